@@ -1,0 +1,95 @@
+//! Roles, and what each may do.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use manifests::Id;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum Role {
+    Viewer,
+    Editor,
+    Approver,
+    Finance,
+    Auditor,
+    Admin,
+}
+
+impl Role {
+    pub const ALL: [Role; 6] =
+        [Self::Viewer, Self::Editor, Self::Approver, Self::Finance, Self::Auditor, Self::Admin];
+
+    pub fn allows(self, permission: Permission) -> bool {
+        use Permission::*;
+        match self {
+            Self::Viewer | Self::Finance => permission == Read,
+            Self::Editor => matches!(permission, Read | Edit | Comment | Publish),
+            Self::Approver => matches!(permission, Read | Review | Comment | Publish),
+            Self::Auditor => matches!(permission, Read | Audit),
+            Self::Admin => true,
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Permission {
+    Read,
+    /// Open, revise, submit, withdraw and import.
+    Edit,
+    /// Approve and reject.
+    Review,
+    Comment,
+    Publish,
+    /// On all games: read and export the raw log.
+    Audit,
+    /// People, tokens and environments. On all games: create games.
+    Administer,
+}
+
+impl Permission {
+    pub fn roles(self) -> impl Iterator<Item = Role> {
+        Role::ALL.into_iter().filter(move |role| role.allows(self))
+    }
+}
+
+/// A role on one game, or on all.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Grant {
+    pub role: Role,
+    /// Absent for all games, including those that do not exist yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub game: Option<Id>,
+}
+
+/// All the roles that one person has.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Grants(pub BTreeSet<Grant>);
+
+impl Grants {
+    pub fn on_all_games(role: Role) -> Self {
+        Self([Grant { role, game: None }].into())
+    }
+
+    /// Whether they allow `permission` on `game`, or with no game, on all games.
+    pub fn allow(&self, permission: Permission, game: Option<&Id>) -> bool {
+        let covers = |grant: &Grant| grant.game.is_none() || grant.game.as_ref() == game;
+        self.0.iter().any(|grant| covers(grant) && grant.role.allows(permission))
+    }
+
+    pub fn allow_anywhere(&self, permission: Permission) -> bool {
+        self.0.iter().any(|grant| grant.role.allows(permission))
+    }
+}

@@ -1,0 +1,104 @@
+//! What can be asked of the log. A command is not stored; the events that it leads to are.
+
+use manifests::time::ZoneName;
+use manifests::{Digest, Id, Manifest, Ref};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::access::Grants;
+use crate::event::{AcceptedRisk, Bearer, LogStarted};
+use crate::{ChangeId, EnvironmentId, TokenId, UserId};
+
+#[derive(Debug, Clone)]
+pub enum Command {
+    StartLog(LogStarted),
+    /// Refused once anyone exists, so that a set-up link works once.
+    CreateFirstAdministrator,
+    CreateUser {
+        grants: Grants,
+    },
+    SetGrants {
+        user: UserId,
+        grants: Grants,
+    },
+    IssueToken {
+        name: String,
+        bearer: Bearer,
+        hash: Digest,
+    },
+    RevokeToken {
+        token: TokenId,
+    },
+    CreateGame {
+        game: Id,
+        name: String,
+    },
+    CreateEnvironment {
+        environment: EnvironmentId,
+        approvals: u8,
+    },
+    OpenChange {
+        environment: EnvironmentId,
+        proposal: Proposal,
+    },
+    OnChange {
+        change: ChangeId,
+        action: ChangeAction,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub enum ChangeAction {
+    /// `expected` is the digest that the editor started from, if they said.
+    Revise {
+        proposal: Proposal,
+        expected: Option<Digest>,
+    },
+    Submit,
+    Approve {
+        digest: Digest,
+        comment: Option<String>,
+    },
+    Reject {
+        comment: Option<String>,
+    },
+    Withdraw,
+    Comment {
+        text: String,
+    },
+    Publish {
+        accept: Vec<AcceptedRisk>,
+    },
+}
+
+/// What an editor wants a change to hold.
+#[derive(Debug, Clone, Default)]
+pub struct Proposal {
+    pub title: String,
+    pub put: Vec<Manifest>,
+    pub remove: Vec<Ref>,
+    pub adopt_zones: ZoneAdoption,
+}
+
+/// Which pinned zones get this build's rules: `true` for all that differ, or a list.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum ZoneAdoption {
+    All(bool),
+    Named(Vec<ZoneName>),
+}
+
+impl Default for ZoneAdoption {
+    fn default() -> Self {
+        Self::All(false)
+    }
+}
+
+impl ZoneAdoption {
+    pub fn covers(&self, zone: &ZoneName) -> bool {
+        match self {
+            Self::All(all) => *all,
+            Self::Named(zones) => zones.contains(zone),
+        }
+    }
+}

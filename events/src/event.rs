@@ -1,0 +1,228 @@
+//! What happened. Events hold no secrets and no personal data.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use manifests::time::{ZoneName, ZoneRules};
+use manifests::{Digest, Edit, Id, Kind, Manifest, Ref, json};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::access::Grants;
+use crate::checkpoint::{SnapshotKey, VerifierKey};
+use crate::{ChangeId, EnvironmentId, TokenId, UserId};
+
+/// An event that this build cannot fold. Going on without it would make a different state.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("this version of Almanac cannot read {name} (schema {schema}): {why}")]
+pub struct Unreadable {
+    name: String,
+    schema: u32,
+    why: String,
+}
+
+/// Defines each event's data and its type in the log. `*` in a type stands for a manifest's kind.
+macro_rules! events {
+    ($($(#[$doc:meta])* $name:literal => $event:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {
+        $(
+            $(#[$doc])*
+            #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+            #[serde(rename_all = "camelCase", deny_unknown_fields)]
+            pub struct $event {
+                $($(#[$meta])* pub $field: $type,)*
+            }
+
+            impl From<$event> for Event {
+                fn from(event: $event) -> Self {
+                    Self::$event(event)
+                }
+            }
+        )*
+
+        #[derive(Debug, Clone, PartialEq, Serialize)]
+        #[serde(untagged)]
+        pub enum Event {
+            $($event($event),)*
+        }
+
+        impl Event {
+            fn pattern(&self) -> &'static str {
+                match self { $(Self::$event(_) => $name,)* }
+            }
+
+            fn parse(pattern: &str, data: &str) -> Option<serde_json::Result<Self>> {
+                match pattern {
+                    $($name => Some(serde_json::from_str(data).map(Self::$event)),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+events! {
+    /// Always the first event. A node with other keys refuses to start.
+    "log.started" => LogStarted { log_key: VerifierKey, snapshot_key: SnapshotKey, demo: bool }
+
+    "user.created" => UserCreated { user: UserId, grants: Grants }
+    "user.rolesChanged" => RolesChanged { user: UserId, grants: Grants }
+
+    /// `hash` is the SHA-256 of 256 random bits, so it gives nothing away.
+    "token.issued" => TokenIssued { token: TokenId, name: String, bearer: Bearer, hash: Digest }
+    "token.revoked" => TokenRevoked { token: TokenId }
+
+    "game.created" => GameCreated { game: Id, name: String }
+    "environment.created" => EnvironmentCreated { environment: EnvironmentId, approvals: u8 }
+
+    "change.opened" => ChangeOpened { change: ChangeId, digest: Digest, content: Arc<Content> }
+    /// Returns the change to draft, and voids its approvals.
+    "change.revised" => ChangeRevised { change: ChangeId, digest: Digest, content: Arc<Content> }
+    "change.submitted" => ChangeSubmitted { change: ChangeId, digest: Digest }
+    "change.approved" => ChangeApproved { change: ChangeId, digest: Digest, comment: Option<String> }
+    "change.rejected" => ChangeRejected { change: ChangeId, comment: Option<String> }
+    "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
+    "change.commented" => ChangeCommented { change: ChangeId, text: String }
+    "change.published" => ChangePublished { change: ChangeId, release: u32 }
+
+    /// This and the next two take effect at the `release.published` that follows them.
+    "zone.pinned" => ZonePinned { environment: EnvironmentId, zone: ZoneName, rules: Arc<ZoneRules> }
+    "*.published" => ManifestPublished { environment: EnvironmentId, manifest: Manifest }
+    "*.retired" => ManifestRetired {
+        environment: EnvironmentId,
+        #[serde(rename = "ref")]
+        reference: Ref,
+    }
+    "release.published" => ReleasePublished {
+        environment: EnvironmentId,
+        release: u32,
+        change: ChangeId,
+        accepted: Vec<AcceptedRisk>,
+        /// Of the snapshot for no particular audience, at this event's time.
+        snapshot_digest: Digest,
+    }
+}
+
+impl Event {
+    /// The version of the data that this build writes. When an event's data changes shape, it gets
+    /// a higher one, and `decode` upcasts the old data. The log is never rewritten.
+    pub const SCHEMA: u32 = 1;
+
+    /// Its type in the log, such as `change.approved` or `season.published`.
+    pub fn name(&self) -> Cow<'static, str> {
+        let kind = match self {
+            Self::ManifestPublished(event) => event.manifest.kind(),
+            Self::ManifestRetired(event) => event.reference.kind,
+            _ => return self.pattern().into(),
+        };
+        self.pattern().replace('*', kind.name()).into()
+    }
+
+    /// The data as it is hashed and stored.
+    pub fn encode(&self) -> String {
+        json::canonical(self)
+    }
+
+    pub fn decode(name: &str, schema: u32, data: &str) -> Result<Self, Unreadable> {
+        let unreadable = |why: String| Unreadable { name: name.into(), schema, why };
+        if schema != Self::SCHEMA {
+            return Err(unreadable("that schema is unknown".into()));
+        }
+        let pattern = match name.split_once('.') {
+            Some((noun, verb)) if noun.parse::<Kind>().is_ok() => format!("*.{verb}"),
+            _ => name.into(),
+        };
+        match Self::parse(&pattern, data) {
+            Some(Ok(event)) if event.name() == name => Ok(event),
+            Some(Ok(event)) => Err(unreadable(format!("its data is that of {}", event.name()))),
+            Some(Err(error)) => Err(unreadable(error.to_string())),
+            None => Err(unreadable("that type is unknown".into())),
+        }
+    }
+
+    /// The change that it is a step of, if any.
+    pub fn change(&self) -> Option<ChangeId> {
+        match self {
+            Self::ChangeOpened(ChangeOpened { change, .. })
+            | Self::ChangeRevised(ChangeRevised { change, .. })
+            | Self::ChangeSubmitted(ChangeSubmitted { change, .. })
+            | Self::ChangeApproved(ChangeApproved { change, .. })
+            | Self::ChangeRejected(ChangeRejected { change, .. })
+            | Self::ChangeWithdrawn(ChangeWithdrawn { change })
+            | Self::ChangeCommented(ChangeCommented { change, .. })
+            | Self::ChangePublished(ChangePublished { change, .. }) => Some(*change),
+            _ => None,
+        }
+    }
+}
+
+/// Who a token speaks for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Bearer {
+    /// A person, with whatever roles they have at the time.
+    Person(UserId),
+    /// The game servers of one environment.
+    Server(EnvironmentId),
+}
+
+/// All that an approval covers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Content {
+    pub environment: EnvironmentId,
+    pub title: String,
+    pub edit: Edit,
+    /// The release that had last written each touched ref. A ref that did not exist is absent.
+    pub bases: BTreeMap<Ref, u32>,
+}
+
+impl Content {
+    pub fn digest(&self) -> Digest {
+        Digest::of_json(self)
+    }
+}
+
+/// A risk that the publisher took knowingly.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AcceptedRisk {
+    pub code: String,
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    #[schemars(length(min = 1, max = 2000))]
+    pub reason: String,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn retired() -> Event {
+        let (environment, reference) = ("vanguard/prod".parse(), "battlePass/s1".parse());
+        ManifestRetired { environment: environment.unwrap(), reference: reference.unwrap() }.into()
+    }
+
+    #[test]
+    fn a_manifests_events_are_named_for_its_kind() {
+        let event = retired();
+        assert_eq!(event.name(), "battlePass.retired");
+        assert_eq!(event.encode(), r#"{"environment":"vanguard/prod","ref":"battlePass/s1"}"#);
+        assert_eq!(Event::decode("battlePass.retired", 1, &event.encode()), Ok(event));
+    }
+
+    #[test]
+    fn a_later_type_schema_or_field_is_unreadable_rather_than_ignored() {
+        let data = retired().encode();
+        let extended = data.replace('{', r#"{"grace":1,"#);
+        for (name, schema, data, why) in [
+            ("quest.retired", 1, &data, "that type is unknown"),
+            ("battlePass.retired", 2, &data, "that schema is unknown"),
+            ("season.retired", 1, &data, "its data is that of battlePass.retired"),
+            ("battlePass.retired", 1, &extended, "unknown field `grace`"),
+        ] {
+            let error = Event::decode(name, schema, data).unwrap_err().to_string();
+            assert!(error.contains(why), "{error}");
+        }
+    }
+}

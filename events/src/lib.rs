@@ -1,0 +1,17 @@
+//! What is asked and what happened: commands, events, and the log that holds them.
+
+pub mod access;
+pub mod checkpoint;
+mod command;
+mod entry;
+pub mod event;
+mod ids;
+mod merkle;
+#[cfg(feature = "postgres")]
+pub mod store;
+
+pub use command::{ChangeAction, Command, Proposal, ZoneAdoption};
+pub use entry::{Entry, ExportLine, Hash, Record, Recorded, Unsound};
+pub use event::{Event, Unreadable};
+pub use ids::{Actor, ChangeId, EnvironmentId, StreamId, TokenId, UserId};
+pub use merkle::Tree;

@@ -1,0 +1,57 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Constraints, Reward, Season};
+use crate::{Finding, IdOf, Manifest, Money};
+
+/// Tiers of free and premium rewards, earned with XP. It runs with its season unless it has a
+/// schedule.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct BattlePass {
+    pub season: IdOf<Season>,
+    #[schemars(length(min = 1))]
+    pub tiers: Vec<Tier>,
+    /// What a tier costs unless it has its own `xp`.
+    #[schemars(range(min = 1))]
+    pub xp_per_tier: Option<u32>,
+    /// The price of the premium track.
+    pub price: Option<Money>,
+    /// What XP earned past the last tier buys, again and again.
+    pub excess_xp: Option<Tier>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Tier {
+    /// This tier's own cost, not a running total.
+    #[schemars(range(min = 1))]
+    pub xp: Option<u32>,
+    /// For every player.
+    #[serde(default)]
+    pub free: Vec<Reward>,
+    /// For those who bought the pass.
+    #[serde(default)]
+    pub premium: Vec<Reward>,
+}
+
+impl BattlePass {
+    /// The XP that `tier` takes. Every tier of an accepted pass has a cost.
+    pub fn cost(&self, tier: &Tier) -> Option<u32> {
+        tier.xp.or(self.xp_per_tier)
+    }
+}
+
+impl Constraints for BattlePass {
+    fn faults(&self, _: &Manifest) -> Vec<Finding> {
+        let costless = |tier: &Tier| self.cost(tier).is_none();
+        let path = match self.tiers.iter().position(costless) {
+            Some(index) => format!("/spec/tiers/{index}/xp"),
+            None if self.excess_xp.as_ref().is_some_and(costless) => "/spec/excessXp/xp".into(),
+            None => return Vec::new(),
+        };
+        vec![Finding::missing(
+            path,
+            "this tier has no cost; give it xp, or give the pass xpPerTier",
+        )]
+    }
+}

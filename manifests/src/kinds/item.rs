@@ -1,0 +1,33 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::Constraints;
+use crate::Id;
+
+/// Something that a player can own.
+#[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    pub r#type: ItemType,
+    /// The genre that it belongs to, in a game of several.
+    pub cell: Option<Id>,
+    /// In the game's own words, such as `epic`.
+    pub rarity: Option<String>,
+    /// Whether it changes how the game plays. A cosmetic must not.
+    #[serde(default)]
+    pub gameplay_stats_affected: bool,
+    /// Whether it was promised to be earned through a battle pass only.
+    #[serde(default)]
+    pub pass_exclusive: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ItemType {
+    Cosmetic,
+    Currency,
+    Operator,
+    Boost,
+}
+
+impl Constraints for Item {}

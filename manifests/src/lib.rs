@@ -1,0 +1,40 @@
+//! What content is: kinds, schedules, checks and the snapshot's types.
+//!
+//! Nothing here does I/O or reads a clock.
+
+mod catalogue;
+#[cfg(feature = "authoring")]
+pub mod checks;
+mod diff;
+mod digest;
+mod finding;
+mod id;
+pub mod json;
+pub mod kinds;
+pub mod limits;
+mod manifest;
+mod money;
+#[cfg(feature = "authoring")]
+pub mod read;
+pub mod schedule;
+pub mod schema;
+pub mod snapshot;
+mod text;
+pub mod time;
+mod window;
+
+pub use catalogue::{Catalogue, Edit};
+pub use diff::{Difference, diff};
+pub use digest::Digest;
+pub use finding::{Finding, Severity};
+pub use id::{Id, IdOf, Ref};
+pub use kinds::Kind;
+pub use manifest::{Link, Manifest};
+pub use money::{Amount, Currency, Money};
+pub use text::{Invalid, counted, listed};
+pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
+
+#[doc(hidden)]
+pub mod macro_support {
+    pub use {schemars, serde};
+}

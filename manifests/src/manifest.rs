@@ -1,0 +1,217 @@
+//! One typed piece of content.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Deref;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use crate::kinds::{OfKind, Spec};
+use crate::schedule::Schedule;
+use crate::{Finding, Id, Invalid, Kind, Ref, json, schema, text_type};
+
+/// A manifest as it was written, and what it means. Cloning shares it.
+///
+/// The JSON is the record: it is what is logged, diffed and delivered, with no defaults filled
+/// in, so that a later version of Almanac gives the same bytes for the same log.
+#[derive(Debug, Clone)]
+pub struct Manifest(Arc<Meaning>);
+
+/// The parts of a manifest that Almanac acts on.
+#[derive(Debug)]
+pub struct Meaning {
+    pub reference: Ref,
+    pub name: String,
+    pub description: Option<String>,
+    pub translations: BTreeMap<Language, Translation>,
+    pub schedule: Option<Schedule>,
+    pub spec: Spec,
+    /// The manifests that this one names.
+    pub links: Vec<Link>,
+    json: Value,
+}
+
+/// A reference from one manifest to another.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Link {
+    /// Where the reference is written, as a JSON Pointer.
+    pub path: String,
+    pub target: Ref,
+}
+
+/// The fields of every manifest, around the `spec` of its kind.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[expect(dead_code, reason = "some fields are only checked, and then delivered as written")]
+pub(crate) struct Envelope<S> {
+    kind: Kind,
+    id: Id,
+    /// What staff and players call it.
+    #[schemars(length(min = 1, max = 300))]
+    name: String,
+    #[schemars(length(max = 20_000))]
+    description: Option<String>,
+    #[serde(default)]
+    tags: Vec<String>,
+    /// The name and description in other languages, by BCP 47 tag.
+    #[serde(default)]
+    translations: BTreeMap<Language, Translation>,
+    /// When it is on the air. Without one it is always available and has no windows.
+    schedule: Option<Schedule>,
+    /// Free JSON for the game.
+    params: Option<Value>,
+    /// For staff only. Game servers never get it.
+    #[schemars(length(max = 20_000))]
+    notes: Option<String>,
+    spec: S,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+pub struct Translation {
+    #[schemars(length(min = 1, max = 300))]
+    pub name: Option<String>,
+    #[schemars(length(max = 20_000))]
+    pub description: Option<String>,
+}
+
+/// A BCP 47 language tag. Its form is checked on the way in.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Language(String);
+
+impl FromStr for Language {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        Ok(Self(text.into()))
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+text_type!(Language, "language");
+
+impl Manifest {
+    /// Reads a manifest that was accepted earlier. What people write goes through
+    /// `read::manifest`, which checks more and explains better.
+    ///
+    /// An unknown field is an error here too: a newer version wrote it, and serving the manifest
+    /// without its effect could leak or misplace content.
+    pub fn from_json(json: Value) -> Result<Self, Finding> {
+        let kind = Kind::deserialize(&json["kind"])
+            .map_err(|error| Finding::invalid("/kind", error.to_string()))?;
+        kind.parse(json)
+    }
+
+    pub(crate) fn parse_as<S: OfKind + DeserializeOwned>(json: Value) -> Result<Self, Finding> {
+        let envelope: Envelope<S> = typed(&with_spec(&json))?;
+        let mut links = Vec::new();
+        schema::links(S::KIND.schema(), &json, "", &mut links);
+        Ok(Self(Arc::new(Meaning {
+            reference: S::reference(&envelope.id),
+            name: envelope.name,
+            description: envelope.description,
+            translations: envelope.translations,
+            schedule: envelope.schedule,
+            spec: envelope.spec.into_spec(),
+            links,
+            json,
+        })))
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.reference.kind
+    }
+
+    /// The spec, if the manifest is of that kind.
+    pub fn spec_as<S: OfKind>(&self) -> Option<&S> {
+        S::from_spec(&self.spec)
+    }
+
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
+
+    /// What game servers get: the JSON as written, less the staff-only fields.
+    pub fn delivered(&self) -> Value {
+        let mut json = self.json.clone();
+        if let Some(fields) = json.as_object_mut() {
+            fields.remove("notes");
+        }
+        json
+    }
+}
+
+/// A missing `spec` reads as an empty one, so that a kind with no required field needs none.
+pub(crate) fn with_spec(json: &Value) -> Cow<'_, Value> {
+    let mut json = Cow::Borrowed(json);
+    if json.is_object() && json["spec"].is_null() {
+        json.to_mut()["spec"] = Map::new().into();
+    }
+    json
+}
+
+/// Deserialises `json`, pointing at the first field that is wrong or unknown.
+pub(crate) fn typed<T: DeserializeOwned>(json: &Value) -> Result<T, Finding> {
+    let mut unknown = None;
+    let mut note_unknown = |path: serde_ignored::Path| unknown = Some(path.to_string());
+    let watched = serde_ignored::Deserializer::new(json, &mut note_unknown);
+    let value = serde_path_to_error::deserialize(watched).map_err(|error| {
+        use serde_path_to_error::Segment;
+        let path = error.path().iter().fold(String::new(), |path, segment| match segment {
+            Segment::Seq { index } => json::pointer(&path, index),
+            Segment::Map { key } => json::pointer(&path, key),
+            Segment::Enum { .. } | Segment::Unknown => path,
+        });
+        Finding::invalid(path, error.inner().to_string())
+    })?;
+    match unknown {
+        None => Ok(value),
+        Some(path) => Err(Finding::error("unknown-field", "", format!("unknown field {path}"))),
+    }
+}
+
+impl Deref for Manifest {
+    type Target = Meaning;
+
+    fn deref(&self) -> &Meaning {
+        &self.0
+    }
+}
+
+impl PartialEq for Manifest {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.json == other.json
+    }
+}
+
+impl Serialize for Manifest {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.json.serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for Manifest {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::from_json(Value::deserialize(from)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for Manifest {
+    fn schema_name() -> Cow<'static, str> {
+        "Manifest".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "object", "additionalProperties": true })
+    }
+}

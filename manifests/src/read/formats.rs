@@ -1,0 +1,69 @@
+//! The string formats that our schemas name, each with the reason for a refusal.
+
+use std::str::FromStr;
+
+use super::did_you_mean;
+use crate::schedule::{Crontab, Zone};
+use crate::text::quoted;
+use crate::time::{Civil, Duration, Moment, MonthDay, ZoneName, tzdb};
+use crate::{Amount, Digest, Id, Invalid, Kind, Ref};
+
+type Check = fn(&str) -> Result<(), Invalid>;
+
+pub(super) const FORMATS: &[(&str, Check)] = &[
+    ("almanac-id", parses::<Id>),
+    ("almanac-kind", |text| kind(text).map(drop)),
+    ("almanac-ref", parses::<Ref>),
+    ("civil-time", |text| Civil::schedulable(text).map(drop)),
+    ("crontab", parses::<Crontab>),
+    ("currency", currency),
+    ("date-time", utc_instant),
+    ("decimal", parses::<Amount>),
+    ("instant", parses::<Moment>),
+    ("iso-duration", parses::<Duration>),
+    ("language", language),
+    ("month-day", parses::<MonthDay>),
+    ("sha256", parses::<Digest>),
+    ("zone", |text| zone(text).map(drop)),
+    ("zone-name", |text| zone_name(text).map(drop)),
+];
+
+fn parses<T: FromStr<Err = Invalid>>(text: &str) -> Result<(), Invalid> {
+    text.parse::<T>().map(drop)
+}
+
+pub(super) fn kind(text: &str) -> Result<Kind, Invalid> {
+    text.parse().map_err(|Invalid(why)| {
+        Invalid(why + &did_you_mean(text, Kind::ALL.iter().map(|kind| kind.name())))
+    })
+}
+
+/// Reads `local`, or the name of a zone that the tz database has.
+pub fn zone(text: &str) -> Result<Zone, Invalid> {
+    if text == "local" { Ok(Zone::Local) } else { zone_name(text).map(Zone::Named) }
+}
+
+fn zone_name(text: &str) -> Result<ZoneName, Invalid> {
+    text.parse().ok().filter(|name| tzdb::rules(name).is_some()).ok_or_else(|| {
+        let hint = did_you_mean(text, tzdb::names().chain(["local"]));
+        Invalid(format!("{} is not an IANA zone such as \"Europe/Berlin\"{hint}", quoted(text)))
+    })
+}
+
+fn currency(text: &str) -> Result<(), Invalid> {
+    let assigned = iso_currency::Currency::from_code(text).map(drop);
+    assigned.ok_or_else(|| Invalid::expected("an ISO 4217 currency such as \"USD\"", text))
+}
+
+fn language(text: &str) -> Result<(), Invalid> {
+    let valid = language_tags::LanguageTag::parse(text).is_ok_and(|tag| tag.is_valid());
+    valid.then_some(()).ok_or_else(|| Invalid::expected("a BCP 47 tag such as \"pt-BR\"", text))
+}
+
+/// An instant in a manifest is delivered as written, so it must be written as readers expect.
+fn utc_instant(text: &str) -> Result<(), Invalid> {
+    let Moment(instant) = text.parse()?;
+    let plain = text.ends_with('Z') && text.as_bytes().get(10) == Some(&b'T') && text.len() >= 20;
+    let what = format!("an instant in UTC, such as \"{}\"", Moment(instant));
+    plain.then_some(()).ok_or_else(|| Invalid::expected(&what, text))
+}

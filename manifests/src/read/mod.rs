@@ -1,0 +1,78 @@
+//! Reads what people write, and lists every fault at once.
+
+use std::sync::{LazyLock, OnceLock};
+
+use serde_json::Value;
+
+use crate::manifest::{typed, with_spec};
+use crate::schedule::Schedule;
+use crate::{Finding, Kind, Manifest, Ref, json};
+
+mod formats;
+mod portable;
+mod shape;
+mod suggest;
+
+pub use formats::zone;
+pub use shape::Shape;
+pub use suggest::{did_you_mean, nearest};
+
+/// Reads one manifest. The findings carry its ref if that much of it can be read.
+pub fn manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
+    let text = |field: &str| written[field].as_str().unwrap_or_default();
+    let reference = format!("{}/{}", text("kind"), text("id")).parse::<Ref>().ok();
+    checked_manifest(written).map_err(|faults| {
+        let about = |fault| Finding { reference: reference.clone(), ..fault };
+        faults.into_iter().map(about).collect()
+    })
+}
+
+fn checked_manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
+    let kind = kind(written).map_err(|fault| vec![fault])?;
+    let mut faults = shape_of(kind).faults(&with_spec(written));
+    if written["name"].as_str().is_some_and(|name| !name.is_empty() && name.trim().is_empty()) {
+        faults.push(Finding::invalid("/name", "a name cannot be only spaces"));
+    }
+    // The schedule is judged by itself, so that a fault elsewhere does not hide its faults.
+    if !faults.iter().any(|fault| fault.path.starts_with("/schedule"))
+        && let Ok(schedule) = typed::<Schedule>(&written["schedule"])
+    {
+        faults.extend(schedule.faults().into_iter().map(|fault| fault.under("/schedule")));
+    }
+    match Manifest::from_json(respelled(written)) {
+        Ok(manifest) => {
+            faults.extend(manifest.spec.constraints().faults(&manifest));
+            if faults.is_empty() { Ok(manifest) } else { Err(faults) }
+        }
+        Err(fault) if faults.is_empty() => Err(vec![fault]),
+        Err(_) => Err(faults),
+    }
+}
+
+/// Reads a schedule by itself.
+pub fn schedule(written: &Value) -> Result<Schedule, Vec<Finding>> {
+    static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<Schedule>);
+    let schedule: Schedule = SHAPE.read(written)?;
+    let faults = schedule.faults();
+    if faults.is_empty() { Ok(schedule) } else { Err(faults) }
+}
+
+fn kind(written: &Value) -> Result<Kind, Finding> {
+    if !written.is_object() {
+        return Err(Finding::invalid("", "a manifest is an object with kind, id and name"));
+    }
+    match &written["kind"] {
+        Value::String(kind) => formats::kind(kind).map_err(|why| Finding::invalid("/kind", why.0)),
+        _ => Err(Finding::missing("/kind", "kind is required, as text such as \"event\"")),
+    }
+}
+
+fn shape_of(kind: Kind) -> &'static Shape {
+    static SHAPES: [OnceLock<Shape>; Kind::ALL.len()] = [const { OnceLock::new() }; _];
+    SHAPES[kind as usize].get_or_init(|| Shape::new(kind.schema().clone()))
+}
+
+/// The JSON as it will read back from the log, where `2.0` is `2`.
+fn respelled(written: &Value) -> Value {
+    serde_json::from_str(&json::canonical(written)).unwrap_or_else(|_| written.clone())
+}

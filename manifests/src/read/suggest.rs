@@ -1,0 +1,42 @@
+//! Guesses what a misspelt word was meant to be.
+
+/// The known word that `written` is most like, if any is close.
+pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let plain = |word: &str| -> String {
+        word.chars()
+            .take(130)
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect()
+    };
+    let written = plain(written);
+    let scored = known.into_iter().map(|word| {
+        let candidate = plain(word);
+        let alike = strsim::normalized_damerau_levenshtein(&written, &candidate);
+        // "timezone" holds "zone", and "Europe/Berlin" holds "Berlin".
+        let shorter = written.len().min(candidate.len());
+        let nested = shorter >= 3 && (written.contains(&candidate) || candidate.contains(&written));
+        (if nested { 0.5 + alike / 2.0 } else { alike }, word)
+    });
+    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+}
+
+/// `; did you mean "x"?`, or nothing.
+pub fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(written, known).map(|word| format!("; did you mean {word:?}?")).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typos_other_cases_and_longer_forms_are_recognised() {
+        let known = ["zone", "xpMultiplier", "duration", "Europe/Berlin"];
+        assert_eq!(nearest("xp_multiplier", known), Some("xpMultiplier"));
+        assert_eq!(nearest("duraton", known), Some("duration"));
+        assert_eq!(nearest("timezone", known), Some("zone"));
+        assert_eq!(nearest("Berlin", known), Some("Europe/Berlin"));
+        assert_eq!(nearest("banana", known), None);
+    }
+}

@@ -1,0 +1,109 @@
+//! A zone's offsets as a plain table. The log pins one for each zone in use, and all mapping goes
+//! through it, so every node and every replay agrees whatever tz database it was built with.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use chrono::{NaiveDateTime, TimeDelta};
+use serde::{Deserialize, Serialize};
+
+use super::Instant;
+use crate::{Invalid, text_type};
+
+/// An IANA zone's name. Whether the zone exists is asked on the way in only.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ZoneName(Arc<str>);
+
+impl ZoneName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// "Los Angeles" for `America/Los_Angeles`.
+    pub fn city(&self) -> String {
+        match self.0.rsplit_once('/') {
+            // `Etc/GMT+5` is five hours behind UTC; "GMT+5" alone would say the opposite.
+            Some((area, city)) if area != "Etc" => city.replace('_', " "),
+            _ => self.0.to_string(),
+        }
+    }
+}
+
+impl FromStr for ZoneName {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let valid = (1..=64).contains(&text.len())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "/_+-".contains(c));
+        valid
+            .then(|| Self(text.into()))
+            .ok_or_else(|| Invalid::expected("an IANA zone such as \"Europe/Berlin\"", text))
+    }
+}
+
+impl fmt::Display for ZoneName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+text_type!(ZoneName, "zone-name");
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ZoneRules {
+    /// Seconds east of UTC before the first transition.
+    pub first_offset: i32,
+    /// From each Unix time on, the seconds east of UTC. In order.
+    pub transitions: Vec<(i64, i32)>,
+}
+
+impl ZoneRules {
+    pub const UTC: &ZoneRules = &ZoneRules { first_offset: 0, transitions: Vec::new() };
+
+    /// What the zone's clocks show at `instant`.
+    pub fn to_civil(&self, instant: Instant) -> NaiveDateTime {
+        instant.naive_utc() + self.offset_after(self.passed(instant.timestamp()))
+    }
+
+    /// When the zone's clocks show `civil`. A time that a clock change skips moves forward by the
+    /// length of the gap, and one that occurs twice means the first.
+    pub fn to_instant(&self, civil: NaiveDateTime) -> Instant {
+        self.readings(civil).0
+    }
+
+    /// Every instant at which the zone's clocks show `civil`: none in a gap, and two in a fold.
+    pub fn instants_showing(&self, civil: NaiveDateTime) -> impl Iterator<Item = Instant> {
+        let (by_old_offset, by_new_offset) = self.readings(civil);
+        let second = (by_new_offset != by_old_offset).then_some(by_new_offset);
+        let both = std::iter::once(by_old_offset).chain(second);
+        both.filter(move |instant| self.to_civil(*instant) == civil)
+    }
+
+    /// `civil` read with the offset in force, and with the next one. The offset in force is the
+    /// old one until a change's gap or fold is wholly behind, which gives both clock-change rules.
+    fn readings(&self, civil: NaiveDateTime) -> (Instant, Instant) {
+        const WIDEST_OFFSET: i64 = 24 * 3600;
+        let as_if_utc = civil.and_utc();
+        let mut behind = self.passed(as_if_utc.timestamp() - WIDEST_OFFSET);
+        while let Some((at, _)) = self.transitions.get(behind) {
+            let later_clock = self.offset_after(behind).max(self.offset_after(behind + 1));
+            if as_if_utc.timestamp() < at.saturating_add(later_clock.num_seconds()) {
+                break;
+            }
+            behind += 1;
+        }
+        let next = (behind + 1).min(self.transitions.len());
+        (as_if_utc - self.offset_after(behind), as_if_utc - self.offset_after(next))
+    }
+
+    fn passed(&self, unix_time: i64) -> usize {
+        self.transitions.partition_point(|(at, _)| *at <= unix_time)
+    }
+
+    fn offset_after(&self, transitions: usize) -> TimeDelta {
+        let offset = self.transitions[..transitions].last().map(|(_, offset)| *offset);
+        TimeDelta::seconds(offset.unwrap_or(self.first_offset).into())
+    }
+}

@@ -1,0 +1,151 @@
+use std::fmt;
+
+use events::event::AcceptedRisk;
+use events::{Actor, ChangeId, UserId, ZoneAdoption};
+use manifests::time::{Instant, ZoneName};
+use manifests::{Difference, Digest, Finding, Id, Manifest, Ref};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// `POST E/changes`, and `PUT /v1/changes/{id}` with the digest in `If-Match`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangeRequest {
+    #[schemars(length(min = 1, max = 300))]
+    pub title: String,
+    /// Whole manifests, new or replacing those with the same ref.
+    #[serde(default)]
+    pub put: Vec<Value>,
+    #[serde(default)]
+    pub remove: Vec<Ref>,
+    pub adopt_zones: Option<ZoneAdoption>,
+}
+
+/// `POST /v1/changes/{id}/approve`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Approval {
+    /// Of the content that the approver saw.
+    pub digest: Digest,
+    #[schemars(length(min = 1, max = 10_000))]
+    pub comment: Option<String>,
+}
+
+/// `POST /v1/changes/{id}/reject`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Rejection {
+    #[schemars(length(min = 1, max = 10_000))]
+    pub comment: Option<String>,
+}
+
+/// `POST /v1/changes/{id}/comments`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Comment {
+    #[schemars(length(min = 1, max = 10_000))]
+    pub text: String,
+}
+
+/// `POST /v1/changes/{id}/publish`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Publication {
+    /// One for each code and ref among the change's risks.
+    #[serde(default)]
+    pub accept: Vec<AcceptedRisk>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ChangeState {
+    Draft,
+    InReview,
+    Approved,
+    Published,
+    Rejected,
+    Withdrawn,
+}
+
+impl ChangeState {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Draft | Self::InReview | Self::Approved)
+    }
+
+    /// For people. `Display` gives the name that JSON has.
+    pub fn in_words(self) -> String {
+        if self == Self::InReview { "in review".into() } else { self.to_string() }
+    }
+}
+
+impl fmt::Display for ChangeState {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// An item of `GET E/changes?state=&open=`, newest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangeSummary {
+    pub id: ChangeId,
+    pub game: Id,
+    pub environment: Id,
+    pub title: String,
+    pub state: ChangeState,
+    /// Also its ETag.
+    pub digest: Digest,
+    /// All who wrote any of it, the opener first. None of them may approve it.
+    pub authors: Vec<UserId>,
+    /// Who approved this digest.
+    pub approvals: Vec<UserId>,
+    pub approvals_needed: u8,
+    /// How many manifests it puts or removes.
+    pub manifests: usize,
+    pub opened_at: Instant,
+    pub updated_at: Instant,
+    /// The release that it became.
+    pub release: Option<u32>,
+}
+
+/// `GET /v1/changes/{id}`, and the answer to every command on a change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangeView {
+    #[serde(flatten)]
+    pub summary: ChangeSummary,
+    pub put: Vec<Manifest>,
+    pub remove: Vec<Ref>,
+    /// The pinned zones whose rules it replaces.
+    pub adopt_zones: Vec<ZoneName>,
+    /// The refs that another release has changed since it was written. Revising brings it up to
+    /// date.
+    pub overtaken: Vec<Ref>,
+    /// Worst first. A closed change has none.
+    pub findings: Vec<Finding>,
+    pub diff: Vec<Difference>,
+}
+
+/// The answer to `POST E/imports?filename=&kind=&zone=`, whose body is the file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Imported {
+    #[serde(flatten)]
+    pub change: ChangeView,
+    pub rejected: Vec<RejectedRow>,
+}
+
+/// A part of a file that was left out of the change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RejectedRow {
+    /// The line that it starts on, counted from 1.
+    pub row: usize,
+    pub message: String,
+}
+
+/// An item of `GET /v1/changes/{id}/activity`, oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Activity {
+    pub position: u64,
+    pub time: Instant,
+    /// The event's type, such as `change.approved`.
+    pub r#type: String,
+    pub actor: Actor,
+    pub comment: Option<String>,
+}

@@ -1,0 +1,39 @@
+use manifests::Id;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// `POST /v1/games`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewGame {
+    pub id: Id,
+    #[schemars(length(min = 1, max = 200))]
+    pub name: String,
+}
+
+/// `POST /v1/games/{game}/environments`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewEnvironment {
+    pub id: Id,
+    /// How many people must approve a change.
+    #[schemars(range(max = 10))]
+    pub approvals: u8,
+}
+
+/// An item of `GET /v1/games`, and `GET /v1/games/{game}`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GameView {
+    pub id: Id,
+    pub name: String,
+    pub environments: Vec<EnvironmentView>,
+}
+
+/// `GET E`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EnvironmentView {
+    pub id: Id,
+    pub approvals: u8,
+    /// 0 before the first release.
+    pub release: u32,
+    pub open_changes: usize,
+}

@@ -1,0 +1,39 @@
+//! What the HTTP API takes and returns. The server and the console share these types.
+//!
+//! `E` below is `/v1/games/{game}/environments/{environment}`.
+
+use manifests::Finding;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+mod catalogue;
+mod changes;
+mod games;
+mod log;
+mod people;
+
+pub use catalogue::*;
+pub use changes::*;
+pub use games::*;
+pub use log::*;
+pub use people::*;
+
+/// Every list. Send `next` as `cursor` for the page after it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub next: Option<String>,
+}
+
+/// Every error, as an RFC 9457 problem document.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Problem {
+    /// `urn:almanac:problem:<code>`.
+    pub r#type: String,
+    pub title: String,
+    pub status: u16,
+    /// What went wrong and what to do about it.
+    pub detail: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
+}

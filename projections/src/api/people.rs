@@ -1,0 +1,119 @@
+use events::access::Grants;
+use events::{Actor, TokenId, UserId};
+use manifests::Id;
+use manifests::time::Instant;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// `GET /v1/session`, which needs no sign-in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionView {
+    /// Who is signed in.
+    pub user: Option<UserView>,
+    /// Whether nobody exists yet. The server then prints a link to `/setup#<secret>` at its start.
+    pub needs_setup: bool,
+    /// In a demo, the people who can be signed in as with one click.
+    pub demo_users: Vec<UserView>,
+}
+
+/// `POST /v1/session`, which sets the console's cookie. `DELETE` signs out.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct SignIn {
+    pub email: String,
+    #[schemars(length(max = 1000))]
+    pub password: String,
+}
+
+/// `POST /v1/session/demo`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct DemoSignIn {
+    pub user: UserId,
+}
+
+/// `POST /v1/setup`: creates the first administrator and signs them in.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Setup {
+    pub secret: String,
+    #[schemars(length(min = 1, max = 200))]
+    pub name: String,
+    #[schemars(email, length(max = 254))]
+    pub email: String,
+    #[schemars(length(min = 12, max = 1000))]
+    pub password: String,
+}
+
+/// `POST /v1/join`: takes up an invitation and signs in.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Join {
+    pub secret: String,
+    #[schemars(length(min = 12, max = 1000))]
+    pub password: String,
+}
+
+/// `POST /v1/users`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewUser {
+    #[schemars(length(min = 1, max = 200))]
+    pub name: String,
+    #[schemars(email, length(max = 254))]
+    pub email: String,
+    pub grants: Grants,
+}
+
+/// The answer to `POST /v1/users` and to `POST /v1/users/{id}/invitation`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Invited {
+    pub id: UserId,
+    /// `/join#<secret>`: a one-time link, on this server, at which they choose a password. It is
+    /// shown once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub invitation: Option<String>,
+}
+
+/// `PUT /v1/users/{id}/grants`, and its answer. A game's administrator sees and sets only the roles
+/// on their games, and the person keeps the rest.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct UserGrants {
+    pub grants: Grants,
+}
+
+/// An item of `GET /v1/users`. All staff can read it, to put names to the ids in other answers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct UserView {
+    pub id: UserId,
+    pub name: String,
+    /// For administrators and the person themself.
+    pub email: Option<String>,
+    /// Those on all games, and on the games that the reader can see.
+    pub grants: Grants,
+    /// Whether their invitation is still to be taken up.
+    pub invited: bool,
+}
+
+/// `POST /v1/tokens`. With `game` and `environment` it is for that environment's game servers.
+/// With neither it is the caller's own, for scripts and the command line.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewToken {
+    #[schemars(length(min = 1, max = 200))]
+    pub name: String,
+    pub game: Option<Id>,
+    pub environment: Option<Id>,
+}
+
+/// An item of `GET /v1/tokens`. `DELETE /v1/tokens/{id}` revokes it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TokenView {
+    pub id: TokenId,
+    pub name: String,
+    pub game: Option<Id>,
+    pub environment: Option<Id>,
+    /// Whose it is, if it is personal.
+    pub user: Option<UserId>,
+    pub issued_by: Actor,
+    pub issued_at: Instant,
+    /// The secret. Only the first answer to its creation has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub token: Option<String>,
+}
