@@ -1,1 +1,12 @@
+//! The Almanac console.
+//!
+//! Whatever can be worked out without a browser is in the modules at this level, which compile and
+//! are tested on the host. `ui` draws their results and talks to the server.
 
+pub mod address;
+pub mod changes;
+pub mod scheduling;
+pub mod time;
+pub mod timeline;
+#[cfg(target_arch = "wasm32")]
+mod ui;

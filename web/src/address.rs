@@ -1,0 +1,79 @@
+//! Where each page is. The router in `ui` reads what this writes.
+
+use chrono::NaiveDate;
+use events::{ChangeId, EnvironmentId};
+use manifests::{Id, Ref};
+
+use crate::timeline::{Viewport, Zoom};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Address {
+    Timeline,
+    TimelineAround(NaiveDate),
+    Schedule,
+    /// The event form, filled in from a published event.
+    Reschedule(Id),
+    Import,
+    Catalogue,
+    Manifest(Ref),
+    Changes,
+    Change(ChangeId),
+    /// The event form, filled in from a change.
+    Revise(ChangeId),
+    Releases,
+    Servers,
+    /// What game servers would get if this change were published.
+    ServersWith(ChangeId),
+    Log,
+    People,
+    Games,
+}
+
+impl Address {
+    pub fn within(&self, environment: &EnvironmentId) -> String {
+        let page = match self {
+            Self::Timeline => "timeline".into(),
+            Self::TimelineAround(day) => {
+                let Viewport { from, zoom } = Viewport::around(*day, Zoom::Month);
+                format!("timeline?from={from}&zoom={zoom}")
+            }
+            Self::Schedule => "schedule".into(),
+            Self::Reschedule(event) => format!("schedule/{event}"),
+            Self::Import => "import".into(),
+            Self::Catalogue => "catalogue".into(),
+            Self::Manifest(reference) => format!("catalogue/{reference}"),
+            Self::Changes => "changes".into(),
+            Self::Change(change) => format!("changes/{change}"),
+            Self::Revise(change) => format!("changes/{change}/edit"),
+            Self::Releases => "releases".into(),
+            Self::Servers => "servers".into(),
+            Self::ServersWith(change) => format!("servers?change={change}"),
+            Self::Log => "log".into(),
+            Self::People => "people".into(),
+            Self::Games => "games".into(),
+        };
+        format!("/g/{environment}/{page}")
+    }
+}
+
+/// Where someone at `path` lands on switching environment: the same section, but not the same
+/// change or manifest, which belong to the environment that they left.
+pub fn switched(path: &str, to: &EnvironmentId) -> String {
+    match path.split('/').nth(4).filter(|section| !section.is_empty()) {
+        Some(section) => format!("/g/{to}/{section}"),
+        None => Address::Timeline.within(to),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn switching_environment_keeps_the_section_and_drops_the_rest() {
+        let (prod, dev) = ("vanguard/prod".parse().unwrap(), "vanguard/dev".parse().unwrap());
+        let review = Address::Change(ChangeId(31)).within(&prod);
+        assert_eq!(switched(&review, &dev), "/g/vanguard/dev/changes");
+        assert_eq!(switched("/g/vanguard/prod/", &dev), "/g/vanguard/dev/timeline");
+    }
+}

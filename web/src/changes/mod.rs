@@ -1,0 +1,50 @@
+//! What the review page says of a change, and what it lets each person do.
+
+mod sections;
+mod steps;
+mod wording;
+
+use manifests::schedule::Schedule;
+use manifests::time::Instant;
+use manifests::{Manifest, Ref};
+use projections::api::{ChangeRequest, ChangeView};
+pub use sections::{Effect, FieldRow, Section, sections};
+pub use steps::{Offer, Step, lacking, offers, risks};
+pub use wording::{field_name, sentence};
+
+/// A revision to the same content, which is how an overtaken change is brought up to date.
+pub fn restated(change: &ChangeView) -> ChangeRequest {
+    let zones = &change.adopt_zones;
+    ChangeRequest {
+        title: change.summary.title.clone(),
+        put: change.put.iter().map(|manifest| manifest.json().clone()).collect(),
+        remove: change.remove.clone(),
+        adopt_zones: (!zones.is_empty()).then(|| events::ZoneAdoption::Named(zones.clone())),
+    }
+}
+
+/// The event that the schedule form can edit, if that is all that the change puts.
+pub fn sole_event(change: &ChangeView) -> Option<&Manifest> {
+    let [manifest] = change.put.as_slice() else { return None };
+    (manifest.kind() == manifests::Kind::Event).then_some(manifest)
+}
+
+/// Roughly when the change first shows on the timeline, to within a zone's offset.
+pub fn first_sight(change: &ChangeView, now: Instant) -> Instant {
+    let start = |schedule: &Schedule| match (schedule, schedule.series()) {
+        (Schedule::Once(once), _) => once.start.0.and_utc(),
+        (_, series) => series.and_then(|it| it.from).map_or(now, |it| it.0.and_utc().max(now)),
+    };
+    change.put.iter().filter_map(|it| it.schedule.as_ref()).map(start).min().unwrap_or(now)
+}
+
+/// The name that the change gives a manifest, or else its ref.
+pub fn name_in(change: &ChangeView, reference: &Ref) -> String {
+    let manifest = change.put.iter().find(|manifest| manifest.reference == *reference);
+    manifest.map_or_else(|| reference.to_string(), |manifest| manifest.name.clone())
+}
+
+/// "Schedule Double XP Weekend", cut to the length that a title may have.
+pub fn title(verb: &str, name: &str) -> String {
+    format!("{verb} {name}").trim_start().chars().take(300).collect()
+}

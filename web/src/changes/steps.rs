@@ -1,0 +1,152 @@
+//! The buttons on the review page. The server decides; this only saves a person from asking for
+//! what it would refuse, and tells them why.
+
+use std::collections::BTreeMap;
+
+use events::access::{Grants, Permission, Role};
+use manifests::{Id, Ref, Severity, counted, listed};
+use projections::api::{ChangeState, ChangeView, UserView};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Step {
+    Withdraw,
+    Reject,
+    Submit,
+    Approve,
+    Publish,
+}
+
+impl Step {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Withdraw => "Withdraw",
+            Self::Reject => "Reject",
+            Self::Submit => "Submit",
+            Self::Approve => "Approve",
+            Self::Publish => "Publish",
+        }
+    }
+
+    /// Whether it ends the change without publishing it.
+    pub fn abandons(self) -> bool {
+        matches!(self, Self::Withdraw | Self::Reject)
+    }
+
+    fn permission(self) -> Permission {
+        match self {
+            Self::Withdraw | Self::Submit => Permission::Edit,
+            Self::Reject | Self::Approve => Permission::Review,
+            Self::Publish => Permission::Publish,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Offer {
+    pub step: Step,
+    /// Why this person cannot take the step now.
+    pub obstacle: Option<String>,
+}
+
+/// The steps that lead on are always shown, so that everyone can see what the change waits for.
+/// Those that abandon it are shown only to people who can take them.
+pub fn offers(change: &ChangeView, user: &UserView) -> Vec<Offer> {
+    use Step::*;
+    let steps: &[Step] = match change.summary.state {
+        ChangeState::Draft => &[Withdraw, Submit],
+        ChangeState::InReview => &[Withdraw, Reject, Approve, Publish],
+        ChangeState::Approved => &[Withdraw, Reject, Publish],
+        _ => &[],
+    };
+    let offers = steps.iter().map(|&step| Offer { step, obstacle: obstacle(step, change, user) });
+    offers.filter(|offer| !offer.step.abandons() || offer.obstacle.is_none()).collect()
+}
+
+fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> {
+    let summary = &change.summary;
+    if step == Step::Approve && summary.authors.contains(&user.id) {
+        return Some("You wrote this change, so someone else must approve it.".into());
+    }
+    if let Some(reason) = lacking(&user.grants, step.permission(), &summary.game) {
+        return Some(reason);
+    }
+    let has_errors = change.findings.iter().any(|finding| finding.severity == Severity::Error);
+    let missing = usize::from(summary.approvals_needed).saturating_sub(summary.approvals.len());
+    match step {
+        _ if step.abandons() => None,
+        _ if !change.overtaken.is_empty() => Some("It must be brought up to date first.".into()),
+        Step::Submit | Step::Publish if has_errors => Some("Its errors must be mended.".into()),
+        Step::Approve if summary.approvals.contains(&user.id) => {
+            Some("You have approved it already.".into())
+        }
+        Step::Publish if missing > 0 => {
+            Some(format!("It needs {}.", counted(missing, "more approval")))
+        }
+        _ => None,
+    }
+}
+
+/// Says which roles would allow it, unless `grants` already do.
+pub fn lacking(grants: &Grants, permission: Permission, game: &Id) -> Option<String> {
+    let roles = listed(permission.roles().map(|role: Role| role.to_string()), "or");
+    (!grants.allow(permission, Some(game))).then(|| format!("This takes the {roles} role."))
+}
+
+/// The risks' messages by code and ref, which is how a publisher accepts them.
+pub fn risks(change: &ChangeView) -> BTreeMap<(String, Ref), Vec<String>> {
+    let mut risks = BTreeMap::<_, Vec<_>>::new();
+    for finding in change.findings.iter().filter(|it| it.severity == Severity::Risk) {
+        let Some(reference) = finding.reference.clone() else { continue };
+        risks.entry((finding.code.clone(), reference)).or_default().push(finding.message.clone());
+    }
+    risks
+}
+
+#[cfg(test)]
+mod tests {
+    use events::UserId;
+    use manifests::{Digest, Finding};
+    use serde_json::json;
+
+    use super::*;
+
+    const AUTHOR: UserId = UserId(1);
+    const COLLEAGUE: UserId = UserId(2);
+
+    fn change(state: ChangeState) -> ChangeView {
+        let json = json!({
+            "id": "1", "game": "vanguard", "environment": "prod", "title": "Spring",
+            "state": state, "digest": Digest::of(""), "authors": [AUTHOR], "approvals": [],
+            "approvalsNeeded": 1, "manifests": 0, "openedAt": "2027-01-01T00:00:00Z",
+            "updatedAt": "2027-01-01T00:00:00Z", "put": [], "remove": [], "adoptZones": [],
+            "overtaken": [], "findings": [], "diff": [],
+        });
+        serde_json::from_value(json).unwrap()
+    }
+
+    fn possible(change: &ChangeView, id: UserId, role: Role) -> Vec<Step> {
+        let grants = Grants::on_all_games(role);
+        let user = UserView { id, name: role.to_string(), email: None, grants, invited: false };
+        let offers = offers(change, &user).into_iter();
+        offers.filter(|offer| offer.obstacle.is_none()).map(|offer| offer.step).collect()
+    }
+
+    #[test]
+    fn not_even_an_administrator_may_approve_their_own_change() {
+        let change = change(ChangeState::InReview);
+        assert!(!possible(&change, AUTHOR, Role::Admin).contains(&Step::Approve));
+        assert_eq!(possible(&change, COLLEAGUE, Role::Approver), [Step::Reject, Step::Approve]);
+    }
+
+    #[test]
+    fn a_viewer_can_take_no_step() {
+        assert_eq!(possible(&change(ChangeState::Approved), COLLEAGUE, Role::Viewer), []);
+    }
+
+    #[test]
+    fn a_draft_with_an_error_can_only_be_withdrawn() {
+        let mut draft = change(ChangeState::Draft);
+        draft.findings.push(Finding::invalid("", "two seasons overlap"));
+        assert_eq!(possible(&draft, AUTHOR, Role::Editor), [Step::Withdraw]);
+    }
+}

@@ -1,0 +1,145 @@
+use std::fmt::Display;
+use std::marker::PhantomData;
+use std::pin::Pin;
+
+use gloo_net::http::{Method, RequestBuilder};
+use projections::api::{Page, Problem};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsValue;
+
+/// A request whose answer is a `T`. Awaiting sends it, and whatever goes wrong is a `Problem`.
+pub struct Call<T> {
+    request: Request,
+    page_size: usize,
+    answer: PhantomData<fn() -> T>,
+}
+
+/// Kept apart from the answer's type, so that the download holds one copy of the code that sends.
+#[derive(Clone)]
+struct Request {
+    method: Method,
+    path: String,
+    query: Vec<(&'static str, String)>,
+    headers: Vec<(&'static str, String)>,
+    body: Option<JsValue>,
+}
+
+impl<T> Call<T> {
+    pub(super) fn get(path: impl Into<String>) -> Self {
+        Self::new(Method::GET, path.into())
+    }
+
+    pub(super) fn post(path: impl Into<String>) -> Self {
+        Self::new(Method::POST, path.into())
+    }
+
+    pub(super) fn put(path: impl Into<String>) -> Self {
+        Self::new(Method::PUT, path.into())
+    }
+
+    pub(super) fn delete(path: impl Into<String>) -> Self {
+        Self::new(Method::DELETE, path.into())
+    }
+
+    fn new(method: Method, path: String) -> Self {
+        let request = Request { method, path, query: Vec::new(), headers: Vec::new(), body: None };
+        Self { request, page_size: 1000, answer: PhantomData }
+    }
+
+    pub(super) fn query(mut self, name: &'static str, value: Option<impl Display>) -> Self {
+        self.request.query.extend(value.map(|value| (name, value.to_string())));
+        self
+    }
+
+    pub(super) fn header(mut self, name: &'static str, value: String) -> Self {
+        self.request.headers.push((name, value));
+        self
+    }
+
+    pub(super) fn body(mut self, media_type: &str, body: JsValue) -> Self {
+        self.request.body = Some(body);
+        self.header("Content-Type", media_type.into())
+    }
+
+    pub(super) fn json(self, body: &impl Serialize) -> Self {
+        self.body("application/json", manifests::json::canonical(body).into())
+    }
+
+    pub(super) fn in_pages_of(self, page_size: usize) -> Self {
+        Self { page_size, ..self }
+    }
+
+    pub async fn text(self) -> Result<String, Problem> {
+        self.request.send().await
+    }
+}
+
+impl<T: DeserializeOwned> Call<Page<T>> {
+    pub async fn all(self) -> Result<Vec<T>, Problem> {
+        Ok(self.first(usize::MAX).await?.items)
+    }
+
+    /// Follows cursors until it has `count` items. `next` then says whether there are more.
+    pub async fn first(self, count: usize) -> Result<Page<T>, Problem> {
+        let mut list = Page { items: Vec::new(), next: None };
+        loop {
+            let mut request = self.request.clone();
+            let limit = self.page_size.min(count - list.items.len());
+            request.query.push(("limit", limit.to_string()));
+            request.query.extend(list.next.map(|cursor| ("cursor", cursor)));
+            let page: Page<T> = read(&request.send().await?)?;
+            list.items.extend(page.items);
+            list.next = page.next;
+            if list.next.is_none() || list.items.len() >= count {
+                return Ok(list);
+            }
+        }
+    }
+}
+
+impl<T: DeserializeOwned + 'static> IntoFuture for Call<T> {
+    type Output = Result<T, Problem>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output>>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(async { read(&self.request.send().await?) })
+    }
+}
+
+impl Request {
+    async fn send(self) -> Result<String, Problem> {
+        let unreachable = |_| {
+            problem(0, "Almanac could not be reached. Check your connection, and try again.".into())
+        };
+        let mut builder = RequestBuilder::new(&self.path).method(self.method).query(self.query);
+        for (name, value) in &self.headers {
+            builder = builder.header(name, value);
+        }
+        let request = match self.body {
+            Some(body) => builder.body(body),
+            None => builder.build(),
+        };
+        let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
+        let text = response.text().await.map_err(unreachable)?;
+        if response.ok() {
+            return Ok(text);
+        }
+        // A proxy in front of Almanac answers in its own way.
+        let status = response.status();
+        Err(serde_json::from_str(&text).unwrap_or_else(|_| {
+            problem(status, format!("The server answered with status {status}. Try again shortly."))
+        }))
+    }
+}
+
+fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
+    serde_json::from_str(if text.is_empty() { "null" } else { text }).map_err(|error| {
+        problem(0, format!("Almanac may have been upgraded; reload the page. ({error})"))
+    })
+}
+
+fn problem(status: u16, detail: String) -> Problem {
+    let (r#type, title) = ("about:blank".into(), "The request failed".into());
+    Problem { r#type, title, status, detail, findings: Vec::new() }
+}

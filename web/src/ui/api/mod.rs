@@ -1,0 +1,208 @@
+//! The HTTP API: one function a route. Pages read through a `Remote` and write through a
+//! `Submission`.
+
+mod call;
+mod remote;
+mod submission;
+
+use std::fmt::Display;
+
+pub use call::Call;
+use events::{ChangeId, EnvironmentId, ExportLine, TokenId, UserId};
+use manifests::time::{Instant, Moment, Span};
+use manifests::{Digest, Id, Kind, Ref};
+use projections::api::*;
+pub use remote::{Remote, Writes};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+pub use submission::Submission;
+
+pub fn path(environment: &EnvironmentId, rest: impl Display) -> String {
+    format!("/v1/games/{}/environments/{}/{rest}", environment.game, environment.name)
+}
+
+pub fn session() -> Call<SessionView> {
+    Call::get("/v1/session")
+}
+
+pub fn sign_in(request: &SignIn) -> Call<IgnoredAny> {
+    Call::post("/v1/session").json(request)
+}
+
+pub fn sign_in_to_demo(user: UserId) -> Call<IgnoredAny> {
+    Call::post("/v1/session/demo").json(&DemoSignIn { user })
+}
+
+pub fn sign_out() -> Call<IgnoredAny> {
+    Call::delete("/v1/session")
+}
+
+pub fn set_up(request: &Setup) -> Call<IgnoredAny> {
+    Call::post("/v1/setup").json(request)
+}
+
+pub fn join(request: &Join) -> Call<IgnoredAny> {
+    Call::post("/v1/join").json(request)
+}
+
+pub fn users() -> Call<Page<UserView>> {
+    Call::get("/v1/users")
+}
+
+pub fn invite(request: &NewUser) -> Call<Invited> {
+    Call::post("/v1/users").json(request)
+}
+
+pub fn invite_again(user: UserId) -> Call<Invited> {
+    Call::post(format!("/v1/users/{user}/invitation"))
+}
+
+pub fn set_grants(user: UserId, request: &UserGrants) -> Call<UserGrants> {
+    Call::put(format!("/v1/users/{user}/grants")).json(request)
+}
+
+pub fn tokens() -> Call<Page<TokenView>> {
+    Call::get("/v1/tokens")
+}
+
+pub fn issue_token(request: &NewToken) -> Call<TokenView> {
+    Call::post("/v1/tokens").json(request)
+}
+
+pub fn revoke_token(token: TokenId) -> Call<IgnoredAny> {
+    Call::delete(format!("/v1/tokens/{token}"))
+}
+
+pub fn games() -> Call<Page<GameView>> {
+    Call::get("/v1/games")
+}
+
+pub fn create_game(request: &NewGame) -> Call<GameView> {
+    Call::post("/v1/games").json(request)
+}
+
+pub fn create_environment(game: &Id, request: &NewEnvironment) -> Call<EnvironmentView> {
+    Call::post(format!("/v1/games/{game}/environments")).json(request)
+}
+
+pub fn zones() -> Call<Page<String>> {
+    Call::get("/v1/zones")
+}
+
+pub fn preview(request: &PreviewRequest, limit: usize) -> Call<SchedulePreview> {
+    Call::post("/v1/schedules/preview").query("limit", Some(limit)).json(request)
+}
+
+/// `change` is a change's id, or `open` for all that are.
+pub fn timeline(
+    environment: &EnvironmentId,
+    span: Span,
+    change: Option<impl Display>,
+) -> Call<Page<TimelineWindow>> {
+    Call::get(path(environment, "timeline"))
+        .query("from", Some(Moment(span.from)))
+        .query("to", Some(Moment(span.to)))
+        .query("change", change)
+        .in_pages_of(20_000)
+}
+
+pub fn manifests(environment: &EnvironmentId, kind: Option<Kind>) -> Call<Page<ManifestView>> {
+    Call::get(path(environment, "manifests")).query("kind", kind)
+}
+
+pub fn manifest(environment: &EnvironmentId, reference: &Ref) -> Call<ManifestView> {
+    Call::get(path(environment, format!("manifests/{reference}")))
+}
+
+pub fn history(environment: &EnvironmentId, reference: &Ref) -> Call<Page<ManifestVersion>> {
+    Call::get(path(environment, format!("manifests/{reference}/history")))
+}
+
+pub fn releases(environment: &EnvironmentId) -> Call<Page<ReleaseView>> {
+    Call::get(path(environment, "releases"))
+}
+
+/// As plain JSON, so that the page can show all of it, whatever fields it has gained.
+pub fn snapshot(
+    environment: &EnvironmentId,
+    at: Option<Instant>,
+    as_of: Option<Instant>,
+    change: Option<ChangeId>,
+) -> Call<Value> {
+    Call::get(path(environment, "snapshot"))
+        .query("at", at.map(Moment))
+        .query("asOf", as_of.map(Moment))
+        .query("change", change)
+}
+
+pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {
+    Call::get(path(environment, "changes")).query("open", Some(open))
+}
+
+pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeView> {
+    Call::post(path(environment, "changes")).json(request)
+}
+
+pub fn import(environment: &EnvironmentId, file: web_sys::File, zone: &str) -> Call<Imported> {
+    Call::post(path(environment, "imports"))
+        .query("filename", Some(file.name()))
+        .query("zone", Some(zone))
+        .body("application/octet-stream", file.into())
+}
+
+pub fn change(change: ChangeId) -> Call<ChangeView> {
+    Call::get(format!("/v1/changes/{change}"))
+}
+
+pub fn activity(change: ChangeId) -> Call<Page<Activity>> {
+    Call::get(format!("/v1/changes/{change}/activity"))
+}
+
+/// `seen` is the digest that the editor started from, so a colleague's edit is never overwritten.
+pub fn revise(change: ChangeId, seen: Digest, request: &ChangeRequest) -> Call<ChangeView> {
+    Call::put(format!("/v1/changes/{change}"))
+        .header("If-Match", format!("\"{seen}\""))
+        .json(request)
+}
+
+pub fn submit(change: ChangeId) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/submit"))
+}
+
+pub fn approve(change: ChangeId, request: &Approval) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/approve")).json(request)
+}
+
+pub fn reject(change: ChangeId, request: &Rejection) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/reject")).json(request)
+}
+
+pub fn withdraw(change: ChangeId) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/withdraw"))
+}
+
+pub fn publish(change: ChangeId, request: &Publication) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/publish")).json(request)
+}
+
+pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/comments")).json(request)
+}
+
+/// One environment's events, or with none, the whole log's.
+pub fn log(environment: Option<&EnvironmentId>) -> Call<Page<IndexedEvent>> {
+    Call::get(environment.map_or_else(|| "/v1/log/index".into(), |it| path(it, "log")))
+}
+
+pub fn export_line(position: u64) -> Call<Page<ExportLine>> {
+    Call::get("/v1/log/events").query("after", position.checked_sub(1)).query("limit", Some(1))
+}
+
+/// A signed note, to be read with `Call::text`.
+pub fn checkpoint() -> Call<String> {
+    Call::get("/v1/log/checkpoint")
+}
+
+pub fn keys() -> Call<Keys> {
+    Call::get("/v1/keys")
+}

@@ -1,0 +1,59 @@
+use leptos::prelude::*;
+use projections::api::Problem;
+
+/// Says that the server's state has moved on. Every `Remote` then reads again, so no command has
+/// to know which pages show its effects.
+#[derive(Clone, Copy, Default)]
+pub struct Writes(Trigger);
+
+impl Writes {
+    pub fn announce(self) {
+        self.0.notify();
+    }
+}
+
+/// Something on the server, read again whenever a signal that `read` used changes.
+pub struct Remote<T: Send + Sync + 'static> {
+    value: Memo<Option<T>>,
+    problem: Memo<Option<Problem>>,
+}
+
+impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
+    pub fn new<F>(read: impl Fn() -> F + 'static) -> Self
+    where
+        F: IntoFuture<Output = Result<T, Problem>> + 'static,
+    {
+        let writes = expect_context::<Writes>();
+        let answer = LocalResource::new(move || {
+            writes.0.track();
+            read().into_future()
+        });
+        let value = Memo::new(move |last: Option<&Option<T>>| {
+            answer.get().and_then(Result::ok).or_else(|| last.cloned().flatten())
+        });
+        let problem = Memo::new(move |_| answer.with(|it| it.as_ref()?.as_ref().err().cloned()));
+        Self { value, problem }
+    }
+
+    /// The last value that was read. It outlasts a failed reading, and so do the forms built on it.
+    pub fn get(self) -> Option<T> {
+        self.value.get()
+    }
+
+    pub fn with<U>(self, look: impl FnOnce(&T) -> U) -> Option<U> {
+        self.value.with(|value| value.as_ref().map(look))
+    }
+
+    /// Why the latest reading failed.
+    pub fn problem(self) -> Option<Problem> {
+        self.problem.get()
+    }
+}
+
+impl<T: Send + Sync> Clone for Remote<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Send + Sync> Copy for Remote<T> {}

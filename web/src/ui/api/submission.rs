@@ -1,0 +1,61 @@
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use projections::api::Problem;
+
+use super::Writes;
+
+/// One command at a time, and how the last one failed.
+#[derive(Clone, Copy)]
+pub struct Submission {
+    pending: RwSignal<bool>,
+    problem: RwSignal<Option<Problem>>,
+    writes: Writes,
+}
+
+impl Submission {
+    pub fn new() -> Self {
+        let (pending, problem) = Default::default();
+        Self { pending, problem, writes: expect_context() }
+    }
+
+    /// For a command after which the page's requests would only be refused.
+    pub fn unannounced() -> Self {
+        Self { writes: Writes::default(), ..Self::new() }
+    }
+
+    pub fn is_pending(self) -> bool {
+        self.pending.get()
+    }
+
+    pub fn problem(self) -> Option<Problem> {
+        self.problem.get()
+    }
+
+    /// `then` runs on success, unless the user has left the page meanwhile.
+    pub fn send<T>(
+        self,
+        command: impl IntoFuture<Output = Result<T, Problem>> + 'static,
+        then: impl FnOnce(T) + 'static,
+    ) {
+        if self.pending.get_untracked() {
+            return;
+        }
+        self.pending.set(true);
+        self.problem.set(None);
+        spawn_local(async move {
+            let answer = command.await;
+            // A conflict means that a colleague got there first, so the page is out of date too.
+            if matches!(answer, Ok(_) | Err(Problem { status: 409 | 412, .. })) {
+                self.writes.announce();
+            }
+            if self.pending.is_disposed() {
+                return;
+            }
+            self.pending.set(false);
+            match answer {
+                Ok(answer) => then(answer),
+                Err(problem) => self.problem.set(Some(problem)),
+            }
+        });
+    }
+}

@@ -1,0 +1,46 @@
+use events::ChangeId;
+use events::access::Permission;
+use leptos::prelude::*;
+use projections::api::{Activity, Comment};
+
+use crate::ui::api::{self, Remote, Submission};
+use crate::ui::clock::Ago;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Card, Form, Loaded, TextArea};
+use crate::ui::session::use_staff;
+
+#[component]
+pub fn ActivityCard(change: ChangeId) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let remote = Remote::new(move || api::activity(change).all());
+    let entry = move |Activity { position, time, r#type, actor, comment }| {
+        // Events are named `change.<what was done>`.
+        let verb = r#type.rsplit('.').next().unwrap_or_default().to_owned();
+        view! {
+            <li>
+                <strong>{move || staff.name(actor)}</strong> " " {verb}
+                <span class="muted">" · " <Ago at=time /> {format!(" · #{position}")}</span>
+                {comment.map(|comment| view! { <blockquote>{comment}</blockquote> })}
+            </li>
+        }
+    };
+    let text = RwSignal::<String>::default();
+    let submission = Submission::new();
+    let comment = move || {
+        let call = api::comment(change, &Comment { text: text.get() });
+        submission.send(call, move |_| text.set(String::new()));
+    };
+    view! {
+        <Card title="Activity">
+            <Loaded remote let:entries>
+                <ol class="activity">{entries.into_iter().map(entry).collect_view()}</ol>
+            </Loaded>
+            <Show when=move || here.may(Permission::Comment)>
+                <Form submission on_submit=comment>
+                    <TextArea label="Add a comment" value=text path="/text" />
+                    <div class="buttons"><button>"Comment"</button></div>
+                </Form>
+            </Show>
+        </Card>
+    }
+}

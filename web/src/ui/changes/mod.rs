@@ -1,0 +1,33 @@
+//! Reviewing and publishing changes.
+
+mod activity;
+mod approvals;
+mod confirm;
+mod diff;
+mod findings;
+mod list;
+mod outlook;
+mod overtaken;
+mod publish;
+mod review;
+mod steps;
+
+pub use diff::{EffectBadge, FieldTable};
+use leptos::prelude::*;
+pub use list::ChangesPage;
+use projections::api::ChangeState;
+pub use review::ReviewPage;
+
+use super::parts::{Badge, Tone};
+
+#[component]
+fn StateBadge(state: ChangeState) -> impl IntoView {
+    let tone = match state {
+        ChangeState::InReview => Tone::Caution,
+        ChangeState::Approved => Tone::Info,
+        ChangeState::Published => Tone::Good,
+        ChangeState::Rejected => Tone::Danger,
+        _ => Tone::Plain,
+    };
+    view! { <Badge tone text=state.in_words() /> }
+}

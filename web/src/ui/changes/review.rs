@@ -1,0 +1,51 @@
+use events::{ChangeId, EnvironmentId};
+use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::components::Redirect;
+use projections::api::{ChangeSummary, ChangeView};
+
+use super::activity::ActivityCard;
+use super::approvals::Approvals;
+use super::diff::Diff;
+use super::findings::Findings;
+use super::outlook::Outlook;
+use super::overtaken::Overtaken;
+use super::steps::Steps;
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Ready, keyed_by_param};
+
+#[component]
+pub fn ReviewPage() -> impl IntoView {
+    let here = use_here();
+    let review = move |change: Signal<ChangeView>| {
+        let ChangeSummary { id, game, environment, .. } = change.get().summary;
+        let home = EnvironmentId { game, name: environment };
+        // A production change must never be approved under another environment's banner.
+        if home != here.id() {
+            let options = NavigateOptions { replace: true, ..Default::default() };
+            return view! { <Redirect path=Address::Change(id).within(&home) options /> }
+                .into_any();
+        }
+        view! {
+            <Steps change />
+            <Overtaken change />
+            <div class="columns">
+                <div class="stack">
+                    {move || view! { <Diff change=change.get() /> }}
+                    <Outlook change />
+                </div>
+                <aside class="stack">
+                    {move || view! { <Approvals summary=change.get().summary /> }}
+                    {move || view! { <Findings change=change.get() /> }}
+                    <ActivityCard change=id />
+                </aside>
+            </div>
+        }
+        .into_any()
+    };
+    keyed_by_param(&["change"], move |id: ChangeId| {
+        view! { <Ready remote=Remote::new(move || api::change(id)) children=review /> }
+    })
+}

@@ -1,0 +1,86 @@
+use events::access::Permission;
+use leptos::prelude::*;
+use projections::api::{Approval, ChangeSummary, ChangeView};
+
+use super::StateBadge;
+use super::confirm::AbandonDialog;
+use super::publish::PublishDialog;
+use crate::address::Address;
+use crate::changes::{Offer, Step, offers, sole_event};
+use crate::ui::api::{self, Submission};
+use crate::ui::clock::Ago;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Heading, ProblemNotice};
+use crate::ui::session::use_staff;
+
+/// The head of the review page: where the change stands, and what this person can do with it.
+#[component]
+pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let offers = Memo::new(move |_| offers(&change.read(), &staff.user.read()));
+    let submission = Submission::new();
+    // The steps that cannot be taken back ask first.
+    let confirming = RwSignal::new(None);
+    let take = move |step| {
+        let ChangeSummary { id, digest, .. } = change.get().summary;
+        match step {
+            Step::Submit => submission.send(api::submit(id), drop),
+            Step::Approve => {
+                submission.send(api::approve(id, &Approval { digest, comment: None }), drop);
+            }
+            Step::Withdraw | Step::Reject | Step::Publish => confirming.set(Some(step)),
+        }
+    };
+    let button = move |Offer { step, obstacle }| {
+        let blocked = obstacle.is_some();
+        view! {
+            <button
+                class:primary=!step.abandons() && !blocked
+                disabled=move || blocked || submission.is_pending()
+                title=obstacle
+                on:click=move |_| take(step)
+            >
+                {step.label()}
+            </button>
+        }
+    };
+    let heading = move || {
+        let change = change.get();
+        let ChangeSummary { id, state, title, authors, opened_at, .. } = change.summary.clone();
+        let link = |to, label| view! { <a class="button" href=here.link(&to)>{label}</a> };
+        let preview =
+            state.is_open().then(|| link(Address::ServersWith(id), "Preview as game servers"));
+        let editable =
+            state.is_open() && sole_event(&change).is_some() && here.may(Permission::Edit);
+        let edit = editable.then(|| link(Address::Revise(id), "Edit"));
+        let byline = format!("Change {id} · by {}, ", staff.names(&authors));
+        let aside = move || {
+            view! {
+                <StateBadge state />
+                <span class="muted">{byline.clone()} <Ago at=opened_at /></span>
+            }
+        };
+        let buttons = offers.get().into_iter().map(button).collect_view();
+        view! { <Heading title aside>{preview} {edit} {buttons}</Heading> }
+    };
+    // A tooltip cannot be read on a phone, so the first obstacle is spelled out.
+    let obstacle = move || {
+        let onward = offers.get().into_iter().find(|offer| !offer.step.abandons())?;
+        let text =
+            format!("You cannot {}. {}", onward.step.label().to_lowercase(), onward.obstacle?);
+        Some(view! { <p class="notice">{text}</p> })
+    };
+    let on_close = Callback::new(move |()| confirming.set(None));
+    let dialog = move |step| match (step, change.get_untracked()) {
+        (Step::Publish, change) => view! { <PublishDialog change on_close /> }.into_any(),
+        (_, change) => {
+            view! { <AbandonDialog change=change.summary.id step on_close /> }.into_any()
+        }
+    };
+    view! {
+        {heading}
+        {obstacle}
+        {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
+        {move || confirming.get().map(dialog)}
+    }
+}

@@ -1,0 +1,67 @@
+use events::EnvironmentId;
+use events::access::Permission;
+use leptos::prelude::*;
+use projections::api::{EnvironmentView, GameView};
+
+use crate::address::Address;
+use crate::changes::lacking;
+use crate::ui::session::{Staff, use_staff};
+
+/// The environment in the URL. It never changes under a page: switching builds the page anew.
+#[derive(Clone, Copy)]
+pub struct Here {
+    id: StoredValue<EnvironmentId>,
+    staff: Staff,
+}
+
+pub fn use_here() -> Here {
+    expect_context()
+}
+
+impl Here {
+    /// The environment that players are in.
+    pub const PRODUCTION: &str = "prod";
+
+    pub(super) fn new(id: EnvironmentId) -> Self {
+        Self { id: StoredValue::new(id), staff: use_staff() }
+    }
+
+    pub fn id(self) -> EnvironmentId {
+        self.id.get_value()
+    }
+
+    pub fn is_production(self) -> bool {
+        self.id().name.as_str() == Self::PRODUCTION
+    }
+
+    pub fn link(self, address: &Address) -> String {
+        address.within(&self.id())
+    }
+
+    pub fn may(self, permission: Permission) -> bool {
+        self.staff.may(permission, Some(&self.id().game))
+    }
+
+    pub fn game(self) -> Option<GameView> {
+        self.staff.games.get()?.into_iter().find(|game| game.id == self.id().game)
+    }
+
+    pub fn environment(self) -> Option<EnvironmentView> {
+        self.game()?.environments.into_iter().find(|it| it.id == self.id().name)
+    }
+}
+
+/// A button that leads to a page for editors. Others see it disabled, with the reason.
+#[component]
+pub fn EditorLink(
+    to: Address,
+    label: &'static str,
+    #[prop(optional)] primary: bool,
+) -> impl IntoView {
+    let here = use_here();
+    move || match lacking(&here.staff.user.read().grants, Permission::Edit, &here.id().game) {
+        Some(reason) => view! { <button disabled title=reason>{label}</button> }.into_any(),
+        None => view! { <a class="button" class:primary=primary href=here.link(&to)>{label}</a> }
+            .into_any(),
+    }
+}

@@ -1,0 +1,12 @@
+use leptos::prelude::*;
+
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::Form;
+
+#[component]
+pub fn SignOut() -> impl IntoView {
+    let submission = Submission::unannounced();
+    // Reloading leaves nothing in memory for whoever signs in next.
+    let sign_out = move || submission.send(api::sign_out(), |_| drop(window().location().reload()));
+    view! { <Form submission on_submit=sign_out><button>"Sign out"</button></Form> }
+}

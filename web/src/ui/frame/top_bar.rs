@@ -1,0 +1,67 @@
+use events::EnvironmentId;
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use projections::api::{EnvironmentView, GameView};
+
+use super::{SignOut, use_here};
+use crate::address::switched;
+use crate::ui::clock::{ZoneOptions, use_clock};
+use crate::ui::games::front_door;
+use crate::ui::parts::use_go;
+use crate::ui::session::use_staff;
+
+#[component]
+pub fn TopBar() -> impl IntoView {
+    let (here, staff, clock) = (use_here(), use_staff(), use_clock());
+    let (go, path) = (use_go(), use_location().pathname);
+    let switch = move |event| {
+        if let Ok(to) = event_target_value(&event).parse::<EnvironmentId>() {
+            go.run(switched(&path.get(), &to));
+        }
+    };
+    let game_option = move |game: GameView| {
+        let (to, chosen) = (front_door(&game)?.to_string(), game.id == here.id().game);
+        Some(view! { <option value=to selected=chosen>{game.name}</option> })
+    };
+    let environment_option = move |EnvironmentView { id, .. }| {
+        let to = EnvironmentId { name: id, ..here.id() };
+        let chosen = to == here.id();
+        view! { <option value=to.to_string() selected=chosen>{to.name.to_string()}</option> }
+    };
+    let games = move || staff.games.get().into_iter().flatten().map(game_option).collect_view();
+    let environments = move || {
+        here.game()
+            .into_iter()
+            .flat_map(|it| it.environments)
+            .map(environment_option)
+            .collect_view()
+    };
+    let release = move || match here.environment().map_or(0, |it| it.release) {
+        0 => "Nothing published yet".into(),
+        release => format!("Release {release}"),
+    };
+    let now = move || clock.wall().civil(clock.now()).format("%a %-d %b, %H:%M").to_string();
+    let zone = Memo::new(move |_| clock.wall().zone.to_string());
+    view! {
+        <header class="top-bar">
+            <select class="game" aria-label="Game" on:change=switch>{games}</select>
+            <select class="environment" aria-label="Environment" on:change=switch>
+                {environments}
+            </select>
+            <span class="status muted">
+                {here.is_production().then(|| view! { <strong>"Live to players"</strong> " · " })}
+                {release}
+            </span>
+            <span class="now muted">{now}</span>
+            <select
+                class="zone"
+                aria-label="Your time zone"
+                on:change=move |event| clock.choose(&event_target_value(&event))
+            >
+                <ZoneOptions chosen=zone.into() />
+            </select>
+            <span class="user">{move || staff.user.get().name}</span>
+            <SignOut />
+        </header>
+    }
+}

@@ -1,0 +1,30 @@
+//! Games and their environments.
+
+mod home;
+mod new_environment;
+mod new_game;
+mod page;
+
+use events::EnvironmentId;
+pub use home::Home;
+use leptos::prelude::*;
+use manifests::Id;
+pub use page::GamesPage;
+use projections::api::GameView;
+
+use super::frame::Here;
+
+/// The environment that a game opens on.
+pub fn front_door(game: &GameView) -> Option<EnvironmentId> {
+    let production = game.environments.iter().find(|it| it.id.as_str() == Here::PRODUCTION);
+    let name = production.or(game.environments.first())?.id.clone();
+    Some(EnvironmentId { game: game.id.clone(), name })
+}
+
+/// A request cannot hold a malformed id, so this stands in for the server's finding.
+fn id_findings(id: RwSignal<String>) -> Signal<Vec<manifests::Finding>> {
+    Signal::derive(move || {
+        let fault = id.with(|id| id.parse::<Id>().err().filter(|_| !id.is_empty()));
+        Vec::from_iter(fault.map(|fault| manifests::Finding::invalid("/id", fault.0)))
+    })
+}

@@ -1,0 +1,36 @@
+use leptos::prelude::*;
+use projections::api::NewGame;
+
+use super::id_findings;
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Binding, Form, Input};
+use crate::ui::scheduling::follow_name;
+
+#[component]
+pub fn NewGameForm() -> impl IntoView {
+    let (name, id) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let submission = Submission::new();
+    let create = move || {
+        let Ok(parsed) = id.read().parse() else { return };
+        submission.send(api::create_game(&NewGame { id: parsed, name: name.get() }), move |_| {
+            name.set(String::new());
+            id.set(String::new());
+        });
+    };
+    let naming: Binding = follow_name(name.into(), id.into());
+    view! {
+        <Form submission on_submit=create findings=id_findings(id)>
+            <p class="muted">
+                "It starts with dev and staging, which need no approval, and prod, which needs one."
+            </p>
+            <Input label="Game name" value=naming path="/name" />
+            <Input
+                label="Game id"
+                value=id
+                path="/id"
+                hint="What game servers call it. It cannot be changed later."
+            />
+            <div class="buttons"><button class="primary">"Create game"</button></div>
+        </Form>
+    }
+}

@@ -1,0 +1,7 @@
+//! Who did what, and the means to prove it.
+
+mod page;
+mod proof;
+mod row;
+
+pub use page::LogPage;

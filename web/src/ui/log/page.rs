@@ -1,0 +1,47 @@
+use events::access::Permission;
+use leptos::prelude::*;
+
+use super::proof::Proof;
+use super::row::EventRow;
+use crate::ui::api;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Empty, Heading, Listing, query};
+use crate::ui::session::use_staff;
+
+#[component]
+pub fn LogPage() -> impl IntoView {
+    let here = use_here();
+    let audits = use_staff().may(Permission::Audit, None);
+    let (asked, ask) = query::<bool>("whole");
+    let whole = Memo::new(move |_| audits && asked.get() == Some(true));
+    let scope = move |(own, label): (bool, &'static str)| {
+        let pressed = move || (whole.get() == own).to_string();
+        let choose = move |_| ask.set(own.then_some(true));
+        view! { <button aria-pressed=pressed on:click=choose>{label}</button> }
+    };
+    let scopes = audits.then(|| {
+        let scopes = [(false, "This environment"), (true, "Whole log")].map(scope);
+        view! { <div class="segments" role="group" aria-label="Show">{scopes}</div> }
+    });
+    let empty = || {
+        view! {
+            <Empty title="Nothing has happened here">
+                "Every step of every change is logged."
+            </Empty>
+        }
+    };
+    view! {
+        <Heading title="Log">{scopes}</Heading>
+        <div class:columns=audits>
+            <div class="card">
+                <Listing
+                    list=move || api::log((!whole.get()).then(|| here.id()).as_ref())
+                    columns=&["Event", "When"]
+                    row=move |event| view! { <EventRow event audits /> }
+                    empty
+                />
+            </div>
+            {audits.then(|| view! { <Proof /> })}
+        </div>
+    }
+}

@@ -1,0 +1,35 @@
+use leptos::prelude::*;
+use projections::api::Keys;
+
+use crate::ui::api::{self, Remote};
+use crate::ui::parts::{Card, Copyable, Loaded};
+
+/// What an auditor keeps, to check an export against later.
+#[component]
+pub fn Proof() -> impl IntoView {
+    let checkpoint = Remote::new(|| api::checkpoint().text());
+    let keys = |Keys { log, snapshot }| {
+        let copyable = |text| view! { <Copyable text /> };
+        let log = log.iter().map(ToString::to_string).map(copyable).collect_view();
+        let snapshot = snapshot.iter().map(|it| copyable(format!("{} {}", it.id, it.key)));
+        view! {
+            <p class="muted">"For checkpoints:"</p>
+            {log}
+            <p class="muted">"For snapshots:"</p>
+            {snapshot.collect_view()}
+        }
+    };
+    view! {
+        <aside class="stack">
+            <Card title="Signed checkpoint">
+                <p class="muted">
+                    "It covers every event so far. Keep a copy, and "
+                    <code>"almanac audit verify"</code>
+                    " can later show that none was altered."
+                </p>
+                <Loaded remote=checkpoint let:text><Copyable text /></Loaded>
+            </Card>
+            <Card title="Public keys"><Loaded remote=Remote::new(api::keys) children=keys /></Card>
+        </aside>
+    }
+}

@@ -1,0 +1,59 @@
+use leptos::prelude::*;
+use projections::api::IndexedEvent;
+
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::Time;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Copyable, Loaded};
+use crate::ui::session::use_staff;
+
+/// An event in words. For those who audit, it opens to the line that an export holds.
+#[component]
+pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let IndexedEvent { position, time, r#type, actor, environment, change, summary } = event;
+    let elsewhere =
+        environment.as_ref().filter(|it| **it != here.id()).map(|it| format!(" · {it}"));
+    let summary = match change.zip(environment) {
+        Some((change, environment)) => {
+            view! { <a href=Address::Change(change).within(&environment)>{summary}</a> }.into_any()
+        }
+        None => summary.into_any(),
+    };
+    let open = RwSignal::new(false);
+    let toggle = audits.then(|| {
+        view! {
+            <button
+                class="quiet small"
+                aria-expanded=move || open.get().to_string()
+                on:click=move |_| open.set(!open.get())
+            >
+                "Raw entry"
+            </button>
+        }
+    });
+    view! {
+        <tr>
+            <td class="main">
+                <p><strong>{move || staff.name(actor)}</strong> " " {summary}</p>
+                <p class="muted small">
+                    {format!("#{position} · ")} <code>{r#type}</code> {elsewhere} " " {toggle}
+                </p>
+            </td>
+            <td class="muted nowrap"><Time at=time /></td>
+        </tr>
+        <Show when=move || open.get()>
+            <tr class="raw"><td class="main" colspan="2"><RawEntry position /></td></tr>
+        </Show>
+    }
+}
+
+#[component]
+fn RawEntry(position: u64) -> impl IntoView {
+    let remote = Remote::new(move || async move {
+        let lines = api::export_line(position).await?.items;
+        Ok(lines.first().and_then(|line| serde_json::to_string(line).ok()).unwrap_or_default())
+    });
+    view! { <Loaded remote let:text><Copyable text /></Loaded> }
+}

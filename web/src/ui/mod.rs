@@ -1,0 +1,69 @@
+//! The components. Each folder is a part of the business, but for `api`, which talks to the
+//! server, `frame`, which surrounds every page, and `parts`, which pages are built from.
+
+#![allow(clippy::needless_pass_by_value, reason = "a component owns its props")]
+
+mod api;
+mod catalogue;
+mod changes;
+mod clock;
+mod frame;
+mod games;
+mod import;
+mod log;
+mod parts;
+mod people;
+mod releases;
+mod scheduling;
+mod servers;
+mod session;
+mod timeline;
+
+use leptos::prelude::*;
+use leptos_router::components::{ParentRoute, Redirect, Route, Router, Routes};
+use leptos_router::path;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use self::parts::NotFound;
+use self::session::SignedIn;
+
+#[wasm_bindgen(start)]
+fn start() {
+    console_error_panic_hook::set_once();
+    mount_to_body(Console);
+}
+
+/// The paths are those that `Address` writes.
+#[component]
+fn Console() -> impl IntoView {
+    provide_context(api::Writes::default());
+    provide_context(clock::Clock::start());
+    let home = || view! { <SignedIn><games::Home /></SignedIn> };
+    let frame = || view! { <SignedIn><frame::Frame /></SignedIn> };
+    view! {
+        <Router>
+            <Routes fallback=NotFound>
+                <Route path=path!("") view=home />
+                <Route path=path!("setup") view=session::SetupPage />
+                <Route path=path!("join") view=session::JoinPage />
+                <ParentRoute path=path!("g/:game/:environment") view=frame>
+                    <Route path=path!("") view=|| view! { <Redirect path="timeline" /> } />
+                    <Route path=path!("timeline") view=timeline::TimelinePage />
+                    <Route path=path!("schedule") view=scheduling::SchedulePage />
+                    <Route path=path!("schedule/:event") view=scheduling::ReschedulePage />
+                    <Route path=path!("import") view=import::ImportPage />
+                    <Route path=path!("catalogue") view=catalogue::CataloguePage />
+                    <Route path=path!("catalogue/:kind/:id") view=catalogue::ManifestPage />
+                    <Route path=path!("changes") view=changes::ChangesPage />
+                    <Route path=path!("changes/:change") view=changes::ReviewPage />
+                    <Route path=path!("changes/:change/edit") view=scheduling::RevisePage />
+                    <Route path=path!("releases") view=releases::ReleasesPage />
+                    <Route path=path!("servers") view=servers::ServersPage />
+                    <Route path=path!("log") view=log::LogPage />
+                    <Route path=path!("people") view=people::PeoplePage />
+                    <Route path=path!("games") view=games::GamesPage />
+                </ParentRoute>
+            </Routes>
+        </Router>
+    }
+}

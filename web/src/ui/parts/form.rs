@@ -1,0 +1,69 @@
+use leptos::context::Provider;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use manifests::Finding;
+
+use super::ProblemNotice;
+use crate::ui::api::Submission;
+
+/// Hands each finding to the field that it is about.
+#[derive(Clone, Copy)]
+pub(super) struct Faults {
+    findings: Signal<Vec<Finding>>,
+    /// The paths of the fields on screen.
+    claimed: RwSignal<Vec<&'static str>>,
+}
+
+impl Faults {
+    /// The messages for the field at `path`. A manifest's fields are also found under `/put/0`.
+    pub(super) fn claim(self, path: &'static str) -> Signal<Vec<String>> {
+        self.claimed.write().push(path);
+        on_cleanup(move || {
+            self.claimed.try_update(|claimed| {
+                let index = claimed.iter().position(|it| *it == path);
+                index.map(|index| claimed.remove(index))
+            });
+        });
+        Signal::derive(move || {
+            let own = self.findings.get().into_iter().filter(|it| it.path.ends_with(path));
+            let mut messages: Vec<_> = own.map(|finding| finding.message).collect();
+            messages.dedup();
+            messages
+        })
+    }
+}
+
+/// Disabled while its command is pending. A refusal leaves what was typed in place.
+#[component]
+pub fn Form(
+    submission: Submission,
+    #[prop(into)] on_submit: Callback<()>,
+    /// What is known to be wrong before anything is submitted.
+    #[prop(optional, into)]
+    findings: Signal<Vec<Finding>>,
+    children: Children,
+) -> impl IntoView {
+    let all = Signal::derive(move || {
+        let refused = submission.problem().into_iter().flat_map(|problem| problem.findings);
+        refused.chain(findings.get()).collect()
+    });
+    let faults = Faults { findings: all, claimed: RwSignal::default() };
+    let notice = move || {
+        let mut problem = submission.problem()?;
+        let claimed = faults.claimed.get();
+        problem.findings.retain(|it| !claimed.iter().any(|path| it.path.ends_with(path)));
+        Some(view! { <ProblemNotice problem /> })
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        on_submit.run(());
+    };
+    view! {
+        <form on:submit=submit>
+            <fieldset class="stack" disabled=move || submission.is_pending()>
+                <Provider value=faults>{children()}</Provider>
+                {notice}
+            </fieldset>
+        </form>
+    }
+}

@@ -1,0 +1,27 @@
+//! What pages are built from. None of these knows anything about the business.
+
+mod badge;
+mod card;
+mod copyable;
+mod dialog;
+mod empty;
+mod fields;
+mod form;
+mod heading;
+mod listing;
+mod loaded;
+mod problem;
+mod url;
+
+pub use badge::{Badge, Tone};
+pub use card::Card;
+pub use copyable::Copyable;
+pub use dialog::{Dialog, DialogButtons};
+pub use empty::{Empty, NotFound};
+pub use fields::{Binding, Field, Input, Select, TextArea};
+pub use form::Form;
+pub use heading::Heading;
+pub use listing::Listing;
+pub use loaded::{Loaded, Ready};
+pub use problem::ProblemNotice;
+pub use url::{keyed_by_param, on_this_server, query, use_go};

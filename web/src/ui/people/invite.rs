@@ -1,0 +1,37 @@
+use events::access::Grants;
+use leptos::prelude::*;
+use projections::api::NewUser;
+
+use super::roles::RoleGrid;
+use super::secret::Secret;
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+
+#[component]
+pub fn InviteDialog(
+    reveal: Callback<Option<Secret>>,
+    #[prop(into)] on_close: Callback<()>,
+) -> impl IntoView {
+    let (name, email) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let grants = RwSignal::<Grants>::default();
+    let submission = Submission::new();
+    let invite = move || {
+        let request = NewUser { name: name.get(), email: email.get(), grants: grants.get() };
+        submission.send(api::invite(&request), move |invited| {
+            reveal.run(Secret::invitation(&request.name, invited));
+            on_close.run(());
+        });
+    };
+    view! {
+        <Dialog title="Invite someone" on_close>
+            <Form submission on_submit=invite>
+                <div class="pair">
+                    <Input label="Name" value=name path="/name" />
+                    <Input label="Email" kind="email" value=email path="/email" />
+                </div>
+                <RoleGrid grants />
+                <DialogButtons confirm="Invite" on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}

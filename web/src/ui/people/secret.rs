@@ -1,0 +1,44 @@
+use leptos::prelude::*;
+use projections::api::{Invited, TokenView};
+
+use crate::ui::parts::{Copyable, Dialog, on_this_server};
+
+/// Something that the server says once and keeps only a hash of.
+#[derive(Clone)]
+pub struct Secret {
+    title: String,
+    advice: &'static str,
+    text: String,
+}
+
+impl Secret {
+    pub fn invitation(name: &str, invited: Invited) -> Option<Self> {
+        Some(Self {
+            title: format!("Send this link to {name}"),
+            advice: "It works once, and lets them choose a password. It is not shown again.",
+            text: on_this_server(&invited.invitation?),
+        })
+    }
+
+    pub fn token(issued: TokenView) -> Option<Self> {
+        Some(Self {
+            title: format!("Copy the token “{}”", issued.name),
+            advice: "Keep it as you would a password. It is not shown again.",
+            text: issued.token?,
+        })
+    }
+}
+
+#[component]
+pub fn SecretDialog(secret: Secret, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
+    let Secret { title, advice, text } = secret;
+    view! {
+        <Dialog title on_close>
+            <p>{advice}</p>
+            <Copyable text />
+            <div class="buttons">
+                <button class="primary" on:click=move |_| on_close.run(())>"Done"</button>
+            </div>
+        </Dialog>
+    }
+}

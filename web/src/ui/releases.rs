@@ -1,0 +1,59 @@
+//! What has been published, by whom, and with what risks.
+
+use events::event::AcceptedRisk;
+use leptos::prelude::*;
+use projections::api::ReleaseView;
+
+use super::api;
+use super::clock::Time;
+use super::frame::use_here;
+use super::parts::{Badge, Empty, Heading, Listing, Tone};
+use super::session::use_staff;
+use crate::address::Address;
+
+#[component]
+pub fn ReleasesPage() -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let risk = |AcceptedRisk { reference, reason, .. }| {
+        let text = format!(" {reference}: “{reason}”");
+        view! { <p class="small"><Badge tone=Tone::Caution text="risk accepted" /> {text}</p> }
+    };
+    let row = move |release: ReleaseView| {
+        let approvers = move || match release.approvals.as_slice() {
+            [] => "None needed".into(),
+            approvers => staff.names(approvers),
+        };
+        let digest = release.snapshot_digest;
+        view! {
+            <tr>
+                <td class="main">
+                    <strong class="number">{release.release}</strong>
+                    <a href=here.link(&Address::Change(release.change))>{release.title}</a>
+                    {release.accepted.into_iter().map(risk).collect_view()}
+                </td>
+                <td><Time at=release.published_at /></td>
+                <td data-label="By">{move || staff.name(release.published_by)}</td>
+                <td data-label="Approval:">{approvers}</td>
+                <td><code class="muted" title=digest.to_string()>{digest.short()}</code></td>
+            </tr>
+        }
+    };
+    let empty = || {
+        view! {
+            <Empty title="Nothing is published yet">
+                "Each published change is a release."
+            </Empty>
+        }
+    };
+    view! {
+        <Heading title="Releases" />
+        <div class="card">
+            <Listing
+                list=move || api::releases(&here.id())
+                columns=&["Release", "Published", "By", "Approval", "Snapshot"]
+                row
+                empty
+            />
+        </div>
+    }
+}

@@ -1,0 +1,6 @@
+//! What game servers are told.
+
+mod page;
+mod snapshot;
+
+pub use page::ServersPage;

@@ -1,0 +1,54 @@
+//! Signing in, and who is signed in.
+
+mod doorway;
+mod join;
+mod setup;
+mod sign_in;
+mod staff;
+
+pub use doorway::Doorway;
+pub use join::JoinPage;
+use leptos::context::Provider;
+use leptos::prelude::*;
+use projections::api::{SessionView, UserView};
+pub use setup::SetupPage;
+pub use staff::{Staff, use_staff};
+
+use self::sign_in::SignInPage;
+use super::api::{self, Remote};
+use super::parts::Ready;
+
+const PASSWORD_HINT: &str = "At least 12 characters. A few unrelated words work well.";
+
+/// Asks whoever is not signed in to do so, at the address that they came for.
+#[component]
+pub fn SignedIn(children: ChildrenFn) -> impl IntoView {
+    let gate = move |session: Signal<SessionView>| {
+        let children = children.clone();
+        // Once in, a person stays in: an expired sign-in must not take their unsaved work away.
+        let user = Memo::new(move |last: Option<&Option<UserView>>| {
+            session.get().user.or_else(|| last.cloned().flatten())
+        });
+        let id = Memo::new(move |_| user.read().as_ref().map(|user| user.id));
+        move || match id.get().and_then(|_| user.get_untracked()) {
+            Some(first) => {
+                let children = children.clone();
+                let staff =
+                    Staff::load(Signal::derive(move || user.get().unwrap_or(first.clone())));
+                view! { <Provider value=staff>{children()}</Provider> }.into_any()
+            }
+            None => view! { <SignInPage session=session.get_untracked() /> }.into_any(),
+        }
+    };
+    view! { <Ready remote=Remote::new(api::session) children=gate /> }
+}
+
+/// What follows the `#` of a one-time link. Browsers never send it, so no access log holds it.
+fn link_secret() -> String {
+    window().location().hash().unwrap_or_default().trim_start_matches('#').into()
+}
+
+/// Loads the console afresh, and takes a used link out of the history.
+fn enter() {
+    let _ = window().location().replace("/");
+}

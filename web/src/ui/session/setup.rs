@@ -1,0 +1,35 @@
+use leptos::prelude::*;
+use projections::api::Setup;
+
+use super::{Doorway, PASSWORD_HINT, enter, link_secret};
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Form, Input};
+
+#[component]
+pub fn SetupPage() -> impl IntoView {
+    let [name, email, password] = std::array::from_fn(|_| RwSignal::<String>::default());
+    let submission = Submission::new();
+    let set_up = move || {
+        let (name, email, password) = (name.get(), email.get(), password.get());
+        let request = Setup { secret: link_secret(), name, email, password };
+        submission.send(api::set_up(&request), |_| enter());
+    };
+    view! {
+        <Doorway title="Set up Almanac">
+            <p class="muted">"You will be its first administrator, and can then invite others."</p>
+            <Form submission on_submit=set_up>
+                <Input label="Your name" value=name path="/name" autocomplete="name" />
+                <Input label="Email" kind="email" value=email path="/email" autocomplete="email" />
+                <Input
+                    label="Password"
+                    kind="password"
+                    value=password
+                    path="/password"
+                    hint=PASSWORD_HINT
+                    autocomplete="new-password"
+                />
+                <button class="primary">"Create administrator"</button>
+            </Form>
+        </Doorway>
+    }
+}

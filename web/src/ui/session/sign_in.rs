@@ -1,0 +1,56 @@
+use leptos::prelude::*;
+use projections::api::{SessionView, SignIn, UserView};
+
+use super::Doorway;
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Form, Input};
+
+#[component]
+pub fn SignInPage(session: SessionView) -> impl IntoView {
+    if session.needs_setup {
+        return view! {
+            <Doorway title="Almanac is not set up yet">
+                <p>
+                    "When the server started, it printed a one-time link. "
+                    "Open that link to create the first administrator."
+                </p>
+            </Doorway>
+        }
+        .into_any();
+    }
+    let (email, password) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let submission = Submission::new();
+    let sign_in = move || {
+        submission
+            .send(api::sign_in(&SignIn { email: email.get(), password: password.get() }), drop);
+    };
+    let demo_button = move |user: UserView| {
+        let sign_in = move |_| submission.send(api::sign_in_to_demo(user.id), drop);
+        view! { <button type="button" on:click=sign_in>{user.name}</button> }
+    };
+    let demo = (!session.demo_users.is_empty()).then(|| {
+        view! {
+            <p class="muted">"This is a demo. Sign in as anyone, with one click."</p>
+            <div class="demo-users">
+                {session.demo_users.into_iter().map(demo_button).collect_view()}
+            </div>
+            <hr />
+        }
+    });
+    view! {
+        <Doorway title="Sign in">
+            <Form submission on_submit=sign_in>
+                {demo}
+                <Input label="Email" kind="email" value=email autocomplete="username" />
+                <Input
+                    label="Password"
+                    kind="password"
+                    value=password
+                    autocomplete="current-password"
+                />
+                <button class="primary">"Sign in"</button>
+            </Form>
+        </Doorway>
+    }
+    .into_any()
+}

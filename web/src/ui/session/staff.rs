@@ -1,0 +1,55 @@
+use events::Actor;
+use events::access::Permission;
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use manifests::Id;
+use projections::api::{GameView, UserView};
+
+use crate::ui::api::{self, Remote};
+
+/// Who is signed in, and the games and colleagues that they can see.
+#[derive(Clone, Copy)]
+pub struct Staff {
+    pub user: Signal<UserView>,
+    pub games: Remote<Vec<GameView>>,
+    pub people: Remote<Vec<UserView>>,
+}
+
+pub fn use_staff() -> Staff {
+    expect_context()
+}
+
+impl Staff {
+    pub(super) fn load(user: Signal<UserView>) -> Self {
+        let path = use_location().pathname;
+        let games = Remote::new(move || {
+            // The frame shows their releases and open changes, which colleagues move on.
+            path.track();
+            api::games().all()
+        });
+        Self { user, games, people: Remote::new(|| api::users().all()) }
+    }
+
+    /// With no game, whether they may on all games.
+    pub fn may(self, permission: Permission, game: Option<&Id>) -> bool {
+        self.user.read().grants.allow(permission, game)
+    }
+
+    /// The games on which they manage people, tokens and environments.
+    pub fn administered(self) -> Vec<GameView> {
+        let mut games = self.games.get().unwrap_or_default();
+        games.retain(|game| self.may(Permission::Administer, Some(&game.id)));
+        games
+    }
+
+    pub fn name(self, actor: Actor) -> String {
+        let Some(id) = actor.user() else { return "Almanac".into() };
+        let name = self.people.with(|all| Some(all.iter().find(|it| it.id == id)?.name.clone()));
+        name.flatten().unwrap_or_else(|| id.to_string())
+    }
+
+    /// "Editor and Approver".
+    pub fn names(self, users: &[events::UserId]) -> String {
+        manifests::listed(users.iter().map(|user| self.name(Actor::User(*user))), "and")
+    }
+}

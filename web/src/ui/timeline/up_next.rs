@@ -1,0 +1,31 @@
+use leptos::prelude::*;
+use manifests::snapshot::outlook;
+use projections::api::TimelineWindow;
+
+use crate::timeline::{Transition, transitions};
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::{Ago, now, use_clock};
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Card, Loaded};
+
+const SHOWN: usize = 6;
+
+/// What players will notice next, whichever days are in view.
+#[component]
+pub fn UpNext() -> impl IntoView {
+    let (here, clock) = (use_here(), use_clock());
+    let remote = Remote::new(move || api::timeline(&here.id(), outlook(now()), None::<&str>).all());
+    let table = move |windows: Vec<TimelineWindow>| {
+        let next = transitions(&windows, clock.now());
+        if next.is_empty() {
+            let text = "Nothing starts or ends in the next five weeks.";
+            return view! { <p class="muted">{text}</p> }.into_any();
+        }
+        let row = |Transition { at, what }| {
+            view! { <tr><td>{what}</td><td class="muted end"><Ago at /></td></tr> }
+        };
+        let rows = next.into_iter().take(SHOWN).map(row).collect_view();
+        view! { <table><tbody>{rows}</tbody></table> }.into_any()
+    };
+    view! { <Card title="Up next"><Loaded remote children=table /></Card> }
+}
