@@ -1,1 +1,12 @@
+//! Black-box tests: the real binary, a real Postgres for each test, and a real browser.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod audit;
+mod changes;
+mod delivery;
+mod imports;
+mod input;
+mod lifecycle;
+mod log;
+mod people;
+mod support;

@@ -1,1 +1,81 @@
-fn main() {}
+//! Builds the console for the browser, so that the one binary can carry it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+include!("../scripts/offline_queries.rs");
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+fn main() -> Result<()> {
+    check_queries_offline();
+    for input in ["web", "projections", "events", "manifests", "migrations", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed=../{input}");
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    ensure_target()?;
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(compile_console(&out)?)
+        .out_name("console")
+        .web(true)?
+        .omit_default_module_path(false)
+        .typescript(false)
+        .generate(&out)?;
+    fs::write(out.join("console.css"), stylesheet()?)?;
+
+    // Assets are served under this, and so can be cached for ever.
+    let mut version = DefaultHasher::new();
+    for asset in ["console.js", "console_bg.wasm", "console.css"] {
+        fs::read(out.join(asset))?.hash(&mut version);
+    }
+    println!("cargo::rustc-env=CONSOLE_VERSION={:016x}", version.finish());
+    Ok(())
+}
+
+/// `rust-toolchain.toml` names the target, but rustup adds it only if automatic installs are on.
+fn ensure_target() -> Result<()> {
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    let libraries = rustc.args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
+    if Path::new(String::from_utf8(libraries)?.trim()).exists() {
+        return Ok(());
+    }
+    println!("cargo::warning=the console needs the {TARGET} target; adding it with rustup");
+    let added = Command::new("rustup").args(["target", "add", TARGET]).status();
+    ensure!(
+        added.is_ok_and(|status| status.success()),
+        "the console needs Rust's {TARGET} target. Run `rustup target add {TARGET}`, or install \
+         your distribution's package of it"
+    );
+    Ok(())
+}
+
+fn compile_console(out: &Path) -> Result<PathBuf> {
+    // A folder of its own, since the outer cargo holds the lock on its. Build, clippy and test
+    // each have another OUT_DIR, and share this.
+    let target_dir = out.ancestors().nth(4).context("OUT_DIR is too shallow")?.join("console");
+    let is_release = env::var("PROFILE")? == "release";
+    let (profile, folder) = if is_release { ("console", "console") } else { ("dev", "debug") };
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--package", "almanac-web", "--target", TARGET, "--profile", profile])
+        .env("CARGO_TARGET_DIR", &target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        // This halves a rebuild, and keeps the host's flags out.
+        .env("CARGO_ENCODED_RUSTFLAGS", "--cfg\x1ferase_components")
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .env_remove("CLIPPY_ARGS")
+        .status()?;
+    ensure!(status.success(), "the console did not compile");
+    Ok(target_dir.join(TARGET).join(folder).join("almanac_web.wasm"))
+}
+
+/// The files of `web/style`, in the order of their names.
+fn stylesheet() -> Result<String> {
+    let files = fs::read_dir("../web/style")?.map(|entry| Ok(entry?.path()));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    files.sort();
+    files.iter().map(|file| Ok(fs::read_to_string(file)?)).collect()
+}

@@ -89,6 +89,13 @@ impl Grants {
         self.0.iter().any(|grant| covers(grant) && grant.role.allows(permission))
     }
 
+    /// Those on all games, and on the games that `reader` has a role on.
+    #[must_use]
+    pub fn seen_by(&self, reader: &Grants) -> Self {
+        let hidden = |game: &Id| !reader.allow(Permission::Read, Some(game));
+        Self(self.0.iter().filter(|it| !it.game.as_ref().is_some_and(hidden)).cloned().collect())
+    }
+
     pub fn allow_anywhere(&self, permission: Permission) -> bool {
         self.0.iter().any(|grant| grant.role.allows(permission))
     }

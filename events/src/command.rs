@@ -5,7 +5,7 @@ use manifests::{Digest, Id, Manifest, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::access::Grants;
+use crate::access::{Grants, Permission};
 use crate::event::{AcceptedRisk, Bearer, LogStarted};
 use crate::{ChangeId, EnvironmentId, TokenId, UserId};
 
@@ -69,6 +69,17 @@ pub enum ChangeAction {
     Publish {
         accept: Vec<AcceptedRisk>,
     },
+}
+
+impl ChangeAction {
+    pub fn permission(&self) -> Permission {
+        match self {
+            Self::Revise { .. } | Self::Submit | Self::Withdraw => Permission::Edit,
+            Self::Approve { .. } | Self::Reject { .. } => Permission::Review,
+            Self::Comment { .. } => Permission::Comment,
+            Self::Publish { .. } => Permission::Publish,
+        }
+    }
 }
 
 /// What an editor wants a change to hold.

@@ -83,7 +83,6 @@ events! {
     "change.rejected" => ChangeRejected { change: ChangeId, comment: Option<String> }
     "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
     "change.commented" => ChangeCommented { change: ChangeId, text: String }
-    "change.published" => ChangePublished { change: ChangeId, release: u32 }
 
     /// This and the next two take effect at the `release.published` that follows them.
     "zone.pinned" => ZonePinned { environment: EnvironmentId, zone: ZoneName, rules: Arc<ZoneRules> }
@@ -93,6 +92,7 @@ events! {
         #[serde(rename = "ref")]
         reference: Ref,
     }
+    /// Closes its change.
     "release.published" => ReleasePublished {
         environment: EnvironmentId,
         release: u32,
@@ -150,7 +150,7 @@ impl Event {
             | Self::ChangeRejected(ChangeRejected { change, .. })
             | Self::ChangeWithdrawn(ChangeWithdrawn { change })
             | Self::ChangeCommented(ChangeCommented { change, .. })
-            | Self::ChangePublished(ChangePublished { change, .. }) => Some(*change),
+            | Self::ReleasePublished(ReleasePublished { change, .. }) => Some(*change),
             _ => None,
         }
     }

@@ -1,1 +1,173 @@
+//! The log in Postgres.
 
+use std::collections::HashMap;
+
+use manifests::Digest;
+use manifests::time::Instant;
+use sqlx::{PgConnection, PgExecutor, PgPool, Postgres, Result, Transaction};
+
+use crate::{Actor, Hash, Record, Tree};
+
+/// Notified on every append, with no payload: it is only a reason to look.
+pub const CHANNEL: &str = "almanac_log";
+
+/// Where the log ends.
+#[derive(Debug, Clone, Copy)]
+pub struct Head {
+    pub size: u64,
+    pub root: Hash,
+    /// Postgres's clock when the head was read.
+    pub clock: Instant,
+}
+
+pub async fn head(db: impl PgExecutor<'_>) -> Result<Head> {
+    let row = sqlx::query!(r#"SELECT size, root, clock_timestamp() AS "clock!" FROM log_head"#)
+        .fetch_one(db)
+        .await?;
+    Ok(Head { size: row.size.cast_unsigned(), root: hash(row.root)?, clock: row.clock })
+}
+
+/// Begins a transaction that holds the head, which makes it the only writer on any node.
+///
+/// Postgres ends a holder that falls silent sooner than it gives up on a waiter, so a frozen node
+/// delays the others and fails none of them.
+pub async fn lock(pool: &PgPool) -> Result<(Transaction<'static, Postgres>, Head)> {
+    const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
+        SET LOCAL lock_timeout = '30s';
+        SET LOCAL idle_in_transaction_session_timeout = '10s';
+        SELECT set_config('synchronous_commit', 'on', true)
+        WHERE current_setting('synchronous_commit') = 'off'";
+    let mut transaction = pool.begin_with(BEGIN).await?;
+    // The clock is read outside the locking query, and so after any wait for the lock.
+    let row = sqlx::query!(
+        r#"WITH head AS MATERIALIZED (SELECT size, root FROM log_head FOR UPDATE)
+           SELECT size, root, clock_timestamp() AS "clock!" FROM head"#
+    )
+    .fetch_one(&mut *transaction)
+    .await?;
+    let head = Head { size: row.size.cast_unsigned(), root: hash(row.root)?, clock: row.clock };
+    Ok((transaction, head))
+}
+
+/// The records at `positions` that exist, in order.
+pub async fn read(db: impl PgExecutor<'_>, positions: std::ops::Range<u64>) -> Result<Vec<Record>> {
+    let bigint = |position: u64| i64::try_from(position).unwrap_or(i64::MAX);
+    let rows = sqlx::query!(
+        "SELECT entry, hash, salt, data FROM events
+         WHERE position >= $1 AND position < $2 ORDER BY position",
+        bigint(positions.start),
+        bigint(positions.end),
+    );
+    let records = rows.fetch_all(db).await?.into_iter().map(|row| {
+        Ok(Record {
+            entry: row.entry,
+            hash: hash(row.hash)?,
+            salt: hash(row.salt)?,
+            data: row.data,
+        })
+    });
+    records.collect()
+}
+
+/// Appends `records`, which are the last leaves of `tree`, in a transaction from [`lock`].
+pub async fn append(db: &mut PgConnection, records: &[Record], tree: &Tree) -> Result<()> {
+    let entries: Vec<&str> = records.iter().map(|record| record.entry.as_str()).collect();
+    let hashes: Vec<&[u8]> = records.iter().map(|record| &record.hash.0[..]).collect();
+    let salts: Vec<&[u8]> = records.iter().map(|record| &record.salt.0[..]).collect();
+    let data: Vec<&str> = records.iter().map(|record| record.data.as_str()).collect();
+    sqlx::query!(
+        "WITH appended AS (
+             INSERT INTO events (position, entry, hash, salt, data)
+             SELECT head.size + new.nth - 1, new.entry, new.hash, new.salt, new.data
+             FROM log_head AS head, unnest($1::text[], $2::bytea[], $3::bytea[], $4::text[])
+                 WITH ORDINALITY AS new (entry, hash, salt, data, nth)
+         ), moved AS (
+             UPDATE log_head SET size = $5, root = $6
+         )
+         SELECT 1 AS notified FROM pg_notify($7, '')",
+        entries as _,
+        hashes as _,
+        salts as _,
+        data as _,
+        tree.size().cast_signed(),
+        &tree.root().0[..],
+        CHANNEL,
+    )
+    .fetch_one(db)
+    .await?;
+    Ok(())
+}
+
+/// An `Idempotency-Key`, which belongs to the actor who sent it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub actor: Actor,
+    pub key: String,
+}
+
+/// The first answer under a [`Key`].
+#[derive(Debug, Clone)]
+pub struct Answered {
+    /// Of the request that got it.
+    pub request: Digest,
+    pub answer: String,
+}
+
+/// The answers of the last 24 hours under any of `keys`.
+pub async fn answers(db: &mut PgConnection, keys: &[&Key]) -> Result<HashMap<Key, Answered>> {
+    if keys.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let (actors, names) = columns(keys.iter().copied());
+    let rows = sqlx::query!(
+        r#"SELECT nth AS "nth!", request, answer
+           FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS asked (actor, key, nth)
+           JOIN idempotency USING (actor, key)
+           WHERE answered_at > now() - interval '24 hours'"#,
+        &actors,
+        &names,
+    );
+    let answers = rows.fetch_all(db).await?.into_iter().map(|row| {
+        let answered = Answered { request: Digest(hash(row.request)?.0), answer: row.answer };
+        Ok((keys[row.nth as usize - 1].clone(), answered))
+    });
+    answers.collect()
+}
+
+pub async fn keep_answers(db: &mut PgConnection, answers: &HashMap<Key, Answered>) -> Result<()> {
+    if answers.is_empty() {
+        return Ok(());
+    }
+    let (actors, names) = columns(answers.keys());
+    let requests: Vec<&[u8]> = answers.values().map(|it| &it.request.0[..]).collect();
+    let texts: Vec<&str> = answers.values().map(|it| it.answer.as_str()).collect();
+    // A conflict is with a row past its 24 hours that has not been swept yet.
+    sqlx::query!(
+        "INSERT INTO idempotency (actor, key, request, answer)
+         SELECT * FROM unnest($1::text[], $2::text[], $3::bytea[], $4::text[])
+         ON CONFLICT (actor, key) DO UPDATE
+         SET request = excluded.request, answer = excluded.answer, answered_at = now()",
+        &actors,
+        &names,
+        requests as _,
+        texts as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn sweep_answers(db: impl PgExecutor<'_>) -> Result<()> {
+    sqlx::query!("DELETE FROM idempotency WHERE answered_at <= now() - interval '24 hours'")
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+fn columns<'a>(keys: impl Iterator<Item = &'a Key>) -> (Vec<String>, Vec<String>) {
+    keys.map(|key| (key.actor.to_string(), key.key.clone())).unzip()
+}
+
+fn hash(bytes: Vec<u8>) -> Result<Hash> {
+    bytes.try_into().map(Hash).map_err(|_| sqlx::Error::Decode("expected 32 bytes".into()))
+}

@@ -12,7 +12,7 @@ use crate::time::{Span, ZoneName, ZoneRules};
 use crate::{Difference, Id, IdOf, Manifest, Ref, Window, diff};
 
 /// Cheap to clone: a copy shares all that it does not change.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Catalogue {
     manifests: OrdMap<Ref, Manifest>,
     zones: OrdMap<ZoneName, Arc<ZoneRules>>,
@@ -114,6 +114,15 @@ impl Catalogue {
             return Some(manifest);
         }
         self.get(&manifest.spec_as::<BattlePass>()?.season.to_ref())
+    }
+
+    /// When `manifest` is on the air, in plain words.
+    pub fn when(&self, manifest: &Manifest) -> String {
+        match (&manifest.schedule, self.timekeeper(manifest)) {
+            (Some(schedule), _) => schedule.in_words(),
+            (None, Some(season)) => format!("With {}", season.name),
+            (None, None) => "Always available".into(),
+        }
     }
 
     /// The schedule that `manifest` runs on, ready to expand.

@@ -16,6 +16,8 @@ mod manifest;
 mod money;
 #[cfg(feature = "authoring")]
 pub mod read;
+#[cfg(feature = "authoring")]
+pub mod sample;
 pub mod schedule;
 pub mod schema;
 pub mod snapshot;

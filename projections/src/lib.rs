@@ -2,3 +2,12 @@
 //! the API takes and returns, and the Postgres read models.
 
 pub mod api;
+mod compile;
+#[cfg(feature = "postgres")]
+pub mod read_models;
+pub mod replay;
+mod state;
+pub mod timeline;
+
+pub use compile::compile;
+pub use state::{Change, Environment, Inconsistent, State, Token};

@@ -1,1 +1,34 @@
-fn main() {}
+//! The `almanac` binary.
+//!
+//! ```text
+//! request → routes → writer → decisions(state, command, now) → events ─┬→ log          ┐ one
+//!                                                                      └→ read models  ┘ transaction
+//!                    state = fold(log) → compile(state, instant) → delivery → game servers
+//! ```
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+mod cli;
+mod console;
+mod decisions;
+mod delivery;
+mod demo;
+mod history;
+mod http;
+mod keys;
+mod node;
+mod people;
+mod postgres;
+mod routes;
+mod secret;
+mod writer;
+
+fn main() -> ExitCode {
+    cli::Cli::parse().run().unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        // 1 and 3 are verdicts of `audit verify`, so a failure to run at all must differ.
+        ExitCode::from(2)
+    })
+}

@@ -37,15 +37,14 @@ impl Shape {
         if faults.is_empty() { typed(value).map_err(|fault| vec![fault]) } else { Err(faults) }
     }
 
-    /// The faults of `value`'s shape, leaving what its free JSON holds to another reader.
-    pub fn outline_faults(&self, value: &Value) -> Vec<Finding> {
-        let errors = self.validator.iter_errors(value);
-        errors.flat_map(|error| self.explain(&error)).take(limits::FAULTS_LISTED).collect()
+    pub fn schema(&self) -> &Value {
+        &self.schema
     }
 
     pub fn faults(&self, value: &Value) -> Vec<Finding> {
         let mut faults = portable::faults(value);
-        let mut of_shape = self.outline_faults(value);
+        let errors = self.validator.iter_errors(value).flat_map(|error| self.explain(&error));
+        let mut of_shape: Vec<_> = errors.take(limits::FAULTS_LISTED).collect();
         of_shape.retain(|fault| faults.iter().all(|known| known.path != fault.path));
         faults.extend(of_shape);
         faults
@@ -167,6 +166,7 @@ fn reason(error: &ValidationError) -> String {
             let check = FORMATS.iter().find(|(name, _)| name == format).map(|(_, check)| check);
             match check.zip(found.as_str()).map(|(check, text)| check(text)) {
                 Some(Err(Invalid(why))) => return why,
+                _ if format == "email" => "an email address".into(),
                 _ => format!("text in the format {format}"),
             }
         }

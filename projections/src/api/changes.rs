@@ -65,6 +65,15 @@ pub enum ChangeState {
 }
 
 impl ChangeState {
+    pub const ALL: [Self; 6] = [
+        Self::Draft,
+        Self::InReview,
+        Self::Approved,
+        Self::Published,
+        Self::Rejected,
+        Self::Withdrawn,
+    ];
+
     pub fn is_open(self) -> bool {
         matches!(self, Self::Draft | Self::InReview | Self::Approved)
     }

@@ -1,0 +1,99 @@
+//! Checking and replaying an export with the server stopped.
+
+use std::fs;
+use std::path::Path;
+use std::process::Output;
+
+use nix::sys::signal::Signal;
+use serde_json::Value;
+
+use crate::support::{Almanac, PROD, almanac, event, scratch};
+
+/// The exit code of `almanac audit verify`, and all that it printed.
+fn verify(folder: &Path, arguments: &[&str]) -> (i32, String) {
+    let output = almanac().args(["audit", "verify"]).arg(folder).args(arguments).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+fn replay(folder: &Path, arguments: &[&str]) -> Output {
+    let mut command = almanac();
+    command.args(["audit", "snapshot", "--game", "vanguard", "--environment", "prod"]);
+    command.arg(folder).args(arguments).output().unwrap()
+}
+
+#[test]
+fn an_export_replays_to_the_bytes_that_were_served() {
+    let mut demo = Almanac::demo();
+    let poll = || demo.api("server").get(&format!("{PROD}/snapshot")).expect(200);
+    let earlier = poll();
+    let between = manifests::time::rfc3339(chrono::Utc::now());
+    demo.publish(PROD, &[event("gala")]);
+    let later = poll();
+    let (folder, _) = demo.export();
+    demo.stop(Signal::SIGINT);
+
+    let [first, second] = [&earlier, &later].map(|served| {
+        let (at, position) =
+            (served.json()["validFrom"].clone(), served.json()["logPosition"].clone());
+        (at.as_str().unwrap().to_owned(), position.to_string())
+    });
+    for (served, arguments) in [
+        (&later, vec!["--at", &second.0]),
+        (&later, vec!["--at", &second.0, "--position", &second.1]),
+        (&earlier, vec!["--at", &first.0, "--position", &first.1]),
+        (&earlier, vec!["--at", &first.0, "--as-of", &between]),
+    ] {
+        let replayed = String::from_utf8(replay(&folder, &arguments).stdout).unwrap();
+        assert_eq!(replayed, served.text, "{arguments:?}");
+    }
+}
+
+#[test]
+fn verification_names_the_first_bad_position() {
+    let mut demo = Almanac::demo();
+    let (earlier, _) = demo.export();
+    demo.publish(PROD, &[event("gala")]);
+    let (folder, key) = demo.export();
+    demo.stop(Signal::SIGINT);
+    let events = fs::read_to_string(folder.join("events.jsonl")).unwrap();
+    let lines: Vec<String> = events.lines().map(String::from).collect();
+    let gala = lines.iter().position(|line| line.contains("Event gala")).unwrap();
+    let last = lines.len() - 1;
+    let verdict = |tamper: &dyn Fn(&mut Vec<String>)| {
+        let (copy, mut lines) = (scratch(), lines.clone());
+        tamper(&mut lines);
+        fs::write(copy.path().join("events.jsonl"), lines.join("\n")).unwrap();
+        fs::copy(folder.join("checkpoint"), copy.path().join("checkpoint")).unwrap();
+        verify(copy.path(), &["--key", &key])
+    };
+    let is = |(code, said): (i32, String), expected: i32, position: usize| {
+        assert!(
+            code == expected && said.contains(&format!("position {position}:")),
+            "{code} {said}"
+        );
+    };
+
+    assert_eq!(verdict(&|_| {}).0, 0);
+    is(verdict(&|lines| lines[gala] = lines[gala].replace("Event gala", "Event gold")), 1, gala);
+    is(verdict(&|lines| lines[3] = lines[3].replace("system", "u1")), 1, 3);
+    is(verdict(&|lines| drop(lines.remove(5))), 1, 5);
+    is(verdict(&|lines| lines.swap(6, 7)), 1, 6);
+    is(verdict(&|lines| drop(lines.pop())), 1, last);
+    let withhold = |lines: &mut Vec<String>| {
+        let mut line: Value = serde_json::from_str(&lines[gala]).unwrap();
+        line.as_object_mut().unwrap().retain(|field, _| field != "salt" && field != "data");
+        lines[gala] = line.to_string();
+    };
+    is(verdict(&withhold), 3, gala);
+
+    let checkpoint = |export: &Path| export.join("checkpoint").display().to_string();
+    assert_eq!(verify(&folder, &["--key", &key, "--since", &checkpoint(&earlier)]).0, 0);
+    assert_eq!(verify(&earlier, &["--key", &key, "--since", &checkpoint(&folder)]).0, 1);
+    let other =
+        events::checkpoint::VerifierKey::of(&ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
+    let (code, said) = verify(&folder, &["--key", &other.to_string()]);
+    assert!(code == 1 && said.contains("no signature by this key"), "{said}");
+}

@@ -1,0 +1,87 @@
+//! Starting and stopping.
+
+use std::fs;
+use std::process::Command;
+
+use nix::sys::signal::Signal;
+
+use crate::support::{Almanac, Database, PROD, almanac, event, scratch};
+
+/// What a start that must fail says.
+fn failure(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(2), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn start(mode: &str) -> Command {
+    let mut command = almanac();
+    command.args([mode, "--listen", "127.0.0.1:0"]);
+    command
+}
+
+#[test]
+fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
+    let mut demo = Almanac::demo();
+    demo.anonymous().get("/readyz").expect(200);
+    assert!(demo.anonymous().get("/").expect(200).text.contains("<title>Almanac</title>"));
+    let live =
+        demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).json()["live"].clone();
+    assert_eq!(live["season"]["id"], "season-01");
+    assert!(live["theme"].is_string());
+    assert_eq!(demo.database().run("SHOW fsync"), ["on"]);
+
+    assert!(demo.stop(Signal::SIGINT).success());
+    assert!(!demo.data().join("postgres/postmaster.pid").exists(), "Postgres is still running");
+}
+
+#[test]
+fn after_kill_9_it_starts_again_with_its_data_and_its_tokens() {
+    let mut killed = Almanac::demo();
+    killed.publish(PROD, &[event("survivor")]);
+    let (token, size) = (killed.token("server"), killed.log_size());
+    killed.stop(Signal::SIGKILL);
+
+    let demo = killed.start_again();
+    assert_eq!((demo.token("server"), demo.log_size()), (token, size));
+    demo.api("editor").get(&format!("{PROD}/manifests/event/survivor")).expect(200);
+}
+
+#[test]
+fn a_data_folder_serves_one_process_at_a_time() {
+    let demo = Almanac::demo();
+    let said = failure(start("demo").arg("--data").arg(demo.data()));
+    assert!(said.contains("another Almanac is running there"), "{said}");
+    demo.anonymous().get("/readyz").expect(200);
+}
+
+#[test]
+fn a_node_without_the_logs_keys_refuses_to_start() {
+    let (demo, keys) = (Almanac::demo(), scratch());
+    let mut node = start("serve");
+    node.env("DATABASE_URL", demo.database().url()).arg("--keys").arg(keys.path());
+    assert!(failure(&mut node).contains("name their folder with --keys"));
+
+    for name in ["log.key", "snapshot.key"] {
+        fs::write(keys.path().join(name), format!("{}=", "A".repeat(43))).unwrap();
+    }
+    assert!(failure(&mut node).contains("are not this log's"));
+}
+
+#[test]
+fn the_demo_refuses_a_real_database_a_strangers_and_any_address_but_loopback() {
+    let (real, data) = (Almanac::serve(), scratch());
+    let mut database = real.database();
+    let demo_on =
+        |url: &str| failure(start("demo").env("DATABASE_URL", url).arg("--data").arg(data.path()));
+    assert!(demo_on(&database.url()).contains("not a demo's"));
+
+    database.run("CREATE DATABASE payroll");
+    let payroll = database.url().replace("/postgres?", "/payroll?");
+    Database::connect(&payroll).run("CREATE TABLE salaries ()");
+    assert!(demo_on(&payroll).contains("not a demo's"));
+
+    let said =
+        failure(almanac().args(["demo", "--listen", "0.0.0.0:0", "--data"]).arg(data.path()));
+    assert!(said.contains("loopback only"), "{said}");
+}

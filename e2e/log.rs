@@ -1,0 +1,227 @@
+//! The log under concurrency and faults.
+
+use std::collections::BTreeSet;
+use std::thread;
+
+use events::{Actor, Entry, Hash, Record, StreamId};
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::support::{Almanac, Cut, DEV, Database, PROD, Proxy, almanac, event, eventually};
+
+fn game(id: &str) -> Value {
+    json!({ "id": id, "name": id })
+}
+
+fn read_models(database: &mut Database) -> Vec<Vec<String>> {
+    let tables = ["changes", "releases", "manifest_versions", "audit_index"];
+    tables.map(|it| database.run(&format!("SELECT t::text FROM read.{it} AS t ORDER BY 1"))).into()
+}
+
+fn assert_verifies(node: &Almanac) {
+    let (folder, key) = node.export();
+    let output = almanac().args(["audit", "verify", "--key", &key]).arg(folder).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[test]
+fn two_nodes_with_32_clients_leave_a_gapless_log_and_equal_state() {
+    const CLIENTS: usize = 32;
+    const ROUNDS: usize = 3;
+    let first = Almanac::demo();
+    let nodes = [&first, &first.another_node()];
+    let client = |number: usize| -> Vec<u64> {
+        // Each step goes to the other node, which must already know of the step before.
+        let step =
+            |n: usize, path: &str, body| nodes[(number + n) % 2].api("editor").post(path, &body);
+        let rounds = (0..ROUNDS).map(|round| {
+            let change = json!({ "title": "Load", "put": [event(&format!("e{number}-{round}"))] });
+            let path = step(0, &format!("{DEV}/changes"), change).expect(201).header("location");
+            step(1, &format!("{path}/submit"), json!({})).expect(200);
+            step(2, &format!("{path}/publish"), json!({})).expect(200).json()["release"].as_u64()
+        });
+        rounds.flatten().collect()
+    };
+    let releases: BTreeSet<u64> = thread::scope(|scope| {
+        let clients: Vec<_> =
+            (0..CLIENTS).map(|number| scope.spawn(move || client(number))).collect();
+        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+    });
+
+    assert_eq!(releases, (1..=(CLIENTS * ROUNDS) as u64).collect());
+    let log = first.api("auditor").list("/v1/log/events");
+    let positions = log.iter().map(|line| line["entry"]["position"].as_u64().unwrap());
+    assert!(positions.eq(0..first.log_size()));
+    let manifests = format!("{DEV}/manifests?limit=1000");
+    assert_eq!(first.api("admin").list(&manifests).len(), CLIENTS * ROUNDS);
+    let snapshot = format!("{DEV}/snapshot?at=2090-03-02T00:00:00Z");
+    for from_memory in ["/v1/log/checkpoint", "/v1/games", "/v1/tokens", &manifests, &snapshot] {
+        let [ours, theirs] = nodes.map(|node| node.api("admin").get(from_memory).expect(200).text);
+        assert_eq!(ours, theirs, "{from_memory}");
+    }
+    assert_verifies(nodes[1]);
+}
+
+#[test]
+fn a_rule_holds_when_two_nodes_race() {
+    let first = Almanac::demo();
+    let nodes = [&first, &first.another_node()];
+    let created = thread::scope(|scope| {
+        let race = |n: usize| {
+            scope.spawn(move || nodes[n % 2].api("admin").post("/v1/games", &game("orbit")))
+        };
+        let racers: Vec<_> = (0..16).map(race).collect();
+        racers.into_iter().map(|racer| racer.join().unwrap().status).collect::<Vec<_>>()
+    });
+    let count = |status| created.iter().filter(|it| **it == status).count();
+    assert_eq!((count(201), count(409)), (1, 15));
+}
+
+#[test]
+fn waiting_commands_share_a_commit_and_one_that_fails_in_sql_fails_alone() {
+    let demo = Almanac::demo();
+    let (admin, mut database) = (demo.api("admin"), demo.database());
+    let mut behind_a_lock = |requests: Vec<(&str, Value)>| -> Vec<u16> {
+        database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
+        thread::scope(|scope| {
+            let send = |(path, body): &(&str, Value)| admin.post(path, body).status;
+            let sent: Vec<_> = requests.iter().map(|it| scope.spawn(move || send(it))).collect();
+            database.wait_for_a_blocked_writer();
+            // Nothing shows that the rest have queued; if they have not, they only share less.
+            thread::sleep(std::time::Duration::from_secs(1));
+            database.run("COMMIT");
+            sent.into_iter().map(|request| request.join().unwrap()).collect()
+        })
+    };
+    let games =
+        |prefix: &'static str| (0..8).map(move |n| ("/v1/games", game(&format!("{prefix}{n}"))));
+    let taken =
+        ("/v1/users", json!({ "name": "Twin", "email": "editor@vanguard.example", "grants": [] }));
+
+    assert_eq!(behind_a_lock(games("shared").collect()), [201; 8]);
+    let statuses = behind_a_lock(games("mixed").chain([taken]).collect());
+    assert_eq!(statuses, [201, 201, 201, 201, 201, 201, 201, 201, 409]);
+    let commits = database.run("SELECT DISTINCT xmin::text FROM events WHERE data LIKE '%shared%'");
+    assert!(commits.len() < 8, "each command had a commit of its own");
+    assert_verifies(&demo);
+}
+
+#[test]
+fn an_idempotency_key_repeats_the_first_answer_less_its_secret_on_any_node() {
+    let demo = Almanac::demo();
+    let keyed = |node: &Almanac, who| node.api(who).header("idempotency-key", "k1");
+    let request = json!({ "name": "Scripts" });
+    let mut first = keyed(&demo, "admin").post("/v1/tokens", &request).expect(201).json();
+    let size = demo.log_size();
+
+    let repeat = keyed(&demo.another_node(), "admin").post("/v1/tokens", &request).expect(201);
+    assert!(first.as_object_mut().unwrap().remove("token").is_some());
+    assert_eq!(repeat.json(), first);
+    keyed(&demo, "admin").post("/v1/tokens", &json!({ "name": "Other" })).problem(422);
+    assert_eq!(demo.log_size(), size);
+
+    let publish = demo.approved(DEV, &json!({ "title": "Once", "put": [event("a")] })) + "/publish";
+    let [first, again] =
+        [(); 2].map(|()| keyed(&demo, "editor").post(&publish, &json!({})).expect(200));
+    assert_eq!(first.text, again.text);
+
+    demo.database().run("UPDATE idempotency SET answered_at = now() - interval '25 hours'");
+    assert!(
+        keyed(&demo, "admin").post("/v1/tokens", &request).expect(201).json()["token"].is_string()
+    );
+}
+
+#[test]
+fn a_commit_that_is_cut_off_is_carried_out_exactly_once() {
+    let demo = Almanac::demo();
+    let proxy = Proxy::to(&demo.database());
+    let node = demo.another_node_at(&proxy.url);
+    for cut in [Cut::BeforeCommit, Cut::AfterCommit] {
+        let size = demo.log_size();
+        proxy.plan(cut);
+        node.api("editor").post(&format!("{DEV}/changes"), &json!({ "title": "Once" })).expect(201);
+        assert!(proxy.has_cut());
+        assert_eq!(demo.log_size(), size + 1, "{cut:?}");
+    }
+}
+
+#[test]
+fn a_frozen_node_cannot_keep_the_head() {
+    let demo = Almanac::demo();
+    let (frozen, mut database) = (demo.another_node(), demo.database());
+    database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
+    thread::scope(|scope| {
+        let stalled = scope.spawn(|| frozen.api("admin").post("/v1/games", &game("stalled")));
+        database.wait_for_a_blocked_writer();
+        frozen.signal(Signal::SIGSTOP);
+        database.run("COMMIT");
+        let meanwhile = demo.api("admin").post("/v1/games", &game("meanwhile"));
+        frozen.signal(Signal::SIGCONT);
+        meanwhile.expect(201);
+        stalled.join().unwrap().expect(201);
+    });
+    assert_verifies(&frozen);
+}
+
+#[test]
+fn the_database_itself_refuses_to_rewrite_the_log() {
+    let demo = Almanac::demo();
+    let mut database = demo.database();
+    for rewrite in ["UPDATE events SET data = '{}'", "DELETE FROM events", "TRUNCATE events"] {
+        let refusal = database.try_run(rewrite).unwrap_err().to_string();
+        assert!(refusal.contains("the log is append-only"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_node_that_meets_an_unknown_event_serves_polls_but_stops_writing() {
+    let demo = Almanac::demo();
+    let position = demo.log_size();
+    let Record { entry, hash, salt, data } =
+        Record::seal("{}".into(), Hash([0; 32]), |data_hash| Entry {
+            position,
+            time: chrono::Utc::now(),
+            stream: StreamId(position),
+            version: 1,
+            r#type: "quest.invented".into(),
+            schema: 1,
+            actor: Actor::System,
+            data_hash,
+        });
+    demo.database().run(&format!(
+        "INSERT INTO events
+         VALUES ({position}, '{entry}', decode('{hash}', 'base64'), decode('{salt}', 'base64'), '{data}');
+         UPDATE log_head SET size = size + 1"
+    ));
+
+    // With no notification, only the node's own polling can find it.
+    let unready = || Some(demo.anonymous().get("/readyz")).filter(|reply| reply.status != 200);
+    assert!(eventually("it is not ready", unready).refusal(503).contains("quest.invented"));
+    for node in [&demo, &demo.another_node()] {
+        node.anonymous().get("/readyz").problem(503);
+        node.api("admin").post("/v1/games", &game("orbit")).problem(503);
+        node.api("server").get(&format!("{PROD}/snapshot")).expect(200);
+    }
+}
+
+#[test]
+fn dropped_read_models_are_rebuilt_with_identical_rows() {
+    let demo = Almanac::demo();
+    demo.publish(PROD, &[event("a")]);
+    let removal = demo.approved(PROD, &json!({ "title": "Drop", "remove": ["event/a"] }));
+    demo.api("editor").post(&format!("{removal}/comments"), &json!({ "text": "Why?" })).expect(201);
+    demo.api("editor").post(&format!("{removal}/publish"), &json!({})).expect(200);
+    let mut database = demo.database();
+    let rows = read_models(&mut database);
+    assert!(rows.iter().all(|table| !table.is_empty()));
+
+    database.run("DROP SCHEMA read CASCADE");
+    let rebuild = almanac().arg("rebuild").arg("--data").arg(demo.data()).output().unwrap();
+    assert!(rebuild.status.success(), "{rebuild:?}");
+    assert_eq!(read_models(&mut database), rows);
+
+    database.run("DROP TABLE read.releases");
+    let _a_start_notices = demo.another_node();
+    assert_eq!(read_models(&mut database), rows);
+    demo.publish(PROD, &[event("b")]);
+}

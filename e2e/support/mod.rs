@@ -1,0 +1,39 @@
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+mod database;
+mod http;
+mod process;
+mod proxy;
+
+pub use database::Database;
+pub use http::{Api, Reply};
+pub use process::{Almanac, almanac, scratch};
+pub use proxy::{Cut, Proxy};
+
+pub const PROD: &str = "/v1/games/vanguard/environments/prod";
+pub const DEV: &str = "/v1/games/vanguard/environments/dev";
+
+/// Polls until `probe` gives something. The deadline only ends a test that has already failed.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
+
+/// An event that lasts the first week of March 2090.
+pub fn event(id: &str) -> Value {
+    json!({
+        "kind": "event", "id": id, "name": format!("Event {id}"),
+        "schedule": {
+            "type": "once", "zone": "Europe/Berlin", "start": "2090-03-01T10:00", "duration": "P7D",
+        },
+    })
+}

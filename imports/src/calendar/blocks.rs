@@ -1,0 +1,58 @@
+//! Cuts a calendar into its events, so that each has a line number and one broken event does not
+//! take the rest with it.
+
+use crate::{Unreadable, text};
+
+/// One `VEVENT`'s own properties, unfolded. Its alarms are left out: their descriptions and
+/// durations are not the event's.
+#[derive(Debug)]
+pub struct Block {
+    pub line: usize,
+    pub properties: Vec<String>,
+    /// Whether its `END:VEVENT` was found.
+    pub complete: bool,
+}
+
+pub fn events(file: &[u8]) -> Result<Vec<Block>, Unreadable> {
+    let mut blocks: Vec<Block> = Vec::new();
+    let (mut is_calendar, mut depth) = (false, 0_usize);
+    for (line, bytes) in unfolded(&text::ascii_compatible(file)) {
+        let content = text::decode(&bytes);
+        let (name, value) = content.trim().split_once(':').unwrap_or_default();
+        let is = |word: &str, expected: &str| word.eq_ignore_ascii_case(expected);
+        match blocks.last_mut() {
+            _ if is(name, "BEGIN") && is(value, "VCALENDAR") => is_calendar = true,
+            _ if is(name, "BEGIN") && is(value, "VEVENT") => {
+                blocks.push(Block { line, properties: Vec::new(), complete: false });
+                depth = 1;
+            }
+            _ if depth == 0 => {}
+            _ if is(name, "BEGIN") => depth += 1,
+            Some(block) if is(name, "END") => {
+                depth -= 1;
+                block.complete = depth == 0 && is(value, "VEVENT");
+            }
+            Some(block) if depth == 1 => block.properties.push(content.trim().into()),
+            _ => {}
+        }
+    }
+    if is_calendar { Ok(blocks) } else { Err(Unreadable::UnknownFormat) }
+}
+
+/// Each content line with the number of the line that it starts on. Folds are joined as bytes,
+/// because a writer may fold in the middle of a character.
+fn unfolded(file: &[u8]) -> Vec<(usize, Vec<u8>)> {
+    let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
+    let mut lines: Vec<(usize, Vec<u8>)> = Vec::new();
+    for (index, mut line) in file.split(|byte| *byte == line_end).enumerate() {
+        while let [rest @ .., b'\r'] = line {
+            line = rest;
+        }
+        match (line, lines.last_mut()) {
+            ([b' ' | b'\t', rest @ ..], Some((_, last))) => last.extend(rest),
+            _ if line.trim_ascii().is_empty() => {}
+            _ => lines.push((index + 1, line.into())),
+        }
+    }
+    lines
+}

@@ -1,0 +1,129 @@
+use manifests::Kind;
+use serde_json::{Value, json};
+
+use crate::{Import, Options, Unreadable, read};
+
+fn calendar(events: &[&str]) -> String {
+    let events = events.iter().map(|lines| format!("BEGIN:VEVENT\n{lines}\nEND:VEVENT\n"));
+    format!("BEGIN:VCALENDAR\n{}END:VCALENDAR\n", events.collect::<String>()).replace('\n', "\r\n")
+}
+
+fn try_import(file: impl AsRef<[u8]>, zone: Option<&str>) -> Result<Import, Unreadable> {
+    read(file.as_ref(), &Options { kind: Kind::Event, zone: zone.map(|it| it.parse().unwrap()) })
+}
+
+#[track_caller]
+fn only_manifest(file: impl AsRef<[u8]>) -> Value {
+    let import = try_import(file, Some("Asia/Seoul")).unwrap();
+    assert_eq!((import.manifests.len(), import.rejected), (1, Vec::new()));
+    import.manifests[0].json().clone()
+}
+
+#[track_caller]
+fn schedule(times: &str) -> Value {
+    only_manifest(calendar(&[&format!("SUMMARY:A\n{times}")]))["schedule"].clone()
+}
+
+const HOUR: &str = "DTSTART:20270112T100000\nDTEND:20270112T110000";
+
+#[test]
+fn an_all_day_event_ends_at_the_start_of_its_dtend_in_the_given_zone() {
+    let expected = json!({
+        "type": "once", "zone": "Asia/Seoul", "start": "2027-12-24T00:00", "end": "2027-12-27T00:00",
+    });
+    assert_eq!(schedule("DTSTART;VALUE=DATE:20271224\nDTEND;VALUE=DATE:20271227"), expected);
+    assert_eq!(schedule("DTSTART;VALUE=DATE:20271224")["duration"], "P1D");
+}
+
+#[test]
+fn a_time_keeps_its_own_zone_and_an_end_in_another_is_converted() {
+    let flight = schedule("DTSTART;TZID=\"Europe/Berlin\":20270112T100000\nDTEND:20270112T120000Z");
+    assert_eq!(
+        (&flight["zone"], &flight["end"]),
+        (&json!("Europe/Berlin"), &json!("2027-01-12T13:00"))
+    );
+    assert_eq!(schedule("DTSTART:20270112T100000Z\nDURATION:PT90M")["zone"], "UTC");
+}
+
+#[test]
+fn text_is_unescaped_and_an_alarm_is_not_the_event() {
+    let alarm = "BEGIN:VALARM\nDESCRIPTION:Ring\nDURATION:PT5M\nEND:VALARM";
+    let manifest = only_manifest(calendar(&[&format!("{alarm}\nsummary:One\\, two\\; 3\n{HOUR}")]));
+    assert_eq!(
+        (&manifest["name"], &manifest["description"]),
+        (&json!("One, two; 3"), &Value::Null)
+    );
+    let described = calendar(&[&format!("SUMMARY:A\nDESCRIPTION:a\\nb\\\\n\n{HOUR}")]);
+    assert_eq!(only_manifest(described)["description"], "a\nb\\n");
+}
+
+#[test]
+fn a_line_folded_inside_a_character_reads_whole() {
+    let file = calendar(&[&format!("SUMMARY:@\n{HOUR}")]);
+    let (before, after) = file.split_once('@').unwrap();
+    let file = [before.as_bytes(), b"\xE6\x98\r\n \xA5", after.as_bytes()].concat();
+    assert_eq!(only_manifest(file)["name"], "春");
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_manifest() {
+    let file = calendar(&[&format!("SUMMARY:Fête d'\n été\n{HOUR}")]);
+    let expected = only_manifest(&file);
+    assert_eq!((&expected["id"], &expected["name"]), (&json!("fete-d-ete"), &json!("Fête d'été")));
+    let marked = format!("\u{feff}{file}");
+    for saved in [
+        file.replace("\r\n", "\n").into_bytes(),
+        file.replace("\r\n", "\r").into_bytes(),
+        file.replace("\r\n", "\r\n\r\n").into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        file.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        encoding_rs::WINDOWS_1252.encode(&file).0.into(),
+        marked.clone().into_bytes(),
+    ] {
+        assert_eq!(only_manifest(saved), expected);
+    }
+}
+
+#[test]
+fn a_uid_that_is_no_id_becomes_one_that_no_other_uid_becomes() {
+    let id =
+        |uid| only_manifest(calendar(&[&format!("UID:{uid}\nSUMMARY:A\n{HOUR}")]))["id"].clone();
+    assert_eq!(id("raid_2027.1"), "raid_2027.1");
+    assert!(id("x1@a.example").as_str().unwrap().starts_with("x1-"));
+    assert_ne!(id("x1@a.example"), id("x1@b.example"));
+}
+
+#[test]
+fn what_cannot_be_read_is_listed_by_line_and_the_rest_goes_on() {
+    for (lines, reason) in [
+        (format!("SUMMARY:B\nRRULE:FREQ=DAILY\n{HOUR}"), "B: it recurs (RRULE)"),
+        (format!("SUMMARY:B\nSTATUS:CANCELLED\n{HOUR}"), "B: it is cancelled"),
+        (format!("SUMMARY:a\n{HOUR}"), "the event on line 2 already has the id a"),
+        (format!("SUMMARY:B\n{HOUR}\nDTEND:20270113T000000"), "it has DTEND twice"),
+        (format!("SUMMARY:B\nstray words\n{HOUR}"), "\"stray words\" is not NAME:value"),
+        (HOUR.into(), "no SUMMARY"),
+        ("SUMMARY:B\nDTSTART:20270230T100000".into(), "\"20270230T100000\", which is not a date"),
+        ("SUMMARY:B\nDTSTART:20270112T100000".into(), "no DTEND or DURATION"),
+        ("SUMMARY:B\nDTSTART;TZID=Mars:20270112T100000".into(), "\"Mars\" is not an IANA zone"),
+        ("SUMMARY:B\nDTSTART:20270112\nDTEND:20270111".into(), "must come after the start"),
+    ] {
+        let import =
+            try_import(calendar(&[&format!("SUMMARY:A\n{HOUR}"), &lines]), Some("UTC")).unwrap();
+        assert_eq!((import.manifests.len(), import.rejected[0].line), (1, 7));
+        assert!(import.rejected[0].message.contains(reason), "{:?}", import.rejected);
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_says_so() {
+    let file = calendar(&[&format!("SUMMARY:A\n{HOUR}")]);
+    let import = try_import(file.split_once("END:VEVENT").unwrap().0, Some("UTC")).unwrap();
+    assert!(import.manifests.is_empty() && import.rejected[0].message.contains("cut short"));
+}
+
+#[test]
+fn a_zone_is_never_guessed() {
+    let floating = calendar(&[&format!("SUMMARY:A\n{HOUR}")]);
+    assert_eq!(try_import(floating, None).unwrap_err(), Unreadable::NeedsZone { line: 2 });
+    assert_eq!(try_import("name,start\n", None).unwrap_err(), Unreadable::UnknownFormat);
+}

@@ -1,0 +1,108 @@
+//! Each event in words, for the audit index.
+
+use events::access::Grants;
+use events::event::Bearer;
+use events::{Actor, EnvironmentId, Event, Recorded};
+use manifests::time::Instant;
+use manifests::{Id, Ref, listed};
+use serde::Serialize;
+
+use crate::{Change, State};
+
+#[derive(Debug, Serialize)]
+pub(super) struct IndexRow {
+    position: u64,
+    time: Instant,
+    r#type: String,
+    actor: Actor,
+    game: Option<Id>,
+    environment: Option<Id>,
+    change: Option<u64>,
+    r#ref: Option<Ref>,
+    summary: String,
+    comment: Option<String>,
+}
+
+impl IndexRow {
+    /// `change` is the one that the event is a step of, as the event leaves it.
+    pub fn new(before: &State, recorded: &Recorded, change: Option<&Change>) -> Self {
+        let Recorded { entry, event, .. } = recorded;
+        let environment = change.map(|it| &it.content.environment).or(environment(before, event));
+        let created = if let Event::GameCreated(it) = event { Some(&it.game) } else { None };
+        Self {
+            position: entry.position,
+            time: entry.time,
+            r#type: entry.r#type.clone(),
+            actor: entry.actor,
+            game: environment.map(|it| &it.game).or(created).cloned(),
+            environment: environment.map(|it| it.name.clone()),
+            change: change.map(|change| change.id.0),
+            r#ref: match event {
+                Event::ManifestPublished(it) => Some(it.manifest.reference.clone()),
+                Event::ManifestRetired(it) => Some(it.reference.clone()),
+                _ => None,
+            },
+            summary: summary(before, event, change),
+            comment: match event {
+                Event::ChangeApproved(it) => it.comment.clone(),
+                Event::ChangeRejected(it) => it.comment.clone(),
+                Event::ChangeCommented(it) => Some(it.text.clone()),
+                _ => None,
+            },
+        }
+    }
+}
+
+fn environment<'a>(before: &'a State, event: &'a Event) -> Option<&'a EnvironmentId> {
+    let bearer = match event {
+        Event::EnvironmentCreated(it) => return Some(&it.environment),
+        Event::ZonePinned(it) => return Some(&it.environment),
+        Event::ManifestPublished(it) => return Some(&it.environment),
+        Event::ManifestRetired(it) => return Some(&it.environment),
+        Event::TokenIssued(it) => &it.bearer,
+        Event::TokenRevoked(it) => &before.token(it.token)?.1.bearer,
+        _ => return None,
+    };
+    if let Bearer::Server(environment) = bearer { Some(environment) } else { None }
+}
+
+fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
+    let change = change.map(|it| format!("change {}, {}", it.id, it.content.title));
+    let change = change.unwrap_or_default();
+    match event {
+        Event::LogStarted(_) => "started the log".into(),
+        Event::UserCreated(it) => format!("added {} with {}", it.user, roles(&it.grants)),
+        Event::RolesChanged(it) => format!("left {} with {}", it.user, roles(&it.grants)),
+        Event::TokenIssued(it) => format!("issued token {}, {}", it.token, it.name),
+        Event::TokenRevoked(it) => {
+            let name = before.token(it.token).map_or("", |(_, token)| &token.name);
+            format!("revoked token {}, {name}", it.token)
+        }
+        Event::GameCreated(it) => format!("created the game {}", it.name),
+        Event::EnvironmentCreated(it) => format!("created the environment {}", it.environment),
+        Event::ChangeOpened(_) => format!("opened {change}"),
+        Event::ChangeRevised(_) => format!("revised {change}"),
+        Event::ChangeSubmitted(_) => format!("submitted {change}"),
+        Event::ChangeApproved(_) => format!("approved {change}"),
+        Event::ChangeRejected(_) => format!("rejected {change}"),
+        Event::ChangeWithdrawn(_) => format!("withdrew {change}"),
+        Event::ChangeCommented(_) => format!("commented on {change}"),
+        Event::ZonePinned(it) => format!("pinned the rules of the zone {}", it.zone),
+        Event::ManifestPublished(it) => {
+            format!("published {}, {}", it.manifest.reference, it.manifest.name)
+        }
+        Event::ManifestRetired(it) => format!("retired {}", it.reference),
+        Event::ReleasePublished(it) => format!("published release {} from {change}", it.release),
+    }
+}
+
+fn roles(grants: &Grants) -> String {
+    let roles = grants.0.iter().map(|grant| {
+        format!("{} on {}", grant.role, grant.game.as_ref().map_or("all games", Id::as_str))
+    });
+    if grants.0.is_empty() {
+        "no role".into()
+    } else {
+        format!("the role {}", listed(roles, "and"))
+    }
+}

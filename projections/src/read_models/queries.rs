@@ -1,0 +1,194 @@
+//! What the API asks of the read models.
+
+use std::error::Error;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use events::event::Content;
+use events::{ChangeId, EnvironmentId, Event, store};
+use manifests::{Catalogue, Edit, Manifest, Ref, diff};
+use sqlx::types::Json;
+use sqlx::{PgPool, Result};
+
+use crate::api::{
+    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, ManifestVersion, ReleaseView,
+};
+
+/// Up to `limit` rows that come after the one whose key is `cursor`.
+#[derive(Debug, Clone, Copy)]
+pub struct Slice {
+    pub cursor: Option<i64>,
+    pub limit: i64,
+}
+
+/// Newest first.
+pub async fn changes(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    states: &[ChangeState],
+    slice: Slice,
+) -> Result<Vec<ChangeSummary>> {
+    let states: Vec<String> = states.iter().map(ChangeState::to_string).collect();
+    let rows = sqlx::query_scalar!(
+        r#"SELECT view AS "view: Json<ChangeSummary>" FROM read.changes
+           WHERE game = $1 AND environment = $2 AND state = ANY($3) AND id < $4
+           ORDER BY id DESC LIMIT $5"#,
+        environment.game.as_str(),
+        environment.name.as_str(),
+        &states,
+        slice.cursor.unwrap_or(i64::MAX),
+        slice.limit,
+    );
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
+}
+
+/// A change as it was last written, compared with the versions that it was written against.
+pub async fn change(db: &PgPool, id: ChangeId) -> Result<Option<ChangeView>> {
+    let row = sqlx::query!(
+        r#"SELECT view AS "view: Json<ChangeSummary>", content_position
+           FROM read.changes WHERE id = $1"#,
+        id.0.cast_signed(),
+    );
+    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
+    let content = content(db, row.content_position.cast_unsigned()).await?;
+    Ok(Some(ChangeView::new(row.view.0, &content, &bases(db, &content).await?)))
+}
+
+async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
+    let record = store::read(db, position..position + 1).await?.pop();
+    match record.ok_or(sqlx::Error::RowNotFound)?.open().map_err(sqlx::Error::decode)?.event {
+        Event::ChangeOpened(opened) => Ok(opened.content),
+        Event::ChangeRevised(revised) => Ok(revised.content),
+        _ => Err(sqlx::Error::RowNotFound),
+    }
+}
+
+async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
+    let (refs, releases): (Vec<_>, Vec<_>) =
+        content.bases.iter().map(|(it, release)| (it.to_string(), i64::from(*release))).unzip();
+    let rows = sqlx::query_scalar!(
+        r#"SELECT manifest AS "manifest!: Json<Manifest>"
+           FROM unnest($3::text[], $4::bigint[]) AS base (ref, release)
+           JOIN read.manifest_versions USING (ref, release)
+           WHERE game = $1 AND environment = $2"#,
+        content.environment.game.as_str(),
+        content.environment.name.as_str(),
+        &refs,
+        &releases,
+    );
+    let put = rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect();
+    Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))
+}
+
+/// Oldest first.
+pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec<Activity>> {
+    let rows = sqlx::query!(
+        "SELECT position, time, type, actor, comment FROM read.audit_index
+         WHERE change = $1 AND position > $2 ORDER BY position LIMIT $3",
+        change.0.cast_signed(),
+        slice.cursor.unwrap_or(-1),
+        slice.limit,
+    );
+    let steps = rows.fetch_all(db).await?.into_iter().map(|row| {
+        Ok(Activity {
+            position: row.position.cast_unsigned(),
+            time: row.time,
+            r#type: row.r#type,
+            actor: parsed(&row.actor)?,
+            comment: row.comment,
+        })
+    });
+    steps.collect()
+}
+
+/// Newest first.
+pub async fn releases(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    slice: Slice,
+) -> Result<Vec<ReleaseView>> {
+    let rows = sqlx::query_scalar!(
+        r#"SELECT view AS "view: Json<ReleaseView>" FROM read.releases
+           WHERE game = $1 AND environment = $2 AND release < $3
+           ORDER BY release DESC LIMIT $4"#,
+        environment.game.as_str(),
+        environment.name.as_str(),
+        slice.cursor.unwrap_or(i64::MAX),
+        slice.limit,
+    );
+    Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
+}
+
+pub async fn release(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    number: u32,
+) -> Result<Option<ReleaseView>> {
+    let slice = Slice { cursor: Some(i64::from(number) + 1), limit: 1 };
+    Ok(releases(db, environment, slice).await?.pop().filter(|it| it.release == number))
+}
+
+/// Newest first.
+pub async fn history(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    reference: &Ref,
+    slice: Slice,
+) -> Result<Vec<ManifestVersion>> {
+    let rows = sqlx::query!(
+        r#"SELECT view AS "release: Json<ReleaseView>", manifest AS "after: Json<Manifest>",
+               lead(manifest) OVER (ORDER BY release DESC) AS "before: Json<Manifest>"
+           FROM read.manifest_versions JOIN read.releases USING (game, environment, release)
+           WHERE game = $1 AND environment = $2 AND ref = $3 AND release < $4
+           ORDER BY release DESC LIMIT $5"#,
+        environment.game.as_str(),
+        environment.name.as_str(),
+        reference.to_string(),
+        slice.cursor.unwrap_or(i64::MAX),
+        slice.limit,
+    );
+    let versions = rows.fetch_all(db).await?.into_iter().map(|row| ManifestVersion {
+        release: row.release.release,
+        change: row.release.change,
+        published_at: row.release.published_at,
+        published_by: row.release.published_by,
+        diff: diff(reference, row.before.as_deref(), row.after.as_deref()),
+        manifest: row.after.map(|manifest| manifest.0),
+    });
+    Ok(versions.collect())
+}
+
+/// Newest first: one environment's events, or the whole log's.
+pub async fn index(
+    db: &PgPool,
+    environment: Option<&EnvironmentId>,
+    slice: Slice,
+) -> Result<Vec<IndexedEvent>> {
+    let rows = sqlx::query!(
+        "SELECT position, time, type, actor, game || '/' || environment AS environment, change,
+             summary
+         FROM read.audit_index
+         WHERE ($1::text IS NULL OR (game = $1 AND environment = $2)) AND position < $3
+         ORDER BY position DESC LIMIT $4",
+        environment.map(|it| it.game.as_str()),
+        environment.map(|it| it.name.as_str()),
+        slice.cursor.unwrap_or(i64::MAX),
+        slice.limit,
+    );
+    let events = rows.fetch_all(db).await?.into_iter().map(|row| {
+        Ok(IndexedEvent {
+            position: row.position.cast_unsigned(),
+            time: row.time,
+            r#type: row.r#type,
+            actor: parsed(&row.actor)?,
+            environment: row.environment.as_deref().map(parsed).transpose()?,
+            change: row.change.map(|id| ChangeId(id.cast_unsigned())),
+            summary: row.summary,
+        })
+    });
+    events.collect()
+}
+
+fn parsed<T: FromStr<Err: Error + Send + Sync + 'static>>(column: &str) -> Result<T> {
+    column.parse().map_err(sqlx::Error::decode)
+}

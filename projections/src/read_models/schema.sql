@@ -1,0 +1,58 @@
+-- The read models. Every row follows from the log, so these tables have no migrations: when this
+-- file or what is written to it changes, `VERSION` in mod.rs goes up and they are rebuilt.
+--
+-- `view` is the row as the API returns it. The other columns are for filters and for analysts.
+DROP SCHEMA IF EXISTS read CASCADE;
+CREATE SCHEMA read;
+
+CREATE TABLE read.changes (
+    id               bigint      PRIMARY KEY,
+    game             text        NOT NULL,
+    environment      text        NOT NULL,
+    title            text        NOT NULL,
+    state            text        NOT NULL,
+    opened_at        timestamptz NOT NULL,
+    updated_at       timestamptz NOT NULL,
+    -- Of the event that holds its manifests.
+    content_position bigint      NOT NULL,
+    view             jsonb       NOT NULL
+);
+
+CREATE INDEX ON read.changes (game, environment, id);
+
+CREATE TABLE read.releases (
+    game         text        NOT NULL,
+    environment  text        NOT NULL,
+    release      bigint      NOT NULL,
+    change       bigint      NOT NULL,
+    published_at timestamptz NOT NULL,
+    published_by text        NOT NULL,
+    view         jsonb       NOT NULL,
+    PRIMARY KEY (game, environment, release)
+);
+
+CREATE TABLE read.manifest_versions (
+    game        text   NOT NULL,
+    environment text   NOT NULL,
+    ref         text   NOT NULL,
+    release     bigint NOT NULL,
+    -- Null where the release removed it.
+    manifest    jsonb,
+    PRIMARY KEY (game, environment, ref, release)
+);
+
+CREATE TABLE read.audit_index (
+    position    bigint      PRIMARY KEY,
+    time        timestamptz NOT NULL,
+    type        text        NOT NULL,
+    actor       text        NOT NULL,
+    game        text,
+    environment text,
+    change      bigint,
+    ref         text,
+    summary     text        NOT NULL,
+    comment     text
+);
+
+CREATE INDEX ON read.audit_index (game, environment, position);
+CREATE INDEX ON read.audit_index (change, position) WHERE change IS NOT NULL;

@@ -1,0 +1,129 @@
+use std::sync::Arc;
+
+use events::event::{ChangeOpened, Content};
+use events::{ChangeId, Entry, Event, Recorded, UserId};
+use manifests::time::Instant;
+use manifests::{Catalogue, Digest};
+
+use super::State;
+use crate::api::{ChangeState, ChangeSummary, ChangeView};
+
+/// Manifests to put or remove in one environment, on their way through review.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub id: ChangeId,
+    pub content: Arc<Content>,
+    pub digest: Digest,
+    pub state: ChangeState,
+    /// All who wrote any of it, the opener first.
+    pub authors: Vec<UserId>,
+    /// Who approved this digest.
+    pub approvals: Vec<UserId>,
+    pub approvals_needed: u8,
+    /// Of the event that holds `content`.
+    pub(crate) content_position: u64,
+    opened_at: Instant,
+    updated_at: Instant,
+    release: Option<u32>,
+}
+
+impl State {
+    /// What `recorded` makes of the change that it is a step of, even if that closes the change.
+    pub fn change_after(&self, recorded: &Recorded) -> Option<Change> {
+        let Recorded { entry, event, .. } = recorded;
+        if let Event::ChangeOpened(opened) = event {
+            let approvals = self.environments.get(&opened.content.environment)?.approvals;
+            return Some(Change::opened(opened, entry, approvals));
+        }
+        let mut change = Change::clone(self.changes.get(&event.change()?)?);
+        change.apply(event, entry);
+        Some(change)
+    }
+}
+
+impl Change {
+    fn opened(event: &ChangeOpened, entry: &Entry, approvals_needed: u8) -> Self {
+        Self {
+            id: event.change,
+            content: event.content.clone(),
+            digest: event.digest,
+            state: ChangeState::Draft,
+            authors: entry.actor.user().into_iter().collect(),
+            approvals: Vec::new(),
+            approvals_needed,
+            content_position: entry.position,
+            opened_at: entry.time,
+            updated_at: entry.time,
+            release: None,
+        }
+    }
+
+    fn apply(&mut self, event: &Event, entry: &Entry) {
+        self.updated_at = entry.time;
+        let actor = entry.actor.user();
+        match event {
+            Event::ChangeRevised(revised) => {
+                self.content = revised.content.clone();
+                self.content_position = entry.position;
+                self.digest = revised.digest;
+                self.state = ChangeState::Draft;
+                self.approvals.clear();
+                self.authors.extend(actor.filter(|actor| !self.authors.contains(actor)));
+            }
+            Event::ChangeSubmitted(_) => self.count_approvals(),
+            Event::ChangeApproved(_) => {
+                self.approvals.extend(actor);
+                self.count_approvals();
+            }
+            Event::ChangeRejected(_) => self.state = ChangeState::Rejected,
+            Event::ChangeWithdrawn(_) => self.state = ChangeState::Withdrawn,
+            Event::ReleasePublished(published) => {
+                self.state = ChangeState::Published;
+                self.release = Some(published.release);
+            }
+            _ => {}
+        }
+    }
+
+    fn count_approvals(&mut self) {
+        let enough = self.approvals_missing() == 0;
+        self.state = if enough { ChangeState::Approved } else { ChangeState::InReview };
+    }
+
+    pub fn approvals_missing(&self) -> usize {
+        usize::from(self.approvals_needed).saturating_sub(self.approvals.len())
+    }
+
+    pub fn summary(&self) -> ChangeSummary {
+        ChangeSummary {
+            id: self.id,
+            game: self.content.environment.game.clone(),
+            environment: self.content.environment.name.clone(),
+            title: self.content.title.clone(),
+            state: self.state,
+            digest: self.digest,
+            authors: self.authors.clone(),
+            approvals: self.approvals.clone(),
+            approvals_needed: self.approvals_needed,
+            manifests: self.content.edit.refs().count(),
+            opened_at: self.opened_at,
+            updated_at: self.updated_at,
+            release: self.release,
+        }
+    }
+}
+
+impl ChangeView {
+    /// The view of a change against `before`, with no findings and not overtaken.
+    pub fn new(summary: ChangeSummary, content: &Content, before: &Catalogue) -> Self {
+        Self {
+            summary,
+            put: content.edit.put.clone(),
+            remove: content.edit.remove.clone(),
+            adopt_zones: content.edit.zones.keys().cloned().collect(),
+            overtaken: Vec::new(),
+            findings: Vec::new(),
+            diff: content.edit.diff(before),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+use std::collections::BTreeMap;
+
+use events::EnvironmentId;
+use events::event::Content;
+use imbl::OrdMap;
+use manifests::{Catalogue, Edit, Manifest, Ref};
+
+use crate::api::ManifestView;
+
+/// One stage of a game, at its latest release.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Environment {
+    pub id: EnvironmentId,
+    /// How many people must approve a change.
+    pub approvals: u8,
+    /// 0 before the first.
+    pub release: u32,
+    pub catalogue: Catalogue,
+    /// The position of the last event that affects its delivery.
+    pub log_position: u64,
+    /// The position of the event that created it.
+    pub(crate) created_at: u64,
+    /// The release that last wrote each manifest.
+    pub(crate) versions: OrdMap<Ref, u32>,
+    /// The events of a release whose `release.published` is still to come.
+    pub(crate) staged: Edit,
+}
+
+impl Environment {
+    pub(super) fn new(id: EnvironmentId, approvals: u8, position: u64) -> Self {
+        Self {
+            id,
+            approvals,
+            release: 0,
+            catalogue: Catalogue::default(),
+            log_position: position,
+            created_at: position,
+            versions: OrdMap::new(),
+            staged: Edit::default(),
+        }
+    }
+
+    /// This environment once `edit` is its next release, closed by the event at `position`.
+    #[must_use]
+    pub fn released(&self, edit: &Edit, position: u64) -> Self {
+        let release = self.release + 1;
+        let mut versions = self.versions.clone();
+        for (reference, manifest) in edit.entries() {
+            match manifest {
+                Some(_) => versions.insert(reference.clone(), release),
+                None => versions.remove(reference),
+            };
+        }
+        Self {
+            id: self.id.clone(),
+            release,
+            catalogue: self.catalogue.edited(edit),
+            log_position: position,
+            versions,
+            staged: Edit::default(),
+            ..*self
+        }
+    }
+
+    /// The version that each ref that `edit` touches has now.
+    pub fn bases(&self, edit: &Edit) -> BTreeMap<Ref, u32> {
+        edit.refs().filter_map(|it| Some((it.clone(), *self.versions.get(it)?))).collect()
+    }
+
+    /// The refs of `content` that a release has changed since it was written.
+    pub fn overtaken(&self, content: &Content) -> Vec<Ref> {
+        let moved_on = |it: &&Ref| self.versions.get(*it) != content.bases.get(*it);
+        content.edit.refs().filter(moved_on).cloned().collect()
+    }
+
+    pub fn manifest_view(&self, manifest: &Manifest) -> ManifestView {
+        ManifestView {
+            reference: manifest.reference.clone(),
+            release: self.versions.get(&manifest.reference).copied().unwrap_or(self.release),
+            when: self.catalogue.when(manifest),
+            manifest: manifest.clone(),
+        }
+    }
+}

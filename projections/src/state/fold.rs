@@ -1,0 +1,150 @@
+//! The fold. The server, the time machine and an auditor's offline replay all call this one.
+
+use std::sync::Arc;
+
+use chrono::SubsecRound;
+use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded};
+use manifests::time::{Instant, rfc3339};
+
+use super::{Environment, State, Token};
+
+/// An event that cannot follow the ones before it.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Inconsistent(String);
+
+fn expect<T: PartialEq + std::fmt::Display>(
+    what: &str,
+    expected: &T,
+    found: &T,
+) -> Result<(), Inconsistent> {
+    let mismatch = || Inconsistent(format!("expected {what} {expected}, found {found}"));
+    (expected == found).then_some(()).ok_or_else(mismatch)
+}
+
+fn absent(what: &str, id: impl std::fmt::Display) -> Inconsistent {
+    Inconsistent(format!("it names {what} {id}, which does not exist at that point"))
+}
+
+impl State {
+    /// The time that the next event gets when the clock shows `now`: cut to the microseconds that
+    /// an entry holds, and never before the last event's.
+    pub fn next_time(&self, now: Instant) -> Instant {
+        now.trunc_subsecs(6).max(self.time)
+    }
+
+    /// Wraps `event` as the next record of this log.
+    pub fn seal(&self, event: &Event, actor: Actor, now: Instant, salt: Hash) -> Record {
+        let (stream, version) = self.streams.place(event, self.size());
+        Record::seal(event.encode(), salt, |data_hash| Entry {
+            position: self.size(),
+            time: self.next_time(now),
+            stream,
+            version,
+            r#type: event.name().into(),
+            schema: Event::SCHEMA,
+            actor,
+            data_hash,
+        })
+    }
+
+    /// Folds in the next event. On an error the state is as it was.
+    pub fn fold(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
+        let Recorded { entry, hash, event } = recorded;
+        expect("position", &self.size(), &entry.position)?;
+        let (stream, version) = self.streams.place(event, entry.position);
+        expect("stream", &stream, &entry.stream)?;
+        expect("stream version", &version, &entry.version)?;
+        if entry.time < self.time {
+            let (time, last) = (rfc3339(entry.time), rfc3339(self.time));
+            return Err(Inconsistent(format!("its time, {time}, is before the last, {last}")));
+        }
+        self.apply(recorded)?;
+        self.streams.advance(event, entry.position);
+        self.tree.push(*hash);
+        self.time = entry.time;
+        Ok(())
+    }
+
+    fn apply(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
+        let entry = &recorded.entry;
+        match &recorded.event {
+            Event::LogStarted(it) => {
+                expect("log.started at position", &0, &entry.position)?;
+                self.identity = Some(Arc::new(it.clone()));
+            }
+            Event::UserCreated(it) => drop(self.users.insert(it.user, it.grants.clone().into())),
+            Event::RolesChanged(it) => {
+                let grants = self.users.get_mut(&it.user).ok_or_else(|| absent("user", it.user))?;
+                *grants = it.grants.clone().into();
+            }
+            Event::TokenIssued(it) => {
+                let token = Token {
+                    id: it.token,
+                    name: it.name.clone(),
+                    bearer: it.bearer.clone(),
+                    issued_by: entry.actor,
+                    issued_at: entry.time,
+                };
+                self.tokens.insert(it.hash, token.into());
+                self.tokens_issued += 1;
+            }
+            Event::TokenRevoked(it) => {
+                let (&hash, _) = self.token(it.token).ok_or_else(|| absent("token", it.token))?;
+                self.tokens.remove(&hash);
+            }
+            Event::GameCreated(it) => drop(self.games.insert(it.game.clone(), (*it.name).into())),
+            Event::EnvironmentCreated(it) => {
+                expect("stream version", &1, &entry.version)?;
+                let created =
+                    Environment::new(it.environment.clone(), it.approvals, entry.position);
+                self.environments.insert(it.environment.clone(), created.into());
+            }
+            Event::ChangeOpened(it) => {
+                expect("change", &(self.changes_opened + 1), &it.change.0)?;
+                self.step_change(recorded)?;
+                self.changes_opened += 1;
+            }
+            Event::ChangeRevised(_)
+            | Event::ChangeSubmitted(_)
+            | Event::ChangeApproved(_)
+            | Event::ChangeRejected(_)
+            | Event::ChangeWithdrawn(_)
+            | Event::ChangeCommented(_) => self.step_change(recorded)?,
+            Event::ZonePinned(it) => {
+                let staged = &mut self.environment_mut(&it.environment)?.staged;
+                staged.zones.insert(it.zone.clone(), it.rules.clone());
+            }
+            Event::ManifestPublished(it) => {
+                self.environment_mut(&it.environment)?.staged.put.push(it.manifest.clone());
+            }
+            Event::ManifestRetired(it) => {
+                self.environment_mut(&it.environment)?.staged.remove.push(it.reference.clone());
+            }
+            Event::ReleasePublished(it) => {
+                let environment = self.environment_mut(&it.environment)?;
+                let released = environment.released(&environment.staged, entry.position);
+                expect("release", &released.release, &it.release)?;
+                self.step_change(recorded)?;
+                self.environments.insert(it.environment.clone(), released.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn step_change(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
+        let change = self.change_after(recorded).ok_or_else(|| {
+            Inconsistent("it is a step of a change that is not open at that point".into())
+        })?;
+        if change.state.is_open() {
+            self.changes.insert(change.id, change.into());
+        } else {
+            self.changes.remove(&change.id);
+        }
+        Ok(())
+    }
+
+    fn environment_mut(&mut self, id: &EnvironmentId) -> Result<&mut Environment, Inconsistent> {
+        self.environments.get_mut(id).map(Arc::make_mut).ok_or_else(|| absent("environment", id))
+    }
+}

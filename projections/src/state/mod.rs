@@ -1,0 +1,108 @@
+//! What is true now, folded from the log. It grows with what is current, not with history.
+
+use std::sync::Arc;
+
+use events::access::Grants;
+use events::event::{Bearer, LogStarted};
+use events::{Actor, ChangeId, EnvironmentId, TokenId, Tree, UserId};
+use imbl::OrdMap;
+use manifests::time::Instant;
+use manifests::{Digest, Id};
+
+use crate::api::{EnvironmentView, GameView, TokenView};
+
+mod change;
+mod environment;
+mod fold;
+mod streams;
+
+pub use change::Change;
+pub use environment::Environment;
+pub use fold::Inconsistent;
+
+/// Cheap to clone, so the writer folds into a copy and swaps it in once the commit is durable.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct State {
+    pub tree: Tree,
+    /// Of the last event. No later one is earlier.
+    pub time: Instant,
+    pub identity: Option<Arc<LogStarted>>,
+    pub users: OrdMap<UserId, Arc<Grants>>,
+    /// By the hash of their secret.
+    pub tokens: OrdMap<Digest, Arc<Token>>,
+    /// Their names, by id.
+    pub games: OrdMap<Id, Arc<str>>,
+    pub environments: OrdMap<EnvironmentId, Arc<Environment>>,
+    /// The open ones. Closed ones are in the read models.
+    pub changes: OrdMap<ChangeId, Arc<Change>>,
+    pub changes_opened: u64,
+    pub tokens_issued: u64,
+    streams: streams::Streams,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Token {
+    pub id: TokenId,
+    pub name: String,
+    pub bearer: Bearer,
+    pub issued_by: Actor,
+    pub issued_at: Instant,
+}
+
+impl State {
+    /// How many events have been folded, which is also the position of the next.
+    pub fn size(&self) -> u64 {
+        self.tree.size()
+    }
+
+    /// A token by its id, with the hash of its secret.
+    pub fn token(&self, id: TokenId) -> Option<(&Digest, &Token)> {
+        self.tokens.iter().find(|(_, token)| token.id == id).map(|(hash, token)| (hash, &**token))
+    }
+
+    pub fn environments_of<'a>(&'a self, game: &'a Id) -> impl Iterator<Item = &'a Environment> {
+        self.environments.values().map(Arc::as_ref).filter(move |it| it.id.game == *game)
+    }
+
+    pub fn changes_in<'a>(&'a self, id: &'a EnvironmentId) -> impl Iterator<Item = &'a Change> {
+        self.changes.values().map(Arc::as_ref).filter(move |it| it.content.environment == *id)
+    }
+
+    pub fn game_view(&self, game: &Id) -> Option<GameView> {
+        let mut environments: Vec<_> = self.environments_of(game).collect();
+        environments.sort_by_key(|environment| environment.created_at);
+        Some(GameView {
+            id: game.clone(),
+            name: self.games.get(game)?.to_string(),
+            environments: environments.into_iter().map(|it| self.environment_view(it)).collect(),
+        })
+    }
+
+    pub fn environment_view(&self, environment: &Environment) -> EnvironmentView {
+        EnvironmentView {
+            id: environment.id.name.clone(),
+            approvals: environment.approvals,
+            release: environment.release,
+            open_changes: self.changes_in(&environment.id).count(),
+        }
+    }
+}
+
+impl Token {
+    pub fn view(&self) -> TokenView {
+        let (user, environment) = match &self.bearer {
+            Bearer::Person(user) => (Some(*user), None),
+            Bearer::Server(environment) => (None, Some(environment)),
+        };
+        TokenView {
+            id: self.id,
+            name: self.name.clone(),
+            game: environment.map(|environment| environment.game.clone()),
+            environment: environment.map(|environment| environment.name.clone()),
+            user,
+            issued_by: self.issued_by,
+            issued_at: self.issued_at,
+            token: None,
+        }
+    }
+}

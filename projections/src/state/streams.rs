@@ -1,0 +1,71 @@
+//! Which stream an event belongs to, and its version there.
+
+use events::{ChangeId, EnvironmentId, Event, StreamId, TokenId, UserId};
+use imbl::OrdMap;
+use manifests::{Id, Ref};
+
+/// The streams that can still get events, each with its last version.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Streams(OrdMap<Subject, (StreamId, u64)>);
+
+/// What a stream is about. The log shows only the stream's opaque id.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Log,
+    User(UserId),
+    Token(TokenId),
+    Game(Id),
+    Environment(EnvironmentId),
+    Change(ChangeId),
+    Manifest(EnvironmentId, Ref),
+}
+
+impl Streams {
+    /// The stream and version that `event` gets at `position`.
+    pub fn place(&self, event: &Event, position: u64) -> (StreamId, u64) {
+        let (stream, version) =
+            self.0.get(&subject(event)).unwrap_or(&(StreamId(position), 0)).to_owned();
+        (stream, version + 1)
+    }
+
+    /// A stream is forgotten with its subject. A manifest that comes back starts a new one.
+    pub fn advance(&mut self, event: &Event, position: u64) {
+        self.0.insert(subject(event), self.place(event, position));
+        let ended = match event {
+            Event::TokenRevoked(_)
+            | Event::ManifestRetired(_)
+            | Event::ChangeRejected(_)
+            | Event::ChangeWithdrawn(_) => subject(event),
+            Event::ReleasePublished(it) => Subject::Change(it.change),
+            _ => return,
+        };
+        self.0.remove(&ended);
+    }
+}
+
+fn subject(event: &Event) -> Subject {
+    match event {
+        Event::LogStarted(_) => Subject::Log,
+        Event::UserCreated(it) => Subject::User(it.user),
+        Event::RolesChanged(it) => Subject::User(it.user),
+        Event::TokenIssued(it) => Subject::Token(it.token),
+        Event::TokenRevoked(it) => Subject::Token(it.token),
+        Event::GameCreated(it) => Subject::Game(it.game.clone()),
+        Event::EnvironmentCreated(it) => Subject::Environment(it.environment.clone()),
+        Event::ZonePinned(it) => Subject::Environment(it.environment.clone()),
+        Event::ReleasePublished(it) => Subject::Environment(it.environment.clone()),
+        Event::ChangeOpened(it) => Subject::Change(it.change),
+        Event::ChangeRevised(it) => Subject::Change(it.change),
+        Event::ChangeSubmitted(it) => Subject::Change(it.change),
+        Event::ChangeApproved(it) => Subject::Change(it.change),
+        Event::ChangeRejected(it) => Subject::Change(it.change),
+        Event::ChangeWithdrawn(it) => Subject::Change(it.change),
+        Event::ChangeCommented(it) => Subject::Change(it.change),
+        Event::ManifestPublished(it) => {
+            Subject::Manifest(it.environment.clone(), it.manifest.reference.clone())
+        }
+        Event::ManifestRetired(it) => {
+            Subject::Manifest(it.environment.clone(), it.reference.clone())
+        }
+    }
+}

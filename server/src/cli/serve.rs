@@ -1,0 +1,109 @@
+//! `almanac serve` and `almanac demo`.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use axum::serve::ListenerExt;
+use clap::Args;
+use futures_util::FutureExt;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::storage::Storage;
+use crate::node::Node;
+use crate::people::directory;
+use crate::secret::Secret;
+use crate::{demo, routes};
+
+/// How long requests that are under way may take once a stop is asked for.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to listen on. Port 0 takes any that is free
+    #[arg(long, env = "ALMANAC_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// The folder of the signing keys, which all nodes share [default: keys in the data folder]
+    #[arg(long, env = "ALMANAC_KEYS", value_name = "DIR")]
+    keys: Option<PathBuf>,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Serve {
+    #[tokio::main]
+    pub async fn run(self, is_demo: bool) -> Result<()> {
+        let stop = stop_signal()?.shared();
+        let listener = self.listen(is_demo).await?;
+        let folder = self.storage.folder(is_demo)?;
+        let start = async {
+            let (database, private) = self.storage.open(&folder).await?;
+            let keys = self.keys.clone().unwrap_or_else(|| folder.join("keys"));
+            let node = Node::start(database, &keys, is_demo).await?;
+            welcome(&node, listener.local_addr()?, &folder).await?;
+            anyhow::Ok((node, private))
+        };
+        let (node, private) = tokio::select! {
+            started = start => started?,
+            () = stop.clone() => return Ok(()),
+        };
+
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let serve =
+            axum::serve(listener, routes::router(node)).with_graceful_shutdown(stop.clone());
+        tokio::select! {
+            served = serve => served?,
+            () = stop.then(|()| tokio::time::sleep(GRACE)) => {}
+        }
+        drop(private);
+        println!("Stopped.");
+        Ok(())
+    }
+
+    async fn listen(&self, is_demo: bool) -> Result<TcpListener> {
+        let failed =
+            || format!("could not listen on {}; choose another with --listen", self.listen);
+        let addresses: Vec<_> =
+            tokio::net::lookup_host(&self.listen).await.with_context(failed)?.collect();
+        ensure!(
+            !is_demo || addresses.iter().all(|address| address.ip().is_loopback()),
+            "the demo lets anyone sign in, so it listens on loopback only, such as 127.0.0.1:8080"
+        );
+        TcpListener::bind(&addresses[..]).await.with_context(failed)
+    }
+}
+
+/// Gets a first start ready for its user, and says where to go.
+async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> {
+    let mut lines = vec![format!("Almanac is ready at http://{address}")];
+    if node.is_demo {
+        let tokens = folder.join("demo-tokens.json");
+        if node.writer.halted().is_none() {
+            demo::populate(node, &tokens).await?;
+        }
+        lines.push(format!("Sign in there with one click. Tokens are in {}", tokens.display()));
+    } else if node.writer.state().users.is_empty() {
+        let secret = Secret::generate();
+        directory::invite(&node.pool, None, secret.hash()).await?;
+        lines.push(format!(
+            "Create the administrator at http://{address}/setup#{}",
+            secret.reveal()
+        ));
+    }
+    println!("{}\nPress Ctrl-C to stop.", lines.join("\n"));
+    Ok(())
+}
+
+/// The handlers are set at once, so that a signal during the start is not missed.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

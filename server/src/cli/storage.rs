@@ -1,0 +1,70 @@
+//! Where a command finds its data.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use manifests::counted;
+use sqlx::postgres::PgConnectOptions;
+
+use crate::history;
+use crate::postgres::{self, Private};
+
+#[derive(Args)]
+pub struct Storage {
+    /// The folder for the keys and the private Postgres [default: your platform's data folder, or
+    /// /var/lib/almanac as root. The demo has its own beside it]
+    #[arg(long, env = "ALMANAC_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Your own Postgres. Without it, Almanac runs a private one in the data folder
+    #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// The folder of `postgres` and `initdb` for the private Postgres, if it is not found
+    #[arg(long, env = "ALMANAC_POSTGRES_BIN", value_name = "DIR")]
+    postgres_bin: Option<PathBuf>,
+}
+
+impl Storage {
+    pub fn folder(&self, is_demo: bool) -> Result<PathBuf> {
+        let name = if is_demo { "almanac-demo" } else { "almanac" };
+        let usual = || match postgres::is_root() {
+            true => Some(Path::new("/var/lib").join(name)),
+            false => Some(directories::BaseDirs::new()?.data_local_dir().join(name)),
+        };
+        self.data.clone().or_else(usual).context("there is no home folder; name one with --data")
+    }
+
+    /// How to reach Postgres, with the private one if that is what it is.
+    pub async fn open(&self, folder: &Path) -> Result<(PgConnectOptions, Option<Private>)> {
+        if let Some(url) = self.url() {
+            let example = "DATABASE_URL is not like postgres://user:password@host/database";
+            ensure!(url.starts_with("postgres"), example);
+            return Ok((url.parse().context(example)?, None));
+        }
+        let private = Private::start(folder, self.postgres_bin.as_deref()).await?;
+        Ok((private.options(), Some(private)))
+    }
+
+    #[tokio::main]
+    pub async fn rebuild(self) -> Result<()> {
+        let folder = self.folder(false)?;
+        let exists = self.url().is_some() || folder.join("postgres").exists();
+        ensure!(
+            exists,
+            "{} holds no database; name it with --data or DATABASE_URL",
+            folder.display()
+        );
+        let (options, _private) = match postgres::running_in(&folder) {
+            Some(options) if self.url().is_none() => (options, None),
+            _ => self.open(&folder).await?,
+        };
+        let pool = postgres::connect(options, 1).await?;
+        let replayed = history::rebuild_read_models(&pool, true).await?;
+        println!("Rebuilt the read models from {}.", counted(replayed, "event"));
+        Ok(())
+    }
+
+    fn url(&self) -> Option<&str> {
+        self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+}

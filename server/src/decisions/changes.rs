@@ -1,0 +1,148 @@
+//! A change's way from draft to approval.
+
+use std::sync::Arc;
+
+use events::access::Permission;
+use events::event::{
+    ChangeApproved, ChangeCommented, ChangeOpened, ChangeRejected, ChangeRevised, ChangeSubmitted,
+    ChangeWithdrawn, Content,
+};
+use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal};
+use manifests::{Digest, Edit, Finding, Severity, checks};
+use projections::api::{ChangeState, ChangeView};
+use projections::{Change, Environment};
+
+use super::{Context, Decision, Refusal, publish};
+
+pub fn open(cx: Context, environment: &EnvironmentId, proposal: &Proposal) -> Decision {
+    let content = content(cx, cx.environment(environment, Permission::Edit)?, proposal);
+    let change = ChangeId(cx.state.changes_opened + 1);
+    Ok(vec![ChangeOpened { change, digest: content.digest(), content }.into()])
+}
+
+pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
+    let (change, environment) = cx.open_change(id, action.permission())?;
+    let event = match action {
+        ChangeAction::Revise { proposal, expected } => {
+            return revise(change, content(cx, environment, proposal), *expected);
+        }
+        ChangeAction::Submit => submit(cx, change, environment)?,
+        ChangeAction::Approve { digest, comment } => approve(cx, change, *digest, comment.clone())?,
+        ChangeAction::Reject { .. } if change.state == ChangeState::Draft => {
+            return Err(Refusal::WrongState { state: change.state, done: "rejected" });
+        }
+        ChangeAction::Reject { comment } => {
+            ChangeRejected { change: id, comment: comment.clone() }.into()
+        }
+        ChangeAction::Withdraw => ChangeWithdrawn { change: id }.into(),
+        ChangeAction::Comment { text } => ChangeCommented { change: id, text: text.clone() }.into(),
+        ChangeAction::Publish { accept } => {
+            return publish::publish(cx, change, environment, accept);
+        }
+    };
+    Ok(vec![event])
+}
+
+/// Binds a proposal to the versions that it is written against and the zone rules that it adopts.
+fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Arc<Content> {
+    let adopted = environment.catalogue.zones().filter_map(|(zone, pinned)| {
+        let newer = proposal.adopt_zones.covers(zone).then(|| (cx.zones)(zone))??;
+        (newer != *pinned).then(|| (zone.clone(), newer))
+    });
+    let (mut put, mut remove) = (proposal.put.clone(), proposal.remove.clone());
+    put.sort_by(|a, b| a.reference.cmp(&b.reference));
+    remove.sort();
+    let edit = Edit { put, remove, zones: adopted.collect() };
+    Arc::new(Content {
+        environment: environment.id.clone(),
+        title: proposal.title.clone(),
+        bases: environment.bases(&edit),
+        edit,
+    })
+}
+
+fn revise(change: &Change, content: Arc<Content>, expected: Option<Digest>) -> Decision {
+    if let Some(seen) = expected.filter(|seen| *seen != change.digest) {
+        return Err(Refusal::EditedMeanwhile { seen, current: change.digest });
+    }
+    Ok(vec![ChangeRevised { change: change.id, digest: content.digest(), content }.into()])
+}
+
+fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Event, Refusal> {
+    if change.state != ChangeState::Draft {
+        return Err(Refusal::WrongState { state: change.state, done: "submitted" });
+    }
+    if change.content.edit == Edit::default() {
+        let empty = Finding::error("empty-change", "/put", "the change puts and removes nothing");
+        return Err(Refusal::Errors(vec![empty]));
+    }
+    cx.free_of_errors(change, environment)?;
+    Ok(ChangeSubmitted { change: change.id, digest: change.digest }.into())
+}
+
+/// An approval covers exactly the content that the approver saw.
+fn approve(
+    cx: Context,
+    change: &Change,
+    seen: Digest,
+    comment: Option<String>,
+) -> Result<Event, Refusal> {
+    let approver = cx.actor.user().filter(|user| !change.authors.contains(user));
+    let approver = approver.ok_or(Refusal::OwnChange)?;
+    if seen != change.digest {
+        return Err(Refusal::Stale { seen, current: change.digest });
+    }
+    if change.state != ChangeState::InReview {
+        return Err(Refusal::WrongState { state: change.state, done: "approved" });
+    }
+    if change.approvals.contains(&approver) {
+        return Err(Refusal::AlreadyApproved);
+    }
+    Ok(ChangeApproved { change: change.id, digest: seen, comment }.into())
+}
+
+impl<'a> Context<'a> {
+    /// An open change with its environment, if the actor has `permission` on its game.
+    pub fn open_change(
+        self,
+        id: ChangeId,
+        permission: Permission,
+    ) -> Result<(&'a Change, &'a Environment), Refusal> {
+        let change = self.state.changes.get(&id).ok_or(Refusal::NotOpen(id))?;
+        match self.environment(&change.content.environment, permission) {
+            Ok(environment) => Ok((change, environment)),
+            Err(Refusal::NotFound(_)) => Err(Refusal::NotOpen(id)),
+            Err(other) => Err(other),
+        }
+    }
+
+    /// The change's edit, with rules for the zones that it would be the first to use.
+    pub fn pinned(self, change: &Change, environment: &Environment) -> Edit {
+        environment.catalogue.pin_zones(&change.content.edit, self.zones)
+    }
+
+    /// A change as staff see it, against `environment` as it is now.
+    pub fn view(self, change: &Change, environment: &Environment) -> ChangeView {
+        let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
+        if change.state.is_open() {
+            view.findings = self.findings(change, environment);
+            view.overtaken = environment.overtaken(&change.content);
+        }
+        view
+    }
+
+    fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
+        checks::findings(&environment.catalogue, &self.pinned(change, environment), self.now)
+    }
+
+    /// The change's findings, unless one is an error.
+    pub(super) fn free_of_errors(
+        self,
+        change: &Change,
+        environment: &Environment,
+    ) -> Result<Vec<Finding>, Refusal> {
+        let findings = self.findings(change, environment);
+        let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
+        if has_errors { Err(Refusal::Errors(findings)) } else { Ok(findings) }
+    }
+}

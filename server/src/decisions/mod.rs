@@ -1,0 +1,91 @@
+//! Every rule about who may do what, and when: pure functions from a state and a command to events.
+//!
+//! They run inside the writer, on the state at the head of the log, so they hold on any number of
+//! nodes.
+
+use std::sync::Arc;
+
+use events::access::{Grants, Permission, Role};
+use events::{Actor, Command, EnvironmentId, Event};
+use manifests::Id;
+use manifests::time::Instant;
+use manifests::time::tzdb::ZoneSource;
+use projections::{Environment, State};
+
+mod changes;
+mod games;
+mod people;
+mod publish;
+mod refusal;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+pub use people::require_administrator;
+pub use refusal::Refusal;
+pub use tokens::manages;
+
+type Decision = Result<Vec<Event>, Refusal>;
+
+/// All that a decision may look at.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub state: &'a State,
+    pub actor: Actor,
+    /// The time that the events will have.
+    pub now: Instant,
+    pub zones: ZoneSource,
+}
+
+pub fn decide(cx: Context, command: &Command) -> Decision {
+    match command {
+        Command::StartLog(_) if cx.state.size() > 0 => Ok(Vec::new()),
+        Command::StartLog(started) => Ok(vec![started.clone().into()]),
+        Command::CreateFirstAdministrator => people::create_first(cx),
+        Command::CreateUser { grants } => people::create(cx, grants),
+        Command::SetGrants { user, grants } => people::set_grants(cx, *user, grants),
+        Command::IssueToken { name, bearer, hash } => tokens::issue(cx, name, bearer, *hash),
+        Command::RevokeToken { token } => tokens::revoke(cx, *token),
+        Command::CreateGame { game, name } => games::create(cx, game, name),
+        Command::CreateEnvironment { environment, approvals } => {
+            games::add_environment(cx, environment, *approvals)
+        }
+        Command::OpenChange { environment, proposal } => changes::open(cx, environment, proposal),
+        Command::OnChange { change, action } => changes::act(cx, *change, action),
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn grants(self) -> Arc<Grants> {
+        match self.actor {
+            Actor::System => Grants::on_all_games(Role::Admin).into(),
+            Actor::User(user) => self.state.users.get(&user).cloned().unwrap_or_default(),
+        }
+    }
+
+    /// Requires `permission` on `game`, or with no game, on all games. To someone with no role on
+    /// it, a game does not exist.
+    pub fn require(self, permission: Permission, game: Option<&Id>) -> Result<(), Refusal> {
+        let grants = self.grants();
+        if let Some(game) = game
+            && !(self.state.games.contains_key(game) && grants.allow(Permission::Read, Some(game)))
+        {
+            return Err(Refusal::NotFound(format!("game {game}")));
+        }
+        let forbidden = || Refusal::Forbidden { permission, game: game.cloned() };
+        grants.allow(permission, game).then_some(()).ok_or_else(forbidden)
+    }
+
+    /// The environment, if the actor has `permission` on its game.
+    pub fn environment(
+        self,
+        id: &EnvironmentId,
+        permission: Permission,
+    ) -> Result<&'a Arc<Environment>, Refusal> {
+        self.require(permission, Some(&id.game))?;
+        self.state
+            .environments
+            .get(id)
+            .ok_or_else(|| Refusal::NotFound(format!("environment {id}")))
+    }
+}

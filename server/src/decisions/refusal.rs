@@ -1,0 +1,52 @@
+use events::ChangeId;
+use events::access::Permission;
+use manifests::{Digest, Finding, Id, Ref, counted, listed};
+use projections::api::ChangeState;
+
+/// Why a command is not carried out. A refused command appends nothing.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    #[error("there is no {0}, or you have no role that can see it")]
+    NotFound(String),
+    /// It is closed, it never existed, or it is another game's. The state cannot tell which.
+    #[error("there is no change {0}, or you have no role that can see it")]
+    NotOpen(ChangeId),
+    #[error(
+        "this needs the role {} on {}",
+        listed(permission.roles(), "or"),
+        game.as_ref().map_or("all games", Id::as_str)
+    )]
+    Forbidden { permission: Permission, game: Option<Id> },
+    #[error("{0} already exists; ids that differ only in case count as the same")]
+    Exists(String),
+    #[error("someone with that email already exists")]
+    EmailTaken,
+    #[error("this installation already has an administrator; sign in instead")]
+    AlreadySetUp,
+    #[error("this would leave nobody who administers all games; give someone else the role first")]
+    LastAdministrator,
+    #[error("a change cannot be {done} while it is {}", state.in_words())]
+    WrongState { state: ChangeState, done: &'static str },
+    #[error("you wrote part of this change, so someone else must approve it")]
+    OwnChange,
+    #[error("you have already approved this change; it needs someone else's approval")]
+    AlreadyApproved,
+    #[error("the change is now {current}, not the {seen} that you approved; review it again")]
+    Stale { seen: Digest, current: Digest },
+    #[error("the change is now {current}, not the {seen} that you edited; read it again")]
+    EditedMeanwhile { seen: Digest, current: Digest },
+    #[error("the change still needs {}", counted(*missing, "approval"))]
+    Unapproved { missing: usize },
+    #[error(
+        "another release has changed {} since this change was written; revise it to bring it up \
+         to date",
+        listed(.0, "and")
+    )]
+    Overtaken(Vec<Ref>),
+    #[error("the change has errors to mend first")]
+    Errors(Vec<Finding>),
+    #[error("the change has risks; to publish it, accept each by its code and ref, with a reason")]
+    Risks(Vec<Finding>),
+    #[error("this Idempotency-Key was used for another request; use a new key for each")]
+    KeyReused,
+}

@@ -1,0 +1,37 @@
+use events::access::Permission;
+use events::event::{Bearer, TokenIssued, TokenRevoked};
+use events::{Actor, TokenId};
+use manifests::Digest;
+
+use super::{Context, Decision, Refusal};
+
+pub fn issue(cx: Context, name: &str, bearer: &Bearer, hash: Digest) -> Decision {
+    match bearer {
+        Bearer::Server(environment) => drop(cx.environment(environment, Permission::Administer)?),
+        // Not even an administrator: with another's token, they could approve their own change.
+        Bearer::Person(user) if ![Actor::User(*user), Actor::System].contains(&cx.actor) => {
+            return Err(Refusal::NotFound(format!("person {user}")));
+        }
+        Bearer::Person(_) => {}
+    }
+    let token = TokenId(cx.state.tokens_issued + 1);
+    Ok(vec![TokenIssued { token, name: name.into(), bearer: bearer.clone(), hash }.into()])
+}
+
+pub fn revoke(cx: Context, token: TokenId) -> Decision {
+    let (_, issued) = cx.state.token(token).ok_or(Refusal::NotFound(format!("token {token}")))?;
+    manages(cx, &issued.bearer).map_err(|refusal| match refusal {
+        Refusal::NotFound(_) => Refusal::NotFound(format!("token {token}")),
+        other => other,
+    })?;
+    Ok(vec![TokenRevoked { token }.into()])
+}
+
+/// Requires that the actor may see and revoke the tokens of `bearer`.
+pub fn manages(cx: Context, bearer: &Bearer) -> Result<(), Refusal> {
+    match bearer {
+        Bearer::Server(environment) => cx.require(Permission::Administer, Some(&environment.game)),
+        Bearer::Person(user) if cx.actor == Actor::User(*user) => Ok(()),
+        Bearer::Person(_) => cx.require(Permission::Administer, None),
+    }
+}

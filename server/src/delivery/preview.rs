@@ -1,0 +1,66 @@
+//! The time machine. Its answers are never signed: a signed preview would be unapproved content
+//! that game servers accept.
+
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use events::ChangeId;
+use manifests::time::Moment;
+use projections::{Environment, compile};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::history;
+use crate::http::{ApiError, Result, Staff};
+use crate::node::Node;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Preview {
+    /// The instant to resolve for: by default `asOf`, or else now.
+    at: Option<Moment>,
+    /// Use only the events up to this time.
+    as_of: Option<Moment>,
+    /// An open change to apply first.
+    change: Option<ChangeId>,
+}
+
+impl Preview {
+    pub fn is_asked_for(&self) -> bool {
+        self.at.is_some() || self.as_of.is_some() || self.change.is_some()
+    }
+
+    pub async fn respond(
+        &self,
+        node: &Node,
+        staff: &Staff,
+        present: &Environment,
+    ) -> Result<Response> {
+        let cx = staff.context();
+        let state = match self.as_of {
+            Some(Moment(time)) if time < staff.state.time => {
+                let _turn = node.delivery.replays.acquire().await;
+                &history::as_of(&node.pool, time, staff.state.size()).await?
+            }
+            _ => cx.state,
+        };
+        let environment = state.environments.get(&present.id).ok_or_else(|| {
+            ApiError::invalid("/asOf", format!("{} did not exist yet at that time", present.id))
+        })?;
+        let environment = match self.change {
+            None => environment,
+            Some(id) => {
+                let change = state.changes_in(&present.id).find(|change| change.id == id);
+                let message = format!("change {id} is not open in {}", present.id);
+                let change = change.ok_or(ApiError::invalid("/change", message))?;
+                &environment
+                    .released(&cx.pinned(change, environment), environment.log_position)
+                    .into()
+            }
+        };
+        let at = self.at.or(self.as_of).map_or(cx.now, |Moment(at)| at);
+        let body = tokio::task::block_in_place(|| compile(environment, at).to_json());
+        let headers =
+            [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
+        Ok((headers, body).into_response())
+    }
+}

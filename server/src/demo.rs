@@ -1,0 +1,148 @@
+//! Fills a demo with people and the sample game, through the ordinary commands.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use chrono::NaiveDate;
+use events::access::{Grants, Role};
+use events::event::Bearer;
+use events::{
+    Actor, ChangeAction, ChangeId, Command, EnvironmentId, Event, Proposal, UserId, store,
+};
+use manifests::sample::{self, Chapter};
+use manifests::{Digest, listed};
+use projections::State;
+use projections::api::ChangeState;
+use serde_json::Value;
+use sqlx::PgPool;
+
+use crate::node::Node;
+use crate::people::Profile;
+use crate::secret::Secret;
+use crate::writer::Order;
+
+pub const NOT_A_DEMO: &str = "this database is not a demo's, and the demo would let anyone sign in \
+    to it. Use `almanac serve`, or unset DATABASE_URL";
+
+/// The demo's people in the order of their ids: the key of their token, their name and their role.
+pub const CAST: [(&str, &str, Role); 8] = [
+    ("admin", "Admin", Role::Admin),
+    ("editor", "Editor", Role::Editor),
+    ("approver", "Approver", Role::Approver),
+    ("legal", "Legal", Role::Approver),
+    ("brand", "Brand", Role::Approver),
+    ("platform", "Platform", Role::Approver),
+    ("finance", "Finance", Role::Finance),
+    ("auditor", "Auditor", Role::Auditor),
+];
+
+const ADMIN: Actor = Actor::User(UserId(1));
+const EDITOR: Actor = Actor::User(UserId(2));
+const APPROVER: Actor = Actor::User(UserId(3));
+
+/// Asked before migrating, so that a database with anything else in it is left untouched.
+pub async fn require_own_database(pool: &PgPool) -> Result<()> {
+    let tables = sqlx::query_scalar!(
+        r#"SELECT tablename::text AS "name!" FROM pg_tables
+           WHERE schemaname = current_schema() AND tablename <> '_sqlx_migrations'"#
+    );
+    let tables = tables.fetch_all(pool).await?;
+    if tables.is_empty() {
+        return Ok(());
+    }
+    ensure!(tables.iter().any(|table| table == "log_head"), NOT_A_DEMO);
+    if let Some(first) = store::read(pool, 0..1).await?.pop() {
+        ensure!(matches!(first.open()?.event, Event::LogStarted(it) if it.demo), NOT_A_DEMO);
+    }
+    Ok(())
+}
+
+/// Each step follows from the state, so a start that was killed halfway goes on where it stopped.
+pub async fn populate(node: &Node, tokens_file: &Path) -> Result<()> {
+    let prod: EnvironmentId = "vanguard/prod".parse()?;
+    let first = store::read(&node.pool, 0..1).await?.pop().context("the log is empty")?;
+    let first_day = first.open()?.entry.time.date_naive();
+    let mut state = node.writer.state();
+    while let Some(order) = next_step(&state, &prod, first_day)? {
+        // Another demo on the same database takes the same step under the same key.
+        let key = store::Key { actor: order.actor, key: format!("demo-{}", state.size()) };
+        let order = Order { idempotency: Some((key, Digest::of("demo"))), ..order };
+        node.writer.execute(order).await.context("could not publish the sample game")?;
+        state = node.writer.state();
+    }
+    if !holds_live_tokens(tokens_file, &state) {
+        let written = write_tokens(node, prod, tokens_file).await;
+        written.with_context(|| format!("could not write {}", tokens_file.display()))?;
+    }
+    Ok(())
+}
+
+fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Option<Order>> {
+    let order = |actor, command| Order::new(actor, command, |_| Value::Null);
+    // Tokens come last. From then on the demo is its user's, whatever they have done to it.
+    if state.tokens_issued > 0 {
+        return Ok(None);
+    }
+    if let Some((key, name, role)) = CAST.get(state.users.len()) {
+        let email = format!("{key}@vanguard.example");
+        // No password matches an empty hash, so they sign in with one click or not at all.
+        let password_hash = Some(String::new());
+        let profile = Profile { name: (*name).into(), email, password_hash, invitation: None };
+        let create = Command::CreateUser { grants: Grants::on_all_games(*role) };
+        return Ok(Some(Order { profile: Some(profile), ..order(Actor::System, create) }));
+    }
+    let Some(environment) = state.environments.get(prod) else {
+        let create = Command::CreateGame { game: prod.game.clone(), name: "Vanguard".into() };
+        return Ok(Some(order(ADMIN, create)));
+    };
+    let released = sample::RELEASED.get(environment.release as usize);
+    let Some(change) = state.changes.get(&ChangeId(u64::from(environment.release) + 1)) else {
+        let proposal = proposal(released.unwrap_or(&sample::IN_REVIEW), day)?;
+        return Ok(Some(order(
+            EDITOR,
+            Command::OpenChange { environment: prod.clone(), proposal },
+        )));
+    };
+    let (actor, action) = match change.state {
+        ChangeState::Draft => (EDITOR, ChangeAction::Submit),
+        _ if released.is_none() => return Ok(None),
+        ChangeState::InReview => {
+            (APPROVER, ChangeAction::Approve { digest: change.digest, comment: None })
+        }
+        _ => (EDITOR, ChangeAction::Publish { accept: Vec::new() }),
+    };
+    Ok(Some(order(actor, Command::OnChange { change: change.id, action })))
+}
+
+fn proposal(chapter: &Chapter, day: NaiveDate) -> Result<Proposal> {
+    let put = chapter.manifests(day).map_err(|faults| anyhow!(listed(faults, "and")))?;
+    Ok(Proposal { title: chapter.title.into(), put, ..Proposal::default() })
+}
+
+fn holds_live_tokens(file: &Path, state: &State) -> bool {
+    let text = std::fs::read(file).unwrap_or_default();
+    serde_json::from_slice::<BTreeMap<String, String>>(&text).is_ok_and(|tokens| {
+        tokens.len() > CAST.len()
+            && tokens.values().all(|it| state.tokens.contains_key(&Digest::of(it)))
+    })
+}
+
+async fn write_tokens(node: &Node, prod: EnvironmentId, file: &Path) -> Result<()> {
+    let people = (1..).zip(CAST).map(|(id, (key, ..))| (key, Bearer::Person(UserId(id))));
+    let mut tokens = BTreeMap::new();
+    for (key, bearer) in people.chain([("server", Bearer::Server(prod))]) {
+        let secret = Secret::generate();
+        let issue =
+            Command::IssueToken { name: format!("Demo {key}"), bearer, hash: secret.hash() };
+        node.writer.execute(Order::new(Actor::System, issue, |_| Value::Null)).await?;
+        tokens.insert(key, secret.reveal());
+    }
+    let folder = file.parent().context("it has no folder")?;
+    std::fs::create_dir_all(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{}", serde_json::to_string_pretty(&tokens)?)?;
+    draft.persist(file)?;
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Walks the stored log: to catch up, to look at the past, and to rebuild the read models.
+
+use std::ops::ControlFlow;
+
+use events::{Recorded, store};
+use manifests::time::Instant;
+use projections::State;
+use projections::read_models::{self, Rows};
+use sqlx::{PgConnection, PgPool};
+
+/// How many events are held in memory at once.
+const PAGE: u64 = 1000;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Broken {
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error("the event at position {position} cannot be folded: {why}")]
+    Event { position: u64, why: String },
+}
+
+/// Folds the stored events from the end of `state` up to `size`.
+pub async fn catch_up(db: &mut PgConnection, state: &mut State, size: u64) -> Result<(), Broken> {
+    while state.size() < size {
+        fold_page(db, state, size, |_, _| ControlFlow::Continue(())).await?;
+    }
+    Ok(())
+}
+
+/// The state that the events up to `time` gave, of a log that has `size` of them.
+pub async fn as_of(pool: &PgPool, time: Instant, size: u64) -> Result<State, Broken> {
+    let mut db = pool.acquire().await?;
+    let mut state = State::default();
+    let until_later = |_: &State, next: &Recorded| {
+        if next.entry.time > time { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    while state.size() < size && fold_page(&mut db, &mut state, size, until_later).await? {}
+    Ok(state)
+}
+
+/// Drops the read models and makes them again, if `always` or if they are not this build's. Writes
+/// wait meanwhile. Gives how many events were replayed.
+pub async fn rebuild_read_models(pool: &PgPool, always: bool) -> Result<u64, Broken> {
+    let (mut transaction, head) = store::lock(pool).await?;
+    if !always && read_models::are_current(&mut transaction).await? {
+        return Ok(0);
+    }
+    read_models::recreate(&mut transaction).await?;
+    let mut state = State::default();
+    while state.size() < head.size {
+        let mut rows = Rows::default();
+        let note = |before: &State, next: &Recorded| {
+            rows.note(before, next);
+            ControlFlow::Continue(())
+        };
+        fold_page(&mut transaction, &mut state, head.size, note).await?;
+        rows.write(&mut transaction).await?;
+    }
+    transaction.commit().await?;
+    Ok(head.size)
+}
+
+/// Folds the next page, showing each event to `before` first. Gives false if that called a halt.
+async fn fold_page(
+    db: &mut PgConnection,
+    state: &mut State,
+    size: u64,
+    mut before: impl FnMut(&State, &Recorded) -> ControlFlow<()>,
+) -> Result<bool, Broken> {
+    let records = store::read(db, state.size()..size.min(state.size() + PAGE)).await?;
+    if records.is_empty() {
+        return Err(Broken::Event { position: state.size(), why: "it is missing".into() });
+    }
+    tokio::task::block_in_place(|| {
+        for record in records {
+            let position = state.size();
+            let broken = |why: String| Broken::Event { position, why };
+            let recorded = record.open().map_err(|why| broken(why.to_string()))?;
+            if before(state, &recorded).is_break() {
+                return Ok(false);
+            }
+            state.fold(&recorded).map_err(|why| broken(why.to_string()))?;
+        }
+        Ok(true)
+    })
+}

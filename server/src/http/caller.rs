@@ -1,0 +1,144 @@
+//! Who is calling.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use chrono::Utc;
+use events::access::Permission;
+use events::event::Bearer;
+use events::{Actor, EnvironmentId, UserId};
+use manifests::time::tzdb;
+use manifests::{Digest, Id};
+use projections::{Environment, State};
+use serde::Deserialize;
+
+use super::{ApiError, Path, Result};
+use crate::decisions::Context;
+use crate::node::Node;
+use crate::people::sessions;
+
+/// A game server or a member of staff.
+pub enum Caller {
+    /// A known server token costs a hash and a look-up in memory, and no query.
+    Server(Arc<Environment>),
+    Staff(Staff),
+}
+
+/// A member of staff, with the state that their request is answered from.
+pub struct Staff {
+    pub user: UserId,
+    pub state: Arc<State>,
+}
+
+/// A member of staff, and the environment in the path, which they may read.
+pub struct Scope {
+    pub staff: Staff,
+    pub environment: Arc<Environment>,
+}
+
+/// The `{game}` and `{environment}` of a route.
+#[derive(Deserialize)]
+pub struct EnvironmentPath {
+    game: Id,
+    environment: Id,
+}
+
+impl Caller {
+    /// The environment in the path, if the caller may read its snapshots.
+    pub fn environment(&self, id: &EnvironmentId) -> Result<&Arc<Environment>> {
+        match self {
+            Self::Server(own) if own.id == *id => Ok(own),
+            Self::Server(own) if own.id.game == id.game => {
+                Err(ApiError::forbidden(format!("this token is for {} only", own.id)))
+            }
+            Self::Server(_) => Err(ApiError::not_found(format!("game {}", id.game))),
+            Self::Staff(staff) => Ok(staff.context().environment(id, Permission::Read)?),
+        }
+    }
+}
+
+impl Staff {
+    pub fn context(&self) -> Context<'_> {
+        let actor = Actor::User(self.user);
+        Context { state: &self.state, actor, now: Utc::now(), zones: tzdb::rules }
+    }
+}
+
+impl From<EnvironmentPath> for EnvironmentId {
+    fn from(path: EnvironmentPath) -> Self {
+        Self { game: path.game, name: path.environment }
+    }
+}
+
+impl FromRequestParts<Arc<Node>> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let mut state = node.writer.state();
+        let bearer = match presented_token(&parts.headers)? {
+            Some(hash) => {
+                let known = state.tokens.get(&hash).map(|token| &token.bearer);
+                // Another node may have issued it a moment ago. A write is decided at the head of
+                // the log anyway, and a poll must not wait for Postgres.
+                if known.is_none_or(|it| matches!(it, Bearer::Person(_)) && parts.method.is_safe())
+                {
+                    state = node.writer.fresh_state().await;
+                }
+                let token = state.tokens.get(&hash);
+                token
+                    .ok_or_else(|| ApiError::unauthenticated("this token is unknown or revoked"))?
+                    .bearer
+                    .clone()
+            }
+            None => {
+                let user = sessions::user(&node.pool, &parts.headers).await?.ok_or_else(|| {
+                    ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
+                })?;
+                state = node.writer.fresh_state().await;
+                Bearer::Person(user)
+            }
+        };
+        match bearer {
+            Bearer::Person(user) => Ok(Self::Staff(Staff { user, state })),
+            Bearer::Server(id) => (state.environments.get(&id).cloned().map(Self::Server))
+                .ok_or_else(|| ApiError::not_found(format!("environment {id}"))),
+        }
+    }
+}
+
+impl FromRequestParts<Arc<Node>> for Staff {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        match Caller::from_request_parts(parts, node).await? {
+            Caller::Staff(staff) => Ok(staff),
+            Caller::Server(_) => {
+                Err(ApiError::forbidden("this is for staff, not for a server token"))
+            }
+        }
+    }
+}
+
+impl FromRequestParts<Arc<Node>> for Scope {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let staff = Staff::from_request_parts(parts, node).await?;
+        let Path(path) = Path::<EnvironmentPath>::from_request_parts(parts, node).await?;
+        let environment = staff.context().environment(&path.into(), Permission::Read)?.clone();
+        Ok(Self { staff, environment })
+    }
+}
+
+/// The hash of the bearer token, if there is an `Authorization` header.
+fn presented_token(headers: &HeaderMap) -> Result<Option<Digest>> {
+    let Some(header) = headers.get(header::AUTHORIZATION) else { return Ok(None) };
+    match header.to_str().ok().and_then(|text| text.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+            Ok(Some(Digest::of(token.trim())))
+        }
+        _ => Err(ApiError::unauthenticated("expected Authorization: Bearer <token>")),
+    }
+}

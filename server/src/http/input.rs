@@ -1,0 +1,102 @@
+//! Reads paths, query strings and bodies. Each goes through its type's schema, so a refusal names
+//! every field that is wrong, and an unknown field is never ignored.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use manifests::read::Shape;
+use manifests::{Finding, json};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::{ApiError, Result};
+
+/// Reads `value` as a `T`.
+pub fn read<T: Input>(value: &Value) -> Result<T, Vec<Finding>> {
+    shape::<T>().read(value)
+}
+
+pub trait Input: DeserializeOwned + JsonSchema + 'static {}
+
+impl<T: DeserializeOwned + JsonSchema + 'static> Input for T {}
+
+fn shape<T: Input>() -> Arc<Shape> {
+    static SHAPES: LazyLock<Mutex<HashMap<TypeId, Arc<Shape>>>> = LazyLock::new(Mutex::default);
+    let mut shapes = SHAPES.lock().unwrap_or_else(PoisonError::into_inner);
+    shapes.entry(TypeId::of::<T>()).or_insert_with(|| Shape::of::<T>().into()).clone()
+}
+
+pub(super) async fn bytes(request: Request, limit: usize) -> Result<Bytes> {
+    axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| {
+        let detail = format!("the body is larger than {} kB, or was cut short", limit >> 10);
+        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
+    })
+}
+
+/// No body reads as `{}`.
+pub(super) fn parse(body: &[u8]) -> Result<Value> {
+    if body.trim_ascii().is_empty() {
+        return Ok(Map::new().into());
+    }
+    json::parse(body).map_err(|error| {
+        let detail = format!("the body is not valid JSON: {error}");
+        ApiError::new(StatusCode::BAD_REQUEST, "malformed-json", detail)
+    })
+}
+
+/// A small JSON body, for routes that append nothing of the caller's own.
+pub struct Body<T>(pub T);
+
+impl<S: Sync, T: Input> FromRequest<S> for Body<T> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        const LARGEST: usize = 256 << 10;
+        Ok(Self(read(&parse(&bytes(request, LARGEST).await?)?)?))
+    }
+}
+
+/// The query string.
+pub struct Params<T>(pub T);
+
+impl<T: Input> Params<T> {
+    pub fn parse(query: Option<&str>) -> Result<T> {
+        let shape = shape::<T>();
+        let mut fields = Map::new();
+        for (name, text) in form_urlencoded::parse(query.unwrap_or_default().as_bytes()) {
+            let is_text = shape.schema()["properties"][&*name]["type"] == "string";
+            let value = if is_text { None } else { text.parse::<Value>().ok() };
+            if fields.insert(name.to_string(), value.unwrap_or_else(|| text.into())).is_some() {
+                return Err(ApiError::invalid(&json::pointer("", name), "this is given twice"));
+            }
+        }
+        Ok(shape.read(&fields.into())?)
+    }
+}
+
+impl<S: Sync, T: Input> FromRequestParts<S> for Params<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        Self::parse(parts.uri.query()).map(Self)
+    }
+}
+
+/// The path's parameters. One that is not a valid id names nothing.
+pub struct Path<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T> {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let path = axum::extract::Path::from_request_parts(parts, state).await;
+        path.map(|path| Self(path.0))
+            .map_err(|why| ApiError::new(StatusCode::NOT_FOUND, "not-found", why.body_text()))
+    }
+}

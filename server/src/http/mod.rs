@@ -1,0 +1,21 @@
+//! What every route shares: who is calling, how input is read, and how errors are told.
+
+use std::sync::Arc;
+
+use crate::node::Node;
+
+mod caller;
+mod guard;
+mod input;
+mod paging;
+mod problem;
+mod write;
+
+pub use caller::{Caller, EnvironmentPath, Scope, Staff};
+pub use guard::guard;
+pub use input::{Body, Params, Path, read};
+pub use paging::Paging;
+pub use problem::{ApiError, Result};
+pub use write::{Write, to_json};
+
+pub type App = axum::extract::State<Arc<Node>>;

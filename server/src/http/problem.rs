@@ -1,0 +1,156 @@
+//! Errors as RFC 9457 problem documents.
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use manifests::{Finding, counted, limits};
+use projections::api::Problem;
+use projections::timeline::TooManyWindows;
+
+use crate::decisions::Refusal;
+use crate::history::Broken;
+use crate::postgres;
+use crate::writer::Failure;
+
+pub type Result<T, E = ApiError> = std::result::Result<T, E>;
+
+/// What the caller is told. What only the operator should see is logged where it is converted.
+#[derive(Debug)]
+pub struct ApiError {
+    status: StatusCode,
+    code: &'static str,
+    detail: String,
+    findings: Vec<Finding>,
+}
+
+impl ApiError {
+    pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
+        Self { status, code, detail: detail.into(), findings: Vec::new() }
+    }
+
+    pub fn not_found(what: impl Into<String>) -> Self {
+        Refusal::NotFound(what.into()).into()
+    }
+
+    pub fn forbidden(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::FORBIDDEN, "forbidden", detail)
+    }
+
+    pub fn unauthenticated(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "unauthenticated", detail)
+    }
+
+    pub fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
+    }
+
+    /// One field of the request is wrong. `path` is a JSON Pointer to it.
+    pub fn invalid(path: &str, message: impl Into<String>) -> Self {
+        vec![Finding::invalid(path, message)].into()
+    }
+
+    fn with(mut self, mut findings: Vec<Finding>) -> Self {
+        findings.truncate(limits::FAULTS_LISTED);
+        self.findings = findings;
+        self
+    }
+}
+
+/// The detail spells out the first fault, for clients that show nothing else.
+impl From<Vec<Finding>> for ApiError {
+    fn from(faults: Vec<Finding>) -> Self {
+        let detail = match faults.as_slice() {
+            [] => "the request is not valid".into(),
+            [only] => only.to_string(),
+            [first, rest @ ..] => format!("{first} (and {})", counted(rest.len(), "more fault")),
+        };
+        Self::new(StatusCode::UNPROCESSABLE_ENTITY, "invalid-request", detail).with(faults)
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        use StatusCode as Status;
+        let (status, code) = match &refusal {
+            Refusal::NotFound(_) | Refusal::NotOpen(_) => (Status::NOT_FOUND, "not-found"),
+            Refusal::Forbidden { .. } => (Status::FORBIDDEN, "forbidden"),
+            Refusal::OwnChange => (Status::FORBIDDEN, "own-change"),
+            Refusal::Exists(_) | Refusal::EmailTaken | Refusal::AlreadySetUp => {
+                (Status::CONFLICT, "already-exists")
+            }
+            Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
+            Refusal::WrongState { .. } | Refusal::AlreadyApproved => {
+                (Status::CONFLICT, "wrong-state")
+            }
+            Refusal::Stale { .. } => (Status::CONFLICT, "stale-digest"),
+            Refusal::EditedMeanwhile { .. } => (Status::PRECONDITION_FAILED, "stale-digest"),
+            Refusal::Unapproved { .. } => (Status::CONFLICT, "unapproved"),
+            Refusal::Overtaken(_) => (Status::CONFLICT, "overtaken"),
+            Refusal::Errors(_) => (Status::UNPROCESSABLE_ENTITY, "has-errors"),
+            Refusal::Risks(_) => (Status::UNPROCESSABLE_ENTITY, "unaccepted-risks"),
+            Refusal::KeyReused => (Status::UNPROCESSABLE_ENTITY, "key-reused"),
+        };
+        let error = Self::new(status, code, refusal.to_string());
+        match refusal {
+            Refusal::Errors(findings) | Refusal::Risks(findings) => error.with(findings),
+            _ => error,
+        }
+    }
+}
+
+impl From<Failure> for ApiError {
+    fn from(failure: Failure) -> Self {
+        let detail = failure.to_string();
+        match failure {
+            Failure::Refused(refusal) => refusal.into(),
+            Failure::Unavailable(_) => Self::unavailable(detail),
+            Failure::Unknown => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome-unknown", detail)
+            }
+            Failure::Internal => Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", detail),
+        }
+    }
+}
+
+impl From<sqlx::Error> for ApiError {
+    fn from(error: sqlx::Error) -> Self {
+        tracing::warn!(%error, "a query failed");
+        Self::unavailable(postgres::in_words(&error))
+    }
+}
+
+impl From<Broken> for ApiError {
+    fn from(broken: Broken) -> Self {
+        match broken {
+            Broken::Database(error) => error.into(),
+            Broken::Event { .. } => Self::unavailable(broken.to_string()),
+        }
+    }
+}
+
+impl From<TooManyWindows> for ApiError {
+    fn from(error: TooManyWindows) -> Self {
+        Self::invalid("/to", error.to_string())
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let problem = Problem {
+            r#type: format!("urn:almanac:problem:{}", self.code),
+            title: self.status.canonical_reason().unwrap_or_default().into(),
+            status: self.status.as_u16(),
+            detail: self.detail,
+            findings: self.findings,
+        };
+        let headers = [
+            (header::CONTENT_TYPE, "application/problem+json"),
+            (header::CACHE_CONTROL, "no-store"),
+        ];
+        let mut response = (self.status, headers, axum::Json(problem)).into_response();
+        if self.status == StatusCode::UNAUTHORIZED {
+            let challenge = HeaderValue::from_static("Bearer");
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+        }
+        response
+    }
+}

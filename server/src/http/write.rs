@@ -1,0 +1,87 @@
+//! A request that leads to a command.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, OriginalUri, Request};
+use events::store::Key;
+use events::{Actor, Command};
+use manifests::Digest;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::input::{self, Input};
+use super::{ApiError, Result, Staff};
+use crate::decisions::{Context, Refusal};
+use crate::node::Node;
+use crate::writer::{Order, Outcome, Reply};
+
+/// Who is writing, what they sent, and their `Idempotency-Key`. The body is read only once they
+/// are known.
+pub struct Write {
+    pub node: Arc<Node>,
+    pub staff: Staff,
+    pub body: Bytes,
+    idempotency: Option<(Key, Digest)>,
+}
+
+impl Write {
+    const LARGEST_BODY: usize = 16 << 20;
+
+    /// The body as JSON of any shape.
+    pub fn value(&self) -> Result<Value> {
+        input::parse(&self.body)
+    }
+
+    pub fn json<T: Input>(&self) -> Result<T> {
+        Ok(input::read(&self.value()?)?)
+    }
+
+    /// Turns the caller away before their body is judged. It is a courtesy and not the rule: the
+    /// decision checks again, at the head of the log.
+    pub async fn admit(
+        &mut self,
+        check: impl Fn(Context) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        if check(self.staff.context()).is_ok() {
+            return Ok(());
+        }
+        self.staff.state = self.node.writer.fresh_state().await;
+        check(self.staff.context())
+    }
+
+    pub fn order(&self, command: Command, answer: fn(&Outcome) -> Value) -> Order {
+        let order = Order::new(Actor::User(self.staff.user), command, answer);
+        Order { idempotency: self.idempotency.clone(), ..order }
+    }
+
+    pub async fn execute(&self, command: Command, answer: fn(&Outcome) -> Value) -> Result<Reply> {
+        Ok(self.node.writer.execute(self.order(command, answer)).await?)
+    }
+}
+
+impl FromRequest<Arc<Node>> for Write {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
+        let (mut parts, body) = request.into_parts();
+        let staff = Staff::from_request_parts(&mut parts, node).await?;
+        let key = parts.headers.get("idempotency-key").map(|key| {
+            let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
+            let message = "Idempotency-Key must be 1 to 255 printable ASCII characters";
+            key.map(str::to_owned).ok_or_else(|| ApiError::invalid("", message))
+        });
+        let key = key.transpose()?.map(|key| Key { actor: Actor::User(staff.user), key });
+        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |uri| &uri.0);
+        let target = format!("{} {uri}", parts.method);
+        let body = input::bytes(Request::from_parts(parts, body), Self::LARGEST_BODY).await?;
+        let idempotency =
+            key.map(|key| (key, Digest::of(format!("{target} {}", Digest::of(&body)))));
+        Ok(Self { node: node.clone(), staff, body, idempotency })
+    }
+}
+
+/// An answer as the writer keeps it.
+pub fn to_json(answer: &impl Serialize) -> Value {
+    serde_json::to_value(answer).expect("the API's types have string keys")
+}

@@ -1,0 +1,70 @@
+//! One running Almanac process: all that a request can reach.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use events::{Actor, Command, store};
+use serde_json::Value;
+use sqlx::PgPool;
+use sqlx::postgres::PgConnectOptions;
+
+use crate::delivery::Delivery;
+use crate::keys::Keys;
+use crate::people::directory;
+use crate::writer::{Order, Writer};
+use crate::{demo, history, postgres};
+
+pub struct Node {
+    pub pool: PgPool,
+    pub writer: Writer,
+    pub keys: Keys,
+    pub delivery: Delivery,
+    /// Whether anyone may sign in with one click.
+    pub is_demo: bool,
+}
+
+impl Node {
+    /// Migrates the database, folds the log, and starts the log if it is empty.
+    pub async fn start(
+        database: PgConnectOptions,
+        keys: &Path,
+        is_demo: bool,
+    ) -> Result<Arc<Self>> {
+        let pool = postgres::connect(database.clone(), 10).await?;
+        if is_demo {
+            demo::require_own_database(&pool).await?;
+        }
+        postgres::migrate(&pool).await?;
+        let writer = Writer::start(postgres::connect(database, 1).await?, pool.clone()).await?;
+        // A halted node cannot fold the whole log, and must leave the tables to those that can.
+        if writer.halted().is_none() {
+            let replayed = history::rebuild_read_models(&pool, false).await;
+            if replayed.context("could not rebuild the read models")? > 0 {
+                tracing::info!("rebuilt the read models from the log");
+            }
+        }
+        if writer.state().size() == 0 {
+            let start = Command::StartLog(Keys::create(keys)?.identity(is_demo));
+            writer.execute(Order::new(Actor::System, start, |_| Value::Null)).await?;
+        }
+        let Some(identity) = writer.state().identity.clone() else {
+            bail!("the log does not begin with log.started");
+        };
+        ensure!(identity.demo || !is_demo, demo::NOT_A_DEMO);
+        let keys = Keys::of_log(&identity, keys)?;
+        tokio::spawn(sweep(pool.clone()));
+        Ok(Arc::new(Self { pool, writer, keys, delivery: Delivery::default(), is_demo }))
+    }
+}
+
+/// Deletes rows that have expired. Nothing depends on it: readers check the expiry themselves.
+async fn sweep(pool: PgPool) {
+    loop {
+        if let Err(error) = tokio::try_join!(store::sweep_answers(&pool), directory::sweep(&pool)) {
+            tracing::warn!(%error, "could not delete expired rows");
+        }
+        tokio::time::sleep(Duration::from_secs(3600)).await;
+    }
+}

@@ -1,0 +1,16 @@
+//! Names, emails, passwords and sessions: what the log must never hold.
+
+use manifests::Digest;
+
+pub mod directory;
+pub mod passwords;
+pub mod sessions;
+
+/// A new person's rows, which commit with their `user.created`.
+pub struct Profile {
+    pub name: String,
+    pub email: String,
+    pub password_hash: Option<String>,
+    /// The hash of the secret in their invitation's link.
+    pub invitation: Option<Digest>,
+}

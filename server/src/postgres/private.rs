@@ -1,0 +1,194 @@
+//! A real Postgres that this process runs for itself, reached only through a private socket.
+//!
+//! ```text
+//! DIR/lock           held by the Almanac that runs it
+//! DIR/postgres/      its data
+//! DIR/postgres.log
+//! DIR/socket         a link to the folder of its socket
+//! ```
+
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::{OpenOptionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{ConnectOptions, Connection};
+use tempfile::TempDir;
+
+use super::account::Account;
+use super::binaries::Binaries;
+use super::fetch::output;
+
+const USER: &str = "almanac";
+const PORT: u16 = 5432;
+
+/// Dropping it shuts Postgres down and waits for that.
+pub struct Private {
+    supervisor: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+    socket: TempDir,
+    folder: PathBuf,
+    _lock: File,
+}
+
+/// How to reach the private Postgres of an Almanac that is running in `folder`, if one is.
+pub fn running_in(folder: &Path) -> Option<PgConnectOptions> {
+    let is_held =
+        matches!(File::open(folder.join("lock")).ok()?.try_lock(), Err(TryLockError::WouldBlock));
+    is_held.then_some(options(&fs::read_link(folder.join("socket")).ok()?))
+}
+
+impl Private {
+    pub async fn start(folder: &Path, named_binaries: Option<&Path>) -> Result<Self> {
+        let lock = lock(folder).with_context(|| format!("could not use {}", folder.display()))?;
+        let folder = folder.canonicalize()?;
+        let account = Account::choose()?;
+        account.admit_to(&folder)?;
+        let data = folder.join("postgres");
+        let version = fs::read_to_string(data.join("PG_VERSION")).ok();
+        let major = version.and_then(|version| version.trim().parse().ok());
+        let binaries = Binaries::find(named_binaries, major, &account)?;
+        if !data.exists() {
+            initialise(&data, &binaries, &account)?;
+        }
+        let socket = socket_folder(&folder, &account)?;
+
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .mode(0o600)
+            .open(folder.join("postgres.log"))?;
+        let mut server = binaries.command("postgres");
+        server.arg("-D").arg(&data).arg("-k").arg(socket.path()).arg(format!("--port={PORT}"));
+        server.args(["--listen_addresses=", "--jit=off"]).stdout(log.try_clone()?).stderr(log);
+        let (stop, stopped) = mpsc::channel();
+        // A thread of its own, because Postgres is told to stop when its spawning thread ends.
+        let supervisor = thread::spawn(move || supervise(&mut server, &data, &stopped));
+        let private = Self { supervisor: Some((stop, supervisor)), socket, folder, _lock: lock };
+        private.wait_until_ready().await?;
+        Ok(private)
+    }
+
+    pub fn options(&self) -> PgConnectOptions {
+        options(self.socket.path())
+    }
+
+    async fn wait_until_ready(&self) -> Result<()> {
+        const STARTING_UP: &str = "57P03";
+        let mut last_sign_of_life = Instant::now();
+        while last_sign_of_life.elapsed() < Duration::from_secs(20) {
+            match self.options().connect().await {
+                Ok(connection) => return Ok(connection.close().await?),
+                // Recovery after a crash takes as long as it takes.
+                Err(sqlx::Error::Database(it)) if it.code().is_some_and(|it| it == STARTING_UP) => {
+                    last_sign_of_life = Instant::now();
+                }
+                Err(_) => {}
+            }
+            tokio::time::sleep(Duration::from_millis(25)).await;
+        }
+        let file = self.folder.join("postgres.log");
+        let log = fs::read_to_string(&file).unwrap_or_default();
+        let mut last_lines: Vec<_> = log.lines().rev().take(4).collect();
+        last_lines.reverse();
+        bail!("Postgres did not start. {} ends:\n{}", file.display(), last_lines.join("\n"))
+    }
+}
+
+impl Drop for Private {
+    fn drop(&mut self) {
+        if let Some((stop, supervisor)) = self.supervisor.take() {
+            drop(stop);
+            let _ = supervisor.join();
+        }
+        let _ = fs::remove_file(self.folder.join("socket"));
+    }
+}
+
+fn options(socket: &Path) -> PgConnectOptions {
+    let options = PgConnectOptions::new_without_pgpass().socket(socket).port(PORT);
+    options.username(USER).database("postgres").ssl_mode(sqlx::postgres::PgSslMode::Disable)
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    fs::create_dir_all(folder)?;
+    let lock = File::create(folder.join("lock"))?;
+    // A process that was just killed may take a moment to let go.
+    for _ in 0..20 {
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(50)),
+            other => return Ok(other.map(|()| lock)?),
+        }
+    }
+    bail!("another Almanac is running there. Stop it, or choose another folder with --data")
+}
+
+/// Made beside its place and moved there whole, so that a kill cannot leave half a database.
+fn initialise(data: &Path, binaries: &Binaries, account: &Account) -> Result<()> {
+    let parent = data.parent().context("the data has no folder")?;
+    let draft = tempfile::Builder::new().prefix("postgres-new-").tempdir_in(parent)?;
+    account.own(draft.path())?;
+    let mut initdb = binaries.command("initdb");
+    initdb.arg("-D").arg(draft.path()).args(["--username", USER, "--auth=trust"]);
+    output(initdb.args(["--encoding=UTF8", "--locale=C", "--data-checksums"]))?;
+    fs::rename(draft.keep(), data)?;
+    Ok(File::open(parent)?.sync_all()?)
+}
+
+/// A socket's path holds only 107 bytes, so it lives in a short folder that only its owner can
+/// enter. That is what makes it safe to ask for no password.
+fn socket_folder(folder: &Path, account: &Account) -> Result<TempDir> {
+    const PREFIX: &str = "almanac-socket-";
+    let link = folder.join("socket");
+    if let Ok(left_behind) = fs::read_link(&link) {
+        let _ = fs::remove_dir(left_behind);
+        fs::remove_file(&link)?;
+    }
+    let socket = tempfile::Builder::new().prefix(PREFIX).tempdir_in("/tmp")?;
+    account.own(socket.path())?;
+    symlink(socket.path(), link)?;
+    Ok(socket)
+}
+
+/// Keeps Postgres running until `stop` is dropped. Starting it again also covers the moments after
+/// a kill, in which the last one is still going down and a new one refuses to start.
+fn supervise(server: &mut Command, data: &Path, stop: &mpsc::Receiver<()>) {
+    let mut child: Option<Child> = None;
+    loop {
+        if child.as_mut().is_none_or(|child| !matches!(child.try_wait(), Ok(None))) {
+            clear_predecessor(data);
+            child = server.spawn().inspect_err(|error| tracing::error!(%error, "no Postgres")).ok();
+        }
+        if stop.recv_timeout(Duration::from_millis(250)) != Err(RecvTimeoutError::Timeout) {
+            break;
+        }
+    }
+    if let Some(mut child) = child {
+        // To Postgres, SIGINT means: end the sessions, write a checkpoint and exit.
+        let _ = kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGINT);
+        let _ = child.wait();
+    }
+}
+
+/// Postgres will not start while the process in `postmaster.pid` seems to live. We hold the
+/// folder's lock, so that one is an orphan: a zombie that nobody reaps, or one that still runs.
+fn clear_predecessor(data: &Path) {
+    let file = data.join("postmaster.pid");
+    let text = fs::read_to_string(&file).unwrap_or_default();
+    let Some(pid) = text.lines().next().and_then(|line| line.parse::<u32>().ok()) else { return };
+    let mut ps = Command::new("ps");
+    let Ok(found) = output(ps.args(["-ww", "-o", "stat=,args=", "-p", &pid.to_string()])) else {
+        return;
+    };
+    if found.contains(&format!("postgres -D {} ", data.display())) {
+        let _ = kill(Pid::from_raw(pid.cast_signed()), Signal::SIGINT);
+    } else if found.trim_start().starts_with('Z') {
+        let _ = fs::remove_file(file);
+    }
+}

@@ -1,0 +1,221 @@
+use std::collections::HashSet;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use events::access::Permission;
+use events::{ChangeAction, ChangeId, Command, EnvironmentId, Proposal};
+use manifests::{Digest, Finding, limits};
+use projections::api::{
+    Activity, Approval, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Comment, Page,
+    Publication, Rejection,
+};
+use projections::read_models;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::task::block_in_place;
+
+use crate::decisions::Refusal;
+use crate::http::{
+    self, ApiError, App, EnvironmentPath, Paging, Params, Path, Result, Scope, Staff, Write,
+    to_json,
+};
+use crate::node::Node;
+use crate::writer::{Failure, Outcome};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Filter {
+    state: Option<ChangeState>,
+    open: Option<bool>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+/// The body of a command that needs none.
+#[derive(Deserialize, JsonSchema)]
+struct Nothing {}
+
+/// Lists an environment's changes, newest first.
+pub async fn list(
+    State(node): App,
+    scope: Scope,
+    Params(filter): Params<Filter>,
+) -> Result<Json<Page<ChangeSummary>>> {
+    let mut states = ChangeState::ALL.to_vec();
+    states.retain(|state| filter.state.is_none_or(|wanted| wanted == *state));
+    states.retain(|state| filter.open.is_none_or(|open| open == state.is_open()));
+    let slice = filter.paging.slice()?;
+    let changes = read_models::changes(&node.pool, &scope.environment.id, &states, slice).await?;
+    Ok(Json(filter.paging.page(changes, |change| change.id)))
+}
+
+pub async fn read(State(node): App, staff: Staff, Path(id): Path<ChangeId>) -> Result<Response> {
+    let view = match staff.context().open_change(id, Permission::Read) {
+        Ok((change, environment)) => block_in_place(|| staff.context().view(change, environment)),
+        Err(_) => recorded(&node, &staff, id).await?,
+    };
+    Ok(respond(StatusCode::OK, to_json(&view)))
+}
+
+/// Lists who did what to a change, oldest first.
+pub async fn activity(
+    State(node): App,
+    staff: Staff,
+    Path(id): Path<ChangeId>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Activity>>> {
+    if staff.context().open_change(id, Permission::Read).is_err() {
+        recorded(&node, &staff, id).await?;
+    }
+    let steps = read_models::activity(&node.pool, id, paging.slice()?).await?;
+    Ok(Json(paging.page(steps, |step| step.position)))
+}
+
+/// Opens a change. A malformed manifest is refused; one that breaks a rule is saved with findings.
+pub async fn open(Path(path): Path<EnvironmentPath>, mut write: Write) -> Result<Response> {
+    let environment = EnvironmentId::from(path);
+    write.admit(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
+    let command = Command::OpenChange { environment, proposal: proposal(&write)? };
+    Ok(respond(StatusCode::CREATED, write.execute(command, change_answer).await?.answer))
+}
+
+/// Replaces a change's content. It returns to draft, up to date and with no approvals.
+pub async fn revise(
+    Path(id): Path<ChangeId>,
+    headers: HeaderMap,
+    write: Write,
+) -> Result<Response> {
+    act(id, write, Permission::Edit, |write| {
+        Ok(ChangeAction::Revise { expected: if_match(&headers)?, proposal: proposal(write)? })
+    })
+    .await
+}
+
+pub async fn submit(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    act(id, write, Permission::Edit, |it| it.json().map(|Nothing {}| ChangeAction::Submit)).await
+}
+
+pub async fn withdraw(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    act(id, write, Permission::Edit, |it| it.json().map(|Nothing {}| ChangeAction::Withdraw)).await
+}
+
+pub async fn approve(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    let action = |Approval { digest, comment }| ChangeAction::Approve { digest, comment };
+    act(id, write, Permission::Review, |write| write.json().map(action)).await
+}
+
+pub async fn reject(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    let action = |Rejection { comment }| ChangeAction::Reject { comment };
+    act(id, write, Permission::Review, |write| write.json().map(action)).await
+}
+
+pub async fn comment(Path(id): Path<ChangeId>, write: Write) -> Result<(StatusCode, Response)> {
+    let action = |Comment { text }| ChangeAction::Comment { text };
+    let response = act(id, write, Permission::Comment, |write| write.json().map(action)).await?;
+    Ok((StatusCode::CREATED, response))
+}
+
+pub async fn publish(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    let action = |Publication { accept }| ChangeAction::Publish { accept };
+    act(id, write, Permission::Publish, |write| write.json().map(action)).await
+}
+
+async fn act(
+    id: ChangeId,
+    mut write: Write,
+    permission: Permission,
+    action: impl FnOnce(&Write) -> Result<ChangeAction>,
+) -> Result<Response> {
+    // A closed change goes on to the writer, which may hold the answer to an earlier try.
+    match write.admit(|cx| cx.open_change(id, permission).map(drop)).await {
+        Ok(()) | Err(Refusal::NotOpen(_)) => {}
+        Err(refusal) => return Err(refusal.into()),
+    }
+    let command = Command::OnChange { change: id, action: action(&write)? };
+    match write.node.writer.execute(write.order(command, change_answer)).await {
+        Ok(reply) => Ok(respond(StatusCode::OK, reply.answer)),
+        Err(Failure::Refused(Refusal::NotOpen(_))) => {
+            let closed = recorded(&write.node, &write.staff, id).await?.summary;
+            write.staff.context().require(permission, Some(&closed.game))?;
+            Err(Refusal::WrongState { state: closed.state, done: "acted on" }.into())
+        }
+        Err(failure) => Err(failure.into()),
+    }
+}
+
+/// A change from the read models, if the caller may see it.
+async fn recorded(node: &Node, staff: &Staff, id: ChangeId) -> Result<ChangeView> {
+    let grants = staff.context().grants();
+    let is_visible = |view: &ChangeView| grants.allow(Permission::Read, Some(&view.summary.game));
+    let view = read_models::change(&node.pool, id).await?.filter(is_visible);
+    Ok(view.ok_or(Refusal::NotOpen(id))?)
+}
+
+/// The change as a command left it.
+pub(super) fn change_answer(Outcome { before, events, .. }: &Outcome) -> Value {
+    let change = events.last().and_then(|last| before.state.change_after(last));
+    to_json(&change.and_then(|change| {
+        Some(before.view(&change, before.state.environments.get(&change.content.environment)?))
+    }))
+}
+
+pub(super) fn respond(status: StatusCode, view: Value) -> Response {
+    let text = |field: &str| view[field].as_str().unwrap_or_default();
+    let etag = [(header::ETAG, format!("\"{}\"", text("digest")))];
+    let location = [(header::LOCATION, format!("/v1/changes/{}", text("id")))];
+    (status, etag, (status == StatusCode::CREATED).then_some(location), Json(view)).into_response()
+}
+
+fn if_match(headers: &HeaderMap) -> Result<Option<Digest>> {
+    let Some(value) = headers.get(header::IF_MATCH).filter(|value| *value != "*") else {
+        return Ok(None);
+    };
+    // A proxy that compresses an answer marks its ETag as weak.
+    let digest = value.to_str().unwrap_or_default().trim_start_matches("W/").trim_matches('"');
+    digest.parse().map(Some).map_err(|_| {
+        let detail = "If-Match is not this change's digest; read the change and send its ETag";
+        ApiError::new(StatusCode::PRECONDITION_FAILED, "stale-digest", detail)
+    })
+}
+
+/// Reads a `ChangeRequest` and the manifests in it, with the faults of all of them at once.
+fn proposal(write: &Write) -> Result<Proposal> {
+    let mut body = write.value()?;
+    let written = body.get_mut("put").and_then(Value::as_array_mut).map(std::mem::take);
+    let (request, mut faults) = match http::read::<ChangeRequest>(&body) {
+        Ok(request) => (request, Vec::new()),
+        Err(faults) => (ChangeRequest::default(), faults),
+    };
+    let mut touched = HashSet::new();
+    let mut put = Vec::new();
+    block_in_place(|| {
+        for (index, manifest) in written.unwrap_or_default().iter().enumerate() {
+            let place = format!("/put/{index}");
+            match manifests::read::manifest(manifest) {
+                Ok(manifest) if touched.insert(manifest.reference.clone()) => put.push(manifest),
+                Ok(manifest) => faults.push(twice(&place, &manifest.reference)),
+                // A finding with no ref can only point into the request.
+                Err(found) => faults.extend(found.into_iter().map(|fault| {
+                    if fault.reference.is_some() { fault } else { fault.under(&place) }
+                })),
+            }
+            if faults.len() >= limits::FAULTS_LISTED {
+                break;
+            }
+        }
+    });
+    let removed = request.remove.iter().enumerate();
+    let repeats = removed.filter(|(_, reference)| !touched.insert((*reference).clone()));
+    faults.extend(repeats.map(|(index, reference)| twice(&format!("/remove/{index}"), reference)));
+    if !faults.is_empty() {
+        return Err(faults.into());
+    }
+    let adopt_zones = request.adopt_zones.unwrap_or_default();
+    Ok(Proposal { title: request.title, put, remove: request.remove, adopt_zones })
+}
+
+fn twice(place: &str, reference: &manifests::Ref) -> Finding {
+    Finding::error("duplicate-ref", place, format!("the change names {reference} twice; keep one"))
+}

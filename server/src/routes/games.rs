@@ -1,0 +1,58 @@
+use axum::Json;
+use axum::http::StatusCode;
+use events::access::Permission;
+use events::{Command, EnvironmentId, Event};
+use manifests::Id;
+use projections::api::{EnvironmentView, GameView, NewEnvironment, NewGame, Page};
+use serde_json::Value;
+
+use crate::http::{ApiError, Paging, Params, Path, Result, Scope, Staff, Write, to_json};
+use crate::writer::Outcome;
+
+/// Lists the games that the caller has a role on.
+pub async fn list(staff: Staff, Params(paging): Params<Paging>) -> Result<Json<Page<GameView>>> {
+    let grants = staff.context().grants();
+    let games = staff.state.games.keys().filter(|game| grants.allow(Permission::Read, Some(game)));
+    let views = games.filter_map(|game| staff.state.game_view(game));
+    paging.page_of_sorted(views, |game| game.id.clone()).map(Json)
+}
+
+pub async fn read(staff: Staff, Path(game): Path<Id>) -> Result<Json<GameView>> {
+    staff.context().require(Permission::Read, Some(&game))?;
+    staff.state.game_view(&game).map(Json).ok_or(ApiError::not_found(format!("game {game}")))
+}
+
+pub async fn read_environment(scope: Scope) -> Json<EnvironmentView> {
+    Json(scope.staff.state.environment_view(&scope.environment))
+}
+
+/// Creates a game with `dev` and `staging`, which need no approval, and `prod`, which needs one.
+pub async fn create(mut write: Write) -> Result<(StatusCode, Json<Value>)> {
+    write.admit(|cx| cx.require(Permission::Administer, None)).await?;
+    let NewGame { id, name } = write.json()?;
+    let reply = write.execute(Command::CreateGame { game: id, name }, answer).await?;
+    Ok((StatusCode::CREATED, Json(reply.answer)))
+}
+
+pub async fn add_environment(
+    Path(game): Path<Id>,
+    mut write: Write,
+) -> Result<(StatusCode, Json<Value>)> {
+    write.admit(|cx| cx.require(Permission::Administer, Some(&game))).await?;
+    let NewEnvironment { id, approvals } = write.json()?;
+    let environment = EnvironmentId { game, name: id };
+    let reply =
+        write.execute(Command::CreateEnvironment { environment, approvals }, answer).await?;
+    Ok((StatusCode::CREATED, Json(reply.answer)))
+}
+
+fn answer(Outcome { after, events, .. }: &Outcome) -> Value {
+    match events.first().map(|recorded| &recorded.event) {
+        Some(Event::GameCreated(created)) => to_json(&after.game_view(&created.game)),
+        Some(Event::EnvironmentCreated(created)) => {
+            let environment = after.environments.get(&created.environment);
+            to_json(&environment.map(|it| after.environment_view(it)))
+        }
+        _ => Value::Null,
+    }
+}

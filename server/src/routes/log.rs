@@ -1,0 +1,85 @@
+//! The log, for auditors.
+
+use axum::Json;
+use axum::extract::State;
+use events::access::Permission;
+use events::checkpoint::Checkpoint;
+use events::{EnvironmentId, ExportLine, store};
+use projections::api::{IndexedEvent, Keys, Page};
+use projections::read_models;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::http::{ApiError, App, Paging, Params, Result, Scope, Staff};
+use crate::node::Node;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct After {
+    /// The position before the first one wanted. Without it, or at -1, the list starts at 0.
+    #[schemars(range(min = -1))]
+    after: Option<i64>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+/// The public keys that checkpoints and snapshots are signed with.
+pub async fn keys(State(node): App) -> Json<Keys> {
+    let identity = node.keys.identity(node.is_demo);
+    Json(Keys { log: vec![identity.log_key], snapshot: vec![identity.snapshot_key] })
+}
+
+/// The signed root of all the events so far.
+pub async fn checkpoint(State(node): App, staff: Staff) -> Result<String> {
+    staff.context().require(Permission::Audit, None)?;
+    // A halted node may hold a history that the database no longer continues.
+    match node.writer.halted() {
+        Some(why) => Err(ApiError::unavailable(&*why)),
+        None => Ok(Checkpoint::sign(&staff.state.tree, &node.keys.log)),
+    }
+}
+
+/// Lists events as export lines, oldest first.
+pub async fn events(
+    State(node): App,
+    staff: Staff,
+    Params(After { after, paging }): Params<After>,
+) -> Result<Json<Page<ExportLine>>> {
+    staff.context().require(Permission::Audit, None)?;
+    let last_seen = paging.cursor::<i64>()?.or(after).unwrap_or(-1);
+    let first = u64::try_from(last_seen).map_or(0, |position| position + 1);
+    let records = store::read(&node.pool, first..first + paging.limit() as u64 + 1).await?;
+    let lines = (first..).zip(records).map(|(position, record)| match record.into_line() {
+        Ok(line) => Ok((position, line)),
+        Err(why) => Err(ApiError::unavailable(format!("position {position} is damaged: {why}"))),
+    });
+    let page = paging.page(lines.collect::<Result<Vec<_>>>()?, |(position, _)| *position);
+    Ok(Json(page.map(|(_, line)| line)))
+}
+
+/// Lists all events in words, newest first.
+pub async fn index(
+    State(node): App,
+    staff: Staff,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<IndexedEvent>>> {
+    staff.context().require(Permission::Audit, None)?;
+    in_words(&node, None, &paging).await
+}
+
+/// Lists one environment's events in words, newest first. All its staff may read them.
+pub async fn of_environment(
+    State(node): App,
+    scope: Scope,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<IndexedEvent>>> {
+    in_words(&node, Some(&scope.environment.id), &paging).await
+}
+
+async fn in_words(
+    node: &Node,
+    environment: Option<&EnvironmentId>,
+    paging: &Paging,
+) -> Result<Json<Page<IndexedEvent>>> {
+    let events = read_models::index(&node.pool, environment, paging.slice()?).await?;
+    Ok(Json(paging.page(events, |event| event.position)))
+}

@@ -1,0 +1,53 @@
+use axum::Json;
+use axum::http::StatusCode;
+use events::event::Bearer;
+use events::{Command, EnvironmentId, Event, TokenId};
+use manifests::Finding;
+use projections::api::{NewToken, Page, TokenView};
+use serde_json::Value;
+
+use crate::decisions;
+use crate::http::{Paging, Params, Path, Result, Staff, Write, to_json};
+use crate::secret::Secret;
+use crate::writer::Outcome;
+
+/// Lists the tokens that the caller may revoke.
+pub async fn list(staff: Staff, Params(paging): Params<Paging>) -> Result<Json<Page<TokenView>>> {
+    let tokens = staff.state.tokens.values();
+    let managed = tokens.filter(|token| decisions::manages(staff.context(), &token.bearer).is_ok());
+    let mut views: Vec<_> = managed.map(|token| token.view()).collect();
+    views.sort_by_key(|view| view.id);
+    paging.page_of_sorted(views, |view| view.id).map(Json)
+}
+
+/// Issues a token. Its secret is in this answer and nowhere else.
+pub async fn issue(write: Write) -> Result<(StatusCode, Json<Value>)> {
+    let NewToken { name, game, environment } = write.json()?;
+    let lacks = |field| vec![Finding::missing(field, "a server token needs game and environment")];
+    let bearer = match (game, environment) {
+        (Some(game), Some(name)) => Bearer::Server(EnvironmentId { game, name }),
+        (None, None) => Bearer::Person(write.staff.user),
+        (Some(_), None) => return Err(lacks("/environment").into()),
+        (None, Some(_)) => return Err(lacks("/game").into()),
+    };
+    let secret = Secret::generate();
+    let command = Command::IssueToken { name, bearer, hash: secret.hash() };
+    let mut reply = write.execute(command, answer).await?;
+    if !reply.repeated {
+        reply.answer["token"] = secret.reveal().into();
+    }
+    Ok((StatusCode::CREATED, Json(reply.answer)))
+}
+
+pub async fn revoke(Path(token): Path<TokenId>, write: Write) -> Result<StatusCode> {
+    write.execute(Command::RevokeToken { token }, |_| Value::Null).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn answer(Outcome { after, events, .. }: &Outcome) -> Value {
+    let issued = events.iter().find_map(|recorded| match &recorded.event {
+        Event::TokenIssued(issued) => after.tokens.get(&issued.hash),
+        _ => None,
+    });
+    to_json(&issued.map(|token| token.view()))
+}

@@ -1,0 +1,165 @@
+//! The one task in a process that writes to the log and moves the state forward.
+//!
+//! Requests hand it orders and wait. It owns the transaction, so a client that hangs up cancels
+//! nothing, and orders that arrive together share one commit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use events::store::{self, Key};
+use events::{Actor, Command, Recorded};
+use manifests::Digest;
+use projections::State;
+use serde_json::Value;
+use sqlx::PgPool;
+use sqlx::postgres::PgListener;
+use tokio::sync::{Notify, Semaphore, mpsc, oneshot, watch};
+
+use crate::decisions::{Context, Refusal};
+use crate::people::Profile;
+
+mod batch;
+mod task;
+
+/// A command with all that must commit beside its events.
+pub struct Order {
+    pub actor: Actor,
+    pub command: Command,
+    /// The `Idempotency-Key`, and the digest of the request that carried it.
+    pub idempotency: Option<(Key, Digest)>,
+    /// Of the person that the command creates.
+    pub profile: Option<Profile>,
+    /// Words the answer. It runs before the commit, since a repeat must get the same one.
+    pub answer: fn(&Outcome) -> Value,
+}
+
+/// What a command did.
+pub struct Outcome<'a> {
+    /// What it was decided on.
+    pub before: Context<'a>,
+    pub after: &'a State,
+    pub events: &'a [Recorded],
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub answer: Value,
+    /// Whether this is the stored answer to an earlier request with the same key.
+    pub repeated: bool,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Failure {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("nothing was written: {0}")]
+    Unavailable(String),
+    #[error(
+        "the connection to Postgres was lost while committing, so this may or may not have been \
+         written; repeat it with the same Idempotency-Key to find out safely"
+    )]
+    Unknown,
+    #[error("nothing was written: Almanac failed on this command, and has logged why")]
+    Internal,
+}
+
+/// The state, and whether this node can still follow the log.
+#[derive(Clone, Default)]
+struct Published {
+    state: Arc<State>,
+    halted: Option<Arc<str>>,
+}
+
+struct Job {
+    order: Order,
+    reply: oneshot::Sender<Result<Reply, Failure>>,
+}
+
+pub struct Writer {
+    jobs: mpsc::Sender<Job>,
+    published: watch::Receiver<Published>,
+    wake: Arc<Notify>,
+    pool: PgPool,
+    /// Anyone can cause a look at the head with an unknown token, so few run at once.
+    head_readers: Semaphore,
+}
+
+impl Writer {
+    const QUEUE: usize = 1024;
+
+    /// Folds the log and starts the task. `own` is a pool for it alone, which reads cannot drain.
+    pub async fn start(own: PgPool, shared: PgPool) -> Result<Self, Failure> {
+        let (jobs, queue) = mpsc::channel(Self::QUEUE);
+        let (publisher, published) = watch::channel(Published::default());
+        let wake = Arc::new(Notify::new());
+        let task = task::Task::new(own, publisher);
+        if let Err(failure) = task.follow().await
+            && published.borrow().halted.is_none()
+        {
+            return Err(failure);
+        }
+        tokio::spawn(task.run(queue, wake.clone()));
+        tokio::spawn(listen(shared.clone(), wake.clone()));
+        Ok(Self { jobs, published, wake, pool: shared, head_readers: Semaphore::new(2) })
+    }
+
+    /// All that this node knows to be durable.
+    pub fn state(&self) -> Arc<State> {
+        self.published.borrow().state.clone()
+    }
+
+    /// Why this node has stopped following the log, if it has.
+    pub fn halted(&self) -> Option<Arc<str>> {
+        self.published.borrow().halted.clone()
+    }
+
+    /// The state with all that any node has acknowledged, so that a user reads their own write
+    /// behind a load balancer. If Postgres does not answer soon, it is the state that there is.
+    pub async fn fresh_state(&self) -> Arc<State> {
+        let catch_up = async {
+            let permit = self.head_readers.acquire().await.ok()?;
+            let size = store::head(&self.pool).await.ok()?.size;
+            drop(permit);
+            let caught_up = |it: &Published| it.state.size() >= size || it.halted.is_some();
+            let mut published = self.published.clone();
+            if !caught_up(&published.borrow()) {
+                self.wake.notify_one();
+            }
+            published.wait_for(caught_up).await.ok().map(drop)
+        };
+        if !matches!(tokio::time::timeout(Duration::from_secs(2), catch_up).await, Ok(Some(()))) {
+            tracing::debug!("answering from a state that may be behind the log");
+        }
+        self.state()
+    }
+
+    /// Returns once the order's events are durable and in [`Writer::state`].
+    pub async fn execute(&self, order: Order) -> Result<Reply, Failure> {
+        let (reply, answer) = oneshot::channel();
+        self.jobs.send(Job { order, reply }).await.map_err(|_| Failure::Internal)?;
+        answer.await.map_err(|_| Failure::Unknown)?
+    }
+}
+
+impl Order {
+    pub fn new(actor: Actor, command: Command, answer: fn(&Outcome) -> Value) -> Self {
+        Self { actor, command, idempotency: None, profile: None, answer }
+    }
+}
+
+/// Wakes the writer when any node appends. It is only a short cut: the writer looks every second.
+async fn listen(pool: PgPool, wake: Arc<Notify>) {
+    while !pool.is_closed() {
+        let ended: sqlx::Result<()> = async {
+            let mut listener = PgListener::connect_with(&pool).await?;
+            listener.listen(store::CHANNEL).await?;
+            loop {
+                listener.recv().await?;
+                wake.notify_one();
+            }
+        }
+        .await;
+        tracing::debug!(?ended, "not hearing of other nodes' writes");
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
