@@ -50,7 +50,8 @@ struct Original {
 }
 
 impl Timing {
-    /// Tomorrow from ten, for a day.
+    /// Tomorrow from ten, for a day. A series begins today, or the timeline would show it in a past
+    /// that it never ran in.
     pub fn suggested(zone: &str, today: NaiveDate) -> Self {
         let (first, last) = (today + Days::new(1), today + Days::new(2));
         Self {
@@ -62,6 +63,7 @@ impl Timing {
             unit: "hours".into(),
             first: first.format("%m-%d").to_string(),
             last: last.format("%m-%d").to_string(),
+            from: format!("{today}T00:00"),
             ..Self::default()
         }
     }
@@ -218,8 +220,10 @@ mod tests {
         let mut timing = Timing { repeat: Repeat::Weekly, time: "09:05".into(), ..suggested() };
         assert_eq!(timing.gap(), Some("Choose at least one day."));
         (timing.weekdays[4], timing.weekdays[6]) = (true, true);
-        let expected =
-            json!({"type": "cron", "zone": "UTC", "cron": "5 9 * * FRI,SUN", "duration": "PT1H"});
+        let expected = json!({
+            "type": "cron", "zone": "UTC", "cron": "5 9 * * FRI,SUN", "duration": "PT1H",
+            "from": "2027-01-04T00:00",
+        });
         assert_eq!(timing.schedule(), Some(expected));
     }
 

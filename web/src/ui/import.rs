@@ -15,7 +15,7 @@ use crate::address::Address;
 pub fn ImportPage() -> impl IntoView {
     let here = use_here();
     let picker = NodeRef::<html::Input>::new();
-    let zone = RwSignal::new(use_clock().wall().zone.to_string());
+    let zone = RwSignal::new(untrack(|| use_clock().wall().zone.to_string()));
     let imported = RwSignal::new(None);
     let submission = Submission::new();
     let import = move || {

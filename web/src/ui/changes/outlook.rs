@@ -1,8 +1,9 @@
 use chrono::TimeDelta;
+use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::counted;
 use manifests::time::Span;
-use projections::api::{ChangeState, ChangeView, TimelineWindow};
+use projections::api::{ChangeView, Problem, TimelineWindow};
 
 use crate::address::Address;
 use crate::changes::first_sight;
@@ -17,11 +18,6 @@ const SHOWN: usize = 8;
 #[component]
 pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
     let (here, clock) = (use_here(), use_clock());
-    let state = Memo::new(move |_| change.read().summary.state);
-    let link = move || {
-        let day = first_sight(&change.read(), now()).date_naive();
-        view! { <a href=here.link(&Address::TimelineAround(day))>"See it on the timeline"</a> }
-    };
     let table = move |windows: Vec<TimelineWindow>| {
         let rest = match windows.len() {
             0 => Some("Nothing in this change has a window in the coming year.".into()),
@@ -33,34 +29,39 @@ pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
             view! { <tr><td>{listed.name}</td><td>{when}</td></tr> }
         };
         view! {
-            <table><tbody>{windows.into_iter().take(SHOWN).map(row).collect_view()}</tbody></table>
+            <table class="windows">
+                <tbody>{windows.into_iter().take(SHOWN).map(row).collect_view()}</tbody>
+            </table>
             <p class="muted">{rest}</p>
         }
     };
-    let coming = move || {
-        Remote::new(move || {
-            // The server would refuse to draw a change that has closed, so it is asked about none.
-            let id = change.with(|it| it.summary.state.is_open().then_some(it.summary.id));
-            let from = (first_sight(&change.read(), now()) - TimeDelta::days(1)).max(now());
-            let span = Span { from, to: from + TimeDelta::days(365) };
-            let windows = api::timeline(&here.id(), span, id).all();
-            async move { Ok(windows.await?.into_iter().filter(|it| it.change.is_some()).collect()) }
-        })
-    };
-    move || match state.get() {
-        ChangeState::Published => {
-            let release = change.read_untracked().summary.release.unwrap_or_default();
-            let text =
-                format!("This is release {release}. Game servers have it from their next poll. ");
-            view! { <p class="notice good">{text} {link}</p> }.into_any()
-        }
-        state if state.is_open() => view! {
+    let id = change.read_untracked().summary.id;
+    view! {
+        <Show when=move || change.read().summary.state.is_open()>
             <Card title="What players will see">
-                <Loaded remote=coming() children=table />
-                <p>{link}</p>
+                <Loaded remote=Remote::new(move || coming(here.id(), id)) children=table />
+                <p><TimelineLink change /></p>
             </Card>
-        }
-        .into_any(),
-        _ => ().into_any(),
+        </Show>
     }
+}
+
+#[component]
+pub fn TimelineLink(change: Signal<ChangeView>) -> impl IntoView {
+    let here = use_here();
+    let day = move || first_sight(&change.read(), now()).date_naive();
+    view! { <a href=move || here.link(&Address::TimelineAround(day()))>"See it on the timeline"</a> }
+}
+
+/// Reads the change first: it may have just been published, and then has no windows of its own.
+async fn coming(environment: EnvironmentId, id: ChangeId) -> Result<Vec<TimelineWindow>, Problem> {
+    let change = api::change(id).await?;
+    if !change.summary.state.is_open() {
+        return Ok(Vec::new());
+    }
+    let from = (first_sight(&change, now()) - TimeDelta::days(1)).max(now());
+    let span = Span { from, to: from + TimeDelta::days(365) };
+    let mut windows = api::timeline(&environment, span, Some(id)).all().await?;
+    windows.retain(|listed| listed.change.is_some());
+    Ok(windows)
 }

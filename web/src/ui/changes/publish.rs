@@ -1,6 +1,5 @@
 use events::event::AcceptedRisk;
 use leptos::prelude::*;
-use manifests::counted;
 use projections::api::{ChangeView, Publication};
 
 use crate::changes::{name_in, risks, sentence};
@@ -23,7 +22,7 @@ pub fn PublishDialog(change: ChangeView, on_close: Callback<()>) -> impl IntoVie
         });
         reasons.push((code, reference, reason));
     }
-    let (id, manifests) = (change.summary.id, counted(change.summary.manifests, "manifest"));
+    let id = change.summary.id;
     let submission = Submission::new();
     let publish = move || {
         let accept = reasons.iter().cloned().map(|(code, reference, reason)| AcceptedRisk {
@@ -35,7 +34,7 @@ pub fn PublishDialog(change: ChangeView, on_close: Callback<()>) -> impl IntoVie
         submission.send(call, move |_| on_close.run(()));
     };
     let audience = if here.is_production() { ", which players are in," } else { "" };
-    let effect = format!("The game servers of {}{audience} get {manifests} at once.", here.id());
+    let effect = format!("The game servers of {}{audience} get it at once.", here.id());
     let confirm = format!("Publish to {}", here.id().name);
     view! {
         <Dialog title=format!("Publish “{}”?", change.summary.title) on_close>

@@ -8,7 +8,7 @@ use super::activity::ActivityCard;
 use super::approvals::Approvals;
 use super::diff::Diff;
 use super::findings::Findings;
-use super::outlook::Outlook;
+use super::outlook::{Outlook, TimelineLink};
 use super::overtaken::Overtaken;
 use super::steps::Steps;
 use crate::address::Address;
@@ -28,8 +28,14 @@ pub fn ReviewPage() -> impl IntoView {
             return view! { <Redirect path=Address::Change(id).within(&home) options /> }
                 .into_any();
         }
+        let published = move || {
+            let release = change.read().summary.release?;
+            let text = format!("This is release {release}. Game servers have it. ");
+            Some(view! { <p class="notice good" role="status">{text} <TimelineLink change /></p> })
+        };
         view! {
             <Steps change />
+            {published}
             <Overtaken change />
             <div class="columns">
                 <div class="stack">

@@ -11,7 +11,7 @@ use crate::ui::session::use_staff;
 #[component]
 pub fn LogPage() -> impl IntoView {
     let here = use_here();
-    let audits = use_staff().may(Permission::Audit, None);
+    let audits = untrack(|| use_staff().may(Permission::Audit, None));
     let (asked, ask) = query::<bool>("whole");
     let whole = Memo::new(move |_| audits && asked.get() == Some(true));
     let scope = move |(own, label): (bool, &'static str)| {

@@ -1,3 +1,4 @@
+use events::Actor;
 use leptos::prelude::*;
 use projections::api::IndexedEvent;
 
@@ -15,6 +16,15 @@ pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
     let IndexedEvent { position, time, r#type, actor, environment, change, summary } = event;
     let elsewhere =
         environment.as_ref().filter(|it| **it != here.id()).map(|it| format!(" · {it}"));
+    // The log holds no names, so its words for a person's roles have only their id.
+    let about_a_person = r#type.starts_with("user.");
+    let summary = move || {
+        let named = |word: &str| match word.parse() {
+            Ok(user) if about_a_person => staff.name(Actor::User(user)),
+            _ => word.to_owned(),
+        };
+        summary.splitn(3, ' ').map(named).collect::<Vec<_>>().join(" ")
+    };
     let summary = match change.zip(environment) {
         Some((change, environment)) => {
             view! { <a href=Address::Change(change).within(&environment)>{summary}</a> }.into_any()

@@ -17,7 +17,7 @@ pub fn IssueDialog(
     let (here, staff) = (use_here(), use_staff());
     let name = RwSignal::<String>::default();
     // An environment, or nothing for a personal token.
-    let likeliest = here.may(Permission::Administer).then(|| here.id().to_string());
+    let likeliest = untrack(|| here.may(Permission::Administer)).then(|| here.id().to_string());
     let bearer = Binding::from(RwSignal::new(likeliest.unwrap_or_default()));
     let submission = Submission::new();
     let issue = move || {
@@ -45,7 +45,7 @@ pub fn IssueDialog(
                     hint="A server token only reads the snapshot. Yours can do all that you can."
                 >
                     {bearer.option(String::new(), "My own scripts".into())}
-                    {staff.administered().into_iter().flat_map(options).collect_view()}
+                    {move || staff.administered().into_iter().flat_map(options).collect_view()}
                 </Select>
                 <DialogButtons confirm="Issue" on_cancel=on_close />
             </Form>

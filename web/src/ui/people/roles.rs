@@ -9,10 +9,10 @@ use crate::ui::session::use_staff;
 
 #[component]
 pub fn RolesDialog(person: UserView, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
-    let staff = use_staff();
+    let own = use_staff().user.get_untracked().grants;
     // An administrator sets only the roles on their own games. The person keeps the rest.
     let mut settable = person.grants;
-    settable.0.retain(|grant| staff.may(Permission::Administer, grant.game.as_ref()));
+    settable.0.retain(|grant| own.allow(Permission::Administer, grant.game.as_ref()));
     let grants = RwSignal::new(settable);
     let submission = Submission::new();
     let save = move || {
@@ -33,9 +33,11 @@ pub fn RolesDialog(person: UserView, #[prop(into)] on_close: Callback<()>) -> im
 #[component]
 pub fn RoleGrid(grants: RwSignal<Grants>) -> impl IntoView {
     let staff = use_staff();
-    let everywhere = staff.may(Permission::Administer, None).then(|| (None, "All games".into()));
-    let games = staff.administered().into_iter().map(|game| (Some(game.id), game.name));
-    let scopes: Vec<(Option<Id>, String)> = everywhere.into_iter().chain(games).collect();
+    let scopes: Vec<(Option<Id>, String)> = untrack(|| {
+        let all = staff.may(Permission::Administer, None).then(|| (None, "All games".into()));
+        let games = staff.administered().into_iter().map(|game| (Some(game.id), game.name));
+        all.into_iter().chain(games).collect()
+    });
     let cell = |role: Role, (game, name): &(Option<Id>, String)| {
         let grant = Grant { role, game: game.clone() };
         let held = grants.read_untracked().0.contains(&grant);

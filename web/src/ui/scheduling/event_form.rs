@@ -21,7 +21,7 @@ pub fn EventForm(
     save: impl Fn(Value) -> Call<ChangeView> + Send + Sync + 'static,
 ) -> impl IntoView {
     let (here, clock, go) = (use_here(), use_clock(), use_go());
-    let suggested = Timing::suggested(clock.wall().zone.as_str(), clock.today());
+    let suggested = untrack(|| Timing::suggested(clock.wall().zone.as_str(), clock.today()));
     let fields = RwSignal::new(match &original {
         Some(manifest) => EventFields::read(manifest.json(), &suggested),
         None => EventFields::blank(suggested),

@@ -156,7 +156,7 @@ fn Bounds(fields: RwSignal<EventFields>) -> impl IntoView {
                 kind="datetime-local"
                 value=slice!(fields.timing.from)
                 path="/schedule/from"
-                hint="None starts before this. Leave it empty to begin on publishing."
+                hint="No window starts before this."
                 optional=true
             />
             <Input
@@ -164,7 +164,7 @@ fn Bounds(fields: RwSignal<EventFields>) -> impl IntoView {
                 kind="datetime-local"
                 value=slice!(fields.timing.until)
                 path="/schedule/until"
-                hint="None starts from this on. Leave it empty to repeat for ever."
+                hint="Leave it empty to repeat for ever."
                 optional=true
             />
         </div>

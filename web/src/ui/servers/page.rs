@@ -28,16 +28,22 @@ pub fn ServersPage() -> impl IntoView {
         move |id| set_change.set(id.parse().ok()),
     );
     let option = move |ChangeSummary { id, title, .. }| change_field.option(id.to_string(), title);
-    let title = move || format!("Look at another moment ({} time)", clock.wall().zone.city());
+    let title = move || format!("Another moment, {} time", clock.wall().zone.city());
     let url = on_this_server(&api::path(&here.id(), "snapshot"));
     let curl = format!("curl -H \"Authorization: Bearer $ALMANAC_TOKEN\" {url}");
+    let is_preview = move || at.get().or(as_of.get()).is_some() || change.get().is_some();
     let kind = "datetime-local";
     view! {
         <Heading title="Game servers">
-            <a class="button" href=here.link(&Address::Servers)>"Back to now"</a>
+            <Show when=is_preview>
+                <a class="button" href=here.link(&Address::Servers)>"Back to now"</a>
+            </Show>
         </Heading>
         <div class="columns">
             <div class="stack">
+                <Show when=is_preview>
+                    <p class="notice info">"This is a preview, not what game servers get now."</p>
+                </Show>
                 <Loaded remote let:json><SnapshotCards json /></Loaded>
             </div>
             <aside class="stack">

@@ -33,7 +33,7 @@ fn LiveCard(snapshot: Snapshot) -> impl IntoView {
         let LiveSeason { id, phase, day, balance_patch_day } = season;
         let day = day.map(|day| format!(", day {day}")).unwrap_or_default();
         let patch = if *balance_patch_day { ", balance patch day" } else { "" };
-        format!("{}: {phase}{day}{patch}", named(Kind::Season, id))
+        format!("{} · {phase}{day}{patch}", named(Kind::Season, id))
     });
     let theme = snapshot.live.theme.as_ref().map(|id| named(Kind::Theme, id));
     let names = |refs: &BTreeSet<String>| {
@@ -79,7 +79,7 @@ fn WindowsCard(snapshot: Snapshot) -> impl IntoView {
                 {format!("Game servers hold {}, up to ", counted(count, "window"))}
                 <Time at=horizon /> ", and switch on time even if Almanac is unreachable." {cut}
             </p>
-            <table><tbody>{rows}</tbody></table>
+            <table class="windows"><tbody>{rows}</tbody></table>
         </Card>
     }
 }

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
+use crate::time::WallClock;
 use crate::timeline::{Bar, Label, Stretch, window_id};
-use crate::ui::clock::use_clock;
 
 pub(super) fn px(length: f64) -> String {
     format!("{length:.1}px")
@@ -11,6 +11,7 @@ pub(super) fn px(length: f64) -> String {
 #[component]
 pub fn WindowBar(
     bar: Bar,
+    clock: WallClock,
     selected: Memo<Option<String>>,
     on_select: Callback<Option<String>>,
 ) -> impl IntoView {
@@ -27,7 +28,7 @@ pub fn WindowBar(
         Label::After(stretch) => Some(piece("name", stretch, name())),
         Label::Inside | Label::Captioned => None,
     };
-    let when = use_clock().wall().tell_extent(&listed.window.extent);
+    let when = clock.tell_extent(&listed.window.extent);
     let proposed = listed.change.map(|change| format!(", in change {change}")).unwrap_or_default();
     let description = format!("{}: {when}{proposed}", listed.name);
     let id = window_id(&listed);

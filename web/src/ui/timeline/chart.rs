@@ -27,7 +27,9 @@ pub fn Chart(
         (0.0..width.get()).contains(&x).then(line)
     };
     let row = move |Row { caption, bars }| {
-        let bars = bars.into_iter().map(|bar| view! { <WindowBar bar selected on_select /> });
+        let bars = bars
+            .into_iter()
+            .map(|bar| view! { <WindowBar bar clock=clock.wall() selected on_select /> });
         view! {
             {caption.map(|caption| view! { <div class="caption">{caption}</div> })}
             <div class="row">{bars.collect_view()}</div>
