@@ -3,6 +3,7 @@
 
 mod audit;
 mod changes;
+mod console;
 mod delivery;
 mod imports;
 mod input;

@@ -1,0 +1,167 @@
+//! Finds things as a person would, by their words, and waits for them to be there.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::key::Key;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tokio::runtime::{Builder, Runtime};
+
+use super::driver::Driver;
+
+/// Long enough for a busy machine to compile the unoptimised console.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// An open dialog makes the rest of the page inert.
+const IN_REACH: &str = "[ancestor::dialog or not(//dialog)]";
+
+pub struct Browser {
+    client: Client,
+    runtime: Runtime,
+    driver: Driver,
+}
+
+impl Browser {
+    pub fn open(url: &str) -> Self {
+        let driver = Driver::start();
+        let mut arguments = vec![
+            "--headless",
+            "--window-size=1400,1000",
+            "--disable-background-networking",
+            "--disable-dev-shm-usage",
+        ];
+        arguments.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(FromIterator::from_iter([
+            ("goog:chromeOptions".into(), json!({ "args": arguments })),
+            ("goog:loggingPrefs".into(), json!({ "browser": "WARNING" })),
+        ]));
+        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+        let client = runtime.block_on(builder.connect(&driver.url)).unwrap();
+        let browser = Self { client, runtime, driver };
+        browser.go(url);
+        browser
+    }
+
+    pub fn go(&self, url: &str) {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+    }
+
+    pub fn reload(&self) {
+        self.runtime.block_on(self.client.refresh()).unwrap();
+    }
+
+    /// A button, link, tick or choice, once it is enabled.
+    pub fn click(&self, words: &str) {
+        let control = "*[self::button or self::a or self::label or self::input]";
+        let enabled = "[not(ancestor-or-self::*[@disabled])]";
+        let path = format!("//{control}{}{enabled}{IN_REACH}", called(words));
+        self.with(&path, async |control| control.click().await);
+    }
+
+    /// Replaces what a field holds.
+    pub fn fill(&self, label: &str, text: &str) {
+        let keys = format!("{}a{}{text}", Key::Control, Key::Null);
+        self.with(&field(label), async |field| field.send_keys(&keys).await);
+    }
+
+    /// Types into a date or a time, whose parts each replace themselves.
+    pub fn type_into(&self, label: &str, keys: &str) {
+        self.with(&field(label), async |field| field.send_keys(keys).await);
+    }
+
+    pub fn attach(&self, label: &str, file: &Path) {
+        self.type_into(label, file.to_str().unwrap());
+    }
+
+    pub fn choose(&self, label: &str, option: &str) {
+        let path = format!("({})/option{}", field(label), called(option));
+        self.with(&path, async |option| option.click().await);
+    }
+
+    pub fn value_of(&self, label: &str) -> String {
+        self.with(&field(label), async |field| field.prop("value").await).unwrap_or_default()
+    }
+
+    pub fn see(&self, words: &str) {
+        self.with(&format!("//body[contains(normalize-space(), \"{words}\")]"), async |_| Ok(()));
+    }
+
+    pub fn see_disabled(&self, button: &str) {
+        self.with(&format!("//button[@disabled]{}", called(button)), async |_| Ok(()));
+    }
+
+    pub fn text_at(&self, xpath: &str) -> String {
+        self.with(xpath, async |element| element.text().await)
+    }
+
+    pub fn click_at(&self, xpath: &str) {
+        self.with(xpath, async |element| element.click().await);
+    }
+
+    pub fn count(&self, xpath: &str) -> usize {
+        self.runtime.block_on(self.client.find_all(Locator::XPath(xpath))).unwrap().len()
+    }
+
+    /// Forgives the errors that a refusal with this status logs, and no others.
+    pub fn expect_refusals(&self, status: u16) {
+        let mut errors = self.errors();
+        errors.retain(|error| !error.contains(&format!("responded with a status of {status}")));
+        assert!(errors.is_empty(), "the browser logged {errors:#?}");
+    }
+
+    /// Tries until it works, since the page may draw an element again between finding and using it.
+    fn with<T>(&self, xpath: &str, act: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
+        let deadline = Instant::now() + PATIENCE;
+        self.runtime.block_on(async {
+            loop {
+                let patience = deadline.saturating_duration_since(Instant::now());
+                let wait = self.client.wait().at_most(patience).every(Duration::from_millis(25));
+                let attempt = async { act(wait.for_element(Locator::XPath(xpath)).await?).await };
+                match attempt.await {
+                    Ok(outcome) => return outcome,
+                    Err(_) if Instant::now() < deadline => {}
+                    Err(error) => {
+                        let body = self.client.find(Locator::Css("body")).await.unwrap();
+                        let page = body.text().await.unwrap();
+                        panic!("{xpath}: {error}\nThe page says:\n{page}");
+                    }
+                }
+            }
+        })
+    }
+
+    /// What the browser has logged since this was last asked: panics, warnings, refused requests
+    /// and breaches of the content security policy.
+    fn errors(&self) -> Vec<String> {
+        let session = self.runtime.block_on(self.client.session_id()).unwrap().unwrap();
+        let request = ureq::post(format!("{}/session/{session}/se/log", self.driver.url));
+        let mut answer = request.send(r#"{"type": "browser"}"#).unwrap();
+        let log: Value = serde_json::from_reader(answer.body_mut().as_reader()).unwrap();
+        log["value"].as_array().unwrap().iter().map(|it| it["message"].to_string()).collect()
+    }
+}
+
+/// No test can forget to check the browser's console.
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let errors = self.errors();
+        if std::thread::panicking() {
+            eprintln!("the browser logged {errors:#?}");
+        } else {
+            assert!(errors.is_empty(), "the browser logged {errors:#?}");
+        }
+    }
+}
+
+fn called(words: &str) -> String {
+    format!("[normalize-space() = \"{words}\" or @aria-label = \"{words}\"]")
+}
+
+fn field(label: &str) -> String {
+    format!("//label[span = \"{label}\"]{IN_REACH}/*[2] | //*[@aria-label = \"{label}\"]")
+}

@@ -1,0 +1,7 @@
+//! The console in a real browser, by clicks and keys alone.
+
+mod browser;
+mod driver;
+mod first_run;
+mod importing;
+mod publishing;
