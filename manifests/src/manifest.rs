@@ -61,6 +61,7 @@ pub(crate) struct Envelope<S> {
     tags: Vec<String>,
     /// The name and description in other languages, by BCP 47 tag.
     #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "language" }))]
     translations: BTreeMap<Language, Translation>,
     /// When it is on the air. Without one it is always available and has no windows.
     schedule: Option<Schedule>,

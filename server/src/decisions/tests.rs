@@ -80,7 +80,10 @@ impl Log {
 
     /// When the first window of `dev` starts.
     fn first_start(&self) -> String {
-        let snapshot = compile(&self.state.environments[&"orbit/dev".parse().unwrap()], self.now);
+        let snapshot = compile(
+            &self.state.environments[&"orbit/dev".parse::<events::EnvironmentId>().unwrap()],
+            self.now,
+        );
         rfc3339(snapshot.windows[0].window.extent.start)
     }
 }

@@ -1,0 +1,6 @@
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+mod checks;
+mod reading;
+mod schedules;
+mod support;
