@@ -60,6 +60,7 @@ fn a_refused_form_keeps_what_was_typed_and_its_draft_can_be_edited_later() {
     browser.fill("XP multiplier", "0");
     browser.click("Save and review");
     browser.text_at("//label[span = 'XP multiplier']/../p[@role = 'alert']");
+    browser.see("Mend what is marked above");
     browser.expect_refusals(422);
     assert_eq!(browser.value_of("Id"), "cafe-night");
 

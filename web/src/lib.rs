@@ -5,6 +5,7 @@
 
 pub mod address;
 pub mod changes;
+pub mod problem;
 pub mod scheduling;
 pub mod time;
 pub mod timeline;

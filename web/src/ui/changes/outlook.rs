@@ -50,7 +50,8 @@ pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
 pub fn TimelineLink(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
     let day = move || first_sight(&change.read(), now()).date_naive();
-    view! { <a href=move || here.link(&Address::TimelineAround(day()))>"See it on the timeline"</a> }
+    let href = move || here.link(&Address::TimelineAround(day()));
+    view! { <a href=href>"See it on the timeline"</a> }
 }
 
 /// Reads the change first: it may have just been published, and then has no windows of its own.

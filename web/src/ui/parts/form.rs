@@ -49,10 +49,8 @@ pub fn Form(
     });
     let faults = Faults { findings: all, claimed: RwSignal::default() };
     let notice = move || {
-        let mut problem = submission.problem()?;
-        let claimed = faults.claimed.get();
-        problem.findings.retain(|it| !claimed.iter().any(|path| it.path.ends_with(path)));
-        Some(view! { <ProblemNotice problem /> })
+        let problem = submission.problem()?;
+        Some(view! { <ProblemNotice problem marked=faults.claimed.get() /> })
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();

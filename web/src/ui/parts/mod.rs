@@ -1,4 +1,4 @@
-//! What pages are built from. None of these knows anything about the business.
+//! What pages are built from.
 
 mod badge;
 mod card;

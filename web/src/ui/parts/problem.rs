@@ -2,26 +2,27 @@ use leptos::prelude::*;
 use manifests::Finding;
 use projections::api::Problem;
 
-use crate::changes::{field_name, sentence};
+use crate::problem::explained;
 use crate::ui::session::Staff;
 
 #[component]
 pub fn ProblemNotice(
     problem: Problem,
+    /// The paths of the fields that show their own findings.
+    #[prop(optional)]
+    marked: Vec<&'static str>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
-    let finding = |finding: Finding| {
-        let field = (!finding.path.is_empty()).then(|| format!("{}: ", field_name(&finding.path)));
-        view! { <li>{field}{sentence(&finding.message)}</li> }
+    let lines = if problem.status == 401 && use_context::<Staff>().is_some() {
+        // In another tab, so that whatever is typed into this one is still here afterwards.
+        let link = view! { <a href="/" target="_blank">"Sign in again"</a> };
+        view! { <p>"Your sign-in has ended. " {link} ", then retry here."</p> }.into_any()
+    } else {
+        let is_marked = |it: &Finding| marked.iter().any(|path| it.path.ends_with(path));
+        let lines = explained(&problem, is_marked).into_iter();
+        lines.map(|line| view! { <p>{line}</p> }).collect_view().into_any()
     };
-    // In another tab, so that whatever is typed into this one is still here afterwards.
-    let expired = problem.status == 401 && use_context::<Staff>().is_some();
-    let sign_in = expired.then(|| view! { <a href="/" target="_blank">"Sign in again"</a> });
     view! {
-        <div class="notice danger" role="alert">
-            <p>{sentence(&problem.detail)} " " {sign_in}</p>
-            <ul>{problem.findings.into_iter().map(finding).collect_view()}</ul>
-            {children.map(|children| children())}
-        </div>
+        <div class="notice danger" role="alert">{lines} {children.map(|children| children())}</div>
     }
 }

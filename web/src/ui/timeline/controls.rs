@@ -1,6 +1,7 @@
 use chrono::{Datelike, NaiveDate};
 use leptos::prelude::*;
 use manifests::time::YEARS;
+use web_sys::{FocusEvent, HtmlInputElement};
 
 use crate::timeline::{Viewport, Zoom};
 use crate::ui::clock::use_clock;
@@ -25,6 +26,7 @@ pub fn Controls(viewport: Memo<Viewport>, on_change: Callback<Viewport>) -> impl
         let day = event_target_value(&event).parse::<NaiveDate>().ok();
         day.filter(|day| YEARS.contains(&day.year())).into_iter().for_each(go_to);
     };
+    let clear = |event: FocusEvent| event_target::<HtmlInputElement>(&event).set_value("");
     view! {
         <div class="segments" role="group" aria-label="Zoom">{Zoom::ALL.map(zoom_button)}</div>
         <div class="segments" role="group" aria-label="Move">
@@ -38,6 +40,7 @@ pub fn Controls(viewport: Memo<Viewport>, on_change: Callback<Viewport>) -> impl
             title="Go to date"
             max="2099-12-31"
             on:change=typed
+            on:blur=clear
         />
     }
 }
