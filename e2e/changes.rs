@@ -43,7 +43,12 @@ fn a_change_is_published_only_once_someone_else_has_approved_its_digest() {
 
     let before = editor.get(PROD).json()["release"].as_u64().unwrap();
     assert_eq!(editor.post(&at("publish"), &nothing).expect(200).json()["release"], before + 1);
-    assert!(editor.post(&at("publish"), &nothing).refusal(409).contains("while it is published"));
+    assert!(
+        editor
+            .post(&at("publish"), &nothing)
+            .refusal(409)
+            .contains("already published, as release")
+    );
     let published = editor.get(&format!("{PROD}/manifests/event/gala")).expect(200).json();
     assert_eq!(published["manifest"]["spec"]["xpMultiplier"], 3);
     let steps = editor.list(&format!("{}?limit=2", at("activity")));
@@ -115,4 +120,19 @@ fn a_risk_is_published_only_with_a_reason_which_the_release_keeps() {
         json!([{ "code": "live-window-cut", "ref": "event/gala", "reason": "An exploit" }]);
     editor.post(&publish, &json!({ "accept": accept })).expect(200);
     assert_eq!(editor.get(&format!("{DEV}/releases/2")).json()["accepted"], accept);
+}
+
+#[test]
+fn an_edit_of_a_version_that_has_moved_on_is_overtaken_from_the_start() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let read = editor.list(&format!("{PROD}/manifests?kind=theme")).remove(0);
+    let reference = read["ref"].as_str().unwrap();
+    let overtaken = |release: &serde_json::Value| {
+        let change =
+            json!({ "title": "x", "put": [read["manifest"]], "bases": { reference: release } });
+        editor.post(&format!("{PROD}/changes"), &change).expect(201).json()["overtaken"].clone()
+    };
+    assert_eq!(overtaken(&read["release"]), json!([]));
+    assert_eq!(overtaken(&json!(0)), json!([reference]));
 }

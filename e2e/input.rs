@@ -60,6 +60,11 @@ fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
         ("/v1/users".into(), json!({ "name": "x", "email": "x", "grants": [] }), "/email"),
         (changes.clone(), json!({ "title": "x", "remove": ["event"] }), "/remove/0"),
         (changes.clone(), json!({ "title": "x", "put": {} }), "/put"),
+        (changes.clone(), json!({ "title": " \t" }), "/title"),
+        (changes.clone(), json!({ "title": "x", "adoptZones": ["Mars"] }), "/adoptZones/0"),
+        (changes.clone(), json!({ "title": "x", "bases": { "event/a": 1 } }), "/bases/event~1a"),
+        (format!("{changes}?dryRun=true"), json!({ "title": "x" }), "/dryRun"),
+        (step("publish?at=2090-01-01T00:00:00Z"), json!({}), "/at"),
         (step("approve"), json!({ "digest": "abc" }), "/digest"),
         (step("comments"), json!({ "text": "a\0" }), "/text"),
         (step("submit"), json!({ "force": true }), "/force"),
@@ -72,6 +77,7 @@ fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
         ("snapshot?wait=5", "/wait"),
         ("snapshot?asOf=2001-01-01T00:00:00Z", "/asOf"),
         ("timeline?from=2090-01-02T00:00:00Z&to=2090-01-01T00:00:00Z", "/to"),
+        ("releases/1?full=true", "/full"),
         ("releases?limit=0", "/limit"),
         ("releases?limit=1&limit=2", "/limit"),
         ("releases?cursor=x", "/cursor"),
@@ -93,4 +99,15 @@ fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
         admin.get(nowhere).problem(404);
     }
     assert_eq!(demo.log_size(), size);
+}
+
+#[test]
+fn a_refused_password_is_not_quoted() {
+    let demo = Almanac::demo();
+    for password in [json!("4815162342"), json!(4_815_162_342_u64)] {
+        let join = json!({ "secret": "x", "password": password });
+        let problem = demo.api("editor").post("/v1/join", &join).problem(422);
+        assert_eq!(problem["findings"][0]["path"], "/password");
+        assert!(!problem.to_string().contains("4815162342"), "{problem}");
+    }
 }

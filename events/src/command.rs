@@ -1,8 +1,11 @@
 //! What can be asked of the log. A command is not stored; the events that it leads to are.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use manifests::time::ZoneName;
 use manifests::{Digest, Id, Manifest, Ref};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Grants, Permission};
@@ -89,14 +92,27 @@ pub struct Proposal {
     pub put: Vec<Manifest>,
     pub remove: Vec<Ref>,
     pub adopt_zones: ZoneAdoption,
+    /// The versions that the editor started from, where they said. 0 is a manifest's absence.
+    pub bases: BTreeMap<Ref, u32>,
 }
 
 /// Which pinned zones get this build's rules: `true` for all that differ, or a list.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ZoneAdoption {
     All(bool),
     Named(Vec<ZoneName>),
+}
+
+/// One schema and not a union, so that a refusal can point at the zone that is wrong.
+impl JsonSchema for ZoneAdoption {
+    fn schema_name() -> Cow<'static, str> {
+        "ZoneAdoption".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["boolean", "array"], "items": ZoneName::json_schema(generator) })
+    }
 }
 
 impl Default for ZoneAdoption {

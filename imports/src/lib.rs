@@ -2,7 +2,7 @@
 //! place in the file, and the rest goes on.
 
 use manifests::schedule::Zone;
-use manifests::{Kind, Manifest};
+use manifests::{Catalogue, Kind, Manifest};
 
 mod calendar;
 mod ids;
@@ -14,6 +14,8 @@ pub struct Options {
     pub kind: Kind,
     /// For dates and times that name no zone.
     pub zone: Option<Zone>,
+    /// A manifest that is imported again keeps the fields that the file has no word for.
+    pub published: Catalogue,
 }
 
 #[derive(Debug, Default)]

@@ -10,6 +10,9 @@ use crate::{Link, Ref, json};
 /// Marks a string as the bare id of a manifest of the named kind.
 pub const KIND_KEYWORD: &str = "x-almanac-kind";
 
+/// The pattern of a text that may not be empty: spaces alone would look empty too.
+pub(crate) const NOT_BLANK: &str = r"\S";
+
 /// The schema of what may be written as a `T`: self-contained, with unknown fields refused.
 pub fn of<T: JsonSchema>() -> Value {
     SchemaSettings::draft2020_12()
@@ -34,11 +37,14 @@ fn tighten(schema: &mut Schema) {
             fields.entry(keyword).or_insert(value);
         }
     }
-    if let Some(Value::Array(types)) = fields.get("type")
-        && let [present, absent] = types.as_slice()
-        && absent == "null"
-    {
-        fields["type"] = present.clone();
+    if let Some(Value::Array(types)) = fields.get_mut("type") {
+        types.retain(|name| name != "null");
+        if let [only] = types.as_slice() {
+            fields["type"] = only.clone();
+        }
+    }
+    if fields.get("minLength").is_some_and(|least| least == 1) {
+        fields.insert("pattern".into(), NOT_BLANK.into());
     }
     if let Some(Value::Array(options)) = fields.get_mut("enum") {
         options.retain(|option| !option.is_null());

@@ -117,7 +117,10 @@ impl Replay {
             return Err(Fault::at(size.min(signed), why));
         }
         if self.tree.root() != checkpoint.root {
-            let why = format!("the events up to here are not the ones that {name} signed");
+            let why = format!(
+                "the events up to here are not the ones that {name} signed; each agrees with its own \
+                 hash, so the one that was rewritten may be any of them"
+            );
             return Err(Fault::at(size.saturating_sub(1), why));
         }
         Ok(())

@@ -24,7 +24,7 @@ use crate::secret::Secret;
 use crate::writer::Order;
 
 pub const NOT_A_DEMO: &str = "this database is not a demo's, and the demo would let anyone sign in \
-    to it. Use `almanac serve`, or unset DATABASE_URL";
+    to it. Use `almanac serve`, or give the demo a --data folder of its own and no DATABASE_URL";
 
 /// The demo's people in the order of their ids: the key of their token, their name and their role.
 pub const CAST: [(&str, &str, Role); 8] = [

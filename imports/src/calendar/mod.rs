@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use chrono::NaiveDateTime;
 use manifests::schedule::Zone;
 use manifests::time::{Civil, tzdb};
-use manifests::{Manifest, listed, read};
+use manifests::{Manifest, Ref, listed, read};
 use serde_json::{Value, json};
 
 use crate::{Import, Options, Rejected, Unreadable, ids};
@@ -81,12 +81,19 @@ fn named(event: &Properties, name: &str, options: &Options) -> Result<Manifest, 
     if let Some(property) = event.repeated(&["UID", "SUMMARY", "DTSTART", "DTEND", "DURATION"]) {
         return Err(format!("it has {property} twice").into());
     }
-    let mut manifest = json!({
-        "kind": options.kind,
-        "id": event.text("UID").map_or_else(|| ids::from_name(name), ids::from_foreign),
-        "name": name,
-        "schedule": schedule(event, options)?,
-    });
+    let id = event.text("UID").map_or_else(|| ids::from_name(name), ids::from_foreign);
+    let earlier =
+        id.parse().ok().and_then(|id| options.published.get(&Ref { kind: options.kind, id }));
+    let mut manifest =
+        earlier.map_or_else(|| json!({ "kind": options.kind, "id": id }), |it| it.json().clone());
+    let mut schedule = schedule(event, options)?;
+    for phase in ["preview", "endingSoon", "review"] {
+        if let Some(length) = manifest["schedule"].get(phase) {
+            schedule[phase] = length.clone();
+        }
+    }
+    manifest["name"] = name.into();
+    manifest["schedule"] = schedule;
     if let Some(description) = event.text("DESCRIPTION") {
         manifest["description"] = description.into();
     }

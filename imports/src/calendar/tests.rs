@@ -1,4 +1,4 @@
-use manifests::Kind;
+use manifests::{Catalogue, Edit, Kind};
 use serde_json::{Value, json};
 
 use crate::{Import, Options, Unreadable, read};
@@ -9,7 +9,8 @@ fn calendar(events: &[&str]) -> String {
 }
 
 fn try_import(file: impl AsRef<[u8]>, zone: Option<&str>) -> Result<Import, Unreadable> {
-    read(file.as_ref(), &Options { kind: Kind::Event, zone: zone.map(|it| it.parse().unwrap()) })
+    let zone = zone.map(|it| it.parse().unwrap());
+    read(file.as_ref(), &Options { kind: Kind::Event, zone, published: Catalogue::default() })
 }
 
 #[track_caller]
@@ -126,4 +127,18 @@ fn a_zone_is_never_guessed() {
     let floating = calendar(&[&format!("SUMMARY:A\n{HOUR}")]);
     assert_eq!(try_import(floating, None).unwrap_err(), Unreadable::NeedsZone { line: 2 });
     assert_eq!(try_import("name,start\n", None).unwrap_err(), Unreadable::UnknownFormat);
+}
+
+#[test]
+fn importing_again_keeps_what_staff_added() {
+    let mut edited = only_manifest(calendar(&[&format!("UID:a\nSUMMARY:Old\n{HOUR}")]));
+    edited["spec"] = json!({ "xpMultiplier": 2 });
+    edited["schedule"]["preview"] = "P1D".into();
+    let put = vec![manifests::read::manifest(&edited).unwrap()];
+    let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
+
+    let file = calendar(&[&format!("UID:a\nSUMMARY:New\n{HOUR}")]);
+    let options = Options { kind: Kind::Event, zone: "Asia/Seoul".parse().ok(), published };
+    edited["name"] = "New".into();
+    assert_eq!(read(file.as_bytes(), &options).unwrap().manifests[0].json(), &edited);
 }

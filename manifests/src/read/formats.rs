@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::did_you_mean;
+use super::{did_you_mean, nearest};
 use crate::schedule::{Crontab, Zone};
 use crate::text::quoted;
 use crate::time::{Civil, Duration, Moment, MonthDay, ZoneName, tzdb};
@@ -45,7 +45,12 @@ pub fn zone(text: &str) -> Result<Zone, Invalid> {
 
 fn zone_name(text: &str) -> Result<ZoneName, Invalid> {
     text.parse().ok().filter(|name| tzdb::rules(name).is_some()).ok_or_else(|| {
-        let hint = did_you_mean(text, tzdb::names().chain(["local"]));
+        // By the city: an area alone, as in "Pacific Standard Time", says nothing of which is meant.
+        fn city(name: &str) -> &str {
+            name.rsplit('/').next().unwrap_or(name)
+        }
+        let is_alike = |name: &&str| nearest(city(text), [city(name)]).is_some();
+        let hint = did_you_mean(text, tzdb::names().chain(["local"]).filter(is_alike));
         Invalid(format!("{} is not an IANA zone such as \"Europe/Berlin\"{hint}", quoted(text)))
     })
 }

@@ -30,9 +30,6 @@ pub fn manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
 fn checked_manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
     let kind = kind(written).map_err(|fault| vec![fault])?;
     let mut faults = shape_of(kind).faults(&with_spec(written));
-    if written["name"].as_str().is_some_and(|name| !name.is_empty() && name.trim().is_empty()) {
-        faults.push(Finding::invalid("/name", "a name cannot be only spaces"));
-    }
     // The schedule is judged by itself, so that a fault elsewhere does not hide its faults.
     if !faults.iter().any(|fault| fault.path.starts_with("/schedule"))
         && let Ok(schedule) = typed::<Schedule>(&written["schedule"])

@@ -1,7 +1,7 @@
 //! Checks JSON against a schema, and says what is wrong in an author's words.
 
-use jsonschema::error::ValidationErrorKind as Fault;
-use jsonschema::{ValidationError, Validator};
+use jsonschema::error::{TypeKind, ValidationErrorKind as Fault};
+use jsonschema::{JsonType, ValidationError, Validator};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -75,6 +75,14 @@ impl Shape {
             Fault::PropertyNames { error: of_name } => {
                 let name = of_name.instance().as_str().unwrap_or_default().to_owned();
                 return vec![Finding::invalid(json::pointer(path, name), reason(of_name))];
+            }
+            // An empty text has its own message, from `minLength`.
+            Fault::Pattern { pattern } if pattern == schema::NOT_BLANK && found == "" => {
+                return Vec::new();
+            }
+            // A password must not come back in a message, which a client may log.
+            Fault::Type { .. } if self.holder(error)["writeOnly"] == true => {
+                "expected text in quotes".into()
             }
             _ => reason(error),
         };
@@ -176,6 +184,10 @@ fn reason(error: &ValidationError) -> String {
         Fault::MinLength { limit: 1 } | Fault::MinItems { limit: 1 } => {
             return "this cannot be empty".into();
         }
+        Fault::Pattern { pattern } if pattern == schema::NOT_BLANK => {
+            return "this cannot be only spaces".into();
+        }
+        Fault::MinLength { limit } => return format!("this is shorter than {limit} characters"),
         Fault::MaxLength { limit } => return format!("this is longer than {limit} characters"),
         Fault::MaxItems { limit } => {
             return format!("this has more than {}", counted(*limit, "item"));
@@ -183,18 +195,25 @@ fn reason(error: &ValidationError) -> String {
         Fault::Minimum { limit } => format!("{limit} or more"),
         Fault::Maximum { limit } => format!("{limit} or less"),
         Fault::ExclusiveMinimum { limit } => format!("more than {limit}"),
-        Fault::Type { kind: jsonschema::error::TypeKind::Single(name) } => match name.as_str() {
-            "string" => "text in quotes".into(),
-            "integer" => "a whole number".into(),
-            "number" => "a number".into(),
-            "boolean" => "true or false".into(),
-            "array" => "a list".into(),
-            "object" => "an object".into(),
-            other => other.into(),
-        },
+        Fault::Type { kind: TypeKind::Single(name) } => type_in_words(*name).into(),
+        Fault::Type { kind: TypeKind::Multiple(names) } => {
+            listed(names.iter().map(type_in_words), "or")
+        }
         _ => return error.masked_with(shown(found)).to_string(),
     };
     format!("expected {expected}, found {}", shown(found))
+}
+
+fn type_in_words(name: JsonType) -> &'static str {
+    match name {
+        JsonType::String => "text in quotes",
+        JsonType::Integer => "a whole number",
+        JsonType::Number => "a number",
+        JsonType::Boolean => "true or false",
+        JsonType::Array => "a list",
+        JsonType::Object => "an object",
+        JsonType::Null => "null",
+    }
 }
 
 fn not_an_option<'a>(found: &Value, options: impl Iterator<Item = &'a Value>) -> String {

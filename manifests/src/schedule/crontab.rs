@@ -61,7 +61,10 @@ impl FromStr for Crontab {
             return Err(Invalid::expected(what, text));
         };
         let field = |name: &str, written: &str, values: Option<Vec<u32>>| {
-            values.ok_or_else(|| Invalid(format!("{} is not a valid {name}", quoted(written))))
+            let hint =
+                if written.contains('-') { "; a range cannot wrap, so list two" } else { "" };
+            values
+                .ok_or_else(|| Invalid(format!("{} is not a valid {name}{hint}", quoted(written))))
         };
         let minutes = parse(&format!("0 {minute} * * * *")).map(|line| values(line.minutes()));
         let days = parse(&format!("0 0 0 {day} * *")).map(|line| values(line.days_of_month()));
@@ -141,6 +144,7 @@ mod tests {
         assert_eq!(message("0 24 * * *"), "\"24\" is not a valid hour (0 to 23)");
         assert_eq!(message("0 0 * * 8"), "\"8\" is not a valid weekday (0 to 7, or SUN to SAT)");
         assert_eq!(message("*/0 0 * * *"), "\"*/0\" is not a valid minute (0 to 59)");
+        assert!(message("0 0 * * FRI-MON").ends_with("a range cannot wrap, so list two"));
         assert!(message("0 0 0 * * *").starts_with("expected five fields"));
         assert!(message("0 0 1-7 * FRI").contains("rrule"));
     }

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt;
 
 use events::event::AcceptedRisk;
@@ -20,6 +21,11 @@ pub struct ChangeRequest {
     #[serde(default)]
     pub remove: Vec<Ref>,
     pub adopt_zones: Option<ZoneAdoption>,
+    /// For each manifest that was read before it was edited, the `release` that it had then, or 0
+    /// if it did not exist. If it has moved on, the change is overtaken from the start.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "almanac-ref" }))]
+    pub bases: BTreeMap<Ref, u32>,
 }
 
 /// `POST /v1/changes/{id}/approve`.

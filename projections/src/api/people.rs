@@ -21,7 +21,7 @@ pub struct SessionView {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct SignIn {
     pub email: String,
-    #[schemars(length(max = 1000))]
+    #[schemars(length(max = 1000), extend("writeOnly" = true))]
     pub password: String,
 }
 
@@ -34,20 +34,22 @@ pub struct DemoSignIn {
 /// `POST /v1/setup`: creates the first administrator and signs them in.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Setup {
+    #[schemars(extend("writeOnly" = true))]
     pub secret: String,
     #[schemars(length(min = 1, max = 200))]
     pub name: String,
     #[schemars(email, length(max = 254))]
     pub email: String,
-    #[schemars(length(min = 12, max = 1000))]
+    #[schemars(length(min = 12, max = 1000), extend("writeOnly" = true))]
     pub password: String,
 }
 
 /// `POST /v1/join`: takes up an invitation and signs in.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Join {
+    #[schemars(extend("writeOnly" = true))]
     pub secret: String,
-    #[schemars(length(min = 12, max = 1000))]
+    #[schemars(length(min = 12, max = 1000), extend("writeOnly" = true))]
     pub password: String,
 }
 

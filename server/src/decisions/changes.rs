@@ -53,12 +53,11 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Arc<C
     put.sort_by(|a, b| a.reference.cmp(&b.reference));
     remove.sort();
     let edit = Edit { put, remove, zones: adopted.collect() };
-    Arc::new(Content {
-        environment: environment.id.clone(),
-        title: proposal.title.clone(),
-        bases: environment.bases(&edit),
-        edit,
-    })
+    let mut bases = environment.bases(&edit);
+    bases.extend(proposal.bases.clone());
+    bases.retain(|_, release| *release > 0);
+    let (environment, title) = (environment.id.clone(), proposal.title.clone());
+    Arc::new(Content { environment, title, bases, edit })
 }
 
 fn revise(change: &Change, content: Arc<Content>, expected: Option<Digest>) -> Decision {

@@ -27,13 +27,21 @@ pub enum Refusal {
     LastAdministrator,
     #[error("a change cannot be {done} while it is {}", state.in_words())]
     WrongState { state: ChangeState, done: &'static str },
+    #[error("this change is already published, as release {0}")]
+    AlreadyReleased(u32),
     #[error("you wrote part of this change, so someone else must approve it")]
     OwnChange,
     #[error("you have already approved this change; it needs someone else's approval")]
     AlreadyApproved,
-    #[error("the change is now {current}, not the {seen} that you approved; review it again")]
+    #[error(
+        "the change has been edited since you read it (digest {}, not {}); review it again",
+        current.short(), seen.short()
+    )]
     Stale { seen: Digest, current: Digest },
-    #[error("the change is now {current}, not the {seen} that you edited; read it again")]
+    #[error(
+        "someone has edited the change since you read it (digest {}, not {}); read it again",
+        current.short(), seen.short()
+    )]
     EditedMeanwhile { seen: Digest, current: Digest },
     #[error("the change still needs {}", counted(*missing, "approval"))]
     Unapproved { missing: usize },

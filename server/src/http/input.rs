@@ -9,9 +9,12 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::middleware::Next;
+use axum::response::Response;
 use manifests::read::Shape;
 use manifests::{Finding, json};
 use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -86,6 +89,15 @@ impl<S: Sync, T: Input> FromRequestParts<S> for Params<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         Self::parse(parts.uri.query()).map(Self)
     }
+}
+
+/// A body or a query with no fields.
+#[derive(Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+/// For routes that take no query. Ignoring `?dryRun=true` would do what the caller did not mean.
+pub async fn refuse_query(_: Params<Nothing>, request: Request, next: Next) -> Response {
+    next.run(request).await
 }
 
 /// The path's parameters. One that is not a valid id names nothing.

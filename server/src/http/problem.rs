@@ -78,7 +78,7 @@ impl From<Refusal> for ApiError {
                 (Status::CONFLICT, "already-exists")
             }
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
-            Refusal::WrongState { .. } | Refusal::AlreadyApproved => {
+            Refusal::WrongState { .. } | Refusal::AlreadyApproved | Refusal::AlreadyReleased(_) => {
                 (Status::CONFLICT, "wrong-state")
             }
             Refusal::Stale { .. } => (Status::CONFLICT, "stale-digest"),

@@ -6,7 +6,7 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId, Proposal};
-use manifests::{Digest, Finding, limits};
+use manifests::{Digest, Finding, json, limits};
 use projections::api::{
     Activity, Approval, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Comment, Page,
     Publication, Rejection,
@@ -19,8 +19,8 @@ use tokio::task::block_in_place;
 
 use crate::decisions::Refusal;
 use crate::http::{
-    self, ApiError, App, EnvironmentPath, Paging, Params, Path, Result, Scope, Staff, Write,
-    to_json,
+    self, ApiError, App, EnvironmentPath, Nothing, Paging, Params, Path, Result, Scope, Staff,
+    Write, to_json,
 };
 use crate::node::Node;
 use crate::writer::{Failure, Outcome};
@@ -32,10 +32,6 @@ pub struct Filter {
     #[serde(flatten)]
     paging: Paging,
 }
-
-/// The body of a command that needs none.
-#[derive(Deserialize, JsonSchema)]
-struct Nothing {}
 
 /// Lists an environment's changes, newest first.
 pub async fn list(
@@ -139,7 +135,8 @@ async fn act(
         Err(Failure::Refused(Refusal::NotOpen(_))) => {
             let closed = recorded(&write.node, &write.staff, id).await?.summary;
             write.staff.context().require(permission, Some(&closed.game))?;
-            Err(Refusal::WrongState { state: closed.state, done: "acted on" }.into())
+            let refusal = Refusal::WrongState { state: closed.state, done: "acted on" };
+            Err(closed.release.map_or(refusal, Refusal::AlreadyReleased).into())
         }
         Err(failure) => Err(failure.into()),
     }
@@ -209,11 +206,15 @@ fn proposal(write: &Write) -> Result<Proposal> {
     let removed = request.remove.iter().enumerate();
     let repeats = removed.filter(|(_, reference)| !touched.insert((*reference).clone()));
     faults.extend(repeats.map(|(index, reference)| twice(&format!("/remove/{index}"), reference)));
+    faults.extend(request.bases.keys().filter(|it| !touched.contains(it)).map(|reference| {
+        let message = format!("the change neither puts nor removes {reference}");
+        Finding::invalid(json::pointer("/bases", reference), message)
+    }));
     if !faults.is_empty() {
         return Err(faults.into());
     }
-    let adopt_zones = request.adopt_zones.unwrap_or_default();
-    Ok(Proposal { title: request.title, put, remove: request.remove, adopt_zones })
+    let ChangeRequest { title, remove, adopt_zones, bases, .. } = request;
+    Ok(Proposal { title, put, remove, adopt_zones: adopt_zones.unwrap_or_default(), bases })
 }
 
 fn twice(place: &str, reference: &manifests::Ref) -> Finding {

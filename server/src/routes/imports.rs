@@ -32,7 +32,12 @@ pub async fn import(
     let environment = EnvironmentId::from(path);
     write.admit(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
     let Params(upload) = upload?;
-    let options = Options { kind: upload.kind.unwrap_or(Kind::Event), zone: upload.zone };
+    let published = write.staff.context().environment(&environment, Permission::Edit)?;
+    let options = Options {
+        kind: upload.kind.unwrap_or(Kind::Event),
+        zone: upload.zone,
+        published: published.catalogue.clone(),
+    };
     let read = tokio::task::block_in_place(|| imports::read(&write.body, &options));
     let Import { manifests, rejected } = read.map_err(|why| {
         let path = if matches!(why, Unreadable::NeedsZone { .. }) { "/zone" } else { "" };

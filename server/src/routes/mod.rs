@@ -6,7 +6,7 @@ use axum::http::{Method, StatusCode};
 use axum::routing::{delete, get, post, put};
 use axum::{Router, middleware};
 
-use crate::http::{ApiError, guard};
+use crate::http::{ApiError, guard, refuse_query};
 use crate::node::Node;
 use crate::{console, delivery};
 
@@ -24,47 +24,9 @@ mod tokens;
 const ENVIRONMENT: &str = "/v1/games/{game}/environments/{environment}";
 
 pub fn router(node: Arc<Node>) -> Router {
-    let environment = Router::new()
-        .route("/", get(games::read_environment))
-        .route("/changes", get(changes::list).post(changes::open))
-        .route("/imports", post(imports::import))
-        .route("/log", get(log::of_environment))
-        .route("/manifests", get(catalogue::list))
-        .route("/manifests/{kind}/{id}", get(catalogue::read))
-        .route("/manifests/{kind}/{id}/history", get(catalogue::history))
-        .route("/releases", get(catalogue::list_releases))
-        .route("/releases/{release}", get(catalogue::read_release))
-        .route("/timeline", get(timeline::list));
-    let change = Router::new()
-        .route("/", get(changes::read).put(changes::revise))
-        .route("/activity", get(changes::activity))
-        .route("/approve", post(changes::approve))
-        .route("/comments", post(changes::comment))
-        .route("/publish", post(changes::publish))
-        .route("/reject", post(changes::reject))
-        .route("/submit", post(changes::submit))
-        .route("/withdraw", post(changes::withdraw));
-    Router::new()
-        .nest(ENVIRONMENT, environment)
-        .nest("/v1/changes/{id}", change)
-        .route("/v1/games", get(games::list).post(games::create))
-        .route("/v1/games/{game}", get(games::read))
-        .route("/v1/games/{game}/environments", post(games::add_environment))
-        .route("/v1/join", post(session::join))
-        .route("/v1/keys", get(log::keys))
-        .route("/v1/log/checkpoint", get(log::checkpoint))
-        .route("/v1/log/events", get(log::events))
-        .route("/v1/log/index", get(log::index))
-        .route("/v1/schedules/preview", post(timeline::preview))
-        .route("/v1/session", get(session::read).post(session::sign_in).delete(session::sign_out))
-        .route("/v1/session/demo", post(session::sign_in_to_demo))
-        .route("/v1/setup", post(session::set_up))
-        .route("/v1/tokens", get(tokens::list).post(tokens::issue))
-        .route("/v1/tokens/{id}", delete(tokens::revoke))
-        .route("/v1/users", get(people::list).post(people::invite))
-        .route("/v1/users/{id}/grants", put(people::set_grants))
-        .route("/v1/users/{id}/invitation", post(people::invite_again))
-        .route("/v1/zones", get(timeline::zones))
+    without_a_query()
+        .route_layer(middleware::from_fn(refuse_query))
+        .merge(with_a_query())
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/assets/{version}/{file}", get(console::asset))
@@ -74,6 +36,61 @@ pub fn router(node: Arc<Node>) -> Router {
         .route(&format!("{ENVIRONMENT}/snapshot"), get(delivery::poll))
         .method_not_allowed_fallback(wrong_method)
         .with_state(node)
+}
+
+/// Each of these reads its query with `Params`, which refuses what it does not know.
+fn with_a_query() -> Router<Arc<Node>> {
+    let environment = Router::new()
+        .route("/changes", get(changes::list))
+        .route("/imports", post(imports::import))
+        .route("/log", get(log::of_environment))
+        .route("/manifests", get(catalogue::list))
+        .route("/manifests/{kind}/{id}/history", get(catalogue::history))
+        .route("/releases", get(catalogue::list_releases))
+        .route("/timeline", get(timeline::list));
+    Router::new()
+        .nest(ENVIRONMENT, environment)
+        .route("/v1/changes/{id}/activity", get(changes::activity))
+        .route("/v1/games", get(games::list))
+        .route("/v1/log/events", get(log::events))
+        .route("/v1/log/index", get(log::index))
+        .route("/v1/schedules/preview", post(timeline::preview))
+        .route("/v1/tokens", get(tokens::list))
+        .route("/v1/users", get(people::list))
+        .route("/v1/zones", get(timeline::zones))
+}
+
+fn without_a_query() -> Router<Arc<Node>> {
+    let environment = Router::new()
+        .route("/", get(games::read_environment))
+        .route("/changes", post(changes::open))
+        .route("/manifests/{kind}/{id}", get(catalogue::read))
+        .route("/releases/{release}", get(catalogue::read_release));
+    let change = Router::new()
+        .route("/", get(changes::read).put(changes::revise))
+        .route("/approve", post(changes::approve))
+        .route("/comments", post(changes::comment))
+        .route("/publish", post(changes::publish))
+        .route("/reject", post(changes::reject))
+        .route("/submit", post(changes::submit))
+        .route("/withdraw", post(changes::withdraw));
+    Router::new()
+        .nest(ENVIRONMENT, environment)
+        .nest("/v1/changes/{id}", change)
+        .route("/v1/games", post(games::create))
+        .route("/v1/games/{game}", get(games::read))
+        .route("/v1/games/{game}/environments", post(games::add_environment))
+        .route("/v1/join", post(session::join))
+        .route("/v1/keys", get(log::keys))
+        .route("/v1/log/checkpoint", get(log::checkpoint))
+        .route("/v1/session", get(session::read).post(session::sign_in).delete(session::sign_out))
+        .route("/v1/session/demo", post(session::sign_in_to_demo))
+        .route("/v1/setup", post(session::set_up))
+        .route("/v1/tokens", post(tokens::issue))
+        .route("/v1/tokens/{id}", delete(tokens::revoke))
+        .route("/v1/users", post(people::invite))
+        .route("/v1/users/{id}/grants", put(people::set_grants))
+        .route("/v1/users/{id}/invitation", post(people::invite_again))
 }
 
 async fn wrong_method(method: Method) -> ApiError {

@@ -20,6 +20,7 @@ pub fn restated(change: &ChangeView) -> ChangeRequest {
         put: change.put.iter().map(|manifest| manifest.json().clone()).collect(),
         remove: change.remove.clone(),
         adopt_zones: (!zones.is_empty()).then(|| events::ZoneAdoption::Named(zones.clone())),
+        ..ChangeRequest::default()
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use events::ChangeId;
 use leptos::prelude::*;
 use manifests::{Id, Kind, Ref};
@@ -15,7 +17,7 @@ pub fn SchedulePage() -> impl IntoView {
     let here = use_here();
     view! {
         <Heading title="Schedule an event" />
-        <EventForm save=move |manifest| open_change(here, "Schedule", manifest) />
+        <EventForm save=move |manifest| open_change(here, "Schedule", manifest, BTreeMap::new()) />
     }
 }
 
@@ -23,10 +25,15 @@ pub fn SchedulePage() -> impl IntoView {
 pub fn ReschedulePage() -> impl IntoView {
     let here = use_here();
     let form = move |published: Signal<ManifestView>| {
-        let original = published.get().manifest;
+        let ManifestView { reference, release, manifest: original, .. } = published.get_untracked();
+        let save = move |manifest: Value| {
+            let is_same = manifest["id"] == reference.id.as_str();
+            let bases = is_same.then(|| (reference.clone(), release));
+            open_change(here, "Edit", manifest, bases.into_iter().collect())
+        };
         view! {
             <Heading title=format!("Edit {}", original.name) />
-            <EventForm original save=move |manifest| open_change(here, "Edit", manifest) />
+            <EventForm original save />
         }
     };
     keyed_by_param(&["event"], move |id: Id| {
@@ -68,11 +75,16 @@ pub fn RevisePage() -> impl IntoView {
     })
 }
 
-fn open_change(here: Here, verb: &str, manifest: Value) -> Call<ChangeView> {
+fn open_change(
+    here: Here,
+    verb: &str,
+    manifest: Value,
+    bases: BTreeMap<Ref, u32>,
+) -> Call<ChangeView> {
     let title = titled(verb, &manifest);
     api::open_change(
         &here.id(),
-        &ChangeRequest { title, put: vec![manifest], ..Default::default() },
+        &ChangeRequest { title, put: vec![manifest], bases, ..Default::default() },
     )
 }
 
