@@ -101,7 +101,7 @@ fn a_kind_refuses_what_its_shape_allows_but_it_cannot_mean() {
             json!({ "spec": { "type": "cosmetics" } }),
             "/spec/type: expected \"cosmetic\",",
         ),
-        ("event/a", json!({ "name": " " }), "/name: a name cannot be only spaces"),
+        ("event/a", json!({ "name": " " }), "/name: this cannot be only spaces"),
         (
             "event/a",
             json!({ "spec": { "loginRewards": twice } }),
