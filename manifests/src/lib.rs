@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O or reads a clock.
 
+mod audience;
 mod catalogue;
 #[cfg(feature = "authoring")]
 pub mod checks;
@@ -12,6 +13,7 @@ mod id;
 pub mod json;
 pub mod kinds;
 pub mod limits;
+mod links;
 mod manifest;
 mod money;
 #[cfg(feature = "authoring")]
@@ -24,17 +26,21 @@ pub mod snapshot;
 mod text;
 pub mod time;
 mod window;
+mod zone_updates;
 
-pub use catalogue::{Catalogue, Edit};
+pub use audience::{Audience, Build, Reach, Target, Viewpoint};
+pub use catalogue::{Airing, Catalogue, Edit};
 pub use diff::{Difference, diff};
 pub use digest::Digest;
 pub use finding::{Finding, Severity};
 pub use id::{Id, IdOf, Ref};
 pub use kinds::Kind;
-pub use manifest::{Link, Manifest};
+pub use links::Link;
+pub use manifest::{Language, Manifest, Translation, Weight};
 pub use money::{Amount, Currency, Money};
 pub use text::{Invalid, counted, listed};
 pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
+pub use zone_updates::{Move, ZoneUpdate};
 
 #[doc(hidden)]
 pub mod macro_support {

@@ -13,3 +13,19 @@ pub const WINDOWS_PER_REQUEST: usize = 100_000;
 
 /// How many faults one refusal lists.
 pub const FAULTS_LISTED: usize = 1_000;
+
+/// How many bytes of JSON one manifest may have.
+pub const MANIFEST_BYTES: usize = 1 << 20;
+
+/// How many parts a config type's schema may have, with its references written out.
+pub const SCHEMA_NODES: usize = 20_000;
+
+/// How many bytes a snapshot may grow to. Every game server fetches each new one.
+pub const SNAPSHOT_BYTES: usize = 16 << 20;
+
+/// How many windows a snapshot may list.
+pub const SNAPSHOT_WINDOWS: usize = 50_000;
+
+/// How many windows a rotation may have up to 2100, since its slots are counted from the first.
+/// One an hour fits.
+pub const WINDOWS_PER_ROTATION: usize = 1_000_000;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::DeserializeOwned;
@@ -14,7 +14,8 @@ use serde_json::{Map, Value};
 
 use crate::kinds::{OfKind, Spec};
 use crate::schedule::Schedule;
-use crate::{Finding, Id, Invalid, Kind, Ref, json, schema, text_type};
+use crate::time::Instant;
+use crate::{Audience, Finding, Id, Invalid, Kind, Link, Ref, json, links, text_type};
 
 /// A manifest as it was written, and what it means. Cloning shares it.
 ///
@@ -31,18 +32,20 @@ pub struct Meaning {
     pub description: Option<String>,
     pub translations: BTreeMap<Language, Translation>,
     pub schedule: Option<Schedule>,
+    pub audience: Audience,
+    pub reveal_at: Option<Instant>,
     pub spec: Spec,
-    /// The manifests that this one names.
+    /// The manifests that this one names. A config's value may name more: see `Catalogue::links`.
     pub links: Vec<Link>,
     json: Value,
+    weight: OnceLock<Weight>,
 }
 
-/// A reference from one manifest to another.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Link {
-    /// Where the reference is written, as a JSON Pointer.
-    pub path: String,
-    pub target: Ref,
+/// The most that a manifest by itself adds to a snapshot.
+#[derive(Debug, Clone, Copy)]
+pub struct Weight {
+    pub bytes: usize,
+    pub windows: usize,
 }
 
 /// The fields of every manifest, around the `spec` of its kind.
@@ -65,6 +68,10 @@ pub(crate) struct Envelope<S> {
     translations: BTreeMap<Language, Translation>,
     /// When it is on the air. Without one it is always available and has no windows.
     schedule: Option<Schedule>,
+    /// Who gets it. Without one, everyone does.
+    audience: Option<Audience>,
+    /// Until then, game servers get no trace of it.
+    reveal_at: Option<Instant>,
     /// Free JSON for the game.
     params: Option<Value>,
     /// For staff only. Game servers never get it.
@@ -82,7 +89,7 @@ pub struct Translation {
 }
 
 /// A BCP 47 language tag. Its form is checked on the way in.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Language(String);
 
 impl FromStr for Language {
@@ -115,17 +122,19 @@ impl Manifest {
 
     pub(crate) fn parse_as<S: OfKind + DeserializeOwned>(json: Value) -> Result<Self, Finding> {
         let envelope: Envelope<S> = typed(&with_spec(&json))?;
-        let mut links = Vec::new();
-        schema::links(S::KIND.schema(), &json, "", &mut links);
+        let links = links::find(S::KIND.schema(), &json, "");
         Ok(Self(Arc::new(Meaning {
             reference: S::reference(&envelope.id),
             name: envelope.name,
             description: envelope.description,
             translations: envelope.translations,
             schedule: envelope.schedule,
+            audience: envelope.audience.unwrap_or_default(),
+            reveal_at: envelope.reveal_at,
             spec: envelope.spec.into_spec(),
             links,
             json,
+            weight: OnceLock::new(),
         })))
     }
 
@@ -142,13 +151,27 @@ impl Manifest {
         &self.json
     }
 
+    pub fn is_revealed(&self, at: Instant) -> bool {
+        self.reveal_at.is_none_or(|reveal| reveal <= at)
+    }
+
     /// What game servers get: the JSON as written, less the staff-only fields.
     pub fn delivered(&self) -> Value {
         let mut json = self.json.clone();
         if let Some(fields) = json.as_object_mut() {
             fields.remove("notes");
+            if let Some(Value::Object(spec)) = fields.get_mut("spec") {
+                self.spec.of_kind().deliver(spec);
+            }
         }
         json
+    }
+
+    pub fn weight(&self) -> Weight {
+        *self.weight.get_or_init(|| Weight {
+            bytes: self.json.to_string().len(),
+            windows: self.schedule.as_ref().map_or(0, Schedule::most_windows_in_a_snapshot),
+        })
     }
 }
 

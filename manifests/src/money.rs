@@ -52,6 +52,12 @@ text_type!(Amount, "decimal");
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Currency(String);
 
+impl Currency {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl FromStr for Currency {
     type Err = Invalid;
 

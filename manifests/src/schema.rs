@@ -1,11 +1,11 @@
-//! JSON Schemas generated from the types, and what can be read off them.
+//! JSON Schemas generated from the types.
 
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::{Link, Ref, json};
+use crate::Kind;
 
 /// Marks a string as the bare id of a manifest of the named kind.
 pub const KIND_KEYWORD: &str = "x-almanac-kind";
@@ -54,34 +54,25 @@ fn tighten(schema: &mut Schema) {
     }
 }
 
-/// Collects the references in `value`, by following one of our own schemas beside it.
-pub(crate) fn links(schema: &Value, value: &Value, path: &str, found: &mut Vec<Link>) {
-    match value {
-        Value::String(text) => {
-            let target = match schema[KIND_KEYWORD].as_str() {
-                Some(kind) => format!("{kind}/{text}").parse::<Ref>().ok(),
-                None if schema["format"] == "almanac-ref" => text.parse().ok(),
-                None => None,
-            };
-            found.extend(target.map(|target| Link { path: path.into(), target }));
-        }
-        Value::Array(items) if schema["items"].is_object() => {
-            for (index, item) in items.iter().enumerate() {
-                links(&schema["items"], item, &json::pointer(path, index), found);
-            }
-        }
-        Value::Object(fields) => {
-            let mut variants = schema["oneOf"].as_array().into_iter().flatten();
-            let chosen = |variant: &&Value| variant["properties"]["type"]["const"] == value["type"];
-            let schema = variants.find(chosen).unwrap_or(schema);
-            for (key, field) in fields {
-                let of_field =
-                    schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]);
-                if of_field.is_object() {
-                    links(of_field, field, &json::pointer(path, key), found);
-                }
-            }
-        }
-        _ => {}
-    }
+/// The schema of a file that holds one manifest of any kind, or a list of them. It chooses by
+/// `kind` and not with `oneOf`, so that an editor shows the faults of that kind alone.
+pub fn of_a_file() -> Value {
+    let by_kind = Kind::ALL.iter().map(|kind| {
+        let mut schema = kind.schema().clone();
+        schema.as_object_mut().map(|fields| fields.remove("$schema"));
+        json!({ "if": { "properties": { "kind": { "const": kind } }, "required": ["kind"] }, "then": schema })
+    });
+    json!({
+        "$schema": Kind::Event.schema()["$schema"],
+        "title": "Almanac manifests",
+        "if": { "type": "array" },
+        "then": { "items": { "$ref": "#/$defs/manifest" } },
+        "else": { "$ref": "#/$defs/manifest" },
+        "$defs": { "manifest": {
+            "type": "object",
+            "required": ["kind"],
+            "properties": { "kind": { "enum": Kind::ALL } },
+            "allOf": by_kind.collect::<Vec<_>>(),
+        } },
+    })
 }

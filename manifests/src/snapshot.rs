@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::time::{Instant, Span};
-use crate::{Id, Kind, PhaseName, Window, json};
+use crate::{Id, Kind, PhaseName, Viewpoint, Window, json};
 
 pub const FORMAT: u32 = 1;
 
@@ -47,11 +47,11 @@ pub struct Snapshot {
     pub windows: Vec<ListedWindow>,
     pub stopped: Vec<String>,
     pub manifests: BTreeMap<String, Value>,
+    /// Those of `manifests` that have no schedule and yet are not always available: a rotation
+    /// gives them their windows.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub rotating: BTreeSet<String>,
 }
-
-/// Who a poll asks for. What it leaves open drops nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub struct Viewpoint {}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ListedWindow {
@@ -61,6 +61,9 @@ pub struct ListedWindow {
     /// Whether the game server must still settle who is inside it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub conditional: bool,
+    /// The rotation that puts it on the air, whose audience applies too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<String>,
     #[serde(flatten)]
     pub window: Window,
 }

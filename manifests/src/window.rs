@@ -20,6 +20,9 @@ pub struct Window {
     /// In a snapshot, a season's days up to the horizon.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub days: Vec<SeasonDay>,
+    /// Of a rotation, the slot that it puts on the air, counted from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slot: Option<usize>,
 }
 
 /// `[start, end)`. On the players' own clocks it is `[localStart, localEnd)`, and the instants

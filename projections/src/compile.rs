@@ -6,36 +6,35 @@
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
-use manifests::snapshot::{self, ListedWindow, Live, Snapshot, Viewpoint};
+use manifests::kinds::Mode;
+use manifests::snapshot::{self, ListedWindow, Live, Snapshot};
 use manifests::time::{Instant, Span};
-use manifests::{Catalogue, Manifest, Window};
+use manifests::{Airing, Catalogue, Kind, Manifest, Reach, Ref, Target, Viewpoint};
 use serde_json::Value;
 
 use crate::Environment;
 
 /// What game servers get at `at`. Every instant of the result's span gives the same result.
-pub fn compile(environment: &Environment, at: Instant) -> Snapshot {
+pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Snapshot {
     let catalogue = &environment.catalogue;
+    let sight = Sight { catalogue, at, viewpoint };
     let outlook = snapshot::outlook(at);
-    let mut windows: Vec<(&Manifest, Window)> = Vec::new();
-    for manifest in catalogue.manifests() {
-        let Some(plan) = catalogue.plan(manifest) else { continue };
-        let with_days = |window| (manifest, Window { days: plan.season_days(outlook), ..window });
-        windows.extend(plan.windows(outlook).into_iter().map(with_days));
-    }
+    let mut airings = sight.airings(outlook);
 
     let today = Span { from: outlook.from, to: outlook.from + TimeDelta::days(1) };
-    let valid = narrowed(today, at, windows.iter().flat_map(|(_, window)| window.edges()));
-    windows.retain(|(_, window)| window.overlaps(Span { from: valid.from, to: outlook.to }));
-    windows.sort_by_key(|(manifest, window)| (window.extent.start, &manifest.reference));
+    let edges = airings.iter().flat_map(|airing| airing.window.edges());
+    let valid = narrowed(today, at, edges.chain(sight.reveals()));
+    airings.retain(|airing| airing.window.overlaps(Span { from: valid.from, to: outlook.to }));
+    airings.sort_by_key(|airing| (airing.window.extent.start, &airing.manifest.reference));
 
-    let always = catalogue.manifests().filter(|it| catalogue.timekeeper(it).is_none());
-    let listed = windows.iter().map(|(manifest, _)| *manifest);
+    let always = catalogue.manifests().filter(|it| catalogue.is_always_available(it));
+    let held = sight.with_references(always.chain(airings.iter().map(|it| it.manifest)).collect());
+    let rotating = held.values().filter(|it| !catalogue.rotations(it).is_empty());
     let mut snapshot = Snapshot {
         format: snapshot::FORMAT,
         game: environment.id.game.clone(),
         environment: environment.id.name.clone(),
-        audience: Viewpoint::default(),
+        audience: viewpoint.clone(),
         release: environment.release,
         epoch: 0,
         log_position: environment.log_position,
@@ -43,8 +42,12 @@ pub fn compile(environment: &Environment, at: Instant) -> Snapshot {
         valid_until: valid.to,
         horizon: outlook.to,
         live: Live::default(),
-        manifests: with_references(catalogue, always.chain(listed).collect()),
-        windows: windows.into_iter().map(|(manifest, window)| list(manifest, window)).collect(),
+        rotating: rotating.map(|manifest| manifest.reference.to_string()).collect(),
+        manifests: held
+            .values()
+            .map(|it| (it.reference.to_string(), sight.delivered(it)))
+            .collect(),
+        windows: airings.into_iter().map(|airing| sight.listed(airing)).collect(),
         stopped: Vec::new(),
     };
     snapshot.live = snapshot.live_at(valid.from);
@@ -62,25 +65,70 @@ fn narrowed(span: Span, at: Instant, boundaries: impl Iterator<Item = Instant>) 
     })
 }
 
-fn list(manifest: &Manifest, window: Window) -> ListedWindow {
-    ListedWindow {
-        reference: manifest.reference.to_string(),
-        seed: window.seed(&manifest.reference),
-        conditional: window.extent.is_local(),
-        window,
-    }
+/// A catalogue as one audience sees it at one instant. All that a snapshot holds passes `shows`.
+struct Sight<'a> {
+    catalogue: &'a Catalogue,
+    at: Instant,
+    viewpoint: &'a Viewpoint,
 }
 
-/// The `wanted` manifests and all that they refer to, as game servers get them.
-fn with_references<'a>(
-    catalogue: &'a Catalogue,
-    mut wanted: Vec<&'a Manifest>,
-) -> BTreeMap<String, Value> {
-    let mut found = BTreeMap::new();
-    while let Some(manifest) = wanted.pop() {
-        if found.insert(&manifest.reference, manifest).is_none() {
-            wanted.extend(manifest.links.iter().filter_map(|link| catalogue.get(&link.target)));
+impl<'a> Sight<'a> {
+    fn reach(&self, manifest: &Manifest) -> Reach {
+        let gate = manifest.spec_as::<Mode>().zip(self.viewpoint.target);
+        let is_gated = gate.is_some_and(|(mode, target)| !mode.gate(target).0);
+        if is_gated { Reach::Nobody } else { manifest.audience.reach(self.viewpoint) }
+    }
+
+    fn shows(&self, manifest: &Manifest) -> bool {
+        manifest.is_revealed(self.at) && self.reach(manifest) != Reach::Nobody
+    }
+
+    fn reveals(&self) -> impl Iterator<Item = Instant> {
+        let manifests = self.catalogue.manifests();
+        manifests.filter_map(|it| it.reveal_at.filter(|_| self.reach(it) != Reach::Nobody))
+    }
+
+    fn airings(&self, outlook: Span) -> Vec<Airing<'a>> {
+        let sources = self.catalogue.manifests().filter(|source| self.shows(source));
+        let airings = sources.flat_map(|source| self.catalogue.airings_from(source, outlook));
+        let mut airings: Vec<_> = airings.filter(|airing| self.shows(airing.manifest)).collect();
+        for airing in airings.iter_mut().filter(|it| it.manifest.kind() == Kind::Season) {
+            let plan = self.catalogue.plan(airing.manifest);
+            airing.window.days = plan.map(|plan| plan.season_days(outlook)).unwrap_or_default();
+        }
+        airings
+    }
+
+    fn listed(&self, Airing { manifest, rotation, window }: Airing) -> ListedWindow {
+        let is_open = |it: &Manifest| self.reach(it) == Reach::Some;
+        ListedWindow {
+            reference: manifest.reference.to_string(),
+            seed: window.seed(&manifest.reference),
+            conditional: window.extent.is_local()
+                || is_open(manifest)
+                || rotation.is_some_and(is_open),
+            rotation: rotation.map(|rotation| rotation.reference.to_string()),
+            window,
         }
     }
-    found.into_iter().map(|(reference, it)| (reference.to_string(), it.delivered())).collect()
+
+    /// The `wanted` manifests and all that they refer to, as far as they show.
+    fn with_references(&self, mut wanted: Vec<&'a Manifest>) -> BTreeMap<&'a Ref, &'a Manifest> {
+        let mut found = BTreeMap::new();
+        while let Some(manifest) = wanted.pop() {
+            if self.shows(manifest) && found.insert(&manifest.reference, manifest).is_none() {
+                let links = self.catalogue.links(manifest);
+                wanted.extend(links.filter_map(|link| self.catalogue.get(&link.target)));
+            }
+        }
+        found
+    }
+
+    fn delivered(&self, manifest: &Manifest) -> Value {
+        let mut json = manifest.delivered();
+        if manifest.kind() == Kind::Mode && self.viewpoint.target == Some(Target::ArcadeCabinet) {
+            json["spec"]["requiresOnline"] = false.into();
+        }
+        json
+    }
 }

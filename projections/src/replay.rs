@@ -2,9 +2,8 @@
 
 use events::checkpoint::Checkpoint;
 use events::{Entry, Event, ExportLine, Recorded, Tree, Unsound};
-use manifests::Digest;
 
-use crate::{State, compile};
+use crate::State;
 
 /// What is wrong with an export, and the first position at which it shows.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -100,7 +99,7 @@ impl Replay {
     pub fn reproduce(&mut self, Recorded { entry, event, .. }: &Recorded) -> Result<(), Fault> {
         let Event::ReleasePublished(release) = event else { return Ok(()) };
         let environment = self.state.environments.get(&release.environment);
-        let digest = environment.map(|it| Digest::of(compile(it, entry.time).to_json()));
+        let digest = environment.map(|it| it.snapshot_digest(entry.time));
         if digest != Some(release.snapshot_digest) {
             let why = "replaying the log does not give the snapshot that this release recorded";
             return Err(Fault::at(entry.position, why));

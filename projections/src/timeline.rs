@@ -1,9 +1,11 @@
 //! The windows that staff see, over any span.
 
+use std::collections::HashMap;
+
 use events::ChangeId;
 use manifests::schedule::Plan;
 use manifests::time::Span;
-use manifests::{Catalogue, Edit, Manifest, Window, limits};
+use manifests::{Airing, Catalogue, Edit, Manifest, Window, limits};
 
 use crate::api::TimelineWindow;
 
@@ -20,9 +22,8 @@ pub struct Timeline {
 impl Timeline {
     pub fn of(catalogue: &Catalogue, span: Span) -> Result<Self, TooManyWindows> {
         let mut timeline = Self { span, windows: Vec::new() };
-        for manifest in catalogue.manifests() {
-            let windows = timeline.windows_of(catalogue, manifest)?;
-            timeline.add(manifest, None, windows);
+        for source in catalogue.manifests() {
+            timeline.add(None, timeline.airings_from(catalogue, source)?);
         }
         Ok(timeline)
     }
@@ -35,16 +36,18 @@ impl Timeline {
         edit: &Edit,
     ) -> Result<(), TooManyWindows> {
         let after = before.edited(edit);
-        for manifest in after.manifests() {
-            let unwritten = before.get(&manifest.reference) == Some(manifest);
-            let keeps_its_own_time = after.timekeeper(manifest).is_none_or(|it| it == manifest);
-            if unwritten && keeps_its_own_time && edit.zones.is_empty() {
-                continue;
-            }
-            let windows = self.windows_of(&after, manifest)?;
-            if !unwritten || windows != self.windows_of(before, manifest)? {
-                self.add(manifest, Some(change), windows);
-            }
+        let is_written = |it: &Manifest| before.get(&it.reference) != Some(it);
+        for source in after.sources_retimed(before) {
+            let published = before.get(&source.reference).map(|it| self.airings_from(before, it));
+            let published = published.transpose()?.unwrap_or_default();
+            let place = |it: &Airing| (it.manifest.reference.clone(), it.window.extent.start);
+            let published: HashMap<_, _> =
+                published.iter().map(|it| (place(it), &it.window)).collect();
+            let mut airings = self.airings_from(&after, source)?;
+            airings.retain(|it| {
+                is_written(it.manifest) || published.get(&place(it)) != Some(&&it.window)
+            });
+            self.add(Some(change), airings);
         }
         Ok(())
     }
@@ -55,33 +58,31 @@ impl Timeline {
         self.windows
     }
 
-    fn windows_of(
+    fn airings_from<'a>(
         &self,
-        catalogue: &Catalogue,
-        manifest: &Manifest,
-    ) -> Result<Vec<Window>, TooManyWindows> {
-        let plan = catalogue.plan(manifest);
-        plan.map_or(Ok(Vec::new()), |plan| {
-            windows_within_limit(&plan, self.span, self.windows.len())
-        })
+        catalogue: &'a Catalogue,
+        source: &'a Manifest,
+    ) -> Result<Vec<Airing<'a>>, TooManyWindows> {
+        let room = limits::WINDOWS_PER_REQUEST.saturating_sub(self.windows.len());
+        if catalogue.count_airings_from(source, self.span, room + 1) > room {
+            return Err(TooManyWindows);
+        }
+        Ok(catalogue.airings_from(source, self.span))
     }
 
-    fn add(&mut self, manifest: &Manifest, change: Option<ChangeId>, windows: Vec<Window>) {
-        self.windows.extend(windows.into_iter().map(|window| TimelineWindow {
-            reference: manifest.reference.clone(),
-            name: manifest.name.clone(),
+    fn add(&mut self, change: Option<ChangeId>, airings: Vec<Airing>) {
+        self.windows.extend(airings.into_iter().map(|airing| TimelineWindow {
+            reference: airing.manifest.reference.clone(),
+            name: airing.manifest.name.clone(),
             change,
-            window,
+            rotation: airing.rotation.map(|rotation| rotation.reference.clone()),
+            window: airing.window,
         }));
     }
 }
 
-/// The windows of `plan` in `span`, for a request that has `so_far` of them already.
-pub fn windows_within_limit(
-    plan: &Plan,
-    span: Span,
-    so_far: usize,
-) -> Result<Vec<Window>, TooManyWindows> {
-    let room = limits::WINDOWS_PER_REQUEST.saturating_sub(so_far);
-    if plan.count(span, room + 1) > room { Err(TooManyWindows) } else { Ok(plan.windows(span)) }
+/// The windows of `plan` in `span`, within one request's limit.
+pub fn windows_within_limit(plan: &Plan, span: Span) -> Result<Vec<Window>, TooManyWindows> {
+    let most = limits::WINDOWS_PER_REQUEST;
+    if plan.count(span, most + 1) > most { Err(TooManyWindows) } else { Ok(plan.windows(span)) }
 }

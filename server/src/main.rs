@@ -3,7 +3,7 @@
 //! ```text
 //! request → routes → writer → decisions(state, command, now) → events ─┬→ log          ┐ one
 //!                                                                      └→ read models  ┘ transaction
-//!                    state = fold(log) → compile(state, instant) → delivery → game servers
+//!                    state = fold(log) → compile(state, instant, audience) → game servers
 //! ```
 
 use std::process::ExitCode;

@@ -1,17 +1,35 @@
 //! What is sold as a look must be only a look.
 
-use crate::kinds::{Item, ItemType};
+use crate::kinds::{Item, ItemType, TieIn};
+use crate::time::Instant;
 use crate::{Catalogue, Finding};
 
 const CODE: &str = "cosmetic-affects-gameplay";
+const FLAG: &str = "/spec/gameplayStatsAffected";
 
-pub(super) fn affect_gameplay(catalogue: &Catalogue) -> Vec<Finding> {
-    let offenders = catalogue
-        .of_kind::<Item>()
-        .filter(|(_, item)| item.r#type == ItemType::Cosmetic && item.gameplay_stats_affected);
-    let message = "a cosmetic cannot affect gameplay; clear this, or give the item another type";
-    let findings = offenders.map(|(manifest, _)| {
-        Finding::error(CODE, "/spec/gameplayStatsAffected", message).about(&manifest.reference)
-    });
-    findings.collect()
+pub(super) fn affect_gameplay(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (manifest, item) in catalogue.of_kind::<Item>() {
+        if item.r#type == ItemType::Cosmetic && item.gameplay_stats_affected {
+            let message =
+                "a cosmetic cannot affect gameplay; clear this, or give the item another type";
+            findings.push(Finding::error(CODE, FLAG, message).about(&manifest.reference));
+        }
+    }
+    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+        if tie_in.gameplay_stats_affected {
+            let message = "a tie-in cannot affect gameplay; take the effect out, and clear this";
+            findings.push(Finding::error(CODE, FLAG, message).about(&manifest.reference));
+        }
+        for (index, id) in tie_in.items.iter().enumerate() {
+            if let Some((item, _)) =
+                catalogue.find(id).filter(|it| it.1.r#type != ItemType::Cosmetic)
+            {
+                let message = format!("a tie-in holds cosmetics only; take {} out", item.reference);
+                let finding = Finding::error(CODE, format!("/spec/items/{index}"), message);
+                findings.push(finding.about(&manifest.reference).with(&item.reference));
+            }
+        }
+    }
+    findings
 }

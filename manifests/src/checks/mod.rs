@@ -5,23 +5,73 @@ use std::collections::{BTreeSet, HashSet};
 use crate::time::Instant;
 use crate::{Catalogue, Edit, Finding, Manifest, Ref};
 
+mod anchors;
+mod charity;
+mod configs;
 mod cosmetics;
+mod embargo;
+mod licences;
+mod live;
+mod outliers;
+mod passes;
 mod references;
+mod rotations;
 mod seasons;
+mod settings;
+mod shop;
+mod sign_offs;
+mod size;
 mod timing;
+mod translations;
+mod zones;
 
-/// Checks that judge a catalogue as it stands.
-const OF_CATALOGUE: &[fn(&Catalogue) -> Vec<Finding>] =
-    &[references::missing, references::case_clashes, seasons::overlap, cosmetics::affect_gameplay];
+pub use sign_offs::sign_offs_lacking;
+pub use size::too_large;
+pub use zones::outdated_zones;
 
-/// Checks that judge the step from one catalogue to the next.
-const OF_STEP: &[fn(&Step) -> Vec<Finding>] =
-    &[references::removing_nothing, timing::empty, timing::live_window_cut, timing::in_the_past];
+/// Checks that judge a catalogue as it stands at an instant.
+const OF_CATALOGUE: &[fn(&Catalogue, Instant) -> Vec<Finding>] = &[
+    references::missing,
+    references::case_clashes,
+    references::missing_features,
+    anchors::unusable,
+    rotations::unfit_members,
+    settings::more_than_one,
+    settings::undeclared,
+    seasons::overlaps_and_gaps,
+    seasons::running_dry,
+    cosmetics::affect_gameplay,
+    shop::exclusive_on_sale,
+    shop::price_out_of_bounds,
+    licences::outside,
+    charity::cause_not_full,
+    charity::cadence,
+    embargo::named_too_early,
+    embargo::starts_too_early,
+];
+
+/// Checks that judge the step from one catalogue to the next, or only what it writes.
+const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
+    references::removing_nothing,
+    configs::invalid,
+    charity::pledge_reduced,
+    live::window_cut,
+    live::withdrawn,
+    passes::paid_value_reduced,
+    outliers::outliers,
+    embargo::late_reveal,
+    timing::never_or_no_longer,
+    timing::patch_after_the_end,
+    timing::clock_change,
+    translations::missing,
+];
 
 struct Step<'a> {
     before: &'a Catalogue,
     after: &'a Catalogue,
     edit: &'a Edit,
+    /// The manifests whose schedules the change writes or moves, as they would be.
+    retimed: Vec<&'a Manifest>,
     now: Instant,
 }
 
@@ -36,21 +86,27 @@ impl Step<'_> {
 /// `before`: see [`Catalogue::pin_zones`].
 pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     let after = before.edited(edit);
+    // The other checks expand windows, which is what this one bounds.
+    let too_large = size::grown_too_large(before, &after, now);
+    if !too_large.is_empty() {
+        return too_large;
+    }
     let touched: HashSet<&Ref> = edit.refs().collect();
     let mut findings = Vec::new();
     for check in OF_CATALOGUE {
         // An old fault elsewhere must not block an urgent change, so it counts only if it is new.
-        let (named, mut elsewhere): (Vec<_>, Vec<_>) = check(&after).into_iter().partition(|it| {
-            it.reference.iter().chain(&it.related).any(|reference| touched.contains(reference))
-        });
+        let (named, mut elsewhere): (Vec<_>, Vec<_>) =
+            check(&after, now).into_iter().partition(|it| {
+                it.reference.iter().chain(&it.related).any(|reference| touched.contains(reference))
+            });
         if !elsewhere.is_empty() {
-            let old = check(before);
+            let old = check(before, now);
             let old: BTreeSet<_> = old.iter().map(identity).collect();
             elsewhere.retain(|finding| !old.contains(&identity(finding)));
         }
         findings.extend(named.into_iter().chain(elsewhere));
     }
-    let step = Step { before, after: &after, edit, now };
+    let step = Step { before, after: &after, edit, retimed: after.sources_retimed(before), now };
     findings.extend(OF_STEP.iter().flat_map(|check| check(&step)));
     findings.sort_by(|a, b| (a.severity, identity(a)).cmp(&(b.severity, identity(b))));
     findings

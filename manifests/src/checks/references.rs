@@ -3,15 +3,17 @@
 use std::collections::HashMap;
 
 use super::Step;
+use crate::kinds::SignatureMode;
 use crate::read::did_you_mean;
+use crate::time::Instant;
 use crate::{Catalogue, Finding, Ref};
 
-pub(super) fn missing(catalogue: &Catalogue) -> Vec<Finding> {
+pub(super) fn missing(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     // Each suggestion reads every id of a kind, so only the first few findings get one.
     const SUGGESTIONS: usize = 10;
     let mut findings = Vec::new();
     for manifest in catalogue.manifests() {
-        for link in manifest.links.iter().filter(|link| catalogue.get(&link.target).is_none()) {
+        for link in catalogue.links(manifest).filter(|link| catalogue.get(&link.target).is_none()) {
             let hint = (findings.len() < SUGGESTIONS).then(|| similar(catalogue, &link.target));
             let message = format!(
                 "this needs {}, which would not exist; add or keep it, or drop the reference{}",
@@ -34,7 +36,7 @@ pub(super) fn removing_nothing(step: &Step) -> Vec<Finding> {
     findings.collect()
 }
 
-pub(super) fn case_clashes(catalogue: &Catalogue) -> Vec<Finding> {
+pub(super) fn case_clashes(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     let mut seen = HashMap::new();
     let clashes = catalogue.manifests().filter_map(|manifest| {
         let this = &manifest.reference;
@@ -43,6 +45,28 @@ pub(super) fn case_clashes(catalogue: &Catalogue) -> Vec<Finding> {
         Some(Finding::error("id-clash", "/id", message).about(this).with(other))
     });
     clashes.collect()
+}
+
+pub(super) fn missing_features(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (manifest, ruleset) in catalogue.of_kind::<SignatureMode>() {
+        let Some((base, mode)) = catalogue.find(&ruleset.base_mode_id) else { continue };
+        let required = ruleset.required_features.iter().enumerate();
+        for (index, feature) in required.filter(|(_, it)| !mode.features.contains(it)) {
+            let message = format!(
+                "{} does not offer {feature:?}; add it to that mode's features, or use another base{}",
+                base.reference,
+                did_you_mean(feature, mode.features.iter().map(String::as_str))
+            );
+            let finding = Finding::error(
+                "missing-feature",
+                format!("/spec/requiredFeatures/{index}"),
+                message,
+            );
+            findings.push(finding.about(&manifest.reference).with(&base.reference));
+        }
+    }
+    findings
 }
 
 fn similar(catalogue: &Catalogue, target: &Ref) -> String {

@@ -1,5 +1,7 @@
 //! Seasons follow one another.
 
+use chrono::TimeDelta;
+
 use super::when;
 use crate::kinds::Season;
 use crate::time::{Instant, Span};
@@ -12,37 +14,56 @@ struct Stretch<'a> {
     end: Instant,
 }
 
-/// Each season after the first, with the one that runs longest of those that start before it.
-fn successions(catalogue: &Catalogue, mut visit: impl FnMut(&Stretch, &Stretch)) {
+/// In the order of their starts.
+fn stretches(catalogue: &Catalogue) -> Vec<Stretch<'_>> {
     let mut stretches: Vec<_> = catalogue
         .of_kind::<Season>()
         .filter_map(|(manifest, _)| {
-            let window = catalogue.windows(manifest, Span::ALWAYS).pop()?;
+            let window = catalogue.first_window(manifest, Span::ALWAYS)?;
             let start = window.phase(PhaseName::PreSeason).unwrap_or(&window.extent).start;
             let end = window.extent.end.unwrap_or(Instant::MAX_UTC);
             Some(Stretch { season: &manifest.reference, start, end })
         })
         .collect();
     stretches.sort_by_key(|stretch| stretch.start);
-    stretches.into_iter().reduce(|earlier, later| {
-        visit(&earlier, &later);
-        if later.end > earlier.end { later } else { earlier }
-    });
+    stretches
 }
 
-pub(super) fn overlap(catalogue: &Catalogue) -> Vec<Finding> {
+/// Holds each season against the one that runs longest of those that start before it.
+pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings = Vec::new();
-    successions(catalogue, |earlier, later| {
-        if later.start < earlier.end {
-            let message = format!(
-                "this season begins on {}, counting its pre-season, while {} still runs; start \
-                 it later or end that one sooner",
-                when(later.start),
-                earlier.season
-            );
-            let finding = Finding::error("season-overlap", "/schedule", message);
-            findings.push(finding.about(later.season).with(earlier.season));
-        }
+    stretches(catalogue).into_iter().reduce(|earlier, later| {
+        let finding = succession(&earlier, &later, now);
+        findings.extend(finding.map(|it| it.about(later.season).with(earlier.season)));
+        if later.end > earlier.end { later } else { earlier }
     });
     findings
+}
+
+fn succession(earlier: &Stretch, later: &Stretch, now: Instant) -> Option<Finding> {
+    let (start, other) = (when(later.start), earlier.season);
+    if later.start < earlier.end {
+        let message = format!(
+            "this season begins on {start}, counting its pre-season, while {other} still runs; \
+             start it later or end that one sooner"
+        );
+        return Some(Finding::error("season-overlap", "/schedule", message));
+    }
+    let message = format!(
+        "no season runs from {} to {start}; start this one sooner, or extend {other}",
+        when(earlier.end)
+    );
+    (earlier.end.max(now) < later.start)
+        .then(|| Finding::warning("season-gap", "/schedule", message))
+}
+
+pub(super) fn running_dry(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    const NOTICE: TimeDelta = TimeDelta::days(30);
+    let last = stretches(catalogue).into_iter().max_by_key(|stretch| stretch.end);
+    let findings = last.filter(|last| last.end < now + NOTICE).map(|last| {
+        let message =
+            format!("no season follows this one's end on {}; plan the next", when(last.end));
+        Finding::warning("running-dry", "/schedule", message).about(last.season)
+    });
+    findings.into_iter().collect()
 }

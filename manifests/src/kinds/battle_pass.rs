@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Constraints, Reward, Season};
+use super::{KindSpec, Reward, Season};
 use crate::{Finding, IdOf, Manifest, Money};
 
 /// Tiers of free and premium rewards, earned with XP. It runs with its season unless it has a
@@ -41,7 +41,7 @@ impl BattlePass {
     }
 }
 
-impl Constraints for BattlePass {
+impl KindSpec for BattlePass {
     fn faults(&self, _: &Manifest) -> Vec<Finding> {
         let costless = |tier: &Tier| self.cost(tier).is_none();
         let path = match self.tiers.iter().position(costless) {

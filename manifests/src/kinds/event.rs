@@ -1,13 +1,15 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Constraints, Reward, repeats};
-use crate::{Finding, Manifest};
+use super::{KindSpec, Mode, Reward, repeats};
+use crate::{Finding, IdOf, Manifest};
 
 /// A limited-time mode, an anniversary or a bonus weekend.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Event {
+    /// The mode that it is played in.
+    pub mode: Option<IdOf<Mode>>,
     /// What earned XP is multiplied by while it runs.
     #[schemars(extend("exclusiveMinimum" = 0))]
     pub xp_multiplier: Option<f64>,
@@ -27,7 +29,7 @@ pub struct LoginReward {
     pub rewards: Vec<Reward>,
 }
 
-impl Constraints for Event {
+impl KindSpec for Event {
     fn faults(&self, _: &Manifest) -> Vec<Finding> {
         repeats("/spec/loginRewards", "day", self.login_rewards.iter().map(|login| login.day))
     }

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Constraints;
+use super::KindSpec;
 use crate::Id;
 
 /// Something that a player can own.
@@ -30,4 +30,4 @@ pub enum ItemType {
     Boost,
 }
 
-impl Constraints for Item {}
+impl KindSpec for Item {}

@@ -7,31 +7,65 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::manifest::Envelope;
+use crate::schedule::Zone;
 use crate::{Finding, Id, Invalid, Manifest, Ref, listed, schema, text_type};
 
 mod battle_pass;
+mod challenge;
+mod charity_drive;
+mod config;
+mod config_type;
+mod dlc;
 mod event;
+mod game_feature;
 mod item;
+mod ladder;
+mod mode;
+mod offer;
+mod playlist;
+mod retrospective;
 mod reward;
+mod rotation;
 mod season;
+mod settings;
+mod signature_mode;
 mod theme;
+mod tie_in;
 
 pub use battle_pass::{BattlePass, Tier};
+pub use challenge::Challenge;
+pub use charity_drive::{Basis, Beneficiary, CharityDrive};
+pub use config::Config;
+pub use config_type::ConfigType;
+pub use dlc::{Dlc, DlcType};
 pub use event::{Event, LoginReward};
+pub use game_feature::GameFeature;
 pub use item::{Item, ItemType};
+pub use ladder::{Decay, Ladder, Rank, RankReward, SoftReset};
+pub use mode::{LocalPlay, LocalPlayKind, Mode, Network, PlatformClass};
+pub use offer::{Offer, Skus, skus_lacking};
+pub use playlist::{Playlist, PlaylistEntry};
+pub use retrospective::Retrospective;
 pub use reward::Reward;
+pub use rotation::Rotation;
 pub use season::Season;
+pub use settings::{PriceBounds, Settings};
+pub use signature_mode::SignatureMode;
 pub use theme::Theme;
+pub use tie_in::{Capacity, Licence, TieIn};
 
-/// What a kind asks of a manifest beyond the shape of its spec.
-pub trait Constraints {
+/// What a kind does beyond having the shape of its spec.
+pub trait KindSpec {
     /// The faults that show without looking at any other manifest.
     fn faults(&self, _manifest: &Manifest) -> Vec<Finding> {
         Vec::new()
     }
+
+    /// Turns the spec as it was written into what game servers get.
+    fn deliver(&self, _spec: &mut Map<String, Value>) {}
 }
 
 /// Ties a spec's type to its kind.
@@ -92,7 +126,7 @@ macro_rules! kinds {
         }
 
         impl Spec {
-            pub fn constraints(&self) -> &dyn Constraints {
+            pub fn of_kind(&self) -> &dyn KindSpec {
                 match self { $(Self::$spec(spec) => spec,)* }
             }
         }
@@ -114,10 +148,25 @@ macro_rules! kinds {
 // In the order of their names, so that refs sort as their text does.
 kinds! {
     BattlePass: "battlePass", "Battle pass", "Battle passes";
+    Challenge: "challenge", "Challenge", "Challenges";
+    CharityDrive: "charityDrive", "Charity drive", "Charity drives";
+    Config: "config", "Config", "Configs";
+    ConfigType: "configType", "Config type", "Config types";
+    Dlc: "dlc", "DLC", "DLC";
     Event: "event", "Event", "Events";
+    GameFeature: "gameFeature", "Game feature", "Game features";
     Item: "item", "Item", "Items";
+    Ladder: "ladder", "Ladder", "Ladders";
+    Mode: "mode", "Mode", "Modes";
+    Offer: "offer", "Offer", "Offers";
+    Playlist: "playlist", "Playlist", "Playlists";
+    Retrospective: "retrospective", "Retrospective", "Retrospectives";
+    Rotation: "rotation", "Rotation", "Rotations";
     Season: "season", "Season", "Seasons";
+    Settings: "settings", "Settings", "Settings";
+    SignatureMode: "signatureMode", "Signature mode", "Signature modes";
     Theme: "theme", "Theme", "Themes";
+    TieIn: "tieIn", "Tie-in", "Tie-ins";
 }
 
 fn schema_of<S: OfKind + schemars::JsonSchema>() -> Value {
@@ -163,4 +212,30 @@ fn repeats<K: Ord + fmt::Display>(
         (!seen.insert(key)).then(|| Finding::invalid(format!("{path}/{index}/{field}"), message))
     });
     repeated.collect()
+}
+
+/// The faults of a manifest that must have one window, at the same instants for everyone.
+fn one_window(manifest: &Manifest) -> Vec<Finding> {
+    let kind = manifest.kind().label().to_lowercase();
+    let fault = match &manifest.schedule {
+        None => Finding::missing("/schedule", format!("a {kind} needs a schedule")),
+        Some(schedule) if !schedule.has_one_window() => {
+            let message = format!("a {kind} has one window; use once or relative, without also");
+            Finding::invalid("/schedule", message)
+        }
+        Some(schedule) if schedule.zone() == Some(&Zone::Local) => {
+            let message = format!("a {kind} starts at one instant for everyone; name a zone");
+            Finding::invalid("/schedule/zone", message)
+        }
+        Some(_) => return Vec::new(),
+    };
+    vec![fault]
+}
+
+/// A fault for each of the manifest's `fields` that is given.
+fn forbidden(manifest: &Manifest, fields: &[&str], why: &str) -> Vec<Finding> {
+    let given = fields.iter().filter(|field| !manifest.json()[**field].is_null());
+    given
+        .map(|field| Finding::invalid(format!("/{field}"), format!("{why}; remove {field}")))
+        .collect()
 }

@@ -13,6 +13,6 @@ pub struct Reward {
     pub quantity: u32,
 }
 
-fn one() -> u32 {
+pub(super) fn one() -> u32 {
     1
 }

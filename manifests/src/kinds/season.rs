@@ -1,8 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Constraints;
-use crate::schedule::Zone;
+use super::KindSpec;
 use crate::{Finding, Manifest};
 
 /// One stretch of the live year. Day 1 begins at its start, and days turn at that civil time.
@@ -20,20 +19,10 @@ pub struct Season {
     pub balance_patch_day: Option<u16>,
 }
 
-impl Constraints for Season {
+impl KindSpec for Season {
     fn faults(&self, manifest: &Manifest) -> Vec<Finding> {
-        let Some(schedule) = &manifest.schedule else {
-            return vec![Finding::missing("/schedule", "a season needs a schedule")];
-        };
-        let mut faults = Vec::new();
-        if !schedule.has_one_window() {
-            let message = "a season has one window; use a once schedule without also";
-            faults.push(Finding::invalid("/schedule", message));
-        }
-        if schedule.zone() == &Zone::Local {
-            let message = "a season's days turn at one instant for everyone; name a zone";
-            faults.push(Finding::invalid("/schedule/zone", message));
-        }
+        let mut faults = super::one_window(manifest);
+        faults.extend(super::forbidden(manifest, &["audience"], "a season is for everyone"));
         faults
     }
 }

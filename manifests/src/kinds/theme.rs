@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Constraints, Item};
+use super::{Item, KindSpec};
 use crate::IdOf;
 
 /// A recurring look of the whole game.
@@ -15,4 +15,4 @@ pub struct Theme {
     pub priority: i32,
 }
 
-impl Constraints for Theme {}
+impl KindSpec for Theme {}

@@ -3,10 +3,10 @@
 use std::str::FromStr;
 
 use super::{did_you_mean, nearest};
-use crate::schedule::{Crontab, Zone};
+use crate::schedule::{Crontab, Rule, Zone};
 use crate::text::quoted;
 use crate::time::{Civil, Duration, Moment, MonthDay, ZoneName, tzdb};
-use crate::{Amount, Digest, Id, Invalid, Kind, Ref};
+use crate::{Amount, Build, Digest, Id, Invalid, Kind, Ref};
 
 type Check = fn(&str) -> Result<(), Invalid>;
 
@@ -14,6 +14,7 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
     ("almanac-id", parses::<Id>),
     ("almanac-kind", |text| kind(text).map(drop)),
     ("almanac-ref", parses::<Ref>),
+    ("build", parses::<Build>),
     ("civil-time", |text| Civil::schedulable(text).map(drop)),
     ("crontab", parses::<Crontab>),
     ("currency", currency),
@@ -23,6 +24,7 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
     ("iso-duration", parses::<Duration>),
     ("language", language),
     ("month-day", parses::<MonthDay>),
+    ("rrule", parses::<Rule>),
     ("sha256", parses::<Digest>),
     ("zone", |text| zone(text).map(drop)),
     ("zone-name", |text| zone_name(text).map(drop)),

@@ -6,15 +6,17 @@ use serde_json::Value;
 
 use crate::manifest::{typed, with_spec};
 use crate::schedule::Schedule;
-use crate::{Finding, Kind, Manifest, Ref, json};
+use crate::{Finding, Kind, Manifest, Ref, json, limits};
 
 mod formats;
 mod portable;
 mod shape;
+mod studio;
 mod suggest;
 
 pub use formats::zone;
 pub use shape::Shape;
+pub use studio::studio_shape;
 pub use suggest::{did_you_mean, nearest};
 
 /// Reads one manifest. The findings carry its ref if that much of it can be read.
@@ -38,12 +40,21 @@ fn checked_manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
     }
     match Manifest::from_json(respelled(written)) {
         Ok(manifest) => {
-            faults.extend(manifest.spec.constraints().faults(&manifest));
+            faults.extend(manifest.spec.of_kind().faults(&manifest));
+            faults.extend(manifest.audience.faults().map(|fault| fault.under("/audience")));
+            faults.extend(too_large(&manifest));
             if faults.is_empty() { Ok(manifest) } else { Err(faults) }
         }
         Err(fault) if faults.is_empty() => Err(vec![fault]),
         Err(_) => Err(faults),
     }
+}
+
+fn too_large(manifest: &Manifest) -> Option<Finding> {
+    let (kib, most) = (manifest.weight().bytes >> 10, limits::MANIFEST_BYTES >> 10);
+    let message = format!("this manifest has {kib} KiB, and may have {most}; split it");
+    (manifest.weight().bytes > limits::MANIFEST_BYTES)
+        .then(|| Finding::error("too-large", "", message))
 }
 
 /// Reads a schedule by itself.

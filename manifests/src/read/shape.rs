@@ -1,7 +1,7 @@
 //! Checks JSON against a schema, and says what is wrong in an author's words.
 
 use jsonschema::error::{TypeKind, ValidationErrorKind as Fault};
-use jsonschema::{JsonType, ValidationError, Validator};
+use jsonschema::{JsonType, PatternOptions, ValidationError, Validator};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -13,9 +13,12 @@ use crate::text::quoted;
 use crate::{Finding, Invalid, counted, json, limits, listed, schema};
 
 /// A compiled schema. Compiling is slow next to checking, so keep one for each type.
+#[derive(Debug)]
 pub struct Shape {
     schema: Value,
     validator: Validator,
+    /// Our types read null as a field that is left out. A studio's schema means what it says.
+    null_is_absence: bool,
 }
 
 impl Shape {
@@ -24,11 +27,18 @@ impl Shape {
     }
 
     pub(super) fn new(schema: Value) -> Self {
+        let shape = Self::exact(schema).expect("a schema generated from a type is valid");
+        Self { null_is_absence: true, ..shape }
+    }
+
+    /// Its patterns match in linear time, so none can stall the writer.
+    pub(super) fn exact(schema: Value) -> Result<Self, ValidationError<'static>> {
         let options = FORMATS.iter().fold(jsonschema::options(), |options, (name, check)| {
             options.with_format(*name, |text| check(text).is_ok())
         });
-        let validator = options.should_validate_formats(true).offline().build(&schema);
-        Self { validator: validator.expect("a schema generated from a type is valid"), schema }
+        let options =
+            options.should_validate_formats(true).with_pattern_options(PatternOptions::regex());
+        Ok(Self { validator: options.offline().build(&schema)?, schema, null_is_absence: false })
     }
 
     /// Reads `value` as the type that this is the shape of.
@@ -53,7 +63,9 @@ impl Shape {
     fn explain(&self, error: &ValidationError) -> Vec<Finding> {
         let (path, found) = (error.instance_path().as_str(), &**error.instance());
         let message = match error.kind() {
-            _ if found.is_null() && self.is_optional(error) => return Vec::new(),
+            _ if found.is_null() && self.null_is_absence && self.is_optional(error) => {
+                return Vec::new();
+            }
             Fault::AdditionalProperties { unexpected } => {
                 return self.unknown_fields(error, unexpected.iter());
             }
@@ -66,10 +78,10 @@ impl Shape {
                 let message = format!("{field} is required");
                 return vec![Finding::missing(json::pointer(path, field), message)];
             }
-            Fault::OneOfNotValid { context } if self.tags(error).next().is_some() => {
+            Fault::OneOfNotValid { context } if self.tags(error).count() == context.len() => {
                 return self.explain_variant(error, context);
             }
-            Fault::OneOfNotValid { .. } if self.constants(error).next().is_some() => {
+            Fault::OneOfNotValid { context } if self.constants(error).count() == context.len() => {
                 not_an_option(found, self.constants(error))
             }
             Fault::PropertyNames { error: of_name } => {
@@ -77,7 +89,11 @@ impl Shape {
                 return vec![Finding::invalid(json::pointer(path, name), reason(of_name))];
             }
             // An empty text has its own message, from `minLength`.
-            Fault::Pattern { pattern } if pattern == schema::NOT_BLANK && found == "" => {
+            Fault::Pattern { pattern }
+                if pattern == schema::NOT_BLANK
+                    && found == ""
+                    && self.holder(error)["minLength"] == 1 =>
+            {
                 return Vec::new();
             }
             // A password must not come back in a message, which a client may log.

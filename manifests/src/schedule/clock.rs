@@ -1,5 +1,7 @@
 //! Arithmetic on one zone's clock.
 
+use std::sync::Arc;
+
 use chrono::{Days, Months, NaiveDateTime, TimeDelta};
 
 use crate::Extent;
@@ -15,14 +17,14 @@ pub(super) struct Edge {
 
 /// A zone's rules, or with none the players' own clocks, which are reckoned as if they were UTC.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Clock<'a>(pub Option<&'a ZoneRules>);
+pub(super) struct Clock<'a>(pub Option<&'a Arc<ZoneRules>>);
 
 impl<'a> Clock<'a> {
     const FURTHEST_EAST: TimeDelta = TimeDelta::hours(14);
     const FURTHEST_WEST: TimeDelta = TimeDelta::hours(12);
 
     pub fn rules(self) -> &'a ZoneRules {
-        self.0.unwrap_or(ZoneRules::UTC)
+        self.0.map_or(ZoneRules::UTC, Arc::as_ref)
     }
 
     pub fn at(self, civil: NaiveDateTime) -> Edge {

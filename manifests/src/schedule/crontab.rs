@@ -35,18 +35,27 @@ impl Crontab {
         })
     }
 
-    /// The matching times on the days from `first` to `last`, in order.
+    /// The matching days from `first` to `last`.
+    pub(super) fn days(
+        &self,
+        first: NaiveDate,
+        last: NaiveDate,
+    ) -> impl Iterator<Item = NaiveDate> {
+        first.iter_days().take_while(move |day| *day <= last).filter(|day| {
+            self.weekdays.contains(&day.weekday().num_days_from_sunday())
+                && self.months.contains(&day.month())
+                && self.days.contains(&day.day())
+        })
+    }
+
+    /// The matching times on those days, in order.
     pub(super) fn matches(
         &self,
         first: NaiveDate,
         last: NaiveDate,
     ) -> impl Iterator<Item = NaiveDateTime> {
-        let days = first.iter_days().take_while(move |day| *day <= last).filter(|day| {
-            self.weekdays.contains(&day.weekday().num_days_from_sunday())
-                && self.months.contains(&day.month())
-                && self.days.contains(&day.day())
-        });
-        days.flat_map(|day| self.times_of_day().map(move |time| day.and_time(time)))
+        self.days(first, last)
+            .flat_map(|day| self.times_of_day().map(move |time| day.and_time(time)))
     }
 }
 

@@ -1,40 +1,52 @@
 //! What makes a well-formed schedule unusable, whatever its zone's rules are.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 
 use super::starts::EVER;
-use super::{Schedule, Series};
-use crate::time::{Civil, Duration, new_year};
-use crate::{Finding, limits, snapshot};
+use super::{Relative, Schedule, Series};
+use crate::time::{Civil, Duration};
+use crate::{Finding, limits};
 
 impl Schedule {
     /// The paths point into the schedule.
     pub fn faults(&self) -> Vec<Finding> {
         let mut faults = Vec::new();
-        let duration = match self {
+        match self {
             Self::Once(once) => {
                 if once.end.is_some() && once.duration.is_some() {
                     faults.push(Finding::invalid("/duration", "give end or duration, not both"));
                 }
                 faults.extend(once.end.and_then(|end| backwards("/end", once.start, end)));
-                once.duration
+                faults.extend(self.endless_phase(once.end.is_some() || once.duration.is_some()));
             }
-            Self::Cron(cron) => Some(cron.duration),
-            Self::Yearly(_) => None,
-        };
-        if duration.is_some_and(Duration::is_zero) {
+            Self::Relative(relative) => faults.extend(relative.fault()),
+            _ => {}
+        }
+        if self.duration().is_some_and(Duration::is_zero) {
             faults.push(Finding::invalid("/duration", "a window must last longer than nothing"));
         }
         for (index, also) in self.extras().also.iter().enumerate() {
             faults.extend(backwards(&format!("/also/{index}/end"), also.start, also.end));
         }
         if let Some(series) = self.series() {
+            if series.during.is_some() && (series.from.is_some() || series.until.is_some()) {
+                faults
+                    .push(Finding::invalid("/during", "give during, or from and until, not both"));
+            }
             faults.extend(self.amendment_faults(series));
-            faults.extend(self.never_occurs(series).or_else(|| self.too_many_windows(series)));
+            faults.extend(self.never_occurs(series).or_else(|| self.too_many_windows()));
         }
         faults
+    }
+
+    fn endless_phase(&self, has_an_end: bool) -> Option<Finding> {
+        let extras = self.extras();
+        let field =
+            extras.ending_soon.map(|_| "/endingSoon").or(extras.review.map(|_| "/review"))?;
+        let message = "this phase needs a window that ends; give end or duration";
+        (!has_an_end && extras.also.is_empty()).then(|| Finding::invalid(field, message))
     }
 
     /// Skipping or moving a window that does not exist is a typo, and would do nothing in silence.
@@ -46,14 +58,14 @@ impl Schedule {
         let mut seen = BTreeSet::new();
         let mut faults: Vec<_> = keys
             .filter_map(|(path, key)| {
-                let message = if self.starts(key.0..key.0 + TimeDelta::seconds(1)).next().is_none()
-                {
-                    format!("no window of this schedule starts at {key}")
-                } else if !seen.insert(key) {
-                    format!("the window at {key} is already skipped or moved")
-                } else {
-                    return None;
-                };
+                let message =
+                    if self.starts(&(key.0..key.0 + TimeDelta::seconds(1))).next().is_none() {
+                        format!("no window of this schedule starts at {key}")
+                    } else if !seen.insert(key) {
+                        format!("the window at {key} is already skipped or moved")
+                    } else {
+                        return None;
+                    };
                 Some(Finding::invalid(path, message))
             })
             .collect();
@@ -64,38 +76,36 @@ impl Schedule {
     }
 
     fn never_occurs(&self, series: &Series) -> Option<Finding> {
-        let occurs = self.starts(EVER).any(|start| !series.except.contains(&Civil(start)));
+        let skipped: BTreeSet<_> = series.except.iter().map(|Civil(start)| start).collect();
+        let occurs = self.starts(&EVER).any(|start| !skipped.contains(&start));
         let message = "this schedule never occurs; check its days, and from, until and except";
         (!occurs).then(|| Finding::error("never-occurs", "", message))
     }
 
-    /// Slides a snapshot's reach over five years of starts, which covers a leap cycle. It stops at
-    /// the limit, so the densest schedule is the quickest to refuse.
-    fn too_many_windows(&self, series: &Series) -> Option<Finding> {
-        let extras = self.extras();
-        let phases = [extras.preview, extras.review].into_iter().flatten();
-        let reach = snapshot::HORIZON + self.longest() + phases.map(Duration::at_most).sum();
-        let sampled = reach + TimeDelta::days(5 * 366);
-        let usual = new_year(2024).naive_utc();
-        let from = match (series.from, series.until) {
-            (Some(Civil(from)), _) => from,
-            (None, Some(Civil(until))) => until - sampled,
-            (None, None) => usual,
-        };
-        let mut within_reach = VecDeque::new();
-        let crowded = self.starts(from..from + sampled).any(|start| {
-            within_reach.push_back(start);
-            while within_reach.front().is_some_and(|first| start - *first >= reach) {
-                within_reach.pop_front();
-            }
-            within_reach.len() > limits::WINDOWS_PER_SCHEDULE
-        });
+    fn too_many_windows(&self) -> Option<Finding> {
         let message = format!(
             "this schedule would put more than {} windows in one snapshot; start less often, \
              shorten its windows and phases, or bound it with from and until",
             limits::WINDOWS_PER_SCHEDULE
         );
-        crowded.then(|| Finding::error("too-many-windows", "", message))
+        let is_crowded = self.most_windows_in_a_snapshot() > limits::WINDOWS_PER_SCHEDULE;
+        is_crowded.then(|| Finding::error("too-many-windows", "", message))
+    }
+}
+
+impl Relative {
+    fn fault(&self) -> Option<Finding> {
+        Some(match (self.start_day, self.after_end, self.duration) {
+            (Some(_), Some(_), _) => {
+                Finding::invalid("/afterEnd", "give startDay or afterEnd, not both")
+            }
+            (None, None, _) => Finding::missing("/startDay", "give startDay or afterEnd"),
+            (None, Some(_), None) => {
+                let message = format!("it starts after {} ends, so it needs a duration", self.to);
+                Finding::missing("/duration", message)
+            }
+            _ => return None,
+        })
     }
 }
 

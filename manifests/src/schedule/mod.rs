@@ -3,29 +3,40 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
+use chrono::NaiveDateTime;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::time::{Civil, Duration, MonthDay, ZoneName};
-use crate::{Invalid, text_type};
+use crate::{Invalid, Ref, text_type};
 
 mod clock;
 mod crontab;
+mod crowd;
 mod faults;
+mod lunar;
 mod plan;
+mod recurrence;
+mod rule;
 mod starts;
 mod words;
 
 pub use crontab::Crontab;
-pub use plan::Plan;
+pub use lunar::LunarCalendar;
+pub use plan::{Anchor, Plan};
+pub use rule::Rule;
 
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Schedule {
     Once(Once),
     Cron(Cron),
+    Rrule(Box<Rrule>),
     Yearly(Yearly),
+    LunarNewYear(LunarNewYear),
+    Relative(Relative),
 }
 
 /// One window. With neither `end` nor `duration` it is open-ended.
@@ -54,6 +65,24 @@ pub struct Cron {
     pub extras: Extras,
 }
 
+/// An RFC 5545 rule, for what cron cannot say: every other week, or the second Saturday.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rrule {
+    pub zone: Zone,
+    /// No window starts earlier. It supplies the day and the time where the rule does not.
+    pub start: Civil,
+    pub rule: Rule,
+    pub duration: Duration,
+    #[serde(flatten)]
+    pub series: Series,
+    #[serde(flatten)]
+    pub extras: Extras,
+    /// The start that `COUNT` ends on, which takes a walk from the first to find.
+    #[serde(skip)]
+    last_counted: OnceLock<Option<NaiveDateTime>>,
+}
+
 /// The same days of every year. It may wrap the new year.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -68,6 +97,40 @@ pub struct Yearly {
     pub extras: Extras,
 }
 
+/// A window at each Lunar New Year, from midnight.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct LunarNewYear {
+    pub zone: Zone,
+    pub calendar: LunarCalendar,
+    /// From New Year's Day to the start. New Year's Eve is -1.
+    #[serde(default)]
+    #[schemars(range(min = -365, max = 365))]
+    pub offset_days: i16,
+    pub duration: Duration,
+    #[serde(flatten)]
+    pub series: Series,
+    #[serde(flatten)]
+    pub extras: Extras,
+}
+
+/// One window that is placed by another manifest's, in its zone, and moves when that moves.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Relative {
+    /// A manifest with one window.
+    pub to: Ref,
+    /// It starts on this day of that window, counted from 1.
+    #[schemars(range(min = 1, max = 7500))]
+    pub start_day: Option<u16>,
+    /// It starts this long after that window's end.
+    pub after_end: Option<Duration>,
+    /// Without one, it ends with that window.
+    pub duration: Option<Duration>,
+    #[serde(flatten)]
+    pub extras: Extras,
+}
+
 /// What every recurring schedule takes.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 pub struct Series {
@@ -75,6 +138,8 @@ pub struct Series {
     pub from: Option<Civil>,
     /// No window starts at or after this.
     pub until: Option<Civil>,
+    /// In place of `from` and `until`: a manifest with one window, inside which these start.
+    pub during: Option<Ref>,
     /// The starts to skip.
     #[serde(default)]
     #[schemars(length(max = 1000))]
@@ -118,32 +183,59 @@ pub struct Also {
 }
 
 impl Schedule {
-    pub fn zone(&self) -> &Zone {
-        match self {
-            Self::Once(Once { zone, .. })
-            | Self::Cron(Cron { zone, .. })
-            | Self::Yearly(Yearly { zone, .. }) => zone,
-        }
-    }
-
-    pub fn extras(&self) -> &Extras {
-        match self {
-            Self::Once(Once { extras, .. })
-            | Self::Cron(Cron { extras, .. })
-            | Self::Yearly(Yearly { extras, .. }) => extras,
-        }
+    /// A relative schedule has none of its own.
+    pub fn zone(&self) -> Option<&Zone> {
+        self.parts().0
     }
 
     /// What bounds and amends it, if it recurs.
     pub fn series(&self) -> Option<&Series> {
+        self.parts().1
+    }
+
+    pub fn extras(&self) -> &Extras {
+        self.parts().2
+    }
+
+    fn parts(&self) -> (Option<&Zone>, Option<&Series>, &Extras) {
         match self {
-            Self::Once(_) => None,
-            Self::Cron(Cron { series, .. }) | Self::Yearly(Yearly { series, .. }) => Some(series),
+            Self::Once(it) => (Some(&it.zone), None, &it.extras),
+            Self::Cron(it) => (Some(&it.zone), Some(&it.series), &it.extras),
+            Self::Rrule(it) => (Some(&it.zone), Some(&it.series), &it.extras),
+            Self::Yearly(it) => (Some(&it.zone), Some(&it.series), &it.extras),
+            Self::LunarNewYear(it) => (Some(&it.zone), Some(&it.series), &it.extras),
+            Self::Relative(it) => (None, None, &it.extras),
+        }
+    }
+
+    /// The length that is written for each window.
+    pub fn duration(&self) -> Option<Duration> {
+        match self {
+            Self::Once(it) => it.duration,
+            Self::Cron(it) => Some(it.duration),
+            Self::Rrule(it) => Some(it.duration),
+            Self::Yearly(_) => None,
+            Self::LunarNewYear(it) => Some(it.duration),
+            Self::Relative(it) => it.duration,
+        }
+    }
+
+    /// The manifest whose window places or bounds it, with the field that names it.
+    pub fn anchor(&self) -> Option<(&'static str, &Ref)> {
+        match self {
+            Self::Relative(relative) => Some(("to", &relative.to)),
+            _ => Some(("during", self.series()?.during.as_ref()?)),
         }
     }
 
     pub fn has_one_window(&self) -> bool {
         self.series().is_none() && self.extras().also.is_empty()
+    }
+
+    /// Whether its author said when it begins. Otherwise it has been recurring since 1970.
+    pub fn has_a_first_window(&self) -> bool {
+        matches!(self, Self::Rrule(_))
+            || self.series().is_none_or(|series| series.from.is_some() || series.during.is_some())
     }
 }
 

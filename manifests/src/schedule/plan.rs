@@ -3,21 +3,33 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use chrono::{NaiveDateTime, TimeDelta};
 
-use super::Schedule;
 use super::clock::{Clock, Edge};
+use super::starts::{EVER, common};
+use super::{Schedule, Series};
 use crate::kinds::Season;
 use crate::time::{Civil, Duration, Instant, Span, ZoneRules};
-use crate::{Phase, PhaseName, SeasonDay, Window};
+use crate::{Extent, Phase, PhaseName, SeasonDay, Window};
 
 /// A schedule with all that it needs to be placed in time.
 #[derive(Debug, Clone, Copy)]
 pub struct Plan<'a> {
     pub schedule: &'a Schedule,
     clock: Clock<'a>,
+    anchor: Option<&'a Anchor>,
     season: Option<&'a Season>,
+}
+
+/// A manifest's one window, as what is relative to it or runs during it needs it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Anchor {
+    /// None on the players' own clocks.
+    rules: Option<Arc<ZoneRules>>,
+    start: Edge,
+    end: Option<Edge>,
 }
 
 /// A window before its phases are worked out.
@@ -28,13 +40,36 @@ struct Occurrence {
     end: Option<Edge>,
 }
 
+impl Occurrence {
+    fn lasts(&self) -> bool {
+        self.end.is_none_or(|end| self.start.instant < end.instant)
+    }
+}
+
 impl<'a> Plan<'a> {
     /// More than a civil time can be from its instant, with a clock change inside the window.
     const SLACK: TimeDelta = TimeDelta::hours(40);
 
-    /// `rules` are those of the schedule's zone, or none for `local`.
-    pub fn new(schedule: &'a Schedule, rules: Option<&'a ZoneRules>) -> Self {
-        Self { schedule, clock: Clock(rules), season: None }
+    /// `rules` are those of the schedule's zone, or none for `local`. `anchor` is the window of
+    /// [`Schedule::anchor`].
+    pub fn new(
+        schedule: &'a Schedule,
+        rules: Option<&'a Arc<ZoneRules>>,
+        anchor: Option<&'a Anchor>,
+    ) -> Self {
+        let inherited = anchor.filter(|_| schedule.zone().is_none());
+        let clock = Clock(inherited.map_or(rules, |anchor| anchor.rules.as_ref()));
+        Self { schedule, clock, anchor, season: None }
+    }
+
+    /// Its window, if it has exactly one.
+    pub fn as_anchor(&self) -> Option<Anchor> {
+        let Occurrence { start, end, .. } = self.single().filter(Occurrence::lasts)?;
+        self.schedule.has_one_window().then(|| Anchor { rules: self.clock.0.cloned(), start, end })
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.clock.0.is_none()
     }
 
     /// Gives the windows a season's pre-season and days.
@@ -51,11 +86,61 @@ impl<'a> Plan<'a> {
         windows.filter(|window| window.overlaps(span)).collect()
     }
 
+    /// The same windows, each with how many the schedule has had before it.
+    pub fn numbered_windows(&self, span: Span) -> impl Iterator<Item = (usize, Window)> {
+        let all = self.occurrences(Span { from: Span::ALWAYS.from, to: span.to });
+        let reach = self.schedule.margins().1 + Self::SLACK;
+        let is_near =
+            move |it: &Occurrence| it.end.is_none_or(|end| span.from < end.instant + reach);
+        let near = all.into_iter().enumerate().filter(move |(_, it)| is_near(it));
+        near.map(|(number, it)| (number, self.window(it))).filter(move |(_, it)| it.overlaps(span))
+    }
+
+    /// The first window that is on the air during `span` and that `wanted` takes. The work ends
+    /// there, so the span may be as long as any.
+    pub fn first_in(&self, span: Span, wanted: impl Fn(&Extent) -> bool) -> Option<Window> {
+        let is_it = |it: &Occurrence| {
+            let extent = self.clock.extent(it.start, it.end);
+            it.lasts() && span.overlaps(extent.start, extent.end) && wanted(&extent)
+        };
+        let first = self.written().filter(is_it).chain(self.patterned(span).find(is_it));
+        first.min_by_key(|it| it.start.instant).map(|it| self.window(it))
+    }
+
     /// About how many windows `span` holds, and no fewer, counting no further than `most`.
     pub fn count(&self, span: Span, most: usize) -> usize {
-        let moved = self.schedule.series().map_or(0, |series| series.moved.len());
-        let written = 1 + moved + self.schedule.extras().also.len();
-        written + self.schedule.starts(self.reach(span)).take(most).count()
+        self.written().count() + self.starts(&self.reach(span)).take(most).count()
+    }
+
+    /// No window or phase lies outside this.
+    pub fn lifetime(&self) -> Span {
+        let bounds = self.schedule.series().map(|_| self.bounds());
+        let pattern =
+            bounds.map(|it| (it.start.and_utc(), it.end.and_utc() + self.schedule.longest()));
+        let written = self
+            .written()
+            .map(|it| (it.start.instant, it.end.map_or(Span::ALWAYS.to, |end| end.instant)));
+        let whole = written.chain(pattern).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (from, to) = whole.unwrap_or_default();
+        let (before, after) = self.schedule.margins();
+        let pre_season = TimeDelta::days(self.season.map_or(0, |it| it.pre_season_days.into()));
+        Span { from: from - before.max(pre_season) - Self::SLACK, to: to + after + Self::SLACK }
+    }
+
+    /// The first start or end after `now` that falls in a skipped or repeated hour, and how many
+    /// times the clock shows it. A pattern is followed for a year of its clock changes.
+    pub fn first_unclear_time(&self, now: Instant) -> Option<(Civil, usize)> {
+        let rules = self.clock.0.filter(|_| !self.is_hourly())?;
+        let first = self.first_in(Span::after(now), |_| true)?.extent.start.max(now);
+        let year = Span { from: first - Self::SLACK, to: first + TimeDelta::days(366) };
+        let around = |at| Span { from: at - TimeDelta::hours(3), to: at + TimeDelta::hours(3) };
+        let patterned = rules.changes_in(year).flat_map(|change| self.patterned(around(change)));
+        let edges =
+            self.written().chain(patterned).flat_map(|it| [Some(it.start), it.end]).flatten();
+        let coming = edges.filter(|edge| now < edge.instant);
+        let shown =
+            coming.map(|edge| (Civil(edge.civil), rules.instants_showing(edge.civil).count()));
+        shown.filter(|(_, times)| *times != 1).min()
     }
 
     /// The days of a season and its pre-season that overlap `span`.
@@ -81,33 +166,66 @@ impl<'a> Plan<'a> {
 
     /// The civil starts from which a recurring window or its phases can reach into `span`.
     fn reach(&self, span: Span) -> Range<NaiveDateTime> {
-        let extras = self.schedule.extras();
-        let length = |phase: Option<Duration>| phase.unwrap_or_default().at_most();
-        let back = self.schedule.longest() + length(extras.review) + Self::SLACK;
-        let ahead = length(extras.preview) + Self::SLACK;
-        span.from.naive_utc() - back..span.to.naive_utc() + ahead
+        let (before, after) = self.schedule.margins();
+        let back = self.schedule.longest() + after + Self::SLACK;
+        span.from.naive_utc() - back..span.to.naive_utc() + before + Self::SLACK
+    }
+
+    /// The schedule's own bounds, narrowed to about the window that it runs during.
+    fn bounds(&self) -> Range<NaiveDateTime> {
+        let during = self.anchor.map_or(EVER, |Anchor { start, end, .. }| {
+            start.civil - Self::SLACK..end.map_or(EVER.end, |end| end.civil + Self::SLACK)
+        });
+        common(&self.schedule.bounds(), &during)
+    }
+
+    fn starts(
+        &self,
+        range: &Range<NaiveDateTime>,
+    ) -> impl Iterator<Item = NaiveDateTime> + use<'a> {
+        self.schedule.starts(&common(range, &self.bounds()))
+    }
+
+    /// Whether a start of the pattern is within the bounds that only a zone can settle.
+    fn admits(&self, start: Edge) -> bool {
+        let is_during = self.anchor.is_none_or(|anchor| {
+            // On the players' clocks there is no one instant, so the times as written decide.
+            let is_civil = self.is_local() || anchor.rules.is_none();
+            let place = |edge: Edge| if is_civil { edge.civil } else { edge.instant.naive_utc() };
+            place(anchor.start) <= place(start)
+                && anchor.end.is_none_or(|end| place(start) < place(end))
+        });
+        let Schedule::Rrule(rrule) = self.schedule else { return is_during };
+        let until = rrule.rule.until.filter(|until| until.is_utc);
+        is_during && until.is_none_or(|until| start.instant <= until.time.and_utc())
+    }
+
+    /// The windows that the schedule spells out.
+    fn written(&self) -> impl Iterator<Item = Occurrence> {
+        let at = |Civil(civil): Civil| self.clock.at(civil);
+        let spelled =
+            move |key, start, end| Occurrence { key, start: at(start), end: Some(at(end)) };
+        let also =
+            self.schedule.extras().also.iter().map(move |it| spelled(it.start, it.start, it.end));
+        let moved = self.schedule.series().into_iter().flat_map(|series| &series.moved);
+        let moved = moved.filter(move |it| self.admits(at(it.key)));
+        also.chain(self.single()).chain(moved.map(move |it| spelled(it.key, it.start, it.end)))
+    }
+
+    /// The pattern's windows that may reach into `span`, less those that are skipped or moved.
+    fn patterned(&self, span: Span) -> impl Iterator<Item = Occurrence> {
+        let amended = |Series { except, moved, .. }: &'a Series| {
+            except.iter().chain(moved.iter().map(|moved| &moved.key)).map(|key| key.0)
+        };
+        let absent: BTreeSet<_> = self.schedule.series().into_iter().flat_map(amended).collect();
+        let starts = self.starts(&self.reach(span)).filter(move |start| !absent.contains(start));
+        starts.flat_map(|start| self.recurring(start)).filter(|it| self.admits(it.start))
     }
 
     /// In order, with equal starts merged and empty windows dropped.
     fn occurrences(&self, span: Span) -> Vec<Occurrence> {
-        let written = |key: Civil, start: Civil, end: Civil| Occurrence {
-            key,
-            start: self.clock.at(start.0),
-            end: Some(self.clock.at(end.0)),
-        };
-        let also = self.schedule.extras().also.iter();
-        let mut all: Vec<_> = also.map(|also| written(also.start, also.start, also.end)).collect();
-        all.extend(self.single());
-        if let Some(series) = self.schedule.series() {
-            all.extend(series.moved.iter().map(|it| written(it.key, it.start, it.end)));
-            let moved = series.moved.iter().map(|moved| &moved.key);
-            let absent: BTreeSet<_> = series.except.iter().chain(moved).map(|key| key.0).collect();
-            let starts = self.schedule.starts(self.reach(span));
-            for start in starts.filter(|start| !absent.contains(start)) {
-                all.extend(self.recurring(start));
-            }
-        }
-        all.retain(|it| it.end.is_none_or(|end| it.start.instant < end.instant));
+        let mut all: Vec<_> = self.written().chain(self.patterned(span)).collect();
+        all.retain(Occurrence::lasts);
         // Of equal starts the longest stays, so that merging never depends on the span asked for.
         all.sort_by_key(|it| {
             let end = it.end.map_or(Instant::MAX_UTC, |end| end.instant);
@@ -119,17 +237,34 @@ impl<'a> Plan<'a> {
 
     /// The window of a schedule that does not recur.
     fn single(&self) -> Option<Occurrence> {
-        let Schedule::Once(once) = self.schedule else { return None };
-        let start = self.clock.at(once.start.0);
-        let by_duration = once.duration.map(|duration| self.clock.after(start, duration));
-        let end = once.end.map(|end| self.clock.at(end.0)).or(by_duration);
-        Some(Occurrence { key: once.start, start, end })
+        let (start, written_end) = match self.schedule {
+            Schedule::Once(once) => {
+                (self.clock.at(once.start.0), once.end.map(|end| self.clock.at(end.0)))
+            }
+            Schedule::Relative(relative) => {
+                let anchor = self.anchor?;
+                let start = match (relative.start_day, relative.after_end) {
+                    (Some(day), _) => self
+                        .clock
+                        .after(anchor.start, Duration::days(u32::from(day).checked_sub(1)?)),
+                    (None, gap) => self.clock.after(anchor.end?, gap?),
+                };
+                (Some(start).filter(|start| EVER.contains(&start.civil))?, anchor.end)
+            }
+            _ => return None,
+        };
+        let by_duration = self.schedule.duration().map(|length| self.clock.after(start, length));
+        Some(Occurrence { key: Civil(start.civil), start, end: by_duration.or(written_end) })
+    }
+
+    fn is_hourly(&self) -> bool {
+        matches!(self.schedule, Schedule::Cron(cron) if cron.cron.is_hourly())
     }
 
     /// The windows that one of the pattern's civil starts makes: one, or for an hourly cron as
     /// many as the times that the clock shows it.
     fn recurring(&self, civil: NaiveDateTime) -> impl Iterator<Item = Occurrence> {
-        let hourly = matches!(self.schedule, Schedule::Cron(cron) if cron.cron.is_hourly());
+        let hourly = self.is_hourly();
         let real = hourly.then(|| self.clock.rules().instants_showing(civil));
         let mapped = (!hourly).then(|| self.clock.at(civil).instant);
         let duration = self.schedule.duration_from(civil);
@@ -159,6 +294,12 @@ impl<'a> Plan<'a> {
             let (from, to) = edges.filter(|(from, to)| from.instant < to.instant)?;
             Some(Phase { name, extent: clock.extent(from, Some(to)) })
         });
-        Window { key, extent: clock.extent(start, end), phases: phases.collect(), days: Vec::new() }
+        Window {
+            key,
+            extent: clock.extent(start, end),
+            phases: phases.collect(),
+            days: Vec::new(),
+            slot: None,
+        }
     }
 }

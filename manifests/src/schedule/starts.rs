@@ -4,53 +4,87 @@ use std::ops::Range;
 
 use chrono::{Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
-use super::{Schedule, Yearly};
+use super::recurrence::Recurrence;
+use super::{LunarNewYear, Rrule, Schedule, Yearly};
 use crate::time::{Civil, Duration, YEARS, new_year};
 
 /// Every civil time that can be scheduled.
 pub(super) const EVER: Range<NaiveDateTime> =
     new_year(YEARS.start).naive_utc()..new_year(YEARS.end).naive_utc();
 
+pub(super) fn common(a: &Range<NaiveDateTime>, b: &Range<NaiveDateTime>) -> Range<NaiveDateTime> {
+    a.start.max(b.start)..a.end.min(b.end)
+}
+
 impl Schedule {
-    /// The pattern's starts in `range` and in `[from, until)`, in order. Those that are skipped or
+    /// Where the pattern's starts lie, by what the schedule itself says.
+    pub(super) fn bounds(&self) -> Range<NaiveDateTime> {
+        let (from, until) = self.series().map_or((None, None), |it| (it.from, it.until));
+        let written =
+            from.map_or(EVER.start, |Civil(it)| it)..until.map_or(EVER.end, |Civil(it)| it);
+        match self {
+            Self::Rrule(rrule) => common(&written, &rrule.bounds()),
+            _ => written,
+        }
+    }
+
+    /// The pattern's starts in `range` and in its bounds, in order. Those that are skipped or
     /// moved are among them.
     pub(super) fn starts(
         &self,
-        range: Range<NaiveDateTime>,
-    ) -> impl Iterator<Item = NaiveDateTime> {
-        let (from, until) = self.series().map_or((None, None), |it| (it.from, it.until));
-        let from = range.start.max(from.map_or(EVER.start, |Civil(from)| from));
-        let until = range.end.min(until.map_or(EVER.end, |Civil(until)| until));
+        range: &Range<NaiveDateTime>,
+    ) -> impl Iterator<Item = NaiveDateTime> + use<'_> {
+        let range = common(range, &self.bounds());
+        let years = range.start.year() - 1..=range.end.year() + 1;
+        let midnight = |day: NaiveDate| day.and_time(NaiveTime::MIN);
         let starts: Box<dyn Iterator<Item = NaiveDateTime>> = match self {
-            Self::Once(once) => Box::new([once.start.0].into_iter()),
-            Self::Cron(cron) => Box::new(cron.cron.matches(from.date(), until.date())),
-            Self::Yearly(yearly) => Box::new(
-                (from.year()..=until.year())
-                    .filter_map(|year| Some(yearly.days_in(year)?.start.and_time(NaiveTime::MIN))),
-            ),
+            Self::Once(_) | Self::Relative(_) => Box::new(std::iter::empty()),
+            Self::Cron(cron) => Box::new(cron.cron.matches(range.start.date(), range.end.date())),
+            Self::Rrule(rrule) => Box::new(rrule.recurrence().matches(&range)),
+            Self::Yearly(yearly) => {
+                Box::new(years.filter_map(|year| Some(yearly.days_in(year)?.start)).map(midnight))
+            }
+            Self::LunarNewYear(lunar) => {
+                Box::new(years.filter_map(|year| lunar.first_day(year)).map(midnight))
+            }
         };
-        starts.filter(move |start| (from..until).contains(start))
+        starts.filter(move |start| range.contains(start))
     }
 
     /// How long the recurring window that starts at `start` lasts.
     pub(super) fn duration_from(&self, start: NaiveDateTime) -> Option<Duration> {
-        match self {
-            Self::Once(once) => once.duration,
-            Self::Cron(cron) => Some(cron.duration),
-            Self::Yearly(yearly) => {
-                let days = yearly.days_in(start.year())?;
-                Some(Duration::days((days.end - days.start).num_days().try_into().ok()?))
-            }
-        }
+        let Self::Yearly(yearly) = self else { return self.duration() };
+        let days = yearly.days_in(start.year())?;
+        Some(Duration::days((days.end - days.start).num_days().try_into().ok()?))
     }
 
     /// No recurring window of this schedule lasts longer.
     pub(super) fn longest(&self) -> TimeDelta {
-        match self {
-            Self::Once(_) => TimeDelta::zero(),
-            Self::Cron(cron) => cron.duration.at_most(),
-            Self::Yearly(_) => TimeDelta::days(366),
-        }
+        self.duration().unwrap_or(Duration::days(366)).at_most()
+    }
+}
+
+impl Rrule {
+    pub(super) fn recurrence(&self) -> Recurrence<'_> {
+        Recurrence { rule: &self.rule, start: self.start.0 }
+    }
+
+    /// An `UNTIL` in UTC is only bounded here, as far east as a clock can be. The plan settles it.
+    fn bounds(&self) -> Range<NaiveDateTime> {
+        let last = match (self.rule.count, self.rule.until) {
+            (Some(count), _) => {
+                *self.last_counted.get_or_init(|| self.recurrence().matches(&EVER).nth(count - 1))
+            }
+            (None, Some(until)) if until.is_utc => Some(until.time + TimeDelta::hours(14)),
+            (None, until) => until.map(|until| until.time),
+        };
+        self.start.0..last.map_or(EVER.end, |last| last + TimeDelta::seconds(1))
+    }
+}
+
+impl LunarNewYear {
+    fn first_day(&self, year: i32) -> Option<NaiveDate> {
+        Some(self.calendar.new_years_day(year)? + TimeDelta::days(self.offset_days.into()))
     }
 }
 

@@ -57,6 +57,11 @@ impl Span {
     /// Wider than anything that can be scheduled, with its durations and phases.
     pub const ALWAYS: Span = Span { from: new_year(1900), to: new_year(2200) };
 
+    /// From `instant` on.
+    pub fn after(instant: Instant) -> Self {
+        Self { from: instant, to: Self::ALWAYS.to }
+    }
+
     /// The span that holds `instant` and nothing else.
     pub fn at(instant: Instant) -> Self {
         Self { from: instant, to: instant + chrono::TimeDelta::nanoseconds(1) }

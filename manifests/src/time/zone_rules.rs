@@ -1,6 +1,7 @@
 //! A zone's offsets as a plain table. The log pins one for each zone in use, and all mapping goes
 //! through it, so every node and every replay agrees whatever tz database it was built with.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use chrono::{NaiveDateTime, TimeDelta};
 use serde::{Deserialize, Serialize};
 
-use super::Instant;
+use super::{Instant, Span};
 use crate::{Invalid, text_type};
 
 /// An IANA zone's name. Whether the zone exists is asked on the way in only.
@@ -79,6 +80,23 @@ impl ZoneRules {
         let second = (by_new_offset != by_old_offset).then_some(by_new_offset);
         let both = std::iter::once(by_old_offset).chain(second);
         both.filter(move |instant| self.to_civil(*instant) == civil)
+    }
+
+    /// The instants in `span` at which the clocks change.
+    pub fn changes_in(&self, span: Span) -> impl Iterator<Item = Instant> {
+        let later = self.transitions[self.passed(span.from.timestamp() - 1)..].iter();
+        later
+            .filter_map(|(at, _)| Instant::from_timestamp(*at, 0))
+            .take_while(move |at| *at < span.to)
+    }
+
+    /// The parts of `span` in which these rules and `other` put the clocks differently, in order.
+    pub fn disagreements(&self, other: &Self, span: Span) -> Vec<Span> {
+        let changes = self.changes_in(span).chain(other.changes_in(span));
+        let edges: Vec<_> =
+            changes.chain([span.from, span.to]).collect::<BTreeSet<_>>().into_iter().collect();
+        let parts = edges.array_windows().map(|[from, to]| Span { from: *from, to: *to });
+        parts.filter(|part| self.to_civil(part.from) != other.to_civil(part.from)).collect()
     }
 
     /// `civil` read with the offset in force, and with the next one. The offset in force is the

@@ -94,7 +94,7 @@ fn a_kind_refuses_what_its_shape_allows_but_it_cannot_mean() {
     for (reference, fields, fault) in [
         ("season/a", json!({}), "/schedule: a season needs a schedule"),
         ("season/a", json!({ "schedule": weekly }), "/schedule: a season has one window"),
-        ("season/a", json!({ "schedule": local }), "/schedule/zone: a season's days turn at one"),
+        ("season/a", json!({ "schedule": local }), "/schedule/zone: a season starts at one"),
         ("item/a", json!({}), "/spec/type: type is required"),
         (
             "item/a",

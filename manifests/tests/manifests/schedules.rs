@@ -8,8 +8,8 @@ use crate::support::days;
 #[track_caller]
 fn expand(schedule: &Value, span: Span) -> Vec<Window> {
     let schedule = read::schedule(schedule).unwrap();
-    let rules = schedule.zone().name().and_then(tzdb::rules);
-    Plan::new(&schedule, rules.as_deref()).windows(span)
+    let rules = schedule.zone().and_then(|zone| tzdb::rules(zone.name()?));
+    Plan::new(&schedule, rules.as_ref(), None).windows(span)
 }
 
 fn minute(instant: Instant) -> String {

@@ -1,7 +1,7 @@
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId};
 use manifests::time::{Instant, Moment};
-use manifests::{Difference, Digest, Manifest, Ref, Window};
+use manifests::{Difference, Digest, Id, Kind, Manifest, Ref, Window};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -62,6 +62,9 @@ pub struct TimelineWindow {
     /// The open change that it is in. Absent when it is published.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<ChangeId>,
+    /// The rotation whose slot puts it on the air.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<Ref>,
     #[serde(flatten)]
     pub window: Window,
 }
@@ -72,6 +75,11 @@ pub struct PreviewRequest {
     pub schedule: Value,
     pub from: Moment,
     pub to: Moment,
+    /// With `environment`: where the manifest is that a `to` or a `during` names.
+    pub game: Option<Id>,
+    pub environment: Option<Id>,
+    /// An open change there, to apply first.
+    pub change: Option<ChangeId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -80,4 +88,14 @@ pub struct SchedulePreview {
     pub when: String,
     #[serde(flatten)]
     pub windows: Page<Window>,
+}
+
+/// An item of `GET /v1/schemas`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct KindView {
+    pub kind: Kind,
+    pub title: String,
+    pub description: String,
+    /// The path of its JSON Schema.
+    pub schema: String,
 }

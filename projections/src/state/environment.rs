@@ -3,9 +3,11 @@ use std::collections::BTreeMap;
 use events::EnvironmentId;
 use events::event::Content;
 use imbl::OrdMap;
-use manifests::{Catalogue, Edit, Manifest, Ref};
+use manifests::time::Instant;
+use manifests::{Catalogue, Digest, Edit, Manifest, Ref, Viewpoint};
 
 use crate::api::ManifestView;
+use crate::compile;
 
 /// One stage of a game, at its latest release.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,6 +62,11 @@ impl Environment {
             staged: Edit::default(),
             ..*self
         }
+    }
+
+    /// What a release records: the digest of its snapshot for no particular audience.
+    pub fn snapshot_digest(&self, at: Instant) -> Digest {
+        Digest::of(compile(self, at, &Viewpoint::default()).to_json())
     }
 
     /// The version that each ref that `edit` touches has now.

@@ -1,4 +1,5 @@
 use almanac_projections::{Environment, compile};
+use manifests::Viewpoint;
 use manifests::snapshot::Snapshot;
 use manifests::time::rfc3339;
 use serde_json::{Value, json};
@@ -6,7 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{empty, instant, released};
 
 fn at(environment: &Environment, time: &str) -> Snapshot {
-    compile(environment, instant(time))
+    compile(environment, instant(time), &Viewpoint::default())
 }
 
 fn span(snapshot: &Snapshot) -> [String; 2] {

@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use events::EnvironmentId;
 use events::checkpoint::{Checkpoint, VerifierKey};
 use manifests::time::Moment;
-use manifests::{Id, counted};
+use manifests::{Id, Target, Viewpoint, counted};
 use projections::compile;
 use projections::replay::{Fault, Replay};
 
@@ -59,6 +59,15 @@ pub struct Snapshot {
     /// Use only the events up to this time
     #[arg(long, value_name = "INSTANT")]
     as_of: Option<Moment>,
+    /// As in the snapshot's audience
+    #[arg(long)]
+    platform: Option<Id>,
+    /// As in the snapshot's audience
+    #[arg(long)]
+    region: Option<Id>,
+    /// As in the snapshot's audience, such as DedicatedServer
+    #[arg(long)]
+    target: Option<Target>,
 }
 
 impl Audit {
@@ -144,9 +153,14 @@ impl Snapshot {
         let Some(environment) = replay.state().environments.get(&id) else {
             bail!("there is no environment {id} at that point of the log");
         };
+        let (platform, region) = (self.platform.clone(), self.region.clone());
+        let viewpoint = Viewpoint { platform, region, target: self.target };
+        if let Some(fault) = environment.catalogue.refuses(&viewpoint) {
+            bail!(fault.message);
+        }
         // No newline: these are the bytes that were signed.
         let mut out = std::io::stdout().lock();
-        out.write_all(compile(environment, self.at.0).to_json().as_bytes())?;
+        out.write_all(compile(environment, self.at.0, &viewpoint).to_json().as_bytes())?;
         out.flush()?;
         Ok(ExitCode::SUCCESS)
     }

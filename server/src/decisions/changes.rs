@@ -131,7 +131,14 @@ impl<'a> Context<'a> {
     }
 
     fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
-        checks::findings(&environment.catalogue, &self.pinned(change, environment), self.now)
+        let (before, edit) = (&environment.catalogue, self.pinned(change, environment));
+        let mut findings = checks::findings(before, &edit, self.now);
+        findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
+        if environment.approvals > 0 {
+            findings.extend(checks::sign_offs_lacking(before, &edit));
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        findings
     }
 
     /// The change's findings, unless one is an error.

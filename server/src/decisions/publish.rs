@@ -4,9 +4,9 @@ use events::Event;
 use events::event::{
     AcceptedRisk, ManifestPublished, ManifestRetired, ReleasePublished, ZonePinned,
 };
-use manifests::{Digest, Finding, Severity};
+use manifests::{Finding, Severity};
 use projections::api::ChangeState;
-use projections::{Change, Environment, compile};
+use projections::{Change, Environment};
 
 use super::{Context, Decision, Refusal};
 
@@ -49,7 +49,7 @@ pub fn publish(
         release: released.release,
         change: change.id,
         accepted,
-        snapshot_digest: Digest::of(compile(&released, cx.now).to_json()),
+        snapshot_digest: released.snapshot_digest(cx.now),
     };
     events.push(closing.into());
     Ok(events)

@@ -83,6 +83,7 @@ impl Log {
         let snapshot = compile(
             &self.state.environments[&"orbit/dev".parse::<events::EnvironmentId>().unwrap()],
             self.now,
+            &manifests::Viewpoint::default(),
         );
         rfc3339(snapshot.windows[0].window.extent.start)
     }

@@ -7,9 +7,9 @@ use base64::prelude::*;
 use chrono::TimeDelta;
 use ed25519_dalek::{Signer, SigningKey};
 use events::checkpoint::SnapshotKey;
-use manifests::Digest;
 use manifests::snapshot::SIGNATURE_HEADER;
 use manifests::time::Instant;
+use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
 pub struct Prepared {
@@ -21,8 +21,13 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(environment: &Environment, now: Instant, key: &SigningKey) -> Self {
-        let snapshot = compile(environment, now);
+    pub fn new(
+        environment: &Environment,
+        viewpoint: &Viewpoint,
+        now: Instant,
+        key: &SigningKey,
+    ) -> Self {
+        let snapshot = compile(environment, now, viewpoint);
         let body = snapshot.to_json();
         let signature = BASE64_STANDARD.encode(key.sign(body.as_bytes()).to_bytes());
         let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");

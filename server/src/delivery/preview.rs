@@ -5,6 +5,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use events::ChangeId;
 use manifests::time::Moment;
+use manifests::{Viewpoint, checks};
 use projections::{Environment, compile};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use crate::history;
 use crate::http::{ApiError, Result, Staff};
 use crate::node::Node;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Preview {
     /// The instant to resolve for: by default `asOf`, or else now.
@@ -34,6 +35,7 @@ impl Preview {
         node: &Node,
         staff: &Staff,
         present: &Environment,
+        viewpoint: &Viewpoint,
     ) -> Result<Response> {
         let cx = staff.context();
         let state = match self.as_of {
@@ -58,7 +60,13 @@ impl Preview {
             }
         };
         let at = self.at.or(self.as_of).map_or(cx.now, |Moment(at)| at);
-        let body = tokio::task::block_in_place(|| compile(environment, at).to_json());
+        super::admit(environment, viewpoint)?;
+        let body = tokio::task::block_in_place(|| {
+            // An open change has not passed the checks that bound a snapshot.
+            let faults = self.change.map(|_| checks::too_large(&environment.catalogue, at));
+            let faults = faults.filter(|faults| !faults.is_empty());
+            faults.map_or_else(|| Ok(compile(environment, at, viewpoint).to_json()), Err)
+        })?;
         let headers =
             [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
         Ok((headers, body).into_response())

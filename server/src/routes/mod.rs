@@ -17,6 +17,7 @@ mod health;
 mod imports;
 mod log;
 mod people;
+mod schemas;
 mod session;
 mod timeline;
 mod tokens;
@@ -47,7 +48,8 @@ fn with_a_query() -> Router<Arc<Node>> {
         .route("/manifests", get(catalogue::list))
         .route("/manifests/{kind}/{id}/history", get(catalogue::history))
         .route("/releases", get(catalogue::list_releases))
-        .route("/timeline", get(timeline::list));
+        .route("/timeline", get(timeline::list))
+        .route("/zone-updates", get(timeline::zone_updates));
     Router::new()
         .nest(ENVIRONMENT, environment)
         .route("/v1/changes/{id}/activity", get(changes::activity))
@@ -55,6 +57,7 @@ fn with_a_query() -> Router<Arc<Node>> {
         .route("/v1/log/events", get(log::events))
         .route("/v1/log/index", get(log::index))
         .route("/v1/schedules/preview", post(timeline::preview))
+        .route("/v1/schemas", get(schemas::list))
         .route("/v1/tokens", get(tokens::list))
         .route("/v1/users", get(people::list))
         .route("/v1/zones", get(timeline::zones))
@@ -83,6 +86,7 @@ fn without_a_query() -> Router<Arc<Node>> {
         .route("/v1/join", post(session::join))
         .route("/v1/keys", get(log::keys))
         .route("/v1/log/checkpoint", get(log::checkpoint))
+        .route("/v1/schemas/{name}", get(schemas::read))
         .route("/v1/session", get(session::read).post(session::sign_in).delete(session::sign_out))
         .route("/v1/session/demo", post(session::sign_in_to_demo))
         .route("/v1/setup", post(session::set_up))

@@ -1,15 +1,18 @@
 //! Windows for staff: of a release and its open changes, or of a schedule that is being written.
 
 use axum::Json;
-use manifests::schedule::Plan;
+use events::EnvironmentId;
+use events::access::Permission;
+use manifests::schedule::{Plan, Zone};
 use manifests::time::{Moment, Span, tzdb};
-use manifests::{Finding, read, snapshot};
+use manifests::{Catalogue, Finding, ZoneUpdate, read, snapshot};
 use projections::api::{Page, PreviewRequest, SchedulePreview, TimelineWindow};
 use projections::timeline::{Timeline, windows_within_limit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
+use crate::decisions::Context;
 use crate::http::{ApiError, Body, Paging, Params, Result, Scope, Staff};
 
 type WindowPaging = Paging<20_000>;
@@ -51,24 +54,72 @@ pub async fn list(scope: Scope, Params(view): Params<View>) -> Result<Json<Page<
     })
 }
 
-/// Expands a schedule with this build's zone rules, and says it in words. Nothing is stored.
+/// Expands a schedule, and says it in words. Nothing is stored.
+///
+/// With an environment, its pinned zone rules apply and its manifests can be hung on. Without one,
+/// this build's rules do.
 pub async fn preview(
-    _: Staff,
+    staff: Staff,
     Params(paging): Params<WindowPaging>,
     Body(request): Body<PreviewRequest>,
 ) -> Result<Json<SchedulePreview>> {
     let span = span(request.from, request.to)?;
+    let catalogue = &setting(staff.context(), &request)?;
     block_in_place(|| {
         let schedule = read::schedule(&request.schedule).map_err(|faults| {
             faults.into_iter().map(|fault| fault.under("/schedule")).collect::<Vec<Finding>>()
         })?;
-        let rules = schedule.zone().name().and_then(tzdb::rules);
-        let windows = windows_within_limit(&Plan::new(&schedule, rules.as_deref()), span, 0)?;
+        let zone = schedule.zone().and_then(Zone::name);
+        let rules = zone.and_then(|it| catalogue.zone(it).cloned().or_else(|| tzdb::rules(it)));
+        let anchor = schedule.anchor().map(|(field, reference)| {
+            let window = catalogue.get(reference).and_then(|it| catalogue.plan(it)?.as_anchor());
+            let message = match request.environment {
+                Some(_) => format!("{reference} is not a manifest with one window here"),
+                None => format!("to place this by {reference}, send game and environment"),
+            };
+            window.ok_or_else(|| ApiError::invalid(&format!("/schedule/{field}"), message))
+        });
+        let anchor = anchor.transpose()?;
+        let plan = Plan::new(&schedule, rules.as_ref(), anchor.as_ref());
+        if plan.first_in(Span::ALWAYS, |_| true).is_none() {
+            let message =
+                "once this is placed in time it has no window; check its start and its end";
+            return Err(vec![Finding::error("never-occurs", "/schedule", message)].into());
+        }
         Ok(Json(SchedulePreview {
-            when: schedule.in_words(),
-            windows: paging.page_by_place(windows)?,
+            when: schedule.in_words_naming(|other| catalogue.name_of(other)),
+            windows: paging.page_by_place(windows_within_limit(&plan, span)?)?,
         }))
     })
+}
+
+/// The catalogue that a previewed schedule would be part of.
+fn setting(cx: Context, request: &PreviewRequest) -> Result<Catalogue> {
+    let id = match (request.game.clone(), request.environment.clone()) {
+        (Some(game), Some(name)) => EnvironmentId { game, name },
+        (None, None) if request.change.is_none() => return Ok(Catalogue::default()),
+        (game, _) => {
+            let field = if game.is_some() { "/environment" } else { "/game" };
+            return Err(vec![Finding::missing(field, "give game and environment together")].into());
+        }
+    };
+    let environment = cx.environment(&id, Permission::Read)?;
+    let Some(change) = request.change else { return Ok(environment.catalogue.clone()) };
+    let open = cx.state.changes_in(&id).find(|it| it.id == change);
+    let open = open.ok_or_else(|| {
+        ApiError::invalid("/change", format!("change {change} is not open in {id}"))
+    })?;
+    Ok(environment.catalogue.edited(&cx.pinned(open, environment)))
+}
+
+/// Lists the pinned zones whose rules have changed since, with the windows that would move.
+pub async fn zone_updates(
+    scope: Scope,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<ZoneUpdate>>> {
+    let cx = scope.staff.context();
+    let updates = block_in_place(|| scope.environment.catalogue.zone_updates(cx.zones, cx.now));
+    paging.page_of_sorted(updates, |update| update.zone.clone()).map(Json)
 }
 
 /// Lists the zones that a schedule can name, besides `local`.

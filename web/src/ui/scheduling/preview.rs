@@ -8,14 +8,16 @@ use crate::changes::sentence;
 use crate::scheduling::{Repeat, Timing};
 use crate::ui::api::{self, Remote};
 use crate::ui::clock::{now, use_clock};
+use crate::ui::frame::use_here;
 use crate::ui::parts::Card;
 
 const SHOWN: usize = 5;
 
 /// What the server makes of the schedule as it is typed. `None` while there is none to ask about.
 pub fn load_preview(timing: Memo<Timing>) -> Remote<Option<SchedulePreview>> {
+    let here = use_here();
     Remote::new(move || {
-        let timing = timing.get();
+        let (timing, id) = (timing.get(), here.id());
         let begins = if timing.repeat == Repeat::Once { &timing.start } else { &timing.from };
         let begins = Civil::schedulable(begins).ok().map(|it| it.0.and_utc() - TimeDelta::days(1));
         let from = begins.unwrap_or_default().max(now());
@@ -25,6 +27,9 @@ pub fn load_preview(timing: Memo<Timing>) -> Remote<Option<SchedulePreview>> {
             schedule,
             from: Moment(from),
             to: Moment(to),
+            game: Some(id.game),
+            environment: Some(id.name),
+            change: None,
         });
         async move {
             match request {

@@ -21,7 +21,7 @@ pub fn WindowPanel(listed: TimelineWindow, #[prop(into)] on_close: Callback<()>)
         let listed = listed.clone();
         move || about(here.id(), listed.clone())
     });
-    let TimelineWindow { reference, name, change, window } = listed;
+    let TimelineWindow { reference, name, change, window, .. } = listed;
     let (extent, phases) = (window.extent, window.phases.clone());
     let badge = move || {
         let (tone, text) = match change {

@@ -2,18 +2,31 @@
 
 use chrono::{Month, NaiveTime, Timelike};
 
-use super::{Crontab, Once, Schedule, Zone};
+use super::{LunarCalendar, LunarNewYear, Once, Relative, Schedule, Zone};
 use crate::time::{Civil, Duration};
-use crate::{counted, listed};
+use crate::{Ref, counted};
+
+mod cron;
+mod rrule;
 
 impl Schedule {
+    /// Another manifest is called by its ref.
     pub fn in_words(&self) -> String {
-        let zone = zone(self.zone());
+        self.in_words_naming(Ref::to_string)
+    }
+
+    /// Another manifest is called what `name` says.
+    pub fn in_words_naming(&self, name: impl Fn(&Ref) -> String) -> String {
+        let zone = self.zone().map(zone).unwrap_or_default();
+        let length = self.duration().map(|it| format!("for {}", it.in_words())).unwrap_or_default();
         let mut clauses = vec![match self {
             Self::Once(once) => once_in_words(once, &zone),
-            Self::Cron(cron) => {
-                format!("{} {zone}, for {}", cron_in_words(&cron.cron), cron.duration.in_words())
+            Self::Cron(it) => format!("{} {zone}, {length}", cron::in_words(&it.cron)),
+            Self::Rrule(it) => {
+                format!("{} {zone}, {length}, {}", rrule::pattern(it), rrule::bounds(it))
             }
+            Self::LunarNewYear(lunar) => format!("{}, {zone}, {length}", lunar_in_words(lunar)),
+            Self::Relative(relative) => relative_in_words(relative, &name(&relative.to), &length),
             Self::Yearly(yearly) if yearly.first == yearly.last => {
                 format!("Every year on {}, {zone}", yearly.first.in_words())
             }
@@ -25,6 +38,7 @@ impl Schedule {
         if let Some(series) = self.series() {
             clauses.extend(series.from.map(|from| format!("from {}", date_and_time(from))));
             clauses.extend(series.until.map(|until| format!("until {}", date_and_time(until))));
+            clauses.extend(series.during.as_ref().map(|it| format!("during {}", name(it))));
             clauses.extend(windows(series.except.len(), "skipped"));
             clauses.extend(windows(series.moved.len(), "moved"));
         }
@@ -69,59 +83,31 @@ fn once_in_words(once: &Once, zone: &str) -> String {
     }
 }
 
+fn lunar_in_words(lunar: &LunarNewYear) -> String {
+    let day = match lunar.calendar {
+        LunarCalendar::Chinese => "Chinese New Year",
+        LunarCalendar::Korean => "Korean New Year",
+    };
+    let days = counted(lunar.offset_days.unsigned_abs(), "day");
+    match lunar.offset_days {
+        0 => format!("From each {day}"),
+        ..0 => format!("From {days} before each {day}"),
+        _ => format!("From {days} after each {day}"),
+    }
+}
+
+fn relative_in_words(relative: &Relative, other: &str, length: &str) -> String {
+    let start = match (relative.start_day, relative.after_end.filter(|gap| !gap.is_zero())) {
+        (Some(1), _) => format!("From the start of {other}"),
+        (Some(day), _) => format!("From day {day} of {other}"),
+        (None, Some(gap)) => format!("From {} after {other} ends", gap.in_words()),
+        (None, None) => format!("From the end of {other}"),
+    };
+    if length.is_empty() { format!("{start} until it ends") } else { format!("{start}, {length}") }
+}
+
 const WEEKDAYS: [&str; 7] =
     ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
-
-fn cron_in_words(cron: &Crontab) -> String {
-    let months = cron.months.iter().filter_map(|month| month_name(*month));
-    let months = (cron.months.len() < 12).then(|| listed(months, "and"));
-    let days = if cron.days.len() < 31 {
-        let days = listed(cron.days.iter().map(|day| ordinal(*day)), "and");
-        format!("On the {days} of {}", months.as_deref().unwrap_or("every month"))
-    } else {
-        let days = match cron.weekdays.as_slice() {
-            [1, 2, 3, 4, 5] => "Weekdays".into(),
-            all if all.len() == 7 => "Every day".into(),
-            some => {
-                let monday_first = (1..=7).map(|day| day % 7).filter(|day| some.contains(day));
-                listed(monday_first.map(|day| format!("{}s", WEEKDAYS[day as usize])), "and")
-            }
-        };
-        days + &months.map(|months| format!(" in {months}")).unwrap_or_default()
-    };
-    let times = cron_times(cron);
-    match times.strip_prefix("every") {
-        Some(rest) if days == "Every day" => format!("Every{rest}"),
-        _ => format!("{days} {times}"),
-    }
-}
-
-fn cron_times(cron: &Crontab) -> String {
-    const LISTED: usize = 6;
-    if cron.hours.len() * cron.minutes.len() <= LISTED {
-        return format!("at {}", listed(cron.times_of_day().map(time), "and"));
-    }
-    let step = 60 / cron.minutes.len();
-    let minutes = if cron.minutes.iter().copied().eq((0..60).step_by(step)) {
-        match step {
-            1 => "every minute".into(),
-            60 => "every hour".into(),
-            step => format!("every {step} minutes"),
-        }
-    } else {
-        let minutes = cron.minutes.iter().map(|minute| format!(":{minute:02}"));
-        format!("every hour at {}", listed(minutes, "and"))
-    };
-    match cron.hours.as_slice() {
-        _ if cron.is_hourly() => format!("{minutes},"),
-        hours @ ([first, .., last] | [first @ last])
-            if (last - first) as usize + 1 == hours.len() =>
-        {
-            format!("{minutes} from {first:02}:00 to {last:02}:59")
-        }
-        hours => format!("{minutes} in the hours {},", listed(hours, "and")),
-    }
-}
 
 fn month_name(month: u32) -> Option<&'static str> {
     Some(Month::try_from(u8::try_from(month).ok()?).ok()?.name())

@@ -1,21 +1,34 @@
 //! All of an environment's manifests, with the zone rules that place them in time.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use crate::kinds::{BattlePass, OfKind, Season};
-use crate::schedule::{Plan, Zone};
-use crate::time::{Span, ZoneName, ZoneRules};
-use crate::{Difference, Id, IdOf, Manifest, Ref, Window, diff};
+use crate::kinds::{OfKind, Settings};
+use crate::time::{ZoneName, ZoneRules};
+use crate::{Difference, Finding, Id, IdOf, Link, Manifest, Ref, Viewpoint, diff};
+
+mod index;
+mod timing;
+
+use index::Index;
+pub use timing::Airing;
 
 /// Cheap to clone: a copy shares all that it does not change.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     manifests: OrdMap<Ref, Manifest>,
     zones: OrdMap<ZoneName, Arc<ZoneRules>>,
+    /// Worked out when it is first needed, which for most of a log's releases is never.
+    index: Arc<OnceLock<Index>>,
+}
+
+impl PartialEq for Catalogue {
+    fn eq(&self, other: &Self) -> bool {
+        self.manifests == other.manifests && self.zones == other.zones
+    }
 }
 
 /// What a change does to a catalogue.
@@ -70,6 +83,30 @@ impl Catalogue {
         Some((manifest, manifest.spec_as()?))
     }
 
+    /// Why nobody can poll from `viewpoint`, with the parameter that is wrong.
+    pub fn refuses(&self, viewpoint: &Viewpoint) -> Option<Finding> {
+        let (_, Settings { platforms, regions, .. }) = self.settings()?;
+        let asked =
+            [("platform", platforms, &viewpoint.platform), ("region", regions, &viewpoint.region)];
+        asked.into_iter().find_map(|(noun, declared, id)| {
+            let why = Settings::undeclared(declared, noun, id.as_ref()?)?;
+            Some(Finding::error("undeclared", format!("/{noun}"), why))
+        })
+    }
+
+    pub fn settings(&self) -> Option<(&Manifest, &Settings)> {
+        self.of_kind().next()
+    }
+
+    /// The manifests that `manifest` names, those in a config's value among them.
+    pub fn links<'a>(&'a self, manifest: &'a Manifest) -> impl Iterator<Item = &'a Link> {
+        manifest.links.iter().chain(self.index().links_in_value(manifest))
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(self))
+    }
+
     pub fn zones(&self) -> impl Iterator<Item = (&ZoneName, &Arc<ZoneRules>)> {
         self.zones.iter()
     }
@@ -80,7 +117,7 @@ impl Catalogue {
 
     #[must_use]
     pub fn edited(&self, edit: &Edit) -> Self {
-        let mut edited = self.clone();
+        let mut edited = Self { index: Arc::default(), ..self.clone() };
         for reference in &edit.remove {
             edited.manifests.remove(reference);
         }
@@ -93,7 +130,7 @@ impl Catalogue {
     pub fn zones_lacking<'a>(&self, edit: &'a Edit) -> BTreeSet<&'a ZoneName> {
         let schedules = edit.put.iter().filter_map(|manifest| manifest.schedule.as_ref());
         schedules
-            .filter_map(|schedule| schedule.zone().name())
+            .filter_map(|schedule| schedule.zone()?.name())
             .filter(|name| self.zone(name).is_none() && !edit.zones.contains_key(*name))
             .collect()
     }
@@ -105,38 +142,5 @@ impl Catalogue {
         let lacking = self.zones_lacking(edit).into_iter();
         pinned.zones.extend(lacking.filter_map(|name| Some((name.clone(), source(name)?))));
         pinned
-    }
-
-    /// The manifest whose schedule `manifest` runs on: itself, or a battle pass's season. With
-    /// none, it is always available.
-    pub fn timekeeper<'a>(&'a self, manifest: &'a Manifest) -> Option<&'a Manifest> {
-        if manifest.schedule.is_some() {
-            return Some(manifest);
-        }
-        self.get(&manifest.spec_as::<BattlePass>()?.season.to_ref())
-    }
-
-    /// When `manifest` is on the air, in plain words.
-    pub fn when(&self, manifest: &Manifest) -> String {
-        match (&manifest.schedule, self.timekeeper(manifest)) {
-            (Some(schedule), _) => schedule.in_words(),
-            (None, Some(season)) => format!("With {}", season.name),
-            (None, None) => "Always available".into(),
-        }
-    }
-
-    /// The schedule that `manifest` runs on, ready to expand.
-    pub fn plan<'a>(&'a self, manifest: &'a Manifest) -> Option<Plan<'a>> {
-        let schedule = self.timekeeper(manifest)?.schedule.as_ref()?;
-        let rules = match schedule.zone() {
-            Zone::Local => None,
-            Zone::Named(name) => Some(&**self.zone(name)?),
-        };
-        Some(Plan::new(schedule, rules).of_season(manifest.spec_as::<Season>()))
-    }
-
-    /// The windows of `manifest` that overlap `span`, or whose phases do, in order.
-    pub fn windows(&self, manifest: &Manifest, span: Span) -> Vec<Window> {
-        self.plan(manifest).map(|plan| plan.windows(span)).unwrap_or_default()
     }
 }

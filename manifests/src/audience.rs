@@ -1,0 +1,198 @@
+//! Who a manifest is for, and who a poll asks for.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Id, Invalid, listed, text_type};
+
+/// Who gets a manifest. What is left out is not limited.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Audience {
+    #[serde(default)]
+    #[schemars(length(min = 1))]
+    pub platforms: Vec<Id>,
+    #[serde(default)]
+    #[schemars(length(min = 1))]
+    pub regions: Vec<Id>,
+    #[serde(default)]
+    #[schemars(length(min = 1))]
+    pub targets: Vec<Target>,
+    /// The oldest build that gets it. The game server settles this.
+    pub min_build: Option<Build>,
+    /// The newest build that gets it.
+    pub max_build: Option<Build>,
+}
+
+/// Who a poll asks for. What it leaves open drops nothing.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct Viewpoint {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub platform: Option<Id>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub region: Option<Id>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<Target>,
+}
+
+/// How many of those whom a poll describes are in an audience. Two audiences together reach as
+/// few as the narrower.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Nobody,
+    Some,
+    Everyone,
+}
+
+impl Audience {
+    pub fn reach(&self, viewpoint: &Viewpoint) -> Reach {
+        fn along<T: PartialEq>(allowed: &[T], asked: Option<&T>) -> Reach {
+            match asked {
+                _ if allowed.is_empty() => Reach::Everyone,
+                Some(asked) if allowed.contains(asked) => Reach::Everyone,
+                Some(_) => Reach::Nobody,
+                None => Reach::Some,
+            }
+        }
+        let limits_builds = self.min_build.is_some() || self.max_build.is_some();
+        along(&self.platforms, viewpoint.platform.as_ref())
+            .min(along(&self.regions, viewpoint.region.as_ref()))
+            .min(along(&self.targets, viewpoint.target.as_ref()))
+            .min(if limits_builds { Reach::Some } else { Reach::Everyone })
+    }
+
+    /// Whether everyone in `other` is in this audience.
+    pub fn holds(&self, other: &Self) -> bool {
+        fn along<T: PartialEq>(wide: &[T], narrow: &[T]) -> bool {
+            wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|it| wide.contains(it))
+        }
+        along(&self.platforms, &other.platforms)
+            && along(&self.regions, &other.regions)
+            && along(&self.targets, &other.targets)
+            && self.min_build <= other.min_build
+            && self
+                .max_build
+                .as_ref()
+                .is_none_or(|max| other.max_build.as_ref().is_some_and(|it| it <= max))
+    }
+
+    /// The paths point into the audience.
+    pub fn faults(&self) -> Option<Finding> {
+        let (min, max) = self.min_build.as_ref().zip(self.max_build.as_ref())?;
+        (max < min).then(|| {
+            Finding::invalid("/maxBuild", format!("this cannot be before minBuild, {min}"))
+        })
+    }
+
+    pub fn is_everyone(&self) -> bool {
+        self.reach(&Viewpoint::default()) == Reach::Everyone
+    }
+}
+
+/// What a game is built as.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub enum Target {
+    Editor,
+    ShippingClient,
+    DedicatedServer,
+    ListenServer,
+    #[serde(rename = "LANOffline")]
+    LanOffline,
+    ArcadeCabinet,
+}
+
+impl Target {
+    pub const ALL: [Target; 6] = [
+        Self::Editor,
+        Self::ShippingClient,
+        Self::DedicatedServer,
+        Self::ListenServer,
+        Self::LanOffline,
+        Self::ArcadeCabinet,
+    ];
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl FromStr for Target {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let found = Self::ALL.into_iter().find(|target| target.to_string() == text);
+        found.ok_or_else(|| Invalid::expected(&listed(Self::ALL, "or"), text))
+    }
+}
+
+/// A version of the game, as numbers with dots. `1.10` is after `1.9`, and `1.4` equals `1.4.0`.
+#[derive(Debug, Clone)]
+pub struct Build(Vec<u64>);
+
+impl Build {
+    fn significant(&self) -> &[u64] {
+        &self.0[..self.0.iter().rposition(|part| *part > 0).map_or(0, |last| last + 1)]
+    }
+}
+
+impl FromStr for Build {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let parts =
+            text.split('.').map(|part| part.parse().ok().filter(|_| !part.starts_with('+')));
+        let parts: Option<_> = parts.collect();
+        parts
+            .map(Self)
+            .ok_or_else(|| Invalid::expected("a build such as \"1.4\" or \"1.4.2\"", text))
+    }
+}
+
+impl fmt::Display for Build {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.iter().map(u64::to_string).collect::<Vec<_>>().join("."))
+    }
+}
+
+impl Ord for Build {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.significant().cmp(other.significant())
+    }
+}
+
+impl PartialOrd for Build {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Build {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Build {}
+
+text_type!(Build, "build");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn builds_compare_as_numbers() {
+        let build = |text: &str| text.parse::<Build>().unwrap();
+        assert!(build("1.9") < build("1.10") && build("1.4") < build("1.4.1"));
+        assert_eq!(build("1.4"), build("1.4.0"));
+        assert!(
+            ["", "v1", "1..2", "+1", "1.4-beta"].iter().all(|bad| bad.parse::<Build>().is_err())
+        );
+    }
+}

@@ -1,0 +1,160 @@
+//! When a catalogue's manifests are on the air: by their own schedule, with their season, in a
+//! rotation's slot, or always.
+
+use std::collections::BTreeMap;
+
+use chrono::TimeDelta;
+
+use super::Catalogue;
+use crate::kinds::{BattlePass, Rotation, Season};
+use crate::schedule::{Plan, Schedule};
+use crate::time::{Instant, Span};
+use crate::{Manifest, Ref, Window, listed};
+
+/// One window of one manifest.
+#[derive(Debug, Clone)]
+pub struct Airing<'a> {
+    pub manifest: &'a Manifest,
+    /// The rotation whose slot puts it on the air.
+    pub rotation: Option<&'a Manifest>,
+    pub window: Window,
+}
+
+impl Catalogue {
+    /// The schedule that `manifest` runs on, ready to expand. A rotation's member has none.
+    pub fn plan<'a>(&'a self, manifest: &'a Manifest) -> Option<Plan<'a>> {
+        let plan = self.index().plan(self, self.index().schedule(self, manifest)?)?;
+        Some(plan.of_season(manifest.spec_as::<Season>()))
+    }
+
+    /// The rotations that hold `manifest`.
+    pub fn rotations(&self, manifest: &Manifest) -> &[Manifest] {
+        self.index().rotations(manifest)
+    }
+
+    /// Whether `manifest` has no windows because it needs none.
+    pub fn is_always_available(&self, manifest: &Manifest) -> bool {
+        self.index().schedule(self, manifest).is_none() && self.rotations(manifest).is_empty()
+    }
+
+    /// Whether `manifest` is on the air anywhere at `instant`, be it revealed or not.
+    pub fn is_on_air(&self, manifest: &Manifest, instant: Instant) -> bool {
+        let windows = || self.windows(manifest, Span::at(instant));
+        self.is_always_available(manifest) || windows().iter().any(|it| it.extent.contains(instant))
+    }
+
+    /// Whether its schedule hangs on itself, directly or through others.
+    pub fn is_circular(&self, manifest: &Manifest) -> bool {
+        self.index().is_circular(&manifest.reference)
+    }
+
+    /// When `manifest` is on the air, in plain words.
+    pub fn when(&self, manifest: &Manifest) -> String {
+        let rotations = self.rotations(manifest);
+        match (&manifest.schedule, manifest.spec_as::<BattlePass>()) {
+            (Some(schedule), _) => schedule.in_words_naming(|other| self.name_of(other)),
+            _ if !rotations.is_empty() => {
+                format!("In its turn in {}", listed(rotations.iter().map(|it| &it.name), "and"))
+            }
+            (None, Some(pass)) => format!("With {}", self.name_of(&pass.season.to_ref())),
+            (None, None) => "Always available".into(),
+        }
+    }
+
+    /// A manifest's name, or where there is no such manifest, its ref.
+    pub fn name_of(&self, reference: &Ref) -> String {
+        self.get(reference).map_or_else(|| reference.to_string(), |it| it.name.clone())
+    }
+
+    /// The windows of `manifest` that overlap `span`, or whose phases do, in order.
+    pub fn windows(&self, manifest: &Manifest, span: Span) -> Vec<Window> {
+        let sources = self.rotations(manifest).iter().chain([manifest]);
+        let airings = sources.flat_map(|source| self.airings_from(source, span));
+        let own = airings.filter(|airing| airing.manifest.reference == manifest.reference);
+        let mut windows: Vec<_> = own.map(|airing| airing.window).collect();
+        windows.sort_by_key(|window| window.extent.start);
+        windows
+    }
+
+    /// The first window of `manifest` that is on the air during `span`, however long that is.
+    pub fn first_window(&self, manifest: &Manifest, span: Span) -> Option<Window> {
+        let own = self.plan(manifest).and_then(|plan| plan.first_in(span, |_| true));
+        let rotations = self.rotations(manifest).iter();
+        let turns = rotations.filter_map(|it| self.first_turn(it, &manifest.reference, span));
+        own.into_iter().chain(turns).min_by_key(|window| window.extent.start)
+    }
+
+    fn first_turn(&self, rotation: &Manifest, member: &Ref, span: Span) -> Option<Window> {
+        let (plan, Rotation { slots }) = (self.plan(rotation)?, rotation.spec_as()?);
+        let from = plan.first_in(span, |_| true)?.extent.start.max(span.from);
+        // Looking further only when nothing is near keeps a dense rotation cheap.
+        [8, 400, 200 * 366].into_iter().find_map(|days| {
+            let ahead = Span { from, to: span.to.min(from + TimeDelta::days(days)) };
+            let is_its_turn = |(number, window): &(usize, Window)| {
+                slots[number % slots.len()].contains(member)
+                    && ahead.overlaps(window.extent.start, window.extent.end)
+            };
+            plan.numbered_windows(ahead).find(is_its_turn).map(|(_, window)| window)
+        })
+    }
+
+    /// The manifests whose schedules may give some manifest other windows in `other`.
+    pub fn sources_retimed(&self, other: &Self) -> Vec<&Manifest> {
+        let retimed = self.manifests().filter(|manifest| !self.times_alike(other, manifest));
+        let sources =
+            retimed.flat_map(|manifest| self.rotations(manifest).iter().chain([manifest]));
+        let by_ref: BTreeMap<_, _> = sources.map(|source| (&source.reference, source)).collect();
+        by_ref.into_values().collect()
+    }
+
+    /// The windows that the schedule of `source` makes in `span`: its own, and if it is a rotation,
+    /// those of its members.
+    pub fn airings_from<'a>(&'a self, source: &'a Manifest, span: Span) -> Vec<Airing<'a>> {
+        let Some(plan) = self.plan(source) else { return Vec::new() };
+        let own = |window| Airing { manifest: source, rotation: None, window };
+        let Some(Rotation { slots }) = source.spec_as() else {
+            return plan.windows(span).into_iter().map(own).collect();
+        };
+        let mut airings = Vec::new();
+        for (number, window) in plan.numbered_windows(span) {
+            let Some(slot) = number.checked_rem(slots.len()) else { break };
+            let members = slots[slot].iter().filter_map(|member| self.get(member));
+            let rotation = Some(source);
+            airings.extend(members.map(|manifest| Airing {
+                manifest,
+                rotation,
+                window: window.clone(),
+            }));
+            airings.push(own(Window { slot: Some(slot), ..window }));
+        }
+        airings
+    }
+
+    /// No fewer than [`Catalogue::airings_from`] gives, counting little further than `most`.
+    pub fn count_airings_from(&self, source: &Manifest, span: Span, most: usize) -> usize {
+        let windows = self.plan(source).map_or(0, |plan| plan.count(span, most));
+        windows + source.spec_as::<Rotation>().map_or(0, |it| it.most_members_in(windows))
+    }
+
+    /// Whether `manifest` is sure to have the same windows in `other`, without expanding them.
+    pub(crate) fn times_alike(&self, other: &Self, manifest: &Manifest) -> bool {
+        let rotations = self.rotations(manifest);
+        other.get(&manifest.reference) == Some(manifest)
+            && rotations == other.rotations(manifest)
+            && rotations.iter().chain([manifest]).all(|source| {
+                let schedule = self.index().schedule(self, source);
+                let theirs = other.index().schedule(other, source);
+                // A manifest that a change leaves alone is shared, and its schedule with it.
+                schedule.map(std::ptr::from_ref) == theirs.map(std::ptr::from_ref)
+                    && schedule.is_none_or(|schedule| self.places_alike(other, schedule))
+            })
+    }
+
+    fn places_alike(&self, other: &Self, schedule: &Schedule) -> bool {
+        let zone = schedule.zone().and_then(|zone| zone.name());
+        zone.is_none_or(|zone| self.zone(zone) == other.zone(zone))
+            && schedule
+                .anchor()
+                .is_none_or(|(_, it)| self.index().anchor(it) == other.index().anchor(it))
+    }
+}

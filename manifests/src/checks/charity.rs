@@ -1,0 +1,140 @@
+//! A charity gets what players were told that it would.
+
+use std::collections::{BTreeMap, HashMap};
+
+use chrono::Datelike;
+use rust_decimal::Decimal;
+
+use super::Step;
+use crate::kinds::{Basis, Beneficiary, CharityDrive, Offer, TieIn, skus_lacking};
+use crate::time::{Instant, Span};
+use crate::{Catalogue, Extent, Finding, Manifest, Money, Ref, counted, listed};
+
+pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+    let mut sellers: HashMap<_, Vec<_>> = HashMap::new();
+    for (manifest, offer) in catalogue.of_kind::<Offer>().filter(|(_, it)| !it.skus.is_empty()) {
+        for sold in &offer.items {
+            sellers.entry(&sold.item.id).or_default().push((&manifest.reference, offer));
+        }
+    }
+    let mut findings = Vec::new();
+    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+        let Some((cause, drive)) = tie_in.drive.as_ref().and_then(|it| catalogue.find(it)) else {
+            continue;
+        };
+        let finding = |what: String| {
+            let message = format!(
+                "a cause-led tie-in gives all of its proceeds, and {} {what}",
+                cause.reference
+            );
+            Finding::error("cause-not-full", "/spec/drive", message)
+                .about(&manifest.reference)
+                .with(&cause.reference)
+        };
+        if drive.basis == Basis::PerUnit || drive.percent() < Decimal::ONE_HUNDRED {
+            findings.push(finding("pledges a part; make it 100 percent".into()));
+        }
+        findings.extend(
+            drive.cap.as_ref().map(|cap| finding(format!("stops at {cap}; remove its cap"))),
+        );
+        let offers = tie_in.items.iter().filter_map(|item| sellers.get(&item.id)).flatten();
+        for (seller, offer) in offers.copied().collect::<BTreeMap<_, _>>() {
+            let missed: Vec<_> = skus_lacking(&offer.skus, &drive.skus).collect();
+            if !missed.is_empty() {
+                let what =
+                    format!("misses {} of {seller}; add that to its skus", listed(missed, "and"));
+                findings.push(finding(what).with(seller));
+            }
+        }
+    }
+    findings
+}
+
+/// From this year, or the first drive's if that is later, to the last drive's.
+pub(super) fn cadence(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let Some((settings, spec)) = catalogue.settings() else { return Vec::new() };
+    let Some(wanted) = spec.charity_drives_per_year.map(usize::from) else { return Vec::new() };
+    let mut by_year: BTreeMap<i32, Vec<Ref>> = BTreeMap::new();
+    for (drive, _) in catalogue.of_kind::<CharityDrive>() {
+        if let Some(window) = catalogue.first_window(drive, Span::ALWAYS) {
+            by_year.entry(window.key.0.year()).or_default().push(drive.reference.clone());
+        }
+    }
+    let from_now = |year: Option<&i32>| year.map_or(now.year(), |year| now.year().max(*year));
+    let years = from_now(by_year.keys().next())..=from_now(by_year.keys().last());
+    let findings = years.filter_map(|year| {
+        let related = by_year.remove(&year).unwrap_or_default();
+        let message = format!(
+            "{year} has {}, and the settings ask for {wanted} a year",
+            counted(related.len(), "charity drive")
+        );
+        let finding = Finding::warning("charity-cadence", "/spec/charityDrivesPerYear", message);
+        (related.len() != wanted).then(|| Finding { related, ..finding.about(&settings.reference) })
+    });
+    findings.collect()
+}
+
+pub(super) fn pledge_reduced(step: &Step) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (drive, old) in step.before.of_kind::<CharityDrive>() {
+        let Some(window) = extent(step.before, drive).filter(|it| it.start <= step.now) else {
+            continue;
+        };
+        let reductions =
+            match step.after.get(&drive.reference).and_then(|it| Some((it, it.spec_as()?))) {
+                None => vec![("", "removes it")],
+                Some((kept, new)) => {
+                    let covers = |new: Extent| {
+                        new.start <= window.start
+                            && new.end.is_none_or(|end| window.end.is_some_and(|old| old <= end))
+                    };
+                    let mut found = reductions(old, new);
+                    found.extend(
+                        (!extent(step.after, kept).is_some_and(covers))
+                            .then_some(("/schedule", "shortens or moves it")),
+                    );
+                    found.extend(
+                        (!kept.audience.holds(&drive.audience))
+                            .then_some(("/audience", "narrows its audience")),
+                    );
+                    found
+                }
+            };
+        findings.extend(reductions.into_iter().map(|(path, what)| {
+            let message =
+                format!("this drive has begun, and the change {what}; its promise may only grow");
+            Finding::error("pledge-reduced", path, message).about(&drive.reference)
+        }));
+    }
+    findings
+}
+
+fn extent(catalogue: &Catalogue, drive: &Manifest) -> Option<Extent> {
+    catalogue.first_window(drive, Span::ALWAYS).map(|window| window.extent)
+}
+
+fn reductions(old: &CharityDrive, new: &CharityDrive) -> Vec<(&'static str, &'static str)> {
+    let amount = |money: &Option<Money>| money.as_ref().map(|money| money.amount);
+    let keeps = |was: &Beneficiary| {
+        new.beneficiaries.iter().any(|it| it.name == was.name && it.share >= was.share)
+    };
+    let is_comparable = (old.basis == Basis::PerUnit) == (new.basis == Basis::PerUnit);
+    let lowers_cap =
+        amount(&new.cap).is_some_and(|cap| amount(&old.cap).is_none_or(|old| cap < old));
+    let all = [
+        (new.percent() < old.percent(), "/spec/percent", "lowers its percent"),
+        (!is_comparable || new.basis > old.basis, "/spec/basis", "reckons from a smaller basis"),
+        (
+            is_comparable && amount(&new.per_unit) < amount(&old.per_unit),
+            "/spec/perUnit",
+            "gives less a unit",
+        ),
+        (amount(&new.minimum) < amount(&old.minimum), "/spec/minimum", "lowers its minimum"),
+        (lowers_cap, "/spec/cap", "sets a lower cap"),
+        (new.currency != old.currency, "/spec/currency", "changes its currency"),
+        (skus_lacking(&old.skus, &new.skus).next().is_some(), "/spec/skus", "drops a SKU"),
+        (!old.beneficiaries.iter().all(keeps), "/spec/beneficiaries", "gives a beneficiary less"),
+        (new.refunds_until > old.refunds_until, "/spec/refundsUntil", "counts refunds for longer"),
+    ];
+    all.into_iter().filter(|it| it.0).map(|(_, path, what)| (path, what)).collect()
+}

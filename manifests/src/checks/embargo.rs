@@ -1,0 +1,77 @@
+//! Nothing gives away a manifest before its reveal. A reveal that has passed binds nothing.
+
+use chrono::TimeDelta;
+
+use super::{Step, when};
+use crate::kinds::TieIn;
+use crate::time::{Instant, Span};
+use crate::{Catalogue, Finding, Manifest};
+
+const LEAK: &str = "embargo-leak";
+
+fn embargo(manifest: &Manifest, now: Instant) -> Option<Instant> {
+    manifest.reveal_at.filter(|reveal| now < *reveal)
+}
+
+pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut require = |shown: &Manifest, path: &str, secret: &Manifest, how: &str| {
+        let Some(until) = embargo(secret, now).filter(|it| embargo(shown, now) < Some(*it)) else {
+            return;
+        };
+        let message = format!(
+            "this {how} {}, which is secret until {}; give this a revealAt no earlier",
+            secret.reference,
+            when(until)
+        );
+        findings.push(
+            Finding::error(LEAK, path, message).about(&shown.reference).with(&secret.reference),
+        );
+    };
+    for manifest in catalogue.manifests() {
+        for link in catalogue.links(manifest) {
+            catalogue
+                .get(&link.target)
+                .inspect(|target| require(manifest, &link.path, target, "names"));
+        }
+    }
+    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+        for (item, _) in tie_in.items.iter().filter_map(|item| catalogue.find(item)) {
+            require(item, "/revealAt", manifest, "belongs to");
+        }
+    }
+    findings
+}
+
+/// A pattern with no `from` has always recurred, so its reveal is its beginning, and only a window
+/// that the reveal would cut in two counts.
+pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let findings = catalogue.manifests().filter_map(|manifest| {
+        let (reveal, plan) = (embargo(manifest, now)?, catalogue.plan(manifest)?);
+        let span = if plan.schedule.has_a_first_window() { Span::ALWAYS } else { Span::at(reveal) };
+        let early = plan.first_in(Span { to: span.to.min(Span::at(reveal).to), ..span }, |it| {
+            it.start < reveal
+        })?;
+        let message = format!(
+            "a window starts on {}, while this is still secret; reveal it sooner or start it later",
+            when(early.extent.start)
+        );
+        Some(Finding::error(LEAK, "/revealAt", message).about(&manifest.reference))
+    });
+    findings.collect()
+}
+
+pub(super) fn late_reveal(step: &Step) -> Vec<Finding> {
+    let findings = step.retimed.iter().filter_map(|manifest| {
+        let reveal = embargo(manifest, step.now)?;
+        let first_day = Span { from: reveal, to: reveal + TimeDelta::days(1) };
+        let soon = step.after.plan(manifest)?.first_in(first_day, |it| reveal <= it.start)?;
+        let message = format!(
+            "this is revealed less than a day before it starts on {}, so a game server that is cut \
+             off then would miss it; reveal it sooner",
+            when(soon.extent.start)
+        );
+        Some(Finding::warning("late-reveal", "/revealAt", message).about(&manifest.reference))
+    });
+    findings.collect()
+}

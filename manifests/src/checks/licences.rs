@@ -1,0 +1,112 @@
+//! A partner's items reach players only when and where the licence allows.
+
+use std::collections::HashMap;
+
+use super::when;
+use crate::kinds::{Ladder, Licence, TieIn};
+use crate::time::{Instant, Span};
+use crate::{Audience, Catalogue, Finding, Id, Kind, Link, Manifest, Ref, listed};
+
+pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let mut licensed: HashMap<Ref, Vec<(&Manifest, &TieIn)>> = HashMap::new();
+    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+        for item in &tie_in.items {
+            licensed.entry(item.to_ref()).or_default().push((manifest, tie_in));
+        }
+    }
+    let mut findings = Vec::new();
+    for giver in catalogue.manifests() {
+        for link in catalogue.links(giver).filter(|link| gives(giver, link)) {
+            for (manifest, tie_in) in licensed.get(&link.target).into_iter().flatten() {
+                let grant = Grant { catalogue, giver, link };
+                findings.extend(grant.breach(tie_in, now).map(|breach| {
+                    let message = format!(
+                        "{} is licensed through {} {breach}",
+                        link.target, manifest.reference
+                    );
+                    let finding = Finding::error("outside-licence", &link.path, message);
+                    finding.about(&giver.reference).with(&link.target).with(&manifest.reference)
+                }));
+            }
+        }
+    }
+    findings
+}
+
+/// Every reward and every item on sale is an `item` field. What a config does with an item cannot
+/// be known, so it is taken to hand it out.
+fn gives(giver: &Manifest, link: &Link) -> bool {
+    link.target.kind == Kind::Item
+        && (giver.kind() == Kind::Config
+            || link.path.ends_with("/item") && link.path != "/spec/cost/item")
+}
+
+/// One place where an item is offered or awarded.
+struct Grant<'a> {
+    catalogue: &'a Catalogue,
+    giver: &'a Manifest,
+    link: &'a Link,
+}
+
+impl Grant<'_> {
+    fn breach(&self, tie_in: &TieIn, now: Instant) -> Option<String> {
+        let unlimited = Licence::default();
+        let Licence { start, end, regions } = tie_in.licence.as_ref().unwrap_or(&unlimited);
+        // What has already happened cannot be mended, so only the time from now on counts.
+        if let Some(start) =
+            start.filter(|start| now < *start && self.happens(Span { from: now, to: *start }))
+        {
+            return Some(format!(
+                "from {}, and this hands it out sooner; schedule it inside the licence",
+                when(start)
+            ));
+        }
+        if let Some(end) = end.filter(|end| self.happens(Span::after(now.max(*end)))) {
+            return Some(format!(
+                "until {}, and this hands it out later; schedule it inside the licence",
+                when(end)
+            ));
+        }
+        let platform = tie_in.platform.as_slice();
+        let (allowed, field) = if !self.stays_within(platform, |it| &it.platforms) {
+            (platform, "platforms")
+        } else if !self.stays_within(regions, |it| &it.regions) {
+            (&regions[..], "regions")
+        } else {
+            return None;
+        };
+        let is_ahead = self.happens(Span::after(now));
+        is_ahead.then(|| {
+            format!(
+                "for {} only; limit this manifest's audience to those {field}",
+                listed(allowed, "and")
+            )
+        })
+    }
+
+    /// A ladder is always there, and hands out each reward for one season.
+    fn happens(&self, span: Span) -> bool {
+        let season = self.giver.spec_as::<Ladder>().and_then(|ladder| {
+            let index: usize = self.link.path.split('/').nth(3)?.parse().ok()?;
+            Some(self.catalogue.find(&ladder.rewards.get(index)?.season)?.0)
+        });
+        let timed = season.unwrap_or(self.giver);
+        self.catalogue.is_always_available(timed)
+            || self.catalogue.first_window(timed, span).is_some()
+    }
+
+    /// A reward is only as wide as its item's audience. An offer is on sale to all of its own.
+    fn stays_within(&self, allowed: &[Id], along: fn(&Audience) -> &Vec<Id>) -> bool {
+        let is_within = |manifest: &Manifest| {
+            let audience = along(&manifest.audience);
+            !audience.is_empty() && audience.iter().all(|id| allowed.contains(id))
+        };
+        let rotations = self.catalogue.rotations(self.giver);
+        let item =
+            self.catalogue.get(&self.link.target).filter(|_| self.giver.kind() != Kind::Offer);
+        allowed.is_empty()
+            || is_within(self.giver)
+            || item.is_some_and(is_within)
+            || !rotations.is_empty() && rotations.iter().all(is_within)
+    }
+}

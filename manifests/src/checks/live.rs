@@ -1,0 +1,94 @@
+//! What a change takes away from players who are in the middle of it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Step, when};
+use crate::time::{Instant, Span};
+use crate::{Airing, Catalogue, Extent, Finding, Kind, Manifest, Ref};
+
+const CODE: &str = "live-window-cut";
+
+pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
+    let now = Span::at(step.now);
+    let sources = step.before.sources_retimed(step.after);
+    let running = sources.iter().flat_map(|source| step.before.airings_from(source, now));
+    let mut kept = Kept { catalogue: step.after, starts: HashMap::new() };
+    let mut cuts = BTreeMap::new();
+    for Airing { manifest, window, .. } in running.filter(|it| it.window.extent.contains(step.now))
+    {
+        let cut = match step.after.get(&manifest.reference) {
+            None => Some(("", "removes it".into())),
+            Some(after) => {
+                narrowed(step, manifest, after).or_else(|| kept.cut(after, &window.extent))
+            }
+        };
+        cuts.extend(cut.map(|cut| (&manifest.reference, cut)));
+    }
+    let findings = cuts.into_iter().map(|(reference, (path, what))| {
+        let message = format!("players are in this window now, and the change {what}; wait for its end, or accept this with a reason");
+        Finding::risk(CODE, path, message).about(reference)
+    });
+    findings.collect()
+}
+
+/// A mode or a DLC with no schedule has no window to cut, and can be in use all the same.
+pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
+    let available = step.before.manifests().filter(|it| {
+        matches!(it.kind(), Kind::Mode | Kind::Dlc)
+            && it.is_revealed(step.now)
+            && step.before.is_always_available(it)
+    });
+    let findings = available.filter_map(|manifest| {
+        let (path, what) = match step.after.get(&manifest.reference) {
+            None => ("", "removes it".into()),
+            Some(after) if !step.after.is_on_air(after, step.now) => {
+                ("/schedule", "takes it off the air".into())
+            }
+            Some(after) => narrowed(step, manifest, after)?,
+        };
+        let message = format!(
+            "players can use this now, and the change {what}; keep it, or accept this with a reason"
+        );
+        Some(Finding::risk(CODE, path, message).about(&manifest.reference))
+    });
+    findings.collect()
+}
+
+/// The field that takes something away, and what it does.
+type Cut = (&'static str, String);
+
+fn narrowed(step: &Step, before: &Manifest, after: &Manifest) -> Option<Cut> {
+    if !after.is_revealed(step.now) {
+        return Some(("/revealAt", "hides it again".into()));
+    }
+    (!after.audience.holds(&before.audience))
+        .then(|| ("/audience", "takes it from some of them".into()))
+}
+
+/// The windows that a catalogue has at the starts of running ones. A rotation is expanded once,
+/// however many members it has on the air.
+struct Kept<'a> {
+    catalogue: &'a Catalogue,
+    starts: HashMap<(&'a Ref, Instant), HashMap<&'a Ref, Extent>>,
+}
+
+impl<'a> Kept<'a> {
+    fn cut(&mut self, manifest: &'a Manifest, running: &Extent) -> Option<Cut> {
+        let (catalogue, start) = (self.catalogue, running.start);
+        if catalogue.is_always_available(manifest) {
+            return None;
+        }
+        let mut sources = catalogue.rotations(manifest).iter().chain([manifest]);
+        let kept = sources.find_map(|source| {
+            let starting = self.starts.entry((&source.reference, start)).or_insert_with(|| {
+                let airings = catalogue.airings_from(source, Span::at(start)).into_iter();
+                let starting = airings.filter(|it| it.window.extent.start == start);
+                starting.map(|it| (&it.manifest.reference, it.window.extent)).collect()
+            });
+            starting.get(&manifest.reference).copied()
+        });
+        let Some(kept) = kept else { return Some(("/schedule", "moves or drops it".into())) };
+        let end = kept.end.filter(|end| running.end.is_none_or(|old| *end < old))?;
+        Some(("/schedule", format!("ends it sooner, on {}", when(end))))
+    }
+}

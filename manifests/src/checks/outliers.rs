@@ -1,0 +1,122 @@
+//! A slipped decimal point, or three zeros too many.
+
+use std::collections::{HashMap, HashSet};
+
+use rust_decimal::Decimal;
+
+use super::Step;
+use crate::kinds::Spec;
+use crate::{Finding, Kind, Manifest, Money};
+
+/// A price or a quantity.
+struct Figure<'a> {
+    path: String,
+    /// An item's id, a currency or the name of a measure.
+    unit: &'a str,
+    value: Decimal,
+}
+
+impl<'a> Figure<'a> {
+    /// Figures are peers when they stand in the same field of the same kind, in the same unit.
+    fn role(&self, kind: Kind) -> Role<'a> {
+        (Some((kind, self.path.replace(|c: char| c.is_ascii_digit(), ""))), self.unit)
+    }
+}
+
+/// With no kind and field, it is every figure in the unit.
+type Role<'a> = (Option<(Kind, String)>, &'a str);
+
+/// Only a figure that the change writes is judged, so a risk is accepted once.
+pub(super) fn outliers(step: &Step) -> Vec<Finding> {
+    let mut changed = Vec::new();
+    for manifest in step.written() {
+        let old = step.before.get(&manifest.reference).map(figures).unwrap_or_default();
+        let old: HashMap<_, _> = old.iter().map(|it| ((&it.path, it.unit), it.value)).collect();
+        for figure in figures(manifest) {
+            let was = old.get(&(&figure.path, figure.unit)).copied();
+            changed.extend((was != Some(figure.value)).then_some((manifest, figure, was)));
+        }
+    }
+    let peers = peers(step, &changed.iter().map(|(_, figure, _)| figure.unit).collect());
+    let findings = changed.iter().filter_map(|(manifest, figure, was)| {
+        let Figure { path, unit, value } = figure;
+        let alike = &peers[&figure.role(manifest.kind())];
+        let (usual, whose) = (was.filter(|was| is_far(*value, *was)).map(|was| (was, "it was")))
+            .or_else(|| Some((unlike_peers(*value, alike, &peers[&(None, *unit)])?, "others like it are")))?;
+        let message = format!("this is {value} {unit}, where {whose} {usual}; check its zeros, or accept this with a reason");
+        Some(Finding::risk("outlier", path, message).about(&manifest.reference))
+    });
+    findings.collect()
+}
+
+fn is_far(value: Decimal, usual: Decimal) -> bool {
+    !usual.is_zero() && (value >= usual * Decimal::TEN || value * Decimal::TEN <= usual)
+}
+
+/// Every figure in these units, in order, by role. What is free sets no price for the rest.
+fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<Decimal>> {
+    let mut peers: HashMap<_, Vec<_>> = HashMap::new();
+    for manifest in step.after.manifests().take_while(|_| !units.is_empty()) {
+        for figure in figures(manifest).into_iter().filter(|it| units.contains(it.unit)) {
+            for role in [figure.role(manifest.kind()), (None, figure.unit)] {
+                peers
+                    .entry(role)
+                    .or_default()
+                    .extend(Some(figure.value).filter(|it| !it.is_zero()));
+            }
+        }
+    }
+    peers.values_mut().for_each(|values| values.sort_unstable());
+    peers
+}
+
+/// What `value` is far from. Both lists hold it. It takes two others to say which is the odd one:
+/// then their median counts, and without them, only the largest in its unit anywhere.
+fn unlike_peers(value: Decimal, alike: &[Decimal], in_unit: &[Decimal]) -> Option<Decimal> {
+    let usual = match (alike, in_unit) {
+        _ if value.is_zero() => return None,
+        ([_, _, _, ..], _) => {
+            // The median of the others. Of two in the middle it is the nearer.
+            let others = alike.len() - 1;
+            if value > alike[others / 2] { alike[others / 2] } else { alike[(others - 1) / 2 + 1] }
+        }
+        (_, [.., _, next, largest]) if *largest == value => *next,
+        _ => return None,
+    };
+    is_far(value, usual).then_some(usual)
+}
+
+fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
+    fn price<'a>(path: &str, money: &'a Money) -> Figure<'a> {
+        Figure {
+            path: format!("{path}/amount"),
+            unit: money.currency.as_str(),
+            value: money.amount.0,
+        }
+    }
+    let measure = |field: &str, unit| {
+        let value = manifest.json()["spec"][field].as_number()?.to_string().parse().ok()?;
+        Some(Figure { path: format!("/spec/{field}"), unit, value })
+    };
+    let quantities = manifest.links.iter().filter_map(|link| {
+        let path = format!("{}/quantity", link.path.strip_suffix("/item")?);
+        let quantity = manifest.json().pointer(&path).and_then(|it| it.as_u64()).unwrap_or(1);
+        Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
+    });
+    let mut figures: Vec<_> = quantities.collect();
+    match &manifest.spec {
+        Spec::BattlePass(pass) => {
+            figures.extend(pass.price.as_ref().map(|it| price("/spec/price", it)));
+            figures.extend(measure("xpPerTier", "XP a tier"));
+        }
+        Spec::Challenge(_) => figures.extend(measure("xp", "XP")),
+        Spec::Dlc(dlc) => figures.extend(dlc.price.as_ref().map(|it| price("/spec/price", it))),
+        Spec::Event(_) => figures.extend(measure("xpMultiplier", "times the XP")),
+        Spec::Offer(offer) => {
+            let prices = offer.prices.iter().enumerate();
+            figures.extend(prices.map(|(index, it)| price(&format!("/spec/prices/{index}"), it)));
+        }
+        _ => {}
+    }
+    figures
+}

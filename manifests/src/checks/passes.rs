@@ -1,0 +1,82 @@
+//! Players who bought a pass get what it held when they bought it.
+
+use std::collections::BTreeMap;
+
+use super::Step;
+use crate::kinds::{BattlePass, Tier};
+use crate::{Finding, Id};
+
+pub(super) fn paid_value_reduced(step: &Step) -> Vec<Finding> {
+    let findings = step.edit.entries().filter_map(|(reference, after)| {
+        let before = step.before.get(reference)?;
+        let old = before.spec_as::<BattlePass>().filter(|_| step.before.is_on_air(before, step.now))?;
+        let (path, what) = match after {
+            Some(after) => reduction(old, after.spec_as()?)?,
+            None => (String::new(), "removes it with all its rewards".into()),
+        };
+        let message = format!("this pass is running, and the change {what}; keep what players were sold, or accept this with a reason");
+        Some(Finding::risk("paid-value-reduced", path, message).about(reference))
+    });
+    findings.collect()
+}
+
+/// The first way in which `new` gives less for some XP than `old`. A reward may move to an earlier
+/// tier, or from the premium track to the free one.
+fn reduction(old: &BattlePass, new: &BattlePass) -> Option<(String, String)> {
+    let (mut had, mut has) = (Earned::default(), Earned::default());
+    for (index, tier) in old.tiers.iter().enumerate() {
+        had.add(old, tier);
+        new.tiers.get(index).inspect(|tier| has.add(new, tier));
+        if let Some(what) = has.shortfall(&had, tier) {
+            let path = if index < new.tiers.len() {
+                format!("/spec/tiers/{index}")
+            } else {
+                "/spec/tiers".into()
+            };
+            return Some((path, format!("{what} by tier {}", index + 1)));
+        }
+    }
+    let repeating = old.excess_xp.as_ref()?;
+    let (mut had, mut has) = (Earned::default(), Earned::default());
+    had.add(old, repeating);
+    new.excess_xp.as_ref().inspect(|tier| has.add(new, tier));
+    Some((
+        "/spec/excessXp".into(),
+        format!("{} after the last tier", has.shortfall(&had, repeating)?),
+    ))
+}
+
+/// What some tiers cost and give.
+#[derive(Default)]
+struct Earned<'a> {
+    xp: u64,
+    /// Of each item, what every player gets and what a buyer gets.
+    items: BTreeMap<&'a Id, (u64, u64)>,
+}
+
+impl<'a> Earned<'a> {
+    fn add(&mut self, pass: &BattlePass, tier: &'a Tier) {
+        self.xp += u64::from(pass.cost(tier).unwrap_or(0));
+        for (rewards, is_free) in [(&tier.free, true), (&tier.premium, false)] {
+            for reward in rewards {
+                let (free, bought) = self.items.entry(&reward.item.id).or_default();
+                *free += if is_free { reward.quantity.into() } else { 0 };
+                *bought += u64::from(reward.quantity);
+            }
+        }
+    }
+
+    /// Only the items of `latest` can have newly fallen short.
+    fn shortfall(&self, before: &Self, latest: &Tier) -> Option<String> {
+        if self.xp > before.xp {
+            return Some(format!("asks {} XP in place of {}", self.xp, before.xp));
+        }
+        let mut items = latest.free.iter().chain(&latest.premium).map(|reward| &reward.item.id);
+        let held = |earned: &Self, item| earned.items.get(item).copied().unwrap_or_default();
+        let lost = items.find(|item| {
+            let (had, has) = (held(before, *item), held(self, *item));
+            has.0 < had.0 || has.1 < had.1
+        })?;
+        Some(format!("gives less of item/{lost}"))
+    }
+}

@@ -1,0 +1,40 @@
+//! What may be sold, and for how much.
+
+use crate::kinds::{Dlc, Offer, PriceBounds};
+use crate::time::Instant;
+use crate::{Catalogue, Finding};
+
+pub(super) fn exclusive_on_sale(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (manifest, offer) in catalogue.of_kind::<Offer>() {
+        for (index, sold) in offer.items.iter().enumerate() {
+            if let Some((item, _)) = catalogue.find(&sold.item).filter(|it| it.1.pass_exclusive) {
+                let message = format!(
+                    "players were promised that {} comes from a battle pass only; take it out of this offer",
+                    item.reference
+                );
+                let finding = Finding::error(
+                    "exclusive-on-sale",
+                    format!("/spec/items/{index}/item"),
+                    message,
+                );
+                findings.push(finding.about(&manifest.reference).with(&item.reference));
+            }
+        }
+    }
+    findings
+}
+
+pub(super) fn price_out_of_bounds(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+    let Some((_, settings)) = catalogue.settings() else { return Vec::new() };
+    let findings = catalogue.of_kind::<Dlc>().filter_map(|(manifest, dlc)| {
+        let (price, PriceBounds { min, max }) = dlc.price.as_ref().zip(settings.price_bounds.get(&dlc.r#type))?;
+        let fits = price.currency == min.currency && (min.amount..=max.amount).contains(&price.amount);
+        let message = format!(
+            "the settings price {} DLC from {min} to {max}, and this is {price}; change the price or the bounds",
+            dlc.r#type
+        );
+        (!fits).then(|| Finding::error("price-out-of-bounds", "/spec/price", message).about(&manifest.reference))
+    });
+    findings.collect()
+}

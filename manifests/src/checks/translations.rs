@@ -1,0 +1,45 @@
+//! What players read is in all of their languages.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Step;
+use crate::{Finding, Kind, Language, Manifest, listed};
+
+/// The languages are those of the settings. Where they list none, they are those that others of
+/// the same kind have.
+pub(super) fn missing(step: &Step) -> Vec<Finding> {
+    let declared = step.after.settings().map_or(&[][..], |(_, settings)| &settings.languages);
+    let mut in_use: HashMap<Kind, BTreeSet<&Language>> = HashMap::new();
+    for manifest in step.after.manifests().take_while(|_| declared.is_empty()) {
+        for language in manifest.translations.keys() {
+            in_use.entry(manifest.kind()).or_default().insert(language);
+        }
+    }
+    let findings =
+        step.written().filter(|it| is_shown_to_players(it.kind())).filter_map(|manifest| {
+            let wanted =
+                declared.iter().chain(in_use.get(&manifest.kind()).into_iter().flatten().copied());
+            let lacking: Vec<_> = wanted.filter(|language| !is_in(manifest, language)).collect();
+            let texts =
+                if manifest.description.is_some() { "name and description" } else { "name" };
+            let message = format!("give the {texts} in {} too", listed(&lacking, "and"));
+            (!lacking.is_empty()).then(|| {
+                Finding::warning("missing-translation", "/translations", message)
+                    .about(&manifest.reference)
+            })
+        });
+    findings.collect()
+}
+
+fn is_shown_to_players(kind: Kind) -> bool {
+    !matches!(
+        kind,
+        Kind::Config | Kind::ConfigType | Kind::GameFeature | Kind::Rotation | Kind::Settings
+    )
+}
+
+fn is_in(manifest: &Manifest, language: &Language) -> bool {
+    manifest.translations.get(language).is_some_and(|it| {
+        it.name.is_some() && (it.description.is_some() || manifest.description.is_none())
+    })
+}

@@ -1,0 +1,54 @@
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{KindSpec, Season};
+use crate::{Finding, Id, IdOf, Manifest, Money};
+
+/// Downloadable content. The snapshot adds `pluginUrl`, which is `plugin://<plugin>`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Dlc {
+    pub r#type: DlcType,
+    /// The game's plugin that holds it.
+    pub plugin: Id,
+    pub price: Option<Money>,
+    /// For an operator only.
+    #[serde(default)]
+    pub free_with_premium_pass: bool,
+    /// The season that it comes with.
+    pub season: Option<IdOf<Season>>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum DlcType {
+    Operator,
+    Mission,
+    Campaign,
+}
+
+impl fmt::Display for DlcType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl KindSpec for Dlc {
+    fn faults(&self, _: &Manifest) -> Vec<Finding> {
+        let message = format!("only an operator can be free with the pass, not a {}", self.r#type);
+        let is_wrong = self.free_with_premium_pass && self.r#type != DlcType::Operator;
+        is_wrong
+            .then(|| Finding::invalid("/spec/freeWithPremiumPass", message))
+            .into_iter()
+            .collect()
+    }
+
+    fn deliver(&self, spec: &mut Map<String, Value>) {
+        spec.insert("pluginUrl".into(), format!("plugin://{}", self.plugin).into());
+    }
+}

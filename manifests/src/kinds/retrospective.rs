@@ -1,0 +1,19 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{KindSpec, Season};
+use crate::IdOf;
+
+/// A season's balance write-up.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Retrospective {
+    pub season: IdOf<Season>,
+    /// In Markdown.
+    #[schemars(length(min = 1), extend("contentMediaType" = "text/markdown"))]
+    pub body: String,
+    /// What was changed, a line each.
+    #[serde(default)]
+    pub changes: Vec<String>,
+}
+
+impl KindSpec for Retrospective {}

@@ -1,0 +1,69 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{CharityDrive, Item, KindSpec};
+use crate::time::Instant;
+use crate::{Digest, Finding, Id, IdOf, Manifest};
+
+/// Cosmetics made with a partner. Its ticket, licence, artwork and sign-offs are for staff only.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TieIn {
+    #[schemars(length(min = 1))]
+    pub partner: String,
+    #[schemars(length(min = 1))]
+    pub items: Vec<IdOf<Item>>,
+    /// Where the partner's approval is recorded.
+    #[schemars(length(min = 1))]
+    pub approval_ticket: String,
+    /// The one platform that its items may appear on.
+    pub platform: Option<Id>,
+    /// Must be false.
+    #[serde(default)]
+    pub gameplay_stats_affected: bool,
+    pub licence: Option<Licence>,
+    /// The SHA-256 of each file of artwork that was approved.
+    #[serde(default)]
+    pub artwork: Vec<Digest>,
+    /// The capacities in which it must be signed off, besides those in the settings.
+    #[serde(default)]
+    pub sign_offs: Vec<Capacity>,
+    /// The drive that gets its proceeds, which makes it cause-led.
+    pub drive: Option<IdOf<CharityDrive>>,
+}
+
+/// When and where the items may be offered or awarded. What is left out is not limited.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct Licence {
+    pub start: Option<Instant>,
+    /// Not included.
+    pub end: Option<Instant>,
+    #[serde(default)]
+    pub regions: Vec<Id>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Capacity {
+    Legal,
+    Brand,
+    Platform,
+}
+
+impl KindSpec for TieIn {
+    fn faults(&self, _: &Manifest) -> Vec<Finding> {
+        match self.licence {
+            Some(Licence { start: Some(start), end: Some(end), .. }) if end <= start => {
+                vec![Finding::invalid("/spec/licence/end", "the end must come after the start")]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn deliver(&self, spec: &mut Map<String, Value>) {
+        for staff_only in ["approvalTicket", "licence", "artwork", "signOffs"] {
+            spec.remove(staff_only);
+        }
+    }
+}

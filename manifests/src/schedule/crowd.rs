@@ -1,0 +1,50 @@
+//! How many windows a schedule can put in one snapshot, found without expanding it.
+
+use std::collections::VecDeque;
+
+use chrono::{NaiveDate, TimeDelta};
+
+use super::Schedule;
+use super::starts::common;
+use crate::snapshot;
+
+impl Schedule {
+    /// Slides a snapshot's reach over the pattern's first eight years, which hold a leap day. It
+    /// counts by whole days, so a dense pattern costs no more than a sparse one.
+    pub fn most_windows_in_a_snapshot(&self) -> usize {
+        let Some(series) = self.series() else { return 1 + self.extras().also.len() };
+        let (before, after) = self.margins();
+        let reach = snapshot::HORIZON + self.longest() + before + after;
+        let (days, starts_a_day) = self.busy_days(reach + TimeDelta::days(8 * 366));
+        let mut within_reach = VecDeque::new();
+        let crowds = days.map(|day| {
+            within_reach.push_back(day);
+            while within_reach.front().is_some_and(|first| day - *first >= reach) {
+                within_reach.pop_front();
+            }
+            within_reach.len() * starts_a_day
+        });
+        crowds.max().unwrap_or(0) + series.moved.len() + self.extras().also.len()
+    }
+
+    /// The days on which the pattern starts windows, for `length` from the first that it may, and
+    /// the most that it starts on one.
+    fn busy_days(&self, length: TimeDelta) -> (Box<dyn Iterator<Item = NaiveDate> + '_>, usize) {
+        let bounds = self.bounds();
+        let sampled = common(&bounds, &(bounds.start..bounds.start + length));
+        let (first, last) = (sampled.start.date(), (sampled.end - TimeDelta::seconds(1)).date());
+        match self {
+            Self::Cron(it) => (Box::new(it.cron.days(first, last)), it.cron.times_of_day().count()),
+            Self::Rrule(it) => {
+                (Box::new(it.recurrence().days(first, last)), it.recurrence().most_in_a_day())
+            }
+            _ => (Box::new(self.starts(&sampled).map(|start| start.date())), 1),
+        }
+    }
+
+    /// How far phases reach before a window, and after it.
+    pub(super) fn margins(&self) -> (TimeDelta, TimeDelta) {
+        let extras = self.extras();
+        (extras.preview.unwrap_or_default().at_most(), extras.review.unwrap_or_default().at_most())
+    }
+}
