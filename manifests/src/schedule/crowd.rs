@@ -14,7 +14,8 @@ impl Schedule {
     pub fn most_windows_in_a_snapshot(&self) -> usize {
         let Some(series) = self.series() else { return 1 + self.extras().also.len() };
         let (before, after) = self.margins();
-        let reach = snapshot::HORIZON + self.longest() + before + after;
+        // A day more on either side covers a zone's offset, and the whole world for `local`.
+        let reach = snapshot::HORIZON + self.longest() + before + after + TimeDelta::days(2);
         let (days, starts_a_day) = self.busy_days(reach + TimeDelta::days(8 * 366));
         let mut within_reach = VecDeque::new();
         let crowds = days.map(|day| {

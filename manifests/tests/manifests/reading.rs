@@ -117,3 +117,75 @@ fn a_kind_refuses_what_its_shape_allows_but_it_cannot_mean() {
         assert!(matches!(&faults[..], [only] if only.starts_with(fault)), "{faults:?}");
     }
 }
+
+#[test]
+fn a_studios_schema_must_be_valid_local_and_finite() {
+    for (schema, why) in [
+        (json!({ "type": "thing" }), "/spec/schema/type: this is not a valid JSON Schema"),
+        (
+            json!({ "$ref": "https://schemas.example/a.json" }),
+            "/spec/schema/$ref: a reference must point to a part of this schema",
+        ),
+        (json!({ "items": { "$ref": "#" } }), "this schema is endless"),
+        (json!({ "pattern": "(a)\\1" }), "not a valid JSON Schema"),
+    ] {
+        let faults =
+            read::manifest(&written("configType/a", json!({ "spec": { "schema": schema } })))
+                .unwrap_err();
+        assert!(faults[0].to_string().contains(why), "{faults:?}");
+    }
+}
+
+#[test]
+fn each_kinds_own_rules_name_the_field() {
+    let ranks = json!([{ "id": "Gold", "minRating": 10 }, { "id": "Top", "minRating": 10 }]);
+    let decay = json!({ "fromRank": "Diamond", "idleDays": 14, "ratingPerDay": 1 });
+    let endless = json!({ "type": "cron", "zone": "UTC", "cron": "0 0 * * *", "duration": "P1D" });
+    let day =
+        json!({ "type": "once", "zone": "UTC", "start": "2027-01-01T00:00", "duration": "P1D" });
+    let shares = json!({ "beneficiaries": [{ "name": "A", "share": "90" }], "skus": { "apple": ["a"] }, "basis": "gross", "currency": "USD" });
+    for (reference, fields, path) in [
+        (
+            "dlc/a",
+            json!({ "spec": { "type": "campaign", "plugin": "A", "freeWithPremiumPass": true } }),
+            "/spec/freeWithPremiumPass",
+        ),
+        ("ladder/a", json!({ "spec": { "ranks": ranks } }), "/spec/ranks/1/minRating"),
+        (
+            "ladder/a",
+            json!({ "spec": { "ranks": [ranks[0]], "decay": decay } }),
+            "/spec/decay/fromRank",
+        ),
+        ("rotation/a", json!({ "schedule": endless, "spec": { "slots": [[]] } }), "/schedule/from"),
+        ("season/a", json!({ "schedule": day, "audience": { "regions": ["eu"] } }), "/audience"),
+        ("settings/a", json!({ "revealAt": "2027-01-01T00:00:00Z" }), "/revealAt"),
+        (
+            "settings/a",
+            json!({ "spec": { "priceBounds": { "skin": {} } } }),
+            "/spec/priceBounds/skin",
+        ),
+        ("charityDrive/a", json!({ "schedule": day, "spec": shares }), "/spec/beneficiaries"),
+        (
+            "event/a",
+            json!({ "audience": { "minBuild": "1.10", "maxBuild": "1.9" } }),
+            "/audience/maxBuild",
+        ),
+        ("event/a", json!({ "audience": { "targets": ["Server"] } }), "/audience/targets/0"),
+        ("event/a", json!({ "params": "x".repeat(1 << 20) }), ""),
+    ] {
+        let faults = read::manifest(&written(reference, fields)).unwrap_err();
+        assert_eq!(
+            faults.iter().map(|fault| &fault.path).collect::<Vec<_>>(),
+            [path],
+            "{faults:?}"
+        );
+    }
+}
+
+#[test]
+fn the_schema_for_editors_judges_each_manifest_of_a_file_by_its_kind() {
+    let editor = jsonschema::validator_for(&almanac_manifests::schema::of_a_file()).unwrap();
+    let hat = written("item/hat", json!({ "spec": { "type": "cosmetic" } }));
+    assert!(editor.is_valid(&hat) && editor.is_valid(&json!([hat, written("event/a", json!({}))])));
+    assert!(!editor.is_valid(&json!([written("item/hat", json!({ "spec": { "type": "hat" } }))])));
+}

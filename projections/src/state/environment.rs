@@ -29,7 +29,8 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub(super) fn new(id: EnvironmentId, approvals: u8, position: u64) -> Self {
+    /// Before its first release. `position` is that of the event that creates it.
+    pub fn new(id: EnvironmentId, approvals: u8, position: u64) -> Self {
         Self {
             id,
             approvals,

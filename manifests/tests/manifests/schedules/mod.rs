@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 
 use crate::support::days;
 
+mod anchored;
+mod rules;
+mod words;
+
 #[track_caller]
 fn expand(schedule: &Value, span: Span) -> Vec<Window> {
     let schedule = read::schedule(schedule).unwrap();
@@ -38,6 +42,20 @@ fn once(zone: &str, start: &str, duration: &str) -> Value {
 
 fn cron(zone: &str, line: &str, duration: &str) -> Value {
     json!({ "type": "cron", "zone": zone, "cron": line, "duration": duration })
+}
+
+fn rrule(zone: &str, start: &str, rule: &str) -> Value {
+    json!({ "type": "rrule", "zone": zone, "start": start, "rule": rule, "duration": "PT1H" })
+}
+
+fn lunar(zone: &str, calendar: &str, offset: i32, duration: &str) -> Value {
+    json!({ "type": "lunarNewYear", "zone": zone, "calendar": calendar, "offsetDays": offset, "duration": duration })
+}
+
+/// Each window's start, in UTC.
+#[track_caller]
+fn starts(schedule: &Value, from: &str, to: &str) -> Vec<String> {
+    expand(schedule, days(from, to)).iter().map(|window| minute(window.extent.start)).collect()
 }
 
 fn with(mut schedule: Value, more: &Value) -> Value {
@@ -218,6 +236,27 @@ fn phases_surround_a_window_and_keep_it_listed() {
 }
 
 #[test]
+fn lunar_new_year_follows_its_calendar() {
+    assert_eq!(
+        windows(&lunar("Asia/Shanghai", "chinese", -1, "P7D"), "2027-01-01", "2031-01-01"),
+        [
+            "2027-02-04 16:00 / 2027-02-11 16:00",
+            "2028-01-24 16:00 / 2028-01-31 16:00",
+            "2029-02-11 16:00 / 2029-02-18 16:00",
+            "2030-02-01 16:00 / 2030-02-08 16:00"
+        ]
+    );
+    assert_eq!(
+        windows(&lunar("Asia/Seoul", "korean", 0, "P1D"), "2027-01-01", "2029-01-01"),
+        ["2027-02-06 15:00 / 2027-02-07 15:00", "2028-01-26 15:00 / 2028-01-27 15:00"]
+    );
+    assert_eq!(
+        starts(&lunar("UTC", "chinese", -40, "P1D"), "2026-12-01", "2027-01-01"),
+        ["2026-12-28 00:00"]
+    );
+}
+
+#[test]
 fn an_unusable_schedule_is_refused_with_its_cause() {
     let daily = || cron("UTC", "0 9 * * *", "PT1H");
     let backwards = json!({ "type": "once", "zone": "UTC", "start": "2027-02-02T00:00", "end": "2027-02-01T00:00" });
@@ -227,6 +266,19 @@ fn an_unusable_schedule_is_refused_with_its_cause() {
         (cron("UTC", "* * * * *", "PT1M"), "more than 5000 windows"),
         (cron("UTC", "0 * * * *", "P1Y"), "more than 5000 windows"),
         (cron("UTC", "0 9 * * *", "PT0S"), "/duration: a window must last"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=30"), "never occurs"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=DAILY;UNTIL=20261231"), "never occurs"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=MINUTELY"), "more than 5000 windows"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=SECONDLY"), "expected FREQ to be MINUTELY"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=DAILY;COUNT=2;UNTIL=20280101"), "COUNT or UNTIL"),
+        (rrule("UTC", "2027-01-01T00:00", "FREQ=DAILY;EVERY=2"), "\"EVERY\" is unknown"),
+        (json!({ "type": "relative", "to": "season/a" }), "give startDay or afterEnd"),
+        (json!({ "type": "relative", "to": "season/a", "afterEnd": "P1D" }), "needs a duration"),
+        (with(daily(), &json!({ "during": "season/a", "from": "2027-01-01T00:00" })), "not both"),
+        (
+            json!({ "type": "once", "zone": "UTC", "start": "2027-01-01T00:00", "review": "P1D" }),
+            "a window that ends",
+        ),
         (backwards, "/end: the end, 2027-02-01T00:00, must come after the start"),
         (
             once("Pacific Time", "2027-02-02T00:00", "P1D"),
@@ -247,41 +299,4 @@ fn a_dense_schedule_is_allowed_within_the_limit() {
     let minutely = with(cron("UTC", "* * * * *", "PT30S"), &one_day);
     assert_eq!(windows(&minutely, "2026-01-01", "2028-01-01").len(), 1440);
     assert!(read::schedule(&cron("UTC", "*/15 * * * *", "PT5M")).is_ok());
-}
-
-#[test]
-fn schedules_are_described_in_plain_words() {
-    let skipping =
-        json!({ "from": "2027-01-01T00:00", "except": ["2027-01-04T09:00"], "preview": "P1D" });
-    for (schedule, words) in [
-        (cron(LOS_ANGELES, "0 10 * * FRI", "P3D"), "Fridays at 10:00 Los Angeles, for 3 days"),
-        (
-            cron("local", "0 9,18 * * 6,0", "PT1H"),
-            "Saturdays and Sundays at 09:00 and 18:00 local time, for 1 hour",
-        ),
-        (
-            cron("UTC", "0 0 1,22 3 *", "P1D"),
-            "On the 1st and 22nd of March at 00:00 UTC, for 1 day",
-        ),
-        (cron("UTC", "*/15 * * * *", "PT5M"), "Every 15 minutes, UTC, for 5 minutes"),
-        (
-            cron("UTC", "0 9-17 * * 1-5", "PT5M"),
-            "Weekdays every hour from 09:00 to 17:59 UTC, for 5 minutes",
-        ),
-        (
-            with(cron("UTC", "0 9 * * *", "PT1H"), &skipping),
-            "Every day at 09:00 UTC, for 1 hour, from 1 January 2027 at 00:00, 1 window skipped, \
-             previewed 1 day before",
-        ),
-        (
-            once("Asia/Tokyo", "2027-01-12T10:00", "P90D"),
-            "12 January 2027 at 10:00 Tokyo, for 90 days",
-        ),
-        (
-            json!({ "type": "yearly", "zone": "UTC", "first": "12-01", "last": "02-29" }),
-            "Every year from 1 December to the end of February, UTC",
-        ),
-    ] {
-        assert_eq!(read::schedule(&schedule).unwrap().in_words(), words);
-    }
 }
