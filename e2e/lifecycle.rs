@@ -27,7 +27,7 @@ fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
     assert!(demo.anonymous().get("/").expect(200).text.contains("<title>Almanac</title>"));
     let live =
         demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).json()["live"].clone();
-    assert_eq!(live["season"]["id"], "season-01");
+    assert_eq!(live["season"]["id"], "season-02");
     assert!(live["theme"].is_string());
     assert_eq!(demo.database().run("SHOW fsync"), ["on"]);
 

@@ -4,37 +4,98 @@ use chrono::{NaiveDate, TimeDelta};
 use serde_json::Value;
 
 use crate::time::{Civil, Instant, rfc3339};
-use crate::{Finding, Manifest, json, read};
+use crate::{Finding, Manifest, read};
 
-/// One file of `manifests/sample/`, which the demo proposes as one change.
+/// What the demo proposes as one change.
 pub struct Chapter {
     pub title: &'static str,
-    /// A JSON array of manifests.
-    file: &'static str,
+    /// A file of `manifests/sample/`: a JSON array of the manifests that it adds.
+    adds: &'static str,
+    edits: &'static [Amendment],
+}
+
+/// A new value for one field of a manifest that an earlier chapter added. Edits are kept out of the
+/// files, so that those define each ref once and pass `almanac check` together.
+struct Amendment {
+    reference: &'static str,
+    path: &'static str,
+    /// As JSON.
+    value: &'static str,
 }
 
 /// What the demo publishes, in order.
 pub const RELEASED: &[Chapter] = &[
-    Chapter { title: "Launch Season 1", file: include_str!("../sample/launch.json") },
-    Chapter { title: "The yearly calendar", file: include_str!("../sample/calendar.json") },
+    adding("Launch: modes, quick play and credits", include_str!("../sample/launch.json")),
+    adding("Ten signature modes", include_str!("../sample/signature-modes.json")),
+    adding("Harbour City, the Plaza and the tour", include_str!("../sample/world.json")),
+    adding("Season 1: First Light", include_str!("../sample/season-01.json")),
+    adding("The yearly calendar", include_str!("../sample/calendar.json")),
+    adding("Season 2: Cold Front", include_str!("../sample/season-02.json")),
+    adding("Ranked ladders and their rewards", include_str!("../sample/ladders.json")),
+    adding("Nyx, Blacksite and the community packs", include_str!("../sample/dlc.json")),
+    adding("Platform tie-ins and the charity drive", include_str!("../sample/partners.json")),
+    Chapter {
+        title: "More Horde in quick play, and a busier city",
+        adds: "[]",
+        edits: &[
+            Amendment {
+                reference: "playlist/quick-play",
+                path: "/spec/entries/2/weight",
+                value: "25",
+            },
+            Amendment {
+                reference: "config/harbour-city",
+                path: "/spec/value/crowdDensity",
+                value: "0.85",
+            },
+        ],
+    },
+    adding("Plan Season 3, with its pass under embargo", include_str!("../sample/season-03.json")),
 ];
 
 /// What the demo leaves waiting for approval.
-pub const IN_REVIEW: Chapter =
-    Chapter { title: "Plan Season 2", file: include_str!("../sample/season-02.json") };
+pub const IN_REVIEW: Chapter = Chapter {
+    title: "Season 3 challenges and shop, and a cheaper Blacksite",
+    adds: include_str!("../sample/season-03-weekly.json"),
+    edits: &[Amendment {
+        reference: "dlc/blacksite",
+        path: "/spec/price/amount",
+        value: r#""14.99""#,
+    }],
+};
 
 /// The day that the files are written around.
 const WRITTEN_AROUND: NaiveDate = NaiveDate::from_ymd_opt(2027, 2, 18).expect("a real date");
+
+const fn adding(title: &'static str, adds: &'static str) -> Chapter {
+    Chapter { title, adds, edits: &[] }
+}
 
 impl Chapter {
     /// Its manifests, with their dates moved to lie around `today`. They move by whole weeks, so
     /// that a weekend stays a weekend.
     pub fn manifests(&self, today: NaiveDate) -> Result<Vec<Manifest>, Vec<Finding>> {
-        let mut written = json::parse(self.file.as_bytes())
-            .map_err(|error| vec![Finding::invalid("", error.to_string())])?;
+        let mut written = self.added();
+        written.extend(self.edits.iter().map(Amendment::applied));
         let weeks = (today - WRITTEN_AROUND).num_days().div_euclid(7);
-        shift(&mut written, TimeDelta::weeks(weeks));
-        written.as_array().into_iter().flatten().map(read::manifest).collect()
+        written.iter_mut().for_each(|manifest| shift(manifest, TimeDelta::weeks(weeks)));
+        written.iter().map(read::manifest).collect()
+    }
+
+    fn added(&self) -> Vec<Value> {
+        serde_json::from_str(self.adds).expect("a sample file is a JSON array")
+    }
+}
+
+impl Amendment {
+    fn applied(&self) -> Value {
+        let (kind, id) = self.reference.split_once('/').expect("a ref");
+        let mut manifest = (RELEASED.iter().flat_map(Chapter::added))
+            .find(|it| it["kind"] == kind && it["id"] == id)
+            .expect("a chapter adds what is amended");
+        *manifest.pointer_mut(self.path).expect("the amended field exists") =
+            self.value.parse().expect("the new value is JSON");
+        manifest
     }
 }
 

@@ -2,5 +2,6 @@
 
 mod checks;
 mod reading;
+mod sample;
 mod schedules;
 mod support;
