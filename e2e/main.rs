@@ -4,6 +4,7 @@
 mod audit;
 mod catalogue;
 mod changes;
+mod check;
 mod console;
 mod delivery;
 mod imports;

@@ -5,6 +5,7 @@ use manifests::schedule::Zone;
 use manifests::{Catalogue, Kind, Manifest};
 
 mod calendar;
+pub mod files;
 mod ids;
 mod text;
 

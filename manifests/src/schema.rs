@@ -60,6 +60,7 @@ pub fn of_a_file() -> Value {
     let by_kind = Kind::ALL.iter().map(|kind| {
         let mut schema = kind.schema().clone();
         schema.as_object_mut().map(|fields| fields.remove("$schema"));
+        schema["properties"]["$schema"] = json!({ "type": "string" });
         json!({ "if": { "properties": { "kind": { "const": kind } }, "required": ["kind"] }, "then": schema })
     });
     json!({

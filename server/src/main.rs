@@ -28,7 +28,7 @@ mod writer;
 fn main() -> ExitCode {
     cli::Cli::parse().run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        // 1 and 3 are verdicts of `audit verify`, so a failure to run at all must differ.
+        // 1 and 3 are verdicts of `check` and `audit verify`, so a failure to run at all must differ.
         ExitCode::from(2)
     })
 }

@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 mod audit;
+mod check;
 mod export;
 mod serve;
 mod storage;
@@ -27,6 +28,9 @@ enum Command {
     Serve(serve::Serve),
     /// Runs with a sample game published and one-click sign-in, on this machine only.
     Demo(serve::Serve),
+    /// Checks manifest files offline. Exits 0 with no errors, 1 with errors, and 2 if nothing was
+    /// checked.
+    Check(check::Check),
     /// Exports the log, and checks or replays an export offline.
     #[command(subcommand)]
     Audit(audit::Audit),
@@ -46,6 +50,7 @@ impl Cli {
             Command::Serve(serve) => serve.run(false)?,
             Command::Demo(serve) => serve.run(true)?,
             Command::Rebuild(storage) => storage.rebuild()?,
+            Command::Check(check) => return check.run(),
             Command::Audit(audit) => return audit.run(),
         }
         Ok(ExitCode::SUCCESS)

@@ -1,0 +1,95 @@
+//! Checking manifest files offline.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{almanac, event, scratch};
+
+/// The exit code of `almanac check` in `folder`, and all that it printed.
+fn check(folder: &Path, arguments: &[&str]) -> (i32, String) {
+    let output = almanac().current_dir(folder).arg("check").args(arguments).output().unwrap();
+    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), said)
+}
+
+fn folder_of(files: &[(&str, &str)]) -> TempDir {
+    let folder = scratch();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn the_sample_game_passes() {
+    let (code, said) = check(Path::new(".."), &["manifests/sample"]);
+    assert!(code == 0 && said.contains("0 errors, 0 risks"), "{said}");
+}
+
+#[test]
+fn a_fault_is_shown_in_its_line_with_a_suggestion() {
+    let text = "{\n  \"kind\": \"event\", \"id\": \"gala\", \"name\": \"Gala\",\n  \"spec\": { \"xpMultipler\": 2 }\n}";
+    let folder = folder_of(&[("gala.json", text)]);
+    let expected = r#"error[unknown-field]: unknown field "xpMultipler"; did you mean "xpMultiplier"?
+ --> gala.json:3:13
+  |
+3 |   "spec": { "xpMultipler": 2 }
+  |             ^^^^^^^^^^^^^ in event/gala
+
+Checked 1 manifest in 1 file: 1 error, 0 risks and 0 warnings.
+"#;
+    assert_eq!(check(folder.path(), &["gala.json"]), (1, expected.into()));
+}
+
+#[test]
+fn a_folder_is_read_once_and_in_order_past_what_is_broken_hidden_or_not_json() {
+    let gala = event("gala").to_string();
+    let folder = folder_of(&[
+        ("live/b/again.JSON", &gala),
+        ("live/a.json", &gala),
+        ("live/c.json", "\n[{"),
+        ("live/.vscode/settings.json", "{}"),
+        ("live/README.md", "Notes"),
+    ]);
+    for (target, link) in [("nowhere", "live/gone.json"), ("..", "live/b/up")] {
+        std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
+    }
+    let (code, said) = check(folder.path(), &["live", "live/a.json", "--json"]);
+    let report: Value = said.parse().unwrap();
+    let findings = report["findings"].as_array().unwrap().iter();
+    let found: Value = findings.map(|it| json!([it["file"], it["line"], it["code"]])).collect();
+    let expected = json!([
+        ["live/gone.json", null, "unreadable"],
+        ["live/b/again.JSON", 1, "duplicate-ref"],
+        ["live/c.json", 2, "syntax"],
+    ]);
+    assert_eq!((code, found, &report["errors"]), (1, expected, &json!(3)));
+}
+
+#[test]
+fn warnings_are_judged_from_the_given_time_and_do_not_fail() {
+    let folder = folder_of(&[("gala.json", &event("gala").to_string())]);
+    assert!(check(folder.path(), &["."]).1.contains("0 warnings"));
+    let (code, said) = check(folder.path(), &[".", "--at", "2091-01-01T00:00:00Z"]);
+    assert!(code == 0 && said.starts_with("warning[in-the-past]"), "{said}");
+}
+
+#[test]
+fn having_nothing_to_check_is_misuse() {
+    let folder = folder_of(&[("docs/README.md", ""), ("none.json", "[]")]);
+    for (arguments, why) in [
+        (&[][..], "<PATH>"),
+        (&["typo"], "could not read typo"),
+        (&["docs"], "docs holds no *.json files"),
+        (&["none.json"], "no manifests"),
+        (&[".", "--at", "soon"], "soon"),
+    ] {
+        let (code, said) = check(folder.path(), arguments);
+        assert!(code == 2 && said.contains(why), "{said}");
+    }
+}

@@ -1,0 +1,67 @@
+//! Strict JSON, read on past the slips that leave its meaning plain.
+
+pub(super) use jsonc_parser::ast::Value as Node;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use manifests::limits;
+
+use super::Fault;
+
+/// Of each sort of slip, the first is a fault.
+pub(super) fn parse<'a>(text: &'a str, faults: &mut Vec<Fault>) -> Option<Node<'a>> {
+    let mut options = ParseOptions {
+        allow_comments: false,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    loop {
+        let error = match parse_to_ast(text, &CollectOptions::default(), &options) {
+            Ok(parsed) => {
+                let message =
+                    "this file is empty; write a manifest or an array of them, or delete it";
+                faults.extend(
+                    parsed.value.is_none().then(|| Fault::of_file("empty-file", 0..0, message)),
+                );
+                return parsed.value;
+            }
+            Err(error) => error,
+        };
+        let (message, leniency) = explain(error.kind(), &mut options);
+        faults.push(Fault::of_file("syntax", error.range().start..error.range().end, message));
+        *leniency.filter(|is_allowed| !**is_allowed)? = true;
+    }
+}
+
+/// The message, and the option that reads on past it.
+fn explain<'a>(
+    kind: &ParseErrorKind,
+    options: &'a mut ParseOptions,
+) -> (String, Option<&'a mut bool>) {
+    use ParseErrorKind::*;
+    let (message, leniency) = match kind {
+        CommentsNotAllowed => {
+            ("JSON has no comments; put this in notes", Some(&mut options.allow_comments))
+        }
+        TrailingCommasNotAllowed => (
+            "JSON has no comma after the last item; remove it",
+            Some(&mut options.allow_trailing_commas),
+        ),
+        ExpectedComma => ("expected a comma", Some(&mut options.allow_missing_commas)),
+        SingleQuotedStringsNotAllowed => ("text goes in double quotes", None),
+        ExpectedStringObjectProperty => ("a field's name goes in double quotes", None),
+        UnexpectedWord => ("expected a value; text goes in double quotes", None),
+        MultipleRootJsonValues => ("a file holds one value; put several manifests in [ ]", None),
+        NestingDepthExceeded => {
+            return (format!("this is nested more than {} levels deep", limits::NESTING), None);
+        }
+        other => return (format!("this is not JSON: {}", other.to_string().to_lowercase()), None),
+    };
+    (message.into(), leniency)
+}

@@ -1,0 +1,142 @@
+use super::*;
+
+const HAT: &str = r#"{"kind": "item", "id": "hat", "name": "Hat", "spec": {"type": "cosmetic"}}"#;
+const SALE: &str = r#"{"kind": "offer", "id": "sale", "name": "Sale",
+"spec": {"items": [{"item": "hat"}]}}"#;
+
+/// Each fault as `file:line:column code`, with the files numbered from 0.
+fn faults(files: &[&[u8]]) -> Vec<String> {
+    let files = files.iter().enumerate();
+    let mut files: Vec<_> = files.map(|(n, it)| ManifestFile::read(n.to_string(), it)).collect();
+    assert_eq!(check(&mut files, "2027-01-01T00:00:00Z".parse().unwrap()), []);
+    let placed = files.iter().flat_map(|file| {
+        file.faults.iter().map(|Fault { finding, span }| {
+            let Position { line, column } = file.source.position(span.start);
+            format!("{}:{line}:{column} {}", file.name, finding.code)
+        })
+    });
+    placed.collect()
+}
+
+fn faults_in<const N: usize>(files: [&str; N]) -> Vec<String> {
+    faults(&files.map(str::as_bytes))
+}
+
+#[test]
+fn a_fault_points_at_its_value_an_unknown_field_at_its_key_and_a_missing_one_at_its_parent() {
+    let file = r#"[
+{"kind": "item", "id": "a", "name": "Ünï", "spec": {"type": "cosmetik"}},
+{"kind": "event", "id": "b", "name": "B", "a/b": 1},
+{"kind": "item", "id": "c", "name": "C", "spec": {}},
+{"kind": "event", "id": "d"}, 7
+]"#;
+    assert_eq!(
+        faults_in([file, SALE]),
+        [
+            "0:2:61 invalid-value",
+            "0:3:43 unknown-field",
+            "0:4:42 missing-field",
+            "0:5:1 missing-field",
+            "0:5:31 invalid-value",
+            "1:2:29 missing-reference",
+        ]
+    );
+}
+
+#[test]
+fn files_are_one_catalogue_in_which_a_ref_is_defined_once() {
+    assert_eq!(faults_in([SALE, HAT]), [""; 0]);
+    assert_eq!(faults_in([HAT, SALE, HAT]), ["2:1:24 duplicate-ref"]);
+}
+
+#[test]
+fn a_manifest_that_fails_to_read_is_not_also_missing() {
+    for (from, to, fault) in [
+        ("cosmetic", "cosmetik", "0:1:63 invalid-value"),
+        ("item", "itme", "0:1:10 invalid-value"),
+        ("}}", "}", "0:1:1 syntax"),
+        ("\"", "'", "0:1:2 syntax"),
+    ] {
+        assert_eq!(faults_in([&HAT.replace(from, to), SALE]), [fault]);
+    }
+    let other = HAT.replace("hat", "cap").replace("}}", "}");
+    assert_eq!(faults_in([&other, SALE]), ["0:1:1 syntax", "1:2:29 missing-reference"]);
+}
+
+#[test]
+fn schedules_that_hang_on_an_unread_manifest_are_not_blamed() {
+    let after = |id: &str, to: &str| {
+        let schedule = format!(r#"{{"type": "relative", "to": "event/{to}", "startDay": 1}}"#);
+        format!(r#"{{"kind": "event", "id": "{id}", "name": "x", "schedule": {schedule}}}"#)
+    };
+    let nameless = r#"{"kind": "event", "id": "a"}"#;
+    assert_eq!(faults_in([nameless, &after("b", "a"), &after("c", "b")]), ["0:1:1 missing-field"]);
+}
+
+#[test]
+fn a_comment_or_a_stray_comma_hides_no_other_fault() {
+    let file = format!("// Shop\n[{SALE},\n]");
+    assert_eq!(faults_in([&file]), ["0:1:1 syntax", "0:3:29 missing-reference", "0:3:38 syntax"]);
+}
+
+#[test]
+fn a_repeated_key_is_a_fault_at_its_second_place() {
+    let file =
+        "{\"kind\": \"event\", \"id\": \"a\", \"name\": \"A\",\n\"name\": \"B\", \"tag\": []}";
+    assert_eq!(faults_in([file]), ["0:2:1 repeated-key", "0:2:14 unknown-field"]);
+}
+
+#[test]
+fn marks_utf16_and_line_ends_change_no_position() {
+    let windows = format!("\u{feff}{}", SALE.replace('\n', "\r\n"));
+    let wide = |order: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(order).collect();
+    let files: [Vec<u8>; 4] = [
+        windows.clone().into(),
+        SALE.replace('\n', "\r").into(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+    ];
+    for file in files {
+        assert_eq!(faults(&[&file]), ["0:2:29 missing-reference"]);
+    }
+}
+
+#[test]
+fn a_code_page_is_not_guessed() {
+    let file = b"{\"kind\": \"event\", \"id\": \"a\",\r\n\"name\": \"Caf\xe9\"}";
+    assert_eq!(faults(&[file]), ["0:2:13 encoding"]);
+}
+
+#[test]
+fn empty_deep_and_unrepresentable_json_each_get_one_fault() {
+    let with = |params: &str| {
+        faults_in([&format!(r#"{{"kind": "event", "id": "a", "name": "A", "params": {params}}}"#)])
+    };
+    assert_eq!(faults_in([" \n", "[]"]), ["0:1:1 empty-file"]);
+    assert_eq!(faults_in([&"[".repeat(100_000)]), ["0:1:513 syntax"]);
+    assert_eq!(with(&("[".repeat(200) + &"]".repeat(200))), ["0:1:85 invalid-value"]);
+    assert_eq!(with("1e999"), ["0:1:53 syntax"]);
+}
+
+#[test]
+fn a_file_of_one_manifest_may_name_its_schema() {
+    let named = HAT.replacen('{', r#"{"$schema": "manifest.json", "#, 1);
+    let file = ManifestFile::read("hat.json", named.as_bytes());
+    let manifest = file.entries[0].manifest.as_ref().unwrap();
+    assert_eq!(*manifest.json(), HAT.parse::<Value>().unwrap());
+    assert_eq!(faults_in([&format!("[{named}]")]), ["0:1:3 unknown-field"]);
+}
+
+#[test]
+fn a_file_cut_off_anywhere_has_a_fault_that_can_be_shown() {
+    let whole = format!("[\n{},\n{SALE}]", HAT.replace("Hat", "帽子 \\u00e9 “x”"));
+    for end in 0..whole.len() {
+        let file = ManifestFile::read("cut.json", &whole.as_bytes()[..end]);
+        assert!(!file.faults.is_empty(), "{end}");
+        for Fault { span, .. } in &file.faults {
+            let (line, marked) = file.source.excerpt(span);
+            let column = line[..marked.start].chars().count() + 1;
+            assert_eq!(file.source.position(span.start).column, column);
+        }
+    }
+}
