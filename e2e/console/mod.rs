@@ -4,4 +4,5 @@ mod browser;
 mod driver;
 mod first_run;
 mod importing;
+mod ladders;
 mod publishing;

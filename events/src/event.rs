@@ -164,6 +164,17 @@ pub enum Bearer {
     Person(UserId),
     /// The game servers of one environment.
     Server(EnvironmentId),
+    /// The backend that posts one environment's rating histograms.
+    Ladders(EnvironmentId),
+}
+
+impl Bearer {
+    pub fn environment(&self) -> Option<&EnvironmentId> {
+        match self {
+            Self::Person(_) => None,
+            Self::Server(environment) | Self::Ladders(environment) => Some(environment),
+        }
+    }
 }
 
 /// All that an approval covers.

@@ -3,6 +3,7 @@
 
 pub mod api;
 mod compile;
+pub mod ladders;
 #[cfg(feature = "postgres")]
 pub mod read_models;
 pub mod replay;

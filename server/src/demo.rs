@@ -72,6 +72,7 @@ pub async fn populate(node: &Node, tokens_file: &Path) -> Result<()> {
         node.writer.execute(order).await.context("could not publish the sample game")?;
         state = node.writer.state();
     }
+    crate::ladders::sample::fill(node, &prod).await?;
     if !holds_live_tokens(tokens_file, &state) {
         let written = write_tokens(node, prod, tokens_file).await;
         written.with_context(|| format!("could not write {}", tokens_file.display()))?;
@@ -132,7 +133,8 @@ fn holds_live_tokens(file: &Path, state: &State) -> bool {
 async fn write_tokens(node: &Node, prod: EnvironmentId, file: &Path) -> Result<()> {
     let people = (1..).zip(CAST).map(|(id, (key, ..))| (key, Bearer::Person(UserId(id))));
     let mut tokens = BTreeMap::new();
-    for (key, bearer) in people.chain([("server", Bearer::Server(prod))]) {
+    let machines = [("server", Bearer::Server(prod.clone())), ("ladders", Bearer::Ladders(prod))];
+    for (key, bearer) in people.chain(machines) {
         let secret = Secret::generate();
         let issue =
             Command::IssueToken { name: format!("Demo {key}"), bearer, hash: secret.hash() };

@@ -13,6 +13,7 @@ use sqlx::postgres::PgConnectOptions;
 use crate::delivery::Delivery;
 use crate::keys::Keys;
 use crate::people::directory;
+use crate::public::PublicPages;
 use crate::writer::{Order, Writer};
 use crate::{demo, history, postgres};
 
@@ -21,6 +22,7 @@ pub struct Node {
     pub writer: Writer,
     pub keys: Keys,
     pub delivery: Delivery,
+    pub public_pages: PublicPages,
     /// Whether anyone may sign in with one click.
     pub is_demo: bool,
 }
@@ -55,7 +57,14 @@ impl Node {
         ensure!(identity.demo || !is_demo, demo::NOT_A_DEMO);
         let keys = Keys::of_log(&identity, keys)?;
         tokio::spawn(sweep(pool.clone()));
-        Ok(Arc::new(Self { pool, writer, keys, delivery: Delivery::default(), is_demo }))
+        Ok(Arc::new(Self {
+            pool,
+            writer,
+            keys,
+            delivery: Delivery::default(),
+            public_pages: PublicPages::default(),
+            is_demo,
+        }))
     }
 }
 

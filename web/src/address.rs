@@ -16,6 +16,8 @@ pub enum Address {
     Import,
     Catalogue,
     Manifest(Ref),
+    Ladders,
+    Ladder(Id),
     Changes,
     Change(ChangeId),
     /// The event form, filled in from a change.
@@ -42,6 +44,8 @@ impl Address {
             Self::Import => "import".into(),
             Self::Catalogue => "catalogue".into(),
             Self::Manifest(reference) => format!("catalogue/{reference}"),
+            Self::Ladders => "ladders".into(),
+            Self::Ladder(ladder) => format!("ladders/{ladder}"),
             Self::Changes => "changes".into(),
             Self::Change(change) => format!("changes/{change}"),
             Self::Revise(change) => format!("changes/{change}/edit"),

@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 mod catalogue;
 mod changes;
 mod games;
+mod ladders;
 mod log;
 mod people;
 
 pub use catalogue::*;
 pub use changes::*;
 pub use games::*;
+pub use ladders::*;
 pub use log::*;
 pub use people::*;
 

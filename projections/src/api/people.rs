@@ -93,14 +93,25 @@ pub struct UserView {
     pub invited: bool,
 }
 
-/// `POST /v1/tokens`. With `game` and `environment` it is for that environment's game servers.
-/// With neither it is the caller's own, for scripts and the command line.
+/// `POST /v1/tokens`. With `game` and `environment` it is for that environment, and does what
+/// `scope` says. With neither it is the caller's own, for scripts and the command line.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct NewToken {
     #[schemars(length(min = 1, max = 200))]
     pub name: String,
     pub game: Option<Id>,
     pub environment: Option<Id>,
+    /// `server` by default.
+    pub scope: Option<TokenScope>,
+}
+
+/// All that an environment's token can do: a `server` token reads the snapshot, and a `ladders`
+/// token posts rating histograms.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum TokenScope {
+    Server,
+    Ladders,
 }
 
 /// An item of `GET /v1/tokens`. `DELETE /v1/tokens/{id}` revokes it.
@@ -111,6 +122,7 @@ pub struct TokenView {
     pub name: String,
     pub game: Option<Id>,
     pub environment: Option<Id>,
+    pub scope: Option<TokenScope>,
     /// Whose it is, if it is personal.
     pub user: Option<UserId>,
     pub issued_by: Actor,

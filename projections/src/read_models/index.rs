@@ -1,7 +1,6 @@
 //! Each event in words, for the audit index.
 
 use events::access::Grants;
-use events::event::Bearer;
 use events::{Actor, EnvironmentId, Event, Recorded};
 use manifests::time::Instant;
 use manifests::{Id, Ref, listed};
@@ -63,7 +62,7 @@ fn environment<'a>(before: &'a State, event: &'a Event) -> Option<&'a Environmen
         Event::TokenRevoked(it) => &before.token(it.token)?.1.bearer,
         _ => return None,
     };
-    if let Bearer::Server(environment) = bearer { Some(environment) } else { None }
+    bearer.environment()
 }
 
 fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {

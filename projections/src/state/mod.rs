@@ -9,7 +9,7 @@ use imbl::OrdMap;
 use manifests::time::Instant;
 use manifests::{Digest, Id};
 
-use crate::api::{EnvironmentView, GameView, TokenView};
+use crate::api::{EnvironmentView, GameView, TokenScope, TokenView};
 
 mod change;
 mod environment;
@@ -90,15 +90,18 @@ impl State {
 
 impl Token {
     pub fn view(&self) -> TokenView {
-        let (user, environment) = match &self.bearer {
+        let (user, scope) = match &self.bearer {
             Bearer::Person(user) => (Some(*user), None),
-            Bearer::Server(environment) => (None, Some(environment)),
+            Bearer::Server(_) => (None, Some(TokenScope::Server)),
+            Bearer::Ladders(_) => (None, Some(TokenScope::Ladders)),
         };
+        let environment = self.bearer.environment();
         TokenView {
             id: self.id,
             name: self.name.clone(),
             game: environment.map(|environment| environment.game.clone()),
             environment: environment.map(|environment| environment.name.clone()),
+            scope,
             user,
             issued_by: self.issued_by,
             issued_at: self.issued_at,

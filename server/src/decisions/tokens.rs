@@ -7,7 +7,9 @@ use super::{Context, Decision, Refusal};
 
 pub fn issue(cx: Context, name: &str, bearer: &Bearer, hash: Digest) -> Decision {
     match bearer {
-        Bearer::Server(environment) => drop(cx.environment(environment, Permission::Administer)?),
+        Bearer::Server(environment) | Bearer::Ladders(environment) => {
+            cx.environment(environment, Permission::Administer)?;
+        }
         // Not even an administrator: with another's token, they could approve their own change.
         Bearer::Person(user) if ![Actor::User(*user), Actor::System].contains(&cx.actor) => {
             return Err(Refusal::NotFound(format!("person {user}")));
@@ -30,7 +32,9 @@ pub fn revoke(cx: Context, token: TokenId) -> Decision {
 /// Requires that the actor may see and revoke the tokens of `bearer`.
 pub fn manages(cx: Context, bearer: &Bearer) -> Result<(), Refusal> {
     match bearer {
-        Bearer::Server(environment) => cx.require(Permission::Administer, Some(&environment.game)),
+        Bearer::Server(environment) | Bearer::Ladders(environment) => {
+            cx.require(Permission::Administer, Some(&environment.game))
+        }
         Bearer::Person(user) if cx.actor == Actor::User(*user) => Ok(()),
         Bearer::Person(_) => cx.require(Permission::Administer, None),
     }

@@ -38,6 +38,9 @@ pub struct Scope {
     pub environment: Arc<Environment>,
 }
 
+/// The holder of a ladders token, with its environment, which is the one in the path.
+pub struct LadderBackend(pub Arc<Environment>);
+
 /// The `{game}` and `{environment}` of a route.
 #[derive(Deserialize)]
 pub struct EnvironmentPath {
@@ -49,11 +52,7 @@ impl Caller {
     /// The environment in the path, if the caller may read its snapshots.
     pub fn environment(&self, id: &EnvironmentId) -> Result<&Arc<Environment>> {
         match self {
-            Self::Server(own) if own.id == *id => Ok(own),
-            Self::Server(own) if own.id.game == id.game => {
-                Err(ApiError::forbidden(format!("this token is for {} only", own.id)))
-            }
-            Self::Server(_) => Err(ApiError::not_found(format!("game {}", id.game))),
+            Self::Server(own) => require_own(&own.id, id).map(|()| own),
             Self::Staff(staff) => Ok(staff.context().environment(id, Permission::Read)?),
         }
     }
@@ -76,34 +75,14 @@ impl FromRequestParts<Arc<Node>> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
-        let mut state = node.writer.state();
-        let bearer = match presented_token(&parts.headers)? {
-            Some(hash) => {
-                let known = state.tokens.get(&hash).map(|token| &token.bearer);
-                // Another node may have issued it a moment ago. A write is decided at the head of
-                // the log anyway, and a poll must not wait for Postgres.
-                if known.is_none_or(|it| matches!(it, Bearer::Person(_)) && parts.method.is_safe())
-                {
-                    state = node.writer.fresh_state().await;
-                }
-                let token = state.tokens.get(&hash);
-                token
-                    .ok_or_else(|| ApiError::unauthenticated("this token is unknown or revoked"))?
-                    .bearer
-                    .clone()
-            }
-            None => {
-                let user = sessions::user(&node.pool, &parts.headers).await?.ok_or_else(|| {
-                    ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
-                })?;
-                state = node.writer.fresh_state().await;
-                Bearer::Person(user)
-            }
-        };
+        let (bearer, state) = identify(parts, node).await?;
         match bearer {
             Bearer::Person(user) => Ok(Self::Staff(Staff { user, state })),
             Bearer::Server(id) => (state.environments.get(&id).cloned().map(Self::Server))
                 .ok_or_else(|| ApiError::not_found(format!("environment {id}"))),
+            Bearer::Ladders(_) => {
+                Err(ApiError::forbidden("a ladders token can only post histograms"))
+            }
         }
     }
 }
@@ -129,6 +108,63 @@ impl FromRequestParts<Arc<Node>> for Scope {
         let Path(path) = Path::<EnvironmentPath>::from_request_parts(parts, node).await?;
         let environment = staff.context().environment(&path.into(), Permission::Read)?.clone();
         Ok(Self { staff, environment })
+    }
+}
+
+impl FromRequestParts<Arc<Node>> for LadderBackend {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let (Bearer::Ladders(own), state) = identify(parts, node).await? else {
+            return Err(ApiError::forbidden("this needs a token with the scope \"ladders\""));
+        };
+        let Path(path) = Path::<EnvironmentPath>::from_request_parts(parts, node).await?;
+        require_own(&own, &path.into())?;
+        let environment = state.environments.get(&own).cloned();
+        environment.map(Self).ok_or_else(|| ApiError::not_found(format!("environment {own}")))
+    }
+}
+
+/// Who the token or the cookie speaks for, and the state to answer them from.
+async fn identify(parts: &Parts, node: &Node) -> Result<(Bearer, Arc<State>)> {
+    let mut state = node.writer.state();
+    let bearer = match presented_token(&parts.headers)? {
+        Some(hash) => {
+            let known = state.tokens.get(&hash).map(|token| &token.bearer);
+            // Another node may have issued it a moment ago. A command is decided at the head of
+            // the log anyway, and a poll must not wait for Postgres.
+            if known.is_none_or(|bearer| match bearer {
+                Bearer::Person(_) => parts.method.is_safe(),
+                Bearer::Server(_) => false,
+                Bearer::Ladders(_) => true,
+            }) {
+                state = node.writer.fresh_state().await;
+            }
+            let token = state.tokens.get(&hash);
+            token
+                .ok_or_else(|| ApiError::unauthenticated("this token is unknown or revoked"))?
+                .bearer
+                .clone()
+        }
+        None => {
+            let user = sessions::user(&node.pool, &parts.headers).await?.ok_or_else(|| {
+                ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
+            })?;
+            state = node.writer.fresh_state().await;
+            Bearer::Person(user)
+        }
+    };
+    Ok((bearer, state))
+}
+
+/// To an environment's token, other games do not exist.
+fn require_own(own: &EnvironmentId, asked: &EnvironmentId) -> Result<()> {
+    if own == asked {
+        Ok(())
+    } else if own.game == asked.game {
+        Err(ApiError::forbidden(format!("this token is for {own} only")))
+    } else {
+        Err(ApiError::not_found(format!("game {}", asked.game)))
     }
 }
 

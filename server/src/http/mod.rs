@@ -11,7 +11,7 @@ mod paging;
 mod problem;
 mod write;
 
-pub use caller::{Caller, EnvironmentPath, Scope, Staff};
+pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff};
 pub use guard::guard;
 pub use input::{Body, Nothing, Params, Path, read, refuse_query};
 pub use paging::Paging;

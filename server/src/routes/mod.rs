@@ -8,13 +8,14 @@ use axum::{Router, middleware};
 
 use crate::http::{ApiError, guard, refuse_query};
 use crate::node::Node;
-use crate::{console, delivery};
+use crate::{console, delivery, public};
 
 mod catalogue;
 mod changes;
 mod games;
 mod health;
 mod imports;
+mod ladders;
 mod log;
 mod people;
 mod schemas;
@@ -31,6 +32,7 @@ pub fn router(node: Arc<Node>) -> Router {
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/assets/{version}/{file}", get(console::asset))
+        .route("/public/{game}/{environment}", get(public::page))
         .fallback(console::page)
         .layer(middleware::from_fn(guard))
         // After the layer, so that a poll pays for no middleware.
@@ -44,6 +46,9 @@ fn with_a_query() -> Router<Arc<Node>> {
     let environment = Router::new()
         .route("/changes", get(changes::list))
         .route("/imports", post(imports::import))
+        .route("/ladders", get(ladders::list))
+        .route("/ladders/{id}", get(ladders::read))
+        .route("/ladders/{id}/histograms", get(ladders::readings))
         .route("/log", get(log::of_environment))
         .route("/manifests", get(catalogue::list))
         .route("/manifests/{kind}/{id}/history", get(catalogue::history))
@@ -67,6 +72,7 @@ fn without_a_query() -> Router<Arc<Node>> {
     let environment = Router::new()
         .route("/", get(games::read_environment))
         .route("/changes", post(changes::open))
+        .route("/ladders/{id}/histograms", post(ladders::post))
         .route("/manifests/{kind}/{id}", get(catalogue::read))
         .route("/releases/{release}", get(catalogue::read_release));
     let change = Router::new()

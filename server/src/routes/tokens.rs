@@ -3,7 +3,7 @@ use axum::http::StatusCode;
 use events::event::Bearer;
 use events::{Command, EnvironmentId, Event, TokenId};
 use manifests::Finding;
-use projections::api::{NewToken, Page, TokenView};
+use projections::api::{NewToken, Page, TokenScope, TokenView};
 use serde_json::Value;
 
 use crate::decisions;
@@ -22,13 +22,17 @@ pub async fn list(staff: Staff, Params(paging): Params<Paging>) -> Result<Json<P
 
 /// Issues a token. Its secret is in this answer and nowhere else.
 pub async fn issue(write: Write) -> Result<(StatusCode, Json<Value>)> {
-    let NewToken { name, game, environment } = write.json()?;
-    let lacks = |field| vec![Finding::missing(field, "a server token needs game and environment")];
+    let NewToken { name, game, environment, scope } = write.json()?;
+    let message = "a server or ladders token needs game and environment";
+    let lacks = |field| vec![Finding::missing(field, message)];
     let bearer = match (game, environment) {
-        (Some(game), Some(name)) => Bearer::Server(EnvironmentId { game, name }),
-        (None, None) => Bearer::Person(write.staff.user),
+        (Some(game), Some(name)) => match scope.unwrap_or(TokenScope::Server) {
+            TokenScope::Server => Bearer::Server(EnvironmentId { game, name }),
+            TokenScope::Ladders => Bearer::Ladders(EnvironmentId { game, name }),
+        },
+        (None, None) if scope.is_none() => Bearer::Person(write.staff.user),
         (Some(_), None) => return Err(lacks("/environment").into()),
-        (None, Some(_)) => return Err(lacks("/game").into()),
+        (None, _) => return Err(lacks("/game").into()),
     };
     let secret = Secret::generate();
     let command = Command::IssueToken { name, bearer, hash: secret.hash() };

@@ -10,6 +10,7 @@ mod clock;
 mod frame;
 mod games;
 mod import;
+mod ladders;
 mod log;
 mod parts;
 mod people;
@@ -54,6 +55,8 @@ fn Console() -> impl IntoView {
                     <Route path=path!("import") view=import::ImportPage />
                     <Route path=path!("catalogue") view=catalogue::CataloguePage />
                     <Route path=path!("catalogue/:kind/:id") view=catalogue::ManifestPage />
+                    <Route path=path!("ladders") view=ladders::LaddersPage />
+                    <Route path=path!("ladders/:ladder") view=ladders::LadderPage />
                     <Route path=path!("changes") view=changes::ChangesPage />
                     <Route path=path!("changes/:change") view=changes::ReviewPage />
                     <Route path=path!("changes/:change/edit") view=scheduling::RevisePage />

@@ -118,6 +118,22 @@ pub fn history(environment: &EnvironmentId, reference: &Ref) -> Call<Page<Manife
     Call::get(path(environment, format!("manifests/{reference}/history")))
 }
 
+pub fn ladders(environment: &EnvironmentId) -> Call<Page<LadderView>> {
+    Call::get(path(environment, "ladders"))
+}
+
+pub fn ladder(environment: &EnvironmentId, id: &Id, season: Option<Id>) -> Call<LadderView> {
+    Call::get(path(environment, format!("ladders/{id}"))).query("season", season)
+}
+
+pub fn readings(
+    environment: &EnvironmentId,
+    ladder: &Id,
+    season: Option<Id>,
+) -> Call<Page<Reading>> {
+    Call::get(path(environment, format!("ladders/{ladder}/histograms"))).query("season", season)
+}
+
 pub fn releases(environment: &EnvironmentId) -> Call<Page<ReleaseView>> {
     Call::get(path(environment, "releases"))
 }

@@ -22,6 +22,7 @@ pub fn Sidebar() -> impl IntoView {
             <p>"Plan"</p>
             {link(Address::Timeline, "Timeline")}
             {link(Address::Catalogue, "Catalogue")}
+            {link(Address::Ladders, "Ladders")}
             <p>"Approve"</p>
             <A href=here.link(&Address::Changes)>"Changes" {open_changes}</A>
             {link(Address::Releases, "Releases")}

@@ -1,9 +1,10 @@
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::{GameView, NewToken};
+use projections::api::{GameView, NewToken, TokenScope};
 
 use super::secret::Secret;
+use super::tokens::holder;
 use crate::ui::api::{self, Submission};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Select};
@@ -16,23 +17,29 @@ pub fn IssueDialog(
 ) -> impl IntoView {
     let (here, staff) = (use_here(), use_staff());
     let name = RwSignal::<String>::default();
-    // An environment, or nothing for a personal token.
+    // An environment, with `LADDERS` before it for that scope, or nothing for a personal token.
+    const LADDERS: &str = "ladders:";
     let likeliest = untrack(|| here.may(Permission::Administer)).then(|| here.id().to_string());
     let bearer = Binding::from(RwSignal::new(likeliest.unwrap_or_default()));
     let submission = Submission::new();
     let issue = move || {
-        let servers = bearer.get.read().parse::<EnvironmentId>().ok();
-        let (game, environment) = servers.map(|it| (it.game, it.name)).unzip();
-        let call = api::issue_token(&NewToken { name: name.get(), game, environment });
+        let chosen = bearer.get.get();
+        let ladders = chosen.strip_prefix(LADDERS);
+        let id = ladders.unwrap_or(&chosen).parse::<EnvironmentId>().ok();
+        let (game, environment) = id.map(|it| (it.game, it.name)).unzip();
+        let scope = ladders.map(|_| TokenScope::Ladders);
+        let call = api::issue_token(&NewToken { name: name.get(), game, environment, scope });
         submission.send(call, move |issued| {
             reveal.run(Secret::token(issued));
             on_close.run(());
         });
     };
     let options = move |GameView { id: game, environments, .. }| {
-        environments.into_iter().map(move |environment| {
+        environments.into_iter().flat_map(move |environment| {
             let id = EnvironmentId { game: game.clone(), name: environment.id };
-            bearer.option(id.to_string(), format!("Game servers of {id}"))
+            [("", TokenScope::Server), (LADDERS, TokenScope::Ladders)].map(|(prefix, scope)| {
+                bearer.option(format!("{prefix}{id}"), format!("{} of {id}", holder(scope)))
+            })
         })
     };
     view! {
@@ -42,7 +49,8 @@ pub fn IssueDialog(
                 <Select
                     label="For"
                     value=bearer
-                    hint="A server token only reads the snapshot. Yours can do all that you can."
+                    hint="Game servers only read the snapshot, and a ladder backend only posts \
+                          histograms. Your own token can do all that you can."
                 >
                     {bearer.option(String::new(), "My own scripts".into())}
                     {move || staff.administered().into_iter().flat_map(options).collect_view()}

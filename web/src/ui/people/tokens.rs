@@ -1,6 +1,6 @@
 use events::Actor;
 use leptos::prelude::*;
-use projections::api::TokenView;
+use projections::api::{TokenScope, TokenView};
 
 use super::issue::IssueDialog;
 use super::secret::Secret;
@@ -14,9 +14,12 @@ pub fn Tokens(reveal: Callback<Option<Secret>>) -> impl IntoView {
     let staff = use_staff();
     let (issuing, revoking) = (RwSignal::new(false), RwSignal::<Option<TokenView>>::new(None));
     let row = move |token: TokenView| {
-        let TokenView { name, game, environment, user, issued_by, issued_at, .. } = token.clone();
-        let bearer = move || match (&game, &environment) {
-            (Some(game), Some(environment)) => format!("Game servers of {game}/{environment}"),
+        let TokenView { name, game, environment, scope, user, issued_by, issued_at, .. } =
+            token.clone();
+        let bearer = move || match (scope, &game, &environment) {
+            (Some(scope), Some(game), Some(environment)) => {
+                format!("{} of {game}/{environment}", holder(scope))
+            }
             _ => user.map(|user| staff.name(Actor::User(user))).unwrap_or_default(),
         };
         let revoke = move |_| revoking.set(Some(token.clone()));
@@ -45,6 +48,14 @@ pub fn Tokens(reveal: Callback<Option<Secret>>) -> impl IntoView {
             <IssueDialog reveal on_close=move || issuing.set(false) />
         </Show>
         {move || revoking.get().map(revoke)}
+    }
+}
+
+/// Who uses a token of this scope.
+pub(super) fn holder(scope: TokenScope) -> &'static str {
+    match scope {
+        TokenScope::Server => "Game servers",
+        TokenScope::Ladders => "Ladder backend",
     }
 }
 

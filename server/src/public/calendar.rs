@@ -1,0 +1,84 @@
+//! What is on and what is coming, as far as players care.
+
+use std::collections::BTreeMap;
+
+use chrono::{NaiveDateTime, TimeDelta};
+use manifests::time::Span;
+use manifests::{Airing, Extent, Kind, Manifest, Reach};
+
+use super::sight::{Sight, reach};
+
+/// The shop, challenges, modes and configuration would drown these.
+const KINDS: [Kind; 8] = [
+    Kind::Season,
+    Kind::BattlePass,
+    Kind::Event,
+    Kind::Theme,
+    Kind::SignatureMode,
+    Kind::Dlc,
+    Kind::TieIn,
+    Kind::CharityDrive,
+];
+
+const AHEAD: TimeDelta = TimeDelta::days(90);
+
+/// Of those that are on, and of those to come.
+const MOST_ENTRIES: usize = 40;
+
+/// One manifest's running or next window.
+pub struct Entry<'a> {
+    pub manifest: &'a Manifest,
+    pub extent: Extent,
+    /// Whether it has a later window in sight.
+    pub repeats: bool,
+    /// Whether some players do not get it.
+    pub is_limited: bool,
+}
+
+/// What is on, ending soonest first, and what is to come, starting soonest first.
+pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
+    let Sight { catalogue, now } = sight;
+    let span = Span { from: now, to: now + AHEAD };
+    let is_listed = |it: &Manifest| KINDS.contains(&it.kind());
+    let sources = catalogue.manifests().filter(|it| is_listed(it) || it.kind() == Kind::Rotation);
+    let mut airings: Vec<_> = (sources.filter(|source| sight.shows(source)))
+        .flat_map(|source| catalogue.airings_from(source, span))
+        .filter(|it| is_listed(it.manifest) && sight.shows(it.manifest))
+        .filter(|it| span.overlaps(it.window.extent.start, it.window.extent.end))
+        .collect();
+    airings.sort_by_key(|airing| airing.window.extent.start);
+
+    let mut entries = BTreeMap::new();
+    for Airing { manifest, rotation, window } in airings {
+        let is_limited = rotation.into_iter().chain([manifest]).any(|it| reach(it) == Reach::Some);
+        let first = Entry { manifest, extent: window.extent, repeats: false, is_limited };
+        entries
+            .entry(&manifest.reference)
+            .and_modify(|it: &mut Entry| it.repeats = true)
+            .or_insert(first);
+    }
+    let (mut on, mut coming): (Vec<_>, Vec<_>) =
+        entries.into_values().partition(|it| it.extent.start <= now);
+    on.sort_by_key(|it| it.extent.end.unwrap_or(Span::ALWAYS.to));
+    coming.sort_by_key(|it| it.extent.start);
+    [on, coming].map(|entries| entries.into_iter().take(MOST_ENTRIES).collect())
+}
+
+impl Entry<'_> {
+    /// "12 Mar 2027, 18:00 to 19:00 UTC".
+    pub fn when(&self) -> String {
+        let Extent { start, end, local_start, local_end } = self.extent;
+        let (start, end, zone) = match local_start {
+            Some(start) => (start.0, local_end.map(|end| end.0), "your local time"),
+            None => (start.naive_utc(), end.map(|end| end.naive_utc()), "UTC"),
+        };
+        let in_full = |civil: NaiveDateTime| civil.format("%-d %b %Y, %H:%M");
+        match end {
+            None => format!("From {} {zone}", in_full(start)),
+            Some(end) if end.date() == start.date() => {
+                format!("{} to {} {zone}", in_full(start), end.format("%H:%M"))
+            }
+            Some(end) => format!("{} to {} {zone}", in_full(start), in_full(end)),
+        }
+    }
+}

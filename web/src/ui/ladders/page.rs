@@ -1,0 +1,93 @@
+use leptos::prelude::*;
+use manifests::kinds::Ladder;
+use manifests::{Id, Kind};
+use projections::api::{LadderView, ManifestView, Reading};
+use projections::ladders::chart::Distribution;
+use projections::ladders::words;
+
+use super::charts::{HistogramChart, MovementChart};
+use super::posting::HowToPost;
+use super::ranks::RankTable;
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::Time;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Card, Heading, Loaded, keyed_by_param, query};
+
+#[component]
+pub fn LadderPage() -> impl IntoView {
+    let here = use_here();
+    keyed_by_param(&["ladder"], move |id: Id| {
+        let (season, set_season) = query::<Id>("season");
+        let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
+        let remote = Remote::new(move || {
+            let ladder = api::ladder(&here.id(), &id, season.get());
+            let readings = api::readings(&here.id(), &id, season.get()).all();
+            async move { Ok((ladder.await?, readings.await?)) }
+        });
+        let page = move |(ladder, newest_first): (LadderView, Vec<Reading>)| {
+            let (shown, name) = (ladder.season.clone(), ladder.manifest.name.clone());
+            let has_seasons = shown.is_some();
+            let options = move || {
+                let option = |ManifestView { reference, manifest, .. }| {
+                    let (id, name) = (reference.id.to_string(), manifest.name.clone());
+                    let chosen = shown.as_ref() == Some(&reference.id);
+                    view! { <option value=id prop:selected=chosen>{name}</option> }
+                };
+                seasons.get().into_iter().flatten().map(option).collect_view()
+            };
+            let choose = move |event| set_season.set(event_target_value(&event).parse().ok());
+            let picker = has_seasons
+                .then(|| view! { <select aria-label="Season" on:change=choose>{options}</select> });
+            let manifest = here.link(&Address::Manifest(ladder.manifest.reference.clone()));
+            let readings: Vec<_> = newest_first.into_iter().rev().collect();
+            view! {
+                <Heading title=name>{picker} <a class="button" href=manifest>"Manifest"</a></Heading>
+                <Statistics view=ladder readings />
+            }
+        };
+        view! { <Loaded remote children=page /> }
+    })
+}
+
+/// `readings` go oldest first.
+#[component]
+fn Statistics(view: LadderView, readings: Vec<Reading>) -> impl IntoView {
+    let LadderView { manifest, season, rewards, .. } = view;
+    let ladder: &Ladder = manifest.spec_as()?;
+    let distribution = match readings.last() {
+        None => view! { <HowToPost ladder=manifest.reference.id.clone() season /> }.into_any(),
+        Some(latest) => {
+            let chart = Distribution::of(ladder, &latest.buckets);
+            view! {
+                <section class="card">
+                    <header>
+                        <h2>"Players by rating"</h2>
+                        <p class="muted">
+                            {words::players(latest.players)} " · " <Time at=latest.taken_at />
+                        </p>
+                    </header>
+                    <HistogramChart chart />
+                </section>
+            }
+            .into_any()
+        }
+    };
+    let movement = (readings.len() > 1).then(|| {
+        let readings = readings.clone();
+        view! { <Card title="Shares over the season"><MovementChart readings /></Card> }
+    });
+    let mut rules = words::rules(ladder);
+    if rules.is_empty() {
+        rules.push("Ratings do not decay, and are not reset between seasons.".into());
+    }
+    let rules = rules.into_iter().map(|rule| view! { <p>{rule}</p> }).collect_view();
+    let min_ratings: Vec<_> =
+        ladder.ranks.iter().map(|it| (it.id.clone(), it.min_rating)).collect();
+    Some(view! {
+        {distribution}
+        <Card title="Ranks"><RankTable ranks=min_ratings rewards readings /></Card>
+        {movement}
+        <Card title="Decay and reset">{rules}</Card>
+    })
+}
