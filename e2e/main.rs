@@ -14,4 +14,5 @@ mod lifecycle;
 mod log;
 mod people;
 mod public_page;
+mod rules;
 mod support;

@@ -1,21 +1,31 @@
 //! Polls an environment's snapshot from a game server, and trusts it only once it is verified.
 //!
 //! ```no_run
-//! # fn main() -> Result<(), almanac_client::Error> {
-//! use almanac_client::{Client, TrustedKey};
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! use almanac_client::rules::PassProgress;
+//! use almanac_client::{Client, Target, TrustedKey, Viewpoint};
 //!
 //! // From "snapshot" in GET /v1/keys. Ship it with the game server; do not fetch it at run time.
 //! let key = TrustedKey::new("3f9a71c2", "O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=")?;
-//! let mut client = Client::new("http://127.0.0.1:8080", "vanguard", "prod", "<token>", vec![key]);
+//! let viewpoint = Viewpoint { target: Some(Target::DedicatedServer), ..Viewpoint::default() };
+//! let mut client = Client::new("http://127.0.0.1:8080", "vanguard", "prod", "<token>", vec![key])
+//!     .with_viewpoint(viewpoint);
 //! println!("{:?}", client.poll()?.live.active);
+//!
+//! let progress = client.ask(&PassProgress { pass: "season-01".parse()?, xp: 3500, premium: true })?;
+//! println!("tier {}", progress.tier);
 //! # Ok(())
 //! # }
 //! ```
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+pub use manifests::kinds::{LocalPlayKind, PlatformClass};
+use manifests::rules::{Question, RuleError, SnapshotAt};
 use manifests::snapshot::{FORMAT, SIGNATURE_HEADER};
 pub use manifests::snapshot::{Live, Snapshot};
+pub use manifests::time::Instant;
+pub use manifests::{Id, Target, Viewpoint, rules};
 use ureq::http::StatusCode;
 
 mod signature;
@@ -39,6 +49,12 @@ pub enum Error {
     Misdirected { expected: String, found: String },
     #[error("the snapshot is older than the one already held")]
     Stale,
+    #[error("no snapshot is held yet; poll first")]
+    NoSnapshot,
+    #[error("the snapshot covers {from} to {horizon}, and not {at}")]
+    NotCovered { at: Instant, from: Instant, horizon: Instant },
+    #[error(transparent)]
+    Rule(#[from] RuleError),
 }
 
 pub struct Client {
@@ -47,6 +63,7 @@ pub struct Client {
     authorization: String,
     /// `game/environment`.
     expected: String,
+    viewpoint: Viewpoint,
     keys: Vec<TrustedKey>,
     held: Option<(Snapshot, String)>,
 }
@@ -69,9 +86,33 @@ impl Client {
             url: format!("{url}/v1/games/{game}/environments/{environment}/snapshot"),
             authorization: format!("Bearer {token}"),
             expected: format!("{game}/{environment}"),
+            viewpoint: Viewpoint::default(),
             keys,
             held: None,
         }
+    }
+
+    /// Polls for one platform, region or build target. A snapshot already held is dropped.
+    #[must_use]
+    pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, held: None, ..self }
+    }
+
+    /// Answers a rule for this instant from the snapshot that is held, with no request.
+    pub fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Error> {
+        let valid_from = self.snapshot().ok_or(Error::NoSnapshot)?.valid_from;
+        // This machine's clock may be a little behind Almanac's.
+        self.ask_at(question, valid_from.max(SystemTime::now().into()))
+    }
+
+    /// Answers a rule for any instant from the snapshot's `validFrom` to its `horizon`.
+    pub fn ask_at<Q: Question>(&self, question: &Q, at: Instant) -> Result<Q::Answer, Error> {
+        let snapshot = self.snapshot().ok_or(Error::NoSnapshot)?;
+        let (from, horizon) = (snapshot.valid_from, snapshot.horizon);
+        if !(from..horizon).contains(&at) {
+            return Err(Error::NotCovered { at, from, horizon });
+        }
+        Ok(question.answer(&SnapshotAt(snapshot, at))?)
     }
 
     /// The last snapshot that was verified. A failed poll leaves it in place.
@@ -83,7 +124,8 @@ impl Client {
     pub fn poll(&mut self) -> Result<&Snapshot, Error> {
         const LARGEST: u64 = 256 << 20;
         let unreachable = |error: ureq::Error| Error::Unreachable(error.into());
-        let mut request = self.agent.get(&self.url).header("authorization", &self.authorization);
+        let request = self.agent.get(&self.url).query_pairs(self.viewpoint.parameters());
+        let mut request = request.header("authorization", &self.authorization);
         if let Some((_, etag)) = &self.held {
             request = request.header("if-none-match", etag);
         }
@@ -101,7 +143,7 @@ impl Client {
         })
     }
 
-    /// One key signs for every environment and every time, so a good signature is not enough.
+    /// One key signs for every environment, audience and time, so a good signature is not enough.
     fn verified(&self, body: &[u8], signatures: &str) -> Result<Snapshot, Error> {
         if !self.keys.iter().any(|key| key.signed(body, signatures)) {
             return Err(Error::Unsigned);
@@ -114,6 +156,11 @@ impl Client {
         let found = format!("{}/{}", snapshot.game, snapshot.environment);
         if found != self.expected {
             return Err(Error::Misdirected { expected: self.expected.clone(), found });
+        }
+        if snapshot.audience != self.viewpoint {
+            let [expected, found] =
+                [&self.viewpoint, &snapshot.audience].map(|it| format!("{found} for {it}"));
+            return Err(Error::Misdirected { expected, found });
         }
         let order = |it: &Snapshot| (it.epoch, it.log_position, it.valid_from);
         if self.snapshot().is_some_and(|held| order(&snapshot) < order(held)) {
@@ -158,6 +205,18 @@ mod tests {
     fn unknown_kinds_fields_and_keys_are_passed_over() {
         let (body, signatures) = signed("prod", 5);
         assert!(client().verified(&body, &signatures).unwrap().live.active.contains("quest/a"));
+    }
+
+    #[test]
+    fn a_snapshot_for_another_audience_is_refused() {
+        let cabinet = Viewpoint { target: Some(Target::ArcadeCabinet), ..Viewpoint::default() };
+        let (body, signatures) = signed("prod", 5);
+        let refusal = client().with_viewpoint(cabinet).verified(&body, &signatures).unwrap_err();
+        assert_eq!(
+            refusal.to_string(),
+            "expected a snapshot of vanguard/prod for target ArcadeCabinet, found one of \
+             vanguard/prod for everyone"
+        );
     }
 
     #[test]

@@ -6,3 +6,4 @@ mod first_run;
 mod importing;
 mod ladders;
 mod publishing;
+mod rules;

@@ -39,6 +39,28 @@ pub struct Viewpoint {
     pub target: Option<Target>,
 }
 
+impl Viewpoint {
+    /// The query of a poll for it.
+    pub fn parameters(&self) -> Vec<(&'static str, String)> {
+        let named = [
+            ("platform", self.platform.as_ref().map(Id::to_string)),
+            ("region", self.region.as_ref().map(Id::to_string)),
+            ("target", self.target.as_ref().map(Target::to_string)),
+        ];
+        named.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
+impl fmt::Display for Viewpoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = self.parameters().into_iter().map(|(name, value)| format!("{name} {value}"));
+        match listed(parts, "and").as_str() {
+            "" => f.write_str("everyone"),
+            parts => f.write_str(parts),
+        }
+    }
+}
+
 /// How many of those whom a poll describes are in an audience. Two audiences together reach as
 /// few as the narrower.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

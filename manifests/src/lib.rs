@@ -18,6 +18,7 @@ mod manifest;
 mod money;
 #[cfg(feature = "authoring")]
 pub mod read;
+pub mod rules;
 #[cfg(feature = "authoring")]
 pub mod sample;
 pub mod schedule;

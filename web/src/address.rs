@@ -26,6 +26,7 @@ pub enum Address {
     Servers,
     /// What game servers would get if this change were published.
     ServersWith(ChangeId),
+    Rules,
     Log,
     People,
     Games,
@@ -52,6 +53,7 @@ impl Address {
             Self::Releases => "releases".into(),
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),
+            Self::Rules => "rules".into(),
             Self::Log => "log".into(),
             Self::People => "people".into(),
             Self::Games => "games".into(),

@@ -6,6 +6,7 @@
 pub mod address;
 pub mod changes;
 pub mod problem;
+pub mod rules;
 pub mod scheduling;
 pub mod time;
 pub mod timeline;

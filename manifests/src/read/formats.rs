@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::{did_you_mean, nearest};
+use crate::rules::Seed;
 use crate::schedule::{Crontab, Rule, Zone};
 use crate::text::quoted;
 use crate::time::{Civil, Duration, Moment, MonthDay, ZoneName, tzdb};
@@ -25,6 +26,7 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
     ("language", language),
     ("month-day", parses::<MonthDay>),
     ("rrule", parses::<Rule>),
+    ("seed", parses::<Seed>),
     ("sha256", parses::<Digest>),
     ("zone", |text| zone(text).map(drop)),
     ("zone-name", |text| zone_name(text).map(drop)),

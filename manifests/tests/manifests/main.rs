@@ -2,6 +2,7 @@
 
 mod checks;
 mod reading;
+mod rules;
 mod sample;
 mod schedules;
 mod support;

@@ -3,5 +3,6 @@
 mod audiences;
 mod properties;
 mod replay;
+mod rules;
 mod snapshots;
 mod support;

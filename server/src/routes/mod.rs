@@ -18,6 +18,7 @@ mod imports;
 mod ladders;
 mod log;
 mod people;
+mod rules;
 mod schemas;
 mod session;
 mod timeline;
@@ -53,6 +54,7 @@ fn with_a_query() -> Router<Arc<Node>> {
         .route("/manifests", get(catalogue::list))
         .route("/manifests/{kind}/{id}/history", get(catalogue::history))
         .route("/releases", get(catalogue::list_releases))
+        .route("/rules/{rule}", get(rules::evaluate))
         .route("/timeline", get(timeline::list))
         .route("/zone-updates", get(timeline::zone_updates));
     Router::new()

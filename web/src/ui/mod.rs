@@ -15,6 +15,7 @@ mod log;
 mod parts;
 mod people;
 mod releases;
+mod rules;
 mod scheduling;
 mod servers;
 mod session;
@@ -62,6 +63,7 @@ fn Console() -> impl IntoView {
                     <Route path=path!("changes/:change/edit") view=scheduling::RevisePage />
                     <Route path=path!("releases") view=releases::ReleasesPage />
                     <Route path=path!("servers") view=servers::ServersPage />
+                    <Route path=path!("rules") view=rules::RulesPage />
                     <Route path=path!("log") view=log::LogPage />
                     <Route path=path!("people") view=people::PeoplePage />
                     <Route path=path!("games") view=games::GamesPage />

@@ -52,6 +52,11 @@ impl<T> Call<T> {
         self
     }
 
+    pub(super) fn queries(mut self, pairs: &[(&'static str, String)]) -> Self {
+        self.request.query.extend_from_slice(pairs);
+        self
+    }
+
     pub(super) fn header(mut self, name: &'static str, value: String) -> Self {
         self.request.headers.push((name, value));
         self

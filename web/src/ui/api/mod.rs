@@ -9,8 +9,9 @@ use std::fmt::Display;
 
 pub use call::Call;
 use events::{ChangeId, EnvironmentId, ExportLine, TokenId, UserId};
+use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
-use manifests::{Digest, Id, Kind, Ref};
+use manifests::{Digest, Id, Kind, Ref, Viewpoint};
 use projections::api::*;
 pub use remote::{Remote, Writes};
 use serde::de::IgnoredAny;
@@ -141,14 +142,25 @@ pub fn releases(environment: &EnvironmentId) -> Call<Page<ReleaseView>> {
 /// As plain JSON, so that the page can show all of it, whatever fields it has gained.
 pub fn snapshot(
     environment: &EnvironmentId,
+    viewpoint: &Viewpoint,
     at: Option<Instant>,
     as_of: Option<Instant>,
     change: Option<ChangeId>,
 ) -> Call<Value> {
     Call::get(path(environment, "snapshot"))
+        .queries(&viewpoint.parameters())
         .query("at", at.map(Moment))
         .query("asOf", as_of.map(Moment))
         .query("change", change)
+}
+
+pub fn rule(
+    environment: &EnvironmentId,
+    rule: Rule,
+    query: &[(&'static str, String)],
+    at: Option<Moment>,
+) -> Call<Value> {
+    Call::get(path(environment, format!("rules/{rule}"))).queries(query).query("at", at)
 }
 
 pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {

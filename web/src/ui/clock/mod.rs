@@ -1,5 +1,6 @@
 //! The present moment, and the zone that the user reads times in.
 
+mod in_url;
 mod intl;
 mod time;
 mod zone_options;
@@ -7,6 +8,7 @@ mod zone_options;
 use std::time::Duration;
 
 use chrono::NaiveDate;
+pub use in_url::moment_in_url;
 use leptos::prelude::*;
 use manifests::time::{Instant, ZoneName};
 pub use time::{Ago, Time};

@@ -29,6 +29,7 @@ pub fn Sidebar() -> impl IntoView {
             <p>"Audit"</p>
             {link(Address::Log, "Log")}
             {link(Address::Servers, "Game servers")}
+            {link(Address::Rules, "Rules")}
             <p>"Admin"</p>
             {link(Address::People, "People and tokens")}
             <Show when=administers>{link(Address::Games, "Games")}</Show>

@@ -3,6 +3,7 @@
 mod badge;
 mod card;
 mod copyable;
+mod curl;
 mod dialog;
 mod empty;
 mod fields;
@@ -16,6 +17,7 @@ mod url;
 pub use badge::{Badge, Tone};
 pub use card::Card;
 pub use copyable::Copyable;
+pub use curl::CurlCommand;
 pub use dialog::{Dialog, DialogButtons};
 pub use empty::{Empty, NotFound};
 pub use fields::{Binding, Field, Input, Select, TextArea};

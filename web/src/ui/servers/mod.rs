@@ -1,5 +1,6 @@
 //! What game servers are told.
 
+mod audience;
 mod page;
 mod snapshot;
 

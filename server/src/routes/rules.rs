@@ -1,0 +1,82 @@
+//! The game rules, for servers that would rather ask than work them out from a snapshot.
+
+use axum::Json;
+use axum::extract::RawQuery;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use chrono::Utc;
+use manifests::json;
+use manifests::rules::{self, CatalogueAt, Question, Rule, RuleError};
+use manifests::time::Moment;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::http::{ApiError, Caller, EnvironmentPath, Params, Path, Result};
+
+#[derive(Deserialize)]
+pub struct RulePath {
+    rule: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct When {
+    at: Option<Moment>,
+}
+
+/// Evaluates a rule on what is revealed now, or for staff, at the instant `at`.
+pub async fn evaluate(
+    caller: Caller,
+    Path(path): Path<EnvironmentPath>,
+    Path(RulePath { rule }): Path<RulePath>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let environment = caller.environment(&path.into())?;
+    let rule = rule.parse::<Rule>().map_err(|why| not_found(&why))?;
+    let pairs = query.as_deref().unwrap_or_default().split('&');
+    let (when, own): (Vec<_>, Vec<_>) =
+        pairs.partition(|pair| pair.split('=').next() == Some("at"));
+    if !when.is_empty() && matches!(caller, Caller::Server(_)) {
+        return Err(ApiError::forbidden("at is for staff, not for a server token"));
+    }
+    let When { at } = Params::parse(Some(&when.join("&")))?;
+    let answer = match rule {
+        Rule::PassProgress => answer::<rules::PassProgress>,
+        Rule::RankDecay => answer::<rules::RankDecay>,
+        Rule::Rank => answer::<rules::Rank>,
+        Rule::MatchFairness => answer::<rules::MatchFairness>,
+        Rule::QuickPlay => answer::<rules::QuickPlay>,
+        Rule::ModeGate => answer::<rules::ModeGate>,
+        Rule::ModeTransition => answer::<rules::ModeTransition>,
+        Rule::LocalPlay => answer::<rules::LocalPlay>,
+    };
+    answer(
+        &own.join("&"),
+        &CatalogueAt(&environment.catalogue, at.map_or_else(Utc::now, |at| at.0)),
+    )
+}
+
+fn answer<Q>(query: &str, shelf: &CatalogueAt) -> Result<Response>
+where
+    Q: Question + DeserializeOwned + JsonSchema + 'static,
+{
+    Ok(Json(Params::<Q>::parse(Some(query))?.answer(shelf)?).into_response())
+}
+
+fn not_found(why: &impl ToString) -> ApiError {
+    ApiError::new(StatusCode::NOT_FOUND, "not-found", why.to_string())
+}
+
+impl From<RuleError> for ApiError {
+    fn from(error: RuleError) -> Self {
+        match error {
+            RuleError::NotFound(_) => not_found(&error),
+            RuleError::BadParameter { parameter, why } => {
+                Self::invalid(&json::pointer("", parameter), why.0)
+            }
+            RuleError::Unreadable { .. } => {
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", error.to_string())
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+use manifests::kinds::{Ladder, OfKind};
+use manifests::rules::Rule;
+use manifests::time::Instant;
+use manifests::{Catalogue, Kind, Manifest, Target};
+
+use crate::changes::sentence;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Parameter {
+    /// The same in the page's address as in the rule's.
+    pub name: &'static str,
+    pub label: &'static str,
+    pub control: Control,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Control {
+    /// With the value that it starts at.
+    Number(&'static str),
+    /// Values with their labels.
+    OneOf(&'static [(&'static str, &'static str)]),
+    Manifest(Kind),
+    ManifestOrNone(Kind),
+    /// Of the chosen ladder.
+    Rank,
+    Target,
+}
+
+const fn parameter(name: &'static str, label: &'static str, control: Control) -> Parameter {
+    Parameter { name, label, control }
+}
+
+const LADDER: Parameter = parameter("ladder", "Ladder", Control::Manifest(Kind::Ladder));
+
+pub fn parameters(rule: Rule) -> Vec<Parameter> {
+    use Control::{Manifest, ManifestOrNone, Number, OneOf};
+    let mode = parameter("mode", "Mode", Manifest(Kind::Mode));
+    let rating = parameter("rating", "Rating", Number("1500"));
+    let target = parameter("target", "Target", Control::Target);
+    match rule {
+        Rule::PassProgress => vec![
+            parameter("pass", "Battle pass", Manifest(Kind::BattlePass)),
+            parameter("xp", "XP", Number("3500")),
+            parameter("premium", "Track", OneOf(&[("false", "Free"), ("true", "Premium")])),
+        ],
+        Rule::RankDecay => vec![
+            LADDER,
+            parameter("rank", "Rank", Control::Rank),
+            parameter("idleDays", "Idle days", Number("14")),
+        ],
+        Rule::Rank => {
+            vec![LADDER, rating, parameter("season", "Rewards of", ManifestOrNone(Kind::Season))]
+        }
+        Rule::MatchFairness => vec![
+            LADDER,
+            rating,
+            parameter("rd", "Deviation", Number("100")),
+            parameter("opponentRating", "Opponent’s rating", Number("1550")),
+            parameter("opponentRd", "Opponent’s deviation", Number("100")),
+        ],
+        Rule::QuickPlay => vec![
+            parameter("playlist", "Playlist", Manifest(Kind::Playlist)),
+            parameter("seed", "Seed", Number("0")),
+        ],
+        Rule::ModeGate => vec![mode, target],
+        Rule::ModeTransition => vec![
+            parameter("from", "From", ManifestOrNone(Kind::Mode)),
+            parameter("to", "To", Manifest(Kind::Mode)),
+            target,
+        ],
+        Rule::LocalPlay => {
+            let kinds = &[("splitScreen", "Split screen"), ("hotSeat", "Hot seat"), ("lan", "LAN")];
+            let classes = &[("console", "Console"), ("pc", "PC")];
+            vec![
+                mode,
+                parameter("kind", "Kind", OneOf(kinds)),
+                parameter("players", "Players", Number("2")),
+                parameter("platformClass", "Platform class", OneOf(classes)),
+                parameter("backend", "Backend", OneOf(&[("true", "Up"), ("false", "Down")])),
+            ]
+        }
+    }
+}
+
+/// What the form holds: what the address gives, and a first choice for the rest.
+pub struct Trial<'a> {
+    pub catalogue: &'a Catalogue,
+    pub at: Instant,
+    pub given: &'a dyn Fn(&str) -> Option<String>,
+}
+
+impl Trial<'_> {
+    /// The values to pick from, with their labels.
+    pub fn options(&self, parameter: Parameter) -> Vec<(String, String)> {
+        let unlabelled = |value: String| (value.clone(), value);
+        match parameter.control {
+            Control::Number(_) => Vec::new(),
+            Control::OneOf(options) => {
+                options.iter().map(|&(value, label)| (value.into(), label.into())).collect()
+            }
+            Control::Manifest(kind) => self.manifests(kind),
+            Control::ManifestOrNone(kind) => {
+                [vec![(String::new(), "None".into())], self.manifests(kind)].concat()
+            }
+            Control::Rank => {
+                let ranks = self.ladder().into_iter().flat_map(|ladder| &ladder.ranks);
+                ranks.map(|rank| unlabelled(rank.id.to_string())).collect()
+            }
+            Control::Target => Target::ALL.map(|target| unlabelled(target.to_string())).into(),
+        }
+    }
+
+    /// A choice that is not on offer, such as another ladder's rank, gives way to the first.
+    pub fn value(&self, parameter: Parameter) -> String {
+        let given = (self.given)(parameter.name);
+        if let Control::Number(first) = parameter.control {
+            return given.unwrap_or_else(|| first.into());
+        }
+        let options = self.options(parameter);
+        let chosen = options.iter().find(|(value, _)| Some(value) == given.as_ref());
+        chosen.or(options.first()).map(|(value, _)| value.clone()).unwrap_or_default()
+    }
+
+    /// The rule's query, or what is lacking for one.
+    pub fn query(&self, rule: Rule) -> Result<Vec<(&'static str, String)>, String> {
+        let pairs = parameters(rule).into_iter().filter_map(|parameter| {
+            match (self.value(parameter), parameter.control) {
+                (value, _) if !value.is_empty() => Some(Ok((parameter.name, value))),
+                (_, Control::ManifestOrNone(_)) => None,
+                (_, Control::Manifest(kind)) => Some(Err(sentence(&format!(
+                    "no {} is published in this environment",
+                    kind.label().to_lowercase()
+                )))),
+                _ => Some(Err(format!("Fill in “{}”.", parameter.label))),
+            }
+        });
+        pairs.collect()
+    }
+
+    fn ladder(&self) -> Option<&Ladder> {
+        self.catalogue.get(&Ladder::reference(&self.value(LADDER).parse().ok()?))?.spec_as()
+    }
+
+    /// The embargoed come last and say so, since a rule answers as if they did not exist.
+    fn manifests(&self, kind: Kind) -> Vec<(String, String)> {
+        let mut all: Vec<_> = self.catalogue.manifests().filter(|it| it.kind() == kind).collect();
+        all.sort_by_key(|manifest| !manifest.is_revealed(self.at));
+        let option = |manifest: &Manifest| {
+            let note = if manifest.is_revealed(self.at) { "" } else { " (embargoed)" };
+            (manifest.reference.id.to_string(), format!("{}{note}", manifest.name))
+        };
+        all.into_iter().map(option).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use manifests::Edit;
+    use serde_json::json;
+
+    use super::*;
+
+    fn query(rule: Rule, given: &[(&str, &str)]) -> Result<String, String> {
+        let ladder = |id, rank, reveal_at: Option<&str>| {
+            let spec = json!({ "ranks": [{ "id": rank, "minRating": 0 }] });
+            let json = json!({ "kind": "ladder", "id": id, "name": id, "revealAt": reveal_at, "spec": spec });
+            Manifest::from_json(json).unwrap()
+        };
+        let put =
+            vec![ladder("a", "Iron", Some("2090-01-01T00:00:00Z")), ladder("b", "Gold", None)];
+        let catalogue = Catalogue::default().edited(&Edit { put, ..Edit::default() });
+        let given = |name: &str| given.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
+        let pairs =
+            Trial { catalogue: &catalogue, at: Instant::default(), given: &given }.query(rule)?;
+        Ok(pairs.iter().map(|(name, value)| format!("{name}={value} ")).collect())
+    }
+
+    #[test]
+    fn the_form_starts_at_what_is_revealed_and_keeps_a_rank_to_its_ladder() {
+        assert_eq!(query(Rule::Rank, &[]).unwrap(), "ladder=b rating=1500 ");
+        let switched = query(Rule::RankDecay, &[("ladder", "a"), ("rank", "Gold")]);
+        assert_eq!(switched.unwrap(), "ladder=a rank=Iron idleDays=14 ");
+    }
+
+    #[test]
+    fn a_form_that_cannot_be_sent_says_what_it_lacks() {
+        assert_eq!(query(Rule::Rank, &[("rating", "")]).unwrap_err(), "Fill in “Rating”.");
+        let lacking = query(Rule::QuickPlay, &[]).unwrap_err();
+        assert_eq!(lacking, "No playlist is published in this environment.");
+    }
+}

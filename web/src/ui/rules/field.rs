@@ -1,0 +1,25 @@
+use leptos::prelude::*;
+
+use super::page::Inputs;
+use crate::rules::{Control, Parameter};
+use crate::ui::parts::{Binding, Input, Select, query};
+
+#[component]
+pub(super) fn ParameterField(parameter: Parameter, inputs: Inputs) -> impl IntoView {
+    let Parameter { name, label, control } = parameter;
+    let (_, set) = query::<String>(name);
+    let current = Memo::new(move |_| inputs.with(|trial| trial.value(parameter)));
+    let value = Binding::new(move || current.get(), move |text| set.set(Some(text)));
+    if let Control::Number(_) = control {
+        return view! { <Input label kind="number" value /> }.into_any();
+    }
+    let options = Memo::new(move |_| inputs.with(|trial| trial.options(parameter)));
+    view! {
+        <Select label value>
+            <For each=move || options.get() key=Clone::clone let:option>
+                {value.option(option.0, option.1)}
+            </For>
+        </Select>
+    }
+    .into_any()
+}

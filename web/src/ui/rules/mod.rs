@@ -1,0 +1,7 @@
+//! Trying the game rules.
+
+mod answer;
+mod field;
+mod page;
+
+pub use page::RulesPage;

@@ -1,0 +1,91 @@
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use leptos_router::params::ParamsMap;
+use manifests::rules::Rule;
+use manifests::time::Moment;
+use manifests::{Catalogue, Edit};
+
+use super::answer::Answer;
+use super::field::ParameterField;
+use crate::rules::{Trial, parameters, title};
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::{moment_in_url, now, use_clock};
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query};
+
+#[component]
+pub fn RulesPage() -> impl IntoView {
+    let here = use_here();
+    let remote = Remote::new(move || {
+        let published = api::manifests(&here.id(), None).all();
+        async {
+            let put = published.await?.into_iter().map(|view| view.manifest).collect();
+            Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))
+        }
+    });
+    view! {
+        <Heading title="Rules" />
+        <Ready remote let:catalogue><Bench catalogue /></Ready>
+    }
+}
+
+/// What the form is filled from. Whatever reads it is worked out again when the address changes.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs {
+    catalogue: Signal<Catalogue>,
+    at: Memo<Option<Moment>>,
+    address: Memo<ParamsMap>,
+}
+
+impl Inputs {
+    pub(super) fn with<T>(self, look: impl FnOnce(Trial) -> T) -> T {
+        let (catalogue, address) = (self.catalogue.get(), self.address.get());
+        let at = self.at.get().map_or_else(now, |Moment(at)| at);
+        look(Trial { catalogue: &catalogue, at, given: &|name| address.get(name) })
+    }
+}
+
+#[component]
+fn Bench(catalogue: Signal<Catalogue>) -> impl IntoView {
+    let clock = use_clock();
+    let (at, at_field) = moment_in_url("at");
+    let inputs = Inputs { catalogue, at, address: use_query_map() };
+    let (chosen, choose) = query::<Rule>("rule");
+    let rule = Memo::new(move |_| chosen.get().unwrap_or(Rule::PassProgress));
+    let rule_field =
+        Binding::new(move || rule.get().to_string(), move |name| choose.set(name.parse().ok()));
+
+    let asked = Memo::new(move |_| (rule.get(), inputs.with(|trial| trial.query(rule.get()))));
+    let answer = move || match asked.get() {
+        (rule, Ok(query)) => view! { <Answer rule query at catalogue /> }.into_any(),
+        (_, Err(lacking)) => {
+            view! { <div class="card"><Empty title="Nothing to ask yet">{lacking}</Empty></div> }
+                .into_any()
+        }
+    };
+    view! {
+        <div class="columns rules">
+            <div class="stack">
+                <section class="card">
+                    <Select label="Rule" value=rule_field>
+                        {Rule::ALL.map(|it| rule_field.option(it.to_string(), title(it).into()))}
+                    </Select>
+                    <For each=move || parameters(rule.get()) key=|it| it.name let:parameter>
+                        <ParameterField parameter inputs />
+                    </For>
+                </section>
+                <section class="card">
+                    <h2>{move || format!("Another moment, {} time", clock.wall().zone.city())}</h2>
+                    <Input
+                        label="At"
+                        kind="datetime-local"
+                        value=at_field
+                        hint="Empty means now. What is still embargoed then does not exist."
+                        optional=true
+                    />
+                </section>
+            </div>
+            <div class="stack" aria-live="polite">{answer}</div>
+        </div>
+    }
+}

@@ -1,0 +1,59 @@
+use leptos::prelude::*;
+use manifests::kinds::Settings;
+use manifests::{Id, Kind, Target, Viewpoint};
+
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Binding, Card, Select, query};
+
+pub fn viewpoint_in_url() -> Memo<Viewpoint> {
+    let (platform, region, target) = (query("platform").0, query("region").0, query("target").0);
+    Memo::new(move |_| Viewpoint {
+        platform: platform.get(),
+        region: region.get(),
+        target: target.get(),
+    })
+}
+
+/// Chooses whose snapshot is shown, among the platforms and regions that the settings declare.
+#[component]
+pub fn AudienceCard() -> impl IntoView {
+    let here = use_here();
+    let settings = Remote::new(move || api::manifests(&here.id(), Some(Kind::Settings)).all());
+    let declared = move |list: fn(&Settings) -> &[Id]| {
+        Signal::derive(move || {
+            let ids = settings.with(|all| Some(list(all.first()?.manifest.spec_as()?).to_vec()));
+            ids.flatten().iter().flatten().map(Id::to_string).collect::<Vec<_>>()
+        })
+    };
+    let (platforms, regions) = (declared(|it| &it.platforms), declared(|it| &it.regions));
+    let targets = Signal::stored(Target::ALL.iter().map(Target::to_string).collect::<Vec<_>>());
+    view! {
+        <Card title="Audience">
+            <Picker label="Platform" name="platform" options=platforms />
+            <Picker label="Region" name="region" options=regions />
+            <Picker label="Target" name="target" options=targets />
+        </Card>
+    }
+}
+
+#[component]
+fn Picker(label: &'static str, name: &'static str, options: Signal<Vec<String>>) -> impl IntoView {
+    let (chosen, choose) = query::<String>(name);
+    let value = Binding::new(
+        move || chosen.get().unwrap_or_default(),
+        move |text| choose.set(Some(text).filter(|text| !text.is_empty())),
+    );
+    // A link may name one that is not declared. It shows as chosen, so that it can be undone.
+    let offered = move || {
+        let mut options = options.get();
+        options.extend(chosen.get().filter(|it| !options.contains(it)));
+        options
+    };
+    view! {
+        <Select label value>
+            {value.option(String::new(), "Any".into())}
+            <For each=offered key=Clone::clone let:option>{value.option(option.clone(), option)}</For>
+        </Select>
+    }
+}
