@@ -93,3 +93,13 @@ fn having_nothing_to_check_is_misuse() {
         assert!(code == 2 && said.contains(why), "{said}");
     }
 }
+
+#[test]
+fn a_fault_far_into_a_minified_file_keeps_its_column() {
+    let mut manifests: Vec<_> = (0..20).map(|n| event(&format!("gala-{n}"))).collect();
+    manifests[10]["tag"] = "x".into();
+    let text = Value::from(manifests).to_string();
+    let (_, said) = check(folder_of(&[("all.json", &text)]).path(), &["all.json"]);
+    let place = format!("all.json:1:{}\n", text.find("\"tag\"").unwrap() + 1);
+    assert!(said.contains(&place) && said.contains("^^^^^ in event/gala-10"), "{said}");
+}

@@ -33,15 +33,17 @@ pub(super) fn parse<'a>(text: &'a str, faults: &mut Vec<Fault>) -> Option<Node<'
             }
             Err(error) => error,
         };
-        let (message, leniency) = explain(error.kind(), &mut options);
+        let found = text.get(error.range().start..).unwrap_or_default();
+        let (message, leniency) = explain(error.kind(), found, &mut options);
         faults.push(Fault::of_file("syntax", error.range().start..error.range().end, message));
         *leniency.filter(|is_allowed| !**is_allowed)? = true;
     }
 }
 
-/// The message, and the option that reads on past it.
+/// The message for an error at the start of `found`, and the option that reads on past it.
 fn explain<'a>(
     kind: &ParseErrorKind,
+    found: &str,
     options: &'a mut ParseOptions,
 ) -> (String, Option<&'a mut bool>) {
     use ParseErrorKind::*;
@@ -54,6 +56,16 @@ fn explain<'a>(
             Some(&mut options.allow_trailing_commas),
         ),
         ExpectedComma => ("expected a comma", Some(&mut options.allow_missing_commas)),
+        UnexpectedToken if found.starts_with(['“', '”', '„', '‘', '’']) => {
+            ("this is a curly quote; text goes in straight double quotes", None)
+        }
+        UnexpectedToken if found.starts_with("```") => {
+            ("this is a Markdown fence; keep only the JSON inside it", None)
+        }
+        UnexpectedToken if found.starts_with("NaN") || found.starts_with("Infinity") => {
+            ("JSON has no NaN or Infinity; give a number", None)
+        }
+        UnexpectedToken => ("this is not JSON; text goes in double quotes", None),
         SingleQuotedStringsNotAllowed => ("text goes in double quotes", None),
         ExpectedStringObjectProperty => ("a field's name goes in double quotes", None),
         UnexpectedWord => ("expected a value; text goes in double quotes", None),

@@ -140,3 +140,12 @@ fn a_file_cut_off_anywhere_has_a_fault_that_can_be_shown() {
         }
     }
 }
+
+#[test]
+fn what_other_programs_leave_in_json_is_named() {
+    for (file, cause) in [("[“a”]", "curly quote"), ("```json\n[]", "Markdown"), ("[NaN]", "NaN")]
+    {
+        let faults = ManifestFile::read("pasted.json", file.as_bytes()).faults;
+        assert!(faults[0].finding.message.contains(cause), "{faults:?}");
+    }
+}

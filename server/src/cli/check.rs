@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
 use clap::Args;
@@ -16,6 +16,9 @@ use manifests::{Finding, Severity, counted, listed};
 use serde::Serialize;
 use serde_json::json;
 use walkdir::{DirEntry, WalkDir};
+
+/// How many bytes of a line, on each side of a fault, may be shown.
+const CONTEXT: usize = 200;
 
 #[derive(Args)]
 pub struct Check {
@@ -110,13 +113,20 @@ impl<'a> Report<'a> {
             Severity::Warning => Level::WARNING,
         };
         let title = level.primary_title(message).id(code);
-        let Some(((text, marked), line)) = self.excerpt.clone().zip(self.line) else {
+        let Self { file: Some(file), line: Some(line), column: Some(column), .. } = *self else {
             return Group::with_title(title);
         };
-        let mark = AnnotationKind::Primary
-            .span(marked)
+        let (whole, marked) = self.excerpt.clone().unwrap_or_default();
+        // A minified file is one line, and laying all of it out for each fault would take minutes.
+        let from = whole.floor_char_boundary(marked.start.saturating_sub(CONTEXT));
+        let to = whole.floor_char_boundary(marked.start + CONTEXT);
+        let mark = (AnnotationKind::Primary.span(marked.start - from..marked.end.min(to) - from))
             .label(reference.as_ref().map(|it| format!("in {it}")));
-        title.element(Snippet::source(text).line_start(line).path(self.file).annotation(mark))
+        let snippet = Snippet::source(&whole[from..to]).line_start(line).annotation(mark);
+        if from == 0 {
+            return title.element(snippet.path(file));
+        }
+        title.element(Origin::path(file).line(line).char_column(column)).element(snippet)
     }
 }
 
