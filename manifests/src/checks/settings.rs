@@ -38,7 +38,7 @@ pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
         }
         match &manifest.spec {
             Spec::TieIn(TieIn { platform: Some(id), .. }) => {
-                check(platforms, "/spec/platform", None, id)
+                check(platforms, "/spec/platform", None, id);
             }
             Spec::Item(Item { cell: Some(id), .. })
             | Spec::Mode(Mode { cell: Some(id), .. })
