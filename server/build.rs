@@ -13,18 +13,28 @@ const TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() -> Result<()> {
     check_queries_offline();
-    for input in ["web", "projections", "events", "manifests", "migrations", "Cargo.lock"] {
+    for package in ["web", "projections", "events", "manifests"] {
+        println!("cargo::rerun-if-changed=../{package}/src");
+        println!("cargo::rerun-if-changed=../{package}/Cargo.toml");
+    }
+    for input in ["web/style", "migrations", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    ensure_target()?;
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(compile_console(&out)?)
-        .out_name("console")
-        .web(true)?
-        .omit_default_module_path(false)
-        .typescript(false)
-        .generate(&out)?;
+    // Clippy makes no binary, and has an OUT_DIR of its own.
+    if env::var_os("CLIPPY_ARGS").is_some() {
+        fs::write(out.join("console.js"), "")?;
+        fs::write(out.join("console_bg.wasm"), "")?;
+    } else {
+        ensure_target()?;
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(compile_console(&out)?)
+            .out_name("console")
+            .web(true)?
+            .omit_default_module_path(false)
+            .typescript(false)
+            .generate(&out)?;
+    }
     fs::write(out.join("console.css"), stylesheet()?)?;
 
     // Assets are served under this, and so can be cached for ever.
@@ -54,8 +64,8 @@ fn ensure_target() -> Result<()> {
 }
 
 fn compile_console(out: &Path) -> Result<PathBuf> {
-    // A folder of its own, since the outer cargo holds the lock on its. Build, clippy and test
-    // each have another OUT_DIR, and share this.
+    // A folder of its own, since the outer cargo holds the lock on its. Build and test
+    // may each have another OUT_DIR, and share this.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is too shallow")?.join("console");
     let is_release = env::var("PROFILE")? == "release";
     let (profile, folder) = if is_release { ("console", "console") } else { ("dev", "debug") };
@@ -65,8 +75,8 @@ fn compile_console(out: &Path) -> Result<PathBuf> {
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         // This halves a rebuild, and keeps the host's flags out.
         .env("CARGO_ENCODED_RUSTFLAGS", "--cfg\x1ferase_components")
-        .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env_remove("CLIPPY_ARGS")
+        // The bindings' generator drops debug info anyway.
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .status()?;
     ensure!(status.success(), "the console did not compile");
     Ok(target_dir.join(TARGET).join(folder).join("almanac_web.wasm"))

@@ -7,3 +7,4 @@ mod importing;
 mod ladders;
 mod publishing;
 mod rules;
+mod zones;

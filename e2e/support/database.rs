@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection, Row};
+use events::{Actor, Event, Hash, store};
+use projections::State;
+use sqlx::{AssertSqlSafe, Connection, PgConnection, PgPool, Row};
 use tokio::runtime::{Builder, Runtime};
 
 /// One connection, so that a test can hold a transaction open.
@@ -41,6 +43,22 @@ impl Database {
     #[track_caller]
     pub fn run(&mut self, sql: &str) -> Vec<String> {
         self.try_run(sql).unwrap()
+    }
+
+    /// Appends an event as another version of Almanac would.
+    pub fn append(&self, event: &Event) {
+        self.runtime.block_on(async {
+            let pool = PgPool::connect(&self.url).await.unwrap();
+            let (mut transaction, head) = store::lock(&pool).await.unwrap();
+            let mut state = State::default();
+            for record in store::read(&mut *transaction, 0..head.size).await.unwrap() {
+                state.fold(&record.open().unwrap()).unwrap();
+            }
+            let record = state.seal(event, Actor::System, head.clock, Hash([0; 32]));
+            state.fold(&record.open().unwrap()).unwrap();
+            store::append(&mut transaction, &[record], &state.tree).await.unwrap();
+            transaction.commit().await.unwrap();
+        });
     }
 
     /// Waits until a node is queueing for the head of the log.

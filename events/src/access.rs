@@ -28,8 +28,8 @@ impl Role {
         use Permission::*;
         match self {
             Self::Viewer | Self::Finance => permission == Read,
-            Self::Editor => matches!(permission, Read | Edit | Comment | Publish),
-            Self::Approver => matches!(permission, Read | Review | Comment | Publish),
+            Self::Editor => matches!(permission, Read | Edit | Comment | Publish | Stop),
+            Self::Approver => matches!(permission, Read | Review | Comment | Publish | Stop),
             Self::Auditor => matches!(permission, Read | Audit),
             Self::Admin => true,
         }
@@ -47,10 +47,11 @@ pub enum Permission {
     Read,
     /// Open, revise, submit, withdraw and import.
     Edit,
-    /// Approve and reject.
+    /// Approve, reject, and lift a stop.
     Review,
     Comment,
     Publish,
+    Stop,
     /// On all games: read and export the raw log.
     Audit,
     /// People, tokens and environments. On all games: create games.

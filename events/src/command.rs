@@ -40,6 +40,15 @@ pub enum Command {
         environment: EnvironmentId,
         approvals: u8,
     },
+    Stop {
+        environment: EnvironmentId,
+        reference: Ref,
+        reason: String,
+    },
+    LiftStop {
+        environment: EnvironmentId,
+        reference: Ref,
+    },
     OpenChange {
         environment: EnvironmentId,
         proposal: Proposal,
@@ -55,6 +64,13 @@ pub enum ChangeAction {
     /// `expected` is the digest that the editor started from, if they said.
     Revise {
         proposal: Proposal,
+        expected: Option<Digest>,
+    },
+    /// Alters the entries that `proposal` and `restore` name, and leaves the rest as they are. An
+    /// empty title keeps the old one.
+    Amend {
+        proposal: Proposal,
+        restore: Vec<Ref>,
         expected: Option<Digest>,
     },
     Submit,
@@ -77,7 +93,9 @@ pub enum ChangeAction {
 impl ChangeAction {
     pub fn permission(&self) -> Permission {
         match self {
-            Self::Revise { .. } | Self::Submit | Self::Withdraw => Permission::Edit,
+            Self::Revise { .. } | Self::Amend { .. } | Self::Submit | Self::Withdraw => {
+                Permission::Edit
+            }
             Self::Approve { .. } | Self::Reject { .. } => Permission::Review,
             Self::Comment { .. } => Permission::Comment,
             Self::Publish { .. } => Permission::Publish,

@@ -84,6 +84,19 @@ events! {
     "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
     "change.commented" => ChangeCommented { change: ChangeId, text: String }
 
+    /// Takes a manifest off the air at once, with no approval.
+    "stop.placed" => StopPlaced {
+        environment: EnvironmentId,
+        #[serde(rename = "ref")]
+        reference: Ref,
+        reason: String,
+    }
+    "stop.lifted" => StopLifted {
+        environment: EnvironmentId,
+        #[serde(rename = "ref")]
+        reference: Ref,
+    }
+
     /// This and the next two take effect at the `release.published` that follows them.
     "zone.pinned" => ZonePinned { environment: EnvironmentId, zone: ZoneName, rules: Arc<ZoneRules> }
     "*.published" => ManifestPublished { environment: EnvironmentId, manifest: Manifest }

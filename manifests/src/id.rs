@@ -4,17 +4,18 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use crate::kinds::OfKind;
 use crate::{Invalid, Kind, schema, text_type};
 
-/// A name for machines: `[A-Za-z0-9][A-Za-z0-9._-]{0,127}`.
+/// A name for machines: `[A-Za-z0-9][A-Za-z0-9._-]{0,127}`. A short one is held inline, so that
+/// looking one up in a large catalogue follows no pointer.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Id(Arc<str>);
+pub struct Id(SmolStr);
 
 impl Id {
     pub const LONGEST: usize = 128;

@@ -53,12 +53,16 @@ fn compare(name: &str, environments: &[Environment; 2], work: impl Fn(&Environme
     println!("| {name} | {small:.1} ms | {large:.1} ms | {:.1} |", large / small);
 }
 
-/// A season, and shelves of ten manifests each.
+/// Shelves of ten manifests each, and one of each thing without which a check has nothing to do.
 fn environment(id: &EnvironmentId, size: usize, now: time::Instant) -> Environment {
     let gold =
         json!({ "kind": "item", "id": "gold", "name": "Gold", "spec": { "type": "currency" } });
-    let written = [season("P90D"), gold].into_iter().chain((0..).flat_map(shelf));
-    let put = written.take(size + 2).map(|it| manifest(&it)).collect();
+    let tie_in = json!({ "partner": "P", "items": ["0-0"], "approvalTicket": "T" });
+    let tie_in = json!({ "kind": "tieIn", "id": "a", "name": "A", "spec": tie_in });
+    let secret =
+        json!({ "kind": "mode", "id": "a", "name": "A", "revealAt": "2030-01-01T00:00:00Z" });
+    let written = [season("P90D"), gold, tie_in, secret].into_iter().chain((0..).flat_map(shelf));
+    let put = written.take(size + 4).map(|it| manifest(&it)).collect();
     let empty = Environment::new(id.clone(), 0, 0);
     let edit = empty.catalogue.pin_zones(&Edit { put, ..Edit::default() }, tzdb::rules);
     let findings = checks::findings(&empty.catalogue, &edit, now);

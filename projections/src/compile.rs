@@ -3,7 +3,7 @@
 //! The same log must give the same bytes in every later version. New output is allowed only for a
 //! kind, field or event that older logs cannot hold; anything else is a new `format`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 use manifests::kinds::Mode;
@@ -17,7 +17,8 @@ use crate::Environment;
 /// What game servers get at `at`. Every instant of the result's span gives the same result.
 pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Snapshot {
     let catalogue = &environment.catalogue;
-    let sight = Sight { catalogue, at, viewpoint };
+    let stopped = catalogue.taken_down_by(environment.stops.keys());
+    let sight = Sight { catalogue, stopped, at, viewpoint };
     let outlook = snapshot::outlook(at);
     let mut airings = sight.airings(outlook);
 
@@ -48,7 +49,7 @@ pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) ->
             .map(|it| (it.reference.to_string(), sight.delivered(it)))
             .collect(),
         windows: airings.into_iter().map(|airing| sight.listed(airing)).collect(),
-        stopped: Vec::new(),
+        stopped: sight.stopped_refs(),
     };
     snapshot.live = snapshot.live_at(valid.from);
     snapshot
@@ -68,6 +69,7 @@ fn narrowed(span: Span, at: Instant, boundaries: impl Iterator<Item = Instant>) 
 /// A catalogue as one audience sees it at one instant. All that a snapshot holds passes `shows`.
 struct Sight<'a> {
     catalogue: &'a Catalogue,
+    stopped: BTreeSet<&'a Ref>,
     at: Instant,
     viewpoint: &'a Viewpoint,
 }
@@ -79,8 +81,17 @@ impl<'a> Sight<'a> {
         if is_gated { Reach::Nobody } else { manifest.audience.reach(self.viewpoint) }
     }
 
-    fn shows(&self, manifest: &Manifest) -> bool {
+    fn may_know_of(&self, manifest: &Manifest) -> bool {
         manifest.is_revealed(self.at) && self.reach(manifest) != Reach::Nobody
+    }
+
+    fn shows(&self, manifest: &Manifest) -> bool {
+        self.may_know_of(manifest) && !self.stopped.contains(&manifest.reference)
+    }
+
+    fn stopped_refs(&self) -> Vec<String> {
+        let stopped = self.stopped.iter().filter_map(|reference| self.catalogue.get(reference));
+        stopped.filter(|it| self.may_know_of(it)).map(|it| it.reference.to_string()).collect()
     }
 
     fn reveals(&self) -> impl Iterator<Item = Instant> {

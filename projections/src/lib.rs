@@ -4,6 +4,7 @@
 pub mod api;
 mod compile;
 pub mod ladders;
+pub mod listing;
 #[cfg(feature = "postgres")]
 pub mod read_models;
 pub mod replay;

@@ -1,12 +1,13 @@
 //! The windows that staff see, over any span.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use events::ChangeId;
 use manifests::schedule::Plan;
 use manifests::time::Span;
-use manifests::{Airing, Catalogue, Edit, Manifest, Window, limits};
+use manifests::{Airing, Catalogue, Edit, Manifest, Ref, Window, limits};
 
+use crate::Environment;
 use crate::api::TimelineWindow;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,12 +17,16 @@ pub struct TooManyWindows;
 /// Gathers windows from a release and from open changes, within one request's limit.
 pub struct Timeline {
     span: Span,
+    stopped: HashSet<Ref>,
     windows: Vec<TimelineWindow>,
 }
 
 impl Timeline {
-    pub fn of(catalogue: &Catalogue, span: Span) -> Result<Self, TooManyWindows> {
-        let mut timeline = Self { span, windows: Vec::new() };
+    pub fn of(environment: &Environment, span: Span) -> Result<Self, TooManyWindows> {
+        let catalogue = &environment.catalogue;
+        let stopped =
+            catalogue.taken_down_by(environment.stops.keys()).into_iter().cloned().collect();
+        let mut timeline = Self { span, stopped, windows: Vec::new() };
         for source in catalogue.manifests() {
             timeline.add(None, timeline.airings_from(catalogue, source)?);
         }
@@ -71,12 +76,18 @@ impl Timeline {
     }
 
     fn add(&mut self, change: Option<ChangeId>, airings: Vec<Airing>) {
-        self.windows.extend(airings.into_iter().map(|airing| TimelineWindow {
-            reference: airing.manifest.reference.clone(),
-            name: airing.manifest.name.clone(),
-            change,
-            rotation: airing.rotation.map(|rotation| rotation.reference.clone()),
-            window: airing.window,
+        self.windows.extend(airings.into_iter().map(|airing| {
+            TimelineWindow {
+                reference: airing.manifest.reference.clone(),
+                name: airing.manifest.name.clone(),
+                change,
+                rotation: airing.rotation.map(|rotation| rotation.reference.clone()),
+                stopped: [Some(airing.manifest), airing.rotation]
+                    .iter()
+                    .flatten()
+                    .any(|it| self.stopped.contains(&it.reference)),
+                window: airing.window,
+            }
         }));
     }
 }

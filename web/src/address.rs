@@ -2,17 +2,29 @@
 
 use chrono::NaiveDate;
 use events::{ChangeId, EnvironmentId};
-use manifests::{Id, Ref};
+use manifests::{Id, Kind, Ref};
 
 use crate::timeline::{Viewport, Zoom};
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Address {
+    Overview,
     Timeline,
     TimelineAround(NaiveDate),
     Schedule,
     /// The event form, filled in from a published event.
     Reschedule(Id),
+    /// The editor, on a new manifest.
+    New(Kind),
+    /// The editor, on a manifest as the user's draft has it.
+    Edit(Ref),
+    /// The editor, on a manifest of an open change.
+    EditIn(ChangeId, Ref),
+    /// The editor, on a new manifest that starts as a copy.
+    Copy(Ref),
+    /// Plans the season that follows this one.
+    NextSeason(Id),
+    ExtendSeason(Id),
     Import,
     Catalogue,
     Manifest(Ref),
@@ -35,6 +47,7 @@ pub enum Address {
 impl Address {
     pub fn within(&self, environment: &EnvironmentId) -> String {
         let page = match self {
+            Self::Overview => "overview".into(),
             Self::Timeline => "timeline".into(),
             Self::TimelineAround(day) => {
                 let Viewport { from, zoom } = Viewport::around(*day, Zoom::Month);
@@ -42,6 +55,12 @@ impl Address {
             }
             Self::Schedule => "schedule".into(),
             Self::Reschedule(event) => format!("schedule/{event}"),
+            Self::New(kind) => format!("new/{kind}"),
+            Self::Edit(reference) => format!("edit/{reference}"),
+            Self::EditIn(change, reference) => format!("edit/{reference}?change={change}"),
+            Self::Copy(reference) => format!("new/{}?copy={}", reference.kind, reference.id),
+            Self::NextSeason(season) => format!("next-season/{season}"),
+            Self::ExtendSeason(season) => format!("extend-season/{season}"),
             Self::Import => "import".into(),
             Self::Catalogue => "catalogue".into(),
             Self::Manifest(reference) => format!("catalogue/{reference}"),

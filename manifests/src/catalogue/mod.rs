@@ -11,6 +11,7 @@ use crate::time::{ZoneName, ZoneRules};
 use crate::{Difference, Finding, Id, IdOf, Link, Manifest, Ref, Viewpoint, diff};
 
 mod index;
+mod stops;
 mod timing;
 
 use index::Index;
@@ -51,6 +52,34 @@ impl Edit {
 
     pub fn refs(&self) -> impl Iterator<Item = &Ref> {
         self.entries().map(|(reference, _)| reference)
+    }
+
+    /// This edit with more entries, which replace those for the same refs, and with none for the
+    /// refs of `restore`. An entry that would leave `before` as it is drops out.
+    #[must_use]
+    pub fn amended(
+        &self,
+        before: &Catalogue,
+        put: &[Manifest],
+        remove: &[Ref],
+        restore: &[Ref],
+    ) -> Self {
+        let mut entries: BTreeMap<_, _> = self.entries().collect();
+        let puts = put.iter().map(|manifest| (&manifest.reference, Some(manifest)));
+        let restored = restore.iter().map(|reference| (reference, before.get(reference)));
+        for (reference, after) in puts.chain(remove.iter().map(|it| (it, None))).chain(restored) {
+            let had = entries.remove(reference).is_some();
+            // Removing what was never there stays, so that the checks can say so.
+            let is_a_slip = after.is_none() && !had && !restore.contains(reference);
+            if after != before.get(reference) || is_a_slip {
+                entries.insert(reference, after);
+            }
+        }
+        Self {
+            put: entries.values().flatten().copied().cloned().collect(),
+            remove: entries.iter().filter(|it| it.1.is_none()).map(|it| (*it.0).clone()).collect(),
+            zones: self.zones.clone(),
+        }
     }
 
     pub fn diff(&self, before: &Catalogue) -> Vec<Difference> {

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 
 use super::Catalogue;
 use crate::kinds::{BattlePass, Rotation, Season};
-use crate::schedule::{Plan, Schedule};
+use crate::schedule::{Plan, Zone};
 use crate::time::{Instant, Span};
 use crate::{Manifest, Ref, Window, listed};
 
@@ -100,9 +100,14 @@ impl Catalogue {
 
     /// The manifests whose schedules may give some manifest other windows in `other`.
     pub fn sources_retimed(&self, other: &Self) -> Vec<&Manifest> {
-        let retimed = self.manifests().filter(|manifest| !self.times_alike(other, manifest));
-        let sources =
-            retimed.flat_map(|manifest| self.rotations(manifest).iter().chain([manifest]));
+        // Both are in the order of their refs, so one walk pairs them.
+        let mut theirs = other.manifests.iter().peekable();
+        let retimed = self.manifests.iter().filter(|(reference, manifest)| {
+            while theirs.next_if(|(it, _)| it < reference).is_some() {}
+            theirs.peek().is_none_or(|(_, it)| it != manifest)
+                || !self.places_alike(other, manifest)
+        });
+        let sources = retimed.flat_map(|(_, it)| self.rotations(it).iter().chain([it]));
         let by_ref: BTreeMap<_, _> = sources.map(|source| (&source.reference, source)).collect();
         by_ref.into_values().collect()
     }
@@ -136,25 +141,16 @@ impl Catalogue {
         windows + source.spec_as::<Rotation>().map_or(0, |it| it.most_members_in(windows))
     }
 
-    /// Whether `manifest` is sure to have the same windows in `other`, without expanding them.
-    pub(crate) fn times_alike(&self, other: &Self, manifest: &Manifest) -> bool {
-        let rotations = self.rotations(manifest);
-        other.get(&manifest.reference) == Some(manifest)
-            && rotations == other.rotations(manifest)
-            && rotations.iter().chain([manifest]).all(|source| {
-                let schedule = self.index().schedule(self, source);
-                let theirs = other.index().schedule(other, source);
-                // A manifest that a change leaves alone is shared, and its schedule with it.
-                schedule.map(std::ptr::from_ref) == theirs.map(std::ptr::from_ref)
-                    && schedule.is_none_or(|schedule| self.places_alike(other, schedule))
+    /// Whether a manifest that is in both catalogues has the same schedule, zone rules and anchor.
+    pub(crate) fn places_alike(&self, other: &Self, manifest: &Manifest) -> bool {
+        let [ours, theirs] = [self, other].map(|it| it.index().schedule(it, manifest));
+        // A season that a change leaves alone is shared, and its schedule with it.
+        ours.map(std::ptr::from_ref) == theirs.map(std::ptr::from_ref)
+            && ours.is_none_or(|schedule| {
+                let zone = schedule.zone().and_then(Zone::name);
+                let anchor = schedule.anchor().map(|(_, anchor)| anchor);
+                zone.is_none_or(|it| self.zone(it) == other.zone(it))
+                    && anchor.is_none_or(|it| self.index().anchor(it) == other.index().anchor(it))
             })
-    }
-
-    fn places_alike(&self, other: &Self, schedule: &Schedule) -> bool {
-        let zone = schedule.zone().and_then(|zone| zone.name());
-        zone.is_none_or(|zone| self.zone(zone) == other.zone(zone))
-            && schedule
-                .anchor()
-                .is_none_or(|(_, it)| self.index().anchor(it) == other.index().anchor(it))
     }
 }

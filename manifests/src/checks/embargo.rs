@@ -1,5 +1,7 @@
 //! Nothing gives away a manifest before its reveal. A reveal that has passed binds nothing.
 
+use std::collections::HashMap;
+
 use chrono::TimeDelta;
 
 use super::{Step, when};
@@ -28,11 +30,13 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
             Finding::error(LEAK, path, message).about(&shown.reference).with(&secret.reference),
         );
     };
-    for manifest in catalogue.manifests() {
+    let secrets = catalogue.manifests().filter(|manifest| embargo(manifest, now).is_some());
+    let secrets: HashMap<_, _> = secrets.map(|manifest| (&manifest.reference, manifest)).collect();
+    for manifest in catalogue.manifests().take_while(|_| !secrets.is_empty()) {
         for link in catalogue.links(manifest) {
-            catalogue
+            secrets
                 .get(&link.target)
-                .inspect(|target| require(manifest, &link.path, target, "names"));
+                .inspect(|secret| require(manifest, &link.path, secret, "names"));
         }
     }
     for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {

@@ -15,7 +15,7 @@ pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
         }
     }
     let mut findings = Vec::new();
-    for giver in catalogue.manifests() {
+    for giver in catalogue.manifests().take_while(|_| !licensed.is_empty()) {
         for link in catalogue.links(giver).filter(|link| gives(giver, link)) {
             for (manifest, tie_in) in licensed.get(&link.target).into_iter().flatten() {
                 let grant = Grant { catalogue, giver, link };

@@ -112,6 +112,16 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     findings
 }
 
+/// What is wrong with a published catalogue, or has become so with time. Worst first.
+pub fn standing(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let (edit, retimed) = (&Edit::default(), catalogue.manifests().collect());
+    let mut findings =
+        timing::clock_change(&Step { before: catalogue, after: catalogue, edit, retimed, now });
+    findings.extend(OF_CATALOGUE.iter().flat_map(|check| check(catalogue, now)));
+    findings.sort_by(|a, b| (a.severity, identity(a)).cmp(&(b.severity, identity(b))));
+    findings
+}
+
 fn identity(finding: &Finding) -> (&Option<Ref>, &str, &str, &[Ref]) {
     (&finding.reference, &finding.code, &finding.path, &finding.related)
 }

@@ -30,9 +30,13 @@ type Role<'a> = (Option<(Kind, String)>, &'a str);
 pub(super) fn outliers(step: &Step) -> Vec<Finding> {
     let mut changed = Vec::new();
     for manifest in step.written() {
-        let old = step.before.get(&manifest.reference).map(figures).unwrap_or_default();
+        let old = step
+            .before
+            .get(&manifest.reference)
+            .map(|it| figures(it, |_| true))
+            .unwrap_or_default();
         let old: HashMap<_, _> = old.iter().map(|it| ((&it.path, it.unit), it.value)).collect();
-        for figure in figures(manifest) {
+        for figure in figures(manifest, |_| true) {
             let was = old.get(&(&figure.path, figure.unit)).copied();
             changed.extend((was != Some(figure.value)).then_some((manifest, figure, was)));
         }
@@ -57,7 +61,7 @@ fn is_far(value: Decimal, usual: Decimal) -> bool {
 fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<Decimal>> {
     let mut peers: HashMap<_, Vec<_>> = HashMap::new();
     for manifest in step.after.manifests().take_while(|_| !units.is_empty()) {
-        for figure in figures(manifest).into_iter().filter(|it| units.contains(it.unit)) {
+        for figure in figures(manifest, |unit| units.contains(unit)) {
             for role in [figure.role(manifest.kind()), (None, figure.unit)] {
                 peers
                     .entry(role)
@@ -86,7 +90,8 @@ fn unlike_peers(value: Decimal, alike: &[Decimal], in_unit: &[Decimal]) -> Optio
     is_far(value, usual).then_some(usual)
 }
 
-fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
+/// Those of the manifest's figures that are in a `wanted` unit.
+fn figures(manifest: &Manifest, wanted: impl Fn(&str) -> bool) -> Vec<Figure<'_>> {
     fn price<'a>(path: &str, money: &'a Money) -> Figure<'a> {
         Figure {
             path: format!("{path}/amount"),
@@ -95,14 +100,19 @@ fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
         }
     }
     let measure = |field: &str, unit| {
-        let value = manifest.json()["spec"][field].as_number()?.to_string().parse().ok()?;
+        let value = wanted(unit)
+            .then(|| manifest.json()["spec"][field].as_number())??
+            .to_string()
+            .parse()
+            .ok()?;
         Some(Figure { path: format!("/spec/{field}"), unit, value })
     };
-    let quantities = manifest.links.iter().filter_map(|link| {
-        let path = format!("{}/quantity", link.path.strip_suffix("/item")?);
-        let quantity = manifest.json().pointer(&path).and_then(|it| it.as_u64()).unwrap_or(1);
-        Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
-    });
+    let quantities =
+        manifest.links.iter().filter(|link| wanted(link.target.id.as_str())).filter_map(|link| {
+            let path = format!("{}/quantity", link.path.strip_suffix("/item")?);
+            let quantity = manifest.json().pointer(&path).and_then(|it| it.as_u64()).unwrap_or(1);
+            Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
+        });
     let mut figures: Vec<_> = quantities.collect();
     match &manifest.spec {
         Spec::BattlePass(pass) => {
@@ -118,5 +128,6 @@ fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
         }
         _ => {}
     }
+    figures.retain(|figure| wanted(figure.unit));
     figures
 }

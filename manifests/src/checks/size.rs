@@ -55,7 +55,7 @@ fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
     let most = limits::WINDOWS_PER_ROTATION;
     let rotations = after.of_kind::<Rotation>().map(|(manifest, _)| manifest);
     let endless = rotations.filter(|rotation| {
-        !after.times_alike(before, rotation)
+        (before.get(&rotation.reference) != Some(rotation) || !after.places_alike(before, rotation))
             && after.plan(rotation).is_some_and(|plan| plan.count(Span::ALWAYS, most + 1) > most)
     });
     let message = format!(
@@ -69,6 +69,7 @@ fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
 fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
     let links = catalogue.manifests().flat_map(|manifest| catalogue.links(manifest));
     let referred_to: HashSet<_> = links.map(|link| &link.target).collect();
+    let (mut peak, mut bytes, mut windows) = (Peak::default(), 0, 0);
     let mut changes = Vec::new();
     let mut count = |span: Span, bytes: usize, windows: usize| {
         let (bytes, windows) = ((bytes + windows * BYTES_PER_WINDOW) as i64, windows as i64);
@@ -77,14 +78,17 @@ fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
         }
     };
     for manifest in catalogue.manifests() {
-        let listed = catalogue.plan(manifest).map(|plan| plan.lifetime());
-        let listed = listed.map(|it| Span { from: it.from - snapshot::HORIZON, ..it });
-        let held = listed.filter(|_| !referred_to.contains(&manifest.reference));
-        count(held.unwrap_or(Span::ALWAYS), manifest.weight().bytes, 0);
-        listed.inspect(|listed| count(*listed, 0, most_windows(manifest)));
+        let Some(lifetime) = catalogue.plan(manifest).map(|plan| plan.lifetime()) else {
+            bytes += manifest.weight().bytes as i64;
+            continue;
+        };
+        let listed = Span { from: lifetime.from - snapshot::HORIZON, ..lifetime };
+        let held = if referred_to.contains(&manifest.reference) { Span::ALWAYS } else { listed };
+        count(held, manifest.weight().bytes, 0);
+        count(listed, 0, most_windows(manifest));
     }
+    changes.push((now, 0, 0));
     changes.sort_unstable();
-    let (mut peak, mut bytes, mut windows) = (Peak::default(), 0, 0);
     for (at, more_bytes, more_windows) in changes {
         (bytes, windows) = (bytes + more_bytes, windows + more_windows);
         peak =

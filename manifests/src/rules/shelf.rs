@@ -1,5 +1,6 @@
 //! Where a rule finds manifests: in the server's catalogue, or in a game server's snapshot.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use serde::de::DeserializeOwned;
@@ -41,18 +42,37 @@ impl Availability {
 }
 
 /// What a catalogue has revealed by an instant.
-pub struct CatalogueAt<'a>(pub &'a Catalogue, pub Instant);
+pub struct CatalogueAt<'a> {
+    catalogue: &'a Catalogue,
+    at: Instant,
+    stopped: BTreeSet<&'a Ref>,
+}
 
-impl CatalogueAt<'_> {
-    /// Every look-up passes through here, so no rule can tell an embargo from an absence.
-    fn revealed(&self, reference: &Ref) -> Option<&Manifest> {
-        self.0.get(reference).filter(|manifest| manifest.is_revealed(self.1))
+impl<'a> CatalogueAt<'a> {
+    pub fn new(catalogue: &'a Catalogue, at: Instant) -> Self {
+        Self { catalogue, at, stopped: BTreeSet::new() }
     }
 
-    /// Unlike `Catalogue::is_on_air`, this takes no windows from a rotation that is still secret.
+    #[must_use]
+    pub fn with_stops(self, stops: impl IntoIterator<Item = &'a Ref>) -> Self {
+        Self { stopped: self.catalogue.taken_down_by(stops), ..self }
+    }
+
+    /// Every look-up passes through here, so no rule can tell an embargo from an absence.
+    fn revealed(&self, reference: &Ref) -> Option<&Manifest> {
+        self.catalogue.get(reference).filter(|manifest| manifest.is_revealed(self.at))
+    }
+
+    /// What a snapshot would hold of it.
+    fn held(&self, reference: &Ref) -> Option<&Manifest> {
+        self.revealed(reference).filter(|_| !self.stopped.contains(reference))
+    }
+
+    /// Unlike `Catalogue::is_on_air`, this takes no windows from a secret or stopped rotation.
     fn is_on_air(&self, manifest: &Manifest) -> bool {
-        let Self(catalogue, at) = *self;
-        let rotations = catalogue.rotations(manifest).iter().filter(|it| it.is_revealed(at));
+        let Self { catalogue, at, .. } = *self;
+        let rotations =
+            catalogue.rotations(manifest).iter().filter(|it| self.held(&it.reference).is_some());
         let mut airings = rotations
             .chain([manifest])
             .flat_map(|source| catalogue.airings_from(source, Span::at(at)));
@@ -69,16 +89,19 @@ impl Shelf for CatalogueAt<'_> {
         S: OfKind + DeserializeOwned + 'static,
     {
         let reference = S::reference(id);
-        self.revealed(&reference).and_then(Manifest::spec_as).ok_or(RuleError::NotFound(reference))
+        self.held(&reference).and_then(Manifest::spec_as).ok_or(RuleError::NotFound(reference))
     }
 
     fn availability(&self, reference: &Ref) -> Availability {
-        let manifest = self.revealed(reference);
-        manifest.map_or(Availability::Unknown, |it| Availability::on_air_if(self.is_on_air(it)))
+        match self.revealed(reference) {
+            None => Availability::Unknown,
+            Some(_) if self.stopped.contains(reference) => Availability::Stopped,
+            Some(manifest) => Availability::on_air_if(self.is_on_air(manifest)),
+        }
     }
 
     fn is_for(&self, reference: &Ref, target: Target) -> bool {
-        let targets = self.revealed(reference).map(|manifest| &manifest.audience.targets);
+        let targets = self.held(reference).map(|manifest| &manifest.audience.targets);
         targets.is_some_and(|targets| targets.is_empty() || targets.contains(&target))
     }
 }

@@ -16,7 +16,7 @@ fn with_spec(reference: &str, spec: &Value) -> Manifest {
 }
 
 fn ask<Q: Question>(catalogue: &Catalogue, question: &Q) -> Result<Q::Answer, RuleError> {
-    question.answer(&CatalogueAt(catalogue, instant("2027-03-01T00:00Z")))
+    question.answer(&CatalogueAt::new(catalogue, instant("2027-03-01T00:00Z")))
 }
 
 fn told(rewards: &[Award]) -> String {

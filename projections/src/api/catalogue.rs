@@ -1,23 +1,114 @@
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId};
 use manifests::time::{Instant, Moment};
-use manifests::{Difference, Digest, Id, Kind, Manifest, Ref, Window};
+use manifests::{Difference, Digest, Extent, Id, Kind, Manifest, Ref, Window};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Page;
 
-/// An item of `GET E/manifests?kind=`, and `GET E/manifests/{kind}/{id}`.
+/// An item of `GET E/manifests`, and `GET E/manifests/{kind}/{id}`. Both take `change`, an open
+/// change to apply first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ManifestView {
     #[serde(rename = "ref")]
     pub reference: Ref,
-    /// The release that last wrote it.
+    /// The release that last wrote it, or 0 if only the change has it.
     pub release: u32,
+    /// The change that was asked for, if it writes this manifest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangeId>,
     /// Its schedule in plain words.
     pub when: String,
+    pub status: Status,
+    /// The window that it is in, or else its next.
+    pub window: Option<Extent>,
     pub manifest: Manifest,
+}
+
+/// Where a manifest stands now.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum Status {
+    Stopped,
+    Live,
+    Upcoming,
+    Embargoed,
+    /// It has no schedule.
+    Always,
+    Ended,
+}
+
+/// The query of `GET E/manifests`, besides `limit` and `cursor`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ManifestFilter {
+    /// One kind, or several with commas between.
+    pub kind: Option<String>,
+    /// Words that must each be in its ref, name, description or tags, in any case.
+    #[schemars(length(max = 300))]
+    pub q: Option<String>,
+    pub status: Option<Status>,
+    pub tag: Option<String>,
+    /// `ref` by default.
+    pub sort: Option<ManifestOrder>,
+    pub descending: Option<bool>,
+    /// An open change to apply first.
+    pub change: Option<ChangeId>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ManifestOrder {
+    #[default]
+    Ref,
+    Name,
+    /// By status, and then by the start of its window.
+    Status,
+    Release,
+}
+
+/// An item of `GET E/manifests/{kind}/{id}/uses?change=`: a manifest that names it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Use {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub name: String,
+    /// Where, as JSON Pointers.
+    pub paths: Vec<String>,
+}
+
+/// An item of `GET E/stops`, and the answer to `POST E/stops`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StopView {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub name: String,
+    pub reason: String,
+    pub stopped_by: Actor,
+    pub stopped_at: Instant,
+    /// What cannot work without it, and so is off the air too.
+    pub takes_down: Vec<Casualty>,
+}
+
+/// An item of `GET E/manifests/{kind}/{id}/dependents`: what a stop of it would take down too.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Casualty {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub name: String,
+}
+
+/// `POST E/stops`. `DELETE E/stops/{kind}/{id}` lifts one.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewStop {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    #[schemars(length(min = 1, max = 2000))]
+    pub reason: String,
 }
 
 /// An item of `GET E/manifests/{kind}/{id}/history`, newest first.
@@ -65,6 +156,9 @@ pub struct TimelineWindow {
     /// The rotation whose slot puts it on the air.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rotation: Option<Ref>,
+    /// Whether a stop has taken it off the air.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stopped: bool,
     #[serde(flatten)]
     pub window: Window,
 }

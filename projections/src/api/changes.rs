@@ -28,6 +28,36 @@ pub struct ChangeRequest {
     pub bases: BTreeMap<Ref, u32>,
 }
 
+/// `PATCH /v1/changes/{id}`: alters the entries that it names, and leaves the rest.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Amendment {
+    #[schemars(length(min = 1, max = 300))]
+    pub title: Option<String>,
+    /// One that equals what is published drops out of the change.
+    #[serde(default)]
+    pub put: Vec<Value>,
+    #[serde(default)]
+    pub remove: Vec<Ref>,
+    /// To take out of the change, so that they stay as they are published.
+    #[serde(default)]
+    pub restore: Vec<Ref>,
+    /// As when opening a change. It counts for the refs that the change does not hold yet.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "almanac-ref" }))]
+    pub bases: BTreeMap<Ref, u32>,
+}
+
+/// `POST E/checks`: what would be said of these manifests. Nothing is stored.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Trial {
+    #[serde(default)]
+    pub put: Vec<Value>,
+    #[serde(default)]
+    pub remove: Vec<Ref>,
+    /// An open change that they would be added to.
+    pub change: Option<ChangeId>,
+}
+
 /// `POST /v1/changes/{id}/approve`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Approval {

@@ -25,3 +25,9 @@ pub struct IndexedEvent {
     /// What the actor did, such as "approved change 31, Spring event".
     pub summary: String,
 }
+
+/// `GET /v1/log/head`. It grows with every write, so it tells a console when to read again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LogHead {
+    pub size: u64,
+}

@@ -39,6 +39,8 @@ impl IndexRow {
             r#ref: match event {
                 Event::ManifestPublished(it) => Some(it.manifest.reference.clone()),
                 Event::ManifestRetired(it) => Some(it.reference.clone()),
+                Event::StopPlaced(it) => Some(it.reference.clone()),
+                Event::StopLifted(it) => Some(it.reference.clone()),
                 _ => None,
             },
             summary: summary(before, event, change),
@@ -46,6 +48,7 @@ impl IndexRow {
                 Event::ChangeApproved(it) => it.comment.clone(),
                 Event::ChangeRejected(it) => it.comment.clone(),
                 Event::ChangeCommented(it) => Some(it.text.clone()),
+                Event::StopPlaced(it) => Some(it.reason.clone()),
                 _ => None,
             },
         }
@@ -55,6 +58,8 @@ impl IndexRow {
 fn environment<'a>(before: &'a State, event: &'a Event) -> Option<&'a EnvironmentId> {
     let bearer = match event {
         Event::EnvironmentCreated(it) => return Some(&it.environment),
+        Event::StopPlaced(it) => return Some(&it.environment),
+        Event::StopLifted(it) => return Some(&it.environment),
         Event::ZonePinned(it) => return Some(&it.environment),
         Event::ManifestPublished(it) => return Some(&it.environment),
         Event::ManifestRetired(it) => return Some(&it.environment),
@@ -86,6 +91,8 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::ChangeRejected(_) => format!("rejected {change}"),
         Event::ChangeWithdrawn(_) => format!("withdrew {change}"),
         Event::ChangeCommented(_) => format!("commented on {change}"),
+        Event::StopPlaced(it) => format!("stopped {}: {}", it.reference, it.reason),
+        Event::StopLifted(it) => format!("lifted the stop of {}", it.reference),
         Event::ZonePinned(it) => format!("pinned the rules of the zone {}", it.zone),
         Event::ManifestPublished(it) => {
             format!("published {}, {}", it.manifest.reference, it.manifest.name)

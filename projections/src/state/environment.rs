@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
 
-use events::EnvironmentId;
 use events::event::Content;
+use events::{Actor, EnvironmentId};
 use imbl::OrdMap;
 use manifests::time::Instant;
-use manifests::{Catalogue, Digest, Edit, Manifest, Ref, Viewpoint};
+use manifests::{Catalogue, Digest, Edit, Ref, Viewpoint};
 
-use crate::api::ManifestView;
+use crate::api::{Casualty, StopView};
 use crate::compile;
 
 /// One stage of a game, at its latest release.
@@ -18,6 +18,8 @@ pub struct Environment {
     /// 0 before the first.
     pub release: u32,
     pub catalogue: Catalogue,
+    /// They outlast releases, even one that removes the manifest, until someone lifts them.
+    pub stops: OrdMap<Ref, Stop>,
     /// The position of the last event that affects its delivery.
     pub log_position: u64,
     /// The position of the event that created it.
@@ -28,6 +30,13 @@ pub struct Environment {
     pub(crate) staged: Edit,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stop {
+    pub reason: String,
+    pub by: Actor,
+    pub at: Instant,
+}
+
 impl Environment {
     /// Before its first release. `position` is that of the event that creates it.
     pub fn new(id: EnvironmentId, approvals: u8, position: u64) -> Self {
@@ -36,6 +45,7 @@ impl Environment {
             approvals,
             release: 0,
             catalogue: Catalogue::default(),
+            stops: OrdMap::new(),
             log_position: position,
             created_at: position,
             versions: OrdMap::new(),
@@ -58,6 +68,7 @@ impl Environment {
             id: self.id.clone(),
             release,
             catalogue: self.catalogue.edited(edit),
+            stops: self.stops.clone(),
             log_position: position,
             versions,
             staged: Edit::default(),
@@ -81,12 +92,24 @@ impl Environment {
         content.edit.refs().filter(moved_on).cloned().collect()
     }
 
-    pub fn manifest_view(&self, manifest: &Manifest) -> ManifestView {
-        ManifestView {
-            reference: manifest.reference.clone(),
-            release: self.versions.get(&manifest.reference).copied().unwrap_or(self.release),
-            when: self.catalogue.when(manifest),
-            manifest: manifest.clone(),
-        }
+    /// What a stop of `reference` takes down with it.
+    pub fn casualties(&self, reference: &Ref) -> Vec<Casualty> {
+        let others =
+            self.catalogue.taken_down_by([reference]).into_iter().filter(|it| *it != reference);
+        others
+            .map(|it| Casualty { reference: it.clone(), name: self.catalogue.name_of(it) })
+            .collect()
+    }
+
+    pub fn stop_view(&self, reference: &Ref) -> Option<StopView> {
+        let Stop { reason, by, at } = self.stops.get(reference)?.clone();
+        Some(StopView {
+            reference: reference.clone(),
+            name: self.catalogue.name_of(reference),
+            reason,
+            stopped_by: by,
+            stopped_at: at,
+            takes_down: self.casualties(reference),
+        })
     }
 }

@@ -111,6 +111,21 @@ impl State {
             | Event::ChangeRejected(_)
             | Event::ChangeWithdrawn(_)
             | Event::ChangeCommented(_) => self.step_change(recorded)?,
+            Event::StopPlaced(it) => {
+                let environment = self.environment_mut(&it.environment)?;
+                let stop =
+                    super::Stop { reason: it.reason.clone(), by: entry.actor, at: entry.time };
+                environment.stops.insert(it.reference.clone(), stop);
+                environment.log_position = entry.position;
+            }
+            Event::StopLifted(it) => {
+                let environment = self.environment_mut(&it.environment)?;
+                environment
+                    .stops
+                    .remove(&it.reference)
+                    .ok_or_else(|| absent("stop", &it.reference))?;
+                environment.log_position = entry.position;
+            }
             Event::ZonePinned(it) => {
                 let staged = &mut self.environment_mut(&it.environment)?.staged;
                 staged.zones.insert(it.zone.clone(), it.rules.clone());

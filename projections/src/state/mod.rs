@@ -18,6 +18,7 @@ mod streams;
 
 pub use change::Change;
 pub use environment::Environment;
+use environment::Stop;
 pub use fold::Inconsistent;
 
 /// Cheap to clone, so the writer folds into a copy and swaps it in once the commit is durable.

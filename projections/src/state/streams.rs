@@ -52,6 +52,8 @@ fn subject(event: &Event) -> Subject {
         Event::TokenRevoked(it) => Subject::Token(it.token),
         Event::GameCreated(it) => Subject::Game(it.game.clone()),
         Event::EnvironmentCreated(it) => Subject::Environment(it.environment.clone()),
+        Event::StopPlaced(it) => Subject::Environment(it.environment.clone()),
+        Event::StopLifted(it) => Subject::Environment(it.environment.clone()),
         Event::ZonePinned(it) => Subject::Environment(it.environment.clone()),
         Event::ReleasePublished(it) => Subject::Environment(it.environment.clone()),
         Event::ChangeOpened(it) => Subject::Change(it.change),

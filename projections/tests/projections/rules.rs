@@ -96,7 +96,7 @@ fn a_snapshot_answers_as_its_catalogue_does_up_to_its_horizon() {
     let instants = (0..).map(|step| start() + TimeDelta::hours(23 * step));
     let mut seen = Vec::new();
     for at in instants.take_while(|at| *at < snapshot.horizon) {
-        let expected = answers(&CatalogueAt(&environment.catalogue, at));
+        let expected = answers(&CatalogueAt::new(&environment.catalogue, at));
         assert_eq!(answers(&SnapshotAt(&snapshot, at)), expected, "at {at}");
         if !seen.contains(&expected) {
             seen.push(expected);

@@ -1,5 +1,6 @@
 //! A change's way from draft to approval.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use events::access::Permission;
@@ -8,7 +9,7 @@ use events::event::{
     ChangeWithdrawn, Content,
 };
 use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal};
-use manifests::{Digest, Edit, Finding, Severity, checks};
+use manifests::{Catalogue, Digest, Edit, Finding, Ref, Severity, checks};
 use projections::api::{ChangeState, ChangeView};
 use projections::{Change, Environment};
 
@@ -25,6 +26,9 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
     let event = match action {
         ChangeAction::Revise { proposal, expected } => {
             return revise(change, content(cx, environment, proposal), *expected);
+        }
+        ChangeAction::Amend { proposal, restore, expected } => {
+            return revise(change, amended(change, environment, proposal, restore), *expected);
         }
         ChangeAction::Submit => submit(cx, change, environment)?,
         ChangeAction::Approve { digest, comment } => approve(cx, change, *digest, comment.clone())?,
@@ -58,6 +62,29 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Arc<C
     bases.retain(|_, release| *release > 0);
     let (environment, title) = (environment.id.clone(), proposal.title.clone());
     Arc::new(Content { environment, title, bases, edit })
+}
+
+/// An entry keeps the version that it was first written against, so that amending one manifest
+/// never hides that another was overtaken.
+fn amended(
+    change: &Change,
+    environment: &Environment,
+    proposal: &Proposal,
+    restore: &[Ref],
+) -> Arc<Content> {
+    let old = &change.content;
+    let edit = old.edit.amended(&environment.catalogue, &proposal.put, &proposal.remove, restore);
+    let (current, earlier): (_, HashSet<_>) = (environment.bases(&edit), old.edit.refs().collect());
+    let bases = edit.refs().filter_map(|it| {
+        let base = if earlier.contains(it) {
+            old.bases.get(it)
+        } else {
+            proposal.bases.get(it).or(current.get(it))
+        };
+        Some((it.clone(), *base.filter(|release| **release > 0)?))
+    });
+    let title = if proposal.title.is_empty() { &old.title } else { &proposal.title }.clone();
+    Arc::new(Content { environment: environment.id.clone(), title, bases: bases.collect(), edit })
 }
 
 fn revise(change: &Change, content: Arc<Content>, expected: Option<Digest>) -> Decision {
@@ -120,6 +147,25 @@ impl<'a> Context<'a> {
         environment.catalogue.pin_zones(&change.content.edit, self.zones)
     }
 
+    /// An open change of `environment`, for a request that has already been admitted to it.
+    pub fn change_in(self, environment: &Environment, id: ChangeId) -> Result<&'a Change, Refusal> {
+        let change =
+            self.state.changes.get(&id).filter(|it| it.content.environment == environment.id);
+        change.map(Arc::as_ref).ok_or_else(|| Refusal::NotOpenHere(id, environment.id.clone()))
+    }
+
+    /// The catalogue of `environment`, with an open change applied if one is named.
+    pub fn catalogue(
+        self,
+        environment: &Environment,
+        change: Option<ChangeId>,
+    ) -> Result<Catalogue, Refusal> {
+        let Some(id) = change else { return Ok(environment.catalogue.clone()) };
+        Ok(environment
+            .catalogue
+            .edited(&self.pinned(self.change_in(environment, id)?, environment)))
+    }
+
     /// A change as staff see it, against `environment` as it is now.
     pub fn view(self, change: &Change, environment: &Environment) -> ChangeView {
         let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
@@ -131,7 +177,13 @@ impl<'a> Context<'a> {
     }
 
     fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
-        let (before, edit) = (&environment.catalogue, self.pinned(change, environment));
+        self.findings_of(&change.content.edit, environment)
+    }
+
+    /// What counts against `edit` in `environment`, worst first.
+    pub fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
+        let (before, edit) =
+            (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
         let mut findings = checks::findings(before, &edit, self.now);
         findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
         if environment.approvals > 0 {

@@ -17,6 +17,7 @@ mod games;
 mod people;
 mod publish;
 mod refusal;
+mod stops;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -50,6 +51,10 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::CreateEnvironment { environment, approvals } => {
             games::add_environment(cx, environment, *approvals)
         }
+        Command::Stop { environment, reference, reason } => {
+            stops::place(cx, environment, reference, reason)
+        }
+        Command::LiftStop { environment, reference } => stops::lift(cx, environment, reference),
         Command::OpenChange { environment, proposal } => changes::open(cx, environment, proposal),
         Command::OnChange { change, action } => changes::act(cx, *change, action),
     }

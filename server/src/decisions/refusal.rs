@@ -1,5 +1,5 @@
-use events::ChangeId;
 use events::access::Permission;
+use events::{ChangeId, EnvironmentId};
 use manifests::{Digest, Finding, Id, Ref, counted, listed};
 use projections::api::ChangeState;
 
@@ -11,6 +11,9 @@ pub enum Refusal {
     /// It is closed, it never existed, or it is another game's. The state cannot tell which.
     #[error("there is no change {0}, or you have no role that can see it")]
     NotOpen(ChangeId),
+    /// A request named it as a parameter.
+    #[error("change {0} is not open in {1}")]
+    NotOpenHere(ChangeId, EnvironmentId),
     #[error(
         "this needs the role {} on {}",
         listed(permission.roles(), "or"),
@@ -29,6 +32,10 @@ pub enum Refusal {
     WrongState { state: ChangeState, done: &'static str },
     #[error("this change is already published, as release {0}")]
     AlreadyReleased(u32),
+    #[error("{0} is already stopped")]
+    AlreadyStopped(Ref),
+    #[error("the settings are never on the air, so they cannot be stopped; change them instead")]
+    Unstoppable,
     #[error("you wrote part of this change, so someone else must approve it")]
     OwnChange,
     #[error("you have already approved this change; it needs someone else's approval")]

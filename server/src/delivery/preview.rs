@@ -10,6 +10,7 @@ use projections::{Environment, compile};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::decisions::Context;
 use crate::history;
 use crate::http::{ApiError, Result, Staff};
 use crate::node::Node;
@@ -51,9 +52,7 @@ impl Preview {
         let environment = match self.change {
             None => environment,
             Some(id) => {
-                let change = state.changes_in(&present.id).find(|change| change.id == id);
-                let message = format!("change {id} is not open in {}", present.id);
-                let change = change.ok_or(ApiError::invalid("/change", message))?;
+                let change = Context { state, ..cx }.change_in(environment, id)?;
                 &environment
                     .released(&cx.pinned(change, environment), environment.log_position)
                     .into()

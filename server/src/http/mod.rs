@@ -13,7 +13,7 @@ mod write;
 
 pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff};
 pub use guard::guard;
-pub use input::{Body, Nothing, Params, Path, read, refuse_query};
+pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
 pub use paging::Paging;
 pub use problem::{ApiError, Result};
 pub use write::{Write, to_json};

@@ -72,15 +72,18 @@ impl From<Refusal> for ApiError {
         use StatusCode as Status;
         let (status, code) = match &refusal {
             Refusal::NotFound(_) | Refusal::NotOpen(_) => (Status::NOT_FOUND, "not-found"),
+            Refusal::NotOpenHere(..) => return Self::invalid("/change", refusal.to_string()),
+            Refusal::Unstoppable => return Self::invalid("/ref", refusal.to_string()),
             Refusal::Forbidden { .. } => (Status::FORBIDDEN, "forbidden"),
             Refusal::OwnChange => (Status::FORBIDDEN, "own-change"),
             Refusal::Exists(_) | Refusal::EmailTaken | Refusal::AlreadySetUp => {
                 (Status::CONFLICT, "already-exists")
             }
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
-            Refusal::WrongState { .. } | Refusal::AlreadyApproved | Refusal::AlreadyReleased(_) => {
-                (Status::CONFLICT, "wrong-state")
-            }
+            Refusal::WrongState { .. }
+            | Refusal::AlreadyStopped(_)
+            | Refusal::AlreadyApproved
+            | Refusal::AlreadyReleased(_) => (Status::CONFLICT, "wrong-state"),
             Refusal::Stale { .. } => (Status::CONFLICT, "stale-digest"),
             Refusal::EditedMeanwhile { .. } => (Status::PRECONDITION_FAILED, "stale-digest"),
             Refusal::Unapproved { .. } => (Status::CONFLICT, "unapproved"),

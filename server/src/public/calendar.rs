@@ -37,7 +37,7 @@ pub struct Entry<'a> {
 
 /// What is on, ending soonest first, and what is to come, starting soonest first.
 pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
-    let Sight { catalogue, now } = sight;
+    let Sight { catalogue, now, .. } = sight;
     let span = Span { from: now, to: now + AHEAD };
     let is_listed = |it: &Manifest| KINDS.contains(&it.kind());
     let sources = catalogue.manifests().filter(|it| is_listed(it) || it.kind() == Kind::Rotation);

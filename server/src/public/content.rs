@@ -1,7 +1,7 @@
 //! All that one rendering of the public page says.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use askama::Template;
@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use events::EnvironmentId;
 use manifests::kinds::{Ladder, Retrospective};
 use manifests::time::{Instant, Span};
-use manifests::{Id, Manifest};
+use manifests::{Id, Manifest, Ref};
 use projections::Environment;
 use projections::ladders::{Histogram, current_season, measured_span};
 use sqlx::PgPool;
@@ -55,9 +55,10 @@ impl<'a> Content<'a> {
         pool: &PgPool,
         game: &'a str,
         environment: &'a Environment,
+        stopped: &'a BTreeSet<&'a Ref>,
         now: Instant,
     ) -> Self {
-        let sight = Sight { catalogue: &environment.catalogue, now };
+        let sight = Sight { catalogue: &environment.catalogue, stopped, now };
         let season = current_season(sight.catalogue, now);
         let season_id = season.map(|season| &season.reference.id);
         let reading = latest_histograms(pool, &environment.id, sight, season_id);
@@ -108,7 +109,7 @@ async fn latest_histograms(
 
 /// The latest season's first. One with a schedule appears when that begins, and then stays.
 fn retrospectives(sight: Sight<'_>) -> Vec<WriteUp<'_>> {
-    let Sight { catalogue, now } = sight;
+    let Sight { catalogue, now, .. } = sight;
     let so_far = Span { from: Span::ALWAYS.from, to: Span::at(now).to };
     let is_out =
         |it| catalogue.is_always_available(it) || catalogue.first_window(it, so_far).is_some();

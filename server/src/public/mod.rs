@@ -80,7 +80,8 @@ async fn current(node: &Node, game: &str, environment: &Environment) -> Bytes {
     {
         return held.html.clone();
     }
-    let content = Content::gather(&node.pool, game, environment, now).await;
+    let stopped = environment.catalogue.taken_down_by(environment.stops.keys());
+    let content = Content::gather(&node.pool, game, environment, &stopped, now).await;
     let html = content.to_string().into();
     slot.insert(Rendered { html, log_position, until: content.until }).html.clone()
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use manifests::kinds::OfKind;
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Reach, Ref, Target, Viewpoint};
@@ -6,13 +8,18 @@ use manifests::{Catalogue, Manifest, Reach, Ref, Target, Viewpoint};
 #[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub catalogue: &'a Catalogue,
+    pub stopped: &'a BTreeSet<&'a Ref>,
     pub now: Instant,
 }
 
 impl<'a> Sight<'a> {
     /// What only a hidden rotation puts on the air is hidden with it.
     pub fn shows(self, manifest: &Manifest) -> bool {
-        let is_out = |it: &Manifest| it.is_revealed(self.now) && reach(it) != Reach::Nobody;
+        let is_out = |it: &Manifest| {
+            it.is_revealed(self.now)
+                && !self.stopped.contains(&it.reference)
+                && reach(it) != Reach::Nobody
+        };
         let rotations = self.catalogue.rotations(manifest);
         is_out(manifest) && (rotations.is_empty() || rotations.iter().any(is_out))
     }

@@ -2,19 +2,31 @@
 
 use axum::Json;
 use axum::extract::State;
-use manifests::{Id, Kind, Ref};
-use projections::api::{ManifestVersion, ManifestView, Page, ReleaseView};
+use events::ChangeId;
+use manifests::{Id, Invalid, Kind, Ref};
+use projections::api::{ManifestFilter, ManifestVersion, ManifestView, Page, ReleaseView, Use};
+use projections::listing::Listing;
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::task::block_in_place;
 
-use crate::http::{ApiError, App, Paging, Params, Path, Result, Scope};
+use crate::http::{ApiError, App, Nothing, Paging, Params, Path, Result, Scope};
 
 #[derive(Deserialize, JsonSchema)]
-pub struct Filter {
-    kind: Option<Kind>,
+pub struct Search {
+    #[serde(flatten)]
+    filter: ManifestFilter,
     #[serde(flatten)]
     paging: Paging,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Applying<T> {
+    /// An open change to apply first.
+    change: Option<ChangeId>,
+    #[serde(flatten)]
+    rest: T,
 }
 
 #[derive(Deserialize)]
@@ -23,27 +35,66 @@ pub struct ManifestPath {
     id: Id,
 }
 
+impl From<ManifestPath> for Ref {
+    fn from(ManifestPath { kind, id }: ManifestPath) -> Self {
+        Self { kind, id }
+    }
+}
+
 #[derive(Deserialize)]
 pub struct ReleasePath {
     release: u32,
 }
 
-/// Lists the published manifests, by ref.
+/// Lists, searches and sorts the manifests.
 pub async fn list(
     scope: Scope,
-    Params(filter): Params<Filter>,
+    Params(Search { filter, paging }): Params<Search>,
 ) -> Result<Json<Page<ManifestView>>> {
-    let all = scope.environment.catalogue.manifests();
-    let wanted = all.filter(|manifest| filter.kind.is_none_or(|kind| kind == manifest.kind()));
-    let page = filter.paging.page_of_sorted(wanted, |manifest| manifest.reference.clone())?;
-    Ok(Json(page.map(|manifest| scope.environment.manifest_view(manifest))))
+    let kinds = filter.kind.iter().flat_map(|kinds| kinds.split(',')).map(str::parse);
+    let kinds: Vec<Kind> =
+        kinds.collect::<Result<_, _>>().map_err(|Invalid(why)| ApiError::invalid("/kind", why))?;
+    browse(&scope, filter.change, |listing| {
+        let views = listing.views(&kinds, &filter);
+        if filter.is_by_ref() {
+            paging.page_of_sorted(views, |view| view.reference.clone())
+        } else {
+            paging.page_by_place(views.collect())
+        }
+    })
 }
 
-pub async fn read(scope: Scope, Path(path): Path<ManifestPath>) -> Result<Json<ManifestView>> {
-    let reference = Ref { kind: path.kind, id: path.id };
-    let manifest = scope.environment.catalogue.get(&reference);
-    let view = manifest.map(|manifest| scope.environment.manifest_view(manifest));
-    view.map(Json).ok_or(ApiError::not_found(reference.to_string()))
+pub async fn read(
+    scope: Scope,
+    Path(path): Path<ManifestPath>,
+    Params(asked): Params<Applying<Nothing>>,
+) -> Result<Json<ManifestView>> {
+    let reference = Ref::from(path);
+    browse(&scope, asked.change, |listing| {
+        listing.find(&reference).ok_or(ApiError::not_found(reference.to_string()))
+    })
+}
+
+/// Lists the manifests that name this one.
+pub async fn uses(
+    scope: Scope,
+    Path(path): Path<ManifestPath>,
+    Params(asked): Params<Applying<Paging>>,
+) -> Result<Json<Page<Use>>> {
+    let reference = Ref::from(path);
+    browse(&scope, asked.change, |listing| {
+        asked.rest.page_of_sorted(listing.uses(&reference), |it| it.reference.clone())
+    })
+}
+
+fn browse<T>(
+    scope: &Scope,
+    change: Option<ChangeId>,
+    look: impl FnOnce(&Listing) -> Result<T>,
+) -> Result<Json<T>> {
+    let cx = scope.staff.context();
+    let catalogue = cx.catalogue(&scope.environment, change)?;
+    block_in_place(|| look(&Listing::new(&scope.environment, &catalogue, change, cx.now))).map(Json)
 }
 
 /// Lists every version of a manifest, newest first. A removed one keeps its history.
@@ -53,7 +104,7 @@ pub async fn history(
     Path(path): Path<ManifestPath>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<ManifestVersion>>> {
-    let (reference, slice) = (Ref { kind: path.kind, id: path.id }, paging.slice()?);
+    let (reference, slice) = (Ref::from(path), paging.slice()?);
     let versions =
         read_models::history(&node.pool, &scope.environment.id, &reference, slice).await?;
     if versions.is_empty() && slice.cursor.is_none() {

@@ -1,15 +1,13 @@
-use std::collections::HashSet;
-
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use events::access::Permission;
-use events::{ChangeAction, ChangeId, Command, EnvironmentId, Proposal};
-use manifests::{Digest, Finding, json, limits};
+use events::{ChangeAction, ChangeId, Command, EnvironmentId};
+use manifests::Digest;
 use projections::api::{
-    Activity, Approval, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Comment, Page,
-    Publication, Rejection,
+    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, Page, Publication,
+    Rejection,
 };
 use projections::read_models;
 use schemars::JsonSchema;
@@ -17,10 +15,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::block_in_place;
 
+use super::proposals;
 use crate::decisions::Refusal;
 use crate::http::{
-    self, ApiError, App, EnvironmentPath, Nothing, Paging, Params, Path, Result, Scope, Staff,
-    Write, to_json,
+    ApiError, App, EnvironmentPath, Nothing, Paging, Params, Path, Result, Scope, Staff, Write,
+    to_json,
 };
 use crate::node::Node;
 use crate::writer::{Failure, Outcome};
@@ -73,7 +72,7 @@ pub async fn activity(
 pub async fn open(Path(path): Path<EnvironmentPath>, mut write: Write) -> Result<Response> {
     let environment = EnvironmentId::from(path);
     write.admit(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
-    let command = Command::OpenChange { environment, proposal: proposal(&write)? };
+    let command = Command::OpenChange { environment, proposal: proposals::whole(&write)? };
     Ok(respond(StatusCode::CREATED, write.execute(command, change_answer).await?.answer))
 }
 
@@ -84,7 +83,19 @@ pub async fn revise(
     write: Write,
 ) -> Result<Response> {
     act(id, write, Permission::Edit, |write| {
-        Ok(ChangeAction::Revise { expected: if_match(&headers)?, proposal: proposal(write)? })
+        Ok(ChangeAction::Revise {
+            expected: if_match(&headers)?,
+            proposal: proposals::whole(write)?,
+        })
+    })
+    .await
+}
+
+/// Alters some of a change's entries. It returns to draft, with no approvals.
+pub async fn amend(Path(id): Path<ChangeId>, headers: HeaderMap, write: Write) -> Result<Response> {
+    act(id, write, Permission::Edit, |write| {
+        let (proposal, restore) = proposals::amendment(write)?;
+        Ok(ChangeAction::Amend { expected: if_match(&headers)?, proposal, restore })
     })
     .await
 }
@@ -175,48 +186,4 @@ fn if_match(headers: &HeaderMap) -> Result<Option<Digest>> {
         let detail = "If-Match is not this change's digest; read the change and send its ETag";
         ApiError::new(StatusCode::PRECONDITION_FAILED, "stale-digest", detail)
     })
-}
-
-/// Reads a `ChangeRequest` and the manifests in it, with the faults of all of them at once.
-fn proposal(write: &Write) -> Result<Proposal> {
-    let mut body = write.value()?;
-    let written = body.get_mut("put").and_then(Value::as_array_mut).map(std::mem::take);
-    let (request, mut faults) = match http::read::<ChangeRequest>(&body) {
-        Ok(request) => (request, Vec::new()),
-        Err(faults) => (ChangeRequest::default(), faults),
-    };
-    let mut touched = HashSet::new();
-    let mut put = Vec::new();
-    block_in_place(|| {
-        for (index, manifest) in written.unwrap_or_default().iter().enumerate() {
-            let place = format!("/put/{index}");
-            match manifests::read::manifest(manifest) {
-                Ok(manifest) if touched.insert(manifest.reference.clone()) => put.push(manifest),
-                Ok(manifest) => faults.push(twice(&place, &manifest.reference)),
-                // A finding with no ref can only point into the request.
-                Err(found) => faults.extend(found.into_iter().map(|fault| {
-                    if fault.reference.is_some() { fault } else { fault.under(&place) }
-                })),
-            }
-            if faults.len() >= limits::FAULTS_LISTED {
-                break;
-            }
-        }
-    });
-    let removed = request.remove.iter().enumerate();
-    let repeats = removed.filter(|(_, reference)| !touched.insert((*reference).clone()));
-    faults.extend(repeats.map(|(index, reference)| twice(&format!("/remove/{index}"), reference)));
-    faults.extend(request.bases.keys().filter(|it| !touched.contains(it)).map(|reference| {
-        let message = format!("the change neither puts nor removes {reference}");
-        Finding::invalid(json::pointer("/bases", reference), message)
-    }));
-    if !faults.is_empty() {
-        return Err(faults.into());
-    }
-    let ChangeRequest { title, remove, adopt_zones, bases, .. } = request;
-    Ok(Proposal { title, put, remove, adopt_zones: adopt_zones.unwrap_or_default(), bases })
-}
-
-fn twice(place: &str, reference: &manifests::Ref) -> Finding {
-    Finding::error("duplicate-ref", place, format!("the change names {reference} twice; keep one"))
 }

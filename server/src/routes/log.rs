@@ -83,3 +83,8 @@ async fn in_words(
     let events = read_models::index(&node.pool, environment, paging.slice()?).await?;
     Ok(Json(paging.page(events, |event| event.position)))
 }
+
+/// Says how many events there are. A console asks often, and reads again when that has grown.
+pub async fn head(staff: Staff) -> Json<projections::api::LogHead> {
+    Json(projections::api::LogHead { size: staff.state.size() })
+}

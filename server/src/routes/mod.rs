@@ -12,15 +12,18 @@ use crate::{console, delivery, public};
 
 mod catalogue;
 mod changes;
+mod checks;
 mod games;
 mod health;
 mod imports;
 mod ladders;
 mod log;
 mod people;
+mod proposals;
 mod rules;
 mod schemas;
 mod session;
+mod stops;
 mod timeline;
 mod tokens;
 
@@ -46,15 +49,20 @@ pub fn router(node: Arc<Node>) -> Router {
 fn with_a_query() -> Router<Arc<Node>> {
     let environment = Router::new()
         .route("/changes", get(changes::list))
+        .route("/findings", get(checks::standing))
         .route("/imports", post(imports::import))
         .route("/ladders", get(ladders::list))
         .route("/ladders/{id}", get(ladders::read))
         .route("/ladders/{id}/histograms", get(ladders::readings))
         .route("/log", get(log::of_environment))
         .route("/manifests", get(catalogue::list))
+        .route("/manifests/{kind}/{id}", get(catalogue::read))
+        .route("/manifests/{kind}/{id}/dependents", get(stops::dependents))
         .route("/manifests/{kind}/{id}/history", get(catalogue::history))
+        .route("/manifests/{kind}/{id}/uses", get(catalogue::uses))
         .route("/releases", get(catalogue::list_releases))
         .route("/rules/{rule}", get(rules::evaluate))
+        .route("/stops", get(stops::list))
         .route("/timeline", get(timeline::list))
         .route("/zone-updates", get(timeline::zone_updates));
     Router::new()
@@ -74,11 +82,13 @@ fn without_a_query() -> Router<Arc<Node>> {
     let environment = Router::new()
         .route("/", get(games::read_environment))
         .route("/changes", post(changes::open))
+        .route("/checks", post(checks::trial))
+        .route("/stops", post(stops::place))
+        .route("/stops/{kind}/{id}", delete(stops::lift))
         .route("/ladders/{id}/histograms", post(ladders::post))
-        .route("/manifests/{kind}/{id}", get(catalogue::read))
         .route("/releases/{release}", get(catalogue::read_release));
     let change = Router::new()
-        .route("/", get(changes::read).put(changes::revise))
+        .route("/", get(changes::read).put(changes::revise).patch(changes::amend))
         .route("/approve", post(changes::approve))
         .route("/comments", post(changes::comment))
         .route("/publish", post(changes::publish))
@@ -94,6 +104,7 @@ fn without_a_query() -> Router<Arc<Node>> {
         .route("/v1/join", post(session::join))
         .route("/v1/keys", get(log::keys))
         .route("/v1/log/checkpoint", get(log::checkpoint))
+        .route("/v1/log/head", get(log::head))
         .route("/v1/schemas/{name}", get(schemas::read))
         .route("/v1/session", get(session::read).post(session::sign_in).delete(session::sign_out))
         .route("/v1/session/demo", post(session::sign_in_to_demo))

@@ -50,10 +50,8 @@ pub async fn evaluate(
         Rule::ModeTransition => answer::<rules::ModeTransition>,
         Rule::LocalPlay => answer::<rules::LocalPlay>,
     };
-    answer(
-        &own.join("&"),
-        &CatalogueAt(&environment.catalogue, at.map_or_else(Utc::now, |at| at.0)),
-    )
+    let shelf = CatalogueAt::new(&environment.catalogue, at.map_or_else(Utc::now, |at| at.0));
+    answer(&own.join("&"), &shelf.with_stops(environment.stops.keys()))
 }
 
 fn answer<Q>(query: &str, shelf: &CatalogueAt) -> Result<Response>

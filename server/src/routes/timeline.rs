@@ -42,7 +42,7 @@ pub async fn list(scope: Scope, Params(view): Params<View>) -> Result<Json<Page<
         return Err(ApiError::invalid("/change", "expected \"open\", or an open change here"));
     }
     block_in_place(|| {
-        let mut timeline = Timeline::of(&environment.catalogue, span)?;
+        let mut timeline = Timeline::of(environment, span)?;
         for change in changes {
             timeline.add_change(
                 change.id,
@@ -103,13 +103,7 @@ fn setting(cx: Context, request: &PreviewRequest) -> Result<Catalogue> {
             return Err(vec![Finding::missing(field, "give game and environment together")].into());
         }
     };
-    let environment = cx.environment(&id, Permission::Read)?;
-    let Some(change) = request.change else { return Ok(environment.catalogue.clone()) };
-    let open = cx.state.changes_in(&id).find(|it| it.id == change);
-    let open = open.ok_or_else(|| {
-        ApiError::invalid("/change", format!("change {change} is not open in {id}"))
-    })?;
-    Ok(environment.catalogue.edited(&cx.pinned(open, environment)))
+    Ok(cx.catalogue(cx.environment(&id, Permission::Read)?, request.change)?)
 }
 
 /// Lists the pinned zones whose rules have changed since, with the windows that would move.

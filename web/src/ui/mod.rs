@@ -19,6 +19,7 @@ mod rules;
 mod scheduling;
 mod servers;
 mod session;
+mod stops;
 mod timeline;
 
 use leptos::prelude::*;

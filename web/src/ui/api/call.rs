@@ -6,6 +6,7 @@ use gloo_net::http::{Method, RequestBuilder};
 use projections::api::{Page, Problem};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 /// A request whose answer is a `T`. Awaiting sends it, and whatever goes wrong is a `Problem`.
@@ -20,7 +21,7 @@ pub struct Call<T> {
 struct Request {
     method: Method,
     path: String,
-    query: Vec<(&'static str, String)>,
+    query: Vec<(String, String)>,
     headers: Vec<(&'static str, String)>,
     body: Option<JsValue>,
 }
@@ -38,6 +39,10 @@ impl<T> Call<T> {
         Self::new(Method::PUT, path.into())
     }
 
+    pub(super) fn patch(path: impl Into<String>) -> Self {
+        Self::new(Method::PATCH, path.into())
+    }
+
     pub(super) fn delete(path: impl Into<String>) -> Self {
         Self::new(Method::DELETE, path.into())
     }
@@ -48,12 +53,23 @@ impl<T> Call<T> {
     }
 
     pub(super) fn query(mut self, name: &'static str, value: Option<impl Display>) -> Self {
-        self.request.query.extend(value.map(|value| (name, value.to_string())));
+        self.request.query.extend(value.map(|value| (name.into(), value.to_string())));
         self
     }
 
     pub(super) fn queries(mut self, pairs: &[(&'static str, String)]) -> Self {
-        self.request.query.extend_from_slice(pairs);
+        self.request
+            .query
+            .extend(pairs.iter().map(|(name, value)| (name.to_string(), value.clone())));
+        self
+    }
+
+    /// Each field of `fields` that is set, as a parameter.
+    pub(super) fn params(mut self, fields: &impl Serialize) -> Self {
+        let Ok(Value::Object(fields)) = serde_json::to_value(fields) else { return self };
+        let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+        let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        self.request.query.extend(given.map(|(name, value)| (name, text(value))));
         self
     }
 
@@ -91,8 +107,8 @@ impl<T: DeserializeOwned> Call<Page<T>> {
         loop {
             let mut request = self.request.clone();
             let limit = self.page_size.min(count - list.items.len());
-            request.query.push(("limit", limit.to_string()));
-            request.query.extend(list.next.map(|cursor| ("cursor", cursor)));
+            request.query.push(("limit".into(), limit.to_string()));
+            request.query.extend(list.next.map(|cursor| ("cursor".into(), cursor)));
             let page: Page<T> = read(&request.send().await?)?;
             list.items.extend(page.items);
             list.next = page.next;
@@ -117,7 +133,9 @@ impl Request {
         let unreachable = |_| {
             problem(0, "Almanac could not be reached. Check your connection, and try again.".into())
         };
-        let mut builder = RequestBuilder::new(&self.path).method(self.method).query(self.query);
+        let mut builder = RequestBuilder::new(&self.path)
+            .method(self.method)
+            .query(self.query.iter().map(|(name, value)| (name.as_str(), value)));
         for (name, value) in &self.headers {
             builder = builder.header(name, value);
         }

@@ -11,7 +11,7 @@ pub use call::Call;
 use events::{ChangeId, EnvironmentId, ExportLine, TokenId, UserId};
 use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
-use manifests::{Digest, Id, Kind, Ref, Viewpoint};
+use manifests::{Digest, Finding, Id, Kind, Ref, Viewpoint};
 use projections::api::*;
 pub use remote::{Remote, Writes};
 use serde::de::IgnoredAny;
@@ -90,6 +90,10 @@ pub fn zones() -> Call<Page<String>> {
     Call::get("/v1/zones")
 }
 
+pub fn zone_updates(environment: &EnvironmentId) -> Call<Page<manifests::ZoneUpdate>> {
+    Call::get(path(environment, "zone-updates"))
+}
+
 pub fn preview(request: &PreviewRequest, limit: usize) -> Call<SchedulePreview> {
     Call::post("/v1/schedules/preview").query("limit", Some(limit)).json(request)
 }
@@ -113,6 +117,52 @@ pub fn manifests(environment: &EnvironmentId, kind: Option<Kind>) -> Call<Page<M
 
 pub fn manifest(environment: &EnvironmentId, reference: &Ref) -> Call<ManifestView> {
     Call::get(path(environment, format!("manifests/{reference}")))
+}
+
+/// Searches and sorts, with an open change applied if the filter names one.
+pub fn search(environment: &EnvironmentId, filter: &ManifestFilter) -> Call<Page<ManifestView>> {
+    Call::get(path(environment, "manifests")).params(filter)
+}
+
+/// A manifest as `change` would leave it.
+pub fn manifest_in(
+    environment: &EnvironmentId,
+    reference: &Ref,
+    change: Option<ChangeId>,
+) -> Call<ManifestView> {
+    manifest(environment, reference).query("change", change)
+}
+
+pub fn uses(
+    environment: &EnvironmentId,
+    reference: &Ref,
+    change: Option<ChangeId>,
+) -> Call<Page<Use>> {
+    Call::get(path(environment, format!("manifests/{reference}/uses"))).query("change", change)
+}
+
+pub fn trial(environment: &EnvironmentId, trial: &Trial) -> Call<Page<Finding>> {
+    Call::post(path(environment, "checks")).json(trial)
+}
+
+pub fn standing_findings(environment: &EnvironmentId) -> Call<Page<Finding>> {
+    Call::get(path(environment, "findings"))
+}
+
+pub fn stops(environment: &EnvironmentId) -> Call<Page<StopView>> {
+    Call::get(path(environment, "stops"))
+}
+
+pub fn dependents(environment: &EnvironmentId, reference: &Ref) -> Call<Page<Casualty>> {
+    Call::get(path(environment, format!("manifests/{reference}/dependents")))
+}
+
+pub fn stop(environment: &EnvironmentId, request: &NewStop) -> Call<StopView> {
+    Call::post(path(environment, "stops")).json(request)
+}
+
+pub fn lift_stop(environment: &EnvironmentId, reference: &Ref) -> Call<IgnoredAny> {
+    Call::delete(path(environment, format!("stops/{reference}")))
 }
 
 pub fn history(environment: &EnvironmentId, reference: &Ref) -> Call<Page<ManifestVersion>> {
@@ -193,6 +243,10 @@ pub fn revise(change: ChangeId, seen: Digest, request: &ChangeRequest) -> Call<C
         .json(request)
 }
 
+pub fn amend(change: ChangeId, request: &Amendment) -> Call<ChangeView> {
+    Call::patch(format!("/v1/changes/{change}")).json(request)
+}
+
 pub fn submit(change: ChangeId) -> Call<ChangeView> {
     Call::post(format!("/v1/changes/{change}/submit"))
 }
@@ -220,6 +274,10 @@ pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
 /// One environment's events, or with none, the whole log's.
 pub fn log(environment: Option<&EnvironmentId>) -> Call<Page<IndexedEvent>> {
     Call::get(environment.map_or_else(|| "/v1/log/index".into(), |it| path(it, "log")))
+}
+
+pub fn log_head() -> Call<LogHead> {
+    Call::get("/v1/log/head")
 }
 
 pub fn export_line(position: u64) -> Call<Page<ExportLine>> {

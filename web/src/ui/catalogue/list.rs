@@ -15,7 +15,7 @@ pub fn CataloguePage() -> impl IntoView {
         let chosen = move || kind.get() == Some(*own);
         view! { <option value=own.name() prop:selected=chosen>{own.plural()}</option> }
     };
-    let row = move |ManifestView { reference, release, when, manifest }| {
+    let row = move |ManifestView { reference, release, when, manifest, .. }| {
         let link = here.link(&Address::Manifest(reference.clone()));
         view! {
             <tr data-kind=reference.kind.name()>

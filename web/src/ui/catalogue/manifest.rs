@@ -1,16 +1,17 @@
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, Manifest, Ref};
-use projections::api::{ChangeRequest, ChangeView, ManifestVersion};
+use projections::api::{Amendment, ChangeView, ManifestVersion};
 
 use crate::address::Address;
 use crate::changes::{Effect, FieldRow, sections, title};
 use crate::ui::api::{self, Remote, Submission};
 use crate::ui::changes::{EffectBadge, FieldTable};
 use crate::ui::clock::Time;
-use crate::ui::frame::{EditorLink, use_here};
+use crate::ui::frame::{EditorLink, use_draft, use_here};
 use crate::ui::parts::{Card, Form, Heading, Loaded, NotFound, keyed_by_param, use_go};
 use crate::ui::session::use_staff;
+use crate::ui::stops::StopButton;
 
 /// Built from the history alone, so that a removed manifest still has its page.
 #[component]
@@ -44,22 +45,25 @@ pub fn ManifestPage() -> impl IntoView {
 
 #[component]
 fn Actions(manifest: Manifest) -> impl IntoView {
-    let (here, go) = (use_here(), use_go());
+    let (here, draft, go) = (use_here(), use_draft(), use_go());
     let edit = (manifest.kind() == Kind::Event).then(|| {
         let to = Address::Reschedule(manifest.reference.id.clone());
         view! { <EditorLink to label="Edit" primary=true /> }
     });
+    let stop =
+        view! { <StopButton reference=manifest.reference.clone() name=manifest.name.clone() /> };
     let submission = Submission::new();
     let remove = Callback::new(move |()| {
         let (title, remove) = (title("Remove", &manifest.name), vec![manifest.reference.clone()]);
-        let request = ChangeRequest { title, remove, ..Default::default() };
+        let amendment = Amendment { remove, ..Default::default() };
         let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
-        submission.send(api::open_change(&here.id(), &request), review);
+        submission.send(draft.save(title, amendment), review);
     });
     view! {
         <Show when=move || here.may(Permission::Edit)>
             <Form submission on_submit=remove><button>"Propose removing it"</button></Form>
         </Show>
+        {stop}
         {edit}
     }
 }

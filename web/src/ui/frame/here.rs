@@ -30,6 +30,11 @@ impl Here {
         self.id.get_value()
     }
 
+    /// For work that may outlast the frame.
+    pub(super) fn id_while_shown(self) -> Option<EnvironmentId> {
+        self.id.try_get_value()
+    }
+
     pub fn is_production(self) -> bool {
         self.id().name.as_str() == Self::PRODUCTION
     }

@@ -1,0 +1,134 @@
+//! A catalogue as staff browse it.
+
+use std::collections::BTreeSet;
+
+use events::ChangeId;
+use manifests::time::{Instant, Span};
+use manifests::{Catalogue, Kind, Manifest, Ref};
+
+use crate::Environment;
+use crate::api::{ManifestFilter, ManifestOrder, ManifestView, Status, Use};
+
+/// An environment's manifests at an instant, perhaps with an open change applied.
+pub struct Listing<'a> {
+    environment: &'a Environment,
+    catalogue: &'a Catalogue,
+    change: Option<ChangeId>,
+    stopped: BTreeSet<&'a Ref>,
+    now: Instant,
+}
+
+impl<'a> Listing<'a> {
+    /// `catalogue` is the environment's, or what `change` makes of it.
+    pub fn new(
+        environment: &'a Environment,
+        catalogue: &'a Catalogue,
+        change: Option<ChangeId>,
+        now: Instant,
+    ) -> Self {
+        Self {
+            environment,
+            catalogue,
+            change,
+            stopped: catalogue.taken_down_by(environment.stops.keys()),
+            now,
+        }
+    }
+
+    pub fn find(&self, reference: &Ref) -> Option<ManifestView> {
+        self.catalogue.get(reference).map(|manifest| self.view(manifest))
+    }
+
+    fn view(&self, manifest: &Manifest) -> ManifestView {
+        let reference = &manifest.reference;
+        let window =
+            self.catalogue.first_window(manifest, Span::after(self.now)).map(|it| it.extent);
+        let status = match window {
+            _ if self.stopped.contains(reference) => Status::Stopped,
+            _ if !manifest.is_revealed(self.now) => Status::Embargoed,
+            Some(window) if window.contains(self.now) => Status::Live,
+            Some(_) => Status::Upcoming,
+            None if self.catalogue.is_always_available(manifest) => Status::Always,
+            None => Status::Ended,
+        };
+        ManifestView {
+            reference: reference.clone(),
+            release: self.environment.versions.get(reference).copied().unwrap_or(0),
+            change: self
+                .change
+                .filter(|_| self.environment.catalogue.get(reference) != Some(manifest)),
+            when: self.catalogue.when(manifest),
+            status,
+            window,
+            manifest: manifest.clone(),
+        }
+    }
+
+    /// The manifests of `kinds`, or of all, that `filter` takes, in its order. In the order of
+    /// their refs, only those that are drawn from the iterator are worked out.
+    pub fn views(
+        &'a self,
+        kinds: &'a [Kind],
+        filter: &'a ManifestFilter,
+    ) -> Box<dyn Iterator<Item = ManifestView> + 'a> {
+        let words = filter.q.as_deref().unwrap_or_default().to_lowercase();
+        let found = self.catalogue.manifests().filter(move |manifest| {
+            (kinds.is_empty() || kinds.contains(&manifest.kind()))
+                && filter.tag.as_ref().is_none_or(|tag| manifest.tags.contains(tag))
+                && mentions(manifest, &words)
+        });
+        let views = found
+            .map(|it| self.view(it))
+            .filter(|it| filter.status.is_none_or(|status| status == it.status));
+        if filter.is_by_ref() {
+            return Box::new(views);
+        }
+        let mut views: Vec<_> = views.collect();
+        match filter.sort.unwrap_or_default() {
+            ManifestOrder::Ref => {}
+            ManifestOrder::Name => views.sort_by_cached_key(|it| it.manifest.name.to_lowercase()),
+            ManifestOrder::Status => {
+                views.sort_by_key(|it| (it.status, it.window.map(|window| window.start)));
+            }
+            ManifestOrder::Release => views.sort_by_key(|it| (it.change.is_some(), it.release)),
+        }
+        if filter.descending == Some(true) {
+            views.reverse();
+        }
+        Box::new(views.into_iter())
+    }
+
+    /// The manifests that name `target`, by ref.
+    pub fn uses(&self, target: &Ref) -> impl Iterator<Item = Use> {
+        self.catalogue.manifests().filter_map(move |manifest| {
+            let links = self.catalogue.links(manifest).filter(|link| link.target == *target);
+            let paths: Vec<_> = links.map(|link| link.path.clone()).collect();
+            (!paths.is_empty()).then(|| Use {
+                reference: manifest.reference.clone(),
+                name: manifest.name.clone(),
+                paths,
+            })
+        })
+    }
+}
+
+impl ManifestFilter {
+    pub fn is_by_ref(&self) -> bool {
+        self.sort.unwrap_or_default() == ManifestOrder::Ref && self.descending != Some(true)
+    }
+}
+
+/// `words` are in lower case.
+fn mentions(manifest: &Manifest, words: &str) -> bool {
+    words.trim().is_empty() || {
+        let description = manifest.description.as_deref().unwrap_or_default();
+        let text = format!(
+            "{} {} {description} {}",
+            manifest.reference,
+            manifest.name,
+            manifest.tags.join(" ")
+        );
+        let text = text.to_lowercase();
+        words.split_whitespace().all(|word| text.contains(word))
+    }
+}

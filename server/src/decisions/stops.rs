@@ -1,0 +1,32 @@
+//! The emergency switch. Taking content away needs one person; putting it back needs an approver.
+
+use events::EnvironmentId;
+use events::access::Permission;
+use events::event::{StopLifted, StopPlaced};
+use manifests::{Kind, Ref};
+
+use super::{Context, Decision, Refusal};
+
+pub fn place(cx: Context, id: &EnvironmentId, reference: &Ref, reason: &str) -> Decision {
+    let environment = cx.environment(id, Permission::Stop)?;
+    if environment.catalogue.get(reference).is_none() {
+        return Err(Refusal::NotFound(format!("{reference} published in {id}")));
+    }
+    if reference.kind == Kind::Settings {
+        return Err(Refusal::Unstoppable);
+    }
+    if environment.stops.contains_key(reference) {
+        return Err(Refusal::AlreadyStopped(reference.clone()));
+    }
+    Ok(vec![
+        StopPlaced { environment: id.clone(), reference: reference.clone(), reason: reason.into() }
+            .into(),
+    ])
+}
+
+pub fn lift(cx: Context, id: &EnvironmentId, reference: &Ref) -> Decision {
+    if !cx.environment(id, Permission::Review)?.stops.contains_key(reference) {
+        return Err(Refusal::NotFound(format!("stop of {reference}")));
+    }
+    Ok(vec![StopLifted { environment: id.clone(), reference: reference.clone() }.into()])
+}

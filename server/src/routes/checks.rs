@@ -1,0 +1,36 @@
+//! Findings outside a change: of what someone is still typing, and of what is published.
+
+use axum::Json;
+use events::EnvironmentId;
+use events::access::Permission;
+use manifests::{Edit, Finding, checks};
+use projections::api::{Page, Trial};
+use tokio::task::block_in_place;
+
+use super::proposals;
+use crate::http::{EnvironmentPath, Paging, Params, Path, Result, Scope, Write};
+
+/// Says what would be found in a change of these manifests, malformed ones included.
+pub async fn trial(Path(path): Path<EnvironmentPath>, write: Write) -> Result<Json<Page<Finding>>> {
+    let cx = write.staff.context();
+    let environment = cx.environment(&EnvironmentId::from(path), Permission::Read)?;
+    let (Trial { remove, change, .. }, mut entries) = proposals::read(&write)?;
+    entries.name("remove", &remove);
+    let change = change.map(|id| cx.change_in(environment, id)).transpose()?;
+    let items = if entries.faults.is_empty() {
+        let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
+        let edit = earlier.amended(&environment.catalogue, &entries.put, &remove, &[]);
+        block_in_place(|| cx.findings_of(&edit, environment))
+    } else {
+        entries.faults
+    };
+    Ok(Json(Page { items, next: None }))
+}
+
+/// Lists what needs attention in the published catalogue, worst first.
+pub async fn standing(scope: Scope, Params(paging): Params<Paging>) -> Result<Json<Page<Finding>>> {
+    let now = scope.staff.context().now;
+    paging
+        .page_by_place(block_in_place(|| checks::standing(&scope.environment.catalogue, now)))
+        .map(Json)
+}

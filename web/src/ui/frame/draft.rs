@@ -1,0 +1,92 @@
+//! The change in which a user's edits gather until they submit it.
+
+use events::{ChangeId, UserId};
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use manifests::{Severity, counted};
+use projections::api::{Amendment, ChangeRequest, ChangeState, ChangeView, Problem};
+
+use super::{Here, use_here};
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::session::use_staff;
+
+/// The newest change here that the user opened and that is still a draft.
+#[derive(Clone, Copy)]
+pub struct Draft {
+    here: Here,
+    user: UserId,
+    /// `Some(None)` once it is known that there is none.
+    pub remote: Remote<Option<ChangeView>>,
+    id: Memo<Option<ChangeId>>,
+}
+
+pub fn use_draft() -> Draft {
+    expect_context()
+}
+
+impl Draft {
+    pub(super) fn load(here: Here) -> Self {
+        let user = use_staff().user.get_untracked().id;
+        let remote = Remote::new(move || async move {
+            match find(here, user).await? {
+                Some(id) => api::change(id).await.map(Some),
+                None => Ok(None),
+            }
+        });
+        let id =
+            Memo::new(move |_| remote.with(|it| it.as_ref().map(|it| it.summary.id)).flatten());
+        Self { here, user, remote, id }
+    }
+
+    /// For the `change` of a request, so that it sees the user's own edits.
+    pub fn id(self) -> Option<ChangeId> {
+        self.id.get()
+    }
+
+    /// Adds `amendment` to the draft. With no draft it opens one, called `title`.
+    pub async fn save(self, title: String, amendment: Amendment) -> Result<ChangeView, Problem> {
+        let environment = self.here.id();
+        // Asked anew, since amending a draft that was submitted in another tab would call it back.
+        if let Some(id) = find(self.here, self.user).await? {
+            return api::amend(id, &amendment).await;
+        }
+        let Amendment { put, remove, bases, .. } = amendment;
+        api::open_change(
+            &environment,
+            &ChangeRequest { title, put, remove, bases, adopt_zones: None },
+        )
+        .await
+    }
+}
+
+async fn find(here: Here, user: UserId) -> Result<Option<ChangeId>, Problem> {
+    let Some(environment) = here.id_while_shown() else { return Ok(None) };
+    let open = api::changes(&environment, true).all().await?;
+    let own =
+        open.iter().find(|it| it.state == ChangeState::Draft && it.authors.first() == Some(&user));
+    Ok(own.map(|change| change.id))
+}
+
+#[component]
+pub fn DraftBar() -> impl IntoView {
+    let (here, draft, path) = (use_here(), use_draft(), use_location().pathname);
+    move || {
+        let change = draft.remote.get()??;
+        let review = here.link(&Address::Change(change.summary.id));
+        let errors = change.findings.iter().filter(|it| it.severity == Severity::Error).count();
+        let errors = if errors == 0 { "no errors".into() } else { counted(errors, "error") };
+        let state = format!(
+            "{}, {errors}. Nothing is live until it is published.",
+            counted(change.summary.manifests, "edit")
+        );
+        (*path.read() != review).then(|| {
+            view! {
+                <section class="draft-bar" aria-label="Your draft">
+                    <p role="status"><strong>"Your draft"</strong> " " {state}</p>
+                    <a class="button primary" href=review>"Review draft"</a>
+                </section>
+            }
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! Brings colleagues' edits in without a reload.
+//!
+//! It asks and does not listen: over HTTP/1.1 a browser opens six connections to a host, so a
+//! stream for each tab would soon block every other request.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::ui::api::{self, Writes};
+
+const EVERY: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Line {
+    #[default]
+    Up,
+    Down,
+    SignedOut,
+}
+
+#[component]
+pub fn Pulse() -> impl IntoView {
+    let writes = expect_context::<Writes>();
+    let (seen, asking) = (StoredValue::new(None), StoredValue::new(false));
+    let line = RwSignal::new(Line::Up);
+    let beat = move || {
+        if document().hidden()
+            || asking.try_update_value(|it| std::mem::replace(it, true)) != Some(false)
+        {
+            return;
+        }
+        spawn_local(async move {
+            let head = api::log_head().await;
+            asking.try_set_value(false);
+            let now = match &head {
+                Ok(_) => Line::Up,
+                Err(problem) if problem.status == 401 => Line::SignedOut,
+                Err(_) => Line::Down,
+            };
+            let before =
+                seen.try_update_value(|seen| head.as_ref().ok().and_then(|it| seen.replace(*it)));
+            let was_cut_off = line.try_get_untracked().is_some_and(|it| it != Line::Up);
+            if head.is_ok_and(|head| was_cut_off || before.flatten().is_some_and(|it| it != head)) {
+                writes.announce();
+            }
+            line.try_maybe_update(|line| (std::mem::replace(line, now) != now, ()));
+        });
+    };
+    beat();
+    let timer = set_interval_with_handle(beat, EVERY).ok();
+    on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
+    move || {
+        match line.get() {
+        Line::Up => None,
+        Line::Down => Some(view! {
+            <p class="notice caution" role="status">"Almanac cannot be reached, so this page may be out of date. What you have typed is kept."</p>
+        }.into_any()),
+        Line::SignedOut => Some(view! {
+            <p class="notice caution" role="status">
+                "Your sign-in has expired. What you have typed is kept. "
+                <a href="/" target="_blank">"Sign in again"</a> " in another tab, and go on here."
+            </p>
+        }.into_any()),
+    }
+    }
+}

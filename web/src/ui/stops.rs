@@ -1,0 +1,100 @@
+//! The emergency switch.
+
+use events::access::Permission;
+use leptos::prelude::*;
+use manifests::{Ref, listed};
+use projections::api::{Casualty, NewStop, StopView};
+
+use super::api::{self, Remote, Submission};
+use super::clock::Time;
+use super::frame::use_here;
+use super::parts::{Dialog, DialogButtons, Form, Loaded, TextArea};
+use super::session::use_staff;
+
+/// For a published manifest: "Stop", or if it is stopped, "Lift the stop".
+#[component]
+pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
+    let here = use_here();
+    let stops = Remote::new(move || api::stops(&here.id()).all());
+    let target = StoredValue::new((reference, name));
+    let own = Memo::new(move |_| {
+        stops
+            .with(|all| all.iter().find(|it| it.reference == target.read_value().0).cloned())
+            .flatten()
+    });
+    let asking = RwSignal::new(false);
+    let on_close = Callback::new(move |()| asking.set(false));
+    view! {
+        {move || match own.get() {
+            Some(stop) => view! { <LiftButton stop /> }.into_any(),
+            None => here.may(Permission::Stop).then(|| view! {
+                <button type="button" class="danger" on:click=move |_| asking.set(true)>"Stop"</button>
+            }).into_any(),
+        }}
+        <Show when=move || asking.get()>
+            <StopDialog reference=target.get_value().0 name=target.get_value().1 on_close />
+        </Show>
+    }
+}
+
+#[component]
+fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl IntoView {
+    let (here, reference) = (use_here(), StoredValue::new(reference));
+    let dependents =
+        Remote::new(move || api::dependents(&here.id(), &reference.read_value()).all());
+    let (reason, submission) = (RwSignal::<String>::default(), Submission::new());
+    let stop = move || {
+        let request = NewStop { reference: reference.get_value(), reason: reason.get() };
+        submission.send(api::stop(&here.id(), &request), move |_| on_close.run(()));
+    };
+    let spread = |casualties: Vec<Casualty>| {
+        let (class, text) = match casualties.as_slice() {
+            [] => ("muted", "Nothing else depends on it.".into()),
+            some => ("notice caution", format!("This also takes down {}.", names(some))),
+        };
+        view! { <p class=class>{text}</p> }
+    };
+    view! {
+        <Dialog title=format!("Stop “{name}”?") on_close>
+            <Form submission on_submit=stop>
+                <p>{format!("It goes off the air in {} at once, with no approval, and stays off until an approver lifts the stop.", here.id())}</p>
+                <Loaded remote=dependents children=spread />
+                <TextArea label="Why?" value=reason path="/reason" hint="The log keeps this." />
+                <DialogButtons confirm="Stop it now" danger=true on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}
+
+#[component]
+pub fn LiftButton(stop: StopView) -> impl IntoView {
+    let (here, staff, stop) = (use_here(), use_staff(), StoredValue::new(stop));
+    let (asking, submission) = (RwSignal::new(false), Submission::new());
+    let on_close = Callback::new(move |()| asking.set(false));
+    let lift = move || {
+        let call = api::lift_stop(&here.id(), &stop.read_value().reference);
+        submission.send(call, move |_| on_close.run(()));
+    };
+    let dialog = move || {
+        let StopView { name, reason, stopped_by, stopped_at, takes_down, .. } = stop.get_value();
+        let others = (!takes_down.is_empty()).then(|| format!(" So does {}.", names(&takes_down)));
+        view! {
+            <Dialog title=format!("Lift the stop of “{name}”?") on_close>
+                <Form submission on_submit=lift>
+                    <p>{staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”"</p>
+                    <p>"It goes back on the air at once." {others}</p>
+                    <DialogButtons confirm="Lift it now" on_cancel=on_close />
+                </Form>
+            </Dialog>
+        }
+    };
+    let barred = move || (!here.may(Permission::Review)).then_some("An approver must lift it.");
+    view! {
+        <button type="button" disabled=move || barred().is_some() title=barred on:click=move |_| asking.set(true)>"Lift the stop"</button>
+        {move || asking.get().then(dialog)}
+    }
+}
+
+fn names(casualties: &[Casualty]) -> String {
+    listed(casualties.iter().map(|it| &it.name), "and")
+}
