@@ -1,11 +1,15 @@
 //! Builds the console for the browser, so that the one binary can carry it.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use brotli::enc::BrotliEncoderParams;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 include!("../scripts/offline_queries.rs");
 
@@ -33,6 +37,8 @@ fn main() -> Result<()> {
             .web(true)?
             .omit_default_module_path(false)
             .typescript(false)
+            .remove_name_section(is_release()?)
+            .remove_producers_section(true)
             .generate(&out)?;
     }
     fs::write(out.join("console.css"), stylesheet()?)?;
@@ -40,10 +46,28 @@ fn main() -> Result<()> {
     // Assets are served under this, and so can be cached for ever.
     let mut version = DefaultHasher::new();
     for asset in ["console.js", "console_bg.wasm", "console.css"] {
-        fs::read(out.join(asset))?.hash(&mut version);
+        let bytes = fs::read(out.join(asset))?;
+        bytes.hash(&mut version);
+        // Left empty, they are not offered. A development build is too large to be worth the wait.
+        let (brotli, gzip) = if is_release()? { compressed(&bytes)? } else { Default::default() };
+        fs::write(out.join(format!("{asset}.br")), brotli)?;
+        fs::write(out.join(format!("{asset}.gz")), gzip)?;
     }
     println!("cargo::rustc-env=CONSOLE_VERSION={:016x}", version.finish());
     Ok(())
+}
+
+fn is_release() -> Result<bool> {
+    Ok(env::var("PROFILE")? == "release")
+}
+
+/// As Brotli and as gzip. Browsers take the first only over HTTPS and from localhost.
+fn compressed(mut bytes: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(bytes)?;
+    let (mut brotli, best) = (Vec::new(), BrotliEncoderParams { lgwin: 24, ..Default::default() });
+    brotli::BrotliCompress(&mut bytes, &mut brotli, &best)?;
+    Ok((brotli, gzip.finish()?))
 }
 
 /// `rust-toolchain.toml` names the target, but rustup adds it only if automatic installs are on.
@@ -67,8 +91,7 @@ fn compile_console(out: &Path) -> Result<PathBuf> {
     // A folder of its own, since the outer cargo holds the lock on its. Build and test
     // may each have another OUT_DIR, and share this.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is too shallow")?.join("console");
-    let is_release = env::var("PROFILE")? == "release";
-    let (profile, folder) = if is_release { ("console", "console") } else { ("dev", "debug") };
+    let (profile, folder) = if is_release()? { ("console", "console") } else { ("dev", "debug") };
     let status = Command::new(env::var("CARGO")?)
         .args(["build", "--package", "almanac-web", "--target", TARGET, "--profile", profile])
         .env("CARGO_TARGET_DIR", &target_dir)

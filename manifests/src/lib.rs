@@ -17,6 +17,8 @@ mod links;
 mod manifest;
 mod money;
 #[cfg(feature = "authoring")]
+pub mod planning;
+#[cfg(feature = "authoring")]
 pub mod read;
 pub mod rules;
 #[cfg(feature = "authoring")]

@@ -1,7 +1,7 @@
 //! Serves the console, which `build.rs` compiled into this binary.
 
 use askama::Template;
-use axum::http::{Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 
 use crate::http::{ApiError, Path, Result};
@@ -24,22 +24,63 @@ pub async fn page(method: Method, uri: Uri) -> Result<Html<String>> {
     Ok(Html(Shell { version: VERSION }.to_string()))
 }
 
-pub async fn asset(Path((version, file)): Path<(String, String)>) -> Result<Response> {
+/// A file as it is, as Brotli and as gzip. A form that the build did not make is empty.
+type Forms = [&'static [u8]; 3];
+
+pub async fn asset(
+    Path((version, file)): Path<(String, String)>,
+    request: HeaderMap,
+) -> Result<Response> {
     macro_rules! built {
         ($file:literal) => {
-            include_bytes!(concat!(env!("OUT_DIR"), "/", $file))
+            [
+                include_bytes!(concat!(env!("OUT_DIR"), "/", $file)),
+                include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".br")),
+                include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".gz")),
+            ]
         };
     }
-    let (media_type, bytes): (_, &'static [u8]) = match (version.as_str(), file.as_str()) {
+    let small = |bytes: &'static [u8]| -> Forms { [bytes, &[], &[]] };
+    let (media_type, [plain, brotli, gzip]): (_, Forms) = match (version.as_str(), file.as_str()) {
         // A file and not an inline script, which the content security policy forbids.
-        (VERSION, "start.js") => ("text/javascript", b"import start from './console.js'; start();"),
+        (VERSION, "start.js") => {
+            ("text/javascript", small(b"import start from './console.js'; start();"))
+        }
         (VERSION, "console.js") => ("text/javascript", built!("console.js")),
         (VERSION, "console_bg.wasm") => ("application/wasm", built!("console_bg.wasm")),
         (VERSION, "console.css") => ("text/css", built!("console.css")),
-        (VERSION, "icon.svg") => ("image/svg+xml", include_bytes!("../../web/icon.svg")),
+        (VERSION, "icon.svg") => ("image/svg+xml", small(include_bytes!("../../web/icon.svg"))),
         _ => return Err(ApiError::new(StatusCode::NOT_FOUND, "not-found", "reload the console")),
     };
-    let for_ever = "public, max-age=31536000, immutable";
-    Ok(([(header::CONTENT_TYPE, media_type), (header::CACHE_CONTROL, for_ever)], bytes)
-        .into_response())
+    let mut offers = [("br", brotli), ("gzip", gzip)].into_iter();
+    let chosen = offers.find(|(coding, bytes)| !bytes.is_empty() && accepts(&request, coding));
+    let headers = [
+        (header::CONTENT_TYPE, media_type),
+        (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+        (header::VARY, "Accept-Encoding"),
+    ];
+    let coding = chosen.map(|(coding, _)| [(header::CONTENT_ENCODING, coding)]);
+    Ok((headers, coding, chosen.map_or(plain, |(_, bytes)| bytes)).into_response())
+}
+
+fn accepts(request: &HeaderMap, coding: &str) -> bool {
+    let lists =
+        request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
+    lists.flat_map(|list| list.split(',')).any(|offer| {
+        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
+        let weight = weight.trim().strip_prefix("q=").and_then(|it| it.parse::<f32>().ok());
+        name.trim().eq_ignore_ascii_case(coding) && weight != Some(0.0)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coding_is_accepted_if_it_is_listed_with_any_weight_but_zero() {
+        let offer = header::HeaderValue::from_static("deflate, GZIP;q=0.5, br; q=0");
+        let request = HeaderMap::from_iter([(header::ACCEPT_ENCODING, offer)]);
+        assert_eq!(["gzip", "br", "zstd"].map(|it| accepts(&request, it)), [true, false, false]);
+    }
 }

@@ -5,6 +5,7 @@
 
 pub mod address;
 pub mod changes;
+pub mod passes;
 pub mod problem;
 pub mod rules;
 pub mod scheduling;

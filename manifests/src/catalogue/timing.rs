@@ -27,6 +27,13 @@ impl Catalogue {
         Some(plan.of_season(manifest.spec_as::<Season>()))
     }
 
+    /// Whose clock `manifest` keeps. A relative schedule takes that of what it hangs on.
+    pub fn zone_of<'a>(&'a self, manifest: &'a Manifest) -> Option<&'a Zone> {
+        // A circle has no plan, so this ends.
+        let next = |plan: &Plan<'a>| self.plan(self.get(plan.schedule.anchor()?.1)?);
+        std::iter::successors(self.plan(manifest), next).find_map(|plan| plan.schedule.zone())
+    }
+
     /// The rotations that hold `manifest`.
     pub fn rotations(&self, manifest: &Manifest) -> &[Manifest] {
         self.index().rotations(manifest)

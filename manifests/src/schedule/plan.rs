@@ -40,6 +40,13 @@ struct Occurrence {
     end: Option<Edge>,
 }
 
+impl Anchor {
+    /// Its start and its end on its own clock.
+    pub fn civil(&self) -> (NaiveDateTime, Option<NaiveDateTime>) {
+        (self.start.civil, self.end.map(|end| end.civil))
+    }
+}
+
 impl Occurrence {
     fn lasts(&self) -> bool {
         self.end.is_none_or(|end| self.start.instant < end.instant)

@@ -29,5 +29,6 @@ pub struct IndexedEvent {
 /// `GET /v1/log/head`. It grows with every write, so it tells a console when to read again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LogHead {
-    pub size: u64,
+    /// Null for anyone but staff. A refusal would fill an idle browser's log with errors.
+    pub size: Option<u64>,
 }

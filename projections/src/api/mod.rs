@@ -12,6 +12,7 @@ mod games;
 mod ladders;
 mod log;
 mod people;
+mod seasons;
 
 pub use catalogue::*;
 pub use changes::*;
@@ -19,6 +20,7 @@ pub use games::*;
 pub use ladders::*;
 pub use log::*;
 pub use people::*;
+pub use seasons::*;
 
 /// Every list. Send `next` as `cursor` for the page after it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

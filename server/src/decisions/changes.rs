@@ -9,7 +9,7 @@ use events::event::{
     ChangeWithdrawn, Content,
 };
 use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal};
-use manifests::{Catalogue, Digest, Edit, Finding, Ref, Severity, checks};
+use manifests::{Catalogue, Digest, Edit, Finding, Manifest, Ref, Severity, checks};
 use projections::api::{ChangeState, ChangeView};
 use projections::{Change, Environment};
 
@@ -180,8 +180,22 @@ impl<'a> Context<'a> {
         self.findings_of(&change.content.edit, environment)
     }
 
+    /// What would count against these entries, alone or added to an open change.
+    pub fn findings_with(
+        self,
+        environment: &Environment,
+        change: Option<ChangeId>,
+        put: &[Manifest],
+        remove: &[Ref],
+    ) -> Result<Vec<Finding>, Refusal> {
+        let change = change.map(|id| self.change_in(environment, id)).transpose()?;
+        let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
+        Ok(self
+            .findings_of(&earlier.amended(&environment.catalogue, put, remove, &[]), environment))
+    }
+
     /// What counts against `edit` in `environment`, worst first.
-    pub fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
+    fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
         let (before, edit) =
             (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
         let mut findings = checks::findings(before, &edit, self.now);

@@ -48,6 +48,11 @@ impl ApiError {
         vec![Finding::invalid(path, message)].into()
     }
 
+    /// Whether the caller is at fault, and not this node.
+    pub fn is_the_callers(&self) -> bool {
+        self.status.is_client_error()
+    }
+
     fn with(mut self, mut findings: Vec<Finding>) -> Self {
         findings.truncate(limits::FAULTS_LISTED);
         self.findings = findings;

@@ -3,7 +3,7 @@
 use axum::Json;
 use events::EnvironmentId;
 use events::access::Permission;
-use manifests::{Edit, Finding, checks};
+use manifests::{Finding, checks};
 use projections::api::{Page, Trial};
 use tokio::task::block_in_place;
 
@@ -16,11 +16,8 @@ pub async fn trial(Path(path): Path<EnvironmentPath>, write: Write) -> Result<Js
     let environment = cx.environment(&EnvironmentId::from(path), Permission::Read)?;
     let (Trial { remove, change, .. }, mut entries) = proposals::read(&write)?;
     entries.name("remove", &remove);
-    let change = change.map(|id| cx.change_in(environment, id)).transpose()?;
     let items = if entries.faults.is_empty() {
-        let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
-        let edit = earlier.amended(&environment.catalogue, &entries.put, &remove, &[]);
-        block_in_place(|| cx.findings_of(&edit, environment))
+        block_in_place(|| cx.findings_with(environment, change, &entries.put, &remove))?
     } else {
         entries.faults
     };

@@ -5,7 +5,7 @@ use axum::extract::State;
 use events::access::Permission;
 use events::checkpoint::Checkpoint;
 use events::{EnvironmentId, ExportLine, store};
-use projections::api::{IndexedEvent, Keys, Page};
+use projections::api::{IndexedEvent, Keys, LogHead, Page};
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -85,6 +85,10 @@ async fn in_words(
 }
 
 /// Says how many events there are. A console asks often, and reads again when that has grown.
-pub async fn head(staff: Staff) -> Json<projections::api::LogHead> {
-    Json(projections::api::LogHead { size: staff.state.size() })
+pub async fn head(staff: Result<Staff>) -> Result<Json<LogHead>> {
+    match staff {
+        Ok(staff) => Ok(Json(LogHead { size: Some(staff.state.size()) })),
+        Err(error) if error.is_the_callers() => Ok(Json(LogHead { size: None })),
+        Err(error) => Err(error),
+    }
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use axum::http::{Method, StatusCode};
 use axum::routing::{delete, get, post, put};
 use axum::{Router, middleware};
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::SizeAbove;
 
 use crate::http::{ApiError, guard, refuse_query};
 use crate::node::Node;
@@ -22,6 +24,7 @@ mod people;
 mod proposals;
 mod rules;
 mod schemas;
+mod seasons;
 mod session;
 mod stops;
 mod timeline;
@@ -32,7 +35,8 @@ const ENVIRONMENT: &str = "/v1/games/{game}/environments/{environment}";
 pub fn router(node: Arc<Node>) -> Router {
     without_a_query()
         .route_layer(middleware::from_fn(refuse_query))
-        .merge(with_a_query())
+        // Only lists are long enough to gain, and none of them holds a secret.
+        .merge(with_a_query().layer(CompressionLayer::new().compress_when(SizeAbove::new(4096))))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/assets/{version}/{file}", get(console::asset))
@@ -83,6 +87,8 @@ fn without_a_query() -> Router<Arc<Node>> {
         .route("/", get(games::read_environment))
         .route("/changes", post(changes::open))
         .route("/checks", post(checks::trial))
+        .route("/seasons/{id}/extension", post(seasons::extension))
+        .route("/seasons/{id}/next", post(seasons::next))
         .route("/stops", post(stops::place))
         .route("/stops/{kind}/{id}", delete(stops::lift))
         .route("/ladders/{id}/histograms", post(ladders::post))

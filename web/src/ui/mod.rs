@@ -13,10 +13,12 @@ mod import;
 mod ladders;
 mod log;
 mod parts;
+mod passes;
 mod people;
 mod releases;
 mod rules;
 mod scheduling;
+mod seasons;
 mod servers;
 mod session;
 mod stops;
@@ -62,6 +64,8 @@ fn Console() -> impl IntoView {
                     <Route path=path!("changes") view=changes::ChangesPage />
                     <Route path=path!("changes/:change") view=changes::ReviewPage />
                     <Route path=path!("changes/:change/edit") view=scheduling::RevisePage />
+                    <Route path=path!("next-season/:season") view=seasons::NextSeasonPage />
+                    <Route path=path!("extend-season/:season") view=seasons::ExtendSeasonPage />
                     <Route path=path!("releases") view=releases::ReleasesPage />
                     <Route path=path!("servers") view=servers::ServersPage />
                     <Route path=path!("rules") view=rules::RulesPage />

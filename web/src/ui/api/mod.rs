@@ -149,6 +149,22 @@ pub fn standing_findings(environment: &EnvironmentId) -> Call<Page<Finding>> {
     Call::get(path(environment, "findings"))
 }
 
+pub fn next_season(
+    environment: &EnvironmentId,
+    model: &Id,
+    request: &NextSeasonRequest,
+) -> Call<SeasonPlan> {
+    Call::post(path(environment, format!("seasons/{model}/next"))).json(request)
+}
+
+pub fn extension(
+    environment: &EnvironmentId,
+    season: &Id,
+    request: &ExtensionRequest,
+) -> Call<SeasonPlan> {
+    Call::post(path(environment, format!("seasons/{season}/extension"))).json(request)
+}
+
 pub fn stops(environment: &EnvironmentId) -> Call<Page<StopView>> {
     Call::get(path(environment, "stops"))
 }

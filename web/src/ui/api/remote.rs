@@ -16,6 +16,7 @@ impl Writes {
 pub struct Remote<T: Send + Sync + 'static> {
     value: Memo<Option<T>>,
     problem: Memo<Option<Problem>>,
+    readings: RwSignal<usize>,
 }
 
 impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
@@ -24,15 +25,22 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
         F: IntoFuture<Output = Result<T, Problem>> + 'static,
     {
         let writes = expect_context::<Writes>();
+        let readings = RwSignal::new(0);
         let answer = LocalResource::new(move || {
             writes.0.track();
-            read().into_future()
+            let reading = read().into_future();
+            async move {
+                readings.try_update(|count| *count += 1);
+                let answer = reading.await;
+                readings.try_update(|count| *count -= 1);
+                answer
+            }
         });
         let value = Memo::new(move |last: Option<&Option<T>>| {
             answer.get().and_then(Result::ok).or_else(|| last.cloned().flatten())
         });
         let problem = Memo::new(move |_| answer.with(|it| it.as_ref()?.as_ref().err().cloned()));
-        Self { value, problem }
+        Self { value, problem, readings }
     }
 
     /// The last value that was read. It outlasts a failed reading, and so do the forms built on it.
@@ -42,6 +50,11 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
 
     pub fn with<U>(self, look: impl FnOnce(&T) -> U) -> Option<U> {
         self.value.with(|value| value.as_ref().map(look))
+    }
+
+    /// Whether the value may be about to change.
+    pub fn is_reading(self) -> bool {
+        self.readings.get() > 0
     }
 
     /// Why the latest reading failed.

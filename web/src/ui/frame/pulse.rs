@@ -35,14 +35,16 @@ pub fn Pulse() -> impl IntoView {
             let head = api::log_head().await;
             asking.try_set_value(false);
             let now = match &head {
-                Ok(_) => Line::Up,
-                Err(problem) if problem.status == 401 => Line::SignedOut,
+                Ok(head) if head.size.is_some() => Line::Up,
+                Ok(_) => Line::SignedOut,
                 Err(_) => Line::Down,
             };
-            let before =
-                seen.try_update_value(|seen| head.as_ref().ok().and_then(|it| seen.replace(*it)));
+            let size = head.ok().and_then(|head| head.size);
+            let before = seen.try_update_value(|seen| size.and_then(|size| seen.replace(size)));
             let was_cut_off = line.try_get_untracked().is_some_and(|it| it != Line::Up);
-            if head.is_ok_and(|head| was_cut_off || before.flatten().is_some_and(|it| it != head)) {
+            if size.is_some()
+                && (was_cut_off || before.flatten().is_some_and(|it| Some(it) != size))
+            {
                 writes.announce();
             }
             line.try_maybe_update(|line| (std::mem::replace(line, now) != now, ()));

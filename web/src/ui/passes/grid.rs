@@ -1,0 +1,217 @@
+use leptos::prelude::*;
+use manifests::{Finding, Kind, Severity, counted, listed};
+use projections::api::ManifestFilter;
+use serde_json::Value;
+use wasm_bindgen::JsCast;
+use web_sys::{ClipboardEvent, HtmlElement, KeyboardEvent};
+
+use super::curve::XpCurve;
+use crate::changes::sentence;
+use crate::passes::{self, Column, Items};
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::{use_draft, use_here};
+
+/// What every cell needs.
+#[derive(Clone, Copy)]
+struct Grid {
+    tiers: Signal<Value>,
+    items: Memo<Items>,
+    xp_per_tier: Signal<Option<u64>>,
+    findings: Signal<Vec<Finding>>,
+    on_change: Callback<Value>,
+    /// What the last paste or copy did, with the tiers from before a paste.
+    note: RwSignal<Option<(String, Option<Value>)>>,
+}
+
+impl Grid {
+    fn with_tiers<T>(self, look: impl FnOnce(&[Value]) -> T) -> T {
+        self.tiers.with(|tiers| look(tiers.as_array().map_or(&[], Vec::as_slice)))
+    }
+
+    fn edit(self, change: impl FnOnce(&mut Vec<Value>)) {
+        let mut tiers = self.with_tiers(<[Value]>::to_vec);
+        change(&mut tiers);
+        self.note.set(None);
+        self.on_change.run(tiers.into());
+    }
+
+    /// One cell's worth of text is left to the browser.
+    fn paste(self, event: &ClipboardEvent, at: (usize, Column)) {
+        let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
+        let Some(text) = text.filter(|text| text.trim_end().contains(['\t', '\n'])) else { return };
+        event.prevent_default();
+        let pasted = self.with_tiers(|tiers| passes::pasted(tiers, at, &text, &self.items.read()));
+        let mut said = format!("Pasted {}.", counted(pasted.rows, "tier"));
+        if !pasted.ignored.is_empty() {
+            said += &format!(" Left out: {}.", listed(pasted.ignored, "and"));
+        }
+        let before = self.tiers.get();
+        self.edit(|tiers| *tiers = pasted.tiers);
+        self.note.set(Some((said, Some(before))));
+    }
+
+    fn copy(self) {
+        let table = self.with_tiers(|tiers| passes::as_table(tiers, &self.items.read()));
+        // Browsers keep the clipboard from a page that is served without HTTPS.
+        let said = if window().is_secure_context() {
+            drop(window().navigator().clipboard().write_text(&table));
+            "Copied. Paste it into a spreadsheet."
+        } else {
+            "This browser allows copying only over HTTPS."
+        };
+        self.note.set(Some((said.into(), None)));
+    }
+}
+
+#[component]
+pub fn PassGrid(
+    tiers: Signal<Value>,
+    xp_per_tier: Signal<Option<u64>>,
+    findings: Signal<Vec<Finding>>,
+    on_change: Callback<Value>,
+) -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let known = Remote::new(move || {
+        let kind = Some(Kind::Item.to_string());
+        api::search(&here.id(), &ManifestFilter { kind, change: draft.id(), ..Default::default() })
+            .all()
+    });
+    let items = Memo::new(move |_| {
+        let all = known.get().into_iter().flatten();
+        Items(all.map(|it| (it.reference.id.to_string(), it.manifest.name.clone())).collect())
+    });
+    let grid = Grid { tiers, items, xp_per_tier, findings, on_change, note: RwSignal::new(None) };
+    let totals =
+        Memo::new(move |_| grid.with_tiers(|tiers| passes::totals(tiers, xp_per_tier.get())));
+    let options = move || {
+        let items = items.read();
+        items
+            .0
+            .iter()
+            .map(|(id, _)| view! { <option value=items.label(id).to_owned() /> })
+            .collect_view()
+    };
+    let add = move |count: usize| {
+        grid.edit(|tiers| tiers.resize_with(tiers.len() + count, passes::new_tier));
+    };
+    let note = move || {
+        let (said, before) = grid.note.get()?;
+        let undo = before.map(|before| {
+            let undo =
+                move |_| grid.edit(|tiers| *tiers = before.as_array().cloned().unwrap_or_default());
+            view! { <button type="button" on:click=undo>"Undo"</button> }
+        });
+        Some(view! { <span>{said}</span> {undo} })
+    };
+    view! {
+        <div class="pass-grid">
+            <XpCurve totals />
+            <p class="hint">
+                "Pick an item, or write rewards such as “100 Credits; Winter Cloak”. Paste cells from a \
+                 spreadsheet anywhere: with its header row, a table replaces the whole pass."
+            </p>
+            <div class="scroller">
+                <table>
+                    <thead>
+                        <tr>
+                            <th>"Tier"</th>
+                            {Column::ALL.map(|column| view! { <th>{column.label()}</th> })}
+                            <th class="end">"XP in all"</th>
+                            <td />
+                        </tr>
+                    </thead>
+                    // With no tiers there is still a row to type or paste into.
+                    <tbody>
+                        <For each=move || 0..totals.read().len().max(1) key=|row| *row let:row>
+                            <Row grid row totals />
+                        </For>
+                    </tbody>
+                </table>
+            </div>
+            <datalist id="pass-items">{options}</datalist>
+            <div class="buttons">
+                <button type="button" on:click=move |_| add(1)>"Add a tier"</button>
+                <button type="button" on:click=move |_| add(10)>"Add ten"</button>
+                <button type="button" on:click=move |_| grid.copy()>"Copy as a table"</button>
+                <span class="buttons muted" role="status">{note}</span>
+            </div>
+        </div>
+    }
+}
+
+#[component]
+fn Row(grid: Grid, row: usize, totals: Memo<Vec<u64>>) -> impl IntoView {
+    let total = move || totals.read().get(row).map(|total| passes::grouped(*total));
+    let remove = move |_| grid.edit(|tiers| drop(tiers.drain(row..tiers.len().min(row + 1))));
+    view! {
+        <tr>
+            <th scope="row">{row + 1}</th>
+            {Column::ALL.map(|column| view! { <Cell grid row column /> })}
+            <td class="end muted">{total}</td>
+            <td><button type="button" aria-label=format!("Remove tier {}", row + 1) on:click=remove>"×"</button></td>
+        </tr>
+    }
+}
+
+#[component]
+fn Cell(grid: Grid, row: usize, column: Column) -> impl IntoView {
+    let text = Memo::new(move |_| {
+        grid.with_tiers(|tiers| Some(column.text(tiers.get(row)?, &grid.items.read())))
+            .unwrap_or_default()
+    });
+    let path = format!("/tiers/{row}/{}", column.field());
+    let finding =
+        Memo::new(move |_| grid.findings.read().iter().find(|it| it.path.contains(&path)).cloned());
+    let is_faulty =
+        move || finding.read().as_ref().is_some_and(|it| it.severity == Severity::Error);
+    let write = move |event| {
+        grid.edit(|tiers| {
+            tiers.resize_with(tiers.len().max(row + 1), passes::new_tier);
+            column.write(&mut tiers[row], &event_target_value(&event), &grid.items.read());
+        });
+    };
+    let usual =
+        move || grid.xp_per_tier.get().filter(|_| column == Column::Xp).map(|xp| xp.to_string());
+    view! {
+        <td class=column.field()>
+            <input
+                id=cell_id(row, column)
+                aria-label=format!("Tier {} {}", row + 1, column.label())
+                aria-invalid=move || is_faulty().to_string()
+                autocomplete="off"
+                list=(column != Column::Xp).then_some("pass-items")
+                placeholder=usual
+                prop:value=text
+                on:change=write
+                on:keydown=move |event| step(&event, row, column)
+                on:paste=move |event| grid.paste(event.unchecked_ref(), (row, column))
+            />
+            {move || finding.get().map(|it| view! { <p class="fault">{told(&it, column)}</p> })}
+        </td>
+    }
+}
+
+/// A cell that names no item is no id either, and the rules for ids would not help its author.
+fn told(finding: &Finding, column: Column) -> String {
+    let names_nothing = matches!(finding.code.as_str(), "invalid-value" | "missing-reference");
+    if column != Column::Xp && names_nothing && finding.path.ends_with("/item") {
+        return "No one item has this name. Pick it from the list, or create it first.".into();
+    }
+    sentence(&finding.message)
+}
+
+fn cell_id(row: usize, column: Column) -> String {
+    format!("tier-{row}-{}", column.field())
+}
+
+/// Enter goes down a tier and Shift+Enter up, as in a spreadsheet. Neither submits the form.
+fn step(event: &KeyboardEvent, row: usize, column: Column) {
+    // Picking from the list of items sends an event that has no key.
+    if !event.has_type::<KeyboardEvent>() || event.key() != "Enter" {
+        return;
+    }
+    event.prevent_default();
+    let next = if event.shift_key() { row.wrapping_sub(1) } else { row + 1 };
+    let cell = document().get_element_by_id(&cell_id(next, column));
+    let _ = cell.map(|cell| cell.unchecked_into::<HtmlElement>().focus());
+}

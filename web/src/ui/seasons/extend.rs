@@ -1,0 +1,36 @@
+use leptos::prelude::*;
+use manifests::Id;
+use projections::api::{ExtensionRequest, Planning};
+
+use super::plan::PlanForm;
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Heading, Input, keyed_by_param};
+
+#[component]
+pub fn ExtendSeasonPage() -> impl IntoView {
+    keyed_by_param(&["season"], |season: Id| view! { <ExtendSeason season /> })
+}
+
+#[component]
+fn ExtendSeason(season: Id) -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let (days, choices) = (RwSignal::new(String::from("7")), RwSignal::default());
+    let remote = Remote::new(move || {
+        let planning = Planning { choices: choices.get(), change: draft.id() };
+        let request = ExtensionRequest { days: days.read().parse().unwrap_or(0), planning };
+        api::extension(&here.id(), &season, &request)
+    });
+    let name = move || remote.with(|plan| Some(plan.suggestions.first()?.manifest.name.clone()))?;
+    let aside = move || view! { <span class="muted">{name}</span> };
+    let about = (
+        "Shift what follows",
+        "These have dates of their own, and end with the season or begin after it. Reveals stay where they are.",
+    );
+    view! {
+        <Heading title="Extend this season" aside />
+        <PlanForm remote choices verb="Extend" about>
+            <div class="pair"><Input label="Days to add" kind="number" value=days path="/days" /></div>
+        </PlanForm>
+    }
+}

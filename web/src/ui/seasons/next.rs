@@ -1,0 +1,51 @@
+use leptos::prelude::*;
+use manifests::Id;
+use projections::api::{NextSeasonRequest, Planning};
+
+use super::plan::PlanForm;
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Heading, Input, keyed_by_param};
+
+#[component]
+pub fn NextSeasonPage() -> impl IntoView {
+    keyed_by_param(&["season"], |model: Id| view! { <NextSeason model /> })
+}
+
+#[component]
+fn NextSeason(model: Id) -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let [name, start, days] = [(); 3].map(|()| RwSignal::<String>::default());
+    let choices = RwSignal::default();
+    let remote = Remote::new(move || {
+        let request = NextSeasonRequest {
+            id: None,
+            name: Some(name.read().trim().to_owned()).filter(|name| !name.is_empty()),
+            start: start.read().parse().ok(),
+            days: (!days.read().is_empty()).then(|| days.read().parse().unwrap_or(0)),
+            planning: Planning { choices: choices.get(), change: draft.id() },
+        };
+        api::next_season(&here.id(), &model, &request)
+    });
+    let planned = move || {
+        remote.with(|plan| {
+            let (season, city) = (&plan.suggestions.first()?.manifest, plan.zone.as_ref()?.city());
+            Some(format!("It will be called {}. Its start is on the clock of {city}.", season.name))
+        })?
+    };
+    let about = (
+        "Copied with it",
+        "Each gets its dates moved on. Rewards and items stay the same until you edit the copies.",
+    );
+    view! {
+        <Heading title="Plan next season" />
+        <PlanForm remote choices verb="Plan" about>
+            <Input label="Name" value=name path="/name" optional=true hint="Leave it empty to count on from the last season." />
+            <div class="pair">
+                <Input label="Starts" kind="datetime-local" value=start path="/start" optional=true hint="Leave it empty to follow the last season, and to move when that does." />
+                <Input label="Length in days" kind="number" value=days path="/days" optional=true hint="Leave it empty for the same length." />
+            </div>
+            <p class="muted">{planned}</p>
+        </PlanForm>
+    }
+}

@@ -1,0 +1,139 @@
+use std::collections::BTreeMap;
+
+use events::access::Permission;
+use leptos::prelude::*;
+use manifests::{Finding, Ref, Severity, counted, listed};
+use projections::api::{Amendment, ChangeView, SeasonPlan, SuggestionView};
+
+use crate::address::Address;
+use crate::changes::sentence;
+use crate::ui::api::{Remote, Submission};
+use crate::ui::clock::use_clock;
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Badge, Card, Form, Tone, use_go};
+
+/// The frame of both pages: their own fields, the server's suggestions to tick, and saving those.
+#[component]
+pub fn PlanForm(
+    remote: Remote<SeasonPlan>,
+    choices: RwSignal<BTreeMap<Ref, bool>>,
+    /// Goes before the season's name in the title of a new draft.
+    verb: &'static str,
+    /// The heading over the suggestions, and a sentence under it.
+    about: (&'static str, &'static str),
+    children: Children,
+) -> impl IntoView {
+    let (here, draft, go, submission) = (use_here(), use_draft(), use_go(), Submission::new());
+    let chosen = move || {
+        let all = remote.get().into_iter().flat_map(|plan| plan.suggestions);
+        all.filter(|it| it.chosen).collect::<Vec<_>>()
+    };
+    let save = move || {
+        let chosen = chosen();
+        let Some(season) = chosen.first() else { return };
+        let amendment = Amendment {
+            put: chosen.iter().map(|it| it.manifest.json().clone()).collect(),
+            bases: chosen.iter().map(|it| (it.manifest.reference.clone(), it.release)).collect(),
+            ..Amendment::default()
+        };
+        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
+        submission.send(
+            draft.save(crate::changes::title(verb, &season.manifest.name), amendment),
+            review,
+        );
+    };
+    let refused = Signal::<Vec<Finding>>::derive(move || {
+        remote.problem().map(|it| it.findings).unwrap_or_default()
+    });
+    let refusal = move || {
+        remote
+            .problem()
+            .map(|it| view! { <p class="notice danger" role="alert">{sentence(&it.detail)}</p> })
+    };
+    let others = move || remote.with(|plan| plan.suggestions[1..].to_vec()).unwrap_or_default();
+    let following = move || {
+        let names = remote.with(|plan| plan.following.clone()).filter(|names| !names.is_empty())?;
+        Some(
+            view! { <Card title="Moves by itself"><p class="muted">{listed(names, "and")} "."</p></Card> },
+        )
+    };
+    let findings = move || {
+        let plan = remote.get().filter(|plan| !plan.findings.is_empty())?;
+        let rows = plan.findings.iter().map(|finding| finding_row(finding, &plan)).collect_view();
+        Some(view! { <Card title="Findings"><ul class="ruled">{rows}</ul></Card> })
+    };
+    let is_barred =
+        move || !here.may(Permission::Edit) || remote.is_reading() || remote.problem().is_some();
+    view! {
+        <div class="columns">
+            <Form submission on_submit=save findings=refused>
+                <Card title="The season">{children()} <Outcome remote /> {refusal}</Card>
+                <Card title=about.0>
+                    <p class="muted">{about.1}</p>
+                    <Show when=move || remote.get().is_some() && others().is_empty()><p>"There is nothing else."</p></Show>
+                    <ul class="ruled suggestions">
+                        <For each=others key=|it| it.source.clone() let:first>
+                            <Suggestion first remote choices />
+                        </For>
+                    </ul>
+                </Card>
+                <div class="buttons">
+                    <button class="primary" disabled=is_barred>"Add to my draft"</button>
+                    <span class="muted">{move || format!("{}. Nothing is live until it is published.", counted(chosen().len(), "edit"))}</span>
+                </div>
+            </Form>
+            <aside class="stack sticky">{findings} {following}</aside>
+        </div>
+    }
+}
+
+#[component]
+fn Outcome(remote: Remote<SeasonPlan>) -> impl IntoView {
+    let clock = use_clock();
+    let window = move || remote.with(|plan| plan.suggestions.first()?.window).flatten();
+    view! { <p class="notice info" role="status">{move || window().map_or("Working it out…".into(), |it| clock.wall().tell_extent(&it))}</p> }
+}
+
+#[component]
+fn Suggestion(
+    first: SuggestionView,
+    remote: Remote<SeasonPlan>,
+    choices: RwSignal<BTreeMap<Ref, bool>>,
+) -> impl IntoView {
+    let (source, kind, usual) =
+        (StoredValue::new(first.source.clone()), first.source.kind, first.chosen);
+    let latest = Memo::new(move |_| {
+        let found = remote.with(|plan| {
+            plan.suggestions.iter().find(|it| it.source == *source.read_value()).cloned()
+        });
+        found.flatten().unwrap_or_else(|| first.clone())
+    });
+    let choose = move |event| {
+        choices.write().insert(source.get_value(), event_target_checked(&event));
+    };
+    let is_ticked = move || choices.read().get(&source.read_value()).copied().unwrap_or(usual);
+    view! {
+        <li>
+            <label>
+                <input type="checkbox" prop:checked=is_ticked on:change=choose />
+                <strong>{move || latest.read().manifest.name.clone()}</strong>
+            </label>
+            <span class="muted">{kind.label()} " · " {move || latest.read().when.clone()}</span>
+        </li>
+    }
+}
+
+fn finding_row(finding: &Finding, plan: &SeasonPlan) -> impl IntoView + use<> {
+    let (tone, text) = match finding.severity {
+        Severity::Error => (Tone::Danger, "error"),
+        Severity::Risk => (Tone::Danger, "risk"),
+        Severity::Warning => (Tone::Caution, "warning"),
+    };
+    let written = plan
+        .suggestions
+        .iter()
+        .map(|it| &it.manifest)
+        .find(|it| Some(&it.reference) == finding.reference.as_ref());
+    let name = written.map(|it| it.name.clone()).or(finding.reference.as_ref().map(Ref::to_string));
+    view! { <li><p><Badge tone text /> " " <strong>{name}</strong> " " {sentence(&finding.message)}</p></li> }
+}
