@@ -135,3 +135,27 @@ fn every_kinds_schema_is_served_without_a_token() {
     demo.anonymous().get("/v1/schemas/manifest").expect(200);
     demo.anonymous().get("/v1/schemas/nothing").problem(404);
 }
+
+#[test]
+fn quick_play_picks_only_among_the_modes_of_the_callers_audience() {
+    let demo = Almanac::demo();
+    let entries = json!([{ "mode": "pc" }, { "mode": "tool" }, { "mode": "any" }]);
+    demo.publish(DEV, &[
+        json!({ "kind": "mode", "id": "pc", "name": "PC", "audience": { "platforms": ["pc"] } }),
+        json!({ "kind": "mode", "id": "tool", "name": "Tool", "spec": { "editorOnly": true } }),
+        json!({ "kind": "mode", "id": "any", "name": "Any" }),
+        json!({ "kind": "playlist", "id": "all", "name": "All", "spec": { "entries": entries } }),
+    ]);
+    let server = fleet(&demo);
+    let picked = |audience| {
+        server
+            .get(&format!("{DEV}/rules/quick-play?playlist=all&seed=0{audience}"))
+            .expect(200)
+            .json()["mode"]
+            .clone()
+    };
+    assert_eq!(
+        ["", "&platform=xbox", "&platform=xbox&target=ShippingClient"].map(picked),
+        ["pc", "tool", "any"]
+    );
+}

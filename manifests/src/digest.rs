@@ -31,8 +31,9 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text, &mut bytes)
-            .map_err(|_| Invalid::expected("a digest of 64 hex digits", text))?;
+        hex::decode_to_slice(text, &mut bytes).map_err(|_| {
+            Invalid::expected("a SHA-256 digest of 64 hex digits, as sha256sum prints", text)
+        })?;
         Ok(Self(bytes))
     }
 }

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
-use manifests::kinds::Mode;
 use manifests::snapshot::{self, ListedWindow, Live, Snapshot};
 use manifests::time::{Instant, Span};
 use manifests::{Airing, Catalogue, Kind, Manifest, Reach, Ref, Target, Viewpoint};
@@ -76,9 +75,7 @@ struct Sight<'a> {
 
 impl<'a> Sight<'a> {
     fn reach(&self, manifest: &Manifest) -> Reach {
-        let gate = manifest.spec_as::<Mode>().zip(self.viewpoint.target);
-        let is_gated = gate.is_some_and(|(mode, target)| !mode.gate(target).0);
-        if is_gated { Reach::Nobody } else { manifest.audience.reach(self.viewpoint) }
+        self.catalogue.reach(manifest, self.viewpoint)
     }
 
     fn may_know_of(&self, manifest: &Manifest) -> bool {
@@ -95,7 +92,7 @@ impl<'a> Sight<'a> {
     }
 
     fn reveals(&self) -> impl Iterator<Item = Instant> {
-        let manifests = self.catalogue.manifests();
+        let manifests = self.catalogue.embargoed().iter();
         manifests.filter_map(|it| it.reveal_at.filter(|_| self.reach(it) != Reach::Nobody))
     }
 

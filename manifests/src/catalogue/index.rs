@@ -16,6 +16,7 @@ pub(super) struct Index {
     /// The anchors that hang on themselves.
     circular: HashSet<Ref>,
     config_links: HashMap<Ref, Vec<Link>>,
+    pub embargoed: Vec<Manifest>,
 }
 
 impl Index {
@@ -32,9 +33,11 @@ impl Index {
                 index.config_links.insert(config.reference.clone(), found);
             }
         }
-        let schedules = catalogue.manifests().filter_map(|manifest| manifest.schedule.as_ref());
-        for (_, anchor) in schedules.filter_map(Schedule::anchor) {
-            index.resolve(catalogue, anchor);
+        for manifest in catalogue.manifests() {
+            index.embargoed.extend(manifest.reveal_at.map(|_| manifest.clone()));
+            if let Some((_, anchor)) = manifest.schedule.as_ref().and_then(Schedule::anchor) {
+                index.resolve(catalogue, anchor);
+            }
         }
         index
     }

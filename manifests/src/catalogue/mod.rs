@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use crate::kinds::{OfKind, Settings};
+use crate::kinds::{Event, Ladder, OfKind, Settings, SignatureMode, Spec};
 use crate::time::{ZoneName, ZoneRules};
-use crate::{Difference, Finding, Id, IdOf, Link, Manifest, Ref, Viewpoint, diff};
+use crate::{Difference, Finding, Id, IdOf, Kind, Link, Manifest, Reach, Ref, Viewpoint, diff};
 
 mod index;
 mod stops;
@@ -100,16 +100,47 @@ impl Catalogue {
         self.manifests.values()
     }
 
+    pub fn refs(&self) -> impl ExactSizeIterator<Item = &Ref> {
+        self.manifests.keys()
+    }
+
+    /// The manifests of one kind.
+    pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Manifest> {
+        let from_first = self.manifests.range(Ref { kind, id: Id::least() }..);
+        from_first.take_while(move |(reference, _)| reference.kind == kind).map(|(_, it)| it)
+    }
+
     /// The manifests of one kind, each with its spec.
     pub fn of_kind<S: OfKind + 'static>(&self) -> impl Iterator<Item = (&Manifest, &S)> {
-        let from_first = self.manifests.range(S::reference(&Id::least())..);
-        from_first.map_while(|(_, manifest)| Some((manifest, manifest.spec_as()?)))
+        self.all(S::KIND).filter_map(|manifest| Some((manifest, manifest.spec_as()?)))
+    }
+
+    /// The manifests that have a `revealAt`, be it past or to come.
+    pub fn embargoed(&self) -> &[Manifest] {
+        &self.index().embargoed
     }
 
     /// The manifest that `id` names, with its spec.
     pub fn find<S: OfKind>(&self, id: &IdOf<S>) -> Option<(&Manifest, &S)> {
         let manifest = self.get(&id.to_ref())?;
         Some((manifest, manifest.spec_as()?))
+    }
+
+    /// How many of those whom `viewpoint` describes get `manifest`. What is played in a mode
+    /// reaches no further than the mode.
+    pub fn reach(&self, manifest: &Manifest, viewpoint: &Viewpoint) -> Reach {
+        let mode = match &manifest.spec {
+            Spec::Mode(mode) => Some((manifest, mode)),
+            Spec::Event(Event { mode: Some(id), .. })
+            | Spec::Ladder(Ladder { mode: Some(id), .. })
+            | Spec::SignatureMode(SignatureMode { base_mode_id: id, .. }) => self.find(id),
+            _ => None,
+        };
+        let of_mode = mode.map_or(Reach::Everyone, |(manifest, mode)| match viewpoint.target {
+            Some(target) if !mode.gate(target).0 => Reach::Nobody,
+            _ => manifest.audience.reach(viewpoint),
+        });
+        manifest.audience.reach(viewpoint).min(of_mode)
     }
 
     /// Why nobody can poll from `viewpoint`, with the parameter that is wrong.

@@ -30,7 +30,7 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
             Finding::error(LEAK, path, message).about(&shown.reference).with(&secret.reference),
         );
     };
-    let secrets = catalogue.manifests().filter(|manifest| embargo(manifest, now).is_some());
+    let secrets = catalogue.embargoed().iter().filter(|manifest| embargo(manifest, now).is_some());
     let secrets: HashMap<_, _> = secrets.map(|manifest| (&manifest.reference, manifest)).collect();
     for manifest in catalogue.manifests().take_while(|_| !secrets.is_empty()) {
         for link in catalogue.links(manifest) {
@@ -50,7 +50,7 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
 /// A pattern with no `from` has always recurred, so its reveal is its beginning, and only a window
 /// that the reveal would cut in two counts.
 pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
-    let findings = catalogue.manifests().filter_map(|manifest| {
+    let findings = catalogue.embargoed().iter().filter_map(|manifest| {
         let (reveal, plan) = (embargo(manifest, now)?, catalogue.plan(manifest)?);
         let span = if plan.schedule.has_a_first_window() { Span::ALWAYS } else { Span::at(reveal) };
         let early = plan.first_in(Span { to: span.to.min(Span::at(reveal).to), ..span }, |it| {

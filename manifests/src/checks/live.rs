@@ -33,11 +33,9 @@ pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
 
 /// A mode or a DLC with no schedule has no window to cut, and can be in use all the same.
 pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
-    let available = step.before.manifests().filter(|it| {
-        matches!(it.kind(), Kind::Mode | Kind::Dlc)
-            && it.is_revealed(step.now)
-            && step.before.is_always_available(it)
-    });
+    let playable = [Kind::Dlc, Kind::Mode].into_iter().flat_map(|kind| step.before.all(kind));
+    let available =
+        playable.filter(|it| it.is_revealed(step.now) && step.before.is_always_available(it));
     let findings = available.filter_map(|manifest| {
         let (path, what) = match step.after.get(&manifest.reference) {
             None => ("", "removes it".into()),

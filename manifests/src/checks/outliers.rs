@@ -8,6 +8,8 @@ use super::Step;
 use crate::kinds::Spec;
 use crate::{Finding, Kind, Manifest, Money};
 
+const MULTIPLIER: &str = "times the XP";
+
 /// A price or a quantity.
 struct Figure<'a> {
     path: String,
@@ -70,12 +72,14 @@ fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<De
             }
         }
     }
+    // An event with no bonus has a multiplier of 1.
+    peers.entry((None, MULTIPLIER)).or_default().push(Decimal::ONE);
     peers.values_mut().for_each(|values| values.sort_unstable());
     peers
 }
 
-/// What `value` is far from. Both lists hold it. It takes two others to say which is the odd one:
-/// then their median counts, and without them, only the largest in its unit anywhere.
+/// What `value` is far from. Both lists hold it. It takes two others to say which is the odd one,
+/// and then their median counts. Without them, only the largest in its unit can stand out.
 fn unlike_peers(value: Decimal, alike: &[Decimal], in_unit: &[Decimal]) -> Option<Decimal> {
     let usual = match (alike, in_unit) {
         _ if value.is_zero() => return None,
@@ -85,6 +89,9 @@ fn unlike_peers(value: Decimal, alike: &[Decimal], in_unit: &[Decimal]) -> Optio
             if value > alike[others / 2] { alike[others / 2] } else { alike[(others - 1) / 2 + 1] }
         }
         (_, [.., _, next, largest]) if *largest == value => *next,
+        (_, [other, largest]) if *largest == value && value >= other * Decimal::ONE_HUNDRED => {
+            *other
+        }
         _ => return None,
     };
     is_far(value, usual).then_some(usual)
@@ -121,7 +128,7 @@ fn figures(manifest: &Manifest, wanted: impl Fn(&str) -> bool) -> Vec<Figure<'_>
         }
         Spec::Challenge(_) => figures.extend(measure("xp", "XP")),
         Spec::Dlc(dlc) => figures.extend(dlc.price.as_ref().map(|it| price("/spec/price", it))),
-        Spec::Event(_) => figures.extend(measure("xpMultiplier", "times the XP")),
+        Spec::Event(_) => figures.extend(measure("xpMultiplier", MULTIPLIER)),
         Spec::Offer(offer) => {
             let prices = offer.prices.iter().enumerate();
             figures.extend(prices.map(|(index, it)| price(&format!("/spec/prices/{index}"), it)));

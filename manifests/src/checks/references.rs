@@ -15,11 +15,9 @@ pub(super) fn missing(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     for manifest in catalogue.manifests() {
         for link in catalogue.links(manifest).filter(|link| catalogue.get(&link.target).is_none()) {
             let hint = (findings.len() < SUGGESTIONS).then(|| similar(catalogue, &link.target));
-            let message = format!(
-                "this needs {}, which would not exist; add or keep it, or drop the reference{}",
-                link.target,
-                hint.unwrap_or_default()
-            );
+            let remedy = hint.filter(|hint| !hint.is_empty());
+            let remedy = remedy.as_deref().unwrap_or("; add or keep it, or drop the reference");
+            let message = format!("this needs {}, which is missing{remedy}", link.target);
             let finding = Finding::error("missing-reference", &link.path, message);
             findings.push(finding.about(&manifest.reference).with(&link.target));
         }
@@ -37,9 +35,8 @@ pub(super) fn removing_nothing(step: &Step) -> Vec<Finding> {
 }
 
 pub(super) fn case_clashes(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
-    let mut seen = HashMap::new();
-    let clashes = catalogue.manifests().filter_map(|manifest| {
-        let this = &manifest.reference;
+    let mut seen = HashMap::with_capacity(catalogue.refs().len());
+    let clashes = catalogue.refs().filter_map(|this| {
         let other = seen.insert((this.kind, this.id.as_str().to_ascii_lowercase()), this)?;
         let message = format!("{this} and {other} differ only in case; use one spelling");
         Some(Finding::error("id-clash", "/id", message).about(this).with(other))
@@ -70,6 +67,6 @@ pub(super) fn missing_features(catalogue: &Catalogue, _: Instant) -> Vec<Finding
 }
 
 fn similar(catalogue: &Catalogue, target: &Ref) -> String {
-    let peers = catalogue.manifests().filter(|manifest| manifest.kind() == target.kind);
+    let peers = catalogue.all(target.kind);
     did_you_mean(target.id.as_str(), peers.map(|manifest| manifest.reference.id.as_str()))
 }

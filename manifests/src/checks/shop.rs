@@ -28,13 +28,22 @@ pub(super) fn exclusive_on_sale(catalogue: &Catalogue, _: Instant) -> Vec<Findin
 pub(super) fn price_out_of_bounds(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     let Some((_, settings)) = catalogue.settings() else { return Vec::new() };
     let findings = catalogue.of_kind::<Dlc>().filter_map(|(manifest, dlc)| {
-        let (price, PriceBounds { min, max }) = dlc.price.as_ref().zip(settings.price_bounds.get(&dlc.r#type))?;
-        let fits = price.currency == min.currency && (min.amount..=max.amount).contains(&price.amount);
+        let (price, PriceBounds { min, max }) =
+            dlc.price.as_ref().zip(settings.price_bounds.get(&dlc.r#type))?;
+        let fits =
+            price.currency == min.currency && (min.amount..=max.amount).contains(&price.amount);
+        let remedy = if price.currency == min.currency {
+            "change the price or the bounds".into()
+        } else {
+            format!("price it in {}", min.currency)
+        };
         let message = format!(
-            "the settings price {} DLC from {min} to {max}, and this is {price}; change the price or the bounds",
+            "the settings price {} DLC from {min} to {max}, and this is {price}; {remedy}",
             dlc.r#type
         );
-        (!fits).then(|| Finding::error("price-out-of-bounds", "/spec/price", message).about(&manifest.reference))
+        (!fits).then(|| {
+            Finding::error("price-out-of-bounds", "/spec/price", message).about(&manifest.reference)
+        })
     });
     findings.collect()
 }

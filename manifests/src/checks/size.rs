@@ -68,7 +68,8 @@ fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
 
 fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
     let links = catalogue.manifests().flat_map(|manifest| catalogue.links(manifest));
-    let referred_to: HashSet<_> = links.map(|link| &link.target).collect();
+    let mut referred_to = HashSet::with_capacity(catalogue.refs().len());
+    referred_to.extend(links.map(|link| &link.target));
     let (mut peak, mut bytes, mut windows) = (Peak::default(), 0, 0);
     let mut changes = Vec::new();
     let mut count = |span: Span, bytes: usize, windows: usize| {

@@ -10,10 +10,11 @@ use crate::{Finding, Kind, Language, Manifest, listed};
 pub(super) fn missing(step: &Step) -> Vec<Finding> {
     let declared = step.after.settings().map_or(&[][..], |(_, settings)| &settings.languages);
     let mut in_use: HashMap<Kind, BTreeSet<&Language>> = HashMap::new();
-    for manifest in step.after.manifests().take_while(|_| declared.is_empty()) {
-        for language in manifest.translations.keys() {
-            in_use.entry(manifest.kind()).or_default().insert(language);
-        }
+    for manifest in step.written().take_while(|_| declared.is_empty()) {
+        let peers = step.after.all(manifest.kind());
+        in_use
+            .entry(manifest.kind())
+            .or_insert_with(|| peers.flat_map(|it| it.translations.keys()).collect());
     }
     let findings =
         step.written().filter(|it| is_shown_to_players(it.kind())).filter_map(|manifest| {

@@ -12,7 +12,7 @@ use crate::{Amount, Build, Digest, Id, Invalid, Kind, Ref};
 type Check = fn(&str) -> Result<(), Invalid>;
 
 pub(super) const FORMATS: &[(&str, Check)] = &[
-    ("almanac-id", parses::<Id>),
+    ("almanac-id", id),
     ("almanac-kind", |text| kind(text).map(drop)),
     ("almanac-ref", parses::<Ref>),
     ("build", parses::<Build>),
@@ -34,6 +34,15 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
 
 fn parses<T: FromStr<Err = Invalid>>(text: &str) -> Result<(), Invalid> {
     text.parse::<T>().map(drop)
+}
+
+fn id(text: &str) -> Result<(), Invalid> {
+    match text.parse::<Ref>() {
+        Ok(Ref { id, .. }) => {
+            Err(Invalid(format!("expected an id without its kind; write \"{id}\"")))
+        }
+        Err(_) => parses::<Id>(text),
+    }
 }
 
 pub(super) fn kind(text: &str) -> Result<Kind, Invalid> {

@@ -28,9 +28,10 @@ fn visit<'a>(value: &'a Value, path: &mut Vec<Step<'a>>, faults: &mut Vec<Findin
             Some("a field's name cannot hold the character U+0000".into())
         }
         Value::String(text) if is_nul(text) => Some("text cannot hold the character U+0000".into()),
-        Value::Number(number) if !is_exact(number) => {
-            Some("a number past 2^53 would be rounded; write it as a string".into())
-        }
+        Value::Number(number) if !is_exact(number) => Some(
+            "a number past 2^53 would be rounded; use a smaller one, or in free JSON, a string"
+                .into(),
+        ),
         _ => None,
     };
     if let Some(message) = message {

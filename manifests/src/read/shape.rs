@@ -100,6 +100,7 @@ impl Shape {
             Fault::Type { .. } if self.holder(error)["writeOnly"] == true => {
                 "expected text in quotes".into()
             }
+            Fault::Type { .. } => reason(error) + &type_hint(self.holder(error), found),
             _ => reason(error),
         };
         vec![Finding::invalid(path, message)]
@@ -218,6 +219,15 @@ fn reason(error: &ValidationError) -> String {
         _ => return error.masked_with(shown(found)).to_string(),
     };
     format!("expected {expected}, found {}", shown(found))
+}
+
+/// What a value of the wrong type was most likely meant to be.
+fn type_hint(schema: &Value, found: &Value) -> String {
+    match schema["properties"].as_object() {
+        Some(fields) => format!("; its fields are {}", listed(fields.keys(), "and")),
+        None if schema["type"] == "string" && found.is_number() => format!("; write \"{found}\""),
+        None => String::new(),
+    }
 }
 
 fn type_in_words(name: JsonType) -> &'static str {

@@ -10,7 +10,7 @@ use super::RuleError;
 use crate::kinds::OfKind;
 use crate::snapshot::Snapshot;
 use crate::time::{Instant, Span};
-use crate::{Catalogue, Id, Kind, Manifest, Ref, Target};
+use crate::{Catalogue, Id, Kind, Manifest, Reach, Ref, Target, Viewpoint};
 
 /// The manifests that game servers may know of at one instant.
 pub trait Shelf {
@@ -46,11 +46,12 @@ pub struct CatalogueAt<'a> {
     catalogue: &'a Catalogue,
     at: Instant,
     stopped: BTreeSet<&'a Ref>,
+    viewpoint: Viewpoint,
 }
 
 impl<'a> CatalogueAt<'a> {
     pub fn new(catalogue: &'a Catalogue, at: Instant) -> Self {
-        Self { catalogue, at, stopped: BTreeSet::new() }
+        Self { catalogue, at, stopped: BTreeSet::new(), viewpoint: Viewpoint::default() }
     }
 
     #[must_use]
@@ -58,9 +59,17 @@ impl<'a> CatalogueAt<'a> {
         Self { stopped: self.catalogue.taken_down_by(stops), ..self }
     }
 
+    /// Leaves out what that audience's snapshot would.
+    #[must_use]
+    pub fn seen_from(self, viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, ..self }
+    }
+
     /// Every look-up passes through here, so no rule can tell an embargo from an absence.
     fn revealed(&self, reference: &Ref) -> Option<&Manifest> {
-        self.catalogue.get(reference).filter(|manifest| manifest.is_revealed(self.at))
+        self.catalogue.get(reference).filter(|it| {
+            it.is_revealed(self.at) && self.catalogue.reach(it, &self.viewpoint) != Reach::Nobody
+        })
     }
 
     /// What a snapshot would hold of it.

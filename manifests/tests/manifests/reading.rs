@@ -27,7 +27,7 @@ fn every_fault_is_listed_with_what_was_expected() {
         [
             "/descripton: unknown field \"descripton\"; did you mean \"description\"?",
             "/schedule/duration: a window must last longer than nothing",
-            "/spec/price/amount: expected text in quotes, found 9.99",
+            "/spec/price/amount: expected text in quotes, found 9.99; write \"9.99\"",
             "/spec/price/currency: expected an ISO 4217 currency such as \"USD\", found \"USX\"",
             "/spec/season: season is required",
             "/spec/tiers/0/free/0/quantity: expected a whole number, found \"3\"",
@@ -45,7 +45,7 @@ fn text_and_numbers_that_would_not_survive_are_refused_by_field() {
     );
     for number in ["9007199254740993", "-9007199254740993", "18446744073709551616", "1e300"] {
         let params = json::parse(format!("{{\"id\": [{number}]}}").as_bytes()).unwrap();
-        let expected = "/params/id/0: a number past 2^53 would be rounded; write it as a string";
+        let expected = "/params/id/0: a number past 2^53 would be rounded; use a smaller one, or in free JSON, a string";
         assert_eq!(faults("event/a", json!({ "params": params })), [expected]);
     }
     let largest = manifest("event/a", json!({ "params": 9_007_199_254_740_992_u64 }));

@@ -119,3 +119,20 @@ fn staff_only_fields_stay_behind_and_a_config_brings_what_its_value_names() {
     assert_eq!(manifests["tieIn/a"]["spec"], json!({ "partner": "P", "items": ["hat"] }));
     assert_eq!(manifests["dlc/nyx"]["spec"]["pluginUrl"], "plugin://Nyx");
 }
+
+#[test]
+fn an_event_reaches_no_further_than_its_mode() {
+    let environment = released(&json!([
+        { "kind": "mode", "id": "duel", "name": "Duel", "audience": { "platforms": ["pc"] } },
+        { "kind": "event", "id": "cup", "name": "Cup", "schedule": week(), "spec": { "mode": "duel" } },
+    ]));
+    let live = |viewpoint| {
+        let live = seen(&environment, NOON, viewpoint).live;
+        (live.active.len(), live.conditional.len())
+    };
+    assert_eq!([live(json!({ "platform": "pc" })), live(json!({}))], [(1, 0), (0, 1)]);
+    assert_eq!(
+        [live(json!({ "platform": "xbox" })), live(json!({ "target": "ArcadeCabinet" }))],
+        [(0, 0); 2]
+    );
+}

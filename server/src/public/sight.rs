@@ -33,7 +33,12 @@ impl<'a> Sight<'a> {
     }
 
     pub fn next_reveal(self) -> Option<Instant> {
-        self.catalogue.manifests().filter_map(|it| it.reveal_at).filter(|it| self.now < *it).min()
+        self.catalogue
+            .embargoed()
+            .iter()
+            .filter_map(|it| it.reveal_at)
+            .filter(|it| self.now < *it)
+            .min()
     }
 }
 

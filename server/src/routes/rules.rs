@@ -5,9 +5,9 @@ use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use chrono::Utc;
-use manifests::json;
 use manifests::rules::{self, CatalogueAt, Question, Rule, RuleError};
 use manifests::time::Moment;
+use manifests::{Viewpoint, json};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -20,8 +20,10 @@ pub struct RulePath {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct When {
+struct Setting {
     at: Option<Moment>,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
 }
 
 /// Evaluates a rule on what is revealed now, or for staff, at the instant `at`.
@@ -34,12 +36,19 @@ pub async fn evaluate(
     let environment = caller.environment(&path.into())?;
     let rule = rule.parse::<Rule>().map_err(|why| not_found(&why))?;
     let pairs = query.as_deref().unwrap_or_default().split('&');
-    let (when, own): (Vec<_>, Vec<_>) =
-        pairs.partition(|pair| pair.split('=').next() == Some("at"));
-    if !when.is_empty() && matches!(caller, Caller::Server(_)) {
+    // The rules about modes ask for a target themselves, and give the gate's reason.
+    let is_setting = |pair: &&str| match pair.split('=').next() {
+        Some("target") => rule == Rule::QuickPlay,
+        name => matches!(name, Some("at" | "platform" | "region")),
+    };
+    let (setting, own): (Vec<_>, Vec<_>) = pairs.partition(is_setting);
+    let Setting { at, viewpoint } = Params::parse(Some(&setting.join("&")))?;
+    if at.is_some() && matches!(caller, Caller::Server(_)) {
         return Err(ApiError::forbidden("at is for staff, not for a server token"));
     }
-    let When { at } = Params::parse(Some(&when.join("&")))?;
+    if let Some(fault) = environment.catalogue.refuses(&viewpoint) {
+        return Err(vec![fault].into());
+    }
     let answer = match rule {
         Rule::PassProgress => answer::<rules::PassProgress>,
         Rule::RankDecay => answer::<rules::RankDecay>,
@@ -51,7 +60,7 @@ pub async fn evaluate(
         Rule::LocalPlay => answer::<rules::LocalPlay>,
     };
     let shelf = CatalogueAt::new(&environment.catalogue, at.map_or_else(Utc::now, |at| at.0));
-    answer(&own.join("&"), &shelf.with_stops(environment.stops.keys()))
+    answer(&own.join("&"), &shelf.with_stops(environment.stops.keys()).seen_from(viewpoint))
 }
 
 fn answer<Q>(query: &str, shelf: &CatalogueAt) -> Result<Response>

@@ -69,10 +69,11 @@ fn outlier_among_its_peers() {
         findings.into_iter().map(|it| format!("{} {}", it.code, it.path)).collect::<Vec<_>>()
     };
     assert_eq!(flagged(&[100, 100_000, 100]), ["outlier /spec/loginRewards/1/rewards/0/quantity"]);
+    assert_eq!(flagged(&[100, 10_000]), flagged(&[100, 100_000, 100]));
     assert_eq!(flagged(&[100, 100, 100, 1000]).len(), 1);
     assert_eq!(flagged(&[10, 100, 100, 100]).len(), 1);
     assert_eq!(
-        [flagged(&[100, 100, 100, 999]), flagged(&[11, 100, 100]), flagged(&[1, 1000])].concat(),
+        [flagged(&[100, 100, 100, 999]), flagged(&[11, 100, 100]), flagged(&[100, 9_999])].concat(),
         NONE
     );
 }
@@ -89,6 +90,13 @@ fn outlier_with_no_peers_is_held_against_the_largest_of_its_unit() {
     assert_eq!(found_by("outlier", &shop, &[logins(&[10_000])], &[]), ["event/logins"]);
     assert_eq!(found_by("outlier", &shop, &[logins(&[9_999])], &[]), NONE);
     assert_eq!(found_by("outlier", &shop, &[logins(&[5])], &[]), NONE);
+}
+
+#[test]
+fn outlier_as_the_only_xp_multiplier() {
+    let bonus = |times: u32| [spec("event/a", &json!({ "xpMultiplier": times }))];
+    assert_eq!(found("outlier", &bonus(100)), ["event/a"]);
+    assert_eq!(found("outlier", &bonus(99)), NONE);
 }
 
 #[test]
