@@ -55,6 +55,10 @@ impl Browser {
         self.runtime.block_on(self.client.refresh()).unwrap();
     }
 
+    pub fn lose_sign_in(&self) {
+        self.runtime.block_on(self.client.delete_all_cookies()).unwrap();
+    }
+
     /// A button, link, tick or choice, once it is enabled.
     pub fn click(&self, words: &str) {
         let control = "*[self::button or self::a or self::label or self::input]";

@@ -2,6 +2,7 @@
 
 mod browser;
 mod driver;
+mod editors;
 mod first_run;
 mod importing;
 mod ladders;

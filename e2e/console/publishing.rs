@@ -16,8 +16,10 @@ fn an_event_that_an_editor_schedules_and_an_approver_approves_reaches_game_serve
     browser.click("Weekly");
     browser.choose("Time zone", "Europe/Berlin");
     browser.click("Tue");
+    browser.click("Fri");
     browser.type_into("Starts at", "0630PM");
     browser.fill("Lasts", "4");
+    browser.choose("Lasts, unit", "hours");
     browser.type_into("From", "010120201200AM");
     browser.see("Tuesdays at 18:30 Berlin, for 4 hours, from 1 January 2020");
     browser.click("Save and review");
@@ -59,9 +61,8 @@ fn a_refused_form_keeps_what_was_typed_and_its_draft_can_be_edited_later() {
     browser.fill("Name", "Café Night");
     browser.fill("XP multiplier", "0");
     browser.click("Save and review");
-    browser.text_at("//label[span = 'XP multiplier']/../p[@role = 'alert']");
-    browser.see("Mend what is marked above");
-    browser.expect_refusals(422);
+    browser.text_at("//div[div/label/span = 'XP multiplier']/p[@role = 'alert']");
+    browser.see("Mend what is marked");
     assert_eq!(browser.value_of("Id"), "cafe-night");
 
     browser.fill("XP multiplier", "1.5");

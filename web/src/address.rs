@@ -11,9 +11,6 @@ pub enum Address {
     Overview,
     Timeline,
     TimelineAround(NaiveDate),
-    Schedule,
-    /// The event form, filled in from a published event.
-    Reschedule(Id),
     /// The editor, on a new manifest.
     New(Kind),
     /// The editor, on a manifest as the user's draft has it.
@@ -32,8 +29,6 @@ pub enum Address {
     Ladder(Id),
     Changes,
     Change(ChangeId),
-    /// The event form, filled in from a change.
-    Revise(ChangeId),
     Releases,
     Servers,
     /// What game servers would get if this change were published.
@@ -53,8 +48,6 @@ impl Address {
                 let Viewport { from, zoom } = Viewport::around(*day, Zoom::Month);
                 format!("timeline?from={from}&zoom={zoom}")
             }
-            Self::Schedule => "schedule".into(),
-            Self::Reschedule(event) => format!("schedule/{event}"),
             Self::New(kind) => format!("new/{kind}"),
             Self::Edit(reference) => format!("edit/{reference}"),
             Self::EditIn(change, reference) => format!("edit/{reference}?change={change}"),
@@ -68,7 +61,6 @@ impl Address {
             Self::Ladder(ladder) => format!("ladders/{ladder}"),
             Self::Changes => "changes".into(),
             Self::Change(change) => format!("changes/{change}"),
-            Self::Revise(change) => format!("changes/{change}/edit"),
             Self::Releases => "releases".into(),
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),

@@ -5,10 +5,10 @@
 
 pub mod address;
 pub mod changes;
+pub mod editing;
 pub mod passes;
 pub mod problem;
 pub mod rules;
-pub mod scheduling;
 pub mod time;
 pub mod timeline;
 #[cfg(target_arch = "wasm32")]

@@ -10,7 +10,7 @@ use manifests::{Manifest, Ref};
 use projections::api::{ChangeRequest, ChangeView};
 pub use sections::{Effect, FieldRow, Section, sections};
 pub use steps::{Offer, Step, lacking, offers, risks};
-pub use wording::{field_name, sentence};
+pub use wording::{field_name, sentence, value_words};
 
 /// A revision to the same content, which is how an overtaken change is brought up to date.
 pub fn restated(change: &ChangeView) -> ChangeRequest {

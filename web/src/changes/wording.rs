@@ -31,7 +31,7 @@ pub fn sentence(clause: &str) -> String {
 }
 
 /// `None` where there is nothing.
-pub(super) fn value_words(path: &str, value: &Value) -> Option<String> {
+pub fn value_words(path: &str, value: &Value) -> Option<String> {
     match value {
         Value::Null => None,
         // The game reads these, so a reviewer must see the difference between 1 and "1".

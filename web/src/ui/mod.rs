@@ -7,6 +7,7 @@ mod api;
 mod catalogue;
 mod changes;
 mod clock;
+mod editor;
 mod frame;
 mod games;
 mod import;
@@ -17,7 +18,6 @@ mod passes;
 mod people;
 mod releases;
 mod rules;
-mod scheduling;
 mod seasons;
 mod servers;
 mod session;
@@ -54,8 +54,8 @@ fn Console() -> impl IntoView {
                 <ParentRoute path=path!("g/:game/:environment") view=frame>
                     <Route path=path!("") view=|| view! { <Redirect path="timeline" /> } />
                     <Route path=path!("timeline") view=timeline::TimelinePage />
-                    <Route path=path!("schedule") view=scheduling::SchedulePage />
-                    <Route path=path!("schedule/:event") view=scheduling::ReschedulePage />
+                    <Route path=path!("new/:kind") view=editor::NewPage />
+                    <Route path=path!("edit/:kind/:id") view=editor::EditPage />
                     <Route path=path!("import") view=import::ImportPage />
                     <Route path=path!("catalogue") view=catalogue::CataloguePage />
                     <Route path=path!("catalogue/:kind/:id") view=catalogue::ManifestPage />
@@ -63,7 +63,6 @@ fn Console() -> impl IntoView {
                     <Route path=path!("ladders/:ladder") view=ladders::LadderPage />
                     <Route path=path!("changes") view=changes::ChangesPage />
                     <Route path=path!("changes/:change") view=changes::ReviewPage />
-                    <Route path=path!("changes/:change/edit") view=scheduling::RevisePage />
                     <Route path=path!("next-season/:season") view=seasons::NextSeasonPage />
                     <Route path=path!("extend-season/:season") view=seasons::ExtendSeasonPage />
                     <Route path=path!("releases") view=releases::ReleasesPage />

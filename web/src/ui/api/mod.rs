@@ -86,6 +86,10 @@ pub fn create_environment(game: &Id, request: &NewEnvironment) -> Call<Environme
     Call::post(format!("/v1/games/{game}/environments")).json(request)
 }
 
+pub fn schema(kind: Kind) -> Call<Value> {
+    Call::get(format!("/v1/schemas/{kind}"))
+}
+
 pub fn zones() -> Call<Page<String>> {
     Call::get("/v1/zones")
 }

@@ -42,7 +42,7 @@ pub fn CataloguePage() -> impl IntoView {
                 <option value="">"All kinds"</option>
                 {Kind::ALL.iter().map(option).collect_view()}
             </select>
-            <EditorLink to=Address::Schedule label="+ Schedule" primary=true />
+            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
         </Heading>
         <div class="card">
             <Listing

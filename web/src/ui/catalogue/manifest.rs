@@ -47,7 +47,7 @@ pub fn ManifestPage() -> impl IntoView {
 fn Actions(manifest: Manifest) -> impl IntoView {
     let (here, draft, go) = (use_here(), use_draft(), use_go());
     let edit = (manifest.kind() == Kind::Event).then(|| {
-        let to = Address::Reschedule(manifest.reference.id.clone());
+        let to = Address::Edit(manifest.reference.clone());
         view! { <EditorLink to label="Edit" primary=true /> }
     });
     let stop =

@@ -41,7 +41,7 @@ pub fn ChangesPage() -> impl IntoView {
     view! {
         <Heading title="Changes">
             <EditorLink to=Address::Import label="Import" />
-            <EditorLink to=Address::Schedule label="+ Schedule" primary=true />
+            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
         </Heading>
         <Card title="Open"><Listing list=list(true) columns=COLUMNS row empty=none_open /></Card>
         <Card title="Closed">

@@ -52,7 +52,8 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
             state.is_open().then(|| link(Address::ServersWith(id), "Preview as game servers"));
         let editable =
             state.is_open() && sole_event(&change).is_some() && here.may(Permission::Edit);
-        let edit = editable.then(|| link(Address::Revise(id), "Edit"));
+        let edit =
+            editable.then(|| link(Address::EditIn(id, change.put[0].reference.clone()), "Edit"));
         let byline = format!("Change {id} · by {}, ", staff.names(&authors));
         let aside = move || {
             view! {

@@ -3,8 +3,8 @@ use projections::api::NewGame;
 
 use super::id_findings;
 use crate::ui::api::{self, Submission};
+use crate::ui::editor::follow_name;
 use crate::ui::parts::{Binding, Form, Input};
-use crate::ui::scheduling::follow_name;
 
 #[component]
 pub fn NewGameForm() -> impl IntoView {

@@ -52,7 +52,7 @@ pub fn TimelinePage() -> impl IntoView {
         <Heading title="Timeline">
             <Controls viewport on_change=Callback::new(show) />
             <EditorLink to=Address::Import label="Import" />
-            <EditorLink to=Address::Schedule label="+ Schedule" primary=true />
+            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
         </Heading>
         <div class="columns">
             <div class="stack">

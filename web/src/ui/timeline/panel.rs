@@ -40,7 +40,7 @@ pub fn WindowPanel(listed: TimelineWindow, #[prop(into)] on_close: Callback<()>)
         None => (Address::Manifest(reference.clone()), "Details and history".into()),
     };
     let edit = (change.is_none() && reference.kind == Kind::Event).then(|| {
-        let to = Address::Reschedule(reference.id.clone());
+        let to = Address::Edit(reference.clone());
         view! { <EditorLink to label="Edit" primary=true /> }
     });
     view! {

@@ -1,15 +1,25 @@
-//! The form that schedules an event, and the three ways into it.
+//! The one editor, whose form follows from the schema of the manifest's kind.
 
-mod event_form;
+mod collections;
+mod controls;
+mod definition;
+mod field;
+mod form;
+mod notices;
 mod pages;
+mod picker;
 mod preview;
-mod timing_fields;
+mod recurrence;
+mod saving;
+mod schedule;
+mod spot;
+mod state;
 
 use leptos::prelude::*;
-pub use pages::{ReschedulePage, RevisePage, SchedulePage};
+pub use pages::{EditPage, NewPage};
 
 use super::parts::Binding;
-use crate::scheduling::id_from;
+use crate::editing::id_from;
 
 /// A binding for `name` that keeps `id` in step with it, until the user writes an id of their own.
 pub fn follow_name(name: Binding, id: Binding) -> Binding {

@@ -1,0 +1,108 @@
+//! A config type's schema, as the field builder sees it.
+
+use manifests::Kind;
+use serde_json::{Value, json};
+
+/// What a field holds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Sort {
+    Text,
+    Whole,
+    Number,
+    Flag,
+    Choice,
+    Reference,
+    Instant,
+    Group,
+    List,
+}
+
+impl Sort {
+    pub const ALL: [(Self, &str); 9] = [
+        (Self::Text, "Text"),
+        (Self::Whole, "A whole number"),
+        (Self::Number, "A number"),
+        (Self::Flag, "Yes or no"),
+        (Self::Choice, "One of some choices"),
+        (Self::Reference, "A reference"),
+        (Self::Instant, "A date and time"),
+        (Self::Group, "Named fields"),
+        (Self::List, "A list"),
+    ];
+
+    /// `None` for what the builder cannot show.
+    pub fn of(schema: &Value) -> Option<Self> {
+        let beyond = ["$ref", "$defs", "oneOf", "anyOf", "allOf", "if", "prefixItems"];
+        if beyond.iter().any(|it| schema.get(it).is_some()) {
+            return None;
+        }
+        if let Some(choices) = schema["enum"].as_array() {
+            return choices.iter().all(Value::is_string).then_some(Self::Choice);
+        }
+        Some(match (schema["type"].as_str()?, schema["format"].as_str()) {
+            ("string", Some("almanac-ref")) => Self::Reference,
+            ("string", Some("date-time")) => Self::Instant,
+            ("string", _) => Self::Text,
+            ("integer", _) => Self::Whole,
+            ("number", _) => Self::Number,
+            ("boolean", _) => Self::Flag,
+            ("object", _) if !schema["additionalProperties"].is_object() => Self::Group,
+            ("array", _) => Self::List,
+            _ => return None,
+        })
+    }
+
+    pub fn schema(self) -> Value {
+        let of_type = |name: &str| json!({ "type": name });
+        let with = |name, keyword: &str, value| {
+            let mut schema = of_type(name);
+            schema[keyword] = value;
+            schema
+        };
+        match self {
+            Self::Text => of_type("string"),
+            Self::Whole => of_type("integer"),
+            Self::Number => of_type("number"),
+            Self::Flag => of_type("boolean"),
+            Self::Choice => with("string", "enum", json!([""])),
+            Self::Reference => with("string", "format", "almanac-ref".into()),
+            Self::Instant => with("string", "format", "date-time".into()),
+            Self::Group => with("object", "additionalProperties", false.into()),
+            Self::List => with("array", "items", of_type("string")),
+        }
+    }
+
+    /// Makes a field this sort, and keeps its words.
+    pub fn impose(self, schema: &mut Value) {
+        let old = std::mem::replace(schema, self.schema());
+        for keyword in ["title", "description"] {
+            if let Some(words) = old.get(keyword) {
+                schema[keyword] = words.clone();
+            }
+        }
+    }
+}
+
+pub fn is_required(group: &Value, name: &str) -> bool {
+    group["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name))
+}
+
+pub fn require(group: &mut Value, name: &str, required: bool) {
+    let Some(group) = group.as_object_mut() else { return };
+    let mut names =
+        group.remove("required").and_then(|it| it.as_array().cloned()).unwrap_or_default();
+    names.retain(|it| it != name);
+    names.extend(required.then(|| name.into()));
+    if !names.is_empty() {
+        group.insert("required".into(), names.into());
+    }
+}
+
+/// The `pattern` that holds a reference to one kind.
+pub fn kind_pattern(kind: Kind) -> String {
+    format!("^{kind}/")
+}
+
+pub fn referred_kind(schema: &Value) -> Option<Kind> {
+    Kind::ALL.iter().copied().find(|kind| schema["pattern"] == kind_pattern(*kind))
+}

@@ -1,0 +1,32 @@
+//! What the editor works out: a form from a schema, a schedule from a few choices, and one
+//! manifest from two people's edits.
+//!
+//! The manifest is edited in place as JSON, so whatever no control touches stays as it was. The
+//! server judges it, and its findings are the only rules.
+
+pub mod definition;
+pub mod pointer;
+pub mod recurrence;
+mod remarks;
+pub mod schedule;
+mod shape;
+pub mod typed;
+mod work;
+
+use manifests::Id;
+pub use remarks::Remark;
+pub use shape::{Control, Member, Shape, Source, choice_label};
+pub use work::{Clash, Work};
+
+/// "double-xp-weekend" for "Double XP Weekend!". Accents must come decomposed to be dropped.
+pub fn id_from(name: &str) -> String {
+    let silent = |character| matches!(character, '\u{300}'..='\u{36f}' | '\'' | '’');
+    let name = name.replace(silent, "").to_ascii_lowercase();
+    let words = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let mut id = words.collect::<Vec<_>>().join("-");
+    id.truncate(Id::LONGEST);
+    id
+}
+
+#[cfg(test)]
+mod tests;

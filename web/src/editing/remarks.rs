@@ -1,0 +1,39 @@
+//! Where the form shows each finding.
+
+use manifests::{Finding, Severity};
+use serde_json::Value;
+
+use super::pointer::{at, is_blank, is_within};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Remark {
+    /// Its path is into the manifest.
+    pub finding: Finding,
+    /// Whether it is about the manifest in the form, and not another that this one affects.
+    pub is_own: bool,
+    /// Whether it only says that something is not filled in yet.
+    pub is_gap: bool,
+}
+
+impl Remark {
+    pub fn on(manifest: &Value, mut finding: Finding) -> Self {
+        let unreadable = finding.path.strip_prefix("/put/0").map(String::from);
+        let is_unreadable = unreadable.is_some();
+        finding.path = unreadable.unwrap_or(finding.path);
+        let is_own = is_unreadable
+            || finding.reference.as_ref().is_some_and(|it| {
+                manifest["kind"] == it.kind.name() && manifest["id"] == it.id.as_str()
+            });
+        let is_gap = is_own
+            && finding.severity == Severity::Error
+            && (is_unreadable || is_within(&finding.path, "/spec/value"))
+            && is_blank(at(manifest, &finding.path));
+        Self { finding, is_own, is_gap }
+    }
+
+    /// The innermost of the `fields` on screen that it is about.
+    pub fn place<'a>(&self, fields: &'a [String]) -> Option<&'a String> {
+        let around = fields.iter().filter(|it| self.is_own && is_within(&self.finding.path, it));
+        around.max_by_key(|it| it.len())
+    }
+}

@@ -1,0 +1,194 @@
+//! Controls that hold others: groups, lists and named values.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde_json::{Map, Value};
+
+use super::controls::{button, input, select, tick};
+use super::field::{Caption, field, grid, member, unclaimed};
+use super::spot::Spot;
+use crate::editing::typed::text;
+use crate::editing::{Control, Member, Shape, choice_label};
+use crate::ui::parts::Binding;
+
+/// Fields that the schema does not name are shown too, so that they can be removed.
+pub fn group(spot: Spot, members: &[Member]) -> AnyView {
+    let known = members.iter().map(|it| it.key.clone()).collect();
+    let fields = grid(members.iter().map(|it| member(spot, it)).collect());
+    (fields, entries(spot, known, Shape::plain(Control::Free))).into_any()
+}
+
+pub fn list(spot: Spot, item: Arc<Shape>, label: &str) -> AnyView {
+    let noun = singular(label);
+    let (choices, name): (_, fn(&Value) -> String) = match item.control.clone() {
+        Control::Choice(choices) => (Signal::stored(choices), choice_label),
+        Control::Listed(source) => (Memo::new(move |_| spot.editor.choices(source)).into(), text),
+        _ => return rows(spot, item, noun),
+    };
+    let is_open = Memo::new(move |_| choices.read().is_empty());
+    let draw = move || match is_open.get() {
+        true => untrack(|| rows(spot, item.clone(), noun.clone())),
+        false => untrack(|| ticks(spot, choices, name)),
+    };
+    draw.into_any()
+}
+
+fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) -> AnyView {
+    let held = move || spot.with(|it| it.as_array().cloned().unwrap_or_default());
+    let all = Memo::new(move |_| {
+        let mut all = choices.get();
+        let strays: Vec<_> = held().into_iter().filter(|it| !all.contains(it)).collect();
+        all.extend(strays);
+        all
+    });
+    let one = move |choice: Value| {
+        let (label, own) = (name(&choice), choice.clone());
+        let toggle = move |on: bool| {
+            let mut held = untrack(held);
+            held.retain(|it| *it != choice);
+            held.extend(on.then(|| choice.clone()));
+            spot.set(held.into());
+        };
+        tick(label, "chip", Signal::derive(move || held().contains(&own)), Callback::new(toggle))
+    };
+    view! { <div class="chips">{move || all.get().into_iter().map(one).collect::<Vec<_>>()}</div> }
+        .into_any()
+}
+
+fn rows(spot: Spot, item: Arc<Shape>, noun: String) -> AnyView {
+    let count = Memo::new(move |_| spot.with(|it| it.as_array().map_or(0, Vec::len)));
+    let (blank, lower) = (item.blank(), noun.to_lowercase());
+    let add = button(format!("+ Add {lower}"), "add", move || spot.push(blank.clone()));
+    let rearrange = move |change: &dyn Fn(&mut Vec<Value>)| {
+        spot.edit(|list| list.as_array_mut().into_iter().for_each(change));
+    };
+    let one = move |key: String| {
+        let index: usize = key.parse().unwrap_or_default();
+        let name = format!("{lower} {}", index + 1);
+        let is_group = !item.members().is_empty();
+        let label = if is_group { String::new() } else { format!("{noun} {}", index + 1) };
+        let raise = (index > 0).then(|| {
+            let (name, raise) = (format!("Move {name} up"), move |_| rearrange(&|all| all.swap(index - 1, index)));
+            view! { <button type="button" class="cross" title=name.clone() aria-label=name on:click=raise>"↑"</button> }
+        });
+        let remove = button(format!("Remove {name}"), "cross", move || {
+            rearrange(&|all| drop(all.remove(index)));
+        });
+        let content = field(spot.child(index).kept(), item.clone(), Caption::new(label));
+        row(content, (raise, remove).into_any(), item.is_wide())
+    };
+    let keys = Signal::derive(move || (0..count.get()).map(|it| it.to_string()).collect());
+    (each(keys, Arc::new(one)), add).into_any()
+}
+
+pub fn map(spot: Spot, key: &Shape, value: Arc<Shape>) -> AnyView {
+    let (is_free, blank) = (value.control == Control::Free, value.blank());
+    let sorts = [
+        ("\"\"", "Text"),
+        ("0", "A number"),
+        ("false", "Yes or no"),
+        ("[]", "A list"),
+        ("{}", "Named values"),
+    ];
+    let sort = RwSignal::new(sorts[0].0.to_string());
+    let add = Callback::new(move |name: String| {
+        let free = serde_json::from_str(&sort.get_untracked()).ok().filter(|_| is_free);
+        insert(spot, name, free.unwrap_or_else(|| blank.clone()));
+    });
+    let sorts = sorts.map(|(value, label)| (value.into(), label.into())).to_vec();
+    let sort = is_free.then(|| unclaimed("Which holds", select(sort.into(), sorts, None)));
+    let source = if let Control::Listed(source) = key.control { Some(source) } else { None };
+    let choices = Memo::new(move |_| source.map(|it| spot.editor.choices(it)).unwrap_or_default());
+    let offer =
+        move |name: String| button(format!("+ {name}"), "add", move || add.run(name.clone()));
+    let offers = move || {
+        let unused =
+            choices.get().into_iter().filter(|it| spot.with(|map| map.get(text(it)).is_none()));
+        unused.map(|it| offer(text(&it))).collect::<Vec<_>>()
+    };
+    view! {
+        {entries(spot, Vec::new(), value)}
+        <div class="buttons">{offers}</div>
+        <div hidden=move || !choices.read().is_empty()>{adder("New name", "Add", sort, add)}</div>
+    }
+    .into_any()
+}
+
+/// A name that is there already keeps its value.
+pub fn insert(spot: Spot, name: String, value: Value) {
+    let mut fields = spot.peek().as_object().cloned().unwrap_or_default();
+    fields.entry(name).or_insert(value);
+    spot.set(fields.into());
+}
+
+/// Asks for a name, and hands it to `add`.
+pub fn adder(label: &str, verb: &str, more: Option<AnyView>, add: Callback<String>) -> AnyView {
+    let name = RwSignal::new(String::new());
+    let submit = move || {
+        let typed = std::mem::take(&mut *name.write());
+        if !typed.trim().is_empty() {
+            add.run(typed.trim().into());
+        }
+    };
+    let on_enter = move |event: web_sys::KeyboardEvent| {
+        if event.key() == "Enter" {
+            event.prevent_default();
+            submit();
+        }
+    };
+    view! {
+        <div class="adder" on:keydown=on_enter>
+            {unclaimed(label, input(Binding::from(name), "text", String::new()))}
+            {more}
+            {button(verb.into(), "", submit)}
+        </div>
+    }
+    .into_any()
+}
+
+fn entries(spot: Spot, except: Vec<String>, shape: Arc<Shape>) -> AnyView {
+    let one = move |name: String| {
+        let content = field(spot.child(&name).kept(), shape.clone(), Caption::new(name.clone()));
+        let remove = button(format!("Remove {name}"), "cross", move || {
+            spot.edit(|map| drop(map.as_object_mut().map(|it| it.remove(&name))));
+        });
+        row(content, remove, shape.is_wide())
+    };
+    each(keys(spot, except), Arc::new(one))
+}
+
+pub fn keys(spot: Spot, except: Vec<String>) -> Signal<Vec<String>> {
+    let of = move |value: &Value| {
+        let all = value.as_object().into_iter().flat_map(Map::keys);
+        all.filter(|it| !except.contains(it)).cloned().collect()
+    };
+    Memo::new(move |_| spot.with(&of)).into()
+}
+
+/// Draws each row once, so that adding another takes no focus away.
+pub fn each(
+    keys: Signal<Vec<String>>,
+    row: Arc<dyn Fn(String) -> AnyView + Send + Sync>,
+) -> AnyView {
+    view! { <For each=move || keys.get() key=String::clone children=move |key| untrack(|| row(key)) /> }
+        .into_any()
+}
+
+pub fn row(content: AnyView, buttons: AnyView, boxed: bool) -> AnyView {
+    view! {
+        <div class="entry" class:boxed=boxed>
+            <div class="stack">{content}</div>
+            <div class="entry-buttons">{buttons}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn singular(label: &str) -> String {
+    match (label.strip_suffix("ies"), label.strip_suffix('s')) {
+        (Some(stem), _) => format!("{stem}y"),
+        (_, Some(stem)) => stem.into(),
+        _ => "Entry".into(),
+    }
+}

@@ -1,0 +1,240 @@
+//! Controls for one value each. They know nothing of labels or findings.
+
+use chrono::Month;
+use leptos::html;
+use leptos::prelude::*;
+use manifests::time::{Civil, Moment, rfc3339};
+use serde_json::Value;
+
+use super::spot::Spot;
+use crate::editing::typed::{self, UNITS, text, words};
+use crate::editing::{Shape, choice_label};
+use crate::ui::clock::{ZoneOptions, use_clock};
+use crate::ui::parts::Binding;
+
+const CURRENCIES: [&str; 10] =
+    ["USD", "EUR", "GBP", "JPY", "CNY", "KRW", "BRL", "CAD", "AUD", "INR"];
+
+/// `kind` is an input's type, or `decimal` or `currency`.
+pub fn input(value: Binding, kind: &'static str, placeholder: String) -> AnyView {
+    let node = NodeRef::<html::Input>::new();
+    // Writing back what the user typed would wipe a date that they are halfway through.
+    Effect::new(move || {
+        let text = value.get.get();
+        if let Some(input) = node.get().filter(|input| input.value() != text) {
+            input.set_value(&text);
+        }
+    });
+    let is_dated = kind == "datetime-local";
+    view! {
+        <input
+            node_ref=node
+            type=if matches!(kind, "decimal" | "currency") { "text" } else { kind }
+            inputmode=(kind == "decimal").then_some("decimal")
+            list=(kind == "currency").then_some("currencies")
+            max=is_dated.then_some("2099-12-31T23:59")
+            step=(is_dated && value.get.get_untracked().len() > 16).then_some("1")
+            placeholder=placeholder
+            autocomplete="off"
+            on:input=move |event| value.set.set(event_target_value(&event))
+        />
+    }
+    .into_any()
+}
+
+pub fn currencies() -> AnyView {
+    let options = CURRENCIES.map(|code| view! { <option value=code /> }).to_vec();
+    view! { <datalist id="currencies">{options}</datalist> }.into_any()
+}
+
+pub fn prose(value: Binding) -> AnyView {
+    let write = move |event| value.set.set(event_target_value(&event));
+    view! { <textarea rows="2" prop:value=value.get on:input=write /> }.into_any()
+}
+
+/// Each option is a value and its label. `name` is for one that has no label around it.
+pub fn select(value: Binding, options: Vec<(String, String)>, name: Option<String>) -> AnyView {
+    let options = options.into_iter().map(|(own, label)| value.option(own, label)).collect_view();
+    let write = move |event| value.set.set(event_target_value(&event));
+    view! { <select aria-label=name on:change=write>{options}</select> }.into_any()
+}
+
+/// What it holds is among the options, even if it should not be.
+pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> String) -> AnyView {
+    let value = spot.memo();
+    let write = move |picked: String| spot.set(serde_json::from_str(&picked).unwrap_or_default());
+    let binding = Binding::new(move || value.read().to_string(), write);
+    let all = Memo::new(move |_| {
+        let (mut all, held) = (choices.get(), value.get());
+        if !all.contains(&held) && !text(&held).is_empty() {
+            all.push(held);
+        }
+        all
+    });
+    let option = move |it: &Value| binding.option(it.to_string(), label(it)).into_any();
+    view! {
+        <select on:change=move |event| binding.set.set(event_target_value(&event))>
+            <option value="null" prop:selected=move || text(&value.read()).is_empty()>"Not set"</option>
+            {move || all.read().iter().map(option).collect::<Vec<_>>()}
+        </select>
+    }
+    .into_any()
+}
+
+pub fn fixed_choice(spot: Spot, choices: &[Value]) -> AnyView {
+    choice(spot, Signal::stored(choices.to_vec()), choice_label)
+}
+
+pub fn tick(
+    label: String,
+    class: &'static str,
+    on: Signal<bool>,
+    toggle: Callback<bool>,
+) -> AnyView {
+    let change = move |event: web_sys::Event| {
+        toggle.run(event_target_checked(&event));
+        // The change may have been declined.
+        event_target::<web_sys::HtmlInputElement>(&event).set_checked(on.get_untracked());
+    };
+    view! {
+        <label class=class><input type="checkbox" prop:checked=on on:change=change /> {label}</label>
+    }
+    .into_any()
+}
+
+pub fn flag(spot: Spot, shape: &Shape, label: String, required: bool) -> AnyView {
+    let default = shape.default.as_bool().unwrap_or_default();
+    let on = Signal::derive(move || spot.with(Value::as_bool).unwrap_or(default));
+    let toggle = move |on: bool| {
+        let goes_unsaid = on == default && !required && !spot.is_kept();
+        spot.set(if goes_unsaid { Value::Null } else { on.into() });
+    };
+    tick(label, "tick", on, Callback::new(toggle))
+}
+
+pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> AnyView {
+    fn erased(label: String, class: &'static str, act: Box<dyn Fn()>) -> AnyView {
+        // A cross says nothing to a screen reader, so its words become its name.
+        let (name, shown) =
+            if class.starts_with("cross") { (Some(label), "×".into()) } else { (None, label) };
+        view! {
+            <button type="button" class=class title=name.clone() aria-label=name on:click=move |_| act()>
+                {shown}
+            </button>
+        }
+        .into_any()
+    }
+    erased(label, class, Box::new(act))
+}
+
+/// A count, and beside it the unit.
+pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
+    let value = spot.memo();
+    let split = |value: &Value| typed::count_and_unit(value.as_str()?);
+    let unit = RwSignal::new(split(&spot.peek()).map_or(typed::DAYS, |(_, unit)| unit));
+    Effect::new(move || {
+        if let Some((_, held)) = split(&value.read()) {
+            unit.set(held);
+        }
+    });
+    let count = spot.typed(
+        move |value| split(value).map_or_else(|| text(value), |(count, _)| count.to_string()),
+        move |count| typed::duration(count, unit.get_untracked()),
+    );
+    let choose = move |picked: String| {
+        unit.set(picked.parse().unwrap_or(typed::DAYS));
+        count.set.set(count.get.get_untracked());
+    };
+    let units = UNITS.iter().enumerate().map(|(index, it)| (index.to_string(), it.0.into()));
+    let unit = Binding::new(move || unit.get().to_string(), choose);
+    (
+        input(count, "decimal", String::new()),
+        select(unit, units.collect(), Some(format!("{label}, unit"))),
+    )
+}
+
+/// On the user's clock, and beside it whose that is.
+pub fn instant(spot: Spot) -> (AnyView, AnyView) {
+    let clock = use_clock();
+    let show = move |value: &Value| {
+        let moment = text(value).parse::<Moment>();
+        moment
+            .map(|it| clock.wall().civil(it.0).format("%Y-%m-%dT%H:%M").to_string())
+            .unwrap_or_default()
+    };
+    let read = move |typed: &str| match typed.parse::<Civil>() {
+        Ok(civil) => rfc3339(clock.wall().instant(civil.0)).into(),
+        Err(_) => words(typed),
+    };
+    let zone = view! { <span class="unit">{move || clock.wall().zone.city()}</span> };
+    (input(spot.typed(show, read), "datetime-local", String::new()), zone.into_any())
+}
+
+/// The day, and beside it the month.
+pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
+    let parts = move || {
+        let held = spot.with(text);
+        let (month, day) = held.split_once('-').unwrap_or(("01", "01"));
+        (month.to_string(), day.to_string())
+    };
+    let day = Binding::new(
+        move || parts().1,
+        move |day| spot.set(format!("{}-{day}", untrack(parts).0).into()),
+    );
+    let month = Binding::new(
+        move || parts().0,
+        move |month| spot.set(format!("{month}-{}", untrack(parts).1).into()),
+    );
+    let days = (1..=31).map(|day| (format!("{day:02}"), day.to_string()));
+    let months = (1..=12)
+        .filter_map(|it: u8| Some((format!("{it:02}"), Month::try_from(it).ok()?.name().into())));
+    (
+        select(day, days.collect(), None),
+        select(month, months.collect(), Some(format!("{label}, month"))),
+    )
+}
+
+pub fn zone(spot: Spot) -> AnyView {
+    let value = spot.typed(text, words);
+    view! {
+        <select on:change=move |event| value.set.set(event_target_value(&event))>
+            {value.option("local".into(), "Each player’s local time".into())}
+            <ZoneOptions chosen=value.get />
+        </select>
+    }
+    .into_any()
+}
+
+/// While its text is not JSON, the browser will not submit the form.
+pub fn json(spot: Spot) -> AnyView {
+    let node = NodeRef::<html::Textarea>::new();
+    let parse = |typed: &str| match typed.trim() {
+        "" => Ok(Value::Null),
+        typed => manifests::json::parse(typed.as_bytes()),
+    };
+    let (value, fault) = (spot.memo(), RwSignal::new(String::new()));
+    Effect::new(move || {
+        let (value, Some(area)) = (value.get(), node.get()) else { return };
+        if parse(&area.value()).ok().as_ref() != Some(&value) {
+            area.set_value(&if value.is_null() { String::new() } else { format!("{value:#}") });
+            fault.set(String::new());
+        }
+    });
+    Effect::new(move || {
+        if let Some(area) = node.get() {
+            area.set_custom_validity(&fault.read());
+        }
+    });
+    let write = move |event| match parse(&event_target_value(&event)) {
+        Ok(value) => {
+            fault.set(String::new());
+            spot.set(value);
+        }
+        Err(error) => fault.set(format!("This is not JSON yet: {error}.")),
+    };
+    view! {
+        <textarea class="json" rows="6" spellcheck="false" node_ref=node on:input=write />
+        <small class="fault">{fault}</small>
+    }
+    .into_any()
+}

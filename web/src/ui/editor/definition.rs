@@ -1,0 +1,107 @@
+//! Builds a config type's schema, field by field.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use manifests::Kind;
+use serde_json::Value;
+
+use super::collections::{adder, each, insert, keys, row};
+use super::controls::{button, select, tick};
+use super::field::{Caption, field, grid, unclaimed};
+use super::spot::Spot;
+use crate::editing::definition::{Sort, is_required, kind_pattern, require};
+use crate::editing::pointer::remove;
+use crate::editing::typed::{text, words};
+use crate::editing::{Control, Shape};
+use crate::ui::parts::Binding;
+
+const AS_JSON: &str = "A JSON Schema of my own";
+
+pub fn builder(spot: Spot, label: String) -> AnyView {
+    let as_json = RwSignal::new(false);
+    let sort = Memo::new(move |_| spot.with(Sort::of).filter(|_| !as_json.get()));
+    // JSON that passes through a simple schema as it is typed must stay JSON.
+    Effect::new(move || {
+        if sort.get().is_none() && !as_json.get_untracked() && !spot.peek().is_null() {
+            as_json.set(true);
+        }
+    });
+    let name = move || {
+        Sort::ALL.iter().find(|it| Some(it.0) == sort.get()).map_or(AS_JSON, |it| it.1).into()
+    };
+    let choose = move |name: String| {
+        let chosen = Sort::ALL.iter().find(|it| it.1 == name).map(|it| it.0);
+        if let Some(sort) = chosen.filter(|it| Some(*it) != Sort::of(&spot.peek())) {
+            spot.edit(|schema| sort.impose(schema));
+        }
+        as_json.set(chosen.is_none());
+    };
+    let names = Sort::ALL.iter().map(|it| it.1).chain([AS_JSON]).map(|it| (it.into(), it.into()));
+    let choice = unclaimed(&label, select(Binding::new(name, choose), names.collect(), None));
+    let details = move || {
+        let sort = sort.get();
+        untrack(|| details(spot, sort))
+    };
+    grid(vec![choice, details.into_any()])
+}
+
+fn details(spot: Spot, sort: Option<Sort>) -> AnyView {
+    let keyword =
+        |key, control, label| field(spot.child(key), Shape::plain(control), Caption::new(label));
+    match sort {
+        None => field(spot, Shape::plain(Control::Json), Caption::new("JSON Schema")),
+        Some(Sort::Whole | Sort::Number) => (
+            keyword("minimum", Control::Number, "Least"),
+            keyword("maximum", Control::Number, "Most"),
+        )
+            .into_any(),
+        Some(Sort::Choice) => {
+            field(spot.child("enum").kept(), Shape::list_of(Control::Text), Caption::new("Choices"))
+        }
+        Some(Sort::Reference) => {
+            let kinds = Kind::ALL.iter().map(|kind| (kind_pattern(*kind), kind.plural().into()));
+            let kinds = [(String::new(), "Anything".into())].into_iter().chain(kinds);
+            unclaimed(
+                "Refers to",
+                select(spot.child("pattern").typed(text, words), kinds.collect(), None),
+            )
+        }
+        Some(Sort::List) => wide(builder(spot.child("items").kept(), "Each entry holds".into())),
+        Some(Sort::Group) => wide(fields(spot)),
+        Some(Sort::Text | Sort::Flag | Sort::Instant) => ().into_any(),
+    }
+}
+
+fn wide(content: AnyView) -> AnyView {
+    view! { <div class="stack wide">{content}</div> }.into_any()
+}
+
+fn fields(group: Spot) -> AnyView {
+    let properties = group.child("properties");
+    let one = move |name: String| {
+        let (spot, name) = (properties.child(&name).kept(), StoredValue::new(name));
+        let required = Signal::derive(move || group.with(|it| is_required(it, &name.read_value())));
+        let toggle = move |on| group.edit(|it| require(it, &name.read_value(), on));
+        let words =
+            |key, label| field(spot.child(key), Shape::plain(Control::Text), Caption::new(label));
+        let content = view! {
+            <div class="buttons">
+                <strong>{name.get_value()}</strong>
+                {tick("Required".into(), "tick", required, Callback::new(toggle))}
+            </div>
+            {builder(spot, format!("{} holds", name.get_value()))}
+            {grid(vec![words("title", "Label"), words("description", "Hint")])}
+        };
+        let drop_it = move |group: &mut Value| {
+            require(group, &name.read_value(), false);
+            remove(group, &manifests::json::pointer("/properties", name.get_value()), "");
+        };
+        let remove =
+            button(format!("Remove {}", name.get_value()), "cross", move || group.edit(drop_it));
+        row(content.into_any(), remove, true)
+    };
+    let add = Callback::new(move |name| insert(properties, name, Sort::Text.schema()));
+    (each(keys(properties, Vec::new()), Arc::new(one)), adder("New field", "Add field", None, add))
+        .into_any()
+}

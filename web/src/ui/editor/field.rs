@@ -1,0 +1,239 @@
+//! Chooses the control for a shape, and puts its label, hint and findings around it.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use serde_json::Value;
+
+use super::controls::{self, button, input};
+use super::spot::{Claim, Spot};
+use super::state::look_up;
+use super::{collections, definition, picker, schedule};
+use crate::editing::pointer::{is_blank, is_within};
+use crate::editing::typed::{number, text, words};
+use crate::editing::{Control, Member, Shape, Source};
+use crate::ui::api::Remote;
+use crate::ui::parts::Ready;
+use crate::ui::passes::PassGrid;
+
+#[derive(Clone, Default)]
+pub struct Caption {
+    /// Empty for what its surroundings name.
+    pub label: String,
+    pub hint: String,
+    pub required: bool,
+}
+
+impl Caption {
+    pub fn new(label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..Self::default() }
+    }
+
+    pub fn hinting(self, hint: &str) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+}
+
+pub fn member(parent: Spot, member: &Member) -> AnyView {
+    let Member { key, label, required, shape } = member.clone();
+    let spot = parent.child(key);
+    let stays =
+        required && parent.is_kept() && !matches!(shape.control, Control::Prose) && shape.is_wide();
+    let caption = Caption { label, hint: shape.hint.clone(), required };
+    field(if stays { spot.kept() } else { spot }, shape, caption)
+}
+
+/// A value that its control cannot show is edited as JSON, so nothing is hidden or lost.
+pub fn field(spot: Spot, shape: Arc<Shape>, caption: Caption) -> AnyView {
+    let (restarts, form) = (RwSignal::new(0), shape.clone());
+    // Once JSON, it stays so: a control that changed under the user's hands would lose the caret.
+    let state = Memo::new(move |last: Option<&(u32, bool)>| {
+        let round = restarts.get();
+        (round, last != Some(&(round, false)) && spot.with(|value| form.fits(value)))
+    });
+    let draw = move || {
+        let (_, fits) = state.get();
+        untrack(|| {
+            if fits {
+                return control(spot, &shape, caption.clone());
+            }
+            let blank = shape.blank();
+            let restart = button("Clear it and use the form".into(), "quiet", move || {
+                spot.set(blank.clone());
+                *restarts.write() += 1;
+            });
+            let label = if caption.label.is_empty() { "Value" } else { &caption.label };
+            let caption = Caption::new(label).hinting("This does not fit the form.");
+            labelled(Some(spot.claim()), caption, true, (controls::json(spot), restart))
+        })
+    };
+    draw.into_any()
+}
+
+fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
+    let alone = |control: AnyView| (control, ().into_any());
+    let typed = |kind, read: fn(&str) -> Value| {
+        alone(input(spot.typed(text, read), kind, text(&shape.default)))
+    };
+    let parts = match &shape.control {
+        Control::Text => typed("text", words),
+        Control::Number => typed("decimal", number),
+        Control::Decimal => typed("decimal", |it| words(it.trim())),
+        Control::Currency => typed("currency", |it| words(&it.trim().to_uppercase())),
+        Control::Civil => typed("datetime-local", words),
+        Control::Prose => alone(controls::prose(spot.typed(text, words))),
+        Control::Choice(choices) => alone(controls::fixed_choice(spot, choices)),
+        Control::Listed(source) => alone(listed(spot, *source)),
+        Control::Reference { kind, bare } => picker::picker(spot, *kind, *bare),
+        Control::Duration => controls::duration(spot, &caption.label),
+        Control::Instant => controls::instant(spot),
+        Control::MonthDay => controls::month_day(spot, &caption.label),
+        Control::Zone => alone(controls::zone(spot)),
+        Control::Json => alone(controls::json(spot)),
+        Control::Flag => {
+            let flag = controls::flag(spot, shape, caption.label, caption.required);
+            let (hint, faults) = (caption.hint, spot.claim().view());
+            return view! { <div class="field flag">{flag} <p class="hint">{hint}</p> {faults}</div> }
+                .into_any();
+        }
+        Control::Free => return field(spot, Shape::of_value(&spot.peek()), caption),
+        Control::Group(members) => return framed(spot, caption, collections::group(spot, members)),
+        Control::List { item, .. } => {
+            let rows = collections::list(spot, item.clone(), &caption.label);
+            return framed(spot, caption, rows);
+        }
+        Control::Map { key, value } => {
+            let rows = collections::map(spot, key, value.clone());
+            return framed(spot, caption, rows);
+        }
+        Control::Schedule(types) => return schedule::builder(spot, types.clone()),
+        Control::Tiers => return framed(spot, caption, tiers(spot)),
+        Control::ConfigValue => return config_value(spot),
+        Control::Definition => {
+            let caption = Caption::new("What each config of this type holds");
+            return framed(spot, caption, definition::builder(spot, "It holds".into()));
+        }
+    };
+    if caption.label.is_empty() {
+        caption.label = "Value".into();
+    }
+    labelled(Some(spot.claim()), caption, shape.is_wide(), parts)
+}
+
+/// `parts` are the control, and what stands beside it outside its label.
+pub fn labelled(
+    claim: Option<Claim>,
+    caption: Caption,
+    wide: bool,
+    parts: (AnyView, AnyView),
+) -> AnyView {
+    let (Caption { label, hint, required }, (control, beside)) = (caption, parts);
+    view! {
+        <div class="field" class:wide=wide class:faulty=move || claim.is_some_and(Claim::is_faulty)>
+            <div class="control">
+                <label><span class:required=required>{label}</span>{control}</label>
+                {beside}
+            </div>
+            {(!hint.is_empty()).then(|| view! { <p class="hint">{hint}</p> })}
+            {claim.map(Claim::view)}
+        </div>
+    }
+    .into_any()
+}
+
+/// For a control that is about no one field.
+pub fn unclaimed(label: &str, control: AnyView) -> AnyView {
+    labelled(None, Caption::new(label), false, (control, ().into_any()))
+}
+
+pub fn framed(spot: Spot, caption: Caption, content: AnyView) -> AnyView {
+    let Caption { label, hint, required } = caption;
+    let legend =
+        (!label.is_empty()).then(|| view! { <legend class:required=required>{label}</legend> });
+    view! {
+        <fieldset class="group wide">
+            {legend}
+            {(!hint.is_empty()).then(|| view! { <p class="hint">{hint}</p> })}
+            {content}
+            {spot.claim().view()}
+        </fieldset>
+    }
+    .into_any()
+}
+
+pub fn grid(fields: Vec<AnyView>) -> AnyView {
+    view! { <div class="fields">{fields}</div> }.into_any()
+}
+
+/// Fields that stay behind a button each until they are used.
+pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
+    let one = |it: Member| {
+        let (spot, asked) = (parent.child(&it.key), RwSignal::new(false));
+        let open = Memo::new(move |was: Option<&bool>| {
+            was == Some(&true) || asked.get() || !spot.with(is_blank)
+        });
+        let label = format!("+ {}", it.label);
+        let opener =
+            move || (!open.get()).then(|| button(label.clone(), "add", move || asked.set(true)));
+        let field = move || open.get().then(|| untrack(|| member(parent, &it)));
+        (field.into_any(), opener.into_any())
+    };
+    let (fields, openers): (Vec<_>, Vec<_>) = members.into_iter().map(one).unzip();
+    view! { {grid(fields)} <div class="buttons">{openers}</div> }.into_any()
+}
+
+/// A list that the game has not filled in limits nothing, so then anything may be typed.
+pub fn listed(spot: Spot, source: Source) -> AnyView {
+    let choices = Memo::new(move |_| spot.editor.choices(source));
+    let is_open = Memo::new(move |_| choices.read().is_empty());
+    let draw = move || match is_open.get() {
+        true => untrack(|| input(spot.typed(text, words), "text", String::new())),
+        false => untrack(|| controls::choice(spot, choices.into(), text)),
+    };
+    draw.into_any()
+}
+
+fn tiers(spot: Spot) -> AnyView {
+    let editor = spot.editor;
+    let xp_per_tier = Memo::new(move |_| editor.work.read().value["spec"]["xpPerTier"].as_u64());
+    let findings = Signal::derive(move || {
+        let remarks = editor.remarks.get().into_iter().map(|(_, it)| it);
+        let own = remarks.filter(|it| it.is_own && is_within(&it.finding.path, "/spec/tiers"));
+        own.map(|it| it.finding).collect()
+    });
+    let on_change = Callback::new(move |tiers| spot.set(tiers));
+    view! { <PassGrid tiers=spot.memo().into() xp_per_tier=xp_per_tier.into() findings on_change /> }
+        .into_any()
+}
+
+fn config_value(spot: Spot) -> AnyView {
+    let editor = spot.editor;
+    let of_type = Memo::new(move |_| text(&editor.work.read().value["spec"]["type"]));
+    let schema = Remote::new(move || {
+        let reference = format!("configType/{}", of_type.get());
+        let found = look_up(editor.here.id(), editor.change.get(), reference);
+        async move {
+            Ok(found.await?.map_or(Value::Null, |it| it.manifest.json()["spec"]["schema"].clone()))
+        }
+    });
+    let form = move |schema: Value| {
+        if schema.is_null() {
+            return view! { <p class="muted wide">"Choose a type to get its form."</p> }.into_any();
+        }
+        let shape = Shape::of_config(&schema);
+        if editor.is_new && is_blank(&spot.peek()) && spot.peek() != shape.blank() {
+            spot.set(shape.blank());
+        }
+        let label = if shape.members().is_empty() { "Entries" } else { "" };
+        let caption =
+            Caption::new(if shape.is_wide() { label } else { "Value" }).hinting(&shape.hint);
+        field(spot, shape, caption)
+    };
+    let ready = move |schema: Signal<Value>| {
+        move || {
+            let schema = schema.get();
+            untrack(|| form(schema))
+        }
+    };
+    view! { <Ready remote=schema children=ready /> }.into_any()
+}

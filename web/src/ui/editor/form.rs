@@ -1,0 +1,216 @@
+//! Lays the editor out, and saves it.
+
+use std::sync::Arc;
+
+use events::ChangeId;
+use events::access::Permission;
+use leptos::ev::SubmitEvent;
+use leptos::prelude::*;
+use manifests::Kind;
+use serde_json::Value;
+
+use super::controls::{button, currencies, input};
+use super::field::{Caption, field, grid, labelled, member, tucked};
+use super::saving::{Outcome, Saving, Shelf};
+use super::spot::Spot;
+use super::state::Editor;
+use super::{collections, follow_name, notices, preview};
+use crate::address::Address;
+use crate::changes::lacking;
+use crate::editing::typed::{text, words};
+use crate::editing::{Shape, Work};
+use crate::ui::api::Submission;
+use crate::ui::frame::use_draft;
+use crate::ui::parts::{Card, ProblemNotice, use_go};
+use crate::ui::session::use_staff;
+
+/// The fields of a manifest that have a place of their own. The rest are tucked away.
+const PLACED: [&str; 6] = ["kind", "id", "name", "description", "spec", "schedule"];
+
+pub struct Subject {
+    pub kind: Kind,
+    pub shape: Arc<Shape>,
+    /// What the form starts from.
+    pub manifest: Value,
+    /// The manifest on the server, whenever that is known for sure. A new one has none.
+    pub latest: Option<Signal<Option<Value>>>,
+    /// The change to save to, where that is not the user's draft.
+    pub target: Option<ChangeId>,
+    pub shelf: Shelf,
+}
+
+pub fn form(subject: Subject) -> AnyView {
+    let Subject { kind, shape, manifest, latest, target, shelf } = subject;
+    let (draft, shelved) = (use_draft(), shelf.take_down());
+    let restored = RwSignal::new(shelved.is_some());
+    let change = Signal::derive(move || target.or_else(|| draft.id()));
+    let editor = Editor::new(kind, latest.is_none(), change, shelved.unwrap_or(Work::on(manifest)));
+    let (work, root, taken) = (editor.work, Spot::root(editor), RwSignal::new(Vec::new()));
+    Effect::new(move || {
+        let theirs = latest.and_then(|it| it.get());
+        if let Some(theirs) = theirs.filter(|it| work.read_untracked().is_behind(it)) {
+            let merged = work.write().catch_up(&theirs);
+            taken.set(merged);
+        }
+    });
+    let restored_notice = move || {
+        let said = "Your unsaved work from earlier is back.";
+        restored.get().then(|| view! { <p class="notice info" role="status">{said}</p> })
+    };
+    let settled = Callback::new(move |()| {
+        restored.set(false);
+        taken.set(Vec::new());
+    });
+    let (submit, bar) = save_bar(editor, target, shelf, settled);
+    let on_submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        submit.run(());
+    };
+    view! {
+        {restored_notice}
+        {notices::colleague(editor, taken)}
+        <form class="columns editor" on:submit=on_submit>
+            <div class="stack">{cards(root, &shape)} {currencies()}</div>
+            <div class="stack">{notices::summary(editor)} {preview::preview(root.child("schedule"))}</div>
+            {bar}
+        </form>
+    }
+    .into_any()
+}
+
+fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
+    let named = |key| shape.members().iter().find(|it| it.key == key);
+    let card = |title: &str, content: AnyView| view! { <Card title>{content}</Card> }.into_any();
+    let mut what = identity(root);
+    what.extend(named("description").map(|it| member(root, it)));
+    let mut cards = vec![card("What", grid(what))];
+    if let Some(spec) = named("spec") {
+        let spot = if spec.required { root.child("spec").kept() } else { root.child("spec") };
+        let fields = (collections::group(spot, spec.shape.members()), spot.claim().view());
+        cards.push(card("Details", fields.into_any()));
+    }
+    // The settings hold for everyone, and always.
+    let applies = |key: &str| {
+        root.editor.kind != Kind::Settings
+            || !["schedule", "audience", "revealAt"].contains(&key)
+            || root.peek().get(key).is_some()
+    };
+    if let Some(schedule) = named("schedule").filter(|it| applies(&it.key)) {
+        let builder = field(root.child("schedule"), schedule.shape.clone(), Caption::default());
+        cards.push(card("When", builder));
+    }
+    let rest = shape.members().iter().filter(|it| !PLACED.contains(&&*it.key) && applies(&it.key));
+    cards.push(card("More", tucked(root, rest.cloned().collect())));
+    cards
+}
+
+fn identity(root: Spot) -> Vec<AnyView> {
+    let (name, id) = (root.child("name"), root.child("id"));
+    let (typed_name, typed_id) = (name.typed(text, words), id.typed(text, words));
+    // Game servers know a manifest by its id, so one that exists keeps it.
+    let (typed_name, id_control) = if root.editor.is_new {
+        (follow_name(typed_name, typed_id), input(typed_id, "text", String::new()))
+    } else {
+        (typed_name, view! { <input readonly prop:value=typed_id.get /> }.into_any())
+    };
+    let one = |spot: Spot, label, hint, control| {
+        let caption = Caption { required: true, ..Caption::new(label).hinting(hint) };
+        labelled(Some(spot.claim()), caption, false, (control, ().into_any()))
+    };
+    vec![
+        one(
+            name,
+            "Name",
+            "What staff and players call it.",
+            input(typed_name, "text", String::new()),
+        ),
+        one(id, "Id", "What game servers call it. It cannot change later.", id_control),
+    ]
+}
+
+/// What submitting the form does, and the buttons that do so. `settled` runs once nothing is unsaved.
+fn save_bar(
+    editor: Editor,
+    target: Option<ChangeId>,
+    shelf: Shelf,
+    settled: Callback<()>,
+) -> (Callback<()>, AnyView) {
+    let Editor { here, work, is_new, .. } = editor;
+    let (draft, staff, go, submission) = (use_draft(), use_staff(), use_go(), Submission::new());
+    let (said, is_shelved, reviewing) =
+        (RwSignal::new(""), RwSignal::new(true), StoredValue::new(false));
+    let unsaved = Memo::new(move |_| work.read().is_unsaved());
+    Effect::new(move || is_shelved.set(shelf.keep(&work.read())));
+    Effect::new(move || {
+        work.track();
+        said.set("");
+    });
+    let obstacle = Memo::new(move |_| {
+        let clash = "Choose between your edit and your colleague’s first.";
+        lacking(&staff.user.read().grants, Permission::Edit, &here.id().game)
+            .or_else(|| (!work.read().clashes.is_empty()).then(|| clash.into()))
+    });
+    let submit = move |()| {
+        let (sent, review) = (work.get_untracked(), std::mem::take(&mut *reviewing.write_value()));
+        let (value, change) = (sent.value.clone(), editor.change.get_untracked());
+        if !is_new && !sent.is_unsaved() {
+            match change.filter(|_| review) {
+                Some(change) => go.run(here.link(&Address::Change(change))),
+                None => said.set("Nothing has changed."),
+            }
+            return;
+        }
+        editor.tried.set(true);
+        editor.settled.set(value.clone());
+        let saving = Saving { environment: here.id(), draft, target, change, is_new, work: sent };
+        submission.send(saving.send(), move |outcome| match outcome {
+            Outcome::Unfinished => said.set("Not saved. Mend what is marked, and try again."),
+            Outcome::Behind => said.set("Not saved. Look at what your colleague changed first."),
+            Outcome::Saved(change, reference) => {
+                work.write().base = value;
+                shelf.keep(&work.read_untracked());
+                settled.run(());
+                if review {
+                    go.run(here.link(&Address::Change(change.summary.id)));
+                } else if is_new {
+                    go.run(here.link(&Address::Edit(reference)));
+                }
+            }
+        });
+    };
+    let status = move || match (obstacle.get(), said.get()) {
+        (Some(obstacle), _) => obstacle,
+        _ if submission.is_pending() => "Saving…".into(),
+        (_, "") if !unsaved.get() && is_new => "Nothing is live until it is published.".into(),
+        (_, "") if !unsaved.get() => "Everything is saved.".into(),
+        (_, "") if is_shelved.get() => {
+            "Unsaved. This browser keeps it until you save or discard it.".into()
+        }
+        (_, "") => "Unsaved, and this browser cannot keep it past a reload.".into(),
+        (_, said) => said.into(),
+    };
+    let discard = move || {
+        unsaved.get().then(|| {
+            button("Discard".into(), "", move || {
+                work.update(|work| *work = Work::on(work.base.clone()));
+                editor.tried.set(false);
+                settled.run(());
+            })
+        })
+    };
+    let blocked = move || obstacle.read().is_some();
+    let bar = view! {
+        <div class="save-bar">
+            {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
+            <div class="buttons">
+                <p class="muted" role="status">{status}</p>
+                {discard}
+                <button disabled=blocked on:click=move |_| reviewing.set_value(false)>"Save"</button>
+                <button class="primary" disabled=blocked on:click=move |_| reviewing.set_value(true)>
+                    "Save and review"
+                </button>
+            </div>
+        </div>
+    };
+    (Callback::new(submit), bar.into_any())
+}

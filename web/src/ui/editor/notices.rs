@@ -1,0 +1,96 @@
+//! What the editor says outside its fields.
+
+use leptos::prelude::*;
+use manifests::{Severity, counted, listed};
+use serde_json::Value;
+
+use super::controls::button;
+use super::state::Editor;
+use crate::changes::{field_name, sentence, value_words};
+use crate::editing::{Clash, Remark, pointer};
+use crate::ui::parts::Card;
+
+fn in_words(path: &str, value: &Value) -> String {
+    value_words(path, value).unwrap_or_else(|| "nothing".into())
+}
+
+/// `taken` is where a colleague's edit has been merged in.
+pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
+    let work = editor.work;
+    let clashes = Memo::new(move |_| work.read().clashes.clone());
+    let merged = move |path: String| {
+        let now = in_words(&path, pointer::at(&work.read_untracked().base, &path));
+        view! { <li><strong>{field_name(&path)}</strong> " is now " {now}</li> }
+    };
+    let clash = move |Clash { path, theirs }| {
+        let settle = |label: &str, take_theirs| {
+            let path = path.clone();
+            button(label.into(), "", move || work.write().settle(&path, take_theirs))
+        };
+        let (own, name) = (path.clone(), field_name(&path));
+        let mine = move || in_words(&own, pointer::at(&work.read().value, &own));
+        view! {
+            <li class="clash">
+                <p>"You both changed " <strong>{name}</strong> "."</p>
+                <p>"Theirs: " {in_words(&path, &theirs)}</p>
+                <p>"Yours: " {mine}</p>
+                <div class="buttons">{settle("Keep mine", false)} {settle("Use theirs", true)}</div>
+            </li>
+        }
+    };
+    let notice = move || {
+        let (taken, clashes) = (taken.get(), clashes.get());
+        (!taken.is_empty() || !clashes.is_empty()).then(|| {
+            view! {
+                <div class="notice caution stack" role="alert">
+                    <p>"A colleague changed this while you were editing. What you typed is kept."</p>
+                    <ul>{taken.into_iter().map(merged).collect_view()}</ul>
+                    <ul class="stack">{clashes.into_iter().map(clash).collect_view()}</ul>
+                </div>
+            }
+        })
+    };
+    notice.into_any()
+}
+
+/// The findings that no field shows, and a count of those that one does.
+pub fn summary(editor: Editor) -> AnyView {
+    let line = |Remark { finding, is_own, .. }: Remark| {
+        let about = match (&finding.reference, is_own) {
+            (Some(other), false) => other.to_string(),
+            _ => field_name(&finding.path),
+        };
+        let class = if finding.severity == Severity::Error { "fault" } else { "fault mild" };
+        view! { <li><strong>{about}</strong> <p class=class>{sentence(&finding.message)}</p></li> }
+    };
+    let content = move || {
+        let (mut gaps, mut marked, mut rest) = (Vec::new(), 0, Vec::new());
+        for (place, remark) in editor.remarks.get() {
+            match place {
+                _ if remark.is_gap => gaps.push(field_name(&remark.finding.path)),
+                Some(_) => marked += 1,
+                None => rest.push(remark),
+            }
+        }
+        gaps.dedup();
+        let mut said = Vec::new();
+        if !gaps.is_empty() {
+            said.push(format!("Still to fill in: {}.", listed(gaps, "and")));
+        }
+        if marked > 0 {
+            said.push(format!("{} marked in the form.", counted(marked, "finding")));
+        }
+        if editor.findings.problem().is_some() {
+            said.push("The checks cannot be run just now.".into());
+        } else if said.is_empty() && rest.is_empty() {
+            let is_known = editor.findings.with(|_| ()).is_some();
+            said.push(if is_known { "The checks find nothing wrong." } else { "Checking…" }.into());
+        }
+        view! {
+            <p class="muted">{said.join(" ")}</p>
+            <ul class="ruled">{rest.into_iter().map(line).collect_view()}</ul>
+        }
+    };
+    view! { <Card title="Checks"><div class="stack" aria-live="polite">{content}</div></Card> }
+        .into_any()
+}

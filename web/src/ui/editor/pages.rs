@@ -1,0 +1,143 @@
+//! The ways into the editor.
+
+use events::ChangeId;
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use leptos_router::params::ParamsMap;
+use manifests::{Kind, Ref};
+use projections::api::ChangeState;
+use serde_json::Value;
+
+use super::form::{Subject, form};
+use super::saving::Shelf;
+use crate::editing::schedule::{Repeat, drawn};
+use crate::editing::typed::text;
+use crate::editing::{Shape, id_from};
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::use_clock;
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Heading, Ready, keyed_by_param};
+
+/// What both pages read before they can draw.
+#[derive(Clone, PartialEq)]
+struct Reading {
+    schema: Value,
+    /// Null for none.
+    manifest: Value,
+    /// The change that it was read with.
+    change: Option<ChangeId>,
+}
+
+#[component]
+pub fn NewPage() -> impl IntoView {
+    keyed_by_param(&["kind"], |kind: Kind| by_query(Box::new(move |query| new(kind, query))))
+}
+
+#[component]
+pub fn EditPage() -> impl IntoView {
+    keyed_by_param(&["kind", "id"], |reference: Ref| {
+        by_query(Box::new(move |query| {
+            edit(reference.clone(), query.get("change").and_then(|it| it.parse().ok()))
+        }))
+    })
+}
+
+/// Builds a page anew when its query changes. It waits for the user's draft, which it starts from.
+fn by_query(page: Box<dyn Fn(ParamsMap) -> AnyView + Send + Sync>) -> AnyView {
+    let (query, page) = (use_query_map(), StoredValue::new(page));
+    let content = move |_| {
+        move || {
+            let query = query.get();
+            untrack(|| page.read_value()(query))
+        }
+    };
+    view! { <Ready remote=use_draft().remote children=content /> }.into_any()
+}
+
+fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<Reading> {
+    let (here, draft) = (use_here(), use_draft());
+    Remote::new(move || {
+        let change = target.or_else(|| draft.id());
+        let call = reference.as_ref().map(|it| api::manifest_in(&here.id(), it, change));
+        async move {
+            let schema = api::schema(kind).await?;
+            let manifest = match call {
+                Some(call) => call.await?.manifest.json().clone(),
+                None => Value::Null,
+            };
+            Ok(Reading { schema, manifest, change })
+        }
+    })
+}
+
+fn new(kind: Kind, query: ParamsMap) -> AnyView {
+    let clock = use_clock();
+    let model = query.get("copy").and_then(|id| Some(Ref { kind, id: id.parse().ok()? }));
+    let (remote, shelf) =
+        (read(kind, model, None), Shelf::new(&format!("new/{kind}{}", query.to_query_string())));
+    let content = move |reading: Signal<Reading>| {
+        let Reading { schema, mut manifest, .. } = reading.get();
+        let shape = Shape::of_kind(kind, &schema);
+        let zone = query.get("zone").unwrap_or_else(|| clock.wall().zone.to_string());
+        let schedule = match query.get("start") {
+            Some(start) => drawn(&start, query.get("end").as_deref(), &zone),
+            None if manifest.is_null() => {
+                Repeat::usual_for(kind).recast(&Value::Null, &zone, clock.today())
+            }
+            None => Value::Null,
+        };
+        if manifest.is_null() {
+            manifest = shape.blank();
+            manifest["kind"] = kind.name().into();
+        } else {
+            let name = format!("{} copy", text(&manifest["name"]));
+            (manifest["id"], manifest["name"]) = (id_from(&name).into(), name.into());
+        }
+        if !schedule.is_null() {
+            manifest["schedule"] = schedule;
+        }
+        let about = view! { <p class="muted">{shape.hint.clone()}</p> };
+        (about, form(Subject { kind, shape, manifest, latest: None, target: None, shelf }))
+            .into_any()
+    };
+    let label = kind.label();
+    let label =
+        if label.chars().all(char::is_uppercase) { label.into() } else { label.to_lowercase() };
+    view! { <Heading title=format!("New {label}") /> <Ready remote children=content /> }.into_any()
+}
+
+fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
+    let (kind, draft) = (reference.kind, use_draft());
+    let shelf = Shelf::new(&target.map_or(reference.to_string(), |it| format!("{reference}@{it}")));
+    let remote = read(kind, Some(reference), target);
+    // Just after a save, an answer may be from before it, or from without the draft that it opened.
+    let latest = Signal::derive(move || {
+        let is_sure =
+            !remote.is_reading() && !draft.remote.is_reading() && remote.problem().is_none();
+        let reading =
+            remote.get().filter(|it| is_sure && it.change == target.or_else(|| draft.id()));
+        reading.map(|it| it.manifest)
+    });
+    let content = move |reading: Signal<Reading>| {
+        let Reading { schema, manifest, .. } = reading.get();
+        let (title, shape) =
+            (format!("Edit {}", text(&manifest["name"])), Shape::of_kind(kind, &schema));
+        view! {
+            <Heading title aside=move || view! { <span class="badge">{kind.label()}</span> } />
+            {target.map(recall_warning)}
+            {form(Subject { kind, shape, manifest, latest: Some(latest), target, shelf })}
+        }
+        .into_any()
+    };
+    view! { <Ready remote children=content /> }.into_any()
+}
+
+fn recall_warning(id: ChangeId) -> AnyView {
+    let change = Remote::new(move || api::change(id));
+    let warning = move || {
+        let said = format!("Saving returns change {id} to draft, and voids its approvals.");
+        let is_submitted = change.with(|it| it.summary.state != ChangeState::Draft)?;
+        is_submitted.then(|| view! { <p class="notice caution">{said}</p> })
+    };
+    warning.into_any()
+}

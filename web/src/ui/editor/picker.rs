@@ -1,0 +1,151 @@
+//! Picks a manifest by its name.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use manifests::Kind;
+use projections::api::{ManifestOrder, ManifestView};
+use serde_json::Value;
+use web_sys::KeyboardEvent;
+
+use super::controls::button;
+use super::spot::Spot;
+use super::state::{Editor, filter, look_up};
+use crate::editing::typed::text;
+use crate::ui::api::{self, Remote};
+
+const SHOWN: usize = 8;
+
+/// The box, and its list. `bare` writes an id, and not a ref.
+pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) {
+    static PICKERS: AtomicUsize = AtomicUsize::new(0);
+    let (editor, id) = (spot.editor, PICKERS.fetch_add(1, Ordering::Relaxed));
+    let held = Memo::new(move |_| match (spot.with(text), kind) {
+        (id, Some(kind)) if bare && !id.is_empty() => format!("{kind}/{id}"),
+        (reference, _) => reference,
+    });
+    Effect::new(move || learn_name(editor, held.get()));
+    // `Some` while the list is open.
+    let search = RwSignal::new(None::<String>);
+    let active = RwSignal::new(0_usize);
+    let found = Remote::new(move || {
+        let (words, environment) = (search.get(), editor.here.id());
+        let mut filter = filter(kind, words.as_deref().unwrap_or_default(), editor.change.get());
+        filter.sort = Some(ManifestOrder::Name);
+        async move {
+            let Some(_) = words else { return Ok(Vec::new()) };
+            Ok(api::search(&environment, &filter).first(SHOWN).await?.items)
+        }
+    });
+    let pick = move |it: &ManifestView| {
+        editor.names.write().insert(it.reference.to_string(), it.manifest.name.clone());
+        spot.set(if bare { it.reference.id.to_string() } else { it.reference.to_string() }.into());
+        search.set(None);
+    };
+    let open = move |words: String| {
+        active.set(0);
+        search.set(Some(words));
+    };
+    let node = NodeRef::<html::Input>::new();
+    let name =
+        Memo::new(move |_| editor.names.read().get(&*held.read()).cloned().unwrap_or_default());
+    Effect::new(move || {
+        if let Some(input) = node.get().filter(|_| search.read().is_none()) {
+            input.set_value(&name.read());
+        }
+    });
+    let on_key = move |event: KeyboardEvent| {
+        let (options, is_open) =
+            (untrack(|| found.get()).unwrap_or_default(), search.read_untracked().is_some());
+        let (at, count) = (active.get_untracked(), options.len().max(1));
+        match event.key().as_str() {
+            "ArrowDown" | "ArrowUp" if !is_open => open(String::new()),
+            "ArrowDown" => active.set((at + 1) % count),
+            "ArrowUp" => active.set((at + count - 1) % count),
+            "Enter" if is_open => options.get(at).into_iter().for_each(pick),
+            "Escape" if is_open => search.set(None),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let has_options =
+        move || search.read().is_some() && found.with(|it| !it.is_empty()) == Some(true);
+    let what = kind.map_or("everything".into(), |kind| kind.plural().to_lowercase());
+    let input = view! {
+        <input
+            node_ref=node
+            role="combobox"
+            autocomplete="off"
+            aria-autocomplete="list"
+            aria-expanded=move || has_options().to_string()
+            aria-controls=move || has_options().then(|| format!("picker-{id}"))
+            aria-activedescendant=move || has_options().then(|| format!("picker-{id}-{}", active.get()))
+            placeholder=format!("Search {what}…")
+            on:click=move |_| {
+                if search.read_untracked().is_none() {
+                    node.get_untracked().inspect(|input| input.select());
+                    open(String::new());
+                }
+            }
+            on:input=move |event| open(event_target_value(&event))
+            on:keydown=on_key
+            on:blur=move |_| drop(search.try_set(None))
+        />
+    };
+    let option = move |(index, it): (usize, ManifestView)| {
+        let name = it.manifest.name.clone();
+        let detail = if kind.is_some() {
+            it.reference.id.to_string()
+        } else {
+            it.reference.kind.label().into()
+        };
+        view! {
+            <li
+                id=format!("picker-{id}-{index}")
+                role="option"
+                aria-selected=move || (active.get() == index).to_string()
+                on:mousedown=|event| event.prevent_default()
+                on:click=move |_| pick(&it)
+            >
+                <span>{name}</span> <small>{detail}</small>
+            </li>
+        }
+    };
+    let list = move || {
+        search.read().as_ref()?;
+        let options = found.get().unwrap_or_default();
+        if options.is_empty() {
+            let said = match found.problem() {
+                Some(problem) => problem.detail,
+                None if found.is_reading() => "Searching…".into(),
+                None => "Nothing matches.".into(),
+            };
+            return Some(view! { <p class="options" role="status">{said}</p> }.into_any());
+        }
+        let options = options.into_iter().enumerate().map(option).collect_view();
+        let list = view! { <ul class="options" id=format!("picker-{id}") role="listbox" aria-label="Matches">{options}</ul> };
+        Some(list.into_any())
+    };
+    let clear = move || {
+        let label = format!("Clear {}", name.get());
+        let is_clearable = !held.read().is_empty() && !spot.is_kept();
+        is_clearable.then(|| button(label, "cross inset", move || spot.set(Value::Null)))
+    };
+    (input.into_any(), (clear, list).into_any())
+}
+
+/// Asks once for each ref, however many pickers hold it. Until the answer, the ref is its name.
+fn learn_name(editor: Editor, reference: String) {
+    if reference.is_empty() || editor.names.read_untracked().contains_key(&reference) {
+        return;
+    }
+    editor.names.write().insert(reference.clone(), reference.clone());
+    let found = look_up(editor.here.id(), editor.change.get_untracked(), reference.clone());
+    spawn_local(async move {
+        if let Ok(Some(it)) = found.await {
+            editor.names.try_update(|names| names.insert(reference, it.manifest.name.clone()));
+        }
+    });
+}

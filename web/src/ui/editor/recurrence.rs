@@ -1,0 +1,126 @@
+//! The controls of a daily, weekly or monthly schedule.
+
+use chrono::{NaiveDate, NaiveTime, Weekday};
+use leptos::prelude::*;
+
+use super::controls::{input, select, tick};
+use super::field::{Caption, labelled, unclaimed};
+use super::spot::Spot;
+use crate::editing::recurrence::{Days, Recurrence, WEEKDAYS, civil, written};
+use crate::editing::schedule::Repeat;
+use crate::ui::clock::{Clock, use_clock};
+use crate::ui::parts::Binding;
+
+const DAY_NAMES: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const ORDINALS: [(i8, &str); 5] =
+    [(1, "first"), (2, "second"), (3, "third"), (4, "fourth"), (-1, "last")];
+
+#[derive(Clone, Copy)]
+struct Series {
+    schedule: Spot,
+    held: Memo<Option<Recurrence>>,
+    clock: Clock,
+}
+
+impl Series {
+    fn edit(self, change: &dyn Fn(&mut Recurrence)) {
+        let Some(mut recurrence) = self.held.get_untracked() else { return };
+        change(&mut recurrence);
+        self.schedule.edit(|it| recurrence.write(it, untrack(|| self.clock.today())));
+    }
+
+    /// What is typed counts once `write` can read it.
+    fn part(
+        self,
+        show: fn(&Recurrence) -> String,
+        write: fn(&mut Recurrence, &str) -> Option<()>,
+    ) -> Binding {
+        let shown = Memo::new(move |_| self.held.read().as_ref().map(show).unwrap_or_default());
+        Binding::new(
+            move || shown.get(),
+            move |typed| self.edit(&|it| write(it, &typed).unwrap_or_default()),
+        )
+    }
+}
+
+pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
+    let held = Memo::new(move |_| schedule.with(Recurrence::read));
+    let series = Series { schedule, held, clock: use_clock() };
+    let (days, unit) = match repeat {
+        Repeat::Weekly => (weekdays(series), "weeks"),
+        Repeat::Monthly => (day_of_month(series), "months"),
+        _ => (().into_any(), "days"),
+    };
+    let every = series.part(
+        |it| it.every.to_string(),
+        |it, typed| typed.parse().ok().filter(|every| *every > 0).map(|every| it.every = every),
+    );
+    let every = (
+        input(every, "number", String::new()),
+        view! { <span class="unit">{unit}</span> }.into_any(),
+    );
+    let time = series.part(
+        |it| it.time.format("%H:%M").to_string(),
+        |it, typed| NaiveTime::parse_from_str(typed, "%H:%M").ok().map(|time| it.time = time),
+    );
+    let is_counted = Memo::new(move |_| schedule.with(|it| it["type"] == "rrule"));
+    vec![
+        days,
+        labelled(None, Caption::new("Every"), false, every),
+        (move || is_counted.get().then(|| untrack(|| first_day(schedule)))).into_any(),
+        unclaimed("Starts at", input(time, "time", String::new())),
+    ]
+}
+
+fn first_day(schedule: Spot) -> AnyView {
+    let start = schedule.child("start");
+    let day =
+        Memo::new(move |_| start.with(civil).map(|it| it.date().to_string()).unwrap_or_default());
+    let write = move |typed: String| {
+        let day = typed.parse::<NaiveDate>().ok().zip(civil(&start.peek()));
+        let moved = day.map(|(day, old)| written(day.and_time(old.time())));
+        if let Some(moved) = moved.filter(|it| civil(it).is_some()) {
+            start.set(moved);
+        }
+    };
+    let control = input(Binding::new(move || day.get(), write), "date", String::new());
+    labelled(Some(start.claim()), Caption::new("Counted from"), false, (control, ().into_any()))
+}
+
+fn weekdays(series: Series) -> AnyView {
+    let one = |day: Weekday| {
+        let on = move || matches!(series.held.get(), Some(Recurrence { days: Days::Weekdays(days), .. }) if days.contains(&day));
+        let toggle = Callback::new(move |_| series.edit(&|it| it.toggle(day)));
+        tick(day.to_string(), "chip", Signal::derive(on), toggle)
+    };
+    view! { <div class="chips wide" role="group" aria-label="On">{WEEKDAYS.map(one).into_iter().collect::<Vec<_>>()}</div> }
+        .into_any()
+}
+
+fn day_of_month(series: Series) -> AnyView {
+    let day = series.part(
+        |it| match it.days {
+            Days::Nth(nth, day) => format!("{nth} {day}"),
+            Days::Date(date) => date.to_string(),
+            _ => String::new(),
+        },
+        |it, picked| {
+            it.days = match picked.split_once(' ') {
+                Some((nth, day)) => Days::Nth(nth.parse().ok()?, day.parse().ok()?),
+                None => Days::Date(picked.parse().ok()?),
+            };
+            Some(())
+        },
+    );
+    let mut options: Vec<_> =
+        (1..=31).map(|date| (date.to_string(), format!("Day {date}"))).collect();
+    options.push(("-1".into(), "The last day".into()));
+    for (nth, ordinal) in ORDINALS {
+        let days = WEEKDAYS.iter().zip(DAY_NAMES);
+        options.extend(
+            days.map(|(day, name)| (format!("{nth} {day}"), format!("The {ordinal} {name}"))),
+        );
+    }
+    unclaimed("On", select(day, options, None))
+}

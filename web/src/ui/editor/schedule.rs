@@ -1,0 +1,168 @@
+//! The schedule builder.
+
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use leptos::prelude::*;
+use serde_json::Value;
+
+use super::controls::select;
+use super::field::{Caption, field, grid, tucked, unclaimed};
+use super::recurrence;
+use super::spot::Spot;
+use crate::editing::pointer::remove;
+use crate::editing::recurrence::{civil, written};
+use crate::editing::schedule::Repeat;
+use crate::editing::{Control, Member, Shape};
+use crate::ui::clock::use_clock;
+use crate::ui::parts::Binding;
+
+/// The fields that stay tucked away, and what staff call them.
+const RARE: [(&str, &str); 6] = [
+    ("preview", "Announced for"),
+    ("endingSoon", "Ending soon for"),
+    ("review", "Results shown for"),
+    ("except", "Skipped windows"),
+    ("moved", "Moved windows"),
+    ("also", "Extra windows"),
+];
+
+/// One of several ways to say a thing: its name, the field that marks it, and that field's first
+/// value. The last way is taken where no field marks another.
+type Way = (&'static str, &'static str, fn(&Value) -> Value);
+
+pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
+    let clock = use_clock();
+    let repeat = Memo::new(move |_| spot.with(Repeat::of));
+    // Coming back to a way of repeating brings back what it held.
+    let left = StoredValue::new(Vec::<(Repeat, Value)>::new());
+    let choice = |(own, label): (Repeat, &'static str)| {
+        let choose = move |_| {
+            let old = spot.peek();
+            left.write_value().push((Repeat::of(&old), old.clone()));
+            let earlier = left.read_value().iter().rfind(|it| it.0 == own).map(|it| it.1.clone());
+            let recast = || untrack(|| own.recast(&old, clock.wall().zone.as_str(), clock.today()));
+            spot.set(earlier.unwrap_or_else(recast));
+        };
+        view! {
+            <label class="chip">
+                <input type="radio" name="repeat" prop:checked=move || repeat.get() == own on:change=choose />
+                {label}
+            </label>
+        }
+    };
+    let fields = move || {
+        let repeat = repeat.get();
+        untrack(|| {
+            let of_type = spot.peek()["type"].clone();
+            let members = types.iter().find(|(name, _)| of_type == *name).map(|it| &it.1[..]);
+            fields(spot, repeat, members.unwrap_or_default())
+        })
+    };
+    view! {
+        <div class="chips" role="radiogroup" aria-label="Repeats">
+            {Repeat::OFFERED.into_iter().map(choice).collect_view()}
+        </div>
+        {fields}
+        {spot.claim().view()}
+    }
+    .into_any()
+}
+
+fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
+    let known = |key: &str, label: &str| {
+        let Some(it) = members.iter().find(|it| it.key == key) else { return ().into_any() };
+        field(spot.child(key), it.shape.clone(), Caption::new(label).hinting(&it.shape.hint))
+    };
+    let mut shown = match repeat {
+        Repeat::Always => {
+            let said = "It has no windows of its own. It is always available, unless a season or a rotation puts it on the air.";
+            return view! { <p class="muted">{said}</p> }.into_any();
+        }
+        Repeat::Once => vec![known("start", "Starts"), ways(spot, "Ends", ENDS)],
+        Repeat::Daily | Repeat::Weekly | Repeat::Monthly => recurrence::fields(spot, repeat),
+        Repeat::Yearly => {
+            let day = |key, label| {
+                field(spot.child(key), Shape::plain(Control::MonthDay), Caption::new(label))
+            };
+            vec![day("first", "First day"), day("last", "Last day")]
+        }
+        Repeat::Lunar => {
+            vec![known("calendar", "Calendar"), known("offsetDays", "Days after New Year")]
+        }
+        Repeat::Relative => vec![known("to", "Relative to"), ways(spot, "Starts", RELATIVE_STARTS)],
+        Repeat::Custom => {
+            let said = "This pattern is beyond the builder, so it is kept as it is. Choose another above to replace it.";
+            vec![view! { <p class="notice wide">{said}</p> }.into_any()]
+        }
+    };
+    if repeat != Repeat::Once {
+        shown.push(known("duration", "Lasts"));
+    }
+    shown.push(known("zone", "Time zone"));
+    let bounds = repeat.recurs().then(|| grid(vec![ways(spot, "Runs", BOUNDS)]));
+    let rare = RARE.iter().filter_map(|(key, label)| {
+        let member = members.iter().find(|it| it.key == *key)?;
+        Some(Member { label: (*label).into(), ..member.clone() })
+    });
+    (grid(shown), bounds, tucked(spot, rare.collect())).into_any()
+}
+
+const ENDS: &[Way] = &[
+    ("After a while", "duration", |_| "P3D".into()),
+    ("At a set time", "end", |it| {
+        civil(&it["start"]).map_or("".into(), |it| written(it + TimeDelta::days(3)))
+    }),
+    ("Never", "", |_| Value::Null),
+];
+const RELATIVE_STARTS: &[Way] = &[
+    ("After it ends", "afterEnd", |_| "P1D".into()),
+    ("On one of its days", "startDay", |_| 1.into()),
+];
+const BOUNDS: &[Way] = &[
+    ("During something else", "during", |_| "".into()),
+    ("Between dates", "from", |_| Value::Null),
+];
+
+fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
+    let marker = Memo::new(move |_| {
+        let marked = ways.iter().find(|way| spot.with(|it| it.get(way.1).is_some()));
+        marked.or(ways.last()).map_or("", |way| way.1)
+    });
+    let choose = move |key: String| {
+        spot.edit(|schedule| {
+            let first = ways.iter().find(|way| way.1 == key).map(|way| way.2(schedule));
+            for key in ways.iter().map(|way| way.1).chain((key == "during").then_some("until")) {
+                remove(schedule, &format!("/{key}"), "");
+            }
+            if let Some(first) = first.filter(|it| !it.is_null()) {
+                schedule[&key] = first;
+            }
+        });
+    };
+    let options = ways.iter().map(|way| (way.1.into(), way.0.into())).collect();
+    let choice = select(Binding::new(move || marker.get().into(), choose), options, None);
+    let own = move || {
+        let key = marker.get();
+        untrack(|| fields_of_way(spot, key))
+    };
+    (unclaimed(label, choice), own).into_any()
+}
+
+fn fields_of_way(schedule: Spot, key: &str) -> AnyView {
+    let (control, label) = match key {
+        "duration" => (Control::Duration, "Lasts"),
+        "end" => (Control::Civil, "Ends at"),
+        "afterEnd" => (Control::Duration, "How long after"),
+        "startDay" => (Control::Number, "On day"),
+        "during" => (Control::Reference { kind: None, bare: false }, "During"),
+        "from" => {
+            let time: Arc<Shape> = Shape::plain(Control::Civil);
+            let from = field(schedule.child("from"), time.clone(), Caption::new("From"));
+            let until = Caption::new("Until").hinting("Leave it empty to go on for good.");
+            return (from, field(schedule.child("until"), time, until)).into_any();
+        }
+        _ => return ().into_any(),
+    };
+    field(schedule.child(key).kept(), Shape::plain(control), Caption::new(label))
+}

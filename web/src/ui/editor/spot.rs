@@ -1,0 +1,148 @@
+//! The place in the manifest that one control edits.
+
+use std::fmt::Display;
+
+use leptos::prelude::*;
+use manifests::{Severity, json};
+use serde_json::{Map, Value};
+
+use super::state::Editor;
+use crate::changes::sentence;
+use crate::editing::pointer;
+use crate::ui::parts::Binding;
+
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub editor: Editor,
+    path: StoredValue<String>,
+    /// The length of the path that stays in the manifest even when it is emptied.
+    kept: usize,
+}
+
+impl Spot {
+    pub fn root(editor: Editor) -> Self {
+        Self { editor, path: StoredValue::new(String::new()), kept: 0 }
+    }
+
+    /// A field, which is left out while it is empty.
+    pub fn child(self, key: impl Display) -> Self {
+        Self { path: StoredValue::new(json::pointer(&self.path(), key)), ..self }
+    }
+
+    /// For a row, which stays until it is removed.
+    pub fn kept(self) -> Self {
+        Self { kept: self.path().len(), ..self }
+    }
+
+    pub fn is_kept(self) -> bool {
+        self.kept == self.path().len()
+    }
+
+    pub fn path(self) -> String {
+        self.path.get_value()
+    }
+
+    pub fn with<T>(self, look: impl FnOnce(&Value) -> T) -> T {
+        look(pointer::at(&self.editor.work.read().value, &self.path()))
+    }
+
+    pub fn get(self) -> Value {
+        self.with(Value::clone)
+    }
+
+    pub fn peek(self) -> Value {
+        untrack(|| self.get())
+    }
+
+    /// Changes only when this place does.
+    pub fn memo(self) -> Memo<Value> {
+        Memo::new(move |_| self.get())
+    }
+
+    pub fn set(self, value: Value) {
+        let path = self.path();
+        let is_empty = value.is_null()
+            || value.as_array().is_some_and(Vec::is_empty)
+            || value.as_object().is_some_and(Map::is_empty);
+        let manifest = &mut self.editor.work.write().value;
+        if is_empty && self.kept < path.len() {
+            pointer::remove(manifest, &path, &path[..self.kept]);
+        } else if value.is_null() && pointer::at(manifest, &path).is_string() {
+            pointer::put(manifest, &path, "".into());
+        } else {
+            pointer::put(manifest, &path, value);
+        }
+    }
+
+    pub fn edit(self, change: impl FnOnce(&mut Value)) {
+        let mut value = self.peek();
+        change(&mut value);
+        self.set(value);
+    }
+
+    pub fn push(self, item: Value) {
+        let mut items = self.peek().as_array().cloned().unwrap_or_default();
+        items.push(item);
+        self.set(items.into());
+    }
+
+    /// What is typed here. It is replaced only when the value becomes one that it does not stand
+    /// for, so "1.50" stays as typed and the caret stays put.
+    pub fn typed(
+        self,
+        show: impl Fn(&Value) -> String + 'static,
+        read: impl Fn(&str) -> Value + Copy + Send + Sync + 'static,
+    ) -> Binding {
+        let (value, text) = (self.memo(), RwSignal::new(untrack(|| show(&self.get()))));
+        Effect::new(move || {
+            let value = value.get();
+            if read(&text.get_untracked()) != value {
+                text.set(show(&value));
+            }
+        });
+        let write = move |typed: String| {
+            self.set(untrack(|| read(&typed)));
+            text.set(typed);
+        };
+        Binding::new(move || text.get(), write)
+    }
+
+    /// The findings that are about this place, and about no field inside it that is on screen.
+    pub fn claim(self) -> Claim {
+        let (Editor { fields, remarks, tried, .. }, path) = (self.editor, self.path());
+        fields.write().push(path.clone());
+        let own = path.clone();
+        on_cleanup(move || {
+            fields.try_update(|all| all.iter().position(|it| *it == own).map(|it| all.remove(it)));
+        });
+        Claim(Memo::new(move |_| {
+            let remarks = remarks.read();
+            let own = remarks.iter().filter(|(place, _)| place.as_ref() == Some(&path));
+            let said = own.filter(|(_, it)| !it.is_gap || tried.get()).map(|(_, it)| {
+                let is_empty = it.is_gap && it.finding.path == path;
+                let message = if is_empty { "fill this in" } else { &it.finding.message };
+                (it.finding.severity, sentence(message))
+            });
+            let mut said: Vec<_> = said.collect();
+            said.dedup();
+            said
+        }))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Claim(Memo<Vec<(Severity, String)>>);
+
+impl Claim {
+    pub fn is_faulty(self) -> bool {
+        self.0.read().iter().any(|(severity, _)| *severity == Severity::Error)
+    }
+
+    pub fn view(self) -> AnyView {
+        let line = |(severity, message): (Severity, String)| {
+            let class = if severity == Severity::Error { "fault" } else { "fault mild" };
+            view! { <p class=class role="alert">{message}</p> }
+        };
+        (move || self.0.get().into_iter().map(line).collect_view()).into_any()
+    }
+}

@@ -1,0 +1,131 @@
+//! What every control of one editor shares.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use events::{ChangeId, EnvironmentId};
+use leptos::prelude::*;
+use manifests::{Finding, Kind};
+use projections::api::{ManifestFilter, ManifestView, Problem, Trial};
+use serde_json::Value;
+
+use crate::editing::typed::text;
+use crate::editing::{Remark, Source, Work};
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::{Here, use_here};
+
+/// How long typing must pause before the server is asked about it.
+const PAUSE: Duration = Duration::from_millis(300);
+
+#[derive(Clone, Copy)]
+pub struct Editor {
+    pub here: Here,
+    pub kind: Kind,
+    pub is_new: bool,
+    /// The change whose manifests can be picked.
+    pub change: Signal<Option<ChangeId>>,
+    pub work: RwSignal<Work>,
+    /// The manifest as it was when typing last paused.
+    pub settled: RwSignal<Value>,
+    pub findings: Remote<Vec<Finding>>,
+    /// Whether saving has been tried, after which gaps are faults.
+    pub tried: RwSignal<bool>,
+    /// Each finding, with the field that shows it.
+    pub remarks: Memo<Vec<(Option<String>, Remark)>>,
+    /// The paths of the fields on screen.
+    pub fields: RwSignal<Vec<String>>,
+    /// The names of the manifests that pickers hold, by ref.
+    pub names: RwSignal<BTreeMap<String, String>>,
+    settings: Remote<Vec<ManifestView>>,
+}
+
+impl Editor {
+    pub fn new(kind: Kind, is_new: bool, change: Signal<Option<ChangeId>>, work: Work) -> Self {
+        let here = use_here();
+        let settled = RwSignal::new(work.value.clone());
+        let work = RwSignal::new(work);
+        Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
+            work.track();
+            waiting.flatten().inspect(|timer| timer.clear());
+            let settle = move || {
+                let Some(value) = work.try_with_untracked(|it| it.value.clone()) else { return };
+                settled.maybe_update(|old| std::mem::replace(old, value) != *old);
+            };
+            set_timeout_with_handle(settle, PAUSE).ok()
+        });
+        let findings = Remote::new(move || judge(here.id(), change.get(), settled.get(), is_new));
+        let fields = RwSignal::new(Vec::new());
+        let remarks = Memo::new(move |_| {
+            let found = findings.get().unwrap_or_default().into_iter();
+            let remarks = found.map(|it| Remark::on(&settled.read_untracked(), it));
+            remarks.map(|it| (it.place(&fields.read()).cloned(), it)).collect()
+        });
+        let settings = Remote::new(move || {
+            api::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
+        });
+        let (tried, names) = Default::default();
+        Self {
+            here,
+            kind,
+            is_new,
+            change,
+            work,
+            settled,
+            findings,
+            tried,
+            remarks,
+            fields,
+            names,
+            settings,
+        }
+    }
+
+    pub fn choices(self, source: Source) -> Vec<Value> {
+        let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
+        match source {
+            Source::Settings(list) => {
+                let listed =
+                    self.settings.with(|it| Some(all(&it.first()?.manifest.json()["spec"][list])));
+                listed.flatten().unwrap_or_default()
+            }
+            Source::Ranks => {
+                let ranks = all(&self.work.read().value["spec"]["ranks"]);
+                ranks.iter().filter_map(|rank| rank.get("id").cloned()).collect()
+            }
+        }
+    }
+}
+
+pub fn filter(kind: Option<Kind>, words: &str, change: Option<ChangeId>) -> ManifestFilter {
+    let q = Some(words.trim().chars().take(300).collect::<String>()).filter(|it| !it.is_empty());
+    ManifestFilter { kind: kind.map(|it| it.to_string()), q, change, ..Default::default() }
+}
+
+/// The manifest with this ref, if there is one. A search, since a 404 is an error to a browser.
+pub async fn look_up(
+    environment: EnvironmentId,
+    change: Option<ChangeId>,
+    reference: String,
+) -> Result<Option<ManifestView>, Problem> {
+    let Ok(reference) = reference.parse::<manifests::Ref>() else { return Ok(None) };
+    let filter = filter(Some(reference.kind), &reference.to_string(), change);
+    let found = api::search(&environment, &filter).first(20).await?;
+    Ok(found.items.into_iter().find(|it| it.reference == reference))
+}
+
+/// What the server says of a manifest. A new one may not take the id of another, which the server
+/// would read as an edit of that one.
+pub async fn judge(
+    environment: EnvironmentId,
+    change: Option<ChangeId>,
+    manifest: Value,
+    is_new: bool,
+) -> Result<Vec<Finding>, Problem> {
+    let reference = format!("{}/{}", text(&manifest["kind"]), text(&manifest["id"]));
+    if is_new && let Some(other) = look_up(environment.clone(), change, reference).await? {
+        let message = format!("“{}” has this id already, so choose another", other.manifest.name);
+        return Ok(vec![Finding::invalid("/put/0/id", message)]);
+    }
+    let trial = Trial { put: vec![manifest], change, ..Trial::default() };
+    Ok(api::trial(&environment, &trial).await?.items)
+}
