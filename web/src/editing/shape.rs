@@ -193,7 +193,13 @@ impl Reader<'_> {
             return self.shape(&merged.into(), place, depth + 1);
         }
         let control = self.control(schema, place, depth + 1);
-        let hint = [text(&schema["description"]).replace('`', ""), bounds(schema)].join(" ");
+        let description = match (self.kind, place) {
+            // The schema describes these to programmers.
+            (Some(_), "/params") => "Named values for the game to read.".into(),
+            (Some(_), "/translations") => "By language, such as de or pt-BR.".into(),
+            _ => text(&schema["description"]).replace('`', ""),
+        };
+        let hint = [description, bounds(schema)].join(" ");
         Arc::new(Shape { control, hint: hint.trim().into(), default: schema["default"].clone() })
     }
 
@@ -281,7 +287,7 @@ impl Reader<'_> {
             let shape = self.shape(field, &format!("{place}/{key}"), depth);
             let position = required.iter().position(|it| it == key);
             let rank = match &shape.control {
-                Control::Tiers => 3,
+                Control::Tiers => 2,
                 _ if position.is_some() => 0,
                 Control::Flag => 2,
                 _ if shape.is_wide() => 3,

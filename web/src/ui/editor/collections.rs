@@ -107,10 +107,15 @@ pub fn map(spot: Spot, key: &Shape, value: Arc<Shape>) -> AnyView {
             choices.get().into_iter().filter(|it| spot.with(|map| map.get(text(it)).is_none()));
         unused.map(|it| offer(text(&it))).collect::<Vec<_>>()
     };
+    let label = match spot.path().as_str() {
+        "/translations" => "New language",
+        "/spec/skus" => "New store",
+        _ => "New name",
+    };
     view! {
         {entries(spot, Vec::new(), value)}
         <div class="buttons">{offers}</div>
-        <div hidden=move || !choices.read().is_empty()>{adder("New name", "Add", sort, add)}</div>
+        <div hidden=move || !choices.read().is_empty()>{adder(label, "Add", sort, add)}</div>
     }
     .into_any()
 }

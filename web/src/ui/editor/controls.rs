@@ -109,7 +109,7 @@ pub fn flag(spot: Spot, shape: &Shape, label: String, required: bool) -> AnyView
         let goes_unsaid = on == default && !required && !spot.is_kept();
         spot.set(if goes_unsaid { Value::Null } else { on.into() });
     };
-    tick(label, "tick", on, Callback::new(toggle))
+    tick(label, "yes-no", on, Callback::new(toggle))
 }
 
 pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> AnyView {

@@ -88,7 +88,7 @@ fn fields(group: Spot) -> AnyView {
         let content = view! {
             <div class="buttons">
                 <strong>{name.get_value()}</strong>
-                {tick("Required".into(), "tick", required, Callback::new(toggle))}
+                {tick("Required".into(), "yes-no", required, Callback::new(toggle))}
             </div>
             {builder(spot, format!("{} holds", name.get_value()))}
             {grid(vec![words("title", "Label"), words("description", "Hint")])}

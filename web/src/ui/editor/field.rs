@@ -162,7 +162,7 @@ pub fn framed(spot: Spot, caption: Caption, content: AnyView) -> AnyView {
 }
 
 pub fn grid(fields: Vec<AnyView>) -> AnyView {
-    view! { <div class="fields">{fields}</div> }.into_any()
+    view! { <div class="field-grid">{fields}</div> }.into_any()
 }
 
 /// Fields that stay behind a button each until they are used.

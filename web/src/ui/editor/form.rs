@@ -71,7 +71,7 @@ pub fn form(subject: Subject) -> AnyView {
         {notices::colleague(editor, taken)}
         <form class="columns editor" on:submit=on_submit>
             <div class="stack">{cards(root, &shape)} {currencies()}</div>
-            <div class="stack">{notices::summary(editor)} {preview::preview(root.child("schedule"))}</div>
+            <div class="stack sticky">{notices::summary(editor)} {preview::preview(root.child("schedule"))}</div>
             {bar}
         </form>
     }
@@ -124,7 +124,7 @@ fn identity(root: Spot) -> Vec<AnyView> {
             "What staff and players call it.",
             input(typed_name, "text", String::new()),
         ),
-        one(id, "Id", "What game servers call it. It cannot change later.", id_control),
+        one(id, "Id", "What game servers call it, for good.", id_control),
     ]
 }
 

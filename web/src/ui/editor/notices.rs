@@ -43,7 +43,7 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
         (!taken.is_empty() || !clashes.is_empty()).then(|| {
             view! {
                 <div class="notice caution stack" role="alert">
-                    <p>"A colleague changed this while you were editing. What you typed is kept."</p>
+                    <p>"This has been changed since you began. What you typed is kept."</p>
                     <ul>{taken.into_iter().map(merged).collect_view()}</ul>
                     <ul class="stack">{clashes.into_iter().map(clash).collect_view()}</ul>
                 </div>

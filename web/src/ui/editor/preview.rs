@@ -21,7 +21,7 @@ use crate::ui::api::{self, Remote};
 use crate::ui::clock::{ZoneOptions, now, use_clock, wall_clock};
 use crate::ui::parts::Card;
 
-const SHOWN: usize = 4;
+const SHOWN: usize = 3;
 
 /// `None` while the schedule cannot be read.
 async fn load(
