@@ -136,3 +136,26 @@ fn an_edit_of_a_version_that_has_moved_on_is_overtaken_from_the_start() {
     assert_eq!(overtaken(&read["release"]), json!([]));
     assert_eq!(overtaken(&json!(0)), json!([reference]));
 }
+
+#[test]
+fn changes_releases_and_the_log_are_narrowed_by_words_and_by_person() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    for (title, id) in [("50% off hats", "hats"), ("500 off boots", "boots")] {
+        let change = demo.approved(DEV, &json!({ "title": title, "put": [event(id)] }));
+        editor.post(&format!("{change}/publish"), &json!({})).expect(200);
+    }
+    let person = |who| demo.api(who).get("/v1/session").json()["user"]["id"].clone();
+    let (author, other) = (person("editor"), person("auditor"));
+    for list in ["changes?", "releases?", "log?q=release.published+"] {
+        let count = |words: &str, by: &Value| {
+            let list = if list.ends_with('?') { format!("{list}q=") } else { list.into() };
+            editor.list(&format!("{DEV}/{list}{words}&by={}", by.as_str().unwrap())).len()
+        };
+        let counts = [count("OFF", &author), count("50%25", &author), count("off", &other)];
+        assert_eq!(counts, [2, 1, 0], "{list}");
+    }
+    editor.get(&format!("{DEV}/log?q=%00")).problem(422);
+    assert_eq!(editor.list(&format!("{DEV}/manifests?refs=event/hats,event/none")).len(), 1);
+    editor.get(&format!("{DEV}/manifests?refs=hats")).problem(422);
+}

@@ -72,8 +72,11 @@ impl<'a> Listing<'a> {
         filter: &'a ManifestFilter,
     ) -> Box<dyn Iterator<Item = ManifestView> + 'a> {
         let words = filter.q.as_deref().unwrap_or_default().to_lowercase();
+        let refs: Option<BTreeSet<Ref>> =
+            filter.refs.as_ref().map(|refs| refs.split(',').flat_map(str::parse).collect());
         let found = self.catalogue.manifests().filter(move |manifest| {
             (kinds.is_empty() || kinds.contains(&manifest.kind()))
+                && refs.as_ref().is_none_or(|refs| refs.contains(&manifest.reference))
                 && filter.tag.as_ref().is_none_or(|tag| manifest.tags.contains(tag))
                 && mentions(manifest, &words)
         });

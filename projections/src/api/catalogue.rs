@@ -47,6 +47,8 @@ pub enum Status {
 pub struct ManifestFilter {
     /// One kind, or several with commas between.
     pub kind: Option<String>,
+    /// Only these refs, with commas between. One that names nothing is passed over.
+    pub refs: Option<String>,
     /// Words that must each be in its ref, name, description or tags, in any case.
     #[schemars(length(max = 300))]
     pub q: Option<String>,

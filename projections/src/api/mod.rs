@@ -2,6 +2,7 @@
 //!
 //! `E` below is `/v1/games/{game}/environments/{environment}`.
 
+use events::UserId;
 use manifests::Finding;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,16 @@ impl<T> Page<T> {
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
     }
+}
+
+/// Narrows a list of changes, releases or events.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Narrowing {
+    /// Words that must each be in its title or summary, in any case.
+    #[schemars(length(max = 300))]
+    pub q: Option<String>,
+    /// Who wrote the change, published the release or caused the event.
+    pub by: Option<UserId>,
 }
 
 /// Every error, as an RFC 9457 problem document.

@@ -5,13 +5,14 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use events::event::Content;
-use events::{ChangeId, EnvironmentId, Event, store};
+use events::{Actor, ChangeId, EnvironmentId, Event, store};
 use manifests::{Catalogue, Edit, Manifest, Ref, diff};
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 
 use crate::api::{
-    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, ManifestVersion, ReleaseView,
+    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, ManifestVersion, Narrowing,
+    ReleaseView,
 };
 
 /// Up to `limit` rows that come after the one whose key is `cursor`.
@@ -21,23 +22,40 @@ pub struct Slice {
     pub limit: i64,
 }
 
+impl Narrowing {
+    /// For `ILIKE ALL`, with the user's own wildcards made plain.
+    fn patterns(&self) -> Vec<String> {
+        let plain = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+        let words = self.q.iter().flat_map(|q| q.split_whitespace());
+        words.map(|word| format!("%{}%", plain(word))).collect()
+    }
+
+    fn actor(&self) -> Option<String> {
+        self.by.map(|user| Actor::User(user).to_string())
+    }
+}
+
 /// Newest first.
 pub async fn changes(
     db: &PgPool,
     environment: &EnvironmentId,
     states: &[ChangeState],
+    narrowing: &Narrowing,
     slice: Slice,
 ) -> Result<Vec<ChangeSummary>> {
     let states: Vec<String> = states.iter().map(ChangeState::to_string).collect();
     let rows = sqlx::query_scalar!(
         r#"SELECT view AS "view: Json<ChangeSummary>" FROM read.changes
            WHERE game = $1 AND environment = $2 AND state = ANY($3) AND id < $4
+               AND title ILIKE ALL($6) AND ($7::jsonb IS NULL OR view->'authors' @> $7)
            ORDER BY id DESC LIMIT $5"#,
         environment.game.as_str(),
         environment.name.as_str(),
         &states,
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
+        &narrowing.patterns(),
+        narrowing.by.map(|user| serde_json::json!([user])),
     );
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
 }
@@ -105,16 +123,20 @@ pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec
 pub async fn releases(
     db: &PgPool,
     environment: &EnvironmentId,
+    narrowing: &Narrowing,
     slice: Slice,
 ) -> Result<Vec<ReleaseView>> {
     let rows = sqlx::query_scalar!(
         r#"SELECT view AS "view: Json<ReleaseView>" FROM read.releases
            WHERE game = $1 AND environment = $2 AND release < $3
+               AND view->>'title' ILIKE ALL($5) AND ($6::text IS NULL OR published_by = $6)
            ORDER BY release DESC LIMIT $4"#,
         environment.game.as_str(),
         environment.name.as_str(),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
+        &narrowing.patterns(),
+        narrowing.actor(),
     );
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
 }
@@ -125,7 +147,8 @@ pub async fn release(
     number: u32,
 ) -> Result<Option<ReleaseView>> {
     let slice = Slice { cursor: Some(i64::from(number) + 1), limit: 1 };
-    Ok(releases(db, environment, slice).await?.pop().filter(|it| it.release == number))
+    let mut found = releases(db, environment, &Narrowing::default(), slice).await?;
+    Ok(found.pop().filter(|it| it.release == number))
 }
 
 /// Newest first.
@@ -162,6 +185,7 @@ pub async fn history(
 pub async fn index(
     db: &PgPool,
     environment: Option<&EnvironmentId>,
+    narrowing: &Narrowing,
     slice: Slice,
 ) -> Result<Vec<IndexedEvent>> {
     let rows = sqlx::query!(
@@ -169,11 +193,14 @@ pub async fn index(
              summary
          FROM read.audit_index
          WHERE ($1::text IS NULL OR (game = $1 AND environment = $2)) AND position < $3
+             AND type || ' ' || summary ILIKE ALL($5) AND ($6::text IS NULL OR actor = $6)
          ORDER BY position DESC LIMIT $4",
         environment.map(|it| it.game.as_str()),
         environment.map(|it| it.name.as_str()),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
+        &narrowing.patterns(),
+        narrowing.actor(),
     );
     let events = rows.fetch_all(db).await?.into_iter().map(|row| {
         Ok(IndexedEvent {

@@ -14,7 +14,7 @@ mod write;
 pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff};
 pub use guard::guard;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
-pub use paging::Paging;
+pub use paging::{Narrowed, Paging};
 pub use problem::{ApiError, Result};
 pub use write::{Write, to_json};
 

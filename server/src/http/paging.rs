@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use projections::api::Page;
+use projections::api::{Narrowing, Page};
 use projections::read_models::Slice;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,6 +17,15 @@ pub struct Paging<const MOST: usize = 1000> {
     limit: Option<usize>,
     /// The `next` of the page before.
     cursor: Option<String>,
+}
+
+/// The query of a list that can be searched.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct Narrowed {
+    #[serde(flatten)]
+    pub narrowing: Narrowing,
+    #[serde(flatten)]
+    pub paging: Paging,
 }
 
 impl<const MOST: usize> Paging<MOST> {

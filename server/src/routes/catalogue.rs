@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
-use crate::http::{ApiError, App, Nothing, Paging, Params, Path, Result, Scope};
+use crate::http::{ApiError, App, Narrowed, Nothing, Paging, Params, Path, Result, Scope};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Search {
@@ -54,6 +54,9 @@ pub async fn list(
     let kinds = filter.kind.iter().flat_map(|kinds| kinds.split(',')).map(str::parse);
     let kinds: Vec<Kind> =
         kinds.collect::<Result<_, _>>().map_err(|Invalid(why)| ApiError::invalid("/kind", why))?;
+    for reference in filter.refs.iter().flat_map(|refs| refs.split(',')) {
+        reference.parse::<Ref>().map_err(|Invalid(why)| ApiError::invalid("/refs", why))?;
+    }
     browse(&scope, filter.change, |listing| {
         let views = listing.views(&kinds, &filter);
         if filter.is_by_ref() {
@@ -117,10 +120,11 @@ pub async fn history(
 pub async fn list_releases(
     State(node): App,
     scope: Scope,
-    Params(paging): Params<Paging>,
+    Params(Narrowed { narrowing, paging }): Params<Narrowed>,
 ) -> Result<Json<Page<ReleaseView>>> {
     let releases =
-        read_models::releases(&node.pool, &scope.environment.id, paging.slice()?).await?;
+        read_models::releases(&node.pool, &scope.environment.id, &narrowing, paging.slice()?)
+            .await?;
     Ok(Json(paging.page(releases, |release| release.release)))
 }
 

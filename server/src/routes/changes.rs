@@ -6,8 +6,8 @@ use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId};
 use manifests::Digest;
 use projections::api::{
-    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, Page, Publication,
-    Rejection,
+    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, Narrowing, Page,
+    Publication, Rejection,
 };
 use projections::read_models;
 use schemars::JsonSchema;
@@ -29,6 +29,8 @@ pub struct Filter {
     state: Option<ChangeState>,
     open: Option<bool>,
     #[serde(flatten)]
+    narrowing: Narrowing,
+    #[serde(flatten)]
     paging: Paging,
 }
 
@@ -42,7 +44,9 @@ pub async fn list(
     states.retain(|state| filter.state.is_none_or(|wanted| wanted == *state));
     states.retain(|state| filter.open.is_none_or(|open| open == state.is_open()));
     let slice = filter.paging.slice()?;
-    let changes = read_models::changes(&node.pool, &scope.environment.id, &states, slice).await?;
+    let changes =
+        read_models::changes(&node.pool, &scope.environment.id, &states, &filter.narrowing, slice)
+            .await?;
     Ok(Json(filter.paging.page(changes, |change| change.id)))
 }
 

@@ -10,7 +10,7 @@ use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{ApiError, App, Paging, Params, Result, Scope, Staff};
+use crate::http::{ApiError, App, Narrowed, Paging, Params, Result, Scope, Staff};
 use crate::node::Node;
 
 #[derive(Deserialize, JsonSchema)]
@@ -60,27 +60,27 @@ pub async fn events(
 pub async fn index(
     State(node): App,
     staff: Staff,
-    Params(paging): Params<Paging>,
+    Params(query): Params<Narrowed>,
 ) -> Result<Json<Page<IndexedEvent>>> {
     staff.context().require(Permission::Audit, None)?;
-    in_words(&node, None, &paging).await
+    in_words(&node, None, &query).await
 }
 
 /// Lists one environment's events in words, newest first. All its staff may read them.
 pub async fn of_environment(
     State(node): App,
     scope: Scope,
-    Params(paging): Params<Paging>,
+    Params(query): Params<Narrowed>,
 ) -> Result<Json<Page<IndexedEvent>>> {
-    in_words(&node, Some(&scope.environment.id), &paging).await
+    in_words(&node, Some(&scope.environment.id), &query).await
 }
 
 async fn in_words(
     node: &Node,
     environment: Option<&EnvironmentId>,
-    paging: &Paging,
+    Narrowed { narrowing, paging }: &Narrowed,
 ) -> Result<Json<Page<IndexedEvent>>> {
-    let events = read_models::index(&node.pool, environment, paging.slice()?).await?;
+    let events = read_models::index(&node.pool, environment, narrowing, paging.slice()?).await?;
     Ok(Json(paging.page(events, |event| event.position)))
 }
 
