@@ -46,6 +46,7 @@ pub async fn asset(
         (VERSION, "start.js") => {
             ("text/javascript", small(b"import start from './console.js'; start();"))
         }
+        (VERSION, "theme.js") => ("text/javascript", small(include_bytes!("../../web/theme.js"))),
         (VERSION, "console.js") => ("text/javascript", built!("console.js")),
         (VERSION, "console_bg.wasm") => ("application/wasm", built!("console_bg.wasm")),
         (VERSION, "console.css") => ("text/css", built!("console.css")),

@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 use events::{ChangeId, EnvironmentId};
 use manifests::{Id, Kind, Ref};
 
+use crate::groups::Group;
 use crate::timeline::{Viewport, Zoom};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -24,6 +25,7 @@ pub enum Address {
     ExtendSeason(Id),
     Import,
     Catalogue,
+    Browse(Group),
     Manifest(Ref),
     Ladders,
     Ladder(Id),
@@ -56,6 +58,7 @@ impl Address {
             Self::ExtendSeason(season) => format!("extend-season/{season}"),
             Self::Import => "import".into(),
             Self::Catalogue => "catalogue".into(),
+            Self::Browse(group) => format!("browse/{}", group.slug),
             Self::Manifest(reference) => format!("catalogue/{reference}"),
             Self::Ladders => "ladders".into(),
             Self::Ladder(ladder) => format!("ladders/{ladder}"),
@@ -76,9 +79,13 @@ impl Address {
 /// Where someone at `path` lands on switching environment: the same section, but not the same
 /// change or manifest, which belong to the environment that they left.
 pub fn switched(path: &str, to: &EnvironmentId) -> String {
-    match path.split('/').nth(4).filter(|section| !section.is_empty()) {
-        Some(section) => format!("/g/{to}/{section}"),
-        None => Address::Timeline.within(to),
+    let mut segments = path.split('/').skip(4);
+    match (segments.next(), segments.next()) {
+        (Some("browse"), Some(group)) => format!("/g/{to}/browse/{group}"),
+        (None | Some("" | "new" | "edit" | "next-season" | "extend-season"), _) => {
+            Address::Overview.within(to)
+        }
+        (Some(section), _) => format!("/g/{to}/{section}"),
     }
 }
 
@@ -91,6 +98,8 @@ mod tests {
         let (prod, dev) = ("vanguard/prod".parse().unwrap(), "vanguard/dev".parse().unwrap());
         let review = Address::Change(ChangeId(31)).within(&prod);
         assert_eq!(switched(&review, &dev), "/g/vanguard/dev/changes");
-        assert_eq!(switched("/g/vanguard/prod/", &dev), "/g/vanguard/dev/timeline");
+        assert_eq!(switched("/g/vanguard/prod/", &dev), "/g/vanguard/dev/overview");
+        assert_eq!(switched("/g/vanguard/prod/edit/event/gala", &dev), "/g/vanguard/dev/overview");
+        assert_eq!(switched("/g/vanguard/prod/browse/shop", &dev), "/g/vanguard/dev/browse/shop");
     }
 }

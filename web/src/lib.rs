@@ -6,6 +6,9 @@
 pub mod address;
 pub mod changes;
 pub mod editing;
+pub mod groups;
+pub mod overview;
+pub mod palette;
 pub mod passes;
 pub mod problem;
 pub mod rules;

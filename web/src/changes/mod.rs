@@ -2,15 +2,17 @@
 
 mod sections;
 mod steps;
+mod values;
 mod wording;
 
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
 use manifests::{Manifest, Ref};
 use projections::api::{ChangeRequest, ChangeView};
-pub use sections::{Effect, FieldRow, Section, sections};
+pub use sections::{Effect, FieldRow, Grid, Section, sections};
 pub use steps::{Offer, Step, lacking, offers, risks};
-pub use wording::{field_name, sentence, value_words};
+pub use values::{Piece, Words};
+pub use wording::{field_name, sentence};
 
 /// A revision to the same content, which is how an overtaken change is brought up to date.
 pub fn restated(change: &ChangeView) -> ChangeRequest {

@@ -1,11 +1,14 @@
 //! A diff, grouped by manifest and put into words.
 
+use std::collections::BTreeSet;
+
 use manifests::schedule::Schedule;
-use manifests::{Difference, Manifest, Ref, json};
+use manifests::{Difference, Kind, Manifest, Ref, json};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::wording::{field_name, reward_or_price, value_words};
+use super::values::{Words, shorthand};
+use super::wording::field_name;
 
 /// A schedule's words only count these, so their entries get rows of their own.
 const AMENDMENTS: [&str; 3] = ["except", "moved", "also"];
@@ -23,95 +26,147 @@ pub struct Section {
     pub reference: Ref,
     pub name: String,
     pub effect: Effect,
+    /// Its schedule as it will be, where no row tells that.
+    pub when: Option<Words>,
     pub rows: Vec<FieldRow>,
+    pub grids: Vec<Grid>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct FieldRow {
     pub field: String,
-    pub before: Option<String>,
-    pub after: Option<String>,
+    pub before: Option<Words>,
+    pub after: Option<Words>,
+}
+
+/// A list of records in a spec, such as a pass's tiers or a ladder's ranks.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Grid {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Option<Words>>>,
 }
 
 /// `after` holds the manifests as they become, which the differences alone do not name.
 pub fn sections(diff: &[Difference], after: &[Manifest]) -> Vec<Section> {
     let section = |differences: &[Difference]| {
-        let first = &differences[0];
-        let manifest = after.iter().find(|it| it.reference == first.reference).map(Manifest::json);
-        let (effect, named, rows) = match (first.path.as_str(), &first.after) {
+        let Difference { reference, path, before, after: new } = &differences[0];
+        match (path.as_str(), new) {
             ("", Value::Null) => {
                 let gone = |row: FieldRow| FieldRow { before: row.after, after: None, ..row };
-                let rows = FieldRow::all_of(&first.before).into_iter().map(gone).collect();
-                (Effect::Removed, Some(&first.before), rows)
+                let whole = Section::whole(reference, before);
+                let rows = whole.rows.into_iter().map(gone).collect();
+                Section { effect: Effect::Removed, rows, ..whole }
             }
-            ("", new) => (Effect::New, Some(new), FieldRow::all_of(new)),
-            _ => (Effect::Edited, manifest, edits(differences, manifest)),
-        };
-        let name = named.and_then(|it| it["name"].as_str()).unwrap_or(first.reference.id.as_str());
-        Section { reference: first.reference.clone(), name: name.into(), effect, rows }
+            ("", new) => Section::whole(reference, new),
+            _ => Section::edited(differences, after.iter().find(|it| it.reference == *reference)),
+        }
     };
     diff.chunk_by(|a, b| a.reference == b.reference).map(section).collect()
 }
 
-impl FieldRow {
+impl Section {
     /// Every field of a manifest but those that head it, each as an `after`.
-    pub fn all_of(manifest: &Value) -> Vec<Self> {
+    pub fn whole(reference: &Ref, manifest: &Value) -> Self {
         let when = when(&manifest["schedule"]);
         let in_words = when.is_some();
-        let mut rows = Vec::from_iter(when.map(|when| Self::when(None, when)));
-        let mut add = |path: &str, value: &Value| {
+        let mut rows = Vec::from_iter(when.map(|when| FieldRow::when(None, when)));
+        let mut grids = Vec::new();
+        each_field("", manifest, &mut |path, value| {
             let heads = matches!(path, "/kind" | "/id" | "/name");
-            if !(heads || in_words && is_told_by_when(path)) {
-                rows.push(Self::new(path, &Value::Null, value));
+            if let Some(grid) = Grid::of(reference.kind, path, value) {
+                grids.push(grid);
+            } else if !(heads || in_words && is_told_by_when(path)) {
+                rows.push(FieldRow::new(reference.kind, path, &Value::Null, value));
             }
-        };
-        each_field("", manifest, &mut add);
-        rows
+        });
+        let name = manifest["name"].as_str().unwrap_or(reference.id.as_str()).into();
+        Self { reference: reference.clone(), name, effect: Effect::New, when: None, rows, grids }
     }
 
-    fn new(path: &str, before: &Value, after: &Value) -> Self {
-        let [before, after] = [before, after].map(|value| value_words(path, value));
+    fn edited(differences: &[Difference], manifest: Option<&Manifest>) -> Self {
+        let reference = differences[0].reference.clone();
+        let moved = manifest.and_then(|it| rescheduling(differences, &it.json()["schedule"]));
+        let in_words = moved.is_some();
+        let rest = differences.iter().filter(|it| !(in_words && is_told_by_when(&it.path)));
+        let row = |it: &Difference| {
+            let mut row = FieldRow::new(reference.kind, &it.path, &it.before, &it.after);
+            if it.path == "/schedule" {
+                let whole = |it| Schedule::deserialize(it).ok().as_ref().map(Words::of_schedule);
+                row.before = whole(&it.before).or(row.before);
+                row.after = whole(&it.after).or(row.after);
+            }
+            row
+        };
+        let rows = moved.into_iter().chain(rest.map(row)).collect();
+        let schedule = manifest.and_then(|it| it.schedule.as_ref()).filter(|_| !in_words);
+        let name = manifest.map_or_else(|| reference.id.to_string(), |it| it.name.clone());
+        let when = schedule.map(Words::of_schedule);
+        Self { reference, name, effect: Effect::Edited, when, rows, grids: Vec::new() }
+    }
+
+    /// The manifests that it names.
+    pub fn references(&self) -> impl Iterator<Item = &Ref> {
+        let rows = self.rows.iter().flat_map(|row| [&row.before, &row.after]);
+        let cells = self.grids.iter().flat_map(|grid| grid.rows.iter().flatten());
+        rows.chain(cells).chain([&self.when]).flatten().flat_map(Words::references)
+    }
+}
+
+impl FieldRow {
+    fn new(kind: Kind, path: &str, before: &Value, after: &Value) -> Self {
+        let [before, after] = [before, after].map(|value| Words::of(kind, path, value));
         Self { field: field_name(path), before, after }
     }
 
-    fn when(before: Option<String>, after: String) -> Self {
+    fn when(before: Option<Words>, after: Words) -> Self {
         Self { field: "When".into(), before, after: Some(after) }
     }
 }
 
-/// Goes down as far as makes a readable row: a tier, a price, a list of tags.
-fn each_field(path: &str, value: &Value, visit: &mut impl FnMut(&str, &Value)) {
-    let is_record =
-        |value: &Value| value.as_object().is_some_and(|it| reward_or_price(it).is_none());
+impl Grid {
+    fn of(kind: Kind, path: &str, value: &Value) -> Option<Self> {
+        let items = value.as_array().filter(|items| is_grid(path, items))?;
+        let keys = items.iter().filter_map(Value::as_object).flat_map(|fields| fields.keys());
+        let keys: BTreeSet<_> = keys.collect();
+        let row = |item: &Value| {
+            let cell = |key: &&String| {
+                Words::of(kind, &json::pointer(&format!("{path}/0"), key), &item[key])
+            };
+            keys.iter().map(cell).collect()
+        };
+        Some(Self {
+            title: field_name(path),
+            columns: keys.iter().map(|key| field_name(&json::pointer("", key))).collect(),
+            rows: items.iter().map(row).collect(),
+        })
+    }
+}
+
+fn is_record(value: &Value) -> bool {
+    value.as_object().is_some_and(|it| shorthand(it).is_none())
+}
+
+fn is_grid(path: &str, items: &[Value]) -> bool {
+    path.starts_with("/spec/") && !items.is_empty() && items.iter().all(is_record)
+}
+
+/// Goes down as far as makes a readable row or grid: a price, a list of tags, a pass's tiers.
+fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
+    let is_nested = |item: &Value| is_record(item) || item.is_array();
     match value {
         Value::Object(fields) if is_record(value) => {
             for (key, value) in fields {
                 each_field(&json::pointer(path, key), value, visit);
             }
         }
-        Value::Array(items) if items.iter().any(is_record) => {
+        Value::Array(items) if !is_grid(path, items) && items.iter().any(is_nested) => {
             for (index, item) in items.iter().enumerate() {
                 visit(&json::pointer(path, index), item);
             }
         }
         _ => visit(path, value),
     }
-}
-
-fn edits(differences: &[Difference], manifest: Option<&Value>) -> Vec<FieldRow> {
-    let when = manifest.and_then(|manifest| rescheduling(differences, &manifest["schedule"]));
-    let in_words = when.is_some();
-    let rest = differences.iter().filter(|it| !(in_words && is_told_by_when(&it.path)));
-    let row = |it: &Difference| {
-        let mut row = FieldRow::new(&it.path, &it.before, &it.after);
-        if it.path == "/schedule" {
-            let whole = |schedule| Schedule::deserialize(schedule).ok().map(|it| it.in_words());
-            row.before = whole(&it.before).or(row.before);
-            row.after = whole(&it.after).or(row.after);
-        }
-        row
-    };
-    when.into_iter().chain(rest.map(row)).collect()
 }
 
 /// Nobody should have to read cron to review it. Undoing the differences gives the old schedule,
@@ -129,10 +184,10 @@ fn rescheduling(differences: &[Difference], after: &Value) -> Option<FieldRow> {
     (before != after).then(|| FieldRow::when(Some(before), after))
 }
 
-fn when(schedule: &Value) -> Option<String> {
+fn when(schedule: &Value) -> Option<Words> {
     let mut fields = schedule.as_object()?.clone();
     fields.retain(|key, _| !AMENDMENTS.contains(&key.as_str()));
-    Schedule::deserialize(Value::from(fields)).ok().map(|schedule| schedule.in_words())
+    Schedule::deserialize(Value::from(fields)).ok().as_ref().map(Words::of_schedule)
 }
 
 fn is_told_by_when(path: &str) -> bool {
@@ -192,6 +247,16 @@ mod tests {
         let [before, after] = ["0 10 * * FRI", "0 10 * * 5"].map(|cron| weekend(cron, 2, &[]));
         let (_, rows) = told(Some(&before), Some(&after));
         assert_eq!(rows, ["Schedule, cron: 0 10 * * FRI > 0 10 * * 5"]);
+    }
+
+    #[test]
+    fn a_pass_shows_its_tiers_as_a_grid_below_its_other_fields() {
+        let tiers = json!([{"free": [{"item": "hat"}]}, {"xp": 1200}]);
+        let pass = json!({"name": "Pass", "spec": {"season": "one", "tiers": tiers}});
+        let section = Section::whole(&"battlePass/one".parse().unwrap(), &pass);
+        let [Grid { title, columns, rows }] = &section.grids[..] else { panic!("no grid") };
+        assert_eq!((title.as_str(), columns.join(" "), rows.len()), ("Tiers", "Free XP".into(), 2));
+        assert!(section.references().map(Ref::to_string).eq(["season/one", "item/hat"]));
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod games;
 mod import;
 mod ladders;
 mod log;
+mod overview;
 mod parts;
 mod passes;
 mod people;
@@ -52,12 +53,14 @@ fn Console() -> impl IntoView {
                 <Route path=path!("setup") view=session::SetupPage />
                 <Route path=path!("join") view=session::JoinPage />
                 <ParentRoute path=path!("g/:game/:environment") view=frame>
-                    <Route path=path!("") view=|| view! { <Redirect path="timeline" /> } />
+                    <Route path=path!("") view=|| view! { <Redirect path="overview" /> } />
+                    <Route path=path!("overview") view=overview::OverviewPage />
                     <Route path=path!("timeline") view=timeline::TimelinePage />
                     <Route path=path!("new/:kind") view=editor::NewPage />
                     <Route path=path!("edit/:kind/:id") view=editor::EditPage />
                     <Route path=path!("import") view=import::ImportPage />
                     <Route path=path!("catalogue") view=catalogue::CataloguePage />
+                    <Route path=path!("browse/:group") view=catalogue::GroupPage />
                     <Route path=path!("catalogue/:kind/:id") view=catalogue::ManifestPage />
                     <Route path=path!("ladders") view=ladders::LaddersPage />
                     <Route path=path!("ladders/:ladder") view=ladders::LadderPage />

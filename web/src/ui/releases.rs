@@ -7,7 +7,7 @@ use projections::api::ReleaseView;
 use super::api;
 use super::clock::Time;
 use super::frame::use_here;
-use super::parts::{Badge, Empty, Heading, Listing, Tone};
+use super::parts::{Badge, Empty, Filters, Heading, Listing, NarrowingFields, Tone};
 use super::session::use_staff;
 use crate::address::Address;
 
@@ -38,18 +38,20 @@ pub fn ReleasesPage() -> impl IntoView {
             </tr>
         }
     };
-    let empty = || {
+    let narrowing = Filters::narrowing();
+    let empty = Filters::new(&["q", "by"]).empty(|| {
         view! {
             <Empty title="Nothing is published yet">
                 "Each published change is a release."
             </Empty>
         }
-    };
+    });
     view! {
         <Heading title="Releases" />
+        <div class="filters" role="search"><NarrowingFields /></div>
         <div class="card">
             <Listing
-                list=move || api::releases(&here.id())
+                list=move || api::releases(&here.id(), &narrowing.get())
                 columns=&["Release", "Published", "By", "Approval", "Snapshot"]
                 row
                 empty

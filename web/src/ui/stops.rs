@@ -81,7 +81,7 @@ pub fn LiftButton(stop: StopView) -> impl IntoView {
         view! {
             <Dialog title=format!("Lift the stop of “{name}”?") on_close>
                 <Form submission on_submit=lift>
-                    <p>{staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”"</p>
+                    <p>{move || staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”"</p>
                     <p>"It goes back on the air at once." {others}</p>
                     <DialogButtons confirm="Lift it now" on_cancel=on_close />
                 </Form>

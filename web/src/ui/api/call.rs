@@ -101,6 +101,11 @@ impl<T: DeserializeOwned> Call<Page<T>> {
         Ok(self.first(usize::MAX).await?.items)
     }
 
+    /// One page, from a cursor or from the start.
+    pub fn page(self, cursor: Option<String>, size: usize) -> Self {
+        self.query("limit", Some(size)).query("cursor", cursor)
+    }
+
     /// Follows cursors until it has `count` items. `next` then says whether there are more.
     pub async fn first(self, count: usize) -> Result<Page<T>, Problem> {
         let mut list = Page { items: Vec::new(), next: None };

@@ -205,8 +205,8 @@ pub fn readings(
     Call::get(path(environment, format!("ladders/{ladder}/histograms"))).query("season", season)
 }
 
-pub fn releases(environment: &EnvironmentId) -> Call<Page<ReleaseView>> {
-    Call::get(path(environment, "releases"))
+pub fn releases(environment: &EnvironmentId, narrowing: &Narrowing) -> Call<Page<ReleaseView>> {
+    Call::get(path(environment, "releases")).params(narrowing)
 }
 
 /// As plain JSON, so that the page can show all of it, whatever fields it has gained.
@@ -235,6 +235,18 @@ pub fn rule(
 
 pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {
     Call::get(path(environment, "changes")).query("open", Some(open))
+}
+
+pub fn search_changes(
+    environment: &EnvironmentId,
+    open: Option<bool>,
+    state: Option<ChangeState>,
+    narrowing: &Narrowing,
+) -> Call<Page<ChangeSummary>> {
+    Call::get(path(environment, "changes"))
+        .query("open", open)
+        .query("state", state)
+        .params(narrowing)
 }
 
 pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeView> {
@@ -292,8 +304,9 @@ pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
 }
 
 /// One environment's events, or with none, the whole log's.
-pub fn log(environment: Option<&EnvironmentId>) -> Call<Page<IndexedEvent>> {
+pub fn log(environment: Option<&EnvironmentId>, narrowing: &Narrowing) -> Call<Page<IndexedEvent>> {
     Call::get(environment.map_or_else(|| "/v1/log/index".into(), |it| path(it, "log")))
+        .params(narrowing)
 }
 
 pub fn log_head() -> Call<LogHead> {

@@ -1,56 +1,149 @@
+use events::access::Permission;
 use leptos::prelude::*;
-use manifests::Kind;
-use projections::api::ManifestView;
+use manifests::{Kind, counted};
+use projections::api::{ManifestFilter, ManifestOrder, ManifestView};
 
+use super::{STATUSES, StatusBadge};
 use crate::address::Address;
+use crate::changes::sentence;
+use crate::groups::{Group, new_label};
 use crate::ui::api;
-use crate::ui::frame::{EditorLink, use_here};
-use crate::ui::parts::{Empty, Heading, Listing, query};
+use crate::ui::clock::use_clock;
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{
+    Badge, Choice, Empty, Filters, Heading, Listing, Menu, SearchBox, Tone, keyed_by_param,
+};
+
+const FILTERS: Filters = Filters::new(&["q", "kind", "status", "tag"]);
+
+/// Each order's name in a URL, its label, and whether it descends. The first is the default.
+const ORDERS: [(&str, &str, ManifestOrder, bool); 5] = [
+    ("", "Live first", ManifestOrder::Status, false),
+    ("name", "Name, A to Z", ManifestOrder::Name, false),
+    ("-name", "Name, Z to A", ManifestOrder::Name, true),
+    ("kind", "By kind", ManifestOrder::Ref, false),
+    ("-release", "Last changed first", ManifestOrder::Release, true),
+];
 
 #[component]
 pub fn CataloguePage() -> impl IntoView {
-    let here = use_here();
-    let (kind, set_kind) = query::<Kind>("kind");
-    let option = move |own: &'static Kind| {
-        let chosen = move || kind.get() == Some(*own);
-        view! { <option value=own.name() prop:selected=chosen>{own.plural()}</option> }
+    view! { <List group=Group::EVERYTHING /> }
+}
+
+#[component]
+pub fn GroupPage() -> impl IntoView {
+    keyed_by_param(&["group"], |group: Group| view! { <List group /> })
+}
+
+#[component]
+fn List(group: Group) -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let [q, kind, status, tag, sort] = ["q", "kind", "status", "tag", "sort"].map(Filters::bind);
+    let list = move || {
+        let chosen = kind.get.read().parse().ok().filter(|it| group.kinds.contains(it));
+        let kinds =
+            group.kinds.iter().filter(|it| chosen.is_none_or(|chosen: Kind| chosen == **it));
+        let (.., order, descending) =
+            ORDERS.into_iter().find(|it| it.0 == *sort.get.read()).unwrap_or(ORDERS[0]);
+        let filter = ManifestFilter {
+            kind: Some(kinds.map(|it| it.name()).collect::<Vec<_>>().join(",")),
+            refs: None,
+            q: q.given(),
+            status: STATUSES.iter().find(|it| it.1 == *status.get.read()).map(|it| it.0),
+            tag: tag.given(),
+            sort: Some(order),
+            descending: Some(descending),
+            change: draft.id(),
+        };
+        api::search(&here.id(), &filter)
     };
-    let row = move |ManifestView { reference, release, when, manifest, .. }| {
-        let link = here.link(&Address::Manifest(reference.clone()));
-        view! {
-            <tr data-kind=reference.kind.name()>
-                <td class="main"><a href=link>{manifest.name.clone()}</a></td>
-                <td class="kind">{reference.kind.label()}</td>
-                <td class="muted">{when}</td>
-                <td class="muted" data-label="Release">{release}</td>
-            </tr>
-        }
+    let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
+    let kinds = group.kinds.iter().map(|it| (it.name().into(), it.plural().into()));
+    let statuses = STATUSES.map(|it| (it.1.into(), sentence(it.2).replace('.', "")));
+    let orders = ORDERS.map(|it| (it.0.into(), it.1.into())).to_vec();
+    let tagged = move || {
+        let label = format!("Tagged {} ✕", tag.given()?);
+        Some(view! { <button on:click=move |_| tag.set.set(String::new())>{label}</button> })
     };
-    let empty = || {
-        view! {
-            <Empty title="Nothing is published here">
-                "What a change publishes is listed here."
-            </Empty>
-        }
+    let removals = move || {
+        let change = draft.remote.get()??;
+        let count = change.remove.iter().filter(|it| group.kinds.contains(&it.kind)).count();
+        let text = format!("Not listed: {} that ", counted(count, "manifest"));
+        let href = here.link(&Address::Change(change.summary.id));
+        (count > 0).then(
+            || view! { <p class="muted">{text} <a href=href>"your draft removes"</a> "."</p> },
+        )
     };
+    let empty = FILTERS.empty(|| {
+        view! { <Empty title="Nothing here yet">"What is published, or in your draft, is listed here."</Empty> }
+    });
     view! {
-        <Heading title="Catalogue">
-            <select
-                aria-label="Kind"
-                on:change=move |event| set_kind.set(event_target_value(&event).parse().ok())
-            >
-                <option value="">"All kinds"</option>
-                {Kind::ALL.iter().map(option).collect_view()}
-            </select>
-            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
-        </Heading>
+        <Heading title=group.title><Create kinds=group.kinds /></Heading>
+        <div class="filters" role="search">
+            <SearchBox value=q />
+            <Choice label="Kind" value=kind options=any("All kinds").chain(kinds).collect() />
+            <Choice label="Status" value=status options=any("Any status").chain(statuses).collect() />
+            <Choice label="Order" value=sort options=orders />
+            {tagged}
+        </div>
         <div class="card">
             <Listing
-                list=move || api::manifests(&here.id(), kind.get())
-                columns=&["Name", "Kind", "When", "Release"]
-                row
+                list
+                columns=&["Name", "Kind", "Status", "When"]
+                row=|listed| view! { <Row listed /> }
                 empty
             />
+            {removals}
         </div>
+    }
+}
+
+#[component]
+fn Row(listed: ManifestView) -> impl IntoView {
+    let (here, clock) = (use_here(), use_clock());
+    let ManifestView { reference, release, change, when, status, window, manifest } = listed;
+    let link = here.link(&Address::Manifest(reference.clone()));
+    let drafted = change.map(|_| {
+        let text = if release == 0 { "new in your draft" } else { "edited in your draft" };
+        view! { " " <Badge tone=Tone::Caution text /> }
+    });
+    let tag = move |tag: &String| {
+        let query = String::from(js_sys::encode_uri_component(tag));
+        let href = format!("{}?tag={query}", here.link(&Address::Catalogue));
+        view! { " " <a class="tag" href=href>{tag.clone()}</a> }
+    };
+    // What only a draft has is not on the air, whatever its schedule says.
+    let status = match release {
+        0 => view! { <Badge tone=Tone::Plain text="not published" /> }.into_any(),
+        _ => view! { <StatusBadge status /> }.into_any(),
+    };
+    let window = window.map(|it| view! { <p>{move || clock.wall().tell_extent(&it)}</p> });
+    view! {
+        <tr data-kind=reference.kind.name()>
+            <td class="main">
+                <a href=link>{manifest.name.clone()}</a> {drafted}
+                {manifest.tags.iter().map(tag).collect_view()}
+            </td>
+            <td class="kind">{reference.kind.label()}</td>
+            <td>{status}</td>
+            <td>{window} <p class="muted small">{when}</p></td>
+        </tr>
+    }
+}
+
+/// A button for each kind while they fit, and otherwise a menu.
+#[component]
+fn Create(kinds: &'static [Kind]) -> impl IntoView {
+    let here = use_here();
+    let link = move |kind: &Kind| (new_label(*kind), here.link(&Address::New(*kind)));
+    move || {
+        let links: Vec<_> = kinds.iter().map(link).collect();
+        let button = |(index, (label, href)): (usize, (String, String))| {
+            view! { <a class="button" class:primary=index == 0 href=href>{label}</a> }
+        };
+        here.may(Permission::Edit).then(|| match links.len() {
+            ..=3 => links.into_iter().enumerate().rev().map(button).collect_view().into_any(),
+            _ => view! { <Menu label="+ New" links /> }.into_any(),
+        })
     }
 }

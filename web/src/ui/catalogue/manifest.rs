@@ -1,90 +1,124 @@
-use events::access::Permission;
+use std::collections::BTreeSet;
+
+use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
-use manifests::{Kind, Manifest, Ref};
-use projections::api::{Amendment, ChangeView, ManifestVersion};
+use manifests::{Manifest, Ref};
+use projections::api::{ManifestVersion, ManifestView, Problem};
 
+use super::actions::Actions;
+use super::history::History;
+use super::names::look_up;
+use super::relations::{NextWindows, UsedBy};
+use super::{Names, StatusBadge};
 use crate::address::Address;
-use crate::changes::{Effect, FieldRow, sections, title};
-use crate::ui::api::{self, Remote, Submission};
-use crate::ui::changes::{EffectBadge, FieldTable};
-use crate::ui::clock::Time;
-use crate::ui::frame::{EditorLink, use_draft, use_here};
-use crate::ui::parts::{Card, Form, Heading, Loaded, NotFound, keyed_by_param, use_go};
-use crate::ui::session::use_staff;
-use crate::ui::stops::StopButton;
+use crate::changes::Section;
+use crate::groups::Group;
+use crate::ui::api::{self, Remote};
+use crate::ui::changes::Fields;
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
 
-/// Built from the history alone, so that a removed manifest still has its page.
-#[component]
-pub fn ManifestPage() -> impl IntoView {
-    let here = use_here();
-    let page = |history: Vec<ManifestVersion>| {
-        let Some(last) = history.iter().find_map(|version| version.manifest.clone()) else {
-            return view! { <NotFound /> }.into_any();
-        };
-        let current = history.first().and_then(|version| version.manifest.clone());
-        let about = format!("{} · {}", last.kind().label(), last.reference);
-        let aside = move || view! { <span class="muted">{about.clone()}</span> };
-        let actions = current.clone().map(|manifest| view! { <Actions manifest /> });
-        let fields = current.map(|manifest| {
-            let rows = FieldRow::all_of(manifest.json());
-            view! { <Card title="As published"><FieldTable rows effect=Effect::New /></Card> }
-        });
-        let versions = history.into_iter().map(|version| view! { <Version version /> });
-        view! {
-            <Heading title=last.name.clone() aside>{actions}</Heading>
-            {fields}
-            <Card title="History"><ol class="ruled">{versions.collect_view()}</ol></Card>
-        }
-        .into_any()
-    };
-    keyed_by_param(&["kind", "id"], move |reference: Ref| {
-        let remote = Remote::new(move || api::history(&here.id(), &reference).all());
-        view! { <Loaded remote children=page /> }
-    })
+/// A manifest may be published, in the user's draft, both, or only in the past.
+#[derive(Clone, PartialEq)]
+struct Versions {
+    published: Option<ManifestView>,
+    /// As the user's draft would leave it.
+    drafted: Option<ManifestView>,
+    history: Vec<ManifestVersion>,
 }
 
-#[component]
-fn Actions(manifest: Manifest) -> impl IntoView {
-    let (here, draft, go) = (use_here(), use_draft(), use_go());
-    let edit = (manifest.kind() == Kind::Event).then(|| {
-        let to = Address::Edit(manifest.reference.clone());
-        view! { <EditorLink to label="Edit" primary=true /> }
-    });
-    let stop =
-        view! { <StopButton reference=manifest.reference.clone() name=manifest.name.clone() /> };
-    let submission = Submission::new();
-    let remove = Callback::new(move |()| {
-        let (title, remove) = (title("Remove", &manifest.name), vec![manifest.reference.clone()]);
-        let amendment = Amendment { remove, ..Default::default() };
-        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
-        submission.send(draft.save(title, amendment), review);
-    });
-    view! {
-        <Show when=move || here.may(Permission::Edit)>
-            <Form submission on_submit=remove><button>"Propose removing it"</button></Form>
-        </Show>
-        {stop}
-        {edit}
+impl Versions {
+    async fn read(
+        environment: EnvironmentId,
+        reference: Ref,
+        draft: Option<ChangeId>,
+    ) -> Result<Self, Problem> {
+        let find = |change| look_up(environment.clone(), [reference.clone()].into(), change);
+        let published = find(None).await?.remove(&reference);
+        let drafted = match draft {
+            Some(_) => find(draft).await?.remove(&reference),
+            None => published.clone(),
+        };
+        let history = match (&published, &drafted) {
+            (None, Some(_)) => Vec::new(),
+            _ => match api::history(&environment, &reference).all().await {
+                Err(Problem { status: 404, .. }) => Vec::new(),
+                history => history?,
+            },
+        };
+        Ok(Self { published, drafted, history })
+    }
+
+    fn latest(&self) -> Option<Manifest> {
+        let current = self.drafted.as_ref().or(self.published.as_ref());
+        let past = || self.history.iter().find_map(|version| version.manifest.clone());
+        current.map(|it| it.manifest.clone()).or_else(past)
     }
 }
 
 #[component]
-fn Version(version: ManifestVersion) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
-    let section = sections(&version.diff, version.manifest.as_slice()).pop();
-    let badge = section.as_ref().map(|it| it.effect).map(|effect| view! { <EffectBadge effect /> });
-    let edits = section.filter(|section| section.effect == Effect::Edited);
-    let change = here.link(&Address::Change(version.change));
+pub fn ManifestPage() -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let page = move |reference: Ref| {
+        let remote = Remote::new(move || Versions::read(here.id(), reference.clone(), draft.id()));
+        let children = |versions: Versions| match versions.latest() {
+            Some(manifest) => view! { <Page manifest versions /> }.into_any(),
+            None => view! { <NotFound /> }.into_any(),
+        };
+        view! { <Loaded remote children /> }
+    };
+    view! { <Ready remote=draft.remote children=move |_| keyed_by_param(&["kind", "id"], page) /> }
+}
+
+#[component]
+fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
+    let here = use_here();
+    let Versions { published, drafted, history } = versions;
+    let reference = manifest.reference.clone();
+    let section = Section::whole(&reference, manifest.json());
+    let mentioned: BTreeSet<Ref> = section.references().cloned().collect();
+    let names = Names::load(true, move || mentioned.clone());
+    let is_drafted = drafted.as_ref().is_some_and(|it| it.change.is_some());
+    let (title, notice) = match (&published, &drafted) {
+        (None, None) => {
+            ("As it last was", Some("This has been removed. Game servers no longer get it."))
+        }
+        (None, Some(_)) => {
+            ("In your draft", Some("Only your draft has this. It is not published yet."))
+        }
+        (Some(_), None) => ("As published", Some("Your draft removes this.")),
+        _ if is_drafted => (
+            "In your draft",
+            Some("Your draft edits this. Game servers still get the published version."),
+        ),
+        _ => ("As published", None),
+    };
+    let (status, group) = (published.as_ref().map(|it| it.status), Group::of(reference.kind));
+    let (label, id) = (reference.kind.label(), reference.to_string());
+    let aside = move || {
+        view! {
+            {status.map(|status| view! { <StatusBadge status /> })}
+            {is_drafted.then(|| view! { <Badge tone=Tone::Caution text="in your draft" /> })}
+            <span class="muted">{label} " · " <code>{id.clone()}</code></span>
+        }
+    };
+    let (is_published, is_kept) = (published.is_some(), drafted.is_some());
+    let list = if group == Group::EVERYTHING { Address::Catalogue } else { Address::Browse(group) };
     view! {
-        <li>
-            <p>
-                {badge} " " <a href=change>{format!("Release {}", version.release)}</a>
-                <span class="muted">
-                    " · by " {move || staff.name(version.published_by)} " · "
-                    <Time at=version.published_at />
-                </span>
-            </p>
-            {edits.map(|section| view! { <FieldTable rows=section.rows effect=Effect::Edited /> })}
-        </li>
+        <a class="back" href=here.link(&list)>{group.title}</a>
+        <Heading title=manifest.name.clone() aside>
+            <Actions manifest=manifest.clone() is_published is_kept is_drafted />
+        </Heading>
+        {notice.map(|text| view! { <p class="notice info">{text}</p> })}
+        <div class="columns">
+            <div class="stack">
+                <Card title><Fields section names /></Card>
+                <History history />
+            </div>
+            <div class="stack">
+                {drafted.or(published).map(|listed| view! { <NextWindows listed /> })}
+                <UsedBy reference />
+            </div>
+        </div>
     }
 }

@@ -1,37 +1,86 @@
+use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{counted, listed};
-use projections::api::ChangeView;
+use projections::api::{ChangeView, Status};
 
-use crate::changes::{Effect, FieldRow, Section, sections};
+use super::{Fields, TakeOutButton};
+use crate::address::Address;
+use crate::changes::{Effect, Section};
+use crate::ui::catalogue::{InWords, Name, Names, StatusBadge};
+use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Tone};
 
-/// A pass has a row for each of a hundred tiers. Those past this many are a click away.
-const UNFOLDED: usize = 12;
+/// An import may hold thousands of manifests. They are drawn this many at a time.
+const AT_A_TIME: usize = 40;
 
 #[component]
-pub fn Diff(change: ChangeView) -> impl IntoView {
-    let section = |Section { reference, name, effect, rows }| {
-        let title = format!(" {} · {name}", reference.kind.label());
+pub fn Diff(
+    change: Signal<ChangeView>,
+    sections: Memo<Vec<Section>>,
+    names: Names,
+) -> impl IntoView {
+    let here = use_here();
+    let id = change.read_untracked().summary.id;
+    let is_open = Memo::new(move |_| change.read().summary.state.is_open());
+    let card = move |section: Section| {
+        let Section { reference, name, effect, when, .. } = section.clone();
+        let buttons = (is_open.get() && here.may(Permission::Edit)).then(|| {
+            let href = here.link(&Address::EditIn(id, reference.clone()));
+            view! {
+                <TakeOutButton change=id reference=reference.clone() name=name.clone() label="Take out" />
+                {(effect != Effect::Removed).then(|| view! { <a class="button" href=href>"Edit"</a> })}
+            }
+        });
+        let (own, tells_when) =
+            (reference.clone(), section.rows.iter().any(|it| it.field == "When"));
+        let published = Memo::new(move |_| names.view(&own).filter(|_| is_open.get()));
+        let on_air = move || {
+            let status = published.get()?.status;
+            matches!(status, Status::Live | Status::Stopped)
+                .then(|| view! { <StatusBadge status /> })
+        };
+        let when = (!tells_when).then(|| {
+            let told = move || match (when.clone(), published.get()) {
+                (Some(words), _) => view! { <InWords words names /> }.into_any(),
+                (None, Some(it)) if it.manifest.schedule.is_none() => it.when.into_any(),
+                (None, _) => "It has no schedule of its own".into_any(),
+            };
+            view! { <p class="muted">"When: " {told}</p> }
+        });
+        let (kind, id) = (format!(" {} · ", reference.kind.label()), reference.to_string());
         view! {
             <section class="card">
                 <header>
-                    <h2><EffectBadge effect /> {title}</h2>
-                    <code class="muted">{reference.to_string()}</code>
+                    <h2><EffectBadge effect /> {kind} <Name reference names /> " " {on_air}</h2>
+                    <div class="buttons slim"><code class="muted">{id}</code> {buttons}</div>
                 </header>
-                <FieldTable rows effect />
+                {when}
+                <Fields section names />
             </section>
         }
     };
-    let sections = sections(&change.diff, &change.put);
-    let zones = (!change.adopt_zones.is_empty()).then(|| {
-        let zones = listed(&change.adopt_zones, "and");
-        let text = format!("It adopts newer daylight-saving rules for {zones}. Windows may move.");
-        view! { <Card title="Time zones"><p>{text}</p></Card> }
-    });
-    let nothing = (sections.is_empty() && zones.is_none()).then(|| {
-        view! { <p class="notice">"All of this is the same as what is published."</p> }
-    });
-    (sections.into_iter().map(section).collect_view(), zones, nothing)
+    let shown = RwSignal::new(AT_A_TIME);
+    let more = move || {
+        let folded = sections.read().len().saturating_sub(shown.get());
+        let label = format!("Show more ({} left)", counted(folded, "manifest"));
+        let show = move |_| *shown.write() += AT_A_TIME;
+        (folded > 0).then(|| view! { <button class="more" on:click=show>{label}</button> })
+    };
+    let rest = move || {
+        let (zones, is_alone) = (change.read().adopt_zones.clone(), sections.read().is_empty());
+        if zones.is_empty() {
+            let text = "This change holds nothing that differs from what is published.";
+            return is_alone.then(|| view! { <p class="notice">{text}</p> }).into_any();
+        }
+        let lead = if is_alone { "This change edits no manifest. It only" } else { "It also" };
+        let text = format!(
+            "{lead} adopts the newer clock rules of {}, so that windows there keep their time on the wall clock.",
+            listed(zones.iter().map(|zone| zone.city()), "and")
+        );
+        view! { <Card title="Time zones"><p>{text}</p></Card> }.into_any()
+    };
+    let cards = move || sections.get().into_iter().take(shown.get()).map(card).collect_view();
+    (cards, more, rest)
 }
 
 #[component]
@@ -42,37 +91,4 @@ pub fn EffectBadge(effect: Effect) -> impl IntoView {
         Effect::Removed => (Tone::Danger, "removed"),
     };
     view! { <Badge tone text /> }
-}
-
-/// Before and after for an edit. A whole manifest, new or removed, needs only one column.
-#[component]
-pub fn FieldTable(rows: Vec<FieldRow>, effect: Effect) -> impl IntoView {
-    let row = move |FieldRow { field, before, after }| {
-        let cells = if effect == Effect::Edited {
-            let (before, after) = (
-                before.map(|it| view! { <del>{it}</del> }),
-                after.map(|it| view! { <ins>{it}</ins> }),
-            );
-            view! { <td>{before}</td><td>{after}</td> }.into_any()
-        } else {
-            view! { <td>{after.or(before)}</td> }.into_any()
-        };
-        view! { <tr><th scope="row">{field}</th>{cells}</tr> }
-    };
-    let header = (effect == Effect::Edited).then(
-        || view! { <thead><tr><th>"Field"</th><th>"Before"</th><th>"After"</th></tr></thead> },
-    );
-    let folded = rows.len().saturating_sub(UNFOLDED);
-    let shown = RwSignal::new(UNFOLDED);
-    view! {
-        <table class="fields">
-            {header}
-            <tbody>{move || rows.iter().take(shown.get()).cloned().map(row).collect_view()}</tbody>
-        </table>
-        <Show when=move || folded != 0 && shown.get() == UNFOLDED>
-            <button class="more" on:click=move |_| shown.set(usize::MAX)>
-                {format!("Show {}", counted(folded, "more field"))}
-            </button>
-        </Show>
-    }
 }

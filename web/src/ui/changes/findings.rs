@@ -1,35 +1,51 @@
+use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Finding, Severity};
 use projections::api::ChangeView;
 
-use crate::changes::{field_name, name_in, sentence};
+use crate::address::Address;
+use crate::changes::{field_name, sentence};
+use crate::ui::catalogue::Names;
+use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Tone};
 
 #[component]
-pub fn Findings(change: ChangeView) -> impl IntoView {
-    let item = |finding: &Finding| {
-        let (tone, text, consequence) = match finding.severity {
-            Severity::Error => (Tone::Danger, "error", ""),
-            Severity::Risk => (Tone::Danger, "risk", " Publishing needs a reason."),
-            Severity::Warning => (Tone::Caution, "warning", ""),
-        };
-        let name = finding.reference.as_ref().map(|reference| name_in(&change, reference));
-        let field = (!finding.path.is_empty()).then(|| format!(" · {}", field_name(&finding.path)));
-        let message = sentence(&finding.message) + consequence;
+pub fn SeverityBadge(severity: Severity) -> impl IntoView {
+    let (tone, text) = match severity {
+        Severity::Error => (Tone::Danger, "error"),
+        Severity::Risk => (Tone::Danger, "risk"),
+        Severity::Warning => (Tone::Caution, "warning"),
+    };
+    view! { <Badge tone text /> }
+}
+
+#[component]
+pub fn Findings(change: ChangeView, names: Names) -> impl IntoView {
+    let here = use_here();
+    let edits = untrack(|| here.may(Permission::Edit));
+    let item = |Finding { severity, reference, path, message, .. }| {
+        let name = reference.map(|reference| {
+            let editable = edits && !change.remove.contains(&reference);
+            let editor = Address::EditIn(change.summary.id, reference.clone());
+            let href = editable.then(|| here.link(&editor));
+            view! { <a class="reference" href=href><strong>{move || names.name(&reference)}</strong></a> }
+        });
+        let field = (!path.is_empty()).then(|| format!(" · {}", field_name(&path)));
+        let consequence = (severity == Severity::Risk).then_some(" Publishing needs a reason.");
         view! {
             <li>
-                <p>
-                    <Badge tone text /> " " <strong>{name}</strong>
-                    <span class="muted">{field}</span>
-                </p>
-                <p>{message}</p>
+                <p><SeverityBadge severity /> " " {name} <span class="muted">{field}</span></p>
+                <p>{sentence(&message)} {consequence}</p>
             </li>
         }
     };
-    let items: Vec<_> = change.findings.iter().map(item).collect();
-    let none = items.is_empty().then(|| view! { <p class="muted">"The checks found nothing."</p> });
-    let is_open = change.summary.state.is_open();
-    is_open.then(
-        || view! { <Card title="Findings">{none} <ul class="ruled findings">{items}</ul></Card> },
-    )
+    let items: Vec<_> = change.findings.iter().cloned().map(item).collect();
+    let list = match items.is_empty() {
+        true => view! { <p class="muted">"The checks found nothing."</p> }.into_any(),
+        false => {
+            view! { <ul class="ruled close long" tabindex="0" aria-label="Findings">{items}</ul> }
+                .into_any()
+        }
+    };
+    change.summary.state.is_open().then(|| view! { <Card title="Findings">{list}</Card> })
 }

@@ -1,15 +1,16 @@
 use leptos::prelude::*;
-use manifests::counted;
-use projections::api::ChangeSummary;
+use manifests::{Kind, counted};
+use projections::api::{ChangeState, ChangeSummary};
 
 use super::StateBadge;
 use crate::address::Address;
 use crate::ui::api;
 use crate::ui::clock::Ago;
 use crate::ui::frame::{EditorLink, use_here};
-use crate::ui::parts::{Card, Empty, Heading, Listing};
+use crate::ui::parts::{Choice, Empty, Filters, Heading, Listing, NarrowingFields};
 use crate::ui::session::use_staff;
 
+const FILTERS: Filters = Filters::new(&["q", "by", "state"]);
 const COLUMNS: &[&str] = &["Change", "State", "By", "Holds", "Updated"];
 
 #[component]
@@ -29,23 +30,26 @@ pub fn ChangesPage() -> impl IntoView {
             </tr>
         }
     };
-    let none_open = || {
-        view! {
-            <Empty title="Nothing is waiting">
-                "Scheduling an event or importing a calendar opens a change."
-            </Empty>
-        }
+    let empty = FILTERS.empty(|| {
+        view! { <Empty title="No change yet">"Your first edit opens one, as your draft."</Empty> }
+    });
+    let (narrowing, state) = (Filters::narrowing(), Filters::bind("state"));
+    let list = move || {
+        let chosen = state.get.get();
+        let exact = ChangeState::ALL.into_iter().find(|it| it.to_string() == chosen);
+        api::search_changes(&here.id(), (chosen == "open").then_some(true), exact, &narrowing.get())
     };
-    let none_closed = || view! { <p class="muted">"No change has been closed yet."</p> };
-    let list = move |open| move || api::changes(&here.id(), open);
+    let broad = [("", "Any state"), ("open", "Only open")].map(|(a, b)| (a.into(), b.into()));
+    let exact = ChangeState::ALL.map(|it| (it.to_string(), format!("Only {}", it.in_words())));
     view! {
         <Heading title="Changes">
             <EditorLink to=Address::Import label="Import" />
-            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
+            <EditorLink to=Address::New(Kind::Event) label="+ Schedule" primary=true />
         </Heading>
-        <Card title="Open"><Listing list=list(true) columns=COLUMNS row empty=none_open /></Card>
-        <Card title="Closed">
-            <Listing list=list(false) columns=COLUMNS row empty=none_closed />
-        </Card>
+        <div class="filters" role="search">
+            <NarrowingFields />
+            <Choice label="State" value=state options=broad.into_iter().chain(exact).collect() />
+        </div>
+        <div class="card"><Listing list columns=COLUMNS row empty /></div>
     }
 }

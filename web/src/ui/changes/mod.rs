@@ -1,9 +1,11 @@
 //! Reviewing and publishing changes.
 
 mod activity;
+mod amend;
 mod approvals;
 mod confirm;
 mod diff;
+mod fields;
 mod findings;
 mod list;
 mod outlook;
@@ -12,7 +14,10 @@ mod publish;
 mod review;
 mod steps;
 
-pub use diff::{EffectBadge, FieldTable};
+pub use amend::TakeOutButton;
+pub use diff::EffectBadge;
+pub use fields::Fields;
+pub use findings::SeverityBadge;
 use leptos::prelude::*;
 pub use list::ChangesPage;
 use projections::api::ChangeState;

@@ -12,7 +12,9 @@ use super::outlook::{Outlook, TimelineLink};
 use super::overtaken::Overtaken;
 use super::steps::Steps;
 use crate::address::Address;
+use crate::changes::{Effect, Section, sections};
 use crate::ui::api::{self, Remote};
+use crate::ui::catalogue::Names;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Ready, keyed_by_param};
 
@@ -28,6 +30,8 @@ pub fn ReviewPage() -> impl IntoView {
             return view! { <Redirect path=Address::Change(id).within(&home) options /> }
                 .into_any();
         }
+        let sections = Memo::new(move |_| change.with(|it| sections(&it.diff, &it.put)));
+        let names = names(change, sections);
         let published = move || {
             let release = change.read().summary.release?;
             let text = format!("This is release {release}. Game servers have it. ");
@@ -39,12 +43,12 @@ pub fn ReviewPage() -> impl IntoView {
             <Overtaken change />
             <div class="columns">
                 <div class="stack">
-                    {move || view! { <Diff change=change.get() /> }}
+                    <Diff change sections names />
                     <Outlook change />
                 </div>
                 <aside class="stack">
                     {move || view! { <Approvals summary=change.get().summary /> }}
-                    {move || view! { <Findings change=change.get() /> }}
+                    {move || view! { <Findings change=change.get() names /> }}
                     <ActivityCard change=id />
                 </aside>
             </div>
@@ -54,4 +58,20 @@ pub fn ReviewPage() -> impl IntoView {
     keyed_by_param(&["change"], move |id: ChangeId| {
         view! { <Ready remote=Remote::new(move || api::change(id)) children=review /> }
     })
+}
+
+/// Of what the change touches, what those name, and what its findings are about.
+fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
+    let proposed = Memo::new(move |_| {
+        sections.read().iter().map(|it| (it.reference.clone(), it.name.clone())).collect()
+    });
+    let wanted = move || {
+        let (change, sections) = (change.read(), sections.read());
+        let is_published = change.summary.release.is_some();
+        let own = sections.iter().filter(|it| is_published || it.effect != Effect::New);
+        let named = sections.iter().flat_map(Section::references);
+        let faulted = change.findings.iter().filter_map(|it| it.reference.as_ref());
+        own.map(|it| &it.reference).chain(named).chain(faulted).cloned().collect()
+    };
+    Names::load(false, wanted).proposing(proposed.into())
 }

@@ -1,12 +1,13 @@
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::{Approval, ChangeSummary, ChangeView};
+use projections::api::{Approval, ChangeState, ChangeSummary, ChangeView};
 
 use super::StateBadge;
+use super::amend::RenameDialog;
 use super::confirm::AbandonDialog;
 use super::publish::PublishDialog;
 use crate::address::Address;
-use crate::changes::{Offer, Step, offers, sole_event};
+use crate::changes::{Offer, Step, offers};
 use crate::ui::api::{self, Submission};
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
@@ -21,6 +22,7 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
     let submission = Submission::new();
     // The steps that cannot be taken back ask first.
     let confirming = RwSignal::new(None);
+    let renaming = RwSignal::new(false);
     let take = move |step| {
         let ChangeSummary { id, digest, .. } = change.get().summary;
         match step {
@@ -50,10 +52,8 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
         let link = |to, label| view! { <a class="button" href=here.link(&to)>{label}</a> };
         let preview =
             state.is_open().then(|| link(Address::ServersWith(id), "Preview as game servers"));
-        let editable =
-            state.is_open() && sole_event(&change).is_some() && here.may(Permission::Edit);
-        let edit =
-            editable.then(|| link(Address::EditIn(id, change.put[0].reference.clone()), "Edit"));
+        let rename = (state == ChangeState::Draft && here.may(Permission::Edit))
+            .then(|| view! { <button on:click=move |_| renaming.set(true)>"Rename"</button> });
         let byline = format!("Change {id} · by {}, ", staff.names(&authors));
         let aside = move || {
             view! {
@@ -62,7 +62,7 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
             }
         };
         let buttons = offers.get().into_iter().map(button).collect_view();
-        view! { <Heading title aside>{preview} {edit} {buttons}</Heading> }
+        view! { <Heading title aside>{rename} {preview} {buttons}</Heading> }
     };
     // A tooltip cannot be read on a phone, so the first obstacle is spelled out.
     let obstacle = move || {
@@ -78,7 +78,13 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
             view! { <AbandonDialog change=change.summary.id step on_close /> }.into_any()
         }
     };
+    let rename = move || {
+        let ChangeSummary { id, title, .. } = change.get_untracked().summary;
+        let on_close = Callback::new(move |()| renaming.set(false));
+        view! { <RenameDialog change=id title on_close /> }
+    };
     view! {
+        {move || renaming.get().then(rename)}
         {heading}
         {obstacle}
         {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}

@@ -2,9 +2,12 @@
 
 mod draft;
 mod here;
+mod pages;
+mod palette;
 mod pulse;
 mod sidebar;
 mod sign_out;
+mod theme;
 mod top_bar;
 mod zone_notice;
 
@@ -12,13 +15,16 @@ pub use draft::{Draft, use_draft};
 use events::EnvironmentId;
 pub use here::{EditorLink, Here, use_here};
 use leptos::context::Provider;
+use leptos::html;
 use leptos::prelude::*;
 use leptos_router::components::Outlet;
+use leptos_router::hooks::use_location;
 pub use sign_out::SignOut;
 
 use self::draft::DraftBar;
 use self::pulse::Pulse;
 use self::sidebar::Sidebar;
+use self::theme::ThemeChoice;
 use self::top_bar::TopBar;
 use self::zone_notice::ZoneNotices;
 use super::clock::Zones;
@@ -28,6 +34,7 @@ use super::session::use_staff;
 #[component]
 pub fn Frame() -> impl IntoView {
     provide_context(Zones::load());
+    provide_context(ThemeChoice::load());
     let framed = |id: EnvironmentId| {
         let here = Here::new(id);
         let exists = Memo::new(move |_| here.environment().is_some());
@@ -45,13 +52,32 @@ pub fn Frame() -> impl IntoView {
 
 #[component]
 fn Surround() -> impl IntoView {
-    let here = use_here();
+    let (here, path) = (use_here(), use_location().pathname);
+    let (main, menu) = (NodeRef::<html::Main>::new(), RwSignal::new(false));
+    let focus_page = move || drop(main.get_untracked().map(|main| main.focus()));
+    // A new page starts at its top for the keyboard too, unless it has put the focus somewhere.
+    Effect::new(move |before: Option<()>| {
+        path.track();
+        menu.set(false);
+        let has_focus =
+            main.get_untracked().is_some_and(|it| it.matches(":focus-within") == Ok(true));
+        if before.is_some() && !has_focus {
+            focus_page();
+        }
+    });
+    let skip = move |event: leptos::ev::MouseEvent| {
+        event.prevent_default();
+        focus_page();
+    };
     view! {
         <Provider value=Draft::load(here)>
-            <div class="frame" class:production=here.is_production()>
+            <div class="frame" class:production=here.is_production() class:menu-open=menu>
+                <a class="skip button" href="#page" on:click=skip>"Skip to the page"</a>
+                <TopBar menu />
                 <Sidebar />
-                <TopBar />
-                <main class="stack"><Pulse /> <ZoneNotices /> <Outlet /> <DraftBar /></main>
+                <main id="page" class="stack" tabindex="-1" node_ref=main>
+                    <Pulse /> <ZoneNotices /> <Outlet /> <DraftBar />
+                </main>
             </div>
         </Provider>
     }

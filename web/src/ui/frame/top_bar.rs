@@ -3,15 +3,17 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use projections::api::{EnvironmentView, GameView};
 
-use super::{SignOut, use_here};
+use super::palette::Palette;
+use super::use_here;
 use crate::address::switched;
 use crate::ui::clock::{ZoneOptions, use_clock};
 use crate::ui::games::front_door;
 use crate::ui::parts::use_go;
 use crate::ui::session::use_staff;
 
+/// `menu` is whether the sidebar shows on a phone.
 #[component]
-pub fn TopBar() -> impl IntoView {
+pub fn TopBar(menu: RwSignal<bool>) -> impl IntoView {
     let (here, staff, clock) = (use_here(), use_staff(), use_clock());
     let (go, path) = (use_go(), use_location().pathname);
     let switch = move |event| {
@@ -44,6 +46,13 @@ pub fn TopBar() -> impl IntoView {
     let zone = Memo::new(move |_| clock.wall().zone.to_string());
     view! {
         <header class="top-bar">
+            <button
+                class="menu-button"
+                aria-expanded=move || menu.get().to_string()
+                on:click=move |_| menu.set(!menu.get())
+            >
+                "Menu"
+            </button>
             <select class="game" aria-label="Game" on:change=switch>{games}</select>
             <select class="environment" aria-label="Environment" on:change=switch>
                 {environments}
@@ -52,6 +61,7 @@ pub fn TopBar() -> impl IntoView {
                 {here.is_production().then(|| view! { <strong>"Live to players"</strong> " · " })}
                 {release}
             </span>
+            <Palette />
             <span class="now muted">{now}</span>
             <select
                 class="zone"
@@ -60,8 +70,6 @@ pub fn TopBar() -> impl IntoView {
             >
                 <ZoneOptions chosen=zone.into() />
             </select>
-            <span class="user">{move || staff.user.get().name}</span>
-            <SignOut />
         </header>
     }
 }

@@ -58,7 +58,7 @@ fn environment_row(game: &Id, environment: EnvironmentView) -> impl IntoView + u
     let id = EnvironmentId { game: game.clone(), name: environment.id };
     view! {
         <tr>
-            <td><a href=Address::Timeline.within(&id)>{id.name.to_string()}</a></td>
+            <td><a href=Address::Overview.within(&id)>{id.name.to_string()}</a></td>
             <td>{environment.approvals}</td>
             <td>{environment.release}</td>
             <td>{environment.open_changes}</td>

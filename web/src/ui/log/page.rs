@@ -5,37 +5,38 @@ use super::proof::Proof;
 use super::row::EventRow;
 use crate::ui::api;
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Empty, Heading, Listing, query};
+use crate::ui::parts::{Empty, Filters, Heading, Listing, NarrowingFields};
 use crate::ui::session::use_staff;
 
 #[component]
 pub fn LogPage() -> impl IntoView {
     let here = use_here();
     let audits = untrack(|| use_staff().may(Permission::Audit, None));
-    let (asked, ask) = query::<bool>("whole");
-    let whole = Memo::new(move |_| audits && asked.get() == Some(true));
+    let (asked, narrowing) = (Filters::bind("whole"), Filters::narrowing());
+    let whole = Memo::new(move |_| audits && asked.get.get() == "true");
     let scope = move |(own, label): (bool, &'static str)| {
         let pressed = move || (whole.get() == own).to_string();
-        let choose = move |_| ask.set(own.then_some(true));
+        let choose = move |_| asked.set.set(if own { "true" } else { "" }.into());
         view! { <button aria-pressed=pressed on:click=choose>{label}</button> }
     };
     let scopes = audits.then(|| {
         let scopes = [(false, "This environment"), (true, "Whole log")].map(scope);
         view! { <div class="segments" role="group" aria-label="Show">{scopes}</div> }
     });
-    let empty = || {
+    let empty = Filters::new(&["q", "by"]).empty(|| {
         view! {
             <Empty title="Nothing has happened here">
                 "Every step of every change is logged."
             </Empty>
         }
-    };
+    });
     view! {
         <Heading title="Log">{scopes}</Heading>
+        <div class="filters" role="search"><NarrowingFields /></div>
         <div class:columns=audits>
             <div class="card">
                 <Listing
-                    list=move || api::log((!whole.get()).then(|| here.id()).as_ref())
+                    list=move || api::log((!whole.get()).then(|| here.id()).as_ref(), &narrowing.get())
                     columns=&["Event", "When"]
                     row=move |event| view! { <EventRow event audits /> }
                     empty

@@ -1,5 +1,6 @@
 use leptos::html;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
 /// A modal, open for as long as it is rendered. The browser keeps focus in it, and closes it on
 /// Escape.
@@ -11,6 +12,18 @@ pub fn Dialog(
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
+    // A browser gives focus back when a dialog closes, but not when one is taken away.
+    let opener = document().active_element().and_then(|it| it.dyn_into().ok());
+    let opener = StoredValue::<Option<web_sys::HtmlElement>, _>::new_local(opener);
+    on_cleanup(move || {
+        if let Some(opener) = opener.try_get_value().flatten() {
+            request_animation_frame(move || {
+                if document().active_element() == document().body().map(Into::into) {
+                    let _ = opener.focus();
+                }
+            });
+        }
+    });
     let closed = move |_: web_sys::Event| on_close.run(());
     view! {
         <dialog node_ref=dialog aria-label=title.clone() on:close=closed>

@@ -13,10 +13,11 @@ pub fn Empty(title: &'static str, children: Children) -> impl IntoView {
 
 #[component]
 pub fn NotFound() -> impl IntoView {
+    document().set_title("No such page · Almanac");
     view! {
         <Empty title="There is no such page">
             "The link may be wrong, or lead to a game that you have no role on. "
-            <a href="/">"Go to the timeline"</a>
+            <a href="/">"Go to the overview"</a>
         </Empty>
     }
 }

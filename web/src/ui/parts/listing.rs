@@ -2,18 +2,24 @@ use leptos::prelude::*;
 use projections::api::Page;
 use serde::de::DeserializeOwned;
 
-use super::Loaded;
+use super::{Loaded, query};
 use crate::ui::api::{Call, Remote};
 
 const PAGE: usize = 50;
 
-/// A table of a list from the server, which grows on request. `row` gives an item's `<tr>`.
+/// The parameter that holds the cursors which led to the page in view, so that there is a way back.
+pub(super) const PAGES: &str = "pages";
+
+/// A table of a list from the server, a page at a time. `row` gives an item's `<tr>`.
 #[component]
 pub fn Listing<T, L, R, V>(
     list: L,
     columns: &'static [&'static str],
     row: R,
     #[prop(into)] empty: ViewFn,
+    /// For a second list on one page.
+    #[prop(default = PAGES)]
+    parameter: &'static str,
 ) -> impl IntoView
 where
     T: DeserializeOwned + Clone + PartialEq + Send + Sync + 'static,
@@ -21,22 +27,57 @@ where
     R: Fn(T) -> V + Send + 'static,
     V: IntoView + 'static,
 {
-    let wanted = RwSignal::new(PAGE);
-    let remote = Remote::new(move || list().first(wanted.get()));
-    let table = move |page: Page<T>| {
-        if page.items.is_empty() {
-            return empty.run();
-        }
-        let header = columns.iter().map(|column| view! { <th>{*column}</th> }).collect_view();
-        let more = move |_| *wanted.write() += PAGE;
-        view! {
-            <table class="listing">
-                <thead><tr>{header}</tr></thead>
-                <tbody>{page.items.into_iter().map(&row).collect_view()}</tbody>
-            </table>
-            {page.next.map(|_| view! { <button class="more" on:click=more>"Show more"</button> })}
-        }
-        .into_any()
+    let (trail, set_trail) = query::<String>(parameter);
+    let cursors = Signal::derive(move || {
+        trail.read().iter().flat_map(|it| it.split(',')).map(String::from).collect::<Vec<_>>()
+    });
+    let remote = Remote::new(move || list().page(cursors.get().pop(), PAGE));
+    let next = Signal::derive(move || remote.with(|page| page.next.clone()).flatten());
+    let on_turn = Callback::new(move |cursors: Vec<String>| {
+        set_trail.set((!cursors.is_empty()).then(|| cursors.join(",")));
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    });
+    let children = move |page: Page<T>| match page.items.is_empty() {
+        true => empty.run(),
+        false => table(columns, page.items.into_iter().map(|it| row(it).into_any()).collect()),
     };
-    view! { <Loaded remote children=table /> }
+    view! { <Loaded remote children /> <Pager cursors next on_turn /> }
+}
+
+fn table(columns: &'static [&'static str], rows: Vec<AnyView>) -> AnyView {
+    let column = |name: &&'static str| match *name {
+        "" => view! { <td></td> }.into_any(),
+        name => view! { <th>{name}</th> }.into_any(),
+    };
+    view! {
+        <table class="listing">
+            <thead><tr>{columns.iter().map(column).collect_view()}</tr></thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+#[component]
+fn Pager(
+    cursors: Signal<Vec<String>>,
+    next: Signal<Option<String>>,
+    on_turn: Callback<Vec<String>>,
+) -> impl IntoView {
+    let is_first = move || cursors.read().is_empty();
+    // Until the page has arrived, `next` is still the cursor that led to it.
+    let onward = move || next.get().filter(|next| !cursors.read().contains(next));
+    let back = move |_| {
+        let mut cursors = cursors.get();
+        cursors.pop();
+        on_turn.run(cursors);
+    };
+    let forth = move |_| on_turn.run(cursors.get().into_iter().chain(onward()).collect());
+    view! {
+        <div class="pager" hidden=move || is_first() && next.read().is_none()>
+            <button disabled=is_first on:click=back>"Previous page"</button>
+            <span class="muted" role="status">{move || format!("Page {}", cursors.read().len() + 1)}</span>
+            <button disabled=move || onward().is_none() on:click=forth>"Next page"</button>
+        </div>
+    }
 }

@@ -42,7 +42,7 @@ where
 
 #[component]
 fn Loading() -> impl IntoView {
-    view! { <p class="loading" role="status">"Loading…"</p> }
+    view! { <p class="loading" role="status"><span class="unseen">"Loading…"</span></p> }
 }
 
 #[component]

@@ -42,7 +42,7 @@ pub fn Tokens(reveal: Callback<Option<Secret>>) -> impl IntoView {
                 <h2>"Tokens"</h2>
                 <button on:click=move |_| issuing.set(true)>"Issue a token"</button>
             </header>
-            <Listing list=api::tokens columns=&["Name", "For", "Issued", ""] row empty />
+            <Listing list=api::tokens columns=&["Name", "For", "Issued", ""] row empty parameter="token-pages" />
         </section>
         <Show when=move || issuing.get()>
             <IssueDialog reveal on_close=move || issuing.set(false) />

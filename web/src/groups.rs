@@ -1,0 +1,62 @@
+//! The sidebar's lists, each of the kinds that one team works on.
+
+use std::str::FromStr;
+
+use manifests::Kind::{self, *};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Group {
+    /// Its name in a URL.
+    pub slug: &'static str,
+    pub title: &'static str,
+    pub kinds: &'static [Kind],
+}
+
+impl Group {
+    pub const ALL: [Self; 7] = [
+        Self::new("seasons", "Seasons", &[Season, Retrospective]),
+        Self::new("passes", "Battle passes", &[BattlePass, Challenge]),
+        Self::new("events", "Events and themes", &[Event, Theme, Rotation]),
+        Self::new("shop", "Shop and DLC", &[Offer, Dlc, Item]),
+        Self::new("modes", "Modes", &[Mode, SignatureMode, Playlist, Ladder, GameFeature]),
+        Self::new("partners", "Tie-ins and charity", &[TieIn, CharityDrive]),
+        Self::new("configs", "Configs", &[Config, ConfigType, Settings]),
+    ];
+
+    pub const EVERYTHING: Self = Self::new("", "Catalogue", Kind::ALL);
+
+    const fn new(slug: &'static str, title: &'static str, kinds: &'static [Kind]) -> Self {
+        Self { slug, title, kinds }
+    }
+
+    pub fn of(kind: Kind) -> Self {
+        Self::ALL.into_iter().find(|it| it.kinds.contains(&kind)).unwrap_or(Self::EVERYTHING)
+    }
+}
+
+impl FromStr for Group {
+    type Err = ();
+
+    fn from_str(slug: &str) -> Result<Self, ()> {
+        Self::ALL.into_iter().find(|it| it.slug == slug).ok_or(())
+    }
+}
+
+/// "New battle pass", but "New DLC".
+pub fn new_label(kind: Kind) -> String {
+    let label = kind.label();
+    let is_acronym = label.chars().all(char::is_uppercase);
+    format!("New {}", if is_acronym { label.into() } else { label.to_lowercase() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_is_in_exactly_one_group() {
+        let mut grouped: Vec<Kind> = Group::ALL.iter().flat_map(|it| it.kinds).copied().collect();
+        grouped.sort();
+        assert_eq!(grouped, Kind::ALL);
+    }
+}

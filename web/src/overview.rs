@@ -1,0 +1,113 @@
+//! What the overview puts before a person.
+
+use events::access::Permission;
+use manifests::Ref;
+use manifests::time::Instant;
+use projections::api::{
+    ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView,
+};
+
+/// What an open change wants from one person, most pressing first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Turn {
+    Approve,
+    Publish,
+    Finish,
+}
+
+pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
+    let may = |permission| user.grants.allow(permission, Some(&change.game));
+    let wrote = change.authors.contains(&user.id);
+    match change.state {
+        ChangeState::Draft if wrote => Some(Turn::Finish),
+        ChangeState::InReview if !wrote && !change.approvals.contains(&user.id) => {
+            may(Permission::Review).then_some(Turn::Approve)
+        }
+        ChangeState::Approved => may(Permission::Publish).then_some(Turn::Publish),
+        _ => None,
+    }
+}
+
+/// The next thing to happen to a manifest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Next {
+    pub at: Instant,
+    pub reference: Ref,
+    pub name: String,
+    pub verb: &'static str,
+}
+
+/// Soonest first.
+pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
+    let next = |view: &ManifestView| {
+        let (at, verb) = match view.status {
+            Status::Live => (view.window?.end?, "ends"),
+            Status::Upcoming => (view.window?.start, "starts"),
+            Status::Embargoed => (view.manifest.reveal_at?, "is revealed"),
+            Status::Stopped | Status::Always | Status::Ended => return None,
+        };
+        Some(Next { at, reference: view.reference.clone(), name: view.manifest.name.clone(), verb })
+    };
+    let mut all: Vec<_> = views.iter().filter_map(next).collect();
+    all.sort_by_key(|it| it.at);
+    all
+}
+
+/// Where a new game's first event is best tried: an environment that needs no second person.
+/// `None` once the game is past its first release there.
+pub fn practice_ground(game: &GameView) -> Option<&EnvironmentView> {
+    let ground = game.environments.iter().find(|it| it.approvals == 0)?;
+    let releases: u32 = game.environments.iter().map(|it| it.release).sum();
+    (releases <= 1 && releases == ground.release).then_some(ground)
+}
+
+#[cfg(test)]
+mod tests {
+    use events::UserId;
+    use events::access::{Grants, Role};
+    use manifests::Digest;
+    use serde_json::{from_value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_change_waits_only_for_those_who_can_move_it_on() {
+        let turn_of = |state: ChangeState, id, role| {
+            let change = json!({
+                "id": "1", "game": "vanguard", "environment": "prod", "title": "Spring",
+                "state": state, "digest": Digest::of(""), "authors": [UserId(1)],
+                "approvals": [UserId(2)], "approvalsNeeded": 2, "manifests": 1,
+                "openedAt": "2027-01-01T00:00:00Z", "updatedAt": "2027-01-01T00:00:00Z",
+            });
+            let (id, grants) = (UserId(id), Grants::on_all_games(role));
+            let user = UserView { id, name: String::new(), email: None, grants, invited: false };
+            turn(&from_value(change).unwrap(), &user)
+        };
+        assert_eq!(turn_of(ChangeState::Draft, 1, Role::Editor), Some(Turn::Finish));
+        assert_eq!(turn_of(ChangeState::Draft, 3, Role::Editor), None);
+        assert_eq!(turn_of(ChangeState::InReview, 1, Role::Admin), None);
+        assert_eq!(turn_of(ChangeState::InReview, 2, Role::Approver), None);
+        assert_eq!(turn_of(ChangeState::InReview, 3, Role::Approver), Some(Turn::Approve));
+        assert_eq!(turn_of(ChangeState::Approved, 1, Role::Editor), Some(Turn::Publish));
+        assert_eq!(turn_of(ChangeState::Approved, 3, Role::Viewer), None);
+    }
+
+    #[test]
+    fn what_is_live_ends_and_what_is_coming_starts_soonest_first() {
+        let view = |id: &str, status: &str, start: &str| {
+            let view = json!({
+                "ref": format!("event/{id}"), "release": 1, "when": "", "status": status,
+                "window": { "start": start, "end": "2027-03-01T00:00:00Z" },
+                "manifest": { "kind": "event", "id": id, "name": id },
+            });
+            from_value(view).unwrap()
+        };
+        let next = what_is_next(&[
+            view("gala", "live", "2027-01-01T00:00:00Z"),
+            view("raid", "stopped", "2027-01-01T00:00:00Z"),
+            view("fair", "upcoming", "2027-02-01T00:00:00Z"),
+        ]);
+        let told = next.iter().map(|it| format!("{} {}", it.name, it.verb));
+        assert!(told.eq(["fair starts", "gala ends"]));
+    }
+}

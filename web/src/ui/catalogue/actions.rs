@@ -1,0 +1,56 @@
+use events::access::Permission;
+use leptos::prelude::*;
+use manifests::{Kind, Manifest};
+use projections::api::{Amendment, ChangeView};
+
+use crate::address::Address;
+use crate::changes::title;
+use crate::ui::api::Submission;
+use crate::ui::changes::TakeOutButton;
+use crate::ui::frame::{EditorLink, use_draft, use_here};
+use crate::ui::parts::{Form, use_go};
+use crate::ui::stops::StopButton;
+
+/// What can be done with a manifest.
+#[component]
+pub fn Actions(
+    manifest: Manifest,
+    is_published: bool,
+    /// Whether it exists once the user's draft is applied.
+    is_kept: bool,
+    /// Whether the draft writes it.
+    is_drafted: bool,
+) -> impl IntoView {
+    let (here, draft, go) = (use_here(), use_draft(), use_go());
+    let (reference, name) = (manifest.reference.clone(), manifest.name.clone());
+    let submission = Submission::new();
+    let remove = Callback::new(move |()| {
+        let (title, remove) = (title("Remove", &manifest.name), vec![manifest.reference.clone()]);
+        let amendment = Amendment { remove, ..Default::default() };
+        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
+        submission.send(draft.save(title, amendment), review);
+    });
+    let edits = untrack(|| here.may(Permission::Edit));
+    let remove = (edits && is_published && is_kept).then(|| {
+        view! { <Form submission on_submit=remove><button>"Propose removing it"</button></Form> }
+    });
+    let holding = untrack(|| draft.id()).filter(|_| is_drafted || is_published && !is_kept);
+    let take_out = holding.map(|change| {
+        let (reference, name) = (reference.clone(), name.clone());
+        view! { <TakeOutButton change reference name label="Take out of my draft" /> }
+    });
+    let stop = is_published.then(|| view! { <StopButton reference=reference.clone() name /> });
+    let season = (edits && is_kept && reference.kind == Kind::Season).then(|| {
+        view! {
+            <EditorLink to=Address::ExtendSeason(reference.id.clone()) label="Extend this season" />
+            <EditorLink to=Address::NextSeason(reference.id.clone()) label="Plan next season" />
+        }
+    });
+    let edit = is_kept.then(|| {
+        view! {
+            <EditorLink to=Address::Copy(reference.clone()) label="Copy" />
+            <EditorLink to=Address::Edit(reference.clone()) label="Edit" primary=true />
+        }
+    });
+    (stop, remove, take_out, season, edit)
+}

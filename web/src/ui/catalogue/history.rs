@@ -1,0 +1,44 @@
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use projections::api::ManifestVersion;
+
+use super::Names;
+use crate::address::Address;
+use crate::changes::{Effect, Section, sections};
+use crate::ui::changes::{EffectBadge, Fields};
+use crate::ui::clock::Time;
+use crate::ui::frame::use_here;
+use crate::ui::parts::Card;
+use crate::ui::session::use_staff;
+
+/// Each release that touched a manifest, with what it changed.
+#[component]
+pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let told = |it: &ManifestVersion| sections(&it.diff, it.manifest.as_slice()).pop();
+    let told: Vec<_> = history.iter().map(told).collect();
+    let edits = told.iter().flatten().filter(|it| it.effect == Effect::Edited);
+    let mentioned: BTreeSet<_> = edits.flat_map(Section::references).cloned().collect();
+    let names = Names::load(false, move || mentioned.clone());
+    let item = move |(version, section): (ManifestVersion, Option<Section>)| {
+        let badge = section.as_ref().map(|it| view! { <EffectBadge effect=it.effect /> });
+        let edits = section.filter(|section| section.effect == Effect::Edited);
+        let change = here.link(&Address::Change(version.change));
+        view! {
+            <li>
+                <p>
+                    {badge} " " <a href=change>{format!("Release {}", version.release)}</a>
+                    <span class="muted">
+                        " · by " {move || staff.name(version.published_by)} " · "
+                        <Time at=version.published_at />
+                    </span>
+                </p>
+                {edits.map(|section| view! { <Fields section names /> })}
+            </li>
+        }
+    };
+    let none = history.is_empty().then(|| view! { <p class="muted">"No release has it yet."</p> });
+    let items = history.into_iter().zip(told).map(item).collect_view();
+    view! { <Card title="History">{none} <ol class="ruled">{items}</ol></Card> }
+}

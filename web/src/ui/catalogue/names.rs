@@ -1,0 +1,86 @@
+//! Staff know things by name, and manifests refer to each other by id.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use events::{ChangeId, EnvironmentId};
+use leptos::prelude::*;
+use manifests::Ref;
+use projections::api::{ManifestFilter, ManifestView, Problem};
+
+use crate::address::Address;
+use crate::changes::{Piece, Words};
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::Time;
+use crate::ui::frame::{use_draft, use_here};
+
+/// Keeps a request's URL to a few kilobytes.
+const REFS_A_REQUEST: usize = 40;
+
+/// Those of `refs` that exist.
+pub(super) async fn look_up(
+    environment: EnvironmentId,
+    refs: BTreeSet<Ref>,
+    change: Option<ChangeId>,
+) -> Result<BTreeMap<Ref, ManifestView>, Problem> {
+    let mut found = BTreeMap::new();
+    for refs in refs.iter().map(Ref::to_string).collect::<Vec<_>>().chunks(REFS_A_REQUEST) {
+        let filter = ManifestFilter { refs: Some(refs.join(",")), change, ..Default::default() };
+        for view in api::search(&environment, &filter).all().await? {
+            found.insert(view.reference.clone(), view);
+        }
+    }
+    Ok(found)
+}
+
+/// The manifests that a page mentions.
+#[derive(Clone, Copy)]
+pub struct Names {
+    found: Remote<BTreeMap<Ref, ManifestView>>,
+    proposed: Signal<BTreeMap<Ref, String>>,
+}
+
+impl Names {
+    pub fn load(with_draft: bool, wanted: impl Fn() -> BTreeSet<Ref> + 'static) -> Self {
+        let (here, draft) = (use_here(), use_draft());
+        let change = move || with_draft.then(|| draft.id()).flatten();
+        let found = Remote::new(move || look_up(here.id(), wanted(), change()));
+        Self { found, proposed: Signal::default() }
+    }
+
+    /// With the names that a change gives, which come first.
+    pub fn proposing(self, proposed: Signal<BTreeMap<Ref, String>>) -> Self {
+        Self { proposed, ..self }
+    }
+
+    pub fn view(self, reference: &Ref) -> Option<ManifestView> {
+        self.found.with(|found| found.get(reference).cloned()).flatten()
+    }
+
+    /// Its name, or where that is unknown, its id.
+    pub fn name(self, reference: &Ref) -> String {
+        let proposed = self.proposed.read().get(reference).cloned();
+        let found = || Some(self.view(reference)?.manifest.name.clone());
+        proposed.or_else(found).unwrap_or_else(|| reference.id.to_string())
+    }
+}
+
+/// A manifest's name, which is a link if it has a page.
+#[component]
+pub fn Name(reference: Ref, names: Names) -> impl IntoView {
+    let here = use_here();
+    move || {
+        let (name, title) = (names.name(&reference), reference.to_string());
+        let href = names.view(&reference).map(|it| here.link(&Address::Manifest(it.reference)));
+        view! { <a class="reference" href=href title=title>{name}</a> }
+    }
+}
+
+#[component]
+pub fn InWords(words: Words, names: Names) -> impl IntoView {
+    let piece = move |piece| match piece {
+        Piece::Text(text) => text.into_any(),
+        Piece::Name(reference) => view! { <Name reference names /> }.into_any(),
+        Piece::Time(at) => view! { <Time at /> }.into_any(),
+    };
+    words.0.into_iter().map(piece).collect_view()
+}

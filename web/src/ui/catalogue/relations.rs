@@ -1,0 +1,88 @@
+//! Where a manifest stands in time, and among the others.
+
+use chrono::TimeDelta;
+use leptos::prelude::*;
+use manifests::time::Moment;
+use manifests::{Extent, Ref, counted};
+use projections::api::{ManifestView, PreviewRequest, Use};
+
+use crate::address::Address;
+use crate::changes::field_name;
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::{Ago, now, use_clock};
+use crate::ui::frame::{use_draft, use_here};
+use crate::ui::parts::{Card, Loaded};
+
+const WINDOWS: usize = 5;
+/// Far enough to show that a yearly event comes again.
+const AHEAD: TimeDelta = TimeDelta::days(400);
+
+#[component]
+pub fn NextWindows(listed: ManifestView) -> impl IntoView {
+    let (here, clock) = (use_here(), use_clock());
+    let ManifestView { when, window, manifest, change, .. } = listed;
+    let repeats = manifest.schedule.as_ref().is_some_and(|it| !it.has_one_window());
+    let remote = Remote::new(move || {
+        let preview = window.filter(|_| repeats).map(|first| {
+            let (from, environment) = (first.start.max(now()), here.id());
+            let request = PreviewRequest {
+                schedule: manifest.json()["schedule"].clone(),
+                from: Moment(from),
+                to: Moment(from + AHEAD),
+                game: Some(environment.game),
+                environment: Some(environment.name),
+                change,
+            };
+            api::preview(&request, WINDOWS)
+        });
+        async move {
+            let Some(preview) = preview else { return Ok(Vec::from_iter(window)) };
+            Ok(preview.await?.windows.items.into_iter().map(|it| it.extent).collect())
+        }
+    });
+    let item = move |extent: Extent| {
+        let verb = move || if extent.start <= clock.now() { "Started " } else { "Starts " };
+        view! {
+            <li>
+                <p>{move || clock.wall().tell_extent(&extent)}</p>
+                <p class="muted small">{verb} <Ago at=extent.start /></p>
+            </li>
+        }
+    };
+    let list = move |all: Vec<Extent>| {
+        view! { <ol class="ruled close">{all.into_iter().map(item).collect_view()}</ol> }
+    };
+    let timeline = window.map(|first| {
+        let href = here.link(&Address::TimelineAround(first.start.max(now()).date_naive()));
+        view! { <p><a href=href>"See it on the timeline"</a></p> }
+    });
+    view! { <Card title="When"><p class="muted">{when}</p> <Loaded remote children=list /> {timeline}</Card> }
+}
+
+#[component]
+pub fn UsedBy(reference: Ref) -> impl IntoView {
+    let (here, draft) = (use_here(), use_draft());
+    let remote = Remote::new(move || api::uses(&here.id(), &reference, draft.id()).all());
+    let item = move |Use { reference, name, paths }| {
+        let place = match paths.as_slice() {
+            [only] if only.starts_with("/schedule") => "Its schedule".into(),
+            [only] => field_name(only),
+            many => counted(many.len(), "place"),
+        };
+        let about = format!("{} · {place}", reference.kind.label());
+        view! {
+            <li>
+                <a class="name" href=here.link(&Address::Manifest(reference))>{name}</a>
+                <p class="muted small">{about}</p>
+            </li>
+        }
+    };
+    let list = move |uses: Vec<Use>| match uses.is_empty() {
+        true => view! { <p class="muted">"Nothing else names it."</p> }.into_any(),
+        false => {
+            view! { <ul class="ruled close long">{uses.into_iter().map(item).collect_view()}</ul> }
+                .into_any()
+        }
+    };
+    view! { <Card title="Where it is used"><Loaded remote children=list /></Card> }
+}

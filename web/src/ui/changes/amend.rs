@@ -1,0 +1,56 @@
+//! Small alterations to an open change.
+
+use events::ChangeId;
+use leptos::prelude::*;
+use manifests::Ref;
+use projections::api::Amendment;
+
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+
+#[component]
+pub fn TakeOutButton(
+    change: ChangeId,
+    reference: Ref,
+    name: String,
+    label: &'static str,
+) -> impl IntoView {
+    let (asking, submission) = (RwSignal::new(false), Submission::new());
+    let on_close = Callback::new(move |()| asking.set(false));
+    let take_out = Callback::new(move |()| {
+        let amendment = Amendment { restore: vec![reference.clone()], ..Default::default() };
+        submission.send(api::amend(change, &amendment), move |_| on_close.run(()));
+    });
+    let title = format!("Take “{name}” out of the change?");
+    let dialog = move || {
+        view! {
+            <Dialog title=title.clone() on_close>
+                <Form submission on_submit=take_out>
+                    <p>"Its edits are dropped, and what is published stays as it is. A change that was submitted returns to draft."</p>
+                    <DialogButtons confirm="Take it out" danger=true on_cancel=on_close />
+                </Form>
+            </Dialog>
+        }
+    };
+    view! {
+        <button type="button" on:click=move |_| asking.set(true)>{label}</button>
+        {move || asking.get().then(dialog.clone())}
+    }
+}
+
+#[component]
+pub fn RenameDialog(change: ChangeId, title: String, on_close: Callback<()>) -> impl IntoView {
+    let (title, submission) = (RwSignal::new(title), Submission::new());
+    let rename = move || {
+        let amendment = Amendment { title: Some(title.get()), ..Default::default() };
+        submission.send(api::amend(change, &amendment), move |_| on_close.run(()));
+    };
+    view! {
+        <Dialog title="Rename this draft" on_close>
+            <Form submission on_submit=rename>
+                <Input label="Title" value=title path="/title" hint="Reviewers and the log see it." />
+                <DialogButtons confirm="Save the title" on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}

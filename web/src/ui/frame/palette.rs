@@ -1,0 +1,195 @@
+//! Goes anywhere from the keyboard.
+
+use events::EnvironmentId;
+use events::access::Permission;
+use leptos::ev::{self, KeyboardEvent};
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use manifests::Kind;
+use projections::api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView};
+
+use super::pages::pages;
+use super::theme::{THEMES, ThemeChoice};
+use super::{Here, use_draft, use_here};
+use crate::address::{Address, switched};
+use crate::groups::new_label;
+use crate::palette::matching;
+use crate::ui::api::{self, Remote};
+use crate::ui::parts::{Dialog, ProblemNotice, use_go};
+use crate::ui::session::{Staff, use_staff};
+
+const MANIFESTS: usize = 12;
+
+#[derive(Clone, PartialEq)]
+struct Entry {
+    label: String,
+    /// What sort of thing it is.
+    sort: &'static str,
+    action: Action,
+}
+
+#[derive(Clone, PartialEq)]
+enum Action {
+    Go(String),
+    Theme(&'static str),
+}
+
+#[component]
+pub fn Palette() -> impl IntoView {
+    let open = RwSignal::new(false);
+    let keys = window_event_listener(ev::keydown, move |event| {
+        if (event.ctrl_key() || event.meta_key()) && event.key().eq_ignore_ascii_case("k") {
+            event.prevent_default();
+            open.try_update(|open| *open = !*open);
+        }
+    });
+    on_cleanup(move || keys.remove());
+    let on_close = Callback::new(move |()| open.set(false));
+    view! {
+        <button class="palette-button" aria-keyshortcuts="Control+K Meta+K" on:click=move |_| open.set(true)>
+            <span>"Search" <span class="wide">" or jump to…"</span></span>
+            <kbd class="wide" aria-hidden="true">"Ctrl K"</kbd>
+        </button>
+        <Show when=move || open.get()>
+            <Dialog title="Search or jump to" on_close><Finder on_close /></Dialog>
+        </Show>
+    }
+}
+
+#[component]
+fn Finder(on_close: Callback<()>) -> impl IntoView {
+    let (here, staff, draft, go) = (use_here(), use_staff(), use_draft(), use_go());
+    let (path, theme) = (use_location().pathname, expect_context::<ThemeChoice>());
+    let (typed, place) = (RwSignal::<String>::default(), RwSignal::new(0));
+    let changes = Remote::new(move || api::changes(&here.id(), true).all());
+    // The answer says what it is for, so that Enter never takes a match for earlier text.
+    let found = Remote::new(move || {
+        let (text, sort) = (typed.get(), Some(ManifestOrder::Status));
+        let filter = ManifestFilter {
+            q: Some(text.clone()),
+            sort,
+            change: draft.id(),
+            ..Default::default()
+        };
+        let search = api::search(&here.id(), &filter);
+        async move {
+            let is_blank = text.trim().is_empty();
+            Ok((text, if is_blank { Vec::new() } else { search.first(MANIFESTS).await?.items }))
+        }
+    });
+    let current = move || found.get().filter(|(text, _)| *text == *typed.read()).map(|it| it.1);
+    let entries = Memo::new(move |_| {
+        let commands = commands(here, staff, &path.read(), changes.get().unwrap_or_default());
+        let mut entries = matching(commands, &typed.read(), |it| &it.label);
+        // The server also looks in ids and descriptions, but a match in the name is the likelier.
+        let (all, text) = (current().unwrap_or_default(), typed.read().trim().to_lowercase());
+        let (named, rest): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| it.manifest.name.to_lowercase().contains(&text));
+        entries.extend(named.into_iter().chain(rest).map(|view: ManifestView| Entry {
+            label: view.manifest.name.clone(),
+            sort: view.reference.kind.label(),
+            action: Action::Go(here.link(&Address::Manifest(view.reference))),
+        }));
+        entries
+    });
+    let run = move |index: usize| {
+        let Some(entry) = entries.read_untracked().get(index).cloned() else { return };
+        on_close.run(());
+        match entry.action {
+            Action::Go(path) => go.run(path),
+            Action::Theme(name) => theme.choose(name),
+        }
+    };
+    let key = move |event: KeyboardEvent| {
+        let count = entries.read().len().max(1);
+        match event.key().as_str() {
+            "ArrowDown" => place.set((place.get() + 1) % count),
+            "ArrowUp" => place.set((place.get() + count - 1) % count),
+            "Enter" if !event.is_composing() => {
+                event.prevent_default();
+                return run(place.get());
+            }
+            _ => return,
+        }
+        event.prevent_default();
+        if let Some(option) = document().get_element_by_id(&option_id(place.get())) {
+            option.scroll_into_view_with_bool(false);
+        }
+    };
+    let option = move |(index, Entry { label, sort, .. })| {
+        view! {
+            <li
+                id=option_id(index)
+                role="option"
+                aria-selected=move || (place.get() == index).to_string()
+                on:click=move |_| run(index)
+            >
+                <span>{label}</span> " " <span class="muted small">{sort}</span>
+            </li>
+        }
+    };
+    let status = move || match (found.problem(), entries.read().is_empty(), current()) {
+        (Some(problem), ..) => view! { <ProblemNotice problem /> }.into_any(),
+        (_, true, Some(_)) => "Nothing matches.".into_any(),
+        (_, true, None) => "Searching…".into_any(),
+        _ => "↑ ↓ to choose, Enter to open, Esc to close".into_any(),
+    };
+    view! {
+        <input
+            class="palette-input"
+            role="combobox"
+            aria-label="What to find"
+            aria-expanded="true"
+            aria-controls="palette-options"
+            aria-activedescendant=move || (!entries.read().is_empty()).then(|| option_id(place.get()))
+            placeholder="A page, a name, or “new …”"
+            autocomplete="off"
+            maxlength="300"
+            on:input=move |event| {
+                typed.set(event_target_value(&event));
+                place.set(0);
+            }
+            on:keydown=key
+        />
+        <ul id="palette-options" role="listbox" aria-label="Matches" tabindex="-1">
+            {move || entries.get().into_iter().enumerate().map(option).collect_view()}
+        </ul>
+        <div class="muted small" role="status">{status}</div>
+    }
+}
+
+fn option_id(index: usize) -> String {
+    format!("palette-option-{index}")
+}
+
+/// Everything but the manifests, which the server searches.
+fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    let mut add = |label: String, sort, action| entries.push(Entry { label, sort, action });
+    let to = |address| Action::Go(here.link(&address));
+    for (address, label) in pages(staff).into_iter().flat_map(|(_, pages)| pages) {
+        add(label.into(), "Page", to(address));
+    }
+    for change in changes {
+        add(change.title, "Open change", to(Address::Change(change.id)));
+    }
+    if here.may(Permission::Edit) {
+        for kind in Kind::ALL {
+            add(new_label(*kind), "Create", to(Address::New(*kind)));
+        }
+        add("Import a calendar".into(), "Create", to(Address::Import));
+    }
+    for game in staff.games.get().into_iter().flatten() {
+        for environment in game.environments {
+            let id = EnvironmentId { game: game.id.clone(), name: environment.id };
+            if id != here.id() {
+                let label = format!("Switch to {} {}", game.name, id.name);
+                add(label, "Environment", Action::Go(switched(path, &id)));
+            }
+        }
+    }
+    for (name, label) in THEMES {
+        add(format!("{label} theme"), "Appearance", Action::Theme(name));
+    }
+    entries
+}

@@ -1,0 +1,108 @@
+use std::collections::BTreeSet;
+
+use events::{ChangeId, EnvironmentId};
+use leptos::prelude::*;
+use manifests::{Finding, counted};
+use projections::api::{ChangeSummary, Problem, StopView};
+
+use crate::address::Address;
+use crate::changes::sentence;
+use crate::ui::api::{self, Remote};
+use crate::ui::catalogue::{Name, Names};
+use crate::ui::changes::SeverityBadge;
+use crate::ui::clock::Time;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Badge, Card, Loaded, Tone};
+use crate::ui::session::use_staff;
+use crate::ui::stops::LiftButton;
+
+/// Each takes a request, and a run of the checks.
+const CHANGES_READ: usize = 20;
+const FINDINGS_SHOWN: usize = 6;
+
+#[derive(Clone, PartialEq)]
+struct Concerns {
+    stops: Vec<StopView>,
+    overtaken: Vec<ChangeSummary>,
+    findings: Vec<Finding>,
+}
+
+async fn concerns(environment: EnvironmentId, open: Vec<ChangeId>) -> Result<Concerns, Problem> {
+    let mut overtaken = Vec::new();
+    for id in open.into_iter().take(CHANGES_READ) {
+        let change = api::change(id).await?;
+        overtaken.extend((!change.overtaken.is_empty()).then_some(change.summary));
+    }
+    let stops = api::stops(&environment).all().await?;
+    Ok(Concerns { stops, overtaken, findings: api::standing_findings(&environment).all().await? })
+}
+
+#[component]
+pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let remote = Remote::new(move || {
+        concerns(here.id(), open.get().into_iter().flatten().map(|it| it.id).collect())
+    });
+    let shown = RwSignal::new(FINDINGS_SHOWN);
+    let names = Names::load(false, move || {
+        let findings = remote.get().into_iter().flat_map(|it| it.findings).take(shown.get());
+        findings.filter_map(|it| it.reference).collect::<BTreeSet<_>>()
+    });
+    let stop = move |stop: StopView| {
+        let StopView { reference, name, reason, stopped_by, stopped_at, .. } = stop.clone();
+        view! {
+            <li>
+                <Badge tone=Tone::Danger text="stopped" />
+                <div>
+                    <a class="name" href=here.link(&Address::Manifest(reference))>{name}</a>
+                    <p>{format!("“{reason}”")}</p>
+                    <p class="muted small">{move || staff.name(stopped_by)} ", " <Time at=stopped_at /></p>
+                </div>
+                <LiftButton stop />
+            </li>
+        }
+    };
+    let change = move |ChangeSummary { id, title, .. }| {
+        view! {
+            <li>
+                <Badge tone=Tone::Caution text="overtaken" />
+                <div>
+                    <a class="name" href=here.link(&Address::Change(id))>{title}</a>
+                    <p>"A later release changed the same things. Bring it up to date."</p>
+                </div>
+            </li>
+        }
+    };
+    let finding = move |Finding { severity, reference, message, .. }| {
+        view! {
+            <li>
+                <SeverityBadge severity />
+                <div>
+                    {reference.map(|reference| view! { <Name reference names /> })}
+                    <p>{sentence(&message)}</p>
+                </div>
+            </li>
+        }
+    };
+    let list = move |Concerns { stops, overtaken, findings }| {
+        if stops.is_empty() && overtaken.is_empty() && findings.is_empty() {
+            let text = "Nothing is stopped, and the checks find nothing wrong.";
+            return view! { <p class="muted">{text}</p> }.into_any();
+        }
+        let folded = findings.len().saturating_sub(shown.get());
+        let more = (folded > 0).then(|| {
+            let label = format!("Show {}", counted(folded, "more finding"));
+            view! { <button class="more" on:click=move |_| shown.set(usize::MAX)>{label}</button> }
+        });
+        view! {
+            <ul class="items">
+                {stops.into_iter().map(stop).collect_view()}
+                {overtaken.into_iter().map(change).collect_view()}
+                {findings.into_iter().take(shown.get()).map(finding).collect_view()}
+            </ul>
+            {more}
+        }
+        .into_any()
+    };
+    view! { <Card title="Needs attention"><Loaded remote children=list /></Card> }
+}

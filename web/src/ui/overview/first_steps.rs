@@ -1,0 +1,75 @@
+use events::EnvironmentId;
+use events::access::Permission;
+use leptos::prelude::*;
+use manifests::Kind;
+
+use crate::address::Address;
+use crate::overview::practice_ground;
+use crate::ui::api::{self, Remote};
+use crate::ui::frame::use_here;
+use crate::ui::parts::Card;
+
+/// Leads a new game to its first published event. Each step follows from the game's state.
+#[component]
+pub fn FirstSteps() -> impl IntoView {
+    let here = use_here();
+    let ground = Memo::new(move |_| {
+        let game = here.game().filter(|_| here.may(Permission::Edit))?;
+        let ground = practice_ground(&game)?;
+        Some((EnvironmentId { game: game.id.clone(), name: ground.id.clone() }, ground.release > 0))
+    });
+    move || ground.get().map(|(ground, published)| view! { <Steps ground published /> })
+}
+
+#[component]
+fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
+    let (here, ground) = (use_here(), StoredValue::new(ground));
+    let open = Remote::new(move || api::changes(&ground.read_value(), true).all());
+    let steps = move || {
+        let (ground, change) = (ground.get_value(), open.get()?.first().map(|it| it.id));
+        let reached = if published { 3 } else { 1 + usize::from(change.is_some()) };
+        let practise =
+            format!("You practise in {}, which has no players and needs no approval.", ground.name);
+        let people = here.may(Permission::Administer).then_some(Address::People);
+        let steps = [
+            ("Create a game", "It has its environments, from development to production.", None, ""),
+            (
+                "Schedule an event",
+                &practise,
+                Some(Address::New(Kind::Event)),
+                "Schedule your first event",
+            ),
+            (
+                "Publish it",
+                "Edits gather in a change. Read it over, then submit and publish it.",
+                change.map(Address::Change),
+                "Review and publish",
+            ),
+            (
+                "Bring in your team",
+                "Production needs a second person to approve, and game servers need a token.",
+                people,
+                "Invite people and issue tokens",
+            ),
+        ];
+        let step = |(index, (title, text, to, label)): (
+            usize,
+            (&'static str, &str, Option<Address>, &'static str),
+        )| {
+            let button = to.filter(|_| index == reached).map(|to| {
+                view! { <a class="button primary" href=to.within(&ground)>{label}</a> }
+            });
+            let done = index < reached;
+            view! {
+                <li class:done=done aria-current=(index == reached).then_some("step")>
+                    <strong>{title} {done.then(|| view! { <span class="unseen">" (done)"</span> })}</strong>
+                    <p class="muted">{text.to_owned()}</p>
+                    {button}
+                </li>
+            }
+        };
+        Some(steps.into_iter().enumerate().map(step).collect_view())
+    };
+    let title = if published { "Your first release is out" } else { "Publish your first event" };
+    view! { <Card title><ol class="first-steps">{steps}</ol></Card> }
+}

@@ -1,0 +1,112 @@
+//! What narrows a list. It is all in the URL.
+
+use leptos::html;
+use leptos::prelude::*;
+use leptos_router::hooks::{use_location, use_query_map};
+use projections::api::Narrowing;
+
+use super::listing::PAGES;
+use super::{Binding, Empty, query};
+use crate::ui::session::use_staff;
+
+/// The longest search that the server takes.
+const LONGEST: usize = 300;
+
+/// The parameters of the page's one list.
+#[derive(Clone, Copy)]
+pub struct Filters {
+    /// Those that can leave the list empty.
+    names: &'static [&'static str],
+}
+
+impl Filters {
+    pub const fn new(names: &'static [&'static str]) -> Self {
+        Self { names }
+    }
+
+    /// One parameter. Setting it returns to the first page.
+    pub fn bind(name: &'static str) -> Binding {
+        let ((value, set), (_, set_pages)) = (query::<String>(name), query::<String>(PAGES));
+        let write = move |text: String| {
+            set_pages.set(None);
+            set.set(Some(text).filter(|text| !text.is_empty()));
+        };
+        Binding::new(move || value.get().unwrap_or_default().chars().take(LONGEST).collect(), write)
+    }
+
+    /// What `NarrowingFields` has chosen.
+    pub fn narrowing() -> Signal<Narrowing> {
+        let (q, by) = (Self::bind("q"), Self::bind("by"));
+        Signal::derive(move || Narrowing { q: q.given(), by: by.get.read().parse().ok() })
+    }
+
+    /// For a list with nothing in it: the filters are to blame, or else `otherwise` says why.
+    pub fn empty(self, otherwise: impl Into<ViewFn>) -> ViewFn {
+        let (query, path, otherwise) = (use_query_map(), use_location().pathname, otherwise.into());
+        ViewFn::from(move || {
+            if self.names.iter().all(|name| query.read().get_str(name).is_none()) {
+                return otherwise.run();
+            }
+            view! {
+                <Empty title="Nothing matches"><a href=path.get_untracked()>"Clear the filters"</a></Empty>
+            }
+            .into_any()
+        })
+    }
+}
+
+impl Binding {
+    /// Its text, unless that is blank.
+    pub fn given(self) -> Option<String> {
+        Some(self.get.get()).filter(|text| !text.trim().is_empty())
+    }
+}
+
+#[component]
+pub fn SearchBox(value: Binding) -> impl IntoView {
+    let input = NodeRef::<html::Input>::new();
+    // The URL lags behind the keys, so it must not be written back over what is being typed.
+    Effect::new(move || {
+        let text = value.get.get();
+        if let Some(input) = input.get().filter(|it| it.matches(":focus") != Ok(true)) {
+            input.set_value(&text);
+        }
+    });
+    view! {
+        <input
+            node_ref=input
+            type="search"
+            aria-label="Search"
+            placeholder="Search"
+            maxlength=LONGEST
+            on:input=move |event| value.set.set(event_target_value(&event))
+        />
+    }
+}
+
+/// `options` are values with their labels. The empty value is the one that filters nothing.
+#[component]
+pub fn Choice(
+    label: &'static str,
+    value: Binding,
+    options: Vec<(String, String)>,
+) -> impl IntoView {
+    view! {
+        <select aria-label=label on:change=move |event| value.set.set(event_target_value(&event))>
+            {options.into_iter().map(|(own, label)| value.option(own, label)).collect_view()}
+        </select>
+    }
+}
+
+/// A search, and a choice of person.
+#[component]
+pub fn NarrowingFields() -> impl IntoView {
+    let (staff, by) = (use_staff(), Filters::bind("by"));
+    let people = move || {
+        let people = staff.people.get().into_iter().flatten();
+        let people = people.map(|it| (it.id.to_string(), format!("By {}", it.name)));
+        let options = [(String::new(), "By anyone".into())].into_iter().chain(people).collect();
+        view! { <Choice label="Person" value=by options /> }
+    };
+    view! { <SearchBox value=Filters::bind("q") /> {people} }
+}
