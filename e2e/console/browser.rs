@@ -111,6 +111,28 @@ impl Browser {
         self.runtime.block_on(self.client.find_all(Locator::XPath(xpath))).unwrap().len()
     }
 
+    /// Makes the page as narrow as a phone's, which is narrower than a window can be.
+    pub fn become_a_phone(&self) {
+        let params =
+            json!({ "width": 390, "height": 844, "deviceScaleFactor": 1, "mobile": false });
+        let command = json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": params });
+        self.ask_driver("goog/cdp/execute", &command);
+    }
+
+    /// Runs the body of an async function in the page, with `input` in scope, and gives its result.
+    pub fn evaluate(&self, body: &str, input: &Value) -> Value {
+        let script = format!("return (async input => {{ {body}\n }})(arguments[0])");
+        self.ask_driver("timeouts", &json!({ "script": 2 * PATIENCE.as_secs() * 1000 }));
+        self.runtime.block_on(self.client.execute(&script, vec![input.clone()])).unwrap()
+    }
+
+    fn ask_driver(&self, route: &str, body: &Value) -> Value {
+        let session = self.runtime.block_on(self.client.session_id()).unwrap().unwrap();
+        let request = ureq::post(format!("{}/session/{session}/{route}", self.driver.url));
+        let mut answer = request.send(body.to_string()).unwrap();
+        serde_json::from_reader(answer.body_mut().as_reader()).unwrap()
+    }
+
     /// Forgives the errors that a refusal with this status logs, and no others.
     pub fn expect_refusals(&self, status: u16) {
         let mut errors = self.errors();
@@ -141,11 +163,8 @@ impl Browser {
 
     /// What the browser has logged since this was last asked: panics, warnings, refused requests
     /// and breaches of the content security policy.
-    fn errors(&self) -> Vec<String> {
-        let session = self.runtime.block_on(self.client.session_id()).unwrap().unwrap();
-        let request = ureq::post(format!("{}/session/{session}/se/log", self.driver.url));
-        let mut answer = request.send(r#"{"type": "browser"}"#).unwrap();
-        let log: Value = serde_json::from_reader(answer.body_mut().as_reader()).unwrap();
+    pub fn errors(&self) -> Vec<String> {
+        let log = self.ask_driver("se/log", &json!({ "type": "browser" }));
         log["value"].as_array().unwrap().iter().map(|it| it["message"].to_string()).collect()
     }
 }

@@ -4,7 +4,7 @@ use crate::support::Almanac;
 const PASSWORD: &str = "four unrelated little words";
 
 #[test]
-fn a_new_installation_gets_an_administrator_a_game_a_colleague_and_a_token() {
+fn a_new_installation_gets_an_administrator_a_game_a_first_event_a_colleague_and_a_token() {
     let server = Almanac::serve();
     let browser = Browser::open(&server.url);
     browser.see("Almanac is not set up yet");
@@ -16,9 +16,20 @@ fn a_new_installation_gets_an_administrator_a_game_a_colleague_and_a_token() {
 
     browser.fill("Game name", "Star Harbour");
     browser.click("Create game");
-    browser.see("Nothing is scheduled in these days");
+    browser.click("Schedule your first event");
+    browser.fill("Name", "Opening Night");
+    browser.click("Save and review");
+    browser.see("Event · Opening Night");
+    browser.click("Overview");
+    browser.click("Review and publish");
+    browser.click("Submit");
+    browser.click("Publish");
+    browser.click("Publish to dev");
+    browser.see("This is release 1.");
+    browser.click("Overview");
+    browser.see("Your first release is out");
 
-    browser.click("People and tokens");
+    browser.click("Invite people and issue tokens");
     browser.click("Invite someone");
     browser.fill("Name", "Viewer");
     browser.fill("Email", "viewer@example.com");
@@ -59,5 +70,5 @@ fn a_new_installation_gets_an_administrator_a_game_a_colleague_and_a_token() {
     browser.fill("Email", "viewer@example.com");
     browser.fill("Password", PASSWORD);
     browser.click("Sign in");
-    browser.see("Nothing is scheduled in these days");
+    browser.see("Opening Night");
 }
