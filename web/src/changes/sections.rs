@@ -7,7 +7,7 @@ use manifests::{Difference, Kind, Manifest, Ref, json};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::values::{Words, shorthand};
+use super::values::{SCHEMA, Words, shorthand};
 use super::wording::field_name;
 
 /// A schedule's words only count these, so their entries get rows of their own.
@@ -155,7 +155,7 @@ fn is_grid(path: &str, items: &[Value]) -> bool {
 fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
     let is_nested = |item: &Value| is_record(item) || item.is_array();
     match value {
-        Value::Object(fields) if is_record(value) => {
+        Value::Object(fields) if is_record(value) && path != SCHEMA => {
             for (key, value) in fields {
                 each_field(&json::pointer(path, key), value, visit);
             }

@@ -12,6 +12,9 @@ use serde_json::{Map, Value};
 use super::wording::key_words;
 use crate::time::date_and_time;
 
+/// A config type's JSON Schema. Programmers write it, and read it best as it is.
+pub(super) const SCHEMA: &str = "/spec/schema";
+
 /// Text, but for the parts that the page knows better: names, and the user's zone.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Words(pub Vec<Piece>);
@@ -29,6 +32,10 @@ impl Words {
         let mut words = Self::default();
         match value {
             Value::Null => return None,
+            _ if path == SCHEMA => words.text(&format!("{value:#}")),
+            Value::String(text) if path.starts_with("/spec/value") => {
+                words.0.push(text.parse().map_or(Piece::Text(value.to_string()), Piece::Name));
+            }
             // The game reads these, so a reviewer must see the difference between 1 and "1".
             _ if ["/params", "/spec/value"].iter().any(|it| path.starts_with(it)) => {
                 words.text(&value.to_string());
