@@ -13,6 +13,7 @@ const MARKUP: &str = "<img src=x onerror=alert(1)>";
 const PAGES: &[&str] = &[
     "overview",
     "timeline",
+    "timeline?zoom=calendar",
     "browse/events",
     "catalogue?q=img",
     "catalogue/event/markup",

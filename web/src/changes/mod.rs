@@ -5,9 +5,9 @@ mod steps;
 mod values;
 mod wording;
 
+use manifests::Ref;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
-use manifests::{Manifest, Ref};
 use projections::api::{ChangeRequest, ChangeView};
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
 pub use steps::{Offer, Step, lacking, offers, risks};
@@ -24,12 +24,6 @@ pub fn restated(change: &ChangeView) -> ChangeRequest {
         adopt_zones: (!zones.is_empty()).then(|| events::ZoneAdoption::Named(zones.clone())),
         ..ChangeRequest::default()
     }
-}
-
-/// The event that the schedule form can edit, if that is all that the change puts.
-pub fn sole_event(change: &ChangeView) -> Option<&Manifest> {
-    let [manifest] = change.put.as_slice() else { return None };
-    (manifest.kind() == manifests::Kind::Event).then_some(manifest)
 }
 
 /// Roughly when the change first shows on the timeline, to within a zone's offset.

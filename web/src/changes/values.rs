@@ -28,7 +28,7 @@ pub enum Piece {
 
 impl Words {
     /// The value at `path` in a manifest of `kind`, or `None` where there is nothing.
-    pub(super) fn of(kind: Kind, path: &str, value: &Value) -> Option<Self> {
+    pub fn of(kind: Kind, path: &str, value: &Value) -> Option<Self> {
         let mut words = Self::default();
         match value {
             Value::Null => return None,

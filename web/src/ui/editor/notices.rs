@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use super::controls::button;
 use super::state::Editor;
-use crate::changes::{field_name, sentence, value_words};
+use crate::changes::{Words, field_name, sentence};
 use crate::editing::{Clash, Remark, pointer};
 use crate::ui::parts::Card;
 
-fn in_words(path: &str, value: &Value) -> String {
-    value_words(path, value).unwrap_or_else(|| "nothing".into())
+fn in_words(editor: Editor, path: &str, value: &Value) -> String {
+    Words::of(editor.kind, path, value).map_or_else(|| "nothing".into(), |it| it.to_string())
 }
 
 /// `taken` is where a colleague's edit has been merged in.
@@ -19,7 +19,7 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
     let work = editor.work;
     let clashes = Memo::new(move |_| work.read().clashes.clone());
     let merged = move |path: String| {
-        let now = in_words(&path, pointer::at(&work.read_untracked().base, &path));
+        let now = in_words(editor, &path, pointer::at(&work.read_untracked().base, &path));
         view! { <li><strong>{field_name(&path)}</strong> " is now " {now}</li> }
     };
     let clash = move |Clash { path, theirs }| {
@@ -28,11 +28,11 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
             button(label.into(), "", move || work.write().settle(&path, take_theirs))
         };
         let (own, name) = (path.clone(), field_name(&path));
-        let mine = move || in_words(&own, pointer::at(&work.read().value, &own));
+        let mine = move || in_words(editor, &own, pointer::at(&work.read().value, &own));
         view! {
             <li class="clash">
                 <p>"You both changed " <strong>{name}</strong> "."</p>
-                <p>"Theirs: " {in_words(&path, &theirs)}</p>
+                <p>"Theirs: " {in_words(editor, &path, &theirs)}</p>
                 <p>"Yours: " {mine}</p>
                 <div class="buttons">{settle("Keep mine", false)} {settle("Use theirs", true)}</div>
             </li>
