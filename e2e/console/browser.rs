@@ -150,7 +150,7 @@ impl Browser {
                 let attempt = async { act(wait.for_element(Locator::XPath(xpath)).await?).await };
                 match attempt.await {
                     Ok(outcome) => return outcome,
-                    Err(_) if Instant::now() < deadline => {}
+                    Err(_) if Instant::now() < deadline => self.bring_into_view(xpath).await,
                     Err(error) => {
                         let body = self.client.find(Locator::Css("body")).await.unwrap();
                         let page = body.text().await.unwrap();
@@ -159,6 +159,13 @@ impl Browser {
                 }
             }
         })
+    }
+
+    /// The driver does not scroll to what is on screen, even if a sticky bar covers it.
+    async fn bring_into_view(&self, xpath: &str) {
+        let script = "document.evaluate(arguments[0], document).iterateNext()\
+                      ?.scrollIntoView({ block: 'center' })";
+        self.client.execute(script, vec![xpath.into()]).await.unwrap();
     }
 
     /// What the browser has logged since this was last asked: panics, warnings, refused requests

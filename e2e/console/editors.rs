@@ -18,7 +18,8 @@ fn pick(browser: &Browser, label: &str, typed: &str, name: &str) {
 /// A manifest as the one open change has it.
 fn drafted(server: &Almanac, reference: &str) -> Value {
     let editor = server.api("editor");
-    let change = &editor.list(&format!("{DEV}/changes?open=true"))[0]["id"];
+    let open = editor.list(&format!("{DEV}/changes?open=true"));
+    let change = open[0]["id"].as_str().unwrap();
     let path = format!("{DEV}/manifests/{reference}?change={change}");
     editor.get(&path).expect(200).json()["manifest"].clone()
 }

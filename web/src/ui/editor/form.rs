@@ -145,6 +145,13 @@ fn save_bar(
         work.track();
         said.set("");
     });
+    // A new manifest can be read only through the draft, which this save may have just opened.
+    let created = RwSignal::new(None);
+    Effect::new(move || {
+        if let Some((_, reference)) = created.get().filter(|(id, _)| draft.id() == Some(*id)) {
+            go.run(here.link(&Address::Edit(reference)));
+        }
+    });
     let obstacle = Memo::new(move |_| {
         let clash = "Choose between your edit and your colleague’s first.";
         lacking(&staff.user.read().grants, Permission::Edit, &here.id().game)
@@ -173,7 +180,7 @@ fn save_bar(
                 if review {
                     go.run(here.link(&Address::Change(change.summary.id)));
                 } else if is_new {
-                    go.run(here.link(&Address::Edit(reference)));
+                    created.set(Some((change.summary.id, reference)));
                 }
             }
         });
