@@ -8,7 +8,7 @@ use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -35,9 +35,8 @@ pub struct Meaning {
     pub schedule: Option<Schedule>,
     pub audience: Audience,
     pub reveal_at: Option<Instant>,
-    pub spec: Spec,
-    /// The manifests that this one names. A config's value may name more: see `Catalogue::links`.
-    pub links: Vec<Link>,
+    spec: OnceLock<Spec>,
+    links: OnceLock<Vec<Link>>,
     json: Value,
     weight: OnceLock<Weight>,
 }
@@ -116,16 +115,14 @@ impl Manifest {
     /// An unknown field is an error here too: a newer version wrote it, and serving the manifest
     /// without its effect could leak or misplace content.
     pub fn from_json(json: Value) -> Result<Self, Finding> {
-        let kind = Kind::deserialize(&json["kind"])
-            .map_err(|error| Finding::invalid("/kind", error.to_string()))?;
-        kind.parse(json)
+        let manifest = Self::new(typed(&json)?, json);
+        let _ = manifest.spec.set(manifest.read_spec()?);
+        Ok(manifest)
     }
 
-    pub(crate) fn parse_as<S: OfKind + DeserializeOwned>(json: Value) -> Result<Self, Finding> {
-        let envelope: Envelope<S> = typed(&with_spec(&json))?;
-        let links = links::find(S::KIND.schema(), &json, "");
-        Ok(Self(Arc::new(Meaning {
-            reference: S::reference(&envelope.id),
+    fn new(envelope: Envelope<Option<Value>>, json: Value) -> Self {
+        Self(Arc::new(Meaning {
+            reference: Ref { kind: envelope.kind, id: envelope.id },
             name: envelope.name,
             description: envelope.description,
             tags: envelope.tags,
@@ -133,11 +130,29 @@ impl Manifest {
             schedule: envelope.schedule,
             audience: envelope.audience.unwrap_or_default(),
             reveal_at: envelope.reveal_at,
-            spec: envelope.spec.into_spec(),
-            links,
+            spec: OnceLock::new(),
+            links: OnceLock::new(),
             json,
             weight: OnceLock::new(),
-        })))
+        }))
+    }
+
+    fn written_spec(&self) -> Cow<'_, Value> {
+        let written = Some(&self.json["spec"]).filter(|spec| !spec.is_null());
+        written.map_or_else(|| Cow::Owned(Map::new().into()), Cow::Borrowed)
+    }
+
+    fn read_spec(&self) -> Result<Spec, Finding> {
+        self.kind().read_spec(&self.written_spec()).map_err(|fault| fault.under("/spec"))
+    }
+
+    pub fn spec(&self) -> &Spec {
+        self.spec.get_or_init(|| self.read_spec().expect("only accepted manifests are trusted"))
+    }
+
+    /// The manifests that this one names. A config's value may name more: see `Catalogue::links`.
+    pub fn links(&self) -> &[Link] {
+        self.links.get_or_init(|| links::find(self.kind().schema(), &self.json, ""))
     }
 
     pub fn kind(&self) -> Kind {
@@ -146,7 +161,10 @@ impl Manifest {
 
     /// The spec, if the manifest is of that kind.
     pub fn spec_as<S: OfKind>(&self) -> Option<&S> {
-        S::from_spec(&self.spec)
+        if cfg!(feature = "trusting") && self.kind() == S::KIND && self.spec.get().is_none() {
+            let _ = self.spec.set(S::deserialize(&*self.written_spec()).ok()?.into_spec());
+        }
+        S::from_spec(self.spec.get()?)
     }
 
     pub fn json(&self) -> &Value {
@@ -163,7 +181,7 @@ impl Manifest {
         if let Some(fields) = json.as_object_mut() {
             fields.remove("notes");
             if let Some(Value::Object(spec)) = fields.get_mut("spec") {
-                self.spec.of_kind().deliver(spec);
+                self.spec().of_kind().deliver(spec);
             }
         }
         json
@@ -178,6 +196,7 @@ impl Manifest {
 }
 
 /// A missing `spec` reads as an empty one, so that a kind with no required field needs none.
+#[cfg(feature = "authoring")]
 pub(crate) fn with_spec(json: &Value) -> Cow<'_, Value> {
     let mut json = Cow::Borrowed(json);
     if json.is_object() && json["spec"].is_null() {
@@ -228,7 +247,11 @@ impl Serialize for Manifest {
 
 impl<'de> Deserialize<'de> for Manifest {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Self::from_json(Value::deserialize(from)?).map_err(serde::de::Error::custom)
+        let json = Value::deserialize(from)?;
+        if cfg!(feature = "trusting") {
+            return Ok(Self::new(Envelope::deserialize(&json).map_err(D::Error::custom)?, json));
+        }
+        Self::from_json(json).map_err(D::Error::custom)
     }
 }
 

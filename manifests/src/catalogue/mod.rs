@@ -129,7 +129,7 @@ impl Catalogue {
     /// How many of those whom `viewpoint` describes get `manifest`. What is played in a mode
     /// reaches no further than the mode.
     pub fn reach(&self, manifest: &Manifest, viewpoint: &Viewpoint) -> Reach {
-        let mode = match &manifest.spec {
+        let mode = match manifest.spec() {
             Spec::Mode(mode) => Some((manifest, mode)),
             Spec::Event(Event { mode: Some(id), .. })
             | Spec::Ladder(Ladder { mode: Some(id), .. })
@@ -160,7 +160,7 @@ impl Catalogue {
 
     /// The manifests that `manifest` names, those in a config's value among them.
     pub fn links<'a>(&'a self, manifest: &'a Manifest) -> impl Iterator<Item = &'a Link> {
-        manifest.links.iter().chain(self.index().links_in_value(manifest))
+        manifest.links().iter().chain(self.index().links_in_value(manifest))
     }
 
     fn index(&self) -> &Index {

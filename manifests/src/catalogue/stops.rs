@@ -14,7 +14,7 @@ impl Catalogue {
             stops.into_iter().filter_map(|it| Some(&self.get(it)?.reference)).collect();
         let mut dependents: HashMap<_, Vec<_>> = HashMap::new();
         for manifest in self.manifests().take_while(|_| !falling.is_empty()) {
-            for link in manifest.links.iter().filter(|link| is_vital(manifest, link)) {
+            for link in manifest.links().iter().filter(|link| is_vital(manifest, link)) {
                 dependents.entry(&link.target).or_default().push(&manifest.reference);
             }
         }

@@ -115,13 +115,13 @@ fn figures(manifest: &Manifest, wanted: impl Fn(&str) -> bool) -> Vec<Figure<'_>
         Some(Figure { path: format!("/spec/{field}"), unit, value })
     };
     let quantities =
-        manifest.links.iter().filter(|link| wanted(link.target.id.as_str())).filter_map(|link| {
+        manifest.links().iter().filter(|link| wanted(link.target.id.as_str())).filter_map(|link| {
             let path = format!("{}/quantity", link.path.strip_suffix("/item")?);
             let quantity = manifest.json().pointer(&path).and_then(|it| it.as_u64()).unwrap_or(1);
             Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
         });
     let mut figures: Vec<_> = quantities.collect();
-    match &manifest.spec {
+    match manifest.spec() {
         Spec::BattlePass(pass) => {
             figures.extend(pass.price.as_ref().map(|it| price("/spec/price", it)));
             figures.extend(measure("xpPerTier", "XP a tier"));

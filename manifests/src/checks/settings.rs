@@ -36,7 +36,7 @@ pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
         ] {
             ids.iter().enumerate().for_each(|(index, id)| check(declared, path, Some(index), id));
         }
-        match &manifest.spec {
+        match manifest.spec() {
             Spec::TieIn(TieIn { platform: Some(id), .. }) => {
                 check(platforms, "/spec/platform", None, id);
             }

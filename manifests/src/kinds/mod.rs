@@ -7,9 +7,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::manifest::Envelope;
+use crate::manifest::{Envelope, typed};
 use crate::schedule::Zone;
 use crate::{Finding, Id, Invalid, Manifest, Ref, listed, schema, text_type};
 
@@ -69,7 +70,7 @@ pub trait KindSpec {
 }
 
 /// Ties a spec's type to its kind.
-pub trait OfKind: Sized {
+pub trait OfKind: DeserializeOwned {
     const KIND: Kind;
 
     fn from_spec(spec: &Spec) -> Option<&Self>;
@@ -120,8 +121,8 @@ macro_rules! kinds {
                 }
             }
 
-            pub(crate) fn parse(self, json: Value) -> Result<Manifest, Finding> {
-                match self { $(Self::$spec => Manifest::parse_as::<$spec>(json),)* }
+            pub(crate) fn read_spec(self, written: &Value) -> Result<Spec, Finding> {
+                match self { $(Self::$spec => typed(written).map(Spec::$spec),)* }
             }
         }
 

@@ -128,7 +128,7 @@ fn family<'a>(
         let joining: Vec<_> = others
             .extract_if(.., |it| {
                 let named = it
-                    .links
+                    .links()
                     .iter()
                     .map(|link| &link.target)
                     .filter(|_| it.kind() != Kind::Rotation);

@@ -40,7 +40,7 @@ fn checked_manifest(written: &Value) -> Result<Manifest, Vec<Finding>> {
     }
     match Manifest::from_json(respelled(written)) {
         Ok(manifest) => {
-            faults.extend(manifest.spec.of_kind().faults(&manifest));
+            faults.extend(manifest.spec().of_kind().faults(&manifest));
             faults.extend(manifest.audience.faults().map(|fault| fault.under("/audience")));
             faults.extend(too_large(&manifest));
             if faults.is_empty() { Ok(manifest) } else { Err(faults) }

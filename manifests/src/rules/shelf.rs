@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::RuleError;
@@ -17,7 +16,7 @@ pub trait Shelf {
     /// The spec of the manifest of kind `S` with this id.
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
-        S: OfKind + DeserializeOwned + 'static;
+        S: OfKind + 'static;
 
     fn availability(&self, reference: &Ref) -> Availability;
 
@@ -95,7 +94,7 @@ impl<'a> CatalogueAt<'a> {
 impl Shelf for CatalogueAt<'_> {
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
-        S: OfKind + DeserializeOwned + 'static,
+        S: OfKind + 'static,
     {
         let reference = S::reference(id);
         self.held(&reference).and_then(Manifest::spec_as).ok_or(RuleError::NotFound(reference))
@@ -128,7 +127,7 @@ impl SnapshotAt<'_> {
 impl Shelf for SnapshotAt<'_> {
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
-        S: OfKind + DeserializeOwned + 'static,
+        S: OfKind + 'static,
     {
         let reference = S::reference(id);
         let Some(manifest) = self.held(&reference) else {

@@ -82,7 +82,8 @@ fn a_stored_manifest_with_a_field_from_a_later_version_does_not_read() {
 fn references_follow_from_the_types() {
     let tiers = json!([{ "xp": 1 }, { "xp": 1, "premium": [{ "item": "hat" }] }]);
     let pass = manifest("battlePass/a", json!({ "spec": { "season": "one", "tiers": tiers } }));
-    let links: Vec<_> = pass.links.iter().map(|it| format!("{} {}", it.path, it.target)).collect();
+    let links: Vec<_> =
+        pass.links().iter().map(|it| format!("{} {}", it.path, it.target)).collect();
     assert_eq!(links, ["/spec/season season/one", "/spec/tiers/1/premium/0/item item/hat"]);
 }
 
