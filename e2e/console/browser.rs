@@ -13,6 +13,8 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::driver::Driver;
 
+mod pointer;
+
 /// Long enough for a busy machine to compile the unoptimised console.
 const PATIENCE: Duration = Duration::from_secs(60);
 

@@ -12,4 +12,5 @@ mod ladders;
 mod overview;
 mod publishing;
 mod rules;
+mod timeline;
 mod zones;

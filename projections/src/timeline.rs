@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use events::ChangeId;
-use manifests::schedule::Plan;
-use manifests::time::Span;
-use manifests::{Airing, Catalogue, Edit, Manifest, Ref, Window, limits};
+use manifests::schedule::{Plan, Zone};
+use manifests::time::{Instant, Span};
+use manifests::{Airing, Catalogue, Edit, Manifest, Reach, Ref, Viewpoint, Window, limits};
 
 use crate::Environment;
 use crate::api::TimelineWindow;
@@ -17,18 +17,31 @@ pub struct TooManyWindows;
 /// Gathers windows from a release and from open changes, within one request's limit.
 pub struct Timeline {
     span: Span,
+    viewpoint: Viewpoint,
     stopped: HashSet<Ref>,
+    /// The changes that would move or remove a published window, by its ref and its start.
+    replaced: HashMap<(Ref, Instant), Vec<ChangeId>>,
     windows: Vec<TimelineWindow>,
 }
 
 impl Timeline {
-    pub fn of(environment: &Environment, span: Span) -> Result<Self, TooManyWindows> {
+    /// Leaves out what is meant for others.
+    pub fn of(
+        environment: &Environment,
+        span: Span,
+        viewpoint: Viewpoint,
+    ) -> Result<Self, TooManyWindows> {
         let catalogue = &environment.catalogue;
         let stopped =
             catalogue.taken_down_by(environment.stops.keys()).into_iter().cloned().collect();
-        let mut timeline = Self { span, stopped, windows: Vec::new() };
+        let mut timeline =
+            Self { span, viewpoint, stopped, replaced: HashMap::new(), windows: Vec::new() };
         for source in catalogue.manifests() {
-            timeline.add(None, timeline.airings_from(catalogue, source)?);
+            timeline.add(
+                None,
+                catalogue.zone_of(source),
+                timeline.airings_from(catalogue, source)?,
+            );
         }
         Ok(timeline)
     }
@@ -42,23 +55,38 @@ impl Timeline {
     ) -> Result<(), TooManyWindows> {
         let after = before.edited(edit);
         let is_written = |it: &Manifest| before.get(&it.reference) != Some(it);
-        for source in after.sources_retimed(before) {
-            let published = before.get(&source.reference).map(|it| self.airings_from(before, it));
-            let published = published.transpose()?.unwrap_or_default();
-            let place = |it: &Airing| (it.manifest.reference.clone(), it.window.extent.start);
-            let published: HashMap<_, _> =
-                published.iter().map(|it| (place(it), &it.window)).collect();
+        let mut published = HashMap::new();
+        // A rotation that gains a member is retimed only as seen from after.
+        let retimed = after.sources_retimed(before);
+        let earlier = retimed.iter().filter_map(|it| before.get(&it.reference));
+        let sources: HashMap<_, _> =
+            earlier.chain(before.sources_retimed(&after)).map(|it| (&it.reference, it)).collect();
+        for source in sources.into_values() {
+            let airings = self.airings_from(before, source)?;
+            published.extend(airings.into_iter().map(|it| (place(&it), it.window)));
+        }
+        let mut kept = HashSet::new();
+        for source in retimed {
             let mut airings = self.airings_from(&after, source)?;
             airings.retain(|it| {
-                is_written(it.manifest) || published.get(&place(it)) != Some(&&it.window)
+                let is_kept = published.get(&place(it)) == Some(&it.window);
+                kept.extend(is_kept.then(|| place(it)));
+                is_written(it.manifest) || !is_kept
             });
-            self.add(Some(change), airings);
+            self.add(Some(change), after.zone_of(source), airings);
+        }
+        for gone in published.into_keys().filter(|it| !kept.contains(it)) {
+            self.replaced.entry(gone).or_default().push(change);
         }
         Ok(())
     }
 
     /// By start, and then by ref.
     pub fn into_windows(mut self) -> Vec<TimelineWindow> {
+        for listed in self.windows.iter_mut().filter(|it| it.change.is_none()) {
+            let place = (listed.reference.clone(), listed.window.extent.start);
+            listed.replaced_in = self.replaced.get(&place).cloned().unwrap_or_default();
+        }
         self.windows.sort_by_cached_key(|it| (it.window.extent.start, it.reference.clone()));
         self.windows
     }
@@ -75,21 +103,30 @@ impl Timeline {
         Ok(catalogue.airings_from(source, self.span))
     }
 
-    fn add(&mut self, change: Option<ChangeId>, airings: Vec<Airing>) {
-        self.windows.extend(airings.into_iter().map(|airing| {
-            TimelineWindow {
-                reference: airing.manifest.reference.clone(),
-                name: airing.manifest.name.clone(),
-                change,
-                rotation: airing.rotation.map(|rotation| rotation.reference.clone()),
-                stopped: [Some(airing.manifest), airing.rotation]
-                    .iter()
-                    .flatten()
-                    .any(|it| self.stopped.contains(&it.reference)),
-                window: airing.window,
+    fn add(&mut self, change: Option<ChangeId>, zone: Option<&Zone>, airings: Vec<Airing>) {
+        let Some(zone) = zone else { return };
+        for Airing { manifest, rotation, window } in airings {
+            let both = || rotation.into_iter().chain([manifest]);
+            if both().any(|it| it.audience.reach(&self.viewpoint) == Reach::Nobody) {
+                continue;
             }
-        }));
+            self.windows.push(TimelineWindow {
+                reference: manifest.reference.clone(),
+                name: manifest.name.clone(),
+                change,
+                rotation: rotation.map(|rotation| rotation.reference.clone()),
+                stopped: both().any(|it| self.stopped.contains(&it.reference)),
+                zone: zone.clone(),
+                reveal_at: both().filter_map(|it| it.reveal_at).max(),
+                replaced_in: Vec::new(),
+                window,
+            });
+        }
     }
+}
+
+fn place(airing: &Airing) -> (Ref, Instant) {
+    (airing.manifest.reference.clone(), airing.window.extent.start)
 }
 
 /// The windows of `plan` in `span`, within one request's limit.

@@ -1,5 +1,6 @@
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId};
+use manifests::schedule::Zone;
 use manifests::time::{Instant, Moment};
 use manifests::{Difference, Digest, Extent, Id, Kind, Manifest, Ref, Window};
 use schemars::JsonSchema;
@@ -148,6 +149,7 @@ pub struct ReleaseView {
 /// `change=31` adds the windows that this open change would publish, and `change=open` those of
 /// every open change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct TimelineWindow {
     #[serde(rename = "ref")]
     pub reference: Ref,
@@ -161,6 +163,14 @@ pub struct TimelineWindow {
     /// Whether a stop has taken it off the air.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub stopped: bool,
+    /// Whose clock its schedule is written in.
+    pub zone: Zone,
+    /// Until then, game servers get no trace of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reveal_at: Option<Instant>,
+    /// Of the changes that were asked for, those that would move or remove this published window.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaced_in: Vec<ChangeId>,
     #[serde(flatten)]
     pub window: Window,
 }

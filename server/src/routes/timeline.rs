@@ -5,7 +5,7 @@ use events::EnvironmentId;
 use events::access::Permission;
 use manifests::schedule::{Plan, Zone};
 use manifests::time::{Moment, Span, tzdb};
-use manifests::{Catalogue, Finding, ZoneUpdate, read, snapshot};
+use manifests::{Catalogue, Finding, Id, Viewpoint, ZoneUpdate, read, snapshot};
 use projections::api::{Page, PreviewRequest, SchedulePreview, TimelineWindow};
 use projections::timeline::{Timeline, windows_within_limit};
 use schemars::JsonSchema;
@@ -25,6 +25,10 @@ pub struct View {
     to: Option<Moment>,
     /// An open change's id, or `open` for all of them.
     change: Option<String>,
+    /// Leaves out what is meant for other platforms.
+    platform: Option<Id>,
+    /// Leaves out what is meant for other regions.
+    region: Option<Id>,
     #[serde(flatten)]
     paging: WindowPaging,
 }
@@ -42,7 +46,8 @@ pub async fn list(scope: Scope, Params(view): Params<View>) -> Result<Json<Page<
         return Err(ApiError::invalid("/change", "expected \"open\", or an open change here"));
     }
     block_in_place(|| {
-        let mut timeline = Timeline::of(environment, span)?;
+        let viewpoint = Viewpoint { platform: view.platform, region: view.region, target: None };
+        let mut timeline = Timeline::of(environment, span, viewpoint)?;
         for change in changes {
             timeline.add_change(
                 change.id,

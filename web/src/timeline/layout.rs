@@ -1,45 +1,63 @@
 //! Packs windows into rows so that no two bars or names overlap.
 //!
 //! It works in pixels, not time: a one-hour window is a sliver at any zoom, and it is the name
-//! beside it that takes up the room.
+//! beside it that takes up the room. However many windows there are, the elements stay few: a dense
+//! series is one strip, and so is all that a crowded lane has no rows for.
 
-use std::collections::BTreeMap;
+use std::fmt::Write;
 
-use manifests::{Extent, Kind, PhaseName};
-use projections::api::TimelineWindow;
+use manifests::PhaseName;
 
-use super::Scale;
-use crate::time::WallClock;
+use super::{Board, Entry, GROUPS, Group, Scale, Times};
 
 /// Wide enough to see and to click.
 const NARROWEST_BAR: f64 = 7.0;
-/// With this many windows in view, a manifest gets a row to itself and is named once.
+/// With this many windows in view, a manifest gets a row to itself.
 const SERIES: usize = 3;
-/// The lanes that frame the rest come first. Other kinds follow in their own order.
-const LEADING: [Kind; 4] = [Kind::Season, Kind::BattlePass, Kind::Theme, Kind::Event];
+/// With more than this many, they are a strip.
+const DENSE: usize = 40;
+/// The rows of a lane that has not been unfolded.
+const MOST_ROWS: usize = 12;
+const ROW: f64 = 28.0;
+const CAPTION: f64 = 18.0;
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Lane {
-    pub kind: Kind,
-    pub rows: Vec<Row>,
+#[derive(Debug)]
+pub struct Lane<'a> {
+    pub group: &'static Group,
+    pub bars: Vec<Bar<'a>>,
+    pub strips: Vec<Strip<'a>>,
+    /// The names of the series whose bars do not carry them, each with its top.
+    pub captions: Vec<(f64, &'a str)>,
+    pub height: f64,
+    /// How many windows it draws, as bars or in strips.
+    pub windows: usize,
+    /// How many of those found no row.
+    pub folded: usize,
 }
 
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Row {
-    /// The name of a series whose bars are too short to carry it.
-    pub caption: Option<String>,
-    pub bars: Vec<Bar>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Bar {
-    pub listed: TimelineWindow,
+#[derive(Debug, Clone)]
+pub struct Bar<'a> {
+    pub entry: &'a Entry,
+    pub top: f64,
     /// Absent when only a phase is in view.
     pub body: Option<Stretch>,
     pub phases: Vec<(PhaseName, Stretch)>,
+    pub worldwide: Option<Stretch>,
     pub label: Label,
     /// The body and the phases together.
     pub reach: Stretch,
+    /// A series has one, so that Tab passes it in one press.
+    pub is_tab_stop: bool,
+}
+
+/// Many windows as one shape.
+#[derive(Debug)]
+pub struct Strip<'a> {
+    /// Its place on the board and its first window. What is folded has neither.
+    pub run: Option<(usize, &'a Entry)>,
+    pub top: f64,
+    /// SVG path data.
+    pub path: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,84 +86,168 @@ impl Stretch {
     }
 }
 
-pub fn lay_out(windows: &[TimelineWindow], scale: Scale, clock: &WallClock) -> Vec<Lane> {
-    let mut lanes = BTreeMap::<_, BTreeMap<_, Vec<Bar>>>::new();
-    for listed in windows {
-        let Some(bar) = Bar::place(listed, scale, clock) else { continue };
-        let kind = listed.reference.kind;
-        let rank = LEADING.iter().position(|leading| *leading == kind).unwrap_or(LEADING.len());
-        let lane = lanes.entry((rank, kind)).or_default();
-        lane.entry((&listed.reference, listed.change)).or_default().push(bar);
+impl Scale {
+    /// The part of `times` that is in view.
+    pub fn stretch(self, times: Times) -> Option<Stretch> {
+        let left = self.x(times.start).max(0.0);
+        let right = times.end.map_or(self.width, |end| self.x(end).min(self.width));
+        (left < right).then_some(Stretch { left, right })
     }
-    let lanes = lanes.into_iter().map(|((_, kind), manifests)| {
-        let (series, singles): (Vec<_>, Vec<_>) =
-            manifests.into_values().partition(|bars| bars.len() >= SERIES);
-        let mut rows: Vec<_> = series.into_iter().map(series_row).collect();
-        rows.extend(packed(singles.into_iter().flatten().collect()));
-        Lane { kind, rows }
-    });
-    lanes.collect()
+
+    /// The same, widened to what can be clicked.
+    pub fn body(self, times: Times) -> Option<Stretch> {
+        let exact = self.stretch(times)?;
+        let left = exact.left.min(self.width - NARROWEST_BAR);
+        Some(Stretch { left, right: exact.right.max(left + NARROWEST_BAR) })
+    }
 }
 
-/// Windows that touch at this scale become one bar, so that an hourly event costs no more to draw
-/// than a weekly one.
-fn series_row(mut bars: Vec<Bar>) -> Row {
-    bars.dedup_by(|next, kept| match (&mut kept.body, next.body) {
-        (Some(body), Some(next_body)) if next_body.left < body.right => {
-            *body = body.joined(next_body);
-            kept.reach = kept.reach.joined(next.reach);
-            true
+/// Every lane, even an empty one. The `selected` window of a strip is drawn as a bar too.
+pub fn lay_out<'a>(
+    board: &'a Board,
+    scale: Scale,
+    selected: Option<&Entry>,
+    is_unfolded: impl Fn(&Group) -> bool,
+) -> Vec<Lane<'a>> {
+    let range = scale.viewport.range();
+    let is_in_view = |entry: &&Entry| {
+        let phases = entry.phases.iter().map(|(_, times)| *times);
+        phases.chain(entry.worldwide).chain([entry.times]).any(|it| it.overlaps(&range))
+    };
+    let lane = |group: &'static Group| {
+        let (bars, strips, captions) = Default::default();
+        let mut lane = Lane { group, bars, strips, captions, height: 0.0, windows: 0, folded: 0 };
+        let mut room = if is_unfolded(group) { usize::MAX } else { MOST_ROWS };
+        let (mut singles, mut folded) = (Vec::new(), Vec::new());
+        for (index, run) in
+            board.runs.iter().enumerate().filter(|(_, it)| it.group.title == group.title)
+        {
+            let entries: Vec<_> = run.entries.iter().filter(is_in_view).collect();
+            lane.windows += entries.len();
+            if entries.len() < SERIES {
+                singles.extend(entries.into_iter().filter_map(|it| Bar::place(it, scale)));
+            } else if room > MOST_ROWS / 3 {
+                room -= 1;
+                lane.add_series(index, &entries, scale, selected);
+            } else {
+                folded.extend(entries);
+            }
         }
-        _ => false,
-    });
-    let named = bars.iter().any(Bar::holds_its_name);
-    let caption = bars.first().filter(|_| !named).map(|bar| bar.listed.name.clone());
-    for bar in &mut bars {
-        bar.label = if named { Label::Inside } else { Label::Captioned };
-    }
-    Row { caption, bars }
-}
-
-/// First fit from the left, which for intervals takes the fewest rows.
-fn packed(mut bars: Vec<Bar>) -> Vec<Row> {
-    bars.sort_by(|a, b| a.footprint().left.total_cmp(&b.footprint().left));
-    let mut rows: Vec<Row> = Vec::new();
-    for bar in bars {
-        let left = bar.footprint().left;
-        let has_room = |row: &Row| row.bars.last().is_none_or(|it| it.footprint().right <= left);
-        match rows.iter_mut().find(|row| has_room(row)) {
-            Some(row) => row.bars.push(bar),
-            None => rows.push(Row { caption: None, bars: vec![bar] }),
+        folded.extend(lane.pack(singles, room));
+        if !folded.is_empty() {
+            lane.folded = folded.len();
+            lane.strips.push(Strip { run: None, top: lane.height, path: outline(&folded, scale) });
+            lane.height += ROW;
         }
-    }
-    rows
+        lane.height = lane.height.max(ROW);
+        lane
+    };
+    GROUPS.iter().map(lane).collect()
 }
 
-impl Bar {
-    fn place(listed: &TimelineWindow, scale: Scale, clock: &WallClock) -> Option<Self> {
-        let in_view = |extent: &Extent| {
-            let (start, end) = clock.edges(extent);
-            let left = scale.x(start).max(0.0);
-            let right = end.map_or(scale.width, |end| scale.x(end).min(scale.width));
-            (left < right).then_some(Stretch { left, right })
+impl<'a> Lane<'a> {
+    fn add_series(
+        &mut self,
+        run: usize,
+        entries: &[&'a Entry],
+        scale: Scale,
+        selected: Option<&Entry>,
+    ) {
+        let first = entries[0];
+        let lead = entries.iter().copied().find(|it| Some(*it) == selected).unwrap_or(first);
+        let is_dense = entries.len() > DENSE;
+        let drawn = if is_dense { &[lead] } else { entries };
+        let mut bars: Vec<_> = drawn.iter().filter_map(|it| Bar::place(it, scale)).collect();
+        let is_rotation = !first.members.is_empty();
+        let is_named = !is_dense && !is_rotation && bars.iter().any(Bar::holds_its_name);
+        if !is_named {
+            self.captions
+                .push((self.height, if is_rotation { &first.listed.name } else { &first.label }));
+            self.height += CAPTION;
+        }
+        for bar in &mut bars {
+            let has_room = bar.body.is_some_and(|it| it.width() > 48.0);
+            bar.label = if has_room && (is_named || is_rotation) {
+                Label::Inside
+            } else {
+                Label::Captioned
+            };
+            bar.top = self.height;
+            bar.is_tab_stop = std::ptr::eq(bar.entry, lead);
+        }
+        if is_dense {
+            self.strips.push(Strip {
+                run: Some((run, first)),
+                top: self.height,
+                path: outline(entries, scale),
+            });
+        }
+        self.bars.extend(bars);
+        self.height += ROW;
+    }
+
+    /// First fit from the left, which for intervals takes the fewest rows. Returns what is left.
+    fn pack(&mut self, mut bars: Vec<Bar<'a>>, most_rows: usize) -> Vec<&'a Entry> {
+        bars.sort_by(|a, b| a.footprint().left.total_cmp(&b.footprint().left));
+        let (mut ends, mut left_over) = (Vec::new(), Vec::new());
+        for bar in bars {
+            let Stretch { left, right } = bar.footprint();
+            let row = ends.iter().position(|end| *end <= left).unwrap_or(ends.len());
+            if row == most_rows {
+                left_over.push(bar.entry);
+                continue;
+            }
+            ends.resize(ends.len().max(row + 1), right);
+            ends[row] = right;
+            self.bars.push(Bar { top: self.height + row as f64 * ROW, ..bar });
+        }
+        self.height += ends.len() as f64 * ROW;
+        left_over
+    }
+}
+
+/// A rectangle for each run of pixels that some window is on.
+fn outline(entries: &[&Entry], scale: Scale) -> String {
+    let mut covered = vec![false; scale.width as usize + 2];
+    for Stretch { left, right } in entries.iter().filter_map(|it| scale.stretch(it.times)) {
+        covered[left as usize..(right as usize).max(left as usize + 2)].fill(true);
+    }
+    let (mut path, mut x) = (String::new(), 0);
+    for run in covered.chunk_by(|a, b| a == b) {
+        if run[0] {
+            let _ = write!(path, "M{x} 0h{0}v24h-{0}z", run.len());
+        }
+        x += run.len();
+    }
+    path
+}
+
+impl<'a> Bar<'a> {
+    fn place(entry: &'a Entry, scale: Scale) -> Option<Self> {
+        let body = scale.body(entry.times);
+        let phases =
+            entry.phases.iter().filter_map(|(name, it)| Some((*name, scale.stretch(*it)?)));
+        let phases: Vec<_> = phases.collect();
+        let worldwide = entry.worldwide.and_then(|it| scale.stretch(it));
+        let reach =
+            phases.iter().map(|(_, it)| *it).chain(body).reduce(Stretch::joined).or(worldwide)?;
+        let mut bar = Self {
+            entry,
+            top: 0.0,
+            body,
+            phases,
+            worldwide,
+            label: Label::Inside,
+            reach,
+            is_tab_stop: true,
         };
-        let body = in_view(&listed.window.extent).map(|body| {
-            let left = body.left.min(scale.width - NARROWEST_BAR);
-            Stretch { left, right: body.right.max(left + NARROWEST_BAR) }
-        });
-        // Ending soon lies within the window, under its name, so it is left to the side panel.
-        let phases = listed.window.phases.iter().filter(|it| it.name != PhaseName::EndingSoon);
-        let phases: Vec<_> =
-            phases.filter_map(|it| Some((it.name, in_view(&it.extent)?))).collect();
-        let reach = phases.iter().map(|(_, it)| *it).chain(body).reduce(Stretch::joined)?;
-        let mut bar = Self { listed: listed.clone(), body, phases, label: Label::Inside, reach };
         bar.label = bar.label_within(scale.width);
         Some(bar)
     }
 
     /// The first place that holds the whole name, or failing that the roomiest.
     fn label_within(&self, width: f64) -> Label {
-        let wanted = text_width(&self.listed.name);
+        let wanted = text_width(&self.entry.label);
         let Stretch { left, right } = self.reach;
         let inside = self.body.map_or(0.0, Stretch::width);
         let [inside, after, before] = [inside, width - right, left].map(|room| room.min(wanted));
@@ -159,14 +261,15 @@ impl Bar {
     }
 
     fn holds_its_name(&self) -> bool {
-        self.body.is_some_and(|body| body.width() >= text_width(&self.listed.name))
+        self.body.is_some_and(|body| body.width() >= text_width(&self.entry.label).max(50.0))
     }
 
     fn footprint(&self) -> Stretch {
-        match self.label {
-            Label::Before(label) | Label::After(label) => self.reach.joined(label),
-            Label::Inside | Label::Captioned => self.reach,
-        }
+        let label = match self.label {
+            Label::Before(label) | Label::After(label) => Some(label),
+            Label::Inside | Label::Captioned => None,
+        };
+        label.into_iter().chain(self.worldwide).fold(self.reach, Stretch::joined)
     }
 }
 
@@ -185,70 +288,67 @@ fn text_width(text: &str) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::timeline::{Viewport, Zoom, window};
+    use crate::timeline::{Viewport, Zoom, board, window};
 
-    /// The week from Monday 4 January 2027, at 100 pixels a day.
-    fn week(windows: &[TimelineWindow]) -> Vec<Lane> {
-        let viewport = Viewport::starting("2027-01-04".parse().unwrap(), Zoom::Week);
-        lay_out(windows, Scale { viewport, width: 700.0 }, &WallClock::berlin())
+    /// The events of the week from Monday 4 January 2027, at 100 pixels a day.
+    fn week(board: &Board, unfolded: bool) -> Lane<'_> {
+        let viewport = Viewport::around("2027-01-04".parse().unwrap(), Zoom::Week);
+        let lanes = lay_out(board, Scale { viewport, width: 700.0 }, None, |_| unfolded);
+        lanes.into_iter().find(|lane| lane.group.title == "Events").unwrap()
     }
 
     #[test]
     fn windows_that_follow_one_another_share_a_row_and_those_that_overlap_do_not() {
-        let lanes = week(&[
+        let board = board(&[
             window("event/a", "A", "2027-01-04T00:00", 48),
             window("event/b", "B", "2027-01-05T00:00", 48),
             window("event/c", "C", "2027-01-06T00:00", 48),
         ]);
-        let names = |row: &Row| row.bars.iter().map(|bar| bar.listed.name.clone()).collect();
-        assert_eq!(lanes[0].rows.iter().map(names).collect::<Vec<String>>(), ["AC", "B"]);
+        assert!(week(&board, false).bars.iter().map(|bar| bar.top).eq([0.0, ROW, 0.0]));
     }
 
     #[test]
     fn a_short_window_is_named_beside_its_bar_and_the_name_takes_up_room() {
-        let lanes = week(&[
+        let board = board(&[
             window("event/a", "Legendary Raid Hour", "2027-01-04T18:00", 1),
             window("event/b", "Spotlight Hour", "2027-01-05T06:00", 1),
+            window("event/c", "Legendary Raid Hour", "2027-01-10T18:00", 1),
         ]);
-        let first = &lanes[0].rows[0].bars[0];
-        assert!(matches!(first.label, Label::After(_)));
-        assert!(first.reach.width() >= NARROWEST_BAR - 1e-9);
-        assert_eq!(lanes[0].rows.len(), 2);
+        let lane = week(&board, false);
+        assert!(matches!(lane.bars[0].label, Label::After(_)));
+        assert!(matches!(lane.bars[2].label, Label::Before(_)));
+        assert_eq!(lane.height, 2.0 * ROW);
     }
 
     #[test]
-    fn at_the_right_edge_the_name_goes_before_the_bar() {
-        let lanes = week(&[window("event/a", "Legendary Raid Hour", "2027-01-10T18:00", 1)]);
-        assert!(matches!(lanes[0].rows[0].bars[0].label, Label::Before(_)));
+    fn a_dense_series_is_one_captioned_strip_and_one_bar_for_the_keyboard() {
+        let starts =
+            (4..7).flat_map(|day| (5..20).map(move |hour| format!("2027-01-0{day}T{hour:02}:00")));
+        let board =
+            board(&starts.map(|it| window("event/rush", "Rush", &it, 1)).collect::<Vec<_>>());
+        let lane = week(&board, false);
+        assert_eq!((lane.windows, lane.bars.len(), lane.captions[0].1), (45, 1, "Rush"));
+        assert!(lane.strips[0].path.starts_with("M25 0h"), "{}", lane.strips[0].path);
     }
 
     #[test]
-    fn a_dense_series_is_one_captioned_row_of_merged_bars() {
-        let starts = (4..7).flat_map(|day| (10..14).map(move |hour| (day, hour)));
-        let hourly = |(day, hour)| {
-            window("event/rush", "Rush hour", &format!("2027-01-0{day}T{hour}:00"), 1)
-        };
-        let lanes = week(&starts.map(hourly).collect::<Vec<_>>());
-        let [row] = lanes[0].rows.as_slice() else { panic!("{lanes:?}") };
-        assert_eq!((row.caption.as_deref(), row.bars.len()), (Some("Rush hour"), 3));
+    fn a_crowded_lane_folds_what_it_has_no_rows_for() {
+        let crowd = (0..500).map(|n| window(&format!("event/e{n}"), "E", "2027-01-05T00:00", 48));
+        let board = board(&crowd.collect::<Vec<_>>());
+        let counts = |lane: Lane| (lane.windows, lane.bars.len(), lane.folded);
+        assert_eq!(counts(week(&board, false)), (500, 12, 488));
+        assert_eq!(counts(week(&board, true)), (500, 500, 0));
     }
 
     #[test]
-    fn a_player_local_window_is_drawn_at_its_local_time_not_across_the_world() {
+    fn a_player_local_window_is_drawn_at_its_local_time_within_its_worldwide_span() {
         let mut local = window("event/a", "A", "2027-01-04T22:00", 38);
         local.window.extent.local_start = "2027-01-05T12:00".parse().ok();
         local.window.extent.local_end = "2027-01-06T00:00".parse().ok();
-        let Stretch { left, right } = week(&[local])[0].rows[0].bars[0].reach;
-        assert_eq!((left.round(), right.round()), (150.0, 200.0));
-    }
-
-    #[test]
-    fn seasons_lead_and_a_kind_with_nothing_in_view_has_no_lane() {
-        let lanes = week(&[
-            window("event/a", "A", "2027-01-04T00:00", 48),
-            window("theme/past", "Past", "2026-12-01T00:00", 48),
-            window("season/one", "One", "2026-12-01T00:00", 2400),
-        ]);
-        assert!(lanes.iter().map(|lane| lane.kind).eq([Kind::Season, Kind::Event]));
+        let board = board(&[local]);
+        let bar = &week(&board, false).bars[0];
+        let edges = |it: Option<Stretch>| it.map(|it| (it.left.round(), it.right.round()));
+        assert_eq!(edges(bar.body), Some((150.0, 200.0)));
+        assert_eq!(edges(bar.worldwide), Some((96.0, 254.0)));
     }
 }

@@ -1,13 +1,22 @@
-//! The timeline's geometry: which days are in view, and where each window and its name go.
+//! The timeline without its pixels: what is in view, where each window goes, and what dragging one
+//! does to its schedule.
 
+mod board;
+mod gesture;
 mod layout;
+mod month;
+mod pattern;
+pub mod reschedule;
 mod transitions;
 mod viewport;
 
-pub use layout::{Bar, Label, Lane, Row, Stretch, lay_out};
+pub use board::{Board, Entry, Filter, GROUPS, Group, Run, Times};
+pub use gesture::{Gesture, Grip, Subject};
+pub use layout::{Bar, Label, Lane, Stretch, Strip, lay_out};
+pub use month::{Chip, Month, Week};
 use projections::api::TimelineWindow;
 pub use transitions::{Transition, transitions};
-pub use viewport::{Scale, Tick, Viewport, Zoom};
+pub use viewport::{LeftEdge, Scale, Tick, Viewport, Zoom, midnight};
 
 /// Names one window in a URL. A change's version of a window is not the published one.
 pub fn window_id(listed: &TimelineWindow) -> String {
@@ -22,6 +31,14 @@ fn window(reference: &str, name: &str, start: &str, hours: i64) -> TimelineWindo
     let end = instant + chrono::TimeDelta::hours(hours);
     let json = serde_json::json!({
         "ref": reference, "name": name, "key": start, "start": instant, "end": end,
+        "zone": "UTC",
     });
     serde_json::from_value(json).unwrap()
+}
+
+/// Unfiltered, on Berlin's clock, at the start of 2027.
+#[cfg(test)]
+fn board(windows: &[TimelineWindow]) -> Board {
+    let now = "2027-01-01T00:00:00Z".parse().unwrap();
+    Board::new(windows, &Filter::default(), &crate::time::WallClock::berlin(), now)
 }

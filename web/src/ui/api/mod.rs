@@ -115,6 +115,17 @@ pub fn timeline(
         .in_pages_of(20_000)
 }
 
+/// The windows of the release and of every open change, less those meant for others.
+pub fn timeline_for(
+    environment: &EnvironmentId,
+    span: Span,
+    viewpoint: &Viewpoint,
+) -> Call<Page<TimelineWindow>> {
+    timeline(environment, span, Some("open"))
+        .query("platform", viewpoint.platform.as_ref())
+        .query("region", viewpoint.region.as_ref())
+}
+
 pub fn manifests(environment: &EnvironmentId, kind: Option<Kind>) -> Call<Page<ManifestView>> {
     Call::get(path(environment, "manifests")).query("kind", kind)
 }
@@ -207,6 +218,10 @@ pub fn readings(
 
 pub fn releases(environment: &EnvironmentId, narrowing: &Narrowing) -> Call<Page<ReleaseView>> {
     Call::get(path(environment, "releases")).params(narrowing)
+}
+
+pub fn release(environment: &EnvironmentId, number: u32) -> Call<ReleaseView> {
+    Call::get(path(environment, format!("releases/{number}")))
 }
 
 /// As plain JSON, so that the page can show all of it, whatever fields it has gained.

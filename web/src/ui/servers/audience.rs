@@ -4,7 +4,7 @@ use manifests::{Id, Kind, Target, Viewpoint};
 
 use crate::ui::api::{self, Remote};
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Binding, Card, Select, query};
+use crate::ui::parts::{Binding, Select, query};
 
 pub fn viewpoint_in_url() -> Memo<Viewpoint> {
     let (platform, region, target) = (query("platform").0, query("region").0, query("target").0);
@@ -15,9 +15,9 @@ pub fn viewpoint_in_url() -> Memo<Viewpoint> {
     })
 }
 
-/// Chooses whose snapshot is shown, among the platforms and regions that the settings declare.
+/// Chooses an audience among the platforms and regions that the settings declare.
 #[component]
-pub fn AudienceCard() -> impl IntoView {
+pub fn AudienceFields(#[prop(optional)] with_target: bool) -> impl IntoView {
     let here = use_here();
     let settings = Remote::new(move || api::manifests(&here.id(), Some(Kind::Settings)).all());
     let declared = move |list: fn(&Settings) -> &[Id]| {
@@ -29,11 +29,9 @@ pub fn AudienceCard() -> impl IntoView {
     let (platforms, regions) = (declared(|it| &it.platforms), declared(|it| &it.regions));
     let targets = Signal::stored(Target::ALL.iter().map(Target::to_string).collect::<Vec<_>>());
     view! {
-        <Card title="Audience">
-            <Picker label="Platform" name="platform" options=platforms />
-            <Picker label="Region" name="region" options=regions />
-            <Picker label="Target" name="target" options=targets />
-        </Card>
+        <Picker label="Platform" name="platform" options=platforms />
+        <Picker label="Region" name="region" options=regions />
+        {with_target.then(|| view! { <Picker label="Target" name="target" options=targets /> })}
     }
 }
 
@@ -52,7 +50,7 @@ fn Picker(label: &'static str, name: &'static str, options: Signal<Vec<String>>)
     };
     view! {
         <Select label value>
-            {value.option(String::new(), "Any".into())}
+            {value.option(String::new(), format!("All {name}s"))}
             <For each=offered key=Clone::clone let:option>{value.option(option.clone(), option)}</For>
         </Select>
     }

@@ -1,7 +1,10 @@
-//! What game servers are told.
+//! What game servers are told: now, or in the time machine, at any instant.
 
 mod audience;
+mod machine;
 mod page;
 mod snapshot;
 
+pub use audience::{AudienceFields, viewpoint_in_url};
+pub use machine::TimeMachineCard;
 pub use page::ServersPage;

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use leptos::prelude::*;
 use manifests::snapshot::{ListedWindow, LiveSeason, Snapshot};
 use manifests::{Kind, counted};
@@ -15,19 +13,20 @@ const SHOWN: usize = 50;
 #[component]
 pub fn SnapshotCards(json: Value) -> impl IntoView {
     let summary = Snapshot::deserialize(&json).ok().map(|snapshot| {
-        view! { <LiveCard snapshot=snapshot.clone() /> <WindowsCard snapshot /> }
+        let live = view! { <LiveSummary snapshot=snapshot.clone() /> };
+        view! { <Card title="Live">{live}</Card> <WindowsCard snapshot /> }
     });
     view! {
         {summary}
         <details class="card">
             <summary>"The snapshot as JSON"</summary>
-            <pre>{format!("{json:#}")}</pre>
+            <pre tabindex="0">{format!("{json:#}")}</pre>
         </details>
     }
 }
 
 #[component]
-fn LiveCard(snapshot: Snapshot) -> impl IntoView {
+pub fn LiveSummary(snapshot: Snapshot) -> impl IntoView {
     let named = |kind: Kind, id: &str| name(&snapshot, &format!("{kind}/{id}"));
     let season = snapshot.live.season.as_ref().map(|season| {
         let LiveSeason { id, phase, day, balance_patch_day } = season;
@@ -36,30 +35,29 @@ fn LiveCard(snapshot: Snapshot) -> impl IntoView {
         format!("{} · {phase}{day}{patch}", named(Kind::Season, id))
     });
     let theme = snapshot.live.theme.as_ref().map(|id| named(Kind::Theme, id));
-    let names = |refs: &BTreeSet<String>| {
-        let names: Vec<_> = refs.iter().map(|reference| name(&snapshot, reference)).collect();
-        (!names.is_empty()).then(|| names.join("\n"))
+    let of_kind = |kind: Kind| {
+        let is_of_kind = |reference: &&String| reference.split('/').next() == Some(kind.name());
+        let everyone = snapshot.live.active.iter().filter(is_of_kind).map(|it| name(&snapshot, it));
+        let some = snapshot.live.conditional.iter().filter(is_of_kind);
+        let some = some.map(|it| format!("{} (some players)", name(&snapshot, it)));
+        (kind.plural(), everyone.chain(some).collect::<Vec<_>>())
     };
-    let rows = [
-        ("Season", season),
-        ("Theme", theme),
-        ("Active for everyone", names(&snapshot.live.active)),
-        ("Active for some players", names(&snapshot.live.conditional)),
-    ];
-    let row = |(label, value): (&'static str, Option<String>)| {
-        let none = value.is_none();
-        let value = value.unwrap_or_else(|| "None".into());
-        view! { <tr><th scope="row">{label}</th><td class:muted=none>{value}</td></tr> }
+    let kinds = Kind::ALL.iter().filter(|it| ![Kind::Season, Kind::Theme].contains(it));
+    let stopped = ("Stopped", snapshot.stopped.iter().map(|it| name(&snapshot, it)).collect());
+    let rest = kinds.copied().map(of_kind).chain([stopped]).filter(|(_, names)| !names.is_empty());
+    let leading = [("Season", season), ("Theme", theme)]
+        .map(|(label, it)| (label, vec![it.unwrap_or_else(|| "None".into())]));
+    let row = |(label, names): (&'static str, Vec<String>)| {
+        view! { <tr><th scope="row">{label}</th><td>{names.join("\n")}</td></tr> }
     };
-    let Snapshot { release, log_position, valid_from, valid_until, .. } = snapshot;
+    let rows = leading.into_iter().chain(rest).map(row).collect_view();
+    let Snapshot { release, valid_from, valid_until, .. } = snapshot;
     view! {
-        <Card title="Live">
-            <table class="fields"><tbody>{rows.map(row)}</tbody></table>
-            <p class="muted small">
-                {format!("Release {release}, log position {log_position}. It holds from ")}
-                <Time at=valid_from /> " to " <Time at=valid_until /> "."
-            </p>
-        </Card>
+        <table class="on-air"><tbody>{rows}</tbody></table>
+        <p class="muted small">
+            {format!("Release {release}. This holds from ")}
+            <Time at=valid_from /> " to " <Time at=valid_until /> "."
+        </p>
     }
 }
 

@@ -1,55 +1,93 @@
+//! Windows as elements. There may be hundreds, so they hold no signals and no listeners: the chart
+//! hears their events and draws them again.
+
 use leptos::prelude::*;
+use manifests::PhaseName;
 
-use crate::time::WallClock;
-use crate::timeline::{Bar, Label, Stretch, window_id};
+use super::dom::px;
+use crate::timeline::{Bar, Entry, Label, Stretch, Strip};
 
-pub(super) fn px(length: f64) -> String {
-    format!("{length:.1}px")
-}
+/// Below this a bar is all middle, or it could not be moved without resizing it.
+const ROOM_FOR_GRIPS: f64 = 20.0;
 
 /// One window: a single button that holds its body, its phases and its name.
-#[component]
-pub fn WindowBar(
-    bar: Bar,
-    clock: WallClock,
-    selected: Memo<Option<String>>,
-    on_select: Callback<Option<String>>,
-) -> impl IntoView {
-    let Bar { listed, body, phases, label, reach } = bar;
-    let piece = |class: &'static str, stretch: Stretch, text: String| {
+pub fn window_bar(
+    bar: &Bar,
+    width: f64,
+    city: &str,
+    selected: Option<&str>,
+) -> impl IntoView + use<> {
+    let Bar { entry, top, body, worldwide, label, reach, .. } = *bar;
+    let phases = bar.phases.iter().map(|(name, it)| {
+        (if *name == PhaseName::EndingSoon { "ending" } else { "phase" }, *it, "")
+    });
+    let inside = if label == Label::Inside { entry.label.as_str() } else { "" };
+    let mut pieces: Vec<_> =
+        worldwide.map(|it| ("worldwide", it, "")).into_iter().chain(phases).collect();
+    pieces.extend(body.map(|it| ("body", it, inside)));
+    match label {
+        Label::Before(stretch) => pieces.push(("name before", stretch, &entry.label)),
+        Label::After(stretch) => pieces.push(("name", stretch, &entry.label)),
+        Label::Inside | Label::Captioned => {}
+    }
+    if let Some(Stretch { left, right }) = body.filter(|it| it.width() >= ROOM_FOR_GRIPS) {
+        pieces.extend((left > 0.0).then_some((
+            "grip start",
+            Stretch { left, right: left + 6.0 },
+            "",
+        )));
+        pieces.extend((right < width).then_some((
+            "grip finish",
+            Stretch { left: right - 6.0, right },
+            "",
+        )));
+    }
+    let piece = |(class, stretch, text): (&'static str, Stretch, &str)| {
         let (left, width) = (px(stretch.left - reach.left), px(stretch.width()));
+        let text = text.to_owned();
         view! { <span class=class style:left=left style:width=width><span>{text}</span></span> }
     };
-    let name = || listed.name.clone();
-    let phases = phases.into_iter().map(|(_, stretch)| piece("phase", stretch, String::new()));
-    let inside = if label == Label::Inside { name() } else { String::new() };
-    let beside = match label {
-        Label::Before(stretch) => Some(piece("name before", stretch, name())),
-        Label::After(stretch) => Some(piece("name", stretch, name())),
-        Label::Inside | Label::Captioned => None,
-    };
-    let when = clock.tell_extent(&listed.window.extent);
-    let proposed = listed.change.map(|change| format!(", in change {change}")).unwrap_or_default();
-    let description = format!("{}: {when}{proposed}", listed.name);
-    let id = window_id(&listed);
-    let is_selected = Memo::new({
-        let id = id.clone();
-        move |_| selected.read().as_ref() == Some(&id)
-    });
+    let pieces: Vec<_> = pieces.into_iter().map(piece).collect();
+    let (id, description) = (entry.id(), entry.description(city));
+    let is_selected = (selected == Some(&id)).to_string();
+    let (class, tab_index) = (classes("window", entry), if bar.is_tab_stop { "0" } else { "-1" });
     view! {
         <button
-            class="window"
-            class:proposed=listed.change.is_some()
+            class=class
+            style:top=px(top)
             style:left=px(reach.left)
             style:width=px(reach.width())
+            data-window=id
+            tabindex=tab_index
             title=description.clone()
             aria-label=description
-            aria-pressed=move || is_selected.get().to_string()
-            on:click=move |_| on_select.run((!is_selected.get()).then(|| id.clone()))
+            aria-describedby="timeline-keys"
+            aria-pressed=is_selected
         >
-            {phases.collect_view()}
-            {body.map(|body| piece("body", body, inside))}
-            {beside}
+            {pieces}
         </button>
     }
+}
+
+pub fn window_strip(Strip { run, top, path }: Strip) -> impl IntoView + use<> {
+    let class = run.map_or_else(|| "strip folded".into(), |(_, first)| classes("strip", first));
+    let run = run.map(|(index, _)| index.to_string());
+    view! {
+        <div class=class style:top=px(top) data-run=run>
+            <svg aria-hidden="true"><path d=path /></svg>
+        </div>
+    }
+}
+
+pub fn classes(base: &str, entry: &Entry) -> String {
+    let marks = [
+        (" proposed", entry.listed.change.is_some()),
+        (" replaced", !entry.listed.replaced_in.is_empty()),
+        (" stopped", entry.listed.stopped),
+        (" embargoed", entry.embargoed),
+    ];
+    [base]
+        .into_iter()
+        .chain(marks.into_iter().filter_map(|(mark, is)| is.then_some(mark)))
+        .collect()
 }

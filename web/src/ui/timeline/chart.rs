@@ -1,87 +1,143 @@
+use events::access::Permission;
+use leptos::html;
 use leptos::prelude::*;
-use leptos::{ev, html};
 
-use super::bar::{WindowBar, px};
-use super::page::InView;
-use crate::timeline::{Lane, Row, Scale, Tick, lay_out};
+use super::bar::{window_bar, window_strip};
+use super::dom::{px, width_of};
+use super::editing::Editing;
+use super::hands::Hands;
+use super::now_line::NowLine;
+use super::view::View;
+use crate::timeline::{Group, Lane, Scale, Subject, Tick, lay_out};
 use crate::ui::clock::use_clock;
+use crate::ui::frame::use_here;
 use crate::ui::parts::Empty;
 
 #[component]
-pub fn Chart(
-    in_view: Signal<InView>,
-    selected: Memo<Option<String>>,
-    on_select: Callback<Option<String>>,
-) -> impl IntoView {
-    let clock = use_clock();
+pub fn Chart(view: View, editing: Editing) -> impl IntoView {
+    let (here, clock) = (use_here(), use_clock());
     let axis = NodeRef::<html::Div>::new();
     let width = width_of(axis);
-    let scale = Memo::new(move |_| Scale { viewport: in_view.get().viewport, width: width.get() });
+    let scale = Memo::new(move |_| Scale { viewport: view.viewport.get(), width: width.get() });
+    let may_edit = Memo::new(move |_| here.may(Permission::Edit));
+    let hands = Hands::new(view, editing, scale, axis, may_edit);
+    let drawn = RwSignal::new(None);
 
     let tick = |Tick { left, width, label }| {
         view! { <div class="tick" style:left=px(left) style:width=px(width)>{label}</div> }
     };
-    let now_line = move || {
-        let x = scale.get().x(clock.wall().civil(clock.now()));
-        let line = || view! { <div class="now-line" style:left=px(x)><span>"Now"</span></div> };
-        (0.0..width.get()).contains(&x).then(line)
-    };
-    let row = move |Row { caption, bars }| {
-        let bars = bars
-            .into_iter()
-            .map(|bar| view! { <WindowBar bar clock=clock.wall() selected on_select /> });
-        view! {
-            {caption.map(|caption| view! { <div class="caption">{caption}</div> })}
-            <div class="row">{bars.collect_view()}</div>
-        }
-    };
-    let lane = move |Lane { kind, rows }| {
-        view! {
-            <section class="lane" data-kind=kind.name()>
-                <h2>{kind.plural()}</h2>
-                <div class="rows">{rows.into_iter().map(row).collect_view()}</div>
-            </section>
-        }
-    };
     let lanes = move || {
         let scale = Some(scale.get()).filter(|scale| scale.width > 0.0)?;
-        let lanes = lay_out(&in_view.get().windows, scale, &clock.wall());
-        Some(if lanes.is_empty() {
-            view! {
-                <Empty title="Nothing is scheduled in these days">
-                    "Look at other dates, schedule an event, or import a calendar."
-                </Empty>
-            }
-            .into_any()
-        } else {
-            lanes.into_iter().map(lane).collect_view().into_any()
+        let (board, unfolded) = (view.board.read(), view.unfolded.get());
+        let is_unfolded = |group: &Group| unfolded == Some(group.kinds[0]);
+        let mut lanes = lay_out(&board, scale, view.selection.get().as_ref(), is_unfolded);
+        drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
+        // An empty lane is there to be drawn on.
+        lanes.retain(|lane| lane.windows > 0 || may_edit.get() && !view.is_filtered());
+        view.keep_focus();
+        let (city, selected) = (clock.wall().zone.city(), view.selected.get());
+        let lane = |lane: Lane| {
+            let is_unfolded = is_unfolded(lane.group);
+            lane_section(lane, scale.width, &city, selected.as_deref(), is_unfolded, may_edit.get())
+        };
+        Some(lanes.into_iter().map(lane).collect::<Vec<_>>())
+    };
+    let nothing = move || {
+        (drawn.get() == Some(0) && !view.windows.is_reading()).then(|| match view.is_filtered() {
+            true => view! { <Empty title="Nothing in these days matches">"Clear a filter, or look at other dates."</Empty> }.into_any(),
+            false => view! { <Empty title="Nothing is scheduled in these days">"Look at other dates, schedule an event, or import a calendar."</Empty> }.into_any(),
         })
     };
-    let range =
-        move || format!("{}, {}", scale.get().viewport.in_words(), clock.wall().zone.city());
+    let ghost = move || {
+        let (gesture, top) = editing.ghost.get()?;
+        let (scale, words) = (scale.get(), gesture.in_words());
+        let body = scale.body(gesture.shown())?;
+        let name = match &gesture.subject {
+            Subject::Window(entry) => entry.listed.name.clone(),
+            Subject::New(kind) => format!("New {}", kind.label().to_lowercase()),
+        };
+        // The label slides along itself, so that it stays inside the chart at either edge.
+        let slide = format!("{:.0}% -100%", -100.0 * body.left / scale.width);
+        Some(view! {
+            <div class="ghost" style:top=px(top) style:left=px(body.left) style:width=px(body.width())>{name}</div>
+            <div class="ghost-label" style:top=px(top - 4.0) style:left=px(body.left) style:translate=slide>{words}</div>
+        })
+    };
     view! {
-        <div class="chart">
+        <div
+            class="chart"
+            class:editable=move || may_edit.get()
+            data-windows=move || drawn.get().map(|count| count.to_string())
+            aria-busy=move || view.windows.is_reading().to_string()
+            on:pointerdown=move |event| hands.press(&event).unwrap_or_default()
+            on:pointermove=move |event| hands.drag(&event).unwrap_or_default()
+            on:pointerup=move |_| hands.release()
+            on:pointercancel=move |_| hands.cancel()
+            on:wheel=move |event| hands.wheel(&event)
+            on:keydown=move |event| hands.key(&event).unwrap_or_default()
+            on:click=move |event| hands.click(&event).unwrap_or_default()
+        >
             <div class="axis" node_ref=axis>
                 {move || scale.get().ticks().into_iter().map(tick).collect_view()}
-                {now_line}
             </div>
+            <div class="ruler" title="Drag to pan" />
+            <div class="overlay"><NowLine view scale />{ghost}</div>
             {lanes}
+            {nothing}
         </div>
-        <p class="legend muted">
-            <strong>{range}</strong>
-            <span><i class="solid" />"Published"</span>
-            <span><i class="dashed" />"In an open change"</span>
-            <span><i class="hatched" />"Preview, pre-season or review"</span>
-        </p>
     }
 }
 
-/// In pixels, and 0 until the element is on the page.
-fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
-    let width = RwSignal::new(0);
-    let measure = move || width.set(element.get().map_or(0, |it| it.client_width()));
-    Effect::new(measure);
-    let listener = window_event_listener(ev::resize, move |_| measure());
-    on_cleanup(move || listener.remove());
-    Memo::new(move |_| width.get().into())
+fn lane_section(
+    lane: Lane,
+    width: f64,
+    city: &str,
+    selected: Option<&str>,
+    is_unfolded: bool,
+    may_edit: bool,
+) -> impl IntoView + use<> {
+    let Lane { group, bars, strips, captions, height, folded, .. } = lane;
+    let (title, kind) = (group.title, group.kinds[0]);
+    let caption = |(top, name): (f64, &str)| {
+        let name = name.to_owned();
+        view! { <div class="caption" style:top=px(top)>{name}</div> }
+    };
+    let captions: Vec<_> = captions.into_iter().map(caption).collect();
+    let strips: Vec<_> = strips.into_iter().map(window_strip).collect();
+    let bars: Vec<_> = bars.iter().map(|bar| window_bar(bar, width, city, selected)).collect();
+    let add = may_edit.then(|| {
+        let label = format!("Place a new {}", kind.label().to_lowercase());
+        view! { <button class="quiet add" title=label.clone() aria-label=label>"+"</button> }
+    });
+    let fold = (is_unfolded || folded > 0).then(|| {
+        let label = if is_unfolded { "Show fewer".into() } else { format!("{folded} more") };
+        view! { <button class="quiet fold" aria-expanded=is_unfolded.to_string()>{label}</button> }
+    });
+    view! {
+        <section class="lane" data-kind=kind.name()>
+            <header><h2>{title}</h2>{add}{fold}</header>
+            <div class="track" style:height=px(height)>{captions}{strips}{bars}</div>
+        </section>
+    }
+}
+
+#[component]
+pub fn Legend() -> impl IntoView {
+    let marks = [
+        ("solid", "Published"),
+        ("dashed", "In an open change"),
+        ("faded", "Replaced by a change"),
+        ("hatched", "Preview, pre-season or review"),
+        ("whisker", "Worldwide span of local time"),
+        ("grey", "Stopped"),
+        ("dotted", "Embargoed"),
+    ];
+    let mark = |(class, meaning): (&'static str, &'static str)| view! { <span><i class=class />{meaning}</span> };
+    view! {
+        <p class="legend muted">{marks.map(mark)}</p>
+        <p class="muted small" id="timeline-keys">
+            "Drag a bar or its ends, or an empty stretch to create. With keys: ← → move, with Shift the end, "
+            "with Ctrl the start; Enter confirms and Escape cancels; ↑ ↓ step through a series."
+        </p>
+    }
 }

@@ -3,19 +3,25 @@ use leptos::prelude::*;
 use manifests::time::YEARS;
 use web_sys::{FocusEvent, HtmlInputElement};
 
-use crate::timeline::{Viewport, Zoom};
+use super::view::View;
+use crate::timeline::{GROUPS, Viewport, Zoom};
 use crate::ui::clock::use_clock;
+use crate::ui::parts::{Binding, Input, Select};
+use crate::ui::servers::AudienceFields;
 
 #[component]
-pub fn Controls(viewport: Memo<Viewport>, on_change: Callback<Viewport>) -> impl IntoView {
-    let clock = use_clock();
-    let go_to = move |day| on_change.run(Viewport::around(day, viewport.get().zoom));
-    let page = move |pages| on_change.run(viewport.get().paged(pages));
+pub fn Controls(view: View) -> impl IntoView {
+    let (clock, viewport) = (use_clock(), view.viewport);
+    // Zooming closes in on the selected window, or else on today.
+    let focus =
+        move || view.selection.get().map_or_else(|| clock.today(), |it| it.times.start.date());
+    let go_to = move |day| view.show(Viewport::around(day, viewport.get().zoom));
+    let page = move |pages| view.show(viewport.get().paged(pages));
     let zoom_button = move |zoom: Zoom| {
         view! {
             <button
                 aria-pressed=move || (viewport.get().zoom == zoom).to_string()
-                on:click=move |_| on_change.run(viewport.get().zoomed(zoom, clock.today()))
+                on:click=move |_| view.show(viewport.get().zoomed(zoom, focus()))
             >
                 {zoom.label()}
             </button>
@@ -42,5 +48,26 @@ pub fn Controls(viewport: Memo<Viewport>, on_change: Callback<Viewport>) -> impl
             on:change=typed
             on:blur=clear
         />
+    }
+}
+
+#[component]
+pub fn Filters(view: View) -> impl IntoView {
+    let text = Binding::new(
+        move || view.text.get().unwrap_or_default(),
+        move |text| view.text.set(Some(text).filter(|text| !text.is_empty())),
+    );
+    let kind = Binding::new(
+        move || view.kind.get().map(|kind| kind.to_string()).unwrap_or_default(),
+        move |kind| view.kind.set(kind.parse().ok()),
+    );
+    let kinds = GROUPS.iter().flat_map(|group| group.kinds);
+    let options = kinds.map(|it| kind.option(it.to_string(), it.plural().into())).collect_view();
+    view! {
+        <div class="timeline-filters" role="group" aria-label="Filters">
+            <Input label="Find" kind="search" value=text optional=true />
+            <Select label="Kind" value=kind>{kind.option(String::new(), "All kinds".into())} {options}</Select>
+            <AudienceFields />
+        </div>
     }
 }

@@ -1,64 +1,61 @@
-use chrono::NaiveDate;
 use leptos::prelude::*;
-use projections::api::TimelineWindow;
+use manifests::Kind;
+use manifests::time::Moment;
 
-use super::chart::Chart;
-use super::controls::Controls;
+use super::calendar::Calendar;
+use super::chart::{Chart, Legend};
+use super::controls::{Controls, Filters};
+use super::editing::Editing;
 use super::panel::WindowPanel;
+use super::question::{QuestionDialog, Receipt};
 use super::up_next::UpNext;
+use super::view::View;
 use crate::address::Address;
-use crate::timeline::{Viewport, Zoom, window_id};
-use crate::ui::api::{self, Remote};
+use crate::timeline::{Entry, Zoom};
 use crate::ui::clock::use_clock;
-use crate::ui::frame::{EditorLink, use_here};
-use crate::ui::parts::{Heading, Ready, query};
-
-/// Windows with the viewport that they were read for, so that the chart never draws the one in the
-/// other while the next page is on its way.
-#[derive(Clone, PartialEq)]
-pub(super) struct InView {
-    pub viewport: Viewport,
-    pub windows: std::sync::Arc<[TimelineWindow]>,
-}
+use crate::ui::frame::EditorLink;
+use crate::ui::parts::{Heading, Ready};
+use crate::ui::servers::TimeMachineCard;
 
 #[component]
 pub fn TimelinePage() -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
-    let ((from, set_from), (zoom, set_zoom)) = (query::<NaiveDate>("from"), query::<Zoom>("zoom"));
-    let (selected, select) = query::<String>("window");
-    let viewport = Memo::new(move |_| {
-        let zoom = zoom.get().unwrap_or_default();
-        match from.get() {
-            Some(from) => Viewport::starting(from, zoom),
-            None => Viewport::around(clock.today(), zoom),
-        }
-    });
-    let show = move |viewport: Viewport| {
-        set_from.set(Some(viewport.from));
-        set_zoom.set(Some(viewport.zoom));
+    let (clock, view) = (use_clock(), View::from_url());
+    let editing = Editing::new(view);
+    let is_calendar = Memo::new(move |_| view.viewport.get().zoom == Zoom::Calendar);
+    let drawing = move || match is_calendar.get() {
+        true => view! { <Calendar view /> }.into_any(),
+        false => view! { <Chart view editing /> <Legend /> }.into_any(),
     };
-    let remote = Remote::new(move || {
-        let viewport = viewport.get();
-        let windows = api::timeline(&here.id(), viewport.span(&clock.wall()), Some("open")).all();
-        async move { Ok(InView { viewport, windows: windows.await?.into() }) }
-    });
-    let selection = Memo::new(move |_| {
-        let id = selected.get()?;
-        remote.with(|it| it.windows.iter().find(|it| window_id(it) == id).cloned())?
-    });
-    let on_select = Callback::new(move |id| select.set(id));
-    let panel = move |listed| view! { <WindowPanel listed on_close=move || on_select.run(None) /> };
+    let range = move || format!("{}, {}", view.viewport.get().in_words(), clock.wall().zone.city());
+    let panel = move |entry: Entry| {
+        view! { <WindowPanel entry editing on_close=move || view.selected.set(None) /> }.into_any()
+    };
+    // An instant that is typed in should be seen on the chart too.
+    Effect::watch(
+        move || view.at.get(),
+        move |at, _, _| {
+            at.iter().for_each(|Moment(at)| untrack(|| view.reveal(clock.wall().civil(*at))))
+        },
+        false,
+    );
     view! {
         <Heading title="Timeline">
-            <Controls viewport on_change=Callback::new(show) />
+            <Controls view />
             <EditorLink to=Address::Import label="Import" />
-            <EditorLink to=Address::New(manifests::Kind::Event) label="+ Schedule" primary=true />
+            <EditorLink to=Address::New(Kind::Event) label="+ Schedule" primary=true />
         </Heading>
         <div class="columns">
             <div class="stack">
-                <Ready remote let:in_view><Chart in_view selected on_select /></Ready>
+                <div class="timeline-bar"><strong>{range}</strong> <Filters view /></div>
+                <Ready remote=view.windows children=move |_| drawing />
             </div>
-            <aside class="stack sticky">{move || selection.get().map(panel)} <UpNext /></aside>
+            <aside class="stack" aria-label="Details">
+                {move || view.selection.get().map(panel)}
+                <TimeMachineCard />
+                <UpNext />
+            </aside>
         </div>
+        <QuestionDialog editing />
+        <Receipt editing />
     }
 }

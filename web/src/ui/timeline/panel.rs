@@ -1,31 +1,43 @@
 use chrono::NaiveDateTime;
+use events::access::Permission;
 use leptos::prelude::*;
-use manifests::{Extent, Kind, Manifest, Phase};
-use projections::api::{Problem, TimelineWindow};
+use manifests::{Extent, Kind, Phase, Ref};
+use projections::api::{ManifestView, TimelineWindow};
 
+use super::editing::Editing;
 use crate::address::Address;
 use crate::changes::sentence;
 use crate::time::{standing, stretch};
+use crate::timeline::Entry;
+use crate::timeline::reschedule::is_skippable;
 use crate::ui::api::{self, Remote};
-use crate::ui::clock::{use_clock, wall_clock};
+use crate::ui::clock::{Time, use_clock, wall_clock};
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Badge, Loaded, Tone};
+use crate::ui::stops::StopButton;
 
 /// With the user's own, a zone for each of the regions that most players are in.
 const ZONES: [&str; 4] = ["America/Los_Angeles", "UTC", "Europe/Berlin", "Asia/Tokyo"];
 
 #[component]
-pub fn WindowPanel(listed: TimelineWindow, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
+pub fn WindowPanel(
+    entry: Entry,
+    editing: Editing,
+    #[prop(into)] on_close: Callback<()>,
+) -> impl IntoView {
     let (here, clock) = (use_here(), use_clock());
+    let Entry { listed, members, embargoed, .. } = entry;
+    let TimelineWindow { reference, name, change, stopped, reveal_at, replaced_in, window, .. } =
+        listed.clone();
     let about = Remote::new({
-        let listed = listed.clone();
-        move || about(here.id(), listed.clone())
+        let reference = reference.clone();
+        move || api::manifest_in(&here.id(), &reference, change)
     });
-    let TimelineWindow { reference, name, change, window, .. } = listed;
-    let (extent, phases) = (window.extent, window.phases.clone());
+    let (key, extent, phases) = (window.key, window.extent, window.phases.clone());
     let badge = move || {
         let (tone, text) = match change {
             Some(_) => (Tone::Caution, "not published".into()),
+            None if stopped => (Tone::Danger, "stopped".into()),
             None if extent.contains(clock.now()) => (Tone::Good, standing(&window, clock.now())),
             None => (Tone::Info, standing(&window, clock.now())),
         };
@@ -35,32 +47,71 @@ pub fn WindowPanel(listed: TimelineWindow, #[prop(into)] on_close: Callback<()>)
         let told = move || sentence(&format!("{name}: {}", clock.wall().tell_extent(&extent)));
         view! { <p class="muted small">{told}</p> }
     };
-    let (address, label) = match change {
-        Some(change) => (Address::Change(change), format!("Review change {change}")),
-        None => (Address::Manifest(reference.clone()), "Details and history".into()),
-    };
-    let edit = (change.is_none() && reference.kind == Kind::Event).then(|| {
-        let to = Address::Edit(reference.clone());
-        view! { <EditorLink to label="Edit" primary=true /> }
+    let embargo = reveal_at.filter(|_| embargoed).map(|at| {
+        view! { <p class="small">"Embargoed: game servers get no trace of it until " <Time at /> "."</p> }
     });
+    let replaced = replaced_in.into_iter().map(|change| {
+        view! { <p class="small"><a href=here.link(&Address::Change(change))>{format!("Change {change}")}</a> " moves or removes this window."</p> }
+    });
+    let member = |(reference, name): (Ref, String)| view! { <li><a href=here.link(&Address::Manifest(reference))>{name}</a></li> };
+    let can_skip = move || {
+        let has_others = |it: &ManifestView| {
+            it.manifest.schedule.as_ref().is_some_and(|it| is_skippable(it, key))
+        };
+        here.may(Permission::Edit) && about.with(has_others) == Some(true)
+    };
+    let skipped = StoredValue::new(listed.clone());
     view! {
         <section class="card window-panel" aria-label="Selected window">
             <header>
                 <h2>{name}</h2>
-                <button class="quiet" aria-label="Close" on:click=move |_| on_close.run(())>
-                    "×"
-                </button>
+                <button class="quiet" aria-label="Close" on:click=move |_| on_close.run(())>"×"</button>
             </header>
             <p>{badge} " " <code class="muted">{reference.to_string()}</code></p>
             <Loaded remote=about let:about>
-                <p>{about.when.as_deref().map(sentence)}</p>
-                <p class="muted excerpt">{about.description}</p>
+                <p>{sentence(&about.when)}</p>
+                <p class="muted excerpt">{about.manifest.description.clone()}</p>
             </Loaded>
+            <ul aria-label="On the air in this window">{members.into_iter().map(member).collect_view()}</ul>
             <Times extent />
             {phases.into_iter().map(phase).collect_view()}
-            <div class="buttons">{edit} <a class="button" href=here.link(&address)>{label}</a></div>
+            {embargo}
+            {replaced.collect_view()}
+            <div class="buttons">
+                <Actions listed />
+                <Show when=can_skip>
+                    <button on:click=move |_| editing.skip(skipped.get_value())>"Skip this one"</button>
+                </Show>
+            </div>
         </section>
     }
+}
+
+#[component]
+fn Actions(listed: TimelineWindow) -> impl IntoView {
+    let TimelineWindow { reference, name, change, .. } = listed;
+    let link = |to: Address, label: String| view! { <a class="button" href=use_here().link(&to)>{label}</a> };
+    if let Some(change) = change {
+        return view! {
+            <EditorLink to=Address::EditIn(change, reference) label="Edit" primary=true />
+            {link(Address::Change(change), format!("Review change {change}"))}
+        }
+        .into_any();
+    }
+    let season = (reference.kind == Kind::Season).then(|| {
+        view! {
+            <EditorLink to=Address::NextSeason(reference.id.clone()) label="Plan next season" />
+            <EditorLink to=Address::ExtendSeason(reference.id.clone()) label="Extend this season" />
+        }
+    });
+    view! {
+        <EditorLink to=Address::Edit(reference.clone()) label="Edit" primary=true />
+        <EditorLink to=Address::Copy(reference.clone()) label="Clone" />
+        {link(Address::Manifest(reference.clone()), "History".into())}
+        <StopButton reference name />
+        {season}
+    }
+    .into_any()
 }
 
 #[component]
@@ -92,30 +143,4 @@ fn Times(extent: Extent) -> impl IntoView {
         </table>
         {extent.is_local().then(|| view! { <p class="muted small">{worldwide}</p> })}
     }
-}
-
-#[derive(Clone, PartialEq)]
-struct About {
-    when: Option<String>,
-    description: Option<String>,
-}
-
-/// From the manifest that makes this window: the published one, or a change's version of it.
-async fn about(
-    environment: events::EnvironmentId,
-    listed: TimelineWindow,
-) -> Result<About, Problem> {
-    let proposed = match listed.change {
-        Some(change) => api::change(change).await?.put,
-        None => Vec::new(),
-    };
-    let in_words = |it: &Manifest| it.schedule.as_ref().map(|schedule| schedule.in_words());
-    let (when, manifest) = match proposed.into_iter().find(|it| it.reference == listed.reference) {
-        Some(manifest) => (in_words(&manifest), manifest),
-        None => {
-            let published = api::manifest(&environment, &listed.reference).await?;
-            (Some(published.when), published.manifest)
-        }
-    };
-    Ok(About { when, description: manifest.description.clone() })
 }

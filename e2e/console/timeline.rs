@@ -1,0 +1,153 @@
+use fantoccini::key::Key;
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use crate::support::{Almanac, DEV, eventually};
+
+fn event(id: &str, name: &str, schedule: &Value) -> Value {
+    json!({ "kind": "event", "id": id, "name": name, "schedule": schedule })
+}
+
+fn weekends() -> Value {
+    let schedule = json!({ "type": "cron", "zone": "America/Los_Angeles", "cron": "0 10 * * FRI", "duration": "P2D" });
+    event("xp", "Double XP", &schedule)
+}
+
+fn siege() -> Value {
+    let schedule =
+        json!({ "type": "once", "zone": "UTC", "start": "2040-03-20T00:00", "duration": "P5D" });
+    event("siege", "Siege", &schedule)
+}
+
+/// An editor on the five weeks from 5 March 2040, and how many pixels a day is there.
+fn march(server: &Almanac) -> (Browser, f64) {
+    let browser = Browser::open(&format!(
+        "{}/g/vanguard/dev/timeline?from=2040-03-05&zoom=month",
+        server.url
+    ));
+    browser.click("Editor");
+    let day = browser.width_of("//*[@class = 'ruler']") / 35.0;
+    (browser, day)
+}
+
+fn bar(id: &str) -> String {
+    format!("//button[@data-window = 'event/{id}']")
+}
+
+fn drafted_schedule(server: &Almanac) -> Value {
+    let editor = server.api("editor");
+    let draft = &editor.list(&format!("{DEV}/changes?open=true"))[0]["id"];
+    editor.get(&format!("/v1/changes/{draft}")).json()["put"][0]["schedule"].clone()
+}
+
+#[test]
+fn dragging_a_window_of_a_series_moves_that_one_or_all_in_the_schedules_own_zone() {
+    let server = Almanac::demo();
+    server.publish(DEV, &[weekends()]);
+    let (browser, day) = march(&server);
+
+    // Clocks change in Los Angeles on the 11th, and a colleague publishes in mid-drag.
+    browser.pull(&bar("xp@2040-03-09T10:00"), 3.0 * day);
+    browser.see("Mon 12 Mar 2040, 10:00 to Wed 14 Mar 2040, 10:00 Los Angeles");
+    server.publish(DEV, &[siege()]);
+    browser.text_at(&bar("siege@2040-03-20T00:00"));
+    browser.let_go();
+    browser.click("Only this one");
+    browser.see("Saved to your draft");
+    let moved = |key, start, end| json!([{ "key": key, "start": start, "end": end }]);
+    assert_eq!(
+        drafted_schedule(&server)["moved"],
+        moved("2040-03-09T10:00", "2040-03-12T10:00", "2040-03-14T10:00")
+    );
+
+    browser.see("Review change");
+    browser.drag(&bar("xp@2040-03-23T10:00"), day);
+    browser.click("All of them");
+    browser.see("Double XP is now: Saturdays at 10:00 Los Angeles");
+    let schedule = drafted_schedule(&server);
+    assert_eq!(schedule["cron"], "0 10 * * SAT");
+    assert_eq!(
+        schedule["moved"],
+        moved("2040-03-10T10:00", "2040-03-13T10:00", "2040-03-15T10:00")
+    );
+
+    browser.see("Saturdays at 10:00 Los Angeles");
+    browser.text_at("//section[@aria-label = 'Selected window']//td[. = '24 Mar 10:00']");
+    browser.click("Skip this one");
+    browser.see("Double XP skips Sat 24 Mar 2040");
+    assert_eq!(drafted_schedule(&server)["except"], json!(["2040-03-24T10:00"]));
+    browser.click("Undo");
+    browser.see("back where it was");
+    assert_eq!(drafted_schedule(&server), schedule);
+}
+
+#[test]
+fn keys_resize_a_window_aloud_and_dragging_an_empty_stretch_opens_the_editor() {
+    let server = Almanac::demo();
+    server.publish(DEV, &[siege()]);
+    let (browser, day) = march(&server);
+    let siege = bar("siege@2040-03-20T00:00");
+
+    browser.keys_at(&siege, &format!("{}{}", Key::Left, Key::Escape));
+    browser.text_at("//*[@aria-live][. = 'Cancelled.']");
+    browser.keys_at(&siege, &format!("{}{}{}", Key::Shift, Key::Right, Key::Right));
+    browser.text_at(
+        "//*[@aria-live][starts-with(., 'Tue 20 Mar 2040, 00:00 to Tue 27 Mar 2040, 00:00 UTC')]",
+    );
+    browser.keys_at_the_focus(&Key::Enter.to_string());
+    browser.see("Saved to your draft");
+    let expected =
+        json!({ "type": "once", "zone": "UTC", "start": "2040-03-20T00:00", "duration": "P7D" });
+    assert_eq!(drafted_schedule(&server), expected);
+
+    // The focus has followed the window into the draft.
+    browser.see("Review change");
+    browser.keys_at_the_focus(&format!("{}{}", Key::Right, Key::Enter));
+    browser.see("Siege is now Wed 21 Mar 2040, 00:00 to Wed 28 Mar 2040, 00:00 UTC");
+
+    browser.click("Week");
+    browser.see("19 Mar 2040 to 25 Mar 2040");
+    browser.drag("//section[header/h2 = 'Themes']/div", 5.0 * day);
+    let address =
+        eventually("the editor", || Some(browser.address()).filter(|it| it.contains("/new/")));
+    assert!(
+        address.ends_with("/new/theme?start=2040-03-22T12:00&end=2040-03-23T12:00&zone=UTC"),
+        "{address}"
+    );
+}
+
+#[test]
+fn the_time_machine_shows_an_instant_for_an_audience_and_the_past_as_it_really_was() {
+    let server = Almanac::demo();
+    let mut console_only = siege();
+    console_only["audience"] = json!({ "platforms": ["xbox"] });
+    let settings = json!({ "kind": "settings", "id": "settings", "name": "Settings", "spec": { "platforms": ["pc", "xbox"] } });
+    let lasting = |name| {
+        event("fair", name, &json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" }))
+    };
+    server.publish(DEV, &[settings, console_only, lasting("Old Fair")]);
+    let then = server.api("editor").get(&format!("{DEV}/releases/1")).json()["publishedAt"].clone();
+    server.publish(DEV, &[lasting("New Fair")]);
+    let (browser, day) = march(&server);
+    let events = |names: &str| {
+        browser.text_at(&format!("//tr[th = 'Events']/td[normalize-space() = '{names}']"))
+    };
+
+    browser.drag("//*[@role = 'slider']", 16.0 * day);
+    browser.see("What game servers will get on 2");
+    events("New Fair Siege (some players)");
+    browser.choose("Platform", "xbox");
+    events("New Fair Siege");
+    browser.keys_at("//*[@role = 'slider']", &Key::PageUp.to_string());
+    events("New Fair");
+    browser.choose("Platform", "pc");
+    browser.text_at("//*[@data-windows = '1']");
+    browser.click("Calendar");
+    browser.see("All month");
+
+    browser.go(&format!("{}/g/vanguard/dev/servers?at={}", server.url, then.as_str().unwrap()));
+    browser.see("What game servers really got");
+    events("Old Fair");
+    browser.click("Back to now");
+    events("New Fair");
+}

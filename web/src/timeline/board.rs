@@ -1,0 +1,319 @@
+//! The windows that were read, filtered, sorted into lanes and put on the user's clock. It is built
+//! once for each reading, so that a pan has only arithmetic left to do.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
+use events::ChangeId;
+use manifests::time::Instant;
+use manifests::{Extent, Kind, PhaseName, Ref};
+use projections::api::TimelineWindow;
+
+use super::{midnight, window_id};
+use crate::time::{WallClock, stretch};
+
+/// The kinds that share a lane.
+#[derive(Debug, PartialEq)]
+pub struct Group {
+    pub title: &'static str,
+    /// The first gives the lane its colour, and is what a drag on it creates.
+    pub kinds: &'static [Kind],
+}
+
+/// A kind that is not listed goes in the last. A rotation goes where its members would.
+pub const GROUPS: [Group; 10] = [
+    Group { title: "Seasons", kinds: &[Kind::Season, Kind::Retrospective] },
+    Group { title: "Battle passes", kinds: &[Kind::BattlePass] },
+    Group { title: "Themes", kinds: &[Kind::Theme] },
+    Group { title: "Events", kinds: &[Kind::Event] },
+    Group { title: "Challenges", kinds: &[Kind::Challenge] },
+    Group { title: "Shop and DLC", kinds: &[Kind::Offer, Kind::Dlc, Kind::Item, Kind::Rotation] },
+    Group {
+        title: "Modes and ladders",
+        kinds: &[Kind::Playlist, Kind::Mode, Kind::SignatureMode, Kind::Ladder],
+    },
+    Group { title: "Tie-ins", kinds: &[Kind::TieIn] },
+    Group { title: "Charity", kinds: &[Kind::CharityDrive] },
+    Group { title: "Features and configs", kinds: &[Kind::GameFeature, Kind::Config] },
+];
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Filter {
+    pub kind: Option<Kind>,
+    /// Words that must each be in a name or a ref.
+    pub text: String,
+}
+
+/// A start and an end on some clock. With no end it goes on for ever.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Times {
+    pub start: NaiveDateTime,
+    pub end: Option<NaiveDateTime>,
+}
+
+impl Times {
+    pub fn overlaps(self, range: &Range<NaiveDateTime>) -> bool {
+        self.start < range.end && self.end.is_none_or(|end| range.start < end)
+    }
+
+    pub fn length(self) -> Option<TimeDelta> {
+        Some(self.end? - self.start)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    pub listed: TimelineWindow,
+    pub times: Times,
+    pub phases: Vec<(PhaseName, Times)>,
+    /// Of a player-local window: from its start in the first zone to its end in the last.
+    pub worldwide: Option<Times>,
+    /// Of a rotation's window: what it puts on the air.
+    pub members: Vec<(Ref, String)>,
+    pub embargoed: bool,
+    /// What its bar says.
+    pub label: String,
+}
+
+impl Entry {
+    pub fn id(&self) -> String {
+        window_id(&self.listed)
+    }
+
+    /// All that its bar shows, for those who cannot see it. `city` is that of the user's clock.
+    pub fn description(&self, city: &str) -> String {
+        let TimelineWindow { name, change, stopped, replaced_in, .. } = &self.listed;
+        let zone = if self.worldwide.is_some() { "local time" } else { city };
+        let mut parts =
+            vec![format!("{name}: {} {zone}", stretch(self.times.start, self.times.end))];
+        parts.extend(self.members.iter().map(|(_, name)| name.clone()));
+        parts.extend(change.map(|change| format!("in change {change}")));
+        parts.extend(replaced_in.first().map(|change| format!("replaced in change {change}")));
+        parts.extend(stopped.then(|| "stopped".into()));
+        parts.extend(self.embargoed.then(|| "embargoed".into()));
+        parts.join(", ")
+    }
+}
+
+/// The windows of one manifest, as published or as one change has them. There is at least one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Run {
+    pub group: &'static Group,
+    pub entries: Vec<Entry>,
+}
+
+impl Run {
+    /// The window that `time` is in or nearest to, if that is within `reach`.
+    pub fn near(&self, time: NaiveDateTime, reach: TimeDelta) -> Option<&Entry> {
+        let distance = |Times { start, end }| (start - time).max(time - end.unwrap_or(time));
+        self.entries
+            .iter()
+            .min_by_key(|it| distance(it.times))
+            .filter(|it| distance(it.times) <= reach)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Board {
+    pub runs: Vec<Run>,
+}
+
+impl Board {
+    pub fn new(
+        windows: &[TimelineWindow],
+        filter: &Filter,
+        clock: &WallClock,
+        now: Instant,
+    ) -> Self {
+        let mut members = BTreeMap::<_, Vec<_>>::new();
+        let mut runs = BTreeMap::<_, Vec<_>>::new();
+        for listed in windows {
+            if let Some(rotation) = &listed.rotation {
+                let turn = (rotation, listed.window.extent.start, listed.change);
+                members
+                    .entry(turn)
+                    .or_default()
+                    .push((listed.reference.clone(), listed.name.clone()));
+            }
+            // A member is told by its rotation's bar, unless its kind was asked for.
+            if filter.kind.map_or(listed.rotation.is_none(), |kind| kind == listed.reference.kind) {
+                runs.entry((&listed.reference, listed.change)).or_default().push(listed);
+            }
+        }
+        drop_what_changes_leave_alone(&mut runs);
+
+        let (mut reader, text) =
+            (Reader { clock, offsets: BTreeMap::new() }, filter.text.to_lowercase());
+        let runs = runs.into_iter().filter_map(|((reference, change), windows)| {
+            let entries = windows.into_iter().map(|listed| {
+                let of = |change| members.get(&(reference, listed.window.extent.start, change));
+                reader.entry(listed, of(change).or(of(None)).cloned().unwrap_or_default(), now)
+            });
+            let entries: Vec<_> =
+                entries.filter(|it| text.is_empty() || mentions(it, &text)).collect();
+            let member = entries.iter().find_map(|it| it.members.first());
+            let kind = member.map_or(reference.kind, |(member, _)| member.kind);
+            let group = GROUPS.iter().find(|it| it.kinds.contains(&kind)).or(GROUPS.last())?;
+            (!entries.is_empty()).then_some(Run { group, entries })
+        });
+        Self { runs: runs.collect() }
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Entry> {
+        self.neighbour(id, 0)
+    }
+
+    /// The window so many places after `id` in its run.
+    pub fn neighbour(&self, id: &str, places: isize) -> Option<&Entry> {
+        let mut parts = id.split('@');
+        let (reference, key): (Ref, _) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let mut runs = self.runs.iter().filter(|run| run.entries[0].listed.reference == reference);
+        runs.find_map(|Run { entries, .. }| {
+            let index =
+                entries.iter().position(|it| it.listed.window.key == key && it.id() == id)?;
+            entries.get(index.checked_add_signed(places)?)
+        })
+    }
+}
+
+/// A change that moves one window of a series shows as that window, not as the series over again.
+/// One that moves none keeps them all, or nothing would show it.
+fn drop_what_changes_leave_alone(
+    runs: &mut BTreeMap<(&Ref, Option<ChangeId>), Vec<&TimelineWindow>>,
+) {
+    let proposed: Vec<_> = runs.keys().filter_map(|(it, change)| Some((*it, (*change)?))).collect();
+    for (reference, change) in proposed {
+        let Some(published) = runs.get(&(reference, None)) else { continue };
+        let kept = published.iter().filter(|it| !it.replaced_in.contains(&change));
+        let kept: BTreeSet<_> = kept.map(|it| it.window.extent.start).collect();
+        let replaces_some = kept.len() < published.len();
+        let is_new = |it: &&TimelineWindow| !kept.contains(&it.window.extent.start);
+        let windows = runs.entry((reference, Some(change))).or_default();
+        if replaces_some || windows.iter().any(is_new) {
+            windows.retain(is_new);
+        }
+    }
+}
+
+fn mentions(entry: &Entry, text: &str) -> bool {
+    let TimelineWindow { name, reference, .. } = &entry.listed;
+    let all = format!("{name} {reference} {}", entry.label).to_lowercase();
+    text.split_whitespace().all(|word| all.contains(word))
+}
+
+/// Asks the clock for one offset a day, since each answer costs a call to `Intl`.
+struct Reader<'a> {
+    clock: &'a WallClock,
+    offsets: BTreeMap<NaiveDate, TimeDelta>,
+}
+
+impl Reader<'_> {
+    fn civil(&mut self, instant: Instant) -> NaiveDateTime {
+        let WallClock { zone, offset } = self.clock;
+        let day = instant.date_naive();
+        let [before, after] = [day, day + TimeDelta::days(1)].map(|day| {
+            *self.offsets.entry(day).or_insert_with(|| offset(zone, midnight(day).and_utc()))
+        });
+        if before == after { instant.naive_utc() + before } else { self.clock.civil(instant) }
+    }
+
+    fn instants(&mut self, extent: &Extent) -> Times {
+        Times { start: self.civil(extent.start), end: extent.end.map(|end| self.civil(end)) }
+    }
+
+    fn times(&mut self, extent: &Extent) -> Times {
+        match extent.local_start {
+            Some(start) => Times { start: start.0, end: extent.local_end.map(|end| end.0) },
+            None => self.instants(extent),
+        }
+    }
+
+    fn entry(
+        &mut self,
+        listed: &TimelineWindow,
+        members: Vec<(Ref, String)>,
+        now: Instant,
+    ) -> Entry {
+        let extent = &listed.window.extent;
+        let embargo = listed.reveal_at.filter(|at| now < *at);
+        let names: Vec<_> = members.iter().map(|(_, name)| name.as_str()).collect();
+        let mut label = if names.is_empty() { listed.name.clone() } else { names.join(", ") };
+        if listed.stopped {
+            label += " · stopped";
+        } else if let Some(at) = embargo {
+            label += &format!(" · embargoed until {}", self.civil(at).format("%-d %b"));
+        }
+        Entry {
+            listed: listed.clone(),
+            times: self.times(extent),
+            phases: listed
+                .window
+                .phases
+                .iter()
+                .map(|it| (it.name, self.times(&it.extent)))
+                .collect(),
+            worldwide: extent.is_local().then(|| self.instants(extent)),
+            members,
+            embargoed: embargo.is_some(),
+            label,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::timeline::{board, window};
+
+    fn labels(board: &Board) -> Vec<&str> {
+        board.runs.iter().flat_map(|run| &run.entries).map(|it| it.label.as_str()).collect()
+    }
+
+    #[test]
+    fn a_rotation_stands_for_its_members_in_their_lane_until_their_kind_is_asked_for() {
+        let mut windows =
+            [("challenge/a", "Aim"), ("challenge/b", "Brawl"), ("rotation/r", "Weekly")]
+                .map(|(reference, name)| window(reference, name, "2027-01-04T00:00", 168));
+        windows[..2].iter_mut().for_each(|it| it.rotation = "rotation/r".parse().ok());
+        let filtered = |kind, text: &str| {
+            let filter = Filter { kind, text: text.into() };
+            Board::new(&windows, &filter, &WallClock::berlin(), Instant::UNIX_EPOCH)
+        };
+        assert_eq!(board(&windows).runs[0].group.title, "Challenges");
+        assert_eq!(labels(&filtered(None, "BRAWL week")), ["Aim, Brawl"]);
+        assert_eq!(labels(&filtered(Some(Kind::Challenge), "")), ["Aim", "Brawl"]);
+        assert!(filtered(None, "raid").runs.is_empty());
+    }
+
+    #[test]
+    fn a_change_shows_only_the_windows_that_it_moves() {
+        let mut windows = ["04", "11", "04", "12"]
+            .map(|day| window("event/a", "A", &format!("2027-01-{day}T00:00"), 1));
+        windows[1].replaced_in = vec![ChangeId(3)];
+        windows[2..].iter_mut().for_each(|it| it.change = Some(ChangeId(3)));
+        let board = board(&windows);
+        assert_eq!(board.runs[1].entries.len(), 1);
+        assert!(board.find(&window_id(&windows[3])).is_some());
+    }
+
+    #[test]
+    fn stops_and_embargoes_that_still_hold_are_named() {
+        let mut windows =
+            ["a", "b", "c"].map(|id| window(&format!("event/{id}"), id, "2027-04-01T00:00", 1));
+        windows[0].stopped = true;
+        windows[1].reveal_at = "2027-03-11T12:00:00Z".parse().ok();
+        windows[2].reveal_at = "2026-03-11T12:00:00Z".parse().ok();
+        assert_eq!(labels(&board(&windows)), ["a · stopped", "b · embargoed until 11 Mar", "c"]);
+    }
+
+    #[test]
+    fn remembered_offsets_agree_with_the_clock_across_a_change() {
+        let clock = WallClock::berlin();
+        let mut reader = Reader { clock: &clock, offsets: BTreeMap::new() };
+        let first: Instant = "2027-03-27T00:00:00Z".parse().unwrap();
+        for instant in (0..72).map(|hours| first + TimeDelta::hours(hours)) {
+            assert_eq!(reader.civil(instant), clock.civil(instant));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+use super::*;
+use crate::timeline::window;
+
+const FRIDAY: &str = "2027-03-12T10:00";
+
+/// A window of so many hours, whose start and end each move by some.
+fn drag(start: &str, hours: i64, by: [i64; 2]) -> Move {
+    let key: Civil = start.parse().unwrap();
+    let at = |hours| key.0 + TimeDelta::hours(hours);
+    let from = Times { start: key.0, end: Some(at(hours)) };
+    Move { key, from, to: Times { start: at(by[0]), end: Some(at(hours + by[1])) } }
+}
+
+fn with(schedule: &Value, fields: Value) -> Value {
+    let (mut schedule, Value::Object(fields)) = (schedule.clone(), fields) else { panic!() };
+    schedule.as_object_mut().unwrap().extend(fields);
+    schedule
+}
+
+fn only(schedule: &Value, step: Move) -> Value {
+    let Ok(Outcome::Only(edited)) = moved(schedule, step) else { panic!("{schedule}") };
+    assert_eq!(read(&edited).unwrap().faults(), []);
+    edited
+}
+
+fn either(schedule: &Value, step: Move) -> (Value, Result<Value, Refusal>) {
+    let Ok(Outcome::Either { one, all }) = moved(schedule, step) else { panic!("{schedule}") };
+    for edited in all.iter().chain([&one]) {
+        assert_eq!(read(edited).unwrap().faults(), []);
+    }
+    (one, all)
+}
+
+fn weekends() -> Value {
+    json!({ "type": "cron", "zone": "America/Los_Angeles", "cron": "0 10 * * FRI", "duration": "P3D" })
+}
+
+#[test]
+fn a_single_window_keeps_the_way_its_end_was_written() {
+    let open = json!({ "type": "once", "zone": "UTC", "start": FRIDAY });
+    for (end, expected) in [
+        (json!({ "end": "2027-03-14T10:00" }), json!({ "end": "2027-03-16T10:00" })),
+        (json!({ "duration": "P2D" }), json!({ "duration": "P3D" })),
+        (json!({ "duration": "PT48H" }), json!({ "duration": "PT72H" })),
+        (json!({}), json!({})),
+    ] {
+        let expected = with(&with(&open, expected), json!({ "start": "2027-03-13T10:00" }));
+        assert_eq!(only(&with(&open, end), drag(FRIDAY, 48, [24, 48])), expected);
+    }
+}
+
+#[test]
+fn a_month_less_a_day_is_given_in_days() {
+    let month = json!({ "type": "once", "zone": "UTC", "start": FRIDAY, "duration": "P1M" });
+    assert_eq!(only(&month, drag(FRIDAY, 31 * 24, [0, -24]))["duration"], "P30D");
+    assert_eq!(only(&month, drag(FRIDAY, 31 * 24, [0, 24]))["duration"], "P1M1D");
+}
+
+#[test]
+fn one_window_moves_again_under_its_first_key_and_moving_it_back_leaves_no_trace() {
+    let there = drag(FRIDAY, 72, [24, 24]);
+    let (once, _) = either(&weekends(), there);
+    let (twice, _) = either(&once, Move { from: there.to, ..drag(FRIDAY, 72, [48, 48]) });
+    assert_eq!(
+        twice["moved"],
+        json!([{ "key": FRIDAY, "start": "2027-03-14T10:00", "end": "2027-03-17T10:00" }])
+    );
+    assert_eq!(either(&once, Move { from: there.to, to: there.from, ..there }).0, weekends());
+}
+
+#[test]
+fn a_whole_series_takes_its_bounds_and_exceptions_along() {
+    let amended = |day: u8, cron: &str| {
+        let at = |offset: u8| format!("2027-03-{:02}T10:00", day + offset);
+        let moved = json!([{ "key": at(21), "start": at(22), "end": at(23) }]);
+        with(
+            &weekends(),
+            json!({ "cron": cron, "from": at(0), "except": [at(14)], "moved": moved }),
+        )
+    };
+    let (_, all) = either(&amended(5, "0 10 * * FRI"), drag(FRIDAY, 72, [24, 24]));
+    assert_eq!(all, Ok(amended(6, "0 10 * * SAT")));
+}
+
+#[test]
+fn a_skipped_second_friday_becomes_the_second_saturday_of_the_same_month() {
+    let monthly = json!({
+        "type": "rrule", "zone": "UTC", "start": "2027-01-01T10:00", "rule": "FREQ=MONTHLY;BYDAY=2FR",
+        "duration": "PT3H", "except": ["2027-05-14T10:00"],
+    });
+    let all = either(&monthly, drag(FRIDAY, 3, [24, 25])).1.unwrap();
+    assert_eq!((&all["except"][0], &all["duration"]), (&json!("2027-05-08T10:00"), &json!("PT4H")));
+}
+
+#[test]
+fn yearly_and_lunar_series_move_by_whole_days_only() {
+    let winter = json!({ "type": "yearly", "zone": "UTC", "first": "12-01", "last": "02-29" });
+    let all = |by| either(&winter, drag("2026-12-01T00:00", 90 * 24, by)).1;
+    assert_eq!(all([-24, 0]), Ok(with(&winter, json!({ "first": "11-30" }))));
+    assert_eq!(all([48, 48]), Ok(with(&winter, json!({ "first": "12-03", "last": "03-02" }))));
+    assert_eq!(all([1, 1]), Err(WHOLE_DAYS.into()));
+
+    let lunar =
+        json!({ "type": "lunarNewYear", "zone": "UTC", "calendar": "chinese", "duration": "P7D" });
+    let (_, all) = either(&lunar, drag("2027-02-06T00:00", 168, [-48, 0]));
+    assert_eq!(all, Ok(with(&lunar, json!({ "offsetDays": -2, "duration": "P9D" }))));
+}
+
+#[test]
+fn a_relative_window_stays_relative() {
+    let within = json!({ "type": "relative", "to": "season/one", "startDay": 3 });
+    assert_eq!(only(&within, drag(FRIDAY, 240, [48, 0])), with(&within, json!({ "startDay": 5 })));
+    assert_eq!(only(&within, drag(FRIDAY, 240, [0, -24]))["duration"], "P9D");
+    let too_early = moved(&within, drag(FRIDAY, 240, [-72, -72])).unwrap_err();
+    assert_eq!(too_early.instead, "season/one".parse().ok());
+
+    let after =
+        json!({ "type": "relative", "to": "season/one", "afterEnd": "P1D", "duration": "P2D" });
+    assert_eq!(
+        only(&after, drag(FRIDAY, 48, [6, 6])),
+        with(&after, json!({ "afterEnd": "P1DT6H" }))
+    );
+    assert!(moved(&after, drag(FRIDAY, 48, [-48, -48])).is_err());
+}
+
+#[test]
+fn an_added_window_moves_or_goes_by_itself() {
+    let added = |start, end| with(&weekends(), json!({ "also": [{ "start": start, "end": end }] }));
+    let (schedule, step) =
+        (added("2027-03-10T08:00", "2027-03-10T09:00"), drag("2027-03-10T08:00", 1, [1, 2]));
+    assert_eq!(only(&schedule, step), added("2027-03-10T09:00", "2027-03-10T11:00"));
+    assert_eq!(skipped(&schedule, step.key), Ok(weekends()));
+}
+
+#[test]
+fn skipping_a_moved_window_forgets_the_move() {
+    let step = drag(FRIDAY, 72, [24, 24]);
+    let skipping = with(&weekends(), json!({ "except": [FRIDAY] }));
+    assert_eq!(skipped(&either(&weekends(), step).0, step.key), Ok(skipping));
+}
+
+#[test]
+fn a_window_that_the_schedule_no_longer_has_is_not_moved() {
+    let step = drag("2027-03-11T10:00", 72, [24, 24]);
+    let once = json!({ "type": "once", "zone": "UTC", "start": FRIDAY });
+    for schedule in [weekends(), once] {
+        assert_eq!(moved(&schedule, step), Err(OVERTAKEN.into()));
+    }
+}
+
+#[test]
+fn a_pass_points_to_its_season_and_a_member_to_its_rotation() {
+    let pass = json!({ "kind": "battlePass", "id": "p", "name": "P", "spec": { "season": "one", "tiers": [] } });
+    let pass = Manifest::deserialize(&pass).unwrap();
+    let mut listed = window("battlePass/p", "P", FRIDAY, 1);
+    assert_eq!(schedule_of(&pass, &listed).unwrap_err().instead, "season/one".parse().ok());
+    listed.rotation = "rotation/r".parse().ok();
+    assert_eq!(schedule_of(&pass, &listed).unwrap_err().instead, listed.rotation);
+}

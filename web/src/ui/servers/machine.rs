@@ -1,0 +1,137 @@
+//! The snapshot for the instant, the audience and the open change that the URL names.
+
+use events::ChangeId;
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+use manifests::snapshot::Snapshot;
+use manifests::time::{Instant, Moment};
+use projections::api::ChangeSummary;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::audience::viewpoint_in_url;
+use super::snapshot::LiveSummary;
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::{moment_in_url, now, use_clock};
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Binding, Card, Input, Loaded, Select, query};
+
+#[derive(Clone, PartialEq)]
+pub struct Visit {
+    pub snapshot: Value,
+    /// What the snapshot is, in a sentence.
+    pub account: String,
+}
+
+pub fn visit_in_url() -> Remote<Visit> {
+    let (here, clock, viewpoint) = (use_here(), use_clock(), viewpoint_in_url());
+    let ([at, as_of], change) =
+        (["at", "asOf"].map(|name| query::<Moment>(name).0), query::<ChangeId>("change").0);
+    let has_published = Memo::new(move |_| here.environment().is_some_and(|it| it.release > 0));
+    Remote::new(move || {
+        let [at, as_of] = [at, as_of].map(|moment| moment.get().map(|Moment(it)| it));
+        let (environment, viewpoint, change, wall) =
+            (here.id(), viewpoint.get(), change.get(), clock.wall());
+        let past = at.filter(|at| *at < now() && as_of.is_none() && change.is_none());
+        let first = (past.is_some() && has_published.get()).then(|| api::release(&environment, 1));
+        async move {
+            let began = match first {
+                Some(release) => Some(release.await?.published_at),
+                None => None,
+            };
+            let lived = past.filter(|at| began.is_some_and(|began| began <= *at));
+            let on = |at: Option<Instant>| {
+                at.map_or_else(|| "now".into(), |at| format!("on {}", wall.tell(at)))
+            };
+            let account = match (as_of, change) {
+                (Some(as_of), _) => format!(
+                    "What game servers would get {}, as planned {}.",
+                    on(at.or(Some(as_of))),
+                    on(Some(as_of))
+                ),
+                (_, Some(change)) => format!(
+                    "What game servers would get {} if change {change} were published.",
+                    on(at)
+                ),
+                _ if lived.is_some() => format!("What game servers really got {}.", on(at)),
+                _ if past.is_some() => format!(
+                    "Nothing had been published {}. This is what today’s plan says of then.",
+                    on(at)
+                ),
+                _ if at.is_some() => format!("What game servers will get {}.", on(at)),
+                _ => "What game servers get now.".into(),
+            };
+            let snapshot =
+                api::snapshot(&environment, &viewpoint, at, as_of.or(lived), change).await?;
+            Ok(Visit { snapshot, account })
+        }
+    })
+}
+
+/// Whether the URL asks for anything but the present.
+pub fn is_travelling() -> Memo<bool> {
+    let query = use_location().query;
+    Memo::new(move |_| ["at", "asOf", "change"].iter().any(|name| query.read().get(name).is_some()))
+}
+
+#[component]
+pub fn Destination() -> impl IntoView {
+    let (here, clock, (_, at)) = (use_here(), use_clock(), moment_in_url("at"));
+    let (change, set_change) = query::<ChangeId>("change");
+    let open = Remote::new(move || api::changes(&here.id(), true).all());
+    let change = Binding::new(
+        move || change.get().map(|id| id.to_string()).unwrap_or_default(),
+        move |id| set_change.set(id.parse().ok()),
+    );
+    let option = move |ChangeSummary { id, title, .. }| change.option(id.to_string(), title);
+    view! {
+        <div class="field">
+            <Input label="At" kind="datetime-local" value=at optional=true />
+            <p class="hint">{move || format!("{} time, past or future. Empty means now.", clock.wall().zone.city())}</p>
+        </div>
+        <Select label="With an open change" value=change>
+            {change.option(String::new(), "None".into())}
+            {move || open.get().into_iter().flatten().map(option).collect_view()}
+        </Select>
+    }
+}
+
+#[component]
+pub fn BackToNow() -> impl IntoView {
+    let setters = ["at", "asOf", "change"].map(|name| query::<String>(name).1);
+    let back = move |_| setters.iter().for_each(|setter| setter.set(None));
+    view! { <button on:click=back>"Back to now"</button> }
+}
+
+/// For the side of the timeline, whose filters choose the audience.
+#[component]
+pub fn TimeMachineCard() -> impl IntoView {
+    let is_travelling = is_travelling();
+    view! {
+        <Card title="Time machine">
+            <Destination />
+            <Show when=move || is_travelling.get() fallback=|| view! { <p class="muted small">"Or drag the red line to see any instant as game servers do."</p> }>
+                <Glimpse />
+            </Show>
+        </Card>
+    }
+}
+
+#[component]
+fn Glimpse() -> impl IntoView {
+    let (here, search, remote) = (use_here(), use_location().search, visit_in_url());
+    let page = move || {
+        format!("{}?{}", here.link(&Address::Servers), search.read().trim_start_matches('?'))
+    };
+    let summary = |Visit { snapshot, account }| {
+        let live = Snapshot::deserialize(&snapshot)
+            .ok()
+            .map(|snapshot| view! { <LiveSummary snapshot /> });
+        view! { <p><strong>{account}</strong></p> {live} }
+    };
+    view! {
+        <div class="buttons"><BackToNow /> <a class="button" href=page>"See all of it"</a></div>
+        <Loaded remote children=summary />
+    }
+}

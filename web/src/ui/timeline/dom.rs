@@ -1,0 +1,64 @@
+//! What the chart asks of the page around it.
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Event};
+
+#[wasm_bindgen]
+extern "C" {
+    type Rect;
+
+    #[wasm_bindgen(method, getter)]
+    fn left(this: &Rect) -> f64;
+
+    #[wasm_bindgen(method, getter)]
+    fn top(this: &Rect) -> f64;
+
+    type Placed;
+
+    #[wasm_bindgen(method, js_name = getBoundingClientRect)]
+    fn rect(this: &Placed) -> Rect;
+
+    #[wasm_bindgen(method)]
+    fn focus(this: &Placed, options: &JsValue);
+}
+
+pub fn px(length: f64) -> String {
+    format!("{length:.1}px")
+}
+
+/// Its left and its top in the browser's window.
+pub fn corner(element: &Element) -> (f64, f64) {
+    let rect = element.unchecked_ref::<Placed>().rect();
+    (rect.left(), rect.top())
+}
+
+/// What the event happened in, of the elements that `selector` matches.
+pub fn within(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_ref::<Element>()?.closest(selector).ok()?
+}
+
+pub fn window_of(element: &Element) -> Option<String> {
+    element.get_attribute("data-window")
+}
+
+/// Gives a window's bar the focus without scrolling, and says whether it is drawn.
+pub fn focus_window(id: &str) -> bool {
+    let Ok(Some(bar)) = document().query_selector(&format!("[data-window='{id}']")) else {
+        return false;
+    };
+    let options = js_sys::JSON::parse(r#"{"preventScroll": true}"#).unwrap_or_default();
+    bar.unchecked_ref::<Placed>().focus(&options);
+    true
+}
+
+/// In pixels, and 0 until the element is on the page.
+pub fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
+    let width = RwSignal::new(0);
+    let measure = move || width.set(element.get().map_or(0, |it| it.client_width()));
+    Effect::new(measure);
+    let listener = window_event_listener(ev::resize, move |_| untrack(measure));
+    on_cleanup(move || listener.remove());
+    Memo::new(move |_| width.get().into())
+}

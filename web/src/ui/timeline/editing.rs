@@ -1,0 +1,202 @@
+//! From a finished gesture to an edit in the user's draft.
+
+use leptos::prelude::*;
+use manifests::time::Civil;
+use projections::api::{Amendment, ChangeView, ManifestView, TimelineWindow};
+use serde_json::Value;
+
+use super::view::View;
+use crate::address::Address;
+use crate::timeline::reschedule::{self, Move, Outcome, Refusal};
+use crate::timeline::{Gesture, Subject, window_id};
+use crate::ui::api::{self, Submission};
+use crate::ui::frame::{Draft, Here, use_draft, use_here};
+use crate::ui::parts::use_go;
+
+#[derive(Clone, Copy)]
+pub struct Editing {
+    here: Here,
+    draft: Draft,
+    view: View,
+    go: Callback<String>,
+    /// The gesture in hand, and the top of its row.
+    pub ghost: RwSignal<Option<(Gesture, f64)>>,
+    /// What a screen reader is told.
+    pub announcement: RwSignal<String>,
+    pub question: RwSignal<Option<Question>>,
+    /// The last edit, kept so that it can be undone, or tried again if it failed.
+    pub last: RwSignal<Option<Rewrite>>,
+    pub reading: Submission,
+    pub saving: Submission,
+}
+
+#[derive(Clone)]
+pub enum Question {
+    OneOrAll { one: Box<Rewrite>, all: Result<Box<Rewrite>, Refusal> },
+    Refused { name: String, refusal: Refusal },
+}
+
+/// A manifest's schedule, as it is and as it is to be.
+#[derive(Clone)]
+pub struct Rewrite {
+    pub listed: TimelineWindow,
+    base: ManifestView,
+    pub schedule: Value,
+    /// The key that the window has afterwards, if it is still there.
+    key: Option<Civil>,
+    /// "Raid Hour is now Wed 7 Mar 2040, 18:00 to 19:00 Berlin."
+    pub outcome: String,
+    pub is_undoing: bool,
+}
+
+impl Editing {
+    pub fn new(view: View) -> Self {
+        let (ghost, announcement, question, last) = Default::default();
+        let (reading, saving) = (Submission::unannounced(), Submission::new());
+        Self {
+            here: use_here(),
+            draft: use_draft(),
+            view,
+            go: use_go(),
+            ghost,
+            announcement,
+            question,
+            last,
+            reading,
+            saving,
+        }
+    }
+
+    pub fn hold(self, gesture: Gesture, top: f64) {
+        self.ghost.set(Some((gesture, top)));
+    }
+
+    pub fn hold_by_keys(self, gesture: Gesture, top: f64) {
+        self.announcement
+            .set(format!("{}. Arrows adjust, Enter confirms, Escape cancels.", gesture.in_words()));
+        self.hold(gesture, top);
+    }
+
+    pub fn cancel(self) {
+        if self.ghost.get_untracked().is_some() {
+            self.ghost.set(None);
+            self.announcement.set("Cancelled.".into());
+        }
+    }
+
+    pub fn confirm(self) {
+        let Some((gesture, _)) = self.ghost.get_untracked() else { return };
+        self.ghost.set(None);
+        let (Gesture { from, to, .. }, words) = (gesture.clone(), gesture.in_words());
+        match gesture.subject {
+            Subject::New(kind) => {
+                let (start, end) = (Civil(to.start), Civil(to.end.unwrap_or(to.start)));
+                let zone = js_sys::encode_uri_component(&gesture.zone.to_string());
+                let editor = self.here.link(&Address::New(kind));
+                self.go.run(format!("{editor}?start={start}&end={end}&zone={zone}"));
+            }
+            Subject::Window(_) if from == to => {}
+            Subject::Window(entry) => self.read(entry.listed.clone(), move |unchanged| {
+                let (name, key) = (unchanged.listed.name.clone(), unchanged.listed.window.key);
+                let as_one = |schedule, key| {
+                    unchanged.to(schedule, Some(key), format!("{name} is now {words}."))
+                };
+                match reschedule::moved(&unchanged.schedule, Move { key, from, to })? {
+                    Outcome::Only(schedule) => self.save(as_one(schedule, Civil(to.start))),
+                    Outcome::Either { one, all } => {
+                        let all = all.map(|schedule| {
+                            let outcome =
+                                format!("{name} is now: {}.", reschedule::in_words(&schedule));
+                            let key = Civil(key.0 + (to.start - from.start));
+                            Box::new(unchanged.to(schedule, Some(key), outcome))
+                        });
+                        self.question
+                            .set(Some(Question::OneOrAll { one: Box::new(as_one(one, key)), all }));
+                    }
+                }
+                Ok(())
+            }),
+        }
+    }
+
+    pub fn skip(self, listed: TimelineWindow) {
+        self.read(listed, move |unchanged| {
+            self.save(unchanged.skipping()?);
+            Ok(())
+        });
+    }
+
+    pub fn undo(self, done: &Rewrite) {
+        let outcome = format!("{} is back where it was.", done.listed.name);
+        let before = done.to(
+            done.base.manifest.json()["schedule"].clone(),
+            Some(done.listed.window.key),
+            outcome,
+        );
+        self.save(Rewrite { is_undoing: true, ..before });
+    }
+
+    pub fn save(self, rewrite: Rewrite) {
+        let Rewrite { mut listed, base, schedule, key, is_undoing, .. } = rewrite.clone();
+        let mut manifest = base.manifest.json().clone();
+        manifest["schedule"] = schedule;
+        let bases = [(base.reference, base.release)].into();
+        let amendment = Amendment { put: vec![manifest], bases, ..Default::default() };
+        self.question.set(None);
+        self.last.set(Some(rewrite));
+        let title = format!("Reschedule {:.250}", listed.name);
+        self.saving.send(self.draft.save(title, amendment), move |draft: ChangeView| {
+            let Some(key) = key else { return };
+            listed.window.key = key;
+            listed.change = if is_undoing { listed.change } else { Some(draft.summary.id) };
+            self.view.select_and_focus(window_id(&listed));
+        });
+    }
+
+    /// Reads the window's manifest as the draft has it, and tells the user if `edit` refuses.
+    fn read(
+        self,
+        listed: TimelineWindow,
+        edit: impl FnOnce(Rewrite) -> Result<(), Refusal> + 'static,
+    ) {
+        let (name, draft) = (listed.name.clone(), untrack(|| self.draft.id()));
+        let refuse = move |refusal| self.question.set(Some(Question::Refused { name, refusal }));
+        if let Some(change) = listed.change.filter(|change| Some(*change) != draft) {
+            return refuse(format!("It is in change {change}, which is not your draft. Open that change to edit it.").as_str().into());
+        }
+        if draft.is_some_and(|draft| listed.replaced_in.contains(&draft)) {
+            return refuse(
+                "Your draft already moves or removes this window. Work on its dashed bar instead."
+                    .into(),
+            );
+        }
+        self.last.set(None);
+        let manifest = api::manifest_in(&self.here.id(), &listed.reference, draft);
+        self.reading.send(manifest, move |base: ManifestView| {
+            let schedule = reschedule::schedule_of(&base.manifest, &listed).cloned();
+            let unchanged = schedule.map(|schedule| Rewrite {
+                listed,
+                base,
+                schedule,
+                key: None,
+                outcome: String::new(),
+                is_undoing: false,
+            });
+            unchanged.and_then(edit).unwrap_or_else(refuse);
+        });
+    }
+}
+
+impl Rewrite {
+    fn to(&self, schedule: Value, key: Option<Civil>, outcome: String) -> Self {
+        Self { schedule, key, outcome, ..self.clone() }
+    }
+
+    fn skipping(&self) -> Result<Self, Refusal> {
+        let TimelineWindow { name, window, .. } = &self.listed;
+        let later =
+            if window.slot.is_some() { " Each later slot comes one window later." } else { "" };
+        let outcome = format!("{name} skips {}.{later}", window.key.0.format("%a %-d %b %Y"));
+        Ok(self.to(reschedule::skipped(&self.schedule, window.key)?, None, outcome))
+    }
+}

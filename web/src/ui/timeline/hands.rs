@@ -1,0 +1,286 @@
+//! Turns the pointer and the keys into gestures. The chart's root listens and holds the pointer, so
+//! a drag goes on whatever is drawn again beneath it.
+
+use chrono::{NaiveDateTime, TimeDelta};
+use leptos::prelude::*;
+use leptos::{ev, html};
+use manifests::Kind;
+use manifests::schedule::Zone;
+use manifests::time::Moment;
+use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
+
+use super::dom::{corner, window_of, within};
+use super::editing::Editing;
+use super::view::View;
+use crate::timeline::{Entry, Gesture, Grip, Scale, Subject, Times, Viewport};
+use crate::ui::clock::{Clock, now, use_clock, wall_clock};
+
+/// A press that strays no further than this many pixels is a click.
+const SLOP: f64 = 4.0;
+
+#[derive(Clone, Copy)]
+pub struct Hands {
+    view: View,
+    editing: Editing,
+    clock: Clock,
+    scale: Memo<Scale>,
+    axis: NodeRef<html::Div>,
+    may_edit: Memo<bool>,
+    press: StoredValue<Option<Press>>,
+}
+
+#[derive(Clone)]
+struct Press {
+    x: f64,
+    time: NaiveDateTime,
+    /// Of the row, from the top of the chart.
+    top: f64,
+    hold: Hold,
+    /// What a click selects.
+    window: Option<String>,
+    is_drag: bool,
+}
+
+/// What is held, as it was before the drag.
+#[derive(Clone)]
+enum Hold {
+    View(Viewport),
+    NowLine(Option<Moment>),
+    Window(Gesture, Grip),
+    Lane(Kind),
+}
+
+impl Hands {
+    pub fn new(
+        view: View,
+        editing: Editing,
+        scale: Memo<Scale>,
+        axis: NodeRef<html::Div>,
+        may_edit: Memo<bool>,
+    ) -> Self {
+        let hands = Self {
+            view,
+            editing,
+            clock: use_clock(),
+            scale,
+            axis,
+            may_edit,
+            press: StoredValue::new(None),
+        };
+        let escape = window_event_listener(ev::keydown, move |event| {
+            if event.key() == "Escape" {
+                untrack(|| hands.cancel());
+            }
+        });
+        on_cleanup(move || escape.remove());
+        hands
+    }
+
+    pub fn press(self, event: &PointerEvent) -> Option<()> {
+        if event.button() != 0 || within(event, "header").is_some() {
+            return None;
+        }
+        self.cancel();
+        let (x, y) = self.place(event)?;
+        let time = self.scale.get().time(x);
+        let row = within(event, ".window, .strip");
+        let entry = row.as_ref().and_then(|row| self.entry_in(row, time));
+        let window = entry.as_ref().map(Entry::id);
+        // A finger pans, unless it is on the window that it has selected.
+        let is_selected = window.is_some() && window == self.view.selected.get();
+        let edits = self.may_edit.get() && (event.pointer_type() != "touch" || is_selected);
+        let hold = match (&entry, kind_of_lane(event)) {
+            _ if within(event, ".now-line").is_some() => Hold::NowLine(self.view.at.get()),
+            (Some(entry), _) if edits => Hold::Window(self.gesture_on(entry), grip_of(event)),
+            (None, Some(kind)) if edits => Hold::Lane(kind),
+            _ => Hold::View(self.view.viewport.get()),
+        };
+        let top = row.and_then(|row| self.top_of(&row)).unwrap_or(y - 12.0);
+        self.press.set_value(Some(Press { x, time, top, hold, window, is_drag: false }));
+        within(event, ".chart")?.set_pointer_capture(event.pointer_id()).ok()
+    }
+
+    pub fn drag(self, event: &PointerEvent) -> Option<()> {
+        let (press, scale) = (self.press.get_value()?, self.scale.get());
+        let (x, _) = self.place(event)?;
+        if !press.is_drag && (x - press.x).abs() < SLOP {
+            return None;
+        }
+        let (zoom, time) = (scale.viewport.zoom, scale.time(x.clamp(0.0, scale.width)));
+        match &press.hold {
+            Hold::View(viewport) => self.view.show(viewport.panned(scale.length(press.x - x))),
+            Hold::NowLine(_) => self.travel(time),
+            Hold::Window(gesture, grip) => {
+                let by = zoom.snapped(scale.time(x) - press.time);
+                self.editing.hold(gesture.nudged(*grip, by, zoom.step()), press.top);
+            }
+            Hold::Lane(kind) => {
+                self.editing.hold(self.new_between(*kind, [press.time, time]), press.top)
+            }
+        }
+        self.press.set_value(Some(Press { is_drag: true, ..press }));
+        Some(())
+    }
+
+    pub fn release(self) {
+        let press = self.press.write_value().take();
+        match press {
+            Some(Press { is_drag: true, hold: Hold::Window(..) | Hold::Lane(_), .. }) => {
+                self.editing.confirm()
+            }
+            Some(Press { is_drag: false, window: Some(id), .. }) => self.view.toggle(id),
+            _ => {}
+        }
+    }
+
+    pub fn cancel(self) {
+        let press = self.press.write_value().take();
+        match press.filter(|press| press.is_drag).map(|press| press.hold) {
+            Some(Hold::View(viewport)) => self.view.show(viewport),
+            Some(Hold::NowLine(at)) => self.view.at.set(at),
+            _ => self.editing.cancel(),
+        }
+    }
+
+    /// Sideways, or with Shift. The plain wheel is left to scroll the page.
+    pub fn wheel(self, event: &WheelEvent) {
+        let (x, y) = (event.delta_x(), event.delta_y());
+        if event.shift_key() || x.abs() > y.abs() {
+            event.prevent_default();
+            let scale = self.scale.get();
+            self.view.show(scale.viewport.panned(scale.length(if x == 0.0 { y } else { x })));
+        }
+    }
+
+    pub fn click(self, event: &MouseEvent) -> Option<()> {
+        let kind = kind_of_lane(event)?;
+        if within(event, ".fold").is_some() {
+            self.view.unfolded.set(Some(kind).filter(|it| self.view.unfolded.get() != Some(*it)));
+        } else if let Some(button) = within(event, ".add") {
+            if self.editing.ghost.read().is_some() {
+                self.editing.confirm();
+                return None;
+            }
+            let (scale, present) = (self.scale.get(), self.clock.wall().civil(now()));
+            let start =
+                present.clamp(scale.time(scale.width / 8.0), scale.time(scale.width * 0.75));
+            let step = scale.viewport.zoom.step();
+            let gesture = self.new_between(kind, [start + step, start + step * 5]);
+            self.editing.hold_by_keys(gesture, self.top_of(&button)?);
+        } else if event.detail() == 0 {
+            // From the keyboard. A pointer's click was settled on its release.
+            self.view.toggle(window_of(&within(event, ".window")?)?);
+        }
+        Some(())
+    }
+
+    pub fn key(self, event: &KeyboardEvent) -> Option<()> {
+        let key = event.key();
+        let steps = match key.as_str() {
+            _ if event.alt_key() => return None,
+            "ArrowLeft" | "ArrowDown" | "PageDown" => -1,
+            "ArrowRight" | "ArrowUp" | "PageUp" => 1,
+            _ => 0,
+        };
+        let step = self.scale.get().viewport.zoom.step();
+        if within(event, ".now-line").is_some() {
+            let at = self.clock.wall().civil(self.view.at.get().map_or_else(now, |Moment(at)| at));
+            match key.as_str() {
+                "Home" => self.view.at.set(None),
+                _ if steps == 0 => return None,
+                _ => self.travel(at + step * steps * if key.starts_with("Page") { 7 } else { 1 }),
+            }
+            event.prevent_default();
+            return Some(());
+        }
+        let (element, held) = (within(event, ".window, .add")?, self.editing.ghost.get());
+        match key.as_str() {
+            "Enter" if held.is_some() => self.editing.confirm(),
+            "Tab" => {
+                self.editing.cancel();
+                return None;
+            }
+            "ArrowUp" | "ArrowDown" if held.is_none() => {
+                let next = self
+                    .view
+                    .board
+                    .read()
+                    .neighbour(&window_of(&element)?, -steps as isize)?
+                    .clone();
+                self.view.reveal(next.times.start);
+                self.view.select_and_focus(next.id());
+            }
+            "ArrowLeft" | "ArrowRight" if self.may_edit.get() => {
+                let grip = match (event.shift_key(), event.ctrl_key() || event.meta_key()) {
+                    (true, _) => Grip::End,
+                    (_, true) => Grip::Start,
+                    _ => Grip::Whole,
+                };
+                let (gesture, top) = held.or_else(|| {
+                    let gesture =
+                        self.gesture_on(self.view.board.read().find(&window_of(&element)?)?);
+                    Some((gesture, self.top_of(&element)?))
+                })?;
+                let gesture = gesture.nudged(grip, step * steps, step);
+                if matches!(gesture.subject, Subject::New(_)) {
+                    self.view.reveal(gesture.shown().start);
+                }
+                self.editing.hold_by_keys(gesture, top);
+            }
+            _ => return None,
+        }
+        event.prevent_default();
+        Some(())
+    }
+
+    /// Takes the time machine there, to the quarter of an hour or the hour.
+    fn travel(self, time: NaiveDateTime) {
+        let unit = self.scale.get().viewport.zoom.step().min(TimeDelta::hours(1));
+        let time = time - TimeDelta::seconds(time.and_utc().timestamp() % unit.num_seconds());
+        let time = time - TimeDelta::nanoseconds(time.and_utc().timestamp_subsec_nanos().into());
+        self.view.at.set(Some(Moment(self.clock.wall().instant(time))));
+        self.view.reveal(time);
+    }
+
+    fn gesture_on(self, entry: &Entry) -> Gesture {
+        let clock = entry.listed.zone.name().cloned().map_or_else(|| self.clock.wall(), wall_clock);
+        let (start, end) = clock.edges(&entry.listed.window.extent);
+        Gesture::on(entry, Times { start, end })
+    }
+
+    fn new_between(self, kind: Kind, times: [NaiveDateTime; 2]) -> Gesture {
+        let (zoom, zone) = (self.scale.get().viewport.zoom, Zone::Named(self.clock.wall().zone));
+        Gesture::between(kind, zone, times.map(|it| zoom.nearest(it)), zoom.step())
+    }
+
+    fn entry_in(self, row: &Element, time: NaiveDateTime) -> Option<Entry> {
+        let board = self.view.board.read();
+        if let Some(id) = window_of(row) {
+            return board.find(&id).cloned();
+        }
+        let run = board.runs.get(row.get_attribute("data-run")?.parse::<usize>().ok()?)?;
+        run.near(time, self.scale.get().length(SLOP)).cloned()
+    }
+
+    /// From the top left of the axis.
+    fn place(self, event: &MouseEvent) -> Option<(f64, f64)> {
+        let (left, top) = corner(&*self.axis.get()?);
+        Some((f64::from(event.client_x()) - left, f64::from(event.client_y()) - top))
+    }
+
+    fn top_of(self, element: &Element) -> Option<f64> {
+        Some(corner(element).1 - corner(&*self.axis.get()?).1)
+    }
+}
+
+fn kind_of_lane(event: &Event) -> Option<Kind> {
+    within(event, ".lane")?.get_attribute("data-kind")?.parse().ok()
+}
+
+fn grip_of(event: &Event) -> Grip {
+    match within(event, ".grip") {
+        Some(grip) if grip.class_list().contains("start") => Grip::Start,
+        Some(_) => Grip::End,
+        None => Grip::Whole,
+    }
+}

@@ -1,0 +1,172 @@
+//! What the timeline shows. All of it comes from the URL.
+
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::NaiveDateTime;
+use leptos::prelude::*;
+use leptos::reactive::wrappers::write::SignalSetter;
+use manifests::Kind;
+use manifests::time::{Moment, Span};
+use projections::api::TimelineWindow;
+
+use super::dom::{focus_window, window_of};
+use crate::timeline::{Board, Entry, Filter, LeftEdge, Viewport, Zoom};
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::{now, use_clock};
+use crate::ui::frame::use_here;
+use crate::ui::parts::query;
+use crate::ui::servers::viewpoint_in_url;
+
+#[derive(Clone, Copy)]
+pub struct View {
+    pub viewport: Memo<Viewport>,
+    from: Parameter<LeftEdge>,
+    zoom: Parameter<Zoom>,
+    pub kind: Parameter<Kind>,
+    pub text: Parameter<String>,
+    /// The time machine's instant.
+    pub at: Parameter<Moment>,
+    /// The id of the selected window.
+    pub selected: Parameter<String>,
+    /// The kind that stands for the lane which shows all its rows.
+    pub unfolded: Parameter<Kind>,
+    pub windows: Remote<Arc<[TimelineWindow]>>,
+    pub board: Memo<Board>,
+    pub selection: Memo<Option<Entry>>,
+    /// The window to focus as soon as it is drawn.
+    awaited: StoredValue<Option<String>>,
+}
+
+impl View {
+    pub fn from_url() -> Self {
+        let (here, clock, viewpoint) = (use_here(), use_clock(), viewpoint_in_url());
+        let (from, zoom) = (Parameter::<LeftEdge>::new("from"), Parameter::<Zoom>::new("zoom"));
+        let (kind, text) = (Parameter::new("kind"), Parameter::<String>::new("q"));
+        let (at, selected) = (Parameter::new("at"), Parameter::<String>::new("window"));
+        let viewport = Memo::new(move |_| {
+            let zoom = zoom.get().unwrap_or_default();
+            match from.get() {
+                Some(LeftEdge(from)) => Viewport::starting(from, zoom),
+                None => Viewport::around(clock.today(), zoom),
+            }
+        });
+        let loaded: Memo<Range<NaiveDateTime>> =
+            Memo::new(move |before| viewport.get().to_load(before));
+        let windows: Remote<Arc<[TimelineWindow]>> = Remote::new(move || {
+            let (Range { start, end }, wall) = (loaded.get(), clock.wall());
+            let span = Span { from: wall.instant(start), to: wall.instant(end) };
+            let windows = api::timeline_for(&here.id(), span, &viewpoint.get()).all();
+            async move { Ok(windows.await?.into()) }
+        });
+        let board = Memo::new(move |_| {
+            let filter = Filter { kind: kind.get(), text: text.get().unwrap_or_default() };
+            Board::new(&windows.get().unwrap_or_default(), &filter, &clock.wall(), now())
+        });
+        let selection = Memo::new(move |_| board.read().find(&selected.get()?).cloned());
+        let (unfolded, awaited) = (Parameter::new("unfold"), StoredValue::new(None));
+        Self {
+            viewport,
+            from,
+            zoom,
+            kind,
+            text,
+            at,
+            selected,
+            unfolded,
+            windows,
+            board,
+            selection,
+            awaited,
+        }
+    }
+
+    pub fn show(self, viewport: Viewport) {
+        self.from.set(Some(viewport.from));
+        self.zoom.set(Some(viewport.zoom));
+    }
+
+    pub fn reveal(self, time: NaiveDateTime) {
+        let viewport = self.viewport.get_untracked();
+        if viewport.showing(time) != viewport {
+            self.show(viewport.showing(time));
+        }
+    }
+
+    pub fn is_filtered(self) -> bool {
+        self.kind.get().is_some() || self.text.get().is_some()
+    }
+
+    pub fn toggle(self, id: String) {
+        self.selected.set(Some(id).filter(|id| self.selected.get().as_ref() != Some(id)));
+    }
+
+    pub fn select_and_focus(self, id: String) {
+        self.awaited.set_value(Some(id.clone()));
+        self.selected.set(Some(id));
+    }
+
+    /// To call before bars are drawn. Their elements are reused by place, so the focus has to be
+    /// handed back to the window that had it.
+    pub fn keep_focus(self) {
+        let focused = || document().active_element().as_ref().and_then(window_of);
+        let before = focused();
+        queue_microtask(move || {
+            let Some(awaited) = self.awaited.try_get_value() else { return };
+            if awaited.is_some_and(|id| focus_window(&id)) {
+                self.awaited.set_value(None);
+            } else if let Some(id) = before.filter(|id| focused().as_ref() != Some(id)) {
+                focus_window(&id);
+            }
+        });
+    }
+}
+
+/// A parameter of the query that takes effect at once, and reaches the URL when it has come to
+/// rest: browsers limit how often a page may rewrite its address, and a drag would exceed that.
+pub struct Parameter<T: Send + Sync + 'static> {
+    value: Memo<Option<T>>,
+    unsettled: RwSignal<Option<Option<T>>>,
+    write: SignalSetter<Option<T>>,
+    timer: StoredValue<Option<TimeoutHandle>>,
+}
+
+impl<T: FromStr + ToString + Clone + PartialEq + Send + Sync> Parameter<T> {
+    const REST: Duration = Duration::from_millis(120);
+
+    fn new(name: &'static str) -> Self {
+        let ((in_url, write), unsettled) = (query::<T>(name), RwSignal::new(None));
+        Effect::new(move || {
+            if Some(in_url.get()) == unsettled.get() {
+                unsettled.set(None);
+            }
+        });
+        let value = Memo::new(move |_| unsettled.get().unwrap_or_else(|| in_url.get()));
+        Self { value, unsettled, write, timer: StoredValue::new(None) }
+    }
+
+    pub fn get(self) -> Option<T> {
+        self.value.get()
+    }
+
+    pub fn set(self, value: Option<T>) {
+        self.unsettled.set(Some(value.clone()));
+        self.timer.get_value().inspect(TimeoutHandle::clear);
+        let settle = move || {
+            if !self.timer.is_disposed() {
+                self.write.set(value);
+            }
+        };
+        self.timer.set_value(set_timeout_with_handle(settle, Self::REST).ok());
+    }
+}
+
+impl<T: Send + Sync> Clone for Parameter<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Send + Sync> Copy for Parameter<T> {}
