@@ -121,7 +121,7 @@ fn the_time_machine_shows_an_instant_for_an_audience_and_the_past_as_it_really_w
     let server = Almanac::demo();
     let mut console_only = siege();
     console_only["audience"] = json!({ "platforms": ["xbox"] });
-    let settings = json!({ "kind": "settings", "id": "settings", "name": "Settings", "spec": { "platforms": ["pc", "xbox"] } });
+    let settings = json!({ "kind": "settings", "id": "vanguard", "name": "Settings", "spec": { "platforms": ["pc", "xbox"] } });
     let lasting = |name| {
         event("fair", name, &json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" }))
     };
