@@ -30,7 +30,7 @@ fn a_calendar_becomes_a_change_whose_local_windows_reach_the_timeline_and_the_sn
     let window = json!({
         "ref": "event/siege-hour", "name": "Siege Hour", "key": "2090-08-16T18:00",
         "localStart": "2090-08-16T18:00", "localEnd": "2090-08-16T19:00",
-        "start": "2090-08-16T04:00:00Z", "end": "2090-08-17T07:00:00Z",
+        "start": "2090-08-16T04:00:00Z", "end": "2090-08-17T07:00:00Z", "zone": "local",
     });
     assert_eq!(timeline, [window]);
     let snapshot = editor.get(&format!("{DEV}/snapshot?at=2090-08-16T12:00Z")).expect(200).json();

@@ -36,8 +36,9 @@ fn bar(id: &str) -> String {
 
 fn drafted_schedule(server: &Almanac) -> Value {
     let editor = server.api("editor");
-    let draft = &editor.list(&format!("{DEV}/changes?open=true"))[0]["id"];
-    editor.get(&format!("/v1/changes/{draft}")).json()["put"][0]["schedule"].clone()
+    let open = editor.list(&format!("{DEV}/changes?open=true"));
+    let draft = open[0]["id"].as_str().unwrap();
+    editor.get(&format!("/v1/changes/{draft}")).expect(200).json()["put"][0]["schedule"].clone()
 }
 
 #[test]

@@ -83,15 +83,13 @@ impl Entry {
 
     /// All that its bar shows, for those who cannot see it. `city` is that of the user's clock.
     pub fn description(&self, city: &str) -> String {
-        let TimelineWindow { name, change, stopped, replaced_in, .. } = &self.listed;
+        let TimelineWindow { name, change, replaced_in, .. } = &self.listed;
         let zone = if self.worldwide.is_some() { "local time" } else { city };
-        let mut parts =
-            vec![format!("{name}: {} {zone}", stretch(self.times.start, self.times.end))];
-        parts.extend(self.members.iter().map(|(_, name)| name.clone()));
+        let when = stretch(self.times.start, self.times.end);
+        let mut parts = vec![format!("{}: {when} {zone}", self.label)];
+        parts.extend(self.members.first().map(|_| format!("in {name}")));
         parts.extend(change.map(|change| format!("in change {change}")));
         parts.extend(replaced_in.first().map(|change| format!("replaced in change {change}")));
-        parts.extend(stopped.then(|| "stopped".into()));
-        parts.extend(self.embargoed.then(|| "embargoed".into()));
         parts.join(", ")
     }
 }

@@ -1,6 +1,5 @@
 //! One month as a grid of weeks.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use chrono::{Months, NaiveDate, TimeDelta};
@@ -38,7 +37,10 @@ impl<'a> Month<'a> {
         let mondays = viewport.from.0.date().iter_weeks().take_while(|monday| *monday < next);
         let shown =
             viewport.from.0..viewport.from.0 + TimeDelta::weeks(mondays.clone().count() as i64);
-        let all = board.runs.iter().flat_map(|run| run.entries.iter().map(|it| (run.group, it)));
+        // Where a day is full, the routine gives way to the rare.
+        let mut runs: Vec<_> = board.runs.iter().collect();
+        runs.sort_by_key(|run| run.entries.len());
+        let all = runs.into_iter().flat_map(|run| run.entries.iter().map(|it| (run.group, it)));
         let (throughout, rest): (Vec<_>, Vec<_>) =
             all.filter(|(_, it)| it.times.overlaps(&shown)).partition(|(_, it)| {
                 it.times.start < midnight(first)
@@ -64,7 +66,7 @@ impl<'a> Week<'a> {
         let goes_on = |it: &Entry| {
             it.times.start < range.start && it.times.end.is_none_or(|end| range.end < end)
         };
-        chips.sort_by_key(|it| (goes_on(it.entry), Reverse(it.days.len()), it.entry.times.start));
+        chips.sort_by_key(|it| goes_on(it.entry));
         let (mut taken, mut more) = ([[false; 7]; MOST_ROWS], [0; 7]);
         chips.retain_mut(|chip| {
             let row = taken.iter().position(|row| !row[chip.days.clone()].contains(&true));

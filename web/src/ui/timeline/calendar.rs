@@ -16,6 +16,7 @@ pub fn Calendar(view: View) -> impl IntoView {
         let is_short = entry.times.length().is_some_and(|it| it.num_days() == 0);
         let time =
             if is_short { entry.times.start.format("%H:%M ").to_string() } else { String::new() };
+        let description = format!("{time}{description}");
         let (class, kind, label) =
             (classes("booking", entry), group.kinds[0].name(), time + &entry.label);
         view! {

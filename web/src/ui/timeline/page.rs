@@ -49,7 +49,7 @@ pub fn TimelinePage() -> impl IntoView {
                 <div class="timeline-bar"><strong>{range}</strong> <Filters view /></div>
                 <Ready remote=view.windows children=move |_| drawing />
             </div>
-            <aside class="stack" aria-label="Details">
+            <aside class="stack timeline-side" aria-label="Details">
                 {move || view.selection.get().map(panel)}
                 <TimeMachineCard />
                 <UpNext />
