@@ -17,18 +17,24 @@ pub struct Remark {
 
 impl Remark {
     pub fn on(manifest: &Value, mut finding: Finding) -> Self {
-        let unreadable = finding.path.strip_prefix("/put/0").map(String::from);
-        let is_unreadable = unreadable.is_some();
-        finding.path = unreadable.unwrap_or(finding.path);
-        let is_own = is_unreadable
+        // A manifest with no id yet is pointed at through the request.
+        let inner = finding.path.strip_prefix("/put/0").map(String::from);
+        let is_nameless = inner.is_some();
+        finding.path = inner.unwrap_or(finding.path);
+        let is_own = is_nameless
             || finding.reference.as_ref().is_some_and(|it| {
                 manifest["kind"] == it.kind.name() && manifest["id"] == it.id.as_str()
             });
         let is_gap = is_own
             && finding.severity == Severity::Error
-            && (is_unreadable || is_within(&finding.path, "/spec/value"))
+            && (Self::prevents_saving(&finding) || is_within(&finding.path, "/spec/value"))
             && is_blank(at(manifest, &finding.path));
         Self { finding, is_own, is_gap }
+    }
+
+    /// Whether the server would refuse the manifest even as a draft.
+    pub fn prevents_saving(finding: &Finding) -> bool {
+        matches!(finding.code.as_str(), "invalid-value" | "missing-field" | "unknown-field")
     }
 
     /// The innermost of the `fields` on screen that it is about.

@@ -195,6 +195,8 @@ fn a_finding_goes_to_the_innermost_field_and_an_empty_field_is_only_a_gap() {
     let (gap, fault) = (remark("/put/0/spec/items/0/item"), remark("/put/0/spec/items/0/quantity"));
     assert_eq!((gap.is_gap, gap.place(&fields)), (true, Some(&fields[1])));
     assert_eq!((fault.is_gap, fault.place(&fields)), (false, Some(&fields[0])));
+    let named = Finding::missing("/spec/items/0/item", "wrong").about(&"offer/o".parse().unwrap());
+    assert!(Remark::on(&manifest, named).is_gap);
     let elsewhere = Finding::invalid("/spec/items", "wrong").about(&"offer/p".parse().unwrap());
     assert_eq!(Remark::on(&manifest, elsewhere).place(&fields), None);
 }

@@ -7,8 +7,8 @@ use projections::api::{Amendment, ChangeView, Problem};
 
 use super::state::{judge, look_up};
 use crate::changes::title;
-use crate::editing::Work;
 use crate::editing::typed::text;
+use crate::editing::{Remark, Work};
 use crate::ui::api;
 use crate::ui::frame::{Draft, use_here};
 use crate::ui::session::use_staff;
@@ -65,7 +65,7 @@ impl Saving {
         let Self { environment, draft, target, change, is_new, work } = self;
         let findings = judge(environment.clone(), change, work.value.clone(), is_new).await?;
         let written = format!("{}/{}", text(&work.value["kind"]), text(&work.value["id"]));
-        let is_readable = !findings.iter().any(|it| it.path.starts_with("/put/"));
+        let is_readable = !findings.iter().any(Remark::prevents_saving);
         let Some(reference) = written.parse::<Ref>().ok().filter(|_| is_readable) else {
             return Ok(Outcome::Unfinished);
         };
