@@ -121,6 +121,11 @@ impl Browser {
         self.ask_driver("goog/cdp/execute", &command);
     }
 
+    /// As a PNG.
+    pub fn screenshot(&self) -> Vec<u8> {
+        self.runtime.block_on(self.client.screenshot()).unwrap()
+    }
+
     /// Runs the body of an async function in the page, with `input` in scope, and gives its result.
     pub fn evaluate(&self, body: &str, input: &Value) -> Value {
         let script = format!("return (async input => {{ {body}\n }})(arguments[0])");

@@ -1,0 +1,33 @@
+//! Takes the manual's pictures. `scripts/screenshots` copies them into it.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::browser::Browser;
+use crate::support::Almanac;
+
+/// Each picture's name, its page, and words that show that the page has loaded.
+const PICTURES: &[(&str, &str, &str)] = &[
+    ("timeline", "timeline?zoom=quarter", "Cold Front Pass"),
+    ("overview", "overview", "Season 3 challenges and shop"),
+    ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
+    ("next-season", "next-season/season-02", "It will be called Season 4."),
+];
+
+#[test]
+fn the_pages_that_the_manual_shows_have_what_it_says() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pictures");
+    fs::create_dir_all(&folder).unwrap();
+    let demo = Almanac::demo();
+    let browser = Browser::open(&demo.url);
+    browser.click("Admin");
+    browser.see("Live now");
+    browser.evaluate(include_str!("every_page.js"), &Value::Null);
+    for (name, page, words) in PICTURES {
+        browser.evaluate("return visit(input)", &format!("/g/vanguard/prod/{page}").into());
+        browser.see(words);
+        fs::write(folder.join(format!("{name}.png")), browser.screenshot()).unwrap();
+    }
+}

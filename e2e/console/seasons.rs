@@ -1,0 +1,115 @@
+use fantoccini::key::Key;
+use serde_json::{Value, json};
+
+use super::browser::Browser;
+use crate::support::{Almanac, DEV};
+
+/// A season from 1 January 2040 to 31 March, with a pass of one tier.
+fn first_season(server: &Almanac) {
+    let schedule =
+        json!({ "type": "once", "zone": "UTC", "start": "2040-01-01T00:00", "duration": "P90D" });
+    server.publish(DEV, &[
+        json!({ "kind": "season", "id": "s1", "name": "Season 1", "schedule": schedule }),
+        json!({ "kind": "battlePass", "id": "s1", "name": "Season 1 Pass", "spec": { "season": "s1", "xpPerTier": 1000, "tiers": [{}] } }),
+        json!({ "kind": "item", "id": "credits", "name": "Credits", "spec": { "type": "currency" } }),
+        json!({ "kind": "item", "id": "cloak", "name": "Winter Cloak", "spec": { "type": "cosmetic" } }),
+    ]);
+}
+
+fn published(server: &Almanac, reference: &str) -> Value {
+    server.api("editor").get(&format!("{DEV}/manifests/{reference}")).expect(200).json()["manifest"]
+        .clone()
+}
+
+fn publish_the_draft(browser: &Browser) {
+    for button in ["Submit", "Publish", "Publish to dev"] {
+        browser.click(button);
+    }
+    browser.see("Game servers have it");
+}
+
+#[test]
+fn a_season_is_planned_with_its_pass_and_a_weekly_event_and_then_seen_in_the_time_machine() {
+    let server = Almanac::demo();
+    first_season(&server);
+    let page = |page: &str| format!("{}/g/vanguard/dev/{page}", server.url);
+    let browser = Browser::open(&page("catalogue/season/s1"));
+    browser.click("Editor");
+    browser.click("Plan next season");
+    browser.fill("Name", "Thaw");
+    browser.see("Thaw Pass");
+    browser.see("Sat 31 Mar 2040, 00:00 to Fri 29 Jun 2040, 00:00 UTC");
+    browser.click("Add to my draft");
+    browser.see("Plan Thaw");
+
+    // As if copied from a spreadsheet, with one slip.
+    browser.go(&page("edit/battlePass/s2"));
+    let cell = "//input[@aria-label = 'Tier 1 XP']";
+    browser.click_at(cell);
+    let table = "Tier\tXP\tFree\tPremium\n1\t500\t100 Credits\t\n2\t1,500\t\tWintr Cloak\n";
+    browser.evaluate("await navigator.clipboard.writeText(input)", &table.into());
+    browser.keys_at(cell, &format!("{}v", Key::Control));
+    browser.see("2,000 XP for 2 tiers");
+    browser.see("No one item has this name.");
+    browser.fill("Tier 2 Premium", &format!("Winter Cloak{}", Key::Tab));
+    browser.see("The checks find nothing wrong.");
+    browser.click("Save");
+    browser.see("Everything is saved.");
+
+    browser.go(&page("new/event?start=2040-04-06T18:00&end=2040-04-07T18:00&zone=UTC"));
+    browser.fill("Name", "Raid Night");
+    browser.click("Weekly");
+    browser.see("Fridays at 18:00 UTC");
+    browser.click("Save");
+    browser.see("Everything is saved.");
+
+    browser.go(&page("timeline?from=2040-04-02&zoom=month"));
+    let day = browser.width_of("//*[@class = 'ruler']") / 35.0;
+    browser.drag("//button[@data-window = 'event/raid-night@2040-04-13T18:00']", day);
+    browser.click("All of them");
+    browser.see("Saturdays at 18:00 UTC");
+    browser.click("Review draft");
+    publish_the_draft(&browser);
+    let tiers = json!([
+        { "xp": 500, "free": [{ "item": "credits", "quantity": 100 }] },
+        { "xp": 1500, "premium": [{ "item": "cloak" }] },
+    ]);
+    assert_eq!(published(&server, "battlePass/s2")["spec"]["tiers"], tiers);
+
+    // From the view's first day to the Sunday morning of its second week.
+    browser.go(&page("timeline?from=2040-04-02&zoom=month"));
+    browser.drag("//*[@role = 'slider']", 13.3 * day);
+    browser.see("What game servers will get on 15 Apr 2040");
+    browser.text_at("//tr[th = 'Events']/td[normalize-space() = 'Raid Night']");
+    browser.see("day 16");
+}
+
+#[test]
+fn extending_a_season_shifts_the_followers_that_are_ticked() {
+    let server = Almanac::demo();
+    first_season(&server);
+    let dated = |kind: &str, name: &str, start: &str| {
+        let schedule = json!({ "type": "once", "zone": "UTC", "start": start, "duration": "P30D" });
+        json!({ "kind": kind, "id": name, "name": name, "schedule": schedule })
+    };
+    server.publish(
+        DEV,
+        &[
+            dated("season", "Thaw", "2040-03-31T00:00"),
+            dated("event", "Opening", "2040-04-01T00:00"),
+            dated("event", "Halloween", "2040-10-15T00:00"),
+        ],
+    );
+    let browser = Browser::open(&format!("{}/g/vanguard/dev/catalogue/season/s1", server.url));
+    browser.click("Editor");
+    browser.click("Extend this season");
+    browser.fill("Days to add", "10");
+    browser.see("to Tue 10 Apr 2040, 00:00 UTC");
+    browser.click("Opening");
+    browser.see("3 edits.");
+    browser.click("Add to my draft");
+    publish_the_draft(&browser);
+    let starts = ["season/Thaw", "event/Opening", "event/Halloween"]
+        .map(|it| published(&server, it)["schedule"]["start"].clone());
+    assert_eq!(starts, ["2040-04-10T00:00", "2040-04-11T00:00", "2040-10-15T00:00"]);
+}
