@@ -159,7 +159,11 @@ impl Browser {
                     Ok(outcome) => return outcome,
                     Err(_) if Instant::now() < deadline => self.bring_into_view(xpath).await,
                     Err(error) => {
-                        let body = self.client.find(Locator::Css("body")).await.unwrap();
+                        let body = self
+                            .client
+                            .find(Locator::Css("main, body:not(:has(main))"))
+                            .await
+                            .unwrap();
                         let page = body.text().await.unwrap();
                         panic!("{xpath}: {error}\nThe page says:\n{page}");
                     }

@@ -65,7 +65,7 @@ fn a_season_is_planned_with_its_pass_and_a_weekly_event_and_then_seen_in_the_tim
 
     browser.go(&page("timeline?from=2040-04-02&zoom=month"));
     let day = browser.width_of("//*[@class = 'ruler']") / 35.0;
-    browser.drag("//button[@data-window = 'event/raid-night@2040-04-13T18:00']", day);
+    browser.drag("//button[starts-with(@data-window, 'event/raid-night@2040-04-13T18:00')]", day);
     browser.click("All of them");
     browser.see("Saturdays at 18:00 UTC");
     browser.click("Review draft");

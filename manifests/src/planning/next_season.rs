@@ -6,10 +6,10 @@ use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::{Choices, Planned, Stretch, shift, shift_added_windows, suggest};
-use crate::kinds::Season;
+use crate::kinds::{Season, TieIn};
 use crate::schedule::Schedule;
 use crate::time::{Civil, Duration, Instant, Span, rfc3339};
-use crate::{Catalogue, Finding, Id, Kind, Manifest, Ref};
+use crate::{Catalogue, Finding, Id, IdOf, Kind, Manifest, Ref};
 
 /// What is left out follows from the last season.
 #[derive(Debug, Default)]
@@ -62,8 +62,14 @@ pub fn next_season(
         .clone()
         .unwrap_or_else(|| counted_on(last.name.split(':').next().unwrap_or_default()));
     let family = family(catalogue, model, &stretch);
-    let is_chosen =
-        |it: &Manifest| it == model || wanted.choices.get(&it.reference) != Some(&false);
+    // A licence was agreed for its own dates.
+    let licensed = catalogue.of_kind::<TieIn>().flat_map(|(_, tie_in)| &tie_in.items);
+    let licensed: HashSet<_> = licensed.map(IdOf::to_ref).collect();
+    let is_chosen = |it: &Manifest| {
+        let is_a_partners = it.kind() == Kind::Offer
+            && it.links().iter().any(|link| licensed.contains(&link.target));
+        it == model || wanted.choices.get(&it.reference).copied().unwrap_or(!is_a_partners)
+    };
     let mut copier = Copier {
         catalogue,
         ids: BTreeMap::from([(&model.reference, id.clone())]),

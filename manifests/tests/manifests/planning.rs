@@ -115,3 +115,12 @@ fn an_extension_moves_what_follows_and_lengthens_what_ended_with_it_but_leaves_h
     let with_holiday = extended(Choices::from([("event/halloween".parse().unwrap(), true)]));
     assert_eq!(with_holiday["event/halloween"]["schedule"]["start"], "2027-11-07T00:00");
 }
+
+#[test]
+fn offers_of_a_partners_items_are_not_copied_unless_asked_for() {
+    let tie_in = json!({ "spec": { "partner": "P", "items": ["hat"], "approvalTicket": "T" } });
+    let before = live_year(&[manifest("tieIn/hat", tie_in)]);
+    let plan =
+        planning::next_season(&before, season(&before), &NextSeason::default(), instant(NOW));
+    assert!(refs(&accepted(&before, plan.unwrap())).iter().all(|it| !it.starts_with("offer/")));
+}

@@ -22,7 +22,8 @@ pub fn field_name(path: &str) -> String {
 /// The server's messages are clauses, made to follow a path. Alone, they need a capital and a stop.
 pub fn sentence(clause: &str) -> String {
     let stop = if clause.ends_with(['.', '?', '!']) { "" } else { "." };
-    capitalised(clause) + stop
+    let starts_with_a_ref = clause.split(' ').next().is_some_and(|word| word.contains('/'));
+    (if starts_with_a_ref { clause.into() } else { capitalised(clause) }) + stop
 }
 
 fn is_free_form(path: &str) -> bool {

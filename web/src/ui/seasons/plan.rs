@@ -2,15 +2,16 @@ use std::collections::BTreeMap;
 
 use events::access::Permission;
 use leptos::prelude::*;
-use manifests::{Finding, Ref, Severity, counted, listed};
+use manifests::{Finding, Ref, counted, listed};
 use projections::api::{Amendment, ChangeView, SeasonPlan, SuggestionView};
 
 use crate::address::Address;
 use crate::changes::sentence;
 use crate::ui::api::{Remote, Submission};
+use crate::ui::changes::SeverityBadge;
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{use_draft, use_here};
-use crate::ui::parts::{Badge, Card, Form, Tone, use_go};
+use crate::ui::parts::{Card, Form, use_go};
 
 /// The frame of both pages: their own fields, the server's suggestions to tick, and saving those.
 #[component]
@@ -124,16 +125,12 @@ fn Suggestion(
 }
 
 fn finding_row(finding: &Finding, plan: &SeasonPlan) -> impl IntoView + use<> {
-    let (tone, text) = match finding.severity {
-        Severity::Error => (Tone::Danger, "error"),
-        Severity::Risk => (Tone::Danger, "risk"),
-        Severity::Warning => (Tone::Caution, "warning"),
-    };
+    let (severity, message) = (finding.severity, sentence(&finding.message));
     let written = plan
         .suggestions
         .iter()
         .map(|it| &it.manifest)
         .find(|it| Some(&it.reference) == finding.reference.as_ref());
     let name = written.map(|it| it.name.clone()).or(finding.reference.as_ref().map(Ref::to_string));
-    view! { <li><p><Badge tone text /> " " <strong>{name}</strong> " " {sentence(&finding.message)}</p></li> }
+    view! { <li><p><SeverityBadge severity /> " " <strong>{name}</strong></p><p>{message}</p></li> }
 }
