@@ -50,7 +50,7 @@ fn a_season_is_planned_with_its_pass_and_a_weekly_event_and_then_seen_in_the_tim
     browser.evaluate("await navigator.clipboard.writeText(input)", &table.into());
     browser.keys_at(cell, &format!("{}v", Key::Control));
     browser.see("2,000 XP for 2 tiers");
-    browser.see("No one item has this name.");
+    browser.see("No one item is called “Wintr Cloak”");
     browser.fill("Tier 2 Premium", &format!("Winter Cloak{}", Key::Tab));
     browser.see("The checks find nothing wrong.");
     browser.click("Save");

@@ -54,7 +54,11 @@ impl Timeline {
         edit: &Edit,
     ) -> Result<(), TooManyWindows> {
         let after = before.edited(edit);
-        let is_written = |it: &Manifest| before.get(&it.reference) != Some(it);
+        // An edit that leaves the schedule alone would not show, unless its windows all did.
+        let is_edited_in_place = |it: &Manifest| {
+            let old = before.get(&it.reference).filter(|old| *old != it);
+            old.is_some_and(|old| old.json()["schedule"] == it.json()["schedule"])
+        };
         let mut published = HashMap::new();
         // A rotation that gains a member is retimed only as seen from after.
         let retimed = after.sources_retimed(before);
@@ -71,7 +75,7 @@ impl Timeline {
             airings.retain(|it| {
                 let is_kept = published.get(&place(it)) == Some(&it.window);
                 kept.extend(is_kept.then(|| place(it)));
-                is_written(it.manifest) || !is_kept
+                is_edited_in_place(it.manifest) || !is_kept
             });
             self.add(Some(change), after.zone_of(source), airings);
         }

@@ -19,7 +19,7 @@ pub struct TieIn {
     pub approval_ticket: String,
     /// The one platform that its items may appear on.
     pub platform: Option<Id>,
-    /// Must be false.
+    /// Whether it changes how the game plays. A tie-in must not.
     #[serde(default)]
     pub gameplay_stats_affected: bool,
     pub licence: Option<Licence>,

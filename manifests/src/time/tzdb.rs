@@ -18,7 +18,8 @@ static ZONES: LazyLock<BTreeMap<String, OnceLock<Option<Arc<ZoneRules>>>>> = Laz
 });
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    ZONES.keys().map(String::as_str)
+    // It stands for a clock that was never set.
+    ZONES.keys().map(String::as_str).filter(|name| *name != "Factory")
 }
 
 /// The zone's offsets from 1970 to 2100.

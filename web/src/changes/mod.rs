@@ -45,3 +45,24 @@ pub fn name_in(change: &ChangeView, reference: &Ref) -> String {
 pub fn title(verb: &str, name: &str) -> String {
     format!("{verb} {name}").trim_start().chars().take(300).collect()
 }
+
+/// The title for a draft that gets an edit which would have been called `added`, if its own would
+/// then mislead an approver. Both start with a verb.
+pub fn widened(old: &str, added: &str) -> Option<String> {
+    const MORE: &str = ", and more";
+    let subject = added.split_once(' ').map_or(added, |(_, subject)| subject);
+    let is_told = old.ends_with(MORE) || old.ends_with(subject);
+    (!is_told).then(|| old.chars().take(300 - MORE.len()).collect::<String>() + MORE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_drafts_title_says_once_that_it_holds_more() {
+        assert_eq!(widened("Schedule Gala", "Reschedule Gala"), None);
+        assert_eq!(widened("Schedule Gala", "Edit Hat").unwrap(), "Schedule Gala, and more");
+        assert_eq!(widened("Schedule Gala, and more", "Edit Cap"), None);
+    }
+}

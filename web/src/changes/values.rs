@@ -10,7 +10,8 @@ use manifests::{Kind, Ref};
 use serde_json::{Map, Value};
 
 use super::wording::key_words;
-use crate::time::date_and_time;
+use crate::passes::grouped;
+use crate::time::{date_and_time, stretch};
 
 /// A config type's JSON Schema. Programmers write it, and read it best as it is.
 pub(super) const SCHEMA: &str = "/spec/schema";
@@ -107,6 +108,9 @@ impl Words {
     }
 
     fn record(&mut self, fields: &Map<String, Value>, schema: &Value, in_schedule: bool) {
+        if let Some(window) = window_words(fields).filter(|_| in_schedule) {
+            return self.text(&window);
+        }
         match shorthand(fields) {
             Some(Shorthand::Reward(quantity, item)) => {
                 self.text(&format!("{} × ", grouped(quantity)));
@@ -165,10 +169,14 @@ fn time_words(text: &str) -> String {
     }
 }
 
-fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+/// A moved or an added window.
+fn window_words(fields: &Map<String, Value>) -> Option<String> {
+    let time = |key| Some(fields.get(key)?.as_str()?.parse::<Civil>().ok()?.0);
+    let times = format!("{}, in the schedule’s zone", stretch(time("start")?, Some(time("end")?)));
+    match (fields.len(), time("key")) {
+        (2, _) => Some(times),
+        (3, Some(key)) => Some(format!("That of {} moves to {times}", date_and_time(key))),
+        _ => None,
     }
 }
 

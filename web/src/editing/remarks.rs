@@ -29,6 +29,14 @@ impl Remark {
             && finding.severity == Severity::Error
             && (Self::prevents_saving(&finding) || is_within(&finding.path, "/spec/value"))
             && is_blank(at(manifest, &finding.path));
+        // A cell of the pass grid that names no item is no id either, whose rules would not help.
+        let is_reward = is_within(&finding.path, "/spec/tiers") && finding.path.ends_with("/item");
+        if is_own && is_reward && matches!(&*finding.code, "invalid-value" | "missing-reference") {
+            let typed = at(manifest, &finding.path).as_str().unwrap_or_default();
+            finding.message = format!(
+                "no one item is called “{typed}”; pick it from the list, or create it first"
+            );
+        }
         Self { finding, is_own, is_gap }
     }
 

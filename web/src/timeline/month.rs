@@ -1,8 +1,10 @@
 //! One month as a grid of weeks.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use chrono::{Months, NaiveDate, TimeDelta};
+use manifests::Ref;
 
 use super::{Board, Entry, Group, Viewport, midnight};
 
@@ -40,19 +42,25 @@ impl<'a> Month<'a> {
         // Where a day is full, the routine gives way to the rare.
         let mut runs: Vec<_> = board.runs.iter().collect();
         runs.sort_by_key(|run| run.entries.len());
+        let routine = runs.iter().filter(|run| run.entries.len() > 2);
+        let routine = routine.map(|run| &run.entries[0].listed.reference).collect();
         let all = runs.into_iter().flat_map(|run| run.entries.iter().map(|it| (run.group, it)));
         let (throughout, rest): (Vec<_>, Vec<_>) =
             all.filter(|(_, it)| it.times.overlaps(&shown)).partition(|(_, it)| {
                 it.times.start < midnight(first)
                     && it.times.end.is_none_or(|end| midnight(next) < end)
             });
-        let weeks = mondays.map(|monday| Week::of(&rest, monday)).collect();
+        let weeks = mondays.map(|monday| Week::of(&rest, &routine, monday)).collect();
         Self { windows: throughout.len() + rest.len(), throughout, weeks }
     }
 }
 
 impl<'a> Week<'a> {
-    fn of(entries: &[(&'static Group, &'a Entry)], monday: NaiveDate) -> Self {
+    fn of(
+        entries: &[(&'static Group, &'a Entry)],
+        routine: &BTreeSet<&Ref>,
+        monday: NaiveDate,
+    ) -> Self {
         let range = midnight(monday)..midnight(monday) + TimeDelta::weeks(1);
         let chips =
             entries.iter().filter(|(_, it)| it.times.overlaps(&range)).map(|&(group, entry)| {
@@ -66,7 +74,7 @@ impl<'a> Week<'a> {
         let goes_on = |it: &Entry| {
             it.times.start < range.start && it.times.end.is_none_or(|end| range.end < end)
         };
-        chips.sort_by_key(|it| goes_on(it.entry));
+        chips.sort_by_key(|it| (routine.contains(&it.entry.listed.reference), goes_on(it.entry)));
         let (mut taken, mut more) = ([[false; 7]; MOST_ROWS], [0; 7]);
         chips.retain_mut(|chip| {
             let row = taken.iter().position(|row| !row[chip.days.clone()].contains(&true));

@@ -254,7 +254,7 @@ impl Scale {
             let left = self.x(*first);
             let width = self.x(*next) - left;
             let mut labels = formats.iter().map(|format| first.format(format).to_string());
-            let label = labels.find(|label| label.len() as f64 * 7.0 + 4.0 <= width);
+            let label = labels.find(|label| label.len() as f64 * 7.0 + 10.0 <= width);
             Tick { left, width, label: label.unwrap_or_default() }
         };
         edges.iter().zip(&edges[1..]).map(column).collect()

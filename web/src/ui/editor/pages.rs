@@ -92,6 +92,12 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
         } else {
             let name = format!("{} copy", text(&manifest["name"]));
             (manifest["id"], manifest["name"]) = (id_from(&name).into(), name.into());
+            // A store's id is for one product.
+            manifest
+                .get_mut("spec")
+                .and_then(Value::as_object_mut)
+                .filter(|_| kind == Kind::Offer)
+                .map(|it| it.remove("skus"));
         }
         if !schedule.is_null() {
             manifest["schedule"] = schedule;

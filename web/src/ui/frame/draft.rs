@@ -4,10 +4,11 @@ use events::{ChangeId, UserId};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::{Severity, counted};
-use projections::api::{Amendment, ChangeRequest, ChangeState, ChangeView, Problem};
+use projections::api::{Amendment, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Problem};
 
 use super::{Here, use_here};
 use crate::address::Address;
+use crate::changes::widened;
 use crate::ui::api::{self, Remote};
 use crate::ui::session::use_staff;
 
@@ -30,7 +31,7 @@ impl Draft {
         let user = use_staff().user.get_untracked().id;
         let remote = Remote::new(move || async move {
             match find(here, user).await? {
-                Some(id) => api::change(id).await.map(Some),
+                Some(draft) => api::change(draft.id).await.map(Some),
                 None => Ok(None),
             }
         });
@@ -48,8 +49,9 @@ impl Draft {
     pub async fn save(self, title: String, amendment: Amendment) -> Result<ChangeView, Problem> {
         let environment = self.here.id();
         // Asked anew, since amending a draft that was submitted in another tab would call it back.
-        if let Some(id) = find(self.here, self.user).await? {
-            return api::amend(id, &amendment).await;
+        if let Some(draft) = find(self.here, self.user).await? {
+            let title = amendment.title.clone().or(widened(&draft.title, &title));
+            return api::amend(draft.id, &Amendment { title, ..amendment }).await;
         }
         let Amendment { put, remove, bases, .. } = amendment;
         api::open_change(
@@ -60,12 +62,13 @@ impl Draft {
     }
 }
 
-async fn find(here: Here, user: UserId) -> Result<Option<ChangeId>, Problem> {
+async fn find(here: Here, user: UserId) -> Result<Option<ChangeSummary>, Problem> {
     let Some(environment) = here.id_while_shown() else { return Ok(None) };
     let open = api::changes(&environment, true).all().await?;
-    let own =
-        open.iter().find(|it| it.state == ChangeState::Draft && it.authors.first() == Some(&user));
-    Ok(own.map(|change| change.id))
+    let own = open
+        .into_iter()
+        .find(|it| it.state == ChangeState::Draft && it.authors.first() == Some(&user));
+    Ok(own)
 }
 
 #[component]

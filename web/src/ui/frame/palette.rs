@@ -6,7 +6,7 @@ use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::Kind;
-use projections::api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView};
+use projections::api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView, Status};
 
 use super::pages::pages;
 use super::theme::{THEMES, ThemeChoice};
@@ -62,6 +62,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let (path, theme) = (use_location().pathname, expect_context::<ThemeChoice>());
     let (typed, place) = (RwSignal::<String>::default(), RwSignal::new(0));
     let changes = Remote::new(move || api::changes(&here.id(), true).all());
+    let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
     // The answer says what it is for, so that Enter never takes a match for earlier text.
     let found = Remote::new(move || {
         let (text, sort) = (typed.get(), Some(ManifestOrder::Status));
@@ -79,7 +80,8 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     });
     let current = move || found.get().filter(|(text, _)| *text == *typed.read()).map(|it| it.1);
     let entries = Memo::new(move |_| {
-        let commands = commands(here, staff, &path.read(), changes.get().unwrap_or_default());
+        let mut commands = commands(here, staff, &path.read(), changes.get().unwrap_or_default());
+        commands.extend(seasons.get().iter().flatten().flat_map(|it| season_commands(here, it)));
         let mut entries = matching(commands, &typed.read(), |it| &it.label);
         // The server also looks in ids and descriptions, but a match in the name is the likelier.
         let (all, text) = (current().unwrap_or_default(), typed.read().trim().to_lowercase());
@@ -162,6 +164,24 @@ fn option_id(index: usize) -> String {
     format!("palette-option-{index}")
 }
 
+fn season_commands(here: Here, season: &ManifestView) -> Vec<Entry> {
+    if season.status != Status::Live || !here.may(Permission::Edit) {
+        return Vec::new();
+    }
+    let id = &season.reference.id;
+    let entry = |(label, address): (&str, _)| Entry {
+        label: label.into(),
+        sort: "Create",
+        action: Action::Go(here.link(&address)),
+    };
+    [
+        ("Plan next season", Address::NextSeason(id.clone())),
+        ("Extend this season", Address::ExtendSeason(id.clone())),
+    ]
+    .map(entry)
+    .into()
+}
+
 /// Everything but the manifests, which the server searches.
 fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -> Vec<Entry> {
     let mut entries = Vec::new();
@@ -170,6 +190,7 @@ fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -
     for (address, label) in pages(staff).into_iter().flat_map(|(_, pages)| pages) {
         add(label.into(), "Page", to(address));
     }
+    add("Time machine".into(), "Page", to(Address::Servers));
     for change in changes {
         add(change.title, "Open change", to(Address::Change(change.id)));
     }

@@ -30,4 +30,4 @@ pub use listing::Listing;
 pub use loaded::{Loaded, Ready};
 pub use menu::Menu;
 pub use problem::ProblemNotice;
-pub use url::{keyed_by_param, on_this_server, query, use_go};
+pub use url::{kept_in_query, keyed_by_param, on_this_server, query, use_go};

@@ -18,6 +18,17 @@ where
     query_signal_with_options(name, in_place)
 }
 
+/// Text that starts as the query has it, and is written back as it is typed.
+pub fn kept_in_query(name: &'static str, otherwise: &str) -> RwSignal<String> {
+    let (kept, keep) = query::<String>(name);
+    let text = RwSignal::new(kept.get_untracked().unwrap_or_else(|| otherwise.into()));
+    let write = move |text: &String, _: Option<&String>, _| {
+        keep.set(Some(text.clone()).filter(|it| !it.is_empty()))
+    };
+    Effect::watch(move || text.get(), write, false);
+    text
+}
+
 /// Builds a page from the path's parameters, joined by slashes, and anew when they change: nothing
 /// typed or loaded for one change can then end up in another.
 pub fn keyed_by_param<T, V>(

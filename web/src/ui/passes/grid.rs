@@ -186,18 +186,9 @@ fn Cell(grid: Grid, row: usize, column: Column) -> impl IntoView {
                 on:keydown=move |event| step(&event, row, column)
                 on:paste=move |event| grid.paste(event.unchecked_ref(), (row, column))
             />
-            {move || finding.get().map(|it| view! { <p class="fault">{told(&it, column)}</p> })}
+            {move || finding.get().map(|it| view! { <p class="fault">{sentence(&it.message)}</p> })}
         </td>
     }
-}
-
-/// A cell that names no item is no id either, and the rules for ids would not help its author.
-fn told(finding: &Finding, column: Column) -> String {
-    let names_nothing = matches!(finding.code.as_str(), "invalid-value" | "missing-reference");
-    if column != Column::Xp && names_nothing && finding.path.ends_with("/item") {
-        return "No one item has this name. Pick it from the list, or create it first.".into();
-    }
-    sentence(&finding.message)
 }
 
 fn cell_id(row: usize, column: Column) -> String {

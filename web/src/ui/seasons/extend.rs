@@ -5,7 +5,7 @@ use projections::api::{ExtensionRequest, Planning};
 use super::plan::PlanForm;
 use crate::ui::api::{self, Remote};
 use crate::ui::frame::{use_draft, use_here};
-use crate::ui::parts::{Heading, Input, keyed_by_param};
+use crate::ui::parts::{Heading, Input, kept_in_query, keyed_by_param};
 
 #[component]
 pub fn ExtendSeasonPage() -> impl IntoView {
@@ -15,7 +15,7 @@ pub fn ExtendSeasonPage() -> impl IntoView {
 #[component]
 fn ExtendSeason(season: Id) -> impl IntoView {
     let (here, draft) = (use_here(), use_draft());
-    let (days, choices) = (RwSignal::new(String::from("7")), RwSignal::default());
+    let (days, choices) = (kept_in_query("days", "7"), RwSignal::default());
     let remote = Remote::new(move || {
         let planning = Planning { choices: choices.get(), change: draft.id() };
         let request = ExtensionRequest { days: days.read().parse().unwrap_or(0), planning };

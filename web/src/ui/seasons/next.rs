@@ -1,11 +1,12 @@
 use leptos::prelude::*;
 use manifests::Id;
+use manifests::kinds::{OfKind, Season};
 use projections::api::{NextSeasonRequest, Planning};
 
 use super::plan::PlanForm;
 use crate::ui::api::{self, Remote};
 use crate::ui::frame::{use_draft, use_here};
-use crate::ui::parts::{Heading, Input, keyed_by_param};
+use crate::ui::parts::{Heading, Input, kept_in_query, keyed_by_param};
 
 #[component]
 pub fn NextSeasonPage() -> impl IntoView {
@@ -15,7 +16,13 @@ pub fn NextSeasonPage() -> impl IntoView {
 #[component]
 fn NextSeason(model: Id) -> impl IntoView {
     let (here, draft) = (use_here(), use_draft());
-    let [name, start, days] = [(); 3].map(|()| RwSignal::<String>::default());
+    let [name, start, days] = ["name", "start", "days"].map(|it| kept_in_query(it, ""));
+    let copied = Season::reference(&model);
+    let copied = Remote::new(move || api::manifest_in(&here.id(), &copied, draft.id()));
+    let aside = move || {
+        let text = move || copied.with(|it| format!("as a copy of {}", it.manifest.name));
+        view! { <span class="muted">{text}</span> }
+    };
     let choices = RwSignal::default();
     let remote = Remote::new(move || {
         let request = NextSeasonRequest {
@@ -38,7 +45,7 @@ fn NextSeason(model: Id) -> impl IntoView {
         "Each gets its dates moved on. Rewards and items stay the same until you edit the copies.",
     );
     view! {
-        <Heading title="Plan next season" />
+        <Heading title="Plan next season" aside />
         <PlanForm remote choices verb="Plan" about>
             <Input label="Name" value=name path="/name" optional=true hint="Leave it empty to count on from the last season." />
             <div class="pair">

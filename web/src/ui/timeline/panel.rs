@@ -106,7 +106,7 @@ fn Actions(listed: TimelineWindow) -> impl IntoView {
     });
     view! {
         <EditorLink to=Address::Edit(reference.clone()) label="Edit" primary=true />
-        <EditorLink to=Address::Copy(reference.clone()) label="Clone" />
+        <EditorLink to=Address::Copy(reference.clone()) label="Copy" />
         {link(Address::Manifest(reference.clone()), "History".into())}
         <StopButton reference name />
         {season}
