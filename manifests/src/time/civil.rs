@@ -16,13 +16,23 @@ impl FromStr for Civil {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let format = if text.len() == 16 { "%Y-%m-%dT%H:%M" } else { "%Y-%m-%dT%H:%M:%S" };
-        // chrono also takes single digits, spaces and leap seconds; writing it back excludes them.
-        let exact = |time: &NaiveDateTime| {
-            time.nanosecond() == 0 && time.format(format).to_string() == text
+        // chrono's own parser also takes single digits, spaces and leap seconds, and is slow for
+        // the thousands that a timeline holds.
+        let fits = |(byte, form): (u8, u8)| {
+            if form == b'0' { byte.is_ascii_digit() } else { byte == form }
+        };
+        let is_exact =
+            matches!(text.len(), 16 | 19) && text.bytes().zip(*b"0000-00-00T00:00:00").all(fits);
+        let number = |at: usize, digits: usize| {
+            text.get(at..at + digits).and_then(|it| it.parse::<u32>().ok())
+        };
+        let read = || {
+            let date =
+                NaiveDate::from_ymd_opt(number(0, 4)?.cast_signed(), number(5, 2)?, number(8, 2)?)?;
+            date.and_hms_opt(number(11, 2)?, number(14, 2)?, number(17, 2).unwrap_or(0))
         };
         let what = "a date and time that exist, such as \"2027-01-12T10:00\", with no zone";
-        let time = NaiveDateTime::parse_from_str(text, format).ok().filter(exact);
+        let time = is_exact.then(read).flatten();
         time.map(Self).ok_or_else(|| Invalid::expected(what, text))
     }
 }

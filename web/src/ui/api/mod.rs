@@ -112,7 +112,8 @@ pub fn timeline(
         .query("from", Some(Moment(span.from)))
         .query("to", Some(Moment(span.to)))
         .query("change", change)
-        .in_pages_of(20_000)
+        // Each page is read in one go, and the browser can draw between two.
+        .in_pages_of(2_500)
 }
 
 /// The windows of the release and of every open change, less those meant for others.
