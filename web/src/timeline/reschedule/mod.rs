@@ -174,13 +174,13 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
         Schedule::Yearly(yearly) => move_yearly(&mut edited, yearly, step)?,
         _ if by.is_zero() => {}
         Schedule::Cron(it) => {
-            edited["cron"] = pattern::cron(&it.cron.to_string(), key, by).ok_or(UNSAYABLE)?.into()
+            edited["cron"] = pattern::cron(&it.cron.to_string(), key, by).ok_or(UNSAYABLE)?.into();
         }
         Schedule::Rrule(it) => {
-            edited["rule"] = pattern::rrule(&it.rule.to_string(), key, by).ok_or(UNSAYABLE)?.into()
+            edited["rule"] = pattern::rrule(&it.rule.to_string(), key, by).ok_or(UNSAYABLE)?.into();
         }
         Schedule::LunarNewYear(it) => {
-            edited["offsetDays"] = (i64::from(it.offset_days) + whole_days(by)?).into()
+            edited["offsetDays"] = (i64::from(it.offset_days) + whole_days(by)?).into();
         }
         Schedule::Once(_) | Schedule::Relative(_) => {}
     }

@@ -115,7 +115,7 @@ impl Hands {
                 self.editing.hold(gesture.nudged(*grip, by, zoom.step()), press.top);
             }
             Hold::Lane(kind) => {
-                self.editing.hold(self.new_between(*kind, [press.time, time]), press.top)
+                self.editing.hold(self.new_between(*kind, [press.time, time]), press.top);
             }
         }
         self.press.set_value(Some(Press { is_drag: true, ..press }));
@@ -126,7 +126,7 @@ impl Hands {
         let press = self.press.write_value().take();
         match press {
             Some(Press { is_drag: true, hold: Hold::Window(..) | Hold::Lane(_), .. }) => {
-                self.editing.confirm()
+                self.editing.confirm();
             }
             Some(Press { is_drag: false, window: Some(id), .. }) => self.view.toggle(id),
             _ => {}

@@ -34,7 +34,7 @@ pub fn TimelinePage() -> impl IntoView {
     Effect::watch(
         move || view.at.get(),
         move |at, _, _| {
-            at.iter().for_each(|Moment(at)| untrack(|| view.reveal(clock.wall().civil(*at))))
+            at.iter().for_each(|Moment(at)| untrack(|| view.reveal(clock.wall().civil(*at))));
         },
         false,
     );
