@@ -244,7 +244,7 @@ impl Scale {
                 (|day| day.weekday() == Weekday::Mon, &["%a %-d %b", "%-d %b"])
             }
             Zoom::Quarter => (|day| day.day() == 1, &["%B %Y", "%B", "%b"]),
-            Zoom::Year => (|day| day.day() == 1, &["%b %Y", "%b"]),
+            Zoom::Year => (|day| day.day() == 1, &["%b"]),
         };
         let unit = TimeDelta::hours(if zoom == Zoom::Day { 1 } else { 24 });
         let times = (1..).map(|n| midnight(start.date()) + unit * n).take_while(|it| *it < end);
@@ -254,7 +254,7 @@ impl Scale {
             let left = self.x(*first);
             let width = self.x(*next) - left;
             let mut labels = formats.iter().map(|format| first.format(format).to_string());
-            let label = labels.find(|label| label.len() as f64 * 7.0 + 10.0 <= width);
+            let label = labels.find(|label| label.len() as f64 * 7.0 + 4.0 <= width);
             Tick { left, width, label: label.unwrap_or_default() }
         };
         edges.iter().zip(&edges[1..]).map(column).collect()
