@@ -4,7 +4,7 @@ use chrono::{SubsecRound, TimeDelta, Utc};
 use manifests::time::rfc3339;
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, Api, DEV, PROD, almanac, event, eventually};
+use crate::support::{Almanac, Api, DEV, almanac, event, eventually};
 
 fn fleet(demo: &Almanac) -> Api {
     let token = json!({ "name": "Fleet", "game": "vanguard", "environment": "dev" });
@@ -105,22 +105,6 @@ fn a_change_that_would_swell_the_snapshot_can_be_neither_previewed_nor_submitted
             .contains("the limit is 50000")
     );
     editor.post(&format!("/v1/changes/{id}/submit"), &json!({})).problem(422);
-}
-
-#[test]
-fn a_tie_in_that_needs_a_sign_off_is_held_back_where_changes_are_reviewed() {
-    let demo = Almanac::demo();
-    let put = json!([
-        { "kind": "item", "id": "hat", "name": "Hat", "spec": { "type": "cosmetic" } },
-        { "kind": "tieIn", "id": "hat", "name": "Hat", "spec": { "partner": "P", "items": ["hat"], "approvalTicket": "T", "signOffs": ["legal"] } },
-    ]);
-    let first_code = |environment: &str| {
-        let opened = demo
-            .api("editor")
-            .post(&format!("{environment}/changes"), &json!({ "title": "Hat", "put": put }));
-        opened.expect(201).json()["findings"][0]["code"].clone()
-    };
-    assert_eq!((first_code(PROD), first_code(DEV)), ("sign-offs-unsupported".into(), Value::Null));
 }
 
 #[test]

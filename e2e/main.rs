@@ -18,3 +18,4 @@ mod public_page;
 mod rules;
 mod stops;
 mod support;
+mod transfers;

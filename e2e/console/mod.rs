@@ -14,5 +14,6 @@ mod pictures;
 mod publishing;
 mod rules;
 mod seasons;
+mod tie_ins;
 mod timeline;
 mod zones;

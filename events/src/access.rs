@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use manifests::Id;
+use manifests::kinds::Capacity;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +73,19 @@ pub struct Grant {
     /// Absent for all games, including those that do not exist yet.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub game: Option<Id>,
+    /// For an approver: a capacity in which they sign tie-ins off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<Capacity>,
+}
+
+impl Grant {
+    pub fn new(role: Role, game: Option<Id>) -> Self {
+        Self { role, game, capacity: None }
+    }
+
+    fn covers(&self, game: Option<&Id>) -> bool {
+        self.game.is_none() || self.game.as_ref() == game
+    }
 }
 
 /// All the roles that one person has.
@@ -81,13 +95,17 @@ pub struct Grants(pub BTreeSet<Grant>);
 
 impl Grants {
     pub fn on_all_games(role: Role) -> Self {
-        Self([Grant { role, game: None }].into())
+        Self([Grant::new(role, None)].into())
     }
 
     /// Whether they allow `permission` on `game`, or with no game, on all games.
     pub fn allow(&self, permission: Permission, game: Option<&Id>) -> bool {
-        let covers = |grant: &Grant| grant.game.is_none() || grant.game.as_ref() == game;
-        self.0.iter().any(|grant| covers(grant) && grant.role.allows(permission))
+        self.0.iter().any(|grant| grant.covers(game) && grant.role.allows(permission))
+    }
+
+    /// A capacity is given by name. Being an administrator brings none.
+    pub fn hold(&self, capacity: Capacity, game: &Id) -> bool {
+        self.0.iter().any(|grant| grant.covers(Some(game)) && grant.capacity == Some(capacity))
     }
 
     /// Those on all games, and on the games that `reader` has a role on.

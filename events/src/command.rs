@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use manifests::kinds::Capacity;
 use manifests::time::ZoneName;
 use manifests::{Digest, Id, Manifest, Ref};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -53,6 +54,12 @@ pub enum Command {
         environment: EnvironmentId,
         proposal: Proposal,
     },
+    /// Opens a change that brings `refs`, or everything, from another environment of the game.
+    Promote {
+        environment: EnvironmentId,
+        from: Id,
+        refs: Option<Vec<Ref>>,
+    },
     OnChange {
         change: ChangeId,
         action: ChangeAction,
@@ -77,6 +84,7 @@ pub enum ChangeAction {
     Approve {
         digest: Digest,
         comment: Option<String>,
+        capacity: Option<Capacity>,
     },
     Reject {
         comment: Option<String>,

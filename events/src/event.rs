@@ -1,9 +1,10 @@
 //! What happened. Events hold no secrets and no personal data.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use manifests::kinds::Capacity;
 use manifests::time::{ZoneName, ZoneRules};
 use manifests::{Digest, Edit, Id, Kind, Manifest, Ref, json};
 use schemars::JsonSchema;
@@ -75,11 +76,31 @@ events! {
     "game.created" => GameCreated { game: Id, name: String }
     "environment.created" => EnvironmentCreated { environment: EnvironmentId, approvals: u8 }
 
-    "change.opened" => ChangeOpened { change: ChangeId, digest: Digest, content: Arc<Content> }
+    "change.opened" => ChangeOpened {
+        change: ChangeId,
+        digest: Digest,
+        content: Arc<Content>,
+        /// Who wrote its content in another environment, where nobody reviewed it.
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+        earlier_authors: BTreeSet<UserId>,
+    }
     /// Returns the change to draft, and voids its approvals.
     "change.revised" => ChangeRevised { change: ChangeId, digest: Digest, content: Arc<Content> }
-    "change.submitted" => ChangeSubmitted { change: ChangeId, digest: Digest }
-    "change.approved" => ChangeApproved { change: ChangeId, digest: Digest, comment: Option<String> }
+    "change.submitted" => ChangeSubmitted {
+        change: ChangeId,
+        digest: Digest,
+        /// The capacities that it needed then. Publishing works them out again.
+        #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+        sign_offs: BTreeSet<Capacity>,
+    }
+    "change.approved" => ChangeApproved {
+        change: ChangeId,
+        digest: Digest,
+        comment: Option<String>,
+        /// Makes it a sign-off too.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        capacity: Option<Capacity>,
+    }
     "change.rejected" => ChangeRejected { change: ChangeId, comment: Option<String> }
     "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
     "change.commented" => ChangeCommented { change: ChangeId, text: String }

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use chrono::NaiveDate;
-use events::access::{Grants, Role};
+use events::access::{Grant, Grants, Role};
 use events::event::Bearer;
 use events::{
     Actor, ChangeAction, ChangeId, Command, EnvironmentId, Event, Proposal, UserId, store,
 };
+use manifests::kinds::Capacity;
 use manifests::sample::{self, Chapter};
 use manifests::{Digest, listed};
 use projections::State;
@@ -27,6 +28,7 @@ pub const NOT_A_DEMO: &str = "this database is not a demo's, and the demo would 
     to it. Use `almanac serve`, or give the demo a --data folder of its own and no DATABASE_URL";
 
 /// The demo's people in the order of their ids: the key of their token, their name and their role.
+/// One whose key is a capacity holds it.
 pub const CAST: [(&str, &str, Role); 8] = [
     ("admin", "Admin", Role::Admin),
     ("editor", "Editor", Role::Editor),
@@ -91,7 +93,10 @@ fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Opti
         // No password matches an empty hash, so they sign in with one click or not at all.
         let password_hash = Some(String::new());
         let profile = Profile { name: (*name).into(), email, password_hash, invitation: None };
-        let create = Command::CreateUser { grants: Grants::on_all_games(*role) };
+        let capacity = Capacity::ALL.into_iter().find(|capacity| capacity.to_string() == *key);
+        let create = Command::CreateUser {
+            grants: Grants([Grant { role: *role, game: None, capacity }].into()),
+        };
         return Ok(Some(Order { profile: Some(profile), ..order(Actor::System, create) }));
     }
     let Some(environment) = state.environments.get(prod) else {
@@ -109,9 +114,10 @@ fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Opti
     let (actor, action) = match change.state {
         ChangeState::Draft => (EDITOR, ChangeAction::Submit),
         _ if released.is_none() => return Ok(None),
-        ChangeState::InReview => {
-            (APPROVER, ChangeAction::Approve { digest: change.digest, comment: None })
-        }
+        ChangeState::InReview => (
+            APPROVER,
+            ChangeAction::Approve { digest: change.digest, comment: None, capacity: None },
+        ),
         _ => (EDITOR, ChangeAction::Publish { accept: Vec::new() }),
     };
     Ok(Some(order(actor, Command::OnChange { change: change.id, action })))

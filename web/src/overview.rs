@@ -7,6 +7,8 @@ use projections::api::{
     ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView,
 };
 
+use crate::changes::can_sign_off;
+
 /// What an open change wants from one person, most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Turn {
@@ -19,6 +21,7 @@ pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
     let may = |permission| user.grants.allow(permission, Some(&change.game));
     let wrote = change.authors.contains(&user.id);
     match change.state {
+        _ if can_sign_off(change, user).next().is_some() => Some(Turn::Approve),
         ChangeState::Draft if wrote => Some(Turn::Finish),
         ChangeState::InReview if !wrote && !change.approvals.contains(&user.id) => {
             may(Permission::Review).then_some(Turn::Approve)

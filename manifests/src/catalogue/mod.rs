@@ -11,6 +11,7 @@ use crate::time::{ZoneName, ZoneRules};
 use crate::{Difference, Finding, Id, IdOf, Kind, Link, Manifest, Reach, Ref, Viewpoint, diff};
 
 mod index;
+mod sign_offs;
 mod stops;
 mod timing;
 
@@ -184,6 +185,31 @@ impl Catalogue {
         edited.manifests.extend(edit.put.iter().map(|put| (put.reference.clone(), put.clone())));
         edited.zones.extend(edit.zones.clone());
         edited
+    }
+
+    /// What makes `refs` here as they are in `model`.
+    pub fn edit_towards<'a>(&self, model: &Self, refs: impl IntoIterator<Item = &'a Ref>) -> Edit {
+        let mut edit = Edit::default();
+        for reference in
+            BTreeSet::from_iter(refs).into_iter().filter(|it| self.get(it) != model.get(it))
+        {
+            match model.get(reference) {
+                Some(manifest) => edit.put.push(manifest.clone()),
+                None => edit.remove.push(reference.clone()),
+            }
+        }
+        edit
+    }
+
+    /// `refs`, and all that they name here, however far.
+    pub fn with_all_they_name<'a>(&'a self, refs: &'a [Ref]) -> BTreeSet<&'a Ref> {
+        let (mut found, mut wanted) = (BTreeSet::new(), Vec::from_iter(refs));
+        while let Some(reference) = wanted.pop() {
+            if let Some(manifest) = found.insert(reference).then(|| self.get(reference)).flatten() {
+                wanted.extend(self.links(manifest).map(|link| &link.target));
+            }
+        }
+        found
     }
 
     /// The zones that `edit` uses and that neither it nor this catalogue has rules for.

@@ -19,13 +19,11 @@ mod rotations;
 mod seasons;
 mod settings;
 mod shop;
-mod sign_offs;
 mod size;
 mod timing;
 mod translations;
 mod zones;
 
-pub use sign_offs::sign_offs_lacking;
 pub use size::too_large;
 pub use zones::outdated_zones;
 

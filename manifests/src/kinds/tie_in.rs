@@ -1,5 +1,7 @@
+use std::fmt;
+
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{CharityDrive, Item, KindSpec};
@@ -43,12 +45,24 @@ pub struct Licence {
     pub regions: Vec<Id>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "camelCase")]
 pub enum Capacity {
     Legal,
     Brand,
     Platform,
+}
+
+impl Capacity {
+    pub const ALL: [Self; 3] = [Self::Legal, Self::Brand, Self::Platform];
+}
+
+impl fmt::Display for Capacity {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl KindSpec for TieIn {

@@ -59,7 +59,6 @@ fn it_publishes_on_any_first_day_with_a_season_ended_one_live_and_one_planned() 
     for now in awkward.map(instant).into_iter().chain(spread) {
         let catalogue = whole(now, |before, edit| {
             let mut blocking = checks::findings(before, edit, now);
-            blocking.extend(checks::sign_offs_lacking(before, edit));
             blocking.retain(|finding| finding.severity != Severity::Warning);
             assert_eq!(blocking, [], "on {now}");
             assert!(edit.put.iter().all(|put| before.get(&put.reference) != Some(put)));

@@ -3,6 +3,7 @@ use std::fmt;
 
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId, ZoneAdoption};
+use manifests::kinds::Capacity;
 use manifests::time::{Instant, ZoneName};
 use manifests::{Difference, Digest, Finding, Id, Manifest, Ref};
 use schemars::JsonSchema;
@@ -63,6 +64,8 @@ pub struct Trial {
 pub struct Approval {
     /// Of the content that the approver saw.
     pub digest: Digest,
+    /// One that the approver holds and the change needs. It makes the approval a sign-off.
+    pub capacity: Option<Capacity>,
     #[schemars(length(min = 1, max = 10_000))]
     pub comment: Option<String>,
 }
@@ -142,12 +145,43 @@ pub struct ChangeSummary {
     /// Who approved this digest.
     pub approvals: Vec<UserId>,
     pub approvals_needed: u8,
+    /// What its tie-ins need. Each counts as an approval too.
+    #[serde(default)]
+    pub sign_offs: Vec<SignOff>,
     /// How many manifests it puts or removes.
     pub manifests: usize,
     pub opened_at: Instant,
     pub updated_at: Instant,
     /// The release that it became.
     pub release: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SignOff {
+    pub capacity: Capacity,
+    /// Null while it is awaited.
+    pub by: Option<UserId>,
+}
+
+/// `POST E/rollback`, which opens a change.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Rollback {
+    /// The release to return to.
+    pub release: u32,
+    /// Only these. Without them, everything.
+    #[schemars(length(min = 1))]
+    pub refs: Option<Vec<Ref>>,
+}
+
+/// `POST E/promote`, which opens a change in `E`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Promotion {
+    /// Another environment of the game.
+    pub from: Id,
+    /// Only these, with what they name. One that `from` lacks is removed. Without them, all that
+    /// `from` has, and nothing is removed.
+    #[schemars(length(min = 1))]
+    pub refs: Option<Vec<Ref>>,
 }
 
 /// `GET /v1/changes/{id}`, and the answer to every command on a change.

@@ -87,7 +87,10 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::ChangeOpened(_) => format!("opened {change}"),
         Event::ChangeRevised(_) => format!("revised {change}"),
         Event::ChangeSubmitted(_) => format!("submitted {change}"),
-        Event::ChangeApproved(_) => format!("approved {change}"),
+        Event::ChangeApproved(it) => match it.capacity {
+            Some(capacity) => format!("signed off {change}, for {capacity}"),
+            None => format!("approved {change}"),
+        },
         Event::ChangeRejected(_) => format!("rejected {change}"),
         Event::ChangeWithdrawn(_) => format!("withdrew {change}"),
         Event::ChangeCommented(_) => format!("commented on {change}"),
@@ -104,7 +107,12 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
 
 fn roles(grants: &Grants) -> String {
     let roles = grants.0.iter().map(|grant| {
-        format!("{} on {}", grant.role, grant.game.as_ref().map_or("all games", Id::as_str))
+        let capacity = grant.capacity.map(|it| format!(" for {it}")).unwrap_or_default();
+        format!(
+            "{}{capacity} on {}",
+            grant.role,
+            grant.game.as_ref().map_or("all games", Id::as_str)
+        )
     });
     if grants.0.is_empty() {
         "no role".into()

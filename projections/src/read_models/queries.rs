@@ -151,6 +151,25 @@ pub async fn release(
     Ok(found.pop().filter(|it| it.release == number))
 }
 
+/// The manifests that an environment had at a release, with no zone rules.
+pub async fn catalogue_at(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    release: u32,
+) -> Result<Catalogue> {
+    let rows = sqlx::query_scalar!(
+        r#"SELECT DISTINCT ON (ref) manifest AS "manifest: Json<Manifest>"
+           FROM read.manifest_versions
+           WHERE game = $1 AND environment = $2 AND release <= $3
+           ORDER BY ref, release DESC"#,
+        environment.game.as_str(),
+        environment.name.as_str(),
+        i64::from(release),
+    );
+    let put = rows.fetch_all(db).await?.into_iter().flatten().map(|row| row.0).collect();
+    Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))
+}
+
 /// Newest first.
 pub async fn history(
     db: &PgPool,

@@ -1,12 +1,14 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use events::event::{ChangeOpened, Content};
 use events::{ChangeId, Entry, Event, Recorded, UserId};
+use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Digest};
 
 use super::State;
-use crate::api::{ChangeState, ChangeSummary, ChangeView};
+use crate::api::{ChangeState, ChangeSummary, ChangeView, SignOff};
 
 /// Manifests to put or remove in one environment, on their way through review.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,6 +22,8 @@ pub struct Change {
     /// Who approved this digest.
     pub approvals: Vec<UserId>,
     pub approvals_needed: u8,
+    /// The capacities that it needed when it was submitted or has been signed off in, and by whom.
+    pub sign_offs: BTreeMap<Capacity, Option<UserId>>,
     /// Of the event that holds `content`.
     pub(crate) content_position: u64,
     opened_at: Instant,
@@ -43,12 +47,15 @@ impl State {
 
 impl Change {
     fn opened(event: &ChangeOpened, entry: &Entry, approvals_needed: u8) -> Self {
+        let opener = entry.actor.user();
+        let earlier = event.earlier_authors.iter().copied().filter(|it| Some(*it) != opener);
         Self {
             id: event.change,
             content: event.content.clone(),
             digest: event.digest,
             state: ChangeState::Draft,
-            authors: entry.actor.user().into_iter().collect(),
+            authors: opener.into_iter().chain(earlier).collect(),
+            sign_offs: BTreeMap::new(),
             approvals: Vec::new(),
             approvals_needed,
             content_position: entry.position,
@@ -68,11 +75,16 @@ impl Change {
                 self.digest = revised.digest;
                 self.state = ChangeState::Draft;
                 self.approvals.clear();
+                self.sign_offs.clear();
                 self.authors.extend(actor.filter(|actor| !self.authors.contains(actor)));
             }
-            Event::ChangeSubmitted(_) => self.count_approvals(),
-            Event::ChangeApproved(_) => {
-                self.approvals.extend(actor);
+            Event::ChangeSubmitted(submitted) => {
+                self.sign_offs = submitted.sign_offs.iter().map(|it| (*it, None)).collect();
+                self.count_approvals();
+            }
+            Event::ChangeApproved(approved) => {
+                self.approvals.extend(actor.filter(|actor| !self.approvals.contains(actor)));
+                self.sign_offs.extend(approved.capacity.map(|capacity| (capacity, actor)));
                 self.count_approvals();
             }
             Event::ChangeRejected(_) => self.state = ChangeState::Rejected,
@@ -86,7 +98,7 @@ impl Change {
     }
 
     fn count_approvals(&mut self) {
-        let enough = self.approvals_missing() == 0;
+        let enough = self.approvals_missing() == 0 && self.sign_offs.values().all(Option::is_some);
         self.state = if enough { ChangeState::Approved } else { ChangeState::InReview };
     }
 
@@ -105,6 +117,11 @@ impl Change {
             authors: self.authors.clone(),
             approvals: self.approvals.clone(),
             approvals_needed: self.approvals_needed,
+            sign_offs: self
+                .sign_offs
+                .iter()
+                .map(|(&capacity, &by)| SignOff { capacity, by })
+                .collect(),
             manifests: self.content.edit.refs().count(),
             opened_at: self.opened_at,
             updated_at: self.updated_at,

@@ -1,11 +1,13 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use events::event::Content;
-use events::{Actor, EnvironmentId};
+use events::{Actor, EnvironmentId, UserId};
 use imbl::OrdMap;
+use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Digest, Edit, Ref, Viewpoint};
 
+use super::Change;
 use crate::api::{Casualty, StopView};
 use crate::compile;
 
@@ -26,6 +28,8 @@ pub struct Environment {
     pub(crate) created_at: u64,
     /// The release that last wrote each manifest.
     pub(crate) versions: OrdMap<Ref, u32>,
+    /// Who has written or removed each manifest since a reviewed release last did.
+    pub(crate) unreviewed: OrdMap<Ref, BTreeSet<UserId>>,
     /// The events of a release whose `release.published` is still to come.
     pub(crate) staged: Edit,
 }
@@ -49,6 +53,7 @@ impl Environment {
             log_position: position,
             created_at: position,
             versions: OrdMap::new(),
+            unreviewed: OrdMap::new(),
             staged: Edit::default(),
         }
     }
@@ -71,6 +76,7 @@ impl Environment {
             stops: self.stops.clone(),
             log_position: position,
             versions,
+            unreviewed: self.unreviewed.clone(),
             staged: Edit::default(),
             ..*self
         }
@@ -79,6 +85,27 @@ impl Environment {
     /// What a release records: the digest of its snapshot for no particular audience.
     pub fn snapshot_digest(&self, at: Instant) -> Digest {
         Digest::of(compile(self, at, &Viewpoint::default()).to_json())
+    }
+
+    /// Notes who stands behind the refs that `change` has published.
+    pub(super) fn note_authors(&mut self, change: &Change) {
+        for reference in change.content.edit.refs() {
+            if change.approvals.is_empty() {
+                self.unreviewed.entry(reference.clone()).or_default().extend(&change.authors);
+            } else {
+                self.unreviewed.remove(reference);
+            }
+        }
+    }
+
+    /// Who made the refs of `edit` what they are here, with nobody's approval.
+    pub fn unreviewed_authors(&self, edit: &Edit) -> BTreeSet<UserId> {
+        edit.refs().filter_map(|it| self.unreviewed.get(it)).flatten().copied().collect()
+    }
+
+    /// An environment that needs no approval needs none.
+    pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
+        if self.approvals == 0 { BTreeSet::new() } else { self.catalogue.sign_offs(edit) }
     }
 
     /// The version that each ref that `edit` touches has now.

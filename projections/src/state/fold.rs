@@ -138,8 +138,9 @@ impl State {
             }
             Event::ReleasePublished(it) => {
                 let environment = self.environment_mut(&it.environment)?;
-                let released = environment.released(&environment.staged, entry.position);
+                let mut released = environment.released(&environment.staged, entry.position);
                 expect("release", &released.release, &it.release)?;
+                self.changes.get(&it.change).inspect(|change| released.note_authors(change));
                 self.step_change(recorded)?;
                 self.environments.insert(it.environment.clone(), released.into());
             }

@@ -36,7 +36,10 @@ fn log() -> Vec<Record> {
     let snapshot_digest = Digest::of("another snapshot");
     vec![
         append(state, created()),
-        append(state, ChangeOpened { change, digest: content.digest(), content }),
+        append(
+            state,
+            ChangeOpened { earlier_authors: [].into(), change, digest: content.digest(), content },
+        ),
         append(state, ManifestPublished { environment: environment.clone(), manifest }),
         append(
             state,

@@ -1,6 +1,6 @@
 //! A change's way from draft to approval.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use events::access::Permission;
@@ -8,17 +8,45 @@ use events::event::{
     ChangeApproved, ChangeCommented, ChangeOpened, ChangeRejected, ChangeRevised, ChangeSubmitted,
     ChangeWithdrawn, Content,
 };
-use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal};
-use manifests::{Catalogue, Digest, Edit, Finding, Manifest, Ref, Severity, checks};
-use projections::api::{ChangeState, ChangeView};
+use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal, UserId};
+use manifests::{Catalogue, Digest, Edit, Finding, Id, Manifest, Ref, Severity, checks};
+use projections::api::{ChangeState, ChangeView, SignOff};
 use projections::{Change, Environment};
 
-use super::{Context, Decision, Refusal, publish};
+use super::{Context, Decision, Refusal, approvals, publish};
 
 pub fn open(cx: Context, environment: &EnvironmentId, proposal: &Proposal) -> Decision {
     let content = content(cx, cx.environment(environment, Permission::Edit)?, proposal);
+    Ok(opened(cx, content, BTreeSet::new()))
+}
+
+/// Whoever wrote the content where it needed no review is an author here too. Otherwise they could
+/// have a colleague promote it, and approve it themselves.
+pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>) -> Decision {
+    let target = cx.environment(to, Permission::Edit)?;
+    let source =
+        cx.environment(&EnvironmentId { name: from.clone(), ..to.clone() }, Permission::Read)?;
+    let (ours, theirs) = (&target.catalogue, &source.catalogue);
+    if let Some(unknown) =
+        refs.into_iter().flatten().find(|it| ours.get(it).or(theirs.get(it)).is_none())
+    {
+        return Err(Refusal::NotFound(format!("{unknown} in {from}")));
+    }
+    let wanted =
+        refs.map_or_else(|| theirs.refs().collect(), |refs| theirs.with_all_they_name(refs));
+    let edit = ours.edit_towards(theirs, wanted);
+    if edit == Edit::default() {
+        return Err(Refusal::NoDifference(from.to_string()));
+    }
+    let (earlier_authors, title) =
+        (source.unreviewed_authors(&edit), format!("Promote from {from}"));
+    let proposal = Proposal { title, put: edit.put, remove: edit.remove, ..Proposal::default() };
+    Ok(opened(cx, content(cx, target, &proposal), earlier_authors))
+}
+
+fn opened(cx: Context, content: Arc<Content>, earlier_authors: BTreeSet<UserId>) -> Vec<Event> {
     let change = ChangeId(cx.state.changes_opened + 1);
-    Ok(vec![ChangeOpened { change, digest: content.digest(), content }.into()])
+    vec![ChangeOpened { change, digest: content.digest(), content, earlier_authors }.into()]
 }
 
 pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
@@ -31,7 +59,16 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
             return revise(change, amended(change, environment, proposal, restore), *expected);
         }
         ChangeAction::Submit => submit(cx, change, environment)?,
-        ChangeAction::Approve { digest, comment } => approve(cx, change, *digest, comment.clone())?,
+        ChangeAction::Approve { digest, comment, capacity } => {
+            approvals::admit(cx, change, environment, *digest, *capacity)?;
+            ChangeApproved {
+                change: id,
+                digest: *digest,
+                comment: comment.clone(),
+                capacity: *capacity,
+            }
+            .into()
+        }
         ChangeAction::Reject { .. } if change.state == ChangeState::Draft => {
             return Err(Refusal::WrongState { state: change.state, done: "rejected" });
         }
@@ -103,28 +140,8 @@ fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Eve
         return Err(Refusal::Errors(vec![empty]));
     }
     cx.free_of_errors(change, environment)?;
-    Ok(ChangeSubmitted { change: change.id, digest: change.digest }.into())
-}
-
-/// An approval covers exactly the content that the approver saw.
-fn approve(
-    cx: Context,
-    change: &Change,
-    seen: Digest,
-    comment: Option<String>,
-) -> Result<Event, Refusal> {
-    let approver = cx.actor.user().filter(|user| !change.authors.contains(user));
-    let approver = approver.ok_or(Refusal::OwnChange)?;
-    if seen != change.digest {
-        return Err(Refusal::Stale { seen, current: change.digest });
-    }
-    if change.state != ChangeState::InReview {
-        return Err(Refusal::WrongState { state: change.state, done: "approved" });
-    }
-    if change.approvals.contains(&approver) {
-        return Err(Refusal::AlreadyApproved);
-    }
-    Ok(ChangeApproved { change: change.id, digest: seen, comment }.into())
+    let sign_offs = environment.sign_offs(&change.content.edit);
+    Ok(ChangeSubmitted { change: change.id, digest: change.digest, sign_offs }.into())
 }
 
 impl<'a> Context<'a> {
@@ -171,6 +188,10 @@ impl<'a> Context<'a> {
         let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
         if change.state.is_open() {
             view.findings = self.findings(change, environment);
+            let given = |capacity| change.sign_offs.get(&capacity).copied().flatten();
+            let needed = approvals::sign_offs_needed(change, environment).into_iter();
+            view.summary.sign_offs =
+                needed.map(|capacity| SignOff { capacity, by: given(capacity) }).collect();
             view.overtaken = environment.overtaken(&change.content);
         }
         view
@@ -200,9 +221,6 @@ impl<'a> Context<'a> {
             (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
         let mut findings = checks::findings(before, &edit, self.now);
         findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
-        if environment.approvals > 0 {
-            findings.extend(checks::sign_offs_lacking(before, &edit));
-        }
         findings.sort_by_key(|finding| finding.severity);
         findings
     }

@@ -12,6 +12,7 @@ use manifests::time::Instant;
 use manifests::time::tzdb::ZoneSource;
 use projections::{Environment, State};
 
+mod approvals;
 mod changes;
 mod games;
 mod people;
@@ -56,6 +57,9 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         }
         Command::LiftStop { environment, reference } => stops::lift(cx, environment, reference),
         Command::OpenChange { environment, proposal } => changes::open(cx, environment, proposal),
+        Command::Promote { environment, from, refs } => {
+            changes::promote(cx, environment, from, refs.as_deref())
+        }
         Command::OnChange { change, action } => changes::act(cx, *change, action),
     }
 }

@@ -39,5 +39,9 @@ pub fn require_administrator<'a>(
     if !cx.grants().allow_anywhere(Permission::Administer) {
         return Err(Refusal::Forbidden { permission: Permission::Administer, game: None });
     }
-    grants.try_for_each(|grant| cx.require(Permission::Administer, grant.game.as_ref()))
+    grants.try_for_each(|grant| {
+        cx.require(Permission::Administer, grant.game.as_ref())?;
+        let fits = grant.capacity.is_none() || grant.role == Role::Approver;
+        fits.then_some(()).ok_or(Refusal::CapacityWithoutApprover)
+    })
 }

@@ -5,10 +5,9 @@ use events::event::{
     AcceptedRisk, ManifestPublished, ManifestRetired, ReleasePublished, ZonePinned,
 };
 use manifests::{Finding, Severity};
-use projections::api::ChangeState;
 use projections::{Change, Environment};
 
-use super::{Context, Decision, Refusal};
+use super::{Context, Decision, Refusal, approvals};
 
 /// The checks run again here: the catalogue and the time have both moved on since the approval.
 pub fn publish(
@@ -17,13 +16,7 @@ pub fn publish(
     environment: &Environment,
     accept: &[AcceptedRisk],
 ) -> Decision {
-    match change.state {
-        ChangeState::Approved => {}
-        ChangeState::InReview => {
-            return Err(Refusal::Unapproved { missing: change.approvals_missing() });
-        }
-        state => return Err(Refusal::WrongState { state, done: "published" }),
-    }
+    approvals::require(change, environment)?;
     let overtaken = environment.overtaken(&change.content);
     if !overtaken.is_empty() {
         return Err(Refusal::Overtaken(overtaken));

@@ -1,5 +1,6 @@
 use events::access::Permission;
 use events::{ChangeId, EnvironmentId};
+use manifests::kinds::Capacity;
 use manifests::{Digest, Finding, Id, Ref, counted, listed};
 use projections::api::ChangeState;
 
@@ -36,6 +37,16 @@ pub enum Refusal {
     AlreadyStopped(Ref),
     #[error("the settings are never on the air, so they cannot be stopped; change them instead")]
     Unstoppable,
+    #[error("there is nothing to change: it is the same here as in {0}")]
+    NoDifference(String),
+    #[error("you do not hold the capacity {0}; an administrator gives it with the role approver")]
+    LacksCapacity(Capacity),
+    #[error("a capacity goes with the role approver, and with no other")]
+    CapacityWithoutApprover,
+    #[error("the change does not await a sign-off for {0}")]
+    SignOffNotAwaited(Capacity),
+    #[error("the change still needs a sign-off for {}", listed(.0, "and"))]
+    SignOffsAwaited(Vec<Capacity>),
     #[error("you wrote part of this change, so someone else must approve it")]
     OwnChange,
     #[error("you have already approved this change; it needs someone else's approval")]

@@ -79,7 +79,13 @@ impl From<Refusal> for ApiError {
             Refusal::NotFound(_) | Refusal::NotOpen(_) => (Status::NOT_FOUND, "not-found"),
             Refusal::NotOpenHere(..) => return Self::invalid("/change", refusal.to_string()),
             Refusal::Unstoppable => return Self::invalid("/ref", refusal.to_string()),
-            Refusal::Forbidden { .. } => (Status::FORBIDDEN, "forbidden"),
+            Refusal::CapacityWithoutApprover => {
+                return Self::invalid("/grants", refusal.to_string());
+            }
+            Refusal::NoDifference(_) => (Status::UNPROCESSABLE_ENTITY, "no-difference"),
+            Refusal::Forbidden { .. } | Refusal::LacksCapacity(_) => {
+                (Status::FORBIDDEN, "forbidden")
+            }
             Refusal::OwnChange => (Status::FORBIDDEN, "own-change"),
             Refusal::Exists(_) | Refusal::EmailTaken | Refusal::AlreadySetUp => {
                 (Status::CONFLICT, "already-exists")
@@ -88,10 +94,13 @@ impl From<Refusal> for ApiError {
             Refusal::WrongState { .. }
             | Refusal::AlreadyStopped(_)
             | Refusal::AlreadyApproved
+            | Refusal::SignOffNotAwaited(_)
             | Refusal::AlreadyReleased(_) => (Status::CONFLICT, "wrong-state"),
             Refusal::Stale { .. } => (Status::CONFLICT, "stale-digest"),
             Refusal::EditedMeanwhile { .. } => (Status::PRECONDITION_FAILED, "stale-digest"),
-            Refusal::Unapproved { .. } => (Status::CONFLICT, "unapproved"),
+            Refusal::Unapproved { .. } | Refusal::SignOffsAwaited(_) => {
+                (Status::CONFLICT, "unapproved")
+            }
             Refusal::Overtaken(_) => (Status::CONFLICT, "overtaken"),
             Refusal::Errors(_) => (Status::UNPROCESSABLE_ENTITY, "has-errors"),
             Refusal::Risks(_) => (Status::UNPROCESSABLE_ENTITY, "unaccepted-risks"),

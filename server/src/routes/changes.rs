@@ -113,7 +113,11 @@ pub async fn withdraw(Path(id): Path<ChangeId>, write: Write) -> Result<Response
 }
 
 pub async fn approve(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
-    let action = |Approval { digest, comment }| ChangeAction::Approve { digest, comment };
+    let action = |Approval { digest, comment, capacity }| ChangeAction::Approve {
+        digest,
+        comment,
+        capacity,
+    };
     act(id, write, Permission::Review, |write| write.json().map(action)).await
 }
 

@@ -29,6 +29,7 @@ mod session;
 mod stops;
 mod timeline;
 mod tokens;
+mod transfers;
 
 const ENVIRONMENT: &str = "/v1/games/{game}/environments/{environment}";
 
@@ -87,6 +88,8 @@ fn without_a_query() -> Router<Arc<Node>> {
         .route("/", get(games::read_environment))
         .route("/changes", post(changes::open))
         .route("/checks", post(checks::trial))
+        .route("/promote", post(transfers::promote))
+        .route("/rollback", post(transfers::roll_back))
         .route("/seasons/{id}/extension", post(seasons::extension))
         .route("/seasons/{id}/next", post(seasons::next))
         .route("/stops", post(stops::place))

@@ -10,7 +10,7 @@ use manifests::schedule::Schedule;
 use manifests::time::Instant;
 use projections::api::{ChangeRequest, ChangeView};
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
-pub use steps::{Offer, Step, lacking, offers, risks};
+pub use steps::{Offer, Step, can_sign_off, lacking, offers, risks};
 pub use values::{Piece, Words};
 pub use wording::{field_name, sentence};
 

@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 
 use events::access::{Grants, Permission, Role};
+use manifests::kinds::Capacity;
 use manifests::{Id, Ref, Severity, counted, listed};
-use projections::api::{ChangeState, ChangeView, UserView};
+use projections::api::{ChangeState, ChangeSummary, ChangeView, UserView};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
@@ -13,6 +14,7 @@ pub enum Step {
     Reject,
     Submit,
     Approve,
+    SignOff(Capacity),
     Publish,
 }
 
@@ -23,6 +25,9 @@ impl Step {
             Self::Reject => "Reject",
             Self::Submit => "Submit",
             Self::Approve => "Approve",
+            Self::SignOff(Capacity::Legal) => "Sign off for legal",
+            Self::SignOff(Capacity::Brand) => "Sign off for brand",
+            Self::SignOff(Capacity::Platform) => "Sign off for platform",
             Self::Publish => "Publish",
         }
     }
@@ -35,7 +40,7 @@ impl Step {
     fn permission(self) -> Permission {
         match self {
             Self::Withdraw | Self::Submit => Permission::Edit,
-            Self::Reject | Self::Approve => Permission::Review,
+            Self::Reject | Self::Approve | Self::SignOff(_) => Permission::Review,
             Self::Publish => Permission::Publish,
         }
     }
@@ -58,8 +63,27 @@ pub fn offers(change: &ChangeView, user: &UserView) -> Vec<Offer> {
         ChangeState::Approved => &[Withdraw, Reject, Publish],
         _ => &[],
     };
+    let mut steps = steps.to_vec();
+    // A sign-off is an approval too, so it takes that button's place.
+    let sign_offs: Vec<_> = can_sign_off(&change.summary, user).map(SignOff).collect();
+    if !sign_offs.is_empty() {
+        steps.retain(|step| !matches!(step, Approve | Publish));
+        steps.extend(sign_offs.into_iter().chain([Publish]));
+    }
     let offers = steps.iter().map(|&step| Offer { step, obstacle: obstacle(step, change, user) });
     offers.filter(|offer| !offer.step.abandons() || offer.obstacle.is_none()).collect()
+}
+
+/// The capacities that `change` awaits and that `user` can give.
+pub fn can_sign_off(change: &ChangeSummary, user: &UserView) -> impl Iterator<Item = Capacity> {
+    let is_free = matches!(change.state, ChangeState::InReview | ChangeState::Approved)
+        && !change.authors.contains(&user.id)
+        && change.sign_offs.iter().all(|it| it.by != Some(user.id));
+    awaited(change).filter(move |capacity| is_free && user.grants.hold(*capacity, &change.game))
+}
+
+fn awaited(change: &ChangeSummary) -> impl Iterator<Item = Capacity> {
+    change.sign_offs.iter().filter(|it| it.by.is_none()).map(|it| it.capacity)
 }
 
 fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> {
@@ -78,6 +102,9 @@ fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> 
         Step::Submit | Step::Publish if has_errors => Some("Its errors must be mended.".into()),
         Step::Approve if summary.approvals.contains(&user.id) => {
             Some("You have approved it already.".into())
+        }
+        Step::Publish if awaited(summary).next().is_some() => {
+            Some(format!("It needs a sign-off for {}.", listed(awaited(summary), "and")))
         }
         Step::Publish if missing > 0 => {
             Some(format!("It needs {}.", counted(missing, "more approval")))

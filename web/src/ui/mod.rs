@@ -24,6 +24,7 @@ mod servers;
 mod session;
 mod stops;
 mod timeline;
+mod transfers;
 
 use leptos::prelude::*;
 use leptos_router::components::{ParentRoute, Redirect, Route, Router, Routes};

@@ -9,6 +9,7 @@ use super::clock::Time;
 use super::frame::use_here;
 use super::parts::{Badge, Empty, Filters, Heading, Listing, NarrowingFields, Tone};
 use super::session::use_staff;
+use super::transfers::{PromoteButtons, RollbackButton};
 use crate::address::Address;
 
 #[component]
@@ -23,7 +24,9 @@ pub fn ReleasesPage() -> impl IntoView {
             [] => "None needed".into(),
             approvers => staff.names(approvers),
         };
-        let digest = release.snapshot_digest;
+        let (digest, number) = (release.snapshot_digest, release.release);
+        let is_past = untrack(|| here.environment()).is_some_and(|it| number < it.release);
+        let roll_back = is_past.then(|| view! { <RollbackButton release=number /> });
         view! {
             <tr>
                 <td class="main">
@@ -35,6 +38,7 @@ pub fn ReleasesPage() -> impl IntoView {
                 <td data-label="By">{move || staff.name(release.published_by)}</td>
                 <td data-label="Approval:">{approvers}</td>
                 <td><code class="muted" title=digest.to_string()>{digest.short()}</code></td>
+                <td class="end actions">{roll_back}</td>
             </tr>
         }
     };
@@ -47,12 +51,12 @@ pub fn ReleasesPage() -> impl IntoView {
         }
     });
     view! {
-        <Heading title="Releases" />
+        <Heading title="Releases"><PromoteButtons /></Heading>
         <div class="filters" role="search"><NarrowingFields /></div>
         <div class="card">
             <Listing
                 list=move || api::releases(&here.id(), &narrowing.get())
-                columns=&["Release", "Published", "By", "Approval", "Snapshot"]
+                columns=&["Release", "Published", "By", "Approval", "Snapshot", "Undo"]
                 row
                 empty
             />

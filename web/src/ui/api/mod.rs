@@ -181,6 +181,14 @@ pub fn extension(
     Call::post(path(environment, format!("seasons/{season}/extension"))).json(request)
 }
 
+pub fn roll_back(environment: &EnvironmentId, request: &Rollback) -> Call<ChangeView> {
+    Call::post(path(environment, "rollback")).json(request)
+}
+
+pub fn promote(environment: &EnvironmentId, request: &Promotion) -> Call<ChangeView> {
+    Call::post(path(environment, "promote")).json(request)
+}
+
 pub fn stops(environment: &EnvironmentId) -> Call<Page<StopView>> {
     Call::get(path(environment, "stops"))
 }

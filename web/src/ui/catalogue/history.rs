@@ -11,6 +11,7 @@ use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::Card;
 use crate::ui::session::use_staff;
+use crate::ui::transfers::RollbackButton;
 
 /// Each release that touched a manifest, with what it changed.
 #[component]
@@ -21,9 +22,14 @@ pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
     let edits = told.iter().flatten().filter(|it| it.effect == Effect::Edited);
     let mentioned: BTreeSet<_> = edits.flat_map(Section::references).cloned().collect();
     let names = Names::load(false, move || mentioned.clone());
+    let latest = history.first().map(|version| version.release);
     let item = move |(version, section): (ManifestVersion, Option<Section>)| {
         let badge = section.as_ref().map(|it| view! { <EffectBadge effect=it.effect /> });
         let edits = section.filter(|section| section.effect == Effect::Edited);
+        let past = version.manifest.as_ref().filter(|_| Some(version.release) != latest);
+        let restore = past.map(
+            |it| view! { <RollbackButton release=version.release only=it.reference.clone() /> },
+        );
         let change = here.link(&Address::Change(version.change));
         view! {
             <li>
@@ -35,6 +41,7 @@ pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
                     </span>
                 </p>
                 {edits.map(|section| view! { <Fields section names /> })}
+                {restore}
             </li>
         }
     };

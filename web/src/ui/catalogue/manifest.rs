@@ -17,6 +17,7 @@ use crate::ui::api::{self, Remote};
 use crate::ui::changes::Fields;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
+use crate::ui::transfers::PromoteButtons;
 
 /// A manifest may be published, in the user's draft, both, or only in the past.
 #[derive(Clone, PartialEq)]
@@ -103,10 +104,12 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         }
     };
     let (is_published, is_kept) = (published.is_some(), drafted.is_some());
+    let promote = is_published.then(|| view! { <PromoteButtons only=reference.clone() /> });
     let list = if group == Group::EVERYTHING { Address::Catalogue } else { Address::Browse(group) };
     view! {
         <a class="back" href=here.link(&list)>{group.title}</a>
         <Heading title=manifest.name.clone() aside>
+            {promote}
             <Actions manifest=manifest.clone() is_published is_kept is_drafted />
         </Heading>
         {notice.map(|text| view! { <p class="notice info">{text}</p> })}

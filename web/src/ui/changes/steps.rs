@@ -25,11 +25,13 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
     let renaming = RwSignal::new(false);
     let take = move |step| {
         let ChangeSummary { id, digest, .. } = change.get().summary;
+        let approve = |capacity| {
+            submission.send(api::approve(id, &Approval { digest, capacity, comment: None }), drop);
+        };
         match step {
             Step::Submit => submission.send(api::submit(id), drop),
-            Step::Approve => {
-                submission.send(api::approve(id, &Approval { digest, comment: None }), drop);
-            }
+            Step::Approve => approve(None),
+            Step::SignOff(capacity) => approve(Some(capacity)),
             Step::Withdraw | Step::Reject | Step::Publish => confirming.set(Some(step)),
         }
     };

@@ -1,6 +1,7 @@
 use events::access::{Grant, Grants, Permission, Role};
 use leptos::prelude::*;
 use manifests::Id;
+use manifests::kinds::Capacity;
 use projections::api::{UserGrants, UserView};
 
 use crate::ui::api::{self, Submission};
@@ -38,8 +39,8 @@ pub fn RoleGrid(grants: RwSignal<Grants>) -> impl IntoView {
         let games = staff.administered().into_iter().map(|game| (Some(game.id), game.name));
         all.into_iter().chain(games).collect()
     });
-    let cell = |role: Role, (game, name): &(Option<Id>, String)| {
-        let grant = Grant { role, game: game.clone() };
+    let cell = |role: Role, capacity, (game, name): &(Option<Id>, String)| {
+        let grant = Grant { role, game: game.clone(), capacity };
         let held = grants.read_untracked().0.contains(&grant);
         let tick = move |event| {
             let Grants(held) = &mut *grants.write();
@@ -49,16 +50,17 @@ pub fn RoleGrid(grants: RwSignal<Grants>) -> impl IntoView {
                 held.remove(&grant)
             };
         };
-        let label = format!("{role} on {name}");
+        let label = format!("{} on {name}", role_in_words(role, capacity));
         view! {
             <td><input type="checkbox" aria-label=label prop:checked=held on:change=tick /></td>
         }
     };
-    let row = |role: Role| {
-        let cells: Vec<_> = scopes.iter().map(|scope| cell(role, scope)).collect();
+    let row = |(role, capacity): (Role, Option<Capacity>)| {
+        let purpose = capacity.map_or(purpose(role), |_| "signs tie-ins off too");
+        let cells: Vec<_> = scopes.iter().map(|scope| cell(role, capacity, scope)).collect();
         view! {
             <tr>
-                <th scope="row"><strong>{role.to_string()}</strong> " " {purpose(role)}</th>
+                <th scope="row"><strong>{role_in_words(role, capacity)}</strong> " " {purpose}</th>
                 {cells}
             </tr>
         }
@@ -68,10 +70,14 @@ pub fn RoleGrid(grants: RwSignal<Grants>) -> impl IntoView {
         <div class="roles">
             <table>
                 <thead><tr><th>"Role"</th>{header}</tr></thead>
-                <tbody>{Role::ALL.map(row)}</tbody>
+                <tbody>{Role::ALL.map(|role| row((role, None)))} {Capacity::ALL.map(|it| row((Role::Approver, Some(it))))}</tbody>
             </table>
         </div>
     }
+}
+
+pub fn role_in_words(role: Role, capacity: Option<Capacity>) -> String {
+    capacity.map_or_else(|| role.to_string(), |capacity| format!("{role} for {capacity}"))
 }
 
 fn purpose(role: Role) -> &'static str {

@@ -3,7 +3,7 @@ use leptos::prelude::*;
 use projections::api::UserView;
 
 use super::invite::InviteDialog;
-use super::roles::RolesDialog;
+use super::roles::{RolesDialog, role_in_words};
 use super::secret::Secret;
 use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Badge, Listing, ProblemNotice, Tone};
@@ -29,8 +29,9 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
     };
     let row = move |person: UserView| {
         let actions = administers().then(|| actions(person.clone()));
-        let role = |Grant { role, game }| {
-            let text = game.map_or_else(|| role.to_string(), |game| format!("{role} on {game}"));
+        let role = |Grant { role, game, capacity }| {
+            let role = role_in_words(role, capacity);
+            let text = game.map_or_else(|| role.clone(), |game| format!("{role} on {game}"));
             view! { <Badge tone=Tone::Plain text /> " " }
         };
         let invited = person.invited.then(|| view! { <Badge tone=Tone::Caution text="invited" /> });

@@ -12,6 +12,8 @@ use serde_json::json;
 
 use super::{Context, Refusal, decide};
 
+mod sign_offs;
+
 const ADMIN: UserId = UserId(1);
 const EDITOR: UserId = UserId(2);
 const APPROVER: UserId = UserId(3);
@@ -71,7 +73,7 @@ impl Log {
 
     fn approve(&mut self, user: UserId) -> Result<Vec<String>, Refusal> {
         let digest = self.state.changes[&ChangeId(self.state.changes_opened)].digest;
-        self.act(user, ChangeAction::Approve { digest, comment: None })
+        self.act(user, ChangeAction::Approve { digest, comment: None, capacity: None })
     }
 
     fn publish(&mut self) -> Result<Vec<String>, Refusal> {
@@ -133,7 +135,8 @@ fn the_same_content_has_another_digest_in_another_environment() {
     let mut log = Log::new();
     log.submitted(EDITOR, "dev", putting("a")).submitted(EDITOR, "prod", putting("a"));
     let digest = log.state.changes[&FIRST].digest;
-    let refusal = log.act(APPROVER, ChangeAction::Approve { digest, comment: None });
+    let refusal =
+        log.act(APPROVER, ChangeAction::Approve { digest, comment: None, capacity: None });
     assert!(matches!(refusal, Err(Refusal::Stale { .. })));
 }
 
@@ -203,7 +206,7 @@ fn the_last_administrator_keeps_the_role() {
 #[test]
 fn a_games_administrator_sets_roles_on_that_game_and_leaves_the_rest() {
     let mut log = Log::new();
-    let on = |role, game: &str| Grant { role, game: Some(game.parse().unwrap()) };
+    let on = |role, game: &str| Grant::new(role, game.parse().ok());
     let set = |user, grants: &[Grant]| Command::SetGrants {
         user,
         grants: Grants(grants.iter().cloned().collect()),

@@ -1,0 +1,88 @@
+//! Rolling back and promoting.
+
+use serde_json::{Value, json};
+
+use crate::support::{Almanac, DEV, PROD, event};
+
+fn hat(name: &str) -> Value {
+    json!({ "kind": "item", "id": "hat", "name": name, "spec": { "type": "cosmetic" } })
+}
+
+/// The refs that a change puts, and those that it removes.
+fn entries(change: &Value) -> Value {
+    let put = change["put"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{}/{}", it["kind"].as_str().unwrap(), it["id"].as_str().unwrap()));
+    json!([put.collect::<Vec<_>>(), change["remove"]])
+}
+
+#[test]
+fn a_rollback_of_all_or_part_is_a_new_release() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let manifests = || {
+        editor.get(&format!("{DEV}/snapshot?at=2090-03-02T00:00Z")).expect(200).json()["manifests"]
+            .clone()
+    };
+    demo.publish(DEV, &[hat("Hat")]);
+    let first = manifests();
+    demo.publish(DEV, &[hat("Cap"), event("gala")]);
+    let roll_back = |body: Value| editor.post(&format!("{DEV}/rollback"), &body);
+
+    let part = roll_back(json!({ "release": 1, "refs": ["item/hat"] })).expect(201).json();
+    assert_eq!(entries(&part), json!([["item/hat"], []]));
+    roll_back(json!({ "release": 3 })).problem(404);
+    roll_back(json!({ "release": 1, "refs": ["item/none"] })).problem(404);
+    assert!(roll_back(json!({ "release": 2 })).refusal(422).contains("nothing to change"));
+
+    let whole = roll_back(json!({ "release": 1 })).expect(201).header("location");
+    editor.post(&format!("{whole}/submit"), &json!({})).expect(200);
+    assert_eq!(
+        editor.post(&format!("{whole}/publish"), &json!({})).expect(200).json()["release"],
+        3
+    );
+    assert_eq!(manifests(), first);
+}
+
+#[test]
+fn a_promotion_brings_what_it_names_and_needs_productions_sign_offs() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let spec =
+        json!({ "partner": "P", "items": ["hat"], "approvalTicket": "T", "signOffs": ["legal"] });
+    demo.publish(
+        DEV,
+        &[
+            hat("Hat"),
+            event("gala"),
+            json!({ "kind": "tieIn", "id": "hat", "name": "Hat", "spec": spec }),
+        ],
+    );
+    let promote = |body: Value| editor.post(&format!("{PROD}/promote"), &body);
+    assert_eq!(
+        entries(&promote(json!({ "from": "dev" })).expect(201).json()),
+        json!([["event/gala", "item/hat", "tieIn/hat"], []])
+    );
+    promote(json!({ "from": "qa" })).problem(404);
+    promote(json!({ "from": "prod" })).problem(422);
+
+    let opened = promote(json!({ "from": "dev", "refs": ["tieIn/hat"] })).expect(201);
+    let (change, digest) = (opened.header("location"), opened.json()["digest"].clone());
+    assert_eq!(entries(&opened.json()), json!([["item/hat", "tieIn/hat"], []]));
+    let step =
+        |who: &str, step: &str, body: Value| demo.api(who).post(&format!("{change}/{step}"), &body);
+    step("editor", "submit", json!({})).expect(200);
+    step("approver", "approve", json!({ "digest": digest })).expect(200);
+    step("brand", "approve", json!({ "digest": digest, "capacity": "legal" })).problem(403);
+    assert!(step("editor", "publish", json!({})).refusal(409).contains("a sign-off for legal"));
+    let signed = step("legal", "approve", json!({ "digest": digest, "capacity": "legal" }))
+        .expect(200)
+        .json();
+    assert_eq!(
+        (&signed["state"], &signed["signOffs"]),
+        (&json!("approved"), &json!([{ "capacity": "legal", "by": "u4" }]))
+    );
+    step("editor", "publish", json!({})).expect(200);
+}

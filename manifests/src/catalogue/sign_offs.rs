@@ -1,0 +1,36 @@
+//! Who must sign a change off, besides approving it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{Catalogue, Edit};
+use crate::kinds::{Capacity, Settings, TieIn};
+
+impl Catalogue {
+    /// The capacities that `edit` needs. The lists before it count as well as those after, so that
+    /// a change cannot excuse itself.
+    pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
+        let (after, touched): (_, HashSet<_>) = (self.edited(edit), edit.refs().collect());
+        let tie_ins = [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
+        let concerned: Vec<_> = tie_ins
+            .filter(|(it, spec)| {
+                touched.contains(&it.reference)
+                    || spec.items.iter().any(|item| touched.contains(&item.to_ref()))
+            })
+            .collect();
+        let [old, new] = [self, &after].map(|catalogue| -> BTreeSet<_> {
+            catalogue
+                .of_kind::<Settings>()
+                .flat_map(|(_, it)| it.tie_in_sign_offs.clone())
+                .collect()
+        });
+        let mut needed: BTreeSet<_> =
+            concerned.iter().flat_map(|(_, it)| it.sign_offs.clone()).collect();
+        if !concerned.is_empty() {
+            needed.extend(&new);
+        }
+        if !concerned.is_empty() || !old.is_subset(&new) {
+            needed.extend(old);
+        }
+        needed
+    }
+}

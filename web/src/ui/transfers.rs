@@ -1,0 +1,50 @@
+//! Buttons that open a change from what is, or was, published, and go to its review.
+
+use events::EnvironmentId;
+use events::access::Permission;
+use leptos::prelude::*;
+use manifests::Ref;
+use projections::api::{ChangeView, EnvironmentView, Promotion, Rollback};
+
+use super::api::{self, Call, Submission};
+use super::frame::use_here;
+use super::parts::{Form, use_go};
+use crate::address::Address;
+
+/// Returns everything to a release, or with `only`, one manifest.
+#[component]
+pub fn RollbackButton(release: u32, #[prop(optional)] only: Option<Ref>) -> impl IntoView {
+    let here = use_here();
+    let label = if only.is_some() { "Restore this version" } else { "Roll back to this" };
+    let request = Rollback { release, refs: only.map(|reference| vec![reference]) };
+    opener(label.into(), Box::new(move || api::roll_back(&here.id(), &request)))
+}
+
+/// One for each later environment. They promote everything, or with `only`, one manifest.
+#[component]
+pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
+    let here = use_here();
+    let all = untrack(|| here.game()).into_iter().flat_map(|game| game.environments);
+    let later = all.skip_while(|it| it.id != here.id().name).skip(1);
+    let button = |EnvironmentView { id, .. }| {
+        let request =
+            Promotion { from: here.id().name, refs: only.clone().map(|reference| vec![reference]) };
+        let to = EnvironmentId { name: id, ..here.id() };
+        opener(format!("Promote to {}", to.name), Box::new(move || api::promote(&to, &request)))
+    };
+    later.map(button).collect_view()
+}
+
+fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>) -> AnyView {
+    let (here, go, submission) = (use_here(), use_go(), Submission::new());
+    let review = move |ChangeView { summary, .. }| {
+        let environment = EnvironmentId { game: summary.game, name: summary.environment };
+        go.run(Address::Change(summary.id).within(&environment));
+    };
+    let send = move || submission.send(open(), review);
+    let may = untrack(|| here.may(Permission::Edit));
+    may.then(
+        || view! { <Form submission on_submit=send><div><button>{label}</button></div></Form> },
+    )
+    .into_any()
+}
