@@ -37,7 +37,7 @@ pub enum Refusal {
     AlreadyStopped(Ref),
     #[error("the settings are never on the air, so they cannot be stopped; change them instead")]
     Unstoppable,
-    #[error("there is nothing to change: it is the same here as in {0}")]
+    #[error("there is nothing to change, since {0} has nothing that differs")]
     NoDifference(String),
     #[error("you do not hold the capacity {0}; an administrator gives it with the role approver")]
     LacksCapacity(Capacity),
