@@ -4,5 +4,6 @@ const { browser, node } = require("globals");
 module.exports = [
   configs.recommended,
   { languageOptions: { sourceType: "script", globals: { ...browser, axe: "readonly" } } },
-  { files: ["eslint.config.js"], languageOptions: { globals: node } },
+  { files: ["web/start.js", "**/*.mjs"], languageOptions: { sourceType: "module" } },
+  { files: ["eslint.config.js", "**/*.mjs"], languageOptions: { globals: node } },
 ];

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use brotli::enc::BrotliEncoderParams;
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -14,6 +14,9 @@ use flate2::write::GzEncoder;
 include!("../scripts/offline_queries.rs");
 
 const TARGET: &str = "wasm32-unknown-unknown";
+
+/// The files of `web` that are served as they are.
+const STATIC: [&str; 3] = ["icon.svg", "start.js", "theme.js"];
 
 fn main() -> Result<()> {
     check_queries_offline();
@@ -24,37 +27,64 @@ fn main() -> Result<()> {
     for input in ["web/style", "migrations", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
     }
+    for file in STATIC {
+        println!("cargo::rerun-if-changed=../web/{file}");
+    }
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let assets = out.join("assets");
+    if assets.exists() {
+        fs::remove_dir_all(&assets)?;
+    }
+    fs::create_dir(&assets)?;
     // Clippy makes no binary, and has an OUT_DIR of its own.
-    if env::var_os("CLIPPY_ARGS").is_some() {
-        fs::write(out.join("console.js"), "")?;
-        fs::write(out.join("console_bg.wasm"), "")?;
-    } else {
+    if env::var_os("CLIPPY_ARGS").is_none() {
         ensure_target()?;
+        let main = split(&compile_console(&out)?, &assets, &out)?;
         wasm_bindgen_cli_support::Bindgen::new()
-            .input_path(compile_console(&out)?)
+            .input_path(main)
             .out_name("console")
             .web(true)?
+            .keep_lld_exports(true)
             .omit_default_module_path(false)
             .typescript(false)
             .remove_name_section(is_release()?)
             .remove_producers_section(true)
-            .generate(&out)?;
+            .generate(&assets)?;
     }
-    fs::write(out.join("console.css"), stylesheet()?)?;
+    fs::write(assets.join("console.css"), stylesheet()?)?;
+    for file in STATIC {
+        fs::copy(Path::new("../web").join(file), assets.join(file))?;
+    }
+    embed(&assets, &out)
+}
 
-    // Assets are served under this, and so can be cached for ever.
-    let mut version = DefaultHasher::new();
-    for asset in ["console.js", "console_bg.wasm", "console.css"] {
-        let bytes = fs::read(out.join(asset))?;
+/// Moves the pages that `web` defers into files of their own, and gives the module that is left.
+fn split(module: &Path, assets: &Path, out: &Path) -> Result<PathBuf> {
+    let (bytes, main) = (fs::read(module)?, out.join("main.wasm"));
+    let mut options = wasm_split_cli_support::Options::new(&bytes);
+    (options.output_dir, options.main_out_path) = (assets, &main);
+    options.main_module = "./console.js";
+    wasm_split_cli_support::transform(options).map_err(|why| anyhow!("{why:#}"))?;
+    Ok(main)
+}
+
+/// Writes `assets.rs`, the list of each file's name and forms.
+fn embed(assets: &Path, out: &Path) -> Result<()> {
+    let (mut version, mut list) = (DefaultHasher::new(), String::new());
+    for file in files_in(assets)? {
+        let bytes = fs::read(&file)?;
         bytes.hash(&mut version);
         // Left empty, they are not offered. A development build is too large to be worth the wait.
         let (brotli, gzip) = if is_release()? { compressed(&bytes)? } else { Default::default() };
-        fs::write(out.join(format!("{asset}.br")), brotli)?;
-        fs::write(out.join(format!("{asset}.gz")), gzip)?;
+        let forms = [file.clone(), file.with_added_extension("br"), file.with_added_extension("gz")];
+        fs::write(&forms[1], brotli)?;
+        fs::write(&forms[2], gzip)?;
+        let forms = forms.map(|form| format!("include_bytes!({form:?})")).join(", ");
+        list += &format!("({:?}, [{forms}]),", file.file_name().unwrap_or_default());
     }
+    // Assets are served under this, and so can be cached for ever.
     println!("cargo::rustc-env=CONSOLE_VERSION={:016x}", version.finish());
-    Ok(())
+    Ok(fs::write(out.join("assets.rs"), format!("&[{list}]"))?)
 }
 
 fn is_release() -> Result<bool> {
@@ -93,7 +123,9 @@ fn compile_console(out: &Path) -> Result<PathBuf> {
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is too shallow")?.join("console");
     let (profile, folder) = if is_release()? { ("console", "console") } else { ("dev", "debug") };
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--package", "almanac-web", "--target", TARGET, "--profile", profile])
+        .args(["rustc", "--package", "almanac-web", "--target", TARGET, "--profile", profile])
+        // Splitting follows the relocations, which are in the symbols.
+        .args(["--", "-Clink-arg=--emit-relocs", "-Cstrip=debuginfo"])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         // This halves a rebuild, and keeps the host's flags out.
@@ -105,10 +137,14 @@ fn compile_console(out: &Path) -> Result<PathBuf> {
     Ok(target_dir.join(TARGET).join(folder).join("almanac_web.wasm"))
 }
 
-/// The files of `web/style`, in the order of their names.
 fn stylesheet() -> Result<String> {
-    let files = fs::read_dir("../web/style")?.map(|entry| Ok(entry?.path()));
+    files_in("../web/style")?.iter().map(|file| Ok(fs::read_to_string(file)?)).collect()
+}
+
+/// In the order of their names.
+fn files_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
+    let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut files = files.collect::<Result<Vec<_>>>()?;
     files.sort();
-    files.iter().map(|file| Ok(fs::read_to_string(file)?)).collect()
+    Ok(files)
 }

@@ -27,31 +27,21 @@ pub async fn page(method: Method, uri: Uri) -> Result<Html<String>> {
 /// A file as it is, as Brotli and as gzip. A form that the build did not make is empty.
 type Forms = [&'static [u8]; 3];
 
+static ASSETS: &[(&str, Forms)] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
+
 pub async fn asset(
     Path((version, file)): Path<(String, String)>,
     request: HeaderMap,
 ) -> Result<Response> {
-    macro_rules! built {
-        ($file:literal) => {
-            [
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $file)),
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".br")),
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".gz")),
-            ]
-        };
-    }
-    let small = |bytes: &'static [u8]| -> Forms { [bytes, &[], &[]] };
-    let (media_type, [plain, brotli, gzip]): (_, Forms) = match (version.as_str(), file.as_str()) {
-        // A file and not an inline script, which the content security policy forbids.
-        (VERSION, "start.js") => {
-            ("text/javascript", small(b"import start from './console.js'; start();"))
-        }
-        (VERSION, "theme.js") => ("text/javascript", small(include_bytes!("../../web/theme.js"))),
-        (VERSION, "console.js") => ("text/javascript", built!("console.js")),
-        (VERSION, "console_bg.wasm") => ("application/wasm", built!("console_bg.wasm")),
-        (VERSION, "console.css") => ("text/css", built!("console.css")),
-        (VERSION, "icon.svg") => ("image/svg+xml", small(include_bytes!("../../web/icon.svg"))),
-        _ => return Err(ApiError::new(StatusCode::NOT_FOUND, "not-found", "reload the console")),
+    let found = ASSETS.iter().find(|(name, _)| version == VERSION && *name == file);
+    let Some(&(_, [plain, brotli, gzip])) = found else {
+        return Err(ApiError::new(StatusCode::NOT_FOUND, "not-found", "reload the console"));
+    };
+    let media_type = match file.rsplit('.').next() {
+        Some("wasm") => "application/wasm",
+        Some("css") => "text/css",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript",
     };
     let mut offers = [("br", brotli), ("gzip", gzip)].into_iter();
     let chosen = offers.find(|(coding, bytes)| !bytes.is_empty() && accepts(&request, coding));

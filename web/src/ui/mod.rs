@@ -7,6 +7,7 @@ mod api;
 mod catalogue;
 mod changes;
 mod clock;
+mod deferred;
 mod editor;
 mod frame;
 mod games;
@@ -31,6 +32,7 @@ use leptos_router::components::{ParentRoute, Redirect, Route, Router, Routes};
 use leptos_router::path;
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use self::deferred::deferred;
 use self::parts::NotFound;
 use self::session::SignedIn;
 
@@ -51,30 +53,30 @@ fn Console() -> impl IntoView {
         <Router>
             <Routes fallback=NotFound>
                 <Route path=path!("") view=home />
-                <Route path=path!("setup") view=session::SetupPage />
-                <Route path=path!("join") view=session::JoinPage />
+                <Route path=path!("setup") view=deferred!(pages, session::SetupPage) />
+                <Route path=path!("join") view=deferred!(pages, session::JoinPage) />
                 <ParentRoute path=path!("g/:game/:environment") view=frame>
                     <Route path=path!("") view=|| view! { <Redirect path="overview" /> } />
                     <Route path=path!("overview") view=overview::OverviewPage />
                     <Route path=path!("timeline") view=timeline::TimelinePage />
-                    <Route path=path!("new/:kind") view=editor::NewPage />
-                    <Route path=path!("edit/:kind/:id") view=editor::EditPage />
-                    <Route path=path!("import") view=import::ImportPage />
-                    <Route path=path!("catalogue") view=catalogue::CataloguePage />
-                    <Route path=path!("browse/:group") view=catalogue::GroupPage />
-                    <Route path=path!("catalogue/:kind/:id") view=catalogue::ManifestPage />
-                    <Route path=path!("ladders") view=ladders::LaddersPage />
-                    <Route path=path!("ladders/:ladder") view=ladders::LadderPage />
-                    <Route path=path!("changes") view=changes::ChangesPage />
-                    <Route path=path!("changes/:change") view=changes::ReviewPage />
-                    <Route path=path!("next-season/:season") view=seasons::NextSeasonPage />
-                    <Route path=path!("extend-season/:season") view=seasons::ExtendSeasonPage />
-                    <Route path=path!("releases") view=releases::ReleasesPage />
-                    <Route path=path!("servers") view=servers::ServersPage />
-                    <Route path=path!("rules") view=rules::RulesPage />
-                    <Route path=path!("log") view=log::LogPage />
-                    <Route path=path!("people") view=people::PeoplePage />
-                    <Route path=path!("games") view=games::GamesPage />
+                    <Route path=path!("new/:kind") view=deferred!(editing, editor::NewPage) />
+                    <Route path=path!("edit/:kind/:id") view=deferred!(editing, editor::EditPage) />
+                    <Route path=path!("import") view=deferred!(editing, import::ImportPage) />
+                    <Route path=path!("catalogue") view=deferred!(pages, catalogue::CataloguePage) />
+                    <Route path=path!("browse/:group") view=deferred!(pages, catalogue::GroupPage) />
+                    <Route path=path!("catalogue/:kind/:id") view=deferred!(pages, catalogue::ManifestPage) />
+                    <Route path=path!("ladders") view=deferred!(pages, ladders::LaddersPage) />
+                    <Route path=path!("ladders/:ladder") view=deferred!(pages, ladders::LadderPage) />
+                    <Route path=path!("changes") view=deferred!(pages, changes::ChangesPage) />
+                    <Route path=path!("changes/:change") view=deferred!(pages, changes::ReviewPage) />
+                    <Route path=path!("next-season/:season") view=deferred!(editing, seasons::NextSeasonPage) />
+                    <Route path=path!("extend-season/:season") view=deferred!(editing, seasons::ExtendSeasonPage) />
+                    <Route path=path!("releases") view=deferred!(pages, releases::ReleasesPage) />
+                    <Route path=path!("servers") view=deferred!(pages, servers::ServersPage) />
+                    <Route path=path!("rules") view=deferred!(pages, rules::RulesPage) />
+                    <Route path=path!("log") view=deferred!(pages, log::LogPage) />
+                    <Route path=path!("people") view=deferred!(pages, people::PeoplePage) />
+                    <Route path=path!("games") view=deferred!(pages, games::GamesPage) />
                 </ParentRoute>
             </Routes>
         </Router>

@@ -41,7 +41,7 @@ where
 }
 
 #[component]
-fn Loading() -> impl IntoView {
+pub fn Loading() -> impl IntoView {
     view! { <p class="loading" role="status"><span class="unseen">"Loading…"</span></p> }
 }
 

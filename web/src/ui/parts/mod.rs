@@ -27,7 +27,7 @@ pub use filters::{Choice, Filters, NarrowingFields, SearchBox};
 pub use form::Form;
 pub use heading::Heading;
 pub use listing::Listing;
-pub use loaded::{Loaded, Ready};
+pub use loaded::{Loaded, Loading, Ready};
 pub use menu::Menu;
 pub use problem::ProblemNotice;
 pub use url::{kept_in_query, keyed_by_param, on_this_server, query, use_go};
