@@ -53,9 +53,9 @@ fn staff_try_rules_by_picking_and_see_one_audiences_snapshot() {
     browser.see("The editor admits every mode.");
 
     browser.click("Game servers");
-    browser.click_at("//tr[th = 'Active for some players'][td = 'LAN Party']");
+    browser.click_at("//tr[th = 'Events'][td = 'LAN Party (some players)']");
     browser.choose("Platform", "pc");
     browser.choose("Target", "ListenServer");
-    browser.click_at("//tr[th = 'Active for everyone'][td = 'LAN Party']");
+    browser.click_at("//tr[th = 'Events'][td = 'LAN Party']");
     browser.see("/snapshot?platform=pc&target=ListenServer");
 }
