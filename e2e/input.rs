@@ -68,7 +68,7 @@ fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
         (step("approve"), json!({ "digest": "abc" }), "/digest"),
         (step("comments"), json!({ "text": "a\0" }), "/text"),
         (step("submit"), json!({ "force": true }), "/force"),
-        (step("publish"), json!({ "at": "2090-01-01T00:00:00Z" }), "/at"),
+        (step("publish"), json!({ "at": "soon" }), "/at"),
     ] {
         assert_eq!(admin.post(&path, &body).problem(422)["findings"][0]["path"], field, "{path}");
     }

@@ -1,6 +1,8 @@
 //! Black-box tests: the real binary, a real Postgres for each test, and a real browser.
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod access;
+mod approvals;
 mod audit;
 mod catalogue;
 mod changes;
@@ -18,4 +20,7 @@ mod public_page;
 mod rules;
 mod stops;
 mod support;
+mod tie_ins;
+mod timed;
 mod transfers;
+mod webhooks;

@@ -1,8 +1,10 @@
 //! Signing in, roles and tokens.
 
+use chrono::{TimeDelta, Utc};
+use manifests::time::rfc3339;
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, Api, PROD, Reply, event, eventually};
+use crate::support::{Almanac, Api, PROD, Reply, almanac, event, eventually};
 
 const PASSWORD: &str = "a long enough password";
 
@@ -17,7 +19,7 @@ fn with_cookie(node: &Almanac, signed_in: Reply) -> Api {
 }
 
 /// Invites someone, and gives their id and their signed-in browser.
-fn invite(node: &Almanac, admin: &Api, name: &str, grants: &Value) -> (String, Api) {
+pub fn invite(node: &Almanac, admin: &Api, name: &str, grants: &Value) -> (String, Api) {
     let person =
         json!({ "name": name, "email": format!("{name}@studio.example"), "grants": grants });
     let invited = admin.post("/v1/users", &person).expect(201).json();
@@ -111,4 +113,136 @@ fn a_token_works_at_once_on_another_node_and_stops_there_when_revoked() {
     admin.send("DELETE", &path, b"").expect(204);
     let refused = || (server.get(&format!("{PROD}/snapshot")).status == 401).then_some(());
     eventually("the other node refuses the token", refused);
+}
+
+fn sign_in(node: &Almanac, name: &str, password: &str) -> Reply {
+    let credentials = json!({ "email": format!("{name}@studio.example"), "password": password });
+    node.anonymous().post("/v1/session", &credentials)
+}
+
+#[test]
+fn a_token_shows_its_last_use_on_any_node_and_ends_at_its_expiry() {
+    let demo = Almanac::demo();
+    let (other, admin) = (demo.another_node(), demo.api("admin"));
+    let issue = |seconds| {
+        let expiry = rfc3339(Utc::now() + TimeDelta::seconds(seconds));
+        admin.post(
+            "/v1/tokens",
+            &json!({ "name": "x", "game": "vanguard", "environment": "prod", "expiresAt": expiry }),
+        )
+    };
+    assert_eq!(issue(-1).problem(422)["findings"][0]["path"], "/expiresAt");
+    let poll = |issued: &Value| {
+        other.anonymous().bearer(issued["token"].as_str().unwrap()).get(&format!("{PROD}/snapshot"))
+    };
+    let last_use =
+        || admin.list("/v1/tokens").pop().unwrap()["lastUsedAt"].as_str().map(String::from);
+    let lasting = issue(3600).expect(201).json();
+    assert_eq!(last_use(), None);
+    poll(&lasting).expect(200);
+    eventually("the use is recorded", last_use);
+
+    let brief = issue(3).expect(201).json();
+    let refused = eventually("it has expired", || Some(poll(&brief)).filter(|it| it.status != 200));
+    assert!(refused.refusal(401).contains("expired"));
+}
+
+#[test]
+fn guessing_is_throttled_across_nodes_alike_for_any_email() {
+    let demo = Almanac::demo();
+    let nodes = [demo.another_node(), demo.another_node()];
+    invite(&demo, &demo.api("admin"), "target", &json!([]));
+    for name in ["target", "nobody"] {
+        for node in nodes.iter().cycle().take(5) {
+            sign_in(node, name, "a guess").problem(401);
+        }
+        let throttled = sign_in(&demo, &name.to_uppercase(), PASSWORD);
+        assert!((1..=15).contains(&throttled.header("retry-after").parse::<u32>().unwrap()));
+        assert!(throttled.refusal(429).contains("try again in"));
+    }
+    demo.database().run("UPDATE password_attempts SET not_before = now()");
+    sign_in(&demo, "target", PASSWORD).expect(200);
+    assert_eq!(demo.database().run("SELECT count(*) FROM password_attempts"), ["1"]);
+}
+
+#[test]
+fn a_new_password_ends_the_other_sign_ins() {
+    let demo = Almanac::demo();
+    let (_, here) = invite(&demo, &demo.api("admin"), "mover", &json!([{ "role": "viewer" }]));
+    let elsewhere = with_cookie(&demo, sign_in(&demo, "mover", PASSWORD));
+    let change = |current| {
+        here.put(
+            "/v1/session/password",
+            &json!({ "current": current, "password": "another long password" }),
+        )
+    };
+    change("a guess").problem(422);
+    with_cookie(&demo, change(PASSWORD)).get(PROD).expect(200);
+    elsewhere.get(PROD).problem(401);
+    sign_in(&demo, "mover", PASSWORD).problem(401);
+}
+
+#[test]
+fn the_shell_recovers_access_and_the_log_says_so() {
+    let demo = Almanac::demo();
+    let (_, old) = invite(&demo, &demo.api("admin"), "locked", &json!([]));
+    let recover = |email| {
+        almanac().args(["recover", email, "--admin", "--data"]).arg(demo.data()).output().unwrap()
+    };
+    assert!(
+        String::from_utf8_lossy(&recover("who@studio.example").stderr)
+            .contains("admin@vanguard.example")
+    );
+
+    let printed = String::from_utf8(recover("locked@studio.example").stdout).unwrap();
+    let join = json!({ "secret": secret(printed.trim()), "password": "a recovered password" });
+    let recovered = with_cookie(&demo, demo.anonymous().post("/v1/join", &join));
+    assert_eq!(recovered.list("/v1/log/index?q=recover")[0]["actor"], "system");
+    demo.anonymous().post("/v1/join", &join).problem(403);
+    old.get("/v1/games").problem(401);
+}
+
+#[test]
+fn an_erased_person_is_nowhere_in_the_database_and_the_log_still_verifies() {
+    let demo = Almanac::demo();
+    let admin = demo.api("admin");
+    let (id, leaver) = invite(&demo, &admin, "leaver", &json!([{ "role": "editor" }]));
+    let token = leaver.post("/v1/tokens", &json!({ "name": "Scripts" })).expect(201).json();
+    leaver
+        .post(&format!("{PROD}/changes"), &json!({ "title": "Mine", "put": [event("a")] }))
+        .expect(201);
+    admin.delete("/v1/users/u1").problem(409);
+    admin.delete(&format!("/v1/users/{id}")).expect(204);
+
+    leaver.get(PROD).problem(401);
+    demo.anonymous().bearer(token["token"].as_str().unwrap()).get(PROD).problem(401);
+    admin
+        .put(&format!("/v1/users/{id}/grants"), &json!({ "grants": [{ "role": "admin" }] }))
+        .problem(404);
+    let mut database = demo.database();
+    for table in database.run("SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname IN ('public', 'read')") {
+        let found = database.run(&format!("SELECT count(*) FROM {table} AS it WHERE it::text ILIKE '%leaver%'"));
+        assert_eq!(found, ["0"], "{table}");
+    }
+    let (folder, key) = demo.export();
+    assert!(
+        almanac()
+            .args(["audit", "verify", "--key", &key])
+            .arg(folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+}
+
+#[test]
+fn behind_tls_the_cookie_is_secure_and_bound_to_its_host() {
+    let demo = Almanac::demo_with(&[("ALMANAC_PUBLIC_URL", "https://almanac.example")]);
+    let cookie =
+        demo.anonymous().post("/v1/session/demo", &json!({ "user": "u1" })).header("set-cookie");
+    assert!(cookie.starts_with("__Host-") && cookie.contains("Secure"), "{cookie}");
+    let pair = cookie.split(';').next().unwrap();
+    demo.anonymous().header("cookie", pair).get(PROD).expect(200);
+    demo.anonymous().header("cookie", &pair.replace("__Host-", "")).get(PROD).problem(401);
 }

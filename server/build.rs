@@ -76,7 +76,8 @@ fn embed(assets: &Path, out: &Path) -> Result<()> {
         bytes.hash(&mut version);
         // Left empty, they are not offered. A development build is too large to be worth the wait.
         let (brotli, gzip) = if is_release()? { compressed(&bytes)? } else { Default::default() };
-        let forms = [file.clone(), file.with_added_extension("br"), file.with_added_extension("gz")];
+        let forms =
+            [file.clone(), file.with_added_extension("br"), file.with_added_extension("gz")];
         fs::write(&forms[1], brotli)?;
         fs::write(&forms[2], gzip)?;
         let forms = forms.map(|form| format!("include_bytes!({form:?})")).join(", ");

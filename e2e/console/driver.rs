@@ -16,7 +16,12 @@ pub struct Driver {
 }
 
 impl Driver {
+    /// The driver picks a port that is free for IPv6, and gives up if it is taken for IPv4.
     pub fn start() -> Self {
+        (0..3).find_map(|_| Self::try_start()).expect("chromedriver did not start")
+    }
+
+    fn try_start() -> Option<Self> {
         let scratch = TempDir::new().unwrap();
         let mut process = Command::new("chromedriver")
             .arg("--port=0")
@@ -34,8 +39,9 @@ impl Driver {
             port.trim_end_matches('.').parse::<u16>().ok()
         });
         thread::spawn(move || io::copy(&mut output, &mut io::sink()));
-        let url = format!("http://127.0.0.1:{}", port.expect("chromedriver did not start"));
-        Self { process, url, _scratch: scratch }
+        let url = format!("http://127.0.0.1:{}", port.unwrap_or_default());
+        let driver = Self { process, url, _scratch: scratch };
+        port.map(|_| driver)
     }
 }
 

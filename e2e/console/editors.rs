@@ -44,7 +44,7 @@ fn an_offer_picks_a_drafted_item_by_name_and_its_finding_is_seen_and_mended() {
     browser.fill("Name", "Hat sale");
     pick(&browser, "Item", "onerror", "<img src=x onerror=alert(1)>");
     browser.click("+ Add price");
-    browser.fill("Amount", "4.99999");
+    browser.fill("Amount", "four");
     browser.fill("Currency", "usd");
     browser.text_at("//fieldset[legend = 'Prices']//p[@role = 'alert']");
     browser.fill("Amount", "4.99");

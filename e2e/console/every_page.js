@@ -15,7 +15,7 @@ new PerformanceObserver((requests) => {
 }).observe({ type: "resource", buffered: true });
 
 new MutationObserver(() => {
-  if (document.querySelector("img")) faults.push("an img element was made");
+  if (document.querySelector("img:not(.picture > img)")) faults.push("an img element was made");
 }).observe(document, { childList: true, subtree: true });
 
 async function settled() {
@@ -38,7 +38,7 @@ window.visit = async (href) => {
 window.inspect = async () => {
   await settled();
   if (!document.querySelector("h1")) faults.push("there is no such page");
-  if (document.querySelector("img")) faults.push("it has an img element");
+  if (document.querySelector("img:not(.picture > img)")) faults.push("it has an img element");
   // The themes differ only in their colours.
   for (const [theme, rules] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
     document.documentElement.dataset.theme = theme;

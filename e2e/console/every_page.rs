@@ -3,9 +3,8 @@
 use manifests::Kind;
 use serde_json::{Value, json};
 
-use super::axe;
 use super::browser::Browser;
-use crate::support::{Almanac, PROD};
+use crate::support::{Almanac, PROD, installed};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
@@ -26,7 +25,10 @@ const PAGES: &[&str] = &[
     "ladders/Ranked.Tactical.R6Modern",
     "changes",
     "changes/{draft}",
+    "tie-ins",
     "releases",
+    "compare?baseRelease=9",
+    "webhooks",
     "log",
     "servers",
     "rules",
@@ -39,7 +41,9 @@ const DIALOGS: &[(&str, &str)] = &[
     ("overview", "Lift the stop"),
     ("catalogue/event/markup", "Stop"),
     ("changes/{draft}", "Rename"),
+    ("releases", "Declare a freeze"),
     ("people", "Invite someone"),
+    ("people", "Add a group"),
     ("people", "Search or jump to…Ctrl K"),
 ];
 
@@ -47,7 +51,9 @@ const DIALOGS: &[(&str, &str)] = &[
 fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
     let demo = Almanac::demo();
     let browser = Browser::open(&demo.url);
-    let instruments = format!("{}\n{}", axe::source(), include_str!("every_page.js"));
+    let axe = installed("axe-core@4.14.1").join("node_modules/axe-core/axe.min.js");
+    let instruments =
+        format!("{}\n{}", std::fs::read_to_string(axe).unwrap(), include_str!("every_page.js"));
     let mut faults = Vec::new();
     let mut inspect = |place: &str| {
         let found = browser.evaluate("return inspect()", &Value::Null);
@@ -111,6 +117,9 @@ fn write_markup_everywhere(demo: &Almanac, browser: &Browser) -> (String, Vec<St
     };
     post(format!("{change}/publish"), json!({}));
     post(format!("{PROD}/stops"), json!({ "ref": "event/stopped-markup", "reason": MARKUP }));
+    let freeze =
+        json!({ "name": MARKUP, "start": "2090-01-01T00:00:00Z", "end": "2090-01-02T00:00:00Z" });
+    post(format!("{PROD}/freezes"), freeze);
 
     let first_of =
         |kind| demo.api("editor").list(&format!("{PROD}/manifests?kind={kind}")).remove(0);

@@ -1,6 +1,5 @@
 //! The console in a real browser, by clicks and keys alone.
 
-mod axe;
 mod browser;
 mod browsing;
 mod driver;
@@ -10,10 +9,14 @@ mod first_run;
 mod importing;
 mod ladders;
 mod overview;
+mod people;
 mod pictures;
 mod publishing;
+mod releases;
 mod rules;
 mod seasons;
+mod single_sign_on;
 mod tie_ins;
 mod timeline;
+mod webhooks;
 mod zones;

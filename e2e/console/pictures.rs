@@ -12,6 +12,7 @@ use crate::support::Almanac;
 const PICTURES: &[(&str, &str, &str)] = &[
     ("timeline", "timeline?zoom=quarter", "Cold Front Pass"),
     ("overview", "overview", "Season 3 challenges and shop"),
+    ("tie-ins", "tie-ins", "Night Market Radio"),
     ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
     ("next-season", "next-season/season-02", "It will be called Season 4."),
 ];

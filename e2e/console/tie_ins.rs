@@ -1,64 +1,69 @@
-use serde_json::json;
+use std::fs;
 
 use super::browser::Browser;
-use crate::support::{Almanac, DEV, PROD};
+use crate::support::{Almanac, PROD, scratch};
+
+/// One pixel.
+const GIF: &[u8] =
+    b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 
 #[test]
-fn a_tie_in_is_promoted_signed_off_three_times_published_stopped_and_rolled_back() {
-    let demo = Almanac::demo();
-    let spec = json!({ "partner": "P", "items": ["hat"], "approvalTicket": "T", "signOffs": ["legal", "brand", "platform"] });
-    demo.publish(
-        DEV,
-        &[
-            json!({ "kind": "item", "id": "hat", "name": "Hat", "spec": { "type": "cosmetic" } }),
-            json!({ "kind": "tieIn", "id": "hat", "name": "Hat Trick", "spec": spec }),
-        ],
-    );
+fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_and_rolled_back() {
+    let (demo, folder) = (Almanac::demo(), scratch());
     let snapshot = || demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).json();
-    let browser = Browser::open(&format!("{}/g/vanguard/dev/catalogue/tieIn/hat", demo.url));
+    let (name, reference) = ("Vanguard × Night Market Radio", "tieIn/night-market-radio");
+    let browser = Browser::open(&format!("{}/g/vanguard/prod/tie-ins", demo.url));
     let turn_of = |who: &str| {
         browser.click("Sign out");
         browser.click(who);
     };
+    let sign_off = || {
+        for (count, who) in (1..).zip(["Legal", "Brand", "Platform"]) {
+            turn_of(who);
+            browser.click(&format!("Sign off for {}", who.to_lowercase()));
+            browser.see(&format!("Approvals: {count} of 3"));
+        }
+    };
     browser.click("Editor");
-    browser.click("Promote to prod");
-    browser.click("Submit");
-    browser.see("Approvals: 0 of 3");
-    let review = browser.address();
-    let change = format!("/v1/changes/{}", review.rsplit('/').next().unwrap());
-    let editor = demo.api("editor");
-    let digest = editor.get(&change).json()["digest"].clone();
-    demo.api("legal")
-        .post(&format!("{change}/approve"), &json!({ "digest": digest, "capacity": "legal" }))
-        .expect(200);
-    browser.see("Legal, for legal");
-    editor.send("PATCH", &change, br#"{"title": "Hat Trick goes live"}"#).expect(200);
-    browser.see("Approvals: 0 of 3");
-    browser.click("Submit");
+    browser.click(name);
+    browser.see("A sign-off for legalFrom Legal.");
     browser.see_disabled("Approve");
+    sign_off();
 
-    for (count, who) in (1..).zip(["Legal", "Brand", "Platform"]) {
-        turn_of(who);
-        browser.click(&format!("Sign off for {}", who.to_lowercase()));
-        browser.see(&format!("Approvals: {count} of 3"));
-    }
+    turn_of("Editor");
+    browser.click_at(&format!("//header[.//code = '{reference}']//a[. = 'Edit']"));
+    fs::write(folder.path().join("new.gif"), GIF).unwrap();
+    browser.attach("Add a picture", &folder.path().join("new.gif"));
+    browser.text_at("//ul[count(li//img) = 2]");
+    browser.click("Save and review");
+    browser.see("Approvals: 0 of 3");
+    assert_eq!(browser.count("//td//img"), 2);
+    browser.click("Submit");
+    browser.see("Editor submitted");
+    browser.see_disabled("Publish");
+    sign_off();
     browser.click("Publish");
     browser.click("Publish to prod");
     browser.see("Game servers have it");
-    assert_eq!(snapshot()["manifests"]["tieIn/hat"]["name"], "Hat Trick");
+    assert_eq!(snapshot()["manifests"][reference]["name"], name);
 
     turn_of("Editor");
-    browser.click("Hat Trick");
+    browser.click(name);
     browser.click("Stop");
-    browser.see("This also takes down Hat.");
+    browser.see("This also takes down");
     browser.fill("Why?", "The partner asked");
     browser.click("Stop it now");
     browser.see("Lift the stop");
-    assert_eq!(snapshot()["stopped"], json!(["item/hat", "tieIn/hat"]));
+    assert!(snapshot()["stopped"].as_array().unwrap().contains(&"item/lantern-charm".into()));
 
     browser.click("Releases");
     browser.click("Roll back to this");
-    browser.see("Roll back to release");
-    browser.see("A sign-off for legal");
-    assert_eq!(editor.list(&format!("{PROD}/changes?open=true"))[0]["manifests"], 2);
+    browser.see("Roll back to release 11");
+    browser.click("Submit");
+    browser.see_disabled("Publish");
+    sign_off();
+    browser.click("Publish");
+    browser.click("Publish to prod");
+    browser.see("This is release 13.");
+    demo.api("editor").get(&format!("{PROD}/manifests/{reference}")).problem(404);
 }

@@ -21,7 +21,8 @@ pub struct Reply {
 
 impl Api {
     pub fn new(url: &str) -> Self {
-        let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+        let config =
+            ureq::Agent::config_builder().http_status_as_error(false).proxy(None).max_redirects(0);
         let agent = config.timeout_global(Some(Duration::from_secs(90))).build().into();
         Self { agent, url: url.into(), headers: Vec::new() }
     }
@@ -42,6 +43,10 @@ impl Api {
 
     pub fn post(&self, path: &str, body: &Value) -> Reply {
         self.send("POST", path, body.to_string().as_bytes())
+    }
+
+    pub fn delete(&self, path: &str) -> Reply {
+        self.send("DELETE", path, b"")
     }
 
     pub fn put(&self, path: &str, body: &Value) -> Reply {
@@ -69,7 +74,7 @@ impl Api {
             body => self.agent.run(request.body(body).unwrap()),
         };
         let (head, body) = response.unwrap().into_parts();
-        let text = body.into_with_config().read_to_string().unwrap();
+        let text = String::from_utf8_lossy(&body.into_with_config().read_to_vec().unwrap()).into();
         Reply { status: head.status.as_u16(), headers: head.headers, text }
     }
 }

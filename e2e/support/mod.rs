@@ -4,13 +4,17 @@ use serde_json::{Value, json};
 
 mod database;
 mod http;
+mod npm;
 mod process;
 mod proxy;
+mod receiver;
 
 pub use database::Database;
 pub use http::{Api, Reply};
+pub use npm::installed;
 pub use process::{Almanac, almanac, scratch};
 pub use proxy::{Cut, Proxy};
+pub use receiver::Receiver;
 
 pub const PROD: &str = "/v1/games/vanguard/environments/prod";
 pub const DEV: &str = "/v1/games/vanguard/environments/dev";

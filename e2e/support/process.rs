@@ -39,22 +39,27 @@ pub struct Almanac {
     mode: &'static str,
     data: Arc<TempDir>,
     output: NamedTempFile,
+    /// Its environment variables.
+    settings: Vec<(String, String)>,
 }
 
 impl Almanac {
     pub fn demo() -> Self {
-        Self::start("demo", scratch().into(), almanac())
+        Self::demo_with(&[])
+    }
+
+    pub fn demo_with(settings: &[(&str, &str)]) -> Self {
+        Self::start("demo", scratch().into(), owned(settings))
     }
 
     pub fn serve() -> Self {
-        Self::start("serve", scratch().into(), almanac())
+        Self::start("serve", scratch().into(), Vec::new())
     }
 
-    /// Another process with this one's keys, on the database at `url`.
+    /// Another process with this one's keys and settings, on the database at `url`.
     pub fn another_node_at(&self, url: &str) -> Self {
-        let mut command = almanac();
-        command.env("DATABASE_URL", url);
-        Self::start("serve", self.data.clone(), command)
+        let database = vec![("DATABASE_URL".into(), url.into())];
+        Self::start("serve", self.data.clone(), [self.settings.clone(), database].concat())
     }
 
     pub fn another_node(&self) -> Self {
@@ -63,15 +68,21 @@ impl Almanac {
 
     /// The same command again, after this process has ended.
     pub fn start_again(&self) -> Self {
-        Self::start(self.mode, self.data.clone(), almanac())
+        Self::start(self.mode, self.data.clone(), self.settings.clone())
     }
 
-    fn start(mode: &'static str, data: Arc<TempDir>, mut command: Command) -> Self {
+    pub fn start_again_with(&self, settings: &[(&str, &str)]) -> Self {
+        Self::start(self.mode, self.data.clone(), owned(settings))
+    }
+
+    fn start(mode: &'static str, data: Arc<TempDir>, settings: Vec<(String, String)>) -> Self {
         let output = NamedTempFile::new().unwrap();
         let sink = || File::options().append(true).open(&output).unwrap();
-        command.args([mode, "--listen", "127.0.0.1:0", "--data"]).arg(data.path());
+        let mut command = almanac();
+        command.env("ALMANAC_LISTEN", "127.0.0.1:0").envs(settings.clone());
+        command.args([mode, "--data"]).arg(data.path());
         let child = command.stdout(sink()).stderr(sink()).spawn().unwrap();
-        let mut started = Self { url: String::new(), child, mode, data, output };
+        let mut started = Self { url: String::new(), child, mode, data, output, settings };
         started.url = eventually("almanac is ready", || {
             let output = started.output();
             assert!(started.child.try_wait().unwrap().is_none(), "almanac exited: {output}");
@@ -159,6 +170,10 @@ impl Almanac {
         self.signal(signal);
         self.child.wait().unwrap()
     }
+}
+
+fn owned(settings: &[(&str, &str)]) -> Vec<(String, String)> {
+    settings.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect()
 }
 
 impl Drop for Almanac {

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use manifests::kinds::Capacity;
-use manifests::time::ZoneName;
+use manifests::time::{Instant, ZoneName};
 use manifests::{Digest, Id, Manifest, Ref};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Grants, Permission};
-use crate::event::{AcceptedRisk, Bearer, LogStarted};
-use crate::{ChangeId, EnvironmentId, TokenId, UserId};
+use crate::event::{AcceptedRisk, Bearer, Freeze, LogStarted};
+use crate::webhook::Subscription;
+use crate::{ChangeId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 #[derive(Debug, Clone)]
 pub enum Command {
@@ -25,10 +26,26 @@ pub enum Command {
         user: UserId,
         grants: Grants,
     },
+    /// At a single sign-on. With no `user`, it creates one.
+    ApplyGroups {
+        user: Option<UserId>,
+        groups: Vec<String>,
+    },
+    MapGroups {
+        groups: BTreeMap<String, Grants>,
+    },
+    Recover {
+        user: UserId,
+        as_administrator: bool,
+    },
+    Erase {
+        user: UserId,
+    },
     IssueToken {
         name: String,
         bearer: Bearer,
         hash: Digest,
+        expires_at: Option<Instant>,
     },
     RevokeToken {
         token: TokenId,
@@ -41,6 +58,32 @@ pub enum Command {
         environment: EnvironmentId,
         approvals: u8,
     },
+    /// Raises the number at once, or opens a change that lowers it.
+    SetApprovals {
+        environment: EnvironmentId,
+        approvals: u8,
+    },
+    DeclareFreeze {
+        environment: EnvironmentId,
+        terms: Freeze,
+    },
+    LiftFreeze {
+        environment: EnvironmentId,
+        freeze: FreezeId,
+    },
+    UploadArtwork {
+        game: Id,
+        hash: Digest,
+    },
+    EraseArtwork {
+        game: Id,
+        hash: Digest,
+    },
+    AddWebhook(Subscription),
+    RemoveWebhook(WebhookId),
+    /// Publishes or suspends a change whose time has come. Otherwise it does nothing, so any
+    /// number of nodes may ask.
+    PublishIfDue(ChangeId),
     Stop {
         environment: EnvironmentId,
         reference: Ref,
@@ -96,6 +139,11 @@ pub enum ChangeAction {
     Publish {
         accept: Vec<AcceptedRisk>,
     },
+    Schedule {
+        at: Instant,
+        accept: Vec<AcceptedRisk>,
+    },
+    Unschedule,
 }
 
 impl ChangeAction {
@@ -106,7 +154,7 @@ impl ChangeAction {
             }
             Self::Approve { .. } | Self::Reject { .. } => Permission::Review,
             Self::Comment { .. } => Permission::Comment,
-            Self::Publish { .. } => Permission::Publish,
+            Self::Publish { .. } | Self::Schedule { .. } | Self::Unschedule => Permission::Publish,
         }
     }
 }

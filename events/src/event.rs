@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use manifests::kinds::Capacity;
-use manifests::time::{ZoneName, ZoneRules};
+use manifests::time::{Instant, ZoneName, ZoneRules};
 use manifests::{Digest, Edit, Id, Kind, Manifest, Ref, json};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Grants;
 use crate::checkpoint::{SnapshotKey, VerifierKey};
-use crate::{ChangeId, EnvironmentId, TokenId, UserId};
+use crate::webhook::Subscription;
+use crate::{ChangeId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 /// An event that this build cannot fold. Going on without it would make a different state.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -68,13 +69,38 @@ events! {
 
     "user.created" => UserCreated { user: UserId, grants: Grants }
     "user.rolesChanged" => RolesChanged { user: UserId, grants: Grants }
+    /// At a single sign-on. `from_groups` is the part of `grants` that their groups gave them.
+    "user.groupsChanged" => GroupsChanged { user: UserId, grants: Grants, from_groups: Grants }
+    /// From the server's shell, they were given a link that sets a new password.
+    "user.recovered" => UserRecovered { user: UserId }
+    /// Their name and email are gone, with their roles. The id stays, and says nothing.
+    "user.erased" => UserErased { user: UserId }
+    /// The roles that each group of the OpenID provider brings.
+    "groups.mapped" => GroupsMapped { groups: BTreeMap<String, Grants> }
 
     /// `hash` is the SHA-256 of 256 random bits, so it gives nothing away.
-    "token.issued" => TokenIssued { token: TokenId, name: String, bearer: Bearer, hash: Digest }
+    "token.issued" => TokenIssued {
+        token: TokenId,
+        name: String,
+        bearer: Bearer,
+        hash: Digest,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        expires_at: Option<Instant>,
+    }
     "token.revoked" => TokenRevoked { token: TokenId }
 
     "game.created" => GameCreated { game: Id, name: String }
     "environment.created" => EnvironmentCreated { environment: EnvironmentId, approvals: u8 }
+    /// A lower number comes only straight after the release of a change that asked for it.
+    "environment.approvalsSet" => ApprovalsSet { environment: EnvironmentId, approvals: u8 }
+    "freeze.declared" => FreezeDeclared { environment: EnvironmentId, freeze: FreezeId, terms: Freeze }
+    "freeze.lifted" => FreezeLifted { environment: EnvironmentId, freeze: FreezeId }
+
+    "artwork.uploaded" => ArtworkUploaded { game: Id, hash: Digest }
+    "artwork.erased" => ArtworkErased { game: Id, hash: Digest }
+
+    "webhook.added" => WebhookAdded { webhook: WebhookId, subscription: Subscription }
+    "webhook.removed" => WebhookRemoved { webhook: WebhookId }
 
     "change.opened" => ChangeOpened {
         change: ChangeId,
@@ -101,6 +127,10 @@ events! {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         capacity: Option<Capacity>,
     }
+    "change.scheduled" => ChangeScheduled { change: ChangeId, at: Instant, accepted: Vec<AcceptedRisk> }
+    "change.unscheduled" => ChangeUnscheduled { change: ChangeId }
+    /// Its time came, and it could not be published.
+    "change.suspended" => ChangeSuspended { change: ChangeId, reason: String }
     "change.rejected" => ChangeRejected { change: ChangeId, comment: Option<String> }
     "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
     "change.commented" => ChangeCommented { change: ChangeId, text: String }
@@ -181,6 +211,9 @@ impl Event {
             | Self::ChangeRevised(ChangeRevised { change, .. })
             | Self::ChangeSubmitted(ChangeSubmitted { change, .. })
             | Self::ChangeApproved(ChangeApproved { change, .. })
+            | Self::ChangeScheduled(ChangeScheduled { change, .. })
+            | Self::ChangeUnscheduled(ChangeUnscheduled { change })
+            | Self::ChangeSuspended(ChangeSuspended { change, .. })
             | Self::ChangeRejected(ChangeRejected { change, .. })
             | Self::ChangeWithdrawn(ChangeWithdrawn { change })
             | Self::ChangeCommented(ChangeCommented { change, .. })
@@ -220,6 +253,9 @@ pub struct Content {
     pub edit: Edit,
     /// The release that had last written each touched ref. A ref that did not exist is absent.
     pub bases: BTreeMap<Ref, u32>,
+    /// A lower number of approvals for the environment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approvals: Option<u8>,
 }
 
 impl Content {
@@ -233,10 +269,20 @@ impl Content {
 #[serde(deny_unknown_fields)]
 pub struct AcceptedRisk {
     pub code: String,
-    #[serde(rename = "ref")]
-    pub reference: Ref,
+    /// Absent for a risk that is about no manifest, such as a freeze.
+    #[serde(rename = "ref", default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Ref>,
     #[schemars(length(min = 1, max = 2000))]
     pub reason: String,
+}
+
+/// `[start, end)`, in which publishing is a risk to accept.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Freeze {
+    #[schemars(length(min = 1, max = 200))]
+    pub name: String,
+    pub start: Instant,
+    pub end: Instant,
 }
 
 #[cfg(test)]

@@ -49,6 +49,14 @@ numbered!(
     TokenId, "t", "a token's id such as \"t2\""
 );
 numbered!(
+    /// The position of the event that declared it.
+    FreezeId, "f", "a freeze's id such as \"f412\""
+);
+numbered!(
+    /// The position of the event that added it.
+    WebhookId, "w", "a webhook's id such as \"w412\""
+);
+numbered!(
     /// The position of the stream's first event. A manifest's name can be a secret; this is not.
     StreamId, "s", "a stream's id such as \"s412\""
 );

@@ -9,9 +9,10 @@ mod ids;
 mod merkle;
 #[cfg(feature = "postgres")]
 pub mod store;
+pub mod webhook;
 
 pub use command::{ChangeAction, Command, Proposal, ZoneAdoption};
 pub use entry::{Entry, ExportLine, Hash, Record, Recorded, Unsound};
 pub use event::{Event, Unreadable};
-pub use ids::{Actor, ChangeId, EnvironmentId, StreamId, TokenId, UserId};
+pub use ids::{Actor, ChangeId, EnvironmentId, FreezeId, StreamId, TokenId, UserId, WebhookId};
 pub use merkle::Tree;

@@ -64,6 +64,11 @@ pub const IN_REVIEW: Chapter = Chapter {
     }],
 };
 
+/// What the demo leaves waiting for its sign-offs, with the artwork that it names.
+pub const AWAITING_SIGN_OFF: Chapter =
+    adding("Night Market Radio tie-in", include_str!("../sample/lantern.json"));
+pub const ARTWORK: &[u8] = include_bytes!("../sample/lantern-charm.png");
+
 /// The day that the files are written around.
 const WRITTEN_AROUND: NaiveDate = NaiveDate::from_ymd_opt(2027, 2, 18).expect("a real date");
 

@@ -9,7 +9,8 @@ pub mod listing;
 pub mod read_models;
 pub mod replay;
 mod state;
+pub mod tie_ins;
 pub mod timeline;
 
 pub use compile::compile;
-pub use state::{Change, Environment, Inconsistent, State, Token};
+pub use state::{Appointment, Change, Environment, Inconsistent, State, Token};

@@ -6,7 +6,7 @@ use axum::response::{Html, IntoResponse, Response};
 
 use crate::http::{ApiError, Path, Result};
 
-const VERSION: &str = env!("CONSOLE_VERSION");
+pub const VERSION: &str = env!("CONSOLE_VERSION");
 
 #[derive(Template)]
 #[template(path = "console.html")]

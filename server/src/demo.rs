@@ -8,9 +8,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use chrono::NaiveDate;
 use events::access::{Grant, Grants, Role};
 use events::event::Bearer;
-use events::{
-    Actor, ChangeAction, ChangeId, Command, EnvironmentId, Event, Proposal, UserId, store,
-};
+use events::{Actor, ChangeAction, Command, EnvironmentId, Event, Proposal, UserId, store};
 use manifests::kinds::Capacity;
 use manifests::sample::{self, Chapter};
 use manifests::{Digest, listed};
@@ -22,7 +20,7 @@ use sqlx::PgPool;
 use crate::node::Node;
 use crate::people::Profile;
 use crate::secret::Secret;
-use crate::writer::Order;
+use crate::writer::{Order, Unlogged};
 
 pub const NOT_A_DEMO: &str = "this database is not a demo's, and the demo would let anyone sign in \
     to it. Use `almanac serve`, or give the demo a --data folder of its own and no DATABASE_URL";
@@ -92,20 +90,30 @@ fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Opti
         let email = format!("{key}@vanguard.example");
         // No password matches an empty hash, so they sign in with one click or not at all.
         let password_hash = Some(String::new());
-        let profile = Profile { name: (*name).into(), email, password_hash, invitation: None };
+        let profile = Profile { name: (*name).into(), email, password_hash, ..Profile::default() };
         let capacity = Capacity::ALL.into_iter().find(|capacity| capacity.to_string() == *key);
         let create = Command::CreateUser {
             grants: Grants([Grant { role: *role, game: None, capacity }].into()),
         };
-        return Ok(Some(Order { profile: Some(profile), ..order(Actor::System, create) }));
+        return Ok(Some(order(Actor::System, create).with(Unlogged::Profile(profile))));
     }
     let Some(environment) = state.environments.get(prod) else {
         let create = Command::CreateGame { game: prod.game.clone(), name: "Vanguard".into() };
         return Ok(Some(order(ADMIN, create)));
     };
-    let released = sample::RELEASED.get(environment.release as usize);
-    let Some(change) = state.changes.get(&ChangeId(u64::from(environment.release) + 1)) else {
-        let proposal = proposal(released.unwrap_or(&sample::IN_REVIEW), day)?;
+    let hash = Digest::of(sample::ARTWORK);
+    if state.artwork.is_empty() {
+        let upload = order(EDITOR, Command::UploadArtwork { game: prod.game.clone(), hash });
+        return Ok(Some(upload.with(Unlogged::Picture(sample::ARTWORK.into()))));
+    }
+    let is_for_release = (environment.release as usize) < sample::RELEASED.len();
+    let mut unfinished =
+        state.changes.values().filter(|it| is_for_release || it.state == ChangeState::Draft);
+    let Some(change) = unfinished.next() else {
+        let mut chapters =
+            sample::RELEASED.iter().chain([&sample::IN_REVIEW, &sample::AWAITING_SIGN_OFF]);
+        let Some(chapter) = chapters.nth(state.changes_opened as usize) else { return Ok(None) };
+        let proposal = proposal(chapter, day)?;
         return Ok(Some(order(
             EDITOR,
             Command::OpenChange { environment: prod.clone(), proposal },
@@ -113,7 +121,6 @@ fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Opti
     };
     let (actor, action) = match change.state {
         ChangeState::Draft => (EDITOR, ChangeAction::Submit),
-        _ if released.is_none() => return Ok(None),
         ChangeState::InReview => (
             APPROVER,
             ChangeAction::Approve { digest: change.digest, comment: None, capacity: None },
@@ -142,8 +149,12 @@ async fn write_tokens(node: &Node, prod: EnvironmentId, file: &Path) -> Result<(
     let machines = [("server", Bearer::Server(prod.clone())), ("ladders", Bearer::Ladders(prod))];
     for (key, bearer) in people.chain(machines) {
         let secret = Secret::generate();
-        let issue =
-            Command::IssueToken { name: format!("Demo {key}"), bearer, hash: secret.hash() };
+        let issue = Command::IssueToken {
+            name: format!("Demo {key}"),
+            bearer,
+            hash: secret.hash(),
+            expires_at: None,
+        };
         node.writer.execute(Order::new(Actor::System, issue, |_| Value::Null)).await?;
         tokens.insert(key, secret.reveal());
     }

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+mod artwork;
 mod cli;
 mod console;
 mod decisions;
@@ -25,6 +26,9 @@ mod postgres;
 mod public;
 mod routes;
 mod secret;
+mod settings;
+mod timed;
+mod webhooks;
 mod writer;
 
 fn main() -> ExitCode {

@@ -13,9 +13,11 @@ use sqlx::postgres::PgConnectOptions;
 use crate::delivery::Delivery;
 use crate::keys::Keys;
 use crate::people::directory;
+use crate::people::token_uses::{self, TokenUses};
 use crate::public::PublicPages;
+use crate::settings::Settings;
 use crate::writer::{Order, Writer};
-use crate::{demo, history, postgres};
+use crate::{demo, history, postgres, timed, webhooks};
 
 pub struct Node {
     pub pool: PgPool,
@@ -23,6 +25,8 @@ pub struct Node {
     pub keys: Keys,
     pub delivery: Delivery,
     pub public_pages: PublicPages,
+    pub token_uses: TokenUses,
+    pub settings: Settings,
     /// Whether anyone may sign in with one click.
     pub is_demo: bool,
 }
@@ -32,6 +36,7 @@ impl Node {
     pub async fn start(
         database: PgConnectOptions,
         keys: &Path,
+        settings: Settings,
         is_demo: bool,
     ) -> Result<Arc<Self>> {
         let pool = postgres::connect(database.clone(), 10).await?;
@@ -57,21 +62,32 @@ impl Node {
         ensure!(identity.demo || !is_demo, demo::NOT_A_DEMO);
         let keys = Keys::of_log(&identity, keys)?;
         tokio::spawn(sweep(pool.clone()));
-        Ok(Arc::new(Self {
+        let node = Arc::new(Self {
             pool,
             writer,
             keys,
             delivery: Delivery::default(),
             public_pages: PublicPages::default(),
+            token_uses: TokenUses::default(),
+            settings,
             is_demo,
-        }))
+        });
+        tokio::spawn(timed::run(node.clone()));
+        tokio::spawn(token_uses::run(node.clone()));
+        tokio::spawn(webhooks::courier::run(node.clone()));
+        tokio::spawn(webhooks::windows::run(node.clone()));
+        Ok(node)
     }
 }
 
 /// Deletes rows that have expired. Nothing depends on it: readers check the expiry themselves.
 async fn sweep(pool: PgPool) {
     loop {
-        if let Err(error) = tokio::try_join!(store::sweep_answers(&pool), directory::sweep(&pool)) {
+        if let Err(error) = tokio::try_join!(
+            store::sweep_answers(&pool),
+            directory::sweep(&pool),
+            webhooks::store::sweep(&pool)
+        ) {
             tracing::warn!(%error, "could not delete expired rows");
         }
         tokio::time::sleep(Duration::from_secs(3600)).await;

@@ -23,6 +23,11 @@ impl Secret {
         Digest::of(&self.0)
     }
 
+    /// The secret is in the fragment, which browsers do not send, so it reaches no access log.
+    pub fn into_link(self) -> String {
+        format!("/join#{}", self.0)
+    }
+
     pub fn reveal(self) -> String {
         self.0
     }

@@ -31,13 +31,18 @@ pub enum Address {
     Ladder(Id),
     Changes,
     Change(ChangeId),
+    TieIns,
     Releases,
+    Compare,
+    /// An earlier release against the latest.
+    CompareWith(u32),
     Servers,
     /// What game servers would get if this change were published.
     ServersWith(ChangeId),
     Rules,
     Log,
     People,
+    Webhooks,
     Games,
 }
 
@@ -65,6 +70,10 @@ impl Address {
             Self::Changes => "changes".into(),
             Self::Change(change) => format!("changes/{change}"),
             Self::Releases => "releases".into(),
+            Self::TieIns => "tie-ins".into(),
+            Self::Compare => "compare".into(),
+            Self::CompareWith(release) => format!("compare?baseRelease={release}"),
+            Self::Webhooks => "webhooks".into(),
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),
             Self::Rules => "rules".into(),

@@ -24,7 +24,10 @@ pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
         _ if can_sign_off(change, user).next().is_some() => Some(Turn::Approve),
         ChangeState::Draft if wrote => Some(Turn::Finish),
         ChangeState::InReview if !wrote && !change.approvals.contains(&user.id) => {
-            may(Permission::Review).then_some(Turn::Approve)
+            // Each sign-off that is awaited will be an approval too.
+            let to_come = change.sign_offs.iter().filter(|it| it.by.is_none()).count();
+            let is_needed = change.approvals.len() + to_come < change.approvals_needed.into();
+            (is_needed && may(Permission::Review)).then_some(Turn::Approve)
         }
         ChangeState::Approved => may(Permission::Publish).then_some(Turn::Publish),
         _ => None,

@@ -11,12 +11,8 @@ impl Catalogue {
     pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
         let (after, touched): (_, HashSet<_>) = (self.edited(edit), edit.refs().collect());
         let tie_ins = [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
-        let concerned: Vec<_> = tie_ins
-            .filter(|(it, spec)| {
-                touched.contains(&it.reference)
-                    || spec.items.iter().any(|item| touched.contains(&item.to_ref()))
-            })
-            .collect();
+        let concerned: Vec<_> =
+            tie_ins.filter(|(it, spec)| spec.is_touched(it, &touched)).collect();
         let [old, new] = [self, &after].map(|catalogue| -> BTreeSet<_> {
             catalogue
                 .of_kind::<Settings>()
@@ -32,5 +28,13 @@ impl Catalogue {
             needed.extend(old);
         }
         needed
+    }
+
+    /// Every capacity that a tie-in or the settings list.
+    pub fn all_sign_offs(&self) -> BTreeSet<Capacity> {
+        let own = self.of_kind::<TieIn>().flat_map(|(_, it)| &it.sign_offs);
+        own.chain(self.of_kind::<Settings>().flat_map(|(_, it)| &it.tie_in_sign_offs))
+            .copied()
+            .collect()
     }
 }

@@ -33,6 +33,18 @@ pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     findings
 }
 
+pub(super) fn expiring(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let warning = |(manifest, tie_in): (&Manifest, &TieIn)| {
+        let end = tie_in.licence.as_ref().filter(|it| it.expires_soon(now))?.end?;
+        let message = format!("its licence ends on {}; renew it, or let it run out", when(end));
+        Some(
+            Finding::warning("licence-expiring", "/spec/licence/end", message)
+                .about(&manifest.reference),
+        )
+    };
+    catalogue.of_kind().filter_map(warning).collect()
+}
+
 /// Every reward and every item on sale is an `item` field. What a config does with an item cannot
 /// be known, so it is taken to hand it out.
 fn gives(giver: &Manifest, link: &Link) -> bool {

@@ -42,6 +42,7 @@ const OF_CATALOGUE: &[fn(&Catalogue, Instant) -> Vec<Finding>] = &[
     shop::exclusive_on_sale,
     shop::price_out_of_bounds,
     licences::outside,
+    licences::expiring,
     charity::cause_not_full,
     charity::cadence,
     embargo::named_too_early,
@@ -125,6 +126,6 @@ fn identity(finding: &Finding) -> (&Option<Ref>, &str, &str, &[Ref]) {
 }
 
 /// "12 January 2027 at 18:00 UTC".
-fn when(instant: Instant) -> String {
+pub fn when(instant: Instant) -> String {
     instant.format("%-d %B %Y at %H:%M UTC").to_string()
 }

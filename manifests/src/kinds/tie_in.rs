@@ -1,12 +1,14 @@
+use std::collections::HashSet;
 use std::fmt;
 
+use chrono::TimeDelta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{CharityDrive, Item, KindSpec};
 use crate::time::Instant;
-use crate::{Digest, Finding, Id, IdOf, Manifest};
+use crate::{Digest, Finding, Id, IdOf, Manifest, Ref};
 
 /// Cosmetics made with a partner. Its ticket, licence, artwork and sign-offs are for staff only.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -25,7 +27,7 @@ pub struct TieIn {
     #[serde(default)]
     pub gameplay_stats_affected: bool,
     pub licence: Option<Licence>,
-    /// The SHA-256 of each file of artwork that was approved.
+    /// The pictures that reviewers see. An approval covers exactly these files.
     #[serde(default)]
     pub artwork: Vec<Digest>,
     /// The capacities in which it must be signed off, besides those in the settings.
@@ -35,14 +37,35 @@ pub struct TieIn {
     pub drive: Option<IdOf<CharityDrive>>,
 }
 
+impl TieIn {
+    /// Whether `refs` hold `manifest`, whose spec this is, or one of its items.
+    pub fn is_touched(&self, manifest: &Manifest, refs: &HashSet<&Ref>) -> bool {
+        refs.contains(&manifest.reference)
+            || self.items.iter().any(|item| refs.contains(&item.to_ref()))
+    }
+}
+
 /// When and where the items may be offered or awarded. What is left out is not limited.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Licence {
     pub start: Option<Instant>,
     /// Not included.
     pub end: Option<Instant>,
     #[serde(default)]
     pub regions: Vec<Id>,
+}
+
+impl Licence {
+    /// How long before its end staff are warned.
+    const NOTICE: TimeDelta = TimeDelta::days(30);
+
+    pub fn has_expired(&self, now: Instant) -> bool {
+        self.end.is_some_and(|end| end <= now)
+    }
+
+    pub fn expires_soon(&self, now: Instant) -> bool {
+        !self.has_expired(now) && self.has_expired(now + Self::NOTICE)
+    }
 }
 
 #[derive(

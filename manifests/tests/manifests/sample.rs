@@ -14,7 +14,7 @@ const AS_WRITTEN: &str = "2027-02-18T12:00Z";
 
 /// The catalogue with every chapter in it, the one in review too.
 fn whole(now: Instant, mut inspect: impl FnMut(&Catalogue, &almanac_manifests::Edit)) -> Catalogue {
-    let chapters = sample::RELEASED.iter().chain([&sample::IN_REVIEW]);
+    let chapters = sample::RELEASED.iter().chain([&sample::IN_REVIEW, &sample::AWAITING_SIGN_OFF]);
     chapters.fold(Catalogue::default(), |before, chapter| {
         let edit = edit(&before, &chapter.manifests(now.date_naive()).unwrap(), &[]);
         inspect(&before, &edit);
@@ -153,9 +153,8 @@ fn its_calendar_dlc_and_partners_are_as_documented() {
     ] {
         assert_eq!(one(&game, reference).pointer(path), Some(&value), "{reference}");
     }
-    for path in ["/spec/platform", "/spec/approvalTicket"] {
-        assert_eq!(texts(all(&game, Kind::TieIn), path).len(), 6);
-    }
+    assert_eq!(texts(all(&game, Kind::TieIn), "/spec/platform").len(), 6);
+    assert_eq!(texts(all(&game, Kind::TieIn), "/spec/approvalTicket").len(), 7);
     assert_eq!(texts(all(&game, Kind::CharityDrive), "/spec/percent"), ["100"]);
 }
 

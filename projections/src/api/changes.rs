@@ -4,7 +4,7 @@ use std::fmt;
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId, ZoneAdoption};
 use manifests::kinds::Capacity;
-use manifests::time::{Instant, ZoneName};
+use manifests::time::{Instant, Moment, ZoneName};
 use manifests::{Difference, Digest, Finding, Id, Manifest, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -90,6 +90,8 @@ pub struct Publication {
     /// One for each code and ref among the change's risks.
     #[serde(default)]
     pub accept: Vec<AcceptedRisk>,
+    /// When to publish it, if not now.
+    pub at: Option<Moment>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -98,23 +100,25 @@ pub enum ChangeState {
     Draft,
     InReview,
     Approved,
+    Scheduled,
     Published,
     Rejected,
     Withdrawn,
 }
 
 impl ChangeState {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Draft,
         Self::InReview,
         Self::Approved,
+        Self::Scheduled,
         Self::Published,
         Self::Rejected,
         Self::Withdrawn,
     ];
 
     pub fn is_open(self) -> bool {
-        matches!(self, Self::Draft | Self::InReview | Self::Approved)
+        matches!(self, Self::Draft | Self::InReview | Self::Approved | Self::Scheduled)
     }
 
     /// For people. `Display` gives the name that JSON has.
@@ -154,6 +158,10 @@ pub struct ChangeSummary {
     pub updated_at: Instant,
     /// The release that it became.
     pub release: Option<u32>,
+    /// When it is to be published.
+    pub publish_at: Option<Instant>,
+    /// Why it was not published at the time that was set.
+    pub suspended: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -194,11 +202,50 @@ pub struct ChangeView {
     pub remove: Vec<Ref>,
     /// The pinned zones whose rules it replaces.
     pub adopt_zones: Vec<ZoneName>,
+    /// The number of approvals that the environment needs once this is published.
+    pub lowers_approvals_to: Option<u8>,
     /// The refs that another release has changed since it was written. Revising brings it up to
     /// date.
     pub overtaken: Vec<Ref>,
     /// Worst first. A closed change has none.
     pub findings: Vec<Finding>,
+    pub diff: Vec<Difference>,
+}
+
+/// An item of `GET /v1/changes/{id}/conflicts`: a manifest that has overtaken the change.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Conflict {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    /// What the change was written against.
+    pub base: Option<Manifest>,
+    pub published: Option<Manifest>,
+    /// The release that wrote `published`, or 0 if one removed it.
+    pub release: u32,
+    /// From the one to the other.
+    pub diff: Vec<Difference>,
+}
+
+/// The query of `GET E/compare`. A release that is left out is the latest.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Sides {
+    /// Of `E`.
+    pub release: Option<u32>,
+    /// The environment to compare it with: `E` itself by default.
+    pub base: Option<Id>,
+    pub base_release: Option<u32>,
+}
+
+/// `GET E/compare`: what would make the base as `E` is.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub release: u32,
+    pub base: Id,
+    pub base_release: u32,
+    pub put: Vec<Manifest>,
+    pub remove: Vec<Ref>,
     pub diff: Vec<Difference>,
 }
 

@@ -1,3 +1,5 @@
+use events::event::Freeze;
+use events::{ChangeId, FreezeId};
 use manifests::Id;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,4 +38,27 @@ pub struct EnvironmentView {
     /// 0 before the first release.
     pub release: u32,
     pub open_changes: usize,
+}
+
+/// `PUT E/approvals`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct WantedApprovals {
+    #[schemars(range(max = 10))]
+    pub approvals: u8,
+}
+
+/// The answer to `PUT E/approvals`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ApprovalsInForce {
+    pub approvals: u8,
+    /// For a lower number, the change that must first be approved and published.
+    pub change: Option<ChangeId>,
+}
+
+/// An item of `GET E/freezes`, and the answer to `POST E/freezes`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FreezeView {
+    pub id: FreezeId,
+    #[serde(flatten)]
+    pub terms: Freeze,
 }

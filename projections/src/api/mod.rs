@@ -14,6 +14,8 @@ mod ladders;
 mod log;
 mod people;
 mod seasons;
+mod tie_ins;
+mod webhooks;
 
 pub use catalogue::*;
 pub use changes::*;
@@ -22,6 +24,8 @@ pub use ladders::*;
 pub use log::*;
 pub use people::*;
 pub use seasons::*;
+pub use tie_ins::*;
+pub use webhooks::*;
 
 /// Every list. Send `next` as `cursor` for the page after it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]

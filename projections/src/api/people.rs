@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
+
 use events::access::Grants;
 use events::{Actor, TokenId, UserId};
 use manifests::Id;
-use manifests::time::Instant;
+use manifests::time::{Instant, Moment};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +17,8 @@ pub struct SessionView {
     pub needs_setup: bool,
     /// In a demo, the people who can be signed in as with one click.
     pub demo_users: Vec<UserView>,
+    /// Whether `GET /v1/session/sso` leads to an OpenID provider.
+    pub single_sign_on: bool,
 }
 
 /// `POST /v1/session`, which sets the console's cookie. `DELETE` signs out.
@@ -23,6 +27,22 @@ pub struct SignIn {
     pub email: String,
     #[schemars(length(max = 1000), extend("writeOnly" = true))]
     pub password: String,
+}
+
+/// `PUT /v1/session/password`. It ends the person's other sign-ins.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct NewPassword {
+    #[schemars(length(max = 1000), extend("writeOnly" = true))]
+    pub current: String,
+    #[schemars(length(min = 12, max = 1000), extend("writeOnly" = true))]
+    pub password: String,
+}
+
+/// `GET` and `PUT /v1/groups`: the roles that each group of the OpenID provider brings.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GroupRoles {
+    #[schemars(extend("maxProperties" = 500, "propertyNames" = { "minLength": 1, "maxLength": 300 }))]
+    pub groups: BTreeMap<String, Grants>,
 }
 
 /// `POST /v1/session/demo`.
@@ -96,6 +116,7 @@ pub struct UserView {
 /// `POST /v1/tokens`. With `game` and `environment` it is for that environment, and does what
 /// `scope` says. With neither it is the caller's own, for scripts and the command line.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct NewToken {
     #[schemars(length(min = 1, max = 200))]
     pub name: String,
@@ -103,6 +124,8 @@ pub struct NewToken {
     pub environment: Option<Id>,
     /// `server` by default.
     pub scope: Option<TokenScope>,
+    /// Without it, the token lasts until it is revoked.
+    pub expires_at: Option<Moment>,
 }
 
 /// All that an environment's token can do: a `server` token reads the snapshot, and a `ladders`
@@ -127,6 +150,9 @@ pub struct TokenView {
     pub user: Option<UserId>,
     pub issued_by: Actor,
     pub issued_at: Instant,
+    pub expires_at: Option<Instant>,
+    /// On any node, to within a few seconds.
+    pub last_used_at: Option<Instant>,
     /// The secret. Only the first answer to its creation has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub token: Option<String>,

@@ -2,7 +2,7 @@
 
 use events::access::Grants;
 use events::{Actor, EnvironmentId, Event, Recorded};
-use manifests::time::Instant;
+use manifests::time::{Instant, rfc3339};
 use manifests::{Id, Ref, listed};
 use serde::Serialize;
 
@@ -27,13 +27,18 @@ impl IndexRow {
     pub fn new(before: &State, recorded: &Recorded, change: Option<&Change>) -> Self {
         let Recorded { entry, event, .. } = recorded;
         let environment = change.map(|it| &it.content.environment).or(environment(before, event));
-        let created = if let Event::GameCreated(it) = event { Some(&it.game) } else { None };
+        let game = match event {
+            Event::GameCreated(it) => Some(&it.game),
+            Event::ArtworkUploaded(it) => Some(&it.game),
+            Event::ArtworkErased(it) => Some(&it.game),
+            _ => None,
+        };
         Self {
             position: entry.position,
             time: entry.time,
             r#type: entry.r#type.clone(),
             actor: entry.actor,
-            game: environment.map(|it| &it.game).or(created).cloned(),
+            game: environment.map(|it| &it.game).or(game).cloned(),
             environment: environment.map(|it| it.name.clone()),
             change: change.map(|change| change.id.0),
             r#ref: match event {
@@ -48,6 +53,7 @@ impl IndexRow {
                 Event::ChangeApproved(it) => it.comment.clone(),
                 Event::ChangeRejected(it) => it.comment.clone(),
                 Event::ChangeCommented(it) => Some(it.text.clone()),
+                Event::ChangeSuspended(it) => Some(it.reason.clone()),
                 Event::StopPlaced(it) => Some(it.reason.clone()),
                 _ => None,
             },
@@ -58,6 +64,11 @@ impl IndexRow {
 fn environment<'a>(before: &'a State, event: &'a Event) -> Option<&'a EnvironmentId> {
     let bearer = match event {
         Event::EnvironmentCreated(it) => return Some(&it.environment),
+        Event::ApprovalsSet(it) => return Some(&it.environment),
+        Event::FreezeDeclared(it) => return Some(&it.environment),
+        Event::FreezeLifted(it) => return Some(&it.environment),
+        Event::WebhookAdded(it) => return Some(&it.subscription.environment),
+        Event::WebhookRemoved(it) => return Some(&before.webhooks.get(&it.webhook)?.environment),
         Event::StopPlaced(it) => return Some(&it.environment),
         Event::StopLifted(it) => return Some(&it.environment),
         Event::ZonePinned(it) => return Some(&it.environment),
@@ -77,6 +88,17 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::LogStarted(_) => "started the log".into(),
         Event::UserCreated(it) => format!("added {} with {}", it.user, roles(&it.grants)),
         Event::RolesChanged(it) => format!("left {} with {}", it.user, roles(&it.grants)),
+        Event::GroupsChanged(it) => {
+            format!("left {} with {}, as their groups have it", it.user, roles(&it.grants))
+        }
+        Event::UserRecovered(it) => format!("gave {} a link to recover access", it.user),
+        Event::UserErased(it) => format!("erased {}", it.user),
+        Event::GroupsMapped(it) if it.groups.is_empty() => "gave no group a role".into(),
+        Event::GroupsMapped(it) => {
+            let groups =
+                it.groups.iter().map(|(group, it)| format!("the group {group} {}", roles(it)));
+            format!("gave {}", groups.collect::<Vec<_>>().join("; "))
+        }
         Event::TokenIssued(it) => format!("issued token {}, {}", it.token, it.name),
         Event::TokenRevoked(it) => {
             let name = before.token(it.token).map_or("", |(_, token)| &token.name);
@@ -84,6 +106,20 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         }
         Event::GameCreated(it) => format!("created the game {}", it.name),
         Event::EnvironmentCreated(it) => format!("created the environment {}", it.environment),
+        Event::ApprovalsSet(it) => {
+            format!("set the approvals of {} to {}", it.environment, it.approvals)
+        }
+        Event::FreezeDeclared(it) => {
+            let (start, end) = (rfc3339(it.terms.start), rfc3339(it.terms.end));
+            format!("declared freeze {}, {}, from {start} to {end}", it.freeze, it.terms.name)
+        }
+        Event::FreezeLifted(it) => format!("lifted freeze {}", it.freeze),
+        Event::ArtworkUploaded(it) => format!("uploaded the artwork {}", it.hash.short()),
+        Event::ArtworkErased(it) => format!("erased the artwork {}", it.hash.short()),
+        Event::WebhookAdded(it) => {
+            format!("added webhook {}, {}", it.webhook, it.subscription.name)
+        }
+        Event::WebhookRemoved(it) => format!("removed webhook {}", it.webhook),
         Event::ChangeOpened(_) => format!("opened {change}"),
         Event::ChangeRevised(_) => format!("revised {change}"),
         Event::ChangeSubmitted(_) => format!("submitted {change}"),
@@ -91,6 +127,9 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
             Some(capacity) => format!("signed off {change}, for {capacity}"),
             None => format!("approved {change}"),
         },
+        Event::ChangeScheduled(it) => format!("scheduled {change}, for {}", rfc3339(it.at)),
+        Event::ChangeUnscheduled(_) => format!("unscheduled {change}"),
+        Event::ChangeSuspended(_) => format!("suspended {change}"),
         Event::ChangeRejected(_) => format!("rejected {change}"),
         Event::ChangeWithdrawn(_) => format!("withdrew {change}"),
         Event::ChangeCommented(_) => format!("commented on {change}"),

@@ -81,7 +81,8 @@ async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
     }
 }
 
-async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
+/// The versions that `content` was written against.
+pub async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
     let (refs, releases): (Vec<_>, Vec<_>) =
         content.bases.iter().map(|(it, release)| (it.to_string(), i64::from(*release))).unzip();
     let rows = sqlx::query_scalar!(

@@ -27,10 +27,17 @@ impl Rows {
     pub fn note(&mut self, before: &State, recorded: &Recorded) {
         let change = before.change_after(recorded);
         self.index.push(IndexRow::new(before, recorded, change.as_ref()));
+        if let Event::ApprovalsSet(set) = &recorded.event {
+            before.recounted(set).iter().for_each(|change| self.note_change(change));
+        }
         let Some(change) = change else { return };
         if let Event::ReleasePublished(release) = &recorded.event {
             self.note_release(before, release, &recorded.entry, &change);
         }
+        self.note_change(&change);
+    }
+
+    fn note_change(&mut self, change: &Change) {
         let row = json!({ "content_position": change.content_position, "view": change.summary() });
         self.changes.insert(change.id, row);
     }

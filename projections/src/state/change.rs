@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use events::event::{ChangeOpened, Content};
-use events::{ChangeId, Entry, Event, Recorded, UserId};
+use events::event::{AcceptedRisk, ApprovalsSet, ChangeOpened, Content};
+use events::{Actor, ChangeId, Entry, Event, Recorded, UserId};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Digest};
@@ -24,6 +24,9 @@ pub struct Change {
     pub approvals_needed: u8,
     /// The capacities that it needed when it was submitted or has been signed off in, and by whom.
     pub sign_offs: BTreeMap<Capacity, Option<UserId>>,
+    pub appointment: Option<Appointment>,
+    /// Why it was not published at its time, until someone acts on that.
+    suspension: Option<String>,
     /// Of the event that holds `content`.
     pub(crate) content_position: u64,
     opened_at: Instant,
@@ -31,7 +34,28 @@ pub struct Change {
     release: Option<u32>,
 }
 
+/// When a change is to be published, and on whose word.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Appointment {
+    pub at: Instant,
+    pub by: Actor,
+    pub accepted: Vec<AcceptedRisk>,
+}
+
 impl State {
+    /// The open changes of an environment, under its new number of approvals.
+    pub fn recounted(&self, event: &ApprovalsSet) -> Vec<Change> {
+        let recount = |change: &Change| {
+            let mut change = Change { approvals_needed: event.approvals, ..change.clone() };
+            change.sign_offs.retain(|_, by| event.approvals > 0 || by.is_some());
+            if change.state != ChangeState::Draft {
+                change.count_approvals();
+            }
+            change
+        };
+        self.changes_in(&event.environment).map(recount).collect()
+    }
+
     /// What `recorded` makes of the change that it is a step of, even if that closes the change.
     pub fn change_after(&self, recorded: &Recorded) -> Option<Change> {
         let Recorded { entry, event, .. } = recorded;
@@ -58,6 +82,8 @@ impl Change {
             sign_offs: BTreeMap::new(),
             approvals: Vec::new(),
             approvals_needed,
+            appointment: None,
+            suspension: None,
             content_position: entry.position,
             opened_at: entry.time,
             updated_at: entry.time,
@@ -76,6 +102,7 @@ impl Change {
                 self.state = ChangeState::Draft;
                 self.approvals.clear();
                 self.sign_offs.clear();
+                (self.appointment, self.suspension) = (None, None);
                 self.authors.extend(actor.filter(|actor| !self.authors.contains(actor)));
             }
             Event::ChangeSubmitted(submitted) => {
@@ -87,6 +114,13 @@ impl Change {
                 self.sign_offs.extend(approved.capacity.map(|capacity| (capacity, actor)));
                 self.count_approvals();
             }
+            Event::ChangeScheduled(it) => {
+                let appointment =
+                    Appointment { at: it.at, by: entry.actor, accepted: it.accepted.clone() };
+                self.appoint(Some(appointment), None);
+            }
+            Event::ChangeUnscheduled(_) => self.appoint(None, None),
+            Event::ChangeSuspended(it) => self.appoint(None, Some(it.reason.clone())),
             Event::ChangeRejected(_) => self.state = ChangeState::Rejected,
             Event::ChangeWithdrawn(_) => self.state = ChangeState::Withdrawn,
             Event::ReleasePublished(published) => {
@@ -97,9 +131,22 @@ impl Change {
         }
     }
 
+    fn appoint(&mut self, appointment: Option<Appointment>, suspension: Option<String>) {
+        (self.appointment, self.suspension) = (appointment, suspension);
+        self.count_approvals();
+    }
+
+    pub fn is_due(&self, now: Instant) -> bool {
+        self.appointment.as_ref().is_some_and(|it| it.at <= now)
+    }
+
     fn count_approvals(&mut self) {
         let enough = self.approvals_missing() == 0 && self.sign_offs.values().all(Option::is_some);
-        self.state = if enough { ChangeState::Approved } else { ChangeState::InReview };
+        self.state = match (enough, &self.appointment) {
+            (false, _) => ChangeState::InReview,
+            (true, None) => ChangeState::Approved,
+            (true, Some(_)) => ChangeState::Scheduled,
+        };
     }
 
     pub fn approvals_missing(&self) -> usize {
@@ -126,6 +173,8 @@ impl Change {
             opened_at: self.opened_at,
             updated_at: self.updated_at,
             release: self.release,
+            publish_at: self.appointment.as_ref().filter(|_| self.state.is_open()).map(|it| it.at),
+            suspended: self.suspension.clone().filter(|_| self.state.is_open()),
         }
     }
 }
@@ -138,6 +187,7 @@ impl ChangeView {
             put: content.edit.put.clone(),
             remove: content.edit.remove.clone(),
             adopt_zones: content.edit.zones.keys().cloned().collect(),
+            lowers_approvals_to: content.approvals,
             overtaken: Vec::new(),
             findings: Vec::new(),
             diff: content.edit.diff(before),

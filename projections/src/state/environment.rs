@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use events::event::Content;
-use events::{Actor, EnvironmentId, UserId};
+use events::event::{Content, Freeze};
+use events::{Actor, EnvironmentId, FreezeId, UserId};
 use imbl::OrdMap;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
@@ -22,6 +22,8 @@ pub struct Environment {
     pub catalogue: Catalogue,
     /// They outlast releases, even one that removes the manifest, until someone lifts them.
     pub stops: OrdMap<Ref, Stop>,
+    /// Those that have ended stay until the next is declared.
+    pub freezes: BTreeMap<FreezeId, Freeze>,
     /// The position of the last event that affects its delivery.
     pub log_position: u64,
     /// The position of the event that created it.
@@ -50,6 +52,7 @@ impl Environment {
             release: 0,
             catalogue: Catalogue::default(),
             stops: OrdMap::new(),
+            freezes: BTreeMap::new(),
             log_position: position,
             created_at: position,
             versions: OrdMap::new(),
@@ -74,6 +77,7 @@ impl Environment {
             release,
             catalogue: self.catalogue.edited(edit),
             stops: self.stops.clone(),
+            freezes: self.freezes.clone(),
             log_position: position,
             versions,
             unreviewed: self.unreviewed.clone(),
@@ -103,9 +107,16 @@ impl Environment {
         edit.refs().filter_map(|it| self.unreviewed.get(it)).flatten().copied().collect()
     }
 
-    /// An environment that needs no approval needs none.
-    pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
-        if self.approvals == 0 { BTreeSet::new() } else { self.catalogue.sign_offs(edit) }
+    /// An environment that needs no approval needs none. Making it such a one therefore empties
+    /// every list, and needs them all.
+    pub fn sign_offs(&self, content: &Content) -> BTreeSet<Capacity> {
+        match (self.approvals, content.approvals) {
+            (0, _) => BTreeSet::new(),
+            (_, Some(0)) => {
+                &self.catalogue.sign_offs(&content.edit) | &self.catalogue.all_sign_offs()
+            }
+            _ => self.catalogue.sign_offs(&content.edit),
+        }
     }
 
     /// The version that each ref that `edit` touches has now.

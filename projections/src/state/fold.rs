@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use chrono::SubsecRound;
-use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded};
+use events::access::Grants;
+use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId};
 use manifests::time::{Instant, rfc3339};
 
 use super::{Environment, State, Token};
@@ -74,10 +75,18 @@ impl State {
                 self.identity = Some(Arc::new(it.clone()));
             }
             Event::UserCreated(it) => drop(self.users.insert(it.user, it.grants.clone().into())),
-            Event::RolesChanged(it) => {
-                let grants = self.users.get_mut(&it.user).ok_or_else(|| absent("user", it.user))?;
-                *grants = it.grants.clone().into();
+            Event::RolesChanged(it) => self.set_grants(it.user, it.grants.clone())?,
+            Event::GroupsChanged(it) => {
+                self.set_grants(it.user, it.grants.clone())?;
+                self.from_groups.insert(it.user, it.from_groups.clone());
             }
+            Event::UserRecovered(_) => {}
+            Event::UserErased(it) => {
+                self.set_grants(it.user, Grants::default())?;
+                self.from_groups.remove(&it.user);
+                self.erased.insert(it.user);
+            }
+            Event::GroupsMapped(it) => self.groups = it.groups.clone().into(),
             Event::TokenIssued(it) => {
                 let token = Token {
                     id: it.token,
@@ -85,6 +94,7 @@ impl State {
                     bearer: it.bearer.clone(),
                     issued_by: entry.actor,
                     issued_at: entry.time,
+                    expires_at: it.expires_at,
                 };
                 self.tokens.insert(it.hash, token.into());
                 self.tokens_issued += 1;
@@ -100,6 +110,28 @@ impl State {
                     Environment::new(it.environment.clone(), it.approvals, entry.position);
                 self.environments.insert(it.environment.clone(), created.into());
             }
+            Event::ApprovalsSet(it) => {
+                self.environment_mut(&it.environment)?.approvals = it.approvals;
+                let recounted = self.recounted(it);
+                self.changes.extend(recounted.into_iter().map(|it| (it.id, Arc::new(it))));
+            }
+            Event::FreezeDeclared(it) => {
+                let freezes = &mut self.environment_mut(&it.environment)?.freezes;
+                freezes.retain(|_, earlier| earlier.end > entry.time);
+                freezes.insert(it.freeze, it.terms.clone());
+            }
+            Event::FreezeLifted(it) => {
+                let freezes = &mut self.environment_mut(&it.environment)?.freezes;
+                freezes.remove(&it.freeze).ok_or_else(|| absent("freeze", it.freeze))?;
+            }
+            Event::ArtworkUploaded(it) => drop(self.artwork.insert((it.game.clone(), it.hash))),
+            Event::ArtworkErased(it) => drop(self.artwork.remove(&(it.game.clone(), it.hash))),
+            Event::WebhookAdded(it) => {
+                self.webhooks.insert(it.webhook, it.subscription.clone().into());
+            }
+            Event::WebhookRemoved(it) => {
+                self.webhooks.remove(&it.webhook).ok_or_else(|| absent("webhook", it.webhook))?;
+            }
             Event::ChangeOpened(it) => {
                 expect("change", &(self.changes_opened + 1), &it.change.0)?;
                 self.step_change(recorded)?;
@@ -108,6 +140,9 @@ impl State {
             Event::ChangeRevised(_)
             | Event::ChangeSubmitted(_)
             | Event::ChangeApproved(_)
+            | Event::ChangeScheduled(_)
+            | Event::ChangeUnscheduled(_)
+            | Event::ChangeSuspended(_)
             | Event::ChangeRejected(_)
             | Event::ChangeWithdrawn(_)
             | Event::ChangeCommented(_) => self.step_change(recorded)?,
@@ -145,6 +180,11 @@ impl State {
                 self.environments.insert(it.environment.clone(), released.into());
             }
         }
+        Ok(())
+    }
+
+    fn set_grants(&mut self, user: UserId, grants: Grants) -> Result<(), Inconsistent> {
+        *self.users.get_mut(&user).ok_or_else(|| absent("user", user))? = grants.into();
         Ok(())
     }
 

@@ -1,11 +1,13 @@
 //! What is true now, folded from the log. It grows with what is current, not with history.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use events::access::Grants;
 use events::event::{Bearer, LogStarted};
-use events::{Actor, ChangeId, EnvironmentId, TokenId, Tree, UserId};
-use imbl::OrdMap;
+use events::webhook::Subscription;
+use events::{Actor, ChangeId, EnvironmentId, TokenId, Tree, UserId, WebhookId};
+use imbl::{OrdMap, OrdSet};
 use manifests::time::Instant;
 use manifests::{Digest, Id};
 
@@ -16,7 +18,7 @@ mod environment;
 mod fold;
 mod streams;
 
-pub use change::Change;
+pub use change::{Appointment, Change};
 pub use environment::Environment;
 use environment::Stop;
 pub use fold::Inconsistent;
@@ -29,6 +31,11 @@ pub struct State {
     pub time: Instant,
     pub identity: Option<Arc<LogStarted>>,
     pub users: OrdMap<UserId, Arc<Grants>>,
+    pub erased: OrdSet<UserId>,
+    /// The roles that each group of the OpenID provider brings.
+    pub groups: Arc<BTreeMap<String, Grants>>,
+    /// Which of each person's roles came from their groups, and so go with them.
+    pub from_groups: OrdMap<UserId, Grants>,
     /// By the hash of their secret.
     pub tokens: OrdMap<Digest, Arc<Token>>,
     /// Their names, by id.
@@ -36,6 +43,9 @@ pub struct State {
     pub environments: OrdMap<EnvironmentId, Arc<Environment>>,
     /// The open ones. Closed ones are in the read models.
     pub changes: OrdMap<ChangeId, Arc<Change>>,
+    /// The hashes of the uploaded files, each with its game.
+    pub artwork: OrdSet<(Id, Digest)>,
+    pub webhooks: OrdMap<WebhookId, Arc<Subscription>>,
     pub changes_opened: u64,
     pub tokens_issued: u64,
     streams: streams::Streams,
@@ -48,6 +58,7 @@ pub struct Token {
     pub bearer: Bearer,
     pub issued_by: Actor,
     pub issued_at: Instant,
+    pub expires_at: Option<Instant>,
 }
 
 impl State {
@@ -67,6 +78,16 @@ impl State {
 
     pub fn changes_in<'a>(&'a self, id: &'a EnvironmentId) -> impl Iterator<Item = &'a Change> {
         self.changes.values().map(Arc::as_ref).filter(move |it| it.content.environment == *id)
+    }
+
+    pub fn webhooks_in<'a>(
+        &'a self,
+        id: &'a EnvironmentId,
+    ) -> impl Iterator<Item = (WebhookId, &'a Subscription)> {
+        self.webhooks
+            .iter()
+            .filter(move |(_, it)| it.environment == *id)
+            .map(|(id, it)| (*id, &**it))
     }
 
     pub fn game_view(&self, game: &Id) -> Option<GameView> {
@@ -106,6 +127,8 @@ impl Token {
             user,
             issued_by: self.issued_by,
             issued_at: self.issued_at,
+            expires_at: self.expires_at,
+            last_used_at: None,
             token: None,
         }
     }

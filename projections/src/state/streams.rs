@@ -1,6 +1,6 @@
 //! Which stream an event belongs to, and its version there.
 
-use events::{ChangeId, EnvironmentId, Event, StreamId, TokenId, UserId};
+use events::{ChangeId, EnvironmentId, Event, StreamId, TokenId, UserId, WebhookId};
 use imbl::OrdMap;
 use manifests::{Id, Ref};
 
@@ -14,6 +14,8 @@ enum Subject {
     Log,
     User(UserId),
     Token(TokenId),
+    Groups,
+    Webhook(WebhookId),
     Game(Id),
     Environment(EnvironmentId),
     Change(ChangeId),
@@ -33,6 +35,8 @@ impl Streams {
         self.0.insert(subject(event), self.place(event, position));
         let ended = match event {
             Event::TokenRevoked(_)
+            | Event::UserErased(_)
+            | Event::WebhookRemoved(_)
             | Event::ManifestRetired(_)
             | Event::ChangeRejected(_)
             | Event::ChangeWithdrawn(_) => subject(event),
@@ -48,10 +52,21 @@ fn subject(event: &Event) -> Subject {
         Event::LogStarted(_) => Subject::Log,
         Event::UserCreated(it) => Subject::User(it.user),
         Event::RolesChanged(it) => Subject::User(it.user),
+        Event::GroupsChanged(it) => Subject::User(it.user),
+        Event::UserRecovered(it) => Subject::User(it.user),
+        Event::UserErased(it) => Subject::User(it.user),
+        Event::GroupsMapped(_) => Subject::Groups,
+        Event::WebhookAdded(it) => Subject::Webhook(it.webhook),
+        Event::WebhookRemoved(it) => Subject::Webhook(it.webhook),
         Event::TokenIssued(it) => Subject::Token(it.token),
         Event::TokenRevoked(it) => Subject::Token(it.token),
         Event::GameCreated(it) => Subject::Game(it.game.clone()),
+        Event::ArtworkUploaded(it) => Subject::Game(it.game.clone()),
+        Event::ArtworkErased(it) => Subject::Game(it.game.clone()),
         Event::EnvironmentCreated(it) => Subject::Environment(it.environment.clone()),
+        Event::ApprovalsSet(it) => Subject::Environment(it.environment.clone()),
+        Event::FreezeDeclared(it) => Subject::Environment(it.environment.clone()),
+        Event::FreezeLifted(it) => Subject::Environment(it.environment.clone()),
         Event::StopPlaced(it) => Subject::Environment(it.environment.clone()),
         Event::StopLifted(it) => Subject::Environment(it.environment.clone()),
         Event::ZonePinned(it) => Subject::Environment(it.environment.clone()),
@@ -60,6 +75,9 @@ fn subject(event: &Event) -> Subject {
         Event::ChangeRevised(it) => Subject::Change(it.change),
         Event::ChangeSubmitted(it) => Subject::Change(it.change),
         Event::ChangeApproved(it) => Subject::Change(it.change),
+        Event::ChangeScheduled(it) => Subject::Change(it.change),
+        Event::ChangeUnscheduled(it) => Subject::Change(it.change),
+        Event::ChangeSuspended(it) => Subject::Change(it.change),
         Event::ChangeRejected(it) => Subject::Change(it.change),
         Event::ChangeWithdrawn(it) => Subject::Change(it.change),
         Event::ChangeCommented(it) => Subject::Change(it.change),

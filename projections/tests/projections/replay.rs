@@ -27,6 +27,7 @@ fn log() -> Vec<Record> {
     let (environment, change) = (created().environment, ChangeId(1));
     let manifest = read::manifest(&json!({ "kind": "event", "id": "a", "name": "A" })).unwrap();
     let content = Arc::new(Content {
+        approvals: None,
         environment: environment.clone(),
         title: "A".into(),
         edit: Edit { put: vec![manifest.clone()], ..Edit::default() },

@@ -7,9 +7,12 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
+use crate::routes;
+
 mod audit;
 mod check;
 mod export;
+mod recover;
 mod serve;
 mod storage;
 
@@ -36,6 +39,10 @@ enum Command {
     Audit(audit::Audit),
     /// Drops the read models and makes them again from the log. Polls go on, and writes wait.
     Rebuild(storage::Storage),
+    /// Prints a link that sets a new password for someone who is locked out. The log records it.
+    Recover(recover::Recover),
+    /// Lists the methods and paths of the HTTP API.
+    Routes,
 }
 
 impl Cli {
@@ -50,6 +57,8 @@ impl Cli {
             Command::Serve(serve) => serve.run(false)?,
             Command::Demo(serve) => serve.run(true)?,
             Command::Rebuild(storage) => storage.rebuild()?,
+            Command::Recover(recover) => recover.run()?,
+            Command::Routes => println!("{}", routes::listed().collect::<Vec<_>>().join("\n")),
             Command::Check(check) => return check.run(),
             Command::Audit(audit) => return audit.run(),
         }

@@ -15,6 +15,7 @@ use super::storage::Storage;
 use crate::node::Node;
 use crate::people::directory;
 use crate::secret::Secret;
+use crate::settings::Settings;
 use crate::{demo, routes};
 
 /// How long requests that are under way may take once a stop is asked for.
@@ -30,6 +31,8 @@ pub struct Serve {
     keys: Option<PathBuf>,
     #[command(flatten)]
     storage: Storage,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 impl Serve {
@@ -41,7 +44,7 @@ impl Serve {
         let start = async {
             let (database, private) = self.storage.open(&folder).await?;
             let keys = self.keys.clone().unwrap_or_else(|| folder.join("keys"));
-            let node = Node::start(database, &keys, is_demo).await?;
+            let node = Node::start(database, &keys, self.settings, is_demo).await?;
             welcome(&node, listener.local_addr()?, &folder).await?;
             anyhow::Ok((node, private))
         };
@@ -87,10 +90,10 @@ async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> 
     } else if node.writer.state().users.is_empty() {
         let secret = Secret::generate();
         directory::invite(&node.pool, None, secret.hash()).await?;
-        lines.push(format!(
-            "Create the administrator at http://{address}/setup#{}",
-            secret.reveal()
-        ));
+        let path = format!("/setup#{}", secret.reveal());
+        let link =
+            node.settings.link(&path).map_or(format!("http://{address}{path}"), String::from);
+        lines.push(format!("Create the administrator at {link}"));
     }
     println!("{}\nPress Ctrl-C to stop.", lines.join("\n"));
     Ok(())

@@ -45,8 +45,8 @@ impl Storage {
         Ok((private.options(), Some(private)))
     }
 
-    #[tokio::main]
-    pub async fn rebuild(self) -> Result<()> {
+    /// The same for a database that must exist, beside a running server or without one.
+    pub async fn open_existing(&self) -> Result<(PgConnectOptions, Option<Private>)> {
         let folder = self.folder(false)?;
         let exists = self.url().is_some() || folder.join("postgres").exists();
         ensure!(
@@ -54,10 +54,15 @@ impl Storage {
             "{} holds no database; name it with --data or DATABASE_URL",
             folder.display()
         );
-        let (options, _private) = match postgres::running_in(&folder) {
-            Some(options) if self.url().is_none() => (options, None),
-            _ => self.open(&folder).await?,
-        };
+        match postgres::running_in(&folder) {
+            Some(options) if self.url().is_none() => Ok((options, None)),
+            _ => self.open(&folder).await,
+        }
+    }
+
+    #[tokio::main]
+    pub async fn rebuild(self) -> Result<()> {
+        let (options, _private) = self.open_existing().await?;
         let pool = postgres::connect(options, 1).await?;
         let replayed = history::rebuild_read_models(&pool, true).await?;
         println!("Rebuilt the read models from {}.", counted(replayed, "event"));

@@ -1,13 +1,46 @@
 //! Who may approve a change, and when it has been approved enough.
 
-use std::collections::BTreeSet;
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
 
-use manifests::Digest;
+use events::access::Permission;
+use events::event::{ApprovalsSet, ChangeOpened, ChangeSubmitted, Content};
+use events::{ChangeId, EnvironmentId};
 use manifests::kinds::Capacity;
+use manifests::{Digest, Edit};
 use projections::api::ChangeState;
 use projections::{Change, Environment};
 
-use super::{Context, Refusal};
+use super::{Context, Decision, Refusal};
+
+/// Asking for more needs nobody's consent. Asking for fewer is a change, reviewed under the old
+/// number.
+pub fn set(cx: Context, id: &EnvironmentId, approvals: u8) -> Decision {
+    let environment = cx.environment(id, Permission::Administer)?;
+    match approvals.cmp(&environment.approvals) {
+        Ordering::Equal => Ok(Vec::new()),
+        Ordering::Greater => Ok(vec![ApprovalsSet { environment: id.clone(), approvals }.into()]),
+        Ordering::Less => {
+            let content = Content {
+                environment: id.clone(),
+                title: format!("Lower the approvals of {} to {approvals}", id.name),
+                edit: Edit::default(),
+                bases: BTreeMap::new(),
+                approvals: Some(approvals),
+            };
+            let (change, digest) = (ChangeId(cx.state.changes_opened + 1), content.digest());
+            let submitted =
+                ChangeSubmitted { change, digest, sign_offs: environment.sign_offs(&content) };
+            let opened = ChangeOpened {
+                change,
+                digest,
+                content: content.into(),
+                earlier_authors: BTreeSet::new(),
+            };
+            Ok(vec![opened.into(), submitted.into()])
+        }
+    }
+}
 
 /// An approval covers exactly the content that the approver saw.
 pub fn admit(
@@ -31,7 +64,10 @@ pub fn admit(
         }
         (ChangeState::InReview, None) => Ok(()),
         // Another release can bring a tie-in to bear on a change that was already approved.
-        (ChangeState::InReview | ChangeState::Approved, Some(capacity)) => {
+        (
+            ChangeState::InReview | ChangeState::Approved | ChangeState::Scheduled,
+            Some(capacity),
+        ) => {
             if change.sign_offs.values().any(|by| *by == Some(approver)) {
                 return Err(Refusal::AlreadyApproved);
             }
@@ -56,7 +92,7 @@ pub fn require(change: &Change, environment: &Environment) -> Result<(), Refusal
 
 /// What it needed when it was submitted, and what it needs now.
 pub fn sign_offs_needed(change: &Change, environment: &Environment) -> BTreeSet<Capacity> {
-    let mut needed = environment.sign_offs(&change.content.edit);
+    let mut needed = environment.sign_offs(&change.content);
     needed.extend(change.sign_offs.keys());
     needed
 }

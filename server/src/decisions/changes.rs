@@ -6,11 +6,11 @@ use std::sync::Arc;
 use events::access::Permission;
 use events::event::{
     ChangeApproved, ChangeCommented, ChangeOpened, ChangeRejected, ChangeRevised, ChangeSubmitted,
-    ChangeWithdrawn, Content,
+    ChangeUnscheduled, ChangeWithdrawn, Content,
 };
 use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal, UserId};
-use manifests::{Catalogue, Digest, Edit, Finding, Id, Manifest, Ref, Severity, checks};
-use projections::api::{ChangeState, ChangeView, SignOff};
+use manifests::{Catalogue, Digest, Edit, Finding, Id, Ref};
+use projections::api::ChangeState;
 use projections::{Change, Environment};
 
 use super::{Context, Decision, Refusal, approvals, publish};
@@ -44,16 +44,24 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
     Ok(opened(cx, content(cx, target, &proposal), earlier_authors))
 }
 
-fn opened(cx: Context, content: Arc<Content>, earlier_authors: BTreeSet<UserId>) -> Vec<Event> {
+fn opened(cx: Context, content: Content, earlier_authors: BTreeSet<UserId>) -> Vec<Event> {
     let change = ChangeId(cx.state.changes_opened + 1);
-    vec![ChangeOpened { change, digest: content.digest(), content, earlier_authors }.into()]
+    vec![
+        ChangeOpened { change, digest: content.digest(), content: content.into(), earlier_authors }
+            .into(),
+    ]
 }
 
 pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
     let (change, environment) = cx.open_change(id, action.permission())?;
     let event = match action {
         ChangeAction::Revise { proposal, expected } => {
-            return revise(change, content(cx, environment, proposal), *expected);
+            let approvals = change.content.approvals;
+            return revise(
+                change,
+                Content { approvals, ..content(cx, environment, proposal) },
+                *expected,
+            );
         }
         ChangeAction::Amend { proposal, restore, expected } => {
             return revise(change, amended(change, environment, proposal, restore), *expected);
@@ -80,12 +88,19 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
         ChangeAction::Publish { accept } => {
             return publish::publish(cx, change, environment, accept);
         }
+        ChangeAction::Schedule { at, accept } => {
+            publish::schedule(cx, change, environment, *at, accept)?
+        }
+        ChangeAction::Unschedule if change.appointment.is_none() => {
+            return Err(Refusal::WrongState { state: change.state, done: "unscheduled" });
+        }
+        ChangeAction::Unschedule => ChangeUnscheduled { change: id }.into(),
     };
     Ok(vec![event])
 }
 
 /// Binds a proposal to the versions that it is written against and the zone rules that it adopts.
-fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Arc<Content> {
+fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Content {
     let adopted = environment.catalogue.zones().filter_map(|(zone, pinned)| {
         let newer = proposal.adopt_zones.covers(zone).then(|| (cx.zones)(zone))??;
         (newer != *pinned).then(|| (zone.clone(), newer))
@@ -98,7 +113,7 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Arc<C
     bases.extend(proposal.bases.clone());
     bases.retain(|_, release| *release > 0);
     let (environment, title) = (environment.id.clone(), proposal.title.clone());
-    Arc::new(Content { environment, title, bases, edit })
+    Content { environment, title, bases, edit, approvals: None }
 }
 
 /// An entry keeps the version that it was first written against, so that amending one manifest
@@ -108,7 +123,7 @@ fn amended(
     environment: &Environment,
     proposal: &Proposal,
     restore: &[Ref],
-) -> Arc<Content> {
+) -> Content {
     let old = &change.content;
     let edit = old.edit.amended(&environment.catalogue, &proposal.put, &proposal.remove, restore);
     let (current, earlier): (_, HashSet<_>) = (environment.bases(&edit), old.edit.refs().collect());
@@ -121,26 +136,35 @@ fn amended(
         Some((it.clone(), *base.filter(|release| **release > 0)?))
     });
     let title = if proposal.title.is_empty() { &old.title } else { &proposal.title }.clone();
-    Arc::new(Content { environment: environment.id.clone(), title, bases: bases.collect(), edit })
+    Content {
+        environment: environment.id.clone(),
+        title,
+        bases: bases.collect(),
+        edit,
+        approvals: old.approvals,
+    }
 }
 
-fn revise(change: &Change, content: Arc<Content>, expected: Option<Digest>) -> Decision {
+fn revise(change: &Change, content: Content, expected: Option<Digest>) -> Decision {
     if let Some(seen) = expected.filter(|seen| *seen != change.digest) {
         return Err(Refusal::EditedMeanwhile { seen, current: change.digest });
     }
-    Ok(vec![ChangeRevised { change: change.id, digest: content.digest(), content }.into()])
+    Ok(vec![
+        ChangeRevised { change: change.id, digest: content.digest(), content: content.into() }
+            .into(),
+    ])
 }
 
 fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Event, Refusal> {
     if change.state != ChangeState::Draft {
         return Err(Refusal::WrongState { state: change.state, done: "submitted" });
     }
-    if change.content.edit == Edit::default() {
+    if change.content.edit == Edit::default() && change.content.approvals.is_none() {
         let empty = Finding::error("empty-change", "/put", "the change puts and removes nothing");
         return Err(Refusal::Errors(vec![empty]));
     }
     cx.free_of_errors(change, environment)?;
-    let sign_offs = environment.sign_offs(&change.content.edit);
+    let sign_offs = environment.sign_offs(&change.content);
     Ok(ChangeSubmitted { change: change.id, digest: change.digest, sign_offs }.into())
 }
 
@@ -181,58 +205,5 @@ impl<'a> Context<'a> {
         Ok(environment
             .catalogue
             .edited(&self.pinned(self.change_in(environment, id)?, environment)))
-    }
-
-    /// A change as staff see it, against `environment` as it is now.
-    pub fn view(self, change: &Change, environment: &Environment) -> ChangeView {
-        let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
-        if change.state.is_open() {
-            view.findings = self.findings(change, environment);
-            let given = |capacity| change.sign_offs.get(&capacity).copied().flatten();
-            let needed = approvals::sign_offs_needed(change, environment).into_iter();
-            view.summary.sign_offs =
-                needed.map(|capacity| SignOff { capacity, by: given(capacity) }).collect();
-            view.overtaken = environment.overtaken(&change.content);
-        }
-        view
-    }
-
-    fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
-        self.findings_of(&change.content.edit, environment)
-    }
-
-    /// What would count against these entries, alone or added to an open change.
-    pub fn findings_with(
-        self,
-        environment: &Environment,
-        change: Option<ChangeId>,
-        put: &[Manifest],
-        remove: &[Ref],
-    ) -> Result<Vec<Finding>, Refusal> {
-        let change = change.map(|id| self.change_in(environment, id)).transpose()?;
-        let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
-        Ok(self
-            .findings_of(&earlier.amended(&environment.catalogue, put, remove, &[]), environment))
-    }
-
-    /// What counts against `edit` in `environment`, worst first.
-    fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
-        let (before, edit) =
-            (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
-        let mut findings = checks::findings(before, &edit, self.now);
-        findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
-        findings.sort_by_key(|finding| finding.severity);
-        findings
-    }
-
-    /// The change's findings, unless one is an error.
-    pub(super) fn free_of_errors(
-        self,
-        change: &Change,
-        environment: &Environment,
-    ) -> Result<Vec<Finding>, Refusal> {
-        let findings = self.findings(change, environment);
-        let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
-        if has_errors { Err(Refusal::Errors(findings)) } else { Ok(findings) }
     }
 }

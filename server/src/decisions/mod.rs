@@ -13,8 +13,12 @@ use manifests::time::tzdb::ZoneSource;
 use projections::{Environment, State};
 
 mod approvals;
+mod artwork;
 mod changes;
+mod findings;
+mod freezes;
 mod games;
+mod groups;
 mod people;
 mod publish;
 mod refusal;
@@ -22,6 +26,7 @@ mod stops;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod webhooks;
 
 pub use people::require_administrator;
 pub use refusal::Refusal;
@@ -46,12 +51,30 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::CreateFirstAdministrator => people::create_first(cx),
         Command::CreateUser { grants } => people::create(cx, grants),
         Command::SetGrants { user, grants } => people::set_grants(cx, *user, grants),
-        Command::IssueToken { name, bearer, hash } => tokens::issue(cx, name, bearer, *hash),
+        Command::ApplyGroups { user, groups } => groups::apply(cx, *user, groups),
+        Command::MapGroups { groups } => groups::map(cx, groups),
+        Command::Recover { user, as_administrator } => {
+            people::recover(cx, *user, *as_administrator)
+        }
+        Command::Erase { user } => people::erase(cx, *user),
+        Command::IssueToken { name, bearer, hash, expires_at } => {
+            tokens::issue(cx, name, bearer, *hash, *expires_at)
+        }
         Command::RevokeToken { token } => tokens::revoke(cx, *token),
         Command::CreateGame { game, name } => games::create(cx, game, name),
         Command::CreateEnvironment { environment, approvals } => {
             games::add_environment(cx, environment, *approvals)
         }
+        Command::SetApprovals { environment, approvals } => {
+            approvals::set(cx, environment, *approvals)
+        }
+        Command::DeclareFreeze { environment, terms } => freezes::declare(cx, environment, terms),
+        Command::LiftFreeze { environment, freeze } => freezes::lift(cx, environment, *freeze),
+        Command::UploadArtwork { game, hash } => artwork::upload(cx, game, *hash),
+        Command::EraseArtwork { game, hash } => artwork::erase(cx, game, *hash),
+        Command::AddWebhook(subscription) => webhooks::add(cx, subscription),
+        Command::RemoveWebhook(webhook) => webhooks::remove(cx, *webhook),
+        Command::PublishIfDue(change) => Ok(publish::if_due(cx, *change)),
         Command::Stop { environment, reference, reason } => {
             stops::place(cx, environment, reference, reason)
         }

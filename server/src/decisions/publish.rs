@@ -1,11 +1,14 @@
 //! Turns an approved change into a release.
 
-use events::Event;
+use events::access::Permission;
 use events::event::{
-    AcceptedRisk, ManifestPublished, ManifestRetired, ReleasePublished, ZonePinned,
+    AcceptedRisk, ApprovalsSet, ChangeScheduled, ChangeSuspended, ManifestPublished,
+    ManifestRetired, ReleasePublished, ZonePinned,
 };
+use events::{ChangeId, Event};
+use manifests::time::Instant;
 use manifests::{Finding, Severity};
-use projections::{Change, Environment};
+use projections::{Appointment, Change, Environment};
 
 use super::{Context, Decision, Refusal, approvals};
 
@@ -16,13 +19,7 @@ pub fn publish(
     environment: &Environment,
     accept: &[AcceptedRisk],
 ) -> Decision {
-    approvals::require(change, environment)?;
-    let overtaken = environment.overtaken(&change.content);
-    if !overtaken.is_empty() {
-        return Err(Refusal::Overtaken(overtaken));
-    }
-    let accepted = accepted(cx.free_of_errors(change, environment)?, accept)?;
-
+    let accepted = clear(cx, change, environment, accept)?;
     let mut edit = cx.pinned(change, environment);
     // A manifest that is put as it stands gets no new version, and overtakes nobody.
     edit.put.retain(|put| environment.catalogue.get(&put.reference) != Some(put));
@@ -45,7 +42,62 @@ pub fn publish(
         snapshot_digest: released.snapshot_digest(cx.now),
     };
     events.push(closing.into());
+    let lower = change.content.approvals.filter(|it| *it < environment.approvals);
+    events.extend(lower.map(|approvals| ApprovalsSet { environment: id(), approvals }.into()));
     Ok(events)
+}
+
+/// The change must be fit to publish at `at`, as far as can be told now.
+pub fn schedule(
+    cx: Context,
+    change: &Change,
+    environment: &Environment,
+    at: Instant,
+    accept: &[AcceptedRisk],
+) -> Result<Event, Refusal> {
+    if at <= cx.now {
+        return Err(Refusal::Invalid {
+            path: "/at",
+            why: "that time has passed; leave it out to publish now",
+        });
+    }
+    let accepted = clear(Context { now: at, ..cx }, change, environment, accept)?;
+    Ok(ChangeScheduled { change: change.id, at, accepted }.into())
+}
+
+/// Both outcomes end the appointment, and this runs at the head of the log, so it happens once.
+pub fn if_due(cx: Context, id: ChangeId) -> Vec<Event> {
+    let due = cx.state.changes.get(&id).filter(|change| change.is_due(cx.now));
+    let Some(Appointment { by, accepted, .. }) = due.and_then(|it| it.appointment.as_ref()) else {
+        return Vec::new();
+    };
+    let reason = match (Context { actor: *by, ..cx }).open_change(id, Permission::Publish) {
+        Err(_) => "whoever scheduled it may no longer publish".into(),
+        Ok((change, environment)) => match publish(cx, change, environment, accepted) {
+            Ok(events) => return events,
+            Err(Refusal::Errors(found)) => format!("it has an error: {}", found[0]),
+            Err(Refusal::Risks(found)) => {
+                format!("it has a risk that nobody accepted: {}", found[0])
+            }
+            Err(refusal) => refusal.to_string(),
+        },
+    };
+    vec![ChangeSuspended { change: id, reason }.into()]
+}
+
+/// All that stands between a change and its release. Gives the risks that were accepted.
+fn clear(
+    cx: Context,
+    change: &Change,
+    environment: &Environment,
+    accept: &[AcceptedRisk],
+) -> Result<Vec<AcceptedRisk>, Refusal> {
+    approvals::require(change, environment)?;
+    let overtaken = environment.overtaken(&change.content);
+    if !overtaken.is_empty() {
+        return Err(Refusal::Overtaken(overtaken));
+    }
+    accepted(cx.free_of_errors(change, environment)?, accept)
 }
 
 /// Those of `offered` that answer a risk, provided that every risk has one.
@@ -55,7 +107,7 @@ fn accepted(
 ) -> Result<Vec<AcceptedRisk>, Refusal> {
     let answers = |offer: &AcceptedRisk, risk: &Finding| {
         offer.code == risk.code
-            && risk.reference.as_ref() == Some(&offer.reference)
+            && risk.reference == offer.reference
             && !offer.reason.trim().is_empty()
     };
     findings.retain(|finding| finding.severity == Severity::Risk);

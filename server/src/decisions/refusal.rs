@@ -35,14 +35,17 @@ pub enum Refusal {
     AlreadyReleased(u32),
     #[error("{0} is already stopped")]
     AlreadyStopped(Ref),
-    #[error("the settings are never on the air, so they cannot be stopped; change them instead")]
-    Unstoppable,
+    /// One field of the request, by its JSON Pointer.
+    #[error("{why}")]
+    Invalid { path: &'static str, why: &'static str },
+    #[error("this token is unknown or revoked")]
+    Revoked,
+    #[error("none of your groups has a role here; ask an administrator to invite you")]
+    NoMappedGroup,
     #[error("there is nothing to change, since {0} has nothing that differs")]
     NoDifference(String),
     #[error("you do not hold the capacity {0}; an administrator gives it with the role approver")]
     LacksCapacity(Capacity),
-    #[error("a capacity goes with the role approver, and with no other")]
-    CapacityWithoutApprover,
     #[error("the change does not await a sign-off for {0}")]
     SignOffNotAwaited(Capacity),
     #[error("the change still needs a sign-off for {}", listed(.0, "and"))]

@@ -13,7 +13,9 @@ pub fn place(cx: Context, id: &EnvironmentId, reference: &Ref, reason: &str) -> 
         return Err(Refusal::NotFound(format!("{reference} published in {id}")));
     }
     if reference.kind == Kind::Settings {
-        return Err(Refusal::Unstoppable);
+        let why =
+            "the settings are never on the air, so they cannot be stopped; change them instead";
+        return Err(Refusal::Invalid { path: "/ref", why });
     }
     if environment.stops.contains_key(reference) {
         return Err(Refusal::AlreadyStopped(reference.clone()));

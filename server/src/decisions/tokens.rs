@@ -2,10 +2,17 @@ use events::access::Permission;
 use events::event::{Bearer, TokenIssued, TokenRevoked};
 use events::{Actor, TokenId};
 use manifests::Digest;
+use manifests::time::Instant;
 
 use super::{Context, Decision, Refusal};
 
-pub fn issue(cx: Context, name: &str, bearer: &Bearer, hash: Digest) -> Decision {
+pub fn issue(
+    cx: Context,
+    name: &str,
+    bearer: &Bearer,
+    hash: Digest,
+    expires_at: Option<Instant>,
+) -> Decision {
     match bearer {
         Bearer::Server(environment) | Bearer::Ladders(environment) => {
             cx.environment(environment, Permission::Administer)?;
@@ -14,10 +21,17 @@ pub fn issue(cx: Context, name: &str, bearer: &Bearer, hash: Digest) -> Decision
         Bearer::Person(user) if ![Actor::User(*user), Actor::System].contains(&cx.actor) => {
             return Err(Refusal::NotFound(format!("person {user}")));
         }
-        Bearer::Person(_) => {}
+        Bearer::Person(user) => {
+            cx.person(*user)?;
+        }
+    }
+    if expires_at.is_some_and(|at| at <= cx.now) {
+        return Err(Refusal::Invalid { path: "/expiresAt", why: "that time has passed" });
     }
     let token = TokenId(cx.state.tokens_issued + 1);
-    Ok(vec![TokenIssued { token, name: name.into(), bearer: bearer.clone(), hash }.into()])
+    Ok(vec![
+        TokenIssued { token, name: name.into(), bearer: bearer.clone(), hash, expires_at }.into(),
+    ])
 }
 
 pub fn revoke(cx: Context, token: TokenId) -> Decision {

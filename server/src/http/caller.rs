@@ -9,13 +9,13 @@ use chrono::Utc;
 use events::access::Permission;
 use events::event::Bearer;
 use events::{Actor, EnvironmentId, UserId};
-use manifests::time::tzdb;
+use manifests::time::{rfc3339, tzdb};
 use manifests::{Digest, Id};
 use projections::{Environment, State};
 use serde::Deserialize;
 
 use super::{ApiError, Path, Result};
-use crate::decisions::Context;
+use crate::decisions::{Context, Refusal};
 use crate::node::Node;
 use crate::people::sessions;
 
@@ -140,14 +140,16 @@ async fn identify(parts: &Parts, node: &Node) -> Result<(Bearer, Arc<State>)> {
             }) {
                 state = node.writer.fresh_state().await;
             }
-            let token = state.tokens.get(&hash);
-            token
-                .ok_or_else(|| ApiError::unauthenticated("this token is unknown or revoked"))?
-                .bearer
-                .clone()
+            let token = state.tokens.get(&hash).ok_or(Refusal::Revoked)?;
+            if let Some(expiry) = token.expires_at.filter(|at| *at <= Utc::now()) {
+                let detail = format!("this token expired at {}; issue another", rfc3339(expiry));
+                return Err(ApiError::unauthenticated(detail));
+            }
+            node.token_uses.note(token.id);
+            token.bearer.clone()
         }
         None => {
-            let user = sessions::user(&node.pool, &parts.headers).await?.ok_or_else(|| {
+            let user = sessions::user(node, &parts.headers).await?.ok_or_else(|| {
                 ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
             })?;
             state = node.writer.fresh_state().await;
@@ -169,7 +171,7 @@ fn require_own(own: &EnvironmentId, asked: &EnvironmentId) -> Result<()> {
 }
 
 /// The hash of the bearer token, if there is an `Authorization` header.
-fn presented_token(headers: &HeaderMap) -> Result<Option<Digest>> {
+pub(super) fn presented_token(headers: &HeaderMap) -> Result<Option<Digest>> {
     let Some(header) = headers.get(header::AUTHORIZATION) else { return Ok(None) };
     match header.to_str().ok().and_then(|text| text.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {

@@ -20,11 +20,13 @@ pub struct ApiError {
     code: &'static str,
     detail: String,
     findings: Vec<Finding>,
+    /// In seconds.
+    retry_after: Option<u32>,
 }
 
 impl ApiError {
     pub fn new(status: StatusCode, code: &'static str, detail: impl Into<String>) -> Self {
-        Self { status, code, detail: detail.into(), findings: Vec::new() }
+        Self { status, code, detail: detail.into(), findings: Vec::new(), retry_after: None }
     }
 
     pub fn not_found(what: impl Into<String>) -> Self {
@@ -41,6 +43,27 @@ impl ApiError {
 
     pub fn unavailable(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
+    }
+
+    pub fn throttled(seconds: u32) -> Self {
+        let wait = if seconds > 90 {
+            counted(seconds.div_ceil(60), "minute")
+        } else {
+            counted(seconds, "second")
+        };
+        let detail = format!("too many wrong passwords were tried; try again in {wait}");
+        Self {
+            retry_after: Some(seconds),
+            ..Self::new(StatusCode::TOO_MANY_REQUESTS, "throttled", detail)
+        }
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.status
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.detail
     }
 
     /// One field of the request is wrong. `path` is a JSON Pointer to it.
@@ -78,12 +101,10 @@ impl From<Refusal> for ApiError {
         let (status, code) = match &refusal {
             Refusal::NotFound(_) | Refusal::NotOpen(_) => (Status::NOT_FOUND, "not-found"),
             Refusal::NotOpenHere(..) => return Self::invalid("/change", refusal.to_string()),
-            Refusal::Unstoppable => return Self::invalid("/ref", refusal.to_string()),
-            Refusal::CapacityWithoutApprover => {
-                return Self::invalid("/grants", refusal.to_string());
-            }
+            Refusal::Invalid { path, why } => return Self::invalid(path, *why),
+            Refusal::Revoked => return Self::unauthenticated(refusal.to_string()),
             Refusal::NoDifference(_) => (Status::UNPROCESSABLE_ENTITY, "no-difference"),
-            Refusal::Forbidden { .. } | Refusal::LacksCapacity(_) => {
+            Refusal::Forbidden { .. } | Refusal::LacksCapacity(_) | Refusal::NoMappedGroup => {
                 (Status::FORBIDDEN, "forbidden")
             }
             Refusal::OwnChange => (Status::FORBIDDEN, "own-change"),
@@ -163,7 +184,8 @@ impl IntoResponse for ApiError {
             (header::CONTENT_TYPE, "application/problem+json"),
             (header::CACHE_CONTROL, "no-store"),
         ];
-        let mut response = (self.status, headers, axum::Json(problem)).into_response();
+        let retry_after = self.retry_after.map(|seconds| [(header::RETRY_AFTER, seconds)]);
+        let mut response = (self.status, headers, retry_after, axum::Json(problem)).into_response();
         if self.status == StatusCode::UNAUTHORIZED {
             let challenge = HeaderValue::from_static("Bearer");
             response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);

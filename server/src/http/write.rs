@@ -10,6 +10,7 @@ use manifests::Digest;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::caller::presented_token;
 use super::input::{self, Input};
 use super::{ApiError, Result, Staff};
 use crate::decisions::{Context, Refusal};
@@ -23,6 +24,7 @@ pub struct Write {
     pub staff: Staff,
     pub body: Bytes,
     idempotency: Option<(Key, Digest)>,
+    token: Option<Digest>,
 }
 
 impl Write {
@@ -52,7 +54,7 @@ impl Write {
 
     pub fn order(&self, command: Command, answer: fn(&Outcome) -> Value) -> Order {
         let order = Order::new(Actor::User(self.staff.user), command, answer);
-        Order { idempotency: self.idempotency.clone(), ..order }
+        Order { idempotency: self.idempotency.clone(), token: self.token, ..order }
     }
 
     pub async fn execute(&self, command: Command, answer: fn(&Outcome) -> Value) -> Result<Reply> {
@@ -66,6 +68,7 @@ impl FromRequest<Arc<Node>> for Write {
     async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
         let (mut parts, body) = request.into_parts();
         let staff = Staff::from_request_parts(&mut parts, node).await?;
+        let token = presented_token(&parts.headers)?;
         let key = parts.headers.get("idempotency-key").map(|key| {
             let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
             let message = "Idempotency-Key must be 1 to 255 printable ASCII characters";
@@ -77,7 +80,7 @@ impl FromRequest<Arc<Node>> for Write {
         let body = input::bytes(Request::from_parts(parts, body), Self::LARGEST_BODY).await?;
         let idempotency =
             key.map(|key| (key, Digest::of(format!("{target} {}", Digest::of(&body)))));
-        Ok(Self { node: node.clone(), staff, body, idempotency })
+        Ok(Self { node: node.clone(), staff, body, idempotency, token })
     }
 }
 

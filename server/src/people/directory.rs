@@ -15,11 +15,12 @@ pub struct Person {
 
 pub async fn add(db: &mut PgConnection, user: UserId, profile: &Profile) -> Result<()> {
     sqlx::query!(
-        "INSERT INTO people (id, name, email, password_hash) VALUES ($1, $2, $3, $4)",
+        "INSERT INTO people (id, name, email, password_hash, identity) VALUES ($1, $2, $3, $4, $5)",
         user.0.cast_signed(),
         profile.name.trim(),
         profile.email,
         profile.password_hash,
+        profile.identity,
     )
     .execute(&mut *db)
     .await?;
@@ -29,6 +30,12 @@ pub async fn add(db: &mut PgConnection, user: UserId, profile: &Profile) -> Resu
     }
 }
 
+/// Their links and sign-ins go with them.
+pub async fn erase(db: &mut PgConnection, user: UserId) -> Result<()> {
+    sqlx::query!("DELETE FROM people WHERE id = $1", user.0.cast_signed()).execute(db).await?;
+    Ok(())
+}
+
 pub fn is_email_taken(error: &sqlx::Error) -> bool {
     error.as_database_error().and_then(|it| it.constraint()) == Some("one_person_per_email")
 }
@@ -36,8 +43,8 @@ pub fn is_email_taken(error: &sqlx::Error) -> bool {
 /// Up to `limit` people, from the id `first` on.
 pub async fn people(db: &PgPool, first: UserId, limit: i64) -> Result<Vec<Person>> {
     let rows = sqlx::query!(
-        r#"SELECT id, name, email, password_hash IS NULL AS "invited!" FROM people
-           WHERE id >= $1 ORDER BY id LIMIT $2"#,
+        r#"SELECT id, name, email, password_hash IS NULL AND identity IS NULL AS "invited!"
+           FROM people WHERE id >= $1 ORDER BY id LIMIT $2"#,
         first.0.cast_signed(),
         limit,
     );
@@ -54,12 +61,58 @@ pub async fn person(db: &PgPool, user: UserId) -> Result<Option<Person>> {
     Ok(people(db, user, 1).await?.pop().filter(|person| person.id == user))
 }
 
-/// Who has this email and a password, with the password's hash.
-pub async fn credentials(db: &PgPool, email: &str) -> Result<Option<(UserId, String)>> {
+/// Who has this email, with their password's hash if they have one.
+pub async fn credentials(db: &PgPool, email: &str) -> Result<Option<(UserId, Option<String>)>> {
     let row =
         sqlx::query!("SELECT id, password_hash FROM people WHERE lower(email) = lower($1)", email);
-    let row = row.fetch_optional(db).await?;
-    Ok(row.and_then(|row| Some((UserId(row.id.cast_unsigned()), row.password_hash?))))
+    Ok(row.fetch_optional(db).await?.map(|row| (UserId(row.id.cast_unsigned()), row.password_hash)))
+}
+
+/// Whom the provider's `identity` stands for. Someone whom it does not know yet is found by an
+/// email that it has verified, and is bound to it from then on.
+pub async fn identified(
+    db: &PgPool,
+    identity: &str,
+    verified_email: Option<&str>,
+) -> Result<Option<UserId>> {
+    let id = sqlx::query_scalar!(
+        "UPDATE people SET identity = $1
+         WHERE id = coalesce(
+             (SELECT id FROM people WHERE identity = $1),
+             (SELECT id FROM people WHERE identity IS NULL AND lower(email) = lower($2))
+         )
+         RETURNING id",
+        identity,
+        verified_email,
+    );
+    Ok(id.fetch_optional(db).await?.map(|id| UserId(id.cast_unsigned())))
+}
+
+/// It ends their sign-ins, since one of those may be why.
+pub async fn set_password(db: impl PgExecutor<'_>, user: UserId, hash: &str) -> Result<()> {
+    sqlx::query!(
+        "WITH ended AS (DELETE FROM sessions WHERE person = $1)
+         UPDATE people SET password_hash = $2 WHERE id = $1",
+        user.0.cast_signed(),
+        hash,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Stores a link that sets a new password, good for an hour.
+pub async fn offer_recovery(db: &PgPool, user: UserId, secret: Digest) -> Result<()> {
+    sqlx::query!(
+        "INSERT INTO invitations VALUES ($1, $2, true, now() + interval '1 hour')
+         ON CONFLICT (person) DO UPDATE
+         SET secret_hash = $1, recovers = true, expires_at = excluded.expires_at",
+        &secret.0[..],
+        user.0.cast_signed(),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
 }
 
 /// Stores a one-time link, in place of the person's last. With no person, it is a set-up link.
@@ -67,7 +120,7 @@ pub async fn invite(db: impl PgExecutor<'_>, user: Option<UserId>, secret: Diges
     sqlx::query!(
         "INSERT INTO invitations (secret_hash, person) VALUES ($1, $2)
          ON CONFLICT (person) DO UPDATE
-         SET secret_hash = excluded.secret_hash, expires_at = excluded.expires_at",
+         SET secret_hash = excluded.secret_hash, recovers = false, expires_at = excluded.expires_at",
         &secret.0[..],
         user.map(|user| user.0.cast_signed()),
     )
@@ -85,25 +138,28 @@ pub async fn is_setup_link(db: &PgPool, secret: Digest) -> Result<bool> {
     Ok(row.fetch_optional(db).await?.is_some())
 }
 
-/// Spends an invitation on a first password, and says whose it was.
+/// Spends a link on a password, and says whose it was. An invitation is void once its person has
+/// any way in.
 pub async fn join(db: &PgPool, secret: Digest, password_hash: &str) -> Result<Option<UserId>> {
+    let mut transaction = db.begin().await?;
     let id = sqlx::query_scalar!(
-        "WITH spent AS (
-             DELETE FROM invitations
-             WHERE secret_hash = $1 AND person IS NOT NULL AND expires_at > now()
-             RETURNING person
-         )
-         UPDATE people SET password_hash = $2 FROM spent
-         WHERE id = spent.person AND password_hash IS NULL RETURNING id",
+        "DELETE FROM invitations USING people
+         WHERE secret_hash = $1 AND person = id AND expires_at > now()
+             AND (recovers OR password_hash IS NULL AND identity IS NULL)
+         RETURNING id",
         &secret.0[..],
-        password_hash,
     );
-    Ok(id.fetch_optional(db).await?.map(|id| UserId(id.cast_unsigned())))
+    let Some(id) = id.fetch_optional(&mut *transaction).await? else { return Ok(None) };
+    let user = UserId(id.cast_unsigned());
+    set_password(&mut *transaction, user, password_hash).await?;
+    transaction.commit().await?;
+    Ok(Some(user))
 }
 
 pub async fn sweep(db: &PgPool) -> Result<()> {
     sqlx::query!(
-        "WITH sessions AS (DELETE FROM sessions WHERE expires_at <= now())
+        "WITH sessions AS (DELETE FROM sessions WHERE expires_at <= now()),
+             attempts AS (DELETE FROM password_attempts WHERE not_before < now() - interval '1 day')
          DELETE FROM invitations WHERE expires_at <= now()"
     )
     .execute(db)

@@ -5,62 +5,86 @@ use cookie::time::Duration;
 use cookie::{Cookie, SameSite};
 use events::UserId;
 use manifests::Digest;
-use sqlx::{PgPool, Result};
+use sqlx::Result;
 
+use crate::node::Node;
 use crate::secret::Secret;
 
-const COOKIE: &str = "almanac_session";
-const LIFETIME_DAYS: i32 = 14;
+const SESSION: &str = "almanac_session";
+
+/// Browsers let no other host, and no page on plain HTTP, set a cookie with this prefix.
+const OWN_HOST: &str = "__Host-";
+
+pub const WITH_A_PASSWORD: Duration = Duration::days(14);
+/// Short, since it is only at a sign-in that the provider says who has left.
+pub const WITH_THE_PROVIDER: Duration = Duration::hours(12);
 
 /// Signs `user` in, and gives the value of `Set-Cookie`.
-pub async fn open(db: &PgPool, user: UserId, request: &HeaderMap) -> Result<String> {
+pub async fn open(
+    node: &Node,
+    user: UserId,
+    lifetime: Duration,
+    request: &HeaderMap,
+) -> Result<String> {
     let secret = Secret::generate();
     sqlx::query!(
-        "INSERT INTO sessions VALUES ($1, $2, now() + make_interval(days => $3))",
+        "INSERT INTO sessions VALUES ($1, $2, now() + make_interval(secs => $3))",
         &secret.hash().0[..],
         user.0.cast_signed(),
-        LIFETIME_DAYS,
+        lifetime.as_seconds_f64(),
     )
-    .execute(db)
+    .execute(&node.pool)
     .await?;
-    Ok(cookie(secret.reveal(), Duration::days(LIFETIME_DAYS.into()), request))
+    Ok(set_cookie(node, request, SESSION, secret.reveal(), lifetime))
 }
 
 /// Signs out whoever sent `request`, and gives the value of `Set-Cookie`.
-pub async fn close(db: &PgPool, request: &HeaderMap) -> Result<String> {
-    if let Some(secret) = presented(request) {
+pub async fn close(node: &Node, request: &HeaderMap) -> Result<String> {
+    if let Some(secret) = cookie(node, request, SESSION).map(Digest::of) {
         sqlx::query!("DELETE FROM sessions WHERE secret_hash = $1", &secret.0[..])
-            .execute(db)
+            .execute(&node.pool)
             .await?;
     }
-    Ok(cookie(String::new(), Duration::ZERO, request))
+    Ok(set_cookie(node, request, SESSION, String::new(), Duration::ZERO))
 }
 
 /// Who the cookie of `request` belongs to.
-pub async fn user(db: &PgPool, request: &HeaderMap) -> Result<Option<UserId>> {
-    let Some(secret) = presented(request) else { return Ok(None) };
+pub async fn user(node: &Node, request: &HeaderMap) -> Result<Option<UserId>> {
+    let Some(secret) = cookie(node, request, SESSION).map(Digest::of) else { return Ok(None) };
     let id = sqlx::query_scalar!(
         "SELECT person FROM sessions WHERE secret_hash = $1 AND expires_at > now()",
         &secret.0[..],
     );
-    Ok(id.fetch_optional(db).await?.map(|id| UserId(id.cast_unsigned())))
+    Ok(id.fetch_optional(&node.pool).await?.map(|id| UserId(id.cast_unsigned())))
 }
 
-fn presented(request: &HeaderMap) -> Option<Digest> {
+pub fn cookie(node: &Node, request: &HeaderMap, name: &str) -> Option<String> {
     let headers = request.get_all(header::COOKIE).into_iter();
     let texts = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
-    let mut cookies = texts.flat_map(Cookie::split_parse).flatten();
-    cookies.find(|cookie| cookie.name() == COOKIE).map(|cookie| Digest::of(cookie.value()))
+    let (mut cookies, name) =
+        (texts.flat_map(Cookie::split_parse).flatten(), full_name(node, name));
+    cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().into())
 }
 
-/// Almanac speaks plain HTTP, so only the browser's own `Origin` shows that a proxy adds TLS.
-fn cookie(value: String, lifetime: Duration, request: &HeaderMap) -> String {
-    let origin = request.get(header::ORIGIN);
-    Cookie::build((COOKIE, value))
+/// Almanac speaks plain HTTP. With no public URL, only the browser's `Origin` shows a proxy's TLS.
+pub fn set_cookie(
+    node: &Node,
+    request: &HeaderMap,
+    name: &str,
+    value: String,
+    lifetime: Duration,
+) -> String {
+    let came_over_tls =
+        request.get(header::ORIGIN).is_some_and(|it| it.as_bytes().starts_with(b"https:"));
+    Cookie::build((full_name(node, name), value))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(origin.is_some_and(|origin| origin.as_bytes().starts_with(b"https:")))
+        .secure(came_over_tls || node.settings.is_behind_tls())
         .max_age(lifetime)
         .to_string()
+}
+
+fn full_name(node: &Node, name: &str) -> String {
+    format!("{}{name}", if node.settings.is_behind_tls() { OWN_HOST } else { "" })
 }

@@ -4,9 +4,10 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId};
-use manifests::Digest;
+use manifests::time::Moment;
+use manifests::{Digest, Ref, diff};
 use projections::api::{
-    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, Narrowing, Page,
+    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, Conflict, Narrowing, Page,
     Publication, Rejection,
 };
 use projections::read_models;
@@ -72,6 +73,32 @@ pub async fn activity(
     Ok(Json(paging.page(steps, |step| step.position)))
 }
 
+/// Lists what other releases have done to the manifests of an open change since it was written.
+pub async fn conflicts(
+    State(node): App,
+    staff: Staff,
+    Path(id): Path<ChangeId>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Conflict>>> {
+    let Ok((change, environment)) = staff.context().open_change(id, Permission::Read) else {
+        recorded(&node, &staff, id).await?;
+        return paging.page_by_place(Vec::new()).map(Json);
+    };
+    let bases = read_models::bases(&node.pool, &change.content).await?;
+    let releases = environment.bases(&change.content.edit);
+    let conflict = |reference: Ref| {
+        let (base, published) = (bases.get(&reference), environment.catalogue.get(&reference));
+        Conflict {
+            diff: diff(&reference, base, published),
+            base: base.cloned(),
+            published: published.cloned(),
+            release: releases.get(&reference).copied().unwrap_or(0),
+            reference,
+        }
+    };
+    Ok(Json(paging.page_by_place(environment.overtaken(&change.content))?.map(conflict)))
+}
+
 /// Opens a change. A malformed manifest is refused; one that breaks a rule is saved with findings.
 pub async fn open(Path(path): Path<EnvironmentPath>, mut write: Write) -> Result<Response> {
     let environment = EnvironmentId::from(path);
@@ -132,9 +159,18 @@ pub async fn comment(Path(id): Path<ChangeId>, write: Write) -> Result<(StatusCo
     Ok((StatusCode::CREATED, response))
 }
 
+/// Publishes a change now, or with `at`, then.
 pub async fn publish(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
-    let action = |Publication { accept }| ChangeAction::Publish { accept };
+    let action = |Publication { accept, at }| match at {
+        Some(Moment(at)) => ChangeAction::Schedule { at, accept },
+        None => ChangeAction::Publish { accept },
+    };
     act(id, write, Permission::Publish, |write| write.json().map(action)).await
+}
+
+pub async fn unschedule(Path(id): Path<ChangeId>, write: Write) -> Result<Response> {
+    act(id, write, Permission::Publish, |it| it.json().map(|Nothing {}| ChangeAction::Unschedule))
+        .await
 }
 
 async fn act(
@@ -171,7 +207,7 @@ async fn recorded(node: &Node, staff: &Staff, id: ChangeId) -> Result<ChangeView
 
 /// The change as a command left it.
 pub(super) fn change_answer(Outcome { before, events, .. }: &Outcome) -> Value {
-    let change = events.last().and_then(|last| before.state.change_after(last));
+    let change = events.iter().rev().find_map(|last| before.state.change_after(last));
     to_json(&change.and_then(|change| {
         Some(before.view(&change, before.state.environments.get(&change.content.environment)?))
     }))

@@ -3,10 +3,14 @@ use axum::http::StatusCode;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Event};
 use manifests::Id;
-use projections::api::{EnvironmentView, GameView, NewEnvironment, NewGame, Page};
+use projections::api::{
+    ApprovalsInForce, EnvironmentView, GameView, NewEnvironment, NewGame, Page, WantedApprovals,
+};
 use serde_json::Value;
 
-use crate::http::{ApiError, Paging, Params, Path, Result, Scope, Staff, Write, to_json};
+use crate::http::{
+    ApiError, EnvironmentPath, Paging, Params, Path, Result, Scope, Staff, Write, to_json,
+};
 use crate::writer::Outcome;
 
 /// Lists the games that the caller has a role on.
@@ -44,6 +48,24 @@ pub async fn add_environment(
     let reply =
         write.execute(Command::CreateEnvironment { environment, approvals }, answer).await?;
     Ok((StatusCode::CREATED, Json(reply.answer)))
+}
+
+/// Raises the number of approvals at once, or opens and submits the change that lowers it.
+pub async fn set_approvals(
+    Path(path): Path<EnvironmentPath>,
+    mut write: Write,
+) -> Result<Json<ApprovalsInForce>> {
+    let environment = EnvironmentId::from(path);
+    write.admit(|cx| cx.environment(&environment, Permission::Administer).map(drop)).await?;
+    let WantedApprovals { approvals } = write.json()?;
+    let opened =
+        |outcome: &Outcome| to_json(&outcome.events.first().and_then(|it| it.event.change()));
+    let reply = write
+        .execute(Command::SetApprovals { environment: environment.clone(), approvals }, opened)
+        .await?;
+    let in_force = write.node.writer.state().environments.get(&environment).map(|it| it.approvals);
+    let change = serde_json::from_value(reply.answer).ok();
+    Ok(Json(ApprovalsInForce { approvals: in_force.unwrap_or(approvals), change }))
 }
 
 fn answer(Outcome { after, events, .. }: &Outcome) -> Value {

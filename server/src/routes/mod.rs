@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::http::{Method, StatusCode};
-use axum::routing::{delete, get, post, put};
 use axum::{Router, middleware};
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::SizeAbove;
 
+use self::table::Table;
 use crate::http::{ApiError, guard, refuse_query};
 use crate::node::Node;
 use crate::{console, delivery, public};
@@ -15,6 +15,7 @@ use crate::{console, delivery, public};
 mod catalogue;
 mod changes;
 mod checks;
+mod freezes;
 mod games;
 mod health;
 mod imports;
@@ -26,103 +27,142 @@ mod rules;
 mod schemas;
 mod seasons;
 mod session;
+mod sso;
 mod stops;
+mod table;
+mod tie_ins;
 mod timeline;
 mod tokens;
 mod transfers;
-
-const ENVIRONMENT: &str = "/v1/games/{game}/environments/{environment}";
+mod webhooks;
 
 pub fn router(node: Arc<Node>) -> Router {
-    without_a_query()
-        .route_layer(middleware::from_fn(refuse_query))
-        // Only lists are long enough to gain, and none of them holds a secret.
-        .merge(with_a_query().layer(CompressionLayer::new().compress_when(SizeAbove::new(4096))))
-        .route("/healthz", get(health::alive))
-        .route("/readyz", get(health::ready))
-        .route("/assets/{version}/{file}", get(console::asset))
-        .route("/public/{game}/{environment}", get(public::page))
+    // Only lists are long enough to gain, and none of them holds a secret.
+    let compression = CompressionLayer::new().compress_when(SizeAbove::new(4096));
+    (without_a_query().router.route_layer(middleware::from_fn(refuse_query)))
+        .merge(with_a_query().router.layer(compression))
+        .merge(with_any_query().router)
         .fallback(console::page)
         .layer(middleware::from_fn(guard))
-        // After the layer, so that a poll pays for no middleware.
-        .route(&format!("{ENVIRONMENT}/snapshot"), get(delivery::poll))
+        .merge(for_game_servers().router)
         .method_not_allowed_fallback(wrong_method)
         .with_state(node)
 }
 
-/// Each of these reads its query with `Params`, which refuses what it does not know.
-fn with_a_query() -> Router<Arc<Node>> {
-    let environment = Router::new()
-        .route("/changes", get(changes::list))
-        .route("/findings", get(checks::standing))
-        .route("/imports", post(imports::import))
-        .route("/ladders", get(ladders::list))
-        .route("/ladders/{id}", get(ladders::read))
-        .route("/ladders/{id}/histograms", get(ladders::readings))
-        .route("/log", get(log::of_environment))
-        .route("/manifests", get(catalogue::list))
-        .route("/manifests/{kind}/{id}", get(catalogue::read))
-        .route("/manifests/{kind}/{id}/dependents", get(stops::dependents))
-        .route("/manifests/{kind}/{id}/history", get(catalogue::history))
-        .route("/manifests/{kind}/{id}/uses", get(catalogue::uses))
-        .route("/releases", get(catalogue::list_releases))
-        .route("/rules/{rule}", get(rules::evaluate))
-        .route("/stops", get(stops::list))
-        .route("/timeline", get(timeline::list))
-        .route("/zone-updates", get(timeline::zone_updates));
-    Router::new()
-        .nest(ENVIRONMENT, environment)
-        .route("/v1/changes/{id}/activity", get(changes::activity))
-        .route("/v1/games", get(games::list))
-        .route("/v1/log/events", get(log::events))
-        .route("/v1/log/index", get(log::index))
-        .route("/v1/schedules/preview", post(timeline::preview))
-        .route("/v1/schemas", get(schemas::list))
-        .route("/v1/tokens", get(tokens::list))
-        .route("/v1/users", get(people::list))
-        .route("/v1/zones", get(timeline::zones))
+/// Each method and path that the router takes, but for the console's pages.
+pub fn listed() -> impl Iterator<Item = String> {
+    let tables = [for_game_servers(), with_a_query(), without_a_query(), with_any_query()];
+    tables.into_iter().flat_map(|table| table.routes)
 }
 
-fn without_a_query() -> Router<Arc<Node>> {
-    let environment = Router::new()
-        .route("/", get(games::read_environment))
-        .route("/changes", post(changes::open))
-        .route("/checks", post(checks::trial))
-        .route("/promote", post(transfers::promote))
-        .route("/rollback", post(transfers::roll_back))
-        .route("/seasons/{id}/extension", post(seasons::extension))
-        .route("/seasons/{id}/next", post(seasons::next))
-        .route("/stops", post(stops::place))
-        .route("/stops/{kind}/{id}", delete(stops::lift))
-        .route("/ladders/{id}/histograms", post(ladders::post))
-        .route("/releases/{release}", get(catalogue::read_release));
-    let change = Router::new()
-        .route("/", get(changes::read).put(changes::revise).patch(changes::amend))
-        .route("/approve", post(changes::approve))
-        .route("/comments", post(changes::comment))
-        .route("/publish", post(changes::publish))
-        .route("/reject", post(changes::reject))
-        .route("/submit", post(changes::submit))
-        .route("/withdraw", post(changes::withdraw));
-    Router::new()
-        .nest(ENVIRONMENT, environment)
-        .nest("/v1/changes/{id}", change)
-        .route("/v1/games", post(games::create))
-        .route("/v1/games/{game}", get(games::read))
-        .route("/v1/games/{game}/environments", post(games::add_environment))
-        .route("/v1/join", post(session::join))
-        .route("/v1/keys", get(log::keys))
-        .route("/v1/log/checkpoint", get(log::checkpoint))
-        .route("/v1/log/head", get(log::head))
-        .route("/v1/schemas/{name}", get(schemas::read))
-        .route("/v1/session", get(session::read).post(session::sign_in).delete(session::sign_out))
-        .route("/v1/session/demo", post(session::sign_in_to_demo))
-        .route("/v1/setup", post(session::set_up))
-        .route("/v1/tokens", post(tokens::issue))
-        .route("/v1/tokens/{id}", delete(tokens::revoke))
-        .route("/v1/users", post(people::invite))
-        .route("/v1/users/{id}/grants", put(people::set_grants))
-        .route("/v1/users/{id}/invitation", post(people::invite_again))
+/// These pay for no middleware.
+fn for_game_servers() -> Table {
+    Table::default().on("GET E/snapshot", delivery::poll)
+}
+
+/// Probes, links and providers add parameters of their own.
+fn with_any_query() -> Table {
+    Table::default()
+        .on("GET /assets/{version}/{file}", console::asset)
+        .on("GET /healthz", health::alive)
+        .on("GET /public/{game}/{environment}", public::page)
+        .on("GET /readyz", health::ready)
+        .on("GET /v1/session/sso/callback", sso::finish)
+}
+
+/// Each of these reads its query with `Params`, which refuses what it does not know.
+fn with_a_query() -> Table {
+    Table::default()
+        .on("GET E/changes", changes::list)
+        .on("GET E/compare", transfers::compare)
+        .on("GET E/findings", checks::standing)
+        .on("GET E/freezes", freezes::list)
+        .on("POST E/imports", imports::import)
+        .on("GET E/ladders", ladders::list)
+        .on("GET E/ladders/{id}", ladders::read)
+        .on("GET E/ladders/{id}/histograms", ladders::readings)
+        .on("GET E/log", log::of_environment)
+        .on("GET E/manifests", catalogue::list)
+        .on("GET E/manifests/{kind}/{id}", catalogue::read)
+        .on("GET E/manifests/{kind}/{id}/dependents", stops::dependents)
+        .on("GET E/manifests/{kind}/{id}/history", catalogue::history)
+        .on("GET E/manifests/{kind}/{id}/uses", catalogue::uses)
+        .on("GET E/releases", catalogue::list_releases)
+        .on("GET E/rules/{rule}", rules::evaluate)
+        .on("GET E/stops", stops::list)
+        .on("GET E/tie-ins", tie_ins::queue)
+        .on("GET E/timeline", timeline::list)
+        .on("GET E/webhooks", webhooks::list)
+        .on("GET E/zone-updates", timeline::zone_updates)
+        .on("GET /v1/changes/{id}/activity", changes::activity)
+        .on("GET /v1/changes/{id}/conflicts", changes::conflicts)
+        .on("GET /v1/games", games::list)
+        .on("GET /v1/log/events", log::events)
+        .on("GET /v1/log/index", log::index)
+        .on("POST /v1/schedules/preview", timeline::preview)
+        .on("GET /v1/schemas", schemas::list)
+        .on("GET /v1/session/sso", sso::begin)
+        .on("GET /v1/tokens", tokens::list)
+        .on("GET /v1/users", people::list)
+        .on("GET /v1/webhooks/{id}/deliveries", webhooks::deliveries)
+        .on("GET /v1/zones", timeline::zones)
+}
+
+fn without_a_query() -> Table {
+    Table::default()
+        .on("GET E", games::read_environment)
+        .on("PUT E/approvals", games::set_approvals)
+        .on("POST E/changes", changes::open)
+        .on("POST E/checks", checks::trial)
+        .on("POST E/freezes", freezes::declare)
+        .on("DELETE E/freezes/{id}", freezes::lift)
+        .on("POST E/ladders/{id}/histograms", ladders::post)
+        .on("POST E/promote", transfers::promote)
+        .on("GET E/releases/{release}", catalogue::read_release)
+        .on("POST E/rollback", transfers::roll_back)
+        .on("POST E/seasons/{id}/extension", seasons::extension)
+        .on("POST E/seasons/{id}/next", seasons::next)
+        .on("POST E/stops", stops::place)
+        .on("DELETE E/stops/{kind}/{id}", stops::lift)
+        .on("POST E/webhooks", webhooks::add)
+        .on("GET /v1/changes/{id}", changes::read)
+        .on("PUT /v1/changes/{id}", changes::revise)
+        .on("PATCH /v1/changes/{id}", changes::amend)
+        .on("POST /v1/changes/{id}/approve", changes::approve)
+        .on("POST /v1/changes/{id}/comments", changes::comment)
+        .on("POST /v1/changes/{id}/publish", changes::publish)
+        .on("POST /v1/changes/{id}/reject", changes::reject)
+        .on("POST /v1/changes/{id}/submit", changes::submit)
+        .on("POST /v1/changes/{id}/unschedule", changes::unschedule)
+        .on("POST /v1/changes/{id}/withdraw", changes::withdraw)
+        .on("POST /v1/games", games::create)
+        .on("GET /v1/games/{game}", games::read)
+        .on("POST /v1/games/{game}/artwork", tie_ins::upload)
+        .on("GET /v1/games/{game}/artwork/{hash}", tie_ins::picture)
+        .on("DELETE /v1/games/{game}/artwork/{hash}", tie_ins::erase)
+        .on("POST /v1/games/{game}/environments", games::add_environment)
+        .on("GET /v1/groups", people::groups)
+        .on("PUT /v1/groups", people::map_groups)
+        .on("POST /v1/join", session::join)
+        .on("GET /v1/keys", log::keys)
+        .on("GET /v1/log/checkpoint", log::checkpoint)
+        .on("GET /v1/log/head", log::head)
+        .on("GET /v1/schemas/{name}", schemas::read)
+        .on("GET /v1/session", session::read)
+        .on("POST /v1/session", session::sign_in)
+        .on("DELETE /v1/session", session::sign_out)
+        .on("POST /v1/session/demo", session::sign_in_to_demo)
+        .on("PUT /v1/session/password", session::set_password)
+        .on("POST /v1/setup", session::set_up)
+        .on("POST /v1/tokens", tokens::issue)
+        .on("DELETE /v1/tokens/{id}", tokens::revoke)
+        .on("POST /v1/users", people::invite)
+        .on("DELETE /v1/users/{id}", people::erase)
+        .on("PUT /v1/users/{id}/grants", people::set_grants)
+        .on("POST /v1/users/{id}/invitation", people::invite_again)
+        .on("DELETE /v1/webhooks/{id}", webhooks::remove)
+        .on("POST /v1/webhooks/{id}/deliveries/{number}/retry", webhooks::retry)
+        .on("POST /v1/webhooks/{id}/test", webhooks::test)
 }
 
 async fn wrong_method(method: Method) -> ApiError {

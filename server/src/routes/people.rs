@@ -3,7 +3,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use events::access::{Grants, Permission};
 use events::{Command, Event, UserId};
-use projections::api::{Invited, NewUser, Page, UserGrants, UserView};
+use projections::api::{GroupRoles, Invited, NewUser, Page, UserGrants, UserView};
 use serde_json::Value;
 
 use crate::decisions::{self, Context};
@@ -11,7 +11,7 @@ use crate::http::{ApiError, App, Paging, Params, Path, Result, Staff, Write, to_
 use crate::people::Profile;
 use crate::people::directory::{self, Person};
 use crate::secret::Secret;
-use crate::writer::{Order, Outcome};
+use crate::writer::{Outcome, Unlogged};
 
 pub async fn list(
     State(node): App,
@@ -32,11 +32,11 @@ pub async fn invite(mut write: Write) -> Result<(StatusCode, Json<Value>)> {
     write.admit(|cx| decisions::require_administrator(cx, [].into_iter())).await?;
     let NewUser { name, email, grants } = write.json()?;
     let secret = Secret::generate();
-    let profile = Profile { name, email, password_hash: None, invitation: Some(secret.hash()) };
+    let profile = Profile { name, email, invitation: Some(secret.hash()), ..Profile::default() };
     let order = write.order(Command::CreateUser { grants }, created);
-    let mut reply = write.node.writer.execute(Order { profile: Some(profile), ..order }).await?;
+    let mut reply = write.node.writer.execute(order.with(Unlogged::Profile(profile))).await?;
     if !reply.repeated {
-        reply.answer["invitation"] = link(secret).into();
+        reply.answer["invitation"] = secret.into_link().into();
     }
     Ok((StatusCode::CREATED, Json(reply.answer)))
 }
@@ -58,7 +58,7 @@ pub async fn invite_again(
     }
     let secret = Secret::generate();
     directory::invite(&node.pool, Some(id), secret.hash()).await?;
-    Ok((StatusCode::CREATED, Json(Invited { id, invitation: Some(link(secret)) })))
+    Ok((StatusCode::CREATED, Json(Invited { id, invitation: Some(secret.into_link()) })))
 }
 
 pub async fn set_grants(Path(user): Path<UserId>, mut write: Write) -> Result<Json<UserGrants>> {
@@ -66,6 +66,25 @@ pub async fn set_grants(Path(user): Path<UserId>, mut write: Write) -> Result<Js
     let UserGrants { grants } = write.json()?;
     write.execute(Command::SetGrants { user, grants: grants.clone() }, |_| Value::Null).await?;
     Ok(Json(UserGrants { grants }))
+}
+
+/// Deletes a person's name, email, password and sign-ins, and ends their roles and tokens.
+pub async fn erase(Path(user): Path<UserId>, write: Write) -> Result<StatusCode> {
+    write.execute(Command::Erase { user }, |_| Value::Null).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn groups(staff: Staff) -> Result<Json<GroupRoles>> {
+    staff.context().require(Permission::Administer, None)?;
+    Ok(Json(GroupRoles { groups: (*staff.state.groups).clone() }))
+}
+
+/// It takes effect for each person at their next single sign-on.
+pub async fn map_groups(mut write: Write) -> Result<Json<GroupRoles>> {
+    write.admit(|cx| cx.require(Permission::Administer, None)).await?;
+    let roles: GroupRoles = write.json()?;
+    write.execute(Command::MapGroups { groups: roles.groups.clone() }, |_| Value::Null).await?;
+    Ok(Json(roles))
 }
 
 /// A person as the actor may see them.
@@ -88,9 +107,4 @@ pub(super) fn created(outcome: &Outcome) -> Value {
         Event::UserCreated(created) => Some(Invited { id: created.user, invitation: None }),
         _ => None,
     }))
-}
-
-/// The secret is in the fragment, which browsers do not send, so it reaches no access log.
-fn link(secret: Secret) -> String {
-    format!("/join#{}", secret.reveal())
 }

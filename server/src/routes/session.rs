@@ -8,15 +8,15 @@ use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use events::{Actor, Command, UserId};
 use manifests::Digest;
-use projections::api::{DemoSignIn, Join, SessionView, Setup, SignIn, UserView};
+use projections::api::{DemoSignIn, Join, NewPassword, SessionView, Setup, SignIn, UserView};
 
 use super::people;
 use crate::demo;
 use crate::http::{ApiError, App, Body, Result, Staff};
 use crate::node::Node;
 use crate::people::directory::{self, Person};
-use crate::people::{Profile, passwords, sessions};
-use crate::writer::Order;
+use crate::people::{Profile, passwords, sessions, throttle};
+use crate::writer::{Order, Unlogged};
 
 type SetCookie = [(HeaderName, String); 1];
 
@@ -30,10 +30,35 @@ pub async fn sign_in(
     headers: HeaderMap,
     Body(request): Body<SignIn>,
 ) -> Result<(SetCookie, Json<SessionView>)> {
-    let (user, hash) = directory::credentials(&node.pool, request.email.trim()).await?.unzip();
-    let is_right = passwords::verify(&request.password, hash.as_deref()).await;
+    let user = authenticate(&node, request.email.trim(), &request.password).await?;
     let wrong = || ApiError::unauthenticated("the email or the password is wrong");
-    signed_in(&node, user.filter(|_| is_right).ok_or_else(wrong)?, &headers).await
+    signed_in(&node, user.ok_or_else(wrong)?, &headers).await
+}
+
+/// Replaces the caller's password, and ends their other sign-ins.
+pub async fn set_password(
+    State(node): App,
+    staff: Staff,
+    headers: HeaderMap,
+    Body(request): Body<NewPassword>,
+) -> Result<(SetCookie, Json<SessionView>)> {
+    let email =
+        directory::person(&node.pool, staff.user).await?.map(|it| it.email).unwrap_or_default();
+    let user = authenticate(&node, &email, &request.current).await?;
+    let user = user.ok_or(ApiError::invalid("/current", "that is not your password"))?;
+    directory::set_password(&node.pool, user, &passwords::hash(&request.password).await).await?;
+    signed_in(&node, user, &headers).await
+}
+
+/// Who has this email and this password.
+async fn authenticate(node: &Node, email: &str, password: &str) -> Result<Option<UserId>> {
+    throttle::take_turn(&node.pool, email).await?.map_err(ApiError::throttled)?;
+    let (user, hash) = directory::credentials(&node.pool, email).await?.unzip();
+    if !passwords::verify(password, hash.flatten().as_deref()).await {
+        return Ok(None);
+    }
+    throttle::forget(&node.pool, email).await?;
+    Ok(user)
 }
 
 /// Signs in to a demo as anyone.
@@ -54,7 +79,7 @@ pub async fn sign_in_to_demo(
 }
 
 pub async fn sign_out(State(node): App, headers: HeaderMap) -> Result<(StatusCode, SetCookie)> {
-    let cookie = sessions::close(&node.pool, &headers).await?;
+    let cookie = sessions::close(&node, &headers).await?;
     Ok((StatusCode::NO_CONTENT, [(header::SET_COOKIE, cookie)]))
 }
 
@@ -70,13 +95,13 @@ pub async fn set_up(
     }
     let password_hash = Some(passwords::hash(&request.password).await);
     let profile =
-        Profile { name: request.name, email: request.email, password_hash, invitation: None };
+        Profile { name: request.name, email: request.email, password_hash, ..Profile::default() };
     let order = Order::new(Actor::System, Command::CreateFirstAdministrator, people::created);
-    node.writer.execute(Order { profile: Some(profile), ..order }).await?;
+    node.writer.execute(order.with(Unlogged::Profile(profile))).await?;
     signed_in(&node, UserId(1), &headers).await
 }
 
-/// Takes up an invitation.
+/// Takes up an invitation, or a link from `almanac recover`.
 pub async fn join(
     State(node): App,
     headers: HeaderMap,
@@ -93,7 +118,7 @@ async fn signed_in(
     user: UserId,
     request: &HeaderMap,
 ) -> Result<(SetCookie, Json<SessionView>)> {
-    let cookie = sessions::open(&node.pool, user, request).await?;
+    let cookie = sessions::open(node, user, sessions::WITH_A_PASSWORD, request).await?;
     Ok(([(header::SET_COOKIE, cookie)], Json(view(node, Some(user)).await?)))
 }
 
@@ -111,6 +136,7 @@ async fn view(node: &Node, user: Option<UserId>) -> Result<SessionView> {
     Ok(SessionView {
         user: person.map(own_view),
         needs_setup: state.users.is_empty(),
+        single_sign_on: node.settings.provider.is_set(),
         demo_users: cast.into_iter().map(own_view).collect(),
     })
 }

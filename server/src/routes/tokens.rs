@@ -1,4 +1,5 @@
 use axum::Json;
+use axum::extract::State;
 use axum::http::StatusCode;
 use events::event::Bearer;
 use events::{Command, EnvironmentId, Event, TokenId};
@@ -7,22 +8,29 @@ use projections::api::{NewToken, Page, TokenScope, TokenView};
 use serde_json::Value;
 
 use crate::decisions;
-use crate::http::{Paging, Params, Path, Result, Staff, Write, to_json};
+use crate::http::{App, Paging, Params, Path, Result, Staff, Write, to_json};
 use crate::secret::Secret;
 use crate::writer::Outcome;
 
 /// Lists the tokens that the caller may revoke.
-pub async fn list(staff: Staff, Params(paging): Params<Paging>) -> Result<Json<Page<TokenView>>> {
+pub async fn list(
+    State(node): App,
+    staff: Staff,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<TokenView>>> {
+    let used = node.token_uses.latest(&node.pool).await?;
     let tokens = staff.state.tokens.values();
     let managed = tokens.filter(|token| decisions::manages(staff.context(), &token.bearer).is_ok());
-    let mut views: Vec<_> = managed.map(|token| token.view()).collect();
+    let mut views: Vec<_> = managed
+        .map(|it| TokenView { last_used_at: used.get(&it.id).copied(), ..it.view() })
+        .collect();
     views.sort_by_key(|view| view.id);
     paging.page_of_sorted(views, |view| view.id).map(Json)
 }
 
 /// Issues a token. Its secret is in this answer and nowhere else.
 pub async fn issue(write: Write) -> Result<(StatusCode, Json<Value>)> {
-    let NewToken { name, game, environment, scope } = write.json()?;
+    let NewToken { name, game, environment, scope, expires_at } = write.json()?;
     let message = "a server or ladders token needs game and environment";
     let lacks = |field| vec![Finding::missing(field, message)];
     let bearer = match (game, environment) {
@@ -35,7 +43,12 @@ pub async fn issue(write: Write) -> Result<(StatusCode, Json<Value>)> {
         (None, _) => return Err(lacks("/game").into()),
     };
     let secret = Secret::generate();
-    let command = Command::IssueToken { name, bearer, hash: secret.hash() };
+    let command = Command::IssueToken {
+        name,
+        bearer,
+        hash: secret.hash(),
+        expires_at: expires_at.map(|it| it.0),
+    };
     let mut reply = write.execute(command, answer).await?;
     if !reply.repeated {
         reply.answer["token"] = secret.reveal().into();

@@ -1,16 +1,47 @@
-//! Changes that are made from what is, or was, published.
+//! Comparing what is or was published, and opening changes from the difference.
 
+use axum::Json;
+use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Proposal};
-use manifests::Edit;
-use projections::api::{Promotion, Rollback};
-use projections::read_models;
+use manifests::{Catalogue, Edit};
+use projections::api::{Comparison, Promotion, Rollback, Sides};
+use projections::{Environment, read_models};
 
 use super::changes::{change_answer, respond};
 use crate::decisions::Refusal;
-use crate::http::{ApiError, EnvironmentPath, Path, Result, Write};
+use crate::http::{ApiError, App, EnvironmentPath, Params, Path, Result, Scope, Write};
+use crate::node::Node;
+
+/// Compares two releases, of one environment or of two.
+pub async fn compare(
+    State(node): App,
+    scope: Scope,
+    Params(sides): Params<Sides>,
+) -> Result<Json<Comparison>> {
+    let own = &scope.environment;
+    let name = sides.base.unwrap_or_else(|| own.id.name.clone());
+    let base = scope
+        .staff
+        .context()
+        .environment(&EnvironmentId { name, ..own.id.clone() }, Permission::Read)?;
+    let (release, base_release) =
+        (sides.release.unwrap_or(own.release), sides.base_release.unwrap_or(base.release));
+    let (before, after) =
+        (catalogue_at(&node, base, base_release).await?, catalogue_at(&node, own, release).await?);
+    let edit = before.edit_towards(&after, before.refs().chain(after.refs()));
+    let (diff, Edit { put, remove, .. }) = (edit.diff(&before), edit);
+    Ok(Json(Comparison { release, base: base.id.name.clone(), base_release, put, remove, diff }))
+}
+
+async fn catalogue_at(node: &Node, environment: &Environment, release: u32) -> Result<Catalogue> {
+    if release > environment.release {
+        return Err(ApiError::not_found(format!("release {release} of {}", environment.id.name)));
+    }
+    Ok(read_models::catalogue_at(&node.pool, &environment.id, release).await?)
+}
 
 /// Opens a change that brings content from another environment.
 pub async fn promote(Path(path): Path<EnvironmentPath>, mut write: Write) -> Result<Response> {
@@ -27,11 +58,7 @@ pub async fn roll_back(Path(path): Path<EnvironmentPath>, mut write: Write) -> R
     write.staff.state = write.node.writer.fresh_state().await;
     let present = write.staff.context().environment(&id, Permission::Edit)?;
     let Rollback { release, refs } = write.json()?;
-    if release > present.release {
-        return Err(ApiError::not_found(format!("release {release}")));
-    }
-    let (now, then) =
-        (&present.catalogue, read_models::catalogue_at(&write.node.pool, &id, release).await?);
+    let (now, then) = (&present.catalogue, catalogue_at(&write.node, present, release).await?);
     if let Some(unknown) = refs.iter().flatten().find(|it| now.get(it).or(then.get(it)).is_none()) {
         return Err(ApiError::not_found(format!("{unknown} now or in release {release}")));
     }

@@ -5,24 +5,25 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use events::store::{self, Answered, Key};
-use events::{Event, Hash, Record, UserId};
+use events::{Event, Hash, Record, WebhookId};
 use manifests::time::{Instant, tzdb};
 use projections::State;
 use projections::read_models::Rows;
 use serde_json::Value;
 use sqlx::PgConnection;
 
-use super::{Failure, Order, Outcome, Reply};
+use super::{Failure, Order, Outcome, Reply, Unlogged, unlogged};
 use crate::decisions::{Context, Refusal, decide};
-use crate::people::{Profile, directory};
 use crate::secret::random_bytes;
+use crate::webhooks::{self, Message};
 
 pub struct Batch<'a> {
     pub state: State,
     pub records: Vec<Record>,
     now: Instant,
     rows: Rows,
-    profiles: Vec<(UserId, &'a Profile)>,
+    events: Vec<(Event, Option<&'a Unlogged>)>,
+    outbox: Vec<(WebhookId, Message)>,
     earlier_answers: HashMap<Key, Answered>,
     answers: HashMap<Key, Answered>,
 }
@@ -34,7 +35,8 @@ impl<'a> Batch<'a> {
             state,
             records: Vec::new(),
             rows: Rows::default(),
-            profiles: Vec::new(),
+            events: Vec::new(),
+            outbox: Vec::new(),
             earlier_answers,
             answers: HashMap::new(),
         }
@@ -42,6 +44,9 @@ impl<'a> Batch<'a> {
 
     /// Adds an order's events, or on any failure nothing at all.
     pub fn add(&mut self, order: &'a Order) -> Result<Reply, Failure> {
+        if order.token.is_some_and(|hash| !self.state.tokens.contains_key(&hash)) {
+            return Err(Refusal::Revoked.into());
+        }
         if let Some((key, request)) = &order.idempotency
             && let Some(first) = self.answers.get(key).or(self.earlier_answers.get(key))
         {
@@ -77,11 +82,9 @@ impl<'a> Batch<'a> {
         }
         let answer = (order.answer)(&Outcome { before, after: &after, events: &events });
 
-        let created = events.iter().find_map(|recorded| match &recorded.event {
-            Event::UserCreated(created) => Some(created.user),
-            _ => None,
-        });
-        self.profiles.extend(created.zip(order.profile.as_ref()));
+        self.outbox
+            .extend(events.iter().flat_map(|it| webhooks::announce(&self.state, &after, it)));
+        self.events.extend(events.into_iter().map(|it| (it.event, order.unlogged.as_ref())));
         self.records.extend(records);
         self.rows.append(rows);
         self.state = after;
@@ -93,9 +96,10 @@ impl<'a> Batch<'a> {
             store::append(db, &self.records, &self.state.tree).await?;
             self.rows.write(db).await?;
         }
-        for (user, profile) in &self.profiles {
-            directory::add(db, *user, profile).await?;
+        for (event, unlogged) in &self.events {
+            unlogged::write(db, event, *unlogged).await?;
         }
+        webhooks::store::enqueue(db, &self.outbox).await?;
         store::keep_answers(db, &self.answers).await
     }
 }

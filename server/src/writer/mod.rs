@@ -16,10 +16,12 @@ use sqlx::postgres::PgListener;
 use tokio::sync::{Notify, Semaphore, mpsc, oneshot, watch};
 
 use crate::decisions::{Context, Refusal};
-use crate::people::Profile;
 
 mod batch;
 mod task;
+mod unlogged;
+
+pub use unlogged::Unlogged;
 
 /// A command with all that must commit beside its events.
 pub struct Order {
@@ -27,8 +29,9 @@ pub struct Order {
     pub command: Command,
     /// The `Idempotency-Key`, and the digest of the request that carried it.
     pub idempotency: Option<(Key, Digest)>,
-    /// Of the person that the command creates.
-    pub profile: Option<Profile>,
+    /// The hash of the token that it came with, which another node may just have revoked.
+    pub token: Option<Digest>,
+    pub unlogged: Option<Unlogged>,
     /// Words the answer. It runs before the commit, since a repeat must get the same one.
     pub answer: fn(&Outcome) -> Value,
 }
@@ -143,7 +146,12 @@ impl Writer {
 
 impl Order {
     pub fn new(actor: Actor, command: Command, answer: fn(&Outcome) -> Value) -> Self {
-        Self { actor, command, idempotency: None, profile: None, answer }
+        Self { actor, command, idempotency: None, token: None, unlogged: None, answer }
+    }
+
+    #[must_use]
+    pub fn with(self, unlogged: Unlogged) -> Self {
+        Self { unlogged: Some(unlogged), ..self }
     }
 }
 

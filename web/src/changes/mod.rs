@@ -1,30 +1,20 @@
 //! What the review page says of a change, and what it lets each person do.
 
+mod conflicts;
 mod sections;
 mod steps;
 mod values;
 mod wording;
 
+pub use conflicts::{brought_up_to_date, clashes};
 use manifests::Ref;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
-use projections::api::{ChangeRequest, ChangeView};
+use projections::api::ChangeView;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
 pub use steps::{Offer, Step, can_sign_off, lacking, offers, risks};
 pub use values::{Piece, Words};
 pub use wording::{field_name, sentence};
-
-/// A revision to the same content, which is how an overtaken change is brought up to date.
-pub fn restated(change: &ChangeView) -> ChangeRequest {
-    let zones = &change.adopt_zones;
-    ChangeRequest {
-        title: change.summary.title.clone(),
-        put: change.put.iter().map(|manifest| manifest.json().clone()).collect(),
-        remove: change.remove.clone(),
-        adopt_zones: (!zones.is_empty()).then(|| events::ZoneAdoption::Named(zones.clone())),
-        ..ChangeRequest::default()
-    }
-}
 
 /// Roughly when the change first shows on the timeline, to within a zone's offset.
 pub fn first_sight(change: &ChangeView, now: Instant) -> Instant {

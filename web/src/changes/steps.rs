@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use events::access::{Grants, Permission, Role};
 use manifests::kinds::Capacity;
-use manifests::{Id, Ref, Severity, counted, listed};
+use manifests::{Finding, Id, Ref, Severity, counted, listed};
 use projections::api::{ChangeState, ChangeSummary, ChangeView, UserView};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,7 @@ pub enum Step {
     Submit,
     Approve,
     SignOff(Capacity),
+    Unschedule,
     Publish,
 }
 
@@ -28,20 +29,21 @@ impl Step {
             Self::SignOff(Capacity::Legal) => "Sign off for legal",
             Self::SignOff(Capacity::Brand) => "Sign off for brand",
             Self::SignOff(Capacity::Platform) => "Sign off for platform",
+            Self::Unschedule => "Unschedule",
             Self::Publish => "Publish",
         }
     }
 
-    /// Whether it ends the change without publishing it.
+    /// Whether it leads away from publishing.
     pub fn abandons(self) -> bool {
-        matches!(self, Self::Withdraw | Self::Reject)
+        matches!(self, Self::Withdraw | Self::Reject | Self::Unschedule)
     }
 
     fn permission(self) -> Permission {
         match self {
             Self::Withdraw | Self::Submit => Permission::Edit,
             Self::Reject | Self::Approve | Self::SignOff(_) => Permission::Review,
-            Self::Publish => Permission::Publish,
+            Self::Publish | Self::Unschedule => Permission::Publish,
         }
     }
 }
@@ -60,10 +62,13 @@ pub fn offers(change: &ChangeView, user: &UserView) -> Vec<Offer> {
     let steps: &[Step] = match change.summary.state {
         ChangeState::Draft => &[Withdraw, Submit],
         ChangeState::InReview => &[Withdraw, Reject, Approve, Publish],
-        ChangeState::Approved => &[Withdraw, Reject, Publish],
+        ChangeState::Approved | ChangeState::Scheduled => &[Withdraw, Reject, Publish],
         _ => &[],
     };
     let mut steps = steps.to_vec();
+    if change.summary.publish_at.is_some() {
+        steps.insert(0, Unschedule);
+    }
     // A sign-off is an approval too, so it takes that button's place.
     let sign_offs: Vec<_> = can_sign_off(&change.summary, user).map(SignOff).collect();
     if !sign_offs.is_empty() {
@@ -76,7 +81,8 @@ pub fn offers(change: &ChangeView, user: &UserView) -> Vec<Offer> {
 
 /// The capacities that `change` awaits and that `user` can give.
 pub fn can_sign_off(change: &ChangeSummary, user: &UserView) -> impl Iterator<Item = Capacity> {
-    let is_free = matches!(change.state, ChangeState::InReview | ChangeState::Approved)
+    let is_free = change.state.is_open()
+        && change.state != ChangeState::Draft
         && !change.authors.contains(&user.id)
         && change.sign_offs.iter().all(|it| it.by != Some(user.id));
     awaited(change).filter(move |capacity| is_free && user.grants.hold(*capacity, &change.game))
@@ -120,11 +126,15 @@ pub fn lacking(grants: &Grants, permission: Permission, game: &Id) -> Option<Str
 }
 
 /// The risks' messages by code and ref, which is how a publisher accepts them.
-pub fn risks(change: &ChangeView) -> BTreeMap<(String, Ref), Vec<String>> {
+pub fn risks(findings: &[Finding]) -> BTreeMap<(String, Option<Ref>), Vec<String>> {
     let mut risks = BTreeMap::<_, Vec<_>>::new();
-    for finding in change.findings.iter().filter(|it| it.severity == Severity::Risk) {
-        let Some(reference) = finding.reference.clone() else { continue };
-        risks.entry((finding.code.clone(), reference)).or_default().push(finding.message.clone());
+    for Finding { code, reference, message, .. } in
+        findings.iter().filter(|it| it.severity == Severity::Risk)
+    {
+        let messages = risks.entry((code.clone(), reference.clone())).or_default();
+        if !messages.contains(message) {
+            messages.push(message.clone());
+        }
     }
     risks
 }
@@ -132,7 +142,7 @@ pub fn risks(change: &ChangeView) -> BTreeMap<(String, Ref), Vec<String>> {
 #[cfg(test)]
 mod tests {
     use events::UserId;
-    use manifests::{Digest, Finding};
+    use manifests::Digest;
     use serde_json::json;
 
     use super::*;

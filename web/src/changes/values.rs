@@ -6,7 +6,7 @@ use std::fmt;
 use manifests::schedule::Schedule;
 use manifests::schema::KIND_KEYWORD;
 use manifests::time::{Civil, Duration, Instant};
-use manifests::{Kind, Ref};
+use manifests::{Digest, Kind, Ref};
 use serde_json::{Map, Value};
 
 use super::wording::key_words;
@@ -25,6 +25,7 @@ pub enum Piece {
     Text(String),
     Name(Ref),
     Time(Instant),
+    Picture(Digest),
 }
 
 impl Words {
@@ -96,6 +97,7 @@ impl Words {
             (Some(kind), _) => format!("{kind}/{text}").parse().ok().map(Piece::Name),
             (_, Some("almanac-ref")) => text.parse().ok().map(Piece::Name),
             (_, Some("date-time")) => text.parse().ok().map(Piece::Time),
+            (_, Some("sha256")) => text.parse().ok().map(Piece::Picture),
             _ => None,
         };
         match piece {
@@ -134,6 +136,7 @@ impl fmt::Display for Words {
         self.0.iter().try_for_each(|piece| match piece {
             Piece::Text(text) => f.write_str(text),
             Piece::Name(reference) => reference.id.fmt(f),
+            Piece::Picture(hash) => f.write_str(&hash.short()),
             Piece::Time(at) => write!(f, "{} UTC", date_and_time(at.naive_utc())),
         })
     }

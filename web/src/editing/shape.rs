@@ -59,6 +59,7 @@ pub enum Control {
     /// The fields of each `type`.
     Schedule(Vec<(String, Vec<Member>)>),
     Tiers,
+    Artwork,
     /// Shaped by the config's type.
     ConfigValue,
     /// A config type's own schema.
@@ -151,7 +152,7 @@ impl Shape {
             Control::Free | Control::Json | Control::ConfigValue | Control::Choice(_) => true,
             Control::Group(_) | Control::Map { .. } => value.is_object(),
             Control::Schedule(_) | Control::Definition => value.is_object(),
-            Control::List { .. } | Control::Tiers => value.is_array(),
+            Control::List { .. } | Control::Tiers | Control::Artwork => value.is_array(),
             Control::Flag => value.is_boolean(),
             Control::Number => value.is_number() || value.is_string(),
             _ => value.is_string(),
@@ -166,7 +167,7 @@ impl Shape {
     pub fn is_wide(&self) -> bool {
         use Control::{ConfigValue, Definition, Free, Group, Json, List, Map, Prose, Tiers};
         matches!(self.control, Group(_) | List { .. } | Map { .. } | Prose | Free | Json)
-            || matches!(self.control, Tiers | ConfigValue | Definition)
+            || matches!(self.control, Tiers | ConfigValue | Definition | Control::Artwork)
     }
 }
 
@@ -212,6 +213,7 @@ impl Reader<'_> {
                 return Control::Schedule(types.collect());
             }
             (Some(Kind::BattlePass), "/spec/tiers") => return Control::Tiers,
+            (Some(Kind::TieIn), "/spec/artwork") => return Control::Artwork,
             (Some(Kind::Config), "/spec/value") => return Control::ConfigValue,
             (Some(Kind::ConfigType), "/spec/schema") => return Control::Definition,
             _ => {}

@@ -7,9 +7,11 @@ mod api;
 mod catalogue;
 mod changes;
 mod clock;
+mod compare;
 mod deferred;
 mod editor;
 mod frame;
+mod freezes;
 mod games;
 mod import;
 mod ladders;
@@ -24,8 +26,10 @@ mod seasons;
 mod servers;
 mod session;
 mod stops;
+mod tie_ins;
 mod timeline;
 mod transfers;
+mod webhooks;
 
 use leptos::prelude::*;
 use leptos_router::components::{ParentRoute, Redirect, Route, Router, Routes};
@@ -72,6 +76,9 @@ fn Console() -> impl IntoView {
                     <Route path=path!("next-season/:season") view=deferred!(editing, seasons::NextSeasonPage) />
                     <Route path=path!("extend-season/:season") view=deferred!(editing, seasons::ExtendSeasonPage) />
                     <Route path=path!("releases") view=deferred!(pages, releases::ReleasesPage) />
+                    <Route path=path!("compare") view=deferred!(pages, compare::ComparePage) />
+                    <Route path=path!("tie-ins") view=deferred!(pages, tie_ins::TieInsPage) />
+                    <Route path=path!("webhooks") view=deferred!(pages, webhooks::WebhooksPage) />
                     <Route path=path!("servers") view=deferred!(pages, servers::ServersPage) />
                     <Route path=path!("rules") view=deferred!(pages, rules::RulesPage) />
                     <Route path=path!("log") view=deferred!(pages, log::LogPage) />

@@ -7,6 +7,7 @@ use projections::api::ReleaseView;
 use super::api;
 use super::clock::Time;
 use super::frame::use_here;
+use super::freezes::Freezes;
 use super::parts::{Badge, Empty, Filters, Heading, Listing, NarrowingFields, Tone};
 use super::session::use_staff;
 use super::transfers::{PromoteButtons, RollbackButton};
@@ -15,8 +16,8 @@ use crate::address::Address;
 #[component]
 pub fn ReleasesPage() -> impl IntoView {
     let (here, staff) = (use_here(), use_staff());
-    let risk = |AcceptedRisk { reference, reason, .. }| {
-        let text = format!(" {reference}: “{reason}”");
+    let risk = |AcceptedRisk { code, reference, reason }| {
+        let text = format!(" {}: “{reason}”", reference.map_or(code, |it| it.to_string()));
         view! { <p class="small"><Badge tone=Tone::Caution text="risk accepted" /> {text}</p> }
     };
     let row = move |release: ReleaseView| {
@@ -26,7 +27,14 @@ pub fn ReleasesPage() -> impl IntoView {
         };
         let (digest, number) = (release.snapshot_digest, release.release);
         let is_past = untrack(|| here.environment()).is_some_and(|it| number < it.release);
-        let roll_back = is_past.then(|| view! { <RollbackButton release=number /> });
+        let roll_back = is_past.then(|| {
+            view! {
+                <div class="buttons">
+                    <a href=here.link(&Address::CompareWith(number))>"Compare"</a>
+                    <RollbackButton release=number />
+                </div>
+            }
+        });
         view! {
             <tr>
                 <td class="main">
@@ -51,7 +59,11 @@ pub fn ReleasesPage() -> impl IntoView {
         }
     });
     view! {
-        <Heading title="Releases"><PromoteButtons /></Heading>
+        <Heading title="Releases">
+            <a class="button" href=here.link(&Address::Compare)>"Compare"</a>
+            <PromoteButtons />
+        </Heading>
+        <Freezes />
         <div class="filters" role="search"><NarrowingFields /></div>
         <div class="card">
             <Listing

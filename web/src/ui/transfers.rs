@@ -35,7 +35,7 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
     later.map(button).collect_view()
 }
 
-fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>) -> AnyView {
+pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>) -> AnyView {
     let (here, go, submission) = (use_here(), use_go(), Submission::new());
     let review = move |ChangeView { summary, .. }| {
         let environment = EnvironmentId { game: summary.game, name: summary.environment };

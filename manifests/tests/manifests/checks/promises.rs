@@ -76,6 +76,17 @@ fn outside_licence_dates() {
 }
 
 #[test]
+fn licence_expiring() {
+    let ending = |end: &str| {
+        let licensed =
+            amended(&tie_in(), "/spec/licence", json!({ "end": format!("2027-{end}Z") }));
+        found("licence-expiring", &[licensed, cosmetic("hat")])
+    };
+    assert_eq!(ending("03-03T12:00:00"), ["tieIn/a"]);
+    assert_eq!(ending("03-03T12:00:01"), NONE);
+}
+
+#[test]
 fn outside_licence_platform_and_regions() {
     let limited = amended(
         &amended(&tie_in(), "/spec/platform", "pc"),

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::{Context, Refusal, decide};
 
+mod random;
 mod sign_offs;
 
 const ADMIN: UserId = UserId(1);
@@ -231,6 +232,7 @@ fn nobody_gets_a_token_that_speaks_for_someone_else() {
         name: "x".into(),
         bearer: Bearer::Person(APPROVER),
         hash: Digest::of("x"),
+        expires_at: None,
     };
     assert!(Log::new().run(ADMIN, &issue).is_err());
     assert_eq!(Log::new().run(APPROVER, &issue).unwrap(), ["token.issued"]);

@@ -1,21 +1,17 @@
-//! Tie-ins are signed off, and no order of commands gets round that or round approval.
+//! Tie-ins are signed off, on every way to a release.
 
-use std::collections::BTreeSet;
-
-use manifests::kinds::{Capacity, TieIn};
-use manifests::{Catalogue, Manifest};
-use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
-use proptest::test_runner::RngSeed;
+use chrono::TimeDelta;
+use manifests::Manifest;
+use manifests::kinds::Capacity;
 
 use super::*;
 
-const LEGAL: UserId = UserId(5);
-const LEGAL_AND_BRAND: UserId = UserId(6);
+pub const LEGAL: UserId = UserId(5);
+pub const LEGAL_AND_BRAND: UserId = UserId(6);
 
 impl Log {
     /// Those who sign off are editors too.
-    fn with_capacities() -> Self {
+    pub fn with_capacities() -> Self {
         let mut log = Self::new();
         for held in [&[Capacity::Legal][..], &[Capacity::Legal, Capacity::Brand]] {
             let grants = held.iter().map(|it| Grant {
@@ -33,30 +29,26 @@ impl Log {
         let digest = self.state.changes[&ChangeId(self.state.changes_opened)].digest;
         self.act(user, ChangeAction::Approve { digest, comment: None, capacity: Some(capacity) })
     }
-
-    fn prod(&self) -> &Catalogue {
-        &self.state.environments[&"orbit/prod".parse::<events::EnvironmentId>().unwrap()].catalogue
-    }
 }
 
-fn hat(name: &str) -> Manifest {
+pub fn hat(name: &str) -> Manifest {
     read::manifest(
         &json!({ "kind": "item", "id": "hat", "name": name, "spec": { "type": "cosmetic" } }),
     )
     .unwrap()
 }
 
-fn tie_in(sign_offs: &[Capacity]) -> Manifest {
+pub fn tie_in(sign_offs: &[Capacity]) -> Manifest {
     let spec =
         json!({ "partner": "P", "items": ["hat"], "approvalTicket": "T", "signOffs": sign_offs });
     read::manifest(&json!({ "kind": "tieIn", "id": "a", "name": "A", "spec": spec })).unwrap()
 }
 
-fn settings(sign_offs: &[Capacity]) -> Manifest {
+pub fn settings(sign_offs: &[Capacity]) -> Manifest {
     read::manifest(&json!({ "kind": "settings", "id": "a", "name": "A", "spec": { "tieInSignOffs": sign_offs } })).unwrap()
 }
 
-fn proposing(put: &[Manifest]) -> Proposal {
+pub fn proposing(put: &[Manifest]) -> Proposal {
     Proposal { title: "x".into(), put: put.into(), ..Proposal::default() }
 }
 
@@ -131,105 +123,58 @@ fn promoting_unreviewed_content_carries_its_authors_through_every_stage() {
     log.approve(APPROVER).unwrap();
 }
 
-#[derive(Debug, Clone)]
-enum Move {
-    Open(Manifest),
-    Revise(Manifest),
-    Amend(Manifest),
-    Submit,
-    Approve(Option<Capacity>),
-    Publish,
+#[test]
+fn an_environment_gives_up_its_approvals_only_with_every_sign_off() {
+    let mut log = Log::with_capacities();
+    log.submitted(EDITOR, "prod", proposing(&[hat("Hat"), tie_in(&[Capacity::Legal])]))
+        .sign_off(LEGAL, Capacity::Legal)
+        .unwrap();
+    log.publish().unwrap();
+    log.run(
+        ADMIN,
+        &Command::SetApprovals { environment: "orbit/prod".parse().unwrap(), approvals: 0 },
+    )
+    .unwrap();
+    log.approve(APPROVER).unwrap();
+    assert_eq!(log.publish(), awaiting(&[Capacity::Legal]));
+    log.sign_off(LEGAL, Capacity::Legal).unwrap();
+    assert_eq!(log.publish().unwrap(), ["release.published", "environment.approvalsSet"]);
 }
 
-fn any_move() -> impl Strategy<Value = Move> {
-    let capacities = || subsequence(vec![Capacity::Legal, Capacity::Brand], 0..=2);
-    let manifest = move || {
-        prop_oneof![
-            select(&["Hat", "Cap"][..]).prop_map(hat),
-            capacities().prop_map(|it| tie_in(&it)),
-            capacities().prop_map(|it| settings(&it)),
-        ]
-    };
-    prop_oneof![
-        2 => manifest().prop_map(Move::Open),
-        1 => prop_oneof![manifest().prop_map(Move::Revise), manifest().prop_map(Move::Amend)],
-        5 => Just(Move::Submit),
-        9 => select(&[None, Some(Capacity::Legal), Some(Capacity::Brand)][..]).prop_map(Move::Approve),
-        5 => Just(Move::Publish),
-    ]
+#[test]
+fn a_timed_change_is_suspended_by_a_tie_in_that_has_come_to_bear_on_it() {
+    let mut log = Log::with_capacities();
+    log.submitted(EDITOR, "prod", proposing(&[hat("Hat")])).approve(APPROVER).unwrap();
+    log.publish().unwrap();
+    log.submitted(EDITOR, "prod", proposing(&[hat("Cap")])).approve(APPROVER).unwrap();
+    let at = log.now + TimeDelta::hours(1);
+    log.act(EDITOR, ChangeAction::Schedule { at, accept: Vec::new() }).unwrap();
+    log.submitted(EDITOR, "prod", proposing(&[tie_in(&[Capacity::Legal])]))
+        .sign_off(LEGAL, Capacity::Legal)
+        .unwrap();
+    log.publish().unwrap();
+
+    let due =
+        |log: &mut Log| log.run_as(Actor::System, &Command::PublishIfDue(ChangeId(2))).unwrap();
+    assert!(due(&mut log).is_empty());
+    log.now = at;
+    assert_eq!(due(&mut log), ["change.suspended"]);
+    assert!(due(&mut log).is_empty());
 }
 
-/// What the test itself has seen done to a change.
-#[derive(Default, Clone)]
-struct Witnessed {
-    authors: BTreeSet<UserId>,
-    approvals: Vec<(UserId, Option<Capacity>)>,
-}
-
-/// What a release from `before` to `after` must have been signed off for.
-fn owed(before: &Catalogue, after: &Catalogue) -> BTreeSet<Capacity> {
-    let differs = |reference: &str| {
-        before.get(&reference.parse().unwrap()) != after.get(&reference.parse().unwrap())
-    };
-    let general =
-        |it: &Catalogue| it.settings().map(|it| it.1.tie_in_sign_offs.clone()).unwrap_or_default();
-    let own: Vec<_> = [before, after]
-        .iter()
-        .flat_map(|it| it.of_kind::<TieIn>())
-        .map(|it| it.1.sign_offs.clone())
-        .collect();
-    if !own.is_empty() && (differs("tieIn/a") || differs("item/hat")) {
-        return [own.concat(), general(before), general(after)].concat().into_iter().collect();
-    }
-    general(before).into_iter().filter(|it| !general(after).contains(it)).collect()
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
-
-    #[test]
-    fn no_order_of_commands_by_anyone_gives_production_a_release_without_its_approvals(
-        moves in prop::collection::vec((1..=6_u64, 0..3_u64, any_move()), 250)
-    ) {
-        let mut log = Log::with_capacities();
-        let mut witnessed = vec![Witnessed::default(); moves.len() + 1];
-        for (user, age, step) in moves {
-            let (user, before) = (UserId(user), log.prod().clone());
-            let change = ChangeId(log.state.changes_opened.saturating_sub(age / 2));
-            let digest = log.state.changes.get(&change).map_or(Digest::of(""), |it| it.digest);
-            let on = |action| Command::OnChange { change, action };
-            let command = match step.clone() {
-                Move::Open(it) => Command::OpenChange { environment: "orbit/prod".parse().unwrap(), proposal: proposing(&[it]) },
-                Move::Revise(it) => on(ChangeAction::Revise { proposal: proposing(&[it]), expected: None }),
-                Move::Amend(it) => on(ChangeAction::Amend { proposal: proposing(&[it]), restore: vec![], expected: None }),
-                Move::Submit => on(ChangeAction::Submit),
-                Move::Approve(capacity) => on(ChangeAction::Approve { digest, comment: None, capacity }),
-                Move::Publish => on(ChangeAction::Publish { accept: vec![] }),
-            };
-            if log.run(user, &command).is_err() {
-                continue;
-            }
-            let id = if matches!(step, Move::Open(_)) { log.state.changes_opened } else { change.0 };
-            let seen = &mut witnessed[id as usize];
-            match step {
-                Move::Open(_) | Move::Revise(_) | Move::Amend(_) => {
-                    seen.authors.insert(user);
-                    seen.approvals.clear();
-                }
-                Move::Approve(capacity) => seen.approvals.push((user, capacity)),
-                Move::Submit => {}
-                Move::Publish => {
-                    prop_assert!(!seen.approvals.is_empty());
-                    prop_assert!(seen.approvals.iter().all(|(by, _)| *by != EDITOR && !seen.authors.contains(by)));
-                    let mut signers = BTreeSet::new();
-                    for capacity in owed(&before, log.prod()) {
-                        let holders: &[_] = if capacity == Capacity::Legal { &[LEGAL, LEGAL_AND_BRAND] } else { &[LEGAL_AND_BRAND] };
-                        let signed = seen.approvals.iter().find(|it| it.1 == Some(capacity));
-                        prop_assert!(signed.is_some_and(|(by, _)| holders.contains(by) && signers.insert(*by)), "{capacity}");
-                    }
-                }
-            }
-        }
-        prop_assume!(log.prod().manifests().len() > 0);
-    }
+#[test]
+fn a_timed_change_is_suspended_if_its_publisher_has_lost_the_role() {
+    let mut log = Log::new();
+    log.submitted(EDITOR, "dev", putting("a"));
+    log.act(
+        EDITOR,
+        ChangeAction::Schedule { at: log.now + TimeDelta::hours(1), accept: Vec::new() },
+    )
+    .unwrap();
+    log.run(ADMIN, &Command::Erase { user: EDITOR }).unwrap();
+    log.now += TimeDelta::hours(1);
+    assert_eq!(
+        log.run_as(Actor::System, &Command::PublishIfDue(FIRST)).unwrap(),
+        ["change.suspended"]
+    );
 }

@@ -2,76 +2,31 @@
 //! `Submission`.
 
 mod call;
+mod changes;
+mod people;
 mod remote;
 mod submission;
+mod webhooks;
 
 use std::fmt::Display;
 
 pub use call::Call;
-use events::{ChangeId, EnvironmentId, ExportLine, TokenId, UserId};
+pub use changes::*;
+use events::event::Freeze;
+use events::{ChangeId, EnvironmentId, ExportLine, FreezeId};
 use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
 use manifests::{Digest, Finding, Id, Kind, Ref, Viewpoint};
+pub use people::*;
 use projections::api::*;
 pub use remote::{Remote, Writes};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use submission::Submission;
+pub use webhooks::*;
 
 pub fn path(environment: &EnvironmentId, rest: impl Display) -> String {
     format!("/v1/games/{}/environments/{}/{rest}", environment.game, environment.name)
-}
-
-pub fn session() -> Call<SessionView> {
-    Call::get("/v1/session")
-}
-
-pub fn sign_in(request: &SignIn) -> Call<IgnoredAny> {
-    Call::post("/v1/session").json(request)
-}
-
-pub fn sign_in_to_demo(user: UserId) -> Call<IgnoredAny> {
-    Call::post("/v1/session/demo").json(&DemoSignIn { user })
-}
-
-pub fn sign_out() -> Call<IgnoredAny> {
-    Call::delete("/v1/session")
-}
-
-pub fn set_up(request: &Setup) -> Call<IgnoredAny> {
-    Call::post("/v1/setup").json(request)
-}
-
-pub fn join(request: &Join) -> Call<IgnoredAny> {
-    Call::post("/v1/join").json(request)
-}
-
-pub fn users() -> Call<Page<UserView>> {
-    Call::get("/v1/users")
-}
-
-pub fn invite(request: &NewUser) -> Call<Invited> {
-    Call::post("/v1/users").json(request)
-}
-
-pub fn invite_again(user: UserId) -> Call<Invited> {
-    Call::post(format!("/v1/users/{user}/invitation"))
-}
-
-pub fn set_grants(user: UserId, request: &UserGrants) -> Call<UserGrants> {
-    Call::put(format!("/v1/users/{user}/grants")).json(request)
-}
-
-pub fn tokens() -> Call<Page<TokenView>> {
-    Call::get("/v1/tokens")
-}
-
-pub fn issue_token(request: &NewToken) -> Call<TokenView> {
-    Call::post("/v1/tokens").json(request)
-}
-
-pub fn revoke_token(token: TokenId) -> Call<IgnoredAny> {
-    Call::delete(format!("/v1/tokens/{token}"))
 }
 
 pub fn games() -> Call<Page<GameView>> {
@@ -84,6 +39,38 @@ pub fn create_game(request: &NewGame) -> Call<GameView> {
 
 pub fn create_environment(game: &Id, request: &NewEnvironment) -> Call<EnvironmentView> {
     Call::post(format!("/v1/games/{game}/environments")).json(request)
+}
+
+pub fn set_approvals(environment: &EnvironmentId, approvals: u8) -> Call<ApprovalsInForce> {
+    Call::put(path(environment, "approvals")).json(&WantedApprovals { approvals })
+}
+
+pub fn freezes(environment: &EnvironmentId) -> Call<Page<FreezeView>> {
+    Call::get(path(environment, "freezes"))
+}
+
+pub fn declare_freeze(environment: &EnvironmentId, terms: &Freeze) -> Call<IgnoredAny> {
+    Call::post(path(environment, "freezes")).json(terms)
+}
+
+pub fn lift_freeze(environment: &EnvironmentId, freeze: FreezeId) -> Call<IgnoredAny> {
+    Call::delete(path(environment, format!("freezes/{freeze}")))
+}
+
+pub fn tie_ins(environment: &EnvironmentId) -> Call<Page<TieInView>> {
+    Call::get(path(environment, "tie-ins"))
+}
+
+pub fn upload_artwork(game: &Id, file: web_sys::File) -> Call<Uploaded> {
+    Call::post(format!("/v1/games/{game}/artwork")).body("application/octet-stream", file.into())
+}
+
+pub fn artwork_address(game: &Id, hash: Digest) -> String {
+    format!("/v1/games/{game}/artwork/{hash}")
+}
+
+pub fn compare(environment: &EnvironmentId, sides: &Sides) -> Call<Comparison> {
+    Call::get(path(environment, "compare")).params(sides)
 }
 
 pub fn schema(kind: Kind) -> Call<Value> {
@@ -255,76 +242,6 @@ pub fn rule(
     at: Option<Moment>,
 ) -> Call<Value> {
     Call::get(path(environment, format!("rules/{rule}"))).queries(query).query("at", at)
-}
-
-pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {
-    Call::get(path(environment, "changes")).query("open", Some(open))
-}
-
-pub fn search_changes(
-    environment: &EnvironmentId,
-    open: Option<bool>,
-    state: Option<ChangeState>,
-    narrowing: &Narrowing,
-) -> Call<Page<ChangeSummary>> {
-    Call::get(path(environment, "changes"))
-        .query("open", open)
-        .query("state", state)
-        .params(narrowing)
-}
-
-pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeView> {
-    Call::post(path(environment, "changes")).json(request)
-}
-
-pub fn import(environment: &EnvironmentId, file: web_sys::File, zone: &str) -> Call<Imported> {
-    Call::post(path(environment, "imports"))
-        .query("filename", Some(file.name()))
-        .query("zone", Some(zone))
-        .body("application/octet-stream", file.into())
-}
-
-pub fn change(change: ChangeId) -> Call<ChangeView> {
-    Call::get(format!("/v1/changes/{change}"))
-}
-
-pub fn activity(change: ChangeId) -> Call<Page<Activity>> {
-    Call::get(format!("/v1/changes/{change}/activity"))
-}
-
-/// `seen` is the digest that the editor started from, so a colleague's edit is never overwritten.
-pub fn revise(change: ChangeId, seen: Digest, request: &ChangeRequest) -> Call<ChangeView> {
-    Call::put(format!("/v1/changes/{change}"))
-        .header("If-Match", format!("\"{seen}\""))
-        .json(request)
-}
-
-pub fn amend(change: ChangeId, request: &Amendment) -> Call<ChangeView> {
-    Call::patch(format!("/v1/changes/{change}")).json(request)
-}
-
-pub fn submit(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/submit"))
-}
-
-pub fn approve(change: ChangeId, request: &Approval) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/approve")).json(request)
-}
-
-pub fn reject(change: ChangeId, request: &Rejection) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/reject")).json(request)
-}
-
-pub fn withdraw(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/withdraw"))
-}
-
-pub fn publish(change: ChangeId, request: &Publication) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/publish")).json(request)
-}
-
-pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/comments")).json(request)
 }
 
 /// One environment's events, or with none, the whole log's.

@@ -12,6 +12,7 @@ use crate::changes::{Piece, Words};
 use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
 use crate::ui::frame::{use_draft, use_here};
+use crate::ui::tie_ins::Picture;
 
 /// Keeps a request's URL to a few kilobytes.
 const REFS_A_REQUEST: usize = 40;
@@ -80,6 +81,7 @@ pub fn InWords(words: Words, names: Names) -> impl IntoView {
     let piece = move |piece| match piece {
         Piece::Text(text) => text.into_any(),
         Piece::Name(reference) => view! { <Name reference names /> }.into_any(),
+        Piece::Picture(hash) => view! { <Picture hash /> }.into_any(),
         Piece::Time(at) => view! { <Time at /> }.into_any(),
     };
     words.0.into_iter().map(piece).collect_view()

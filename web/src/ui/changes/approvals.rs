@@ -1,16 +1,28 @@
+use events::access::Permission;
 use events::{Actor, UserId};
 use leptos::prelude::*;
-use manifests::counted;
-use projections::api::{ChangeState, ChangeSummary};
+use manifests::{counted, listed};
+use projections::api::{ChangeState, ChangeSummary, UserView};
 
 use crate::ui::parts::{Badge, Card, Tone};
 use crate::ui::session::use_staff;
 
-#[component]
-pub fn Approvals(summary: ChangeSummary) -> impl IntoView {
+/// How many of those who could approve are named.
+const NAMED: usize = 5;
+
+/// Not a component, so that its caller draws it again when the list of people arrives.
+pub fn approvals(summary: ChangeSummary) -> AnyView {
     let staff = use_staff();
     let ChangeSummary {
-        approvals, approvals_needed, sign_offs, digest, state, environment, ..
+        approvals,
+        approvals_needed,
+        sign_offs,
+        digest,
+        state,
+        game,
+        environment,
+        authors,
+        ..
     } = summary;
     if approvals_needed == 0 {
         let text = format!("Changes to {environment} need none.");
@@ -21,9 +33,25 @@ pub fn Approvals(summary: ChangeSummary) -> impl IntoView {
     let missing = usize::from(approvals_needed).saturating_sub(approvals.len() + awaited.len());
     let needed = usize::from(approvals_needed).max(approvals.len() + awaited.len());
     let title = format!("Approvals: {} of {needed}", approvals.len());
+    let signed: Vec<_> = sign_offs.iter().filter_map(|it| it.by).collect();
+    let able = |can: &dyn Fn(&UserView) -> bool| {
+        let people =
+            staff.people.get()?.into_iter().filter(|it| !authors.contains(&it.id) && can(it));
+        let names: Vec<_> = people.map(|it| it.name).collect();
+        let text = match names.len() {
+            0 => "Nobody can give it yet; ask an administrator.".into(),
+            1..=NAMED => format!("From {}.", listed(names, "or")),
+            all => {
+                format!("From {}, or {}.", names[..NAMED].join(", "), counted(all - NAMED, "other"))
+            }
+        };
+        Some(view! { <span class="able muted small">{text}</span> })
+    };
     let sign_off = |capacity| {
         let text = format!(" A sign-off for {capacity}");
-        view! { <p><Badge tone=Tone::Caution text="waiting" /> {text}</p> }
+        let who =
+            able(&|person| person.grants.hold(capacity, &game) && !signed.contains(&person.id));
+        view! { <p><Badge tone=Tone::Caution text="waiting" /> {text} {who}</p> }
     };
     let approval = move |user: UserId| {
         let name = move || staff.name(Actor::User(user));
@@ -34,12 +62,16 @@ pub fn Approvals(summary: ChangeSummary) -> impl IntoView {
     let waiting = (state.is_open() && missing > 0).then(|| {
         let once = if state == ChangeState::Draft { ", once it is submitted" } else { "" };
         let text = format!(" {} who did not write it{once}", counted(missing, "approver"));
-        view! { <p><Badge tone=Tone::Caution text="waiting" /> {text}</p> }
+        let who = able(&|it| {
+            it.grants.allow(Permission::Review, Some(&game)) && !approvals.contains(&it.id)
+        });
+        view! { <p><Badge tone=Tone::Caution text="waiting" /> {text} {who}</p> }
     });
+    let awaited = state.is_open().then(|| awaited.into_iter().map(sign_off).collect_view());
     view! {
         <Card title>
             {approvals.into_iter().map(approval).collect_view()}
-            {state.is_open().then(|| awaited.into_iter().map(sign_off).collect_view())}
+            {awaited}
             {waiting}
             <p class="muted small">
                 "For content " <code title=digest.to_string()>{digest.short()}</code> "."

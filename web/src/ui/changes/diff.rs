@@ -69,6 +69,7 @@ pub fn Diff(
     let rest = move || {
         let (zones, is_alone) = (change.read().adopt_zones.clone(), sections.read().is_empty());
         if zones.is_empty() {
+            let is_alone = is_alone && change.read().lowers_approvals_to.is_none();
             let text = "This change holds nothing that differs from what is published.";
             return is_alone.then(|| view! { <p class="notice">{text}</p> }).into_any();
         }
@@ -80,7 +81,13 @@ pub fn Diff(
         view! { <Card title="Time zones"><p>{text}</p></Card> }.into_any()
     };
     let cards = move || sections.get().into_iter().take(shown.get()).map(card).collect_view();
-    (cards, more, rest)
+    let approvals = move || {
+        let needed = counted(change.read().lowers_approvals_to?, "approval");
+        let text =
+            format!("Once this is published, a change to {} needs {needed}.", here.id().name);
+        Some(view! { <Card title="Fewer approvals"><p>{text}</p></Card> })
+    };
+    (approvals, cards, more, rest)
 }
 
 #[component]

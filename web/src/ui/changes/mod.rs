@@ -26,10 +26,10 @@ pub use review::ReviewPage;
 use super::parts::{Badge, Tone};
 
 #[component]
-fn StateBadge(state: ChangeState) -> impl IntoView {
+pub fn StateBadge(state: ChangeState) -> impl IntoView {
     let tone = match state {
         ChangeState::InReview => Tone::Caution,
-        ChangeState::Approved => Tone::Info,
+        ChangeState::Approved | ChangeState::Scheduled => Tone::Info,
         ChangeState::Published => Tone::Good,
         ChangeState::Rejected => Tone::Danger,
         _ => Tone::Plain,

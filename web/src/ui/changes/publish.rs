@@ -1,47 +1,83 @@
+use std::collections::BTreeMap;
+
 use events::event::AcceptedRisk;
 use leptos::prelude::*;
+use manifests::Ref;
+use manifests::time::Moment;
 use projections::api::{ChangeView, Publication};
 
 use crate::changes::{name_in, risks, sentence};
 use crate::ui::api::{self, Submission};
+use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Badge, Dialog, DialogButtons, Form, TextArea, Tone};
+use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
 
-/// Says where the change is going, and takes a reason for each of its risks.
+/// A risk's code and ref.
+type Risk = (String, Option<Ref>);
+
+/// Says where the change is going and when, and takes a reason for each of its risks.
 #[component]
 pub fn PublishDialog(change: ChangeView, on_close: Callback<()>) -> impl IntoView {
-    let here = use_here();
-    let (mut reasons, mut fields) = (Vec::new(), Vec::new());
-    for ((code, reference), messages) in risks(&change) {
-        let reason = RwSignal::<String>::default();
+    let (here, id, submission) = (use_here(), change.summary.id, Submission::new());
+    let title = format!("Publish “{}”?", change.summary.title);
+    // Another time can bring other risks, such as a freeze. A refusal names them.
+    let own = risks(&change.findings);
+    let known = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
+        let mut known = earlier.unwrap_or(&own).clone();
+        known.extend(submission.problem().into_iter().flat_map(|it| risks(&it.findings)));
+        known
+    });
+    let reasons = RwSignal::<BTreeMap<Risk, String>>::default();
+    let field = move |(risk, messages): (Risk, Vec<String>)| {
         let told = messages.iter().map(|it| sentence(it)).collect::<Vec<_>>().join(" ");
-        let name = name_in(&change, &reference);
-        fields.push(view! {
-            <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> ": " {told}</p>
+        let name = risk.1.as_ref().map(|it| name_in(&change, it) + ": ");
+        let read = risk.clone();
+        let reason = Binding::new(
+            move || reasons.read().get(&read).cloned().unwrap_or_default(),
+            move |text| drop(reasons.write().insert(risk.clone(), text)),
+        );
+        view! {
+            <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {told}</p>
             <TextArea label="Why is this acceptable?" value=reason hint="The log keeps this." />
-        });
-        reasons.push((code, reference, reason));
-    }
-    let id = change.summary.id;
-    let submission = Submission::new();
+        }
+    };
+    let (later, at) = (RwSignal::new(false), RwSignal::new(None));
     let publish = move || {
-        let accept = reasons.iter().cloned().map(|(code, reference, reason)| AcceptedRisk {
+        let at = at.get().filter(|_| later.get()).map(Moment);
+        if later.get() && at.is_none() {
+            return;
+        }
+        let accept = reasons.get().into_iter().map(|((code, reference), reason)| AcceptedRisk {
             code,
             reference,
-            reason: reason.get(),
+            reason,
         });
-        let call = api::publish(id, &Publication { accept: accept.collect() });
+        let call = api::publish(id, &Publication { accept: accept.collect(), at });
         submission.send(call, move |_| on_close.run(()));
     };
-    let audience = if here.is_production() { ", which players are in," } else { "" };
-    let effect = format!("The game servers of {}{audience} get it at once.", here.id());
-    let confirm = format!("Publish to {}", here.id().name);
+    let effect = move || {
+        let audience = if here.is_production() { ", which players are in," } else { "" };
+        let when = if later.get() { "then, if it still passes its checks" } else { "at once" };
+        format!("The game servers of {}{audience} get it {when}.", here.id())
+    };
+    let buttons = move || {
+        let confirm = format!(
+            "{} {}",
+            if later.get() { "Schedule for" } else { "Publish to" },
+            here.id().name
+        );
+        view! { <DialogButtons confirm danger=here.is_production() on_cancel=on_close /> }
+    };
     view! {
-        <Dialog title=format!("Publish “{}”?", change.summary.title) on_close>
+        <Dialog title on_close>
             <Form submission on_submit=publish>
+                <div class="chips">
+                    <Tick label="At a set time" checked=later on_change=move |on| later.set(on) />
+                </div>
+                <Show when=move || later.get()><InstantField label="Publish at" value=at path="/at" /></Show>
                 <p>{effect}</p>
-                {fields}
-                <DialogButtons confirm danger=here.is_production() on_cancel=on_close />
+                {move || known.get().into_iter().map(field.clone()).collect_view()}
+                {buttons}
             </Form>
         </Dialog>
     }

@@ -5,7 +5,7 @@ use leptos_router::components::Redirect;
 use projections::api::{ChangeSummary, ChangeView};
 
 use super::activity::ActivityCard;
-use super::approvals::Approvals;
+use super::approvals::approvals;
 use super::diff::Diff;
 use super::findings::Findings;
 use super::outlook::{Outlook, TimelineLink};
@@ -15,6 +15,7 @@ use crate::address::Address;
 use crate::changes::{Effect, Section, sections};
 use crate::ui::api::{self, Remote};
 use crate::ui::catalogue::Names;
+use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Ready, keyed_by_param};
 
@@ -32,22 +33,33 @@ pub fn ReviewPage() -> impl IntoView {
         }
         let sections = Memo::new(move |_| change.with(|it| sections(&it.diff, &it.put)));
         let names = names(change, sections);
-        let published = move || {
-            let release = change.read().summary.release?;
-            let text = format!("This is release {release}. Game servers have it. ");
-            Some(view! { <p class="notice good" role="status">{text} <TimelineLink change /></p> })
+        let standing = move || {
+            let ChangeSummary { release, publish_at, suspended, .. } =
+                change.read().summary.clone();
+            let published = release.map(|release| {
+                let text = format!("This is release {release}. Game servers have it. ");
+                view! { <p class="notice good" role="status">{text} <TimelineLink change /></p> }
+            });
+            let scheduled = publish_at.map(|at| {
+                view! { <p class="notice info" role="status">"Almanac publishes this on " <Time at /> "."</p> }
+            });
+            let suspended = suspended.map(|why| {
+                let text = format!("It was not published at its time, because {why}.");
+                view! { <p class="notice danger" role="status">{text}</p> }
+            });
+            (published, scheduled, suspended)
         };
         view! {
             <Steps change />
-            {published}
-            <Overtaken change />
+            {standing}
+            <Overtaken change names />
             <div class="columns">
                 <div class="stack">
                     <Diff change sections names />
                     <Outlook change />
                 </div>
                 <aside class="stack">
-                    {move || view! { <Approvals summary=change.get().summary /> }}
+                    {move || approvals(change.get().summary)}
                     {move || view! { <Findings change=change.get() names /> }}
                     <ActivityCard change=id />
                 </aside>

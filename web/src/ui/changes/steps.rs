@@ -30,6 +30,7 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
         };
         match step {
             Step::Submit => submission.send(api::submit(id), drop),
+            Step::Unschedule => submission.send(api::unschedule(id), drop),
             Step::Approve => approve(None),
             Step::SignOff(capacity) => approve(Some(capacity)),
             Step::Withdraw | Step::Reject | Step::Publish => confirming.set(Some(step)),

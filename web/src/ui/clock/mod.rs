@@ -1,5 +1,6 @@
 //! The present moment, and the zone that the user reads times in.
 
+mod field;
 mod in_url;
 mod intl;
 mod time;
@@ -8,6 +9,7 @@ mod zone_options;
 use std::time::Duration;
 
 use chrono::NaiveDate;
+pub use field::InstantField;
 pub use in_url::moment_in_url;
 use leptos::prelude::*;
 use manifests::time::{Instant, ZoneName};

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::controls::{self, button, input};
 use super::spot::{Claim, Spot};
 use super::state::look_up;
-use super::{collections, definition, picker, schedule};
+use super::{artwork, collections, definition, picker, schedule};
 use crate::editing::pointer::{is_blank, is_within};
 use crate::editing::typed::{number, text, words};
 use crate::editing::{Control, Member, Shape, Source};
@@ -108,6 +108,7 @@ fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
         }
         Control::Schedule(types) => return schedule::builder(spot, types.clone()),
         Control::Tiers => return framed(spot, caption, tiers(spot)),
+        Control::Artwork => return framed(spot, caption, artwork::uploader(spot)),
         Control::ConfigValue => return config_value(spot),
         Control::Definition => {
             let caption = Caption::new("What each config of this type holds");

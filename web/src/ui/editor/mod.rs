@@ -1,5 +1,6 @@
 //! The one editor, whose form follows from the schema of the manifest's kind.
 
+mod artwork;
 mod collections;
 mod controls;
 mod definition;

@@ -14,12 +14,16 @@ pub fn pages(staff: Staff) -> [(&'static str, Pages); 4] {
     let mut plan = vec![(Address::Overview, "Overview"), (Address::Timeline, "Timeline")];
     plan.extend(Group::ALL.map(|group| (Address::Browse(group), group.title)));
     plan.extend([(Address::Ladders, "Ladders"), (Address::Catalogue, "Catalogue")]);
-    let approve = vec![(Address::Changes, "Changes"), (Address::Releases, "Releases")];
+    let approve = vec![
+        (Address::Changes, "Changes"),
+        (Address::TieIns, "Tie-in queue"),
+        (Address::Releases, "Releases"),
+    ];
     let audit =
         vec![(Address::Log, "Log"), (Address::Servers, "Game servers"), (Address::Rules, "Rules")];
     let mut admin = vec![(Address::People, "People and tokens")];
     if staff.user.read().grants.allow_anywhere(Permission::Administer) {
-        admin.push((Address::Games, "Games"));
+        admin.extend([(Address::Games, "Games"), (Address::Webhooks, "Webhooks")]);
     }
     [("Plan", plan), ("Approve", approve), ("Audit", audit), ("Admin", admin)]
 }

@@ -1,5 +1,6 @@
 //! Games and their environments.
 
+mod approvals;
 mod home;
 mod new_environment;
 mod new_game;

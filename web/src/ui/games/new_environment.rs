@@ -2,9 +2,10 @@ use leptos::prelude::*;
 use manifests::Id;
 use projections::api::NewEnvironment;
 
+use super::approvals::ApprovalsField;
 use super::id_findings;
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Select};
+use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
 
 #[component]
 pub fn NewEnvironmentDialog(game: Id, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
@@ -16,15 +17,11 @@ pub fn NewEnvironmentDialog(game: Id, #[prop(into)] on_close: Callback<()>) -> i
         let call = api::create_environment(&game, &NewEnvironment { id, approvals });
         submission.send(call, move |_| on_close.run(()));
     };
-    let option =
-        move |count: u8| Binding::from(approvals).option(count.to_string(), count.to_string());
     view! {
         <Dialog title on_close>
             <Form submission on_submit=create findings=id_findings(id)>
                 <Input label="Environment id" value=id path="/id" hint="Such as qa or cert." />
-                <Select label="Approvals that a change needs" value=approvals path="/approvals">
-                    {(0..=10).map(option).collect_view()}
-                </Select>
+                <ApprovalsField approvals />
                 <DialogButtons confirm="Add" on_cancel=on_close />
             </Form>
         </Dialog>

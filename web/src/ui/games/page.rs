@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use manifests::Id;
 use projections::api::{EnvironmentView, GameView};
 
+use super::approvals::ApprovalsDialog;
 use super::new_environment::NewEnvironmentDialog;
 use super::new_game::NewGameForm;
 use crate::address::Address;
@@ -14,8 +15,30 @@ use crate::ui::session::use_staff;
 pub fn GamesPage() -> impl IntoView {
     let staff = use_staff();
     let extending = RwSignal::<Option<Id>>::new(None);
+    let setting = RwSignal::new(None);
+    let row = move |game: &Id, environment: EnvironmentView| {
+        let id = EnvironmentId { game: game.clone(), name: environment.id };
+        let (href, name) = (Address::Overview.within(&id), id.name.to_string());
+        let label = format!("Set the approvals of {id}");
+        let set = staff.may(Permission::Administer, Some(game)).then(|| {
+            let set = move |_| setting.set(Some((id.clone(), environment.approvals)));
+            view! { <button aria-label=label on:click=set>"Set"</button> }
+        });
+        view! {
+            <tr>
+                <td><a href=href>{name}</a></td>
+                <td class="actions">{environment.approvals} " " {set}</td>
+                <td>{environment.release}</td>
+                <td>{environment.open_changes}</td>
+            </tr>
+        }
+        .into_any()
+    };
+    let approvals = move |(environment, current)| {
+        view! { <ApprovalsDialog environment current on_close=move || setting.set(None) /> }
+    };
     let card = move |GameView { id, name, environments }| {
-        let rows = environments.into_iter().map(|it| environment_row(&id, it)).collect::<Vec<_>>();
+        let rows = environments.into_iter().map(|it| row(&id, it)).collect::<Vec<_>>();
         let add = staff.may(Permission::Administer, Some(&id)).then(|| {
             let extend = move |_| extending.set(Some(id.clone()));
             view! { <div><button on:click=extend>"Add an environment"</button></div> }
@@ -51,17 +74,6 @@ pub fn GamesPage() -> impl IntoView {
             </Show>
         </div>
         {move || extending.get().map(dialog)}
-    }
-}
-
-fn environment_row(game: &Id, environment: EnvironmentView) -> impl IntoView + use<> {
-    let id = EnvironmentId { game: game.clone(), name: environment.id };
-    view! {
-        <tr>
-            <td><a href=Address::Overview.within(&id)>{id.name.to_string()}</a></td>
-            <td>{environment.approvals}</td>
-            <td>{environment.release}</td>
-            <td>{environment.open_changes}</td>
-        </tr>
+        {move || setting.get().map(approvals)}
     }
 }

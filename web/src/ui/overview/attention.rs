@@ -23,18 +23,20 @@ const FINDINGS_SHOWN: usize = 6;
 #[derive(Clone, PartialEq)]
 struct Concerns {
     stops: Vec<StopView>,
-    overtaken: Vec<ChangeSummary>,
+    /// Those that are overtaken or suspended.
+    stuck: Vec<ChangeSummary>,
     findings: Vec<Finding>,
 }
 
 async fn concerns(environment: EnvironmentId, open: Vec<ChangeId>) -> Result<Concerns, Problem> {
-    let mut overtaken = Vec::new();
+    let mut stuck = Vec::new();
     for id in open.into_iter().take(CHANGES_READ) {
         let change = api::change(id).await?;
-        overtaken.extend((!change.overtaken.is_empty()).then_some(change.summary));
+        let is_stuck = change.summary.suspended.is_some() || !change.overtaken.is_empty();
+        stuck.extend(is_stuck.then_some(change.summary));
     }
     let stops = api::stops(&environment).all().await?;
-    Ok(Concerns { stops, overtaken, findings: api::standing_findings(&environment).all().await? })
+    Ok(Concerns { stops, stuck, findings: api::standing_findings(&environment).all().await? })
 }
 
 #[component]
@@ -62,13 +64,25 @@ pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
             </li>
         }
     };
-    let change = move |ChangeSummary { id, title, .. }| {
+    let change = move |ChangeSummary { id, title, suspended, .. }| {
+        let (tone, text, why) = match suspended {
+            Some(why) => (
+                Tone::Danger,
+                "suspended",
+                format!("It was not published at its time, because {why}."),
+            ),
+            None => (
+                Tone::Caution,
+                "overtaken",
+                "A later release changed the same things. Bring it up to date.".into(),
+            ),
+        };
         view! {
             <li>
-                <Badge tone=Tone::Caution text="overtaken" />
+                <Badge tone text />
                 <div>
                     <a class="name" href=here.link(&Address::Change(id))>{title}</a>
-                    <p>"A later release changed the same things. Bring it up to date."</p>
+                    <p>{why}</p>
                 </div>
             </li>
         }
@@ -84,8 +98,8 @@ pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
             </li>
         }
     };
-    let list = move |Concerns { stops, overtaken, findings }| {
-        if stops.is_empty() && overtaken.is_empty() && findings.is_empty() {
+    let list = move |Concerns { stops, stuck, findings }| {
+        if stops.is_empty() && stuck.is_empty() && findings.is_empty() {
             let text = "Nothing is stopped, and the checks find nothing wrong.";
             return view! { <p class="muted">{text}</p> }.into_any();
         }
@@ -97,7 +111,7 @@ pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
         view! {
             <ul class="items">
                 {stops.into_iter().map(stop).collect_view()}
-                {overtaken.into_iter().map(change).collect_view()}
+                {stuck.into_iter().map(change).collect_view()}
                 {findings.into_iter().take(shown.get()).map(finding).collect_view()}
             </ul>
             {more}

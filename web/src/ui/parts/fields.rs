@@ -132,3 +132,15 @@ impl Binding {
         view! { <option value=value prop:selected=move || *self.get.read() == own>{label}</option> }
     }
 }
+
+#[component]
+pub fn Tick(
+    #[prop(into)] label: String,
+    #[prop(into)] checked: Signal<bool>,
+    #[prop(into)] on_change: Callback<(bool,)>,
+) -> impl IntoView {
+    let change = move |event| on_change.run((event_target_checked(&event),));
+    view! {
+        <label class="chip"><input type="checkbox" prop:checked=checked on:change=change />{label}</label>
+    }
+}

@@ -2,6 +2,7 @@
 
 mod badge;
 mod card;
+mod confirm;
 mod copyable;
 mod curl;
 mod dialog;
@@ -14,15 +15,17 @@ mod listing;
 mod loaded;
 mod menu;
 mod problem;
+mod secret;
 mod url;
 
 pub use badge::{Badge, Tone};
 pub use card::Card;
+pub use confirm::ConfirmButton;
 pub use copyable::Copyable;
 pub use curl::CurlCommand;
 pub use dialog::{Dialog, DialogButtons};
 pub use empty::{Empty, NotFound};
-pub use fields::{Binding, Field, Input, Select, TextArea};
+pub use fields::{Binding, Field, Input, Select, TextArea, Tick};
 pub use filters::{Choice, Filters, NarrowingFields, SearchBox};
 pub use form::Form;
 pub use heading::Heading;
@@ -30,4 +33,5 @@ pub use listing::Listing;
 pub use loaded::{Loaded, Loading, Ready};
 pub use menu::Menu;
 pub use problem::ProblemNotice;
+pub use secret::{Secret, SecretDialog};
 pub use url::{kept_in_query, keyed_by_param, on_this_server, query, use_go};

@@ -3,9 +3,8 @@ use leptos::prelude::*;
 use projections::api::NewUser;
 
 use super::roles::RoleGrid;
-use super::secret::Secret;
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+use crate::ui::parts::{Dialog, DialogButtons, Form, Input, Secret};
 
 #[component]
 pub fn InviteDialog(

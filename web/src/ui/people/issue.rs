@@ -1,13 +1,15 @@
+use chrono::TimeDelta;
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
+use manifests::time::Moment;
 use projections::api::{GameView, NewToken, TokenScope};
 
-use super::secret::Secret;
 use super::tokens::holder;
 use crate::ui::api::{self, Submission};
+use crate::ui::clock::now;
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Select};
+use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Secret, Select};
 use crate::ui::session::use_staff;
 
 #[component]
@@ -21,6 +23,14 @@ pub fn IssueDialog(
     const LADDERS: &str = "ladders:";
     let likeliest = untrack(|| here.may(Permission::Administer)).then(|| here.id().to_string());
     let bearer = Binding::from(RwSignal::new(likeliest.unwrap_or_default()));
+    let days = Binding::from(RwSignal::<String>::default());
+    let lifetimes = [
+        ("", "Never"),
+        ("7", "In 7 days"),
+        ("30", "In 30 days"),
+        ("90", "In 90 days"),
+        ("365", "In a year"),
+    ];
     let submission = Submission::new();
     let issue = move || {
         let chosen = bearer.get.get();
@@ -28,7 +38,10 @@ pub fn IssueDialog(
         let id = ladders.unwrap_or(&chosen).parse::<EnvironmentId>().ok();
         let (game, environment) = id.map(|it| (it.game, it.name)).unzip();
         let scope = ladders.map(|_| TokenScope::Ladders);
-        let call = api::issue_token(&NewToken { name: name.get(), game, environment, scope });
+        let expires_at =
+            days.get.read().parse().ok().map(|days| Moment(now() + TimeDelta::days(days)));
+        let call =
+            api::issue_token(&NewToken { name: name.get(), game, environment, scope, expires_at });
         submission.send(call, move |issued| {
             reveal.run(Secret::token(issued));
             on_close.run(());
@@ -54,6 +67,9 @@ pub fn IssueDialog(
                 >
                     {bearer.option(String::new(), "My own scripts".into())}
                     {move || staff.administered().into_iter().flat_map(options).collect_view()}
+                </Select>
+                <Select label="Expires" value=days>
+                    {lifetimes.map(|(value, label)| days.option(value.into(), label.into()))}
                 </Select>
                 <DialogButtons confirm="Issue" on_cancel=on_close />
             </Form>

@@ -1,27 +1,33 @@
 //! Who and what may use Almanac.
 
+mod groups;
 mod invite;
 mod issue;
+mod password;
 mod roles;
 mod roster;
-mod secret;
 mod tokens;
 
+use events::access::Permission;
 use leptos::prelude::*;
 
+use self::groups::Groups;
+use self::password::PasswordButton;
 use self::roster::Roster;
-use self::secret::{Secret, SecretDialog};
 use self::tokens::Tokens;
-use super::parts::Heading;
+use super::parts::{Heading, Secret, SecretDialog};
+use super::session::use_staff;
 
 #[component]
 pub fn PeoplePage() -> impl IntoView {
+    let staff = use_staff();
     let secret = RwSignal::<Option<Secret>>::new(None);
     let reveal = Callback::new(move |revealed| secret.set(revealed));
     let dialog = move |secret| view! { <SecretDialog secret on_close=move || reveal.run(None) /> };
     view! {
-        <Heading title="People and tokens" />
+        <Heading title="People and tokens"><PasswordButton /></Heading>
         <Roster reveal />
+        <Show when=move || staff.may(Permission::Administer, None)><Groups /></Show>
         <Tokens reveal />
         {move || secret.get().map(dialog)}
     }

@@ -5,7 +5,7 @@ use manifests::kinds::Capacity;
 use projections::api::{UserGrants, UserView};
 
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Dialog, DialogButtons, Form};
+use crate::ui::parts::{Badge, Dialog, DialogButtons, Form, Tone};
 use crate::ui::session::use_staff;
 
 #[component]
@@ -76,7 +76,17 @@ pub fn RoleGrid(grants: RwSignal<Grants>) -> impl IntoView {
     }
 }
 
-pub fn role_in_words(role: Role, capacity: Option<Capacity>) -> String {
+#[component]
+pub fn RoleBadges(grants: Grants) -> impl IntoView {
+    let badge = |Grant { role, game, capacity }| {
+        let role = role_in_words(role, capacity);
+        let text = game.map_or_else(|| role.clone(), |game| format!("{role} on {game}"));
+        view! { <Badge tone=Tone::Plain text /> " " }
+    };
+    grants.0.into_iter().map(badge).collect_view()
+}
+
+fn role_in_words(role: Role, capacity: Option<Capacity>) -> String {
     capacity.map_or_else(|| role.to_string(), |capacity| format!("{role} for {capacity}"))
 }
 

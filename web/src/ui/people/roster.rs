@@ -1,12 +1,11 @@
-use events::access::{Grant, Permission};
+use events::access::Permission;
 use leptos::prelude::*;
 use projections::api::UserView;
 
 use super::invite::InviteDialog;
-use super::roles::{RolesDialog, role_in_words};
-use super::secret::Secret;
+use super::roles::{RoleBadges, RolesDialog};
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Badge, Listing, ProblemNotice, Tone};
+use crate::ui::parts::{Badge, ConfirmButton, Listing, ProblemNotice, Secret, Tone};
 use crate::ui::session::use_staff;
 
 #[component]
@@ -24,22 +23,30 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
         };
         let link =
             person.invited.then(|| view! { <button on:click=invite_again>"New link"</button> });
+        let question = format!("Erase {}?", person.name);
+        let erase = staff.may(Permission::Administer, None).then(|| {
+            view! {
+                <ConfirmButton
+                    label="Erase"
+                    question
+                    consequence="Their name, email, roles and tokens go for good. The log keeps \
+                                 what they did and wrote, under a number."
+                    confirm="Erase for good"
+                    call=move || api::erase(id)
+                />
+            }
+        });
         let edit = move |_| editing.set(Some(person.clone()));
-        view! { {link} <button on:click=edit>"Roles"</button> }
+        view! { {link} <button on:click=edit>"Roles"</button> {erase} }
     };
     let row = move |person: UserView| {
         let actions = administers().then(|| actions(person.clone()));
-        let role = |Grant { role, game, capacity }| {
-            let role = role_in_words(role, capacity);
-            let text = game.map_or_else(|| role.clone(), |game| format!("{role} on {game}"));
-            view! { <Badge tone=Tone::Plain text /> " " }
-        };
         let invited = person.invited.then(|| view! { <Badge tone=Tone::Caution text="invited" /> });
         view! {
             <tr>
                 <td class="main"><strong>{person.name}</strong> " " {invited}</td>
                 <td class="muted">{person.email}</td>
-                <td>{person.grants.0.into_iter().map(role).collect_view()}</td>
+                <td><RoleBadges grants=person.grants /></td>
                 <td class="end actions">{actions}</td>
             </tr>
         }

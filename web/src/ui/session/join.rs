@@ -1,9 +1,9 @@
 use leptos::prelude::*;
 use projections::api::Join;
 
-use super::{Doorway, PASSWORD_HINT, enter, link_secret};
+use super::{Doorway, NewPasswordField, enter, link_secret};
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Form, Input};
+use crate::ui::parts::Form;
 
 #[component]
 pub fn JoinPage() -> impl IntoView {
@@ -17,14 +17,7 @@ pub fn JoinPage() -> impl IntoView {
         <Doorway title="Join your team">
             <p class="muted">"Choose the password that you will sign in with."</p>
             <Form submission on_submit=join>
-                <Input
-                    label="Password"
-                    kind="password"
-                    value=password
-                    path="/password"
-                    hint=PASSWORD_HINT
-                    autocomplete="new-password"
-                />
+                <NewPasswordField password />
                 <button class="primary">"Join"</button>
             </Form>
         </Doorway>

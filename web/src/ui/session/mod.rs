@@ -16,9 +16,21 @@ pub use staff::{Staff, use_staff};
 
 use self::sign_in::SignInPage;
 use super::api::{self, Remote};
-use super::parts::Ready;
+use super::parts::{Input, Ready};
 
-const PASSWORD_HINT: &str = "At least 12 characters. A few unrelated words work well.";
+#[component]
+pub fn NewPasswordField(password: RwSignal<String>) -> impl IntoView {
+    view! {
+        <Input
+            label="Password"
+            kind="password"
+            value=password
+            path="/password"
+            hint="At least 12 characters. A few unrelated words work well."
+            autocomplete="new-password"
+        />
+    }
+}
 
 /// Asks whoever is not signed in to do so, at the address that they came for.
 #[component]

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use projections::api::Setup;
 
-use super::{Doorway, PASSWORD_HINT, enter, link_secret};
+use super::{Doorway, NewPasswordField, enter, link_secret};
 use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Form, Input};
 
@@ -20,14 +20,7 @@ pub fn SetupPage() -> impl IntoView {
             <Form submission on_submit=set_up>
                 <Input label="Your name" value=name path="/name" autocomplete="name" />
                 <Input label="Email" kind="email" value=email path="/email" autocomplete="email" />
-                <Input
-                    label="Password"
-                    kind="password"
-                    value=password
-                    path="/password"
-                    hint=PASSWORD_HINT
-                    autocomplete="new-password"
-                />
+                <NewPasswordField password />
                 <button class="primary">"Create administrator"</button>
             </Form>
         </Doorway>

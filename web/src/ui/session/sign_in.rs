@@ -37,10 +37,17 @@ pub fn SignInPage(session: SessionView) -> impl IntoView {
             <hr />
         }
     });
+    let provider = session.single_sign_on.then(|| {
+        let location = window().location();
+        let next = location.pathname().unwrap_or_default() + &location.search().unwrap_or_default();
+        let href = format!("/v1/session/sso?next={}", js_sys::encode_uri_component(&next));
+        view! { <a class="button" rel="external" href=href>"Use single sign-on"</a> <hr /> }
+    });
     view! {
         <Doorway title="Sign in">
             <Form submission on_submit=sign_in>
                 {demo}
+                {provider}
                 <Input label="Email" kind="email" value=email autocomplete="username" />
                 <Input
                     label="Password"

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
-use projections::api::{Invited, TokenView};
+use projections::api::{Invited, TokenView, WebhookView};
 
-use crate::ui::parts::{Copyable, Dialog, on_this_server};
+use super::{Copyable, Dialog, on_this_server};
 
 /// Something that the server says once and keeps only a hash of.
 #[derive(Clone)]
@@ -17,6 +17,14 @@ impl Secret {
             title: format!("Send this link to {name}"),
             advice: "It works once, and lets them choose a password. It is not shown again.",
             text: on_this_server(&invited.invitation?),
+        })
+    }
+
+    pub fn webhook(added: WebhookView) -> Option<Self> {
+        Some(Self {
+            title: format!("Copy the secret of “{}”", added.name),
+            advice: "The receiver checks signatures with it. It is not shown again.",
+            text: added.secret?,
         })
     }
 

@@ -1,0 +1,265 @@
+//! Every route, tried by every sort of caller.
+
+use std::collections::BTreeSet;
+
+use manifests::{Digest, sample};
+use serde_json::{Value, json};
+
+use crate::ladders::histogram;
+use crate::people::invite;
+use crate::support::{Almanac, Api, DEV, PROD, Receiver, Reply, almanac, event};
+
+/// Each holds that role on all games.
+const ROLES: &str = "viewer editor approver finance auditor admin";
+/// An administrator of another game.
+const OUTSIDER: &str = "outsider";
+const CALLERS: &str = "viewer editor approver finance auditor admin outsider server ladders nobody";
+
+const ANYONE: &str = CALLERS;
+const ALL_STAFF: &str = "viewer editor approver finance auditor admin outsider";
+const READERS: &str = ROLES;
+const POLLERS: &str = "viewer editor approver finance auditor admin server";
+const EDITORS: &str = "editor admin";
+const APPROVERS: &str = "approver admin";
+const PUBLISHERS: &str = "editor approver admin";
+const AUDITORS: &str = "auditor admin";
+const ADMINS: &str = "admin";
+
+/// A route, who may use it, and a request that is good for the first of them. The rows run in
+/// order, so each leaves what the next needs.
+type Row = (&'static str, &'static str, Request);
+
+#[derive(Default)]
+struct Request {
+    /// For the route's parameters, after its game and environment.
+    values: Vec<String>,
+    query: &'static str,
+    body: Vec<u8>,
+    /// What it is answered with, where that is no success.
+    refusal: Option<u16>,
+}
+
+fn plain() -> Request {
+    Request::default()
+}
+
+fn of(values: &[&str]) -> Request {
+    Request { values: values.iter().map(ToString::to_string).collect(), ..plain() }
+}
+
+impl Request {
+    fn asking(self, query: &'static str) -> Self {
+        Self { query, ..self }
+    }
+
+    #[expect(clippy::needless_pass_by_value, reason = "the table reads better without a `&`")]
+    fn with(self, body: Value) -> Self {
+        Self { body: body.to_string().into(), ..self }
+    }
+
+    fn answered(self, status: u16) -> Self {
+        Self { refusal: Some(status), ..self }
+    }
+}
+
+#[rustfmt::skip]
+fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
+    let (admin, editor) = (demo.api("admin"), demo.api("editor"));
+    let id = |created: Reply| created.expect(201).json()["id"].as_str().unwrap().to_owned();
+    let proposal = |id: &str| json!({ "title": id, "put": [event(id)] });
+    let draft = id(editor.post(&format!("{PROD}/changes"), &proposal("draft")));
+    let review = id(editor.post(&format!("{PROD}/changes"), &proposal("review")));
+    let digest = editor.post(&format!("/v1/changes/{review}/submit"), &json!({})).json()["digest"].clone();
+    let terms = json!({ "name": "x", "start": "2090-01-01T00:00:00Z", "end": "2090-01-02T00:00:00Z" });
+    let freeze = id(admin.post(&format!("{PROD}/freezes"), &terms));
+    let hook = json!({ "name": "x", "url": receiver.url, "topics": ["stop.placed"] });
+    let webhook = id(admin.post(&format!("{PROD}/webhooks"), &hook));
+    let token = id(admin.post("/v1/tokens", &json!({ "name": "x", "game": "vanguard", "environment": "prod" })));
+    let person = |name: &str| json!({ "name": name, "email": format!("{name}@studio.example"), "grants": [{ "role": "viewer" }] });
+    let user = id(admin.post("/v1/users", &person("invited")));
+    demo.publish(DEV, &[event("promoted")]);
+    let (hash, ladder) = (Digest::of(sample::ARTWORK).to_string(), "Ranked.Tactical.R6Modern");
+    let mut reading = histogram(0, "00:00", 1);
+    reading["season"] = editor.get(&format!("{PROD}/snapshot")).json()["live"]["season"]["id"].clone();
+    let dlc = || of(&["dlc", "blacksite"]);
+    let calendar = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:x\nDTSTART:20900101T100000Z\nDURATION:PT1H\nEND:VEVENT\nEND:VCALENDAR\n";
+    let once = json!({ "type": "once", "zone": "UTC", "start": "2090-01-01T00:00" });
+    let credentials = json!({ "secret": "x", "name": "x", "email": "x@studio.example", "password": "a long enough password" });
+    vec![
+        ("GET /healthz", ANYONE, plain()),
+        ("GET /readyz", ANYONE, plain()),
+        ("GET /assets/{version}/{file}", ANYONE, of(&["0", "console.js"]).answered(404)),
+        ("GET /public/{game}/{environment}", ANYONE, plain()),
+        ("GET /v1/keys", ANYONE, plain()),
+        ("GET /v1/log/head", ANYONE, plain()),
+        ("GET /v1/schemas", ANYONE, plain()),
+        ("GET /v1/schemas/{name}", ANYONE, of(&["event"])),
+        ("GET /v1/session", ANYONE, plain()),
+        ("POST /v1/session", ANYONE, plain().answered(422)),
+        ("DELETE /v1/session", ANYONE, plain()),
+        ("POST /v1/session/demo", ANYONE, plain().with(json!({ "user": "u2" }))),
+        ("GET /v1/session/sso", ANYONE, plain().answered(404)),
+        ("GET /v1/session/sso/callback", ANYONE, plain().answered(403)),
+        ("POST /v1/join", ANYONE, plain().answered(422)),
+        ("POST /v1/setup", ANYONE, plain().with(credentials).answered(403)),
+
+        ("PUT /v1/session/password", ALL_STAFF, plain().answered(422)),
+        ("GET /v1/games", ALL_STAFF, plain()),
+        ("GET /v1/users", ALL_STAFF, plain()),
+        ("GET /v1/tokens", ALL_STAFF, plain()),
+        ("POST /v1/tokens", ALL_STAFF, plain().with(json!({ "name": "Mine" }))),
+        ("GET /v1/zones", ALL_STAFF, plain()),
+        ("POST /v1/schedules/preview", ALL_STAFF, plain().with(json!({ "schedule": once, "from": "2090-01-01T00:00Z", "to": "2090-02-01T00:00Z" }))),
+
+        ("GET E/snapshot", POLLERS, plain()),
+        ("GET E/rules/{rule}", POLLERS, of(&["quick-play"]).asking("playlist=quick-play&seed=1")),
+        ("POST E/ladders/{id}/histograms", "ladders", of(&[ladder]).with(reading)),
+
+        ("GET /v1/games/{game}", READERS, plain()),
+        ("GET /v1/games/{game}/artwork/{hash}", READERS, of(&[&hash])),
+        ("GET E", READERS, plain()),
+        ("GET E/changes", READERS, plain()),
+        ("POST E/checks", READERS, plain()),
+        ("GET E/compare", READERS, plain().asking("base=dev")),
+        ("GET E/findings", READERS, plain()),
+        ("GET E/freezes", READERS, plain()),
+        ("GET E/ladders", READERS, plain()),
+        ("GET E/ladders/{id}", READERS, of(&[ladder])),
+        ("GET E/ladders/{id}/histograms", READERS, of(&[ladder])),
+        ("GET E/log", READERS, plain()),
+        ("GET E/manifests", READERS, plain()),
+        ("GET E/manifests/{kind}/{id}", READERS, dlc()),
+        ("GET E/manifests/{kind}/{id}/dependents", READERS, dlc()),
+        ("GET E/manifests/{kind}/{id}/history", READERS, dlc()),
+        ("GET E/manifests/{kind}/{id}/uses", READERS, dlc()),
+        ("GET E/releases", READERS, plain()),
+        ("GET E/releases/{release}", READERS, of(&["1"])),
+        ("POST E/seasons/{id}/extension", READERS, of(&["season-03"]).with(json!({ "days": 7 }))),
+        ("POST E/seasons/{id}/next", READERS, of(&["season-03"])),
+        ("GET E/stops", READERS, plain()),
+        ("GET E/tie-ins", READERS, plain()),
+        ("GET E/timeline", READERS, plain().asking("from=2090-01-01T00:00Z&to=2090-01-02T00:00Z")),
+        ("GET E/zone-updates", READERS, plain()),
+        ("GET /v1/changes/{id}", READERS, of(&["1"])),
+        ("GET /v1/changes/{id}/activity", READERS, of(&["1"])),
+        ("GET /v1/changes/{id}/conflicts", READERS, of(&[&draft])),
+
+        ("POST E/changes", EDITORS, plain().with(proposal("new"))),
+        ("POST E/imports", EDITORS, Request { body: calendar.into(), ..plain() }),
+        ("POST E/promote", EDITORS, plain().with(json!({ "from": "dev" }))),
+        ("POST E/rollback", EDITORS, plain().with(json!({ "release": 9 }))),
+        ("POST /v1/games/{game}/artwork", EDITORS, Request { body: b"GIF89a".into(), ..plain() }),
+        ("PUT /v1/changes/{id}", EDITORS, of(&[&draft]).with(proposal("revised"))),
+        ("PATCH /v1/changes/{id}", EDITORS, of(&[&draft]).with(json!({ "title": "Amended" }))),
+        ("POST /v1/changes/{id}/submit", EDITORS, of(&[&draft])),
+        ("POST /v1/changes/{id}/comments", PUBLISHERS, of(&[&review]).with(json!({ "text": "x" }))),
+        ("POST /v1/changes/{id}/approve", APPROVERS, of(&[&review]).with(json!({ "digest": digest }))),
+        ("POST /v1/changes/{id}/publish", PUBLISHERS, of(&[&review]).with(json!({ "at": "2089-01-01T00:00Z" }))),
+        ("POST /v1/changes/{id}/unschedule", PUBLISHERS, of(&[&review])),
+        ("POST /v1/changes/{id}/reject", APPROVERS, of(&[&review])),
+        ("POST /v1/changes/{id}/withdraw", EDITORS, of(&[&draft])),
+        ("POST E/stops", PUBLISHERS, plain().with(json!({ "ref": "dlc/blacksite", "reason": "x" }))),
+        ("DELETE E/stops/{kind}/{id}", APPROVERS, dlc()),
+
+        ("GET /v1/log/checkpoint", AUDITORS, plain()),
+        ("GET /v1/log/events", AUDITORS, plain()),
+        ("GET /v1/log/index", AUDITORS, plain()),
+
+        ("POST /v1/games", ADMINS, plain().with(json!({ "id": "comet", "name": "Comet" }))),
+        ("POST /v1/games/{game}/environments", ADMINS, plain().with(json!({ "id": "qa", "approvals": 0 }))),
+        ("DELETE /v1/games/{game}/artwork/{hash}", ADMINS, of(&[&hash])),
+        ("PUT E/approvals", ADMINS, plain().with(json!({ "approvals": 2 }))),
+        ("POST E/freezes", ADMINS, plain().with(terms)),
+        ("DELETE E/freezes/{id}", ADMINS, of(&[&freeze])),
+        ("GET E/webhooks", ADMINS, plain()),
+        ("POST E/webhooks", ADMINS, plain().with(hook)),
+        ("POST /v1/webhooks/{id}/test", ADMINS, of(&[&webhook])),
+        ("GET /v1/webhooks/{id}/deliveries", ADMINS, of(&[&webhook])),
+        ("POST /v1/webhooks/{id}/deliveries/{number}/retry", ADMINS, of(&[&webhook, "1"])),
+        ("DELETE /v1/webhooks/{id}", ADMINS, of(&[&webhook])),
+        ("DELETE /v1/tokens/{id}", ADMINS, of(&[&token])),
+        ("GET /v1/groups", ADMINS, plain()),
+        ("PUT /v1/groups", ADMINS, plain().with(json!({ "groups": { "qa": [{ "role": "viewer" }] } }))),
+        ("POST /v1/users", ADMINS, plain().with(person("another"))),
+        ("POST /v1/users/{id}/invitation", ADMINS, of(&[&user])),
+        ("PUT /v1/users/{id}/grants", ADMINS, of(&[&user]).with(json!({ "grants": [{ "role": "editor" }] }))),
+        ("DELETE /v1/users/{id}", ADMINS, of(&[&user])),
+    ]
+}
+
+#[test]
+fn every_route_admits_exactly_those_of_its_row() {
+    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let (callers, rows) = (callers(&demo), rows(&demo, &receiver));
+    let in_full = |route: &str| route.replace(" E", " /v1/games/{game}/environments/{environment}");
+    let listed = String::from_utf8(almanac().arg("routes").output().unwrap().stdout).unwrap();
+    let tabled: BTreeSet<_> = rows.iter().map(|row| in_full(row.0)).collect();
+    let listed: BTreeSet<_> = listed.lines().map(String::from).collect();
+    assert_eq!(&listed ^ &tabled, BTreeSet::new(), "each route needs a row, and each row a route");
+
+    let mut faults = Vec::new();
+    for (route, admitted, request) in rows {
+        let filled = in_full(route).replace("{game}", "vanguard").replace("{environment}", "prod");
+        let mut values = request.values.iter();
+        let segments = filled
+            .split('/')
+            .map(|it| if it.starts_with('{') { values.next().unwrap() } else { it });
+        let filled = segments.collect::<Vec<_>>().join("/");
+        let (method, path) = filled.split_once(' ').unwrap();
+        let send =
+            |api: &Api| api.send(method, &format!("{path}?{}", request.query), &request.body);
+        let (admitted, refused): (Vec<_>, Vec<_>) =
+            callers.iter().partition(|(who, _)| admitted.split(' ').any(|it| it == *who));
+
+        let size = demo.log_size();
+        let is_a_games = route.contains(" E")
+            || ["{game}", "/changes/", "/webhooks/", "/tokens/"]
+                .iter()
+                .any(|it| route.contains(it));
+        for (who, api) in refused {
+            let expected = match *who {
+                "nobody" => 401,
+                OUTSIDER if is_a_games && admitted[0].0 != "ladders" => 404,
+                _ => 403,
+            };
+            let reply = send(api);
+            faults.extend(
+                (reply.status != expected)
+                    .then(|| format!("{route} as {who}: {} {}", reply.status, reply.text)),
+            );
+        }
+        assert_eq!(demo.log_size(), size, "{route} wrote for someone whom it refused");
+        for (turn, (who, api)) in admitted.into_iter().enumerate() {
+            let reply = send(api);
+            // What the first has done, the next may find done.
+            let is_right = match request.refusal {
+                Some(status) => reply.status == status,
+                None => {
+                    reply.status < 300
+                        || turn > 0 && method != "GET" && [404, 409].contains(&reply.status)
+                }
+            };
+            faults.extend(
+                (!is_right).then(|| format!("{route} as {who}: {} {}", reply.status, reply.text)),
+            );
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn callers(demo: &Almanac) -> Vec<(&'static str, Api)> {
+    let admin = demo.api("admin");
+    admin.post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" })).expect(201);
+    let with_a_token = |name, grant: Value| {
+        let (_, browser) = invite(demo, &admin, name, &json!([grant]));
+        let issued = browser.post("/v1/tokens", &json!({ "name": name })).expect(201).json();
+        demo.anonymous().bearer(issued["token"].as_str().unwrap())
+    };
+    let api = |who| match who {
+        "nobody" => demo.anonymous(),
+        "viewer" => with_a_token(who, json!({ "role": "viewer" })),
+        OUTSIDER => with_a_token(who, json!({ "role": "admin", "game": "orbit" })),
+        _ => demo.api(who),
+    };
+    CALLERS.split(' ').map(|who| (who, api(who))).collect()
+}

@@ -1,0 +1,24 @@
+use super::browser::Browser;
+use crate::support::Almanac;
+
+#[test]
+fn an_administrator_issues_and_revokes_an_expiring_token_and_erases_a_person() {
+    let demo = Almanac::demo();
+    let browser = Browser::open(&format!("{}/g/vanguard/prod/people", demo.url));
+    browser.click("Admin");
+    browser.click("Issue a token");
+    browser.fill("Name", "Trial fleet");
+    browser.choose("Expires", "In 7 days");
+    browser.click("Issue");
+    browser.click("Done");
+    assert!(browser.text_at("//tr[td = 'Trial fleet']").contains("days"));
+    browser.click_at("//tr[td = 'Trial fleet']//button[. = 'Revoke']");
+    browser.click("Revoke token");
+    browser.text_at("//main[not(contains(., 'Trial fleet'))]");
+
+    browser.click_at("//tr[td/strong = 'Approver']//button[. = 'Erase']");
+    browser.click("Erase for good");
+    browser.text_at("//main[not(contains(., 'approver@vanguard.example'))]");
+    browser.click("Releases");
+    browser.see("Person u3");
+}

@@ -1,0 +1,64 @@
+//! The queue of tie-ins: those on their way through review, and those that are published.
+
+use std::collections::HashSet;
+
+use manifests::kinds::TieIn;
+use manifests::time::Instant;
+use manifests::{Catalogue, Manifest, Ref};
+
+use crate::api::{Expiry, TieInFilter, TieInView};
+use crate::{Change, Environment, State};
+
+/// By whether they are in a change, and then by partner and platform.
+pub fn queue(
+    state: &State,
+    environment: &Environment,
+    filter: &TieInFilter,
+    now: Instant,
+) -> Vec<TieInView> {
+    let view = |(manifest, spec): (&Manifest, &TieIn), change: Option<&Change>| {
+        let licence = spec.licence.clone().unwrap_or_default();
+        let soon = licence.expires_soon(now).then_some(Expiry::Soon);
+        TieInView {
+            reference: manifest.reference.clone(),
+            name: manifest.name.clone(),
+            partner: spec.partner.clone(),
+            platform: spec.platform.clone(),
+            approval_ticket: spec.approval_ticket.clone(),
+            expiry: licence.has_expired(now).then_some(Expiry::Expired).or(soon),
+            licence,
+            artwork: spec.artwork.clone(),
+            stopped: environment.stops.contains_key(&manifest.reference),
+            change: change.map(Change::summary),
+        }
+    };
+    let mut queue = Vec::new();
+    for change in state.changes_in(&environment.id) {
+        let edit = &change.content.edit;
+        // A tie-in that the change removes is shown as it is published.
+        let with_removed =
+            environment.catalogue.edited(&manifests::Edit { remove: Vec::new(), ..edit.clone() });
+        queue
+            .extend(touched(&with_removed, edit.refs().collect()).map(|it| view(it, Some(change))));
+    }
+    let in_a_change: HashSet<_> = queue.iter().map(|it| it.reference.clone()).collect();
+    let published = environment.catalogue.of_kind::<TieIn>();
+    queue.extend(
+        published.filter(|(it, _)| !in_a_change.contains(&it.reference)).map(|it| view(it, None)),
+    );
+    queue.retain(|it| {
+        filter.partner.as_ref().is_none_or(|partner| *partner == it.partner)
+            && filter.platform.iter().zip(&it.platform).all(|(wanted, own)| wanted == own)
+    });
+    queue.sort_by_cached_key(|it| {
+        (it.change.is_none(), it.partner.to_lowercase(), it.platform.clone())
+    });
+    queue
+}
+
+fn touched<'a>(
+    catalogue: &'a Catalogue,
+    refs: HashSet<&'a Ref>,
+) -> impl Iterator<Item = (&'a Manifest, &'a TieIn)> {
+    catalogue.of_kind::<TieIn>().filter(move |(manifest, spec)| spec.is_touched(manifest, &refs))
+}

@@ -1,0 +1,59 @@
+//! `almanac recover`.
+
+use anyhow::{Result, bail};
+use clap::Args;
+use events::access::Permission;
+use events::{Actor, Command, UserId};
+use manifests::listed;
+use serde_json::Value;
+use url::Url;
+
+use super::storage::Storage;
+use crate::people::{directory, throttle};
+use crate::secret::Secret;
+use crate::writer::{Order, Writer};
+use crate::{postgres, settings};
+
+#[derive(Args)]
+pub struct Recover {
+    /// The email of whoever is locked out
+    email: String,
+    /// Also make them an administrator of all games
+    #[arg(long)]
+    admin: bool,
+    /// Where staff reach Almanac
+    #[arg(long, env = "ALMANAC_PUBLIC_URL", value_name = "URL", value_parser = settings::origin)]
+    #[arg(default_value = "http://127.0.0.1:8080")]
+    public_url: Url,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Recover {
+    #[tokio::main]
+    pub async fn run(self) -> Result<()> {
+        let (options, _private) = self.storage.open_existing().await?;
+        let pool = postgres::connect(options, 4).await?;
+        let writer = Writer::start(pool.clone(), pool.clone()).await?;
+        let Some((user, _)) = directory::credentials(&pool, &self.email).await? else {
+            let (state, people) =
+                (writer.state(), directory::people(&pool, UserId(0), i64::MAX).await?);
+            let administers =
+                |id| state.users.get(&id).is_some_and(|it| it.allow(Permission::Administer, None));
+            let emails = people.into_iter().filter(|it| administers(it.id)).map(|it| it.email);
+            bail!(
+                "nobody has the email {}. The administrators are: {}",
+                self.email,
+                listed(emails, "and")
+            );
+        };
+        let command = Command::Recover { user, as_administrator: self.admin };
+        writer.execute(Order::new(Actor::System, command, |_| Value::Null)).await?;
+        let secret = Secret::generate();
+        directory::offer_recovery(&pool, user, secret.hash()).await?;
+        throttle::forget(&pool, &self.email).await?;
+        println!("This link sets a new password for {}, once and within an hour:", self.email);
+        println!("{}", self.public_url.join(&secret.into_link())?);
+        Ok(())
+    }
+}

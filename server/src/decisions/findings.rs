@@ -1,0 +1,69 @@
+//! What counts against a change, and how staff see it.
+
+use events::ChangeId;
+use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
+use projections::api::{ChangeView, SignOff};
+use projections::{Change, Environment};
+
+use super::{Context, Refusal, approvals, artwork, freezes};
+
+impl Context<'_> {
+    /// A change as staff see it, against `environment` as it is now.
+    pub fn view(self, change: &Change, environment: &Environment) -> ChangeView {
+        let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
+        if change.state.is_open() {
+            // A scheduled change will be judged at its time.
+            let now = change.appointment.as_ref().map_or(self.now, |it| it.at.max(self.now));
+            view.findings = Context { now, ..self }.findings(change, environment);
+            let given = |capacity| change.sign_offs.get(&capacity).copied().flatten();
+            let needed = approvals::sign_offs_needed(change, environment).into_iter();
+            view.summary.sign_offs =
+                needed.map(|capacity| SignOff { capacity, by: given(capacity) }).collect();
+            view.overtaken = environment.overtaken(&change.content);
+        }
+        view
+    }
+
+    fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
+        let mut findings = self.findings_of(&change.content.edit, environment);
+        findings.extend(freezes::in_force(environment, self.now));
+        findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+
+    /// What would count against these entries, alone or added to an open change.
+    pub fn findings_with(
+        self,
+        environment: &Environment,
+        change: Option<ChangeId>,
+        put: &[Manifest],
+        remove: &[Ref],
+    ) -> Result<Vec<Finding>, Refusal> {
+        let change = change.map(|id| self.change_in(environment, id)).transpose()?;
+        let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
+        Ok(self
+            .findings_of(&earlier.amended(&environment.catalogue, put, remove, &[]), environment))
+    }
+
+    /// What counts against `edit` in `environment`, worst first.
+    fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
+        let (before, edit) =
+            (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
+        let mut findings = checks::findings(before, &edit, self.now);
+        findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
+        findings.extend(artwork::missing(self, environment, &edit));
+        findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+
+    /// The change's findings, unless one is an error.
+    pub(super) fn free_of_errors(
+        self,
+        change: &Change,
+        environment: &Environment,
+    ) -> Result<Vec<Finding>, Refusal> {
+        let findings = self.findings(change, environment);
+        let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
+        if has_errors { Err(Refusal::Errors(findings)) } else { Ok(findings) }
+    }
+}

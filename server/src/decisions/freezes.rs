@@ -1,0 +1,40 @@
+//! Periods in which publishing is a risk to accept. Stops are never held up by one.
+
+use events::access::Permission;
+use events::event::{Freeze, FreezeDeclared, FreezeLifted};
+use events::{EnvironmentId, FreezeId};
+use manifests::time::Instant;
+use manifests::{Finding, checks};
+use projections::Environment;
+
+use super::{Context, Decision, Refusal};
+
+pub fn declare(cx: Context, id: &EnvironmentId, terms: &Freeze) -> Decision {
+    cx.environment(id, Permission::Administer)?;
+    if terms.end <= terms.start.max(cx.now) {
+        return Err(Refusal::Invalid {
+            path: "/end",
+            why: "the end must be after the start, and still to come",
+        });
+    }
+    let freeze = FreezeId(cx.state.size());
+    Ok(vec![FreezeDeclared { environment: id.clone(), freeze, terms: terms.clone() }.into()])
+}
+
+pub fn lift(cx: Context, id: &EnvironmentId, freeze: FreezeId) -> Decision {
+    if !cx.environment(id, Permission::Administer)?.freezes.contains_key(&freeze) {
+        return Err(Refusal::NotFound(format!("freeze {freeze}")));
+    }
+    Ok(vec![FreezeLifted { environment: id.clone(), freeze }.into()])
+}
+
+pub fn in_force(environment: &Environment, now: Instant) -> impl Iterator<Item = Finding> {
+    environment.freezes.values().filter(move |it| (it.start..it.end).contains(&now)).map(|it| {
+        let (name, end) = (&it.name, checks::when(it.end));
+        let message = format!(
+            "{} is frozen for “{name}” until {end}; publish after that if it can wait",
+            environment.id.name
+        );
+        Finding::risk("freeze", "", message)
+    })
+}

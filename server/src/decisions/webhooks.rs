@@ -1,0 +1,31 @@
+use std::sync::Arc;
+
+use events::WebhookId;
+use events::access::Permission;
+use events::event::{WebhookAdded, WebhookRemoved};
+use events::webhook::Subscription;
+
+use super::{Context, Decision, Refusal};
+
+pub fn add(cx: Context, subscription: &Subscription) -> Decision {
+    cx.environment(&subscription.environment, Permission::Administer)?;
+    let webhook = WebhookId(cx.state.size());
+    Ok(vec![WebhookAdded { webhook, subscription: subscription.clone() }.into()])
+}
+
+pub fn remove(cx: Context, webhook: WebhookId) -> Decision {
+    cx.webhook(webhook)?;
+    Ok(vec![WebhookRemoved { webhook }.into()])
+}
+
+impl<'a> Context<'a> {
+    /// A webhook, if the actor administers its game.
+    pub fn webhook(self, id: WebhookId) -> Result<&'a Subscription, Refusal> {
+        let is_seen =
+            |it: &&Arc<Subscription>| self.environment(&it.environment, Permission::Read).is_ok();
+        let webhook = self.state.webhooks.get(&id).filter(is_seen);
+        let webhook = webhook.ok_or_else(|| Refusal::NotFound(format!("webhook {id}")))?;
+        self.environment(&webhook.environment, Permission::Administer)?;
+        Ok(webhook)
+    }
+}

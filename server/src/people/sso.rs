@@ -1,0 +1,186 @@
+//! Single sign-on: OpenID Connect's code flow, with PKCE. All of it blocks.
+//!
+//! The provider is discovered afresh at each step, so its keys can rotate and it can be down at our
+//! start.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use base64::prelude::*;
+use clap::Args;
+use openidconnect::core::{
+    CoreAuthenticationFlow, CoreClient, CoreGenderClaim, CoreProviderMetadata,
+};
+use openidconnect::{
+    AdditionalClaims, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, IssuerUrl, Nonce, OAuth2TokenResponse,
+    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, Scope, TokenResponse, UserInfoClaims,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::{Host, Url};
+
+#[derive(Args)]
+#[command(next_help_heading = "Single sign-on")]
+pub struct Provider {
+    /// The OpenID provider's issuer URL. Its redirect URI is the public URL with
+    /// /v1/session/sso/callback
+    #[arg(long = "oidc-issuer", env = "ALMANAC_OIDC_ISSUER", value_name = "URL", value_parser = issuer)]
+    #[arg(requires_all = ["client_id", "public_url"])]
+    issuer: Option<IssuerUrl>,
+    #[arg(
+        long = "oidc-client-id",
+        env = "ALMANAC_OIDC_CLIENT_ID",
+        value_name = "ID",
+        requires = "issuer"
+    )]
+    client_id: Option<String>,
+    /// Leave it out for a public client
+    #[arg(long = "oidc-client-secret", env = "ALMANAC_OIDC_CLIENT_SECRET", value_name = "SECRET")]
+    #[arg(hide_env_values = true)]
+    client_secret: Option<String>,
+    /// The scopes to ask for, besides openid
+    #[arg(long = "oidc-scopes", env = "ALMANAC_OIDC_SCOPES", value_name = "SCOPES")]
+    #[arg(value_delimiter = ',', default_value = "email,profile")]
+    scopes: Vec<String>,
+    /// The claim that lists a person's groups
+    #[arg(long = "oidc-groups-claim", env = "ALMANAC_OIDC_GROUPS_CLAIM", value_name = "NAME")]
+    #[arg(default_value = "groups")]
+    groups_claim: String,
+}
+
+/// What ties the provider's answer to the browser that set out. It waits in that browser's cookie,
+/// so any node can finish.
+#[derive(Serialize, Deserialize)]
+pub struct Errand {
+    state: CsrfToken,
+    nonce: Nonce,
+    verifier: PkceCodeVerifier,
+    /// The page to go on to.
+    pub next: String,
+}
+
+/// What the provider says of a person.
+pub struct Vouched {
+    pub identity: String,
+    pub name: String,
+    pub email: String,
+    pub is_email_verified: bool,
+    pub groups: Vec<String>,
+}
+
+type Client = CoreClient<
+    EndpointSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointNotSet,
+    EndpointMaybeSet,
+    EndpointMaybeSet,
+>;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct AnyClaims(Map<String, Value>);
+
+impl AdditionalClaims for AnyClaims {}
+
+impl Provider {
+    pub fn is_set(&self) -> bool {
+        self.issuer.is_some()
+    }
+
+    /// Where to send the browser.
+    pub fn begin(&self, callback: Url, next: String) -> Result<(Url, Errand)> {
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let (url, state, nonce) = self
+            .client(callback)?
+            .authorize_url(
+                CoreAuthenticationFlow::AuthorizationCode,
+                CsrfToken::new_random,
+                Nonce::new_random,
+            )
+            .add_scopes(self.scopes.iter().cloned().map(Scope::new))
+            .set_pkce_challenge(challenge)
+            .url();
+        Ok((url, Errand { state, nonce, verifier, next }))
+    }
+
+    pub fn finish(&self, callback: Url, errand: Errand, code: String) -> Result<Vouched> {
+        let client = self.client(callback)?;
+        let exchange = client.exchange_code(AuthorizationCode::new(code))?;
+        let tokens = exchange.set_pkce_verifier(errand.verifier).request(&send)?;
+        let id_token = tokens.id_token().context("it gave no ID token")?;
+        let verified = id_token.claims(&client.id_token_verifier(), &errand.nonce)?;
+
+        // Read again, now that it is verified, for the claims that have no type.
+        let jwt = id_token.to_string();
+        let payload = BASE64_URL_SAFE_NO_PAD.decode(jwt.split('.').nth(1).unwrap_or_default())?;
+        let mut claims: Value = serde_json::from_slice(&payload)?;
+        let lacks_some = claims["email"].is_null() || claims[&self.groups_claim].is_null();
+        if lacks_some
+            && let Ok(request) =
+                client.user_info(tokens.access_token().clone(), Some(verified.subject().clone()))
+        {
+            let info: UserInfoClaims<AnyClaims, CoreGenderClaim> = request.request(&send)?;
+            let info: Map<String, Value> = serde_json::from_value(serde_json::to_value(info)?)?;
+            info.into_iter().for_each(|(name, value)| claims[name] = value);
+        }
+
+        let email =
+            claims["email"].as_str().context("it gave no email; ask for the scope email")?;
+        let groups = &claims[&self.groups_claim];
+        let groups = groups.as_array().map_or(std::slice::from_ref(groups), Vec::as_slice);
+        Ok(Vouched {
+            identity: format!("{} {}", verified.issuer().as_str(), verified.subject().as_str()),
+            name: claims["name"].as_str().unwrap_or(email).chars().take(200).collect(),
+            email: email.into(),
+            is_email_verified: claims["email_verified"] == true
+                || claims["email_verified"] == "true",
+            groups: groups.iter().filter_map(Value::as_str).map(String::from).collect(),
+        })
+    }
+
+    fn client(&self, callback: Url) -> Result<Client> {
+        let (issuer, id) =
+            self.issuer.as_ref().zip(self.client_id.clone()).context("none is set")?;
+        let secret = self.client_secret.clone().map(ClientSecret::new);
+        let metadata = CoreProviderMetadata::discover(issuer, &send)?;
+        let client = CoreClient::from_provider_metadata(metadata, ClientId::new(id), secret);
+        Ok(client.set_redirect_uri(RedirectUrl::from_url(callback)))
+    }
+}
+
+impl Errand {
+    pub fn to_cookie(&self) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(manifests::json::canonical(self))
+    }
+
+    /// The errand in `cookie`, if `state` is the provider's answer to it.
+    pub fn answered(cookie: &str, state: &str) -> Option<Self> {
+        let errand: Self =
+            serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(cookie).ok()?).ok()?;
+        (errand.state.secret() == state).then_some(errand)
+    }
+}
+
+fn send(request: HttpRequest) -> Result<HttpResponse, ureq::Error> {
+    let config = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0);
+    let agent = ureq::Agent::from(config.timeout_global(Some(Duration::from_secs(10))).build());
+    let response =
+        if request.body().is_empty() { agent.run(request.map(drop)) } else { agent.run(request) };
+    let (head, mut body) = response?.into_parts();
+    Ok(HttpResponse::from_parts(head, body.read_to_vec()?))
+}
+
+fn issuer(text: &str) -> Result<IssuerUrl> {
+    let issuer = IssuerUrl::new(text.into())?;
+    let is_loopback = match issuer.url().host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    ensure!(
+        issuer.url().scheme() == "https" || is_loopback,
+        "a provider on another machine needs https"
+    );
+    Ok(issuer)
+}

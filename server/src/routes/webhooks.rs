@@ -1,0 +1,116 @@
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use chrono::Utc;
+use events::access::Permission;
+use events::webhook::{Subscription, Topic};
+use events::{Command, EnvironmentId, Event, WebhookId};
+use projections::api::{DeliveryView, NewWebhook, Page, WebhookView};
+use serde_json::{Value, json};
+use tokio::task::block_in_place;
+use url::Url;
+
+use crate::http::{
+    ApiError, App, EnvironmentPath, Paging, Params, Path, Result, Scope, Staff, Write, to_json,
+};
+use crate::webhooks::reach::Reach;
+use crate::webhooks::{Endpoint, Message, store};
+use crate::writer::{Outcome, Unlogged};
+
+pub async fn list(
+    State(node): App,
+    scope: Scope,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<WebhookView>>> {
+    let id = &scope.environment.id;
+    scope.staff.context().environment(id, Permission::Administer)?;
+    let standings = store::standings(&node.pool).await?;
+    let views = scope.staff.state.webhooks_in(id).filter_map(|(id, subscription)| {
+        let (url, undelivered) = standings.get(&id)?;
+        Some(WebhookView { host: host(url), undelivered: *undelivered, ..view(id, subscription) })
+    });
+    paging.page_of_sorted(views, |view| view.id).map(Json)
+}
+
+/// Adds a webhook. Its secret is in this answer and in no other.
+pub async fn add(
+    Path(path): Path<EnvironmentPath>,
+    mut write: Write,
+) -> Result<(StatusCode, Json<Value>)> {
+    let environment = EnvironmentId::from(path);
+    write.admit(|cx| cx.environment(&environment, Permission::Administer).map(drop)).await?;
+    let NewWebhook { name, url, topics, format } = write.json()?;
+    let url = block_in_place(|| Reach(write.node.settings.webhook_allow.clone()).vet(&url));
+    let endpoint = Endpoint::new(url.map_err(|why| ApiError::invalid("/url", why))?);
+    let (host, secret) = (host(&endpoint.url), endpoint.secret.clone());
+    let topics = topics.unwrap_or_else(|| Topic::ALL.into());
+    let subscription =
+        Subscription { environment, name, topics, format: format.unwrap_or_default() };
+    let order = write.order(Command::AddWebhook(subscription), added);
+    let mut reply = write.node.writer.execute(order.with(Unlogged::Endpoint(endpoint))).await?;
+    reply.answer["host"] = host.into();
+    if !reply.repeated {
+        reply.answer["secret"] = secret.into();
+    }
+    Ok((StatusCode::CREATED, Json(reply.answer)))
+}
+
+pub async fn remove(Path(id): Path<WebhookId>, write: Write) -> Result<StatusCode> {
+    write.execute(Command::RemoveWebhook(id), |_| Value::Null).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn deliveries(
+    State(node): App,
+    staff: Staff,
+    Path(id): Path<WebhookId>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<DeliveryView>>> {
+    staff.context().webhook(id)?;
+    let deliveries = store::deliveries(&node.pool, id, paging.slice()?).await?;
+    Ok(Json(paging.page(deliveries, |it| it.number)))
+}
+
+/// Queues a message that only shows that the receiver is reached.
+pub async fn test(
+    State(node): App,
+    mut staff: Staff,
+    Path(id): Path<WebhookId>,
+) -> Result<StatusCode> {
+    staff.state = node.writer.fresh_state().await;
+    let webhook = staff.context().webhook(id)?;
+    let told = (format!("this is a test of the webhook “{}”.", webhook.name), "webhooks".into());
+    let message = Message::new("webhook.test", &webhook.environment, Utc::now(), told, json!({}));
+    store::enqueue(&mut *node.pool.acquire().await?, &[(id, message)]).await?;
+    Ok(StatusCode::ACCEPTED)
+}
+
+/// Sends a message again, now and with the same id.
+pub async fn retry(
+    State(node): App,
+    mut staff: Staff,
+    Path((id, number)): Path<(WebhookId, i64)>,
+) -> Result<StatusCode> {
+    staff.state = node.writer.fresh_state().await;
+    staff.context().webhook(id)?;
+    let exists = store::retry(&node.pool, id, number).await?;
+    exists
+        .then_some(StatusCode::ACCEPTED)
+        .ok_or_else(|| ApiError::not_found(format!("delivery {number}")))
+}
+
+fn added(Outcome { events, .. }: &Outcome) -> Value {
+    to_json(&events.iter().find_map(|recorded| match &recorded.event {
+        Event::WebhookAdded(it) => Some(view(it.webhook, &it.subscription)),
+        _ => None,
+    }))
+}
+
+fn view(id: WebhookId, subscription: &Subscription) -> WebhookView {
+    let Subscription { name, topics, format, .. } = subscription.clone();
+    WebhookView { id, name, host: String::new(), topics, format, undelivered: 0, secret: None }
+}
+
+fn host(url: &str) -> String {
+    Url::parse(url).ok().and_then(|url| url.host_str().map(String::from)).unwrap_or_default()
+}

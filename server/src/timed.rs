@@ -1,0 +1,33 @@
+//! Publishes changes at their set times. Every node asks, and the head of the log decides once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::Utc;
+use events::{Actor, Command};
+use serde_json::Value;
+use tokio::time::sleep;
+
+use crate::node::Node;
+use crate::writer::Order;
+
+/// A look costs no query.
+const PACE: Duration = Duration::from_millis(200);
+
+pub async fn run(node: Arc<Node>) {
+    loop {
+        let (state, now) = (node.writer.state(), Utc::now());
+        let mut due: Vec<_> = state.changes.values().filter(|it| it.is_due(now)).collect();
+        due.sort_by_key(|change| change.appointment.as_ref().map(|it| it.at));
+        for change in due {
+            let order =
+                Order::new(Actor::System, Command::PublishIfDue(change.id), |_| Value::Null);
+            if let Err(failure) = node.writer.execute(order).await {
+                tracing::warn!(change = %change.id, %failure, "a change is due, and has to wait");
+                sleep(Duration::from_secs(2)).await;
+                break;
+            }
+        }
+        sleep(PACE).await;
+    }
+}

@@ -1,0 +1,198 @@
+//! The tables of webhooks and of their deliveries.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use events::WebhookId;
+use manifests::time::Instant;
+use projections::api::{Attempt, DeliveryView};
+use projections::read_models::Slice;
+use sqlx::types::Json;
+use sqlx::{PgConnection, PgPool, Result};
+
+use super::windows::{Aired, Progress};
+use super::{Endpoint, Message};
+
+/// A message that this node alone is sending, for now.
+pub struct Claimed {
+    pub number: i64,
+    pub id: String,
+    pub message: Message,
+    pub endpoint: Endpoint,
+    pub earlier_attempts: usize,
+}
+
+pub async fn add(db: &mut PgConnection, id: WebhookId, endpoint: &Endpoint) -> Result<()> {
+    sqlx::query!(
+        "INSERT INTO webhooks (id, url, secret) VALUES ($1, $2, $3)",
+        id.0.cast_signed(),
+        endpoint.url,
+        endpoint.secret
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn remove(db: &mut PgConnection, id: WebhookId) -> Result<()> {
+    sqlx::query!("DELETE FROM webhooks WHERE id = $1", id.0.cast_signed()).execute(db).await?;
+    Ok(())
+}
+
+/// Each webhook's address, and how many of its messages have failed and are not delivered.
+pub async fn standings(db: &PgPool) -> Result<HashMap<WebhookId, (String, u64)>> {
+    let rows = sqlx::query!(
+        r#"SELECT id, url, (
+               SELECT count(*) FROM webhook_deliveries
+               WHERE webhook = webhooks.id AND NOT delivered AND attempts <> '[]'
+           ) AS "undelivered!"
+           FROM webhooks"#
+    );
+    let rows = rows.fetch_all(db).await?.into_iter();
+    Ok(rows
+        .map(|it| (WebhookId(it.id.cast_unsigned()), (it.url, it.undelivered.cast_unsigned())))
+        .collect())
+}
+
+/// A message for a webhook that has been removed meanwhile is dropped.
+pub async fn enqueue(db: &mut PgConnection, messages: &[(WebhookId, Message)]) -> Result<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let (ids, messages): (Vec<_>, Vec<_>) =
+        messages.iter().map(|(id, it)| (id.0.cast_signed(), Json(it))).unzip();
+    sqlx::query!(
+        "INSERT INTO webhook_deliveries (webhook, message)
+         SELECT id, message
+         FROM unnest($1::bigint[], $2::jsonb[]) WITH ORDINALITY AS new (id, message, place)
+         JOIN webhooks USING (id) ORDER BY place",
+        &ids,
+        &messages as _,
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Takes the oldest message that is due. If no attempt is recorded within `lease`, it is due again.
+pub async fn claim(db: &PgPool, webhook: WebhookId, lease: Duration) -> Result<Option<Claimed>> {
+    let row = sqlx::query!(
+        r#"UPDATE webhook_deliveries AS it SET next_attempt_at = now() + make_interval(secs => $2)
+           FROM webhooks WHERE webhooks.id = $1 AND number = (
+               SELECT number FROM webhook_deliveries WHERE webhook = $1 AND next_attempt_at <= now()
+               ORDER BY next_attempt_at, number LIMIT 1 FOR UPDATE SKIP LOCKED
+           )
+           RETURNING number, 'msg_' || it.id AS "id!", message AS "message: Json<Message>", url,
+               secret, jsonb_array_length(attempts) AS "attempts!""#,
+        webhook.0.cast_signed(),
+        lease.as_secs_f64(),
+    );
+    Ok(row.fetch_optional(db).await?.map(|row| Claimed {
+        number: row.number,
+        id: row.id,
+        message: row.message.0,
+        endpoint: Endpoint { url: row.url, secret: row.secret },
+        earlier_attempts: row.attempts.unsigned_abs() as usize,
+    }))
+}
+
+/// `wait` is the seconds to the next attempt, if there is to be one.
+pub async fn record(
+    db: &PgPool,
+    number: i64,
+    attempt: &Attempt,
+    delivered: bool,
+    wait: Option<u32>,
+) -> Result<()> {
+    sqlx::query!(
+        "UPDATE webhook_deliveries
+         SET attempts = attempts || $2, delivered = $3,
+             next_attempt_at = now() + make_interval(secs => $4)
+         WHERE number = $1",
+        number,
+        Json([attempt]) as _,
+        delivered,
+        wait.map(f64::from),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Makes a message due now, and says whether there is such a one.
+pub async fn retry(db: &PgPool, webhook: WebhookId, number: i64) -> Result<bool> {
+    let update = sqlx::query!(
+        "UPDATE webhook_deliveries SET next_attempt_at = now() WHERE webhook = $1 AND number = $2",
+        webhook.0.cast_signed(),
+        number,
+    );
+    Ok(update.execute(db).await?.rows_affected() > 0)
+}
+
+/// Newest first.
+pub async fn deliveries(
+    db: &PgPool,
+    webhook: WebhookId,
+    slice: Slice,
+) -> Result<Vec<DeliveryView>> {
+    let rows = sqlx::query!(
+        r#"SELECT number, 'msg_' || id AS "id!", message AS "message: Json<Message>", delivered,
+               attempts AS "attempts: Json<Vec<Attempt>>", next_attempt_at
+           FROM webhook_deliveries WHERE webhook = $1 AND number < $2
+           ORDER BY number DESC LIMIT $3"#,
+        webhook.0.cast_signed(),
+        slice.cursor.unwrap_or(i64::MAX),
+        slice.limit,
+    );
+    let views = rows.fetch_all(db).await?.into_iter().map(|row| DeliveryView {
+        number: row.number,
+        id: row.id,
+        r#type: row.message.0.r#type,
+        text: row.message.0.text,
+        time: row.message.0.time,
+        delivered: row.delivered,
+        next_attempt_at: row.next_attempt_at,
+        attempts: row.attempts.0,
+    });
+    Ok(views.collect())
+}
+
+/// The lock lets the writer go on queueing messages.
+pub async fn lock_progress(db: &mut PgConnection, id: WebhookId) -> Result<Option<Progress>> {
+    // A node that freezes here must not silence the others.
+    sqlx::query!("SET LOCAL idle_in_transaction_session_timeout = '30s'").execute(&mut *db).await?;
+    let row = sqlx::query!(
+        r#"SELECT told_until, running AS "running: Json<Vec<Aired>>" FROM webhooks
+           WHERE id = $1 FOR NO KEY UPDATE"#,
+        id.0.cast_signed(),
+    );
+    let row = row.fetch_optional(db).await?;
+    Ok(row.map(|row| Progress { told_until: row.told_until, running: row.running.map(|it| it.0) }))
+}
+
+pub async fn advance(
+    db: &mut PgConnection,
+    id: WebhookId,
+    until: Instant,
+    running: &[Aired],
+) -> Result<()> {
+    sqlx::query!(
+        "UPDATE webhooks SET told_until = $2, running = $3 WHERE id = $1",
+        id.0.cast_signed(),
+        until,
+        Json(running) as _
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn sweep(db: &PgPool) -> Result<()> {
+    sqlx::query!(
+        "DELETE FROM webhook_deliveries
+         WHERE next_attempt_at IS NULL AND created_at < now() - interval '30 days'"
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

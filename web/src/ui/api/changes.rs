@@ -1,0 +1,83 @@
+use events::{ChangeId, EnvironmentId};
+use manifests::Digest;
+use projections::api::*;
+
+use super::{Call, path};
+
+pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {
+    Call::get(path(environment, "changes")).query("open", Some(open))
+}
+
+pub fn search_changes(
+    environment: &EnvironmentId,
+    open: Option<bool>,
+    state: Option<ChangeState>,
+    narrowing: &Narrowing,
+) -> Call<Page<ChangeSummary>> {
+    Call::get(path(environment, "changes"))
+        .query("open", open)
+        .query("state", state)
+        .params(narrowing)
+}
+
+pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeView> {
+    Call::post(path(environment, "changes")).json(request)
+}
+
+pub fn import(environment: &EnvironmentId, file: web_sys::File, zone: &str) -> Call<Imported> {
+    Call::post(path(environment, "imports"))
+        .query("filename", Some(file.name()))
+        .query("zone", Some(zone))
+        .body("application/octet-stream", file.into())
+}
+
+pub fn change(change: ChangeId) -> Call<ChangeView> {
+    Call::get(format!("/v1/changes/{change}"))
+}
+
+pub fn activity(change: ChangeId) -> Call<Page<Activity>> {
+    Call::get(format!("/v1/changes/{change}/activity"))
+}
+
+/// `seen` is the digest that the editor started from, so a colleague's edit is never overwritten.
+pub fn revise(change: ChangeId, seen: Digest, request: &ChangeRequest) -> Call<ChangeView> {
+    Call::put(format!("/v1/changes/{change}"))
+        .header("If-Match", format!("\"{seen}\""))
+        .json(request)
+}
+
+pub fn amend(change: ChangeId, request: &Amendment) -> Call<ChangeView> {
+    Call::patch(format!("/v1/changes/{change}")).json(request)
+}
+
+pub fn submit(change: ChangeId) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/submit"))
+}
+
+pub fn approve(change: ChangeId, request: &Approval) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/approve")).json(request)
+}
+
+pub fn reject(change: ChangeId, request: &Rejection) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/reject")).json(request)
+}
+
+pub fn withdraw(change: ChangeId) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/withdraw"))
+}
+
+pub fn publish(change: ChangeId, request: &Publication) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/publish")).json(request)
+}
+
+pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/comments")).json(request)
+}
+
+pub fn unschedule(change: ChangeId) -> Call<ChangeView> {
+    Call::post(format!("/v1/changes/{change}/unschedule"))
+}
+
+pub fn conflicts(change: ChangeId) -> Call<Page<Conflict>> {
+    Call::get(format!("/v1/changes/{change}/conflicts"))
+}

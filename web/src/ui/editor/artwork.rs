@@ -1,0 +1,46 @@
+//! A tie-in's pictures. Each is uploaded when it is chosen, and the manifest holds its hash.
+
+use leptos::prelude::*;
+use serde_json::Value;
+use web_sys::HtmlInputElement;
+
+use super::controls::button;
+use super::spot::Spot;
+use crate::editing::typed::text;
+use crate::ui::api::{self, Submission};
+use crate::ui::parts::{Field, ProblemNotice};
+use crate::ui::tie_ins::Picture;
+
+pub fn uploader(spot: Spot) -> AnyView {
+    let held = Memo::new(move |_| spot.with(|it| it.as_array().cloned().unwrap_or_default()));
+    let submission = Submission::new();
+    let upload = move |event| {
+        let input = event_target::<HtmlInputElement>(&event);
+        let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
+        input.set_value("");
+        submission.send(api::upload_artwork(&spot.editor.here.id().game, file), move |uploaded| {
+            let hash = Value::from(uploaded.hash.to_string());
+            if !held.read_untracked().contains(&hash) {
+                spot.push(hash);
+            }
+        });
+    };
+    let one = move |entry: Value| {
+        let picture = text(&entry).parse().ok().map(|hash| view! { <Picture hash /> });
+        let take_out = move || spot.set(held.get().into_iter().filter(|it| *it != entry).collect());
+        view! { <li>{picture} {button("Take out".into(), "quiet", take_out)}</li> }
+    };
+    view! {
+        <ul class="gallery">{move || held.get().into_iter().map(one).collect_view()}</ul>
+        <Field label="Add a picture" hint="PNG, JPEG, GIF or WebP, up to 10 MB.">
+            <input
+                type="file"
+                accept="image/png,image/jpeg,image/gif,image/webp"
+                disabled=move || submission.is_pending()
+                on:change=upload
+            />
+        </Field>
+        {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
+    }
+    .into_any()
+}

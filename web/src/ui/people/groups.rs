@@ -1,0 +1,69 @@
+use events::access::Grants;
+use leptos::prelude::*;
+use projections::api::GroupRoles;
+
+use super::roles::{RoleBadges, RoleGrid};
+use crate::ui::api::{self, Remote, Submission};
+use crate::ui::parts::{Dialog, DialogButtons, Form, Input, Loaded};
+
+/// The roles that each group of the single sign-on provider brings.
+#[component]
+pub fn Groups() -> impl IntoView {
+    let remote = Remote::new(api::groups);
+    // The group's name, which is empty for a new one.
+    let editing = RwSignal::<Option<String>>::new(None);
+    let row = move |(group, grants): (String, Grants)| {
+        view! {
+            <tr>
+                <td class="main"><strong>{group.clone()}</strong></td>
+                <td><RoleBadges grants /></td>
+                <td class="end actions">
+                    <button on:click=move |_| editing.set(Some(group.clone()))>"Edit"</button>
+                </td>
+            </tr>
+        }
+    };
+    let table = move |GroupRoles { groups }| {
+        view! { <table class="listing"><tbody>{groups.into_iter().map(row).collect_view()}</tbody></table> }
+    };
+    let dialog =
+        move |group| view! { <GroupDialog group remote on_close=move || editing.set(None) /> };
+    view! {
+        <section class="card">
+            <header>
+                <h2>"Single sign-on groups"</h2>
+                <button on:click=move |_| editing.set(Some(String::new()))>"Add a group"</button>
+            </header>
+            <p class="muted">"At each single sign-on, a person gets the roles of their groups, and loses those of groups that they have left."</p>
+            <Loaded remote children=table />
+        </section>
+        {move || editing.get().map(dialog)}
+    }
+}
+
+#[component]
+fn GroupDialog(
+    group: String,
+    remote: Remote<GroupRoles>,
+    #[prop(into)] on_close: Callback<()>,
+) -> impl IntoView {
+    let held = untrack(|| remote.get()).and_then(|mut it| it.groups.remove(&group));
+    let (name, grants) = (RwSignal::new(group.clone()), RwSignal::new(held.unwrap_or_default()));
+    let submission = Submission::new();
+    let save = move || {
+        let Some(mut roles) = remote.get() else { return };
+        roles.groups.remove(&group);
+        roles.groups.insert(name.read().trim().into(), grants.get());
+        roles.groups.retain(|_, grants| !grants.0.is_empty());
+        submission.send(api::map_groups(&roles), move |_| on_close.run(()));
+    };
+    view! {
+        <Dialog title="Roles of a group" on_close>
+            <Form submission on_submit=save>
+                <Input label="Group" value=name hint="As the provider writes it. With no role, it is removed." />
+                <RoleGrid grants />
+                <DialogButtons confirm="Save group" on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}

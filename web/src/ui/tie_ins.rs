@@ -1,0 +1,141 @@
+//! The queue of tie-ins, and their pictures.
+
+use std::collections::BTreeSet;
+
+use events::Actor;
+use leptos::prelude::*;
+use manifests::kinds::Licence;
+use manifests::{Digest, Kind, listed};
+use projections::api::{Expiry, SignOff, TieInView};
+
+use super::api::{self, Remote};
+use super::changes::StateBadge;
+use super::clock::Time;
+use super::frame::{EditorLink, use_here};
+use super::parts::{Badge, Choice, Empty, Filters, Heading, Loaded, Tone};
+use super::session::use_staff;
+use crate::address::Address;
+
+#[component]
+pub fn TieInsPage() -> impl IntoView {
+    let here = use_here();
+    let remote = Remote::new(move || api::tie_ins(&here.id()).all());
+    let (partner, platform) = (Filters::bind("partner"), Filters::bind("platform"));
+    let choice = move |label, value, any: &'static str, of: fn(&TieInView) -> Option<String>| {
+        move || {
+            let all: BTreeSet<_> = remote.get().iter().flatten().filter_map(of).collect();
+            let options = [(String::new(), any.into())]
+                .into_iter()
+                .chain(all.into_iter().map(|it| (it.clone(), it)));
+            view! { <Choice label value options=options.collect() /> }
+        }
+    };
+    let empty = Filters::new(&["partner", "platform"]).empty(|| {
+        view! { <Empty title="No tie-in yet">"Cosmetics made with a partner are signed off here."</Empty> }
+    });
+    let queue = move |mut all: Vec<TieInView>| {
+        all.retain(|it| {
+            let platforms = platform.given().zip(it.platform.clone());
+            partner.given().is_none_or(|wanted| wanted == it.partner)
+                && platforms.is_none_or(|(wanted, own)| wanted == own.as_str())
+        });
+        if all.is_empty() {
+            return empty.run();
+        }
+        let (waiting, published): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| it.change.is_some());
+        let part = |(title, tie_ins): (&'static str, Vec<TieInView>)| {
+            let cards: Vec<_> =
+                tie_ins.into_iter().map(|tie_in| view! { <TieInCard tie_in /> }).collect();
+            (!cards.is_empty())
+                .then(|| view! { <h2>{title}</h2> <div class="tie-ins">{cards}</div> })
+        };
+        [("In a change", waiting), ("Published", published)].map(part).into_any()
+    };
+    view! {
+        <Heading title="Tie-in queue">
+            <EditorLink to=Address::New(Kind::TieIn) label="+ New tie-in" primary=true />
+        </Heading>
+        <div class="filters" role="search">
+            {choice("Partner", partner, "Any partner", |it| Some(it.partner.clone()))}
+            {choice("Platform", platform, "Any platform", |it| it.platform.as_ref().map(ToString::to_string))}
+        </div>
+        <Loaded remote children=queue />
+    }
+}
+
+#[component]
+fn TieInCard(tie_in: TieInView) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let TieInView {
+        reference,
+        name,
+        partner,
+        platform,
+        approval_ticket,
+        licence,
+        expiry,
+        artwork,
+        stopped,
+        change,
+    } = tie_in;
+    let address = change.as_ref().map_or(Address::Manifest(reference), |it| Address::Change(it.id));
+    let state = change.as_ref().map(|it| view! { <StateBadge state=it.state /> });
+    let warnings = [
+        stopped.then_some((Tone::Danger, "stopped")),
+        (expiry == Some(Expiry::Soon)).then_some((Tone::Caution, "licence ends soon")),
+        (expiry == Some(Expiry::Expired)).then_some((Tone::Danger, "licence has ended")),
+    ];
+    let warnings = warnings
+        .into_iter()
+        .flatten()
+        .map(|(tone, text)| view! { <Badge tone text /> })
+        .collect_view();
+    let Licence { start, end, regions } = licence;
+    let edge = |label: &'static str, at: Option<_>| {
+        at.map(|at| view! { <tr><th scope="row">{label}</th><td><Time at /></td></tr> })
+    };
+    let regions = if regions.is_empty() { "All".into() } else { listed(regions, "and") };
+    let sign_off = move |SignOff { capacity, by }| {
+        let by = match by {
+            Some(user) => (move || staff.name(Actor::User(user))).into_any(),
+            None => view! { <Badge tone=Tone::Caution text="waiting" /> }.into_any(),
+        };
+        view! { <tr><th scope="row">{format!("Sign-off for {capacity}")}</th><td>{by}</td></tr> }
+    };
+    view! {
+        <section class="card">
+            <header>
+                <h3><a class="name" href=here.link(&address)>{name}</a></h3>
+                <div class="chips">{state} {warnings}</div>
+            </header>
+            {(!artwork.is_empty()).then(|| view! {
+                <div class="gallery">{artwork.into_iter().map(|hash| view! { <Picture hash /> }).collect_view()}</div>
+            })}
+            <table>
+                <tbody>
+                    <tr><th scope="row">"Partner"</th><td>{partner}</td></tr>
+                    <tr><th scope="row">"Platform"</th><td>{platform.map_or("All".into(), |it| it.to_string())}</td></tr>
+                    <tr><th scope="row">"Regions"</th><td>{regions}</td></tr>
+                    <tr><th scope="row">"Ticket"</th><td>{approval_ticket}</td></tr>
+                    {edge("Licensed from", start)}
+                    {edge("Licensed until", end)}
+                    {change.into_iter().flat_map(|it| it.sign_offs).map(sign_off).collect_view()}
+                </tbody>
+            </table>
+        </section>
+    }
+}
+
+/// A link to the whole picture.
+#[component]
+pub fn Picture(hash: Digest) -> impl IntoView {
+    let (address, label) =
+        (api::artwork_address(&use_here().id().game, hash), format!("Artwork {}", hash.short()));
+    let href = address.clone();
+    view! {
+        <a class="picture" href=href target="_blank" title=format!("SHA-256 {hash}")>
+            <img src=address alt=label loading="lazy" />
+        </a>
+    }
+}

@@ -1,0 +1,55 @@
+use std::time::Duration;
+
+use events::WebhookId;
+use leptos::prelude::*;
+use projections::api::{Attempt, DeliveryView};
+
+use crate::ui::api::{self, Submission};
+use crate::ui::clock::{Ago, Time};
+use crate::ui::parts::{Badge, Card, Empty, Listing, ProblemNotice, Tone};
+
+#[component]
+pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
+    // Attempts are not in the log, so nothing else says that there has been one.
+    let tick = Trigger::new();
+    let timer = set_interval_with_handle(move || tick.notify(), Duration::from_secs(2));
+    on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
+    let list = move || {
+        tick.track();
+        api::deliveries(webhook)
+    };
+    let submission = Submission::new();
+    let attempt = |Attempt { time, status, error }| {
+        let answer = status.map(|status| format!("answered {status}")).or(error);
+        view! { <p class="small"><Time at=time /> ": " {answer}</p> }
+    };
+    let row =
+        move |DeliveryView {
+                  number, r#type, text, delivered, next_attempt_at, attempts, ..
+              }| {
+            let (tone, standing) = match (delivered, next_attempt_at) {
+                (true, _) => (Tone::Good, "delivered"),
+                (false, Some(_)) => (Tone::Caution, "waiting"),
+                (false, None) => (Tone::Danger, "given up"),
+            };
+            let next =
+                next_attempt_at.map(|at| view! { <p class="muted small">"Next: " <Ago at /></p> });
+            let retry = move |_| submission.send(api::retry_delivery(webhook, number), drop);
+            view! {
+                <tr>
+                    <td class="main">{text} <p class="muted small">{r#type}</p></td>
+                    <td><Badge tone text=standing /></td>
+                    <td>{attempts.into_iter().map(attempt).collect_view()} {next}</td>
+                    <td class="end actions"><button on:click=retry>"Send again"</button></td>
+                </tr>
+            }
+        };
+    let empty =
+        || view! { <Empty title="Nothing has been sent">"The last 30 days are kept."</Empty> };
+    view! {
+        <Card title="Deliveries">
+            {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
+            <Listing list columns=&["Message", "State", "Attempts", ""] row empty parameter="delivery-pages" />
+        </Card>
+    }
+}
