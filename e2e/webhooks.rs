@@ -43,6 +43,7 @@ fn a_review_a_release_and_a_stop_are_signed_and_what_is_embargoed_leaves_no_trac
         demo.approved(PROD, &json!({ "title": "The surprise", "put": [secret, event("gala")] }));
     editor.post(&format!("{change}/publish"), &json!({})).expect(200);
     stop("surprise");
+    demo.approved(PROD, &json!({ "title": "Reveal the surprise", "put": [event("surprise")] }));
     stop("gala");
 
     let stopped = receiver.wait_for("stop.placed").json();
@@ -57,7 +58,7 @@ fn a_review_a_release_and_a_stop_are_signed_and_what_is_embargoed_leaves_no_trac
     let received = receiver.all();
     assert_eq!(
         received.iter().map(|it| it.json()["type"].clone()).collect::<Value>(),
-        json!(topics)
+        json!([topics[0], topics[1], topics[0], topics[2]])
     );
     assert_eq!(received[1].json()["data"]["refs"], json!(["event/gala"]));
     let key = Webhook::new(webhook["secret"].as_str().unwrap()).unwrap();

@@ -21,11 +21,11 @@ fn scheduling_a_change_inside_a_freeze_asks_for_a_reason() {
     browser.click("Publish");
     browser.click("At a set time");
     browser.type_into("Publish at", "010520800900AM");
-    browser.click("Schedule for prod");
+    browser.see("That is in the freeze “Finals”.");
     browser.fill("Why is this acceptable?", "It is for the finals");
-    browser.expect_refusals(422);
     browser.click("Schedule for prod");
     browser.see("Almanac publishes this on 5 Jan 2080, 09:00");
+    browser.see("It is for the finals");
     browser.click("Unschedule");
     browser.see("Admin unscheduled");
     assert_eq!(demo.api("editor").get(&change).json()["state"], "approved");
@@ -38,7 +38,7 @@ fn a_part_of_a_comparison_is_promoted_and_lowering_approvals_goes_to_review() {
     let browser = Browser::open(&format!("{}/g/vanguard/dev/releases", demo.url));
     browser.click("Admin");
     browser.click("Compare");
-    browser.see("They are the same");
+    browser.see("They differ in 2 manifests.");
     browser.choose("Before", "staging");
     browser.click("event/b");
     browser.click("Promote 1 manifest to staging");

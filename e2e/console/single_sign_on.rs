@@ -115,13 +115,13 @@ fn people_sign_in_through_the_provider_and_their_roles_follow_their_groups() {
     let join = json!({ "secret": link.as_str().unwrap().split_once('#').unwrap().1, "password": "a long enough password" });
     demo.anonymous().post("/v1/join", &join).problem(403);
 
-    for (account, why, status) in [
-        ("stranger", "none of your groups has a role here", 403),
-        ("impostor", "someone with that email already exists", 409),
+    for (account, why) in [
+        ("stranger", "none of your groups has a role here"),
+        ("impostor", "the provider has not verified that it is yours"),
     ] {
         sign_in(account, "/");
         browser.see(why);
-        browser.expect_refusals(status);
+        browser.expect_refusals(403);
     }
     let begun = demo.anonymous().get("/v1/session/sso").expect(303);
     assert!(begun.header("location").contains("code_challenge_method=S256"));

@@ -59,7 +59,6 @@ fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_
     browser.click("Releases");
     browser.click("Roll back to this");
     browser.see("Roll back to release 11");
-    browser.click("Submit");
     browser.see_disabled("Publish");
     sign_off();
     browser.click("Publish");

@@ -6,10 +6,10 @@ use manifests::kinds::TieIn;
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Ref};
 
-use crate::api::{Expiry, TieInFilter, TieInView};
+use crate::api::{ChangeState, Expiry, TieInFilter, TieInView};
 use crate::{Change, Environment, State};
 
-/// By whether they are in a change, and then by partner and platform.
+/// By how far they have come, and then by partner and platform.
 pub fn queue(
     state: &State,
     environment: &Environment,
@@ -29,6 +29,8 @@ pub fn queue(
             licence,
             artwork: spec.artwork.clone(),
             stopped: environment.stops.contains_key(&manifest.reference),
+            embargoed: !manifest.is_revealed(now),
+            removed: change.is_some_and(|it| it.content.edit.remove.contains(&manifest.reference)),
             change: change.map(Change::summary),
         }
     };
@@ -51,7 +53,8 @@ pub fn queue(
             && filter.platform.iter().zip(&it.platform).all(|(wanted, own)| wanted == own)
     });
     queue.sort_by_cached_key(|it| {
-        (it.change.is_none(), it.partner.to_lowercase(), it.platform.clone())
+        let stage = it.change.as_ref().map_or(2, |it| u8::from(it.state == ChangeState::Draft));
+        (stage, it.partner.to_lowercase(), it.platform.clone())
     });
     queue
 }

@@ -33,7 +33,6 @@ pub enum Address {
     Change(ChangeId),
     TieIns,
     Releases,
-    Compare,
     /// An earlier release against the latest.
     CompareWith(u32),
     Servers,
@@ -71,7 +70,6 @@ impl Address {
             Self::Change(change) => format!("changes/{change}"),
             Self::Releases => "releases".into(),
             Self::TieIns => "tie-ins".into(),
-            Self::Compare => "compare".into(),
             Self::CompareWith(release) => format!("compare?baseRelease={release}"),
             Self::Webhooks => "webhooks".into(),
             Self::Servers => "servers".into(),

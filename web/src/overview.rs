@@ -29,7 +29,9 @@ pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
             let is_needed = change.approvals.len() + to_come < change.approvals_needed.into();
             (is_needed && may(Permission::Review)).then_some(Turn::Approve)
         }
-        ChangeState::Approved => may(Permission::Publish).then_some(Turn::Publish),
+        ChangeState::Approved if change.suspended.is_none() => {
+            may(Permission::Publish).then_some(Turn::Publish)
+        }
         _ => None,
     }
 }

@@ -3,16 +3,21 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Catalogue, Edit};
+use crate::IdOf;
 use crate::kinds::{Capacity, Settings, TieIn};
 
 impl Catalogue {
     /// The capacities that `edit` needs. The lists before it count as well as those after, so that
     /// a change cannot excuse itself.
     pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
-        let (after, touched): (_, HashSet<_>) = (self.edited(edit), edit.refs().collect());
-        let tie_ins = [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
+        let (after, written): (_, HashSet<_>) = (self.edited(edit), edit.refs().collect());
+        let tie_ins = || [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
+        // A tie-in touches the items that it claims, which may be another's.
+        let claiming = tie_ins().filter(|(it, _)| written.contains(&it.reference));
+        let claimed: Vec<_> = claiming.flat_map(|(_, it)| &it.items).map(IdOf::to_ref).collect();
+        let touched = written.iter().copied().chain(&claimed).collect();
         let concerned: Vec<_> =
-            tie_ins.filter(|(it, spec)| spec.is_touched(it, &touched)).collect();
+            tie_ins().filter(|(it, spec)| spec.is_touched(it, &touched)).collect();
         let [old, new] = [self, &after].map(|catalogue| -> BTreeSet<_> {
             catalogue
                 .of_kind::<Settings>()

@@ -274,4 +274,6 @@ pub struct Activity {
     pub r#type: String,
     pub actor: Actor,
     pub comment: Option<String>,
+    /// Of a sign-off.
+    pub capacity: Option<Capacity>,
 }

@@ -14,7 +14,7 @@ pub struct TieInFilter {
 }
 
 /// An item of `GET E/tie-ins`: a tie-in as an open change would leave it, or else as it is
-/// published. Those in a change come first.
+/// published. Those under review come first, and then those in a draft.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct TieInView {
@@ -28,6 +28,9 @@ pub struct TieInView {
     pub expiry: Option<Expiry>,
     pub artwork: Vec<Digest>,
     pub stopped: bool,
+    pub embargoed: bool,
+    /// Whether its change removes it.
+    pub removed: bool,
     /// The open change that touches it or its items.
     pub change: Option<ChangeSummary>,
 }

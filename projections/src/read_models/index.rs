@@ -2,6 +2,7 @@
 
 use events::access::Grants;
 use events::{Actor, EnvironmentId, Event, Recorded};
+use manifests::kinds::Capacity;
 use manifests::time::{Instant, rfc3339};
 use manifests::{Id, Ref, listed};
 use serde::Serialize;
@@ -20,6 +21,7 @@ pub(super) struct IndexRow {
     r#ref: Option<Ref>,
     summary: String,
     comment: Option<String>,
+    capacity: Option<Capacity>,
 }
 
 impl IndexRow {
@@ -49,10 +51,14 @@ impl IndexRow {
                 _ => None,
             },
             summary: summary(before, event, change),
+            capacity: if let Event::ChangeApproved(it) = event { it.capacity } else { None },
             comment: match event {
                 Event::ChangeApproved(it) => it.comment.clone(),
                 Event::ChangeRejected(it) => it.comment.clone(),
                 Event::ChangeCommented(it) => Some(it.text.clone()),
+                Event::ChangeScheduled(it) if !it.accepted.is_empty() => {
+                    Some(it.accepted.iter().map(|it| &*it.reason).collect::<Vec<_>>().join("\n"))
+                }
                 Event::ChangeSuspended(it) => Some(it.reason.clone()),
                 Event::StopPlaced(it) => Some(it.reason.clone()),
                 _ => None,

@@ -10,7 +10,7 @@ mod rows;
 pub use queries::*;
 pub use rows::Rows;
 
-const VERSION: &str = "1";
+const VERSION: &str = "2";
 
 /// Whether the tables are all there, as this build writes them.
 pub async fn are_current(db: &mut PgConnection) -> Result<bool> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use events::event::Content;
 use events::{Actor, ChangeId, EnvironmentId, Event, store};
+use manifests::kinds::Capacity;
 use manifests::{Catalogue, Edit, Manifest, Ref, diff};
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
@@ -102,7 +103,7 @@ pub async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
 /// Oldest first.
 pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec<Activity>> {
     let rows = sqlx::query!(
-        "SELECT position, time, type, actor, comment FROM read.audit_index
+        "SELECT position, time, type, actor, comment, capacity FROM read.audit_index
          WHERE change = $1 AND position > $2 ORDER BY position LIMIT $3",
         change.0.cast_signed(),
         slice.cursor.unwrap_or(-1),
@@ -115,6 +116,7 @@ pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec
             r#type: row.r#type,
             actor: parsed(&row.actor)?,
             comment: row.comment,
+            capacity: Capacity::ALL.into_iter().find(|it| Some(it.to_string()) == row.capacity),
         })
     });
     steps.collect()

@@ -27,9 +27,7 @@ impl Rows {
     pub fn note(&mut self, before: &State, recorded: &Recorded) {
         let change = before.change_after(recorded);
         self.index.push(IndexRow::new(before, recorded, change.as_ref()));
-        if let Event::ApprovalsSet(set) = &recorded.event {
-            before.recounted(set).iter().for_each(|change| self.note_change(change));
-        }
+        before.recounted(&recorded.event).iter().for_each(|change| self.note_change(change));
         let Some(change) = change else { return };
         if let Event::ReleasePublished(release) = &recorded.event {
             self.note_release(before, release, &recorded.entry, &change);

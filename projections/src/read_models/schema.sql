@@ -51,7 +51,9 @@ CREATE TABLE read.audit_index (
     change      bigint,
     ref         text,
     summary     text        NOT NULL,
-    comment     text
+    comment     text,
+    -- Of a sign-off.
+    capacity    text
 );
 
 CREATE INDEX ON read.audit_index (game, environment, position);

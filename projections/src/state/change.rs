@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use events::event::{AcceptedRisk, ApprovalsSet, ChangeOpened, Content};
+use events::access::{Grants, Permission};
+use events::event::{AcceptedRisk, ChangeOpened, Content};
 use events::{Actor, ChangeId, Entry, Event, Recorded, UserId};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
@@ -43,17 +44,22 @@ pub struct Appointment {
 }
 
 impl State {
-    /// The open changes of an environment, under its new number of approvals.
-    pub fn recounted(&self, event: &ApprovalsSet) -> Vec<Change> {
-        let recount = |change: &Change| {
-            let mut change = Change { approvals_needed: event.approvals, ..change.clone() };
-            change.sign_offs.retain(|_, by| event.approvals > 0 || by.is_some());
-            if change.state != ChangeState::Draft {
-                change.count_approvals();
+    /// The open changes whose approvals `event` bears on, as it leaves them.
+    pub fn recounted(&self, event: &Event) -> Vec<Change> {
+        let (user, grants) = match event {
+            Event::ApprovalsSet(it) => {
+                return self
+                    .changes_in(&it.environment)
+                    .map(|change| change.needing(it.approvals))
+                    .collect();
             }
-            change
+            Event::RolesChanged(it) => (it.user, &it.grants),
+            Event::GroupsChanged(it) => (it.user, &it.grants),
+            Event::UserErased(it) => (it.user, &Grants::default()),
+            _ => return Vec::new(),
         };
-        self.changes_in(&event.environment).map(recount).collect()
+        let approved = self.changes.values().filter(|change| change.approvals.contains(&user));
+        approved.map(|change| change.once_they_have(user, grants)).collect()
     }
 
     /// What `recorded` makes of the change that it is a step of, even if that closes the change.
@@ -111,6 +117,7 @@ impl Change {
             }
             Event::ChangeApproved(approved) => {
                 self.approvals.extend(actor.filter(|actor| !self.approvals.contains(actor)));
+                self.suspension = None;
                 self.sign_offs.extend(approved.capacity.map(|capacity| (capacity, actor)));
                 self.count_approvals();
             }
@@ -129,6 +136,26 @@ impl Change {
             }
             _ => {}
         }
+    }
+
+    fn needing(&self, approvals: u8) -> Self {
+        let mut change = Self { approvals_needed: approvals, ..self.clone() };
+        change.sign_offs.retain(|_, by| approvals > 0 || by.is_some());
+        if change.state != ChangeState::Draft {
+            change.count_approvals();
+        }
+        change
+    }
+
+    /// An approval lapses with the role that gave it, so removing an account undoes what it approved.
+    fn once_they_have(&self, user: UserId, grants: &Grants) -> Self {
+        let (mut change, game) = (self.clone(), &self.content.environment.game);
+        change.approvals.retain(|by| *by != user || grants.allow(Permission::Review, Some(game)));
+        for (capacity, by) in &mut change.sign_offs {
+            by.take_if(|by| *by == user && !grants.hold(*capacity, game));
+        }
+        change.count_approvals();
+        change
     }
 
     fn appoint(&mut self, appointment: Option<Appointment>, suspension: Option<String>) {

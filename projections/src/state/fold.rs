@@ -61,6 +61,7 @@ impl State {
             return Err(Inconsistent(format!("its time, {time}, is before the last, {last}")));
         }
         self.apply(recorded)?;
+        self.changes.extend(self.recounted(event).into_iter().map(|it| (it.id, Arc::new(it))));
         self.streams.advance(event, entry.position);
         self.tree.push(*hash);
         self.time = entry.time;
@@ -112,8 +113,6 @@ impl State {
             }
             Event::ApprovalsSet(it) => {
                 self.environment_mut(&it.environment)?.approvals = it.approvals;
-                let recounted = self.recounted(it);
-                self.changes.extend(recounted.into_iter().map(|it| (it.id, Arc::new(it))));
             }
             Event::FreezeDeclared(it) => {
                 let freezes = &mut self.environment_mut(&it.environment)?.freezes;

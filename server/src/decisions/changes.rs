@@ -56,12 +56,7 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
     let (change, environment) = cx.open_change(id, action.permission())?;
     let event = match action {
         ChangeAction::Revise { proposal, expected } => {
-            let approvals = change.content.approvals;
-            return revise(
-                change,
-                Content { approvals, ..content(cx, environment, proposal) },
-                *expected,
-            );
+            return revise(change, content(cx, environment, proposal), *expected);
         }
         ChangeAction::Amend { proposal, restore, expected } => {
             return revise(change, amended(change, environment, proposal, restore), *expected);
@@ -141,11 +136,14 @@ fn amended(
         title,
         bases: bases.collect(),
         edit,
-        approvals: old.approvals,
+        approvals: None,
     }
 }
 
 fn revise(change: &Change, content: Content, expected: Option<Digest>) -> Decision {
+    if change.content.approvals.is_some() {
+        return Err(Refusal::Unalterable);
+    }
     if let Some(seen) = expected.filter(|seen| *seen != change.digest) {
         return Err(Refusal::EditedMeanwhile { seen, current: change.digest });
     }
@@ -159,7 +157,7 @@ fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Eve
     if change.state != ChangeState::Draft {
         return Err(Refusal::WrongState { state: change.state, done: "submitted" });
     }
-    if change.content.edit == Edit::default() && change.content.approvals.is_none() {
+    if change.content.edit == Edit::default() {
         let empty = Finding::error("empty-change", "/put", "the change puts and removes nothing");
         return Err(Refusal::Errors(vec![empty]));
     }

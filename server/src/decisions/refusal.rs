@@ -31,6 +31,8 @@ pub enum Refusal {
     LastAdministrator,
     #[error("a change cannot be {done} while it is {}", state.in_words())]
     WrongState { state: ChangeState, done: &'static str },
+    #[error("a change that lowers approvals holds nothing else, and cannot be edited")]
+    Unalterable,
     #[error("this change is already published, as release {0}")]
     AlreadyReleased(u32),
     #[error("{0} is already stopped")]

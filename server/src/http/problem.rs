@@ -114,6 +114,7 @@ impl From<Refusal> for ApiError {
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
             Refusal::WrongState { .. }
             | Refusal::AlreadyStopped(_)
+            | Refusal::Unalterable
             | Refusal::AlreadyApproved
             | Refusal::SignOffNotAwaited(_)
             | Refusal::AlreadyReleased(_) => (Status::CONFLICT, "wrong-state"),

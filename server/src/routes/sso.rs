@@ -95,6 +95,14 @@ async fn admit(node: &Node, vouched: Vouched) -> Result<UserId> {
     let Vouched { identity, name, email, is_email_verified, groups } = vouched;
     let user =
         directory::identified(&node.pool, &identity, is_email_verified.then_some(&email)).await?;
+    if user.is_none() && directory::credentials(&node.pool, &email).await?.is_some() {
+        let why = if is_email_verified {
+            "they sign in through another account"
+        } else {
+            "the provider has not verified that it is yours"
+        };
+        return Err(ApiError::forbidden(format!("someone here has your email, and {why}")));
+    }
     let profile = Profile { name, email, identity: Some(identity), ..Profile::default() };
     let order = Order::new(Actor::System, Command::ApplyGroups { user, groups }, people::created);
     let reply = node.writer.execute(order.with(Unlogged::Profile(profile))).await?;

@@ -35,9 +35,11 @@ fn news(before: &State, after: &State, Recorded { entry, event, .. }: &Recorded)
     let of_change = |topic, change: &Change, what: &str, mut data: Value| {
         let environment = change.content.environment.clone();
         let catalogue = &before.environments.get(&environment)?.catalogue;
-        let is_public = |(reference, put): &(&Ref, Option<&Manifest>)| match put {
-            Some(manifest) => manifest.is_revealed(entry.time),
-            None => is_revealed(catalogue, reference, entry.time),
+        // Until it is published, a change lifts no embargo.
+        let is_public = |&(reference, put): &(&Ref, Option<&Manifest>)| {
+            let is_replaced = topic == Topic::Published && put.is_some();
+            put.is_none_or(|it| it.is_revealed(entry.time))
+                && (is_replaced || is_revealed(catalogue, reference, entry.time))
         };
         // A title can name anything in its change.
         let (public, secret): (Vec<_>, Vec<_>) = change.content.edit.entries().partition(is_public);

@@ -37,8 +37,8 @@ pub fn clashes(change: &ChangeView, conflict: &Conflict) -> Option<Vec<String>> 
 }
 
 fn merged(own: &Manifest, conflict: &Conflict) -> Option<Work> {
-    let mut work =
-        Work { value: own.json().clone(), ..Work::on(conflict.base.as_ref()?.json().clone()) };
+    let base = conflict.base.as_ref().map(|it| it.json().clone()).unwrap_or_default();
+    let mut work = Work { value: own.json().clone(), ..Work::on(base) };
     work.catch_up(conflict.published.as_ref()?.json());
     Some(work)
 }

@@ -32,6 +32,9 @@ fn is_free_form(path: &str) -> bool {
 
 /// "XP per tier" for `xpPerTier`.
 pub(super) fn key_words(key: &str) -> String {
+    if key == "signOffs" {
+        return "sign-offs".into();
+    }
     let mut spaced = String::new();
     for character in key.chars() {
         if character.is_uppercase() {

@@ -9,9 +9,9 @@ use projections::api::{Comparison, Promotion, Rollback, Sides};
 
 use super::api::{self, Remote};
 use super::catalogue::Names;
-use super::changes::{EffectBadge, Fields};
+use super::changes::Fields;
 use super::frame::use_here;
-use super::parts::{Binding, Empty, Filters, Heading, Loaded, Select, Tick};
+use super::parts::{Badge, Binding, Empty, Filters, Heading, Loaded, Select, Tick, Tone};
 use super::transfers::opener;
 use crate::changes::{Effect, Section, sections};
 
@@ -95,6 +95,15 @@ fn Differences(comparison: Comparison) -> impl IntoView {
     let is_rollback = base == here.id().name;
     let can_act = latest(&here.id().name) == Some(release)
         && (is_rollback || latest(&base) == Some(base_release));
+    let sides = StoredValue::new(match is_rollback {
+        true => [base_release, release].map(|it| format!("only in release {it}")),
+        false => [&base, &here.id().name].map(|it| format!("only in {it}")),
+    });
+    let side = move |effect| match effect {
+        Effect::Removed => sides.read_value()[0].clone(),
+        Effect::New => sides.read_value()[1].clone(),
+        Effect::Edited => "differs".into(),
+    };
     let action = move || {
         let refs = Some(Vec::from_iter(ticked.get())).filter(|refs| !refs.is_empty());
         let what =
@@ -131,10 +140,10 @@ fn Differences(comparison: Comparison) -> impl IntoView {
         view! {
             <section class="card">
                 <header>
-                    <h2><EffectBadge effect />{title}</h2>
+                    <h2><Badge tone=Tone::Plain text=side(effect) />{title}</h2>
                     {can_act.then(|| view! { <Tick label checked on_change /> })}
                 </header>
-                {(effect == Effect::Edited).then(|| view! { <Fields section names /> })}
+                <Fields section names />
             </section>
         }
     };
@@ -143,7 +152,11 @@ fn Differences(comparison: Comparison) -> impl IntoView {
         (count > shown.get())
             .then(|| view! { <button class="more" on:click=show>"Show more"</button> })
     };
-    let hint = if can_act { " Tick some to take only those." } else { "" };
+    let hint = match (can_act, is_rollback) {
+        (false, _) => "",
+        (true, true) => " Tick some to take only those.",
+        (true, false) => " Tick some to take only those. A promotion removes only what is ticked.",
+    };
     view! {
         <div class="heading">
             <p>{format!("They differ in {}.{hint}", counted(count, "manifest"))}</p>

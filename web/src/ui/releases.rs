@@ -29,10 +29,8 @@ pub fn ReleasesPage() -> impl IntoView {
         let is_past = untrack(|| here.environment()).is_some_and(|it| number < it.release);
         let roll_back = is_past.then(|| {
             view! {
-                <div class="buttons">
-                    <a href=here.link(&Address::CompareWith(number))>"Compare"</a>
-                    <RollbackButton release=number />
-                </div>
+                <a href=here.link(&Address::CompareWith(number))>"Compare"</a>
+                <RollbackButton release=number />
             }
         });
         view! {
@@ -45,10 +43,13 @@ pub fn ReleasesPage() -> impl IntoView {
                 <td><Time at=release.published_at /></td>
                 <td data-label="By">{move || staff.name(release.published_by)}</td>
                 <td data-label="Approval:">{approvers}</td>
-                <td><code class="muted" title=digest.to_string()>{digest.short()}</code></td>
+                <td><code class="muted digest" title=digest.to_string()>{digest.short()}</code></td>
                 <td class="end actions">{roll_back}</td>
             </tr>
         }
+    };
+    let last_step = move || {
+        Address::CompareWith(here.environment().map_or(0, |it| it.release.saturating_sub(1)))
     };
     let narrowing = Filters::narrowing();
     let empty = Filters::new(&["q", "by"]).empty(|| {
@@ -60,7 +61,7 @@ pub fn ReleasesPage() -> impl IntoView {
     });
     view! {
         <Heading title="Releases">
-            <a class="button" href=here.link(&Address::Compare)>"Compare"</a>
+            <a class="button" href=move || here.link(&last_step())>"Compare"</a>
             <PromoteButtons />
         </Heading>
         <Freezes />

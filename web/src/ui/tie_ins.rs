@@ -6,7 +6,7 @@ use events::Actor;
 use leptos::prelude::*;
 use manifests::kinds::Licence;
 use manifests::{Digest, Kind, listed};
-use projections::api::{Expiry, SignOff, TieInView};
+use projections::api::{ChangeView, Expiry, SignOff, TieInView};
 
 use super::api::{self, Remote};
 use super::changes::StateBadge;
@@ -64,6 +64,28 @@ pub fn TieInsPage() -> impl IntoView {
     }
 }
 
+/// On a review page: the tie-ins that the change bears on and does not itself show.
+#[component]
+pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
+    let here = use_here();
+    let remote = Remote::new(move || api::tie_ins(&here.id()).all());
+    move || {
+        let (change, mut touched) = (change.read(), remote.get()?);
+        touched.retain(|it| {
+            it.change.as_ref().is_some_and(|own| own.id == change.summary.id)
+                && change.put.iter().all(|put| put.reference != it.reference)
+        });
+        let card = |it| {
+            let tie_in = TieInView { change: None, ..it };
+            view! { <TieInCard tie_in /> }
+        };
+        let cards: Vec<_> = touched.into_iter().map(card).collect();
+        (!cards.is_empty()).then(
+            || view! { <h2>"Tie-ins that it bears on"</h2> <div class="tie-ins">{cards}</div> },
+        )
+    }
+}
+
 #[component]
 fn TieInCard(tie_in: TieInView) -> impl IntoView {
     let (here, staff) = (use_here(), use_staff());
@@ -77,12 +99,19 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
         expiry,
         artwork,
         stopped,
+        embargoed,
+        removed,
         change,
     } = tie_in;
     let address = change.as_ref().map_or(Address::Manifest(reference), |it| Address::Change(it.id));
     let state = change.as_ref().map(|it| view! { <StateBadge state=it.state /> });
+    let about = change.clone().map(|it| {
+        move || format!("Change {}, “{}”, by {}", it.id, it.title, staff.names(&it.authors))
+    });
     let warnings = [
         stopped.then_some((Tone::Danger, "stopped")),
+        removed.then_some((Tone::Danger, "to be removed")),
+        embargoed.then_some((Tone::Plain, "embargoed")),
         (expiry == Some(Expiry::Soon)).then_some((Tone::Caution, "licence ends soon")),
         (expiry == Some(Expiry::Expired)).then_some((Tone::Danger, "licence has ended")),
     ];
@@ -109,6 +138,7 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
                 <h3><a class="name" href=here.link(&address)>{name}</a></h3>
                 <div class="chips">{state} {warnings}</div>
             </header>
+            {about.map(|text| view! { <p class="muted small">{text}</p> })}
             {(!artwork.is_empty()).then(|| view! {
                 <div class="gallery">{artwork.into_iter().map(|hash| view! { <Picture hash /> }).collect_view()}</div>
             })}

@@ -1,4 +1,4 @@
-//! Buttons that open a change from what is, or was, published, and go to its review.
+//! Buttons that open and submit a change from what is, or was, published, and go to its review.
 
 use events::EnvironmentId;
 use events::access::Permission;
@@ -41,7 +41,15 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
         let environment = EnvironmentId { game: summary.game, name: summary.environment };
         go.run(Address::Change(summary.id).within(&environment));
     };
-    let send = move || submission.send(open(), review);
+    let send = move || {
+        let opening = open();
+        // Left as a draft, it would gather the user's next edits. One with errors has to stay so.
+        let submitted = async move {
+            let opened = opening.await?;
+            Ok(api::submit(opened.summary.id).await.unwrap_or(opened))
+        };
+        submission.send(submitted, review);
+    };
     let may = untrack(|| here.may(Permission::Edit));
     may.then(
         || view! { <Form submission on_submit=send><div><button>{label}</button></div></Form> },

@@ -178,3 +178,49 @@ fn a_timed_change_is_suspended_if_its_publisher_has_lost_the_role() {
         ["change.suspended"]
     );
 }
+
+#[test]
+fn a_second_tie_in_cannot_claim_an_item_without_the_firsts_sign_offs() {
+    let mut log = Log::with_capacities();
+    log.submitted(EDITOR, "prod", proposing(&[hat("Hat"), tie_in(&[Capacity::Legal])]))
+        .sign_off(LEGAL, Capacity::Legal)
+        .unwrap();
+    log.publish().unwrap();
+    let mut second = tie_in(&[]).json().clone();
+    second["id"] = "b".into();
+    log.submitted(EDITOR, "prod", proposing(&[read::manifest(&second).unwrap()]))
+        .approve(APPROVER)
+        .unwrap();
+    assert_eq!(log.publish(), awaiting(&[Capacity::Legal]));
+}
+
+#[test]
+fn an_approval_and_a_sign_off_lapse_with_their_role() {
+    let mut log = Log::with_capacities();
+    log.submitted(EDITOR, "prod", proposing(&[hat("Hat"), tie_in(&[Capacity::Legal])]))
+        .sign_off(LEGAL, Capacity::Legal)
+        .unwrap();
+    log.run(
+        ADMIN,
+        &Command::SetGrants { user: LEGAL, grants: Grants::on_all_games(Role::Approver) },
+    )
+    .unwrap();
+    assert_eq!(log.publish(), awaiting(&[Capacity::Legal]));
+
+    log.submitted(EDITOR, "prod", putting("a")).approve(APPROVER).unwrap();
+    log.run(ADMIN, &Command::Erase { user: APPROVER }).unwrap();
+    assert_eq!(log.publish(), Err(Refusal::Unapproved { missing: 1 }));
+}
+
+#[test]
+fn a_change_that_lowers_approvals_cannot_be_passed_off_as_another() {
+    let mut log = Log::new();
+    log.run(
+        ADMIN,
+        &Command::SetApprovals { environment: "orbit/prod".parse().unwrap(), approvals: 0 },
+    )
+    .unwrap();
+    let amend =
+        ChangeAction::Amend { proposal: putting("typo"), restore: Vec::new(), expected: None };
+    assert_eq!(log.act(EDITOR, amend), Err(Refusal::Unalterable));
+}

@@ -13,9 +13,10 @@ use crate::ui::session::use_staff;
 pub fn ActivityCard(change: ChangeId) -> impl IntoView {
     let (here, staff) = (use_here(), use_staff());
     let remote = Remote::new(move || api::activity(change).all());
-    let entry = move |Activity { position, time, r#type, actor, comment }| {
+    let entry = move |Activity { position, time, r#type, actor, comment, capacity }| {
         // Events are named `change.<what was done>`.
-        let verb = r#type.rsplit('.').next().unwrap_or_default().to_owned();
+        let verb = r#type.rsplit('.').next().unwrap_or_default();
+        let verb = capacity.map_or_else(|| verb.into(), |it| format!("signed off for {it}"));
         view! {
             <li>
                 <strong>{move || staff.name(actor)}</strong> " " {verb}

@@ -35,8 +35,11 @@ pub fn approvals(summary: ChangeSummary) -> AnyView {
     let title = format!("Approvals: {} of {needed}", approvals.len());
     let signed: Vec<_> = sign_offs.iter().filter_map(|it| it.by).collect();
     let able = |can: &dyn Fn(&UserView) -> bool| {
-        let people =
-            staff.people.get()?.into_iter().filter(|it| !authors.contains(&it.id) && can(it));
+        let people = staff
+            .people
+            .get()?
+            .into_iter()
+            .filter(|it| !it.invited && !authors.contains(&it.id) && can(it));
         let names: Vec<_> = people.map(|it| it.name).collect();
         let text = match names.len() {
             0 => "Nobody can give it yet; ask an administrator.".into(),

@@ -82,10 +82,14 @@ pub fn Diff(
     };
     let cards = move || sections.get().into_iter().take(shown.get()).map(card).collect_view();
     let approvals = move || {
-        let needed = counted(change.read().lowers_approvals_to?, "approval");
-        let text =
-            format!("Once this is published, a change to {} needs {needed}.", here.id().name);
-        Some(view! { <Card title="Fewer approvals"><p>{text}</p></Card> })
+        let (lower, present) =
+            (change.read().lowers_approvals_to?, change.read().summary.approvals_needed);
+        let (name, needed) = (here.id().name, counted(lower, "approval"));
+        let sign_offs = if lower == 0 { " Tie-ins then need no sign-off either." } else { "" };
+        let text = format!(
+            "Once this is published, a change to {name} needs {needed} in place of {present}.{sign_offs}"
+        );
+        Some(view! { <p class="notice caution">{text}</p> })
     };
     (approvals, cards, more, rest)
 }

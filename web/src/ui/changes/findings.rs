@@ -31,7 +31,8 @@ pub fn Findings(change: ChangeView, names: Names) -> impl IntoView {
             view! { <a class="reference" href=href><strong>{move || names.name(&reference)}</strong></a> }
         });
         let field = (!path.is_empty()).then(|| format!(" · {}", field_name(&path)));
-        let consequence = (severity == Severity::Risk).then_some(" Publishing needs a reason.");
+        let consequence = (severity == Severity::Risk && change.summary.publish_at.is_none())
+            .then_some(" Publishing needs a reason.");
         view! {
             <li>
                 <p><SeverityBadge severity /> " " {name} <span class="muted">{field}</span></p>

@@ -20,7 +20,7 @@ pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
     let (here, clock) = (use_here(), use_clock());
     let table = move |windows: Vec<TimelineWindow>| {
         let rest = match windows.len() {
-            0 => Some("Nothing in this change has a window in the coming year.".into()),
+            0 => Some("Nothing in it has a window in the coming year. What has no schedule changes when it is published.".into()),
             1..=SHOWN => None,
             all => Some(format!("And {} within a year.", counted(all - SHOWN, "more window"))),
         };

@@ -31,7 +31,7 @@ pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
             None => "What this change does to it stands.".into(),
         };
         let section = sections(&conflict.diff, conflict.published.as_slice()).pop();
-        let edits = section.filter(|it| it.effect == Effect::Edited);
+        let edits = section.filter(|it| it.effect != Effect::Removed);
         view! {
             <li>
                 <p><strong>{what}</strong> " " {outcome}</p>

@@ -7,7 +7,7 @@ use manifests::time::Moment;
 use projections::api::{ChangeView, Publication};
 
 use crate::changes::{name_in, risks, sentence};
-use crate::ui::api::{self, Submission};
+use crate::ui::api::{self, Remote, Submission};
 use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
@@ -20,11 +20,26 @@ type Risk = (String, Option<Ref>);
 pub fn PublishDialog(change: ChangeView, on_close: Callback<()>) -> impl IntoView {
     let (here, id, submission) = (use_here(), change.summary.id, Submission::new());
     let title = format!("Publish “{}”?", change.summary.title);
-    // Another time can bring other risks, such as a freeze. A refusal names them.
-    let own = risks(&change.findings);
-    let known = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
-        let mut known = earlier.unwrap_or(&own).clone();
-        known.extend(submission.problem().into_iter().flat_map(|it| risks(&it.findings)));
+    let (later, at) = (RwSignal::new(false), RwSignal::new(None));
+    let (own, freezes) =
+        (risks(&change.findings), Remote::new(move || api::freezes(&here.id()).all()));
+    // Another time can bring other risks. A freeze is known here, and a refusal names the rest.
+    let refused = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
+        let mut refused = earlier.cloned().unwrap_or_default();
+        refused.extend(submission.problem().into_iter().flat_map(|it| risks(&it.findings)));
+        refused
+    });
+    let known = Memo::new(move |_| {
+        let mut known: BTreeMap<_, _> = own.clone().into_iter().chain(refused.get()).collect();
+        if let Some((at, freezes)) = at.get().filter(|_| later.get()).zip(freezes.get()) {
+            let around =
+                freezes.iter().map(|it| &it.terms).filter(|it| (it.start..it.end).contains(&at));
+            known.insert(
+                ("freeze".into(), None),
+                around.map(|it| format!("that is in the freeze “{}”", it.name)).collect(),
+            );
+            known.retain(|_, messages| !messages.is_empty());
+        }
         known
     });
     let reasons = RwSignal::<BTreeMap<Risk, String>>::default();
@@ -41,7 +56,6 @@ pub fn PublishDialog(change: ChangeView, on_close: Callback<()>) -> impl IntoVie
             <TextArea label="Why is this acceptable?" value=reason hint="The log keeps this." />
         }
     };
-    let (later, at) = (RwSignal::new(false), RwSignal::new(None));
     let publish = move || {
         let at = at.get().filter(|_| later.get()).map(Moment);
         if later.get() && at.is_none() {

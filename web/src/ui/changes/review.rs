@@ -18,6 +18,7 @@ use crate::ui::catalogue::Names;
 use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Ready, keyed_by_param};
+use crate::ui::tie_ins::TouchedTieIns;
 
 #[component]
 pub fn ReviewPage() -> impl IntoView {
@@ -56,6 +57,7 @@ pub fn ReviewPage() -> impl IntoView {
             <div class="columns">
                 <div class="stack">
                     <Diff change sections names />
+                    <TouchedTieIns change />
                     <Outlook change />
                 </div>
                 <aside class="stack">

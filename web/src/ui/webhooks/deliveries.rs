@@ -47,7 +47,7 @@ pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
     let empty =
         || view! { <Empty title="Nothing has been sent">"The last 30 days are kept."</Empty> };
     view! {
-        <Card title="Deliveries">
+        <Card title=format!("Deliveries of {webhook}")>
             {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
             <Listing list columns=&["Message", "State", "Attempts", ""] row empty parameter="delivery-pages" />
         </Card>

@@ -44,7 +44,7 @@ pub fn WebhooksPage() -> impl IntoView {
         };
         view! {
             <tr>
-                <td class="main"><strong>{name}</strong> " " {slack} " " {failing}</td>
+                <td class="main"><strong>{name}</strong> <span class="muted">{format!(" {id} ")}</span> {slack} " " {failing}</td>
                 <td class="muted">{host}</td>
                 <td>{topics}</td>
                 <td class="end actions">
