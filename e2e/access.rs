@@ -90,6 +90,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET /readyz", ANYONE, plain()),
         ("GET /assets/{version}/{file}", ANYONE, of(&["0", "console.js"]).answered(404)),
         ("GET /public/{game}/{environment}", ANYONE, plain()),
+        ("GET /v1/calendars/{secret}", ANYONE, of(&["guess.ics"]).answered(404)),
         ("GET /v1/keys", ANYONE, plain()),
         ("GET /v1/log/head", ANYONE, plain()),
         ("GET /v1/schemas", ANYONE, plain()),

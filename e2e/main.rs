@@ -10,6 +10,7 @@ mod check;
 mod console;
 mod delivery;
 mod drafts;
+mod folders;
 mod imports;
 mod input;
 mod ladders;

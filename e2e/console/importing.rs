@@ -1,7 +1,7 @@
 use tempfile::TempDir;
 
 use super::browser::Browser;
-use crate::support::Almanac;
+use crate::support::{Almanac, DEV};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)>";
 
@@ -43,11 +43,13 @@ fn an_imported_calendar_shows_on_the_timeline_and_markup_in_a_name_stays_text() 
     browser.choose("Environment", "dev");
     browser.see("Nothing published yet");
     browser.click("Import");
-    browser.attach("Calendar file", &file);
+    browser.attach("File", &file);
     browser.choose("Time zone", "Each player’s local time");
-    browser.click("Import");
-    browser.see("holds 2 events");
-    browser.see("Line 15");
+    browser.see("Row 15");
+    browser.see("local time");
+    shows_markup_as_text();
+    browser.click("Import 2 manifests");
+    browser.see("holds 2 manifests");
     browser.click("Review the change");
     shows_markup_as_text();
     browser.click("Submit");
@@ -72,4 +74,42 @@ fn an_imported_calendar_shows_on_the_timeline_and_markup_in_a_name_stays_text() 
     browser.click("Log");
     browser.see("published release 1");
     shows_markup_as_text();
+}
+
+#[test]
+fn the_wizard_asks_what_is_ambiguous_and_lets_columns_and_dates_be_corrected() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("seasons.csv");
+    let table = "Our seasons\n\nName;Start;End;Lead-in\nOne;01/02/2090;01/05/2090;10\nTwo;01/05/2090;01/08/2090;\n";
+    std::fs::write(&file, table).unwrap();
+    let server = Almanac::demo();
+    let browser = Browser::open(&format!("{}/g/vanguard/dev/import", server.url));
+    browser.click("Editor");
+    browser.attach("File", &file);
+    browser.choose("Its rows are", "Seasons");
+    browser.see("B4 (“01/02/2090”) can be read either way.");
+    browser.see_disabled("Import");
+    browser.click("The day");
+    browser.see("Each end is the next row's start");
+    browser.choose("An end with no time is", "The last day");
+    browser.see("is the last day, and is included");
+    browser.choose("An end with no time is", "The day after the last");
+    browser.choose("Column D holds", "Pre-season days");
+    browser
+        .text_at("//main[contains(., 'is not included') and not(contains(., 'Left out: column'))]");
+    browser.click("Import 2 manifests");
+    browser.click("Review the change");
+    browser.see("Season · Two");
+
+    let editor = server.api("editor");
+    let change = editor.list(&format!("{DEV}/changes")).remove(0);
+    let one = editor.get(&format!("/v1/changes/{}", change["id"].as_str().unwrap())).json()["put"]
+        [0]
+    .clone();
+    assert_eq!(
+        (&one["schedule"]["end"], &one["spec"]["preSeasonDays"]),
+        (&"2090-05-01T00:00".into(), &10.into())
+    );
+    browser.click("Seasons");
+    browser.text_at("//a[. = 'Excel'][contains(@href, 'manifests?format=xlsx') and contains(@href, 'kind=season')]");
 }

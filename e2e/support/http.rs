@@ -17,6 +17,7 @@ pub struct Reply {
     pub status: u16,
     pub headers: HeaderMap,
     pub text: String,
+    pub bytes: Vec<u8>,
 }
 
 impl Api {
@@ -74,8 +75,9 @@ impl Api {
             body => self.agent.run(request.body(body).unwrap()),
         };
         let (head, body) = response.unwrap().into_parts();
-        let text = String::from_utf8_lossy(&body.into_with_config().read_to_vec().unwrap()).into();
-        Reply { status: head.status.as_u16(), headers: head.headers, text }
+        let bytes = body.into_with_config().read_to_vec().unwrap();
+        let text = String::from_utf8_lossy(&bytes).into();
+        Reply { status: head.status.as_u16(), headers: head.headers, text, bytes }
     }
 }
 

@@ -233,13 +233,17 @@ pub enum Bearer {
     Server(EnvironmentId),
     /// The backend that posts one environment's rating histograms.
     Ladders(EnvironmentId),
+    /// Whoever has the link to one environment's calendar feed.
+    Calendar(EnvironmentId),
 }
 
 impl Bearer {
     pub fn environment(&self) -> Option<&EnvironmentId> {
         match self {
             Self::Person(_) => None,
-            Self::Server(environment) | Self::Ladders(environment) => Some(environment),
+            Self::Server(environment)
+            | Self::Ladders(environment)
+            | Self::Calendar(environment) => Some(environment),
         }
     }
 }

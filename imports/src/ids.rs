@@ -16,9 +16,15 @@ pub fn from_foreign(id: &str) -> String {
 /// "Fête d'été!" gives `fete-d-ete`.
 pub fn from_name(name: &str) -> String {
     const LONGEST: usize = 100;
-    let ascii = deunicode::deunicode(name).to_ascii_lowercase();
+    let ascii =
+        deunicode::deunicode(&name[..name.floor_char_boundary(4 * LONGEST)]).to_ascii_lowercase();
     let words = ascii.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut id = words.collect::<Vec<_>>().join("-");
     id.truncate(LONGEST);
     if id.is_empty() { Digest::of(name).short() } else { id.trim_end_matches('-').into() }
+}
+
+/// For text that may be either.
+pub fn from_id_or_name(text: &str) -> String {
+    text.parse::<Id>().map_or_else(|_| from_name(text), |id| id.to_string())
 }

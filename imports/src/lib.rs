@@ -1,51 +1,52 @@
-//! Bytes in, manifests out. Nothing is misread in silence: what cannot be read is listed with its
-//! place in the file, and the rest goes on.
+//! Bytes in, manifests out, and back. Nothing is misread in silence: what is ambiguous is asked,
+//! what cannot be read is listed with its place in the file, and the rest goes on.
 
-use manifests::schedule::Zone;
-use manifests::{Catalogue, Kind, Manifest};
+use manifests::Catalogue;
+use projections::api::ImportOptions;
 
-mod calendar;
+mod archive;
+pub mod calendar;
 pub mod files;
 mod ids;
+mod import;
+pub mod limits;
+pub mod plugins;
+pub mod sheet;
+pub mod table;
 mod text;
+mod values;
 
-/// What the file itself cannot say.
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub kind: Kind,
-    /// For dates and times that name no zone.
-    pub zone: Option<Zone>,
-    /// A manifest that is imported again keeps the fields that the file has no word for.
-    pub published: Catalogue,
-}
-
-#[derive(Debug, Default)]
-pub struct Import {
-    pub manifests: Vec<Manifest>,
-    pub rejected: Vec<Rejected>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Rejected {
-    /// The line that it starts on, counted from 1.
-    pub line: usize,
-    pub message: String,
-}
+pub use import::{Import, Taken};
 
 /// Why nothing can be taken from a file.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
-    #[error("this is not an iCalendar file: it has no BEGIN:VCALENDAR line")]
-    UnknownFormat,
-    #[error("this calendar has no events")]
-    Empty,
-    #[error(
-        "the event on line {line} has times that name no zone; say which is meant with zone, \
-         such as Europe/Berlin, or local for each player's own clock"
-    )]
-    NeedsZone { line: usize },
+    #[error("{0}")]
+    Malformed(String),
+    /// It is past one of the [`limits`].
+    #[error("{0}; split it")]
+    TooLarge(String),
 }
 
-pub fn read(file: &[u8], options: &Options) -> Result<Import, Unreadable> {
-    calendar::read(file, options)
+impl<T: Into<String>> From<T> for Unreadable {
+    fn from(why: T) -> Self {
+        Self::Malformed(why.into())
+    }
+}
+
+/// Tells a file's format by its content. What is imported again keeps the fields of its `published`
+/// version that the file has no word for.
+pub fn read(
+    file: &[u8],
+    options: &ImportOptions,
+    published: &Catalogue,
+) -> Result<Import, Unreadable> {
+    if let Some(tree) = plugins::Tree::unzipped(file)? {
+        return Ok(tree.read(published));
+    }
+    if calendar::is_one(file) {
+        return calendar::read(file, options, published);
+    }
+    let table = table::read(file, options)?;
+    files::in_table(&table, file).map_or_else(|| sheet::read(&table, options, published), Ok)
 }

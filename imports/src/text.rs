@@ -2,7 +2,70 @@
 
 use std::borrow::Cow;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use projections::api::Question;
+
+use crate::Unreadable;
+use crate::import::{excerpt, question};
+
+/// A whole file's text. Windows-1252 is taken as read. Any other code page is only a guess, and
+/// comes with a question.
+pub fn of_file(
+    file: &[u8],
+    encoding: Option<&str>,
+) -> Result<(String, Option<Question>), Unreadable> {
+    match file {
+        [0xd0, 0xcf, 0x11, 0xe0, ..] => return Err("this is an old or a password-protected Excel file; save it as xlsx or CSV, with no password".into()),
+        [0x1f, 0x8b, ..] => return Err("this file is compressed with gzip; unpack it first".into()),
+        _ => {}
+    }
+    let bytes = ascii_compatible(file);
+    // DOS ends a file with Ctrl-Z, and a transfer can pad one with zeros.
+    let bytes =
+        &bytes[..bytes.iter().rposition(|it| ![0, 0x1a].contains(it)).map_or(0, |last| last + 1)];
+    if bytes.contains(&0) {
+        return Err(
+            "this is no table and no calendar; import CSV, TSV, xlsx, JSON or iCalendar".into()
+        );
+    }
+    let in_code_page =
+        |page: &'static Encoding| page.decode_without_bom_handling(bytes).0.into_owned();
+    let error = match std::str::from_utf8(bytes) {
+        Ok(text) => return Ok((text.into(), None)),
+        Err(error) => error,
+    };
+    if let Some(label) = encoding {
+        let page = Encoding::for_label(label.as_bytes());
+        return Ok((
+            in_code_page(
+                page.ok_or(format!("{} is no encoding such as shift_jis", excerpt(label)))?,
+            ),
+            None,
+        ));
+    }
+    let (valid, rest) = bytes.split_at(error.valid_up_to());
+    let line = 1 + valid.iter().filter(|it| **it == b'\n').count();
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&rest[..rest.len().min(64 << 10)], rest.len() <= 64 << 10);
+    let guess = detector.guess(None, Utf8Detection::Deny);
+    if guess == WINDOWS_1252 || in_code_page(guess) == in_code_page(WINDOWS_1252) {
+        return Ok((in_code_page(WINDOWS_1252), None));
+    }
+    let answers = [guess, WINDOWS_1252].map(|page| {
+        let text = in_code_page(page);
+        (
+            page.name(),
+            format!("{}: {}", page.name(), excerpt(text.lines().nth(line - 1).unwrap_or_default())),
+        )
+    });
+    let message = format!(
+        "line {line} is not Unicode, and looks like {}. Which encoding is it?",
+        guess.name()
+    );
+    let answers = answers.each_ref().map(|(value, label)| (*value, label.as_str()));
+    Ok((in_code_page(guess), Some(question("encoding", message, &answers))))
+}
 
 /// The file without its byte order mark, and with UTF-16 turned to UTF-8, so that line ends can be
 /// found byte by byte.

@@ -3,6 +3,7 @@
 //! Nothing here does I/O or reads a clock.
 
 mod audience;
+mod by_name;
 mod catalogue;
 #[cfg(feature = "authoring")]
 pub mod checks;
@@ -32,6 +33,7 @@ mod window;
 mod zone_updates;
 
 pub use audience::{Audience, Build, Reach, Target, Viewpoint};
+pub use by_name::{ByName, whole_number};
 pub use catalogue::{Airing, Catalogue, Edit};
 pub use diff::{Difference, diff};
 pub use digest::Digest;

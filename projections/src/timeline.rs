@@ -95,6 +95,13 @@ impl Timeline {
         self.windows
     }
 
+    /// Those that may be told to others at `now`: not stopped, and not under embargo.
+    pub fn into_aired(self, now: Instant) -> Vec<TimelineWindow> {
+        let mut windows = self.into_windows();
+        windows.retain(|it| !it.stopped && it.reveal_at.is_none_or(|at| at <= now));
+        windows
+    }
+
     fn airings_from<'a>(
         &self,
         catalogue: &'a Catalogue,

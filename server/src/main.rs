@@ -34,7 +34,7 @@ mod writer;
 fn main() -> ExitCode {
     cli::Cli::parse().run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        // 1 and 3 are verdicts of `check` and `audit verify`, so a failure to run at all must differ.
+        // 1 and 3 are verdicts of commands such as `check`, so a failure to run at all must differ.
         ExitCode::from(2)
     })
 }

@@ -1,7 +1,7 @@
 //! Cuts a calendar into its events, so that each has a line number and one broken event does not
 //! take the rest with it.
 
-use crate::{Unreadable, text};
+use crate::{Unreadable, limits, text};
 
 /// One `VEVENT`'s own properties, unfolded. Its alarms are left out: their descriptions and
 /// durations are not the event's.
@@ -13,18 +13,33 @@ pub struct Block {
     pub complete: bool,
 }
 
-pub fn events(file: &[u8]) -> Result<Vec<Block>, Unreadable> {
+/// With the zone that the calendar says it is kept in.
+pub fn events(file: &[u8]) -> Result<(Vec<Block>, Option<String>), Unreadable> {
     let mut blocks: Vec<Block> = Vec::new();
-    let (mut is_calendar, mut depth) = (false, 0_usize);
-    for (line, bytes) in unfolded(&text::ascii_compatible(file)) {
+    let (mut zone, mut depth) = (None, 0_usize);
+    let file = text::ascii_compatible(file);
+    let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
+    if file.iter().filter(|it| **it == line_end).count() > limits::LINES {
+        return Err(Unreadable::TooLarge(format!(
+            "this calendar has more than {} lines",
+            limits::LINES
+        )));
+    }
+    for (line, bytes) in unfolded(&file, line_end) {
         let content = text::decode(&bytes);
         let (name, value) = content.trim().split_once(':').unwrap_or_default();
         let is = |word: &str, expected: &str| word.eq_ignore_ascii_case(expected);
         match blocks.last_mut() {
-            _ if is(name, "BEGIN") && is(value, "VCALENDAR") => is_calendar = true,
+            _ if depth == 0 && is(name, "X-WR-TIMEZONE") => zone = Some(value.into()),
             _ if is(name, "BEGIN") && is(value, "VEVENT") => {
                 blocks.push(Block { line, properties: Vec::new(), complete: false });
                 depth = 1;
+                if blocks.len() > limits::ROWS {
+                    return Err(Unreadable::TooLarge(format!(
+                        "this calendar has more than {} events",
+                        limits::ROWS
+                    )));
+                }
             }
             _ if depth == 0 => {}
             _ if is(name, "BEGIN") => depth += 1,
@@ -36,13 +51,12 @@ pub fn events(file: &[u8]) -> Result<Vec<Block>, Unreadable> {
             _ => {}
         }
     }
-    if is_calendar { Ok(blocks) } else { Err(Unreadable::UnknownFormat) }
+    Ok((blocks, zone))
 }
 
 /// Each content line with the number of the line that it starts on. Folds are joined as bytes,
 /// because a writer may fold in the middle of a character.
-fn unfolded(file: &[u8]) -> Vec<(usize, Vec<u8>)> {
-    let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
+fn unfolded(file: &[u8], line_end: u8) -> Vec<(usize, Vec<u8>)> {
     let mut lines: Vec<(usize, Vec<u8>)> = Vec::new();
     for (index, mut line) in file.split(|byte| *byte == line_end).enumerate() {
         while let [rest @ .., b'\r'] = line {

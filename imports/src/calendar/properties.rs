@@ -2,12 +2,16 @@
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 use icalendar::parser::{self, Property};
-use manifests::read;
 use manifests::schedule::Zone;
+
+use crate::import::excerpt;
+use crate::values::zones;
+
+/// As many as a schedule can skip or add.
+const MOST_TIMES: usize = 1000;
 
 pub struct Properties(Vec<Property<'static>>);
 
-/// A `DTSTART` or `DTEND`.
 pub struct Time {
     pub civil: NaiveDateTime,
     /// None for a floating time or a date.
@@ -35,10 +39,38 @@ impl Properties {
         names.iter().copied().find(is_repeated)
     }
 
+    pub fn parameter(&self, name: &str, key: &str) -> Option<&str> {
+        parameter(self.find(name)?, key)
+    }
+
     pub fn time(&self, name: &str) -> Result<Option<Time>, String> {
-        let (Some(property), Some(value)) = (self.find(name), self.text(name)) else {
-            return Ok(None);
-        };
+        let Some((property, value)) = self.find(name).zip(self.text(name)) else { return Ok(None) };
+        Time::parse(name, value, zone(property)?).map(Some)
+    }
+
+    /// Of every such property, each time in its list, with what follows the slash of a period.
+    pub fn times(&self, name: &str) -> Result<Vec<(Time, Option<String>)>, String> {
+        let mut times = Vec::new();
+        for property in self.0.iter().filter(|property| property.name == name) {
+            let zone = zone(property)?;
+            for value in property.val.as_str().split(',').map(str::trim).filter(|it| !it.is_empty())
+            {
+                let (start, end) = value
+                    .split_once('/')
+                    .map_or((value, None), |(start, end)| (start, Some(end.into())));
+                times.push((Time::parse(name, start, zone.clone())?, end));
+                if times.len() > MOST_TIMES {
+                    return Err(format!("it has more than {MOST_TIMES} times in {name}"));
+                }
+            }
+        }
+        Ok(times)
+    }
+}
+
+impl Time {
+    /// `name` is its property's, and `zone` is what that says.
+    pub fn parse(name: &str, value: &str, zone: Option<Zone>) -> Result<Self, String> {
         let value = value.to_ascii_uppercase();
         let (digits, is_utc) = value.strip_suffix('Z').map_or((&*value, false), |it| (it, true));
         let all_day = digits.len() == 8 && !is_utc;
@@ -50,14 +82,23 @@ impl Properties {
             _ => None,
         };
         let civil = civil.filter(|civil| civil.nanosecond() == 0).ok_or_else(|| {
-            format!("{name} is {value:?}, which is not a date such as 20270112 or 20270112T100000")
+            format!(
+                "{name} is {:?}, which is not a date such as 20270112 or 20270112T100000",
+                excerpt(&value)
+            )
         })?;
-        let tzid = property.params.iter().find(|it| it.key.as_str().eq_ignore_ascii_case("TZID"));
-        let tzid = tzid.and_then(|it| it.val.as_ref()).map(|it| it.as_str().trim_matches('"'));
-        let zone = if is_utc { Some("UTC") } else { tzid };
-        let zone = zone.map(read::zone).transpose().map_err(|why| format!("{name}: {why}"))?;
-        Ok(Some(Time { civil, zone, all_day }))
+        Ok(Self { civil, zone: if is_utc { Some(zones::zone("UTC")?) } else { zone }, all_day })
     }
+}
+
+fn parameter<'a>(property: &'a Property, key: &str) -> Option<&'a str> {
+    let found = property.params.iter().find(|it| it.key.as_str().eq_ignore_ascii_case(key))?;
+    Some(found.val.as_ref()?.as_str().trim_matches('"'))
+}
+
+fn zone(property: &Property) -> Result<Option<Zone>, String> {
+    let zone = parameter(property, "TZID").map(zones::zone).transpose();
+    zone.map_err(|why| format!("{}: {why}", property.name.as_str()))
 }
 
 /// Names are not case-sensitive, but the parser unescapes text only under upper-case ones.

@@ -1,7 +1,9 @@
-use manifests::{Catalogue, Edit, Kind};
+use manifests::time::Span;
+use manifests::{Catalogue, Edit};
+use projections::api::ImportOptions;
 use serde_json::{Value, json};
 
-use crate::{Import, Options, Unreadable, read};
+use crate::{Import, Unreadable, read};
 
 fn calendar(events: &[&str]) -> String {
     let events = events.iter().map(|lines| format!("BEGIN:VEVENT\n{lines}\nEND:VEVENT\n"));
@@ -9,15 +11,15 @@ fn calendar(events: &[&str]) -> String {
 }
 
 fn try_import(file: impl AsRef<[u8]>, zone: Option<&str>) -> Result<Import, Unreadable> {
-    let zone = zone.map(|it| it.parse().unwrap());
-    read(file.as_ref(), &Options { kind: Kind::Event, zone, published: Catalogue::default() })
+    let options = ImportOptions { zone: zone.map(|it| it.parse().unwrap()), ..Default::default() };
+    read(file.as_ref(), &options, &Catalogue::default())
 }
 
 #[track_caller]
 fn only_manifest(file: impl AsRef<[u8]>) -> Value {
     let import = try_import(file, Some("Asia/Seoul")).unwrap();
-    assert_eq!((import.manifests.len(), import.rejected), (1, Vec::new()));
-    import.manifests[0].json().clone()
+    assert_eq!((import.taken.len(), import.rejected), (1, Vec::new()));
+    import.taken[0].manifest.json().clone()
 }
 
 #[track_caller]
@@ -97,9 +99,11 @@ fn a_uid_that_is_no_id_becomes_one_that_no_other_uid_becomes() {
 #[test]
 fn what_cannot_be_read_is_listed_by_line_and_the_rest_goes_on() {
     for (lines, reason) in [
-        (format!("SUMMARY:B\nRRULE:FREQ=DAILY\n{HOUR}"), "B: it recurs (RRULE)"),
+        (format!("SUMMARY:B\nRRULE:FREQ=SECONDLY\n{HOUR}"), "B: expected FREQ to be"),
+        (format!("UID:b\nSUMMARY:B\nRECURRENCE-ID:20270112T100000\n{HOUR}"), "not in this file"),
+        (format!("SUMMARY:B\nRRULE:FREQ=WEEKLY;BYDAY=FR;COUNT=2\n{HOUR}"), "COUNT is ambiguous"),
         (format!("SUMMARY:B\nSTATUS:CANCELLED\n{HOUR}"), "B: it is cancelled"),
-        (format!("SUMMARY:a\n{HOUR}"), "the event on line 2 already has the id a"),
+        (format!("SUMMARY:a\n{HOUR}"), "row 2 already has the id a"),
         (format!("SUMMARY:B\n{HOUR}\nDTEND:20270113T000000"), "it has DTEND twice"),
         (format!("SUMMARY:B\nstray words\n{HOUR}"), "\"stray words\" is not NAME:value"),
         (HOUR.into(), "no SUMMARY"),
@@ -110,7 +114,7 @@ fn what_cannot_be_read_is_listed_by_line_and_the_rest_goes_on() {
     ] {
         let import =
             try_import(calendar(&[&format!("SUMMARY:A\n{HOUR}"), &lines]), Some("UTC")).unwrap();
-        assert_eq!((import.manifests.len(), import.rejected[0].line), (1, 7));
+        assert_eq!((import.taken.len(), import.rejected[0].row), (1, 7));
         assert!(import.rejected[0].message.contains(reason), "{:?}", import.rejected);
     }
 }
@@ -119,14 +123,20 @@ fn what_cannot_be_read_is_listed_by_line_and_the_rest_goes_on() {
 fn a_file_that_is_cut_short_says_so() {
     let file = calendar(&[&format!("SUMMARY:A\n{HOUR}")]);
     let import = try_import(file.split_once("END:VEVENT").unwrap().0, Some("UTC")).unwrap();
-    assert!(import.manifests.is_empty() && import.rejected[0].message.contains("cut short"));
+    assert!(import.taken.is_empty() && import.rejected[0].message.contains("cut short"));
 }
 
 #[test]
 fn a_zone_is_never_guessed() {
     let floating = calendar(&[&format!("SUMMARY:A\n{HOUR}")]);
-    assert_eq!(try_import(floating, None).unwrap_err(), Unreadable::NeedsZone { line: 2 });
-    assert_eq!(try_import("name,start\n", None).unwrap_err(), Unreadable::UnknownFormat);
+    let asked = try_import(&floating, None).unwrap().questions;
+    assert!(asked[0].parameter == "zone" && asked[0].message.contains("line 2"), "{asked:?}");
+    let kept_in =
+        floating.replace("VCALENDAR\r\nBEGIN", "VCALENDAR\r\nX-WR-TIMEZONE:Asia/Tokyo\r\nBEGIN");
+    assert_eq!(
+        try_import(kept_in, None).unwrap().taken[0].manifest.json()["schedule"]["zone"],
+        "Asia/Tokyo"
+    );
 }
 
 #[test]
@@ -138,7 +148,79 @@ fn importing_again_keeps_what_staff_added() {
     let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
 
     let file = calendar(&[&format!("UID:a\nSUMMARY:New\n{HOUR}")]);
-    let options = Options { kind: Kind::Event, zone: "Asia/Seoul".parse().ok(), published };
+    let options = ImportOptions { zone: "Asia/Seoul".parse().ok(), ..Default::default() };
     edited["name"] = "New".into();
-    assert_eq!(read(file.as_bytes(), &options).unwrap().manifests[0].json(), &edited);
+    assert_eq!(
+        read(file.as_bytes(), &options, &published).unwrap().taken[0].manifest.json(),
+        &edited
+    );
+}
+
+#[test]
+fn windows_zones_and_vendors_prefixes_are_read() {
+    for tzid in
+        ["W. Europe Standard Time", "/mozilla.org/20050126_1/Europe/Berlin", "europe/berlin"]
+    {
+        assert_eq!(
+            schedule(&format!("DTSTART;TZID={tzid}:20270112T100000\nDURATION:PT1H"))["zone"],
+            "Europe/Berlin"
+        );
+    }
+}
+
+#[test]
+fn a_series_keeps_its_exceptions_its_additions_and_its_moved_occurrences() {
+    let own = "UID:raid\nSUMMARY:Raid";
+    let file = calendar(&[
+        &format!(
+            "{own}\nRECURRENCE-ID:20270126T170000Z\nDTSTART:20270127T190000Z\nDTEND:20270127T220000Z"
+        ),
+        &format!(
+            "{own}\nDTSTART;TZID=Europe/Berlin:20270112T180000\nDTEND;TZID=Europe/Berlin:20270112T200000\n\
+             RRULE:FREQ=WEEKLY;UNTIL=20270406T160000Z\nEXDATE:20270119T170000Z,20270330T160000Z\n\
+             EXDATE;VALUE=DATE:20270202,20270203\nRDATE;VALUE=PERIOD:20270501T100000Z/PT5H"
+        ),
+        &format!("{own}\nRECURRENCE-ID;TZID=Europe/Berlin:20270209T180000\nSTATUS:CANCELLED"),
+    ]);
+    let expected = json!({
+        "type": "rrule", "zone": "Europe/Berlin", "start": "2027-01-12T18:00", "duration": "PT2H",
+        "rule": "FREQ=WEEKLY;UNTIL=20270406T160000Z",
+        "except": ["2027-01-19T18:00", "2027-02-02T18:00", "2027-02-09T18:00", "2027-03-30T18:00"],
+        "moved": [{ "key": "2027-01-26T18:00", "start": "2027-01-27T20:00", "end": "2027-01-27T23:00" }],
+        "also": [{ "start": "2027-05-01T12:00", "end": "2027-05-01T17:00" }],
+    });
+    assert_eq!(only_manifest(&file)["schedule"], expected);
+    assert!(
+        try_import(&file, None).unwrap().notes[0].contains("no occurrence at 2027-02-03T18:00")
+    );
+}
+
+#[test]
+fn a_first_occurrence_counts_though_its_rule_would_not_give_it() {
+    let yearly =
+        schedule("DTSTART:20271224\nDTEND:20271227\nRRULE:FREQ=YEARLY;BYMONTH=7;BYMONTHDAY=4");
+    assert_eq!(yearly["duration"], "P3D");
+    assert_eq!(yearly["also"], json!([{ "start": "2027-12-24T00:00", "end": "2027-12-27T00:00" }]));
+}
+
+#[test]
+fn an_exported_name_folds_at_75_octets_and_reads_back() {
+    let name = format!("{}; a\\b, c", "春".repeat(30));
+    let window = json!({
+        "ref": "event/spring", "name": name, "zone": "local", "key": "2027-03-01T18:00",
+        "start": "2027-03-01T04:00:00Z", "end": "2027-03-02T07:00:00Z",
+        "localStart": "2027-03-01T18:00", "localEnd": "2027-03-01T19:00",
+    });
+    let feed = super::feed(
+        "vanguard/prod",
+        &[serde_json::from_value(window).unwrap()],
+        Span::ALWAYS,
+        Span::ALWAYS.to,
+    );
+    assert!(feed.split("\r\n").all(|line| line.len() <= 75), "{feed}");
+    let read = only_manifest(feed);
+    assert_eq!(
+        (&read["name"], &read["schedule"]["end"]),
+        (&json!(name), &json!("2027-03-01T19:00"))
+    );
 }

@@ -1,20 +1,25 @@
-//! Manifests as a studio keeps them: JSON files of one manifest or an array, each with its place.
+//! Manifests as a studio keeps them: JSON or YAML files of one manifest or an array, each with its place.
 
 use std::ops::Range;
 
-use manifests::{Finding, Manifest, Ref, read};
+use manifests::{Finding, Manifest, Ref, json, limits, read};
 use serde_json::Value;
 
 use self::places::Places;
 pub use self::source::{Position, Source};
-pub use self::together::check;
+pub use self::spelling::Syntax;
+pub use self::together::{check, mark_duplicates};
+use crate::Import;
+use crate::table::{self, Origin, Table};
 
 mod places;
 mod source;
+mod spelling;
 mod syntax;
 #[cfg(test)]
 mod tests;
 mod together;
+mod yaml;
 
 /// All that could be read from one file.
 #[derive(Debug)]
@@ -25,6 +30,10 @@ pub struct ManifestFile {
     pub entries: Vec<Entry>,
     /// What is wrong with the file, or with one of its manifests by itself.
     pub faults: Vec<Fault>,
+    /// Whether it holds one manifest, and not a list.
+    pub is_alone: bool,
+    /// The `$schema` of that one.
+    pub schema: Option<Value>,
     /// Whether it is too broken to tell its manifests apart.
     is_garbled: bool,
 }
@@ -47,34 +56,72 @@ pub struct Fault {
     pub span: Range<usize>,
 }
 
+/// A manifest's JSON with its places, and what is wrong with how it is spelled.
+type Parsed = (Value, Places, Vec<Fault>);
+
 impl ManifestFile {
+    /// Its syntax is told by `name`.
     pub fn read(name: impl Into<String>, bytes: &[u8]) -> Self {
-        let mut faults = Vec::new();
+        let (name, mut faults) = (name.into(), Vec::new());
         let source = Source::decode(bytes, &mut faults);
-        let root = syntax::parse(source.text(), &mut faults);
-        let written = match &root {
-            Some(syntax::Node::Array(array)) => &array.elements[..],
-            root => root.as_slice(),
+        let parsed = match Syntax::of(&name) {
+            Some(Syntax::Yaml) => yaml::parse(&source, &mut faults),
+            _ => parse_json(source.text(), &mut faults),
         };
-        let is_alone = matches!(root, Some(syntax::Node::Object(_)));
-        let entries = written
-            .iter()
-            .map(|it| Entry::read(it, source.text(), is_alone, &mut faults))
-            .collect();
-        let is_garbled = root.is_none();
-        drop(root);
-        Self { name: name.into(), source, entries, faults, is_garbled }
+        let is_garbled = parsed.is_none();
+        let (mut parsed, is_alone) = parsed.unwrap_or_default();
+        // Editors find a file's schema by this key, which is no part of the manifest.
+        let only = parsed.first_mut().filter(|_| is_alone);
+        let schema = only.and_then(|(json, ..)| json.as_object_mut()?.remove("$schema"));
+        let entries = parsed.into_iter().map(|it| Entry::read(it, &mut faults)).collect();
+        Self { name, source, entries, faults, is_alone, schema, is_garbled }
     }
 }
 
-impl Entry {
-    fn read(node: &syntax::Node, text: &str, is_alone: bool, faults: &mut Vec<Fault>) -> Self {
-        let mut of_json = Vec::new();
-        let (mut json, places) = Places::of(node, text, &mut of_json);
-        // Editors find a file's schema by this key, which is no part of the manifest.
-        if let (true, Value::Object(fields)) = (is_alone, &mut json) {
-            fields.remove("$schema");
+/// With whether the file is one manifest.
+fn parse_json(text: &str, faults: &mut Vec<Fault>) -> Option<(Vec<Parsed>, bool)> {
+    let root = syntax::parse(text, faults)?;
+    let written = match &root {
+        syntax::Node::Array(array) => &array.elements[..],
+        root => std::slice::from_ref(root),
+    };
+    let parsed = written.iter().map(|node| {
+        let mut faults = Vec::new();
+        let (json, places) = Places::of(node, text, &mut faults);
+        (json, places, faults)
+    });
+    Some((parsed.collect(), matches!(root, syntax::Node::Object(_))))
+}
+
+/// The manifests of an uploaded JSON file, if that is what its rows are.
+pub(crate) fn in_table(table: &Table, file: &[u8]) -> Option<Import> {
+    let keys = table.rows.first().filter(|it| table.origin == Origin::Records && it.number == 0)?;
+    let has = |key: &str| keys.filled().any(|it| it.text == key);
+    (has("kind") && has("id") && (has("spec") || has("schedule"))).then_some(())?;
+    let bytes = crate::text::ascii_compatible(file);
+    let mut import = Import::default();
+    for (row, item) in (1..).zip(table::json_items(std::str::from_utf8(&bytes).ok()?).ok()?) {
+        if item.get().len() > 8 * limits::MANIFEST_BYTES {
+            import.reject(
+                row,
+                "",
+                &format!("a manifest may have {} KiB", limits::MANIFEST_BYTES >> 10),
+            );
+            continue;
         }
+        match json::parse(item.get().as_bytes()) {
+            Ok(mut json) => {
+                json.as_object_mut().map(|fields| fields.remove("$schema"));
+                import.take(row, &json, String::new());
+            }
+            Err(why) => import.reject(row, "", &why.to_string()),
+        }
+    }
+    Some(import)
+}
+
+impl Entry {
+    fn read((json, places, mut of_json): Parsed, faults: &mut Vec<Fault>) -> Self {
         let (id, kind) = (json["id"].as_str(), json["kind"].as_str());
         let reference = kind.zip(id).and_then(|(kind, id)| format!("{kind}/{id}").parse().ok());
         let mut entry = Self { manifest: None, reference, id: id.map(String::from), places };

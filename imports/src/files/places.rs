@@ -31,6 +31,10 @@ impl Places {
         (walk.value(node, None, String::new()), walk.places)
     }
 
+    pub(super) fn note(&mut self, path: String, key: Option<Range<usize>>, value: Range<usize>) {
+        self.0.insert(path, Place { key, value });
+    }
+
     /// A field that is not there is shown by the nearest parent that is.
     pub(super) fn find(&self, mut path: &str, mut wants_key: bool) -> Range<usize> {
         loop {
@@ -76,7 +80,7 @@ impl Walk<'_> {
                 Value::Null
             }),
         };
-        self.places.0.insert(path, Place { key, value: span(node) });
+        self.places.note(path, key, span(node));
         value
     }
 

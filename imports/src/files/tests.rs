@@ -149,3 +149,36 @@ fn what_other_programs_leave_in_json_is_named() {
         assert!(faults[0].finding.message.contains(cause), "{faults:?}");
     }
 }
+
+#[test]
+fn yaml_reads_as_json_does_and_its_faults_have_places() {
+    let text = "# A comment\nkind: event\nid: gala\nname: Gala\naudience: { regions: [no] }\n---\n- kind: event\n  id: raid\n  name: Raid\n  spec:\n    xpMultipler: 2\n";
+    let file = ManifestFile::read("plan.yaml", text.as_bytes());
+    assert_eq!(file.entries[0].manifest.as_ref().unwrap().json()["audience"]["regions"][0], "no");
+    let position = file.source.position(file.faults[0].span.start);
+    assert_eq!(
+        (&*file.faults[0].finding.code, position.line, position.column),
+        ("unknown-field", 11, 5)
+    );
+    for broken in ["id: a\nid: b\n", "name: [open\n"] {
+        assert_eq!(ManifestFile::read("a.yml", broken.as_bytes()).faults[0].finding.code, "syntax");
+    }
+}
+
+#[test]
+fn a_manifest_is_spelled_in_a_fixed_order_and_reads_back() {
+    let params = serde_json::json!(["yes", "1e3", "007", "~", "a: b", " x\n", 1.5, null, {}]);
+    let manifest =
+        serde_json::json!({ "params": params, "name": "Gala", "id": "12", "kind": "event" });
+    for (name, syntax, start) in [
+        ("a.json", Syntax::Json, "{\n  \"kind\": \"event\",\n  \"id\""),
+        ("a.yaml", Syntax::Yaml, "kind: event\nid:"),
+    ] {
+        let text = syntax.spell(&manifest);
+        assert!(text.starts_with(start), "{text}");
+        assert_eq!(
+            ManifestFile::read(name, text.as_bytes()).entries[0].manifest.as_ref().unwrap().json(),
+            &manifest
+        );
+    }
+}

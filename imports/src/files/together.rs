@@ -34,6 +34,13 @@ pub fn check(files: &mut [ManifestFile], now: Instant) -> Vec<Finding> {
     general
 }
 
+/// Adds a fault for each ref that is defined again.
+pub fn mark_duplicates(files: &mut [ManifestFile]) {
+    for (file, fault) in definitions(files).1 {
+        files[file].faults.push(fault);
+    }
+}
+
 /// Something, with the index of its file.
 type InFile<T> = (usize, T);
 

@@ -10,6 +10,8 @@ use crate::{Id, Target};
 pub struct Mode {
     /// The game's plugin that holds it.
     pub plugin: Option<Id>,
+    /// Where its assets are, such as `/Tactical`.
+    pub content_root: Option<String>,
     pub entry_map: Option<String>,
     /// What is loaded when it starts.
     #[serde(default)]

@@ -41,6 +41,11 @@ impl Schedule {
         faults
     }
 
+    /// Whether its pattern gives a window that starts at `key`.
+    pub fn starts_at(&self, Civil(key): Civil) -> bool {
+        self.starts(&(key..key + TimeDelta::seconds(1))).next().is_some()
+    }
+
     fn endless_phase(&self, has_an_end: bool) -> Option<Finding> {
         let extras = self.extras();
         let field =
@@ -58,14 +63,13 @@ impl Schedule {
         let mut seen = BTreeSet::new();
         let mut faults: Vec<_> = keys
             .filter_map(|(path, key)| {
-                let message =
-                    if self.starts(&(key.0..key.0 + TimeDelta::seconds(1))).next().is_none() {
-                        format!("no window of this schedule starts at {key}")
-                    } else if !seen.insert(key) {
-                        format!("the window at {key} is already skipped or moved")
-                    } else {
-                        return None;
-                    };
+                let message = if !self.starts_at(*key) {
+                    format!("no window of this schedule starts at {key}")
+                } else if !seen.insert(key) {
+                    format!("the window at {key} is already skipped or moved")
+                } else {
+                    return None;
+                };
                 Some(Finding::invalid(path, message))
             })
             .collect();

@@ -249,22 +249,6 @@ pub struct Comparison {
     pub diff: Vec<Difference>,
 }
 
-/// The answer to `POST E/imports?filename=&kind=&zone=`, whose body is the file.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Imported {
-    #[serde(flatten)]
-    pub change: ChangeView,
-    pub rejected: Vec<RejectedRow>,
-}
-
-/// A part of a file that was left out of the change.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct RejectedRow {
-    /// The line that it starts on, counted from 1.
-    pub row: usize,
-    pub message: String,
-}
-
 /// An item of `GET /v1/changes/{id}/activity`, oldest first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Activity {

@@ -128,13 +128,14 @@ pub struct NewToken {
     pub expires_at: Option<Moment>,
 }
 
-/// All that an environment's token can do: a `server` token reads the snapshot, and a `ladders`
-/// token posts rating histograms.
+/// All that an environment's token can do: a `server` token reads the snapshot, a `ladders` token
+/// posts rating histograms, and a `calendar` token is the secret of a feed's link.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum TokenScope {
     Server,
     Ladders,
+    Calendar,
 }
 
 /// An item of `GET /v1/tokens`. `DELETE /v1/tokens/{id}` revokes it.

@@ -116,6 +116,7 @@ impl Token {
             Bearer::Person(user) => (Some(*user), None),
             Bearer::Server(_) => (None, Some(TokenScope::Server)),
             Bearer::Ladders(_) => (None, Some(TokenScope::Ladders)),
+            Bearer::Calendar(_) => (None, Some(TokenScope::Calendar)),
         };
         let environment = self.bearer.environment();
         TokenView {

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
 use crate::routes;
@@ -12,7 +12,13 @@ use crate::routes;
 mod audit;
 mod check;
 mod export;
+mod folder;
+mod found;
+mod import;
+mod progress;
 mod recover;
+mod remote;
+mod report;
 mod serve;
 mod storage;
 
@@ -28,21 +34,77 @@ pub struct Cli {
 enum Command {
     /// Runs the API, the console and delivery. The first start prints a link that creates the
     /// administrator.
+    #[command(after_help = examples(&[
+        "serve",
+        "serve --listen 0.0.0.0:8080 --public-url https://almanac.example.com",
+    ]))]
     Serve(serve::Serve),
     /// Runs with a sample game published and one-click sign-in, on this machine only.
+    #[command(after_help = examples(&[
+        "demo --listen 127.0.0.1:9000",
+    ]))]
     Demo(serve::Serve),
     /// Checks manifest files offline. Exits 0 with no errors, 1 with errors, and 2 if nothing was
     /// checked.
+    #[command(after_help = examples(&[
+        "check liveops",
+        "check --json --at 2027-03-01T00:00Z season.yaml",
+    ]))]
     Check(check::Check),
+    /// Brings a folder of manifests up to date with an environment, and keeps your edits. Exits 1
+    /// if both have changed a manifest.
+    #[command(after_help = examples(&[
+        "pull liveops --game vanguard --environment prod --format yaml",
+    ]))]
+    Pull(folder::Pull),
+    /// Shows what a push would change, with its findings. Exits 1 for errors or conflicts.
+    #[command(after_help = examples(&[
+        "plan liveops --game vanguard --environment prod",
+        "plan liveops --exit-code --json",
+    ]))]
+    Plan(folder::Plan),
+    /// Opens a change with the edits made in a folder since its last pull. Exits 1 for errors or
+    /// conflicts.
+    #[command(after_help = examples(&[
+        "push liveops --game vanguard --environment prod --title \"Spring events\" --submit",
+    ]))]
+    Push(folder::Push),
+    /// Opens a change from a spreadsheet, a calendar or an Unreal Plugins folder. Exits 1 if it
+    /// opened none, and 3 if it left rows out.
+    #[command(after_help = examples(&[
+        "import seasons.xlsx --kind season --zone America/Los_Angeles --preview",
+        "import plan.ics --game vanguard --environment dev --zone local",
+        "import MyGame/Plugins",
+    ]))]
+    Import(Box<import::Import>),
     /// Exports the log, and checks or replays an export offline.
+    #[command(after_help = examples(&[
+        "audit export log",
+        "audit verify log --key \"$LOG_KEY\"",
+    ]))]
     #[command(subcommand)]
     Audit(audit::Audit),
     /// Drops the read models and makes them again from the log. Polls go on, and writes wait.
+    #[command(after_help = examples(&[
+        "rebuild --data /var/lib/almanac",
+    ]))]
     Rebuild(storage::Storage),
     /// Prints a link that sets a new password for someone who is locked out. The log records it.
+    #[command(after_help = examples(&[
+        "recover producer@studio.example --admin",
+    ]))]
     Recover(recover::Recover),
     /// Lists the methods and paths of the HTTP API.
     Routes,
+    /// Prints the script that completes commands and flags in a shell.
+    #[command(after_help = examples(&[
+        "completions bash > ~/.local/share/bash-completion/completions/almanac",
+    ]))]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn examples(commands: &[&str]) -> String {
+    commands.iter().fold("Examples:".into(), |text, command| format!("{text}\n  almanac {command}"))
 }
 
 impl Cli {
@@ -58,7 +120,16 @@ impl Cli {
             Command::Demo(serve) => serve.run(true)?,
             Command::Rebuild(storage) => storage.rebuild()?,
             Command::Recover(recover) => recover.run()?,
-            Command::Routes => println!("{}", routes::listed().collect::<Vec<_>>().join("\n")),
+            Command::Routes => report::print(routes::listed().collect::<Vec<_>>().join("\n"))?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "almanac", &mut script);
+                report::print(String::from_utf8_lossy(&script))?;
+            }
+            Command::Pull(pull) => return pull.run(),
+            Command::Plan(plan) => return plan.run(),
+            Command::Push(push) => return push.run(),
+            Command::Import(import) => return import.run(),
             Command::Check(check) => return check.run(),
             Command::Audit(audit) => return audit.run(),
         }

@@ -14,7 +14,9 @@ pub fn issue(
     expires_at: Option<Instant>,
 ) -> Decision {
     match bearer {
-        Bearer::Server(environment) | Bearer::Ladders(environment) => {
+        Bearer::Server(environment)
+        | Bearer::Ladders(environment)
+        | Bearer::Calendar(environment) => {
             cx.environment(environment, Permission::Administer)?;
         }
         // Not even an administrator: with another's token, they could approve their own change.
@@ -46,7 +48,9 @@ pub fn revoke(cx: Context, token: TokenId) -> Decision {
 /// Requires that the actor may see and revoke the tokens of `bearer`.
 pub fn manages(cx: Context, bearer: &Bearer) -> Result<(), Refusal> {
     match bearer {
-        Bearer::Server(environment) | Bearer::Ladders(environment) => {
+        Bearer::Server(environment)
+        | Bearer::Ladders(environment)
+        | Bearer::Calendar(environment) => {
             cx.require(Permission::Administer, Some(&environment.game))
         }
         Bearer::Person(user) if cx.actor == Actor::User(*user) => Ok(()),

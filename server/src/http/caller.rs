@@ -80,6 +80,7 @@ impl FromRequestParts<Arc<Node>> for Caller {
             Bearer::Person(user) => Ok(Self::Staff(Staff { user, state })),
             Bearer::Server(id) => (state.environments.get(&id).cloned().map(Self::Server))
                 .ok_or_else(|| ApiError::not_found(format!("environment {id}"))),
+            Bearer::Calendar(_) => Err(ApiError::forbidden("a calendar token only opens its feed")),
             Bearer::Ladders(_) => {
                 Err(ApiError::forbidden("a ladders token can only post histograms"))
             }
@@ -127,36 +128,39 @@ impl FromRequestParts<Arc<Node>> for LadderBackend {
 
 /// Who the token or the cookie speaks for, and the state to answer them from.
 async fn identify(parts: &Parts, node: &Node) -> Result<(Bearer, Arc<State>)> {
+    if let Some(hash) = presented_token(&parts.headers)? {
+        return bearer_of(hash, node, parts.method.is_safe()).await;
+    }
+    let user = sessions::user(node, &parts.headers).await?;
+    let user = user.ok_or_else(|| {
+        ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
+    })?;
+    Ok((Bearer::Person(user), node.writer.fresh_state().await))
+}
+
+/// Who the token with this hash speaks for, and the state to answer them from.
+pub async fn bearer_of(
+    hash: Digest,
+    node: &Node,
+    is_reading: bool,
+) -> Result<(Bearer, Arc<State>)> {
     let mut state = node.writer.state();
-    let bearer = match presented_token(&parts.headers)? {
-        Some(hash) => {
-            let known = state.tokens.get(&hash).map(|token| &token.bearer);
-            // Another node may have issued it a moment ago. A command is decided at the head of
-            // the log anyway, and a poll must not wait for Postgres.
-            if known.is_none_or(|bearer| match bearer {
-                Bearer::Person(_) => parts.method.is_safe(),
-                Bearer::Server(_) => false,
-                Bearer::Ladders(_) => true,
-            }) {
-                state = node.writer.fresh_state().await;
-            }
-            let token = state.tokens.get(&hash).ok_or(Refusal::Revoked)?;
-            if let Some(expiry) = token.expires_at.filter(|at| *at <= Utc::now()) {
-                let detail = format!("this token expired at {}; issue another", rfc3339(expiry));
-                return Err(ApiError::unauthenticated(detail));
-            }
-            node.token_uses.note(token.id);
-            token.bearer.clone()
-        }
-        None => {
-            let user = sessions::user(node, &parts.headers).await?.ok_or_else(|| {
-                ApiError::unauthenticated("sign in, or send Authorization: Bearer <token>")
-            })?;
-            state = node.writer.fresh_state().await;
-            Bearer::Person(user)
-        }
-    };
-    Ok((bearer, state))
+    // Another node may have issued it a moment ago. A command is decided at the head of the log
+    // anyway, and a poll must not wait for Postgres.
+    if state.tokens.get(&hash).is_none_or(|token| match token.bearer {
+        Bearer::Person(_) => is_reading,
+        Bearer::Server(_) => false,
+        Bearer::Ladders(_) | Bearer::Calendar(_) => true,
+    }) {
+        state = node.writer.fresh_state().await;
+    }
+    let token = state.tokens.get(&hash).ok_or(Refusal::Revoked)?;
+    if let Some(expiry) = token.expires_at.filter(|at| *at <= Utc::now()) {
+        let detail = format!("this token expired at {}; issue another", rfc3339(expiry));
+        return Err(ApiError::unauthenticated(detail));
+    }
+    node.token_uses.note(token.id);
+    Ok((token.bearer.clone(), state))
 }
 
 /// To an environment's token, other games do not exist.

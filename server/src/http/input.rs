@@ -38,7 +38,7 @@ fn shape<T: Input>() -> Arc<Shape> {
 pub(super) async fn bytes(request: Request, limit: usize) -> Result<Bytes> {
     axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| {
         let detail = format!("the body is larger than {} kB, or was cut short", limit >> 10);
-        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
+        ApiError::too_large(detail)
     })
 }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use crate::node::Node;
 
 mod caller;
+mod export;
 mod guard;
 mod input;
 mod paging;
 mod problem;
 mod write;
 
-pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff};
+pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of};
+pub use export::export;
 pub use guard::guard;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
 pub use paging::{Narrowed, Paging};

@@ -45,6 +45,10 @@ impl ApiError {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", detail)
     }
 
+    pub fn too_large(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
+    }
+
     pub fn throttled(seconds: u32) -> Self {
         let wait = if seconds > 90 {
             counted(seconds.div_ceil(60), "minute")

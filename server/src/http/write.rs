@@ -28,8 +28,6 @@ pub struct Write {
 }
 
 impl Write {
-    const LARGEST_BODY: usize = 16 << 20;
-
     /// The body as JSON of any shape.
     pub fn value(&self) -> Result<Value> {
         input::parse(&self.body)
@@ -77,7 +75,7 @@ impl FromRequest<Arc<Node>> for Write {
         let key = key.transpose()?.map(|key| Key { actor: Actor::User(staff.user), key });
         let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |uri| &uri.0);
         let target = format!("{} {uri}", parts.method);
-        let body = input::bytes(Request::from_parts(parts, body), Self::LARGEST_BODY).await?;
+        let body = input::bytes(Request::from_parts(parts, body), imports::limits::BYTES).await?;
         let idempotency =
             key.map(|key| (key, Digest::of(format!("{target} {}", Digest::of(&body)))));
         Ok(Self { node: node.clone(), staff, body, idempotency, token })

@@ -1,59 +1,65 @@
+use axum::Json;
 use axum::http::StatusCode;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use events::access::Permission;
 use events::{Command, EnvironmentId, Proposal};
-use imports::{Import, Options, Unreadable};
-use manifests::schedule::Zone;
-use manifests::{Finding, Kind};
-use projections::api::RejectedRow;
-use schemars::JsonSchema;
-use serde::Deserialize;
+use imports::Unreadable;
+use manifests::{Finding, listed};
+use projections::api::{ImportOptions, Question, RejectedRow};
+use tokio::sync::Semaphore;
+use tokio::task::block_in_place;
 
 use super::changes::{change_answer, respond};
 use crate::http::{ApiError, EnvironmentPath, Params, Path, Result, Write, to_json};
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Upload {
-    /// For the change's title.
-    #[schemars(length(min = 1, max = 255))]
-    filename: Option<String>,
-    /// `event` by default.
-    kind: Option<Kind>,
-    /// For dates and times that name no zone.
-    zone: Option<Zone>,
-}
+/// A file within the limits can take hundreds of megabytes to read, so they take turns.
+static READERS: Semaphore = Semaphore::const_new(1);
 
-/// Opens a change from the file in the body.
+/// Opens a change from the file in the body, or with `preview`, says how it would be read.
 pub async fn import(
     Path(path): Path<EnvironmentPath>,
-    upload: Result<Params<Upload>>,
+    options: Result<Params<ImportOptions>>,
     mut write: Write,
 ) -> Result<Response> {
     let environment = EnvironmentId::from(path);
     write.admit(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
-    let Params(upload) = upload?;
-    let published = write.staff.context().environment(&environment, Permission::Edit)?;
-    let options = Options {
-        kind: upload.kind.unwrap_or(Kind::Event),
-        zone: upload.zone,
-        published: published.catalogue.clone(),
-    };
-    let read = tokio::task::block_in_place(|| imports::read(&write.body, &options));
-    let Import { manifests, rejected } = read.map_err(|why| {
-        let path = if matches!(why, Unreadable::NeedsZone { .. }) { "/zone" } else { "" };
-        ApiError::invalid(path, why.to_string())
-    })?;
-    let rejected = rejected.into_iter().map(|it| RejectedRow { row: it.line, message: it.message });
-    if manifests.is_empty() {
-        let fault = |it: RejectedRow| {
-            Finding::error("unreadable-row", "", format!("line {}: {}", it.row, it.message))
-        };
-        return Err(rejected.map(fault).collect::<Vec<_>>().into());
+    let Params(options) = options?;
+    let turn = READERS.acquire().await;
+    write.staff.state = write.node.writer.fresh_state().await;
+    let present = write.staff.context().environment(&environment, Permission::Edit)?;
+    let import = block_in_place(|| imports::read(&write.body, &options, &present.catalogue))
+        .map_err(|why| match why {
+            Unreadable::TooLarge(_) => ApiError::too_large(why.to_string()),
+            Unreadable::Malformed(why) => ApiError::invalid("", why),
+        })?;
+    if options.preview == Some(true) {
+        return Ok(Json(block_in_place(|| import.preview(&present.catalogue))).into_response());
     }
-    let title = format!("Import {}", upload.filename.as_deref().unwrap_or("a calendar"));
-    let proposal = Proposal { title, put: manifests, ..Proposal::default() };
-    let command = Command::OpenChange { environment, proposal };
-    let mut answer = write.execute(command, change_answer).await?.answer;
-    answer["rejected"] = to_json(&rejected.collect::<Vec<_>>());
+    drop(turn);
+    if !import.questions.is_empty() {
+        return Err(import.questions.iter().map(asked).collect::<Vec<_>>().into());
+    }
+    if import.taken.is_empty() {
+        let fault = |it: &RejectedRow| {
+            Finding::error("unreadable-row", "", format!("row {}: {}", it.row, it.message))
+        };
+        let faults: Vec<_> = import.rejected.iter().map(fault).collect();
+        return Err(if faults.is_empty() {
+            ApiError::invalid("", "this file holds nothing to import")
+        } else {
+            faults.into()
+        });
+    }
+    let title = format!("Import {}", options.filename.as_deref().unwrap_or("a file"));
+    let proposal = Proposal { title, put: import.manifests(), ..Proposal::default() };
+    let mut answer =
+        write.execute(Command::OpenChange { environment, proposal }, change_answer).await?.answer;
+    (answer["rejected"], answer["notes"]) = (to_json(&import.rejected), to_json(&import.notes));
     Ok(respond(StatusCode::CREATED, answer))
+}
+
+fn asked(Question { parameter, message, answers }: &Question) -> Finding {
+    let ways = answers.iter().map(|it| format!("{parameter}={}", it.value));
+    let how = if answers.is_empty() { format!("{parameter}=") } else { listed(ways, "or") };
+    Finding::error("question", format!("/{parameter}"), format!("{message} Answer with {how}"))
 }

@@ -8,10 +8,11 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::SizeAbove;
 
 use self::table::Table;
-use crate::http::{ApiError, guard, refuse_query};
+use crate::http::{ApiError, export, guard, refuse_query};
 use crate::node::Node;
 use crate::{console, delivery, public};
 
+mod calendars;
 mod catalogue;
 mod changes;
 mod checks;
@@ -40,7 +41,7 @@ pub fn router(node: Arc<Node>) -> Router {
     // Only lists are long enough to gain, and none of them holds a secret.
     let compression = CompressionLayer::new().compress_when(SizeAbove::new(4096));
     (without_a_query().router.route_layer(middleware::from_fn(refuse_query)))
-        .merge(with_a_query().router.layer(compression))
+        .merge(with_a_query().router.layer(middleware::from_fn(export)).layer(compression))
         .merge(with_any_query().router)
         .fallback(console::page)
         .layer(middleware::from_fn(guard))
@@ -94,6 +95,7 @@ fn with_a_query() -> Table {
         .on("GET E/timeline", timeline::list)
         .on("GET E/webhooks", webhooks::list)
         .on("GET E/zone-updates", timeline::zone_updates)
+        .on("GET /v1/calendars/{secret}", calendars::feed)
         .on("GET /v1/changes/{id}/activity", changes::activity)
         .on("GET /v1/changes/{id}/conflicts", changes::conflicts)
         .on("GET /v1/games", games::list)

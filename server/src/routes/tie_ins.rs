@@ -42,7 +42,7 @@ pub async fn upload(
     write.admit(|cx| cx.require(Permission::Edit, Some(&game))).await?;
     if write.body.len() > artwork::LARGEST {
         let detail = format!("a picture may be {} MB at most", artwork::LARGEST >> 20);
-        return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail));
+        return Err(ApiError::too_large(detail));
     }
     if artwork::media_type(&write.body).is_none() {
         return Err(ApiError::invalid(

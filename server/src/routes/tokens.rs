@@ -31,12 +31,13 @@ pub async fn list(
 /// Issues a token. Its secret is in this answer and nowhere else.
 pub async fn issue(write: Write) -> Result<(StatusCode, Json<Value>)> {
     let NewToken { name, game, environment, scope, expires_at } = write.json()?;
-    let message = "a server or ladders token needs game and environment";
+    let message = "a token with a scope needs game and environment";
     let lacks = |field| vec![Finding::missing(field, message)];
     let bearer = match (game, environment) {
         (Some(game), Some(name)) => match scope.unwrap_or(TokenScope::Server) {
             TokenScope::Server => Bearer::Server(EnvironmentId { game, name }),
             TokenScope::Ladders => Bearer::Ladders(EnvironmentId { game, name }),
+            TokenScope::Calendar => Bearer::Calendar(EnvironmentId { game, name }),
         },
         (None, None) if scope.is_none() => Bearer::Person(write.staff.user),
         (Some(_), None) => return Err(lacks("/environment").into()),

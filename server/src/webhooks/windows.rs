@@ -107,8 +107,7 @@ async fn look(node: &Node, id: WebhookId, subscription: &Subscription) -> anyhow
 
 /// The windows that game servers are told of.
 fn aired(environment: &Environment, span: Span, now: Instant) -> anyhow::Result<Vec<Aired>> {
-    let mut windows = Timeline::of(environment, span, Viewpoint::default())?.into_windows();
-    windows.retain(|it| !it.stopped && it.reveal_at.is_none_or(|at| at <= now));
+    let windows = Timeline::of(environment, span, Viewpoint::default())?.into_aired(now);
     let aired = windows.into_iter().map(|it| Aired {
         reference: it.reference,
         name: it.name,

@@ -5,10 +5,10 @@
 use serde_json::{Value, json};
 
 mod paste;
-mod rewards;
 
+pub use manifests::ByName as Items;
+use manifests::whole_number;
 pub use paste::pasted;
-pub use rewards::Items;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Column {
@@ -43,19 +43,10 @@ impl Column {
         let value = match (self, text.trim()) {
             (_, "") => return drop(fields.remove(self.field())),
             (Self::Xp, text) => whole_number(text).map_or_else(|| text.into(), Value::from),
-            (_, text) => items.read(text),
+            (_, text) => items.rewards(text),
         };
         fields.insert(self.field().into(), value);
     }
-}
-
-/// With any of the marks that part thousands, where they stand as such.
-fn whole_number(text: &str) -> Option<u64> {
-    let mut groups = text.trim().split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
-    let first = groups.next().filter(|it| !it.is_empty())?;
-    let digits = groups
-        .try_fold(first.to_owned(), |digits, group| (group.len() == 3).then(|| digits + group))?;
-    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
 }
 
 pub fn new_tier() -> Value {

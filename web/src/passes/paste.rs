@@ -101,7 +101,7 @@ fn roles_by_name(row: &[String], items: &Items) -> Vec<Option<Role>> {
     // "Premium Pass" may be an item, and "2 XP Boosts" is no column's name.
     let is_data = |cell: &String| {
         cell.contains(|it: char| it.is_ascii_digit())
-            || items.0.iter().any(|(_, name)| name == cell.trim())
+            || items.iter().any(|(_, name)| name == cell.trim())
     };
     if row.iter().any(is_data) {
         return Vec::new();

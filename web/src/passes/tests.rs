@@ -11,7 +11,7 @@ fn items() -> Items {
         ("b", "Twin"),
         ("sum", "=SUM"),
     ];
-    Items(all.map(|(id, name)| (id.into(), name.into())).into())
+    all.map(|(id, name)| (id.into(), name.into())).into_iter().collect()
 }
 
 fn paste(tiers: &Value, at: (usize, Column), text: &str) -> Value {
@@ -24,13 +24,13 @@ fn rewards_are_read_as_people_write_them() {
     for written in
         ["1500 Credits", "1,500x credits", "1.500 × Credits", "Credits x1500", "Credits (1 500)"]
     {
-        assert_eq!(items().read(written), json!([credits]), "{written}");
+        assert_eq!(items().rewards(written), json!([credits]), "{written}");
     }
     assert_eq!(
-        items().read("Boots, Muddy; Model 1911"),
+        items().rewards("Boots, Muddy; Model 1911"),
         json!([{ "item": "boots" }, { "item": "gun" }])
     );
-    assert_eq!(items().read("1500 Credits, Model 1911"), json!([credits, { "item": "gun" }]));
+    assert_eq!(items().rewards("1500 Credits, Model 1911"), json!([credits, { "item": "gun" }]));
 }
 
 #[test]

@@ -101,6 +101,18 @@ impl<T: DeserializeOwned> Call<Page<T>> {
         Ok(self.first(usize::MAX).await?.items)
     }
 
+    /// Where the whole list is, as a file with this extension.
+    pub fn address_as(&self, extension: &str) -> String {
+        let pair = |(name, value): &(String, String)| {
+            format!("&{name}={}", js_sys::encode_uri_component(value))
+        };
+        format!(
+            "{}?format={extension}{}",
+            self.request.path,
+            self.request.query.iter().map(pair).collect::<String>()
+        )
+    }
+
     /// One page, from a cursor or from the start.
     pub fn page(self, cursor: Option<String>, size: usize) -> Self {
         self.query("limit", Some(size)).query("cursor", cursor)

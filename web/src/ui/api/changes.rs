@@ -24,10 +24,14 @@ pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call
     Call::post(path(environment, "changes")).json(request)
 }
 
-pub fn import(environment: &EnvironmentId, file: web_sys::File, zone: &str) -> Call<Imported> {
+/// The answer is an `ImportPreview` if the options ask for one, and else `Imported`.
+pub fn import<T>(
+    environment: &EnvironmentId,
+    file: web_sys::File,
+    options: ImportOptions,
+) -> Call<T> {
     Call::post(path(environment, "imports"))
-        .query("filename", Some(file.name()))
-        .query("zone", Some(zone))
+        .params(&ImportOptions { filename: Some(file.name()), ..options })
         .body("application/octet-stream", file.into())
 }
 

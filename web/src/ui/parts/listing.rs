@@ -1,3 +1,5 @@
+use std::rc::Rc;
+
 use leptos::prelude::*;
 use projections::api::Page;
 use serde::de::DeserializeOwned;
@@ -6,6 +8,9 @@ use super::{Loaded, query};
 use crate::ui::api::{Call, Remote};
 
 const PAGE: usize = 50;
+
+/// Each extension, with its label.
+const EXPORTS: [(&str, &str); 2] = [("csv", "CSV"), ("xlsx", "Excel")];
 
 /// The parameter that holds the cursors which led to the page in view, so that there is a way back.
 pub(super) const PAGES: &str = "pages";
@@ -31,6 +36,10 @@ where
     let cursors = Signal::derive(move || {
         trail.read().iter().flat_map(|it| it.split(',')).map(String::from).collect::<Vec<_>>()
     });
+    let list = Rc::new(list);
+    let whole = list.clone();
+    let files =
+        Signal::derive_local(move || EXPORTS.map(|(extension, _)| whole().address_as(extension)));
     let remote = Remote::new(move || list().page(cursors.get().pop(), PAGE));
     let next = Signal::derive(move || remote.with(|page| page.next.clone()).flatten());
     let on_turn = Callback::new(move |cursors: Vec<String>| {
@@ -39,9 +48,21 @@ where
     });
     let children = move |page: Page<T>| match page.items.is_empty() {
         true => empty.run(),
-        false => table(columns, page.items.into_iter().map(|it| row(it).into_any()).collect()),
+        false => (
+            table(columns, page.items.into_iter().map(|it| row(it).into_any()).collect()),
+            exports(files),
+        )
+            .into_any(),
     };
     view! { <Loaded remote children /> <Pager cursors next on_turn /> }
+}
+
+fn exports(files: Signal<[String; 2], LocalStorage>) -> AnyView {
+    let link = |index: usize| {
+        view! { <a href=move || files.get()[index].clone() download rel="external">{EXPORTS[index].1}</a> }
+    };
+    view! { <p class="exports muted small">"Export all as " {link(0)} " or " {link(1)}</p> }
+        .into_any()
 }
 
 fn table(columns: &'static [&'static str], rows: Vec<AnyView>) -> AnyView {

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use projections::api::{Invited, TokenView, WebhookView};
+use projections::api::{Invited, TokenScope, TokenView, WebhookView};
 
 use super::{Copyable, Dialog, on_this_server};
 
@@ -29,6 +29,14 @@ impl Secret {
     }
 
     pub fn token(issued: TokenView) -> Option<Self> {
+        if issued.scope == Some(TokenScope::Calendar) {
+            return Some(Self {
+                title: format!("Subscribe to “{}”", issued.name),
+                advice: "Add this address to a calendar app. Whoever has it sees the published plan, less \
+                         what is under embargo. It is not shown again.",
+                text: on_this_server(&format!("/v1/calendars/{}.ics", issued.token?)),
+            });
+        }
         Some(Self {
             title: format!("Copy the token “{}”", issued.name),
             advice: "Keep it as you would a password. It is not shown again.",

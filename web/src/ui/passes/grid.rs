@@ -78,7 +78,7 @@ pub fn PassGrid(
     });
     let items = Memo::new(move |_| {
         let all = known.get().into_iter().flatten();
-        Items(all.map(|it| (it.reference.id.to_string(), it.manifest.name.clone())).collect())
+        all.map(|it| (it.reference.id.to_string(), it.manifest.name.clone())).collect::<Items>()
     });
     let grid = Grid { tiers, items, xp_per_tier, findings, on_change, note: RwSignal::new(None) };
     let totals =
@@ -86,7 +86,6 @@ pub fn PassGrid(
     let options = move || {
         let items = items.read();
         items
-            .0
             .iter()
             .map(|(id, _)| view! { <option value=items.label(id).to_owned() /> })
             .collect_view()

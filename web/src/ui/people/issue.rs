@@ -12,6 +12,8 @@ use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Secret, Select};
 use crate::ui::session::use_staff;
 
+const SCOPES: [TokenScope; 3] = [TokenScope::Server, TokenScope::Ladders, TokenScope::Calendar];
+
 #[component]
 pub fn IssueDialog(
     reveal: Callback<Option<Secret>>,
@@ -19,9 +21,9 @@ pub fn IssueDialog(
 ) -> impl IntoView {
     let (here, staff) = (use_here(), use_staff());
     let name = RwSignal::<String>::default();
-    // An environment, with `LADDERS` before it for that scope, or nothing for a personal token.
-    const LADDERS: &str = "ladders:";
-    let likeliest = untrack(|| here.may(Permission::Administer)).then(|| here.id().to_string());
+    // A scope's place in `SCOPES`, a colon and an environment, or nothing for a personal token.
+    let likeliest =
+        untrack(|| here.may(Permission::Administer)).then(|| format!("0:{}", here.id()));
     let bearer = Binding::from(RwSignal::new(likeliest.unwrap_or_default()));
     let days = Binding::from(RwSignal::<String>::default());
     let lifetimes = [
@@ -34,10 +36,10 @@ pub fn IssueDialog(
     let submission = Submission::new();
     let issue = move || {
         let chosen = bearer.get.get();
-        let ladders = chosen.strip_prefix(LADDERS);
-        let id = ladders.unwrap_or(&chosen).parse::<EnvironmentId>().ok();
-        let (game, environment) = id.map(|it| (it.game, it.name)).unzip();
-        let scope = ladders.map(|_| TokenScope::Ladders);
+        let (scope, id) = chosen.split_once(':').unzip();
+        let scope = scope.and_then(|it| SCOPES.get(it.parse::<usize>().ok()?).copied());
+        let (game, environment) =
+            id.and_then(|it| it.parse::<EnvironmentId>().ok()).map(|it| (it.game, it.name)).unzip();
         let expires_at =
             days.get.read().parse().ok().map(|days| Moment(now() + TimeDelta::days(days)));
         let call =
@@ -50,9 +52,10 @@ pub fn IssueDialog(
     let options = move |GameView { id: game, environments, .. }| {
         environments.into_iter().flat_map(move |environment| {
             let id = EnvironmentId { game: game.clone(), name: environment.id };
-            [("", TokenScope::Server), (LADDERS, TokenScope::Ladders)].map(|(prefix, scope)| {
-                bearer.option(format!("{prefix}{id}"), format!("{} of {id}", holder(scope)))
-            })
+            let option = move |(place, scope)| {
+                bearer.option(format!("{place}:{id}"), format!("{} of {id}", holder(scope)))
+            };
+            SCOPES.into_iter().enumerate().map(option)
         })
     };
     view! {
@@ -62,8 +65,9 @@ pub fn IssueDialog(
                 <Select
                     label="For"
                     value=bearer
-                    hint="Game servers only read the snapshot, and a ladder backend only posts \
-                          histograms. Your own token can do all that you can."
+                    hint="Game servers only read the snapshot, a ladder backend only posts histograms, \
+                          and a calendar link only shows what is revealed. Your own token can do \
+                          all that you can."
                 >
                     {bearer.option(String::new(), "My own scripts".into())}
                     {move || staff.administered().into_iter().flat_map(options).collect_view()}

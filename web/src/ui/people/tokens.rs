@@ -72,5 +72,6 @@ pub(super) fn holder(scope: TokenScope) -> &'static str {
     match scope {
         TokenScope::Server => "Game servers",
         TokenScope::Ladders => "Ladder backend",
+        TokenScope::Calendar => "Calendar link",
     }
 }

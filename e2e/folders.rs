@@ -1,0 +1,146 @@
+//! `almanac pull`, `plan`, `push` and `import`.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::{Almanac, DEV, almanac, event, scratch};
+
+/// Its exit code, and all that it printed.
+fn run(demo: &Almanac, environment: &str, command: &str, path: &Path) -> (i32, String) {
+    let mut almanac = almanac();
+    almanac.args(command.split(' ')).arg(path).env("ALMANAC_URL", &demo.url);
+    almanac.env("ALMANAC_TOKEN", demo.token("editor")).env("ALMANAC_GAME", "vanguard");
+    let output = almanac.env("ALMANAC_ENVIRONMENT", environment).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+#[track_caller]
+fn assert_says((code, output): (i32, String), expected: i32, words: &str) {
+    assert!(code == expected && output.contains(words), "exit {code}: {output}");
+}
+
+fn named(id: &str, name: &str) -> Value {
+    let mut event = event(id);
+    event["name"] = name.into();
+    event
+}
+
+fn replace(file: &Path, old: &str, new: &str) {
+    fs::write(file, fs::read_to_string(file).unwrap().replace(old, new)).unwrap();
+}
+
+#[test]
+fn pull_then_plan_shows_no_difference_on_the_sample_game_in_either_syntax() {
+    let demo = Almanac::demo();
+    for format in ["json", "yaml"] {
+        let folder = scratch();
+        let (run, file) = (
+            |command: &str| run(&demo, "prod", command, folder.path()),
+            folder.path().join(format!("dlc/blacksite.{format}")),
+        );
+        assert_says(run(&format!("pull --format {format}")), 0, "from vanguard/prod");
+        assert_says(run("plan --exit-code"), 0, "No difference");
+        assert_says(run("pull"), 0, "Pulled 0 manifests");
+        assert_says(run("check"), 0, "0 errors");
+
+        replace(&file, "Blacksite", "Darksite");
+        assert_says(run("plan --exit-code"), 3, "~ dlc/blacksite\n");
+        replace(&file, "campaign", "campain");
+        assert_says(run("push"), 1, &format!("blacksite.{format}:"));
+    }
+}
+
+#[test]
+fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    let (run, file) = (
+        |command: &str| run(&demo, "dev", command, folder.path()),
+        |id: &str| folder.path().join(format!("event/{id}.json")),
+    );
+    demo.publish(DEV, &["mine", "theirs", "gone", "both"].map(event));
+    assert_says(run("pull"), 0, "Pulled 4 manifests");
+    demo.publish(DEV, &[named("theirs", "Their edit"), named("both", "Their name"), event("new")]);
+    replace(&file("mine"), "Event mine", "My edit");
+    fs::remove_file(file("gone")).unwrap();
+
+    let pushed: Value = serde_json::from_str(&run("push --submit --json").1).unwrap();
+    let change = &pushed["change"];
+    assert_eq!(
+        (&change["put"], &change["remove"]),
+        (&json!([named("mine", "My edit")]), &json!(["event/gone"]))
+    );
+    assert_eq!(
+        (&change["state"], &pushed["behind"]),
+        (&json!("approved"), &json!(["event/both", "event/new", "event/theirs"]))
+    );
+
+    replace(&file("both"), "Event both", "My name");
+    assert_says(run("push"), 1, "! event/both has changed both here and on the server");
+    assert_says(run("pull"), 1, "--keep folder or --keep server");
+    let holds = |id: &str, words: &str| fs::read_to_string(file(id)).unwrap().contains(words);
+    assert!(
+        holds("both", "My name")
+            && holds("mine", "My edit")
+            && holds("theirs", "Their edit")
+            && !file("gone").exists()
+    );
+    assert_says(run("plan"), 1, "Pull first");
+    assert_says(run("pull --keep folder"), 0, "Pulled 0 manifests");
+    assert_says(run("plan"), 0, "/name: \"Their name\" → \"My name\"");
+}
+
+#[test]
+fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    let write = |path: &str, text: &str| {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        path
+    };
+    let table = write("plan.csv", "Name,Start\nGala,03/04/2090\nRaid,TBD\n");
+    assert_says(run(&demo, "dev", "import --zone UTC", &table), 1, "--day-order dayFirst");
+    assert_says(
+        run(&demo, "dev", "import --zone UTC --day-order dayFirst", &table),
+        3,
+        "left out: row 3: Raid",
+    );
+
+    write("Plugins/Duel/Duel.uplugin", "\u{feff}{ \"FileVersion\": 3, }");
+    write(
+        "Plugins/Duel/Content/DA.uasset.v4asset.json",
+        r#"{ "modeId": "Duel", "maxPlayers": 2 }"#,
+    );
+    write("Plugins/Duel/Intermediate/DA.uasset.v4asset.json", r#"{ "modeId": "Stale" }"#);
+    assert_says(run(&demo, "dev", "import", &folder.path().join("Plugins")), 0, "Opened change");
+    let changes = demo.api("editor").list(&format!("{DEV}/changes"));
+    assert_eq!(
+        changes.iter().map(|it| json!([it["title"], it["manifests"]])).collect::<Value>(),
+        json!([["Import Plugins", 1], ["Import plan.csv", 1]])
+    );
+    assert_says(
+        run(&demo, "qa", "import --zone UTC", &table),
+        2,
+        "there is no environment vanguard/qa",
+    );
+}
+
+#[test]
+fn help_has_examples_and_shells_get_completions() {
+    let printed = |arguments: &[&str]| {
+        String::from_utf8(almanac().args(arguments).output().unwrap().stdout).unwrap()
+    };
+    for command in ["serve", "demo", "check", "pull", "plan", "push", "import", "audit", "recover"]
+    {
+        assert!(
+            printed(&[command, "--help"]).contains(&format!("Examples:\n  almanac {command}")),
+            "{command}"
+        );
+    }
+    assert!(printed(&["completions", "bash"]).contains("--day-order"));
+}

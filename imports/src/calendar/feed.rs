@@ -1,0 +1,31 @@
+//! Windows as a calendar to subscribe to.
+
+use icalendar::{Calendar, Component, Event, EventLike};
+use manifests::time::{Instant, Span};
+use projections::api::TimelineWindow;
+
+/// Each window is an event of its own, so every calendar shows the times that game servers get. One
+/// with no end lasts to the end of `span`.
+pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) -> String {
+    let mut calendar = Calendar::new();
+    calendar.name(&one_line(name)).append_property(("X-PUBLISHED-TTL", "PT1H"));
+    for TimelineWindow { reference, name: title, window, .. } in windows {
+        let (mut event, extent) = (Event::new(), window.extent);
+        // The key stays when a window is moved, so calendars move it too.
+        event.uid(&format!("{reference}/{}@{name}", window.key)).timestamp(now);
+        event.summary(&one_line(title)).add_property("CATEGORIES", reference.kind.label());
+        match extent.local_start {
+            Some(start) => {
+                event.starts(start.0).ends(extent.local_end.map_or(span.to.naive_utc(), |it| it.0))
+            }
+            None => event.starts(extent.start).ends(extent.end.unwrap_or(span.to)),
+        };
+        calendar.push(event.done());
+    }
+    calendar.to_string()
+}
+
+/// The format can escape no control character but the line feed.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,157 @@
+//! What has been made of a file.
+
+use std::collections::HashMap;
+
+use manifests::{Catalogue, Edit, Finding, Kind, Manifest, limits, listed, read};
+use projections::api::{
+    Answer, ImportPreview, PreviewRow, Question, RejectedRow, RowOutcome, TableReading,
+};
+use serde_json::Value;
+
+const ROWS_PREVIEWED: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Import {
+    pub taken: Vec<Taken>,
+    pub rejected: Vec<RejectedRow>,
+    pub questions: Vec<Question>,
+    pub notes: Vec<String>,
+    pub table: Option<TableReading>,
+    /// The row that has each ref. Ids that differ only in case count as the same.
+    claimed: HashMap<(Kind, String), usize>,
+}
+
+#[derive(Debug)]
+pub struct Taken {
+    pub row: usize,
+    pub manifest: Manifest,
+    /// Its dates as the file has them.
+    pub written: String,
+}
+
+impl Import {
+    pub fn manifests(&self) -> Vec<Manifest> {
+        self.taken.iter().map(|it| it.manifest.clone()).collect()
+    }
+
+    pub fn preview(mut self, published: &Catalogue) -> ImportPreview {
+        let outcome = |it: &Taken| match published.get(&it.manifest.reference) {
+            None => RowOutcome::New,
+            Some(earlier) if *earlier == it.manifest => RowOutcome::Unchanged,
+            Some(_) => RowOutcome::Edited,
+        };
+        let [new, edited, unchanged] = [RowOutcome::New, RowOutcome::Edited, RowOutcome::Unchanged]
+            .map(|wanted| self.taken.iter().filter(|it| outcome(it) == wanted).count());
+        self.taken.truncate(ROWS_PREVIEWED);
+        let after = published.edited(&Edit { put: self.manifests(), ..Edit::default() });
+        let row = |it: Taken| PreviewRow {
+            outcome: outcome(&it),
+            row: it.row,
+            reference: it.manifest.reference.clone(),
+            name: it.manifest.name.clone(),
+            when: after.when(&it.manifest),
+            is_yearly: it.manifest.json()["schedule"]["type"] == "yearly",
+            written: it.written,
+        };
+        let Self { taken, mut rejected, questions, notes, table, .. } = self;
+        let rejected_count = rejected.len();
+        rejected.truncate(limits::FAULTS_LISTED);
+        let rows = taken.into_iter().map(row).collect();
+        ImportPreview {
+            table,
+            questions,
+            notes,
+            rows,
+            new,
+            edited,
+            unchanged,
+            rejected,
+            rejected_count,
+        }
+    }
+
+    /// Takes `json` if it is a manifest whose ref no earlier row has, and else rejects the row.
+    pub(crate) fn take(&mut self, row: usize, json: &Value, written: String) {
+        let name = json["name"].as_str().unwrap_or_default();
+        let manifest = match read::manifest(json) {
+            Ok(manifest) => manifest,
+            Err(faults) => {
+                let told = |it: &Finding| format!("{} ({})", it.message, it.path);
+                return self.reject(row, name, &listed(faults.iter().take(5).map(told), "and"));
+            }
+        };
+        let (kind, id) = (manifest.kind(), &manifest.reference.id);
+        match self.claimed.get(&(kind, id.as_str().to_ascii_lowercase())) {
+            Some(first) => self.reject(row, name, &format!("row {first} already has the id {id}")),
+            None => {
+                self.claimed.insert((kind, id.as_str().to_ascii_lowercase()), row);
+                self.taken.push(Taken { row, manifest, written });
+            }
+        }
+    }
+
+    pub(crate) fn reject(&mut self, row: usize, name: &str, why: &str) {
+        let message =
+            if name.is_empty() { why.into() } else { format!("{}: {why}", excerpt(name)) };
+        self.rejected.push(RejectedRow { row, message });
+    }
+
+    /// Of each option, only the first question is asked.
+    pub(crate) fn ask(&mut self, question: Question) {
+        if self.questions.iter().all(|asked| asked.parameter != question.parameter) {
+            self.questions.push(question);
+        }
+    }
+
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if self.notes.len() < limits::FAULTS_LISTED && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Deals with a row that gave no manifest.
+    pub(crate) fn stumble(&mut self, row: usize, name: &str, snag: Snag) {
+        match snag {
+            Snag::Fault(why) => self.reject(row, name, &why),
+            Snag::Open(question) => self.ask(question),
+        }
+    }
+}
+
+/// Why a row gives no manifest.
+#[derive(Debug, Clone)]
+pub enum Snag {
+    /// Of this row alone.
+    Fault(String),
+    /// The importer must answer it for the whole file.
+    Open(Question),
+}
+
+impl<T: Into<String>> From<T> for Snag {
+    fn from(why: T) -> Self {
+        Self::Fault(why.into())
+    }
+}
+
+/// `answers` are values of `parameter`, each with its label.
+pub fn question(parameter: &str, message: String, answers: &[(&str, &str)]) -> Question {
+    let answer =
+        |&(value, label): &(&str, &str)| Answer { value: value.into(), label: label.into() };
+    Question { parameter: parameter.into(), message, answers: answers.iter().map(answer).collect() }
+}
+
+pub fn which_zone(what: &str) -> Snag {
+    let message = format!(
+        "{what} names no time zone. Which is meant, such as Europe/Berlin, or local for each player's own clock?"
+    );
+    Snag::Open(question("zone", message, &[]))
+}
+
+/// Enough of someone's text to find it by.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let start: String =
+        text.chars().take(LONGEST).map(|it| if it.is_control() { ' ' } else { it }).collect();
+    if text.chars().nth(LONGEST).is_some() { start + "…" } else { start }
+}

@@ -1,0 +1,22 @@
+//! Bounds on an upload, checked while it is read, so that a file past one costs little.
+//! `docs/limits.md` lists them.
+
+/// Of a file, as it is sent.
+pub const BYTES: usize = 16 << 20;
+
+/// Of all that is in a workbook or a zip, and of all the text in a table's cells.
+pub const UNPACKED_BYTES: usize = 128 << 20;
+
+/// Of a table, and the events of a calendar.
+pub const ROWS: usize = 200_000;
+
+pub const COLUMNS: usize = 500;
+
+/// Empty ones count too, where a later cell of their row is not.
+pub const CELLS: usize = 3_000_000;
+
+/// In a zip.
+pub const FILES: usize = 50_000;
+
+/// Of a calendar.
+pub const LINES: usize = 1_000_000;

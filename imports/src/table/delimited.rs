@@ -1,0 +1,75 @@
+//! CSV and its kin.
+
+use std::collections::BTreeMap;
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+use super::{Cell, Origin, Table, within, write};
+use crate::{Unreadable, limits};
+
+/// Where two fit a file equally, the later is taken: commas are in numbers and sentences too.
+const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
+
+/// How much of a file its delimiter is told by.
+const SAMPLED: usize = 64 << 10;
+
+pub fn read(text: &str) -> Result<Table, Unreadable> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Excel's way to name the delimiter. It does not show the line.
+    let (delimiter, text) =
+        match text.split_once('\n').map(|(first, rest)| (first.trim_matches('"').as_bytes(), rest))
+        {
+            Some((&[b's', b'e', b'p', b'=', delimiter], rest)) => (delimiter, rest),
+            _ => (likeliest_delimiter(&text), &*text),
+        };
+
+    let mut table = Table { origin: Origin::Text { delimiter }, ..Table::default() };
+    let (mut reader, mut record) = (reader(text, delimiter), StringRecord::new());
+    let (mut read, mut number) = (0, 0);
+    while reader.read_record(&mut record).map_err(|why| why.to_string())? {
+        let end = usize::try_from(reader.position().byte()).unwrap_or(text.len());
+        let written = text.get(read..end).unwrap_or_default();
+        // The reader passes over empty lines, which a spreadsheet counts.
+        (read, number) = (end, number + 1 + written.bytes().take_while(|it| *it == b'\n').count());
+        let has_breaks = record.iter().any(|field| field.contains('\n'));
+        if has_breaks && written.matches('"').count() % 2 == 1 {
+            return Err(format!(
+                "a quote in row {number} is never closed, and takes the next rows with it"
+            )
+            .into());
+        }
+        let filled = record.iter().enumerate().filter(|(_, it)| !it.trim().is_empty()).last();
+        let width = filled.map_or(0, |(last, _)| last + 1);
+        within(width, limits::COLUMNS, "columns")?;
+        table.push(number, record.iter().take(width).map(cell).collect())?;
+    }
+    Ok(table)
+}
+
+fn cell(field: &str) -> Cell {
+    // After ", " the reader takes quotes for text. `="007"` is how some tools keep zeros.
+    let spaced = field.starts_with(' ').then(|| field.trim().strip_prefix('"')).flatten();
+    let quoted = spaced.or(field.strip_prefix("=\"")).and_then(|it| it.strip_suffix('"'));
+    Cell::tidy(quoted.filter(|it| !it.contains('"')).unwrap_or_else(|| write::disarmed(field)))
+}
+
+/// The one that gives the most rows the same width, of more than one cell.
+fn likeliest_delimiter(text: &str) -> u8 {
+    let sample = &text[..text.floor_char_boundary(SAMPLED)];
+    let fit = |delimiter: &u8| {
+        let mut rows_by_width = BTreeMap::<usize, usize>::new();
+        for record in reader(sample, *delimiter).into_byte_records().map_while(Result::ok) {
+            *rows_by_width.entry(record.len()).or_default() += 1;
+        }
+        rows_by_width.range(2..).map(|(_, rows)| *rows).max()
+    };
+    DELIMITERS.into_iter().filter(|it| fit(it).is_some()).max_by_key(fit).unwrap_or(b',')
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}

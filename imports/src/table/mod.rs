@@ -1,0 +1,147 @@
+//! Rows of cells, from a file as people save it. What the cells mean is not known here.
+
+use projections::api::{ImportOptions, Question};
+
+use crate::{Unreadable, archive, limits, text};
+
+mod delimited;
+mod records;
+mod workbook;
+mod write;
+
+pub(crate) use records::list as json_items;
+pub use records::records;
+pub use write::Format;
+
+#[derive(Debug, Default)]
+pub struct Table {
+    /// Blank ones are left out.
+    pub rows: Vec<Row>,
+    pub origin: Origin,
+    pub sheets: Vec<String>,
+    pub sheet: Option<String>,
+    /// What must be answered before its text can be trusted.
+    pub doubt: Option<Question>,
+    cells: usize,
+    bytes: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Origin {
+    Text {
+        delimiter: u8,
+    },
+    Workbook {
+        counts_from_1904: bool,
+    },
+    /// JSON. Where its rows are objects, row 0 holds their keys.
+    #[default]
+    Records,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    /// As a spreadsheet would show it.
+    pub number: usize,
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Cell {
+    pub text: String,
+    pub sort: Sort,
+}
+
+/// What the file says that a cell is.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Sort {
+    #[default]
+    Text,
+    /// Its text has a decimal point, and nothing between thousands.
+    Number,
+    /// Its text is ISO 8601, with a time even if the sheet shows none.
+    Date,
+}
+
+pub fn read(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
+    let table = match archive::open(file)? {
+        Some(archive) => workbook::read(archive, file, options)?,
+        None => {
+            let (text, doubt) = text::of_file(file, options.encoding.as_deref())?;
+            let table =
+                if records::are_in(&text) { records(&text)? } else { delimited::read(&text)? };
+            Table { doubt, ..table }
+        }
+    };
+    if table.rows.is_empty() { Err("this file is empty".into()) } else { Ok(table) }
+}
+
+impl Table {
+    /// For writing. Its cells are kept as they are.
+    pub fn of(rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
+        let rows = (1..).zip(rows).map(|(number, cells)| Row { number, cells });
+        Self { rows: rows.collect(), ..Self::default() }
+    }
+
+    fn push(&mut self, number: usize, mut cells: Vec<Cell>) -> Result<(), Unreadable> {
+        cells.truncate(cells.iter().rposition(|it| !it.text.is_empty()).map_or(0, |last| last + 1));
+        if cells.is_empty() {
+            return Ok(());
+        }
+        cells.shrink_to_fit();
+        self.cells += cells.len();
+        self.bytes += cells.iter().map(|it| it.text.len()).sum::<usize>();
+        within(cells.len(), limits::COLUMNS, "columns")?;
+        // One more for a header.
+        within(self.rows.len(), limits::ROWS, "rows")?;
+        within(self.cells, limits::CELLS, "cells")?;
+        within(self.bytes, limits::UNPACKED_BYTES, "bytes of text")?;
+        self.rows.push(Row { number, cells });
+        Ok(())
+    }
+}
+
+fn within(count: usize, most: usize, noun: &str) -> Result<(), Unreadable> {
+    let too_large = || Unreadable::TooLarge(format!("this table has more than {most} {noun}"));
+    (count <= most).then_some(()).ok_or_else(too_large)
+}
+
+impl Row {
+    /// Unless it is empty.
+    pub fn cell(&self, column: usize) -> Option<&Cell> {
+        self.cells.get(column).filter(|cell| !cell.text.is_empty())
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter().filter(|cell| !cell.text.is_empty())
+    }
+}
+
+impl Cell {
+    /// Without the spaces and marks that nobody meant to type.
+    pub fn tidy(text: &str) -> Self {
+        let is_unseen =
+            |it: char| it.is_whitespace() || "\u{200b}\u{200e}\u{200f}\u{feff}".contains(it);
+        let text = text.trim_matches(is_unseen).replace(['\u{a0}', '\u{202f}'], " ");
+        Self::from(text.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+
+    /// To the 15 digits that a spreadsheet shows, so that 4.99 is not 4.990000000000001.
+    pub fn number(value: f64) -> Self {
+        let shown = format!("{value:.14e}").parse::<f64>().unwrap_or(value);
+        Self { text: shown.to_string(), sort: Sort::Number }
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, sort: Sort::Text }
+    }
+}
+
+/// `A` for 0, and `AA` for 26.
+pub fn letter(column: usize) -> String {
+    let mut letters = if column < 26 { String::new() } else { letter(column / 26 - 1) };
+    letters.push(char::from(b'A' + (column % 26) as u8));
+    letters
+}

@@ -1,0 +1,272 @@
+//! Dates as they are written, which may leave the year, the time or the order of day and month open.
+
+use std::sync::LazyLock;
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
+use projections::api::DayOrder;
+use regex::Regex;
+
+use crate::table::{Cell, Sort};
+
+mod names;
+
+/// No date is written longer.
+const LONGEST: usize = 120;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Written {
+    pub year: Option<i32>,
+    pub day: Day,
+    /// Since midnight. `24:00` is a whole day.
+    pub seconds: Option<u32>,
+    /// Seconds east of UTC.
+    pub offset: Option<i32>,
+    /// A spreadsheet's own date, which at midnight does not show whether it has a time.
+    pub is_serial: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Day {
+    Known {
+        month: u32,
+        day: u32,
+    },
+    /// `03/04`. With dots, custom has the day first.
+    Either {
+        first: u32,
+        second: u32,
+        is_dotted: bool,
+    },
+    /// These two stand only at one end of a range, as in `3–7 March` and `3 March 10:00–12:00`.
+    Alone(u32),
+    #[default]
+    Unsaid,
+}
+
+impl Day {
+    /// The only order in which it can be read.
+    pub fn proves(self) -> Option<DayOrder> {
+        match self {
+            Self::Either { first: 13.., second: ..=12, .. } => Some(DayOrder::DayFirst),
+            Self::Either { first: ..=12, second: 13.., .. } => Some(DayOrder::MonthFirst),
+            _ => None,
+        }
+    }
+
+    pub fn is_ambiguous(self) -> bool {
+        matches!(self, Self::Either { first, second, .. } if first != second && first.max(second) <= 12)
+    }
+
+    pub fn in_year(self, year: i32, order: DayOrder) -> Option<NaiveDate> {
+        let (month, day) = match (self, order) {
+            (Self::Known { month, day }, _) => (month, day),
+            (Self::Either { first, second, .. }, DayOrder::MonthFirst) => (first, second),
+            (Self::Either { first, second, .. }, DayOrder::DayFirst) => (second, first),
+            (Self::Alone(_) | Self::Unsaid, _) => return None,
+        };
+        NaiveDate::from_ymd_opt(year, month, day)
+    }
+
+    fn is_whole(self) -> bool {
+        matches!(self, Self::Known { .. } | Self::Either { .. })
+    }
+}
+
+/// One date, or a start with its end.
+pub fn read(cell: &Cell, counts_from_1904: bool) -> Option<(Written, Option<Written>)> {
+    let text = Some(cell.text.to_lowercase()).filter(|text| text.len() <= LONGEST)?;
+    let single = counted(&text, counts_from_1904).or_else(|| spelled(&text));
+    match single.filter(|it| it.day.is_whole()) {
+        Some(date) if cell.sort == Sort::Date => Some((serial(date), None)),
+        Some(date) => Some((date, None)),
+        None => range(&text).map(|(start, end)| (start, Some(end))),
+    }
+}
+
+/// A time of day by itself, as text or as a spreadsheet's fraction of a day.
+pub fn time(cell: &Cell) -> Option<Written> {
+    let fraction =
+        cell.text.replace(',', ".").parse::<f64>().ok().filter(|it| (0.0..1.0).contains(it));
+    match fraction {
+        Some(part) => {
+            Some(Written { seconds: Some((part * 86_400.0).round() as u32), ..Written::default() })
+        }
+        None if cell.text.len() > LONGEST => None,
+        None => spelled(&cell.text.to_lowercase()).filter(|it| it.day == Day::Unsaid),
+    }
+}
+
+/// To the nearest second: 10:00 is stored as a little less.
+pub fn of_serial(days: f64, counts_from_1904: bool) -> Option<NaiveDateTime> {
+    let (year, month, day) = if counts_from_1904 { (1904, 1, 1) } else { (1899, 12, 30) };
+    let seconds = TimeDelta::try_seconds((days * 86_400.0).round() as i64)?;
+    NaiveDate::from_ymd_opt(year, month, day)?.and_hms_opt(0, 0, 0)?.checked_add_signed(seconds)
+}
+
+fn serial(date: Written) -> Written {
+    Written { seconds: date.seconds.filter(|it| *it > 0), is_serial: true, ..date }
+}
+
+/// A number is told by its size: a serial of 1970 to 2099, `20270302`, or seconds or milliseconds
+/// since 1970 from 2001 on.
+fn counted(text: &str, counts_from_1904: bool) -> Option<Written> {
+    let is_plain = text.bytes().all(|it| it.is_ascii_digit() || b".,".contains(&it));
+    let number: f64 = text.replace(',', ".").parse().ok().filter(|_| is_plain)?;
+    let whole = |civil: NaiveDateTime, offset| Written {
+        year: Some(civil.year()),
+        day: Day::Known { month: civil.month(), day: civil.day() },
+        seconds: Some(civil.num_seconds_from_midnight()),
+        offset,
+        is_serial: false,
+    };
+    let seconds = match number {
+        24_107.0..73_051.0 => {
+            return Some(serial(whole(of_serial(number, counts_from_1904)?, None)));
+        }
+        1e9..4.2e9 => number,
+        1e12..4.2e12 => number / 1000.0,
+        _ => return None,
+    };
+    Some(whole(DateTime::from_timestamp(seconds as i64, 0)?.naive_utc(), Some(0)))
+}
+
+fn range(text: &str) -> Option<(Written, Written)> {
+    static DIVIDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"[-–—~〜～→]|\.\.| (to|until|till|through|thru|bis|au|al|a) ")
+            .expect("a pattern")
+    });
+    DIVIDER.find_iter(text).find_map(|divider| {
+        let (mut start, mut end) =
+            (spelled(&text[..divider.start()])?, spelled(&text[divider.end()..])?);
+        match (start.day, end.day) {
+            (Day::Alone(day), Day::Known { month, day: last }) if day <= last => {
+                start.day = Day::Known { month, day }
+            }
+            (Day::Known { month, day: first }, Day::Alone(day)) if first <= day => {
+                end.day = Day::Known { month, day }
+            }
+            (_, Day::Unsaid) if start.seconds.is_some() => {
+                (end.year, end.day) = (start.year, start.day);
+            }
+            _ => {}
+        }
+        start.offset = start.offset.or(end.offset);
+        (start.day.is_whole() && end.day.is_whole()).then_some((start, end))
+    })
+}
+
+/// `text` is in lower case.
+fn spelled(text: &str) -> Option<Written> {
+    static COMPACT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t(\d\d)(\d\d)(\d\d)(z?))?$").expect("a pattern")
+    });
+    let text = names::in_ascii(text.trim());
+    let text = match COMPACT.captures(&text) {
+        Some(parts) if parts.get(4).is_some() => COMPACT.replace(&text, "$1-$2-$3 $4:$5:$6$7"),
+        Some(_) => COMPACT.replace(&text, "$1-$2-$3"),
+        None => text.as_str().into(),
+    };
+    let (date, seconds, offset) = split_time(&text)?;
+    let (year, day) =
+        if date.is_empty() && seconds.is_some() { (None, Day::Unsaid) } else { day(date)? };
+    Some(Written { year, day, seconds, offset, is_serial: false })
+}
+
+/// The date, the time and the offset.
+fn split_time(text: &str) -> Option<(&str, Option<u32>, Option<i32>)> {
+    static TIME: LazyLock<Regex> = LazyLock::new(|| {
+        let clock = r"(?<hour>\d\d?)(?:[:h](?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?)?";
+        let half = r"(?: ?(?<half>[ap])\.?m\.?)?(?: uhr)?";
+        let zone =
+            r"(?: ?\(?(?<zone>[a-z]{1,4})?(?:(?<sign>[+-])(?<east>\d\d?)(?::?(?<part>\d\d))?)?\)?)";
+        Regex::new(&format!(r"(?:^|\d(?<iso>t)|[ ,@]){clock}{half}{zone}$")).expect("a pattern")
+    });
+    let Some(found) =
+        TIME.captures(text).filter(|it| it.name("minute").or(it.name("half")).is_some())
+    else {
+        return Some((text, None, None));
+    };
+    let word = |name| found.name(name).map(|it| it.as_str());
+    let number = |name| word(name).and_then(|it| it.parse::<u32>().ok()).unwrap_or(0);
+    let hour = match (word("half"), number("hour")) {
+        (None, hour) => hour,
+        (Some(half), hour @ 1..=12) => hour % 12 + if half == "p" { 12 } else { 0 },
+        (Some(_), _) => return None,
+    };
+    let seconds = hour * 3600 + number("minute") * 60 + number("second");
+    let east = (number("east") * 3600 + number("part") * 60).cast_signed();
+    let offset = match (word("zone"), word("sign")) {
+        (None, None) => None,
+        (Some(zone), None) => Some(names::offset(zone)?),
+        // `10:00-12:00` is two hours of a day, unless it is written as a program would.
+        (None, Some("-")) if word("iso").or(word("second")).is_none() => return None,
+        (None | Some("utc" | "gmt"), Some(sign)) => Some(if sign == "-" { -east } else { east }),
+        (Some(_), Some(_)) => return None,
+    };
+    let is_real = number("minute").max(number("second")).max(number("part")) < 60
+        && seconds <= 86_400
+        && east <= 14 * 3600;
+    let date = &text[..found.name("iso").or(found.name("hour"))?.start()];
+    is_real.then(|| (date.trim_end_matches([' ', ',', '@']), Some(seconds), offset))
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    /// With how many digits it has.
+    Number(u32, usize),
+    Month(u32),
+}
+
+fn day(text: &str) -> Option<(Option<i32>, Day)> {
+    use Part::{Month, Number};
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("[0-9]+|[a-z]+").expect("a pattern"));
+    let marks: String = PIECE.split(text).collect();
+    if !marks.chars().all(|it| " .,/-()".contains(it)) {
+        return None;
+    }
+    let mut pieces: Vec<_> = PIECE.find_iter(text).map(|it| it.as_str()).collect();
+    // Only at an edge: "2nd Saturday of April" is no date.
+    pieces.pop_if(|last| names::is_weekday(last));
+    let pieces = pieces
+        .iter()
+        .enumerate()
+        .filter(|(place, it)| !(names::is_filler(it) || *place == 0 && names::is_weekday(it)));
+    let part = |(_, piece): (_, &&str)| {
+        piece
+            .parse()
+            .ok()
+            .map(|it| Number(it, piece.len()))
+            .or_else(|| names::month(piece).map(Month))
+    };
+    let parts: Vec<_> = pieces.map(part).collect::<Option<_>>()?;
+
+    let bare = text.trim_end_matches(|it: char| !it.is_ascii_digit());
+    let dividers: Vec<_> = bare.chars().filter(|it| "./-".contains(*it)).collect();
+    let is_even =
+        dividers.last().is_some_and(|last| dividers.iter().rev().take(2).all(|it| it == last));
+    let either =
+        |first, second| Day::Either { first, second, is_dotted: dividers.last() == Some(&'.') };
+    let (year, day) = match parts[..] {
+        [Number(year, 4), Number(month, ..=2) | Month(month), Number(day, ..=2)]
+        | [Number(day, ..=2), Month(month), Number(year, 2 | 4)]
+        | [Month(month), Number(day, ..=2), Number(year, 4)] => {
+            (Some(year), Day::Known { month, day })
+        }
+        [Number(day, ..=2), Month(month)] | [Month(month), Number(day, ..=2)] => {
+            (None, Day::Known { month, day })
+        }
+        [Number(first, ..=2), Number(second, ..=2), Number(year, 2 | 4)] if is_even => {
+            (Some(year), either(first, second))
+        }
+        [Number(first, ..=2), Number(second, ..=2)] if dividers == ['/'] || text.ends_with('.') => {
+            (None, either(first, second))
+        }
+        [Number(day, ..=2)] => (None, Day::Alone(day)),
+        [Number(day, ..=2), Number(year, 4)] if dividers.is_empty() => {
+            (Some(year), Day::Alone(day))
+        }
+        _ => return None,
+    };
+    Some((year.map(|year| if year < 100 { 2000 + year } else { year }.cast_signed()), day))
+}

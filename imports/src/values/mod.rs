@@ -1,0 +1,10 @@
+//! What people type into a cell.
+
+pub mod dates;
+pub mod numbers;
+#[cfg(test)]
+mod tests;
+mod words;
+pub mod zones;
+
+pub use words::{duration, flag, key};

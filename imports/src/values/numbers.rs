@@ -1,0 +1,87 @@
+//! Decimals and prices, with either mark.
+
+use manifests::whole_number;
+use projections::api::DecimalMark;
+
+use crate::table::{Cell, Sort};
+
+/// What a number's own digits say of its marks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Marks {
+    /// It reads the same either way.
+    Plain,
+    Only(DecimalMark),
+    /// As `1,500`. It holds the mark with which it has decimals.
+    Either(DecimalMark),
+}
+
+pub fn marks(digits: &str) -> Marks {
+    let Some(last) = digits.rfind([',', '.']) else { return Marks::Plain };
+    let (whole, mark, rest) = (&digits[..last], &digits[last..=last], &digits[last + 1..]);
+    let (own, other) = match mark {
+        "." => (DecimalMark::Point, DecimalMark::Comma),
+        _ => (DecimalMark::Comma, DecimalMark::Point),
+    };
+    let could_group = rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+    match (whole.contains(mark), could_group) {
+        (true, _) => Marks::Only(other),
+        (false, true) => Marks::Either(own),
+        (false, false) => Marks::Only(own),
+    }
+}
+
+/// With a point, and nothing between thousands.
+pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
+    let mark = if mark == DecimalMark::Point { '.' } else { ',' };
+    let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
+    let whole = if whole.is_empty() && !fraction.is_empty() { 0 } else { whole_number(whole)? };
+    let point = if fraction.is_empty() { "" } else { "." };
+    fraction.bytes().all(|it| it.is_ascii_digit()).then(|| format!("{whole}{point}{fraction}"))
+}
+
+/// `1,000`, `-2`, or `3.0` as a program writes it.
+pub fn whole(cell: &Cell) -> Option<i64> {
+    let (sign, digits) =
+        cell.text.strip_prefix(['-', '−']).map_or((1, &*cell.text), |rest| (-1, rest));
+    let bare = [".0", ".00", ",0", ",00"]
+        .iter()
+        .find_map(|zeros| digits.strip_suffix(zeros))
+        .unwrap_or(digits);
+    let number = if cell.sort == Sort::Number { bare.parse().ok() } else { whole_number(bare) };
+    Some(sign * i64::try_from(number?).ok()?)
+}
+
+/// A price's digits, and what stands before or after them: `$`, `EUR` or nothing.
+pub fn split_price(text: &str) -> Option<(&str, String)> {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let (first, last) = (text.find(is_digit)?, text.rfind(is_digit)?);
+    let first = if text[..first].ends_with(['.', ',']) { first - 1 } else { first };
+    Some((&text[first..=last], format!("{}{}", text[..first].trim(), text[last + 1..].trim())))
+}
+
+/// The currency that a code or a sign stands for, unless several share the sign.
+pub fn currency(text: &str) -> Option<iso_currency::Currency> {
+    let upper = text.to_uppercase();
+    iso_currency::Currency::from_code(match &*upper {
+        "€" => "EUR",
+        "£" => "GBP",
+        "₩" => "KRW",
+        "₹" => "INR",
+        "円" => "JPY",
+        "R$" => "BRL",
+        "US$" => "USD",
+        code => code.trim_matches(['$', '¥', '€', '£']),
+    })
+}
+
+/// With the currency's own number of places at least, so that 4.9 and 4.90 are the same price.
+pub fn padded(amount: &str, currency: iso_currency::Currency) -> String {
+    let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
+    let (fraction, places) =
+        (fraction.trim_end_matches('0'), usize::from(currency.exponent().unwrap_or(0)));
+    if fraction.is_empty() && places == 0 {
+        whole.into()
+    } else {
+        format!("{whole}.{fraction:0<places$}")
+    }
+}

@@ -1,0 +1,50 @@
+use manifests::time::Duration;
+use manifests::whole_number;
+
+/// What is left of a label when case, accents, spaces and marks are put aside.
+pub fn key(text: &str) -> String {
+    let ascii = deunicode::deunicode(&text[..text.floor_char_boundary(200)]);
+    ascii.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
+}
+
+pub fn flag(text: &str) -> Option<bool> {
+    match &*text.to_lowercase() {
+        "yes" | "y" | "true" | "1" | "x" | "✓" | "✔" | "on" | "ja" | "wahr" | "oui" | "vrai"
+        | "sí" | "si" => Some(true),
+        "no" | "n" | "false" | "0" | "-" | "off" | "nein" | "falsch" | "non" | "faux" => {
+            Some(false)
+        }
+        _ => None,
+    }
+}
+
+/// `P3D`, `3 days`, `1d 12h` or `1:30`, as ISO 8601. A bare number counts `unit`, if there is one.
+pub fn duration(text: &str, unit: Option<&str>) -> Option<String> {
+    if text.parse::<Duration>().is_ok() {
+        return Some(text.into());
+    }
+    let text = match (text.split(':').collect::<Vec<_>>().as_slice(), whole_number(text)) {
+        ([hours, minutes], _) => format!("{hours}h{minutes}min"),
+        ([hours, minutes, seconds], _) => format!("{hours}h{minutes}min{seconds}s"),
+        (_, Some(count)) => format!("{count}{}", unit?),
+        _ => text.to_lowercase().replace(" and ", "").replace(", ", "").replace(' ', ""),
+    };
+    let (mut total, mut rest) = (Duration::default(), &*text);
+    while !rest.is_empty() {
+        let (count, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
+        let (unit, after) =
+            after.split_at(after.find(|it: char| it.is_ascii_digit()).unwrap_or(after.len()));
+        let (part, each) = match unit.strip_suffix('s').filter(|it| !it.is_empty()).unwrap_or(unit)
+        {
+            "month" => (&mut total.months, 1),
+            "w" | "wk" | "week" => (&mut total.days, 7),
+            "d" | "day" => (&mut total.days, 1),
+            "h" | "hr" | "hour" => (&mut total.seconds, 3600),
+            "min" | "minute" => (&mut total.seconds, 60),
+            "s" | "sec" | "second" => (&mut total.seconds, 1),
+            _ => return None,
+        };
+        (*part, rest) = (count.parse::<u32>().ok()?.checked_mul(each)?.checked_add(*part)?, after);
+    }
+    (!total.is_zero()).then(|| total.to_string())
+}

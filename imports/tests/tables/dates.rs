@@ -1,0 +1,101 @@
+//! What is settled for a whole table's dates.
+
+use super::*;
+
+fn schedules(file: &str, options: &Value) -> Vec<String> {
+    let told = |it: &Value| {
+        let edges =
+            ["start", "end", "duration", "first", "last"].map(|edge| it["schedule"][edge].as_str());
+        edges.into_iter().flatten().collect::<Vec<_>>().join(" ").replace("T00:00", "")
+    };
+    whole(&import(file, options)).iter().map(told).collect()
+}
+
+#[test]
+fn the_order_of_day_and_month_is_asked_unless_a_date_shows_it() {
+    let file = "Name,Start\nA,03/04/2027\nB,05/04/2027\n";
+    assert_eq!(
+        asked(&import(file, &json!({}))),
+        "dayOrder: B2 (“03/04/2027”) can be read either way. Which comes first?"
+    );
+    assert_eq!(schedules(file, &json!({ "dayOrder": "monthFirst" }))[0], "2027-03-04 2027-03-05");
+    assert_eq!(schedules(&file.replace("05/04", "25/04"), &json!({}))[0], "2027-04-03 2027-04-04");
+    let mixed = asked(&import("Name,Start\nA,25/04/2027\nB,04/26/2027\n", &json!({})));
+    assert!(
+        mixed.contains("B2 (“25/04/2027”) has the day first, and B3 (“04/26/2027”) the month"),
+        "{mixed}"
+    );
+}
+
+#[test]
+fn ends_that_are_the_next_start_are_excluded_and_others_are_included() {
+    let (seasons, chain) = (
+        json!({ "kind": "season" }),
+        "Name,Start,End\nS1,2027-01-01,2027-04-01\nS2,2027-04-01,2027-07-01\n",
+    );
+    assert_eq!(schedules(chain, &seasons), ["2027-01-01 2027-04-01", "2027-04-01 2027-07-01"]);
+    assert_eq!(json!(import(chain, &seasons).table.unwrap().ends), "excluded");
+    assert_eq!(schedules(chain, &json!({ "ends": "included" }))[1], "2027-04-01 2027-07-02");
+    let apart = chain.replacen("2027-04-01", "2027-03-31", 1);
+    assert_eq!(schedules(&apart, &seasons), ["2027-01-01 2027-04-01", "2027-04-01 2027-07-02"]);
+    assert_eq!(json!(import(apart, &seasons).table.unwrap().ends), "included");
+}
+
+#[test]
+fn dates_without_a_year_come_round_every_year_unless_one_is_given() {
+    let file = "Name,Year,Dates\nA,Any,December 1 – February 29\nB,2027,December 22 –\u{a0}January 5\nC,,October 31\n";
+    assert_eq!(
+        schedules(file, &json!({})),
+        ["12-01 02-29", "2027-12-22 2028-01-06", "10-31 10-31"]
+    );
+    assert_eq!(schedules(file, &json!({ "year": 2027 }))[0], "2027-12-01 2028-03-01");
+    assert!(asked(&import(file, &json!({ "kind": "season" }))).starts_with("year: C2"));
+}
+
+#[test]
+fn a_row_with_no_end_takes_it_from_its_duration_or_the_next_season() {
+    assert_eq!(schedules("Name,Start,Days\nA,2027-01-01,90\n", &json!({})), ["2027-01-01 P90D"]);
+    let starts = "Season,Start\nTwo,2027-04-01\nOne,2027-01-01\n";
+    assert_eq!(
+        schedules(starts, &json!({ "kind": "season" })),
+        ["2027-04-01", "2027-01-01 2027-04-01"]
+    );
+}
+
+#[test]
+fn a_zone_comes_from_the_row_the_heading_or_the_user_and_is_never_guessed() {
+    let zone =
+        |file: &str| whole(&import(file, &json!({ "zone": null })))[0]["schedule"]["zone"].clone();
+    assert_eq!(
+        zone("Name,Start,Zone\nA,2027-01-01,Pacific Standard Time\n"),
+        "America/Los_Angeles"
+    );
+    assert_eq!(zone("Name,Start (UTC)\nA,2027-01-01\n"), "UTC");
+    assert_eq!(zone("Name,Start\nA,1803981600\n"), "UTC");
+    assert!(
+        asked(&import("Name,Start\nA,2027-01-01\n", &json!({ "zone": null })))
+            .starts_with("zone: B2 (“2027-01-01”)")
+    );
+}
+
+#[test]
+fn importing_again_updates_the_same_manifests_even_where_names_repeat() {
+    let (header, first, second) = ("Name,Start\n", "Harvest,2027-10-01\n", "Harvest,2028-10-01\n");
+    let mut published = whole(&import([header, first, second].concat(), &json!({})));
+    assert_eq!(
+        (&published[0]["id"], &published[1]["id"]),
+        (&json!("harvest"), &json!("harvest-2028"))
+    );
+    published[1]["spec"] = json!({ "xpMultiplier": 2 });
+    published[1]["schedule"]["preview"] = "P1D".into();
+
+    let again = try_onto(&published, [header, second].concat(), &json!({})).unwrap();
+    assert_eq!(whole(&again), published[1..]);
+    let moved = try_onto(
+        &published,
+        [header, &second.replace("10-01", "10-08"), first].concat(),
+        &json!({}),
+    )
+    .unwrap();
+    assert_eq!(whole(&moved)[0]["id"], "harvest-2028");
+}

@@ -1,0 +1,83 @@
+//! Tables in and out, as people save them.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use almanac_imports::{Import, Unreadable};
+use manifests::{Catalogue, Edit, Manifest, read};
+use serde_json::{Value, json};
+
+mod dates;
+mod exports;
+mod kinds;
+mod limits;
+mod savings;
+
+/// With Berlin for the zone, unless `options` give one or null.
+fn try_onto(
+    published: &[Value],
+    file: impl AsRef<[u8]>,
+    options: &Value,
+) -> Result<Import, Unreadable> {
+    let mut all = json!({ "zone": "Europe/Berlin" });
+    all.as_object_mut().unwrap().extend(options.as_object().unwrap().clone());
+    let put: Vec<Manifest> = published.iter().map(|it| read::manifest(it).unwrap()).collect();
+    let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
+    almanac_imports::read(file.as_ref(), &serde_json::from_value(all).unwrap(), &published)
+}
+
+fn import(file: impl AsRef<[u8]>, options: &Value) -> Import {
+    try_onto(&[], file, options).unwrap()
+}
+
+/// The manifests of an import that asked nothing and left nothing out.
+#[track_caller]
+fn whole(import: &Import) -> Vec<Value> {
+    assert!(import.questions.is_empty() && import.rejected.is_empty(), "{import:#?}");
+    import.taken.iter().map(|it| it.manifest.json().clone()).collect()
+}
+
+/// The only question, after the option that answers it.
+#[track_caller]
+fn asked(import: &Import) -> String {
+    assert_eq!(import.questions.len(), 1, "{import:#?}");
+    format!("{}: {}", import.questions[0].parameter, import.questions[0].message)
+}
+
+fn item(id: &str, name: &str) -> Value {
+    json!({ "kind": "item", "id": id, "name": name, "spec": { "type": "cosmetic" } })
+}
+
+/// A workbook with a sheet for each name, whose cells are text, numbers, or `{"date": serial}`.
+fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let date = rust_xlsxwriter::Format::new().set_num_format("dd/mm/yyyy hh:mm");
+    for (name, rows) in sheets {
+        let sheet = workbook.add_worksheet().set_name(*name).unwrap();
+        for (y, row) in (0..).zip(rows.as_array().unwrap()) {
+            for (x, cell) in (0..).zip(row.as_array().unwrap()) {
+                match cell {
+                    Value::String(text) => sheet.write(y, x, text),
+                    Value::Number(number) => sheet.write(y, x, number.as_f64().unwrap()),
+                    _ => sheet.write_with_format(y, x, cell["date"].as_f64().unwrap(), &date),
+                }
+                .unwrap();
+            }
+        }
+    }
+    workbook.save_to_buffer().unwrap()
+}
+
+/// A zip with one of its files rewritten.
+fn repacked(file: &[u8], name: &str, rewrite: impl Fn(String) -> String) -> Vec<u8> {
+    use std::io::{Cursor, Write, read_to_string};
+    let (mut old, mut new) = (
+        zip::ZipArchive::new(Cursor::new(file)).unwrap(),
+        zip::ZipWriter::new(Cursor::new(Vec::new())),
+    );
+    for index in 0..old.len() {
+        let entry = old.by_index(index).unwrap();
+        let (own, text) = (entry.name().unwrap().to_string(), read_to_string(entry).unwrap());
+        new.start_file(&own, zip::write::SimpleFileOptions::default()).unwrap();
+        new.write_all(if own == name { rewrite(text) } else { text }.as_bytes()).unwrap();
+    }
+    new.finish().unwrap().into_inner()
+}

@@ -1,0 +1,112 @@
+//! A folder of manifests beside an environment: `almanac pull`, `plan` and `push`.
+//!
+//! The folder remembers what it last pulled. That tells whose edit each difference is, so a push
+//! never undoes a release that the folder has not seen, and a pull never undoes an edit.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use imports::files::{self, Entry, ManifestFile};
+use manifests::{Digest, Manifest, Ref};
+use projections::api::ManifestView;
+
+use super::found::Found;
+use super::remote::Target;
+use super::report;
+
+mod plan;
+mod pull;
+
+pub use plan::{Plan, Push};
+pub use pull::Pull;
+
+struct Folder {
+    found: Found,
+    /// Each ref's file and entry.
+    places: BTreeMap<Ref, (usize, usize)>,
+    published: BTreeMap<Ref, ManifestView>,
+    /// The digest that each manifest had on the server at the last pull.
+    pulled: BTreeMap<Ref, Digest>,
+    record: PathBuf,
+}
+
+/// Who has changed a manifest since the last pull, where the two sides differ.
+#[derive(Clone, Copy, PartialEq)]
+enum Drift {
+    Ours,
+    Theirs,
+    Both,
+}
+
+impl Folder {
+    /// `None`, once it has said why, if the files have faults.
+    fn open(dir: &Path, target: &Target) -> Result<Option<Self>> {
+        let mut found = Found::under(&[dir.into()])?;
+        files::mark_duplicates(&mut found.files);
+        let faults = found.reports();
+        if !faults.is_empty() {
+            report::print(match target.remote.json {
+                true => serde_json::json!({ "findings": faults }).to_string(),
+                false => report::render(&faults) + "Mend these files first.",
+            })?;
+            return Ok(None);
+        }
+        let entries = found.files.iter().enumerate().flat_map(|(file, it)| {
+            (0..).zip(&it.entries).map(move |(entry, it)| (it, (file, entry)))
+        });
+        let places = entries
+            .filter_map(|(it, place)| Some((it.manifest.as_ref()?.reference.clone(), place)))
+            .collect();
+
+        let id = target.id();
+        let record = dir.join(".almanac").join(id.game.as_str()).join(format!("{}.json", id.name));
+        let damaged = || {
+            format!(
+                "could not read {}; restore it from git, or delete it and pull",
+                record.display()
+            )
+        };
+        let pulled = match record.exists() {
+            true => serde_json::from_slice(&fs::read(&record).with_context(damaged)?)
+                .with_context(damaged)?,
+            false => BTreeMap::new(),
+        };
+        let published = target.remote.list::<ManifestView>(&target.path("manifests"))?;
+        let published = published.into_iter().map(|it| (it.reference.clone(), it)).collect();
+        Ok(Some(Self { found, places, published, pulled, record }))
+    }
+
+    fn place(&self, reference: &Ref) -> Option<(&ManifestFile, &Entry)> {
+        let &(file, entry) = self.places.get(reference)?;
+        Some((&self.found.files[file], &self.found.files[file].entries[entry]))
+    }
+
+    fn ours(&self, reference: &Ref) -> Option<&Manifest> {
+        self.place(reference)?.1.manifest.as_ref()
+    }
+
+    fn theirs(&self, reference: &Ref) -> Option<&Manifest> {
+        self.published.get(reference).map(|it| &it.manifest)
+    }
+
+    fn drifts(&self) -> impl Iterator<Item = (&Ref, Drift)> {
+        let refs: BTreeSet<_> = self.places.keys().chain(self.published.keys()).collect();
+        refs.into_iter().filter(|it| self.ours(it) != self.theirs(it)).map(|reference| {
+            let is_as_pulled =
+                |side: Option<&Manifest>| side.map(digest) == self.pulled.get(reference).copied();
+            let drift =
+                match (is_as_pulled(self.ours(reference)), is_as_pulled(self.theirs(reference))) {
+                    (true, _) => Drift::Theirs,
+                    (_, true) => Drift::Ours,
+                    _ => Drift::Both,
+                };
+            (reference, drift)
+        })
+    }
+}
+
+fn digest(manifest: &Manifest) -> Digest {
+    Digest::of_json(manifest.json())
+}

@@ -1,0 +1,189 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use manifests::{Difference, Finding, Ref, Severity, counted, diff, json};
+use projections::api::{ChangeRequest, ChangeView, Page, Trial};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Drift, Folder};
+use crate::cli::remote::Target;
+use crate::cli::report::{self, Report};
+
+#[derive(Args)]
+struct Source {
+    /// The folder of manifests
+    dir: PathBuf,
+    /// Take the folder for the whole truth: undo and remove whatever the server has that differs
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    /// Exit 3 if a push would change something
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(Args)]
+pub struct Push {
+    /// The change's title
+    #[arg(long, default_value = "Push from a folder")]
+    title: String,
+    /// Also submit it for review
+    #[arg(long)]
+    submit: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+/// What a push would do.
+#[derive(Default, Serialize)]
+struct Outlook {
+    diff: Vec<Difference>,
+    /// Changed on both sides.
+    conflicts: Vec<Ref>,
+    /// Changed on the server alone, and left so.
+    behind: Vec<Ref>,
+    findings: Vec<Finding>,
+    change: Option<ChangeView>,
+    #[serde(skip)]
+    request: ChangeRequest,
+}
+
+impl Plan {
+    pub fn run(&self) -> Result<ExitCode> {
+        let Some((folder, outlook)) = self.source.look()? else { return Ok(ExitCode::FAILURE) };
+        outlook.print(&folder, &self.source.target)?;
+        let differs = self.exit_code && !outlook.diff.is_empty();
+        Ok(ExitCode::from(if outlook.is_blocked() { 1 } else { 3 * u8::from(differs) }))
+    }
+}
+
+impl Push {
+    pub fn run(&self) -> Result<ExitCode> {
+        let Some((folder, mut outlook)) = self.source.look()? else { return Ok(ExitCode::FAILURE) };
+        let target = &self.source.target;
+        if !outlook.is_blocked() && !outlook.diff.is_empty() {
+            outlook.request.title.clone_from(&self.title);
+            let mut change: ChangeView =
+                target.remote.post(&target.path("changes"), &outlook.request)?;
+            if self.submit {
+                change = target.remote.post(
+                    &format!("/v1/changes/{}/submit", change.summary.id),
+                    &serde_json::Map::new(),
+                )?;
+            }
+            outlook.change = Some(change);
+        }
+        outlook.print(&folder, target)?;
+        Ok(ExitCode::from(u8::from(outlook.is_blocked())))
+    }
+}
+
+impl Source {
+    fn look(&self) -> Result<Option<(Folder, Outlook)>> {
+        let Some(folder) = Folder::open(&self.dir, &self.target)? else { return Ok(None) };
+        let mut outlook = Outlook::default();
+        for (reference, drift) in folder.drifts() {
+            match drift {
+                Drift::Theirs if !self.overwrite => outlook.behind.push(reference.clone()),
+                Drift::Both if !self.overwrite => outlook.conflicts.push(reference.clone()),
+                _ => outlook.add(&folder, reference),
+            }
+        }
+        if !outlook.diff.is_empty() {
+            let ChangeRequest { put, remove, .. } = outlook.request.clone();
+            let found: Page<Finding> = self
+                .target
+                .remote
+                .post(&self.target.path("checks"), &Trial { put, remove, change: None })?;
+            outlook.findings = found.items;
+        }
+        Ok(Some((folder, outlook)))
+    }
+}
+
+impl Outlook {
+    fn add(&mut self, folder: &Folder, reference: &Ref) {
+        self.diff.extend(diff(reference, folder.theirs(reference), folder.ours(reference)));
+        match folder.ours(reference) {
+            Some(manifest) => self.request.put.push(manifest.json().clone()),
+            None => self.request.remove.push(reference.clone()),
+        }
+        // A release between this look and the push then overtakes the change.
+        self.request
+            .bases
+            .insert(reference.clone(), folder.published.get(reference).map_or(0, |it| it.release));
+    }
+
+    fn is_blocked(&self) -> bool {
+        !self.conflicts.is_empty() || self.findings.iter().any(|it| it.severity == Severity::Error)
+    }
+
+    fn print(&self, folder: &Folder, target: &Target) -> Result<()> {
+        if target.remote.json {
+            return Ok(report::print(serde_json::to_string_pretty(self)?)?);
+        }
+        let mut lines: Vec<_> =
+            self.diff.chunk_by(|a, b| a.reference == b.reference).map(told).collect();
+        lines.extend(
+            self.conflicts
+                .iter()
+                .map(|it| format!("! {it} has changed both here and on the server")),
+        );
+        let placed = |finding: &Finding| {
+            let (file, entry) = folder.place(finding.reference.as_ref()?)?;
+            Some(report::render(&[Report::of(file, &entry.place(finding.clone()))]))
+        };
+        let shown = |finding| {
+            placed(finding).unwrap_or_else(|| report::render(&[Report::unplaced(None, finding)]))
+        };
+        lines.extend(self.findings.iter().map(|it| format!("\n{}", shown(it).trim_end())));
+        lines.extend((!lines.is_empty()).then(String::new));
+        if !self.behind.is_empty() {
+            lines.push(format!(
+                "Others have changed {} since the last pull. A push leaves that as it is.",
+                counted(self.behind.len(), "manifest")
+            ));
+        }
+        let (put, remove) = (self.request.put.len(), self.request.remove.len());
+        lines.push(match &self.change {
+            Some(change) => target.tell(change),
+            None if !self.conflicts.is_empty() => {
+                "Nothing can be pushed yet. Pull first, or push with --overwrite.".into()
+            }
+            None if self.is_blocked() => {
+                "Nothing can be pushed until the errors are mended.".into()
+            }
+            None if self.diff.is_empty() => format!("No difference to push to {}.", target.id()),
+            None => format!(
+                "A push to {} would put {} and remove {remove}.",
+                target.id(),
+                counted(put, "manifest")
+            ),
+        });
+        Ok(report::print(lines.join("\n"))?)
+    }
+}
+
+/// One manifest's differences.
+fn told(differences: &[Difference]) -> String {
+    let shown =
+        |value: &Value| if value.is_null() { "nothing".into() } else { json::canonical(value) };
+    match differences {
+        [whole] if whole.path.is_empty() => {
+            format!("{} {}", if whole.after.is_null() { '-' } else { '+' }, whole.reference)
+        }
+        _ => differences.iter().fold(format!("~ {}", differences[0].reference), |text, it| {
+            format!("{text}\n    {}: {} → {}", it.path, shown(&it.before), shown(&it.after))
+        }),
+    }
+}

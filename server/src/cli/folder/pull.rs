@@ -1,0 +1,152 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use imports::files::{ManifestFile, Syntax};
+use manifests::{Ref, counted};
+use serde_json::{Value, json};
+
+use super::{Drift, Folder, digest};
+use crate::cli::remote::Target;
+use crate::cli::{progress, report};
+
+#[derive(Args)]
+pub struct Pull {
+    /// The folder of manifests. It is made if it does not exist
+    dir: PathBuf,
+    /// For new files [default: that of the folder's first file, or json]
+    #[arg(long)]
+    format: Option<Extension>,
+    /// Where both sides have changed a manifest, which to keep
+    #[arg(long)]
+    keep: Option<Side>,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Extension {
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Side {
+    /// The file stays, and the next push replaces the server's version
+    Folder,
+    /// The file is overwritten
+    Server,
+}
+
+impl Pull {
+    pub fn run(&self) -> Result<ExitCode> {
+        fs::create_dir_all(&self.dir)
+            .with_context(|| format!("could not make {}", self.dir.display()))?;
+        let Some(folder) = Folder::open(&self.dir, &self.target)? else {
+            return Ok(ExitCode::FAILURE);
+        };
+        let (mut taken, mut conflicts) = (Vec::new(), Vec::new());
+        for (reference, drift) in folder.drifts() {
+            match (drift, self.keep) {
+                (Drift::Theirs, _) | (Drift::Both, Some(Side::Server)) => taken.push(reference),
+                (Drift::Both, None) => conflicts.push(reference),
+                (Drift::Ours, _) | (Drift::Both, Some(Side::Folder)) => {}
+            }
+        }
+        self.write_files(&folder, &taken)?;
+        // After the files, so that a pull that is cut short is finished by the next.
+        let mut pulled: BTreeMap<_, _> =
+            folder.published.iter().map(|(it, view)| (it, Some(digest(&view.manifest)))).collect();
+        pulled.extend(conflicts.iter().map(|it| (*it, folder.pulled.get(it).copied())));
+        pulled.retain(|_, digest| digest.is_some());
+        write(&folder.record, &(serde_json::to_string_pretty(&pulled)? + "\n"))?;
+
+        if self.target.remote.json {
+            report::print(json!({ "pulled": taken, "conflicts": conflicts }))?;
+        } else {
+            let mut lines: Vec<_> = conflicts
+                .iter()
+                .map(|it| format!("! {it} has changed both here and on the server"))
+                .collect();
+            lines.push(format!(
+                "Pulled {} from {}.",
+                counted(taken.len(), "manifest"),
+                self.target.id()
+            ));
+            lines.extend((!conflicts.is_empty()).then(|| {
+                "To settle the rest, pull again with --keep folder or --keep server.".into()
+            }));
+            report::print(lines.join("\n"))?;
+        }
+        Ok(ExitCode::from(u8::from(!conflicts.is_empty())))
+    }
+
+    /// A manifest stays in the file that it is in, and no other file is touched.
+    fn write_files(&self, folder: &Folder, taken: &[&Ref]) -> Result<()> {
+        let is_yaml =
+            folder.found.files.first().is_some_and(|it| Syntax::of(&it.name) == Some(Syntax::Yaml));
+        let extension = match self.format {
+            Some(Extension::Yaml) => "yaml",
+            None if is_yaml => "yaml",
+            _ => "json",
+        };
+        let mut by_path: BTreeMap<PathBuf, Vec<&Ref>> = BTreeMap::new();
+        for reference in taken {
+            let own = folder.place(reference).map(|(file, _)| PathBuf::from(&file.name));
+            let path = own.unwrap_or_else(|| self.dir.join(format!("{reference}.{extension}")));
+            by_path.entry(path).or_default().push(reference);
+        }
+        let files: BTreeMap<_, _> =
+            folder.found.files.iter().map(|it| (Path::new(&it.name), it)).collect();
+        let bar = progress::bar("Writing", by_path.len() as u64);
+        for (path, refs) in bar.wrap_iter(by_path.iter()) {
+            let syntax = Syntax::of(&path.to_string_lossy()).unwrap_or(Syntax::Json);
+            match content(folder, files.get(path.as_path()).copied(), refs) {
+                Some(content) => write(path, &syntax.spell(&content))?,
+                None => fs::remove_file(path)
+                    .with_context(|| format!("could not remove {}", path.display()))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What `file` holds once `refs`, which are in order, are as the server has them.
+fn content(folder: &Folder, file: Option<&ManifestFile>, refs: &[&Ref]) -> Option<Value> {
+    let held = file.into_iter().flat_map(|it| &it.entries).filter_map(|it| it.manifest.as_ref());
+    let kept = held.filter_map(|it| {
+        if refs.binary_search(&&it.reference).is_ok() {
+            folder.theirs(&it.reference)
+        } else {
+            Some(it)
+        }
+    });
+    let new =
+        refs.iter().filter(|it| folder.place(it).is_none()).filter_map(|it| folder.theirs(it));
+    let mut all: Vec<_> = kept.chain(new).map(|it| it.json().clone()).collect();
+    if all.len() > 1 || file.is_some_and(|it| !it.is_alone) {
+        return (!all.is_empty()).then(|| all.into());
+    }
+    let mut only = all.pop()?;
+    file.and_then(|it| it.schema.clone()).into_iter().for_each(|schema| only["$schema"] = schema);
+    Some(only)
+}
+
+/// All of it or none.
+fn write(path: &Path, text: &str) -> Result<()> {
+    let written = || {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|it| it.error)
+    };
+    written().with_context(|| format!("could not write {}", path.display()))
+}

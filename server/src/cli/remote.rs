@@ -1,0 +1,138 @@
+//! Talking to a server, through the same API as any script.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use events::EnvironmentId;
+use manifests::Id;
+use projections::api::{ChangeView, Page, Problem};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use ureq::Agent;
+use ureq::http::Request;
+
+use super::progress;
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct Remote {
+    /// The server
+    #[arg(long, env = "ALMANAC_URL", default_value = "http://127.0.0.1:8080")]
+    pub url: String,
+    /// A personal token, from the console's page "People and tokens"
+    #[arg(long, env = "ALMANAC_TOKEN", hide_env_values = true)]
+    token: String,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// One environment of a server.
+#[derive(Args)]
+pub struct Target {
+    #[command(flatten)]
+    pub remote: Remote,
+    /// The game's id
+    #[arg(long, env = "ALMANAC_GAME")]
+    game: Id,
+    /// Such as dev or prod
+    #[arg(long, env = "ALMANAC_ENVIRONMENT")]
+    environment: Id,
+}
+
+/// The server's refusal, for commands that tell one from a failure to ask.
+#[derive(Debug, thiserror::Error)]
+pub struct Refused(pub Problem);
+
+impl Remote {
+    pub fn text(&self, path: &str) -> Result<String> {
+        self.send("GET", path, &[])
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.read(&self.text(path)?)
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
+        self.upload(path, &serde_json::to_vec(body)?)
+    }
+
+    pub fn upload<T: DeserializeOwned>(&self, path: &str, body: &[u8]) -> Result<T> {
+        let _spinner = progress::spinner("Waiting for the server");
+        self.read(&self.send("POST", path, body)?)
+    }
+
+    /// Every item of a list. `path` has no query.
+    pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        let (mut items, mut cursor, spinner) =
+            (Vec::new(), String::new(), progress::spinner("Reading"));
+        loop {
+            let page: Page<T> = self.get(&format!("{path}?limit=1000{cursor}"))?;
+            items.extend(page.items);
+            spinner.set_message(format!("Reading: {} so far", items.len()));
+            let Some(next) = page.next else { return Ok(items) };
+            cursor = form_urlencoded::byte_serialize(next.as_bytes())
+                .fold("&cursor=".into(), |all: String, it| all + it);
+        }
+    }
+
+    pub fn not_almanac(&self) -> String {
+        format!("{} does not answer as Almanac does; check ALMANAC_URL", self.url)
+    }
+
+    fn read<T: DeserializeOwned>(&self, body: &str) -> Result<T> {
+        serde_json::from_str(body).with_context(|| self.not_almanac())
+    }
+
+    fn send(&self, method: &str, path: &str, body: &[u8]) -> Result<String> {
+        static AGENT: LazyLock<Agent> = LazyLock::new(|| {
+            let config = Agent::config_builder().http_status_as_error(false);
+            config.timeout_global(Some(Duration::from_secs(300))).build().into()
+        });
+        let unreachable = || format!("could not reach {}; check ALMANAC_URL", self.url);
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.url.trim_end_matches('/')));
+        let request = request
+            .header("authorization", format!("Bearer {}", self.token.trim()))
+            .body(body)
+            .with_context(unreachable)?;
+        let response =
+            if body.is_empty() { AGENT.run(request.map(drop)) } else { AGENT.run(request) };
+        let (head, body) = response.with_context(unreachable)?.into_parts();
+        let body = body.into_with_config().read_to_string().with_context(unreachable)?;
+        match serde_json::from_str::<Problem>(&body) {
+            _ if head.status.is_success() => Ok(body),
+            Ok(problem) => Err(Refused(problem).into()),
+            Err(_) => bail!("the server answered {}", head.status),
+        }
+    }
+}
+
+impl Target {
+    pub fn id(&self) -> EnvironmentId {
+        EnvironmentId { game: self.game.clone(), name: self.environment.clone() }
+    }
+
+    pub fn path(&self, rest: &str) -> String {
+        format!("/v1/games/{}/environments/{}/{rest}", self.game, self.environment)
+    }
+
+    /// What has become of a change, and where to go on with it.
+    pub fn tell(&self, change: &ChangeView) -> String {
+        let (id, state) = (change.summary.id, change.summary.state.in_words());
+        let link =
+            format!("{}/g/{}/changes/{id}", self.remote.url.trim_end_matches('/'), self.id());
+        format!("Opened change {id} ({state}). Review it at {link}")
+    }
+}
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Problem { status, title, detail, .. } = &self.0;
+        let advice = if *status == 401 { "; check ALMANAC_TOKEN" } else { "" };
+        write!(f, "the server answered {status} {title}: {detail}{advice}")
+    }
+}

@@ -1,0 +1,103 @@
+//! Gives any list as a table, for `?format=csv` or `xlsx`. It pages through the list's own route, so
+//! an export holds what that caller's pages would and no more.
+
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::request::Parts;
+use axum::http::{Method, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use imports::limits::ROWS;
+use imports::table::{self, Format, Table};
+use projections::api::{ManifestView, Page};
+use serde_json::value::RawValue;
+use tokio::sync::Semaphore;
+use tokio::task::block_in_place;
+
+use super::{ApiError, Result};
+
+/// Each holds its whole list in memory.
+static EXPORTS: Semaphore = Semaphore::const_new(2);
+
+type Query = Vec<(String, String)>;
+
+pub async fn export(request: Request, next: Next) -> Result<Response> {
+    let mut query: Query =
+        form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes())
+            .into_owned()
+            .collect();
+    let asked = query
+        .iter()
+        .position(|(name, _)| name == "format")
+        .filter(|_| request.method() == Method::GET);
+    let Some((_, extension)) = asked.map(|at| query.remove(at)) else {
+        return Ok(next.run(request).await);
+    };
+    let (format, media_type) = match &*extension {
+        "csv" => (Format::Csv, "text/csv; charset=utf-8"),
+        "xlsx" => {
+            (Format::Xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+        }
+        _ => return Err(ApiError::invalid("/format", "expected csv or xlsx")),
+    };
+    query.retain(|(name, _)| name != "limit" && name != "cursor");
+    let (parts, _turn) = (request.into_parts().0, EXPORTS.acquire().await);
+
+    let (mut items, mut cursor) = (Vec::new(), None);
+    loop {
+        let response = next.clone().run(page_request(&parts, &query, cursor)?).await;
+        if !response.status().is_success() {
+            return Ok(response);
+        }
+        let bytes = to_bytes(response.into_body(), usize::MAX).await.unwrap_or_default();
+        let page: Page<Box<RawValue>> =
+            serde_json::from_slice(&bytes).map_err(|_| unfit("this route gives no list"))?;
+        items.extend(page.items);
+        if items.len() > ROWS {
+            return Err(unfit(format!("this list has more than {ROWS} rows; narrow it")));
+        }
+        let Some(next) = page.next else { break };
+        cursor = Some(next);
+    }
+    let name = parts
+        .uri
+        .path()
+        .rsplit('/')
+        .next()
+        .filter(|it| it.bytes().all(|it| it.is_ascii_lowercase() || it == b'-'))
+        .unwrap_or("list");
+    let file = block_in_place(|| tabulate(name, &items)?.write(format).map_err(unfit))?;
+    let disposition = format!("attachment; filename=\"{name}.{extension}\"");
+    Ok((
+        [(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, disposition)],
+        file,
+    )
+        .into_response())
+}
+
+fn page_request(parts: &Parts, query: &Query, cursor: Option<String>) -> Result<Request> {
+    let mut written = form_urlencoded::Serializer::new(String::new());
+    written
+        .extend_pairs(query)
+        .append_pair("limit", "1000")
+        .extend_pairs(cursor.map(|it| ("cursor", it)));
+    let mut request = Request::from_parts(parts.clone(), Body::empty());
+    *request.uri_mut() = format!("{}?{}", parts.uri.path(), written.finish())
+        .parse()
+        .map_err(|_| unfit("this query is too long"))?;
+    Ok(request)
+}
+
+/// Manifests get the columns that import back. Any other list gets a column for each field.
+fn tabulate(name: &str, items: &[Box<RawValue>]) -> Result<Table> {
+    let json = serde_json::to_string(items).map_err(unfit)?;
+    if name != "manifests" {
+        return table::records(&json).map_err(unfit);
+    }
+    let views: Vec<ManifestView> = serde_json::from_str(&json).map_err(unfit)?;
+    Ok(imports::sheet::export(&views.into_iter().map(|it| it.manifest).collect::<Vec<_>>()))
+}
+
+fn unfit(why: impl std::fmt::Display) -> ApiError {
+    ApiError::invalid("/format", why.to_string())
+}

@@ -1,0 +1,56 @@
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use chrono::{TimeDelta, Utc};
+use events::event::Bearer;
+use manifests::time::Span;
+use manifests::{Digest, Kind, Viewpoint};
+use projections::timeline::Timeline;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::task::block_in_place;
+
+use crate::http::{ApiError, App, Params, Path, Result, bearer_of};
+
+const BEHIND: TimeDelta = TimeDelta::days(30);
+
+/// A crowded catalogue gets the first of these whose windows are within the limit.
+const AHEAD: [TimeDelta; 3] = [TimeDelta::days(365), TimeDelta::days(90), TimeDelta::days(7)];
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Narrowing {
+    kind: Option<Kind>,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
+}
+
+/// An environment's published windows as iCalendar. The secret is in the path, since a calendar
+/// app can send no header.
+pub async fn feed(
+    State(node): App,
+    Path(secret): Path<String>,
+    Params(narrowing): Params<Narrowing>,
+) -> Result<Response> {
+    let unknown = || ApiError::not_found("calendar with this link");
+    let hash = Digest::of(secret.trim_end_matches(".ics"));
+    let Ok((Bearer::Calendar(id), state)) = bearer_of(hash, &node, true).await else {
+        return Err(unknown());
+    };
+    let (environment, now) = (state.environments.get(&id).ok_or_else(unknown)?, Utc::now());
+    if let Some(fault) = environment.catalogue.refuses(&narrowing.viewpoint) {
+        return Err(vec![fault].into());
+    }
+    let feed = block_in_place(|| {
+        let mut spans =
+            AHEAD.into_iter().map(|ahead| Span { from: now - BEHIND.min(ahead), to: now + ahead });
+        let (span, timeline) = spans.find_map(|span| {
+            Some((span, Timeline::of(environment, span, narrowing.viewpoint.clone()).ok()?))
+        })?;
+        let mut windows = timeline.into_aired(now);
+        windows.retain(|it| narrowing.kind.is_none_or(|kind| kind == it.reference.kind));
+        Some(imports::calendar::feed(&id.to_string(), &windows, span, now))
+    });
+    let feed =
+        feed.ok_or_else(|| ApiError::unavailable("this calendar has too many windows for a feed"))?;
+    Ok(([(header::CONTENT_TYPE, "text/calendar; charset=utf-8")], feed).into_response())
+}

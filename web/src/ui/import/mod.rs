@@ -1,0 +1,115 @@
+//! Bringing in a spreadsheet, a calendar or a zip of plugins, after seeing how it is read.
+
+mod choices;
+mod columns;
+mod rows;
+
+use leptos::prelude::*;
+use manifests::counted;
+use projections::api::{ImportPreview, Imported, Question};
+use web_sys::{File, HtmlInputElement};
+
+use self::choices::{Choices, ChoicesCard};
+use self::columns::ColumnsCard;
+use self::rows::{LeftOut, RowsCard};
+use super::api::{self, Remote, Submission};
+use super::frame::use_here;
+use super::parts::{Card, Empty, Field, Form, Heading, ProblemNotice};
+use crate::address::Address;
+use crate::changes::sentence;
+
+#[component]
+pub fn ImportPage() -> impl IntoView {
+    let (here, choices) = (use_here(), Choices::new());
+    let (file, imported) = (RwSignal::<Option<File>, _>::new_local(None), RwSignal::new(None));
+    let remote = Remote::new(move || {
+        let call = file
+            .get()
+            .map(|file| api::import::<ImportPreview>(&here.id(), file, choices.options(true)));
+        async move {
+            match call {
+                Some(call) => call.await.map(Some),
+                None => Ok(None),
+            }
+        }
+    });
+    let preview = Memo::new(move |_| remote.get().flatten().filter(|_| remote.problem().is_none()));
+    let choose = move |event| {
+        choices.forget_the_file();
+        imported.set(None);
+        file.set(event_target::<HtmlInputElement>(&event).files().and_then(|it| it.get(0)));
+    };
+    let submission = Submission::new();
+    let import = move || {
+        let Some(file) = file.get() else { return };
+        submission.send(api::import(&here.id(), file, choices.options(false)), move |it| {
+            imported.set(Some(it));
+        });
+    };
+    let count = move || {
+        preview.with(|it| {
+            it.as_ref()
+                .filter(|it| it.questions.is_empty())
+                .map_or(0, |it| it.new + it.edited + it.unchanged)
+        })
+    };
+    let question = move |Question { parameter, message, answers }| {
+        let buttons = answers.into_iter().map(|it| {
+            let parameter = parameter.clone();
+            view! { <button on:click=move |_| choices.answer(&parameter, it.value.clone())>{it.label}</button> }
+        });
+        let buttons = buttons.collect_view();
+        view! { <div class="notice caution" role="status"><p>{sentence(&message)}</p><div class="buttons">{buttons}</div></div> }
+    };
+    let reading = move || {
+        match (imported.get(), preview.get()) {
+        (Some(imported), _) => view! { <Outcome imported /> }.into_any(),
+        (None, Some(preview)) => view! {
+            {preview.questions.iter().cloned().map(question).collect_view()}
+            {preview.table.clone().map(|table| view! { <ColumnsCard table choices /> })}
+            <RowsCard preview />
+        }
+        .into_any(),
+        (None, None) => (remote.problem())
+            .map_or_else(
+                || view! { <div class="card"><Empty title="Choose a file">"You will see how it is read before anything is changed."</Empty></div> }.into_any(),
+                |problem| view! { <ProblemNotice problem /> }.into_any(),
+            ),
+    }
+    };
+    view! {
+        <Heading title="Import" />
+        <div class="columns import">
+            <aside class="card">
+                <Form submission on_submit=import>
+                    <Field label="File" hint="CSV, TSV, xlsx, JSON, iCalendar, or a zip of an Unreal Plugins folder.">
+                        <input type="file" on:change=choose />
+                    </Field>
+                    <ChoicesCard choices preview />
+                    <button
+                        class="primary"
+                        disabled=move || count() == 0 || remote.is_reading() || imported.read().is_some()
+                    >
+                        {move || if count() == 0 { "Import".into() } else { format!("Import {}", counted(count(), "manifest")) }}
+                    </button>
+                    <p class="muted small">"This opens a change. Nothing is live yet."</p>
+                </Form>
+            </aside>
+            <div class="stack">{reading}</div>
+        </div>
+    }
+}
+
+#[component]
+fn Outcome(imported: Imported) -> impl IntoView {
+    let Imported { change, rejected, .. } = imported;
+    let (id, manifests, count) =
+        (change.summary.id, counted(change.summary.manifests, "manifest"), rejected.len());
+    let review = use_here().link(&Address::Change(id));
+    view! {
+        <Card title=format!("Change {id} holds {manifests}")>
+            <div class="buttons"><a class="button primary" href=review>"Review the change"</a></div>
+            <LeftOut rejected count />
+        </Card>
+    }
+}
