@@ -79,6 +79,13 @@ fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict(
         (&json!("approved"), &json!(["event/both", "event/new", "event/theirs"]))
     );
 
+    let again: Value = serde_json::from_str(&run("push --submit --json").1).unwrap();
+    assert_eq!(again["change"]["id"], change["id"]);
+    let publish = format!("/v1/changes/{}/publish", change["id"].as_str().unwrap());
+    demo.api("editor").post(&publish, &json!({})).expect(200);
+    replace(&file("mine"), "My edit", "My edit, again");
+    assert_says(run("plan"), 0, "~ event/mine");
+
     replace(&file("both"), "Event both", "My name");
     assert_says(run("push"), 1, "! event/both has changed both here and on the server");
     assert_says(run("pull"), 1, "--keep folder or --keep server");
@@ -117,7 +124,7 @@ fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question(
         r#"{ "modeId": "Duel", "maxPlayers": 2 }"#,
     );
     write("Plugins/Duel/Intermediate/DA.uasset.v4asset.json", r#"{ "modeId": "Stale" }"#);
-    assert_says(run(&demo, "dev", "import", &folder.path().join("Plugins")), 0, "Opened change");
+    assert_says(run(&demo, "dev", "import", &folder.path().join("Plugins")), 0, "It is in change");
     let changes = demo.api("editor").list(&format!("{DEV}/changes"));
     assert_eq!(
         changes.iter().map(|it| json!([it["title"], it["manifests"]])).collect::<Value>(),

@@ -90,6 +90,8 @@ fn the_wizard_asks_what_is_ambiguous_and_lets_columns_and_dates_be_corrected() {
     browser.see("B4 (“01/02/2090”) can be read either way.");
     browser.see_disabled("Import");
     browser.click("The day");
+    browser.see("names no time zone.");
+    browser.choose("Time zone", "Europe/Berlin");
     browser.see("Each end is the next row's start");
     browser.choose("An end with no time is", "The last day");
     browser.see("is the last day, and is included");

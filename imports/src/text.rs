@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{
+    BIG5, EUC_KR, Encoding, GBK, MACINTOSH, SHIFT_JIS, UTF_16BE, UTF_16LE, WINDOWS_1252,
+};
 use projections::api::Question;
 
 use crate::Unreadable;
@@ -49,22 +51,38 @@ pub fn of_file(
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&rest[..rest.len().min(64 << 10)], rest.len() <= 64 << 10);
     let guess = detector.guess(None, Utf8Detection::Deny);
-    if guess == WINDOWS_1252 || in_code_page(guess) == in_code_page(WINDOWS_1252) {
-        return Ok((in_code_page(WINDOWS_1252), None));
-    }
-    let answers = [guess, WINDOWS_1252].map(|page| {
+    let is_western = guess == WINDOWS_1252 || in_code_page(guess) == in_code_page(WINDOWS_1252);
+    let guess = match is_western {
+        true if seems_mac_roman(bytes) => MACINTOSH,
+        true => return Ok((in_code_page(WINDOWS_1252), None)),
+        false => guess,
+    };
+    // A few words are too little for the detector to tell these apart.
+    let fits =
+        |page: &&'static Encoding| *page != guess && !page.decode_without_bom_handling(bytes).1;
+    let pages = [guess]
+        .into_iter()
+        .chain([SHIFT_JIS, EUC_KR, GBK, BIG5, WINDOWS_1252].into_iter().filter(fits));
+    let answer = |page: &'static Encoding| {
         let text = in_code_page(page);
         (
             page.name(),
             format!("{}: {}", page.name(), excerpt(text.lines().nth(line - 1).unwrap_or_default())),
         )
-    });
+    };
+    let answers: Vec<_> = pages.map(answer).collect();
     let message = format!(
         "line {line} is not Unicode, and looks like {}. Which encoding is it?",
         guess.name()
     );
-    let answers = answers.each_ref().map(|(value, label)| (*value, label.as_str()));
+    let answers: Vec<_> = answers.iter().map(|(value, label)| (*value, label.as_str())).collect();
     Ok((in_code_page(guess), Some(question("encoding", message, &answers))))
+}
+
+/// Its accented letters are where Windows-1252 has rare signs or nothing.
+fn seems_mac_roman(bytes: &[u8]) -> bool {
+    let is_odd = |it: &u8| matches!(it, 0x81 | 0x87..=0x8a | 0x8d..=0x90 | 0x9a | 0x9d | 0x9f);
+    bytes.iter().any(is_odd) && !bytes.iter().any(|it| *it >= 0xe0)
 }
 
 /// The file without its byte order mark, and with UTF-16 turned to UTF-8, so that line ends can be

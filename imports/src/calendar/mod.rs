@@ -59,7 +59,19 @@ pub(crate) fn read(
         }
     }
     let reader = Reader { kind: options.kind.unwrap_or(Kind::Event), zone, published };
+    let mut latest = HashMap::new();
+    for event in &masters {
+        latest
+            .entry(event.uid())
+            .and_modify(|it| *it = event.revision().max(*it))
+            .or_insert(event.revision());
+    }
     for event in masters {
+        if event.uid().is_some() && event.revision() < latest[&event.uid()] {
+            import
+                .note(format!("Line {}: the file has a later revision of this event.", event.line));
+            continue;
+        }
         let overrides = overrides.remove(&event.uid()).unwrap_or_default();
         match reader.manifest(&event, &overrides, &mut import) {
             Ok(manifest) => import.take(event.line, &manifest, event.written()),
@@ -127,6 +139,10 @@ impl Reader<'_> {
 impl Event {
     fn uid(&self) -> Option<String> {
         self.properties.text("UID").map(String::from)
+    }
+
+    fn revision(&self) -> u32 {
+        self.properties.text("SEQUENCE").and_then(|it| it.parse().ok()).unwrap_or(0)
     }
 
     fn name(&self) -> &str {

@@ -224,3 +224,9 @@ fn an_exported_name_folds_at_75_octets_and_reads_back() {
         (&json!(name), &json!("2027-03-01T19:00"))
     );
 }
+
+#[test]
+fn of_two_events_with_one_uid_the_later_revision_is_taken() {
+    let [old, new] = [1, 2].map(|it| format!("UID:a\nSEQUENCE:{it}\nSUMMARY:Take {it}\n{HOUR}"));
+    assert_eq!(only_manifest(calendar(&[&old, &new]))["name"], "Take 2");
+}

@@ -209,7 +209,13 @@ impl<'a> Columns<'a> {
         }
         let holds_ids =
             |column| self.sample(column).all(|it| it.text.parse::<manifests::Id>().is_ok());
+        // Any text has a column of words. It takes dates to make that a table of events.
+        let is_plausible = !super::is_dated(kind)
+            || !guesses.is_empty()
+            || self.has(Field::Start)
+            || self.has(Field::Dates);
         match worded[..] {
+            _ if !is_plausible => {}
             _ if self.has(Field::Name) || self.has(Field::Id) || kind == Kind::BattlePass => {}
             [name] => guesses.push((name, Field::Name)),
             [id, name]

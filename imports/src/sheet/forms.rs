@@ -205,6 +205,18 @@ impl<'a> Reader<'a> {
                 ))
             })?,
         };
+        let agrees = match &*sign {
+            "$" => currency.symbol().symbol.contains('$'),
+            "¥" | "￥" => ["JPY", "CNY"].contains(&currency.code()),
+            _ => true,
+        };
+        if !agrees {
+            return Err(format!(
+                "{found} is not in {}; write its currency in the cell",
+                currency.code()
+            )
+            .into());
+        }
         // Yen have no decimals, so a mark in them can only part thousands.
         let is_whole =
             currency.exponent() == Some(0) && matches!(numbers::marks(digits), Marks::Either(_));

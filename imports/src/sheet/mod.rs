@@ -47,6 +47,12 @@ pub(crate) fn read(
         tiers::read(&columns, &reader, options, published, &mut import);
     } else if columns.has(Field::Name) || columns.has(Field::Id) {
         Rows::new(&columns, &reader, &timing, table.origin, kind, published).read(&mut import);
+    } else if let (Some(sheet), [_, _, ..], None) =
+        (&table.sheet, &table.sheets[..], &options.sheet)
+    {
+        let answers: Vec<_> = table.sheets.iter().map(|it| (it.as_str(), it.as_str())).collect();
+        let message = format!("the sheet “{sheet}” has no column of names. Which sheet is meant?");
+        import.ask(question("sheet", message, &answers));
     } else {
         let answers: Vec<_> = columns
             .left_out()

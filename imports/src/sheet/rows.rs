@@ -1,5 +1,6 @@
 //! A table with a row for each manifest.
 
+use manifests::time::Civil;
 use manifests::{Catalogue, Kind, Ref, json};
 use projections::api::Field;
 use serde_json::{Value, json};
@@ -130,6 +131,12 @@ impl<'a> Rows<'a> {
                 put(&mut manifest, "/revealAt", self.timing.reveal_at(row, found)?.into());
             }
             None if self.columns.has(Field::RevealAt) && !self.columns.has(Field::More) => {
+                if !manifest["revealAt"].is_null() {
+                    import.note(format!(
+                        "Row {} has a blank reveal, which lifts its embargo.",
+                        row.number
+                    ));
+                }
                 put(&mut manifest, "/revealAt", Value::Null);
             }
             None => {}
@@ -193,10 +200,30 @@ impl<'a> Rows<'a> {
             _ => (!stretch.start.has_time()).then(|| stretch.start.next_day()),
         };
         let mut schedule = self.timing.schedule(row, stretch, otherwise)?;
+        let is_derived = kind == Kind::Season && otherwise.is_some();
+        let keeps_length = !(gives_ends || is_derived || stretch.end.is_some())
+            && keep_length(&mut schedule, earlier);
+        if !earlier.is_null() && earlier["type"] != schedule["type"] {
+            import.note(format!(
+                "Row {} replaces a schedule of the type {}.",
+                row.number, earlier["type"]
+            ));
+        } else if earlier["start"].is_string()
+            && earlier["start"] != schedule["start"]
+            && !self.columns.has(Field::Id)
+        {
+            import.note(format!(
+                "Row {} has no id, and moves what has its name from {}.",
+                row.number,
+                earlier["start"].as_str().unwrap_or_default()
+            ));
+        }
         match (stretch.is_yearly, &schedule["end"], &schedule["duration"]) {
             (true, ..) => import.note("Dates that have no year come round every year."),
-            (_, Value::Null, Value::Null) => import.note("What has no end runs for ever."),
-            _ if stretch.end.is_some() || gives_ends => {}
+            (_, Value::Null, Value::Null) => {
+                import.note(format!("Row {} has no end, so it runs for ever.", row.number));
+            }
+            _ if stretch.end.is_some() || gives_ends || keeps_length => {}
             _ if kind == Kind::Season => {
                 import.note("A season that has no end runs until the next starts.");
             }
@@ -213,4 +240,14 @@ impl<'a> Rows<'a> {
         put(manifest, "/schedule", schedule);
         Ok(())
     }
+}
+
+/// Makes a single window as long as it was `earlier`, if that was one too.
+fn keep_length(schedule: &mut Value, earlier: &Value) -> bool {
+    let civil = |value: &Value| Some(value.as_str()?.parse::<Civil>().ok()?.0);
+    let starts = civil(&schedule["start"]).zip(civil(&earlier["start"]));
+    let Some((start, was)) = starts.filter(|_| earlier["type"] == "once") else { return false };
+    put(schedule, "/end", json!(civil(&earlier["end"]).map(|end| Civil(end + (start - was)))));
+    put(schedule, "/duration", earlier["duration"].clone());
+    true
 }

@@ -130,6 +130,10 @@ fn tiers(
         let mut tier = tiers[number - 1].clone();
         let read = rewards(columns, reader, &rows, &mut tier);
         let cost = cost(columns, reader, &rows, number, &mut reached);
+        // With no cost at all, it would take the whole pass down with it.
+        if let (Ok(Some(xp)), true) = (&cost, number > published.len()) {
+            put(&mut tiers[number - 1], "/xp", xp.clone());
+        }
         match read.and(cost) {
             Ok(cost) => {
                 cost.into_iter().for_each(|xp| put(&mut tier, "/xp", xp));

@@ -54,11 +54,18 @@ impl<'a> Timing<'a> {
     ) -> Self {
         let dated =
             [Field::Start, Field::Dates, Field::End].into_iter().flat_map(|it| columns.all(it));
-        let heading_zone = |column| {
-            let heading = columns.heading(column);
-            zones::zone(if key(heading).ends_with("utc") { "UTC" } else { aside(heading)? }).ok()
+        let headings: Vec<_> = dated.map(|column| (column, columns.heading(column))).collect();
+        let heading_zone = |&(column, heading): &(usize, &str)| {
+            let text = if key(heading).ends_with("utc") { "UTC" } else { aside(heading)? };
+            let zone = zones::zone(text).ok();
+            if zone.is_none() && zones::seems_one(text) {
+                let called = columns.called(column);
+                import
+                    .note(format!("{called} names no one zone, so the one that you give is used."));
+            }
+            zone
         };
-        let headed = dated.filter_map(heading_zone).next();
+        let headed = headings.iter().find_map(heading_zone);
         let mut timing = Self {
             columns,
             options,
@@ -69,21 +76,42 @@ impl<'a> Timing<'a> {
             headed,
         };
         let mut pairs: Vec<_> = columns.rows.iter().map(|row| timing.pair(row)).collect();
-        timing.day_order = timing.settle_day_order(&pairs, import);
+        let said = options.day_order.or(headings.iter().find_map(|(_, it)| order_in(it)));
+        timing.day_order = timing.settle_day_order(&pairs, said, import);
 
-        // A serial at midnight has a time if others in its table do.
-        let is_timed = each(&pairs).any(|(_, it)| it.is_serial && it.seconds.is_some());
-        for (start, end) in pairs.iter_mut().flatten().flatten().filter(|_| is_timed) {
-            for date in [start].into_iter().chain(end).filter(|it| it.is_serial) {
-                date.seconds.get_or_insert(0);
+        // A serial at midnight has a time if the other in its row does.
+        for (start, end) in pairs.iter_mut().flatten().flatten() {
+            let Some(end) = end.as_mut().filter(|end| start.is_serial && end.is_serial) else {
+                continue;
+            };
+            if start.seconds.or(end.seconds).is_some() {
+                (start.seconds, end.seconds) = (start.seconds.or(Some(0)), end.seconds.or(Some(0)));
             }
         }
+        timing.explain(&pairs, import);
         let stretch = |(pair, row): (Result<Option<Pair>, Snag>, &&Row)| {
             pair?.map(|it| timing.stretch(row, it)).transpose()
         };
         timing.stretches = pairs.into_iter().zip(&columns.rows).map(stretch).collect();
         timing.ends = timing.settle_ends(import);
         timing
+    }
+
+    /// Says how the forms were read that someone could have meant otherwise.
+    fn explain(&self, pairs: &[Result<Option<Pair>, Snag>], import: &mut Import) {
+        let written = |index: usize| self.written(self.columns.rows[index]);
+        if let Some((index, region)) = each(pairs).find_map(|(at, it)| Some((at, it.region?))) {
+            import.note(format!(
+                "“{}” is read on the clocks of {region}, summer time included.",
+                written(index)
+            ));
+        }
+        let numbered = each(pairs).find(|(_, it)| matches!(it.day, Day::Either { .. }));
+        if let Some((index, year)) = numbered.and_then(|(at, it)| Some((at, it.year?)))
+            && !written(index).contains(&year.to_string())
+        {
+            import.note(format!("The year comes last, so “{}” is in {year}.", written(index)));
+        }
     }
 
     pub fn start_cell<'r>(&self, row: &'r Row) -> Option<Found<'r>> {
@@ -123,32 +151,32 @@ impl<'a> Timing<'a> {
                 })
                 .transpose()
         };
-        let at = |date: Written, time: Written| Written {
-            seconds: time.seconds,
-            offset: time.offset,
-            is_serial: false,
-            ..date
-        };
-        if let Some(time) = time(Field::EndTime)? {
-            end = Some(at(end.unwrap_or(start), time));
-        }
         if let Some(time) = time(Field::StartTime)? {
-            start = at(start, time);
+            start = start.at(time);
+        }
+        if let Some(time) = time(Field::EndTime)? {
+            end = Some(end.map_or(start.until(time), |end| end.at(time)));
         }
         Ok(Some((start, end)))
     }
 
     fn date(&self, found: Found) -> Result<Pair, String> {
         dates::read(found.cell, self.counts_from_1904).ok_or_else(|| {
-            format!(
-                "{found} is not a date such as 2027-03-02, or a range such as March 2 – April 5"
-            )
+            match found.text().rsplit_once(' ').filter(|(_, last)| zones::seems_one(last)) {
+                Some((_, last)) => {
+                    format!("in {found}, {last} names no one zone; write an offset such as -06:00")
+                }
+                None => format!(
+                    "{found} is not a date such as 2027-03-02, or a range such as March 2 – April 5"
+                ),
+            }
         })
     }
 
     fn settle_day_order(
         &self,
         pairs: &[Result<Option<Pair>, Snag>],
+        said: Option<DayOrder>,
         import: &mut Import,
     ) -> Option<DayOrder> {
         let reveals = self.columns.rows.iter().enumerate().filter_map(|(index, row)| {
@@ -173,12 +201,7 @@ impl<'a> Timing<'a> {
         let proof = |order| days.iter().find(|(_, day)| day.proves() == Some(order)).map(cell_of);
         let undotted = |day: &Day| !matches!(day, Day::Either { is_dotted: true, .. });
         let doubtful = days.iter().find(|(_, day)| day.is_ambiguous() && undotted(day));
-        let doubt = match (
-            self.options.day_order,
-            proof(DayOrder::DayFirst),
-            proof(DayOrder::MonthFirst),
-            doubtful,
-        ) {
+        let doubt = match (said, proof(DayOrder::DayFirst), proof(DayOrder::MonthFirst), doubtful) {
             (Some(order), ..) => return Some(order),
             (_, Some(cell), None, _) => {
                 import.note(format!("Dates have the day first, as {cell} shows."));
@@ -219,7 +242,7 @@ impl<'a> Timing<'a> {
                 .day
                 .in_year(year, order(date.day))
                 .ok_or_else(|| format!("“{}” has a day that does not exist", self.written(row)))?;
-            Ok::<_, String>(Point { date: day, seconds: date.seconds, offset: date.offset })
+            Ok::<_, String>(Point { date: day, seconds: date.seconds, offset: date.offset_on(day) })
         };
         let in_any_year = |date: Written| point(date, ANY_YEAR).map(|it| it.date);
         let wraps = i32::from(
@@ -308,11 +331,8 @@ impl<'a> Timing<'a> {
         let day = date
             .year
             .and_then(|year| date.day.in_year(year, self.day_order.unwrap_or(DayOrder::DayFirst)));
-        let date = Point {
-            date: day.ok_or(format!("{found} is not a whole date"))?,
-            seconds: date.seconds,
-            offset: date.offset,
-        };
+        let day = day.ok_or(format!("{found} is not a whole date"))?;
+        let date = Point { date: day, seconds: date.seconds, offset: date.offset_on(day) };
         if let Some(offset) = date.offset {
             return Ok(rfc3339(date.civil().and_utc() - TimeDelta::seconds(offset.into())));
         }
@@ -379,6 +399,15 @@ fn each(pairs: &[Result<Option<Pair>, Snag>]) -> impl Iterator<Item = (usize, Wr
             .flat_map(|(start, end)| [start].into_iter().chain(end))
             .map(move |it| (index, it))
     })
+}
+
+/// As `Start (MM/DD/YYYY)` says it.
+fn order_in(heading: &str) -> Option<DayOrder> {
+    match key(aside(heading)?).get(..4)? {
+        "ddmm" | "ttmm" | "jjmm" => Some(DayOrder::DayFirst),
+        "mmdd" => Some(DayOrder::MonthFirst),
+        _ => None,
+    }
 }
 
 fn is_open_end(text: &str) -> bool {

@@ -59,7 +59,7 @@ pub enum Sort {
     Text,
     /// Its text has a decimal point, and nothing between thousands.
     Number,
-    /// Its text is ISO 8601, with a time even if the sheet shows none.
+    /// Its text is ISO 8601, with a time if it has one or the sheet shows one.
     Date,
 }
 

@@ -26,13 +26,17 @@ pub fn records(text: &str) -> Result<Table, Unreadable> {
     let (mut table, mut columns) = (Table::default(), HashMap::new());
     let mut header = Vec::new();
     for (number, record) in (1..).zip(list(text)?) {
-        let mut cells = Vec::new();
+        if !record.get().starts_with(['{', '[']) && record.get() != "null" {
+            return Err(malformed(format!("item {number} is neither an object nor an array")));
+        }
+        let (record, mut cells) =
+            (record.get().strip_prefix("null").map_or(record.get(), |_| "[]"), Vec::new());
         for (place, (key, value)) in
-            entries(record.get(), limits::COLUMNS, "columns")?.into_iter().enumerate()
+            entries(record, limits::COLUMNS, "columns")?.into_iter().enumerate()
         {
             let column = key.map_or(place, |key| {
-                *columns.entry(key).or_insert_with_key(|key| {
-                    header.push(Cell::tidy(key));
+                *columns.entry(key.to_lowercase()).or_insert_with(|| {
+                    header.push(Cell::tidy(&key));
                     header.len() - 1
                 })
             });

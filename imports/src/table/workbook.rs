@@ -2,11 +2,12 @@
 
 use std::io::Cursor;
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Style, Xlsx};
+use chrono::NaiveTime;
 use manifests::listed;
 use projections::api::ImportOptions;
 
-use super::{Cell, Origin, Sort, Table, within};
+use super::{Cell, Origin, Sort, Table, letter, within};
 use crate::archive::{self, Archive, damaged};
 use crate::values::dates;
 use crate::{Unreadable, limits};
@@ -54,12 +55,15 @@ pub fn read(
 }
 
 fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Table, Unreadable> {
+    require_values(workbook, name)?;
     let counts_from_1904 = workbook.has_1904_epoch();
     let mut table = Table { origin: Origin::Workbook { counts_from_1904 }, ..Table::default() };
     let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
     let (mut number, mut cells, mut bytes) = (0, Vec::new(), 0);
-    while let Some(next) = reader.next_cell().map_err(damaged)? {
-        let ((row, column), cell) = (next.get_position(), cell(next.get_value(), counts_from_1904));
+    let timed: Vec<_> = reader.styles().iter().map(shows_hours).collect();
+    while let Some((next, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
+        let cell = cell(next.get_value(), counts_from_1904, timed.get(style) == Some(&true));
+        let (row, column) = next.get_position();
         // Any number of cells can share one long text.
         bytes += if let DataRef::SharedString(text) = next.get_value() { text.len() } else { 0 };
         within(bytes, limits::UNPACKED_BYTES, "bytes of text")?;
@@ -78,7 +82,25 @@ fn sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Table, Unread
     Ok(table)
 }
 
-fn cell(data: &DataRef, counts_from_1904: bool) -> Cell {
+/// Some libraries save a formula without working it out, and it would pass for a blank.
+fn require_values(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<(), Unreadable> {
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+    while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            let place = format!("{}{}", letter(cell.pos.1 as usize), u64::from(cell.pos.0) + 1);
+            return Err(format!("{place} is a formula that was saved without its value; open the file in a spreadsheet and save it again").into());
+        }
+    }
+    Ok(())
+}
+
+fn shows_hours(style: &Style) -> bool {
+    let code = style.number_format.as_ref().map_or("", |it| &it.format_code);
+    // Every other piece is a literal, or a locale such as [$-th-TH].
+    code.split(['"', '[', ']']).step_by(2).any(|it| it.contains(['h', 'H']))
+}
+
+fn cell(data: &DataRef, counts_from_1904: bool, is_timed: bool) -> Cell {
     match data {
         DataRef::Empty => Cell::default(),
         DataRef::Int(number) => Cell { text: number.to_string(), sort: Sort::Number },
@@ -94,6 +116,9 @@ fn cell(data: &DataRef, counts_from_1904: bool) -> Cell {
             format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).into()
         }
         DataRef::DateTime(time) => match dates::of_serial(time.as_f64(), counts_from_1904) {
+            Some(civil) if !is_timed && civil.time() == NaiveTime::MIN => {
+                Cell { text: civil.date().to_string(), sort: Sort::Date }
+            }
             Some(civil) => Cell { text: civil.to_string(), sort: Sort::Date },
             None => Cell::number(time.as_f64()),
         },

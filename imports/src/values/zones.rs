@@ -2,11 +2,44 @@ use chrono::NaiveDateTime;
 use manifests::read;
 use manifests::schedule::Zone;
 use manifests::time::{Instant, tzdb};
+use strum::IntoEnumIterator;
 use windows_timezones::WindowsTimezone;
 
-/// An IANA zone or `local`, in any case; a Windows zone; or an IANA zone after a vendor's prefix.
+/// People write PST all year, so a short name stands for a region's clocks and not for one offset.
+/// CST, BST and IST each name several regions.
+const REGIONS: [(&str, &str); 7] = [
+    ("pt pst pdt pacific", "America/Los_Angeles"),
+    ("mt mst mdt mountain", "America/Denver"),
+    ("ct cdt", "America/Chicago"),
+    ("et est edt eastern", "America/New_York"),
+    ("cet cest mez mesz", "Europe/Berlin"),
+    ("jst", "Asia/Tokyo"),
+    ("kst", "Asia/Seoul"),
+];
+
+pub fn region(word: &str) -> Option<&'static str> {
+    let has = |words: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    REGIONS.into_iter().find(|(words, _)| has(words)).map(|(_, zone)| zone)
+}
+
+/// Whether it has the look of `CST` or `UTC+5:30`.
+pub fn seems_one(text: &str) -> bool {
+    let is_short = (2..=4).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_uppercase());
+    is_short && text.ends_with('T') || text.starts_with("UTC") || text.starts_with("GMT")
+}
+
+/// `UTC+8`, whose IANA name has the other sign.
+fn of_offset(text: &str) -> Option<String> {
+    let hours = text.strip_prefix("UTC").or(text.strip_prefix("GMT"))?.trim();
+    let hours: i8 = hours.strip_suffix(":00").unwrap_or(hours).parse().ok()?;
+    Some(format!("Etc/GMT{:+}", -i16::from(hours)))
+}
+
+/// An IANA zone or `local`, in any case or after a vendor's prefix; a Windows zone, by its name or
+/// as Outlook shows it; a region's short name; or whole hours from UTC.
 pub fn zone(text: &str) -> Result<Zone, String> {
-    let text = text.trim();
+    let (text, offset) = (text.trim(), of_offset(text.trim()));
+    let text = region(text).or(offset.as_deref()).unwrap_or(text);
     if let Some(zone) = text
         .parse()
         .ok()
@@ -14,12 +47,17 @@ pub fn zone(text: &str) -> Result<Zone, String> {
     {
         return Ok(zone);
     }
-    let of_windows = text.parse::<WindowsTimezone>().ok().map(WindowsTimezone::tzdb_id);
+    let of_windows = WindowsTimezone::iter()
+        .find(|it| [it.name(), it.description()].contains(&text))
+        .map(WindowsTimezone::tzdb_id);
     let tails =
         text.match_indices('/').map(|(at, _)| &text[at + 1..]).filter(|_| text.starts_with('/'));
     let mut names = of_windows.into_iter().chain([text]).chain(tails.take(4));
     let known = names
         .find_map(|name| tzdb::names().chain(["local"]).find(|it| it.eq_ignore_ascii_case(name)));
+    if known.is_none() && seems_one(text) {
+        return Err(format!("{text} names no one zone; write one such as Asia/Kolkata"));
+    }
     read::zone(known.unwrap_or(text)).map_err(|why| why.0)
 }
 

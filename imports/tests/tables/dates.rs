@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn schedules(file: &str, options: &Value) -> Vec<String> {
+fn schedules(file: impl AsRef<[u8]>, options: &Value) -> Vec<String> {
     let told = |it: &Value| {
         let edges =
             ["start", "end", "duration", "first", "last"].map(|edge| it["schedule"][edge].as_str());
@@ -19,7 +19,7 @@ fn the_order_of_day_and_month_is_asked_unless_a_date_shows_it() {
         "dayOrder: B2 (“03/04/2027”) can be read either way. Which comes first?"
     );
     assert_eq!(schedules(file, &json!({ "dayOrder": "monthFirst" }))[0], "2027-03-04 2027-03-05");
-    assert_eq!(schedules(&file.replace("05/04", "25/04"), &json!({}))[0], "2027-04-03 2027-04-04");
+    assert_eq!(schedules(file.replace("05/04", "25/04"), &json!({}))[0], "2027-04-03 2027-04-04");
     let mixed = asked(&import("Name,Start\nA,25/04/2027\nB,04/26/2027\n", &json!({})));
     assert!(
         mixed.contains("B2 (“25/04/2027”) has the day first, and B3 (“04/26/2027”) the month"),
@@ -98,4 +98,71 @@ fn importing_again_updates_the_same_manifests_even_where_names_repeat() {
     )
     .unwrap();
     assert_eq!(whole(&moved)[0]["id"], "harvest-2028");
+}
+
+#[test]
+fn a_zone_or_a_day_order_that_the_file_states_is_never_passed_over() {
+    for (heading, zone) in [
+        ("PST", "America/Los_Angeles"),
+        ("UTC+8", "Etc/GMT-8"),
+        ("KST", "Asia/Seoul"),
+        ("CST", "Europe/Berlin"),
+    ] {
+        let import = import(format!("Name,Start ({heading})\nA,2027-03-02 10:00\n"), &json!({}));
+        assert_eq!(whole(&import)[0]["schedule"]["zone"], zone);
+        assert_eq!(import.notes.concat().contains("names no one zone"), heading == "CST");
+    }
+    let utc = |cell: &str| {
+        schedules(format!("Name,Start\nA,{cell}\n"), &json!({ "zone": "UTC" })).remove(0)
+    };
+    assert_eq!(utc("2027-03-02 03:00 -05:00"), "2027-03-02T08:00");
+    assert_eq!(utc("2027-07-02 10:00 PST"), "2027-07-02T17:00");
+    assert_eq!(utc("2027-01-02 10:00 PT"), "2027-01-02T18:00");
+    assert_eq!(utc("2027-11-07 01:30 PST"), "2027-11-07T09:30");
+    assert_eq!(utc("2027-03-02 22:00-02:00"), "2027-03-02T22:00 2027-03-03T02:00");
+    assert_eq!(
+        schedules("Name,Start (MM/DD/YYYY)\nA,03.04.2027\n", &json!({})),
+        ["2027-03-04 2027-03-05"]
+    );
+    assert!(import("Name,Start\nA,27/03/02\n", &json!({})).notes.concat().contains("is in 2002"));
+}
+
+#[test]
+fn a_workbooks_date_has_a_time_where_its_format_shows_one() {
+    let rows = json!([
+        ["Name", "Start", "End"],
+        ["Days", { "day": 46_448 }, { "day": 46_450 }],
+        ["Midnights", { "date": 46_448 }, { "date": 46_450 }],
+        ["Evening", { "date": 46_455.75 }, { "day": 46_455.875 }],
+    ]);
+    let file = workbook(&[("Plan", rows)]);
+    assert_eq!(
+        schedules(&file, &json!({})),
+        ["2027-03-02 2027-03-05", "2027-03-02 2027-03-04", "2027-03-09T18:00 2027-03-09T21:00"]
+    );
+    let unworked = repacked(&file, "xl/worksheets/sheet1.xml", |xml| {
+        xml.replace("<v>46450</v>", "<f>B2+2</f><v></v>")
+    });
+    assert!(
+        try_onto(&[], unworked, &json!({})).unwrap_err().to_string().starts_with("C2 is a formula")
+    );
+}
+
+#[test]
+fn importing_again_keeps_a_length_that_it_has_no_column_for_and_tells_what_it_lifts() {
+    let file = "Name,Start,End,Reveal\nGala,2027-03-02,2027-03-04,2027-02-01\n";
+    let again = try_onto(
+        &whole(&import(file, &json!({}))),
+        "Name,Start,Reveal\nGala,2027-03-01,\n",
+        &json!({}),
+    )
+    .unwrap();
+    assert_eq!(whole(&again)[0]["schedule"]["end"], "2027-03-04T00:00");
+    assert_eq!(
+        again.notes,
+        [
+            "Row 2 has a blank reveal, which lifts its embargo.",
+            "Row 2 has no id, and moves what has its name from 2027-03-02T00:00."
+        ]
+    );
 }

@@ -48,6 +48,10 @@ fn prices_are_exact_and_their_currency_and_decimal_mark_are_never_guessed() {
         whole(&answered)[0]["spec"]["prices"],
         json!([{ "amount": "1500.00", "currency": "CAD" }])
     );
+    assert_eq!(
+        offers("Name,Items,Price (EUR)\nA,Credits,$5\nB,Credits,¥5\n", json!({})).rejected.len(),
+        2
+    );
     for price in ["-4.99 USD", "4.99 dollars", "free"] {
         assert_eq!(
             offers(&format!("Name,Items,Price\nPile,Credits,{price}\n"), json!({})).rejected.len(),

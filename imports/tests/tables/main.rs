@@ -46,10 +46,11 @@ fn item(id: &str, name: &str) -> Value {
     json!({ "kind": "item", "id": id, "name": name, "spec": { "type": "cosmetic" } })
 }
 
-/// A workbook with a sheet for each name, whose cells are text, numbers, or `{"date": serial}`.
+/// A workbook with a sheet for each name, whose cells are text, numbers, or a serial as `date` or `day`.
 fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
     let mut workbook = rust_xlsxwriter::Workbook::new();
     let date = rust_xlsxwriter::Format::new().set_num_format("dd/mm/yyyy hh:mm");
+    let day = rust_xlsxwriter::Format::new().set_num_format_index(14);
     for (name, rows) in sheets {
         let sheet = workbook.add_worksheet().set_name(*name).unwrap();
         for (y, row) in (0..).zip(rows.as_array().unwrap()) {
@@ -57,6 +58,9 @@ fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
                 match cell {
                     Value::String(text) => sheet.write(y, x, text),
                     Value::Number(number) => sheet.write(y, x, number.as_f64().unwrap()),
+                    _ if cell["day"].is_number() => {
+                        sheet.write_with_format(y, x, cell["day"].as_f64().unwrap(), &day)
+                    }
                     _ => sheet.write_with_format(y, x, cell["date"].as_f64().unwrap(), &date),
                 }
                 .unwrap();

@@ -129,3 +129,13 @@ fn what_is_no_table_is_refused_with_its_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn mac_roman_and_text_that_is_no_table_get_a_question() {
+    let mac = encoding_rs::MACINTOSH.encode(PLAIN).0;
+    assert!(asked(&import(mac, &json!({}))).contains("looks like macintosh"));
+    assert!(asked(&import("<html>\n<p>Sign in</p>\n", &json!({}))).starts_with("columns: "));
+    let book =
+        workbook(&[("Readme", json!([["Ask the producers"]])), ("Plan", as_sheet(Value::from))]);
+    assert!(asked(&import(book, &json!({}))).starts_with("sheet: "));
+}

@@ -39,10 +39,10 @@ pub struct Import {
 struct Answers {
     /// What its rows are: season, event, theme, item, offer or battlePass [default: event]
     #[arg(long)]
-    kind: Option<String>,
+    kind: Option<manifests::Kind>,
     /// For times that name none: an IANA zone, or local for each player's own clock
-    #[arg(long)]
-    zone: Option<String>,
+    #[arg(long, value_parser = manifests::read::zone)]
+    zone: Option<manifests::schedule::Zone>,
     /// Of a workbook
     #[arg(long)]
     sheet: Option<String>,

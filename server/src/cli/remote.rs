@@ -125,7 +125,7 @@ impl Target {
         let (id, state) = (change.summary.id, change.summary.state.in_words());
         let link =
             format!("{}/g/{}/changes/{id}", self.remote.url.trim_end_matches('/'), self.id());
-        format!("Opened change {id} ({state}). Review it at {link}")
+        format!("It is in change {id} ({state}). Review it at {link}")
     }
 }
 

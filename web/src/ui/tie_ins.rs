@@ -12,7 +12,7 @@ use super::api::{self, Remote};
 use super::changes::StateBadge;
 use super::clock::Time;
 use super::frame::{EditorLink, use_here};
-use super::parts::{Badge, Choice, Empty, Filters, Heading, Loaded, Tone};
+use super::parts::{Badge, Choice, Empty, Filters, Heading, Loaded, Tone, export_links};
 use super::session::use_staff;
 use crate::address::Address;
 
@@ -61,6 +61,7 @@ pub fn TieInsPage() -> impl IntoView {
             {choice("Platform", platform, "Any platform", |it| it.platform.as_ref().map(ToString::to_string))}
         </div>
         <Loaded remote children=queue />
+        {export_links(&api::tie_ins(&here.id()))}
     }
 }
 

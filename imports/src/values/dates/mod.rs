@@ -2,11 +2,13 @@
 
 use std::sync::LazyLock;
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
+use manifests::time::tzdb;
 use projections::api::DayOrder;
 use regex::Regex;
 
-use crate::table::{Cell, Sort};
+use super::zones;
+use crate::table::Cell;
 
 mod names;
 
@@ -21,8 +23,36 @@ pub struct Written {
     pub seconds: Option<u32>,
     /// Seconds east of UTC.
     pub offset: Option<i32>,
-    /// A spreadsheet's own date, which at midnight does not show whether it has a time.
+    /// Whose clocks the offset is of, if it is written as `PST`.
+    pub region: Option<&'static str>,
+    /// A bare serial, which at midnight does not show whether it has a time.
     pub is_serial: bool,
+}
+
+impl Written {
+    /// Its offset if it is on `date`: as written, unless its region has another then.
+    pub fn offset_on(self, date: NaiveDate) -> Option<i32> {
+        let Some(rules) = self.region.and_then(|it| tzdb::rules(&it.parse().ok()?)) else {
+            return self.offset;
+        };
+        let civil = date.and_time(NaiveTime::MIN) + TimeDelta::seconds(self.seconds?.into());
+        let east =
+            |instant: manifests::time::Instant| (civil.and_utc() - instant).num_seconds() as i32;
+        let as_written =
+            rules.instants_showing(civil).map(east).find(|it| Some(*it) == self.offset);
+        as_written.or(Some(east(rules.to_instant(civil))))
+    }
+
+    /// On this one's day, at the time of `other`.
+    pub fn at(self, other: Self) -> Self {
+        Self { year: self.year, day: self.day, is_serial: false, ..other }
+    }
+
+    /// `end`, which is only a time, on this one's day or overnight.
+    pub fn until(self, end: Self) -> Self {
+        let night = if end.seconds < self.seconds { 86_400 } else { 0 };
+        self.at(Self { seconds: end.seconds.map(|it| it + night), ..end })
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -77,7 +107,6 @@ pub fn read(cell: &Cell, counts_from_1904: bool) -> Option<(Written, Option<Writ
     let text = Some(cell.text.to_lowercase()).filter(|text| text.len() <= LONGEST)?;
     let single = counted(&text, counts_from_1904).or_else(|| spelled(&text));
     match single.filter(|it| it.day.is_whole()) {
-        Some(date) if cell.sort == Sort::Date => Some((serial(date), None)),
         Some(date) => Some((date, None)),
         None => range(&text).map(|(start, end)| (start, Some(end))),
     }
@@ -117,7 +146,7 @@ fn counted(text: &str, counts_from_1904: bool) -> Option<Written> {
         day: Day::Known { month: civil.month(), day: civil.day() },
         seconds: Some(civil.num_seconds_from_midnight()),
         offset,
-        is_serial: false,
+        ..Written::default()
     };
     let seconds = match number {
         24_107.0..73_051.0 => {
@@ -146,11 +175,13 @@ fn range(text: &str) -> Option<(Written, Written)> {
                 end.day = Day::Known { month, day }
             }
             (_, Day::Unsaid) if start.seconds.is_some() => {
-                (end.year, end.day) = (start.year, start.day);
+                end = start.until(end);
             }
             _ => {}
         }
-        start.offset = start.offset.or(end.offset);
+        if start.offset.is_none() {
+            (start.offset, start.region) = (end.offset, end.region);
+        }
         (start.day.is_whole() && end.day.is_whole()).then_some((start, end))
     })
 }
@@ -166,25 +197,24 @@ fn spelled(text: &str) -> Option<Written> {
         Some(_) => COMPACT.replace(&text, "$1-$2-$3"),
         None => text.as_str().into(),
     };
-    let (date, seconds, offset) = split_time(&text)?;
+    let (date, time) = split_time(&text)?;
     let (year, day) =
-        if date.is_empty() && seconds.is_some() { (None, Day::Unsaid) } else { day(date)? };
-    Some(Written { year, day, seconds, offset, is_serial: false })
+        if date.is_empty() && time.seconds.is_some() { (None, Day::Unsaid) } else { day(date)? };
+    Some(Written { year, day, ..time })
 }
 
-/// The date, the time and the offset.
-fn split_time(text: &str) -> Option<(&str, Option<u32>, Option<i32>)> {
+/// The date's text, and the time.
+fn split_time(text: &str) -> Option<(&str, Written)> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let clock = r"(?<hour>\d\d?)(?:[:h](?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?)?";
         let half = r"(?: ?(?<half>[ap])\.?m\.?)?(?: uhr)?";
-        let zone =
-            r"(?: ?\(?(?<zone>[a-z]{1,4})?(?:(?<sign>[+-])(?<east>\d\d?)(?::?(?<part>\d\d))?)?\)?)";
+        let zone = r"(?:(?<gap> )?\(?(?<zone>[a-z]{1,4})?(?:(?<sign>[+-])(?<east>\d\d?)(?::?(?<part>\d\d))?)?\)?)";
         Regex::new(&format!(r"(?:^|\d(?<iso>t)|[ ,@]){clock}{half}{zone}$")).expect("a pattern")
     });
     let Some(found) =
         TIME.captures(text).filter(|it| it.name("minute").or(it.name("half")).is_some())
     else {
-        return Some((text, None, None));
+        return Some((text, Written::default()));
     };
     let word = |name| found.name(name).map(|it| it.as_str());
     let number = |name| word(name).and_then(|it| it.parse::<u32>().ok()).unwrap_or(0);
@@ -199,7 +229,7 @@ fn split_time(text: &str) -> Option<(&str, Option<u32>, Option<i32>)> {
         (None, None) => None,
         (Some(zone), None) => Some(names::offset(zone)?),
         // `10:00-12:00` is two hours of a day, unless it is written as a program would.
-        (None, Some("-")) if word("iso").or(word("second")).is_none() => return None,
+        (None, Some("-")) if ["iso", "second", "gap"].map(word) == [None; 3] => return None,
         (None | Some("utc" | "gmt"), Some(sign)) => Some(if sign == "-" { -east } else { east }),
         (Some(_), Some(_)) => return None,
     };
@@ -207,7 +237,9 @@ fn split_time(text: &str) -> Option<(&str, Option<u32>, Option<i32>)> {
         && seconds <= 86_400
         && east <= 14 * 3600;
     let date = &text[..found.name("iso").or(found.name("hour"))?.start()];
-    is_real.then(|| (date.trim_end_matches([' ', ',', '@']), Some(seconds), offset))
+    let region = word("zone").and_then(zones::region);
+    let time = Written { seconds: Some(seconds), offset, region, ..Written::default() };
+    is_real.then(|| (date.trim_end_matches([' ', ',', '@']), time))
 }
 
 #[derive(Clone, Copy)]

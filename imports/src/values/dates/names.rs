@@ -46,13 +46,13 @@ pub fn is_filler(word: &str) -> bool {
 pub fn offset(word: &str) -> Option<i32> {
     let hours = match word {
         "z" | "utc" | "gmt" => 0,
-        "cet" => 1,
-        "cest" => 2,
+        "cet" | "mez" => 1,
+        "cest" | "mesz" => 2,
         "jst" | "kst" => 9,
-        "edt" => -4,
-        "est" => -5,
-        "mdt" => -6,
-        "mst" | "pdt" => -7,
+        "et" | "edt" => -4,
+        "est" | "ct" | "cdt" => -5,
+        "mt" | "mdt" => -6,
+        "mst" | "pt" | "pdt" => -7,
         "pst" => -8,
         _ => return None,
     };

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use imports::files::{self, Entry, ManifestFile};
 use manifests::{Digest, Manifest, Ref};
 use projections::api::ManifestView;
+use serde::{Deserialize, Serialize};
 
 use super::found::Found;
 use super::remote::Target;
@@ -27,9 +28,18 @@ struct Folder {
     /// Each ref's file and entry.
     places: BTreeMap<Ref, (usize, usize)>,
     published: BTreeMap<Ref, ManifestView>,
+    memory: Memory,
+    record: PathBuf,
+}
+
+/// The folder's record of one environment.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Memory {
     /// The digest that each manifest had on the server at the last pull.
     pulled: BTreeMap<Ref, Digest>,
-    record: PathBuf,
+    /// What was pushed since. Once that is published, the folder has seen it too.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pushed: BTreeMap<Ref, Option<Digest>>,
 }
 
 /// Who has changed a manifest since the last pull, where the two sides differ.
@@ -68,14 +78,14 @@ impl Folder {
                 record.display()
             )
         };
-        let pulled = match record.exists() {
+        let memory = match record.exists() {
             true => serde_json::from_slice(&fs::read(&record).with_context(damaged)?)
                 .with_context(damaged)?,
-            false => BTreeMap::new(),
+            false => Memory::default(),
         };
         let published = target.remote.list::<ManifestView>(&target.path("manifests"))?;
         let published = published.into_iter().map(|it| (it.reference.clone(), it)).collect();
-        Ok(Some(Self { found, places, published, pulled, record }))
+        Ok(Some(Self { found, places, published, memory, record }))
     }
 
     fn place(&self, reference: &Ref) -> Option<(&ManifestFile, &Entry)> {
@@ -91,11 +101,21 @@ impl Folder {
         self.published.get(reference).map(|it| &it.manifest)
     }
 
+    /// The server's version that the folder last saw.
+    fn base(&self, reference: &Ref) -> Option<Digest> {
+        let theirs = self.theirs(reference).map(digest);
+        let is_our_own = self.memory.pushed.get(reference) == Some(&theirs);
+        if is_our_own { theirs } else { self.memory.pulled.get(reference).copied() }
+    }
+
+    fn remember(&self, memory: &Memory) -> Result<()> {
+        pull::write(&self.record, &(serde_json::to_string_pretty(memory)? + "\n"))
+    }
+
     fn drifts(&self) -> impl Iterator<Item = (&Ref, Drift)> {
         let refs: BTreeSet<_> = self.places.keys().chain(self.published.keys()).collect();
         refs.into_iter().filter(|it| self.ours(it) != self.theirs(it)).map(|reference| {
-            let is_as_pulled =
-                |side: Option<&Manifest>| side.map(digest) == self.pulled.get(reference).copied();
+            let is_as_pulled = |side: Option<&Manifest>| side.map(digest) == self.base(reference);
             let drift =
                 match (is_as_pulled(self.ours(reference)), is_as_pulled(self.theirs(reference))) {
                     (true, _) => Drift::Theirs,

@@ -3,12 +3,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use manifests::{Difference, Finding, Ref, Severity, counted, diff, json};
-use projections::api::{ChangeRequest, ChangeView, Page, Trial};
+use manifests::{Difference, Finding, Manifest, Ref, Severity, counted, diff, json};
+use projections::api::{ChangeRequest, ChangeState, ChangeSummary, ChangeView, Page, Trial};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Drift, Folder};
+use super::{Drift, Folder, digest};
 use crate::cli::remote::Target;
 use crate::cli::report::{self, Report};
 
@@ -73,9 +73,20 @@ impl Push {
         let target = &self.source.target;
         if !outlook.is_blocked() && !outlook.diff.is_empty() {
             outlook.request.title.clone_from(&self.title);
-            let mut change: ChangeView =
-                target.remote.post(&target.path("changes"), &outlook.request)?;
-            if self.submit {
+            let mut change = match twin(target, &outlook.request)? {
+                Some(open) => open,
+                None => target.remote.post(&target.path("changes"), &outlook.request)?,
+            };
+            let mut memory = folder.memory.clone();
+            for reference in outlook.request.bases.keys() {
+                match folder.base(reference) {
+                    Some(base) => memory.pulled.insert(reference.clone(), base),
+                    None => memory.pulled.remove(reference),
+                };
+                memory.pushed.insert(reference.clone(), folder.ours(reference).map(digest));
+            }
+            folder.remember(&memory)?;
+            if self.submit && change.summary.state == ChangeState::Draft {
                 change = target.remote.post(
                     &format!("/v1/changes/{}/submit", change.summary.id),
                     &serde_json::Map::new(),
@@ -86,6 +97,20 @@ impl Push {
         outlook.print(&folder, target)?;
         Ok(ExitCode::from(u8::from(outlook.is_blocked())))
     }
+}
+
+/// A recent open change that already holds all that `request` does, so that a job may run twice.
+fn twin(target: &Target, request: &ChangeRequest) -> Result<Option<ChangeView>> {
+    let open: Page<ChangeSummary> = target.remote.get(&target.path("changes?open=true"))?;
+    for summary in open.items.iter().filter(|it| it.manifests == request.bases.len()) {
+        let change: ChangeView = target.remote.get(&format!("/v1/changes/{}", summary.id))?;
+        let is_same = change.put.iter().map(Manifest::json).eq(&request.put)
+            && change.remove == request.remove;
+        if is_same && change.overtaken.is_empty() {
+            return Ok(Some(change));
+        }
+    }
+    Ok(None)
 }
 
 impl Source {
@@ -150,7 +175,7 @@ impl Outlook {
         lines.extend((!lines.is_empty()).then(String::new));
         if !self.behind.is_empty() {
             lines.push(format!(
-                "Others have changed {} since the last pull. A push leaves that as it is.",
+                "The folder has not pulled what the server has of {}. A push leaves that as it is.",
                 counted(self.behind.len(), "manifest")
             ));
         }

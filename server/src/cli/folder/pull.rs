@@ -60,11 +60,14 @@ impl Pull {
         }
         self.write_files(&folder, &taken)?;
         // After the files, so that a pull that is cut short is finished by the next.
-        let mut pulled: BTreeMap<_, _> =
-            folder.published.iter().map(|(it, view)| (it, Some(digest(&view.manifest)))).collect();
-        pulled.extend(conflicts.iter().map(|it| (*it, folder.pulled.get(it).copied())));
-        pulled.retain(|_, digest| digest.is_some());
-        write(&folder.record, &(serde_json::to_string_pretty(&pulled)? + "\n"))?;
+        let mut memory = folder.memory.clone();
+        memory.pulled.retain(|it, _| conflicts.contains(&it));
+        for (reference, view) in folder.published.iter().filter(|it| !conflicts.contains(&it.0)) {
+            memory.pulled.insert(reference.clone(), digest(&view.manifest));
+        }
+        // What is still in review may yet be published.
+        memory.pushed.retain(|it, _| !taken.contains(&it) && folder.ours(it) != folder.theirs(it));
+        folder.remember(&memory)?;
 
         if self.target.remote.json {
             report::print(json!({ "pulled": taken, "conflicts": conflicts }))?;
@@ -138,7 +141,7 @@ fn content(folder: &Folder, file: Option<&ManifestFile>, refs: &[&Ref]) -> Optio
 }
 
 /// All of it or none.
-fn write(path: &Path, text: &str) -> Result<()> {
+pub(super) fn write(path: &Path, text: &str) -> Result<()> {
     let written = || {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;

@@ -8,7 +8,7 @@ use projections::api::{DayOrder, Ends, Field, ImportOptions, ImportPreview, Tabl
 use serde::de::DeserializeOwned;
 
 use crate::ui::api::{self, Remote};
-use crate::ui::clock::{ZoneField, use_clock};
+use crate::ui::clock::ZoneField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Input, Select};
 
@@ -31,8 +31,7 @@ pub struct Choices {
 
 impl Choices {
     pub fn new() -> Self {
-        let zone = untrack(|| use_clock().wall().zone.to_string());
-        Self { typed: RwSignal::new([("zone".into(), zone)].into()), columns: RwSignal::default() }
+        Self { typed: RwSignal::default(), columns: RwSignal::default() }
     }
 
     pub fn forget_the_file(self) {

@@ -6,13 +6,14 @@ mod rows;
 
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{ImportPreview, Imported, Question};
+use projections::api::{Answer, ImportPreview, Imported, Question};
 use web_sys::{File, HtmlInputElement};
 
 use self::choices::{Choices, ChoicesCard};
 use self::columns::ColumnsCard;
 use self::rows::{LeftOut, RowsCard};
 use super::api::{self, Remote, Submission};
+use super::clock::use_clock;
 use super::frame::use_here;
 use super::parts::{Card, Empty, Field, Form, Heading, ProblemNotice};
 use crate::address::Address;
@@ -20,7 +21,7 @@ use crate::changes::sentence;
 
 #[component]
 pub fn ImportPage() -> impl IntoView {
-    let (here, choices) = (use_here(), Choices::new());
+    let (here, choices, clock) = (use_here(), Choices::new(), use_clock());
     let (file, imported) = (RwSignal::<Option<File>, _>::new_local(None), RwSignal::new(None));
     let remote = Remote::new(move || {
         let call = file
@@ -53,7 +54,11 @@ pub fn ImportPage() -> impl IntoView {
                 .map_or(0, |it| it.new + it.edited + it.unchanged)
         })
     };
-    let question = move |Question { parameter, message, answers }| {
+    let question = move |Question { parameter, message, mut answers }| {
+        let own = clock.wall().zone.to_string();
+        answers.extend(
+            (parameter == "zone").then(|| Answer { label: own.replace('_', " "), value: own }),
+        );
         let buttons = answers.into_iter().map(|it| {
             let parameter = parameter.clone();
             view! { <button on:click=move |_| choices.answer(&parameter, it.value.clone())>{it.label}</button> }

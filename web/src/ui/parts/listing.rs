@@ -57,6 +57,11 @@ where
     view! { <Loaded remote children /> <Pager cursors next on_turn /> }
 }
 
+/// For a list that is no table.
+pub fn export_links<T: DeserializeOwned>(list: &Call<Page<T>>) -> AnyView {
+    exports(Signal::stored_local(EXPORTS.map(|(extension, _)| list.address_as(extension))))
+}
+
 fn exports(files: Signal<[String; 2], LocalStorage>) -> AnyView {
     let link = |index: usize| {
         view! { <a href=move || files.get()[index].clone() download rel="external">{EXPORTS[index].1}</a> }
