@@ -23,6 +23,7 @@ const EDITORS: &str = "editor admin";
 const APPROVERS: &str = "approver admin";
 const PUBLISHERS: &str = "editor approver admin";
 const AUDITORS: &str = "auditor admin";
+const FINANCE: &str = "finance admin";
 const ADMINS: &str = "admin";
 
 /// A route, who may use it, and a request that is good for the first of them. The rows run in
@@ -81,6 +82,12 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
     let (hash, ladder) = (Digest::of(sample::ARTWORK).to_string(), "Ranked.Tactical.R6Modern");
     let mut reading = histogram(0, "00:00", 1);
     reading["season"] = editor.get(&format!("{PROD}/snapshot")).json()["live"]["season"]["id"].clone();
+    let (running, closed) = (|| of(&["light-the-way"]), || of(&["clean-water"]));
+    let statement = editor.get(&format!("{PROD}/drives/clean-water/statement")).json();
+    let source = || of(&["clean-water", statement["reports"][0]["id"].as_str().unwrap()]);
+    let rate = json!({ "from": "GBP", "to": "USD", "rate": "1.3", "date": "2090-01-01", "source": "x" });
+    let rate_id = events::charity::entry_id(&rate);
+    let remittance = json!({ "beneficiary": "Open Controller Trust", "amount": { "amount": "1", "currency": "USD" }, "date": "2090-01-01", "reference": "x" });
     let dlc = || of(&["dlc", "blacksite"]);
     let calendar = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:x\nDTSTART:20900101T100000Z\nDURATION:PT1H\nEND:VEVENT\nEND:VCALENDAR\n";
     let once = json!({ "type": "once", "zone": "UTC", "start": "2090-01-01T00:00" });
@@ -90,6 +97,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET /readyz", ANYONE, plain()),
         ("GET /assets/{version}/{file}", ANYONE, of(&["0", "console.js"]).answered(404)),
         ("GET /public/{game}/{environment}", ANYONE, plain()),
+        ("GET /public/{game}/{environment}/drives/{id}", ANYONE, closed()),
         ("GET /v1/calendars/{secret}", ANYONE, of(&["guess.ics"]).answered(404)),
         ("GET /v1/keys", ANYONE, plain()),
         ("GET /v1/log/head", ANYONE, plain()),
@@ -122,6 +130,10 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET E/changes", READERS, plain()),
         ("POST E/checks", READERS, plain()),
         ("GET E/compare", READERS, plain().asking("base=dev")),
+        ("GET E/drives", READERS, plain()),
+        ("GET E/drives/{id}", READERS, closed()),
+        ("GET E/drives/{id}/lines", READERS, closed()),
+        ("GET E/drives/{id}/statement", READERS, closed()),
         ("GET E/findings", READERS, plain()),
         ("GET E/freezes", READERS, plain()),
         ("GET E/ladders", READERS, plain()),
@@ -162,6 +174,20 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST E/stops", PUBLISHERS, plain().with(json!({ "ref": "dlc/blacksite", "reason": "x" }))),
         ("DELETE E/stops/{kind}/{id}", APPROVERS, dlc()),
 
+        ("POST E/drives/{id}/reports", FINANCE, Request { body: crate::drives::STEAM.into(), ..running().asking("storeShare=30") }),
+        ("POST E/drives/{id}/receipts", FINANCE, Request { body: b"%PDF".into(), ..running() }),
+        ("POST E/drives/{id}/rates", FINANCE, running().with(rate)),
+        ("POST E/drives/{id}/remittances", FINANCE, running().with(remittance)),
+        ("POST E/drives/{id}/decisions", FINANCE, running().answered(422)),
+        ("POST E/drives/{id}/reversals", FINANCE, running().with(json!({ "entry": rate_id, "reason": "x" }))),
+        ("GET E/drives/{id}/files/{hash}", "finance auditor admin", source()),
+        ("DELETE E/drives/{id}/files/{hash}", ADMINS, source()),
+        ("POST E/drives/{id}/sign-off", AUDITORS, closed().with(json!({ "digest": statement["digest"] })).answered(409)),
+        ("GET E/drives/{id}/evidence", AUDITORS, closed()),
+
+        ("GET /v1/log/export", AUDITORS, plain()),
+        ("GET /v1/log/proofs/consistency", AUDITORS, plain().asking("from=1")),
+        ("GET /v1/log/proofs/inclusion", AUDITORS, plain().asking("position=1")),
         ("GET /v1/log/checkpoint", AUDITORS, plain()),
         ("GET /v1/log/events", AUDITORS, plain()),
         ("GET /v1/log/index", AUDITORS, plain()),

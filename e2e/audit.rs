@@ -4,18 +4,18 @@ use std::fs;
 use std::path::Path;
 use std::process::Output;
 
+use events::checkpoint::{Checkpoint, VerifierKey};
+use events::event::ChangeCommented;
+use events::{Event, ExportLine, Hash, Recorded};
 use nix::sys::signal::Signal;
+use projections::State;
+use projections::replay::Checked;
 use serde_json::Value;
 
-use crate::support::{Almanac, PROD, almanac, event, scratch};
+use crate::support::{Almanac, PROD, Said, almanac, assert_says, event, said, scratch};
 
-/// The exit code of `almanac audit verify`, and all that it printed.
-fn verify(folder: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = almanac().args(["audit", "verify"]).arg(folder).args(arguments).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
+pub fn verify(folder: &Path, arguments: &[&str]) -> Said {
+    said(almanac().args(["audit", "verify"]).arg(folder).args(arguments))
 }
 
 fn replay(folder: &Path, arguments: &[&str]) -> Output {
@@ -81,6 +81,7 @@ fn verification_names_the_first_bad_position() {
     is(verdict(&|lines| lines[3] = lines[3].replace("system", "u1")), 1, 3);
     is(verdict(&|lines| drop(lines.remove(5))), 1, 5);
     is(verdict(&|lines| lines.swap(6, 7)), 1, 6);
+    is(verdict(&|lines| lines.insert(9, lines[8].clone())), 1, 9);
     is(verdict(&|lines| drop(lines.pop())), 1, last);
     let withhold = |lines: &mut Vec<String>| {
         let mut line: Value = serde_json::from_str(&lines[gala]).unwrap();
@@ -92,8 +93,71 @@ fn verification_names_the_first_bad_position() {
     let checkpoint = |export: &Path| export.join("checkpoint").display().to_string();
     assert_eq!(verify(&folder, &["--key", &key, "--since", &checkpoint(&earlier)]).0, 0);
     assert_eq!(verify(&earlier, &["--key", &key, "--since", &checkpoint(&folder)]).0, 1);
-    let other =
-        events::checkpoint::VerifierKey::of(&ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
+    let other = VerifierKey::of(&ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
     let (code, said) = verify(&folder, &["--key", &other.to_string()]);
     assert!(code == 1 && said.contains("no signature by this key"), "{said}");
+}
+
+/// What the holder of the log's key could do. `rewrite` gives an event's replacement.
+fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir, String) {
+    let (folder, signer) = (scratch(), ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
+    let (mut state, mut lines) = (State::default(), String::new());
+    for line in fs::read_to_string(export.join("events.jsonl")).unwrap().lines() {
+        let Ok(Checked::Open(Recorded { entry, event, .. })) =
+            Checked::read(line.as_bytes(), state.size())
+        else {
+            panic!("{line}")
+        };
+        let record = state.seal(&rewrite(event), entry.actor, entry.time, Hash([0; 32]));
+        state.fold(&record.open().unwrap()).unwrap();
+        lines += &format!(
+            "{}\n",
+            serde_json::to_string::<ExportLine>(&record.into_line().unwrap()).unwrap()
+        );
+    }
+    fs::write(folder.path().join("events.jsonl"), lines).unwrap();
+    fs::write(folder.path().join("checkpoint"), Checkpoint::sign(&state.tree, &signer)).unwrap();
+    (folder, VerifierKey::of(&signer).to_string())
+}
+
+#[test]
+fn a_history_that_is_signed_again_is_caught_by_an_earlier_checkpoint_or_by_what_it_lacks() {
+    let demo = Almanac::demo();
+    let (export, _) = demo.export();
+    let (honest, key) = forged(&export, |it| it);
+    let output = assert_says(verify(honest.path(), &["--key", &key]), 0, "u8 signed it off");
+    assert!(output.contains("That is 11 releases"), "{output}");
+    let report = fs::read_to_string(honest.path().join("report.html")).unwrap();
+    assert!(report.contains("This record is sound.") && report.contains("Deep Well Alliance"));
+
+    let (reworded, _) = forged(&export, |event| match event {
+        Event::ChangeApproved(it) => {
+            events::event::ChangeApproved { comment: Some("Rewritten".into()), ..it }.into()
+        }
+        other => other,
+    });
+    let earlier = honest.path().join("checkpoint").display().to_string();
+    assert_says(verify(reworded.path(), &["--key", &key]), 0, "would not show");
+    assert_says(
+        verify(reworded.path(), &["--key", &key, "--since", &earlier]),
+        1,
+        "not the ones that the earlier checkpoint signed",
+    );
+
+    let (unapproved, _) = forged(&export, |event| match event {
+        Event::ChangeApproved(it) if it.change.0 == 3 => {
+            ChangeCommented { change: it.change, text: "Fine".into() }.into()
+        }
+        other => other,
+    });
+    assert_says(
+        verify(unapproved.path(), &["--key", &key]),
+        1,
+        "release 3 has 0 approvals, and vanguard/prod needed 1",
+    );
+    assert!(
+        fs::read_to_string(unapproved.path().join("report.html"))
+            .unwrap()
+            .contains("This record is not sound.")
+    );
 }

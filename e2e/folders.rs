@@ -5,23 +5,10 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, DEV, almanac, event, scratch};
+use crate::support::{Almanac, DEV, Said, almanac, assert_says, event, said, scratch};
 
-/// Its exit code, and all that it printed.
-fn run(demo: &Almanac, environment: &str, command: &str, path: &Path) -> (i32, String) {
-    let mut almanac = almanac();
-    almanac.args(command.split(' ')).arg(path).env("ALMANAC_URL", &demo.url);
-    almanac.env("ALMANAC_TOKEN", demo.token("editor")).env("ALMANAC_GAME", "vanguard");
-    let output = almanac.env("ALMANAC_ENVIRONMENT", environment).output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
-}
-
-#[track_caller]
-fn assert_says((code, output): (i32, String), expected: i32, words: &str) {
-    assert!(code == expected && output.contains(words), "exit {code}: {output}");
+fn run(demo: &Almanac, environment: &str, command: &str, path: &Path) -> Said {
+    said(demo.command("editor", environment, command).arg(path))
 }
 
 fn named(id: &str, name: &str) -> Value {

@@ -3,11 +3,13 @@
 mod browser;
 mod browsing;
 mod driver;
+mod drives;
 mod editors;
 mod every_page;
 mod first_run;
 mod importing;
 mod ladders;
+mod log;
 mod overview;
 mod people;
 mod pictures;

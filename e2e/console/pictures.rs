@@ -13,6 +13,7 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("timeline", "timeline?zoom=quarter", "Cold Front Pass"),
     ("overview", "overview", "Season 3 challenges and shop"),
     ("tie-ins", "tie-ins", "Night Market Radio"),
+    ("drive", "drives/light-the-way", "in the signed log"),
     ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
     ("next-season", "next-season/season-02", "It will be called Season 4."),
 ];

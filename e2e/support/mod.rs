@@ -2,16 +2,18 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+mod commands;
 mod database;
+mod fetched;
 mod http;
-mod npm;
 mod process;
 mod proxy;
 mod receiver;
 
+pub use commands::{Said, assert_says, said};
 pub use database::Database;
+pub use fetched::{installed, installed_for_python};
 pub use http::{Api, Reply};
-pub use npm::installed;
 pub use process::{Almanac, almanac, scratch};
 pub use proxy::{Cut, Proxy};
 pub use receiver::Receiver;

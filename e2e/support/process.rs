@@ -162,8 +162,12 @@ impl Almanac {
         (folder, result["key"].as_str().unwrap().into())
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, signal: Signal) {
-        kill(Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
+        kill(Pid::from_raw(self.id().cast_signed()), signal).unwrap();
     }
 
     pub fn stop(&mut self, signal: Signal) -> ExitStatus {

@@ -28,10 +28,11 @@ impl Role {
     pub fn allows(self, permission: Permission) -> bool {
         use Permission::*;
         match self {
-            Self::Viewer | Self::Finance => permission == Read,
+            Self::Viewer => permission == Read,
+            Self::Finance => matches!(permission, Read | Record | ReadSources),
             Self::Editor => matches!(permission, Read | Edit | Comment | Publish | Stop),
             Self::Approver => matches!(permission, Read | Review | Comment | Publish | Stop),
-            Self::Auditor => matches!(permission, Read | Audit),
+            Self::Auditor => matches!(permission, Read | Audit | ReadSources),
             Self::Admin => true,
         }
     }
@@ -53,7 +54,11 @@ pub enum Permission {
     Comment,
     Publish,
     Stop,
-    /// On all games: read and export the raw log.
+    /// Write in a charity drive's ledger.
+    Record,
+    /// Read stores' own files, which can hold buyers' data, and receipts.
+    ReadSources,
+    /// Sign a drive off and take its evidence. On all games: read and export the raw log.
     Audit,
     /// People, tokens and environments. On all games: create games.
     Administer,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, ZoneName};
@@ -10,9 +11,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{Grants, Permission};
+use crate::charity::{Decision, Rate, Remittance, Report};
 use crate::event::{AcceptedRisk, Bearer, Freeze, LogStarted};
 use crate::webhook::Subscription;
-use crate::{ChangeId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
+use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 #[derive(Debug, Clone)]
 pub enum Command {
@@ -107,6 +109,31 @@ pub enum Command {
         change: ChangeId,
         action: ChangeAction,
     },
+    OnDrive {
+        drive: DriveId,
+        action: DriveAction,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub enum DriveAction {
+    Report { report: Arc<Report>, supersede: bool },
+    Rate(Rate),
+    Remit(Remittance),
+    Decide(Decision),
+    Reverse { entry: Digest, reason: String },
+    SignOff { digest: Digest },
+    EraseFile { hash: Digest },
+}
+
+impl DriveAction {
+    pub fn permission(&self) -> Permission {
+        match self {
+            Self::SignOff { .. } => Permission::Audit,
+            Self::EraseFile { .. } => Permission::Administer,
+            _ => Permission::Record,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -11,9 +11,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Grants;
+use crate::charity::{Decision, Rate, Remittance, Report, Terms};
 use crate::checkpoint::{SnapshotKey, VerifierKey};
 use crate::webhook::Subscription;
-use crate::{ChangeId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
+use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 /// An event that this build cannot fold. Going on without it would make a different state.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -165,6 +166,20 @@ events! {
         /// Of the snapshot for no particular audience, at this event's time.
         snapshot_digest: Digest,
     }
+
+    /// Follows each release that gives a drive new terms.
+    "charity.termsSet" => TermsSet { drive: DriveId, terms: Arc<Terms> }
+    /// It replaces what the reports in `supersedes` say of its days.
+    "charity.reportRecorded" => ReportRecorded { drive: DriveId, report: Arc<Report>, supersedes: BTreeSet<Digest> }
+    "charity.rateRecorded" => RateRecorded { drive: DriveId, rate: Rate }
+    "charity.remitted" => Remitted { drive: DriveId, remittance: Remittance }
+    "charity.decided" => Decided { drive: DriveId, decision: Decision }
+    /// Takes a report, a rate, a remittance or a decision back.
+    "charity.reversed" => Reversed { drive: DriveId, entry: Digest, reason: String }
+    /// Of the statement with this digest. Any later event of the drive but an erasure reopens it.
+    "charity.signedOff" => SignedOff { drive: DriveId, digest: Digest }
+    /// A report's file or a receipt is deleted. What was recorded from it stands.
+    "charity.fileErased" => FileErased { drive: DriveId, hash: Digest }
 }
 
 impl Event {
@@ -201,6 +216,21 @@ impl Event {
             Some(Ok(event)) => Err(unreadable(format!("its data is that of {}", event.name()))),
             Some(Err(error)) => Err(unreadable(error.to_string())),
             None => Err(unreadable("that type is unknown".into())),
+        }
+    }
+
+    /// The drive in whose ledger it is, if any.
+    pub fn drive(&self) -> Option<&DriveId> {
+        match self {
+            Self::TermsSet(TermsSet { drive, .. })
+            | Self::ReportRecorded(ReportRecorded { drive, .. })
+            | Self::RateRecorded(RateRecorded { drive, .. })
+            | Self::Remitted(Remitted { drive, .. })
+            | Self::Decided(Decided { drive, .. })
+            | Self::Reversed(Reversed { drive, .. })
+            | Self::SignedOff(SignedOff { drive, .. })
+            | Self::FileErased(FileErased { drive, .. }) => Some(drive),
+            _ => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use manifests::{Id, Invalid, text_type};
+use manifests::{Id, Invalid, Kind, Ref, text_type};
 
 /// A number that is written as text, after a prefix.
 macro_rules! numbered {
@@ -121,3 +121,35 @@ impl fmt::Display for EnvironmentId {
 }
 
 text_type!(EnvironmentId, "almanac-environment");
+
+/// A charity drive of one environment, written `vanguard/prod/clean-water`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DriveId {
+    pub environment: EnvironmentId,
+    pub id: Id,
+}
+
+impl DriveId {
+    pub fn reference(&self) -> Ref {
+        Ref { kind: Kind::CharityDrive, id: self.id.clone() }
+    }
+}
+
+impl FromStr for DriveId {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let what = "a drive such as \"vanguard/prod/clean-water\"";
+        let parts = text.rsplit_once('/').filter(|(environment, _)| environment.contains('/'));
+        let (environment, id) = parts.ok_or_else(|| Invalid::expected(what, text))?;
+        Ok(Self { environment: environment.parse()?, id: id.parse()? })
+    }
+}
+
+impl fmt::Display for DriveId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.environment, self.id)
+    }
+}
+
+text_type!(DriveId, "almanac-drive");

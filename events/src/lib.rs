@@ -1,18 +1,22 @@
 //! What is asked and what happened: commands, events, and the log that holds them.
 
 pub mod access;
+pub mod charity;
 pub mod checkpoint;
 mod command;
 mod entry;
 pub mod event;
 mod ids;
 mod merkle;
+pub mod proof;
 #[cfg(feature = "postgres")]
 pub mod store;
 pub mod webhook;
 
-pub use command::{ChangeAction, Command, Proposal, ZoneAdoption};
+pub use command::{ChangeAction, Command, DriveAction, Proposal, ZoneAdoption};
 pub use entry::{Entry, ExportLine, Hash, Record, Recorded, Unsound};
 pub use event::{Event, Unreadable};
-pub use ids::{Actor, ChangeId, EnvironmentId, FreezeId, StreamId, TokenId, UserId, WebhookId};
+pub use ids::{
+    Actor, ChangeId, DriveId, EnvironmentId, FreezeId, StreamId, TokenId, UserId, WebhookId,
+};
 pub use merkle::Tree;

@@ -23,10 +23,24 @@ impl Tree {
         self.size += 1;
     }
 
-    pub fn root(&self) -> Hash {
-        let root = self.edge.iter().copied().rev().reduce(|right, left| node(left, right));
-        root.unwrap_or_else(|| Hash::of(&[]))
+    /// The perfect subtrees that `leaf` would complete, each as its size and its root.
+    pub fn completed_by(&self, leaf: Hash) -> impl Iterator<Item = (u64, Hash)> {
+        let twins = self.edge.iter().rev().take(self.size.trailing_ones() as usize);
+        twins.scan((1, leaf), |(size, right), left| {
+            (*size, *right) = (2 * *size, node(*left, *right));
+            Some((*size, *right))
+        })
     }
+
+    pub fn root(&self) -> Hash {
+        joined(&self.edge)
+    }
+}
+
+/// The root over perfect subtrees that stand side by side, largest first.
+pub(crate) fn joined(edge: &[Hash]) -> Hash {
+    let root = edge.iter().copied().rev().reduce(|right, left| node(left, right));
+    root.unwrap_or_else(|| Hash::of(&[]))
 }
 
 fn node(left: Hash, right: Hash) -> Hash {

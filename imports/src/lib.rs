@@ -1,4 +1,4 @@
-//! Bytes in, manifests out, and back. Nothing is misread in silence: what is ambiguous is asked,
+//! Bytes in, manifests or ledger lines out, and back. Nothing is misread in silence: what is ambiguous is asked,
 //! what cannot be read is listed with its place in the file, and the rest goes on.
 
 use manifests::Catalogue;
@@ -11,6 +11,7 @@ mod ids;
 mod import;
 pub mod limits;
 pub mod plugins;
+pub mod reports;
 pub mod sheet;
 pub mod table;
 mod text;

@@ -20,3 +20,13 @@ pub const FILES: usize = 50_000;
 
 /// Of a calendar.
 pub const LINES: usize = 1_000_000;
+
+/// Of a store's report in text, as it is sent and unpacked. It is read as it passes.
+pub const REPORT_BYTES: u64 = 1 << 30;
+
+pub const REPORT_ROWS: usize = 2_000_000;
+
+pub const ROW_BYTES: usize = 1 << 20;
+
+/// What one report's rows may sum to. They all go into one event.
+pub const REPORT_LINES: usize = 50_000;

@@ -17,6 +17,7 @@ pub mod limits;
 mod links;
 mod manifest;
 mod money;
+mod notation;
 #[cfg(feature = "authoring")]
 pub mod planning;
 #[cfg(feature = "authoring")]
@@ -42,7 +43,8 @@ pub use id::{Id, IdOf, Ref};
 pub use kinds::Kind;
 pub use links::Link;
 pub use manifest::{Language, Manifest, Translation, Weight};
-pub use money::{Amount, Currency, Money};
+pub use money::{Amount, Currency, Figure, Money};
+pub use notation::{DayOrder, DecimalMark};
 pub use text::{Invalid, counted, listed};
 pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
 pub use zone_updates::{Move, ZoneUpdate};

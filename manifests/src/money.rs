@@ -29,13 +29,9 @@ impl FromStr for Amount {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let digits = |part: &str, most: usize| {
-            (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
-        };
-        let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-        let plain = digits(whole, 15) && digits(fraction, 6);
-        let decimal = Decimal::from_str_exact(text).ok().filter(|_| plain);
-        decimal.map(Self).ok_or_else(|| Invalid::expected("a decimal such as \"4.99\"", text))
+        plain_decimal(text, 6)
+            .map(Self)
+            .ok_or_else(|| Invalid::expected("a decimal such as \"4.99\"", text))
     }
 }
 
@@ -46,6 +42,40 @@ impl fmt::Display for Amount {
 }
 
 text_type!(Amount, "decimal");
+
+/// A decimal of either sign, with enough places for an exchange rate or a store's share of a price.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Figure(pub Decimal);
+
+impl FromStr for Figure {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        let decimal = match text.strip_prefix('-') {
+            Some(digits) => plain_decimal(digits, 12).map(|it| -it),
+            None => plain_decimal(text, 12),
+        };
+        decimal.map(Self).ok_or_else(|| Invalid::expected("a decimal such as \"1.0825\"", text))
+    }
+}
+
+/// With no trailing zeros, so that equal figures have equal bytes.
+impl fmt::Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.normalize().fmt(f)
+    }
+}
+
+text_type!(Figure, "signed-decimal");
+
+/// The bounds leave room to add up any number of these without overflow.
+fn plain_decimal(text: &str, places: usize) -> Option<Decimal> {
+    let digits = |part: &str, most: usize| {
+        (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
+    Decimal::from_str_exact(text).ok().filter(|_| digits(whole, 15) && digits(fraction, places))
+}
 
 /// An ISO 4217 code. Whether the code is assigned is asked on the way in only, since the list
 /// changes and old manifests must still read.

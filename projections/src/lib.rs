@@ -2,6 +2,8 @@
 //! the API takes and returns, and the Postgres read models.
 
 pub mod api;
+pub mod audit;
+pub mod charity;
 mod compile;
 pub mod ladders;
 pub mod listing;

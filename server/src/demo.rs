@@ -65,7 +65,13 @@ pub async fn populate(node: &Node, tokens_file: &Path) -> Result<()> {
     let first = store::read(&node.pool, 0..1).await?.pop().context("the log is empty")?;
     let first_day = first.open()?.entry.time.date_naive();
     let mut state = node.writer.state();
-    while let Some(order) = next_step(&state, &prod, first_day)? {
+    // Tokens come last. From then on the demo is its user's, whatever they have done to it.
+    while state.tokens_issued == 0 {
+        let order = match next_step(&state, &prod, first_day)? {
+            None => crate::charity::sample::next_step(&node.pool, &state, &prod, first_day).await?,
+            order => order,
+        };
+        let Some(order) = order else { break };
         // Another demo on the same database takes the same step under the same key.
         let key = store::Key { actor: order.actor, key: format!("demo-{}", state.size()) };
         let order = Order { idempotency: Some((key, Digest::of("demo"))), ..order };
@@ -82,10 +88,6 @@ pub async fn populate(node: &Node, tokens_file: &Path) -> Result<()> {
 
 fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Option<Order>> {
     let order = |actor, command| Order::new(actor, command, |_| Value::Null);
-    // Tokens come last. From then on the demo is its user's, whatever they have done to it.
-    if state.tokens_issued > 0 {
-        return Ok(None);
-    }
     if let Some((key, name, role)) = CAST.get(state.users.len()) {
         let email = format!("{key}@vanguard.example");
         // No password matches an empty hash, so they sign in with one click or not at all.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use events::{Recorded, store};
 use manifests::time::Instant;
 use projections::State;
-use projections::read_models::{self, Rows};
+use projections::read_models::{self, Comparison, Rows};
 use sqlx::{PgConnection, PgPool};
 
 /// How many events are held in memory at once.
@@ -48,16 +48,37 @@ pub async fn rebuild_read_models(pool: &PgPool, always: bool) -> Result<u64, Bro
     read_models::recreate(&mut transaction).await?;
     let mut state = State::default();
     while state.size() < head.size {
-        let mut rows = Rows::default();
-        let note = |before: &State, next: &Recorded| {
-            rows.note(before, next);
-            ControlFlow::Continue(())
-        };
-        fold_page(&mut transaction, &mut state, head.size, note).await?;
-        rows.write(&mut transaction).await?;
+        next_rows(&mut transaction, &mut state, head.size).await?.write(&mut transaction).await?;
     }
     transaction.commit().await?;
     Ok(head.size)
+}
+
+/// How the read models differ from what the log gives, and how many events that is. It reads one
+/// moment of the database, and holds up nobody.
+pub async fn check_read_models(pool: &PgPool) -> Result<(Vec<String>, u64), Broken> {
+    let mut transaction =
+        pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+    let size = store::head(&mut *transaction).await?.size;
+    if !read_models::are_current(&mut transaction).await? {
+        return Ok((vec!["Tables are missing, or are those of another version.".into()], size));
+    }
+    let (mut state, mut comparison) = (State::default(), Comparison::default());
+    while state.size() < size {
+        let rows = next_rows(&mut transaction, &mut state, size).await?;
+        comparison.add(&mut transaction, rows, &state).await?;
+    }
+    Ok((comparison.differences(&mut transaction).await?, size))
+}
+
+async fn next_rows(db: &mut PgConnection, state: &mut State, size: u64) -> Result<Rows, Broken> {
+    let mut rows = Rows::default();
+    let note = |before: &State, next: &Recorded| {
+        rows.note(before, next);
+        ControlFlow::Continue(())
+    };
+    fold_page(db, state, size, note).await?;
+    Ok(rows)
 }
 
 /// Folds the next page, showing each event to `before` first. Gives false if that called a halt.

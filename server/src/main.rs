@@ -11,11 +11,13 @@ use std::process::ExitCode;
 use clap::Parser;
 
 mod artwork;
+mod charity;
 mod cli;
 mod console;
 mod decisions;
 mod delivery;
 mod demo;
+mod evidence;
 mod history;
 mod http;
 mod keys;

@@ -39,7 +39,13 @@ pub enum Address {
     /// What game servers would get if this change were published.
     ServersWith(ChangeId),
     Rules,
+    Drives,
+    Drive(Id),
+    /// A drive's lines, with the query that narrows them.
+    DriveLines(Id, String),
+    DriveImport(Id),
     Log,
+    LogOf(Ref),
     People,
     Webhooks,
     Games,
@@ -75,7 +81,12 @@ impl Address {
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),
             Self::Rules => "rules".into(),
+            Self::Drives => "drives".into(),
+            Self::Drive(drive) => format!("drives/{drive}"),
+            Self::DriveLines(drive, query) => format!("drives/{drive}/lines?{query}"),
+            Self::DriveImport(drive) => format!("drives/{drive}/import"),
             Self::Log => "log".into(),
+            Self::LogOf(reference) => format!("log?ref={reference}"),
             Self::People => "people".into(),
             Self::Games => "games".into(),
         };

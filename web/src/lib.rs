@@ -11,6 +11,7 @@ pub mod overview;
 pub mod palette;
 pub mod passes;
 pub mod problem;
+pub mod receipts;
 pub mod rules;
 pub mod time;
 pub mod timeline;

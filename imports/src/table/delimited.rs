@@ -11,20 +11,15 @@ use crate::{Unreadable, limits};
 const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
 /// How much of a file its delimiter is told by.
-const SAMPLED: usize = 64 << 10;
+pub(super) const SAMPLED: usize = 64 << 10;
 
 pub fn read(text: &str) -> Result<Table, Unreadable> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // Excel's way to name the delimiter. It does not show the line.
-    let (delimiter, text) =
-        match text.split_once('\n').map(|(first, rest)| (first.trim_matches('"').as_bytes(), rest))
-        {
-            Some((&[b's', b'e', b'p', b'=', delimiter], rest)) => (delimiter, rest),
-            _ => (likeliest_delimiter(&text), &*text),
-        };
+    let (delimiter, skipped) = dialect(&text);
+    let text = &text[skipped..];
 
     let mut table = Table { origin: Origin::Text { delimiter }, ..Table::default() };
-    let (mut reader, mut record) = (reader(text, delimiter), StringRecord::new());
+    let (mut reader, mut record) = (reader(text.as_bytes(), delimiter), StringRecord::new());
     let (mut read, mut number) = (0, 0);
     while reader.read_record(&mut record).map_err(|why| why.to_string())? {
         let end = usize::try_from(reader.position().byte()).unwrap_or(text.len());
@@ -46,7 +41,16 @@ pub fn read(text: &str) -> Result<Table, Unreadable> {
     Ok(table)
 }
 
-fn cell(field: &str) -> Cell {
+/// Its delimiter, and the length of any first line that names it, as Excel's does.
+pub(super) fn dialect(text: &str) -> (u8, usize) {
+    let first = text.split_once('\n').map_or("", |(first, _)| first);
+    match first.trim_matches('"').as_bytes() {
+        &[b's', b'e', b'p', b'=', delimiter, ..] => (delimiter, first.len() + 1),
+        _ => (likeliest_delimiter(text), 0),
+    }
+}
+
+pub(super) fn cell(field: &str) -> Cell {
     // After ", " the reader takes quotes for text. `="007"` is how some tools keep zeros.
     let spaced = field.starts_with(' ').then(|| field.trim().strip_prefix('"')).flatten();
     let quoted = spaced.or(field.strip_prefix("=\"")).and_then(|it| it.strip_suffix('"'));
@@ -58,7 +62,9 @@ fn likeliest_delimiter(text: &str) -> u8 {
     let sample = &text[..text.floor_char_boundary(SAMPLED)];
     let fit = |delimiter: &u8| {
         let mut rows_by_width = BTreeMap::<usize, usize>::new();
-        for record in reader(sample, *delimiter).into_byte_records().map_while(Result::ok) {
+        for record in
+            reader(sample.as_bytes(), *delimiter).into_byte_records().map_while(Result::ok)
+        {
             *rows_by_width.entry(record.len()).or_default() += 1;
         }
         rows_by_width.range(2..).map(|(_, rows)| *rows).max()
@@ -66,10 +72,6 @@ fn likeliest_delimiter(text: &str) -> u8 {
     DELIMITERS.into_iter().filter(|it| fit(it).is_some()).max_by_key(fit).unwrap_or(b',')
 }
 
-fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
-    ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
+pub(super) fn reader<R: std::io::Read>(text: R, delimiter: u8) -> Reader<R> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text)
 }

@@ -6,11 +6,13 @@ use crate::{Unreadable, archive, limits, text};
 
 mod delimited;
 mod records;
+mod stream;
 mod workbook;
 mod write;
 
 pub(crate) use records::list as json_items;
 pub use records::records;
+pub(crate) use stream::{Passing, scan};
 pub use write::Format;
 
 #[derive(Debug, Default)]
@@ -101,7 +103,7 @@ impl Table {
     }
 }
 
-fn within(count: usize, most: usize, noun: &str) -> Result<(), Unreadable> {
+pub(crate) fn within(count: usize, most: usize, noun: &str) -> Result<(), Unreadable> {
     let too_large = || Unreadable::TooLarge(format!("this table has more than {most} {noun}"));
     (count <= most).then_some(()).ok_or_else(too_large)
 }

@@ -2,6 +2,7 @@
 
 use manifests::whole_number;
 use projections::api::DecimalMark;
+use rust_decimal::Decimal;
 
 use crate::table::{Cell, Sort};
 
@@ -32,6 +33,11 @@ pub fn marks(digits: &str) -> Marks {
 
 /// With a point, and nothing between thousands.
 pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
+    if digits.contains(['e', 'E']) {
+        return Some(
+            Decimal::from_scientific(&digits.replace(',', ".")).ok()?.normalize().to_string(),
+        );
+    }
     let mark = if mark == DecimalMark::Point { '.' } else { ',' };
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
     let whole = if whole.is_empty() && !fraction.is_empty() { 0 } else { whole_number(whole)? };
@@ -57,6 +63,18 @@ pub fn split_price(text: &str) -> Option<(&str, String)> {
     let (first, last) = (text.find(is_digit)?, text.rfind(is_digit)?);
     let first = if text[..first].ends_with(['.', ',']) { first - 1 } else { first };
     Some((&text[first..=last], format!("{}{}", text[..first].trim(), text[last + 1..].trim())))
+}
+
+/// `-1,234.50`, `(12.17)` or `4,99 €`, exactly.
+pub fn amount(cell: &Cell, mark: DecimalMark) -> Option<Decimal> {
+    let (digits, around) = split_price(&cell.text)?;
+    let sign = around.replace(['-', '−', '+', '(', ')', '$', '¥', ' '], "");
+    if !sign.is_empty() && currency(&sign).is_none() {
+        return None;
+    }
+    let mark = if cell.sort == Sort::Number { DecimalMark::Point } else { mark };
+    let size = Decimal::from_str_exact(&decimal(digits, mark)?).ok()?.normalize();
+    Some(if around.contains(['-', '−', '(']) && !size.is_zero() { -size } else { size })
 }
 
 /// The currency that a code or a sign stands for, unless several share the sign.

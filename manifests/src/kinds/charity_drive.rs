@@ -1,6 +1,6 @@
 use rust_decimal::Decimal;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{KindSpec, Skus, repeats};
 use crate::time::Instant;
@@ -29,9 +29,12 @@ pub struct CharityDrive {
     pub refunds_until: Option<Instant>,
     /// The promise as players read it.
     pub public_wording: Option<String>,
+    /// Whether anyone may see its running total.
+    #[serde(default)]
+    pub public_page: bool,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Beneficiary {
     #[schemars(length(min = 1))]
     pub name: String,
@@ -42,7 +45,9 @@ pub struct Beneficiary {
 }
 
 /// What "proceeds" means. Of the first three, each is less than the one before.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "camelCase")]
 pub enum Basis {
     Gross,

@@ -7,7 +7,7 @@ use crate::rules::Seed;
 use crate::schedule::{Crontab, Rule, Zone};
 use crate::text::quoted;
 use crate::time::{Civil, Duration, Moment, MonthDay, ZoneName, tzdb};
-use crate::{Amount, Build, Digest, Id, Invalid, Kind, Ref};
+use crate::{Amount, Build, Digest, Figure, Id, Invalid, Kind, Ref};
 
 type Check = fn(&str) -> Result<(), Invalid>;
 
@@ -19,6 +19,7 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
     ("civil-time", |text| Civil::schedulable(text).map(drop)),
     ("crontab", parses::<Crontab>),
     ("currency", currency),
+    ("date", date),
     ("date-time", utc_instant),
     ("decimal", parses::<Amount>),
     ("instant", parses::<Moment>),
@@ -28,6 +29,7 @@ pub(super) const FORMATS: &[(&str, Check)] = &[
     ("rrule", parses::<Rule>),
     ("seed", parses::<Seed>),
     ("sha256", parses::<Digest>),
+    ("signed-decimal", parses::<Figure>),
     ("zone", |text| zone(text).map(drop)),
     ("zone-name", |text| zone_name(text).map(drop)),
 ];
@@ -71,6 +73,11 @@ fn zone_name(text: &str) -> Result<ZoneName, Invalid> {
 fn currency(text: &str) -> Result<(), Invalid> {
     let assigned = iso_currency::Currency::from_code(text).map(drop);
     assigned.ok_or_else(|| Invalid::expected("an ISO 4217 currency such as \"USD\"", text))
+}
+
+fn date(text: &str) -> Result<(), Invalid> {
+    let date = text.parse::<chrono::NaiveDate>().ok().filter(|_| text.len() == 10);
+    date.map(drop).ok_or_else(|| Invalid::expected("a date such as \"2027-03-02\"", text))
 }
 
 fn language(text: &str) -> Result<(), Invalid> {

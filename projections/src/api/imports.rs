@@ -2,6 +2,7 @@ use std::fmt;
 
 use manifests::schedule::Zone;
 use manifests::{Currency, Id, Kind, Ref};
+pub use manifests::{DayOrder, DecimalMark};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,27 +43,12 @@ pub struct ImportOptions {
     pub season: Option<Id>,
 }
 
-/// How `03/04/2027` is read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum DayOrder {
-    DayFirst,
-    MonthFirst,
-}
-
 /// Whether an end that has no time is the last day, or the day after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum Ends {
     Included,
     Excluded,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum DecimalMark {
-    Point,
-    Comma,
 }
 
 macro_rules! fields {

@@ -1,8 +1,11 @@
 use events::checkpoint::{SnapshotKey, VerifierKey};
-use events::{Actor, ChangeId, EnvironmentId};
-use manifests::time::Instant;
+use events::{Actor, ChangeId, EnvironmentId, Hash};
+use manifests::time::{Instant, Moment};
+use manifests::{Id, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::Narrowing;
 
 /// `GET /v1/keys`, which needs no sign-in. Newest first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,4 +34,41 @@ pub struct IndexedEvent {
 pub struct LogHead {
     /// Null for anyone but staff. A refusal would fill an idle browser's log with errors.
     pub size: Option<u64>,
+}
+
+/// Narrows a list of events in words.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LogFilter {
+    #[serde(flatten)]
+    pub narrowing: Narrowing,
+    pub game: Option<Id>,
+    pub environment: Option<Id>,
+    #[serde(rename = "ref")]
+    pub reference: Option<Ref>,
+    /// Such as `change.approved`, or `change` for all of that family.
+    #[schemars(length(max = 100))]
+    pub r#type: Option<String>,
+    /// `[from, to)`.
+    pub from: Option<Moment>,
+    pub to: Option<Moment>,
+}
+
+/// `GET /v1/log/proofs/inclusion`: the RFC 6962 audit path of one entry.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct InclusionProof {
+    pub position: u64,
+    pub size: u64,
+    pub leaf: Hash,
+    pub root: Hash,
+    pub hashes: Vec<Hash>,
+}
+
+/// `GET /v1/log/proofs/consistency`: that the tree of size `to` continues that of size `from`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ConsistencyProof {
+    pub from: u64,
+    pub to: u64,
+    /// At `to`.
+    pub root: Hash,
+    pub hashes: Vec<Hash>,
 }

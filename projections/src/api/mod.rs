@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 mod catalogue;
 mod changes;
+mod charity;
 mod games;
 mod imports;
 mod ladders;
@@ -20,6 +21,7 @@ mod webhooks;
 
 pub use catalogue::*;
 pub use changes::*;
+pub use charity::*;
 pub use games::*;
 pub use imports::*;
 pub use ladders::*;

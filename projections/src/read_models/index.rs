@@ -1,12 +1,14 @@
 //! Each event in words, for the audit index.
 
 use events::access::Grants;
-use events::{Actor, EnvironmentId, Event, Recorded};
+use events::event::{Decided, RateRecorded, Remitted};
+use events::{Actor, DriveId, EnvironmentId, Event, Recorded};
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, rfc3339};
 use manifests::{Id, Ref, listed};
 use serde::Serialize;
 
+use crate::charity::words;
 use crate::{Change, State};
 
 #[derive(Debug, Serialize)]
@@ -48,7 +50,7 @@ impl IndexRow {
                 Event::ManifestRetired(it) => Some(it.reference.clone()),
                 Event::StopPlaced(it) => Some(it.reference.clone()),
                 Event::StopLifted(it) => Some(it.reference.clone()),
-                _ => None,
+                _ => event.drive().map(DriveId::reference),
             },
             summary: summary(before, event, change),
             capacity: if let Event::ChangeApproved(it) = event { it.capacity } else { None },
@@ -82,7 +84,7 @@ fn environment<'a>(before: &'a State, event: &'a Event) -> Option<&'a Environmen
         Event::ManifestRetired(it) => return Some(&it.environment),
         Event::TokenIssued(it) => &it.bearer,
         Event::TokenRevoked(it) => &before.token(it.token)?.1.bearer,
-        _ => return None,
+        _ => return Some(&event.drive()?.environment),
     };
     bearer.environment()
 }
@@ -147,6 +149,41 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         }
         Event::ManifestRetired(it) => format!("retired {}", it.reference),
         Event::ReleasePublished(it) => format!("published release {} from {change}", it.release),
+        Event::TermsSet(it) => {
+            format!("set the terms of {}: {}", it.drive.id, words::promise(&it.terms))
+        }
+        Event::ReportRecorded(it) => {
+            let (file, covers) = (&it.report.filename, it.report.contents.covers);
+            format!("recorded {file} for {}, covering {covers}", it.drive.id)
+        }
+        Event::RateRecorded(RateRecorded { drive, rate }) => {
+            format!(
+                "recorded 1 {} = {} {} for {}, from {}",
+                rate.from, rate.rate, rate.to, drive.id, rate.source
+            )
+        }
+        Event::Remitted(Remitted { drive, remittance: it }) => {
+            format!(
+                "recorded that {} went to {} for {}, as {}",
+                it.amount, it.beneficiary, drive.id, it.reference
+            )
+        }
+        Event::Decided(Decided { drive, decision: it }) => {
+            format!(
+                "decided on {}% for question {} of {}: {}",
+                it.percent,
+                it.question.short(),
+                drive.id,
+                it.reason
+            )
+        }
+        Event::Reversed(it) => {
+            format!("reversed entry {} of {}: {}", it.entry.short(), it.drive.id, it.reason)
+        }
+        Event::SignedOff(it) => {
+            format!("signed off statement {} of {}", it.digest.short(), it.drive.id)
+        }
+        Event::FileErased(it) => format!("erased the file {} of {}", it.hash.short(), it.drive.id),
     }
 }
 

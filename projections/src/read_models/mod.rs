@@ -3,21 +3,25 @@
 
 use sqlx::{PgConnection, Result};
 
+mod comparison;
 mod index;
+mod proofs;
 mod queries;
 mod rows;
 
+pub use comparison::Comparison;
+pub use proofs::roots;
 pub use queries::*;
 pub use rows::Rows;
 
-const VERSION: &str = "2";
+const VERSION: &str = "3";
 
 /// Whether the tables are all there, as this build writes them.
 pub async fn are_current(db: &mut PgConnection) -> Result<bool> {
     sqlx::query_scalar!(
         r#"SELECT coalesce(obj_description(to_regnamespace('read'), 'pg_namespace') = $1, false)
                   AND bool_and(to_regclass('read.' || name) IS NOT NULL) AS "current!"
-           FROM unnest(ARRAY['changes', 'releases', 'manifest_versions', 'audit_index']) AS name"#,
+           FROM unnest(ARRAY['changes', 'releases', 'manifest_versions', 'audit_index', 'subtrees']) AS name"#,
         VERSION
     )
     .fetch_one(db)

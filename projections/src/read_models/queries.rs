@@ -12,8 +12,8 @@ use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 
 use crate::api::{
-    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, ManifestVersion, Narrowing,
-    ReleaseView,
+    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, LogFilter, ManifestVersion,
+    Narrowing, ReleaseView,
 };
 
 /// Up to `limit` rows that come after the one whose key is `cursor`.
@@ -203,26 +203,31 @@ pub async fn history(
     Ok(versions.collect())
 }
 
-/// Newest first: one environment's events, or the whole log's.
-pub async fn index(
-    db: &PgPool,
-    environment: Option<&EnvironmentId>,
-    narrowing: &Narrowing,
-    slice: Slice,
-) -> Result<Vec<IndexedEvent>> {
+/// Newest first. A manifest's events include the steps of the changes that released it.
+pub async fn index(db: &PgPool, filter: &LogFilter, slice: Slice) -> Result<Vec<IndexedEvent>> {
     let rows = sqlx::query!(
         "SELECT position, time, type, actor, game || '/' || environment AS environment, change,
              summary
          FROM read.audit_index
-         WHERE ($1::text IS NULL OR (game = $1 AND environment = $2)) AND position < $3
-             AND type || ' ' || summary ILIKE ALL($5) AND ($6::text IS NULL OR actor = $6)
+         WHERE ($1::text IS NULL OR game = $1) AND ($2::text IS NULL OR environment = $2)
+             AND position < $3 AND type || ' ' || summary ILIKE ALL($5)
+             AND ($6::text IS NULL OR actor = $6)
+             AND ($7::text IS NULL OR $7 IN (type, split_part(type, '.', 1)))
+             AND ($8::timestamptz IS NULL OR time >= $8) AND ($9::timestamptz IS NULL OR time < $9)
+             AND ($10::text IS NULL OR ref = $10 OR change IN (
+                 SELECT change FROM read.manifest_versions
+                 JOIN read.releases USING (game, environment, release) WHERE ref = $10))
          ORDER BY position DESC LIMIT $4",
-        environment.map(|it| it.game.as_str()),
-        environment.map(|it| it.name.as_str()),
+        filter.game.as_ref().map(|it| it.as_str()),
+        filter.environment.as_ref().map(|it| it.as_str()),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
-        &narrowing.patterns(),
-        narrowing.actor(),
+        &filter.narrowing.patterns(),
+        filter.narrowing.actor(),
+        filter.r#type,
+        filter.from.map(|it| it.0),
+        filter.to.map(|it| it.0),
+        filter.reference.as_ref().map(Ref::to_string),
     );
     let events = rows.fetch_all(db).await?.into_iter().map(|row| {
         Ok(IndexedEvent {

@@ -9,6 +9,7 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, Result};
 
 use super::index::IndexRow;
+use super::proofs::SMALLEST_KEPT;
 use crate::api::ReleaseView;
 use crate::{Change, State};
 
@@ -16,10 +17,11 @@ use crate::{Change, State};
 #[derive(Debug, Default)]
 pub struct Rows {
     /// Only the last state of each: one statement cannot write a row twice.
-    changes: BTreeMap<ChangeId, Value>,
-    releases: Vec<Value>,
-    versions: Vec<Value>,
-    index: Vec<IndexRow>,
+    pub(super) changes: BTreeMap<ChangeId, Value>,
+    pub(super) releases: Vec<Value>,
+    pub(super) versions: Vec<Value>,
+    pub(super) index: Vec<IndexRow>,
+    pub(super) subtrees: Vec<Value>,
 }
 
 impl Rows {
@@ -27,6 +29,11 @@ impl Rows {
     pub fn note(&mut self, before: &State, recorded: &Recorded) {
         let change = before.change_after(recorded);
         self.index.push(IndexRow::new(before, recorded, change.as_ref()));
+        let completed =
+            before.tree.completed_by(recorded.hash).filter(|(size, _)| *size >= SMALLEST_KEPT);
+        self.subtrees.extend(completed.map(
+            |(size, root)| json!({ "first": before.size() + 1 - size, "size": size, "root": root }),
+        ));
         before.recounted(&recorded.event).iter().for_each(|change| self.note_change(change));
         let Some(change) = change else { return };
         if let Event::ReleasePublished(release) = &recorded.event {
@@ -36,7 +43,18 @@ impl Rows {
     }
 
     fn note_change(&mut self, change: &Change) {
-        let row = json!({ "content_position": change.content_position, "view": change.summary() });
+        let view = change.summary();
+        let row = json!({
+            "id": change.id.0,
+            "game": view.game,
+            "environment": view.environment,
+            "title": view.title,
+            "state": view.state,
+            "opened_at": view.opened_at,
+            "updated_at": view.updated_at,
+            "content_position": change.content_position,
+            "view": view,
+        });
         self.changes.insert(change.id, row);
     }
 
@@ -59,7 +77,15 @@ impl Rows {
             log_position: entry.position,
             snapshot_digest: event.snapshot_digest,
         };
-        self.releases.push(json!({ "game": game, "environment": environment, "view": view }));
+        self.releases.push(json!({
+            "game": game,
+            "environment": environment,
+            "release": view.release,
+            "change": change.id.0,
+            "published_at": view.published_at,
+            "published_by": view.published_by,
+            "view": view,
+        }));
         let staged = before.environments.get(&event.environment).map(|it| &it.staged);
         self.versions.extend(staged.into_iter().flat_map(|edit| edit.entries()).map(
             |(reference, manifest)| {
@@ -79,25 +105,24 @@ impl Rows {
         self.releases.extend(later.releases);
         self.versions.extend(later.versions);
         self.index.extend(later.index);
+        self.subtrees.extend(later.subtrees);
     }
 
     pub async fn write(&self, db: &mut PgConnection) -> Result<()> {
         sqlx::query!(
             "WITH changes AS (
                  INSERT INTO read.changes
-                 SELECT (view->>'id')::bigint, view->>'game', view->>'environment',
-                     view->>'title', view->>'state', (view->>'openedAt')::timestamptz,
-                     (view->>'updatedAt')::timestamptz, content_position, view
-                 FROM jsonb_to_recordset($1) AS new (content_position bigint, view jsonb)
+                 SELECT * FROM jsonb_populate_recordset(NULL::read.changes, $1)
                  ON CONFLICT (id) DO UPDATE
                  SET title = excluded.title, state = excluded.state,
                      updated_at = excluded.updated_at,
                      content_position = excluded.content_position, view = excluded.view
              ), releases AS (
                  INSERT INTO read.releases
-                 SELECT game, environment, (view->>'release')::bigint, (view->>'change')::bigint,
-                     (view->>'publishedAt')::timestamptz, view->>'publishedBy', view
-                 FROM jsonb_to_recordset($2) AS new (game text, environment text, view jsonb)
+                 SELECT * FROM jsonb_populate_recordset(NULL::read.releases, $2)
+             ), subtrees AS (
+                 INSERT INTO read.subtrees
+                 SELECT * FROM jsonb_populate_recordset(NULL::read.subtrees, $5)
              ), versions AS (
                  INSERT INTO read.manifest_versions
                  SELECT * FROM jsonb_populate_recordset(NULL::read.manifest_versions, $3)
@@ -108,6 +133,7 @@ impl Rows {
             Json(&self.releases) as _,
             Json(&self.versions) as _,
             Json(&self.index) as _,
+            Json(&self.subtrees) as _,
         )
         .execute(db)
         .await?;

@@ -58,3 +58,13 @@ CREATE TABLE read.audit_index (
 
 CREATE INDEX ON read.audit_index (game, environment, position);
 CREATE INDEX ON read.audit_index (change, position) WHERE change IS NOT NULL;
+CREATE INDEX ON read.audit_index (ref, position) WHERE ref IS NOT NULL;
+
+-- The roots of the tree's larger perfect subtrees, from which proofs are made.
+CREATE TABLE read.subtrees (
+    first bigint NOT NULL,
+    size  bigint NOT NULL,
+    -- In base64.
+    root  text   NOT NULL,
+    PRIMARY KEY (first, size)
+);

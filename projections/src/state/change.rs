@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use events::access::{Grants, Permission};
@@ -8,7 +8,7 @@ use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Digest};
 
-use super::State;
+use super::{Environment, State};
 use crate::api::{ChangeState, ChangeSummary, ChangeView, SignOff};
 
 /// Manifests to put or remove in one environment, on their way through review.
@@ -178,6 +178,18 @@ impl Change {
 
     pub fn approvals_missing(&self) -> usize {
         usize::from(self.approvals_needed).saturating_sub(self.approvals.len())
+    }
+
+    /// What it needed when it was submitted, and what it needs now.
+    pub fn sign_offs_needed(&self, environment: &Environment) -> BTreeSet<Capacity> {
+        let mut needed = environment.sign_offs(&self.content);
+        needed.extend(self.sign_offs.keys());
+        needed
+    }
+
+    pub fn sign_offs_awaited(&self, environment: &Environment) -> Vec<Capacity> {
+        let needed = self.sign_offs_needed(environment).into_iter();
+        needed.filter(|capacity| self.sign_offs.get(capacity).is_none_or(Option::is_none)).collect()
     }
 
     pub fn summary(&self) -> ChangeSummary {

@@ -8,6 +8,7 @@ use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId}
 use manifests::time::{Instant, rfc3339};
 
 use super::{Environment, State, Token};
+use crate::charity::Ledger;
 
 /// An event that cannot follow the ones before it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -177,6 +178,22 @@ impl State {
                 self.changes.get(&it.change).inspect(|change| released.note_authors(change));
                 self.step_change(recorded)?;
                 self.environments.insert(it.environment.clone(), released.into());
+            }
+            Event::TermsSet(it) if !self.ledgers.contains_key(&it.drive) => {
+                self.ledgers.insert(it.drive.clone(), Ledger::opened(it, entry.stream).into());
+            }
+            Event::TermsSet(_)
+            | Event::ReportRecorded(_)
+            | Event::RateRecorded(_)
+            | Event::Remitted(_)
+            | Event::Decided(_)
+            | Event::Reversed(_)
+            | Event::SignedOff(_)
+            | Event::FileErased(_) => {
+                let ledger = recorded.event.drive().and_then(|drive| self.ledgers.get_mut(drive));
+                let ledger = ledger.ok_or("it is of a drive that has no terms at that point");
+                (ledger.and_then(|it| Arc::make_mut(it).apply(entry, &recorded.event)))
+                    .map_err(|why| Inconsistent(why.into()))?;
             }
         }
         Ok(())

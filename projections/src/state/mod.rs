@@ -6,12 +6,13 @@ use std::sync::Arc;
 use events::access::Grants;
 use events::event::{Bearer, LogStarted};
 use events::webhook::Subscription;
-use events::{Actor, ChangeId, EnvironmentId, TokenId, Tree, UserId, WebhookId};
+use events::{Actor, ChangeId, DriveId, EnvironmentId, TokenId, Tree, UserId, WebhookId};
 use imbl::{OrdMap, OrdSet};
 use manifests::time::Instant;
 use manifests::{Digest, Id};
 
 use crate::api::{EnvironmentView, GameView, TokenScope, TokenView};
+use crate::charity::Ledger;
 
 mod change;
 mod environment;
@@ -46,6 +47,8 @@ pub struct State {
     /// The hashes of the uploaded files, each with its game.
     pub artwork: OrdSet<(Id, Digest)>,
     pub webhooks: OrdMap<WebhookId, Arc<Subscription>>,
+    /// They outlast their manifests.
+    pub ledgers: OrdMap<DriveId, Arc<Ledger>>,
     pub changes_opened: u64,
     pub tokens_issued: u64,
     streams: streams::Streams,

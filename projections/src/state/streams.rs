@@ -1,6 +1,6 @@
 //! Which stream an event belongs to, and its version there.
 
-use events::{ChangeId, EnvironmentId, Event, StreamId, TokenId, UserId, WebhookId};
+use events::{ChangeId, DriveId, EnvironmentId, Event, StreamId, TokenId, UserId, WebhookId};
 use imbl::OrdMap;
 use manifests::{Id, Ref};
 
@@ -20,6 +20,7 @@ enum Subject {
     Environment(EnvironmentId),
     Change(ChangeId),
     Manifest(EnvironmentId, Ref),
+    Drive(DriveId),
 }
 
 impl Streams {
@@ -81,6 +82,14 @@ fn subject(event: &Event) -> Subject {
         Event::ChangeRejected(it) => Subject::Change(it.change),
         Event::ChangeWithdrawn(it) => Subject::Change(it.change),
         Event::ChangeCommented(it) => Subject::Change(it.change),
+        Event::TermsSet(it) => Subject::Drive(it.drive.clone()),
+        Event::ReportRecorded(it) => Subject::Drive(it.drive.clone()),
+        Event::RateRecorded(it) => Subject::Drive(it.drive.clone()),
+        Event::Remitted(it) => Subject::Drive(it.drive.clone()),
+        Event::Decided(it) => Subject::Drive(it.drive.clone()),
+        Event::Reversed(it) => Subject::Drive(it.drive.clone()),
+        Event::SignedOff(it) => Subject::Drive(it.drive.clone()),
+        Event::FileErased(it) => Subject::Drive(it.drive.clone()),
         Event::ManifestPublished(it) => {
             Subject::Manifest(it.environment.clone(), it.manifest.reference.clone())
         }

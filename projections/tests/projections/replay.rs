@@ -1,78 +1,211 @@
 //! Logs whose hashes are right and whose content is not.
 
-use std::sync::Arc;
-
 use almanac_projections::State;
-use almanac_projections::replay::{Fault, Replay};
-use events::event::{ChangeOpened, Content, ManifestPublished, ReleasePublished};
-use events::{ChangeId, Entry, Hash, Record};
-use manifests::{Digest, Edit, read};
+use almanac_projections::audit::Audit;
+use almanac_projections::charity::terms_of;
+use almanac_projections::replay::{Checked, Fault};
+use events::access::{Grants, Role};
+use events::charity::Terms;
+use events::event::*;
+use events::{Actor, ChangeId, Entry, Event, ExportLine, Hash, Record, UserId};
+use manifests::{Digest, Edit, Manifest, read};
 use serde_json::json;
 
-use crate::support::{append, created};
+use crate::support::{created, instant, released};
 
-fn replay(records: Vec<Record>) -> Result<Replay, Fault> {
-    let mut replay = Replay::default();
-    for record in records {
-        let checked = replay.check(&serde_json::to_vec(&record.into_line().unwrap()).unwrap())?;
-        if let Some(recorded) = replay.push(checked)? {
-            replay.reproduce(&recorded)?;
-        }
-    }
-    Ok(replay)
+const AUTHOR: u64 = 1;
+const APPROVER: u64 = 2;
+const VIEWER: u64 = 3;
+
+const APPROVAL: usize = 6;
+const PUBLISHED: usize = 8;
+const RELEASE: usize = 9;
+const TERMS: usize = 10;
+
+/// Each event with who did it.
+type History = Vec<(u64, Event)>;
+
+fn drive(name: &str) -> Manifest {
+    let spec = json!({ "basis": "gross", "currency": "USD", "skus": { "steam": ["hat"] }, "beneficiaries": [{ "name": "A", "share": "100" }] });
+    let schedule =
+        json!({ "type": "once", "zone": "UTC", "start": "2027-03-01T00:00", "duration": "P1D" });
+    read::manifest(&json!({ "kind": "charityDrive", "id": "a", "name": name, "schedule": schedule, "spec": spec })).unwrap()
 }
 
-/// An environment, a change, a manifest, and a release that records the wrong snapshot.
-fn log() -> Vec<Record> {
-    let (environment, change) = (created().environment, ChangeId(1));
-    let manifest = read::manifest(&json!({ "kind": "event", "id": "a", "name": "A" })).unwrap();
-    let content = Arc::new(Content {
+fn terms() -> Terms {
+    terms_of(&released(&json!([drive("A")])).catalogue, &drive("A")).unwrap()
+}
+
+/// A drive, released with the one approval that it needs.
+fn honest() -> History {
+    let (environment, change) = (|| created().environment, ChangeId(1));
+    let edit = Edit { put: vec![drive("A")], ..Edit::default() };
+    let content = Content {
         approvals: None,
-        environment: environment.clone(),
+        environment: environment(),
         title: "A".into(),
-        edit: Edit { put: vec![manifest.clone()], ..Edit::default() },
+        edit,
         bases: [].into(),
-    });
-    let state = &mut State::default();
-    let snapshot_digest = Digest::of("another snapshot");
+    };
+    let (digest, zone) = (content.digest(), "UTC".parse().unwrap());
+    let person = |id, role| {
+        (AUTHOR, UserCreated { user: UserId(id), grants: Grants::on_all_games(role) }.into())
+    };
+    let rules = manifests::time::tzdb::rules(&zone).unwrap();
+    let snapshot_digest = Digest::of("filled in by `sealed`");
     vec![
-        append(state, created()),
-        append(
-            state,
-            ChangeOpened { earlier_authors: [].into(), change, digest: content.digest(), content },
+        person(AUTHOR, Role::Admin),
+        person(APPROVER, Role::Approver),
+        person(VIEWER, Role::Viewer),
+        (AUTHOR, EnvironmentCreated { approvals: 1, ..created() }.into()),
+        (
+            AUTHOR,
+            ChangeOpened { earlier_authors: [].into(), change, digest, content: content.into() }
+                .into(),
         ),
-        append(state, ManifestPublished { environment: environment.clone(), manifest }),
-        append(
-            state,
-            ReleasePublished { environment, release: 1, change, accepted: vec![], snapshot_digest },
+        (AUTHOR, ChangeSubmitted { change, digest, sign_offs: [].into() }.into()),
+        (APPROVER, ChangeApproved { change, digest, comment: None, capacity: None }.into()),
+        (AUTHOR, ZonePinned { environment: environment(), zone, rules }.into()),
+        (AUTHOR, ManifestPublished { environment: environment(), manifest: drive("A") }.into()),
+        (
+            AUTHOR,
+            ReleasePublished {
+                environment: environment(),
+                release: 1,
+                change,
+                accepted: vec![],
+                snapshot_digest,
+            }
+            .into(),
         ),
+        (AUTHOR, TermsSet { drive: "orbit/prod/a".parse().unwrap(), terms: terms().into() }.into()),
     ]
+}
+
+/// As a careful forger would: every hash, version and snapshot digest is right.
+fn sealed(history: History) -> Vec<Record> {
+    let (mut state, now) = (State::default(), instant("2027-01-01T00:00Z"));
+    let seal = |(user, mut event): (u64, Event)| {
+        let record =
+            |event: &Event| state.seal(event, Actor::User(UserId(user)), now, Hash([0; 32]));
+        let mut after = state.clone();
+        after.fold(&record(&event).open().unwrap()).unwrap();
+        if let Event::ReleasePublished(it) = &mut event {
+            it.snapshot_digest = after.environments[&it.environment].snapshot_digest(now);
+        }
+        let record = record(&event);
+        state.fold(&record.open().unwrap()).unwrap();
+        record
+    };
+    history.into_iter().map(seal).collect()
+}
+
+fn audit(records: Vec<Record>, is_withheld: impl Fn(usize) -> bool) -> Result<Audit, Fault> {
+    let mut audit = Audit::default();
+    for (position, record) in records.into_iter().enumerate() {
+        let line = record.into_line().unwrap();
+        let line = if is_withheld(position) {
+            ExportLine { salt: None, data: None, ..line }
+        } else {
+            line
+        };
+        audit.push(&Checked::read(&serde_json::to_vec(&line).unwrap(), position as u64)?)?;
+    }
+    Ok(audit)
+}
+
+#[track_caller]
+fn fault(forge: impl FnOnce(&mut History)) -> String {
+    let mut history = honest();
+    forge(&mut history);
+    audit(sealed(history), |_| false).err().unwrap().to_string()
 }
 
 #[test]
 fn a_manifest_takes_effect_only_at_its_releases_closing_event() {
-    let replay = replay(log()[..3].into()).unwrap();
-    let environment = &replay.state().environments[&created().environment];
-    assert_eq!((environment.release, environment.catalogue.manifests().len()), (0, 0));
-}
-
-#[test]
-fn a_release_whose_snapshot_is_not_reproduced_is_a_fault() {
-    let fault = replay(log()).unwrap_err();
-    assert!(fault.position == 3 && fault.why.contains("does not give the snapshot"), "{fault}");
-}
-
-#[test]
-fn a_wrong_stream_version_or_an_earlier_time_is_a_fault() {
-    let forge = |alter: fn(Entry) -> Entry| {
-        let mut records = log();
-        let entry = alter(records[1].open().unwrap().entry);
-        records[1] = Record::seal(records[1].data.clone(), Hash([0; 32]), |_| entry);
-        replay(records).unwrap_err().to_string()
+    let catalogue = |events: usize| {
+        let audit = audit(sealed(honest())[..events].into(), |_| false).unwrap();
+        audit.replay.state.environments[&created().environment].catalogue.manifests().len()
     };
+    assert_eq!((catalogue(RELEASE), catalogue(TERMS + 1)), (0, 1));
+}
+
+#[test]
+fn a_release_is_a_fault_without_the_approval_of_the_right_person_for_that_content() {
     assert_eq!(
-        forge(|it| Entry { version: 2, ..it }),
-        "position 1: expected stream version 1, found 2"
+        fault(|it| drop(it.remove(APPROVAL))),
+        "position 8: release 1 has 0 approvals, and orbit/prod needed 1"
     );
-    assert!(forge(|it| Entry { time: Default::default(), ..it }).contains("is before the last"));
+    assert_eq!(
+        fault(|it| it[APPROVAL].0 = AUTHOR),
+        "position 6: a change is approved by someone who wrote it"
+    );
+    assert_eq!(
+        fault(|it| it[APPROVAL].0 = VIEWER),
+        "position 6: u3 approves without the role for it"
+    );
+    assert_eq!(fault(|it| it[RELEASE].0 = VIEWER), "position 9: its publisher lacked the role");
+    let other = ManifestPublished { environment: created().environment, manifest: drive("B") };
+    assert_eq!(
+        fault(|it| it[PUBLISHED].1 = other.into()),
+        "position 9: it holds other content than its change"
+    );
+    let lowered = ApprovalsSet { environment: created().environment, approvals: 0 };
+    assert!(fault(|it| it[APPROVAL].1 = lowered.into()).starts_with("position 6: it lowers"));
+}
+
+#[test]
+fn a_drive_is_a_fault_with_other_terms_or_a_sign_off_that_does_not_hold() {
+    let drive = || "orbit/prod/a".parse().unwrap();
+    let meaner = TermsSet {
+        drive: drive(),
+        terms: Terms { percent: "10".parse().unwrap(), ..terms() }.into(),
+    };
+    assert!(
+        fault(|it| it[TERMS].1 = meaner.into())
+            .contains("terms are not those of the published drive")
+    );
+
+    let digest = audit(sealed(honest()), |_| false)
+        .unwrap()
+        .drives()
+        .next()
+        .unwrap()
+        .ledger
+        .statement()
+        .digest;
+    let mut history = honest();
+    history.push((AUTHOR, SignedOff { drive: drive(), digest }.into()));
+    let in_evidence =
+        audit(sealed(history), |position| position < TERMS).err().unwrap().to_string();
+    assert!(
+        in_evidence.starts_with("position 11: this sign-off does not hold")
+            && in_evidence.contains("Steam has no report")
+    );
+}
+
+#[test]
+fn a_wrong_snapshot_version_or_time_is_a_fault_and_the_last_two_even_if_withheld() {
+    let forge = |is_withheld: bool, alter: fn(Entry) -> Entry| {
+        let mut records = sealed(honest());
+        let data = records[RELEASE].data.replace("\"snapshotDigest\":\"", "\"snapshotDigest\":\"!");
+        let (before, after) = data.split_once('!').unwrap();
+        let entry = alter(records[RELEASE].open().unwrap().entry);
+        records[RELEASE] =
+            Record::seal(format!("{before}00000000{}", &after[8..]), Hash([0; 32]), |data_hash| {
+                Entry { data_hash, ..entry }
+            });
+        audit(records, |_| is_withheld).err().unwrap().to_string()
+    };
+    assert!(
+        forge(false, |it| it)
+            .starts_with("position 9: replaying the log does not give the snapshot")
+    );
+    assert_eq!(
+        forge(true, |it| Entry { version: 9, ..it }),
+        "position 9: expected stream version 3, found 9"
+    );
+    assert!(
+        forge(true, |it| Entry { time: Default::default(), ..it }).contains("is before the last")
+    );
 }

@@ -11,7 +11,7 @@ use imports::limits;
 use imports::plugins::Tree;
 use manifests::{Catalogue, Edit, counted};
 use projections::api::{
-    ChangeRequest, ImportPreview, Imported, ManifestView, RejectedRow, RowOutcome,
+    ChangeRequest, ImportPreview, Imported, ManifestView, Question, RejectedRow, RowOutcome,
 };
 use serde::Serialize;
 use walkdir::WalkDir;
@@ -134,16 +134,7 @@ impl Import {
             self.path.display(),
             limits::BYTES >> 20
         );
-        let answers = serde_json::to_value(&self.answers)?;
-        let given = answers
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter_map(|(name, it)| Some((name.as_str(), it.as_str()?)));
-        let query = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(given)
-            .append_pair("filename", name)
-            .finish();
+        let query = as_query(&self.answers, name)?;
         let (path, remote) = (self.target.path(&format!("imports?{query}")), &self.target.remote);
         let preview: Box<ImportPreview> = remote.upload(&format!("{path}&preview=true"), &bytes)?;
         if self.preview || !preview.questions.is_empty() {
@@ -211,25 +202,36 @@ fn remarks(notes: &[String], rejected: &[RejectedRow]) -> String {
     notes.iter().map(|it| format!("note: {it}\n")).chain(rejected).collect()
 }
 
+/// The flags that are given, as the parameters of an upload.
+pub fn as_query(answers: &impl Serialize, filename: &str) -> Result<String> {
+    let answers = serde_json::to_value(answers)?;
+    let given = answers
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(name, it)| Some((name.as_str(), it.as_str()?)));
+    Ok(form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(given)
+        .append_pair("filename", filename)
+        .finish())
+}
+
+/// With the flag that answers it.
+pub fn asked(Question { parameter, message, answers }: &Question) -> String {
+    let spelled =
+        |it: char| if it.is_uppercase() { format!("-{}", it.to_lowercase()) } else { it.into() };
+    let flag: String = parameter.chars().map(spelled).collect();
+    let ways: String =
+        answers.iter().map(|it| format!("\n  --{flag} {}  ({})", it.value, it.label)).collect();
+    format!(
+        "question: {message}{}\n",
+        if ways.is_empty() { format!(" Answer with --{flag}.") } else { ways }
+    )
+}
+
 fn previewed(preview: &ImportPreview) -> String {
     let ImportPreview { new, edited, unchanged, rejected_count, .. } = preview;
-    let questions = preview.questions.iter().map(|it| {
-        let flag: String = it
-            .parameter
-            .chars()
-            .map(|it| if it.is_uppercase() { format!("-{}", it.to_lowercase()) } else { it.into() })
-            .collect();
-        let answers: String = it
-            .answers
-            .iter()
-            .map(|it| format!("\n  --{flag} {}  ({})", it.value, it.label))
-            .collect();
-        format!(
-            "question: {}{}\n",
-            it.message,
-            if answers.is_empty() { format!(" Answer with --{flag}.") } else { answers }
-        )
-    });
+    let questions = preview.questions.iter().map(asked);
     if !preview.questions.is_empty() {
         return questions.collect::<String>() + "Nothing is imported until each has its answer.";
     }

@@ -11,11 +11,12 @@ use crate::routes;
 
 mod audit;
 mod check;
-mod export;
+mod drive;
 mod folder;
 mod found;
 mod import;
 mod progress;
+mod rebuild;
 mod recover;
 mod remote;
 mod report;
@@ -77,18 +78,30 @@ enum Command {
         "import MyGame/Plugins",
     ]))]
     Import(Box<import::Import>),
+    /// Keeps a charity drive's ledger. Exits 1 if the ledger refuses an entry.
+    #[command(after_help = examples(&[
+        "drive report clean-water steam-march.csv --store-share 30 --preview",
+        "drive rate clean-water EUR USD 1.0825 --date 2027-03-31 --source ECB",
+        "drive remit clean-water \"Open Wells\" 5000.00 USD --date 2027-04-15 --reference TX-114 --receipt wire.pdf",
+        "drive statement clean-water --format html > statement.html",
+        "drive evidence clean-water evidence --sources",
+    ]))]
+    #[command(subcommand)]
+    Drive(drive::Drive),
     /// Exports the log, and checks or replays an export offline.
     #[command(after_help = examples(&[
         "audit export log",
-        "audit verify log --key \"$LOG_KEY\"",
+        "audit verify log --key \"$LOG_KEY\" --since last-year/checkpoint",
+        "audit verify evidence --key \"$LOG_KEY\" --drive clean-water",
     ]))]
     #[command(subcommand)]
     Audit(audit::Audit),
     /// Drops the read models and makes them again from the log. Polls go on, and writes wait.
     #[command(after_help = examples(&[
         "rebuild --data /var/lib/almanac",
+        "rebuild --check",
     ]))]
-    Rebuild(storage::Storage),
+    Rebuild(rebuild::Rebuild),
     /// Prints a link that sets a new password for someone who is locked out. The log records it.
     #[command(after_help = examples(&[
         "recover producer@studio.example --admin",
@@ -118,7 +131,6 @@ impl Cli {
         match self.command {
             Command::Serve(serve) => serve.run(false)?,
             Command::Demo(serve) => serve.run(true)?,
-            Command::Rebuild(storage) => storage.rebuild()?,
             Command::Recover(recover) => recover.run()?,
             Command::Routes => report::print(routes::listed().collect::<Vec<_>>().join("\n"))?,
             Command::Completions { shell } => {
@@ -132,7 +144,14 @@ impl Cli {
             Command::Import(import) => return import.run(),
             Command::Check(check) => return check.run(),
             Command::Audit(audit) => return audit.run(),
+            Command::Drive(drive) => return drive.run(),
+            Command::Rebuild(rebuild) => return rebuild.run(),
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+#[test]
+fn every_commands_flags_are_well_formed() {
+    Cli::command().debug_assert();
 }

@@ -1,17 +1,19 @@
 //! Talking to a server, through the same API as any script.
 
+use std::fs::File;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use events::EnvironmentId;
 use manifests::Id;
 use projections::api::{ChangeView, Page, Problem};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use ureq::Agent;
 use ureq::http::Request;
+use ureq::{Agent, AsSendBody, Body};
 
 use super::progress;
 
@@ -48,7 +50,22 @@ pub struct Refused(pub Problem);
 
 impl Remote {
     pub fn text(&self, path: &str) -> Result<String> {
-        self.send("GET", path, &[])
+        self.whole(self.send("GET", path, ())?)
+    }
+
+    /// To a file that goes when it is dropped.
+    pub fn download(&self, path: &str) -> Result<File> {
+        let (_spinner, mut file) = (progress::spinner("Downloading"), tempfile::tempfile()?);
+        let copied = std::io::copy(&mut self.send("GET", path, ())?.into_reader(), &mut file);
+        copied.map(|_| file).with_context(|| self.unreachable())
+    }
+
+    pub fn upload_file<T: DeserializeOwned>(&self, path: &str, file: &Path) -> Result<T> {
+        ensure!(file.is_file(), "{} is not a file", file.display());
+        self.upload(
+            path,
+            File::open(file).with_context(|| format!("could not read {}", file.display()))?,
+        )
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -56,12 +73,12 @@ impl Remote {
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> Result<T> {
-        self.upload(path, &serde_json::to_vec(body)?)
+        self.upload(path, serde_json::to_vec(body)?)
     }
 
-    pub fn upload<T: DeserializeOwned>(&self, path: &str, body: &[u8]) -> Result<T> {
+    pub fn upload<T: DeserializeOwned>(&self, path: &str, body: impl AsSendBody) -> Result<T> {
         let _spinner = progress::spinner("Waiting for the server");
-        self.read(&self.send("POST", path, body)?)
+        self.read(&self.whole(self.send("POST", path, body)?)?)
     }
 
     /// Every item of a list. `path` has no query.
@@ -86,12 +103,24 @@ impl Remote {
         serde_json::from_str(body).with_context(|| self.not_almanac())
     }
 
-    fn send(&self, method: &str, path: &str, body: &[u8]) -> Result<String> {
+    fn unreachable(&self) -> String {
+        format!("could not reach {}; check ALMANAC_URL", self.url)
+    }
+
+    fn whole(&self, body: Body) -> Result<String> {
+        body.into_with_config().read_to_string().with_context(|| self.unreachable())
+    }
+
+    fn send(&self, method: &str, path: &str, body: impl AsSendBody) -> Result<Body> {
         static AGENT: LazyLock<Agent> = LazyLock::new(|| {
             let config = Agent::config_builder().http_status_as_error(false);
-            config.timeout_global(Some(Duration::from_secs(300))).build().into()
+            config
+                .timeout_global(Some(Duration::from_secs(1800)))
+                .timeout_connect(Some(Duration::from_secs(30)))
+                .build()
+                .into()
         });
-        let unreachable = || format!("could not reach {}; check ALMANAC_URL", self.url);
+        let unreachable = || self.unreachable();
         let request = Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url.trim_end_matches('/')));
@@ -99,12 +128,11 @@ impl Remote {
             .header("authorization", format!("Bearer {}", self.token.trim()))
             .body(body)
             .with_context(unreachable)?;
-        let response =
-            if body.is_empty() { AGENT.run(request.map(drop)) } else { AGENT.run(request) };
-        let (head, body) = response.with_context(unreachable)?.into_parts();
-        let body = body.into_with_config().read_to_string().with_context(unreachable)?;
-        match serde_json::from_str::<Problem>(&body) {
-            _ if head.status.is_success() => Ok(body),
+        let (head, body) = AGENT.run(request).with_context(unreachable)?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        match serde_json::from_str::<Problem>(&self.whole(body)?) {
             Ok(problem) => Err(Refused(problem).into()),
             Err(_) => bail!("the server answered {}", head.status),
         }

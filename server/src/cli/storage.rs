@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use manifests::counted;
 use sqlx::postgres::PgConnectOptions;
 
-use crate::history;
 use crate::postgres::{self, Private};
 
 #[derive(Args)]
@@ -58,15 +56,6 @@ impl Storage {
             Some(options) if self.url().is_none() => Ok((options, None)),
             _ => self.open(&folder).await,
         }
-    }
-
-    #[tokio::main]
-    pub async fn rebuild(self) -> Result<()> {
-        let (options, _private) = self.open_existing().await?;
-        let pool = postgres::connect(options, 1).await?;
-        let replayed = history::rebuild_read_models(&pool, true).await?;
-        println!("Rebuilt the read models from {}.", counted(replayed, "event"));
-        Ok(())
     }
 
     fn url(&self) -> Option<&str> {

@@ -71,7 +71,7 @@ pub fn admit(
             if change.sign_offs.values().any(|by| *by == Some(approver)) {
                 return Err(Refusal::AlreadyApproved);
             }
-            let is_awaited = sign_offs_awaited(change, environment).contains(&capacity);
+            let is_awaited = change.sign_offs_awaited(environment).contains(&capacity);
             is_awaited.then_some(()).ok_or(Refusal::SignOffNotAwaited(capacity))
         }
         (state, _) => Err(Refusal::WrongState { state, done: "approved" }),
@@ -83,21 +83,9 @@ pub fn require(change: &Change, environment: &Environment) -> Result<(), Refusal
     if change.state == ChangeState::Draft {
         return Err(Refusal::WrongState { state: change.state, done: "published" });
     }
-    match (sign_offs_awaited(change, environment), change.approvals_missing()) {
+    match (change.sign_offs_awaited(environment), change.approvals_missing()) {
         (awaited, _) if !awaited.is_empty() => Err(Refusal::SignOffsAwaited(awaited)),
         (_, 0) => Ok(()),
         (_, missing) => Err(Refusal::Unapproved { missing }),
     }
-}
-
-/// What it needed when it was submitted, and what it needs now.
-pub fn sign_offs_needed(change: &Change, environment: &Environment) -> BTreeSet<Capacity> {
-    let mut needed = environment.sign_offs(&change.content);
-    needed.extend(change.sign_offs.keys());
-    needed
-}
-
-fn sign_offs_awaited(change: &Change, environment: &Environment) -> Vec<Capacity> {
-    let needed = sign_offs_needed(change, environment).into_iter();
-    needed.filter(|capacity| change.sign_offs.get(capacity).is_none_or(Option::is_none)).collect()
 }

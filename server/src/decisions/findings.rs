@@ -5,7 +5,7 @@ use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
 use projections::api::{ChangeView, SignOff};
 use projections::{Change, Environment};
 
-use super::{Context, Refusal, approvals, artwork, freezes};
+use super::{Context, Refusal, artwork, freezes};
 
 impl Context<'_> {
     /// A change as staff see it, against `environment` as it is now.
@@ -16,7 +16,7 @@ impl Context<'_> {
             let now = change.appointment.as_ref().map_or(self.now, |it| it.at.max(self.now));
             view.findings = Context { now, ..self }.findings(change, environment);
             let given = |capacity| change.sign_offs.get(&capacity).copied().flatten();
-            let needed = approvals::sign_offs_needed(change, environment).into_iter();
+            let needed = change.sign_offs_needed(environment).into_iter();
             view.summary.sign_offs =
                 needed.map(|capacity| SignOff { capacity, by: given(capacity) }).collect();
             view.overtaken = environment.overtaken(&change.content);

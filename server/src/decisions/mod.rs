@@ -15,6 +15,7 @@ use projections::{Environment, State};
 mod approvals;
 mod artwork;
 mod changes;
+mod drives;
 mod findings;
 mod freezes;
 mod games;
@@ -84,6 +85,7 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
             changes::promote(cx, environment, from, refs.as_deref())
         }
         Command::OnChange { change, action } => changes::act(cx, *change, action),
+        Command::OnDrive { drive, action } => drives::act(cx, drive, action),
     }
 }
 

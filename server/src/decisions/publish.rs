@@ -10,7 +10,7 @@ use manifests::time::Instant;
 use manifests::{Finding, Severity};
 use projections::{Appointment, Change, Environment};
 
-use super::{Context, Decision, Refusal, approvals};
+use super::{Context, Decision, Refusal, approvals, drives};
 
 /// The checks run again here: the catalogue and the time have both moved on since the approval.
 pub fn publish(
@@ -44,6 +44,7 @@ pub fn publish(
     events.push(closing.into());
     let lower = change.content.approvals.filter(|it| *it < environment.approvals);
     events.extend(lower.map(|approvals| ApprovalsSet { environment: id(), approvals }.into()));
+    events.extend(drives::new_terms(cx, &released));
     Ok(events)
 }
 

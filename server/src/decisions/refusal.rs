@@ -3,6 +3,7 @@ use events::{ChangeId, EnvironmentId};
 use manifests::kinds::Capacity;
 use manifests::{Digest, Finding, Id, Ref, counted, listed};
 use projections::api::ChangeState;
+use projections::charity::Unfit;
 
 /// Why a command is not carried out. A refused command appends nothing.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -80,4 +81,15 @@ pub enum Refusal {
     Risks(Vec<Finding>),
     #[error("this Idempotency-Key was used for another request; use a new key for each")]
     KeyReused,
+    #[error(
+        "it covers days that are already in {0}; if it is to replace them, say that it supersedes, and if it is of another account or region, name that"
+    )]
+    Overlaps(String),
+    #[error("expected one of the drive's beneficiaries: {0}")]
+    NoSuchBeneficiary(String),
+    /// It clashes with what a drive's ledger holds.
+    #[error("{0}")]
+    Ledger(String),
+    #[error(transparent)]
+    Unfit(#[from] Unfit),
 }

@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, header};
 use chrono::Utc;
 use events::access::Permission;
 use events::event::Bearer;
-use events::{Actor, EnvironmentId, UserId};
+use events::{Actor, DriveId, EnvironmentId, UserId};
 use manifests::time::{rfc3339, tzdb};
 use manifests::{Digest, Id};
 use projections::{Environment, State};
@@ -46,6 +46,20 @@ pub struct LadderBackend(pub Arc<Environment>);
 pub struct EnvironmentPath {
     game: Id,
     environment: Id,
+}
+
+/// The `{game}`, `{environment}` and `{id}` of a drive's route.
+#[derive(Deserialize)]
+pub struct DrivePath {
+    game: Id,
+    environment: Id,
+    id: Id,
+}
+
+impl From<DrivePath> for DriveId {
+    fn from(DrivePath { game, environment, id }: DrivePath) -> Self {
+        Self { environment: EnvironmentId { game, name: environment }, id }
+    }
 }
 
 impl Caller {

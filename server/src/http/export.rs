@@ -3,10 +3,10 @@
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{Method, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use imports::limits::ROWS;
 use imports::table::{self, Format, Table};
 use projections::api::{ManifestView, Page};
@@ -14,6 +14,7 @@ use serde_json::value::RawValue;
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
+use super::files::attachment;
 use super::{ApiError, Result};
 
 /// Each holds its whole list in memory.
@@ -33,11 +34,9 @@ pub async fn export(request: Request, next: Next) -> Result<Response> {
     let Some((_, extension)) = asked.map(|at| query.remove(at)) else {
         return Ok(next.run(request).await);
     };
-    let (format, media_type) = match &*extension {
-        "csv" => (Format::Csv, "text/csv; charset=utf-8"),
-        "xlsx" => {
-            (Format::Xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
-        }
+    let format = match &*extension {
+        "csv" => Format::Csv,
+        "xlsx" => Format::Xlsx,
         _ => return Err(ApiError::invalid("/format", "expected csv or xlsx")),
     };
     query.retain(|(name, _)| name != "limit" && name != "cursor");
@@ -66,13 +65,17 @@ pub async fn export(request: Request, next: Next) -> Result<Response> {
         .next()
         .filter(|it| it.bytes().all(|it| it.is_ascii_lowercase() || it == b'-'))
         .unwrap_or("list");
-    let file = block_in_place(|| tabulate(name, &items)?.write(format).map_err(unfit))?;
-    let disposition = format!("attachment; filename=\"{name}.{extension}\"");
-    Ok((
-        [(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, disposition)],
-        file,
-    )
-        .into_response())
+    block_in_place(|| spreadsheet(name, &tabulate(name, &items)?, format))
+}
+
+pub fn spreadsheet(name: &str, table: &Table, format: Format) -> Result<Response> {
+    let (extension, media_type) = match format {
+        Format::Csv => ("csv", "text/csv; charset=utf-8"),
+        Format::Xlsx => {
+            ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+        }
+    };
+    Ok(attachment(&format!("{name}.{extension}"), media_type, table.write(format).map_err(unfit)?))
 }
 
 fn page_request(parts: &Parts, query: &Query, cursor: Option<String>) -> Result<Request> {

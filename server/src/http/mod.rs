@@ -6,14 +6,15 @@ use crate::node::Node;
 
 mod caller;
 mod export;
+pub mod files;
 mod guard;
 mod input;
 mod paging;
 mod problem;
 mod write;
 
-pub use caller::{Caller, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of};
-pub use export::export;
+pub use caller::{Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of};
+pub use export::{export, spreadsheet};
 pub use guard::guard;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
 pub use paging::{Narrowed, Paging};

@@ -2,8 +2,10 @@
 
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use imports::Unreadable;
 use manifests::{Finding, counted, limits};
 use projections::api::Problem;
+use projections::charity::Unfit;
 use projections::timeline::TooManyWindows;
 
 use crate::decisions::Refusal;
@@ -131,6 +133,14 @@ impl From<Refusal> for ApiError {
             Refusal::Errors(_) => (Status::UNPROCESSABLE_ENTITY, "has-errors"),
             Refusal::Risks(_) => (Status::UNPROCESSABLE_ENTITY, "unaccepted-risks"),
             Refusal::KeyReused => (Status::UNPROCESSABLE_ENTITY, "key-reused"),
+            Refusal::NoSuchBeneficiary(_) => {
+                return Self::invalid("/beneficiary", refusal.to_string());
+            }
+            Refusal::Overlaps(_) => (Status::CONFLICT, "overlapping-report"),
+            Refusal::Ledger(_) => (Status::CONFLICT, "already-exists"),
+            Refusal::Unfit(Unfit::OwnEntries) => (Status::FORBIDDEN, "own-entries"),
+            Refusal::Unfit(Unfit::Stale { .. }) => (Status::CONFLICT, "stale-digest"),
+            Refusal::Unfit(Unfit::Unfinished(_)) => (Status::CONFLICT, "wrong-state"),
         };
         let error = Self::new(status, code, refusal.to_string());
         match refusal {
@@ -158,6 +168,22 @@ impl From<sqlx::Error> for ApiError {
     fn from(error: sqlx::Error) -> Self {
         tracing::warn!(%error, "a query failed");
         Self::unavailable(postgres::in_words(&error))
+    }
+}
+
+impl From<std::io::Error> for ApiError {
+    fn from(error: std::io::Error) -> Self {
+        tracing::warn!(%error, "a temporary file failed");
+        Self::unavailable(format!("this node could not use a temporary file: {error}"))
+    }
+}
+
+impl From<Unreadable> for ApiError {
+    fn from(why: Unreadable) -> Self {
+        match why {
+            Unreadable::TooLarge(_) => Self::too_large(why.to_string()),
+            Unreadable::Malformed(why) => Self::invalid("", why),
+        }
     }
 }
 

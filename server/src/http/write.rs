@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, OriginalUri, Request};
+use axum::http::request::Parts;
 use events::store::Key;
 use events::{Actor, Command};
 use manifests::Digest;
@@ -28,6 +29,29 @@ pub struct Write {
 }
 
 impl Write {
+    /// With no body yet, for a route that reads its own and then calls `bind`.
+    pub async fn begin(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let staff = Staff::from_request_parts(parts, node).await?;
+        let token = presented_token(&parts.headers)?;
+        let key = parts.headers.get("idempotency-key").map(|key| {
+            let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
+            let message = "Idempotency-Key must be 1 to 255 printable ASCII characters";
+            key.map(str::to_owned).ok_or_else(|| ApiError::invalid("", message))
+        });
+        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |uri| &uri.0);
+        let target = Digest::of(format!("{} {uri}", parts.method));
+        let idempotency =
+            key.transpose()?.map(|key| (Key { actor: Actor::User(staff.user), key }, target));
+        Ok(Self { node: node.clone(), staff, body: Bytes::new(), idempotency, token })
+    }
+
+    /// Makes the `Idempotency-Key` good for the body with this digest only.
+    pub fn bind(&mut self, body: Digest) {
+        if let Some((_, request)) = &mut self.idempotency {
+            *request = Digest::of([request.0, body.0].concat());
+        }
+    }
+
     /// The body as JSON of any shape.
     pub fn value(&self) -> Result<Value> {
         input::parse(&self.body)
@@ -65,20 +89,10 @@ impl FromRequest<Arc<Node>> for Write {
 
     async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
         let (mut parts, body) = request.into_parts();
-        let staff = Staff::from_request_parts(&mut parts, node).await?;
-        let token = presented_token(&parts.headers)?;
-        let key = parts.headers.get("idempotency-key").map(|key| {
-            let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
-            let message = "Idempotency-Key must be 1 to 255 printable ASCII characters";
-            key.map(str::to_owned).ok_or_else(|| ApiError::invalid("", message))
-        });
-        let key = key.transpose()?.map(|key| Key { actor: Actor::User(staff.user), key });
-        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |uri| &uri.0);
-        let target = format!("{} {uri}", parts.method);
-        let body = input::bytes(Request::from_parts(parts, body), imports::limits::BYTES).await?;
-        let idempotency =
-            key.map(|key| (key, Digest::of(format!("{target} {}", Digest::of(&body)))));
-        Ok(Self { node: node.clone(), staff, body, idempotency, token })
+        let mut write = Self::begin(&mut parts, node).await?;
+        write.body = input::bytes(Request::from_parts(parts, body), imports::limits::BYTES).await?;
+        write.bind(Digest::of(&write.body));
+        Ok(write)
     }
 }
 

@@ -23,22 +23,26 @@ use crate::node::Node;
 
 mod calendar;
 mod content;
+mod drive;
 mod markdown;
 mod sight;
 mod standings;
 
 use content::Content;
+pub use drive::drive;
 
 const STYLE: &str = include_str!("../../templates/public/style.css");
 
-/// The page may load nothing and run nothing, whatever a retrospective holds.
-static POLICY: LazyLock<String> = LazyLock::new(|| {
+static POLICY: LazyLock<String> = LazyLock::new(|| policy(STYLE));
+
+/// A page with this style may load nothing and run nothing, whatever text it holds.
+pub fn policy(style: &str) -> String {
     format!(
         "default-src 'none'; style-src 'sha256-{}'; img-src data:; base-uri 'none'; \
          form-action 'none'; frame-ancestors 'none'",
-        BASE64_STANDARD.encode(Digest::of(STYLE).0)
+        BASE64_STANDARD.encode(Digest::of(style).0)
     )
-});
+}
 
 /// The last rendering of each page. Its lock is held while the next is made, so a crowd makes one.
 #[derive(Default)]
@@ -66,6 +70,10 @@ pub async fn page(State(node): App, path: Result<Path<EnvironmentPath>>) -> Resp
         Some((game, environment)) => (StatusCode::OK, current(&node, game, environment).await),
         None => (StatusCode::NOT_FOUND, Absent.to_string().into()),
     };
+    answer(status, html)
+}
+
+fn answer(status: StatusCode, html: Bytes) -> Response {
     (status, [(header::CONTENT_SECURITY_POLICY, POLICY.as_str())], Html(html)).into_response()
 }
 

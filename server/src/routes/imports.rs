@@ -3,7 +3,6 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use events::access::Permission;
 use events::{Command, EnvironmentId, Proposal};
-use imports::Unreadable;
 use manifests::{Finding, listed};
 use projections::api::{ImportOptions, Question, RejectedRow};
 use tokio::sync::Semaphore;
@@ -13,7 +12,7 @@ use super::changes::{change_answer, respond};
 use crate::http::{ApiError, EnvironmentPath, Params, Path, Result, Write, to_json};
 
 /// A file within the limits can take hundreds of megabytes to read, so they take turns.
-static READERS: Semaphore = Semaphore::const_new(1);
+pub static READERS: Semaphore = Semaphore::const_new(1);
 
 /// Opens a change from the file in the body, or with `preview`, says how it would be read.
 pub async fn import(
@@ -27,11 +26,7 @@ pub async fn import(
     let turn = READERS.acquire().await;
     write.staff.state = write.node.writer.fresh_state().await;
     let present = write.staff.context().environment(&environment, Permission::Edit)?;
-    let import = block_in_place(|| imports::read(&write.body, &options, &present.catalogue))
-        .map_err(|why| match why {
-            Unreadable::TooLarge(_) => ApiError::too_large(why.to_string()),
-            Unreadable::Malformed(why) => ApiError::invalid("", why),
-        })?;
+    let import = block_in_place(|| imports::read(&write.body, &options, &present.catalogue))?;
     if options.preview == Some(true) {
         return Ok(Json(block_in_place(|| import.preview(&present.catalogue))).into_response());
     }
@@ -58,7 +53,7 @@ pub async fn import(
     Ok(respond(StatusCode::CREATED, answer))
 }
 
-fn asked(Question { parameter, message, answers }: &Question) -> Finding {
+pub fn asked(Question { parameter, message, answers }: &Question) -> Finding {
     let ways = answers.iter().map(|it| format!("{parameter}={}", it.value));
     let how = if answers.is_empty() { format!("{parameter}=") } else { listed(ways, "or") };
     Finding::error("question", format!("/{parameter}"), format!("{message} Answer with {how}"))

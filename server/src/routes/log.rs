@@ -2,15 +2,17 @@
 
 use axum::Json;
 use axum::extract::State;
+use axum::response::Response;
 use events::access::Permission;
-use events::checkpoint::Checkpoint;
 use events::{EnvironmentId, ExportLine, store};
-use projections::api::{IndexedEvent, Keys, LogHead, Page};
+use projections::api::{IndexedEvent, Keys, LogFilter, LogHead, Page};
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{ApiError, App, Narrowed, Paging, Params, Result, Scope, Staff};
+use crate::evidence;
+use crate::http::files::{attachment, body_of};
+use crate::http::{ApiError, App, Paging, Params, Result, Scope, Staff};
 use crate::node::Node;
 
 #[derive(Deserialize, JsonSchema)]
@@ -18,6 +20,14 @@ pub struct After {
     /// The position before the first one wanted. Without it, or at -1, the list starts at 0.
     #[schemars(range(min = -1))]
     after: Option<i64>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Search {
+    #[serde(flatten)]
+    filter: LogFilter,
     #[serde(flatten)]
     paging: Paging,
 }
@@ -31,11 +41,14 @@ pub async fn keys(State(node): App) -> Json<Keys> {
 /// The signed root of all the events so far.
 pub async fn checkpoint(State(node): App, staff: Staff) -> Result<String> {
     staff.context().require(Permission::Audit, None)?;
-    // A halted node may hold a history that the database no longer continues.
-    match node.writer.halted() {
-        Some(why) => Err(ApiError::unavailable(&*why)),
-        None => Ok(Checkpoint::sign(&staff.state.tree, &node.keys.log)),
-    }
+    evidence::checkpoint(&node, &staff.state)
+}
+
+/// The whole log with its checkpoint, as a zip.
+pub async fn export(State(node): App, staff: Staff) -> Result<Response> {
+    staff.context().require(Permission::Audit, None)?;
+    let zip = evidence::pack(&node, &staff.state, None, false).await?;
+    Ok(attachment("log.zip", "application/zip", body_of(zip)?))
 }
 
 /// Lists events as export lines, oldest first.
@@ -60,27 +73,34 @@ pub async fn events(
 pub async fn index(
     State(node): App,
     staff: Staff,
-    Params(query): Params<Narrowed>,
+    Params(query): Params<Search>,
 ) -> Result<Json<Page<IndexedEvent>>> {
     staff.context().require(Permission::Audit, None)?;
-    in_words(&node, None, &query).await
+    in_words(&node, &query).await
 }
 
 /// Lists one environment's events in words, newest first. All its staff may read them.
 pub async fn of_environment(
     State(node): App,
     scope: Scope,
-    Params(query): Params<Narrowed>,
+    Params(query): Params<Search>,
 ) -> Result<Json<Page<IndexedEvent>>> {
-    in_words(&node, Some(&scope.environment.id), &query).await
+    let EnvironmentId { game, name } = scope.environment.id.clone();
+    if query.filter.game.is_some() || query.filter.environment.is_some() {
+        return Err(ApiError::invalid(
+            "/game",
+            "the path already names the game and the environment",
+        ));
+    }
+    let filter = LogFilter { game: Some(game), environment: Some(name), ..query.filter };
+    in_words(&node, &Search { filter, ..query }).await
 }
 
 async fn in_words(
     node: &Node,
-    environment: Option<&EnvironmentId>,
-    Narrowed { narrowing, paging }: &Narrowed,
+    Search { filter, paging }: &Search,
 ) -> Result<Json<Page<IndexedEvent>>> {
-    let events = read_models::index(&node.pool, environment, narrowing, paging.slice()?).await?;
+    let events = read_models::index(&node.pool, filter, paging.slice()?).await?;
     Ok(Json(paging.page(events, |event| event.position)))
 }
 

@@ -16,6 +16,8 @@ mod calendars;
 mod catalogue;
 mod changes;
 mod checks;
+mod drives;
+mod entries;
 mod freezes;
 mod games;
 mod health;
@@ -23,7 +25,9 @@ mod imports;
 mod ladders;
 mod log;
 mod people;
+mod proofs;
 mod proposals;
+mod reports;
 mod rules;
 mod schemas;
 mod seasons;
@@ -42,6 +46,7 @@ pub fn router(node: Arc<Node>) -> Router {
     let compression = CompressionLayer::new().compress_when(SizeAbove::new(4096));
     (without_a_query().router.route_layer(middleware::from_fn(refuse_query)))
         .merge(with_a_query().router.layer(middleware::from_fn(export)).layer(compression))
+        .merge(with_a_query_and_no_list().router)
         .merge(with_any_query().router)
         .fallback(console::page)
         .layer(middleware::from_fn(guard))
@@ -52,7 +57,13 @@ pub fn router(node: Arc<Node>) -> Router {
 
 /// Each method and path that the router takes, but for the console's pages.
 pub fn listed() -> impl Iterator<Item = String> {
-    let tables = [for_game_servers(), with_a_query(), without_a_query(), with_any_query()];
+    let tables = [
+        for_game_servers(),
+        with_a_query(),
+        with_a_query_and_no_list(),
+        without_a_query(),
+        with_any_query(),
+    ];
     tables.into_iter().flat_map(|table| table.routes)
 }
 
@@ -67,6 +78,7 @@ fn with_any_query() -> Table {
         .on("GET /assets/{version}/{file}", console::asset)
         .on("GET /healthz", health::alive)
         .on("GET /public/{game}/{environment}", public::page)
+        .on("GET /public/{game}/{environment}/drives/{id}", public::drive)
         .on("GET /readyz", health::ready)
         .on("GET /v1/session/sso/callback", sso::finish)
 }
@@ -76,6 +88,8 @@ fn with_a_query() -> Table {
     Table::default()
         .on("GET E/changes", changes::list)
         .on("GET E/compare", transfers::compare)
+        .on("GET E/drives", drives::list)
+        .on("GET E/drives/{id}/lines", drives::lines)
         .on("GET E/findings", checks::standing)
         .on("GET E/freezes", freezes::list)
         .on("POST E/imports", imports::import)
@@ -110,12 +124,31 @@ fn with_a_query() -> Table {
         .on("GET /v1/zones", timeline::zones)
 }
 
+/// These read their query too, but `format` is not the export of a list, and none is compressed.
+fn with_a_query_and_no_list() -> Table {
+    Table::default()
+        .on("GET E/drives/{id}/evidence", drives::evidence)
+        .on("POST E/drives/{id}/reports", reports::record)
+        .on("GET E/drives/{id}/statement", drives::statement)
+        .on("GET /v1/log/proofs/consistency", proofs::consistency)
+        .on("GET /v1/log/proofs/inclusion", proofs::inclusion)
+}
+
 fn without_a_query() -> Table {
     Table::default()
         .on("GET E", games::read_environment)
         .on("PUT E/approvals", games::set_approvals)
         .on("POST E/changes", changes::open)
         .on("POST E/checks", checks::trial)
+        .on("GET E/drives/{id}", drives::read)
+        .on("POST E/drives/{id}/decisions", entries::decide)
+        .on("GET E/drives/{id}/files/{hash}", reports::download)
+        .on("DELETE E/drives/{id}/files/{hash}", reports::erase)
+        .on("POST E/drives/{id}/rates", entries::rate)
+        .on("POST E/drives/{id}/receipts", reports::upload_receipt)
+        .on("POST E/drives/{id}/remittances", entries::remit)
+        .on("POST E/drives/{id}/reversals", entries::reverse)
+        .on("POST E/drives/{id}/sign-off", entries::sign_off)
         .on("POST E/freezes", freezes::declare)
         .on("DELETE E/freezes/{id}", freezes::lift)
         .on("POST E/ladders/{id}/histograms", ladders::post)
@@ -148,6 +181,7 @@ fn without_a_query() -> Table {
         .on("POST /v1/join", session::join)
         .on("GET /v1/keys", log::keys)
         .on("GET /v1/log/checkpoint", log::checkpoint)
+        .on("GET /v1/log/export", log::export)
         .on("GET /v1/log/head", log::head)
         .on("GET /v1/schemas/{name}", schemas::read)
         .on("GET /v1/session", session::read)

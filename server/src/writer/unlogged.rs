@@ -4,9 +4,9 @@ use axum::body::Bytes;
 use events::Event;
 use sqlx::{PgConnection, Result};
 
-use crate::artwork;
 use crate::people::{Profile, directory};
 use crate::webhooks::{self, Endpoint};
+use crate::{artwork, charity};
 
 pub enum Unlogged {
     Profile(Profile),
@@ -33,6 +33,7 @@ pub async fn write(
             artwork::keep(db, &it.game, it.hash, bytes).await
         }
         (Event::ArtworkErased(it), _) => artwork::erase(db, &it.game, it.hash).await,
+        (Event::FileErased(it), _) => charity::files::erase(db, &it.drive, it.hash).await,
         _ => Ok(()),
     }
 }

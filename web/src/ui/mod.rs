@@ -9,6 +9,7 @@ mod changes;
 mod clock;
 mod compare;
 mod deferred;
+mod drives;
 mod editor;
 mod frame;
 mod freezes;
@@ -81,6 +82,10 @@ fn Console() -> impl IntoView {
                     <Route path=path!("webhooks") view=deferred!(pages, webhooks::WebhooksPage) />
                     <Route path=path!("servers") view=deferred!(pages, servers::ServersPage) />
                     <Route path=path!("rules") view=deferred!(pages, rules::RulesPage) />
+                    <Route path=path!("drives") view=deferred!(auditing, drives::DrivesPage) />
+                    <Route path=path!("drives/:drive") view=deferred!(auditing, drives::DrivePage) />
+                    <Route path=path!("drives/:drive/lines") view=deferred!(auditing, drives::LinesPage) />
+                    <Route path=path!("drives/:drive/import") view=deferred!(auditing, drives::ReportPage) />
                     <Route path=path!("log") view=deferred!(pages, log::LogPage) />
                     <Route path=path!("people") view=deferred!(pages, people::PeoplePage) />
                     <Route path=path!("games") view=deferred!(pages, games::GamesPage) />

@@ -3,6 +3,7 @@
 
 mod call;
 mod changes;
+mod drives;
 mod people;
 mod remote;
 mod submission;
@@ -12,6 +13,7 @@ use std::fmt::Display;
 
 pub use call::Call;
 pub use changes::*;
+pub use drives::*;
 use events::event::Freeze;
 use events::{ChangeId, EnvironmentId, ExportLine, FreezeId};
 use manifests::rules::Rule;
@@ -245,9 +247,9 @@ pub fn rule(
 }
 
 /// One environment's events, or with none, the whole log's.
-pub fn log(environment: Option<&EnvironmentId>, narrowing: &Narrowing) -> Call<Page<IndexedEvent>> {
+pub fn log(environment: Option<&EnvironmentId>, filter: &LogFilter) -> Call<Page<IndexedEvent>> {
     Call::get(environment.map_or_else(|| "/v1/log/index".into(), |it| path(it, "log")))
-        .params(narrowing)
+        .params(filter)
 }
 
 pub fn log_head() -> Call<LogHead> {
@@ -256,6 +258,10 @@ pub fn log_head() -> Call<LogHead> {
 
 pub fn export_line(position: u64) -> Call<Page<ExportLine>> {
     Call::get("/v1/log/events").query("after", position.checked_sub(1)).query("limit", Some(1))
+}
+
+pub fn inclusion_proof(position: u64) -> Call<InclusionProof> {
+    Call::get("/v1/log/proofs/inclusion").query("position", Some(position))
 }
 
 /// A signed note, to be read with `Call::text`.

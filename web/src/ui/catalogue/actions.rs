@@ -52,5 +52,8 @@ pub fn Actions(
             <EditorLink to=Address::Edit(reference.clone()) label="Edit" primary=true />
         }
     });
-    (stop, remove, take_out, season, edit)
+    let ledger = (is_published && reference.kind == Kind::CharityDrive).then(|| {
+        view! { <a class="button" href=here.link(&Address::Drive(reference.id.clone()))>"Ledger"</a> }
+    });
+    (stop, remove, take_out, season, ledger, edit)
 }

@@ -19,8 +19,12 @@ pub fn pages(staff: Staff) -> [(&'static str, Pages); 4] {
         (Address::TieIns, "Tie-in queue"),
         (Address::Releases, "Releases"),
     ];
-    let audit =
-        vec![(Address::Log, "Log"), (Address::Servers, "Game servers"), (Address::Rules, "Rules")];
+    let audit = vec![
+        (Address::Drives, "Charity drives"),
+        (Address::Log, "Log"),
+        (Address::Servers, "Game servers"),
+        (Address::Rules, "Rules"),
+    ];
     let mut admin = vec![(Address::People, "People and tokens")];
     if staff.user.read().grants.allow_anywhere(Permission::Administer) {
         admin.extend([(Address::Games, "Games"), (Address::Webhooks, "Webhooks")]);

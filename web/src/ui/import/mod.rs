@@ -15,9 +15,8 @@ use self::rows::{LeftOut, RowsCard};
 use super::api::{self, Remote, Submission};
 use super::clock::use_clock;
 use super::frame::use_here;
-use super::parts::{Card, Empty, Field, Form, Heading, ProblemNotice};
+use super::parts::{Card, Empty, Field, Form, Heading, ProblemNotice, asking};
 use crate::address::Address;
-use crate::changes::sentence;
 
 #[component]
 pub fn ImportPage() -> impl IntoView {
@@ -54,17 +53,14 @@ pub fn ImportPage() -> impl IntoView {
                 .map_or(0, |it| it.new + it.edited + it.unchanged)
         })
     };
-    let question = move |Question { parameter, message, mut answers }| {
+    let answer = Callback::new(move |(name, value): (String, String)| choices.answer(&name, value));
+    let question = move |mut question: Question| {
         let own = clock.wall().zone.to_string();
-        answers.extend(
-            (parameter == "zone").then(|| Answer { label: own.replace('_', " "), value: own }),
+        question.answers.extend(
+            (question.parameter == "zone")
+                .then(|| Answer { label: own.replace('_', " "), value: own }),
         );
-        let buttons = answers.into_iter().map(|it| {
-            let parameter = parameter.clone();
-            view! { <button on:click=move |_| choices.answer(&parameter, it.value.clone())>{it.label}</button> }
-        });
-        let buttons = buttons.collect_view();
-        view! { <div class="notice caution" role="status"><p>{sentence(&message)}</p><div class="buttons">{buttons}</div></div> }
+        asking(question, answer)
     };
     let reading = move || {
         match (imported.get(), preview.get()) {

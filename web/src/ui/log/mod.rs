@@ -1,5 +1,6 @@
 //! Who did what, and the means to prove it.
 
+mod filters;
 mod page;
 mod proof;
 mod row;

@@ -28,6 +28,7 @@ pub fn Proof() -> impl IntoView {
                     " can later show that none was altered."
                 </p>
                 <Loaded remote=checkpoint let:text><Copyable text /></Loaded>
+                <p><a href="/v1/log/export" download rel="external">"Download the whole log"</a></p>
             </Card>
             <Card title="Public keys"><Loaded remote=Remote::new(api::keys) children=keys /></Card>
         </aside>

@@ -65,5 +65,14 @@ fn RawEntry(position: u64) -> impl IntoView {
         let lines = api::export_line(position).await?.items;
         Ok(lines.first().and_then(|line| serde_json::to_string(line).ok()).unwrap_or_default())
     });
-    view! { <Loaded remote let:text><Copyable text /></Loaded> }
+    let proof = Remote::new(move || async move {
+        Ok(manifests::json::canonical(&api::inclusion_proof(position).await?))
+    });
+    view! {
+        <div class="stack">
+            <Loaded remote let:text><Copyable text /></Loaded>
+            <p class="muted small">"The proof that it is in the signed log:"</p>
+            <Loaded remote=proof let:text><Copyable text /></Loaded>
+        </div>
+    }
 }

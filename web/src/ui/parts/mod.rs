@@ -1,5 +1,6 @@
 //! What pages are built from.
 
+mod asking;
 mod badge;
 mod card;
 mod confirm;
@@ -18,6 +19,7 @@ mod problem;
 mod secret;
 mod url;
 
+pub use asking::{FileColumn, asking, column_table};
 pub use badge::{Badge, Tone};
 pub use card::Card;
 pub use confirm::ConfirmButton;

@@ -12,11 +12,9 @@ use manifests::counted;
 use projections::api::{Keys, Page};
 use serde_json::json;
 
-use super::progress;
-use super::remote::Remote;
-
-pub const EVENTS_FILE: &str = "events.jsonl";
-pub const CHECKPOINT_FILE: &str = "checkpoint";
+use crate::cli::progress;
+use crate::cli::remote::Remote;
+use crate::evidence::{CHECKPOINT_FILE, EVENTS_FILE};
 
 #[derive(Args)]
 pub struct Export {

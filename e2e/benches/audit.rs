@@ -1,0 +1,220 @@
+//! Verifying logs of 100,000 and 1,000,000 events against `jq -c .`, and importing a million rows.
+//!
+//! `cargo bench --bench audit`. It needs `jq` and 2 GB in the temporary folder.
+#![expect(clippy::unwrap_used, reason = "a step that fails should end the benchmark")]
+#![expect(dead_code, unused_imports, reason = "it borrows a part of the tests' harness")]
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use chrono::TimeDelta;
+use ed25519_dalek::SigningKey;
+use events::access::{Grants, Role};
+use events::checkpoint::{Checkpoint, VerifierKey};
+use events::event::*;
+use events::{Actor, ChangeId, EnvironmentId, Event, Hash, UserId};
+use manifests::time::tzdb;
+use manifests::{Digest, Edit, read};
+use projections::State;
+use serde_json::json;
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use support::{Almanac, DEV, almanac, assert_says, said, scratch};
+
+const SIZES: [u64; 2] = [100_000, 1_000_000];
+const ROUNDS: usize = 3;
+
+fn main() {
+    let signer = SigningKey::from_bytes(&[1; 32]);
+    println!(
+        "| Events | File | `jq -c .` | Verifying | Ratio | Peak memory | Recompiling releases |\n|{}",
+        " --- |".repeat(7)
+    );
+    for size in SIZES {
+        let (folder, key) = (scratch(), VerifierKey::of(&signer).to_string());
+        write_log(folder.path(), size, &signer);
+        let file = folder.path().join("events.jsonl");
+        let verify = |flags: &[&str]| {
+            measure(
+                almanac().args(["audit", "verify", "--key", &key]).args(flags).arg(folder.path()),
+            )
+        };
+        let rounds: Vec<_> = (0..ROUNDS)
+            .map(|_| {
+                (
+                    measure(Command::new("jq").args(["-c", "."]).arg(&file)).0,
+                    verify(&["--skip-snapshots"]).0,
+                )
+            })
+            .collect();
+        let (jq, ours) =
+            (median(rounds.iter().map(|it| it.0)), median(rounds.iter().map(|it| it.1)));
+        let ((whole, peak), megabytes) =
+            (verify(&[]), fs::metadata(&file).unwrap().len() / 1_000_000);
+        println!(
+            "| {size} | {megabytes} MB | {jq:.1} s | {ours:.1} s | {:.2} | {peak} MB | {:.1} s more |",
+            ours / jq,
+            whole - ours
+        );
+    }
+    import_a_million_rows();
+}
+
+/// Seconds, and peak megabytes.
+fn measure(command: &mut Command) -> (f64, u64) {
+    let (start, mut peak) = (Instant::now(), 0);
+    let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_of(child.id()).unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    assert!(child.wait().unwrap().success());
+    (start.elapsed().as_secs_f64(), peak)
+}
+
+fn peak_of(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes: u64 = status
+        .lines()
+        .find_map(|it| it.strip_prefix("VmHWM:"))?
+        .trim_end_matches("kB")
+        .trim()
+        .parse()
+        .ok()?;
+    Some(kibibytes * 1024 / 1_000_000)
+}
+
+fn median(times: impl Iterator<Item = f64>) -> f64 {
+    let mut times: Vec<_> = times.collect();
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+struct Log {
+    state: State,
+    file: BufWriter<File>,
+}
+
+impl Log {
+    fn now(&self) -> manifests::time::Instant {
+        "2027-01-01T00:00:00Z".parse::<manifests::time::Instant>().unwrap()
+            + TimeDelta::seconds(self.state.size().cast_signed())
+    }
+
+    fn append(&mut self, user: u64, event: impl Into<Event>) {
+        let salt = Hash(Digest::of(self.state.size().to_string()).0);
+        let record = self.state.seal(&event.into(), Actor::User(UserId(user)), self.now(), salt);
+        self.state.fold(&record.open().unwrap()).unwrap();
+        writeln!(self.file, "{}", serde_json::to_string(&record.into_line().unwrap()).unwrap())
+            .unwrap();
+    }
+
+    /// Sixteen events: a change of 10 of a catalogue's 50 events, two comments, and its release.
+    fn release(&mut self, id: &EnvironmentId) {
+        let (before, change) =
+            (self.state.environments[id].clone(), ChangeId(self.state.changes_opened + 1));
+        let event = |place| {
+            let schedule = json!({ "type": "once", "zone": "UTC", "start": "2027-01-20T10:00", "duration": "P7D" });
+            let (id, name) = (
+                format!("event-{}-{place}", change.0 % 5),
+                format!("Double XP Weekend, take {change}"),
+            );
+            read::manifest(&json!({ "kind": "event", "id": id, "name": name, "schedule": schedule, "spec": { "xpMultiplier": 2 } })).unwrap()
+        };
+        let edit = Edit { put: (0..10).map(event).collect(), ..Edit::default() };
+        let pinned = before.catalogue.pin_zones(&edit, tzdb::rules);
+        let content = Content {
+            environment: id.clone(),
+            title: format!("Week {change}"),
+            bases: before.bases(&edit),
+            edit,
+            approvals: None,
+        };
+        let digest = content.digest();
+        self.append(
+            1,
+            ChangeOpened { change, digest, content: content.into(), earlier_authors: [].into() },
+        );
+        self.append(1, ChangeSubmitted { change, digest, sign_offs: [].into() });
+        for user in [2, 1] {
+            self.append(
+                user,
+                ChangeCommented {
+                    change,
+                    text: "Checked against the plan for this quarter.".into(),
+                },
+            );
+        }
+        self.append(2, ChangeApproved { change, digest, comment: None, capacity: None });
+        for (zone, rules) in pinned.zones.clone() {
+            self.append(1, ZonePinned { environment: id.clone(), zone, rules });
+        }
+        for manifest in pinned.put.clone() {
+            self.append(1, ManifestPublished { environment: id.clone(), manifest });
+        }
+        let after = before.released(&pinned, self.state.size());
+        let snapshot_digest = after.snapshot_digest(self.now());
+        self.append(
+            1,
+            ReleasePublished {
+                environment: id.clone(),
+                release: after.release,
+                change,
+                accepted: Vec::new(),
+                snapshot_digest,
+            },
+        );
+    }
+}
+
+fn write_log(folder: &Path, size: u64, signer: &SigningKey) {
+    let file = BufWriter::new(File::create(folder.join("events.jsonl")).unwrap());
+    let (mut log, id) =
+        (Log { state: State::default(), file }, "orbit/prod".parse::<EnvironmentId>().unwrap());
+    for user in [1, 2] {
+        log.append(
+            1,
+            UserCreated { user: UserId(user), grants: Grants::on_all_games(Role::Admin) },
+        );
+    }
+    log.append(1, EnvironmentCreated { environment: id.clone(), approvals: 1 });
+    while log.state.size() < size {
+        log.release(&id);
+    }
+    log.file.flush().unwrap();
+    fs::write(folder.join("checkpoint"), Checkpoint::sign(&log.state.tree, signer)).unwrap();
+}
+
+/// Google's format, since it is the one whose orders must be remembered. Each row is one of its own.
+fn import_a_million_rows() {
+    let demo = Almanac::demo();
+    let schedule = json!({ "type": "once", "zone": "America/Los_Angeles", "start": "2026-03-01T00:00", "duration": "P1M" });
+    let skus: Vec<_> = (0..5).map(|it| format!("pack-{it}")).collect();
+    let spec = json!({ "basis": "netReceipts", "currency": "USD", "skus": { "googlePlay": skus }, "beneficiaries": [{ "name": "A", "share": "100" }] });
+    demo.publish(DEV, &[json!({ "kind": "charityDrive", "id": "big", "name": "Big", "schedule": schedule, "spec": spec })]);
+    let path = demo.data().join("earnings.csv");
+    let mut file = BufWriter::new(File::create(&path).unwrap());
+    writeln!(file, "Description,Transaction Date,Transaction Time,Transaction Type,Product Title,Sku Id,Buyer Country,Buyer Postal Code,Merchant Currency,Amount (Merchant Currency)").unwrap();
+    for row in 0..1_000_000 {
+        let (day, minute, sku, country) = (1 + row / 32_259, row % 60, row % 5, row % 97);
+        writeln!(file, "GPA.3312-0000-0000-{row:07},\"Mar {day}, 2026\",1:{minute:02}:00 PM PDT,Charge,A pack for a good cause (Vanguard),pack-{sku},C{country},94043,USD,4.99").unwrap();
+    }
+    file.flush().unwrap();
+    let (before, start) = (peak_of(demo.id()).unwrap(), Instant::now());
+    assert_says(
+        said(demo.command("finance", "dev", "drive report big").arg(&path)),
+        0,
+        "Owed 4,990,000.00 USD",
+    );
+    println!(
+        "\nPreviewing and recording 1,000,000 rows ({} MB) took {:.0} s. The server's peak memory went from {before} MB to {} MB.",
+        fs::metadata(&path).unwrap().len() / 1_000_000,
+        start.elapsed().as_secs_f64(),
+        peak_of(demo.id()).unwrap(),
+    );
+}

@@ -1,0 +1,61 @@
+use super::browser::Browser;
+use crate::drives::{MARKUP, STEAM, well};
+use crate::support::{Almanac, scratch};
+
+#[test]
+fn finance_keeps_a_ledger_and_an_auditor_follows_a_figure_to_its_file_and_signs_off() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    well(&demo, "EUR");
+    let file = folder.path().join("march.csv");
+    std::fs::write(&file, STEAM).unwrap();
+    let address = format!("{}/g/vanguard/dev/drives", demo.url);
+    let browser = Browser::open(&address);
+    browser.click("Finance");
+    browser.click("Well");
+    browser.see("Steam has no report for 1 Mar to 10 Mar 2026.");
+
+    browser.click("Import store report");
+    browser.attach("File", &file);
+    browser.see("What percent does it keep?");
+    browser.see_disabled("Record this report");
+    browser.click("30%");
+    browser.see("Left out: 1 row of other SKUs");
+    browser.click("Record this report");
+    browser.see("Owed so far");
+    browser.see("There is no rate from USD to EUR.");
+
+    browser.click("Record rate");
+    browser.fill("Rate", "0.8");
+    browser.fill("Source", "A slip");
+    browser.click("Record it");
+    browser.see("560.00 EUR is not yet remitted");
+    browser.click_at("//section[@id='rates']//button[. = 'Reverse']");
+    browser.fill("Reason", "The wrong day's");
+    browser.click("Reverse it");
+    browser.see("There is no rate from USD to EUR.");
+    browser.click("Record rate");
+    browser.fill("Rate", "0.9");
+    browser.fill("Source", MARKUP);
+    browser.click("Record it");
+    browser.see("630.00 EUR is not yet remitted");
+
+    browser.click("Record remittance");
+    browser.fill("Amount", "630.00");
+    browser.fill("The bank’s reference", "TX-1");
+    browser.attach("Receipt", &file);
+    browser.click("Record it");
+    browser.see("Nothing is outstanding.");
+    browser.see_disabled("Sign off");
+    assert_eq!(browser.count("//img"), 0);
+
+    let browser = Browser::open(&format!("{address}/well"));
+    browser.click("Auditor");
+    browser.click_at("//div[@class='takings']//tr[th = 'Steam']/td[last()]/a");
+    browser.see("march.csv, row 5");
+    browser.see("1 USD = 0.9 EUR");
+    browser.text_at("//a[. = 'Source file'][contains(@href, '/drives/well/files/')]");
+    browser.click("Well");
+    browser.click("Sign off");
+    browser.click("Sign this statement off");
+    browser.see("A later entry reopens it.");
+}

@@ -1,0 +1,36 @@
+//! Commands that end by themselves.
+
+use std::process::Command;
+
+use super::{Almanac, almanac};
+
+/// An exit code, and all that was printed.
+pub type Said = (i32, String);
+
+pub fn said(command: &mut Command) -> Said {
+    let output = command.output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+/// Gives what was printed.
+#[track_caller]
+pub fn assert_says((code, output): Said, expected: i32, words: &str) -> String {
+    assert!(code == expected && output.contains(words), "exit {code}: {output}");
+    output
+}
+
+impl Almanac {
+    /// `words`, parted by spaces, as `who` would run them on an environment of the sample game.
+    pub fn command(&self, who: &str, environment: &str, words: &str) -> Command {
+        let mut command = almanac();
+        command
+            .args(words.split(' '))
+            .env("ALMANAC_URL", &self.url)
+            .env("ALMANAC_TOKEN", self.token(who));
+        command.env("ALMANAC_GAME", "vanguard").env("ALMANAC_ENVIRONMENT", environment);
+        command
+    }
+}

@@ -1,0 +1,168 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::NaiveDate;
+use manifests::kinds::Skus;
+use manifests::time::Instant;
+use manifests::{Amount, Currency, DayOrder, DecimalMark, Digest, Figure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Line, Period};
+
+/// A store's report. Reading its file by `recipe` gives `contents`, which an auditor can repeat.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Report {
+    /// The SHA-256 of the file, which is also the report's id.
+    pub hash: Digest,
+    pub filename: String,
+    /// These two tell apart reports of one store for the same days.
+    pub account: Option<String>,
+    pub region: Option<String>,
+    pub recipe: Recipe,
+    pub contents: Contents,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Recipe {
+    pub hints: Hints,
+    /// The drive's. Sales of anything else stay out of the log.
+    pub skus: Skus,
+    pub cuts: Vec<Instant>,
+}
+
+/// What a report's file cannot say.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Hints {
+    /// Its name in the drive's `skus`, where the format does not tell.
+    #[schemars(length(min = 1, max = 100))]
+    pub store: Option<String>,
+    /// For rows that name none.
+    #[schemars(length(min = 1, max = 300))]
+    pub sku: Option<String>,
+    /// For rows that name none.
+    pub currency: Option<Currency>,
+    /// The percent that the store keeps, where the report is before that.
+    pub store_share: Option<Amount>,
+    /// The first and the last day that it covers. By default, those of its rows.
+    pub from: Option<NaiveDate>,
+    pub to: Option<NaiveDate>,
+    /// For any other store: what columns hold, such as `A:date,C:net,D:`. The last leaves D out.
+    #[schemars(length(max = 10_000))]
+    pub columns: Option<String>,
+    pub day_order: Option<DayOrder>,
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Contents {
+    pub format: ReportFormat,
+    pub store: String,
+    pub covers: Period,
+    /// Whether it states a total of its own, which then agreed with its rows.
+    pub checked: bool,
+    pub rows: u32,
+    pub skipped: BTreeMap<Skipped, u32>,
+    pub lines: Vec<Line>,
+    /// Of Apple's financial report, over all SKUs. They tell which region it is, and what payment
+    /// goes with it.
+    pub earned: BTreeMap<Currency, Figure>,
+    pub countries: BTreeSet<String>,
+    /// Of Apple's payment summary.
+    pub payments: BTreeMap<Currency, Payment>,
+    /// Of a mapped report: each column's heading, so that the next is mapped the same.
+    pub headings: BTreeMap<Column, String>,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum ReportFormat {
+    AppleFinancial,
+    AppleSales,
+    ApplePayments,
+    GoogleEarnings,
+    Steam,
+    StripeBalance,
+    Mapped,
+}
+
+/// Why rows gave no line.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Skipped {
+    OtherSku,
+    KeyActivation,
+    NotASale,
+}
+
+/// What became of the earnings in one currency: less what was withheld they are `owed`, and that
+/// was exchanged for `paid`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Payment {
+    pub earned: Figure,
+    pub owed: Figure,
+    pub paid: Figure,
+    pub paid_in: Currency,
+}
+
+/// What a column of a mapped report holds. Amounts are for the whole row.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum Column {
+    Date,
+    EndDate,
+    Sku,
+    Country,
+    Currency,
+    Units,
+    Gross,
+    Tax,
+    Fee,
+    Net,
+    Type,
+    Order,
+}
+
+impl Column {
+    /// Each with its name in `Hints::columns`, and its label.
+    pub const ALL: [(Self, &str, &str); 12] = [
+        (Self::Date, "date", "Date"),
+        (Self::EndDate, "endDate", "Last day of the period"),
+        (Self::Sku, "sku", "SKU"),
+        (Self::Country, "country", "Country"),
+        (Self::Currency, "currency", "Currency"),
+        (Self::Units, "units", "Units"),
+        (Self::Gross, "gross", "What players paid"),
+        (Self::Tax, "tax", "Tax"),
+        (Self::Fee, "fee", "Store fee"),
+        (Self::Net, "net", "Net receipts"),
+        (Self::Type, "type", "Sale or refund"),
+        (Self::Order, "order", "Order id"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+impl ReportFormat {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::AppleFinancial => "Apple financial report",
+            Self::AppleSales => "Apple sales report",
+            Self::ApplePayments => "Apple payment summary",
+            Self::GoogleEarnings => "Google Play earnings",
+            Self::Steam => "Steam sales",
+            Self::StripeBalance => "Stripe balance report",
+            Self::Mapped => "Mapped report",
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! A table's rows one at a time, for files too large to hold. They may be gzipped or zipped.
+
+use std::io::{self, Cursor, Read, Seek};
+use std::ops::ControlFlow;
+
+use csv::ByteRecord;
+use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use projections::api::ImportOptions;
+use zip::ZipArchive;
+
+use super::{Cell, Row, delimited, records, within};
+use crate::archive::damaged;
+use crate::{Unreadable, limits, text};
+
+/// A row whose cells are tidied only when they are asked for.
+pub enum Passing<'a> {
+    Text { number: usize, fields: &'a ByteRecord },
+    Held(&'a Row),
+}
+
+pub type Visit<'a> = &'a mut dyn FnMut(&Passing) -> Result<ControlFlow<()>, Unreadable>;
+
+impl Passing<'_> {
+    pub fn number(&self) -> usize {
+        match self {
+            Self::Text { number, .. } | Self::Held(Row { number, .. }) => *number,
+        }
+    }
+
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Text { fields, .. } => fields.len(),
+            Self::Held(row) => row.cells.len(),
+        }
+    }
+
+    /// Unless it is empty.
+    pub fn cell(&self, column: usize) -> Option<Cell> {
+        let cell = match self {
+            Self::Text { fields, .. } => delimited::cell(&text::decode(fields.get(column)?)),
+            Self::Held(row) => row.cell(column)?.clone(),
+        };
+        (!cell.text.is_empty()).then_some(cell)
+    }
+
+    pub fn to_row(&self) -> Row {
+        let cells = (0..self.width()).map(|column| self.cell(column).unwrap_or_default());
+        Row { number: self.number(), cells: cells.collect() }
+    }
+}
+
+/// Shows each row that is not blank to `visit`, from the start of `file`, until that breaks.
+pub fn scan(file: &mut (impl Read + Seek), visit: Visit) -> Result<(), Unreadable> {
+    file.rewind().map_err(unreadable)?;
+    let start = first_bytes(file, 4)?;
+    file.rewind().map_err(unreadable)?;
+    match &start[..] {
+        [0x1f, 0x8b, ..] => unpacked(MultiGzDecoder::new(file), visit),
+        b"PK\x03\x04" => {
+            let mut zip = ZipArchive::new(&mut *file).map_err(damaged)?;
+            within(zip.len(), limits::FILES, "files")?;
+            if zip.index_for_name("xl/workbook.xml").is_some() {
+                file.rewind().map_err(unreadable)?;
+                return held(file, visit);
+            }
+            let is_content = |name: &String| {
+                !(name.ends_with('/')
+                    || name.starts_with("__MACOSX")
+                    || name.ends_with(".DS_Store"))
+            };
+            let names: Vec<_> =
+                zip.file_names().flatten().map(String::from).filter(is_content).collect();
+            let [only] = &names[..] else {
+                return Err(format!(
+                    "this zip holds {} files; unpack it, and import each by itself",
+                    names.len()
+                )
+                .into());
+            };
+            unpacked(zip.by_name(only).map_err(damaged)?, visit)
+        }
+        _ => unpacked(file, visit),
+    }
+}
+
+fn unpacked(mut file: impl Read, visit: Visit) -> Result<(), Unreadable> {
+    let start = first_bytes(&mut file, delimited::SAMPLED)?;
+    // What is no text at all is refused here, with its cause.
+    let (sample, _) = text::of_file(&start, None)?;
+    let unmarked = match start[..] {
+        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
+    };
+    let whole = Cursor::new(start).chain(file);
+    if records::are_in(&sample) {
+        return held(whole, visit);
+    }
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(unmarked).utf8_passthru(true).strip_bom(true).bom_override(true);
+    let (delimiter, _) = delimited::dialect(&sample.replace("\r\n", "\n").replace('\r', "\n"));
+    let lines = Lines {
+        text: decoder.build(whole).chain(&b"\n"[..]),
+        was_return: false,
+        total: 0,
+        in_row: 0,
+    };
+    let (mut reader, mut fields) = (delimited::reader(lines, delimiter), ByteRecord::new());
+    while reader
+        .read_byte_record(&mut fields)
+        .map_err(|why| excess(reader.get_ref()).unwrap_or_else(|| unreadable(why)))?
+    {
+        reader.get_mut().in_row = 0;
+        let breaks = fields.as_slice().iter().filter(|it| **it == b'\n').count();
+        let number = (reader.position().line() as usize).saturating_sub(1 + breaks).max(1);
+        within(number, limits::REPORT_ROWS + 100, "rows")?;
+        within(fields.len(), limits::COLUMNS, "columns")?;
+        let has_taken_rows = |field: &[u8]| {
+            field.contains(&b'\n') && field.iter().filter(|it| **it == delimiter).count() > 2
+        };
+        if breaks > 0 && fields.iter().any(has_taken_rows) {
+            return Err(format!(
+                "a quote in row {number} is never closed, and takes the next rows with it"
+            )
+            .into());
+        }
+        let is_blank =
+            fields.as_slice().iter().all(|it| it.is_ascii_whitespace() || [0, 0x1a].contains(it));
+        if !is_blank && visit(&Passing::Text { number, fields: &fields })?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A workbook and JSON are read whole, within the limits of any table.
+fn held(mut file: impl Read, visit: Visit) -> Result<(), Unreadable> {
+    let bytes = first_bytes(&mut file, limits::BYTES + 1)?;
+    within(bytes.len(), limits::BYTES, "bytes, which only CSV and TSV may")?;
+    for row in &super::read(&bytes, &ImportOptions::default())?.rows {
+        if visit(&Passing::Held(row))?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn first_bytes(file: &mut impl Read, most: usize) -> Result<Vec<u8>, Unreadable> {
+    let mut bytes = Vec::new();
+    file.take(most as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    Ok(bytes)
+}
+
+fn unreadable(why: impl std::fmt::Display) -> Unreadable {
+    format!("this file is damaged or cut short ({why})").into()
+}
+
+/// Ends every line with a line feed, so that they can be counted, and stops at the limits.
+struct Lines<R> {
+    text: R,
+    was_return: bool,
+    total: u64,
+    in_row: usize,
+}
+
+fn excess<R>(lines: &Lines<R>) -> Option<Unreadable> {
+    let size = (lines.total > limits::REPORT_BYTES)
+        .then(|| format!("unpacked, it has more than {} GiB", limits::REPORT_BYTES >> 30));
+    let row = (lines.in_row > limits::ROW_BYTES).then(|| {
+        format!("a row has more than {} MiB, or a quote is never closed", limits::ROW_BYTES >> 20)
+    });
+    size.map(Unreadable::TooLarge).or(row.map(Unreadable::Malformed))
+}
+
+impl<R: Read> Read for Lines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut kept = 0;
+        while kept == 0 {
+            let read = self.text.read(buffer)?;
+            (self.total, self.in_row) = (self.total + read as u64, self.in_row + read);
+            if read == 0 || excess(self).is_some() {
+                return if read == 0 { Ok(0) } else { Err(io::ErrorKind::FileTooLarge.into()) };
+            }
+            for index in 0..read {
+                let byte = buffer[index];
+                if !(std::mem::replace(&mut self.was_return, byte == b'\r') && byte == b'\n') {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+            }
+        }
+        Ok(kept)
+    }
+}

@@ -1,0 +1,168 @@
+//! From stores' files to a statement.
+#![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+
+use std::io::Cursor;
+
+use almanac_imports::reports;
+use events::charity::{Decision, Recipe, Report};
+use events::event::{Decided, RateRecorded, Remitted, ReportRecorded, Reversed, TermsSet};
+use events::{Actor, Entry, Event, Hash, StreamId, UserId};
+use manifests::time::tzdb;
+use manifests::{Catalogue, Digest, Edit, read};
+use projections::charity::{Ledger, terms_of};
+use serde_json::{Value, json};
+
+mod arithmetic;
+mod properties;
+mod stores;
+
+const FINANCE: Actor = Actor::User(UserId(7));
+
+struct Drive(Ledger);
+
+/// All of March 2027 in Los Angeles, giving the net receipts of `hat` in dollars. `spec` alters that,
+/// and its `start` and `end` the window.
+fn drive(store: &str, spec: &Value) -> Drive {
+    let mut manifest = json!({
+        "kind": "charityDrive", "id": "well", "name": "Well",
+        "schedule": { "type": "once", "zone": "America/Los_Angeles", "start": "2027-03-01T00:00", "end": "2027-04-01T00:00" },
+        "spec": { "basis": "netReceipts", "currency": "USD", "skus": { store: ["hat"] }, "beneficiaries": [{ "name": "A", "share": "100" }] },
+    });
+    for (field, value) in spec.as_object().unwrap() {
+        let part = if ["start", "end"].contains(&&**field) { "schedule" } else { "spec" };
+        manifest[part][field] = value.clone();
+    }
+    let (manifest, empty) = (read::manifest(&manifest).unwrap(), Catalogue::default());
+    let catalogue = empty.edited(
+        &empty.pin_zones(&Edit { put: vec![manifest.clone()], ..Edit::default() }, tzdb::rules),
+    );
+    let terms = terms_of(&catalogue, &manifest).unwrap().into();
+    Drive(Ledger::opened(
+        &TermsSet { drive: "orbit/prod/well".parse().unwrap(), terms },
+        StreamId(0),
+    ))
+}
+
+impl Drive {
+    /// A refusal is its message, and a question its parameter.
+    fn read(&self, file: impl AsRef<[u8]>, hints: &Value) -> Result<Report, String> {
+        let hints = serde_json::from_value(hints.clone()).unwrap();
+        let recipe = Recipe { hints, skus: self.0.terms.skus.clone(), cuts: self.0.terms.cuts() };
+        let earlier: Vec<_> = self.0.reports.values().map(AsRef::as_ref).collect();
+        let reading = reports::read(&mut Cursor::new(file.as_ref()), &recipe, &earlier)
+            .map_err(|why| why.to_string())?;
+        let (recipe, contents) =
+            reading.outcome.map_err(|question| format!("? {}", question.parameter))?;
+        let again =
+            reports::read(&mut Cursor::new(file.as_ref()), &recipe, &[]).unwrap().outcome.unwrap();
+        assert_eq!(again.1, contents, "its recipe alone must read it the same");
+        Ok(Report {
+            hash: Digest::of(file),
+            filename: "file".into(),
+            account: None,
+            region: None,
+            recipe,
+            contents,
+        })
+    }
+
+    /// It supersedes whatever it overlaps.
+    #[track_caller]
+    fn record(&mut self, file: impl AsRef<[u8]>, hints: &Value) -> Digest {
+        let report = self.read(file, hints).unwrap();
+        let (hash, supersedes) =
+            (report.hash, self.0.overlapped_by(&report).map(|it| it.hash).collect());
+        self.enter(ReportRecorded {
+            drive: self.0.drive.clone(),
+            report: report.into(),
+            supersedes,
+        });
+        hash
+    }
+
+    fn rate(&mut self, from: &str, rate: &str, date: &str, report: Option<Digest>) {
+        let rate = json!({ "from": from, "to": self.0.terms.currency, "rate": rate, "date": date, "source": "Bank", "report": report });
+        self.enter(RateRecorded {
+            drive: self.0.drive.clone(),
+            rate: serde_json::from_value(rate).unwrap(),
+        });
+    }
+
+    fn remit(&mut self, beneficiary: &str, amount: &str) {
+        let amount = json!({ "amount": amount, "currency": self.0.terms.currency });
+        let remittance = json!({ "beneficiary": beneficiary, "amount": amount, "date": "2027-05-01", "reference": "TX" });
+        self.enter(Remitted {
+            drive: self.0.drive.clone(),
+            remittance: serde_json::from_value(remittance).unwrap(),
+        });
+    }
+
+    /// Answers the first question that is open.
+    fn decide(&mut self, percent: &str) {
+        let question =
+            self.0.statement().questions.iter().find(|it| it.decision.is_none()).unwrap().id;
+        let decision =
+            Decision { question, percent: percent.parse().unwrap(), reason: "So".into() };
+        self.enter(Decided { drive: self.0.drive.clone(), decision });
+    }
+
+    fn reverse(&mut self, entry: Digest) {
+        self.enter(Reversed { drive: self.0.drive.clone(), entry, reason: "Wrong".into() });
+    }
+
+    /// As it reads back from the log.
+    fn enter(&mut self, event: impl Into<Event>) {
+        let event = event.into();
+        let event = Event::decode(&event.name(), Event::SCHEMA, &event.encode()).unwrap();
+        let (position, time, data_hash) = (self.0.events, Default::default(), Hash([0; 32]));
+        let entry = Entry {
+            position,
+            time,
+            stream: StreamId(0),
+            version: position + 1,
+            r#type: event.name().into(),
+            schema: 1,
+            actor: FINANCE,
+            data_hash,
+        };
+        self.0.apply(&entry, &event).unwrap();
+    }
+
+    fn statement(&self) -> Value {
+        json!(self.0.statement())
+    }
+
+    /// The statement's fields at these paths, parted by spaces.
+    fn says(&self, paths: &str) -> String {
+        let statement = self.statement();
+        let field = |path: &str| {
+            statement
+                .pointer(&format!("/{path}"))
+                .unwrap_or(&Value::Null)
+                .to_string()
+                .replace('"', "")
+        };
+        paths.split(' ').map(field).collect::<Vec<_>>().join(" ")
+    }
+
+    fn left_out(&self) -> String {
+        let statement = self.0.statement();
+        statement
+            .left_out
+            .iter()
+            .map(|it| format!("{:?} {}", it.reason, it.rows))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+}
+
+/// Of a shop that Almanac does not know: a date, units and a net amount in each row.
+fn shop(currency: &str, rows: &[(&str, i64, &str)]) -> String {
+    let row =
+        |(date, units, net): &(&str, i64, &str)| format!("{date},hat,{units},{net},{currency}\n");
+    rows.iter().map(row).fold("Date,SKU,Units,Net,Currency\n".into(), |all: String, it| all + &it)
+}
+
+fn all_of_march() -> Value {
+    json!({ "from": "2027-03-01", "to": "2027-03-31" })
+}

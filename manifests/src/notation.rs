@@ -1,0 +1,19 @@
+//! What a file's dates and numbers may leave open.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How `03/04/2027` is read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum DayOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}

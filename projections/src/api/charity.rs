@@ -1,0 +1,284 @@
+use std::collections::BTreeMap;
+
+use chrono::NaiveDate;
+use events::charity::{
+    Column, Decision, Hints, Line, Payment, Period, Rate, Remittance, ReportFormat, Terms,
+};
+use events::{Actor, DriveId};
+use manifests::time::Instant;
+use manifests::{Amount, Currency, Digest, Id};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Question;
+
+/// A decimal as a statement gives it: of any size and either sign, with its currency's places.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Sum(pub String);
+
+/// `GET E/drives/{id}/statement`. Apart from `signOff`, it follows from the set of entries that
+/// stand, in whatever order they were made.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Statement {
+    pub drive: DriveId,
+    pub terms: Terms,
+    pub currency: Currency,
+    /// Net of refunds.
+    pub units: i64,
+    /// Before the minimum, the cap and rounding. It is shown to eight places at most.
+    pub pledged: Sum,
+    pub owed: Sum,
+    pub remitted: Sum,
+    pub outstanding: Sum,
+    pub overpaid: Sum,
+    /// Until it is, the figures leave out what has no rate or no decision.
+    pub complete: bool,
+    pub digest: Digest,
+    pub sign_off: Option<DriveSignOff>,
+    /// What stands in the way of a sign-off.
+    pub obstacles: Vec<Obstacle>,
+    /// What an auditor should look at. These block nothing.
+    pub warnings: Vec<String>,
+    pub beneficiaries: Vec<BeneficiaryDue>,
+    /// As the stores report it, before any conversion.
+    pub by_currency: BTreeMap<Currency, CurrencyTakings>,
+    pub by_store: BTreeMap<String, Takings>,
+    pub by_period: Vec<PeriodTakings>,
+    pub total: Takings,
+    pub left_out: Vec<LeftOut>,
+    pub questions: Vec<LedgerQuestion>,
+    pub reports: Vec<ReportView>,
+    pub rates: Vec<Booked<Rate>>,
+    pub remittances: Vec<Booked<Remittance>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct DriveSignOff {
+    pub by: Actor,
+    pub at: Instant,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Obstacle {
+    pub code: ObstacleCode,
+    pub message: String,
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum ObstacleCode {
+    Coverage,
+    Rate,
+    Decision,
+    /// The only one that a complete statement can have.
+    Outstanding,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BeneficiaryDue {
+    pub name: String,
+    pub share: Amount,
+    pub owed: Sum,
+    pub remitted: Sum,
+    pub outstanding: Sum,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct CurrencyTakings {
+    pub units: i64,
+    pub net: Sum,
+}
+
+/// In the drive's currency, each rounded by itself for display. Null where a store does not say,
+/// or a rate is missing. What is taken off is negative.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Takings {
+    pub units: i64,
+    pub gross: Option<Sum>,
+    pub refunds: Option<Sum>,
+    pub tax: Option<Sum>,
+    pub fee: Option<Sum>,
+    /// Tax and fee together.
+    pub deductions: Option<Sum>,
+    pub net: Option<Sum>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PeriodTakings {
+    pub period: Period,
+    pub net: Option<Sum>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LeftOut {
+    pub reason: Standing,
+    /// Of the stores' files.
+    pub rows: u64,
+}
+
+/// Whether a line counts, and if not, why.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "camelCase")]
+pub enum Standing {
+    Counted,
+    Undecided,
+    DecidedAgainst,
+    OutsideWindow,
+    SoldOutsideWindow,
+    RefundTooLate,
+    Superseded,
+    OtherSku,
+    KeyActivation,
+    NotASale,
+}
+
+/// What the reports leave open, for finance to decide.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LedgerQuestion {
+    pub id: Digest,
+    pub report: Digest,
+    pub message: String,
+    pub units: i64,
+    pub net: BTreeMap<Currency, Sum>,
+    pub decision: Option<Booked<Decision>>,
+}
+
+/// An entry, with the id by which it can be reversed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Booked<T> {
+    pub id: Digest,
+    #[serde(flatten)]
+    pub entry: T,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportView {
+    /// The SHA-256 of its file.
+    pub id: Digest,
+    pub filename: String,
+    pub format: ReportFormat,
+    pub store: String,
+    pub account: Option<String>,
+    pub region: Option<String>,
+    pub covers: Period,
+    pub store_share: Option<Amount>,
+    /// Whether it states a total of its own, which agreed with its rows.
+    pub checked: bool,
+    pub rows: u32,
+    /// Of the drive's SKUs, whether or not they count.
+    pub by_currency: BTreeMap<Currency, CurrencyTakings>,
+    pub payments: BTreeMap<Currency, Payment>,
+    pub superseded_by: Vec<Digest>,
+}
+
+/// An item of `GET E/drives`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DriveSummary {
+    pub id: Id,
+    pub terms: Terms,
+    pub owed: Sum,
+    pub remitted: Sum,
+    pub outstanding: Sum,
+    pub complete: bool,
+    pub sign_off: Option<DriveSignOff>,
+    /// Whether it has a public page.
+    pub public: bool,
+    /// How many events its stream has.
+    pub events: u64,
+}
+
+/// Narrows `GET E/drives/{id}/lines`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LineFilter {
+    pub store: Option<String>,
+    pub report: Option<Digest>,
+    pub currency: Option<Currency>,
+    /// The first day of the line's period.
+    pub day: Option<NaiveDate>,
+    pub refund: Option<bool>,
+    pub standing: Option<Standing>,
+    pub question: Option<Digest>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LineView {
+    pub report: Digest,
+    pub filename: String,
+    pub store: String,
+    #[serde(flatten)]
+    pub line: Line,
+    pub standing: Standing,
+    /// How much of it counts.
+    pub percent: Sum,
+    /// What it adds to the pledge, in the drive's currency. Null if a rate is missing.
+    pub pledged: Option<Sum>,
+    /// The payment and the rate by which it is converted.
+    pub conversion: Option<String>,
+}
+
+/// The query of `POST E/drives/{id}/reports`, whose body is the file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReportOptions {
+    #[schemars(length(min = 1, max = 255))]
+    pub filename: Option<String>,
+    /// Whether only to say what would be recorded.
+    pub preview: Option<bool>,
+    /// These two tell apart reports of one store for the same days.
+    #[schemars(length(min = 1, max = 100))]
+    pub account: Option<String>,
+    #[schemars(length(min = 1, max = 100))]
+    pub region: Option<String>,
+    /// Whether it replaces what earlier reports say of its days.
+    pub supersede: Option<bool>,
+    #[serde(flatten)]
+    pub hints: Hints,
+}
+
+/// How a report was read, and what comes of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReportReading {
+    pub id: Digest,
+    /// It is already recorded, so nothing changes.
+    pub duplicate: bool,
+    /// Null while there is a `question`, as `statement` is.
+    pub report: Option<ReportView>,
+    pub question: Option<Question>,
+    /// Of a mapped report.
+    pub columns: Vec<ReportColumn>,
+    pub notes: Vec<String>,
+    /// The earlier reports that cover some of its days.
+    pub overlaps: Vec<ReportView>,
+    /// With this report.
+    pub statement: Option<Statement>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ReportColumn {
+    pub letter: String,
+    pub header: String,
+    pub sample: String,
+    pub holds: Option<Column>,
+}
+
+/// `POST E/drives/{id}/reversals`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reversal {
+    /// The id of a report, a rate, a remittance or a decision.
+    pub entry: Digest,
+    #[schemars(length(min = 1, max = 2000))]
+    pub reason: String,
+}
+
+/// `POST E/drives/{id}/sign-off`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct StatementSeen {
+    pub digest: Digest,
+}

@@ -1,0 +1,120 @@
+//! That each release holds what was approved, by enough of the right people.
+//!
+//! The server's decisions refuse all of this too. An auditor does not take their word for it.
+
+use events::access::Permission;
+use events::event::{ApprovalsSet, ChangeApproved, ChangeOpened, ChangeRevised, ReleasePublished};
+use events::{Actor, EnvironmentId, Event, Recorded};
+use manifests::{Edit, Id, counted, listed};
+
+use crate::api::ChangeState;
+use crate::{Change, Environment, State};
+
+#[derive(Default)]
+pub struct Approvals {
+    /// The lower number that the event before, a release, was approved to set.
+    lowering: Option<(EnvironmentId, u8)>,
+}
+
+impl Approvals {
+    /// What names something that does not exist is left for the fold to refuse.
+    pub fn check(
+        &mut self,
+        before: &State,
+        Recorded { entry, event, .. }: &Recorded,
+    ) -> Result<(), String> {
+        let lowering = self.lowering.take();
+        let change = event.change().and_then(|id| before.changes.get(&id));
+        match (event, change) {
+            (
+                Event::ChangeOpened(ChangeOpened { digest, content, .. })
+                | Event::ChangeRevised(ChangeRevised { digest, content, .. }),
+                _,
+            ) => require(*digest == content.digest(), "its digest is not that of its content"),
+            (Event::ChangeApproved(it), Some(change)) => approval(before, entry.actor, it, change),
+            (Event::ReleasePublished(it), Some(change)) => {
+                self.lowering =
+                    change.content.approvals.map(|number| (it.environment.clone(), number));
+                let environment = before.environments.get(&it.environment);
+                environment.map_or(Ok(()), |environment| {
+                    release(before, entry.actor, it, change, environment)
+                })
+            }
+            (Event::ApprovalsSet(ApprovalsSet { environment, approvals }), _) => require(
+                before.environments.get(environment).is_none_or(|it| it.approvals <= *approvals)
+                    || lowering == Some((environment.clone(), *approvals)),
+                "it lowers an environment's approvals with no approved change",
+            ),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn approval(
+    before: &State,
+    actor: Actor,
+    approval: &ChangeApproved,
+    change: &Change,
+) -> Result<(), String> {
+    let game = &change.content.environment.game;
+    let user = actor.user().filter(|_| may(before, actor, Permission::Review, game));
+    let user = user.ok_or(format!("{actor} approves without the role for it"))?;
+    require(!change.authors.contains(&user), "a change is approved by someone who wrote it")?;
+    require(approval.digest == change.digest, "it approves content other than the change's")?;
+    require(change.state != ChangeState::Draft, "it approves a change that was not submitted")?;
+    let Some(capacity) = approval.capacity else { return Ok(()) };
+    let holds = before.users.get(&user).is_some_and(|it| it.hold(capacity, game));
+    require(holds, format!("{user} signs off for {capacity} without that capacity"))?;
+    require(!change.sign_offs.values().any(|by| *by == Some(user)), "one person signs off twice")
+}
+
+fn release(
+    before: &State,
+    actor: Actor,
+    release: &ReleasePublished,
+    change: &Change,
+    environment: &Environment,
+) -> Result<(), String> {
+    let (content, number) = (&change.content, release.release);
+    require(content.environment == environment.id, "its change is for another environment")?;
+    let (has, needs) = (change.approvals.len(), usize::from(environment.approvals));
+    if has < needs {
+        return Err(format!(
+            "release {number} has {}, and {} needed {needs}",
+            counted(has, "approval"),
+            environment.id
+        ));
+    }
+    require(change.state != ChangeState::Draft, "its change was not submitted")?;
+    let awaited = change.sign_offs_awaited(environment);
+    if !awaited.is_empty() {
+        return Err(format!("release {number} lacks the sign-off for {}", listed(awaited, "and")));
+    }
+    require(
+        may(before, actor, Permission::Publish, &environment.id.game),
+        "its publisher lacked the role",
+    )?;
+    require(environment.overtaken(content).is_empty(), "its change was overtaken")?;
+    require(is_as_approved(environment, &content.edit), "it holds other content than its change")
+}
+
+/// A release leaves out what is put as it stands, and adds the rules of zones that are new.
+fn is_as_approved(Environment { staged, catalogue, .. }: &Environment, approved: &Edit) -> bool {
+    let altered = approved.put.iter().filter(|it| catalogue.get(&it.reference) != Some(it));
+    let is_due = |(zone, rules)| match approved.zones.get(zone) {
+        Some(adopted) => adopted == rules,
+        None => catalogue.zone(zone).is_none(),
+    };
+    altered.eq(&staged.put) && approved.remove == staged.remove && staged.zones.iter().all(is_due)
+}
+
+/// The system publishes what a person has scheduled.
+pub fn may(state: &State, actor: Actor, permission: Permission, game: &Id) -> bool {
+    actor.user().is_none_or(|user| {
+        state.users.get(&user).is_some_and(|it| it.allow(permission, Some(game)))
+    })
+}
+
+pub fn require(holds: bool, otherwise: impl Into<String>) -> Result<(), String> {
+    holds.then_some(()).ok_or_else(|| otherwise.into())
+}

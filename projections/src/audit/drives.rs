@@ -1,0 +1,101 @@
+//! Follows each drive by its stream alone, so that it can be checked with all else withheld.
+
+use std::collections::BTreeMap;
+
+use events::access::Permission;
+use events::charity::Terms;
+use events::{DriveId, Entry, Event, Recorded, StreamId};
+
+use super::approvals::{may, require};
+use crate::State;
+use crate::charity::{Ledger, terms_of};
+use crate::replay::Checked;
+
+#[derive(Default)]
+pub struct Drives(BTreeMap<StreamId, Drive>);
+
+pub struct Drive {
+    pub ledger: Ledger,
+    /// The position of its first event that cannot be read. The ledger stops there.
+    pub gap: Option<u64>,
+    pub sign_offs_checked: u64,
+}
+
+impl Drives {
+    pub fn all(&self) -> impl Iterator<Item = &Drive> {
+        self.0.values()
+    }
+
+    /// `state` is what the events before give, unless some are withheld.
+    pub fn push(&mut self, line: &Checked, state: Option<&State>) -> Result<(), String> {
+        let (entry, own) = (line.entry(), self.0.get_mut(&line.entry().stream));
+        let (event, own) = match (line, own) {
+            (Checked::Shut { .. }, Some(drive)) => {
+                drive.gap.get_or_insert(entry.position);
+                return Ok(());
+            }
+            (Checked::Shut { .. }, None) | (_, Some(Drive { gap: Some(_), .. })) => return Ok(()),
+            (Checked::Open(Recorded { event, .. }), own) => (event, own),
+        };
+        if let (Some(state), Some(drive)) = (state, event.drive()) {
+            against_the_rest(state, drive, entry, event)?;
+        }
+        match (event, own) {
+            (Event::TermsSet(it), None) if entry.version == 1 => {
+                require(
+                    self.all().all(|other| other.ledger.drive != it.drive),
+                    "it opens a second ledger for one drive",
+                )?;
+                let ledger = Ledger::opened(it, entry.stream);
+                self.0.insert(entry.stream, Drive { ledger, gap: None, sign_offs_checked: 0 });
+                Ok(())
+            }
+            (_, None) => require(
+                event.drive().is_none_or(|drive| self.all().all(|it| it.ledger.drive != *drive)),
+                "it is outside the stream of its drive",
+            ),
+            (_, Some(drive)) => {
+                require(
+                    event.drive() == Some(&drive.ledger.drive),
+                    "it is in the stream of another drive",
+                )?;
+                if let Event::SignedOff(it) = event {
+                    let admitted = drive.ledger.admits_sign_off(entry.actor, it.digest);
+                    admitted.map_err(|why| format!("this sign-off does not hold: {why}"))?;
+                    drive.sign_offs_checked += 1;
+                }
+                Ok(drive.ledger.apply(entry, event)?)
+            }
+        }
+    }
+}
+
+/// That the terms are those which players were shown, and that people had their roles.
+fn against_the_rest(
+    state: &State,
+    drive: &DriveId,
+    entry: &Entry,
+    event: &Event,
+) -> Result<(), String> {
+    let catalogue = state.environments.get(&drive.environment).map(|it| &it.catalogue);
+    let published = catalogue.and_then(|it| terms_of(it, it.get(&drive.reference())?));
+    let is_published = |terms: &Terms| {
+        published.as_ref().map(|it| Terms { places: terms.places, ..it.clone() } == *terms)
+    };
+    let differ = "the ledger's terms are not those of the published drive";
+    let permission = match event {
+        Event::TermsSet(it) => return require(is_published(&it.terms) == Some(true), differ),
+        Event::SignedOff(_) => {
+            require(
+                state.ledgers.get(drive).and_then(|it| is_published(&it.terms)) != Some(false),
+                differ,
+            )?;
+            Permission::Audit
+        }
+        Event::FileErased(_) => Permission::Administer,
+        _ => Permission::Record,
+    };
+    let has_role = entry.actor.user().is_some()
+        && may(state, entry.actor, permission, &drive.environment.game);
+    require(has_role, format!("{} lacked the role for it", entry.actor))
+}

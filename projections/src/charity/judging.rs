@@ -1,0 +1,167 @@
+//! Whether each line counts. Where the reports cannot tell, it becomes a question.
+
+use std::collections::BTreeMap;
+
+use chrono::{NaiveTime, TimeDelta};
+use events::charity::{Edge, Line, Period, Report, Terms};
+use manifests::Digest;
+use manifests::kinds::Basis;
+use rust_decimal::Decimal;
+use serde::Serialize;
+
+use super::Ledger;
+use super::coverage::speaks_for;
+use crate::api::Standing;
+
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
+    pub report: &'a Report,
+    pub line: &'a Line,
+    pub standing: Standing,
+    /// Whether it is eligible, and how much of it is tax, where either is in doubt.
+    pub questions: [Option<Asked>; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Asked {
+    pub doubt: Doubt,
+    pub id: Digest,
+    /// As decided.
+    pub percent: Option<Decimal>,
+}
+
+/// A question's id is made from this, so its spelling is part of the format.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Doubt {
+    Straddles(Period),
+    PartlySuperseded(Period),
+    LateRefund,
+    Tax,
+}
+
+/// Where a period lies against an edge.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Before,
+    Across,
+    After,
+}
+
+impl Ledger {
+    pub(super) fn judged(&self) -> impl Iterator<Item = Judged<'_>> {
+        let mut reports: Vec<_> = self.all_reports().collect();
+        reports.sort_by_key(|it| (&it.contents.store, it.contents.covers));
+        reports.into_iter().flat_map(move |report| {
+            let (later, mut asked) =
+                (self.superseding(report).collect::<Vec<_>>(), BTreeMap::new());
+            report.contents.lines.iter().map(move |line| {
+                let verdict = verdict(&self.terms, report, line, &later);
+                let lacks_tax = self.terms.basis == Basis::NetOfTax && line.tax.is_none();
+                let doubts = verdict.map_or([None; 2], |it| [it, lacks_tax.then_some(Doubt::Tax)]);
+                let questions = doubts.map(|doubt| {
+                    doubt.map(|it| *asked.entry(it).or_insert_with(|| self.ask(report, it)))
+                });
+                let has = |percent| questions.iter().flatten().any(|it| it.percent == percent);
+                let standing = match verdict {
+                    Err(reason) => reason,
+                    Ok(_) if has(Some(Decimal::ZERO)) => Standing::DecidedAgainst,
+                    Ok(_) if has(None) => Standing::Undecided,
+                    Ok(_) => Standing::Counted,
+                };
+                Judged { report, line, standing, questions }
+            })
+        })
+    }
+
+    /// A decision was for the window as it then was, so a new window asks again.
+    fn ask(&self, report: &Report, doubt: Doubt) -> Asked {
+        let id = Digest::of_json(&(report.hash, doubt, self.terms.cuts()));
+        Asked { doubt, id, percent: self.decision_on(&id).map(|(_, it)| it.percent.0) }
+    }
+}
+
+/// Why it is left out, or else any doubt about it.
+fn verdict(
+    terms: &Terms,
+    report: &Report,
+    line: &Line,
+    later: &[&Report],
+) -> Result<Option<Doubt>, Standing> {
+    let days = Period { times: None, ..line.period };
+    let mut replacing = later.iter().filter(|it| speaks_for(it, line)).map(|it| it.contents.covers);
+    if replacing.clone().any(|it| it.holds(days)) {
+        return Err(Standing::Superseded);
+    }
+    if terms.skus.get(&report.contents.store).is_none_or(|skus| !skus.contains(&line.sku)) {
+        return Err(Standing::OtherSku);
+    }
+    let doubt = eligibility(terms, line)?;
+    Ok(if replacing.any(|it| it.meets(days)) { Some(Doubt::PartlySuperseded(days)) } else { doubt })
+}
+
+fn eligibility(terms: &Terms, line: &Line) -> Result<Option<Doubt>, Standing> {
+    let straddles = Some(Doubt::Straddles(Period { times: None, ..line.period }));
+    let own = is_inside(terms, line.period);
+    let is_late = terms.end.is_some_and(|end| side(line.period, end) == Side::After);
+    match (line.sold.map(|it| is_inside(terms, it)), own) {
+        _ if !line.refund => {
+            own.map_or(Ok(straddles), |it| it.then_some(None).ok_or(Standing::OutsideWindow))
+        }
+        (Some(Some(false)), _) => Err(Standing::SoldOutsideWindow),
+        (Some(None), Some(true)) | (_, None) => Ok(straddles),
+        (_, Some(true)) => Ok(None),
+        (_, Some(false)) if !is_late => Err(Standing::OutsideWindow),
+        (sold, Some(false)) => match terms.refunds_until.map(|it| side(line.period, it)) {
+            None | Some(Side::After) => Err(Standing::RefundTooLate),
+            Some(Side::Before) if sold == Some(Some(true)) => Ok(None),
+            Some(_) => Ok(Some(Doubt::LateRefund)),
+        },
+    }
+}
+
+/// `None` if it is partly in the window.
+fn is_inside(terms: &Terms, period: Period) -> Option<bool> {
+    match (side(period, terms.start), terms.end.map_or(Side::Before, |end| side(period, end))) {
+        (Side::After, Side::Before) => Some(true),
+        (Side::Before, _) | (_, Side::After) => Some(false),
+        _ => None,
+    }
+}
+
+/// A day with no time is taken for that day on the drive's own clock.
+fn side(period: Period, edge: Edge) -> Side {
+    let midnight = |day: chrono::NaiveDate| day.and_time(NaiveTime::MIN);
+    let (is_before, is_after) = match period.times {
+        Some([earliest, latest]) => (latest < edge.at, edge.at <= earliest),
+        None => (
+            edge.civil.0 - midnight(period.last) >= TimeDelta::days(1),
+            edge.civil.0 <= midnight(period.first),
+        ),
+    };
+    match (is_before, is_after) {
+        (true, _) => Side::Before,
+        (_, true) => Side::After,
+        _ => Side::Across,
+    }
+}
+
+impl Doubt {
+    pub fn asked_of(self, report: &Report) -> String {
+        let file = &report.filename;
+        match self {
+            Self::Straddles(days) => format!(
+                "{file} has lines for {days} that are only partly in the drive's window. How much of them counts?"
+            ),
+            Self::PartlySuperseded(days) => format!(
+                "{file} has lines for {days}, and a later report covers some of those days. How much of them still counts?"
+            ),
+            Self::LateRefund => format!(
+                "{file} has refunds after the drive that it does not tie to a sale in it. How much of them counts against the drive?"
+            ),
+            Self::Tax => format!(
+                "{file} does not itemise tax. How much of what players paid is left after tax?"
+            ),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The lines behind a statement's figures.
+
+use num_traits::Zero;
+
+use super::Ledger;
+use super::exact::{Exact, in_full, whole};
+use super::judging::Judged;
+use crate::api::{LineFilter, LineView, Standing};
+
+impl Ledger {
+    /// Those that pass `filter`, less the first `skipped`, each with its place among them.
+    pub fn lines<'a>(
+        &'a self,
+        filter: &'a LineFilter,
+        skipped: usize,
+    ) -> impl Iterator<Item = (usize, LineView)> + 'a {
+        let passing = self.judged().filter(|it| passes(it, filter)).enumerate();
+        passing.skip(skipped).map(|(place, it)| (place, self.line_view(&it)))
+    }
+
+    fn line_view(&self, judged: &Judged) -> LineView {
+        let (part, pledge) = match judged.standing {
+            Standing::Counted => (judged.part(), self.pledge_of(judged).ok()),
+            _ => (Exact::zero(), Some((Exact::zero(), None))),
+        };
+        LineView {
+            report: judged.report.hash,
+            filename: judged.report.filename.clone(),
+            store: judged.report.contents.store.clone(),
+            line: judged.line.clone(),
+            standing: judged.standing,
+            percent: in_full(&(part * whole(100)), 0),
+            pledged: pledge.as_ref().map(|(amount, _)| in_full(amount, self.terms.places)),
+            conversion: pledge.and_then(|(_, conversion)| conversion?.in_words()),
+        }
+    }
+}
+
+fn passes(Judged { report, line, standing, questions }: &Judged, filter: &LineFilter) -> bool {
+    filter.store.as_ref().is_none_or(|it| *it == report.contents.store)
+        && filter.report.is_none_or(|it| it == report.hash)
+        && filter.currency.as_ref().is_none_or(|it| *it == line.currency)
+        && filter.day.is_none_or(|it| it == line.period.first)
+        && filter.refund.is_none_or(|it| it == line.refund)
+        && filter.standing.is_none_or(|it| it == *standing)
+        && filter.question.is_none_or(|id| questions.iter().flatten().any(|it| it.id == id))
+}

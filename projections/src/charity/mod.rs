@@ -1,0 +1,18 @@
+//! The charity ledger: from stores' reports to what a drive owes.
+//!
+//! A sign-off is bound to a statement's digest, and an audit works that out again. So, as with
+//! snapshots, the same ledger must give the same figures in every later version.
+
+mod coverage;
+mod exact;
+mod judging;
+mod ledger;
+mod lines;
+mod rates;
+mod statement;
+mod takings;
+mod terms;
+pub mod words;
+
+pub use ledger::{Ledger, Unfit};
+pub use terms::{in_places, terms_of};

@@ -1,0 +1,275 @@
+//! The ledger's arithmetic.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use events::charity::{Line, Period, Report, ReportFormat, Skipped};
+use manifests::Digest;
+use num_traits::{One, Signed, Zero};
+use serde_json::json;
+
+use super::Ledger;
+use super::exact::{Exact, apportioned, at_least_zero, exact, in_full, percent, stated, step};
+use super::judging::{Asked, Judged};
+use super::takings::{Tally, Unconverted};
+use crate::api::*;
+
+/// What the lines come to.
+#[derive(Default)]
+struct Sums<'a> {
+    pledged: Exact,
+    total: Tally,
+    by_store: BTreeMap<&'a str, Tally>,
+    by_period: BTreeMap<Period, Tally>,
+    by_currency: Unconverted,
+    left_out: BTreeMap<Standing, u64>,
+    questions: BTreeMap<Asked, (&'a Report, Unconverted)>,
+    obstacles: BTreeSet<Obstacle>,
+    has_estimates: bool,
+}
+
+impl Ledger {
+    pub(super) fn work_out(&self) -> Statement {
+        let (terms, mut sums) = (&self.terms, self.sums());
+        let state = |amount: &Exact| stated(amount, terms.places);
+        let owed = self.owed(&sums.pledged);
+        let (beneficiaries, remitted) = self.dues(&owed, &mut sums.obstacles);
+        let gaps = self.gaps().into_iter();
+        sums.obstacles
+            .extend(gaps.map(|message| Obstacle { code: ObstacleCode::Coverage, message }));
+        let questions: Vec<_> = sums.questions.iter().map(|it| self.question(it)).collect();
+        let open = questions.iter().filter(|it| it.decision.is_none());
+        sums.obstacles.extend(
+            open.map(|it| Obstacle { code: ObstacleCode::Decision, message: it.message.clone() }),
+        );
+
+        let mut warnings = self.unreconciled();
+        let estimates =
+            "Some of Apple's figures are estimates, until its financial report is recorded.";
+        warnings.extend(sums.has_estimates.then(|| estimates.into()));
+        let mut reports: Vec<_> = self.all_reports().map(|it| self.report_view(it)).collect();
+        reports.sort_by_key(|it| (it.store.clone(), it.covers));
+        let (mut rates, mut remittances) = (booked(&self.rates), booked(&self.remittances));
+        rates.sort_by_key(|it| it.entry.date);
+        remittances.sort_by_key(|it| it.entry.date);
+        let total = sums.total.stated(terms.places);
+        let of_period = |(period, tally): (Period, Tally)| PeriodTakings {
+            period,
+            net: tally.net.as_ref().map(state),
+        };
+        let statement = Statement {
+            drive: self.drive.clone(),
+            terms: (**terms).clone(),
+            currency: terms.currency.clone(),
+            units: total.units,
+            pledged: in_full(&sums.pledged, terms.places),
+            owed: state(&owed),
+            remitted: state(&remitted),
+            outstanding: state(&at_least_zero(&owed - &remitted)),
+            overpaid: state(&at_least_zero(&remitted - &owed)),
+            complete: sums.obstacles.iter().all(|it| it.code == ObstacleCode::Outstanding),
+            digest: Digest([0; 32]),
+            sign_off: self.sign_off,
+            obstacles: sums.obstacles.into_iter().collect(),
+            warnings,
+            beneficiaries,
+            by_currency: sums.by_currency.stated(),
+            by_store: sums
+                .by_store
+                .iter()
+                .map(|(store, it)| (String::from(*store), it.stated(terms.places)))
+                .collect(),
+            by_period: sums.by_period.into_iter().map(of_period).collect(),
+            total,
+            left_out: sums
+                .left_out
+                .into_iter()
+                .map(|(reason, rows)| LeftOut { reason, rows })
+                .collect(),
+            questions,
+            reports,
+            rates,
+            remittances,
+        };
+        Statement { digest: self.digest(&statement), ..statement }
+    }
+
+    /// Of the terms, the entries and the result, and of no wording.
+    fn digest(&self, statement: &Statement) -> Digest {
+        let others = self.rates.keys().chain(self.remittances.keys()).chain(self.decisions.keys());
+        let entries: BTreeSet<_> =
+            self.reports.values().map(Digest::of_json).chain(others.copied()).collect();
+        Digest::of_json(&json!({
+            "drive": self.drive,
+            "terms": self.terms,
+            "entries": entries,
+            "superseded": self.superseded,
+            "owed": statement.owed,
+            "remitted": statement.remitted,
+            "complete": statement.complete,
+        }))
+    }
+
+    fn sums(&self) -> Sums<'_> {
+        let mut sums = Sums::default();
+        for (reason, rows) in self.all_reports().flat_map(|it| &it.contents.skipped) {
+            let reason = match reason {
+                Skipped::OtherSku => Standing::OtherSku,
+                Skipped::KeyActivation => Standing::KeyActivation,
+                Skipped::NotASale => Standing::NotASale,
+            };
+            *sums.left_out.entry(reason).or_default() += u64::from(*rows);
+        }
+        for (first, line) in self.parcels() {
+            let (report, judged) = (first.report, Judged { line: &line, ..first });
+            for asked in judged.questions.into_iter().flatten() {
+                let at_stake =
+                    sums.questions.entry(asked).or_insert((report, Unconverted::default()));
+                at_stake.1.add(&line, &Exact::one());
+            }
+            if judged.standing != Standing::Counted {
+                *sums.left_out.entry(judged.standing).or_default() += u64::from(line.rows);
+                continue;
+            }
+            match self.pledge_of(&judged) {
+                Ok((pledge, _)) => sums.pledged += pledge,
+                Err(obstacle) => drop(sums.obstacles.insert(obstacle)),
+            }
+            let tally = self.tally(&judged);
+            sums.total.add(&tally);
+            sums.by_store.entry(&report.contents.store).or_default().add(&tally);
+            sums.by_period.entry(Period { times: None, ..line.period }).or_default().add(&tally);
+            sums.by_currency.add(&line, &judged.part());
+            sums.has_estimates |= report.contents.format == ReportFormat::AppleSales;
+        }
+        sums
+    }
+
+    /// Lines that are judged and converted alike, summed. Fractions are slow, and decimals are not.
+    fn parcels(&self) -> impl Iterator<Item = (Judged<'_>, Line)> {
+        let mut parcels = BTreeMap::<_, (Judged, Line)>::new();
+        for judged in self.judged() {
+            let line = judged.line;
+            let verdict = (judged.report.hash, judged.standing, judged.questions);
+            let amounts = (&line.currency, &line.paid_in, line.gross.is_some(), line.tax.is_some());
+            parcels
+                .entry((verdict, line.period.first, line.period.last, line.refund, amounts))
+                .and_modify(|(_, sum)| sum.absorb(line))
+                .or_insert_with(|| (judged, line.clone()));
+        }
+        parcels.into_values()
+    }
+
+    /// The one rounding, which is up.
+    fn owed(&self, pledged: &Exact) -> Exact {
+        let (terms, step) = (&self.terms, step(self.terms.places));
+        let raised = pledged.clone().max(terms.minimum.map_or(Exact::zero(), |it| exact(it.0)));
+        let held = terms.cap.map(|it| exact(it.0)).filter(|cap| *cap < raised).unwrap_or(raised);
+        (held / &step).ceil() * step
+    }
+
+    /// With what was remitted in all.
+    fn dues(
+        &self,
+        owed: &Exact,
+        obstacles: &mut BTreeSet<Obstacle>,
+    ) -> (Vec<BeneficiaryDue>, Exact) {
+        let (terms, step) = (&self.terms, step(self.terms.places));
+        let mut sent = BTreeMap::<&str, Exact>::new();
+        for remittance in self.remittances.values() {
+            match self.conversion(None, &remittance.amount.currency, remittance.date) {
+                Ok(by) => {
+                    *sent.entry(&remittance.beneficiary).or_default() +=
+                        exact(remittance.amount.amount.0) * by.exchange;
+                }
+                Err(from) => drop(obstacles.insert(self.lacks_rate(&from))),
+            }
+        }
+        sent.values_mut().for_each(|sum| *sum = (&*sum / &step).floor() * &step);
+        let shares: Vec<_> = terms.beneficiaries.iter().map(|it| percent(it.share.0)).collect();
+        let mut dues = Vec::new();
+        for (beneficiary, owed) in
+            terms.beneficiaries.iter().zip(apportioned(owed, &shares, terms.places))
+        {
+            let remitted = sent.get(&*beneficiary.name).cloned().unwrap_or_default();
+            let short = at_least_zero(&owed - &remitted);
+            let [owed, remitted, outstanding] =
+                [&owed, &remitted, &short].map(|it| stated(it, terms.places));
+            let name = beneficiary.name.clone();
+            // Too much to one charity does not make up for too little to another.
+            obstacles.extend(short.is_positive().then(|| Obstacle {
+                code: ObstacleCode::Outstanding,
+                message: format!("{outstanding} {} is not yet remitted to {name}.", terms.currency),
+            }));
+            dues.push(BeneficiaryDue {
+                name,
+                share: beneficiary.share,
+                owed,
+                remitted,
+                outstanding,
+            });
+        }
+        (dues, sent.into_values().sum())
+    }
+
+    fn question(
+        &self,
+        (asked, (report, at_stake)): (&Asked, &(&Report, Unconverted)),
+    ) -> LedgerQuestion {
+        let at_stake = at_stake.stated();
+        LedgerQuestion {
+            id: asked.id,
+            report: report.hash,
+            message: asked.doubt.asked_of(report),
+            units: at_stake.values().fold(0, |sum: i64, it| sum.saturating_add(it.units)),
+            net: at_stake.into_iter().map(|(currency, it)| (currency, it.net)).collect(),
+            decision: self
+                .decision_on(&asked.id)
+                .map(|(id, it)| Booked { id: *id, entry: it.clone() }),
+        }
+    }
+
+    pub fn report_view(&self, report: &Report) -> ReportView {
+        let (contents, mut sums) = (&report.contents, BTreeMap::<_, Line>::new());
+        for line in &contents.lines {
+            sums.entry(&line.currency)
+                .and_modify(|sum| sum.absorb(line))
+                .or_insert_with(|| line.clone());
+        }
+        let mut by_currency = Unconverted::default();
+        sums.values().for_each(|sum| by_currency.add(sum, &Exact::one()));
+        ReportView {
+            id: report.hash,
+            filename: report.filename.clone(),
+            format: contents.format,
+            store: contents.store.clone(),
+            account: report.account.clone(),
+            region: report.region.clone(),
+            covers: contents.covers,
+            store_share: report.recipe.hints.store_share,
+            checked: contents.checked,
+            rows: contents.rows,
+            by_currency: by_currency.stated(),
+            payments: contents.payments.clone(),
+            superseded_by: self.superseding(report).map(|it| it.hash).collect(),
+        }
+    }
+
+    pub fn summary(&self, public: bool) -> DriveSummary {
+        let statement = self.statement();
+        DriveSummary {
+            id: self.drive.id.clone(),
+            terms: statement.terms.clone(),
+            owed: statement.owed.clone(),
+            remitted: statement.remitted.clone(),
+            outstanding: statement.outstanding.clone(),
+            complete: statement.complete,
+            sign_off: self.sign_off,
+            public,
+            events: self.events,
+        }
+    }
+}
+
+fn booked<T: Clone>(entries: &BTreeMap<Digest, T>) -> Vec<Booked<T>> {
+    entries.iter().map(|(id, entry)| Booked { id: *id, entry: entry.clone() }).collect()
+}

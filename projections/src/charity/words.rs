@@ -1,0 +1,167 @@
+//! A statement's parts as the console, the printed page and the command line all tell them.
+
+use std::fmt;
+
+use events::charity::Terms;
+use manifests::kinds::Basis;
+use manifests::time::Instant;
+use manifests::{Amount, listed};
+
+use crate::api::{DriveSignOff, LedgerQuestion, ReportView, Standing, Sum, Takings};
+
+/// `−1,234.50`.
+impl fmt::Display for Sum {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (sign, digits) = self.0.strip_prefix('-').map_or(("", &*self.0), |rest| ("−", rest));
+        let (whole, fraction) = digits.split_at(digits.find('.').unwrap_or(digits.len()));
+        let groups: Vec<_> =
+            whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        f.pad(&format!("{sign}{}{fraction}", groups.join(",")))
+    }
+}
+
+impl Sum {
+    pub fn of(number: impl fmt::Display) -> Self {
+        Self(number.to_string())
+    }
+
+    pub fn is_zero(&self) -> bool {
+        !self.0.contains(|it| ('1'..='9').contains(&it))
+    }
+}
+
+pub fn store_name(store: &str) -> &str {
+    match store {
+        "apple" => "App Store",
+        "googlePlay" => "Google Play",
+        "steam" => "Steam",
+        "stripe" => "Stripe",
+        other => other,
+    }
+}
+
+/// `100% of net receipts, at least 1,000 USD`.
+pub fn promise(terms: &Terms) -> String {
+    let (money, percent) =
+        (|it: Amount| format!("{} {}", Sum::of(it), terms.currency), terms.percent);
+    let mut parts = vec![match terms.basis {
+        Basis::Gross => format!("{percent}% of what players pay"),
+        Basis::NetOfTax => format!("{percent}% of what players pay, less tax"),
+        Basis::NetReceipts => format!("{percent}% of net receipts"),
+        Basis::PerUnit => format!("{} a unit", terms.per_unit.map(money).unwrap_or_default()),
+    }];
+    parts.extend(terms.minimum.map(|it| format!("at least {}", money(it))));
+    parts.extend(terms.cap.map(|it| format!("at most {}", money(it))));
+    parts.join(", ")
+}
+
+pub fn window(terms: &Terms) -> String {
+    let [start, end] =
+        [Some(terms.start), terms.end].map(|it| it.map(|it| it.civil.0.format("%-d %b %Y, %H:%M")));
+    let end = end.map_or("with no end".into(), |it| format!("to {it}"));
+    format!(
+        "{} {end} ({})",
+        start.map(|it| it.to_string()).unwrap_or_default(),
+        terms.zone.replace('_', " ")
+    )
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Stage {
+    Planned,
+    Running,
+    Ended,
+    SignedOff,
+}
+
+impl Stage {
+    pub fn of(terms: &Terms, sign_off: Option<DriveSignOff>, now: Instant) -> Self {
+        match sign_off {
+            Some(_) => Self::SignedOff,
+            None if now < terms.start.at => Self::Planned,
+            None if terms.end.is_none_or(|end| now < end.at) => Self::Running,
+            None => Self::Ended,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Planned => "planned",
+            Self::Running => "running",
+            Self::Ended => "awaiting sign-off",
+            Self::SignedOff => "signed off",
+        }
+    }
+}
+
+impl Standing {
+    /// Those that a line in the log can have.
+    pub const OF_LINES: [Self; 7] = [
+        Self::Counted,
+        Self::Undecided,
+        Self::DecidedAgainst,
+        Self::OutsideWindow,
+        Self::SoldOutsideWindow,
+        Self::RefundTooLate,
+        Self::Superseded,
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Counted => "Counted",
+            Self::Undecided => "Awaiting a decision",
+            Self::DecidedAgainst => "Decided not to count",
+            Self::OutsideWindow => "Outside the window",
+            Self::SoldOutsideWindow => "Refund of a sale outside the window",
+            Self::RefundTooLate => "Refunded too late to count",
+            Self::Superseded => "Superseded by a later report",
+            Self::OtherSku => "Not one of the drive's SKUs",
+            Self::KeyActivation => "Key activation",
+            Self::NotASale => "Not a sale",
+        }
+    }
+}
+
+impl Takings {
+    pub const HEADINGS: [&str; 6] = ["Units", "Gross", "Refunds", "Tax", "Store fee", "Net"];
+
+    /// Under `HEADINGS`, each with how many columns it spans.
+    pub fn cells(&self) -> Vec<(String, usize)> {
+        let cell = |sum: &Option<Sum>| (sum.as_ref().map_or("—".into(), Sum::to_string), 1);
+        let deductions = match (&self.tax, &self.deductions) {
+            (None, Some(both)) => vec![(format!("{both} together"), 2)],
+            _ => vec![cell(&self.tax), cell(&self.fee)],
+        };
+        let before = [&Some(Sum::of(self.units)), &self.gross, &self.refunds].map(cell);
+        before.into_iter().chain(deductions).chain([cell(&self.net)]).collect()
+    }
+}
+
+impl ReportView {
+    /// `Steam sales (EU account), 1 Feb to 7 Feb 2027`.
+    pub fn about(&self) -> String {
+        let source: String =
+            self.account.iter().chain(&self.region).map(|it| format!(" ({it})")).collect();
+        let share =
+            self.store_share.map(|it| format!(", less {it}% for the store")).unwrap_or_default();
+        format!("{}{source}, {}{share}", self.format.label(), self.covers)
+    }
+
+    /// Its net receipts, or of a payment summary, what was paid.
+    pub fn amounts(&self) -> String {
+        let net = self.by_currency.iter().map(|(currency, it)| format!("{} {currency}", it.net));
+        let paid = self.payments.iter().map(|(currency, it)| {
+            format!("{} {} for {} {currency}", Sum::of(it.paid), it.paid_in, Sum::of(it.earned))
+        });
+        Some(listed(net.chain(paid), "and"))
+            .filter(|it| !it.is_empty())
+            .unwrap_or("No sales".into())
+    }
+}
+
+impl LedgerQuestion {
+    pub fn at_stake(&self) -> String {
+        let net = self.net.iter().map(|(currency, net)| format!("{net} {currency}"));
+        format!("Units: {}. Net: {}.", Sum::of(self.units), listed(net, "and"))
+    }
+}

@@ -1,0 +1,68 @@
+//! The table of stores' reports and receipts.
+
+use std::fs::File;
+use std::io::Seek;
+
+use events::DriveId;
+use futures_util::{Stream, stream};
+use manifests::Digest;
+use sqlx::{PgConnection, PgPool};
+
+use crate::http::Result;
+use crate::http::files::next_part;
+
+/// It comes before the event that names it, so a crash leaves at worst a file that nothing names.
+pub async fn keep(db: &PgPool, drive: &DriveId, hash: Digest, file: &mut File) -> Result<()> {
+    let (mut transaction, drive, mut number) = (db.begin().await?, drive.to_string(), 0);
+    file.rewind()?;
+    while let Some(part) = next_part(file)? {
+        sqlx::query!(
+            "INSERT INTO drive_files VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            drive,
+            &hash.0[..],
+            number,
+            &part[..]
+        )
+        .execute(&mut *transaction)
+        .await?;
+        number += 1;
+    }
+    Ok(transaction.commit().await?)
+}
+
+pub async fn exists(db: &PgPool, drive: &DriveId, hash: Digest) -> sqlx::Result<bool> {
+    let query = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM drive_files WHERE drive = $1 AND hash = $2) AS "exists!""#,
+        drive.to_string(),
+        &hash.0[..]
+    );
+    query.fetch_one(db).await
+}
+
+/// A part at a time, so that a slow download holds no connection.
+pub fn parts(
+    db: PgPool,
+    drive: &DriveId,
+    hash: Digest,
+) -> impl Stream<Item = sqlx::Result<Vec<u8>>> + use<> {
+    stream::try_unfold((db, drive.to_string(), 0), move |(db, drive, number)| async move {
+        let query = sqlx::query_scalar!(
+            "SELECT bytes FROM drive_files WHERE drive = $1 AND hash = $2 AND part = $3",
+            drive,
+            &hash.0[..],
+            number
+        );
+        Ok(query.fetch_optional(&db).await?.map(|bytes| (bytes, (db, drive, number + 1))))
+    })
+}
+
+pub async fn erase(db: &mut PgConnection, drive: &DriveId, hash: Digest) -> sqlx::Result<()> {
+    sqlx::query!(
+        "DELETE FROM drive_files WHERE drive = $1 AND hash = $2",
+        drive.to_string(),
+        &hash.0[..]
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,6 @@
+//! A drive's files, and its statement as a page and as a table.
+
+pub mod files;
+pub mod printed;
+pub mod sample;
+pub mod table;

@@ -1,0 +1,110 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use events::checkpoint::{BadCheckpoint, Checkpoint, VerifierKey};
+use manifests::Id;
+use projections::audit::Audit;
+use projections::replay::Fault;
+
+use super::reading;
+use super::sources::Sources;
+use super::verdict::{DriveVerdict, Verdict};
+use crate::cli::report;
+use crate::evidence::{CHECKPOINT_FILE, SOURCES_FOLDER};
+
+#[derive(Args)]
+pub struct Verify {
+    /// The folder of the export
+    dir: PathBuf,
+    /// The log's verifier key, from a source that you trust
+    #[arg(long, value_name = "VKEY")]
+    pub key: VerifierKey,
+    /// The file of an earlier checkpoint, which this log must continue
+    #[arg(long, value_name = "CHECKPOINT")]
+    pub since: Option<PathBuf>,
+    /// The one drive that this is the evidence for. Other events may then be withheld
+    #[arg(long, value_name = "ID")]
+    pub drive: Option<Id>,
+    /// A folder of stores' own files, to read again and compare [default: DIR/sources, if it exists]
+    #[arg(long, value_name = "FOLDER")]
+    sources: Option<PathBuf>,
+    /// Do not compile each release's snapshot again, which is the slow part
+    #[arg(long)]
+    skip_snapshots: bool,
+    /// Where to write the report [default: DIR/report.html]
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Verify {
+    pub fn run(&self) -> Result<ExitCode> {
+        let (mut audit, mut drives) = (Audit::default(), Vec::new());
+        audit.skips_snapshots = self.skip_snapshots;
+        let fault = match self.check(&mut audit, &mut drives) {
+            Ok(()) => None,
+            Err(error) if error.is::<Fault>() || error.is::<BadCheckpoint>() => {
+                Some(format!("{error:#}"))
+            }
+            Err(error) => return Err(error),
+        };
+        let verdict = Verdict::new(self, &audit, drives, fault);
+        report::print(if self.json {
+            serde_json::to_string_pretty(&verdict)?
+        } else {
+            verdict.in_words()
+        })?;
+
+        let file = self.report.clone().unwrap_or_else(|| self.dir.join("report.html"));
+        match fs::write(&file, verdict.to_string())
+            .with_context(|| format!("could not write {}", file.display()))
+        {
+            Ok(()) if self.json => {}
+            Ok(()) => report::print(format!("The report is in {}", file.display()))?,
+            // Evidence may well be read-only, and the verdict stands.
+            Err(error) if self.report.is_none() => {
+                eprintln!("warning: {error:#}; name another place with --report");
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(verdict.exit_code())
+    }
+
+    fn check(&self, audit: &mut Audit, drives: &mut Vec<DriveVerdict>) -> Result<()> {
+        let checkpoint = self.checkpoint(&self.dir.join(CHECKPOINT_FILE))?;
+        let since = self.since.as_deref().map(|file| self.checkpoint(file)).transpose()?;
+        for line in reading::lines(&self.dir)? {
+            audit.push(&line?)?;
+            if let Some(since) = since.as_ref().filter(|since| since.size == audit.tree.size()) {
+                audit.matches(since, "the earlier checkpoint")?;
+            }
+        }
+        audit.matches(&checkpoint, "its checkpoint")?;
+        if let Some(since) = since.filter(|since| since.size > audit.tree.size()) {
+            audit.matches(&since, "the earlier checkpoint")?;
+        }
+        let folder =
+            self.sources.clone().or(Some(self.dir.join(SOURCES_FOLDER)).filter(|it| it.is_dir()));
+        let sources = folder.as_deref().map(Sources::under).transpose()?;
+        for drive in audit
+            .drives()
+            .filter(|it| self.drive.as_ref().is_none_or(|id| *id == it.ledger.drive.id))
+        {
+            let absent = sources.as_ref().map(|it| it.compare(&drive.ledger)).transpose()?;
+            drives.push(DriveVerdict::new(drive, absent));
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&self, file: &Path) -> Result<Checkpoint> {
+        let note = fs::read(file).with_context(|| format!("could not read {}", file.display()))?;
+        // A checkout on Windows may have changed the line ends, which the signature covers.
+        let note = String::from_utf8_lossy(&note).trim_start_matches('\u{feff}').replace('\r', "");
+        Checkpoint::verified(&note, &self.key).with_context(|| file.display().to_string())
+    }
+}

@@ -1,0 +1,148 @@
+//! A ledger in a terminal.
+
+use chrono::Utc;
+use projections::api::{DriveSummary, LineView, ReportReading, Statement};
+use projections::charity::words::{self, Stage};
+
+pub fn drives(drives: &[DriveSummary]) -> String {
+    let told = |it: &DriveSummary| {
+        let stage = Stage::of(&it.terms, it.sign_off, Utc::now()).label();
+        format!(
+            "{}  {} ({stage}): owes {} {}, and {} is outstanding",
+            it.id, it.terms.name, it.owed, it.terms.currency, it.outstanding
+        )
+    };
+    if drives.is_empty() {
+        "No charity drive is published here.".into()
+    } else {
+        drives.iter().map(told).collect::<Vec<_>>().join("\n")
+    }
+}
+
+pub fn dues(statement: &Statement) -> String {
+    let Statement { owed, remitted, outstanding, currency, .. } = statement;
+    let state = match (statement.sign_off, statement.complete) {
+        (Some(it), _) => format!("signed off by {}", it.by),
+        (None, true) => "complete".into(),
+        (None, false) => "incomplete".into(),
+    };
+    format!(
+        "Owed {owed} {currency}, remitted {remitted}, outstanding {outstanding}. The statement is {state}."
+    )
+}
+
+pub fn statement(it: &Statement) -> String {
+    let mut text = format!(
+        "{}: {}, from {}\n{}\n",
+        it.terms.name,
+        words::promise(&it.terms),
+        words::window(&it.terms),
+        dues(it)
+    );
+    let mut section = |title: &str, lines: Vec<String>| {
+        if !lines.is_empty() {
+            text += &format!("\n{title}\n  {}\n", lines.join("\n  "));
+        }
+    };
+    section(
+        "Beneficiaries",
+        each(&it.beneficiaries, |it| {
+            format!("{} ({}%): owed {}, remitted {}", it.name, it.share, it.owed, it.remitted)
+        }),
+    );
+    section(
+        "Net, as reported",
+        each(&it.by_currency, |(currency, it)| {
+            format!("{} {currency} for {} units", it.net, it.units)
+        }),
+    );
+    section(
+        "Reports",
+        each(&it.reports, |it| {
+            format!("{}  {}: {}. {}", it.id.short(), it.filename, it.about(), it.amounts())
+        }),
+    );
+    section(
+        "Rates",
+        each(&it.rates, |it| {
+            format!(
+                "{}  1 {} = {} {} ({}, {})",
+                it.id.short(),
+                it.entry.from,
+                it.entry.rate,
+                it.entry.to,
+                it.entry.source,
+                it.entry.date
+            )
+        }),
+    );
+    section(
+        "Remittances",
+        each(&it.remittances, |it| {
+            format!(
+                "{}  {} to {} on {} ({})",
+                it.id.short(),
+                it.entry.amount,
+                it.entry.beneficiary,
+                it.entry.date,
+                it.entry.reference
+            )
+        }),
+    );
+    section(
+        "Questions",
+        each(&it.questions, |it| {
+            let decision = it.decision.as_ref().map(|it| {
+                format!(
+                    "\n  {}  Decided: {}%. {}",
+                    it.id.short(),
+                    it.entry.percent,
+                    it.entry.reason
+                )
+            });
+            format!(
+                "{}  {} {}{}",
+                it.id.short(),
+                it.message,
+                it.at_stake(),
+                decision.unwrap_or_default()
+            )
+        }),
+    );
+    section(
+        "Rows left out",
+        each(&it.left_out, |it| format!("{}: {}", it.reason.label(), it.rows)),
+    );
+    section("Before sign-off", each(&it.obstacles, |it| it.message.clone()));
+    section("Warnings", it.warnings.clone());
+    text + &format!("\nDigest {}", it.digest)
+}
+
+pub fn lines(lines: &[LineView]) -> String {
+    let told = each(lines, |LineView { filename, line, standing, .. }| {
+        let amounts = format!("{} units\t{} {}", line.units, line.net, line.currency);
+        format!(
+            "{}\t{}\t{}\t{amounts}\t{}\t{filename}:{}",
+            line.period,
+            line.sku,
+            line.country,
+            standing.label(),
+            line.row
+        )
+    });
+    told.join("\n")
+}
+
+pub fn reading(reading: &ReportReading) -> String {
+    let columns = reading.columns.iter().map(|it| {
+        format!("{} ({}): {}", it.letter, it.header, it.holds.map_or("left out", |it| it.name()))
+    });
+    let report = reading.report.iter().map(|it| format!("{}: {}", it.about(), it.amounts()));
+    let notes = reading.notes.iter().map(|it| format!("note: {it}"));
+    let after = reading.statement.iter().map(|it| format!("With it: {}", dues(it)));
+    columns.chain(report).chain(notes).chain(after).map(|line| line + "\n").collect()
+}
+
+fn each<T>(items: impl IntoIterator<Item = T>, tell: impl Fn(T) -> String) -> Vec<String> {
+    items.into_iter().map(tell).collect()
+}

@@ -1,0 +1,104 @@
+//! A statement's figures. Each leads to the lines or the entries that it is the sum of.
+
+use leptos::prelude::*;
+use projections::api::{BeneficiaryDue, Statement, Sum, Takings};
+use projections::charity::words::store_name;
+
+use super::Drive;
+use crate::ui::parts::Card;
+
+const COUNTED: (&str, &str) = ("standing", "counted");
+
+pub fn tiles(drive: Drive, it: &Statement) -> AnyView {
+    let tile = |label: &'static str, sum: Option<&Sum>, link: String, is_due: bool| {
+        let (amount, currency) = sum.map_or(("Not known".into(), String::new()), |sum| {
+            (sum.to_string(), format!(" {}", it.currency))
+        });
+        view! {
+            <a class="card tile" class:due=is_due href=link>
+                <span class="muted">{label}</span>
+                <strong>{amount}<small>{currency}</small></strong>
+            </a>
+        }
+    };
+    let (last, balance) = if it.overpaid.is_zero() {
+        ("Outstanding", &it.outstanding)
+    } else {
+        ("Overpaid", &it.overpaid)
+    };
+    view! {
+        <div class="tiles">
+            {tile("Players paid", it.total.gross.as_ref(), drive.lines(&[COUNTED, ("refund", "false")]), false)}
+            {tile(if it.complete { "Owed to charity" } else { "Owed so far" }, Some(&it.owed), drive.lines(&[COUNTED]), false)}
+            {tile("Remitted", Some(&it.remitted), "#remittances".into(), false)}
+            {tile(last, Some(balance), "#remittances".into(), !it.outstanding.is_zero())}
+        </div>
+    }
+    .into_any()
+}
+
+pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
+    let row = |store: Option<&str>, takings: &Takings| {
+        let cell = |(column, (text, span)): (usize, (String, usize))| {
+            let refunds = match Takings::HEADINGS[column] {
+                "Gross" => Some(("refund", "false")),
+                "Refunds" => Some(("refund", "true")),
+                _ => None,
+            };
+            let filter: Vec<_> = [Some(COUNTED), store.map(|it| ("store", it)), refunds]
+                .into_iter()
+                .flatten()
+                .collect();
+            view! { <td class="end" colspan=span><a href=drive.lines(&filter)>{text}</a></td> }
+        };
+        let name = store.map_or("Total", store_name).to_owned();
+        view! { <tr><th scope="row">{name}</th>{takings.cells().into_iter().enumerate().map(cell).collect_view()}</tr> }
+    };
+    let stores =
+        it.by_store.iter().map(|(store, takings)| row(Some(store), takings)).collect_view();
+    let currencies = it.by_currency.iter().map(|(currency, it)| {
+        view! { <li><a href=drive.lines(&[COUNTED, ("currency", currency.as_str())])>{format!("{} {currency}", it.net)}</a></li> }
+    });
+    let left_out = it.left_out.iter().map(|it| {
+        let text = format!("{} ({})", it.reason.label(), Sum::of(it.rows));
+        match super::lines::name_of(it.reason) {
+            Some(name) => {
+                view! { <li><a href=drive.lines(&[("standing", &name)])>{text}</a></li> }.into_any()
+            }
+            None => view! { <li>{text}</li> }.into_any(),
+        }
+    });
+    let remark = |label: &'static str, items: Vec<AnyView>| {
+        (!items.is_empty())
+            .then(|| view! { <ul class="remark small"><li class="muted">{label}</li>{items}</ul> })
+    };
+    let (total, title) = (
+        row(None, &it.total),
+        format!("From what players paid to net receipts, in {}", it.currency),
+    );
+    let remarks = (
+        remark("Net, as reported:", currencies.map(IntoAny::into_any).collect()),
+        remark("Rows left out:", left_out.collect()),
+    );
+    view! {
+        <Card title>
+            <div class="takings" tabindex="0" role="group" aria-label="Takings by store">
+                <table>
+                    <thead><tr><th>"Store"</th>{Takings::HEADINGS.map(|it| view! { <th class="end">{it}</th> })}</tr></thead>
+                    <tbody>{stores}{total}</tbody>
+                </table>
+            </div>
+            {remarks}
+        </Card>
+    }
+    .into_any()
+}
+
+pub fn beneficiaries(it: &Statement) -> AnyView {
+    let one = |BeneficiaryDue { name, share, owed, remitted, .. }: &BeneficiaryDue| {
+        let paid = format!("{share}%: {remitted} of {owed} {} remitted", it.currency);
+        view! { <li><strong>{name.clone()}</strong><p class="muted small">{paid}</p></li> }
+    };
+    let all = it.beneficiaries.iter().map(one).collect_view();
+    view! { <Card title="Beneficiaries"><ul class="ruled close">{all}</ul></Card> }.into_any()
+}

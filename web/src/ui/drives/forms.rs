@@ -1,0 +1,218 @@
+//! The dialogs that write in a ledger. What is typed goes as it is, and the server says what is wrong.
+
+use leptos::prelude::*;
+use manifests::Digest;
+use projections::api::{LedgerQuestion, Statement};
+use serde_json::json;
+use web_sys::{File, HtmlInputElement};
+
+use super::Drive;
+use crate::ui::api::{self, Submission};
+use crate::ui::clock::now;
+use crate::ui::parts::{Binding, Dialog, DialogButtons, Field, Form, Input, Select, TextArea};
+
+#[derive(Clone)]
+pub enum Entry {
+    Remittance,
+    Rate,
+    Decision(LedgerQuestion),
+    /// With what to call it.
+    Reversal(Digest, String),
+    Erasure(Digest),
+    SignOff(Digest),
+}
+
+/// A dialog's title, its button, its fields, and what submitting it does.
+struct Parts(String, &'static str, Box<dyn FnOnce() -> AnyView + Send>, Callback<()>);
+
+#[derive(Clone, Copy)]
+struct Desk {
+    drive: Drive,
+    submission: Submission,
+    on_close: Callback<()>,
+}
+
+#[component]
+pub fn EntryDialog(
+    drive: Drive,
+    entry: Entry,
+    statement: Statement,
+    on_close: Callback<()>,
+) -> impl IntoView {
+    let desk = Desk { drive, submission: Submission::new(), on_close };
+    let danger = matches!(entry, Entry::Reversal(..) | Entry::Erasure(_));
+    let reopens = statement.sign_off.is_some() && !matches!(entry, Entry::Erasure(_));
+    let Parts(title, confirm, fields, on_submit) = match entry {
+        Entry::Remittance => desk.remittance(statement),
+        Entry::Rate => desk.rate(statement),
+        Entry::Decision(question) => desk.decision(question),
+        Entry::Reversal(entry, what) => desk.reversal(entry, &what),
+        Entry::Erasure(hash) => Parts(
+            "Erase this file?".into(),
+            "Erase it",
+            text(
+                "What was recorded from it stands, but no auditor can compare the two again."
+                    .into(),
+            ),
+            Callback::new(move |()| desk.send(api::erase_file(&drive.id(), hash))),
+        ),
+        Entry::SignOff(digest) => Parts(
+            format!("Sign off {}?", statement.terms.name),
+            "Sign this statement off",
+            text(format!(
+                "You confirm statement {}: {} {} is owed, and {} has been remitted. {}",
+                digest.short(),
+                statement.owed,
+                statement.currency,
+                statement.remitted,
+                statement.warnings.join(" ")
+            )),
+            Callback::new(move |()| desk.send(api::sign_off(&drive.id(), digest))),
+        ),
+    };
+    view! {
+        <Dialog title on_close>
+            <Form submission=desk.submission on_submit>
+                {fields()}
+                {reopens.then(|| view! { <p class="notice caution">"This drive is signed off, and this reopens it."</p> })}
+                <DialogButtons confirm danger on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}
+
+fn text(text: String) -> Box<dyn FnOnce() -> AnyView + Send> {
+    Box::new(|| view! { <p>{text}</p> }.into_any())
+}
+
+fn typed(text: impl ToString) -> RwSignal<String> {
+    RwSignal::new(text.to_string())
+}
+
+impl Desk {
+    fn send<T>(
+        self,
+        call: impl IntoFuture<Output = Result<T, projections::api::Problem>> + 'static,
+    ) {
+        self.submission.send(call, move |_| self.on_close.run(()));
+    }
+
+    fn remittance(self, statement: Statement) -> Parts {
+        let due = statement
+            .beneficiaries
+            .iter()
+            .find(|it| !it.outstanding.is_zero())
+            .or(statement.beneficiaries.first());
+        let beneficiary = Binding::from(typed(due.map_or("", |it| &it.name)));
+        let [amount, currency, date, reference] =
+            [typed(""), typed(&statement.currency), typed(now().date_naive()), typed("")];
+        let receipt = RwSignal::<Option<File>, _>::new_local(None);
+        let submit = Callback::new(move |()| {
+            let (drive, file) = (self.drive.id(), receipt.get());
+            let money = json!({ "amount": amount.get().trim(), "currency": currency.get().trim().to_uppercase() });
+            let mut entry = json!({ "beneficiary": beneficiary.get.get(), "amount": money, "date": date.get(), "reference": reference.get() });
+            self.send(async move {
+                if let Some(file) = file {
+                    entry["receipt"] = json!(api::upload_receipt(&drive, file).await?.hash);
+                }
+                api::enter(&drive, "remittances", &entry).await
+            });
+        });
+        let fields = move || {
+            let options = statement
+                .beneficiaries
+                .into_iter()
+                .map(|it| {
+                    beneficiary.option(
+                        it.name.clone(),
+                        format!("{} ({} outstanding)", it.name, it.outstanding),
+                    )
+                })
+                .collect_view();
+            let choose = move |event| {
+                receipt
+                    .set(event_target::<HtmlInputElement>(&event).files().and_then(|it| it.get(0)));
+            };
+            view! {
+                <Select label="Beneficiary" value=beneficiary path="/beneficiary">{options}</Select>
+                <div class="pair">
+                    <Input label="Amount" value=amount path="/amount/amount" hint="Such as 5000.00." />
+                    <Input label="Currency" value=currency path="/amount/currency" />
+                    <Input label="Sent on" kind="date" value=date path="/date" />
+                    <Input label="The bank’s reference" value=reference path="/reference" />
+                </div>
+                <Field label="Receipt" path="/receipt" hint="Optional, up to 16 MB."><input type="file" on:change=choose /></Field>
+            }
+            .into_any()
+        };
+        Parts("Record a remittance".into(), "Record it", Box::new(fields), submit)
+    }
+
+    fn rate(self, statement: Statement) -> Parts {
+        let lacks = |it: &&manifests::Currency| {
+            **it != statement.currency && statement.rates.iter().all(|rate| rate.entry.from != **it)
+        };
+        let from = typed(statement.by_currency.keys().find(lacks).map_or("", |it| it.as_str()));
+        let [to, rate, date, source] =
+            [typed(&statement.currency), typed(""), typed(now().date_naive()), typed("")];
+        let report = Binding::from(typed(""));
+        let submit = Callback::new(move |()| {
+            let [from, to] = [from, to].map(|it| it.get().trim().to_uppercase());
+            let mut entry = json!({ "from": from, "to": to, "rate": rate.get().trim(), "date": date.get(), "source": source.get() });
+            report.given().into_iter().for_each(|id| entry["report"] = id.into());
+            self.send(api::enter(&self.drive.id(), "rates", &entry));
+        });
+        let fields = move || {
+            let reports = statement
+                .reports
+                .into_iter()
+                .map(|it| report.option(it.id.to_string(), it.filename))
+                .collect_view();
+            view! {
+                <div class="pair">
+                    <Input label="From" value=from path="/from" hint="Such as EUR." />
+                    <Input label="To" value=to path="/to" />
+                    <Input label="Rate" value=rate path="/rate" hint="What one of the first buys of the second." />
+                    <Input label="Day" kind="date" value=date path="/date" />
+                </div>
+                <Input label="Source" value=source path="/source" hint="Who quoted it." />
+                <Select label="For" value=report path="/report">{report.option(String::new(), "Any report".into())}{reports}</Select>
+            }
+            .into_any()
+        };
+        Parts("Record a rate".into(), "Record it", Box::new(fields), submit)
+    }
+
+    fn decision(self, question: LedgerQuestion) -> Parts {
+        let ([percent, reason], id) = ([typed(""), typed("")], question.id);
+        let submit = Callback::new(move |()| {
+            let entry = json!({ "question": id, "percent": percent.get(), "reason": reason.get() });
+            self.send(api::enter(&self.drive.id(), "decisions", &entry));
+        });
+        let fields = move || {
+            view! {
+                <p>{question.message.clone()}</p>
+                <p class="muted">{question.at_stake()}</p>
+                <Input label="Percent" kind="number" value=percent path="/percent" hint="100 for all of it, and 0 for none." />
+                <TextArea label="Reason" value=reason path="/reason" hint="Auditors will read it." />
+            }
+            .into_any()
+        };
+        Parts("Decide".into(), "Record the decision", Box::new(fields), submit)
+    }
+
+    fn reversal(self, entry: Digest, what: &str) -> Parts {
+        let reason = typed("");
+        let submit = Callback::new(move |()| {
+            self.send(api::enter(
+                &self.drive.id(),
+                "reversals",
+                &json!({ "entry": entry, "reason": reason.get() }),
+            ));
+        });
+        let fields = move || {
+            view! { <TextArea label="Reason" value=reason path="/reason" hint="It stops counting. The log keeps the entry, and this." /> }.into_any()
+        };
+        Parts(format!("Reverse {what}?"), "Reverse it", Box::new(fields), submit)
+    }
+}

@@ -1,0 +1,80 @@
+use events::access::Permission;
+use leptos::prelude::*;
+use projections::api::Statement;
+use projections::charity::words;
+
+use super::forms::{Entry, EntryDialog};
+use super::list::stage;
+use super::{Drive, chart, closing, entries, figures};
+use crate::address::Address;
+use crate::ui::api::{self, Remote};
+use crate::ui::parts::{Heading, Ready};
+
+#[component]
+pub fn DrivePage() -> impl IntoView {
+    Drive::keyed(|drive| {
+        let remote = Remote::new(move || api::statement(&drive.id()));
+        view! {
+            <a class="back" href=drive.here.link(&Address::Drives)>"Charity drives"</a>
+            <Ready remote children=move |statement| ledger(drive, statement) />
+        }
+        .into_any()
+    })
+}
+
+/// The dialog stands outside what is redrawn, so a colleague's entry does not close it.
+fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
+    let entering = RwSignal::new(None);
+    let body = move || {
+        let it = statement.read();
+        view! {
+            {heading(drive, &it, entering)}
+            {figures::tiles(drive, &it)}
+            <div class="columns">
+                <div class="stack">
+                    {chart::card(drive, &it)}
+                    {figures::by_store(drive, &it)}
+                    {entries::questions(drive, &it, entering)}
+                    {entries::reports(drive, &it, entering)}
+                    {entries::remittances(drive, &it, entering)}
+                    {entries::rates(drive, &it, entering)}
+                </div>
+                <aside class="stack">
+                    {closing::checklist(drive, &it, entering)}
+                    {figures::beneficiaries(&it)}
+                    {closing::proof(drive, &it)}
+                </aside>
+            </div>
+        }
+        .into_any()
+    };
+    let dialog = move || {
+        let entry = entering.get()?;
+        let on_close = Callback::new(move |()| entering.set(None));
+        Some(untrack(|| {
+            view! { <EntryDialog drive entry statement=statement.get() on_close /> }.into_any()
+        }))
+    };
+    (body, dialog).into_any()
+}
+
+fn heading(drive: Drive, statement: &Statement, entering: RwSignal<Option<Entry>>) -> AnyView {
+    let (terms, sign_off) = (statement.terms.clone(), statement.sign_off);
+    let about = format!("{} · {}", words::promise(&terms), words::window(&terms));
+    let address = move |format| api::drive_path(&drive.id(), &format!("statement?format={format}"));
+    let recording = drive.may(Permission::Record).then(|| {
+        view! {
+            <button on:click=move |_| entering.set(Some(Entry::Remittance))>"Record remittance"</button>
+            <a class="button primary" href=drive.here.link(&Address::DriveImport(drive.id().id))>"Import store report"</a>
+        }
+    });
+    view! {
+        <Heading title=terms.name.clone() aside=move || stage(&terms, sign_off)>
+            <a class="button" href=address("html") rel="external" target="_blank">"Statement"</a>
+            <a class="button" href=address("csv") rel="external" download>"As CSV"</a>
+            {recording}
+        </Heading>
+        <p class="muted promise">{about}</p>
+    }
+    .into_any()
+}

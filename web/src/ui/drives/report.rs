@@ -1,0 +1,203 @@
+//! Importing a store's report, after seeing what it would do.
+
+use std::collections::BTreeMap;
+
+use events::charity::Column;
+use leptos::prelude::*;
+use projections::api::{ReportColumn, ReportOptions, ReportReading, Statement};
+use serde_json::{Value, json};
+use web_sys::{File, HtmlInputElement};
+
+use super::Drive;
+use crate::ui::api::{self, Remote, Submission};
+use crate::ui::parts::{
+    Binding, Card, Empty, Field, FileColumn, Form, Heading, Input, Loading, ProblemNotice, Tick,
+    asking, column_table, use_go,
+};
+
+/// By the name of each option, as it is typed.
+#[derive(Clone, Copy, Default)]
+struct Answers(RwSignal<BTreeMap<String, String>>);
+
+impl Answers {
+    fn give(self, name: &str, value: String) {
+        let mut answers = self.0.write();
+        match answers.get_mut(name).filter(|_| name == "columns") {
+            Some(earlier) => *earlier += &format!(",{value}"),
+            None => drop(answers.insert(name.into(), value)),
+        }
+    }
+
+    fn bind(self, name: &'static str) -> Binding {
+        Binding::new(
+            move || self.0.read().get(name).cloned().unwrap_or_default(),
+            move |it| self.give(name, it),
+        )
+    }
+
+    /// What is half typed counts as not said.
+    fn options(self) -> ReportOptions {
+        let read = |fields: Value| serde_json::from_value::<ReportOptions>(fields).ok();
+        let answers = self.0.get().into_iter().filter(|(_, it)| !it.trim().is_empty());
+        let tidied = answers.map(|(name, it)| {
+            let value =
+                if name == "currency" { it.trim().to_uppercase() } else { it.trim().into() };
+            (name, value)
+        });
+        read(tidied.filter(|(name, it)| read(json!({ name: it })).is_some()).collect())
+            .unwrap_or_default()
+    }
+}
+
+#[component]
+pub fn ReportPage() -> impl IntoView {
+    Drive::keyed(page)
+}
+
+fn page(drive: Drive) -> AnyView {
+    let (answers, supersede, file) =
+        (Answers::default(), RwSignal::new(false), RwSignal::<Option<File>, _>::new_local(None));
+    let call = move |preview| {
+        let options = ReportOptions {
+            preview: Some(preview),
+            supersede: Some(supersede.get()),
+            ..answers.options()
+        };
+        Some(api::record_report(&drive.id(), file.get()?, options))
+    };
+    let before = Remote::new(move || api::statement(&drive.id()));
+    let remote = Remote::new(move || {
+        let call = call(true);
+        async move {
+            match call {
+                Some(call) => call.await.map(Some),
+                None => Ok(None),
+            }
+        }
+    });
+    let reading = Memo::new(move |_| remote.get().flatten().filter(|_| remote.problem().is_none()));
+    let is = move |test: fn(&ReportReading) -> bool| reading.read().as_ref().is_some_and(test);
+    let is_ready = move || {
+        is(|it| it.report.is_some() && !it.duplicate)
+            && (supersede.get() || is(|it| it.overlaps.is_empty()))
+    };
+    let choose = move |event| {
+        answers.0.write().clear();
+        supersede.set(false);
+        file.set(event_target::<HtmlInputElement>(&event).files().and_then(|it| it.get(0)));
+    };
+    let (submission, go) = (Submission::new(), use_go());
+    let record = move || {
+        call(false)
+            .into_iter()
+            .for_each(|call| submission.send(call, move |_| go.run(drive.link())));
+    };
+    let asked = move |name: &'static str, label: &'static str| {
+        let is_open = move || {
+            answers.0.read().contains_key(name)
+                || reading.read().iter().flat_map(|it| &it.question).any(|it| it.parameter == name)
+        };
+        view! { <Show when=is_open><Input label optional=true value=answers.bind(name) /></Show> }
+    };
+    let shown = move || {
+        match (reading.get(), remote.problem()) {
+        (Some(reading), _) => preview(answers, reading, before.get()),
+        (None, Some(problem)) => view! { <ProblemNotice problem /> }.into_any(),
+        (None, None) if file.read().is_some() => view! { <Loading /> }.into_any(),
+        (None, None) => view! { <div class="card"><Empty title="Choose a file">"You will see how it is read before anything is recorded."</Empty></div> }.into_any(),
+    }
+    };
+    view! {
+        <a class="back" href=drive.link()>{move || before.with(|it| it.terms.name.clone()).unwrap_or("The drive".into())}</a>
+        <Heading title="Import a store report" />
+        <div class="columns import">
+            <aside class="card">
+                <Form submission on_submit=record>
+                    <Field label="File" hint="From Apple, Google Play, Steam, Stripe or any other store. It may be zipped.">
+                        <input type="file" on:change=choose />
+                    </Field>
+                    {[asked("storeShare", "The store’s share, in percent"), asked("store", "Store"), asked("sku", "SKU"), asked("currency", "Currency")]}
+                    <div class="pair tight">
+                        <Input label="First day" kind="date" optional=true value=answers.bind("from") />
+                        <Input label="Last day" kind="date" optional=true value=answers.bind("to") />
+                    </div>
+                    <p class="hint">"Only if it also covers days with no sales."</p>
+                    <div class="pair tight">
+                        <Input label="Account" optional=true value=answers.bind("account") />
+                        <Input label="Region" optional=true value=answers.bind("region") />
+                    </div>
+                    <p class="hint">"Only if a store has several reports for the same days."</p>
+                    <Show when=move || supersede.get() || is(|it| it.duplicate || !it.overlaps.is_empty())>
+                        <Tick label="It supersedes what is recorded" checked=supersede on_change=move |it| supersede.set(it) />
+                    </Show>
+                    <button class="primary" disabled=move || !is_ready() || remote.is_reading()>"Record this report"</button>
+                </Form>
+            </aside>
+            <div class="stack">{shown}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) -> AnyView {
+    let ReportReading { duplicate, report, question, columns, notes, overlaps, statement, .. } =
+        reading;
+    let caution = |text: String| view! { <p class="notice caution" role="status">{text}</p> };
+    let cautions =
+        (duplicate
+            .then(|| "This file is already recorded. Importing it again changes nothing.".into())
+            .into_iter())
+        .chain(overlaps.iter().map(|it| {
+            format!("It covers days that are already in {} ({}).", it.filename, it.covers)
+        }))
+        .chain(
+            before
+                .iter()
+                .filter(|it| it.sign_off.is_some() && !duplicate)
+                .map(|_| "This drive is signed off, and a report reopens it.".into()),
+        );
+    let cautions = cautions.map(caution).collect_view();
+    let read = report.zip(statement).map(|(report, after)| {
+        let owed = before.map(|it| format!("What is owed goes from {} to {} {}.", it.owed, after.owed, after.currency));
+        let checked = report.checked.then(|| "Its rows add up to its own total.".to_owned());
+        let open = after.obstacles.into_iter().map(|it| it.message).chain(after.warnings);
+        let list = |items: Vec<String>| view! { <ul class="notes">{items.into_iter().map(|it| view! { <li>{it}</li> }).collect_view()}</ul> };
+        let (notes, open) = (list(checked.into_iter().chain(notes).collect()), list(open.collect()));
+        let amounts = format!("{} rows. For the drive’s SKUs: {}.", report.rows, report.amounts());
+        view! {
+            <Card title=report.about()><p>{amounts}</p>{notes}</Card>
+            <Card title="With this report"><p>{owed}</p>{open}</Card>
+        }
+    });
+    let answer = Callback::new(move |(name, value): (String, String)| answers.give(&name, value));
+    (
+        question.map(|it| asking(it, answer)),
+        cautions,
+        read,
+        (!columns.is_empty()).then(|| mapping(answers, columns)),
+    )
+        .into_any()
+}
+
+fn mapping(answers: Answers, columns: Vec<ReportColumn>) -> AnyView {
+    let column = |ReportColumn { letter, header, sample, holds }| FileColumn {
+        letter,
+        header,
+        sample,
+        holds: holds.map_or("", Column::name).into(),
+    };
+    let choose =
+        Callback::new(move |(letter, name)| answers.give("columns", format!("{letter}:{name}")));
+    let table = column_table(
+        columns.into_iter().map(column).collect(),
+        &Column::ALL.map(|(_, name, label)| (name.into(), label)),
+        choose,
+    );
+    view! {
+        <Card title="Columns">
+            <p class="muted">"Amounts are for the whole row. The next report with these headings is read the same way."</p>
+            {table}
+        </Card>
+    }
+    .into_any()
+}

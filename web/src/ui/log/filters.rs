@@ -1,0 +1,120 @@
+//! What narrows the log. It is all in the URL.
+
+use leptos::prelude::*;
+use manifests::Kind;
+use manifests::time::{Civil, Moment};
+use projections::api::LogFilter;
+
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::use_clock;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Binding, Choice, Filters, NarrowingFields};
+use crate::ui::session::use_staff;
+
+pub const FILTERS: Filters = Filters::new(&["q", "by", "game", "ref", "type", "from", "to"]);
+
+/// Families of types, and the single ones that auditors ask for most.
+const TYPES: [(&str, &str); 16] = [
+    ("change", "Changes"),
+    ("change.approved", "Approvals"),
+    ("release", "Releases"),
+    ("stop", "Stops"),
+    ("freeze", "Freezes"),
+    ("charity", "Charity ledgers"),
+    ("charity.remitted", "Remittances"),
+    ("charity.signedOff", "Drives signed off"),
+    ("user", "People"),
+    ("groups", "Groups"),
+    ("token", "Tokens"),
+    ("game", "Games"),
+    ("environment", "Environments"),
+    ("webhook", "Webhooks"),
+    ("artwork", "Artwork"),
+    ("zone", "Zone rules"),
+];
+
+/// A game is a choice only in the `whole` log.
+pub fn chosen(whole: Memo<bool>) -> Signal<LogFilter> {
+    let ([game, reference, kind, from, to], narrowing) =
+        (["game", "ref", "type", "from", "to"].map(Filters::bind), Filters::narrowing());
+    Signal::derive(move || LogFilter {
+        narrowing: narrowing.get(),
+        game: game.get.read().parse().ok().filter(|_| whole.get()),
+        environment: None,
+        reference: reference.get.read().parse().ok(),
+        r#type: kind.given(),
+        from: from.get.read().parse().ok(),
+        to: to.get.read().parse().ok(),
+    })
+}
+
+#[component]
+pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
+    let (here, staff) = (use_here(), use_staff());
+    let [game, reference, kind] = ["game", "ref", "type"].map(Filters::bind);
+    // What the URL names stays a choice even if it is gone, or is another environment's.
+    let choice = |label, value: Binding, any: &str, mut options: Vec<(String, String)>| {
+        let own = untrack(|| value.given()).filter(|own| options.iter().all(|it| it.0 != *own));
+        options.splice(
+            0..0,
+            [(String::new(), any.into())].into_iter().chain(own.map(|it| (it.clone(), it))),
+        );
+        view! { <Choice label value options /> }
+    };
+    let games = move || {
+        let games = staff.games.get().into_iter().flatten().map(|it| (it.id.to_string(), it.name));
+        whole.get().then(|| choice("Game", game, "Any game", games.collect()))
+    };
+    let published = Remote::new(move || api::manifests(&here.id(), None).all());
+    let manifests = move || {
+        let all = published.get().into_iter().flatten();
+        let all = all.map(|it| {
+            (
+                it.reference.to_string(),
+                format!("{} · {}", it.reference.kind.label(), it.manifest.name),
+            )
+        });
+        choice("Manifest", reference, "Any manifest", all.collect())
+    };
+    let kinds = Kind::ALL
+        .iter()
+        .map(|it| (it.name().into(), format!("{} published or retired", it.plural())));
+    let types = TYPES.into_iter().map(|(name, label)| (name.into(), label.into())).chain(kinds);
+    view! {
+        <div class="filters" role="search">
+            <NarrowingFields />
+            {games}
+            {manifests}
+            {choice("Type", kind, "Any type", types.collect())}
+            <Edge label="From" name="from" />
+            <Edge label="Until" name="to" />
+        </div>
+    }
+}
+
+/// On the user's clock. The URL holds the instant, so a link means the same to a colleague.
+#[component]
+fn Edge(label: &'static str, name: &'static str) -> impl IntoView {
+    let (clock, value) = (use_clock(), Filters::bind(name));
+    let shown = move || {
+        value
+            .get
+            .read()
+            .parse()
+            .ok()
+            .map(|Moment(at)| Civil(clock.wall().civil(at)).to_string())
+            .unwrap_or_default()
+    };
+    let set = move |event| {
+        let civil = Civil::schedulable(&event_target_value(&event)).ok();
+        value.set.set(
+            civil.map(|it| Moment(clock.wall().instant(it.0)).to_string()).unwrap_or_default(),
+        );
+    };
+    view! {
+        <label>
+            {move || format!("{label} ({})", clock.wall().zone.city())}
+            <input type="datetime-local" max="2099-12-31T23:59" prop:value=shown on:blur=set />
+        </label>
+    }
+}

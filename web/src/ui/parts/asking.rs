@@ -1,0 +1,59 @@
+//! What the wizards that read a file have in common.
+
+use leptos::prelude::*;
+use projections::api::Question;
+
+use crate::changes::sentence;
+
+/// `on_answer` gets the parameter and its value.
+pub fn asking(
+    Question { parameter, message, answers }: Question,
+    on_answer: Callback<(String, String)>,
+) -> AnyView {
+    let buttons = answers.into_iter().map(|it| {
+        let answer = (parameter.clone(), it.value);
+        view! { <button on:click=move |_| on_answer.run(answer.clone())>{it.label}</button> }
+    });
+    let buttons = buttons.collect_view();
+    view! { <div class="notice caution" role="status"><p>{sentence(&message)}</p><div class="buttons">{buttons}</div></div> }.into_any()
+}
+
+pub struct FileColumn {
+    pub letter: String,
+    pub header: String,
+    pub sample: String,
+    /// The name of one of the options, or nothing if it is left out.
+    pub holds: String,
+}
+
+/// `options` are names with their labels, and `on_choice` gets a column's letter and such a name.
+pub fn column_table(
+    columns: Vec<FileColumn>,
+    options: &[(String, &'static str)],
+    on_choice: Callback<(String, String)>,
+) -> AnyView {
+    let row = |FileColumn { letter, header, sample, holds }| {
+        let left_out = (String::new(), "Left out");
+        let options = [&left_out].into_iter().chain(options).map(|(name, label)| {
+            view! { <option value=name.clone() prop:selected={*name == holds}>{*label}</option> }
+        });
+        let (label, shown, options) =
+            (format!("Column {letter} holds"), letter.clone(), options.collect_view());
+        let choose = move |event| on_choice.run((letter.clone(), event_target_value(&event)));
+        view! {
+            <tr>
+                <td class="main"><span class="muted number">{shown}</span> <strong>{header}</strong></td>
+                <td class="muted">{sample}</td>
+                <td class="end"><select aria-label=label on:change=choose>{options}</select></td>
+            </tr>
+        }
+    };
+    let rows = columns.into_iter().map(row).collect_view();
+    view! {
+        <table class="listing">
+            <thead><tr><th>"Column"</th><th>"For example"</th><th class="end">"Holds"</th></tr></thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
+}
