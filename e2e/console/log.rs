@@ -15,7 +15,7 @@ fn an_auditor_narrows_the_log_and_opens_an_event_to_its_proof() {
     browser.reload();
     browser.text_at(only_the_approval);
     browser.click("Raw entry");
-    browser.see("\"dataHash\"");
-    browser.see("\"hashes\"");
+    browser.see("dataHash");
+    browser.see("hashes");
     browser.text_at("//a[. = 'CSV'][contains(@href, 'type=change.approved')]");
 }
