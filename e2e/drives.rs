@@ -140,7 +140,7 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
     let (evidence, key) = (folder.path().join("out"), demo.export().1);
     let check = || verify(&evidence, &["--key", &key, "--drive", "well"]);
     assert!(assert_says(check(), 0, digest).contains("Each store's file was read again"));
-    assert_says(verify(&evidence, &["--key", &key]), 3, "None of its 5 events is missing");
+    assert_says(verify(&evidence, &["--key", &key]), 3, "It has 5 events, and none is missing");
     let events = fs::read_to_string(evidence.join("events.jsonl")).unwrap();
     assert_eq!(events.matches("\"data\":").count(), 5);
     assert!(

@@ -15,7 +15,6 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::charity::files;
-use crate::charity::printed::Printed;
 use crate::http::{ApiError, Result};
 use crate::node::Node;
 
@@ -62,9 +61,6 @@ pub async fn pack(
         block_in_place(|| zip.write_all(&lines))?;
     }
     if let Some(ledger) = drive {
-        let page =
-            block_in_place(|| Printed { statement: &ledger.statement(), signer: None }.to_string());
-        begin(&mut zip, "statement.html")?.write_all(page.as_bytes())?;
         let receipts = ledger.remittances.values().filter_map(|it| it.receipt);
         let hashes: std::collections::BTreeSet<_> =
             ledger.reports.keys().copied().chain(receipts).collect();

@@ -87,6 +87,25 @@ impl Cells<'_> {
             .ok_or_else(|| self.wrong(names, "a currency"))
     }
 
+    /// An amount that names a currency must name one of the line's.
+    pub fn require_currency_of(self, line: &Line) -> Result<(), String> {
+        let own = || {
+            line.paid_in
+                .iter()
+                .chain([&line.currency])
+                .filter_map(|it| numbers::currency(it.as_str()))
+        };
+        let is_foreign = |name: &&str| {
+            let sign = numbers::split_price(&self.text(name))
+                .map(|it| it.1.replace(['-', '−', '+', '(', ')', ' '], ""));
+            sign.is_some_and(|sign| {
+                !sign.is_empty() && !own().any(|it| numbers::is_sign_of(&sign, it))
+            })
+        };
+        let foreign = self.layout.store.amounts.split(' ').find(is_foreign);
+        foreign.map_or(Ok(()), |name| Err(self.wrong(name, &format!("in {}", line.currency))))
+    }
+
     pub fn has_date(self) -> bool {
         self.layout
             .store

@@ -28,6 +28,8 @@ pub struct Layout {
     pub headings: BTreeMap<Column, String>,
     /// The days that its title names.
     pub titled: Option<Period>,
+    /// Those of a mapped report's tax and fee that most sales write with a minus.
+    pub negated: Vec<&'static str>,
     pub recipe: Recipe,
 }
 
@@ -59,10 +61,22 @@ impl Layout {
         };
         let name = recipe.hints.store.clone().unwrap_or(store.name.into());
         let titled = titled(&rows[..place], store.format);
-        let mut layout =
-            Self { store, name, header: rows[place].clone(), columns, headings, titled, recipe };
+        let mut layout = Self {
+            store,
+            name,
+            header: rows[place].clone(),
+            columns,
+            headings,
+            titled,
+            negated: Vec::new(),
+            recipe,
+        };
         layout.require_hints(&rows[place + 1..])?;
         layout.settle_notation(&rows[place + 1..])?;
+        layout.negated = ["tax", "fee"]
+            .into_iter()
+            .filter(|it| layout.is_negated(it, &rows[place + 1..]))
+            .collect();
         Ok(layout)
     }
 
@@ -77,6 +91,18 @@ impl Layout {
 
     pub fn has_orders(&self) -> bool {
         self.column(self.store.order).is_some()
+    }
+
+    fn is_negated(&self, cost: &str, rows: &[Row]) -> bool {
+        let sign = |row: &Row, names| {
+            let text = &row.cell(self.column(names)?)?.text;
+            text.contains(|it| ('1'..='9').contains(&it)).then(|| text.contains(['-', '−', '(']))
+        };
+        let of_sales = rows
+            .iter()
+            .filter(|row| sign(row, "gross net") == Some(false))
+            .filter_map(|row| sign(row, cost));
+        of_sales.map(|is_negative| if is_negative { 1 } else { -1 }).sum::<i32>() > 0
     }
 
     fn require_hints(&self, rows: &[Row]) -> Result<(), Snag> {

@@ -152,8 +152,8 @@ fn apple_financial(row: Cells) -> Result<Meaning, String> {
 fn apple_sales(row: Cells) -> Result<Meaning, String> {
     let units = row.units("units")?;
     let net = row.times("developerproceeds", units)?.unwrap_or_default();
-    // A free download may name no currency.
-    if net.is_zero() && row.get("currencyofproceeds").is_none() {
+    // An update or a free download, which may name no currency.
+    if net.is_zero() && row.optional("customerprice")?.unwrap_or_default().is_zero() {
         let line = row.line(row.days("begindate", "enddate")?, dollars(), "countrycode");
         return Ok(Meaning::Skipped(Skipped::NotASale, line));
     }
@@ -206,6 +206,12 @@ fn google_earnings(row: Cells) -> Result<Meaning, String> {
     let (kind, refund) = kind.strip_suffix("refund").map_or((&*kind, false), |it| (it, true));
     let zero = Decimal::ZERO;
     let (units, gross, tax, net) = match kind {
+        "charge" if !amount.is_zero() && (amount < zero) != refund => {
+            return Err(row.wrong("amountmerchantcurrency", "of the sign that its type has"));
+        }
+        "charge" if refund && key(&row.text("refundtype")) == "partial" => {
+            (0, amount, zero, amount)
+        }
         "charge" => (if refund { -1 } else { 1 }, amount, zero, amount),
         "googlefee" => (0, zero, zero, amount),
         "tax" if (amount < zero) != refund => (0, zero, -amount, amount),
@@ -293,8 +299,11 @@ fn stripe_balance(row: Cells) -> Result<Meaning, String> {
     ))
 }
 
-/// Stores sign refunds, tax and fees in every way, so only their sizes are taken.
+/// A refund may be written with or without a minus. Tax and fees keep their signs against the row's.
 fn mapped(row: Cells) -> Result<Meaning, String> {
+    const SALES: &str = "s sale sales purchase charge order payment verkauf kauf vente venta";
+    const REFUNDS: &str =
+        "r refund refunds return returns chargeback ruckerstattung remboursement reembolso";
     let period = if row.get("endDate").is_some() {
         row.days("date", "endDate")?
     } else {
@@ -305,12 +314,32 @@ fn mapped(row: Cells) -> Result<Meaning, String> {
     let (gross, net, units) =
         (needed("gross")?, needed("net")?, has("units").then(|| row.units("units")).transpose()?);
     let kind = key(&row.text("type"));
-    let is_called_one = ["refund", "return", "chargeback"].iter().any(|it| kind.contains(it));
-    let is_negative = net.or(gross).is_some_and(|it| it < Decimal::ZERO);
-    let refund = is_called_one || is_negative || units.is_some_and(|it| it < 0);
-    let signed = |amount: Decimal| if refund { -amount.abs() } else { amount.abs() };
-    let [tax, fee] =
-        [row.optional("tax")?, row.optional("fee")?].map(|it| signed(it.unwrap_or_default()));
+    let is_one_of = |words: &str| words.split(' ').any(|it| it == kind);
+    if has("type") && !is_one_of(SALES) && !is_one_of(REFUNDS) {
+        return Err(
+            row.wrong("type", "“sale” or “refund”; take that row out, or leave the column out")
+        );
+    }
+    let is_negative = gross.or(net).is_some_and(|it| it < Decimal::ZERO);
+    let refund = is_one_of(REFUNDS) || is_negative || units.is_some_and(|it| it < 0);
+    let signed = |amount: Decimal| if refund && !is_negative { -amount } else { amount };
+    let cost = |name| {
+        row.optional(name).map(|it| {
+            signed(it.unwrap_or_default())
+                * Decimal::from(if row.layout.negated.contains(&name) { -1 } else { 1 })
+        })
+    };
+    let (tax, fee) = (cost("tax")?, cost("fee")?);
+    if let (Some(gross), Some(net), true) = (gross, net, has("fee"))
+        && [fee, fee + tax]
+            .iter()
+            .all(|costs| (signed(gross - net) - costs).abs() > Decimal::new(2, 2))
+    {
+        return Err(format!(
+            "row {} does not add up: {gross} less its tax and its fee is not {net}",
+            row.row.number()
+        ));
+    }
     let net = net.map(signed).or(gross.map(|it| signed(it) - tax - fee)).unwrap_or_default();
     let line = Line {
         refund,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::num::NonZeroU32;
 
 use chrono::{DateTime, NaiveDate};
 use events::charity::{Contents, Line, Payment, Period, ReportFormat, Skipped};
@@ -21,13 +22,15 @@ const NAMED: usize = 10;
 
 pub struct Sums<'a> {
     layout: &'a Layout,
-    /// Each order's day and second, by a hash of its id. There may be a million.
-    orders: HashMap<u64, (NaiveDate, Option<u32>)>,
+    /// Each order's day, second and SKU, by a hash of its id. There may be a million.
+    orders: HashMap<u64, (NaiveDate, Option<NonZeroU32>, &'a String)>,
     lines: BTreeMap<Key, Line>,
     days: Option<Period>,
     rows: u32,
     skipped: BTreeMap<Skipped, u32>,
     other_skus: BTreeSet<String>,
+    /// The drive's SKUs, each with one that differs only in its marks.
+    near_misses: BTreeMap<&'a String, String>,
     earned: BTreeMap<Currency, Figure>,
     countries: BTreeSet<String>,
     payments: BTreeMap<Currency, Payment>,
@@ -60,6 +63,7 @@ impl<'a> Sums<'a> {
             rows: 0,
             skipped: BTreeMap::new(),
             other_skus: BTreeSet::new(),
+            near_misses: BTreeMap::new(),
             earned: BTreeMap::new(),
             countries: BTreeSet::new(),
             payments: BTreeMap::new(),
@@ -76,10 +80,13 @@ impl<'a> Sums<'a> {
             && !self.orders.contains_key(&order)
             && let Ok(Meaning::Lines(line, _)) = (self.layout.store.read)(row)
             && !line.refund
-            && self.own_sku(&line.sku).is_some()
+            && let Some(sku) = self.own_sku(&line.sku)
         {
-            let second = line.period.times.and_then(|[at, _]| at.timestamp().try_into().ok());
-            self.orders.insert(order, (line.period.first, second));
+            let second = line
+                .period
+                .times
+                .and_then(|[at, _]| NonZeroU32::new(at.timestamp().try_into().ok()?));
+            self.orders.insert(order, (line.period.first, second, sku));
         }
     }
 
@@ -109,6 +116,7 @@ impl<'a> Sums<'a> {
             Meaning::Payment(currency, payment) => self.add_payment(currency, payment)?,
             Meaning::Skipped(why, line) => self.skip(why, &line),
             Meaning::Lines(line, more) => {
+                row.require_currency_of(&line)?;
                 for line in [line].into_iter().chain(more.map(|it| *it)) {
                     self.add_line(line, row)?;
                 }
@@ -164,7 +172,7 @@ impl<'a> Sums<'a> {
             let names = self
                 .other_skus
                 .iter()
-                .map(|it| if it.is_empty() { "no SKU".into() } else { format!("“{it}”") });
+                .map(|it| if it.is_empty() { "a blank one".into() } else { format!("“{it}”") });
             format!(
                 "Left out: {} of other SKUs, such as {}.",
                 counted(*rows, "row"),
@@ -178,7 +186,10 @@ impl<'a> Sums<'a> {
             (format == ReportFormat::Mapped && layout.column("units").is_none()).then(|| "No column holds units, so each row is one.".into()),
             others,
         ];
-        notes.into_iter().flatten().collect()
+        let near_misses = self.near_misses.iter().map(|(own, other)| {
+            format!("“{other}” is left out, though it is much like the drive's {own}.")
+        });
+        notes.into_iter().flatten().chain(near_misses).collect()
     }
 
     fn add_line(&mut self, mut line: Line, row: Cells) -> Result<(), Unreadable> {
@@ -187,7 +198,15 @@ impl<'a> Sums<'a> {
             self.countries.insert(line.country.clone());
             within(self.countries.len(), 1000, "countries")?;
         }
-        let Some(sku) = self.own_sku(&line.sku) else {
+        let sale = line.refund.then(|| self.orders.get(&order(row)?).copied()).flatten();
+        let of_its_sale = sale.filter(|_| line.sku.is_empty()).map(|(.., sku)| sku);
+        let Some(sku) = self.own_sku(&line.sku).or(of_its_sale) else {
+            // It would be left out for a slip, and the charity would lose by it.
+            if !self.other_skus.contains(&line.sku)
+                && let Some(own) = self.layout.skus().iter().find(|it| key(it) == key(&line.sku))
+            {
+                self.near_misses.entry(own).or_insert_with(|| excerpt(&line.sku));
+            }
             if self.other_skus.len() < NAMED {
                 self.other_skus.insert(excerpt(&line.sku));
             }
@@ -196,9 +215,8 @@ impl<'a> Sums<'a> {
         };
         self.cover(&line);
         line.sku.clone_from(sku);
-        let sale = order(row).filter(|_| line.refund).and_then(|it| self.orders.get(&it));
-        line.sold = sale.map(|&(day, second)| {
-            let instant = second.and_then(|it| DateTime::from_timestamp(it.into(), 0));
+        line.sold = sale.map(|(day, second, _)| {
+            let instant = second.and_then(|it| DateTime::from_timestamp(it.get().into(), 0));
             Period { first: day, last: day, times: instant.map(|it| [it, it]) }
         });
         let stretch = |period: Period| {
@@ -206,7 +224,7 @@ impl<'a> Sums<'a> {
                 .times
                 .map(|[at, _]| self.layout.recipe.cuts.iter().filter(|cut| **cut <= at).count())
         };
-        let key = Key {
+        let sum = Key {
             days: (line.period.first, line.period.last),
             stretch: stretch(line.period),
             sku: line.sku.clone(),
@@ -216,7 +234,7 @@ impl<'a> Sums<'a> {
             sold: line.sold.map(|it| (it.first, stretch(it))),
             has_gross: line.gross.is_some(),
         };
-        self.lines.entry(key).and_modify(|sum| sum.absorb(&line)).or_insert(line);
+        self.lines.entry(sum).and_modify(|sum| sum.absorb(&line)).or_insert(line);
         within(self.lines.len(), limits::REPORT_LINES, "sums of a day, a SKU and a country")
     }
 

@@ -205,12 +205,7 @@ impl<'a> Reader<'a> {
                 ))
             })?,
         };
-        let agrees = match &*sign {
-            "$" => currency.symbol().symbol.contains('$'),
-            "¥" | "￥" => ["JPY", "CNY"].contains(&currency.code()),
-            _ => true,
-        };
-        if !agrees {
+        if !numbers::is_sign_of(&sign, currency) {
             return Err(format!(
                 "{found} is not in {}; write its currency in the cell",
                 currency.code()

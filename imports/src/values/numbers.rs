@@ -92,6 +92,16 @@ pub fn currency(text: &str) -> Option<iso_currency::Currency> {
     })
 }
 
+/// Whether what stands beside a number, such as `$` or nothing, can be of `own`.
+pub fn is_sign_of(sign: &str, own: iso_currency::Currency) -> bool {
+    match sign {
+        "" => true,
+        "$" => own.symbol().symbol.contains('$'),
+        "¥" | "￥" => ["JPY", "CNY"].contains(&own.code()),
+        _ => currency(sign) == Some(own),
+    }
+}
+
 /// With the currency's own number of places at least, so that 4.9 and 4.90 are the same price.
 pub fn padded(amount: &str, currency: iso_currency::Currency) -> String {
     let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));

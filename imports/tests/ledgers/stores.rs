@@ -51,8 +51,31 @@ fn apples_regions_both_count_and_its_payment_converts_by_what_was_paid() {
     assert_eq!(drive.left_out(), "OtherSku 1");
 
     drive.record(PAYMENTS, &hints());
-    assert_eq!(drive.says("pledged owed complete byStore/apple/tax"), "69.14 69.14 true null");
-    assert!(drive.says("warnings").contains("pays for 50 NOK, and the financial reports hold 0"));
+    assert_eq!(drive.says("pledged owed complete byStore/apple/tax"), "69.14 69.14 false null");
+    assert!(
+        drive
+            .says("questions/0/message")
+            .contains("pays for 50 NOK, and the financial reports hold 0")
+    );
+    drive.decide("0");
+    assert_eq!(drive.says("complete warnings"), "true []");
+}
+
+#[test]
+fn a_region_that_lacks_a_month_is_asked_about() {
+    let mut drive = drive(
+        "apple",
+        &json!({ "end": "2027-05-01T00:00", "basis": "perUnit", "perUnit": { "amount": "1", "currency": "USD" } }),
+    );
+    let in_april = |file: String| file.replace("03/01", "04/01").replace("03/31", "04/30");
+    for file in [europe(), japan(), in_april(europe())] {
+        drive.record(file, &hints());
+    }
+    assert!(
+        drive
+            .says("complete obstacles/0/message")
+            .starts_with("false Apple has sales in JPY, and no report in JPY for 1 Apr to 30 Apr")
+    );
 }
 
 #[test]
@@ -216,5 +239,43 @@ fn every_way_of_saving_a_report_gives_the_same_lines() {
             .read("x".repeat(2 << 20), &hints())
             .unwrap_err()
             .contains("a row has more than 1 MiB")
+    );
+}
+
+#[test]
+fn a_mapped_row_keeps_its_signs_and_is_refused_where_it_could_be_misread() {
+    let owed = |columns: &str, rows: &[&str]| {
+        let rows: String = rows.iter().map(|it| format!("2027-03-02,hat,USD,{it}\n")).collect();
+        let (mut drive, file) =
+            (drive("shop", &json!({})), format!("date,sku,currency,{columns}\n{rows}"));
+        drive
+            .read(&file, &hints())
+            .map_or_else(|why| why, |_| (drive.record(&file, &hints()), drive.says("owed")).1)
+    };
+    assert_eq!(owed("gross,fee", &["20,6", "0,-6"]), "20.00");
+    assert_eq!(owed("gross,fee", &["20,6", "-10,1"]), "3.00");
+    assert_eq!(owed("gross,fee", &["20,-6", "-10,3"]), "7.00");
+    assert_eq!(owed("gross,fee,type", &["20,6,Sale", "10,3,Refund"]), "7.00");
+    assert!(owed("net,type", &["20,Sale", "100,Payout"]).starts_with("E3 (“Payout”)"));
+    assert_eq!(owed("net", &["¥1000"]), "D2 (“¥1000”), under net, is not in USD");
+    assert!(owed("gross,tax,fee,net", &["20,2,5,1"]).starts_with("row 2 does not add up"));
+}
+
+#[test]
+fn a_refund_in_part_keeps_its_unit_and_one_with_no_sku_has_that_of_its_charge() {
+    let mut google = drive("googlePlay", &json!({}));
+    let header = "Description,Transaction Date,Transaction Type,Refund Type,Sku Id,Merchant Currency,Amount (Merchant Currency)";
+    google.record(format!("{header}\nA,2027-03-02,Charge,,hat,USD,10\nA,2027-03-03,Charge refund,Partial,hat,USD,-1\n"), &hints());
+    assert_eq!(google.says("units owed"), "1 9.00");
+
+    let mut stripe = drive("stripe", &json!({}));
+    let rows = "2027-03-02,usd,10,1,9,charge,ch_1,hat\n2027-03-03,usd,-4,0,-4,refund,ch_1,\n";
+    stripe.record(
+        format!("created_utc,currency,gross,fee,net,reporting_category,charge_id,sku\n{rows}"),
+        &all_of_march(),
+    );
+    assert_eq!(
+        stripe.says("owed warnings/0"),
+        "5.00 By Stripe's own clock the drive also runs on 1 Apr 2027, for which it has no report."
     );
 }

@@ -139,12 +139,15 @@ pub enum Standing {
 
 /// What the reports leave open, for finance to decide.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct LedgerQuestion {
     pub id: Digest,
     pub report: Digest,
     pub message: String,
     pub units: i64,
     pub net: BTreeMap<Currency, Sum>,
+    /// It is about a file that is not there, so no part of it can be made to count.
+    pub only_zero: bool,
     pub decision: Option<Booked<Decision>>,
 }
 

@@ -60,7 +60,7 @@ impl Drives {
                     "it is in the stream of another drive",
                 )?;
                 if let Event::SignedOff(it) = event {
-                    let admitted = drive.ledger.admits_sign_off(entry.actor, it.digest);
+                    let admitted = drive.ledger.admits_sign_off(entry.actor, it.digest, entry.time);
                     admitted.map_err(|why| format!("this sign-off does not hold: {why}"))?;
                     drive.sign_offs_checked += 1;
                 }

@@ -47,11 +47,17 @@ impl Ledger {
         })
     }
 
+    /// Those that the window touches, on the drive's own clock.
+    pub(super) fn days(&self) -> Option<Period> {
+        Some(Period::days(
+            self.terms.start.civil.0.date(),
+            (self.terms.end?.civil.0 - TimeDelta::seconds(1)).date(),
+        ))
+    }
+
     /// What is missing before every store covers every day of the window.
     pub(super) fn gaps(&self) -> Vec<String> {
-        let Some(end) = self.terms.end else { return vec!["The drive has no end.".into()] };
-        let last = (end.civil.0 - TimeDelta::seconds(1)).date();
-        let window = Period::days(self.terms.start.civil.0.date(), last);
+        let Some(window) = self.days() else { return vec!["The drive has no end.".into()] };
         let mut gaps = Vec::new();
         for (store, skus) in self.terms.skus.iter().filter(|(_, skus)| !skus.is_empty()) {
             let mut by_source: BTreeMap<_, Vec<&Report>> = BTreeMap::new();
@@ -95,30 +101,6 @@ impl Ledger {
         }
         gaps
     }
-
-    /// Apple sends no file for a region with no sales, so only its payment shows that one is missing.
-    pub(super) fn unreconciled(&self) -> Vec<String> {
-        let mut warnings = Vec::new();
-        for summary in self.all_reports().filter(|it| self.superseding(it).next().is_none()) {
-            let paid_for: Vec<_> =
-                self.all_reports().filter(|it| is_paid_by(it, summary)).collect();
-            let current = paid_for.iter().filter(|it| self.superseding(it).next().is_none());
-            let mut reported = BTreeMap::<&Currency, rust_decimal::Decimal>::new();
-            for (currency, earned) in current.flat_map(|it| &it.contents.earned) {
-                *reported.entry(currency).or_default() += earned.0;
-            }
-            for (currency, payment) in &summary.contents.payments {
-                let reported = reported.get(currency).copied().unwrap_or_default();
-                warnings.extend((reported != payment.earned.0).then(|| {
-                    format!(
-                        "{} pays for {} {currency}, and the financial reports hold {}. Is a region missing?",
-                        summary.filename, payment.earned, reported.normalize()
-                    )
-                }));
-            }
-        }
-        warnings
-    }
 }
 
 /// Whether `later` replaces a line on the days that it covers.
@@ -151,7 +133,7 @@ fn are_of_one_source(one: &Report, other: &Report) -> bool {
         && regions.is_none_or(|(one, other)| one == other)
 }
 
-fn uncovered(window: Period, covered: impl Iterator<Item = Period>) -> Vec<Period> {
+pub fn uncovered(window: Period, covered: impl Iterator<Item = Period>) -> Vec<Period> {
     let (mut gaps, mut next) = (Vec::new(), window.first);
     let after = |day: NaiveDate| day.succ_opt().unwrap_or(day);
     for period in covered.filter(|it| it.meets(window)).collect::<BTreeSet<_>>() {

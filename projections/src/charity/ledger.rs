@@ -5,6 +5,7 @@ use events::charity::{Decision, Rate, Remittance, Report, Terms, entry_id};
 use events::event::TermsSet;
 use events::{Actor, DriveId, Entry, Event, StreamId};
 use manifests::Digest;
+use manifests::time::Instant;
 
 use crate::api::{DriveSignOff, Statement};
 
@@ -89,13 +90,16 @@ impl Ledger {
     }
 
     /// The server asks this before a sign-off, and an audit asks it again.
-    pub fn admits_sign_off(&self, signer: Actor, seen: Digest) -> Result<(), Unfit> {
+    pub fn admits_sign_off(&self, signer: Actor, seen: Digest, now: Instant) -> Result<(), Unfit> {
         let statement = self.statement();
         if self.recorders.contains(&signer) {
             return Err(Unfit::OwnEntries);
         }
         if seen != statement.digest {
             return Err(Unfit::Stale { seen, current: statement.digest });
+        }
+        if self.terms.end.is_some_and(|end| now < end.at) {
+            return Err(Unfit::Unfinished("The drive has not ended.".into()));
         }
         let obstacles: Vec<_> = statement.obstacles.iter().map(|it| it.message.as_str()).collect();
         obstacles.is_empty().then_some(()).ok_or_else(|| Unfit::Unfinished(obstacles.join(" ")))

@@ -8,6 +8,7 @@ mod exact;
 mod judging;
 mod ledger;
 mod lines;
+mod omissions;
 mod rates;
 mod statement;
 mod takings;

@@ -36,13 +36,18 @@ impl Ledger {
         let gaps = self.gaps().into_iter();
         sums.obstacles
             .extend(gaps.map(|message| Obstacle { code: ObstacleCode::Coverage, message }));
-        let questions: Vec<_> = sums.questions.iter().map(|it| self.question(it)).collect();
+        let questions: Vec<_> = sums
+            .questions
+            .iter()
+            .map(|it| self.question(it))
+            .chain(self.missing_regions())
+            .collect();
         let open = questions.iter().filter(|it| it.decision.is_none());
         sums.obstacles.extend(
             open.map(|it| Obstacle { code: ObstacleCode::Decision, message: it.message.clone() }),
         );
 
-        let mut warnings = self.unreconciled();
+        let mut warnings = self.warnings();
         let estimates =
             "Some of Apple's figures are estimates, until its financial report is recorded.";
         warnings.extend(sums.has_estimates.then(|| estimates.into()));
@@ -222,6 +227,7 @@ impl Ledger {
             message: asked.doubt.asked_of(report),
             units: at_stake.values().fold(0, |sum: i64, it| sum.saturating_add(it.units)),
             net: at_stake.into_iter().map(|(currency, it)| (currency, it.net)).collect(),
+            only_zero: false,
             decision: self
                 .decision_on(&asked.id)
                 .map(|(id, it)| Booked { id: *id, entry: it.clone() }),

@@ -162,6 +162,9 @@ impl ReportView {
 impl LedgerQuestion {
     pub fn at_stake(&self) -> String {
         let net = self.net.iter().map(|(currency, net)| format!("{net} {currency}"));
+        if self.only_zero {
+            return String::new();
+        }
         format!("Units: {}. Net: {}.", Sum::of(self.units), listed(net, "and"))
     }
 }

@@ -28,7 +28,7 @@ type History = Vec<(u64, Event)>;
 fn drive(name: &str) -> Manifest {
     let spec = json!({ "basis": "gross", "currency": "USD", "skus": { "steam": ["hat"] }, "beneficiaries": [{ "name": "A", "share": "100" }] });
     let schedule =
-        json!({ "type": "once", "zone": "UTC", "start": "2027-03-01T00:00", "duration": "P1D" });
+        json!({ "type": "once", "zone": "UTC", "start": "2026-03-01T00:00", "duration": "P1D" });
     read::manifest(&json!({ "kind": "charityDrive", "id": "a", "name": name, "schedule": schedule, "spec": spec })).unwrap()
 }
 

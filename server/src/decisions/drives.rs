@@ -66,7 +66,7 @@ pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
         }
         DriveAction::Reverse { entry, reason } => Reversed { drive, entry, reason }.into(),
         DriveAction::SignOff { digest } => {
-            ledger.admits_sign_off(cx.actor, digest)?;
+            ledger.admits_sign_off(cx.actor, digest, cx.now)?;
             if ledger.sign_off.is_some() {
                 return Err(Refusal::Ledger("this statement is already signed off".into()));
             }
@@ -138,8 +138,15 @@ fn admit_remittance(ledger: &Ledger, remittance: &Remittance) -> Result<(), Refu
 
 fn admit_decision(ledger: &Ledger, decision: &charity::Decision) -> Result<(), Refusal> {
     require(decision.percent.0 <= Decimal::ONE_HUNDRED, "/percent", "expected 100 at most")?;
-    let is_asked = ledger.statement().questions.iter().any(|it| it.id == decision.question);
-    require(is_asked, "/question", "the statement asks no question with that id")?;
+    let statement = ledger.statement();
+    let asked = statement.questions.iter().find(|it| it.id == decision.question);
+    require(asked.is_some(), "/question", "the statement asks no question with that id")?;
+    let is_possible = decision.percent.0.is_zero() || asked.is_some_and(|it| !it.only_zero);
+    require(
+        is_possible,
+        "/percent",
+        "what is in no report cannot count; import its file, or answer 0",
+    )?;
     ledger
         .decision_on(&decision.question)
         .map_or(Ok(()), |(id, _)| Err(reverse_first("that is already decided", id)))

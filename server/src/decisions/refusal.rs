@@ -82,7 +82,7 @@ pub enum Refusal {
     #[error("this Idempotency-Key was used for another request; use a new key for each")]
     KeyReused,
     #[error(
-        "it covers days that are already in {0}; if it is to replace them, say that it supersedes, and if it is of another account or region, name that"
+        "it covers days that are already in {0}; if it is to replace them, say that it supersedes, and if the two are of different accounts or regions, name that of each"
     )]
     Overlaps(String),
     #[error("expected one of the drive's beneficiaries: {0}")]

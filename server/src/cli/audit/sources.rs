@@ -16,6 +16,7 @@ pub struct Sources(HashMap<Digest, PathBuf>);
 
 impl Sources {
     pub fn under(folder: &Path) -> Result<Self> {
+        anyhow::ensure!(folder.is_dir(), "{} is not a folder", folder.display());
         let mut files = HashMap::new();
         for entry in walkdir::WalkDir::new(folder).follow_links(true) {
             let entry = entry.with_context(|| format!("could not read {}", folder.display()))?;
@@ -32,7 +33,17 @@ impl Sources {
     pub fn compare(&self, ledger: &Ledger) -> Result<Vec<String>> {
         let mut absent = Vec::new();
         for report in ledger.reports.values() {
+            let fault = |why: String| {
+                Fault::at(ledger.recorded_at.get(&report.hash).copied().unwrap_or_default(), why)
+                    .into()
+            };
             let Some(path) = self.0.get(&report.hash) else {
+                if self.0.values().any(|it| it.ends_with(report.hash.to_string())) {
+                    return Err(fault(format!(
+                        "the file that is given for {} does not have its hash",
+                        report.filename
+                    )));
+                }
                 absent.push(report.filename.clone());
                 continue;
             };
@@ -46,11 +57,7 @@ impl Sources {
                     "reading {} again does not give the lines that were recorded from it",
                     report.filename
                 );
-                return Err(Fault::at(
-                    ledger.recorded_at.get(&report.hash).copied().unwrap_or_default(),
-                    why,
-                )
-                .into());
+                return Err(fault(why));
             }
         }
         let unseen = ledger

@@ -78,7 +78,7 @@ impl DriveVerdict {
             (_, None) => "It is not signed off".into(),
         };
         format!(
-            "None of its {} is missing. It owes {owed} {currency} and has remitted {remitted}. {state}.",
+            "It has {}, and none is missing. It owes {owed} {currency} and has remitted {remitted}. {state}.",
             counted(self.events, "event")
         )
     }
@@ -90,10 +90,7 @@ impl DriveVerdict {
             Some([]) => {
                 "Each store's file was read again, and gives the lines that were recorded.".into()
             }
-            Some(absent) => format!(
-                "The files that were given agree with the ledger, but these were not: {}.",
-                listed(absent, "and")
-            ),
+            Some(absent) => format!("No file was given for {}.", listed(absent, "and")),
         }
     }
 }
@@ -150,14 +147,24 @@ impl<'a> Verdict<'a> {
         if let Some(fault) = &self.fault {
             return format!("NOT SOUND: {fault}");
         }
-        let mut lines =
-            vec![format!("Sound: {} with the root {}.", counted(self.size, "event"), self.root)];
+        let verdict = if self.wanting.is_empty() {
+            "Sound"
+        } else {
+            "INCOMPLETE, though sound as far as it could be checked"
+        };
+        let mut lines = vec![format!(
+            "{verdict}: {} with the root {}.",
+            counted(self.size, "event"),
+            self.root
+        )];
+        lines.extend(self.wanting.iter().cloned());
         lines.extend(self.checks.iter().map(|it| {
             format!("  {} {} {}", if it.holds { "ok " } else { "-- " }, it.claim, it.detail)
         }));
         for drive in &self.drives {
-            let Statement { drive: id, digest, .. } = &*drive.statement;
+            let Statement { drive: id, digest, warnings, .. } = &*drive.statement;
             lines.push(format!("{id}: {}", drive.standing()));
+            lines.extend(warnings.iter().map(|it| format!("  warning: {it}")));
             lines.extend(
                 drive
                     .withheld_from
@@ -165,7 +172,6 @@ impl<'a> Verdict<'a> {
                     .then(|| format!("  {}\n  Statement {digest}", drive.sources())),
             );
         }
-        lines.extend(self.wanting.iter().cloned());
         lines.join("\n")
     }
 
@@ -185,7 +191,7 @@ fn checks(asked: &Verify, audit: &Audit) -> Vec<Check> {
     let (all, withheld) = (
         format!("That is {releases}."),
         format!(
-            "Only {releases} could be checked, since {} withheld.",
+            "Of those, {releases} could be checked, since {} withheld.",
             match audit.withheld {
                 1 => "1 event is".into(),
                 many => format!("{many} events are"),

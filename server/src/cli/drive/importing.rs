@@ -80,7 +80,7 @@ impl Import {
         let obstacle = match (&reading.question, reading.overlaps.first()) {
             (Some(question), _) => Some(asked(question)),
             (_, Some(earlier)) if !self.supersede => Some(format!(
-                "It covers days that are already in {}. To replace them, add --supersede. If it is of another account or region, name that.\n",
+                "It covers days that are already in {}. To replace them, add --supersede. If the two are of different accounts or regions, name that of each.\n",
                 earlier.filename
             )),
             _ => None,
@@ -90,7 +90,9 @@ impl Import {
             reading = send(false)?;
         }
         let outcome = match is_recorded {
-            _ if reading.duplicate => "This file is already recorded, so nothing has changed.",
+            _ if reading.duplicate => {
+                "This file is already recorded, so nothing has changed. To read it another way, add --supersede."
+            }
             true => "Recorded.",
             false => "Nothing was recorded.",
         };

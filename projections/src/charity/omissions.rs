@@ -1,0 +1,135 @@
+//! Signs that the reports are not the whole story, though they cover every day.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+use events::charity::{Column, Period, Report, ReportFormat, Skipped};
+use manifests::kinds::Basis;
+use manifests::{Currency, Digest, listed};
+use rust_decimal::Decimal;
+
+use super::Ledger;
+use super::coverage::{is_paid_by, uncovered};
+use super::words::store_name;
+use crate::api::{Booked, LedgerQuestion, Sum};
+
+impl Ledger {
+    /// Apple has a file for each region, and sends none for a region with no sales. So where one
+    /// seems to be missing, finance must record it or vouch that it holds nothing of the drive's.
+    pub(super) fn missing_regions(&self) -> Vec<LedgerQuestion> {
+        let mut questions = Vec::new();
+        let mut ask =
+            |report: &Report, currency: &Currency, doubt: serde_json::Value, what: String, net| {
+                let id = Digest::of_json(&(report.hash, currency, doubt));
+                questions.push(LedgerQuestion {
+                    id,
+                    report: report.hash,
+                    message: format!(
+                        "{what} Import what is missing, or answer 0 if none of it is the drive's."
+                    ),
+                    units: 0,
+                    net,
+                    only_zero: true,
+                    decision: self
+                        .decision_on(&id)
+                        .map(|(id, it)| Booked { id: *id, entry: it.clone() }),
+                });
+            };
+        for summary in self.current() {
+            for (currency, payment) in &summary.contents.payments {
+                let paid_for = self.current().filter(|it| is_paid_by(it, summary));
+                let reported: Decimal =
+                    paid_for.filter_map(|it| Some(it.contents.earned.get(currency)?.0)).sum();
+                let short = (payment.earned.0 - reported).normalize();
+                if short > Decimal::ZERO {
+                    let what = format!(
+                        "{} pays for {} {currency}, and the financial reports hold {}.",
+                        summary.filename,
+                        payment.earned,
+                        reported.normalize()
+                    );
+                    ask(
+                        summary,
+                        currency,
+                        short.to_string().into(),
+                        what,
+                        [(currency.clone(), Sum::of(short))].into(),
+                    );
+                }
+            }
+        }
+        let of_apple = |format| self.all_reports().filter(move |it| it.contents.format == format);
+        let financial = || of_apple(ReportFormat::AppleFinancial);
+        let Some(window) = self
+            .days()
+            .filter(|it| uncovered(*it, financial().map(|it| it.contents.covers)).is_empty())
+        else {
+            return questions;
+        };
+        let selling: BTreeMap<_, _> = financial()
+            .flat_map(|it| it.contents.lines.iter().map(move |line| (&line.currency, it)))
+            .collect();
+        for (currency, report) in selling {
+            let is_settled = |it: &&Report| {
+                it.contents.earned.contains_key(currency)
+                    || of_apple(ReportFormat::ApplePayments).any(|summary| is_paid_by(it, summary))
+            };
+            let missing =
+                uncovered(window, financial().filter(is_settled).map(|it| it.contents.covers));
+            if !missing.is_empty() {
+                let what = format!(
+                    "Apple has sales in {currency}, and no report in {currency} for {}.",
+                    listed(&missing, "or")
+                );
+                ask(report, currency, serde_json::json!(missing), what, BTreeMap::new());
+            }
+        }
+        questions
+    }
+
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = BTreeSet::new();
+        for report @ Report { filename, contents, .. } in self.current() {
+            let of_its_store =
+                || self.all_reports().filter(|it| it.contents.store == contents.store);
+            let (store, format) = (store_name(&contents.store), contents.format);
+            let twin = self.current().find(|it| {
+                it.hash < report.hash
+                    && it.contents.lines == contents.lines
+                    && !contents.lines.is_empty()
+            });
+            let found = [
+                (format == ReportFormat::AppleFinancial && !contents.checked).then(|| format!("{filename} has no Total_Amount, so it may be cut short.")),
+                (contents.skipped.contains_key(&Skipped::OtherSku) && of_its_store().all(|it| it.contents.lines.is_empty()))
+                    .then(|| format!("{store} reports sales, and none is of the drive's SKUs. Are they spelled as it spells them?")),
+                (format == ReportFormat::Mapped && self.terms.basis == Basis::PerUnit && !contents.headings.contains_key(&Column::Units))
+                    .then(|| format!("{filename} has no column of units, so each of its rows counts as one.")),
+                twin.map(|it| format!("{filename} has the same lines as {}, and both count.", it.filename)),
+                self.days_at(format).map(|days| uncovered(days, of_its_store().map(|it| it.contents.covers))).and_then(|mut missing| {
+                    missing.retain(|it| self.days().is_some_and(|own| !own.meets(*it)));
+                    (!missing.is_empty()).then(|| format!("By {store}'s own clock the drive also runs on {}, for which it has no report.", listed(missing, "and")))
+                }),
+            ];
+            warnings.extend(found.into_iter().flatten());
+        }
+        warnings.into_iter().collect()
+    }
+
+    fn current(&self) -> impl Iterator<Item = &Report> {
+        self.all_reports().filter(|it| self.superseding(it).next().is_none())
+    }
+
+    /// The days that the window is sure to touch for a store whose zone is known.
+    fn days_at(&self, format: ReportFormat) -> Option<Period> {
+        let (least, most) = match format {
+            ReportFormat::StripeBalance => (0, 0),
+            ReportFormat::GoogleEarnings => (7, 8),
+            _ => return None,
+        };
+        let (first, end) = (
+            self.terms.start.at - TimeDelta::hours(least),
+            self.terms.end?.at - TimeDelta::hours(most),
+        );
+        Some(Period::days(first.date_naive(), (end - TimeDelta::seconds(1)).date_naive()))
+    }
+}
