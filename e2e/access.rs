@@ -94,6 +94,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
     let credentials = json!({ "secret": "x", "name": "x", "email": "x@studio.example", "password": "a long enough password" });
     vec![
         ("GET /healthz", ANYONE, plain()),
+        ("GET /metrics", ANYONE, plain()),
         ("GET /readyz", ANYONE, plain()),
         ("GET /assets/{version}/{file}", ANYONE, of(&["0", "console.js"]).answered(404)),
         ("GET /public/{game}/{environment}", ANYONE, plain()),
@@ -121,6 +122,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST /v1/schedules/preview", ALL_STAFF, plain().with(json!({ "schedule": once, "from": "2090-01-01T00:00Z", "to": "2090-02-01T00:00Z" }))),
 
         ("GET E/snapshot", POLLERS, plain()),
+        ("GET E/stream", "server", plain().asking("platform=amiga").answered(422)),
         ("GET E/rules/{rule}", POLLERS, of(&["quick-play"]).asking("playlist=quick-play&seed=1")),
         ("POST E/ladders/{id}/histograms", "ladders", of(&[ladder]).with(reading)),
 
@@ -135,6 +137,8 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET E/drives/{id}/lines", READERS, closed()),
         ("GET E/drives/{id}/statement", READERS, closed()),
         ("GET E/findings", READERS, plain()),
+        ("GET E/fleet", READERS, plain()),
+        ("GET E/fleet/releases", READERS, plain()),
         ("GET E/freezes", READERS, plain()),
         ("GET E/ladders", READERS, plain()),
         ("GET E/ladders/{id}", READERS, of(&[ladder])),

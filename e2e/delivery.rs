@@ -1,8 +1,9 @@
 //! What game servers get.
 
-use chrono::{SubsecRound, TimeDelta, Utc};
-use client::{Client, TrustedKey};
-use manifests::time::{Civil, rfc3339};
+use std::io::Read;
+
+use chrono::Utc;
+use manifests::time::rfc3339;
 use serde_json::json;
 
 use crate::support::{Almanac, DEV, PROD, event, eventually};
@@ -11,11 +12,9 @@ use crate::support::{Almanac, DEV, PROD, event, eventually};
 fn a_poll_is_signed_and_gets_304_until_a_release() {
     let demo = Almanac::demo();
     let (server, snapshot) = (demo.api("server"), format!("{PROD}/snapshot"));
-    let key = demo.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0].clone();
-    let key = TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap();
-    let mut client = Client::new(&demo.url, "vanguard", "prod", &demo.token("server"), vec![key]);
-    let release = client.poll().unwrap().release;
-    assert_eq!(client.poll().unwrap().release, release);
+    let mut client = demo.client(&demo.url);
+    let release = client.poll().unwrap().snapshot.release;
+    assert_eq!(client.poll().unwrap().snapshot.release, release);
 
     // Neither another environment's release nor an open change alters this one's bytes.
     let first = eventually("two polls fall in one span", || {
@@ -28,7 +27,7 @@ fn a_poll_is_signed_and_gets_304_until_a_release() {
         assert!(span_is_over || (second.status, second.text.as_str()) == (304, ""));
         (!span_is_over).then_some(first)
     });
-    assert_eq!(first.header("vary"), "Authorization");
+    assert_eq!(first.header("vary"), "Authorization, Accept-Encoding");
     assert_eq!(first.header("cache-control"), "max-age=1, must-revalidate");
 
     let noted =
@@ -38,34 +37,27 @@ fn a_poll_is_signed_and_gets_304_until_a_release() {
     demo.publish(PROD, &[written]);
     let next = server.header("if-none-match", &first.header("etag")).get(&snapshot).expect(200);
     assert_eq!(next.json()["manifests"]["item/hat"], noted);
-    assert_eq!(client.poll().unwrap().release, release + 1);
+    assert_eq!(client.poll().unwrap().snapshot.release, release + 1);
 }
 
 #[test]
-fn a_window_starts_on_time_with_no_write_and_no_database() {
-    let mut primary = Almanac::demo();
-    let node = primary.another_node();
-    let token = json!({ "name": "Fleet", "game": "vanguard", "environment": "dev" });
-    let token = node.api("admin").post("/v1/tokens", &token).expect(201).json();
-    let server = node.anonymous().bearer(token["token"].as_str().unwrap());
-    let start = Utc::now().trunc_subsecs(0) + TimeDelta::seconds(5);
-    let mut soon = event("soon");
-    soon["schedule"] = json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
-    node.publish(DEV, &[soon]);
-    primary.stop(nix::sys::signal::Signal::SIGTERM);
+fn each_encoding_has_the_same_signed_bytes_and_an_etag_of_its_own() {
+    let demo = Almanac::demo();
+    let (server, path) = (demo.api("server"), format!("{PROD}/snapshot?platform=pc"));
+    let [plain, gzip, zstd] = ["identity", "gzip", "gzip, zstd"].map(|it| server.header("accept-encoding", it).get(&path).expect(200));
+    let mut unzipped = Vec::new();
+    flate2::read::GzDecoder::new(&gzip.bytes[..]).read_to_end(&mut unzipped).unwrap();
+    assert_eq!((&unzipped, &zstd::decode_all(&zstd.bytes[..]).unwrap()), (&plain.bytes, &plain.bytes));
+    assert_eq!([gzip.header("content-encoding"), zstd.header("content-encoding")], ["gzip", "zstd"]);
+    assert_eq!(zstd.header("almanac-signature"), plain.header("almanac-signature"));
 
-    let mut etag = String::from("\"none\"");
-    let started = eventually("the window starts", || {
-        let asked = Utc::now();
-        let reply = server.header("if-none-match", &etag).get(&format!("{DEV}/snapshot"));
-        etag = reply.header("etag");
-        let is_live =
-            reply.status == 200 && reply.json()["live"]["active"] == json!(["event/soon"]);
-        assert!(if is_live { Utc::now() >= start } else { asked < start }, "{reply:?}");
-        is_live.then(|| reply.json())
-    });
-    assert_eq!(started["validFrom"], rfc3339(start));
-    node.anonymous().get("/readyz").expect(200);
+    let listed = server.header("if-none-match", &format!("\"other\", W/{}", gzip.header("etag")));
+    assert_eq!((listed.header("accept-encoding", "gzip").get(&path).status, listed.get(&path).status), (304, 200));
+    let head = server.send("HEAD", &path, b"").expect(200);
+    assert_eq!((head.bytes.len(), head.header("content-length"), head.header("etag")), (0, plain.bytes.len().to_string(), plain.header("etag")));
+    for query in ["platform=pc&platform=xbox", "platform=amiga", "wait=121", "platfrom=pc"] {
+        server.get(&format!("{PROD}/snapshot?{query}")).problem(422);
+    }
 }
 
 #[test]

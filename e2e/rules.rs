@@ -152,16 +152,17 @@ fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() 
     let mut client = Client::new(&demo.url, "vanguard", "dev", &server_token(&demo), vec![key])
         .with_viewpoint(Viewpoint { target: Some(target), ..Viewpoint::default() });
     let quick_play = QuickPlay { playlist: "quick".parse().unwrap(), seed: Seed(0) };
-    assert!(matches!(client.ask(&quick_play), Err(Error::NoSnapshot)));
-    let horizon = client.poll().unwrap().horizon;
+    assert!(matches!(client.held(), Err(Error::NoSnapshot)));
+    let held = client.poll().unwrap();
+    let horizon = held.snapshot.horizon;
     let over_http = demo.api("editor").get(&format!("{DEV}/rules/pass-progress?pass=pass&xp=2500"));
     demo.stop(nix::sys::signal::Signal::SIGTERM);
 
     let progress = PassProgress { pass: "pass".parse().unwrap(), xp: 2500, premium: false };
-    assert_eq!(json!(client.ask(&progress).unwrap()), over_http.expect(200).json());
+    assert_eq!(json!(held.ask(&progress).unwrap()), over_http.expect(200).json());
     // A dedicated server cannot run the playlist's first mode, so its snapshot lacks it.
-    assert_eq!(client.ask(&quick_play).unwrap().mode, "duel".parse().ok());
-    assert!(!client.ask(&ModeGate { mode: "solo".parse().unwrap(), target }).unwrap().enabled);
-    assert!(client.ask_at(&quick_play, horizon - TimeDelta::seconds(1)).is_ok());
-    assert!(matches!(client.ask_at(&quick_play, horizon), Err(Error::NotCovered { .. })));
+    assert_eq!(held.ask(&quick_play).unwrap().mode, "duel".parse().ok());
+    assert!(!held.ask(&ModeGate { mode: "solo".parse().unwrap(), target }).unwrap().enabled);
+    assert!(held.ask_at(&quick_play, horizon - TimeDelta::seconds(1)).is_ok());
+    assert!(matches!(held.ask_at(&quick_play, horizon), Err(Error::NotCovered { .. })));
 }

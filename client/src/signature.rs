@@ -26,3 +26,12 @@ impl TrustedKey {
             .any(|signature| self.key.verify_strict(body, &signature).is_ok())
     }
 }
+
+/// `<id>:<key in base64>`.
+impl std::str::FromStr for TrustedKey {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.split_once(':').map_or(Err(Error::BadKey), |(id, key)| Self::new(id, key))
+    }
+}

@@ -10,20 +10,17 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use chrono::TimeDelta;
 use ed25519_dalek::SigningKey;
-use events::access::{Grants, Role};
 use events::checkpoint::{Checkpoint, VerifierKey};
-use events::event::*;
-use events::{Actor, ChangeId, EnvironmentId, Event, Hash, UserId};
-use manifests::time::tzdb;
-use manifests::{Digest, Edit, read};
 use projections::State;
 use serde_json::json;
 
+#[path = "shared/mod.rs"]
+mod shared;
 #[path = "../support/mod.rs"]
 mod support;
 
+use shared::{Log, median, peak_of};
 use support::{Almanac, DEV, almanac, assert_says, said, scratch};
 
 const SIZES: [u64; 2] = [100_000, 1_000_000];
@@ -77,116 +74,15 @@ fn measure(command: &mut Command) -> (f64, u64) {
     (start.elapsed().as_secs_f64(), peak)
 }
 
-fn peak_of(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes: u64 = status
-        .lines()
-        .find_map(|it| it.strip_prefix("VmHWM:"))?
-        .trim_end_matches("kB")
-        .trim()
-        .parse()
-        .ok()?;
-    Some(kibibytes * 1024 / 1_000_000)
-}
-
-fn median(times: impl Iterator<Item = f64>) -> f64 {
-    let mut times: Vec<_> = times.collect();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
-struct Log {
-    state: State,
-    file: BufWriter<File>,
-}
-
-impl Log {
-    fn now(&self) -> manifests::time::Instant {
-        "2027-01-01T00:00:00Z".parse::<manifests::time::Instant>().unwrap()
-            + TimeDelta::seconds(self.state.size().cast_signed())
-    }
-
-    fn append(&mut self, user: u64, event: impl Into<Event>) {
-        let salt = Hash(Digest::of(self.state.size().to_string()).0);
-        let record = self.state.seal(&event.into(), Actor::User(UserId(user)), self.now(), salt);
-        self.state.fold(&record.open().unwrap()).unwrap();
-        writeln!(self.file, "{}", serde_json::to_string(&record.into_line().unwrap()).unwrap())
-            .unwrap();
-    }
-
-    /// Sixteen events: a change of 10 of a catalogue's 50 events, two comments, and its release.
-    fn release(&mut self, id: &EnvironmentId) {
-        let (before, change) =
-            (self.state.environments[id].clone(), ChangeId(self.state.changes_opened + 1));
-        let event = |place| {
-            let schedule = json!({ "type": "once", "zone": "UTC", "start": "2027-01-20T10:00", "duration": "P7D" });
-            let (id, name) = (
-                format!("event-{}-{place}", change.0 % 5),
-                format!("Double XP Weekend, take {change}"),
-            );
-            read::manifest(&json!({ "kind": "event", "id": id, "name": name, "schedule": schedule, "spec": { "xpMultiplier": 2 } })).unwrap()
-        };
-        let edit = Edit { put: (0..10).map(event).collect(), ..Edit::default() };
-        let pinned = before.catalogue.pin_zones(&edit, tzdb::rules);
-        let content = Content {
-            environment: id.clone(),
-            title: format!("Week {change}"),
-            bases: before.bases(&edit),
-            edit,
-            approvals: None,
-        };
-        let digest = content.digest();
-        self.append(
-            1,
-            ChangeOpened { change, digest, content: content.into(), earlier_authors: [].into() },
-        );
-        self.append(1, ChangeSubmitted { change, digest, sign_offs: [].into() });
-        for user in [2, 1] {
-            self.append(
-                user,
-                ChangeCommented {
-                    change,
-                    text: "Checked against the plan for this quarter.".into(),
-                },
-            );
-        }
-        self.append(2, ChangeApproved { change, digest, comment: None, capacity: None });
-        for (zone, rules) in pinned.zones.clone() {
-            self.append(1, ZonePinned { environment: id.clone(), zone, rules });
-        }
-        for manifest in pinned.put.clone() {
-            self.append(1, ManifestPublished { environment: id.clone(), manifest });
-        }
-        let after = before.released(&pinned, self.state.size());
-        let snapshot_digest = after.snapshot_digest(self.now());
-        self.append(
-            1,
-            ReleasePublished {
-                environment: id.clone(),
-                release: after.release,
-                change,
-                accepted: Vec::new(),
-                snapshot_digest,
-            },
-        );
-    }
-}
-
 fn write_log(folder: &Path, size: u64, signer: &SigningKey) {
-    let file = BufWriter::new(File::create(folder.join("events.jsonl")).unwrap());
-    let (mut log, id) =
-        (Log { state: State::default(), file }, "orbit/prod".parse::<EnvironmentId>().unwrap());
-    for user in [1, 2] {
-        log.append(
-            1,
-            UserCreated { user: UserId(user), grants: Grants::on_all_games(Role::Admin) },
-        );
-    }
-    log.append(1, EnvironmentCreated { environment: id.clone(), approvals: 1 });
+    let mut file = BufWriter::new(File::create(folder.join("events.jsonl")).unwrap());
+    let mut log = Log::after(State::default());
     while log.state.size() < size {
-        log.release(&id);
+        for record in log.next_release() {
+            writeln!(file, "{}", serde_json::to_string(&record.into_line().unwrap()).unwrap()).unwrap();
+        }
     }
-    log.file.flush().unwrap();
+    file.flush().unwrap();
     fs::write(folder.join("checkpoint"), Checkpoint::sign(&log.state.tree, signer)).unwrap();
 }
 

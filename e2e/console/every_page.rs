@@ -35,6 +35,7 @@ const PAGES: &[&str] = &[
     "drives/light-the-way/import",
     "log",
     "servers",
+    "fleet",
     "rules",
     "people",
     "games",

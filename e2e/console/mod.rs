@@ -7,6 +7,7 @@ mod drives;
 mod editors;
 mod every_page;
 mod first_run;
+mod fleet;
 mod importing;
 mod ladders;
 mod log;

@@ -14,6 +14,7 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("overview", "overview", "Season 3 challenges and shop"),
     ("tie-ins", "tie-ins", "Night Market Radio"),
     ("drive", "drives/light-the-way", "in the signed log"),
+    ("fleet", "fleet", "eu-west-1"),
     ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
     ("next-season", "next-season/season-02", "It will be called Season 4."),
 ];
@@ -23,6 +24,8 @@ fn the_pages_that_the_manual_shows_have_what_it_says() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pictures");
     fs::create_dir_all(&folder).unwrap();
     let demo = Almanac::demo();
+    let mut servers: Vec<_> = (1..=7).map(|it| demo.client(&demo.url).with_name(&format!("eu-west-{it}"))).collect();
+    servers.iter_mut().for_each(|it| drop(it.poll().unwrap()));
     let browser = Browser::open(&demo.url);
     browser.click("Admin");
     browser.see("Live now");

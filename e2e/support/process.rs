@@ -66,6 +66,20 @@ impl Almanac {
         self.another_node_at(&self.database().url())
     }
 
+    /// One that only delivers, from the database at `url`, and has no log key.
+    pub fn delivery_node(&self, url: &str) -> Self {
+        let data = scratch();
+        fs::create_dir(data.path().join("keys")).unwrap();
+        fs::copy(self.data().join("keys/snapshot.key"), data.path().join("keys/snapshot.key")).unwrap();
+        Self::start("serve", data.into(), owned(&[("DATABASE_URL", url), ("ALMANAC_DELIVERY_ONLY", "true")]))
+    }
+
+    /// One of the same build as its private Postgres.
+    pub fn postgres_program(&self, name: &str) -> PathBuf {
+        let command = fs::read_to_string(self.data().join("postgres/postmaster.opts")).unwrap();
+        Path::new(command.split(" \"").next().unwrap()).with_file_name(name)
+    }
+
     /// The same command again, after this process has ended.
     pub fn start_again(&self) -> Self {
         Self::start(self.mode, self.data.clone(), self.settings.clone())

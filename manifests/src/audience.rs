@@ -72,6 +72,11 @@ pub enum Reach {
 
 impl Audience {
     pub fn reach(&self, viewpoint: &Viewpoint) -> Reach {
+        self.reach_with(viewpoint, None)
+    }
+
+    /// Only a game server knows a `build`.
+    pub fn reach_with(&self, viewpoint: &Viewpoint, build: Option<&Build>) -> Reach {
         fn along<T: PartialEq>(allowed: &[T], asked: Option<&T>) -> Reach {
             match asked {
                 _ if allowed.is_empty() => Reach::Everyone,
@@ -80,11 +85,16 @@ impl Audience {
                 None => Reach::Some,
             }
         }
-        let limits_builds = self.min_build.is_some() || self.max_build.is_some();
+        let of_builds = match (self.min_build.as_ref(), self.max_build.as_ref(), build) {
+            (None, None, _) => Reach::Everyone,
+            (.., None) => Reach::Some,
+            (min, max, Some(own)) if min > build || max.is_some_and(|max| max < own) => Reach::Nobody,
+            _ => Reach::Everyone,
+        };
         along(&self.platforms, viewpoint.platform.as_ref())
             .min(along(&self.regions, viewpoint.region.as_ref()))
             .min(along(&self.targets, viewpoint.target.as_ref()))
-            .min(if limits_builds { Reach::Some } else { Reach::Everyone })
+            .min(of_builds)
     }
 
     /// Whether everyone in `other` is in this audience.

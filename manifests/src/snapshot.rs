@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::time::{Instant, Span};
-use crate::{Id, Kind, PhaseName, Viewpoint, Window, json};
+use crate::{Audience, Build, Id, Kind, PhaseName, Reach, Viewpoint, Window, json};
 
 pub const FORMAT: u32 = 1;
 
@@ -20,6 +20,12 @@ pub const HORIZON: TimeDelta = TimeDelta::days(35);
 
 /// The response header that holds a snapshot's signatures.
 pub const SIGNATURE_HEADER: &str = "almanac-signature";
+
+/// The request header by which a game server names itself for the fleet view.
+pub const SERVER_HEADER: &str = "almanac-server";
+
+/// The longest that a poll may wait, in seconds.
+pub const LONGEST_WAIT: u64 = 120;
 
 /// From the start of the UTC day of `instant` to the horizon.
 pub fn outlook(instant: Instant) -> Span {
@@ -90,6 +96,16 @@ pub struct LiveSeason {
     pub balance_patch_day: bool,
 }
 
+/// What a game server knows of a player, or of all of its players. What it leaves out stays
+/// conditional.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Player {
+    pub viewpoint: Viewpoint,
+    pub build: Option<Build>,
+    /// Of their clock, in seconds east of UTC.
+    pub utc_offset: Option<i32>,
+}
+
 impl Snapshot {
     /// The bytes that are signed, served and replayed.
     pub fn to_json(&self) -> String {
@@ -98,16 +114,59 @@ impl Snapshot {
 
     /// What is live at any instant from `validFrom` to `horizon`, with no zone data.
     pub fn live_at(&self, instant: Instant) -> Live {
-        let running = || self.windows.iter().filter(|it| it.window.extent.contains(instant));
-        let refs = |conditional: bool| -> BTreeSet<String> {
-            let windows = running().filter(|listed| listed.conditional == conditional);
-            windows.map(|listed| listed.reference.clone()).collect()
+        let running = self.windows.iter().filter(|it| it.window.extent.contains(instant));
+        self.live_among(instant, running.map(|it| (it, it.conditional)).collect())
+    }
+
+    /// The same, with player-local windows, build limits and audiences settled for `player`.
+    pub fn live_for(&self, instant: Instant, player: &Player) -> Live {
+        self.live_among(instant, self.running_for(instant, player).collect())
+    }
+
+    /// The windows that `player` may be in, each with whether that is still in doubt.
+    pub fn running_for(&self, instant: Instant, player: &Player) -> impl Iterator<Item = (&ListedWindow, bool)> {
+        let running = self.windows.iter().filter(move |it| it.window.extent.contains(instant));
+        running.filter_map(move |listed| match self.reach(listed, instant, player) {
+            Reach::Nobody => None,
+            reach => Some((listed, reach == Reach::Some)),
+        })
+    }
+
+    fn reach(&self, listed: &ListedWindow, instant: Instant, player: &Player) -> Reach {
+        if !listed.conditional {
+            return Reach::Everyone;
+        }
+        let (own, asked) = (player.viewpoint.clone(), self.audience.clone());
+        let viewpoint = Viewpoint {
+            platform: own.platform.or(asked.platform),
+            region: own.region.or(asked.region),
+            target: own.target.or(asked.target),
         };
-        let active = refs(false);
+        let of_audience = |reference: &String| match self.manifests.get(reference).and_then(|it| it.get("audience")) {
+            None => Reach::Everyone,
+            Some(json) => Audience::deserialize(json).map_or(Reach::Some, |it| it.reach_with(&viewpoint, player.build.as_ref())),
+        };
+        let extent = listed.window.extent;
+        let on_their_clock = match (extent.local_start, player.utc_offset) {
+            (None, _) => Reach::Everyone,
+            (Some(_), None) => Reach::Some,
+            (Some(start), Some(offset)) => {
+                let clock = instant.naive_utc() + TimeDelta::seconds(offset.into());
+                let is_inside = start.0 <= clock && extent.local_end.is_none_or(|end| clock < end.0);
+                if is_inside { Reach::Everyone } else { Reach::Nobody }
+            }
+        };
+        listed.rotation.iter().chain([&listed.reference]).map(of_audience).fold(on_their_clock, Reach::min)
+    }
+
+    fn live_among(&self, instant: Instant, running: Vec<(&ListedWindow, bool)>) -> Live {
+        let (doubtful, certain): (Vec<_>, Vec<_>) = running.into_iter().partition(|(_, is_in_doubt)| *is_in_doubt);
+        let refs = |windows: &[(&ListedWindow, bool)]| windows.iter().map(|it| it.0.reference.clone()).collect::<BTreeSet<_>>();
+        let active = refs(&certain);
         Live {
             season: self.season_at(instant),
-            theme: self.theme_among(running()),
-            conditional: &refs(true) - &active,
+            theme: self.theme_among(certain.iter().map(|it| it.0)),
+            conditional: &refs(&doubtful) - &active,
             active,
         }
     }
@@ -130,7 +189,7 @@ impl Snapshot {
 
     /// The highest priority wins, and of equals the one that started last.
     fn theme_among<'a>(&self, running: impl Iterator<Item = &'a ListedWindow>) -> Option<String> {
-        let themes = running.filter(|listed| !listed.conditional).filter_map(|listed| {
+        let themes = running.filter_map(|listed| {
             let id = id_if_kind(&listed.reference, Kind::Theme)?;
             let priority = self.manifests.get(&listed.reference)?["spec"]["priority"].as_i64();
             Some((priority.unwrap_or(0), listed.window.extent.start, id))

@@ -30,9 +30,10 @@ static PACKERS: Semaphore = Semaphore::const_new(1);
 /// The signed root of `state`.
 pub fn checkpoint(node: &Node, state: &State) -> Result<String> {
     // A halted node may hold a history that the database no longer continues.
-    match node.writer.halted() {
-        Some(why) => Err(ApiError::unavailable(&*why)),
-        None => Ok(Checkpoint::sign(&state.tree, &node.keys.log)),
+    match (node.writer.halted(), &node.keys.log) {
+        (Some(why), _) => Err(ApiError::unavailable(&*why)),
+        (None, None) => Err(ApiError::unavailable("this node has no log key")),
+        (None, Some(key)) => Ok(Checkpoint::sign(&state.tree, key)),
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use ed25519_dalek::SigningKey;
@@ -16,15 +17,16 @@ use crate::secret::random_bytes;
 const FILES: [&str; 2] = ["log.key", "snapshot.key"];
 
 pub struct Keys {
-    /// Signs checkpoints.
-    pub log: SigningKey,
+    pub identity: Arc<LogStarted>,
+    /// Signs checkpoints. A delivery node has none.
+    pub log: Option<SigningKey>,
     /// Signs snapshots.
     pub snapshot: SigningKey,
 }
 
 impl Keys {
-    /// For a new log: reads the keys in `folder`, making those that it lacks.
-    pub fn create(folder: &Path) -> Result<Self> {
+    /// The event that starts a log with the keys in `folder`. It makes those that are not there.
+    pub fn create(folder: &Path, demo: bool) -> Result<LogStarted> {
         let create = || -> std::io::Result<()> {
             fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
             for file in FILES.map(|name| folder.join(name)).iter().filter(|file| !file.exists()) {
@@ -41,40 +43,31 @@ impl Keys {
             Ok(())
         };
         create().with_context(|| format!("could not create keys in {}", folder.display()))?;
-        Self::read(folder)
+        let [log, snapshot] = FILES.map(|name| read(&folder.join(name)));
+        Ok(LogStarted { log_key: VerifierKey::of(&log?), snapshot_key: SnapshotKey::of(&snapshot?), demo })
     }
 
     /// For a log that exists: reads the keys in `folder`, which must be the ones that it records.
-    pub fn of_log(log: &LogStarted, folder: &Path) -> Result<Self> {
+    pub fn of_log(identity: Arc<LogStarted>, folder: &Path, with_log_key: bool) -> Result<Self> {
         let remedy = "Every node needs the keys that the log was started with: name their folder \
                       with --keys";
-        let keys = Self::read(folder).context(remedy)?;
+        let [log, snapshot] = FILES.map(|name| folder.join(name));
+        let log = with_log_key.then(|| read(&log)).transpose().context(remedy)?;
+        let snapshot = read(&snapshot).context(remedy)?;
         ensure!(
-            keys.identity(log.demo) == *log,
+            SnapshotKey::of(&snapshot) == identity.snapshot_key && log.as_ref().is_none_or(|it| VerifierKey::of(it) == identity.log_key),
             "the keys in {} are not this log's, whose verifier key is {}. {remedy}",
             folder.display(),
-            log.log_key,
+            identity.log_key,
         );
-        Ok(keys)
+        Ok(Self { identity, log, snapshot })
     }
+}
 
-    /// The event that starts a log with these keys.
-    pub fn identity(&self, demo: bool) -> LogStarted {
-        let log_key = VerifierKey::of(&self.log);
-        LogStarted { log_key, snapshot_key: SnapshotKey::of(&self.snapshot), demo }
-    }
-
-    fn read(folder: &Path) -> Result<Self> {
-        let [log, snapshot] = FILES.map(|name| {
-            let file = folder.join(name);
-            let text = fs::read_to_string(&file);
-            let text = text.with_context(|| format!("could not read {}", file.display()))?;
-            // The parser's own message would quote the key.
-            let seed = text.trim().parse::<Hash>().ok();
-            let seed =
-                seed.with_context(|| format!("{} is not 32 bytes in base64", file.display()));
-            seed.map(|Hash(seed)| SigningKey::from_bytes(&seed))
-        });
-        Ok(Self { log: log?, snapshot: snapshot? })
-    }
+fn read(file: &Path) -> Result<SigningKey> {
+    let text = fs::read_to_string(file).with_context(|| format!("could not read {}", file.display()))?;
+    // The parser's own message would quote the key.
+    let seed = text.trim().parse::<Hash>().ok();
+    let Hash(seed) = seed.with_context(|| format!("{} is not 32 bytes in base64", file.display()))?;
+    Ok(SigningKey::from_bytes(&seed))
 }

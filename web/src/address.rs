@@ -38,6 +38,7 @@ pub enum Address {
     Servers,
     /// What game servers would get if this change were published.
     ServersWith(ChangeId),
+    Fleet,
     Rules,
     Drives,
     Drive(Id),
@@ -80,6 +81,7 @@ impl Address {
             Self::Webhooks => "webhooks".into(),
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),
+            Self::Fleet => "fleet".into(),
             Self::Rules => "rules".into(),
             Self::Drives => "drives".into(),
             Self::Drive(drive) => format!("drives/{drive}"),

@@ -13,6 +13,7 @@ mod audit;
 mod check;
 mod drive;
 mod folder;
+mod follow;
 mod found;
 mod import;
 mod progress;
@@ -38,6 +39,7 @@ enum Command {
     #[command(after_help = examples(&[
         "serve",
         "serve --listen 0.0.0.0:8080 --public-url https://almanac.example.com",
+        "serve --delivery-only --database-url postgres://reader@replica/almanac --keys /etc/almanac",
     ]))]
     Serve(serve::Serve),
     /// Runs with a sample game published and one-click sign-in, on this machine only.
@@ -78,6 +80,12 @@ enum Command {
         "import MyGame/Plugins",
     ]))]
     Import(Box<import::Import>),
+    /// Keeps a file equal to the verified snapshot, for game servers in any language.
+    #[command(after_help = examples(&[
+        "follow --out snapshot.json --key \"$SNAPSHOT_KEY\" --name eu-west-17 --target DedicatedServer",
+        "follow --out snapshot.json --on-change 'kill -HUP \"$GAME_PID\"'",
+    ]))]
+    Follow(Box<follow::Follow>),
     /// Keeps a charity drive's ledger. Exits 1 if the ledger refuses an entry.
     #[command(after_help = examples(&[
         "drive report clean-water steam-march.csv --store-share 30 --preview",
@@ -145,6 +153,7 @@ impl Cli {
             Command::Check(check) => return check.run(),
             Command::Audit(audit) => return audit.run(),
             Command::Drive(drive) => return drive.run(),
+            Command::Follow(follow) => return follow.run(),
             Command::Rebuild(rebuild) => return rebuild.run(),
         }
         Ok(ExitCode::SUCCESS)

@@ -23,9 +23,9 @@ pub struct Remote {
     /// The server
     #[arg(long, env = "ALMANAC_URL", default_value = "http://127.0.0.1:8080")]
     pub url: String,
-    /// A personal token, from the console's page "People and tokens"
+    /// From the console's page "People and tokens": your own, or for `follow`, a server's
     #[arg(long, env = "ALMANAC_TOKEN", hide_env_values = true)]
-    token: String,
+    pub token: String,
     /// Print the result as JSON
     #[arg(long)]
     pub json: bool,

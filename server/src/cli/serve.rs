@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use axum::ServiceExt;
 use axum::serve::ListenerExt;
 use clap::Args;
 use futures_util::FutureExt;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -29,6 +31,10 @@ pub struct Serve {
     /// The folder of the signing keys, which all nodes share [default: keys in the data folder]
     #[arg(long, env = "ALMANAC_KEYS", value_name = "DIR")]
     keys: Option<PathBuf>,
+    /// Only serve game servers, from the primary or a replica in DATABASE_URL. It writes nothing, and
+    /// needs only snapshot.key
+    #[arg(long, env = "ALMANAC_DELIVERY_ONLY", requires = "database_url")]
+    delivery_only: bool,
     #[command(flatten)]
     storage: Storage,
     #[command(flatten)]
@@ -38,13 +44,18 @@ pub struct Serve {
 impl Serve {
     #[tokio::main]
     pub async fn run(self, is_demo: bool) -> Result<()> {
+        // Each waiting game server is an open file, and the usual limit is 1,024.
+        let _ = getrlimit(Resource::RLIMIT_NOFILE).and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
         let stop = stop_signal()?.shared();
         let listener = self.listen(is_demo).await?;
         let folder = self.storage.folder(is_demo)?;
         let start = async {
             let (database, private) = self.storage.open(&folder).await?;
             let keys = self.keys.clone().unwrap_or_else(|| folder.join("keys"));
-            let node = Node::start(database, &keys, self.settings, is_demo).await?;
+            let node = match self.delivery_only {
+                true => Node::start_delivery_only(database, &keys, self.settings).await?,
+                false => Node::start(database, &keys, self.settings, is_demo).await?,
+            };
             welcome(&node, listener.local_addr()?, &folder).await?;
             anyhow::Ok((node, private))
         };
@@ -54,8 +65,9 @@ impl Serve {
         };
 
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let serve =
-            axum::serve(listener, routes::router(node)).with_graceful_shutdown(stop.clone());
+        let service = routes::service(node.clone()).into_make_service();
+        let closing = stop.clone().map(move |()| node.delivery.close());
+        let serve = axum::serve(listener, service).with_graceful_shutdown(closing);
         tokio::select! {
             served = serve => served?,
             () = stop.then(|()| tokio::time::sleep(GRACE)) => {}
@@ -87,7 +99,7 @@ async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> 
             demo::populate(node, &tokens).await?;
         }
         lines.push(format!("Sign in there with one click. Tokens are in {}", tokens.display()));
-    } else if node.writer.state().users.is_empty() {
+    } else if node.can_write() && node.writer.state().users.is_empty() {
         let secret = Secret::generate();
         directory::invite(&node.pool, None, secret.hash()).await?;
         let path = format!("/setup#{}", secret.reveal());

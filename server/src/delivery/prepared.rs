@@ -1,7 +1,7 @@
-//! A snapshot that is compiled, hashed and signed once, and then only copied.
+//! A snapshot that is compiled, hashed, compressed and signed once, and then only copied.
 
 use axum::body::{Body, Bytes};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use base64::prelude::*;
 use chrono::TimeDelta;
@@ -12,74 +12,107 @@ use manifests::time::Instant;
 use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
+use super::encoding::Encoding;
+
+const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
+
 pub struct Prepared {
-    log_position: u64,
-    valid: std::ops::Range<Instant>,
-    body: Bytes,
-    etag: HeaderValue,
-    signature: HeaderValue,
+    pub version: Version,
+    pub valid: std::ops::Range<Instant>,
+    pub signature: HeaderValue,
+    /// The body and its ETag in each encoding.
+    forms: [(Bytes, HeaderValue); 3],
+}
+
+/// What a game server holds. An ETag starts with it, so a poll tells this at no cost.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Version {
+    pub release: u32,
+    pub log_position: u64,
+}
+
+impl Version {
+    pub fn claimed_by(request: &HeaderMap) -> Option<Self> {
+        let (_, tag) = request.get(header::IF_NONE_MATCH)?.to_str().ok()?.split_once('"')?;
+        let mut parts = tag.split('-');
+        // Signed, so that it fits a Postgres `bigint`.
+        Some(Self { release: parts.next()?.parse().ok()?, log_position: parts.next()?.parse::<i64>().ok()?.try_into().ok()? })
+    }
 }
 
 impl Prepared {
-    pub fn new(
-        environment: &Environment,
-        viewpoint: &Viewpoint,
-        now: Instant,
-        key: &SigningKey,
-    ) -> Self {
-        let snapshot = compile(environment, now, viewpoint);
-        let body = snapshot.to_json();
+    pub fn new(environment: &Environment, viewpoint: &Viewpoint, at: Instant, key: &SigningKey) -> Self {
+        let snapshot = compile(environment, at, viewpoint);
+        let (body, release, log_position) = (snapshot.to_json(), snapshot.release, snapshot.log_position);
         let signature = BASE64_STANDARD.encode(key.sign(body.as_bytes()).to_bytes());
         let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");
+        let form = |encoding: Encoding| {
+            let bytes = encoding.applied_to(body.as_bytes());
+            let etag = header(format!("\"{release}-{log_position}-{}\"", hex::encode(&Digest::of(&bytes).0[..12])));
+            (bytes.into(), etag)
+        };
         Self {
-            log_position: snapshot.log_position,
+            version: Version { release, log_position },
             valid: snapshot.valid_from..snapshot.valid_until,
-            etag: header(format!("\"{}\"", Digest::of(&body))),
             signature: header(format!("{}:{signature}", SnapshotKey::of(key).id)),
-            body: body.into(),
+            forms: Encoding::ALL.map(form),
         }
     }
 
     /// One from a later release will do: the poll only read the state a moment too early.
     pub fn serves(&self, environment: &Environment, now: Instant) -> bool {
-        self.log_position >= environment.log_position && self.valid.contains(&now)
+        self.version.log_position >= environment.log_position && self.valid.contains(&now)
     }
 
+    pub fn json(&self) -> Bytes {
+        self.forms[Encoding::Identity as usize].0.clone()
+    }
+
+    /// For HEAD too: the server leaves out the body.
     pub fn respond(&self, request: &HeaderMap, now: Instant) -> Response {
-        let mut response = Response::default();
-        if self.is_held_by(request) {
+        let (encoding, mut response) = (Encoding::accepted_by(request), Response::default());
+        let (body, etag) = &self.forms[encoding as usize];
+        if names(request, etag) {
             *response.status_mut() = StatusCode::NOT_MODIFIED;
         } else {
-            *response.body_mut() = Body::from(self.body.clone());
+            *response.body_mut() = Body::from(body.clone());
             let headers = response.headers_mut();
-            headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-            headers.insert(SIGNATURE_HEADER, self.signature.clone());
+            headers.insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+            headers.insert(SIGNATURE, self.signature.clone());
+            if encoding != Encoding::Identity {
+                headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static(encoding.name()));
+            }
         }
         let headers = response.headers_mut();
-        headers.insert(header::ETAG, self.etag.clone());
-        headers.insert(header::VARY, HeaderValue::from_static("Authorization"));
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(self.caching(request, now)));
+        headers.insert(header::ETAG, etag.clone());
+        headers.insert(header::VARY, const { HeaderValue::from_static("Authorization, Accept-Encoding") });
+        headers.insert(header::CACHE_CONTROL, self.caching(request, now));
         response
     }
 
-    fn is_held_by(&self, request: &HeaderMap) -> bool {
-        let lists = request.get_all(header::IF_NONE_MATCH).into_iter();
-        let mut tags = lists.flat_map(|list| list.as_bytes().split(|byte| *byte == b','));
-        tags.any(|tag| {
-            let tag = tag.trim_ascii();
-            tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == self.etag.as_bytes()
-        })
+    pub fn is_held_by(&self, request: &HeaderMap) -> bool {
+        names(request, &self.forms[Encoding::accepted_by(request) as usize].1)
     }
 
     /// A second at most and never past the span's end, so that no cache hides a change for long.
-    fn caching(&self, request: &HeaderMap, now: Instant) -> &'static str {
+    fn caching(&self, request: &HeaderMap, now: Instant) -> HeaderValue {
         if !request.contains_key(header::AUTHORIZATION) {
             // Signed in by cookie, which `Vary` does not cover.
-            "no-store"
-        } else if self.valid.end - now >= TimeDelta::seconds(1) {
-            "max-age=1, must-revalidate"
+            const { HeaderValue::from_static("no-store") }
+        } else if self.valid.end - now >= TimeDelta::seconds(2) {
+            // nginx counts in whole seconds, and so keeps an answer for nearly two.
+            const { HeaderValue::from_static("max-age=1, must-revalidate") }
         } else {
-            "max-age=0, must-revalidate"
+            const { HeaderValue::from_static("max-age=0, must-revalidate") }
         }
     }
+}
+
+fn names(request: &HeaderMap, etag: &HeaderValue) -> bool {
+    let lists = request.get_all(header::IF_NONE_MATCH).into_iter();
+    let mut tags = lists.flat_map(|list| list.as_bytes().split(|byte| *byte == b','));
+    tags.any(|tag| {
+        let tag = tag.trim_ascii();
+        tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == etag.as_bytes()
+    })
 }

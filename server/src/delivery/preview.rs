@@ -59,7 +59,7 @@ impl Preview {
             }
         };
         let at = self.at.or(self.as_of).map_or(cx.now, |Moment(at)| at);
-        super::admit(environment, viewpoint)?;
+        super::poll::admit(environment, viewpoint)?;
         let body = tokio::task::block_in_place(|| {
             // An open change has not passed the checks that bound a snapshot.
             let faults = self.change.map(|_| checks::too_large(&environment.catalogue, at));

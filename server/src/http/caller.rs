@@ -189,7 +189,7 @@ fn require_own(own: &EnvironmentId, asked: &EnvironmentId) -> Result<()> {
 }
 
 /// The hash of the bearer token, if there is an `Authorization` header.
-pub(super) fn presented_token(headers: &HeaderMap) -> Result<Option<Digest>> {
+pub fn presented_token(headers: &HeaderMap) -> Result<Option<Digest>> {
     let Some(header) = headers.get(header::AUTHORIZATION) else { return Ok(None) };
     match header.to_str().ok().and_then(|text| text.split_once(' ')) {
         Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {

@@ -13,7 +13,7 @@ mod paging;
 mod problem;
 mod write;
 
-pub use caller::{Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of};
+pub use caller::{Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token};
 pub use export::{export, spreadsheet};
 pub use guard::guard;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};

@@ -1,7 +1,14 @@
 //! The HTTP API. Handlers read input and word answers; the rules are in `decisions`.
 
+use std::convert::Infallible;
+use std::future::ready;
 use std::sync::Arc;
 
+use axum::extract::Request;
+use axum::handler::Handler;
+use axum::response::Response;
+use futures_util::future::Either;
+use tower::Service;
 use axum::http::{Method, StatusCode};
 use axum::{Router, middleware};
 use tower_http::compression::CompressionLayer;
@@ -18,12 +25,14 @@ mod changes;
 mod checks;
 mod drives;
 mod entries;
+mod fleet;
 mod freezes;
 mod games;
 mod health;
 mod imports;
 mod ladders;
 mod log;
+mod metrics;
 mod people;
 mod proofs;
 mod proposals;
@@ -41,7 +50,22 @@ mod tokens;
 mod transfers;
 mod webhooks;
 
-pub fn router(node: Arc<Node>) -> Router {
+/// All that a node answers. Most polls never reach the router.
+pub fn service(node: Arc<Node>) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send {
+    let router = if node.can_write() { router(node.clone()) } else { delivery_router(node.clone()) };
+    tower::service_fn(move |request: Request| match delivery::shortcut(&node, &request) {
+        Some(response) => Either::Left(ready(Ok(response))),
+        None => Either::Right(Box::pin(router.clone().call(request))),
+    })
+}
+
+fn delivery_router(node: Arc<Node>) -> Router {
+    let detail = "this node only delivers snapshots; use one that was started without --delivery-only";
+    let absent = async move || ApiError::new(StatusCode::NOT_FOUND, "delivery-only", detail);
+    for_game_servers().router.fallback(absent).method_not_allowed_fallback(wrong_method).with_state(node)
+}
+
+fn router(node: Arc<Node>) -> Router {
     // Only lists are long enough to gain, and none of them holds a secret.
     let compression = CompressionLayer::new().compress_when(SizeAbove::new(4096));
     (without_a_query().router.route_layer(middleware::from_fn(refuse_query)))
@@ -67,19 +91,24 @@ pub fn listed() -> impl Iterator<Item = String> {
     tables.into_iter().flat_map(|table| table.routes)
 }
 
-/// These pay for no middleware.
+/// Polls pay for no middleware. These are all that a delivery node has.
 fn for_game_servers() -> Table {
-    Table::default().on("GET E/snapshot", delivery::poll)
+    Table::default()
+        .on("GET E/rules/{rule}", rules::evaluate.layer(middleware::from_fn(guard)))
+        .on("GET E/snapshot", delivery::poll)
+        .on("GET E/stream", delivery::stream)
+        .on("GET /healthz", health::alive)
+        .on("GET /metrics", metrics::metrics)
+        .on("GET /readyz", health::ready.layer(middleware::from_fn(guard)))
+        .on("GET /v1/keys", log::keys)
 }
 
-/// Probes, links and providers add parameters of their own.
+/// Links and providers add parameters of their own.
 fn with_any_query() -> Table {
     Table::default()
         .on("GET /assets/{version}/{file}", console::asset)
-        .on("GET /healthz", health::alive)
         .on("GET /public/{game}/{environment}", public::page)
         .on("GET /public/{game}/{environment}/drives/{id}", public::drive)
-        .on("GET /readyz", health::ready)
         .on("GET /v1/session/sso/callback", sso::finish)
 }
 
@@ -91,6 +120,8 @@ fn with_a_query() -> Table {
         .on("GET E/drives", drives::list)
         .on("GET E/drives/{id}/lines", drives::lines)
         .on("GET E/findings", checks::standing)
+        .on("GET E/fleet", fleet::list)
+        .on("GET E/fleet/releases", fleet::releases)
         .on("GET E/freezes", freezes::list)
         .on("POST E/imports", imports::import)
         .on("GET E/ladders", ladders::list)
@@ -103,7 +134,6 @@ fn with_a_query() -> Table {
         .on("GET E/manifests/{kind}/{id}/history", catalogue::history)
         .on("GET E/manifests/{kind}/{id}/uses", catalogue::uses)
         .on("GET E/releases", catalogue::list_releases)
-        .on("GET E/rules/{rule}", rules::evaluate)
         .on("GET E/stops", stops::list)
         .on("GET E/tie-ins", tie_ins::queue)
         .on("GET E/timeline", timeline::list)
@@ -179,7 +209,6 @@ fn without_a_query() -> Table {
         .on("GET /v1/groups", people::groups)
         .on("PUT /v1/groups", people::map_groups)
         .on("POST /v1/join", session::join)
-        .on("GET /v1/keys", log::keys)
         .on("GET /v1/log/checkpoint", log::checkpoint)
         .on("GET /v1/log/export", log::export)
         .on("GET /v1/log/head", log::head)

@@ -73,6 +73,28 @@ struct Published {
     halted: Option<Arc<str>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Writer,
+    /// It gets no orders, and may be reading a replica.
+    Follower,
+}
+
+/// Tells when the state has moved on.
+pub struct StateChanges(watch::Receiver<Published>);
+
+impl StateChanges {
+    pub fn mark_seen(&mut self) {
+        self.0.mark_unchanged();
+    }
+
+    pub async fn next(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending().await
+        }
+    }
+}
+
 struct Job {
     order: Order,
     reply: oneshot::Sender<Result<Reply, Failure>>,
@@ -91,11 +113,11 @@ impl Writer {
     const QUEUE: usize = 1024;
 
     /// Folds the log and starts the task. `own` is a pool for it alone, which reads cannot drain.
-    pub async fn start(own: PgPool, shared: PgPool) -> Result<Self, Failure> {
+    pub async fn start(own: PgPool, shared: PgPool, part: Part) -> Result<Self, Failure> {
         let (jobs, queue) = mpsc::channel(Self::QUEUE);
         let (publisher, published) = watch::channel(Published::default());
         let wake = Arc::new(Notify::new());
-        let task = task::Task::new(own, publisher);
+        let task = task::Task::new(own, publisher, part);
         if let Err(failure) = task.follow().await
             && published.borrow().halted.is_none()
         {
@@ -109,6 +131,10 @@ impl Writer {
     /// All that this node knows to be durable.
     pub fn state(&self) -> Arc<State> {
         self.published.borrow().state.clone()
+    }
+
+    pub fn changes(&self) -> StateChanges {
+        StateChanges(self.published.clone())
     }
 
     /// Why this node has stopped following the log, if it has.

@@ -12,7 +12,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::batch::Batch;
-use super::{Failure, Job, Order, Published, Reply};
+use super::{Failure, Job, Order, Part, Published, Reply};
 use crate::decisions::Refusal;
 use crate::history::{self, Broken};
 use crate::people::directory;
@@ -29,6 +29,7 @@ const PATIENCE: Duration = Duration::from_secs(90);
 pub struct Task {
     pool: PgPool,
     published: watch::Sender<Published>,
+    part: Part,
 }
 
 type Replies = Vec<Result<Reply, Failure>>;
@@ -48,12 +49,13 @@ impl From<Failure> for Setback {
 }
 
 impl Task {
-    pub fn new(pool: PgPool, published: watch::Sender<Published>) -> Self {
-        Self { pool, published }
+    pub fn new(pool: PgPool, published: watch::Sender<Published>, part: Part) -> Self {
+        Self { pool, published, part }
     }
 
     pub async fn run(self, mut queue: mpsc::Receiver<Job>, wake: Arc<Notify>) {
-        let mut poll = interval(Duration::from_secs(1));
+        // A replica passes on no notification.
+        let mut poll = interval(Duration::from_millis(if self.part == Part::Follower { 100 } else { 1000 }));
         poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut jobs = Vec::new();
         loop {
@@ -170,7 +172,9 @@ impl Task {
 
     async fn catch_up(&self, db: &mut PgConnection, head: Head) -> Result<Arc<State>, Failure> {
         let known = self.published.borrow().state.clone();
-        if (known.size(), known.tree.root()) == (head.size, head.root) {
+        // A replica that has restarted can be behind for a while. Its root is checked once it is not.
+        let is_behind = self.part == Part::Follower && head.size < known.size();
+        if is_behind || (known.size(), known.tree.root()) == (head.size, head.root) {
             return Ok(known);
         }
         let mut state = State::clone(&known);

@@ -81,6 +81,7 @@ fn Console() -> impl IntoView {
                     <Route path=path!("tie-ins") view=deferred!(pages, tie_ins::TieInsPage) />
                     <Route path=path!("webhooks") view=deferred!(pages, webhooks::WebhooksPage) />
                     <Route path=path!("servers") view=deferred!(pages, servers::ServersPage) />
+                    <Route path=path!("fleet") view=deferred!(pages, servers::FleetPage) />
                     <Route path=path!("rules") view=deferred!(pages, rules::RulesPage) />
                     <Route path=path!("drives") view=deferred!(auditing, drives::DrivesPage) />
                     <Route path=path!("drives/:drive") view=deferred!(auditing, drives::DrivePage) />

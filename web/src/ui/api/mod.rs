@@ -272,3 +272,11 @@ pub fn checkpoint() -> Call<String> {
 pub fn keys() -> Call<Keys> {
     Call::get("/v1/keys")
 }
+
+pub fn fleet(environment: &EnvironmentId, filter: &FleetFilter) -> Call<Page<FleetServer>> {
+    Call::get(path(environment, "fleet")).params(filter)
+}
+
+pub fn fleet_shares(environment: &EnvironmentId) -> Call<Page<FleetShare>> {
+    Call::get(path(environment, "fleet/releases"))
+}

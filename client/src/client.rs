@@ -1,0 +1,144 @@
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use flate2::read::GzDecoder;
+use manifests::snapshot::{FORMAT, LONGEST_WAIT, SERVER_HEADER, SIGNATURE_HEADER};
+use ureq::http::StatusCode;
+
+use crate::{Error, Follower, Held, Player, Snapshot, TrustedKey, Viewpoint, disk};
+
+/// Four times what Almanac lets a snapshot be.
+const LARGEST: u64 = 64 << 20;
+
+/// For an answer, besides any wait that was asked for.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Polls when it is told to. [`Client::follow`] makes it do so by itself.
+pub struct Client {
+    agent: ureq::Agent,
+    url: String,
+    authorization: String,
+    name: Option<String>,
+    /// `game/environment`.
+    expected: String,
+    viewpoint: Viewpoint,
+    keys: Vec<TrustedKey>,
+    file: Option<PathBuf>,
+    pub(crate) held: Option<Arc<Held>>,
+}
+
+impl Client {
+    /// A snapshot must be signed by one of `keys`.
+    pub fn new(url: &str, game: &str, environment: &str, token: &str, keys: Vec<TrustedKey>) -> Self {
+        let url = url.trim_end_matches('/');
+        Self {
+            agent: ureq::Agent::config_builder().http_status_as_error(false).build().into(),
+            url: format!("{url}/v1/games/{game}/environments/{environment}/snapshot"),
+            authorization: format!("Bearer {token}"),
+            name: None,
+            expected: format!("{game}/{environment}"),
+            viewpoint: Viewpoint::default(),
+            keys,
+            file: None,
+            held: None,
+        }
+    }
+
+    /// Polls for one platform, region or build target. A snapshot already held is dropped.
+    #[must_use]
+    pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
+        Self { viewpoint, held: None, ..self }
+    }
+
+    /// What the fleet view calls this server: up to 100 characters of printable ASCII.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// Keeps each snapshot in `file`, and starts from the one that is there. An error says only that
+    /// there is none to start from: the next poll replaces it.
+    pub fn keep_in(&mut self, file: impl Into<PathBuf>) -> Result<(), Error> {
+        if let Some([signatures, etag, bytes]) = disk::load(self.file.insert(file.into())).map_err(Error::Disk)? {
+            self.held = Some(self.verified(bytes.into(), signatures, etag)?.into());
+        }
+        Ok(())
+    }
+
+    /// The last snapshot that was verified. A failed poll leaves it in place.
+    pub fn held(&self) -> Result<Arc<Held>, Error> {
+        self.held.clone().ok_or(Error::NoSnapshot)
+    }
+
+    /// Asks for a newer snapshot, and gives the current one.
+    pub fn poll(&mut self) -> Result<Arc<Held>, Error> {
+        self.wait(Duration::ZERO)
+    }
+
+    /// The same, but while there is no newer one, Almanac holds its answer for up to `longest`.
+    /// After [`Error::Disk`], the newer one is held all the same.
+    pub fn wait(&mut self, longest: Duration) -> Result<Arc<Held>, Error> {
+        let (seconds, unreachable) = (longest.as_secs().min(LONGEST_WAIT), |error: ureq::Error| Error::Unreachable(error.into()));
+        let query = self.viewpoint.parameters().into_iter().chain((seconds > 0).then(|| ("wait", seconds.to_string())));
+        let mut request = self.agent.get(&self.url).query_pairs(query).header("authorization", &self.authorization).header("accept-encoding", "gzip");
+        for (name, value) in [(SERVER_HEADER, self.name.as_ref()), ("if-none-match", self.held.as_ref().map(|it| &it.etag))] {
+            if let Some(value) = value.filter(|it| !it.is_empty()) {
+                request = request.header(name, value);
+            }
+        }
+        let request = request.config().timeout_global(Some(Duration::from_secs(seconds) + PATIENCE)).build();
+        let (head, body) = request.call().map_err(unreachable)?.into_parts();
+        let body = body.into_with_config().limit(LARGEST).read_to_vec().map_err(unreachable)?;
+        let header = |name| head.headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or("").to_owned();
+        match head.status {
+            StatusCode::NOT_MODIFIED => {}
+            StatusCode::OK => {
+                let held = self.held.insert(self.verified(unzipped(body)?, header(SIGNATURE_HEADER), header("etag"))?.into());
+                self.file.as_deref().map_or(Ok(()), |file| disk::save(file, held)).map_err(Error::Disk)?;
+            }
+            status => return Err(Error::Refused { status: status.as_u16(), problem: String::from_utf8_lossy(&body).into() }),
+        }
+        self.held()
+    }
+
+    /// Waits for each new snapshot on a thread of its own, and tells what changes for `player`.
+    pub fn follow(self, player: Player) -> Follower {
+        Follower::start(self, player)
+    }
+
+    /// One key signs for every environment, audience and time, so a good signature is not enough.
+    pub(crate) fn verified(&self, bytes: Vec<u8>, signatures: String, etag: String) -> Result<Held, Error> {
+        if !self.keys.iter().any(|key| key.signed(&bytes, &signatures)) {
+            return Err(Error::Unsigned);
+        }
+        let snapshot: Snapshot = serde_json::from_slice(&bytes).map_err(|error| Error::Unreadable(error.to_string()))?;
+        if snapshot.format != FORMAT {
+            return Err(Error::Unreadable(format!("its format is {}", snapshot.format)));
+        }
+        let found = format!("{}/{}", snapshot.game, snapshot.environment);
+        if found != self.expected {
+            return Err(Error::Misdirected { expected: self.expected.clone(), found });
+        }
+        if snapshot.audience != self.viewpoint {
+            let [expected, found] = [&self.viewpoint, &snapshot.audience].map(|it| format!("{found} for {it}"));
+            return Err(Error::Misdirected { expected, found });
+        }
+        let order = |it: &Snapshot| (it.epoch, it.log_position, it.valid_from);
+        if self.held.as_ref().is_some_and(|held| order(&snapshot) < order(&held.snapshot)) {
+            return Err(Error::Stale);
+        }
+        Ok(Held { snapshot, bytes, signatures, etag })
+    }
+}
+
+/// By its first bytes, since a proxy or a feature of `ureq` may already have done it.
+fn unzipped(body: Vec<u8>) -> Result<Vec<u8>, Error> {
+    if !body.starts_with(&[0x1f, 0x8b]) {
+        return Ok(body);
+    }
+    let mut plain = Vec::new();
+    let read = GzDecoder::new(&body[..]).take(LARGEST).read_to_end(&mut plain);
+    read.map(|_| plain).map_err(|error| Error::Unreadable(error.to_string()))
+}

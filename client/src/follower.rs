@@ -1,0 +1,97 @@
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use crate::tracker::Tracker;
+use crate::{Client, Error, Held, Player, Update};
+
+/// Under the minute after which proxies commonly give up.
+const WAIT: Duration = Duration::from_secs(45);
+
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// The system's clock can be set while a thread sleeps.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+/// Holds the latest snapshot, through any outage. Its thread ends soon after it is dropped.
+pub struct Follower {
+    inbox: Arc<Inbox>,
+    tracker: Tracker,
+}
+
+/// Only the latest of each, so a game that never looks costs no memory.
+#[derive(Default)]
+struct Inbox {
+    news: Mutex<(Option<Arc<Held>>, Option<Error>)>,
+    arrived: Condvar,
+}
+
+impl Follower {
+    pub(crate) fn start(client: Client, player: Player) -> Self {
+        let inbox = Arc::new(Inbox { news: Mutex::new((client.held.clone(), None)), ..Inbox::default() });
+        let own = Arc::downgrade(&inbox);
+        std::thread::spawn(move || follow(client, &own));
+        Self { inbox, tracker: Tracker::new(player) }
+    }
+
+    pub fn held(&self) -> Result<Arc<Held>, Error> {
+        self.inbox.lock().0.clone().ok_or(Error::NoSnapshot)
+    }
+
+    /// For instance when their clocks change. The next `updates` tells what follows from it.
+    pub fn set_player(&mut self, player: Player) {
+        self.tracker.player = player;
+    }
+
+    /// What has changed since the last call. If nothing has, it waits for up to `longest`, and returns
+    /// at the instant that a window starts or ends, whether or not Almanac can be reached.
+    pub fn updates(&mut self, longest: Duration) -> Vec<Update> {
+        let (start, mut news) = (Instant::now(), self.inbox.lock());
+        loop {
+            let mut updates = Vec::from_iter(news.1.take().map(Update::Failed));
+            let mut sleep = longest.saturating_sub(start.elapsed()).min(LONGEST_SLEEP);
+            if let Some(held) = &news.0 {
+                let now = held.now();
+                updates.extend(self.tracker.advance(held, now));
+                sleep = sleep.min(self.tracker.until_next(held, now).unwrap_or(sleep));
+            }
+            if !updates.is_empty() || start.elapsed() >= longest {
+                return updates;
+            }
+            news = self.inbox.arrived.wait_timeout(news, sleep).unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+}
+
+impl Inbox {
+    fn lock(&self) -> MutexGuard<'_, (Option<Arc<Held>>, Option<Error>)> {
+        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn follow(mut client: Client, inbox: &Weak<Inbox>) {
+    let mut failures = 0;
+    loop {
+        let (asked, earlier) = (Instant::now(), client.held.clone());
+        let failure = client.wait(WAIT).err();
+        failures = if failure.is_some() { failures + 1 } else { 0 };
+        let Some(inbox) = inbox.upgrade() else { return };
+        let mut news = inbox.lock();
+        *news = (client.held.clone(), failure.or(news.1.take()));
+        inbox.arrived.notify_all();
+        drop(news);
+        drop(inbox);
+        let is_new = client.held.as_ref().map(|it| &it.bytes) != earlier.as_ref().map(|it| &it.bytes);
+        std::thread::sleep(match failures {
+            _ if is_new => Duration::ZERO,
+            // A cache in between answers at once, and must not be asked without pause.
+            0 => Duration::from_secs(1).saturating_sub(asked.elapsed()),
+            failures => pause(failures, fastrand::f64()),
+        });
+    }
+}
+
+/// It doubles, and `chance` spreads it, so that a fleet does not come back all at once.
+pub(crate) fn pause(failures: u32, chance: f64) -> Duration {
+    let longest = Duration::from_millis(500).saturating_mul(1 << failures.min(10)).min(LONGEST_PAUSE);
+    longest.mul_f64(0.1 + 0.9 * chance)
+}

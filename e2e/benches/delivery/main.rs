@@ -1,0 +1,39 @@
+//! Polls, commands, a stop that wakes a fleet, and starting up, each in turn with its baseline.
+//!
+//! `cargo bench --bench delivery`, and after `--`, the names of any parts. It needs two cores, `nginx`,
+//! `wrk`, `taskset` and `pgbench`.
+#![expect(clippy::unwrap_used, reason = "a step that fails should end the benchmark")]
+#![expect(dead_code, unused_imports, reason = "it borrows a part of the tests' harness")]
+
+mod commands;
+mod polls;
+#[path = "../shared/mod.rs"]
+mod shared;
+mod starts;
+#[path = "../../support/mod.rs"]
+mod support;
+mod waiters;
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let parts: [(&str, fn()); 4] = [("polls", polls::run), ("commands", commands::run), ("waiters", waiters::run), ("starts", starts::run)];
+    println!("| Work | Almanac | Baseline | Ratio |\n| --- | --- | --- | --- |");
+    parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name)).for_each(|(_, run)| run());
+}
+
+/// The medians of `rounds` turns each.
+fn in_turns(rounds: usize, mut ours: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
+    let turns: Vec<_> = (0..rounds).map(|_| (ours(), baseline())).collect();
+    (shared::median(turns.iter().map(|it| it.0)), shared::median(turns.iter().map(|it| it.1)))
+}
+
+fn row(work: &str, (ours, baseline): (f64, f64), unit: &str) {
+    println!("| {work} | {ours:.0} {unit} | {baseline:.0} {unit} | {:.2} |", ours / baseline);
+}
+
+/// The number that follows `label` in what a tool printed. No request may have failed.
+fn figure(tool: &mut std::process::Command, label: &str) -> f64 {
+    let output = support::assert_says(support::said(tool), 0, label);
+    assert!(!output.contains("Non-2xx") && !output.contains("Socket errors"), "{output}");
+    output.split_once(label).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}

@@ -1,0 +1,45 @@
+use std::time::Instant;
+
+use events::store;
+use projections::State;
+use sqlx::PgPool;
+
+use crate::shared::{Log, peak_of};
+use crate::support::{Almanac, almanac, assert_says, said};
+use crate::{in_turns, row};
+
+pub fn run() {
+    let [large, small] = [1_000_000, 100_000].map(with_a_log_of);
+    let start = |primary: &Almanac| {
+        let began = Instant::now();
+        let node = primary.another_node();
+        (began.elapsed().as_secs_f64() * 1000.0, peak_of(node.id()).unwrap())
+    };
+    let mut peak = 0;
+    let of_the_large = || {
+        let (time, memory) = start(&large);
+        peak = peak.max(memory);
+        time
+    };
+    let times = in_turns(3, of_the_large, || start(&small).0);
+    row(&format!("Start with 1,000,000 events, in {peak} MB"), times, "ms");
+}
+
+fn with_a_log_of(size: u64) -> Almanac {
+    let primary = Almanac::serve();
+    let url = primary.database().url();
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        let (pool, mut state) = (PgPool::connect(&url).await.unwrap(), State::default());
+        state.fold(&store::read(&pool, 0..1).await.unwrap()[0].open().unwrap()).unwrap();
+        let mut log = Log::after(state);
+        while log.state.size() < size {
+            let records: Vec<_> = (0..50).flat_map(|_| log.next_release()).collect();
+            let (mut transaction, _) = store::lock(&pool).await.unwrap();
+            store::append(&mut transaction, &records, &log.state.tree).await.unwrap();
+            transaction.commit().await.unwrap();
+        }
+    });
+    assert_says(said(almanac().args(["rebuild", "--database-url", &url])), 0, "Rebuilt");
+    primary.database().run("VACUUM ANALYZE");
+    primary
+}

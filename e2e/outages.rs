@@ -1,0 +1,147 @@
+//! Game servers get the right snapshot through whatever fails or stands in between.
+
+use std::fs;
+use std::time::Duration;
+
+use chrono::{TimeDelta, Utc};
+use client::{Error, Follower, Player, Update};
+use manifests::time::Instant;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::json;
+
+use crate::support::{Almanac, Nginx, PROD, Replica, eventually, scratch};
+
+/// When the first update that `is_awaited` came.
+#[track_caller]
+fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> Instant {
+    eventually("the update comes", || follower.updates(Duration::from_secs(20)).iter().any(&is_awaited).then(Utc::now))
+}
+
+fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
+    move |update| matches!(update, Update::Snapshot(it) if String::from_utf8_lossy(&it.bytes).contains(text))
+}
+
+#[track_caller]
+fn assert_within_a_second(of: Instant, at: Instant) {
+    assert!(of <= at && at - of < TimeDelta::seconds(1), "{at} is not within a second after {of}");
+}
+
+#[test]
+fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
+    let primary = Almanac::demo();
+    let node = primary.another_node();
+    let start = node.publish_one_that_starts_soon();
+    // Or it would start its Postgres again.
+    primary.signal(Signal::SIGSTOP);
+    let postmaster = fs::read_to_string(primary.data().join("postgres/postmaster.pid")).unwrap();
+    kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL).unwrap();
+
+    let started = eventually("the window starts", || {
+        let asked = Utc::now();
+        let snapshot = node.api("server").get(&format!("{PROD}/snapshot")).expect(200).json();
+        let is_live = snapshot["live"]["active"].to_string().contains("event/soon");
+        assert!(if is_live { Utc::now() >= start } else { asked < start });
+        is_live.then_some(snapshot)
+    });
+    assert_eq!(started["validFrom"], json!(start));
+    node.anonymous().get("/readyz").expect(200);
+    node.api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" })).problem(503);
+}
+
+#[test]
+fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
+    let (mut demo, folder) = (Almanac::demo(), scratch());
+    let (file, mut clients) = (folder.path().join("snapshot"), [demo.client(&demo.url), demo.client(&demo.url)].into_iter());
+    let mut start_one = || {
+        let mut client = clients.next().unwrap();
+        client.keep_in(&file).unwrap();
+        client.follow(Player::default())
+    };
+    let mut running = start_one();
+    let start = demo.publish_one_that_starts_soon();
+    until(&mut running, holds("event/soon"));
+    demo.stop(Signal::SIGKILL);
+    until(&mut running, |it| matches!(it, Update::Failed(Error::Unreachable(_))));
+
+    for mut follower in [start_one(), running] {
+        assert_within_a_second(start, until(&mut follower, |it| matches!(it, Update::Started(it) if it.reference == "event/soon")));
+    }
+}
+
+#[test]
+fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second() {
+    let demo = Almanac::demo();
+    let replica = Replica::of(&demo);
+    assert_eq!(replica.database().run("SELECT pg_is_in_recovery()::text"), ["true"]);
+    let nodes = [demo.another_node(), demo.delivery_node(&replica.database().url())];
+    let mut followers = nodes.each_ref().map(|node| demo.client(&node.url).with_name("eu-1").follow(Player::default()));
+    for (follower, node) in followers.iter_mut().zip(&nodes) {
+        until(follower, holds("blacksite"));
+        eventually("it waits", || node.metric("waiting").filter(|it| *it == 1));
+    }
+    demo.place_a_stop("dlc/blacksite");
+    let acknowledged = Utc::now();
+    for follower in &mut followers {
+        assert_within_a_second(acknowledged, until(follower, holds(r#""stopped":["dlc/blacksite"]"#)));
+    }
+
+    let (edge, admin) = (&nodes[1], demo.token("admin"));
+    let current = r#"fleet_servers{game="vanguard",environment="prod",release="11",lags="false"}"#;
+    assert_eq!(eventually("it reports its fleet", || edge.metric(current)), 1);
+    assert!(edge.anonymous().bearer(&admin).get("/v1/log/checkpoint").refusal(404).contains("only delivers"));
+    edge.anonymous().bearer(&demo.token("server")).get(&format!("{PROD}/rules/quick-play?playlist=quick-play&seed=1")).expect(200);
+}
+
+#[test]
+fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
+    let demo = Almanac::demo();
+    let manual = include_str!("../docs/delivery.md").split("```nginx\n").nth(1).unwrap().split("```").next().unwrap();
+    let (in_http, in_server) = manual.trim().strip_suffix('}').unwrap().split_once("server {").unwrap();
+    let upstream = demo.url.trim_start_matches("http://");
+    let nginx = Nginx::start(&in_http.replace("/var/cache/nginx/", "").replace("127.0.0.1:8080", upstream), in_server);
+    let (cached, path) = (crate::support::Api::new(&nginx.url), format!("{PROD}/snapshot"));
+    let server = cached.bearer(&demo.token("server"));
+
+    let first = server.get(&path).expect(200);
+    let holder = server.header("if-none-match", &first.header("etag"));
+    assert!((0..100).all(|_| holder.get(&path).status == 304));
+    assert!(demo.metric("polls_total").unwrap() < 50);
+    cached.get(&path).expect(401);
+    cached.bearer("alm_guess").get(&path).expect(401);
+    assert_eq!(server.header("accept-encoding", "zstd").get(&path).header("content-encoding"), "zstd");
+    assert_eq!(server.get(&path).bytes, first.bytes);
+
+    let mut follower = demo.client(&nginx.url).follow(Player::default());
+    eventually("a long poll passes through", || demo.metric("waiting").filter(|it| *it == 1));
+    demo.place_a_stop("dlc/blacksite");
+    until(&mut follower, holds(r#""stopped":["dlc/blacksite"]"#));
+    std::thread::sleep(Duration::from_secs(2));
+    holder.get(&path).expect(200);
+}
+
+#[test]
+fn a_tampered_or_replayed_snapshot_is_refused() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    let poll = || demo.api("server").get(&format!("{PROD}/snapshot")).expect(200);
+    let earlier = poll();
+    demo.place_a_stop("dlc/blacksite");
+    let later = poll();
+    let (kept, served) = (folder.path().join("kept"), folder.path().join("served"));
+    let mut honest = demo.client(&demo.url);
+    honest.keep_in(&kept).and_then(|()| honest.poll()).unwrap();
+
+    let through_a_liar = |body: &str, signature: String| {
+        fs::write(&served, body).unwrap();
+        let liar = Nginx::start("", &format!("etag off; add_header Almanac-Signature {signature}; root {}; try_files /served =404;", folder.path().display()));
+        let mut client = demo.client(&liar.url);
+        client.keep_in(&kept).unwrap();
+        let verdict = client.poll().map(drop);
+        assert_eq!(client.held().unwrap().bytes, later.bytes);
+        verdict
+    };
+    let signature = |reply: &crate::support::Reply| reply.header("almanac-signature");
+    assert!(through_a_liar(&later.text, signature(&later)).is_ok());
+    assert!(matches!(through_a_liar(&later.text.replace("dlc/blacksite", ""), signature(&later)), Err(Error::Unsigned)));
+    assert!(matches!(through_a_liar(&earlier.text, signature(&earlier)), Err(Error::Stale)));
+}

@@ -1,0 +1,110 @@
+//! Game servers, and what stands between them and a node.
+
+use std::fs;
+use std::net::{TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use chrono::{SubsecRound, TimeDelta, Utc};
+use client::Client;
+use manifests::time::{Civil, Instant};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{Almanac, Database, PROD, event, eventually, scratch};
+
+impl Almanac {
+    /// As `almanac follow --key` takes it.
+    pub fn snapshot_key(&self) -> String {
+        let key = &self.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0];
+        format!("{}:{}", key["id"].as_str().unwrap(), key["key"].as_str().unwrap())
+    }
+
+    /// One of the sample game's servers, which polls `url`.
+    pub fn client(&self, url: &str) -> Client {
+        Client::new(url, "vanguard", "prod", &self.token("server"), vec![self.snapshot_key().parse().unwrap()])
+    }
+
+    /// Publishes `event/soon`, and gives when it starts.
+    pub fn publish_one_that_starts_soon(&self) -> Instant {
+        let (start, mut soon) = (Utc::now().trunc_subsecs(0) + TimeDelta::seconds(6), event("soon"));
+        soon["schedule"] = json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
+        self.publish(PROD, &[soon]);
+        start
+    }
+
+    pub fn place_a_stop(&self, reference: &str) {
+        self.api("editor").post(&format!("{PROD}/stops"), &json!({ "ref": reference, "reason": "A test" })).expect(201);
+    }
+
+    /// A sample of `/metrics`, by its name and labels.
+    pub fn metric(&self, name: &str) -> Option<u64> {
+        let text = self.anonymous().get("/metrics").expect(200).text;
+        text.lines().find_map(|line| line.strip_prefix("almanac_")?.strip_prefix(name)?.trim().parse().ok())
+    }
+}
+
+/// A program that is asked to end when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.0.try_wait().unwrap().is_none() {
+            let _ = kill(Pid::from_raw(self.0.id().cast_signed()), Signal::SIGINT);
+            let _ = self.0.wait();
+        }
+    }
+}
+
+pub struct Nginx {
+    pub url: String,
+    pub process: Running,
+    _folder: TempDir,
+}
+
+impl Nginx {
+    /// One worker, with `in_http` and then a server that holds `in_server`. Paths are in its own folder.
+    pub fn start(in_http: &str, in_server: &str) -> Self {
+        let (folder, address) = (scratch(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path {it};")).concat();
+        let http = format!("access_log off; {temporary} {in_http} server {{ listen {address}; {in_server} }}");
+        fs::write(folder.path().join("nginx.conf"), format!("daemon off; pid pid; events {{}} http {{ {http} }}")).unwrap();
+        let mut nginx = Command::new("/usr/sbin/nginx");
+        let process = Running(nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).spawn().expect("this needs nginx"));
+        eventually("nginx listens", || TcpStream::connect(address).ok());
+        Self { url: format!("http://{address}"), process, _folder: folder }
+    }
+}
+
+/// A streaming replica of a node's private Postgres.
+pub struct Replica {
+    _process: Running,
+    folder: TempDir,
+}
+
+impl Replica {
+    pub fn of(primary: &Almanac) -> Self {
+        use std::os::unix::fs::{MetadataExt, chown};
+        use std::os::unix::process::CommandExt;
+        let (folder, data) = (scratch(), primary.data().join("postgres"));
+        let owner = fs::metadata(&data).unwrap();
+        chown(&folder, Some(owner.uid()), Some(owner.gid())).unwrap();
+        let program = |name| {
+            let mut command = Command::new(primary.postgres_program(name));
+            command.uid(owner.uid()).gid(owner.gid()).current_dir(&folder).stderr(Stdio::null());
+            command
+        };
+        let mut backup = program("pg_basebackup");
+        backup.args(["--username=almanac", "--checkpoint=fast", "--write-recovery-conf", "--no-sync", "--pgdata=data", "--host"]);
+        assert!(backup.arg(primary.database().socket().parent().unwrap()).status().unwrap().success());
+        let process = Running(program("postgres").args(["-D", "data", "--listen_addresses=", "-k"]).arg(folder.path()).spawn().unwrap());
+        eventually("the replica answers", || program("pg_isready").arg("--quiet").arg("--host").arg(folder.path()).status().unwrap().success().then_some(()));
+        Self { _process: process, folder }
+    }
+
+    pub fn database(&self) -> Database {
+        Database::at(Path::new(self.folder.path()))
+    }
+}

@@ -1,0 +1,57 @@
+// Prints what is live, from the file that `almanac follow` keeps.
+//
+//   c++ -std=c++17 live.cpp -o live && ./live FILE [INSTANT]
+
+#include <algorithm>
+#include <ctime>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace {
+
+// Instants are all in UTC and spelled alike up to the second, so they compare as text.
+std::string second_of(const nlohmann::json& instant) {
+  return instant.get<std::string>().substr(0, 19);
+}
+
+std::string present() {
+  const std::time_t now = std::time(nullptr);
+  std::ostringstream text;
+  text << std::put_time(std::gmtime(&now), "%FT%TZ");
+  return text.str();
+}
+
+// From `windows` and not from `live`, which goes stale while Almanac is away.
+std::set<std::string> active(const nlohmann::json& snapshot, const std::string& instant) {
+  const std::string now = std::max(second_of(instant), second_of(snapshot.at("validFrom")));
+  if (now >= second_of(snapshot.at("horizon"))) {
+    throw std::runtime_error("the snapshot has run out");
+  }
+  std::set<std::string> refs;
+  for (const auto& window : snapshot.at("windows")) {
+    const bool has_ended = window.contains("end") && second_of(window.at("end")) <= now;
+    if (!window.value("conditional", false) && second_of(window.at("start")) <= now && !has_ended) {
+      refs.insert(window.at("ref").get<std::string>());
+    }
+  }
+  return refs;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  std::ifstream file(count > 1 ? arguments[1] : "snapshot.json");
+  for (const auto& ref : active(nlohmann::json::parse(file), count > 2 ? arguments[2] : present())) {
+    std::cout << ref << '\n';
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

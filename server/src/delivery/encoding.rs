@@ -1,0 +1,56 @@
+use std::io::Write;
+
+use axum::http::{HeaderMap, header};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Identity,
+    Gzip,
+    Zstd,
+}
+
+impl Encoding {
+    /// Of those that a client likes equally, the later is taken.
+    pub const ALL: [Self; 3] = [Self::Identity, Self::Gzip, Self::Zstd];
+
+    pub fn name(self) -> &'static str {
+        ["identity", "gzip", "zstd"][self as usize]
+    }
+
+    pub fn accepted_by(request: &HeaderMap) -> Self {
+        let lists = request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
+        let (mut weights, mut of_others) = ([None; 3], None);
+        for item in lists.flat_map(|list| list.split(',')) {
+            let (name, rest) = item.split_once(';').unwrap_or((item, "q=1"));
+            let weight = rest.split_once('=').and_then(|(_, it)| it.trim().parse::<f32>().ok());
+            match Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name.trim())) {
+                Some(known) => weights[known as usize] = weight,
+                None if name.trim() == "*" => of_others = weight,
+                None => {}
+            }
+        }
+        let weight = |it: &Self| weights[*it as usize].or(of_others).unwrap_or(0.0);
+        let accepted = Self::ALL.into_iter().filter(|it| weight(it) > 0.0);
+        accepted.max_by(|one, other| weight(one).total_cmp(&weight(other))).unwrap_or(Self::Identity)
+    }
+
+    /// At levels that keep a stop quick.
+    pub fn applied_to(self, bytes: &[u8]) -> Vec<u8> {
+        let encoded = match self {
+            Self::Identity => Ok(bytes.into()),
+            Self::Zstd => zstd::bulk::compress(bytes, 6),
+            Self::Gzip => {
+                let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+                gzip.write_all(bytes).and_then(|()| gzip.finish())
+            }
+        };
+        encoded.expect("memory takes any write")
+    }
+}
+
+#[test]
+fn the_encoding_is_the_one_that_is_liked_best() {
+    let chosen = |list: &str| Encoding::accepted_by(&HeaderMap::from_iter([(header::ACCEPT_ENCODING, list.parse().unwrap())])).name();
+    let lists = ["", "br", "GZIP, br", "gzip, zstd", "zstd;q=0.5, gzip", "*", "*, zstd; q=0", "gzip;q=0", "identity, gzip;q=0.1"];
+    assert_eq!(lists.map(chosen), ["identity", "identity", "gzip", "zstd", "gzip", "zstd", "gzip", "identity", "identity"]);
+}

@@ -1,0 +1,96 @@
+//! One audience's snapshot, and the one that comes after it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use chrono::{TimeDelta, Utc};
+use events::EnvironmentId;
+use manifests::Viewpoint;
+use manifests::time::Instant;
+use projections::Environment;
+use tokio::sync::{Mutex, watch};
+
+use super::prepared::Prepared;
+use crate::node::Node;
+
+/// After this with no poll, nothing is prepared ahead for it.
+const IDLE: TimeDelta = TimeDelta::minutes(10);
+
+pub struct Feed {
+    pub environment: EnvironmentId,
+    pub viewpoint: Viewpoint,
+    current: watch::Sender<Option<Arc<Prepared>>>,
+    /// Its lock is held while either is compiled, so a crowd of polls compiles once.
+    next: Mutex<Option<Arc<Prepared>>>,
+    /// In seconds since 1970.
+    polled_at: AtomicI64,
+}
+
+pub type Changes = watch::Receiver<Option<Arc<Prepared>>>;
+
+impl Feed {
+    pub fn new(environment: EnvironmentId, viewpoint: Viewpoint) -> Self {
+        Self { environment, viewpoint, current: watch::Sender::new(None), next: Mutex::new(None), polled_at: AtomicI64::new(0) }
+    }
+
+    /// The snapshot for this instant, if it is ready.
+    pub fn ready(&self, environment: &Environment, now: Instant) -> Option<Arc<Prepared>> {
+        self.current.borrow().as_ref().filter(|it| it.serves(environment, now)).cloned()
+    }
+
+    /// The snapshot for this instant, with the instant.
+    pub async fn current(&self, node: &Node, environment: &Environment) -> (Arc<Prepared>, Instant) {
+        let now = Utc::now();
+        if let Some(prepared) = self.ready(environment, now) {
+            return (prepared, now);
+        }
+        let mut next = self.next.lock().await;
+        // Both are read under the lock, so that a poll that waited cannot put back an earlier snapshot.
+        let (state, now) = (node.writer.state(), Utc::now());
+        let environment = state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
+        let prepared = self.ready(environment, now).unwrap_or_else(|| {
+            let ahead = next.take().filter(|it| it.serves(environment, now));
+            let prepared = ahead.unwrap_or_else(|| self.compile(node, environment, now));
+            self.current.send_replace(Some(prepared.clone()));
+            node.delivery.renewed.notify_one();
+            prepared
+        });
+        (prepared, now)
+    }
+
+    /// Makes the snapshot that begins at `boundary`, unless that is ready. Gives whether it had to.
+    pub async fn prepare_for(&self, node: &Node, environment: &Environment, boundary: Instant) -> bool {
+        let mut next = self.next.lock().await;
+        let is_due = next.as_ref().is_none_or(|it| !it.serves(environment, boundary)) && self.ready(environment, boundary).is_none();
+        if is_due {
+            *next = Some(self.compile(node, environment, boundary));
+        }
+        is_due
+    }
+
+    pub fn note_poll(&self, now: Instant) {
+        self.polled_at.store(now.timestamp(), Ordering::Relaxed);
+    }
+
+    pub fn is_in_use(&self, now: Instant) -> bool {
+        self.waiting() > 0 || now.timestamp() - self.polled_at.load(Ordering::Relaxed) < IDLE.num_seconds()
+    }
+
+    /// Take it before looking at the current snapshot, so that no change falls between.
+    pub fn changes(&self) -> Changes {
+        self.current.subscribe()
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.current.receiver_count()
+    }
+
+    pub fn wake(&self) {
+        self.current.send_modify(|_| {});
+    }
+
+    fn compile(&self, node: &Node, environment: &Environment, at: Instant) -> Arc<Prepared> {
+        node.delivery.compilations.fetch_add(1, Ordering::Relaxed);
+        tokio::task::block_in_place(|| Prepared::new(environment, &self.viewpoint, at, &node.keys.snapshot)).into()
+    }
+}

@@ -1,0 +1,168 @@
+//! Which game server holds what. A poll only notes it in memory, and a node that can write stores
+//! what has changed every few seconds.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::http::{HeaderMap, HeaderName};
+use chrono::{TimeDelta, Utc};
+use events::EnvironmentId;
+use manifests::Viewpoint;
+use manifests::snapshot::SERVER_HEADER;
+use manifests::time::Instant;
+use projections::Environment;
+use projections::api::{FleetFilter, FleetServer, FleetShare};
+use serde_json::json;
+use sqlx::types::Json;
+use sqlx::{PgPool, Result};
+
+use super::feed::Feed;
+use super::prepared::Version;
+use crate::node::Node;
+
+/// Of one environment, on one node.
+const MOST_SERVERS: usize = 50_000;
+const LONGEST_NAME: usize = 100;
+
+/// A server that has been silent for this long is forgotten.
+const MEMORY: TimeDelta = TimeDelta::minutes(10);
+
+/// One whose snapshot has not changed is stored again only this often.
+const REFRESH: TimeDelta = TimeDelta::seconds(60);
+
+const PACE: Duration = Duration::from_secs(3);
+
+type Servers = HashMap<EnvironmentId, HashMap<Box<str>, Sighting>>;
+
+#[derive(Default)]
+pub struct Fleet {
+    servers: Mutex<Servers>,
+    /// Polls whose server was not noted, for its name or for want of room.
+    pub unlisted: AtomicU64,
+}
+
+struct Sighting {
+    audience: Viewpoint,
+    held: Version,
+    since: Instant,
+    seen_at: Instant,
+    /// The `seen_at` that Postgres has, if it has this version.
+    stored: Option<Instant>,
+}
+
+impl Fleet {
+    pub(super) fn note(&self, feed: &Feed, request: &HeaderMap, held: Version, now: Instant) {
+        let Some(name) = request.get(const { HeaderName::from_static(SERVER_HEADER) }) else { return };
+        let name = name.to_str().ok().filter(|it| (1..=LONGEST_NAME).contains(&it.len()));
+        let mut all = self.lock();
+        let servers = all.entry(feed.environment.clone()).or_default();
+        let (has_room, sighting) = (servers.len() < MOST_SERVERS, || Sighting { audience: feed.viewpoint.clone(), held, since: now, seen_at: now, stored: None });
+        match name.map(|name| (name, servers.get_mut(name))) {
+            Some((_, Some(known))) if known.held == held => known.seen_at = now,
+            Some((_, Some(known))) => *known = sighting(),
+            Some((name, None)) if has_room => drop(servers.insert(name.into(), sighting())),
+            _ => drop(self.unlisted.fetch_add(1, Ordering::Relaxed)),
+        }
+    }
+
+    /// How many servers that poll this node hold each release and log position.
+    pub fn counts(&self) -> BTreeMap<(EnvironmentId, u32, u64), u64> {
+        let mut counts = BTreeMap::new();
+        for (environment, servers) in self.lock().iter() {
+            for Sighting { held, .. } in servers.values() {
+                *counts.entry((environment.clone(), held.release, held.log_position)).or_default() += 1;
+            }
+        }
+        counts
+    }
+
+    /// On any node that can write, by name.
+    pub async fn servers(&self, db: &PgPool, environment: &Environment, filter: &FleetFilter, after: &str, limit: usize) -> Result<Vec<FleetServer>> {
+        self.store(db).await?;
+        let rows = sqlx::query!(
+            r#"SELECT server, audience, release, since, seen_at, log_position < $2 AS "lags!" FROM fleet
+               WHERE environment = $1 AND seen_at > $3 AND server > $4 AND strpos(lower(server), lower($5)) > 0
+                   AND ($6::boolean IS NULL OR $6 = (log_position < $2))
+               ORDER BY server LIMIT $7"#,
+            environment.id.to_string(),
+            environment.log_position.cast_signed(),
+            Utc::now() - MEMORY,
+            after,
+            filter.q.as_deref().unwrap_or_default(),
+            filter.lags,
+            limit as i64,
+        );
+        let rows = rows.map(|it| FleetServer { name: it.server, audience: it.audience, release: it.release as u32, lags: it.lags, since: it.since, seen_at: it.seen_at });
+        rows.fetch_all(db).await
+    }
+
+    /// The newest first.
+    pub async fn shares(&self, db: &PgPool, environment: &Environment) -> Result<Vec<FleetShare>> {
+        self.store(db).await?;
+        let rows = sqlx::query!(
+            r#"SELECT release, log_position < $2 AS "lags!", count(*) AS "servers!" FROM fleet
+               WHERE environment = $1 AND seen_at > $3 GROUP BY 1, 2 ORDER BY 2, 1 DESC LIMIT 1000"#,
+            environment.id.to_string(),
+            environment.log_position.cast_signed(),
+            Utc::now() - MEMORY,
+        );
+        rows.map(|it| FleetShare { release: it.release as u32, lags: it.lags, servers: it.servers.cast_unsigned() }).fetch_all(db).await
+    }
+
+    /// What fails to be stored is stored at its next refresh.
+    async fn store(&self, db: &PgPool) -> Result<()> {
+        let mut rows = Vec::new();
+        for (environment, servers) in self.lock().iter_mut() {
+            for (server, it) in servers.iter_mut().filter(|(_, it)| it.stored.is_none_or(|at| it.seen_at - at >= REFRESH)) {
+                it.stored = Some(it.seen_at);
+                rows.push((environment.clone(), server.clone(), it.audience.clone(), it.held, it.since, it.seen_at));
+            }
+        }
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let row = |(environment, server, audience, held, since, seen_at): (_, _, Viewpoint, Version, Instant, Instant)| {
+            json!({
+                "environment": environment, "server": server, "audience": audience.to_string(),
+                "release": held.release, "log_position": held.log_position, "since": since, "seen_at": seen_at,
+            })
+        };
+        // In order, so that two nodes cannot deadlock.
+        let upsert = sqlx::query!(
+            "INSERT INTO fleet AS old
+             SELECT * FROM jsonb_populate_recordset(NULL::fleet, $1) ORDER BY environment, server
+             ON CONFLICT (environment, server) DO UPDATE
+             SET audience = excluded.audience, release = excluded.release,
+                 log_position = excluded.log_position, seen_at = excluded.seen_at,
+                 since = CASE old.log_position WHEN excluded.log_position
+                     THEN least(old.since, excluded.since) ELSE excluded.since END
+             WHERE old.seen_at <= excluded.seen_at",
+            Json(rows.into_iter().map(row).collect::<Vec<_>>()) as _,
+        );
+        upsert.execute(db).await.map(drop)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Servers> {
+        self.servers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub async fn run(node: Arc<Node>) {
+    let fleet = &node.delivery.fleet;
+    loop {
+        tokio::time::sleep(PACE).await;
+        let oldest = Utc::now() - MEMORY;
+        fleet.lock().values_mut().for_each(|servers| servers.retain(|_, it| it.seen_at > oldest));
+        if node.can_write()
+            && let Err(error) = fleet.store(&node.pool).await
+        {
+            tracing::debug!(%error, "could not record what the fleet holds");
+        }
+    }
+}
+
+pub async fn sweep(db: &PgPool) -> Result<()> {
+    sqlx::query!("DELETE FROM fleet WHERE seen_at < $1", Utc::now() - MEMORY).execute(db).await.map(drop)
+}

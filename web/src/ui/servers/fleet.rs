@@ -1,0 +1,64 @@
+//! Which game servers hold which release.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use manifests::counted;
+use projections::api::{FleetFilter, FleetServer, FleetShare};
+
+use crate::ui::api::{self, Remote};
+use crate::ui::clock::Ago;
+use crate::ui::frame::use_here;
+use crate::ui::parts::{Badge, Choice, Empty, Filters, Heading, Listing, SearchBox, Tone};
+
+/// A poll is no event, so nothing else tells this page to read again.
+const PACE: Duration = Duration::from_secs(3);
+
+#[component]
+pub fn FleetPage() -> impl IntoView {
+    let (here, tick, [q, lags]) = (use_here(), Trigger::new(), ["q", "lags"].map(Filters::bind));
+    let timer = set_interval_with_handle(move || tick.notify(), PACE).ok();
+    on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
+    let shares = Remote::new(move || {
+        tick.track();
+        api::fleet_shares(&here.id()).all()
+    });
+    let list = move || {
+        tick.track();
+        api::fleet(&here.id(), &FleetFilter { q: q.given(), lags: lags.get.read().parse().ok() })
+    };
+    let share = |FleetShare { release, lags, servers }| {
+        view! {
+            <div class="card tile" class:due=lags>
+                <span class="muted">{format!("Release {release}, {}", if lags { "lagging" } else { "current" })}</span>
+                <strong>{counted(servers, "server")}</strong>
+            </div>
+        }
+    };
+    let row = |FleetServer { name, audience, release, lags, since, seen_at }| {
+        let (tone, text) = if lags { (Tone::Caution, "lagging") } else { (Tone::Good, "current") };
+        view! {
+            <tr>
+                <td class="main"><p class="name">{name}</p><p class="muted small">{format!("For {audience}")}</p></td>
+                <td>{format!("Release {release} ")}<Badge tone text /></td>
+                <td class="muted" data-label="Since"><Ago at=since /></td>
+                <td class="muted" data-label="Last heard"><Ago at=seen_at /></td>
+            </tr>
+        }
+    };
+    let empty = Filters::new(&["q", "lags"]).empty(|| {
+        view! {
+            <Empty title="No game server has named itself">
+                "One is listed while it polls with the header " <code>"Almanac-Server: its-name"</code> "."
+            </Empty>
+        }
+    });
+    let options = [("", "Current or lagging"), ("true", "Lagging"), ("false", "Current")].map(|(value, label)| (value.into(), label.into()));
+    view! {
+        <Heading title="Fleet" />
+        <div class="tiles">{move || shares.get().into_iter().flatten().take(8).map(share).collect_view()}</div>
+        <div class="filters" role="search"><SearchBox value=q /><Choice label="State" value=lags options=options.into() /></div>
+        <div class="card"><Listing list columns=&["Server", "Holds", "Since", "Last heard"] row empty /></div>
+        <p class="muted small">"A server lags if a release or a stop has come since the snapshot that it last said it holds."</p>
+    }
+}
