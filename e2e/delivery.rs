@@ -44,17 +44,30 @@ fn a_poll_is_signed_and_gets_304_until_a_release() {
 fn each_encoding_has_the_same_signed_bytes_and_an_etag_of_its_own() {
     let demo = Almanac::demo();
     let (server, path) = (demo.api("server"), format!("{PROD}/snapshot?platform=pc"));
-    let [plain, gzip, zstd] = ["identity", "gzip", "gzip, zstd"].map(|it| server.header("accept-encoding", it).get(&path).expect(200));
+    let [plain, gzip, zstd] = ["identity", "gzip", "gzip, zstd"]
+        .map(|it| server.header("accept-encoding", it).get(&path).expect(200));
     let mut unzipped = Vec::new();
     flate2::read::GzDecoder::new(&gzip.bytes[..]).read_to_end(&mut unzipped).unwrap();
-    assert_eq!((&unzipped, &zstd::decode_all(&zstd.bytes[..]).unwrap()), (&plain.bytes, &plain.bytes));
-    assert_eq!([gzip.header("content-encoding"), zstd.header("content-encoding")], ["gzip", "zstd"]);
+    assert_eq!(
+        (&unzipped, &zstd::decode_all(&zstd.bytes[..]).unwrap()),
+        (&plain.bytes, &plain.bytes)
+    );
+    assert_eq!(
+        [gzip.header("content-encoding"), zstd.header("content-encoding")],
+        ["gzip", "zstd"]
+    );
     assert_eq!(zstd.header("almanac-signature"), plain.header("almanac-signature"));
 
     let listed = server.header("if-none-match", &format!("\"other\", W/{}", gzip.header("etag")));
-    assert_eq!((listed.header("accept-encoding", "gzip").get(&path).status, listed.get(&path).status), (304, 200));
+    assert_eq!(
+        (listed.header("accept-encoding", "gzip").get(&path).status, listed.get(&path).status),
+        (304, 200)
+    );
     let head = server.send("HEAD", &path, b"").expect(200);
-    assert_eq!((head.bytes.len(), head.header("content-length"), head.header("etag")), (0, plain.bytes.len().to_string(), plain.header("etag")));
+    assert_eq!(
+        (head.bytes.len(), head.header("content-length"), head.header("etag")),
+        (0, plain.bytes.len().to_string(), plain.header("etag"))
+    );
     for query in ["platform=pc&platform=xbox", "platform=amiga", "wait=121", "platfrom=pc"] {
         server.get(&format!("{PROD}/snapshot?{query}")).problem(422);
     }

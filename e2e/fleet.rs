@@ -12,24 +12,40 @@ use crate::support::{Almanac, PROD, Running, assert_says, event, eventually, sai
 fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() {
     let demo = Almanac::demo();
     let node = demo.another_node();
-    let [mut near, mut far] = [(&demo, "near"), (&node, "far")].map(|(node, name)| demo.client(&node.url).with_name(name));
+    let [mut near, mut far] = [(&demo, "near"), (&node, "far")]
+        .map(|(node, name)| demo.client(&node.url).with_name(name));
     let fleet = |query: &str| {
         let servers = demo.api("editor").list(&format!("{PROD}/fleet{query}"));
-        servers.iter().map(|it| format!("{} {} {}", it["name"].as_str().unwrap(), it["release"], it["lags"])).collect::<Vec<_>>().join(", ")
+        servers
+            .iter()
+            .map(|it| format!("{} {} {}", it["name"].as_str().unwrap(), it["release"], it["lags"]))
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     // With the table locked, a poll that touched it would never be answered.
     let mut holder = demo.database();
     holder.run("BEGIN; LOCK fleet");
     near.poll().and(far.poll()).unwrap();
     holder.run("COMMIT");
-    eventually("both are listed", || (fleet("?limit=1") == "far 11 false, near 11 false").then_some(()));
+    eventually("both are listed", || {
+        (fleet("?limit=1") == "far 11 false, near 11 false").then_some(())
+    });
 
     demo.publish(PROD, &[event("gala")]);
     // The second poll says that it holds what the first got.
     near.poll().and_then(|_| near.poll()).unwrap();
-    assert_eq!((fleet("?lags=true"), fleet("?q=EA")), ("far 11 true".into(), "near 12 false".into()));
+    assert_eq!(
+        (fleet("?lags=true"), fleet("?q=EA")),
+        ("far 11 true".into(), "near 12 false".into())
+    );
     let shares = demo.api("editor").list(&format!("{PROD}/fleet/releases"));
-    assert_eq!(shares, [json!({ "release": 12, "lags": false, "servers": 1 }), json!({ "release": 11, "lags": true, "servers": 1 })]);
+    assert_eq!(
+        shares,
+        [
+            json!({ "release": 12, "lags": false, "servers": 1 }),
+            json!({ "release": 11, "lags": true, "servers": 1 })
+        ]
+    );
     demo.client(&demo.url).with_name(&"x".repeat(101)).poll().unwrap();
     assert_eq!(demo.metric("fleet_unlisted_total"), Some(1));
 }
@@ -38,9 +54,21 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
 fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
     let (mut demo, folder) = (Almanac::demo(), scratch());
     let (file, log) = (folder.path().join("snapshot.json"), folder.path().join("hooked"));
-    let mut command = demo.command("server", "prod", &format!("follow --out snapshot.json --key {} --platform pc", demo.snapshot_key()));
-    command.args(["--on-change", r#"test -s "$ALMANAC_SNAPSHOT" && echo $ALMANAC_RELEASE >> hooked"#]).current_dir(&folder).stdout(Stdio::null()).stderr(Stdio::null());
-    let hooked = |releases: &str| eventually("the hook has run", || fs::read_to_string(&log).ok().filter(|it| it.ends_with(releases)));
+    let mut command = demo.command(
+        "server",
+        "prod",
+        &format!("follow --out snapshot.json --key {} --platform pc", demo.snapshot_key()),
+    );
+    command
+        .args(["--on-change", r#"test -s "$ALMANAC_SNAPSHOT" && echo $ALMANAC_RELEASE >> hooked"#])
+        .current_dir(&folder)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let hooked = |releases: &str| {
+        eventually("the hook has run", || {
+            fs::read_to_string(&log).ok().filter(|it| it.ends_with(releases))
+        })
+    };
     let following = Running(command.spawn().unwrap());
     hooked("11\n");
     demo.publish(PROD, &[event("gala")]);
@@ -50,24 +78,51 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
 
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
     let program = folder.path().join("live");
-    assert_says(said(Command::new("c++").args(["-std=c++17", "-Wall", "-Werror", "-o"]).arg(&program).arg(examples.join("live.cpp"))), 0, "");
+    assert_says(
+        said(
+            Command::new("c++")
+                .args(["-std=c++17", "-Wall", "-Werror", "-o"])
+                .arg(&program)
+                .arg(examples.join("live.cpp")),
+        ),
+        0,
+        "",
+    );
     for days in [0, 30, 40] {
         let at = manifests::time::rfc3339(chrono::Utc::now() + chrono::TimeDelta::days(days));
-        let preview = demo.api("editor").get(&format!("{PROD}/snapshot?platform=pc&at={at}")).json();
-        let expected: String = preview["live"]["active"].as_array().unwrap().iter().filter_map(Value::as_str).map(|it| format!("{it}\n")).collect();
-        for example in [Command::new("python3").arg(examples.join("live.py")), &mut Command::new(&program)] {
+        let preview =
+            demo.api("editor").get(&format!("{PROD}/snapshot?platform=pc&at={at}")).json();
+        let expected: String = preview["live"]["active"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|it| format!("{it}\n"))
+            .collect();
+        for example in
+            [Command::new("python3").arg(examples.join("live.py")), &mut Command::new(&program)]
+        {
             let (code, printed) = said(example.arg(&file).arg(&at));
             match days {
                 40 => assert!(code == 1 && printed.contains("has run out")),
                 // By then a reveal may have come, which no earlier snapshot knows of.
-                30 => assert!(code == 0 && printed.lines().count() > 1 && printed.lines().all(|it| expected.contains(it))),
+                30 => assert!(
+                    code == 0
+                        && printed.lines().count() > 1
+                        && printed.lines().all(|it| expected.contains(it))
+                ),
                 _ => assert_eq!(printed, expected),
             }
         }
     }
 
-    let other = "follow --once --out other.json --key k:O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=";
-    assert_says(said(demo.command("server", "prod", other).current_dir(&folder)), 2, "not signed by a trusted key");
+    let other =
+        "follow --once --out other.json --key k:O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=";
+    assert_says(
+        said(demo.command("server", "prod", other).current_dir(&folder)),
+        2,
+        "not signed by a trusted key",
+    );
     drop(following);
     demo.stop(nix::sys::signal::Signal::SIGKILL);
     [&file, &log].into_iter().for_each(|it| fs::remove_file(it).unwrap());

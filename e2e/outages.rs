@@ -15,7 +15,9 @@ use crate::support::{Almanac, Nginx, PROD, Replica, eventually, scratch};
 /// When the first update that `is_awaited` came.
 #[track_caller]
 fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> Instant {
-    eventually("the update comes", || follower.updates(Duration::from_secs(20)).iter().any(&is_awaited).then(Utc::now))
+    eventually("the update comes", || {
+        follower.updates(Duration::from_secs(20)).iter().any(&is_awaited).then(Utc::now)
+    })
 }
 
 fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
@@ -35,7 +37,8 @@ fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
     // Or it would start its Postgres again.
     primary.signal(Signal::SIGSTOP);
     let postmaster = fs::read_to_string(primary.data().join("postgres/postmaster.pid")).unwrap();
-    kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL).unwrap();
+    kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL)
+        .unwrap();
 
     let started = eventually("the window starts", || {
         let asked = Utc::now();
@@ -52,7 +55,10 @@ fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
 #[test]
 fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
     let (mut demo, folder) = (Almanac::demo(), scratch());
-    let (file, mut clients) = (folder.path().join("snapshot"), [demo.client(&demo.url), demo.client(&demo.url)].into_iter());
+    let (file, mut clients) = (
+        folder.path().join("snapshot"),
+        [demo.client(&demo.url), demo.client(&demo.url)].into_iter(),
+    );
     let mut start_one = || {
         let mut client = clients.next().unwrap();
         client.keep_in(&file).unwrap();
@@ -65,7 +71,13 @@ fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
     until(&mut running, |it| matches!(it, Update::Failed(Error::Unreachable(_))));
 
     for mut follower in [start_one(), running] {
-        assert_within_a_second(start, until(&mut follower, |it| matches!(it, Update::Started(it) if it.reference == "event/soon")));
+        assert_within_a_second(
+            start,
+            until(
+                &mut follower,
+                |it| matches!(it, Update::Started(it) if it.reference == "event/soon"),
+            ),
+        );
     }
 }
 
@@ -75,7 +87,9 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
     let replica = Replica::of(&demo);
     assert_eq!(replica.database().run("SELECT pg_is_in_recovery()::text"), ["true"]);
     let nodes = [demo.another_node(), demo.delivery_node(&replica.database().url())];
-    let mut followers = nodes.each_ref().map(|node| demo.client(&node.url).with_name("eu-1").follow(Player::default()));
+    let mut followers = nodes
+        .each_ref()
+        .map(|node| demo.client(&node.url).with_name("eu-1").follow(Player::default()));
     for (follower, node) in followers.iter_mut().zip(&nodes) {
         until(follower, holds("blacksite"));
         eventually("it waits", || node.metric("waiting").filter(|it| *it == 1));
@@ -83,23 +97,45 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
     demo.place_a_stop("dlc/blacksite");
     let acknowledged = Utc::now();
     for follower in &mut followers {
-        assert_within_a_second(acknowledged, until(follower, holds(r#""stopped":["dlc/blacksite"]"#)));
+        assert_within_a_second(
+            acknowledged,
+            until(follower, holds(r#""stopped":["dlc/blacksite"]"#)),
+        );
     }
 
     let (edge, admin) = (&nodes[1], demo.token("admin"));
     let current = r#"fleet_servers{game="vanguard",environment="prod",release="11",lags="false"}"#;
     assert_eq!(eventually("it reports its fleet", || edge.metric(current)), 1);
-    assert!(edge.anonymous().bearer(&admin).get("/v1/log/checkpoint").refusal(404).contains("only delivers"));
-    edge.anonymous().bearer(&demo.token("server")).get(&format!("{PROD}/rules/quick-play?playlist=quick-play&seed=1")).expect(200);
+    assert!(
+        edge.anonymous()
+            .bearer(&admin)
+            .get("/v1/log/checkpoint")
+            .refusal(404)
+            .contains("only delivers")
+    );
+    edge.anonymous()
+        .bearer(&demo.token("server"))
+        .get(&format!("{PROD}/rules/quick-play?playlist=quick-play&seed=1"))
+        .expect(200);
 }
 
 #[test]
 fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
     let demo = Almanac::demo();
-    let manual = include_str!("../docs/delivery.md").split("```nginx\n").nth(1).unwrap().split("```").next().unwrap();
-    let (in_http, in_server) = manual.trim().strip_suffix('}').unwrap().split_once("server {").unwrap();
+    let manual = include_str!("../docs/delivery.md")
+        .split("```nginx\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let (in_http, in_server) =
+        manual.trim().strip_suffix('}').unwrap().split_once("server {").unwrap();
     let upstream = demo.url.trim_start_matches("http://");
-    let nginx = Nginx::start(&in_http.replace("/var/cache/nginx/", "").replace("127.0.0.1:8080", upstream), in_server);
+    let nginx = Nginx::start(
+        &in_http.replace("/var/cache/nginx/", "").replace("127.0.0.1:8080", upstream),
+        in_server,
+    );
     let (cached, path) = (crate::support::Api::new(&nginx.url), format!("{PROD}/snapshot"));
     let server = cached.bearer(&demo.token("server"));
 
@@ -109,7 +145,10 @@ fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
     assert!(demo.metric("polls_total").unwrap() < 50);
     cached.get(&path).expect(401);
     cached.bearer("alm_guess").get(&path).expect(401);
-    assert_eq!(server.header("accept-encoding", "zstd").get(&path).header("content-encoding"), "zstd");
+    assert_eq!(
+        server.header("accept-encoding", "zstd").get(&path).header("content-encoding"),
+        "zstd"
+    );
     assert_eq!(server.get(&path).bytes, first.bytes);
 
     let mut follower = demo.client(&nginx.url).follow(Player::default());
@@ -133,7 +172,13 @@ fn a_tampered_or_replayed_snapshot_is_refused() {
 
     let through_a_liar = |body: &str, signature: String| {
         fs::write(&served, body).unwrap();
-        let liar = Nginx::start("", &format!("etag off; add_header Almanac-Signature {signature}; root {}; try_files /served =404;", folder.path().display()));
+        let liar = Nginx::start(
+            "",
+            &format!(
+                "etag off; add_header Almanac-Signature {signature}; root {}; try_files /served =404;",
+                folder.path().display()
+            ),
+        );
         let mut client = demo.client(&liar.url);
         client.keep_in(&kept).unwrap();
         let verdict = client.poll().map(drop);
@@ -142,6 +187,9 @@ fn a_tampered_or_replayed_snapshot_is_refused() {
     };
     let signature = |reply: &crate::support::Reply| reply.header("almanac-signature");
     assert!(through_a_liar(&later.text, signature(&later)).is_ok());
-    assert!(matches!(through_a_liar(&later.text.replace("dlc/blacksite", ""), signature(&later)), Err(Error::Unsigned)));
+    assert!(matches!(
+        through_a_liar(&later.text.replace("dlc/blacksite", ""), signature(&later)),
+        Err(Error::Unsigned)
+    ));
     assert!(matches!(through_a_liar(&earlier.text, signature(&earlier)), Err(Error::Stale)));
 }

@@ -12,9 +12,12 @@ use crate::support::{Almanac, PROD, Reply, eventually};
 /// Once `count` of them are waiting, does `wake`, and gives their answers.
 fn long_polls(node: &Almanac, count: u64, wake: impl FnOnce()) -> Vec<Reply> {
     let server = node.api("server");
-    let holder = server.header("if-none-match", &server.get(&format!("{PROD}/snapshot")).header("etag"));
+    let holder =
+        server.header("if-none-match", &server.get(&format!("{PROD}/snapshot")).header("etag"));
     thread::scope(|scope| {
-        let polls: Vec<_> = (0..count).map(|_| scope.spawn(|| holder.get(&format!("{PROD}/snapshot?wait=80")))).collect();
+        let polls: Vec<_> = (0..count)
+            .map(|_| scope.spawn(|| holder.get(&format!("{PROD}/snapshot?wait=80"))))
+            .collect();
         eventually("they all wait", || (node.metric("waiting") == Some(count)).then_some(()));
         wake();
         polls.into_iter().map(|it| it.join().unwrap()).collect()
@@ -33,7 +36,9 @@ fn a_crowd_of_long_polls_is_woken_from_another_node_and_compiles_each_snapshot_o
 
     let start = demo.publish_one_that_starts_soon();
     let server = node.api("server");
-    eventually("the release arrives", || server.get(&format!("{PROD}/snapshot")).text.contains("event/soon").then_some(()));
+    eventually("the release arrives", || {
+        server.get(&format!("{PROD}/snapshot")).text.contains("event/soon").then_some(())
+    });
     let mut ahead = 0;
     let started = long_polls(&node, 40, || {
         thread::sleep((start - Utc::now()).to_std().unwrap() * 3 / 4);
@@ -52,8 +57,11 @@ fn a_stream_has_an_event_for_each_snapshot_and_ends_with_its_token() {
     let demo = Almanac::demo();
     let request = json!({ "name": "Stream", "game": "vanguard", "environment": "prod" });
     let token = demo.api("admin").post("/v1/tokens", &request).expect(201).json();
-    let request = ureq::get(format!("{}{PROD}/stream", demo.url)).header("authorization", format!("Bearer {}", token["token"].as_str().unwrap()));
-    let mut lines = BufReader::new(request.call().unwrap().into_body().into_reader()).lines().map(Result::unwrap);
+    let request = ureq::get(format!("{}{PROD}/stream", demo.url))
+        .header("authorization", format!("Bearer {}", token["token"].as_str().unwrap()));
+    let mut lines = BufReader::new(request.call().unwrap().into_body().into_reader())
+        .lines()
+        .map(Result::unwrap);
     let mut next = || {
         let id = lines.find_map(|it| Some(it.strip_prefix("id: ")?.to_owned()))?;
         Some((id, lines.next()?.strip_prefix("data: ")?.to_owned()))
@@ -62,7 +70,11 @@ fn a_stream_has_an_event_for_each_snapshot_and_ends_with_its_token() {
     assert_eq!(next(), Some((polled.header("almanac-signature"), polled.text)));
 
     let start = demo.publish_one_that_starts_soon();
-    let mut is_live = || next().unwrap().1.parse::<Value>().unwrap()["live"]["active"].to_string().contains("event/soon");
+    let mut is_live = || {
+        next().unwrap().1.parse::<Value>().unwrap()["live"]["active"]
+            .to_string()
+            .contains("event/soon")
+    };
     assert!(!is_live());
     assert!(is_live() && Utc::now() >= start);
 

@@ -18,16 +18,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("starting with no snapshot: {why}");
     }
     // This server's players are all on build 1.4, in Berlin's winter.
-    let players = Player { build: Some("1.4".parse()?), utc_offset: Some(3600), ..Player::default() };
+    let players =
+        Player { build: Some("1.4".parse()?), utc_offset: Some(3600), ..Player::default() };
     let mut follower = client.follow(players);
     loop {
         // A real one would pass no time here, and run its tick.
         for update in follower.updates(Duration::from_secs(60)) {
             match update {
                 Update::Snapshot(held) => println!("holding release {}", held.snapshot.release),
-                Update::Started(window) => println!("on:  {} (seed {})", window.reference, window.seed),
+                Update::Started(window) => {
+                    println!("on:  {} (seed {})", window.reference, window.seed)
+                }
                 Update::Ended(window) => println!("off: {}", window.reference),
-                Update::Season(Some(season)) => println!("{} is on day {}", season.id, season.day.unwrap_or(0)),
+                Update::Season(Some(season)) => {
+                    println!("{} is on day {}", season.id, season.day.unwrap_or(0))
+                }
                 Update::Theme(theme) => println!("theme: {}", theme.as_deref().unwrap_or("none")),
                 Update::PastHorizon => println!("the schedule has run out; page someone"),
                 Update::Failed(why) => println!("carrying on: {why}"),

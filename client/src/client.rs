@@ -31,7 +31,13 @@ pub struct Client {
 
 impl Client {
     /// A snapshot must be signed by one of `keys`.
-    pub fn new(url: &str, game: &str, environment: &str, token: &str, keys: Vec<TrustedKey>) -> Self {
+    pub fn new(
+        url: &str,
+        game: &str,
+        environment: &str,
+        token: &str,
+        keys: Vec<TrustedKey>,
+    ) -> Self {
         let url = url.trim_end_matches('/');
         Self {
             agent: ureq::Agent::config_builder().http_status_as_error(false).build().into(),
@@ -61,7 +67,9 @@ impl Client {
     /// Keeps each snapshot in `file`, and starts from the one that is there. An error says only that
     /// there is none to start from: the next poll replaces it.
     pub fn keep_in(&mut self, file: impl Into<PathBuf>) -> Result<(), Error> {
-        if let Some([signatures, etag, bytes]) = disk::load(self.file.insert(file.into())).map_err(Error::Disk)? {
+        if let Some([signatures, etag, bytes]) =
+            disk::load(self.file.insert(file.into())).map_err(Error::Disk)?
+        {
             self.held = Some(self.verified(bytes.into(), signatures, etag)?.into());
         }
         Ok(())
@@ -80,25 +88,52 @@ impl Client {
     /// The same, but while there is no newer one, Almanac holds its answer for up to `longest`.
     /// After [`Error::Disk`], the newer one is held all the same.
     pub fn wait(&mut self, longest: Duration) -> Result<Arc<Held>, Error> {
-        let (seconds, unreachable) = (longest.as_secs().min(LONGEST_WAIT), |error: ureq::Error| Error::Unreachable(error.into()));
-        let query = self.viewpoint.parameters().into_iter().chain((seconds > 0).then(|| ("wait", seconds.to_string())));
-        let mut request = self.agent.get(&self.url).query_pairs(query).header("authorization", &self.authorization).header("accept-encoding", "gzip");
-        for (name, value) in [(SERVER_HEADER, self.name.as_ref()), ("if-none-match", self.held.as_ref().map(|it| &it.etag))] {
+        let (seconds, unreachable) = (longest.as_secs().min(LONGEST_WAIT), |error: ureq::Error| {
+            Error::Unreachable(error.into())
+        });
+        let query = self
+            .viewpoint
+            .parameters()
+            .into_iter()
+            .chain((seconds > 0).then(|| ("wait", seconds.to_string())));
+        let mut request = self
+            .agent
+            .get(&self.url)
+            .query_pairs(query)
+            .header("authorization", &self.authorization)
+            .header("accept-encoding", "gzip");
+        for (name, value) in [
+            (SERVER_HEADER, self.name.as_ref()),
+            ("if-none-match", self.held.as_ref().map(|it| &it.etag)),
+        ] {
             if let Some(value) = value.filter(|it| !it.is_empty()) {
                 request = request.header(name, value);
             }
         }
-        let request = request.config().timeout_global(Some(Duration::from_secs(seconds) + PATIENCE)).build();
+        let request =
+            request.config().timeout_global(Some(Duration::from_secs(seconds) + PATIENCE)).build();
         let (head, body) = request.call().map_err(unreachable)?.into_parts();
         let body = body.into_with_config().limit(LARGEST).read_to_vec().map_err(unreachable)?;
-        let header = |name| head.headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or("").to_owned();
+        let header =
+            |name| head.headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or("").to_owned();
         match head.status {
             StatusCode::NOT_MODIFIED => {}
             StatusCode::OK => {
-                let held = self.held.insert(self.verified(unzipped(body)?, header(SIGNATURE_HEADER), header("etag"))?.into());
-                self.file.as_deref().map_or(Ok(()), |file| disk::save(file, held)).map_err(Error::Disk)?;
+                let held = self.held.insert(
+                    self.verified(unzipped(body)?, header(SIGNATURE_HEADER), header("etag"))?
+                        .into(),
+                );
+                self.file
+                    .as_deref()
+                    .map_or(Ok(()), |file| disk::save(file, held))
+                    .map_err(Error::Disk)?;
             }
-            status => return Err(Error::Refused { status: status.as_u16(), problem: String::from_utf8_lossy(&body).into() }),
+            status => {
+                return Err(Error::Refused {
+                    status: status.as_u16(),
+                    problem: String::from_utf8_lossy(&body).into(),
+                });
+            }
         }
         self.held()
     }
@@ -109,11 +144,17 @@ impl Client {
     }
 
     /// One key signs for every environment, audience and time, so a good signature is not enough.
-    pub(crate) fn verified(&self, bytes: Vec<u8>, signatures: String, etag: String) -> Result<Held, Error> {
+    pub(crate) fn verified(
+        &self,
+        bytes: Vec<u8>,
+        signatures: String,
+        etag: String,
+    ) -> Result<Held, Error> {
         if !self.keys.iter().any(|key| key.signed(&bytes, &signatures)) {
             return Err(Error::Unsigned);
         }
-        let snapshot: Snapshot = serde_json::from_slice(&bytes).map_err(|error| Error::Unreadable(error.to_string()))?;
+        let snapshot: Snapshot =
+            serde_json::from_slice(&bytes).map_err(|error| Error::Unreadable(error.to_string()))?;
         if snapshot.format != FORMAT {
             return Err(Error::Unreadable(format!("its format is {}", snapshot.format)));
         }
@@ -122,7 +163,8 @@ impl Client {
             return Err(Error::Misdirected { expected: self.expected.clone(), found });
         }
         if snapshot.audience != self.viewpoint {
-            let [expected, found] = [&self.viewpoint, &snapshot.audience].map(|it| format!("{found} for {it}"));
+            let [expected, found] =
+                [&self.viewpoint, &snapshot.audience].map(|it| format!("{found} for {it}"));
             return Err(Error::Misdirected { expected, found });
         }
         let order = |it: &Snapshot| (it.epoch, it.log_position, it.valid_from);

@@ -19,7 +19,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn save(path: &Path, held: &Held) -> io::Result<()> {
-    write_atomically(path, &[format!("{}\n{}\n", held.signatures, held.etag).as_bytes(), &held.bytes].concat())
+    write_atomically(
+        path,
+        &[format!("{}\n{}\n", held.signatures, held.etag).as_bytes(), &held.bytes].concat(),
+    )
 }
 
 /// Its signatures, its ETag and its bytes, none of them to be trusted yet.

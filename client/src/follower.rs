@@ -27,7 +27,8 @@ struct Inbox {
 
 impl Follower {
     pub(crate) fn start(client: Client, player: Player) -> Self {
-        let inbox = Arc::new(Inbox { news: Mutex::new((client.held.clone(), None)), ..Inbox::default() });
+        let inbox =
+            Arc::new(Inbox { news: Mutex::new((client.held.clone(), None)), ..Inbox::default() });
         let own = Arc::downgrade(&inbox);
         std::thread::spawn(move || follow(client, &own));
         Self { inbox, tracker: Tracker::new(player) }
@@ -57,7 +58,12 @@ impl Follower {
             if !updates.is_empty() || start.elapsed() >= longest {
                 return updates;
             }
-            news = self.inbox.arrived.wait_timeout(news, sleep).unwrap_or_else(PoisonError::into_inner).0;
+            news = self
+                .inbox
+                .arrived
+                .wait_timeout(news, sleep)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 }
@@ -80,7 +86,8 @@ fn follow(mut client: Client, inbox: &Weak<Inbox>) {
         inbox.arrived.notify_all();
         drop(news);
         drop(inbox);
-        let is_new = client.held.as_ref().map(|it| &it.bytes) != earlier.as_ref().map(|it| &it.bytes);
+        let is_new =
+            client.held.as_ref().map(|it| &it.bytes) != earlier.as_ref().map(|it| &it.bytes);
         std::thread::sleep(match failures {
             _ if is_new => Duration::ZERO,
             // A cache in between answers at once, and must not be asked without pause.
@@ -92,6 +99,7 @@ fn follow(mut client: Client, inbox: &Weak<Inbox>) {
 
 /// It doubles, and `chance` spreads it, so that a fleet does not come back all at once.
 pub(crate) fn pause(failures: u32, chance: f64) -> Duration {
-    let longest = Duration::from_millis(500).saturating_mul(1 << failures.min(10)).min(LONGEST_PAUSE);
+    let longest =
+        Duration::from_millis(500).saturating_mul(1 << failures.min(10)).min(LONGEST_PAUSE);
     longest.mul_f64(0.1 + 0.9 * chance)
 }

@@ -74,4 +74,3 @@ pub enum Error {
     #[error(transparent)]
     Rule(#[from] RuleError),
 }
-

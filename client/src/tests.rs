@@ -22,9 +22,11 @@ fn at(time: &str) -> Instant {
 fn signed(fields: &Value) -> (Vec<u8>, String) {
     let window = |reference, key, start, end| json!({ "ref": reference, "key": key, "seed": 1, "start": at(start), "end": at(end) });
     let mut local = window("event/raid", "2027-01-12T18:00", "12T04:00", "13T07:00");
-    (local["localStart"], local["localEnd"], local["conditional"]) = ("2027-01-12T18:00".into(), "2027-01-12T19:00".into(), true.into());
+    (local["localStart"], local["localEnd"], local["conditional"]) =
+        ("2027-01-12T18:00".into(), "2027-01-12T19:00".into(), true.into());
     let mut limited = window("theme/new", "2027-01-12T00:00", "12T00:00", "20T00:00");
-    (limited["conditional"], limited["phases"]) = (true.into(), json!([{ "name": "encore", "start": at("20T00:00") }]));
+    (limited["conditional"], limited["phases"]) =
+        (true.into(), json!([{ "name": "encore", "start": at("20T00:00") }]));
     let mut snapshot = json!({
         "format": 1, "game": "vanguard", "environment": "prod", "audience": {}, "later": true,
         "release": 1, "epoch": 0, "logPosition": 5, "validFrom": at("12T00:00"), "validUntil": at("12T04:00"), "horizon": at("14T00:00"),
@@ -52,8 +54,12 @@ fn an_altered_misdirected_or_older_snapshot_is_refused() {
     let mut client = client();
     client.held = Some(held());
     let refusal = |signed| verdict(&client, signed).unwrap_err().to_string();
-    assert!(refusal((signed(&json!({ "release": 2 })).0, signed(&json!({})).1)).contains("not signed"));
-    assert!(refusal(signed(&json!({ "environment": "dev" }))).ends_with("found one of vanguard/dev"));
+    assert!(
+        refusal((signed(&json!({ "release": 2 })).0, signed(&json!({})).1)).contains("not signed")
+    );
+    assert!(
+        refusal(signed(&json!({ "environment": "dev" }))).ends_with("found one of vanguard/dev")
+    );
     assert!(refusal(signed(&json!({ "audience": { "region": "eu" } }))).ends_with("for region eu"));
     for older in [json!({ "logPosition": 4 }), json!({ "validFrom": at("11T00:00") })] {
         assert!(refusal(signed(&older)).contains("older"));
@@ -64,20 +70,31 @@ fn an_altered_misdirected_or_older_snapshot_is_refused() {
 #[test]
 fn local_windows_and_build_limits_are_settled_by_what_is_known_of_the_player() {
     let live = |time, build: Option<&str>, hours: Option<i32>| {
-        let player = Player { build: build.map(|it| it.parse().unwrap()), utc_offset: hours.map(|it| it * 3600), ..Player::default() };
+        let player = Player {
+            build: build.map(|it| it.parse().unwrap()),
+            utc_offset: hours.map(|it| it * 3600),
+            ..Player::default()
+        };
         let Live { active, conditional, theme, .. } = held().live_at(at(time), &player).unwrap();
         format!("{active:?} {conditional:?} {theme:?}").replace('"', "")
     };
     assert_eq!(live("12T09:00", None, None), "{quest/daily} {event/raid, theme/new} None");
-    assert_eq!(live("12T09:00", Some("1.10"), Some(9)), "{event/raid, quest/daily, theme/new} {} Some(new)");
+    assert_eq!(
+        live("12T09:00", Some("1.10"), Some(9)),
+        "{event/raid, quest/daily, theme/new} {} Some(new)"
+    );
     assert_eq!(live("12T10:00", Some("1.9"), Some(9)), "{quest/daily} {} None");
     assert_eq!(live("12T08:59", Some("2.0.1"), Some(9)), "{quest/daily} {} None");
-    assert!(matches!(held().live_at(at("14T00:00"), &Player::default()), Err(Error::NotCovered { .. })));
+    assert!(matches!(
+        held().live_at(at("14T00:00"), &Player::default()),
+        Err(Error::NotCovered { .. })
+    ));
 }
 
 #[test]
 fn each_transition_is_told_once_at_its_instant() {
-    let (held, mut tracker) = (held(), Tracker::new(Player { utc_offset: Some(3600), ..Player::default() }));
+    let (held, mut tracker) =
+        (held(), Tracker::new(Player { utc_offset: Some(3600), ..Player::default() }));
     let (mut now, mut told) = (at("12T00:00"), Vec::new());
     while now <= at("14T00:00") {
         told.extend(tracker.advance(&held, now).into_iter().map(|update| match update {
@@ -104,7 +121,8 @@ fn the_copy_on_disk_is_trusted_no_more_than_the_network() {
     assert!(matches!(start(), Err(Error::NoSnapshot)));
     disk::save(&file, &held()).unwrap();
     assert_eq!(start().unwrap().snapshot, held().snapshot);
-    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("quest", "event")).unwrap();
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("quest", "event"))
+        .unwrap();
     assert!(matches!(start(), Err(Error::Unsigned)));
 }
 

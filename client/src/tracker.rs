@@ -42,14 +42,20 @@ impl Tracker {
     }
 
     pub fn advance(&mut self, held: &Arc<Held>, now: Instant) -> Vec<Update> {
-        let is_known = |earlier: Arc<Held>| Arc::ptr_eq(&earlier, held) || earlier.bytes == held.bytes;
+        let is_known =
+            |earlier: Arc<Held>| Arc::ptr_eq(&earlier, held) || earlier.bytes == held.bytes;
         let is_new = !self.held.replace(held.clone()).is_some_and(is_known);
         let mut updates = Vec::from_iter(is_new.then(|| Update::Snapshot(held.clone())));
 
         let (snapshot, player) = (&held.snapshot, &self.player);
         let certain = snapshot.running_for(now, player).filter(|(_, is_in_doubt)| !is_in_doubt);
-        let running: BTreeMap<_, _> = certain.map(|(it, _)| ((it.reference.clone(), it.window.key), it)).collect();
-        updates.extend(self.running.extract_if(.., |key, _| !running.contains_key(key)).map(|(_, it)| Update::Ended(it)));
+        let running: BTreeMap<_, _> =
+            certain.map(|(it, _)| ((it.reference.clone(), it.window.key), it)).collect();
+        updates.extend(
+            self.running
+                .extract_if(.., |key, _| !running.contains_key(key))
+                .map(|(_, it)| Update::Ended(it)),
+        );
         for (key, window) in running {
             self.running.entry(key).or_insert_with(|| {
                 updates.push(Update::Started(window.clone()));
@@ -58,8 +64,11 @@ impl Tracker {
         }
 
         let was = std::mem::replace(&mut self.live, snapshot.live_for(now, player));
-        updates.extend((was.season != self.live.season).then(|| Update::Season(self.live.season.clone())));
-        updates.extend((was.theme != self.live.theme).then(|| Update::Theme(self.live.theme.clone())));
+        updates.extend(
+            (was.season != self.live.season).then(|| Update::Season(self.live.season.clone())),
+        );
+        updates
+            .extend((was.theme != self.live.theme).then(|| Update::Theme(self.live.theme.clone())));
         let was_past = std::mem::replace(&mut self.is_past_horizon, now >= snapshot.horizon);
         updates.extend((self.is_past_horizon && !was_past).then_some(Update::PastHorizon));
         updates
@@ -69,7 +78,12 @@ impl Tracker {
     pub fn until_next(&self, held: &Held, now: Instant) -> Option<Duration> {
         let edges = held.snapshot.windows.iter().flat_map(|ListedWindow { window, .. }| {
             let local = [window.extent.local_start, window.extent.local_end].into_iter().flatten();
-            let on_their_clock = |civil: Civil| Instant::from_timestamp(civil.0.and_utc().timestamp() - i64::from(self.player.utc_offset?), 0);
+            let on_their_clock = |civil: Civil| {
+                Instant::from_timestamp(
+                    civil.0.and_utc().timestamp() - i64::from(self.player.utc_offset?),
+                    0,
+                )
+            };
             window.edges().chain(local.filter_map(on_their_clock))
         });
         (edges.chain([held.snapshot.horizon]).filter(|edge| *edge > now).min()? - now).to_std().ok()

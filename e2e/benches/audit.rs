@@ -79,7 +79,8 @@ fn write_log(folder: &Path, size: u64, signer: &SigningKey) {
     let mut log = Log::after(State::default());
     while log.state.size() < size {
         for record in log.next_release() {
-            writeln!(file, "{}", serde_json::to_string(&record.into_line().unwrap()).unwrap()).unwrap();
+            writeln!(file, "{}", serde_json::to_string(&record.into_line().unwrap()).unwrap())
+                .unwrap();
         }
     }
     file.flush().unwrap();

@@ -24,25 +24,36 @@ impl Almanac {
 
     /// One of the sample game's servers, which polls `url`.
     pub fn client(&self, url: &str) -> Client {
-        Client::new(url, "vanguard", "prod", &self.token("server"), vec![self.snapshot_key().parse().unwrap()])
+        Client::new(
+            url,
+            "vanguard",
+            "prod",
+            &self.token("server"),
+            vec![self.snapshot_key().parse().unwrap()],
+        )
     }
 
     /// Publishes `event/soon`, and gives when it starts.
     pub fn publish_one_that_starts_soon(&self) -> Instant {
-        let (start, mut soon) = (Utc::now().trunc_subsecs(0) + TimeDelta::seconds(6), event("soon"));
-        soon["schedule"] = json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
+        let (start, mut soon) =
+            (Utc::now().trunc_subsecs(0) + TimeDelta::seconds(6), event("soon"));
+        soon["schedule"] =
+            json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
         self.publish(PROD, &[soon]);
         start
     }
 
     pub fn place_a_stop(&self, reference: &str) {
-        self.api("editor").post(&format!("{PROD}/stops"), &json!({ "ref": reference, "reason": "A test" })).expect(201);
+        self.api("editor")
+            .post(&format!("{PROD}/stops"), &json!({ "ref": reference, "reason": "A test" }))
+            .expect(201);
     }
 
     /// A sample of `/metrics`, by its name and labels.
     pub fn metric(&self, name: &str) -> Option<u64> {
         let text = self.anonymous().get("/metrics").expect(200).text;
-        text.lines().find_map(|line| line.strip_prefix("almanac_")?.strip_prefix(name)?.trim().parse().ok())
+        text.lines()
+            .find_map(|line| line.strip_prefix("almanac_")?.strip_prefix(name)?.trim().parse().ok())
     }
 }
 
@@ -67,12 +78,27 @@ pub struct Nginx {
 impl Nginx {
     /// One worker, with `in_http` and then a server that holds `in_server`. Paths are in its own folder.
     pub fn start(in_http: &str, in_server: &str) -> Self {
-        let (folder, address) = (scratch(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
-        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path {it};")).concat();
-        let http = format!("access_log off; {temporary} {in_http} server {{ listen {address}; {in_server} }}");
-        fs::write(folder.path().join("nginx.conf"), format!("daemon off; pid pid; events {{}} http {{ {http} }}")).unwrap();
+        let (folder, address) =
+            (scratch(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+        let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+            .map(|it| format!("{it}_temp_path {it};"))
+            .concat();
+        let http = format!(
+            "access_log off; {temporary} {in_http} server {{ listen {address}; {in_server} }}"
+        );
+        fs::write(
+            folder.path().join("nginx.conf"),
+            format!("daemon off; pid pid; events {{}} http {{ {http} }}"),
+        )
+        .unwrap();
         let mut nginx = Command::new("/usr/sbin/nginx");
-        let process = Running(nginx.args(["-e", "stderr", "-c", "nginx.conf", "-p"]).arg(folder.path()).spawn().expect("this needs nginx"));
+        let process = Running(
+            nginx
+                .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
+                .arg(folder.path())
+                .spawn()
+                .expect("this needs nginx"),
+        );
         eventually("nginx listens", || TcpStream::connect(address).ok());
         Self { url: format!("http://{address}"), process, _folder: folder }
     }
@@ -97,10 +123,34 @@ impl Replica {
             command
         };
         let mut backup = program("pg_basebackup");
-        backup.args(["--username=almanac", "--checkpoint=fast", "--write-recovery-conf", "--no-sync", "--pgdata=data", "--host"]);
-        assert!(backup.arg(primary.database().socket().parent().unwrap()).status().unwrap().success());
-        let process = Running(program("postgres").args(["-D", "data", "--listen_addresses=", "-k"]).arg(folder.path()).spawn().unwrap());
-        eventually("the replica answers", || program("pg_isready").arg("--quiet").arg("--host").arg(folder.path()).status().unwrap().success().then_some(()));
+        backup.args([
+            "--username=almanac",
+            "--checkpoint=fast",
+            "--write-recovery-conf",
+            "--no-sync",
+            "--pgdata=data",
+            "--host",
+        ]);
+        assert!(
+            backup.arg(primary.database().socket().parent().unwrap()).status().unwrap().success()
+        );
+        let process = Running(
+            program("postgres")
+                .args(["-D", "data", "--listen_addresses=", "-k"])
+                .arg(folder.path())
+                .spawn()
+                .unwrap(),
+        );
+        eventually("the replica answers", || {
+            program("pg_isready")
+                .arg("--quiet")
+                .arg("--host")
+                .arg(folder.path())
+                .status()
+                .unwrap()
+                .success()
+                .then_some(())
+        });
         Self { _process: process, folder }
     }
 

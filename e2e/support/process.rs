@@ -70,8 +70,13 @@ impl Almanac {
     pub fn delivery_node(&self, url: &str) -> Self {
         let data = scratch();
         fs::create_dir(data.path().join("keys")).unwrap();
-        fs::copy(self.data().join("keys/snapshot.key"), data.path().join("keys/snapshot.key")).unwrap();
-        Self::start("serve", data.into(), owned(&[("DATABASE_URL", url), ("ALMANAC_DELIVERY_ONLY", "true")]))
+        fs::copy(self.data().join("keys/snapshot.key"), data.path().join("keys/snapshot.key"))
+            .unwrap();
+        Self::start(
+            "serve",
+            data.into(),
+            owned(&[("DATABASE_URL", url), ("ALMANAC_DELIVERY_ONLY", "true")]),
+        )
     }
 
     /// One of the same build as its private Postgres.

@@ -88,7 +88,9 @@ impl Audience {
         let of_builds = match (self.min_build.as_ref(), self.max_build.as_ref(), build) {
             (None, None, _) => Reach::Everyone,
             (.., None) => Reach::Some,
-            (min, max, Some(own)) if min > build || max.is_some_and(|max| max < own) => Reach::Nobody,
+            (min, max, Some(own)) if min > build || max.is_some_and(|max| max < own) => {
+                Reach::Nobody
+            }
             _ => Reach::Everyone,
         };
         along(&self.platforms, viewpoint.platform.as_ref())

@@ -124,7 +124,11 @@ impl Snapshot {
     }
 
     /// The windows that `player` may be in, each with whether that is still in doubt.
-    pub fn running_for(&self, instant: Instant, player: &Player) -> impl Iterator<Item = (&ListedWindow, bool)> {
+    pub fn running_for(
+        &self,
+        instant: Instant,
+        player: &Player,
+    ) -> impl Iterator<Item = (&ListedWindow, bool)> {
         let running = self.windows.iter().filter(move |it| it.window.extent.contains(instant));
         running.filter_map(move |listed| match self.reach(listed, instant, player) {
             Reach::Nobody => None,
@@ -142,9 +146,14 @@ impl Snapshot {
             region: own.region.or(asked.region),
             target: own.target.or(asked.target),
         };
-        let of_audience = |reference: &String| match self.manifests.get(reference).and_then(|it| it.get("audience")) {
+        let of_audience = |reference: &String| match self
+            .manifests
+            .get(reference)
+            .and_then(|it| it.get("audience"))
+        {
             None => Reach::Everyone,
-            Some(json) => Audience::deserialize(json).map_or(Reach::Some, |it| it.reach_with(&viewpoint, player.build.as_ref())),
+            Some(json) => Audience::deserialize(json)
+                .map_or(Reach::Some, |it| it.reach_with(&viewpoint, player.build.as_ref())),
         };
         let extent = listed.window.extent;
         let on_their_clock = match (extent.local_start, player.utc_offset) {
@@ -152,16 +161,25 @@ impl Snapshot {
             (Some(_), None) => Reach::Some,
             (Some(start), Some(offset)) => {
                 let clock = instant.naive_utc() + TimeDelta::seconds(offset.into());
-                let is_inside = start.0 <= clock && extent.local_end.is_none_or(|end| clock < end.0);
+                let is_inside =
+                    start.0 <= clock && extent.local_end.is_none_or(|end| clock < end.0);
                 if is_inside { Reach::Everyone } else { Reach::Nobody }
             }
         };
-        listed.rotation.iter().chain([&listed.reference]).map(of_audience).fold(on_their_clock, Reach::min)
+        listed
+            .rotation
+            .iter()
+            .chain([&listed.reference])
+            .map(of_audience)
+            .fold(on_their_clock, Reach::min)
     }
 
     fn live_among(&self, instant: Instant, running: Vec<(&ListedWindow, bool)>) -> Live {
-        let (doubtful, certain): (Vec<_>, Vec<_>) = running.into_iter().partition(|(_, is_in_doubt)| *is_in_doubt);
-        let refs = |windows: &[(&ListedWindow, bool)]| windows.iter().map(|it| it.0.reference.clone()).collect::<BTreeSet<_>>();
+        let (doubtful, certain): (Vec<_>, Vec<_>) =
+            running.into_iter().partition(|(_, is_in_doubt)| *is_in_doubt);
+        let refs = |windows: &[(&ListedWindow, bool)]| {
+            windows.iter().map(|it| it.0.reference.clone()).collect::<BTreeSet<_>>()
+        };
         let active = refs(&certain);
         Live {
             season: self.season_at(instant),

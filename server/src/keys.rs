@@ -44,7 +44,11 @@ impl Keys {
         };
         create().with_context(|| format!("could not create keys in {}", folder.display()))?;
         let [log, snapshot] = FILES.map(|name| read(&folder.join(name)));
-        Ok(LogStarted { log_key: VerifierKey::of(&log?), snapshot_key: SnapshotKey::of(&snapshot?), demo })
+        Ok(LogStarted {
+            log_key: VerifierKey::of(&log?),
+            snapshot_key: SnapshotKey::of(&snapshot?),
+            demo,
+        })
     }
 
     /// For a log that exists: reads the keys in `folder`, which must be the ones that it records.
@@ -55,7 +59,8 @@ impl Keys {
         let log = with_log_key.then(|| read(&log)).transpose().context(remedy)?;
         let snapshot = read(&snapshot).context(remedy)?;
         ensure!(
-            SnapshotKey::of(&snapshot) == identity.snapshot_key && log.as_ref().is_none_or(|it| VerifierKey::of(it) == identity.log_key),
+            SnapshotKey::of(&snapshot) == identity.snapshot_key
+                && log.as_ref().is_none_or(|it| VerifierKey::of(it) == identity.log_key),
             "the keys in {} are not this log's, whose verifier key is {}. {remedy}",
             folder.display(),
             identity.log_key,
@@ -65,9 +70,11 @@ impl Keys {
 }
 
 fn read(file: &Path) -> Result<SigningKey> {
-    let text = fs::read_to_string(file).with_context(|| format!("could not read {}", file.display()))?;
+    let text =
+        fs::read_to_string(file).with_context(|| format!("could not read {}", file.display()))?;
     // The parser's own message would quote the key.
     let seed = text.trim().parse::<Hash>().ok();
-    let Hash(seed) = seed.with_context(|| format!("{} is not 32 bytes in base64", file.display()))?;
+    let Hash(seed) =
+        seed.with_context(|| format!("{} is not 32 bytes in base64", file.display()))?;
     Ok(SigningKey::from_bytes(&seed))
 }

@@ -44,7 +44,9 @@ impl Node {
             demo::require_own_database(&pool).await?;
         }
         postgres::migrate(&pool).await?;
-        let writer = Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Writer).await?;
+        let writer =
+            Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Writer)
+                .await?;
         // A halted node cannot fold the whole log, and must leave the tables to those that can.
         if writer.halted().is_none() {
             let replayed = history::rebuild_read_models(&pool, false).await;
@@ -61,7 +63,8 @@ impl Node {
         };
         ensure!(identity.demo || !is_demo, demo::NOT_A_DEMO);
         tokio::spawn(sweep(pool.clone()));
-        let node = Self::delivering(pool, writer, Keys::of_log(identity, keys, true)?, settings, is_demo);
+        let node =
+            Self::delivering(pool, writer, Keys::of_log(identity, keys, true)?, settings, is_demo);
         tokio::spawn(timed::run(node.clone()));
         tokio::spawn(token_uses::run(node.clone()));
         tokio::spawn(webhooks::courier::run(node.clone()));
@@ -70,10 +73,17 @@ impl Node {
     }
 
     /// A node that only reads, from the primary or from a streaming replica.
-    pub async fn start_delivery_only(database: PgConnectOptions, keys: &Path, settings: Settings) -> Result<Arc<Self>> {
+    pub async fn start_delivery_only(
+        database: PgConnectOptions,
+        keys: &Path,
+        settings: Settings,
+    ) -> Result<Arc<Self>> {
         let pool = postgres::connect(database.clone(), 4).await?;
         let no_log = "a delivery node needs a database that a full node has started";
-        let writer = Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Follower).await.context(no_log)?;
+        let writer =
+            Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Follower)
+                .await
+                .context(no_log)?;
         let identity = writer.state().identity.clone().context(no_log)?;
         Ok(Self::delivering(pool, writer, Keys::of_log(identity, keys, false)?, settings, false))
     }
@@ -82,9 +92,24 @@ impl Node {
         self.keys.log.is_some()
     }
 
-    fn delivering(pool: PgPool, writer: Writer, keys: Keys, settings: Settings, is_demo: bool) -> Arc<Self> {
+    fn delivering(
+        pool: PgPool,
+        writer: Writer,
+        keys: Keys,
+        settings: Settings,
+        is_demo: bool,
+    ) -> Arc<Self> {
         let (delivery, public_pages, token_uses) = Default::default();
-        let node = Arc::new(Self { pool, writer, keys, delivery, public_pages, token_uses, settings, is_demo });
+        let node = Arc::new(Self {
+            pool,
+            writer,
+            keys,
+            delivery,
+            public_pages,
+            token_uses,
+            settings,
+            is_demo,
+        });
         tokio::spawn(delivery::keeper::run(node.clone()));
         tokio::spawn(delivery::fleet::run(node.clone()));
         node

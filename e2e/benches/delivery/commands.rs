@@ -17,20 +17,43 @@ const APPEND: &str = "WITH head AS (UPDATE bench_head SET size = size + 1 RETURN
 
 pub fn run() {
     let demo = Almanac::demo();
-    let change = demo.api("editor").post(&format!("{DEV}/changes"), &json!({ "title": "Bench", "put": [event("bench")] })).expect(201).header("location");
-    let (script, statement, mut database) = (demo.data().join("post.lua"), demo.data().join("append.sql"), demo.database());
+    let change = demo
+        .api("editor")
+        .post(&format!("{DEV}/changes"), &json!({ "title": "Bench", "put": [event("bench")] }))
+        .expect(201)
+        .header("location");
+    let (script, statement, mut database) =
+        (demo.data().join("post.lua"), demo.data().join("append.sql"), demo.database());
     fs::write(&script, r#"wrk.method = "POST"; wrk.body = '{"text": "Checked against the plan for this quarter."}'"#).unwrap();
     fs::write(&statement, APPEND).unwrap();
     database.run(TABLES);
     let ours = || {
         let mut wrk = Command::new("wrk");
-        wrk.args(["-t1", "-c32", "-d5s", "-H", &format!("Authorization: Bearer {}", demo.token("editor")), "-s"]).arg(&script);
+        wrk.args([
+            "-t1",
+            "-c32",
+            "-d5s",
+            "-H",
+            &format!("Authorization: Bearer {}", demo.token("editor")),
+            "-s",
+        ])
+        .arg(&script);
         figure(wrk.arg(format!("{}{change}/comments", demo.url)), "Requests/sec:")
     };
     let pgbench = |clients: &str, label| {
         let mut pgbench = Command::new(demo.postgres_program("pgbench"));
-        figure(pgbench.args(["-n", "-M", "prepared", "-T", "5", "-c", clients, "-f"]).arg(&statement).arg(database.url()), label)
+        figure(
+            pgbench
+                .args(["-n", "-M", "prepared", "-T", "5", "-c", clients, "-f"])
+                .arg(&statement)
+                .arg(database.url()),
+            label,
+        )
     };
     let rates = in_turns(5, ours, || pgbench("32", "tps ="));
-    row(&format!("Commands, with a commit taking {:.2} ms", pgbench("1", "latency average =")), rates, "/s");
+    row(
+        &format!("Commands, with a commit taking {:.2} ms", pgbench("1", "latency average =")),
+        rates,
+        "/s",
+    );
 }

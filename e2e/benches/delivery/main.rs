@@ -16,13 +16,25 @@ mod waiters;
 
 fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] = [("polls", polls::run), ("commands", commands::run), ("waiters", waiters::run), ("starts", starts::run)];
+    let parts: [(&str, fn()); 4] = [
+        ("polls", polls::run),
+        ("commands", commands::run),
+        ("waiters", waiters::run),
+        ("starts", starts::run),
+    ];
     println!("| Work | Almanac | Baseline | Ratio |\n| --- | --- | --- | --- |");
-    parts.iter().filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name)).for_each(|(_, run)| run());
+    parts
+        .iter()
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name))
+        .for_each(|(_, run)| run());
 }
 
 /// The medians of `rounds` turns each.
-fn in_turns(rounds: usize, mut ours: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
+fn in_turns(
+    rounds: usize,
+    mut ours: impl FnMut() -> f64,
+    mut baseline: impl FnMut() -> f64,
+) -> (f64, f64) {
     let turns: Vec<_> = (0..rounds).map(|_| (ours(), baseline())).collect();
     (shared::median(turns.iter().map(|it| it.0)), shared::median(turns.iter().map(|it| it.1)))
 }

@@ -10,9 +10,18 @@ use crate::{figure, in_turns, row};
 
 pub fn run() {
     let (demo, folder) = (Almanac::demo_with(&[("TOKIO_WORKER_THREADS", "1")]), scratch());
-    let nginx = Nginx::start("sendfile on; tcp_nopush on; keepalive_requests 1000000000;", &format!("root {};", folder.path().display()));
+    let nginx = Nginx::start(
+        "sendfile on; tcp_nopush on; keepalive_requests 1000000000;",
+        &format!("root {};", folder.path().display()),
+    );
     let master = nginx.process.0.id();
-    let worker = || fs::read_to_string(format!("/proc/{master}/task/{master}/children")).unwrap().trim().parse().ok();
+    let worker = || {
+        fs::read_to_string(format!("/proc/{master}/task/{master}/children"))
+            .unwrap()
+            .trim()
+            .parse()
+            .ok()
+    };
     for process in [demo.id(), crate::support::eventually("nginx has a worker", worker)] {
         assert_says(said(Command::new("taskset").args(["-apc", "0", &process.to_string()])), 0, "");
     }
@@ -22,28 +31,52 @@ pub fn run() {
         let snapshot = demo.anonymous().bearer(&token).get(&path).expect(200);
         fs::write(folder.path().join("snapshot"), &snapshot.bytes).unwrap();
         let static_etag = Api::new(&nginx.url).get("/snapshot").expect(200).header("etag");
-        for (status, etags) in [(200, [None, None]), (304, [Some(snapshot.header("etag")), Some(static_etag)])] {
+        for (status, etags) in
+            [(200, [None, None]), (304, [Some(snapshot.header("etag")), Some(static_etag)])]
+        {
             let rate = |url: String, etag: &Option<String>| {
                 let mut wrk = Command::new("taskset");
-                wrk.args(["-c", "1", "wrk", "-t1", "-c64", "-d3s", "-H", &format!("Authorization: Bearer {token}"), "-H", "Almanac-Server: bench"]);
+                wrk.args([
+                    "-c",
+                    "1",
+                    "wrk",
+                    "-t1",
+                    "-c64",
+                    "-d3s",
+                    "-H",
+                    &format!("Authorization: Bearer {token}"),
+                    "-H",
+                    "Almanac-Server: bench",
+                ]);
                 wrk.args(etag.iter().flat_map(|it| ["-H".into(), format!("If-None-Match: {it}")]));
                 figure(wrk.arg(url), "Requests/sec:")
             };
-            let rates = in_turns(5, || rate(format!("{}{path}", demo.url), &etags[0]), || rate(format!("{}/snapshot", nginx.url), &etags[1]));
-            row(&format!("Poll of {} kB, {status}", (snapshot.bytes.len() + 500) / 1000), rates, "/s");
+            let rates = in_turns(
+                5,
+                || rate(format!("{}{path}", demo.url), &etags[0]),
+                || rate(format!("{}/snapshot", nginx.url), &etags[1]),
+            );
+            row(
+                &format!("Poll of {} kB, {status}", (snapshot.bytes.len() + 500) / 1000),
+                rates,
+                "/s",
+            );
         }
     }
 }
 
 pub fn server_token(demo: &Almanac) -> String {
-    let issued = demo.api("admin").post("/v1/tokens", &json!({ "name": "Bench", "game": "vanguard", "environment": "dev" }));
+    let issued = demo
+        .api("admin")
+        .post("/v1/tokens", &json!({ "name": "Bench", "game": "vanguard", "environment": "dev" }));
     issued.expect(201).json()["token"].as_str().unwrap().into()
 }
 
 /// Gives `dev` a snapshot of about that size: items of 200 bytes.
 pub fn fill(demo: &Almanac, kilobytes: usize) {
     let item = |place: usize| {
-        let description = manifests::Digest::of(place.to_string()).to_string() + " is one of the collection.";
+        let description =
+            manifests::Digest::of(place.to_string()).to_string() + " is one of the collection.";
         json!({ "kind": "item", "id": format!("hat-{place:04}"), "name": format!("Hat {place:04}"), "description": description, "spec": { "type": "cosmetic" } })
     };
     demo.publish(DEV, &(0..5 * kilobytes).map(item).collect::<Vec<_>>());

@@ -9,9 +9,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::polls::{fill, server_token};
+use crate::row;
 use crate::shared::{median, memory_of};
 use crate::support::{Almanac, DEV, eventually};
-use crate::row;
 
 const SERVERS: usize = 5000;
 
@@ -21,16 +21,22 @@ pub fn run() {
     let demo = Almanac::demo();
     fill(&demo, 10);
     let (node, token) = (demo.another_node(), server_token(&demo));
-    let (runtime, path) = (tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(), format!("{DEV}/snapshot"));
+    let (runtime, path) = (
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
+        format!("{DEV}/snapshot"),
+    );
     let etag = || node.anonymous().bearer(&token).get(&path).expect(200).header("etag");
     let (_, idle) = (etag(), memory_of(node.id(), "VmRSS:").unwrap());
-    let connect = |_| runtime.block_on(TcpStream::connect(node.url.trim_start_matches("http://"))).unwrap();
+    let connect =
+        |_| runtime.block_on(TcpStream::connect(node.url.trim_start_matches("http://"))).unwrap();
     let mut servers: Vec<_> = (0..SERVERS).map(connect).collect();
     let (mut rounds, mut waiting) = (Vec::new(), 0);
     for round in 0..7 {
         let ask = |servers: &mut [TcpStream], query: &str, more: &str| {
             for (name, server) in servers.iter_mut().enumerate() {
-                let request = format!("GET {path}{query} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {token}\r\nAlmanac-Server: {name}\r\n{more}\r\n");
+                let request = format!(
+                    "GET {path}{query} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {token}\r\nAlmanac-Server: {name}\r\n{more}\r\n"
+                );
                 runtime.block_on(server.write_all(request.as_bytes())).unwrap();
             }
         };
@@ -46,17 +52,28 @@ pub fn run() {
         eventually("they all wait", || node.metric("waiting").filter(|it| *it == SERVERS as u64));
         std::thread::sleep(Duration::from_millis(300));
         waiting = waiting.max(memory_of(node.id(), "VmRSS:").unwrap());
-        demo.api("editor").post(&format!("{DEV}/stops"), &json!({ "ref": format!("item/hat-{round:04}"), "reason": "Bench" })).expect(201);
+        demo.api("editor")
+            .post(
+                &format!("{DEV}/stops"),
+                &json!({ "ref": format!("item/hat-{round:04}"), "reason": "Bench" }),
+            )
+            .expect(201);
         rounds.push((hear(&mut servers, Instant::now()), polled));
     }
     let each = (waiting - idle) as f64 / SERVERS as f64 / 1000.0;
-    row(&format!("A stop to 5,000 servers, at {each:.0} kB each"), (median(rounds.iter().map(|it| it.0)), median(rounds.iter().map(|it| it.1))), "ms");
+    row(
+        &format!("A stop to 5,000 servers, at {each:.0} kB each"),
+        (median(rounds.iter().map(|it| it.0)), median(rounds.iter().map(|it| it.1))),
+        "ms",
+    );
 }
 
 async fn read_snapshot(server: &mut TcpStream) {
     let mut answer = Vec::with_capacity(16 << 10);
     // A snapshot's last key.
     while !answer.ends_with(b"\"windows\":[]}") {
-        assert!(server.read_buf(&mut answer).await.unwrap() > 0 && answer.starts_with(b"HTTP/1.1 200"));
+        assert!(
+            server.read_buf(&mut answer).await.unwrap() > 0 && answer.starts_with(b"HTTP/1.1 200")
+        );
     }
 }

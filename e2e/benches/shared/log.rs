@@ -18,9 +18,15 @@ impl Log {
     pub fn after(state: State) -> Self {
         let mut log = Self { state, records: Vec::new() };
         for user in [1, 2] {
-            log.append(1, UserCreated { user: UserId(user), grants: Grants::on_all_games(Role::Admin) });
+            log.append(
+                1,
+                UserCreated { user: UserId(user), grants: Grants::on_all_games(Role::Admin) },
+            );
         }
-        log.append(1, EnvironmentCreated { environment: "orbit/prod".parse().unwrap(), approvals: 1 });
+        log.append(
+            1,
+            EnvironmentCreated { environment: "orbit/prod".parse().unwrap(), approvals: 1 },
+        );
         log
     }
 
@@ -98,4 +104,3 @@ impl Log {
         );
     }
 }
-

@@ -14,7 +14,8 @@ pub fn peak_of(process: u32) -> Option<u64> {
 /// In bytes, by its label in the process's status.
 pub fn memory_of(process: u32, label: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes = status.lines().find_map(|it| it.strip_prefix(label))?.trim_end_matches("kB").trim();
+    let kibibytes =
+        status.lines().find_map(|it| it.strip_prefix(label))?.trim_end_matches("kB").trim();
     Some(kibibytes.parse::<u64>().ok()? * 1024)
 }
 
@@ -23,4 +24,3 @@ pub fn median(times: impl Iterator<Item = f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
-

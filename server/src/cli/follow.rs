@@ -59,8 +59,14 @@ impl Follow {
                         last_failure.clear();
                         self.write(&held)?;
                     }
-                    Update::PastHorizon => eprintln!("warning: the snapshot has run past its horizon"),
-                    Update::Failed(why @ Error::Refused { status: 401..=422, .. }) if follower.held().is_err() => return Err(why.into()),
+                    Update::PastHorizon => {
+                        eprintln!("warning: the snapshot has run past its horizon");
+                    }
+                    Update::Failed(why @ Error::Refused { status: 401..=422, .. })
+                        if follower.held().is_err() =>
+                    {
+                        return Err(why.into());
+                    }
                     Update::Failed(why) if why.to_string() != last_failure => {
                         last_failure = why.to_string();
                         eprintln!("warning: {why}; trying again");
@@ -74,8 +80,14 @@ impl Follow {
     fn client(&self) -> Result<Client> {
         let (id, remote) = (self.target.id(), &self.target.remote);
         let keys = if self.key.is_empty() { self.servers_own_keys()? } else { self.key.clone() };
-        let viewpoint = Viewpoint { platform: self.platform.clone(), region: self.region.clone(), target: self.build_target };
-        let client = Client::new(&remote.url, id.game.as_str(), id.name.as_str(), remote.token.trim(), keys).with_viewpoint(viewpoint);
+        let viewpoint = Viewpoint {
+            platform: self.platform.clone(),
+            region: self.region.clone(),
+            target: self.build_target,
+        };
+        let client =
+            Client::new(&remote.url, id.game.as_str(), id.name.as_str(), remote.token.trim(), keys)
+                .with_viewpoint(viewpoint);
         let mut client = client.with_name(self.name.as_deref().unwrap_or_default());
         let signed = self.out.with_added_extension("signed");
         if let Err(why) = client.keep_in(&signed) {
@@ -87,19 +99,26 @@ impl Follow {
     fn servers_own_keys(&self) -> Result<Vec<TrustedKey>> {
         let Keys { snapshot, .. } = self.target.remote.get("/v1/keys")?;
         let keys: Vec<_> = snapshot.iter().map(|it| format!("{}:{}", it.id, it.key)).collect();
-        eprintln!("warning: trusting the server's word for its key. In production, pass --key {}", keys.join(","));
+        eprintln!(
+            "warning: trusting the server's word for its key. In production, pass --key {}",
+            keys.join(",")
+        );
         Ok(keys.iter().map(|it| it.parse()).collect::<Result<_, _>>()?)
     }
 
     fn write(&self, Held { snapshot, bytes, .. }: &Held) -> Result<()> {
-        write_atomically(&self.out, bytes).with_context(|| format!("could not write {}", self.out.display()))?;
+        write_atomically(&self.out, bytes)
+            .with_context(|| format!("could not write {}", self.out.display()))?;
         print(match self.target.remote.json {
             true => json!({ "release": snapshot.release, "logPosition": snapshot.log_position, "validFrom": snapshot.valid_from }).to_string(),
             false => format!("Wrote release {}, valid from {}.", snapshot.release, manifests::time::rfc3339(snapshot.valid_from)),
         })?;
         let Some(hook) = &self.on_change else { return Ok(()) };
         let mut shell = Command::new("sh");
-        shell.args(["-c", hook]).env("ALMANAC_SNAPSHOT", &self.out).env("ALMANAC_RELEASE", snapshot.release.to_string());
+        shell
+            .args(["-c", hook])
+            .env("ALMANAC_SNAPSHOT", &self.out)
+            .env("ALMANAC_RELEASE", snapshot.release.to_string());
         match shell.status() {
             Ok(status) if status.success() => {}
             Ok(status) => eprintln!("warning: the hook ended with {status}"),

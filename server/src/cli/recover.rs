@@ -11,7 +11,7 @@ use url::Url;
 use super::storage::Storage;
 use crate::people::{directory, throttle};
 use crate::secret::Secret;
-use crate::writer::{Order, Writer};
+use crate::writer::{Order, Part, Writer};
 use crate::{postgres, settings};
 
 #[derive(Args)]
@@ -34,7 +34,7 @@ impl Recover {
     pub async fn run(self) -> Result<()> {
         let (options, _private) = self.storage.open_existing().await?;
         let pool = postgres::connect(options, 4).await?;
-        let writer = Writer::start(pool.clone(), pool.clone()).await?;
+        let writer = Writer::start(pool.clone(), pool.clone(), Part::Writer).await?;
         let Some((user, _)) = directory::credentials(&pool, &self.email).await? else {
             let (state, people) =
                 (writer.state(), directory::people(&pool, UserId(0), i64::MAX).await?);

@@ -45,7 +45,8 @@ impl Serve {
     #[tokio::main]
     pub async fn run(self, is_demo: bool) -> Result<()> {
         // Each waiting game server is an open file, and the usual limit is 1,024.
-        let _ = getrlimit(Resource::RLIMIT_NOFILE).and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
+        let _ = getrlimit(Resource::RLIMIT_NOFILE)
+            .and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
         let stop = stop_signal()?.shared();
         let listener = self.listen(is_demo).await?;
         let folder = self.storage.folder(is_demo)?;

@@ -18,7 +18,8 @@ impl Encoding {
     }
 
     pub fn accepted_by(request: &HeaderMap) -> Self {
-        let lists = request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
+        let lists =
+            request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
         let (mut weights, mut of_others) = ([None; 3], None);
         for item in lists.flat_map(|list| list.split(',')) {
             let (name, rest) = item.split_once(';').unwrap_or((item, "q=1"));
@@ -31,7 +32,9 @@ impl Encoding {
         }
         let weight = |it: &Self| weights[*it as usize].or(of_others).unwrap_or(0.0);
         let accepted = Self::ALL.into_iter().filter(|it| weight(it) > 0.0);
-        accepted.max_by(|one, other| weight(one).total_cmp(&weight(other))).unwrap_or(Self::Identity)
+        accepted
+            .max_by(|one, other| weight(one).total_cmp(&weight(other)))
+            .unwrap_or(Self::Identity)
     }
 
     /// At levels that keep a stop quick.
@@ -40,7 +43,8 @@ impl Encoding {
             Self::Identity => Ok(bytes.into()),
             Self::Zstd => zstd::bulk::compress(bytes, 6),
             Self::Gzip => {
-                let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+                let mut gzip =
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
                 gzip.write_all(bytes).and_then(|()| gzip.finish())
             }
         };
@@ -50,7 +54,26 @@ impl Encoding {
 
 #[test]
 fn the_encoding_is_the_one_that_is_liked_best() {
-    let chosen = |list: &str| Encoding::accepted_by(&HeaderMap::from_iter([(header::ACCEPT_ENCODING, list.parse().unwrap())])).name();
-    let lists = ["", "br", "GZIP, br", "gzip, zstd", "zstd;q=0.5, gzip", "*", "*, zstd; q=0", "gzip;q=0", "identity, gzip;q=0.1"];
-    assert_eq!(lists.map(chosen), ["identity", "identity", "gzip", "zstd", "gzip", "zstd", "gzip", "identity", "identity"]);
+    let chosen = |list: &str| {
+        Encoding::accepted_by(&HeaderMap::from_iter([(
+            header::ACCEPT_ENCODING,
+            list.parse().unwrap(),
+        )]))
+        .name()
+    };
+    let lists = [
+        "",
+        "br",
+        "GZIP, br",
+        "gzip, zstd",
+        "zstd;q=0.5, gzip",
+        "*",
+        "*, zstd; q=0",
+        "gzip;q=0",
+        "identity, gzip;q=0.1",
+    ];
+    assert_eq!(
+        lists.map(chosen),
+        ["identity", "identity", "gzip", "zstd", "gzip", "zstd", "gzip", "identity", "identity"]
+    );
 }

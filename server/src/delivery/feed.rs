@@ -30,7 +30,13 @@ pub type Changes = watch::Receiver<Option<Arc<Prepared>>>;
 
 impl Feed {
     pub fn new(environment: EnvironmentId, viewpoint: Viewpoint) -> Self {
-        Self { environment, viewpoint, current: watch::Sender::new(None), next: Mutex::new(None), polled_at: AtomicI64::new(0) }
+        Self {
+            environment,
+            viewpoint,
+            current: watch::Sender::new(None),
+            next: Mutex::new(None),
+            polled_at: AtomicI64::new(0),
+        }
     }
 
     /// The snapshot for this instant, if it is ready.
@@ -39,7 +45,11 @@ impl Feed {
     }
 
     /// The snapshot for this instant, with the instant.
-    pub async fn current(&self, node: &Node, environment: &Environment) -> (Arc<Prepared>, Instant) {
+    pub async fn current(
+        &self,
+        node: &Node,
+        environment: &Environment,
+    ) -> (Arc<Prepared>, Instant) {
         let now = Utc::now();
         if let Some(prepared) = self.ready(environment, now) {
             return (prepared, now);
@@ -47,7 +57,8 @@ impl Feed {
         let mut next = self.next.lock().await;
         // Both are read under the lock, so that a poll that waited cannot put back an earlier snapshot.
         let (state, now) = (node.writer.state(), Utc::now());
-        let environment = state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
+        let environment =
+            state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
         let prepared = self.ready(environment, now).unwrap_or_else(|| {
             let ahead = next.take().filter(|it| it.serves(environment, now));
             let prepared = ahead.unwrap_or_else(|| self.compile(node, environment, now));
@@ -59,9 +70,15 @@ impl Feed {
     }
 
     /// Makes the snapshot that begins at `boundary`, unless that is ready. Gives whether it had to.
-    pub async fn prepare_for(&self, node: &Node, environment: &Environment, boundary: Instant) -> bool {
+    pub async fn prepare_for(
+        &self,
+        node: &Node,
+        environment: &Environment,
+        boundary: Instant,
+    ) -> bool {
         let mut next = self.next.lock().await;
-        let is_due = next.as_ref().is_none_or(|it| !it.serves(environment, boundary)) && self.ready(environment, boundary).is_none();
+        let is_due = next.as_ref().is_none_or(|it| !it.serves(environment, boundary))
+            && self.ready(environment, boundary).is_none();
         if is_due {
             *next = Some(self.compile(node, environment, boundary));
         }
@@ -73,7 +90,8 @@ impl Feed {
     }
 
     pub fn is_in_use(&self, now: Instant) -> bool {
-        self.waiting() > 0 || now.timestamp() - self.polled_at.load(Ordering::Relaxed) < IDLE.num_seconds()
+        self.waiting() > 0
+            || now.timestamp() - self.polled_at.load(Ordering::Relaxed) < IDLE.num_seconds()
     }
 
     /// Take it before looking at the current snapshot, so that no change falls between.
@@ -91,6 +109,9 @@ impl Feed {
 
     fn compile(&self, node: &Node, environment: &Environment, at: Instant) -> Arc<Prepared> {
         node.delivery.compilations.fetch_add(1, Ordering::Relaxed);
-        tokio::task::block_in_place(|| Prepared::new(environment, &self.viewpoint, at, &node.keys.snapshot)).into()
+        tokio::task::block_in_place(|| {
+            Prepared::new(environment, &self.viewpoint, at, &node.keys.snapshot)
+        })
+        .into()
     }
 }

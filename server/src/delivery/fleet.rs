@@ -54,11 +54,19 @@ struct Sighting {
 
 impl Fleet {
     pub(super) fn note(&self, feed: &Feed, request: &HeaderMap, held: Version, now: Instant) {
-        let Some(name) = request.get(const { HeaderName::from_static(SERVER_HEADER) }) else { return };
+        let Some(name) = request.get(const { HeaderName::from_static(SERVER_HEADER) }) else {
+            return;
+        };
         let name = name.to_str().ok().filter(|it| (1..=LONGEST_NAME).contains(&it.len()));
         let mut all = self.lock();
         let servers = all.entry(feed.environment.clone()).or_default();
-        let (has_room, sighting) = (servers.len() < MOST_SERVERS, || Sighting { audience: feed.viewpoint.clone(), held, since: now, seen_at: now, stored: None });
+        let (has_room, sighting) = (servers.len() < MOST_SERVERS, || Sighting {
+            audience: feed.viewpoint.clone(),
+            held,
+            since: now,
+            seen_at: now,
+            stored: None,
+        });
         match name.map(|name| (name, servers.get_mut(name))) {
             Some((_, Some(known))) if known.held == held => known.seen_at = now,
             Some((_, Some(known))) => *known = sighting(),
@@ -72,14 +80,23 @@ impl Fleet {
         let mut counts = BTreeMap::new();
         for (environment, servers) in self.lock().iter() {
             for Sighting { held, .. } in servers.values() {
-                *counts.entry((environment.clone(), held.release, held.log_position)).or_default() += 1;
+                *counts
+                    .entry((environment.clone(), held.release, held.log_position))
+                    .or_default() += 1;
             }
         }
         counts
     }
 
     /// On any node that can write, by name.
-    pub async fn servers(&self, db: &PgPool, environment: &Environment, filter: &FleetFilter, after: &str, limit: usize) -> Result<Vec<FleetServer>> {
+    pub async fn servers(
+        &self,
+        db: &PgPool,
+        environment: &Environment,
+        filter: &FleetFilter,
+        after: &str,
+        limit: usize,
+    ) -> Result<Vec<FleetServer>> {
         self.store(db).await?;
         let rows = sqlx::query!(
             r#"SELECT server, audience, release, since, seen_at, log_position < $2 AS "lags!" FROM fleet
@@ -94,7 +111,14 @@ impl Fleet {
             filter.lags,
             limit as i64,
         );
-        let rows = rows.map(|it| FleetServer { name: it.server, audience: it.audience, release: it.release as u32, lags: it.lags, since: it.since, seen_at: it.seen_at });
+        let rows = rows.map(|it| FleetServer {
+            name: it.server,
+            audience: it.audience,
+            release: it.release as u32,
+            lags: it.lags,
+            since: it.since,
+            seen_at: it.seen_at,
+        });
         rows.fetch_all(db).await
     }
 
@@ -108,22 +132,45 @@ impl Fleet {
             environment.log_position.cast_signed(),
             Utc::now() - MEMORY,
         );
-        rows.map(|it| FleetShare { release: it.release as u32, lags: it.lags, servers: it.servers.cast_unsigned() }).fetch_all(db).await
+        rows.map(|it| FleetShare {
+            release: it.release as u32,
+            lags: it.lags,
+            servers: it.servers.cast_unsigned(),
+        })
+        .fetch_all(db)
+        .await
     }
 
     /// What fails to be stored is stored at its next refresh.
     async fn store(&self, db: &PgPool) -> Result<()> {
         let mut rows = Vec::new();
         for (environment, servers) in self.lock().iter_mut() {
-            for (server, it) in servers.iter_mut().filter(|(_, it)| it.stored.is_none_or(|at| it.seen_at - at >= REFRESH)) {
+            for (server, it) in servers
+                .iter_mut()
+                .filter(|(_, it)| it.stored.is_none_or(|at| it.seen_at - at >= REFRESH))
+            {
                 it.stored = Some(it.seen_at);
-                rows.push((environment.clone(), server.clone(), it.audience.clone(), it.held, it.since, it.seen_at));
+                rows.push((
+                    environment.clone(),
+                    server.clone(),
+                    it.audience.clone(),
+                    it.held,
+                    it.since,
+                    it.seen_at,
+                ));
             }
         }
         if rows.is_empty() {
             return Ok(());
         }
-        let row = |(environment, server, audience, held, since, seen_at): (_, _, Viewpoint, Version, Instant, Instant)| {
+        let row = |(environment, server, audience, held, since, seen_at): (
+            _,
+            _,
+            Viewpoint,
+            Version,
+            Instant,
+            Instant,
+        )| {
             json!({
                 "environment": environment, "server": server, "audience": audience.to_string(),
                 "release": held.release, "log_position": held.log_position, "since": since, "seen_at": seen_at,
@@ -164,5 +211,8 @@ pub async fn run(node: Arc<Node>) {
 }
 
 pub async fn sweep(db: &PgPool) -> Result<()> {
-    sqlx::query!("DELETE FROM fleet WHERE seen_at < $1", Utc::now() - MEMORY).execute(db).await.map(drop)
+    sqlx::query!("DELETE FROM fleet WHERE seen_at < $1", Utc::now() - MEMORY)
+        .execute(db)
+        .await
+        .map(drop)
 }

@@ -83,7 +83,10 @@ impl Delivery {
         if audiences.len() >= AUDIENCES_KEPT {
             audiences.extract_if(|_, it| Arc::strong_count(it) == 1).next();
         }
-        audiences.entry(viewpoint.clone()).or_insert_with(|| Feed::new(id.clone(), viewpoint.clone()).into()).clone()
+        audiences
+            .entry(viewpoint.clone())
+            .or_insert_with(|| Feed::new(id.clone(), viewpoint.clone()).into())
+            .clone()
     }
 
     fn all_feeds(&self) -> Vec<Arc<Feed>> {

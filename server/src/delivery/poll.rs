@@ -38,14 +38,19 @@ struct Poll {
 /// unusual or wrong is left to `poll`, which would give the same answer to the rest.
 pub fn shortcut(node: &Node, request: &Request) -> Option<Response> {
     let (uri, headers) = (request.uri(), request.headers());
-    let names = uri.path().strip_suffix("/snapshot")?.strip_prefix("/v1/games/")?.split_once("/environments/")?;
+    let names = uri
+        .path()
+        .strip_suffix("/snapshot")?
+        .strip_prefix("/v1/games/")?
+        .split_once("/environments/")?;
     let (state, now) = (node.writer.state(), Utc::now());
     let token = state.tokens.get(&presented_token(headers).ok()??)?;
     let Bearer::Server(id) = &token.bearer else { return None };
     let is_admitted = request.method() == Method::GET
         && names == (id.game.as_str(), id.name.as_str())
         && token.expires_at.is_none_or(|at| now < at);
-    let (environment, viewpoint) = (state.environments.get(id).filter(|_| is_admitted)?, plain_viewpoint(uri.query())?);
+    let (environment, viewpoint) =
+        (state.environments.get(id).filter(|_| is_admitted)?, plain_viewpoint(uri.query())?);
     admit(environment, &viewpoint).ok()?;
     let feed = node.delivery.feed(id, &viewpoint);
     let prepared = feed.ready(environment, now)?;
@@ -67,19 +72,35 @@ pub async fn poll(
     let Poll { viewpoint, wait, preview } = asked.unwrap_or_default();
     match &caller {
         _ if !preview.is_asked_for() => admit(environment, &viewpoint)?,
-        Caller::Staff(_) if wait.is_some() => return Err(ApiError::invalid("/wait", "a preview cannot be waited for")),
+        Caller::Staff(_) if wait.is_some() => {
+            return Err(ApiError::invalid("/wait", "a preview cannot be waited for"));
+        }
         // Boxed, or its size would be that of every waiting poll.
-        Caller::Staff(staff) => return Box::pin(preview.respond(&node, staff, environment, &viewpoint)).await,
-        Caller::Server(_) => return Err(ApiError::forbidden("at, asOf and change are for staff, not for a server token")),
+        Caller::Staff(staff) => {
+            return Box::pin(preview.respond(&node, staff, environment, &viewpoint)).await;
+        }
+        Caller::Server(_) => {
+            return Err(ApiError::forbidden(
+                "at, asOf and change are for staff, not for a server token",
+            ));
+        }
     }
     let feed = node.delivery.feed(&environment.id, &viewpoint);
     let mut changes = wait.map(|_| feed.changes());
     let (mut prepared, mut now) = feed.current(&node, environment).await;
     if matches!(caller, Caller::Server(_)) {
-        note(&node, &feed, &headers, Version::claimed_by(&headers).unwrap_or(prepared.version), now);
+        note(
+            &node,
+            &feed,
+            &headers,
+            Version::claimed_by(&headers).unwrap_or(prepared.version),
+            now,
+        );
     }
     let mut timeout = std::pin::pin!(tokio::time::sleep(Duration::from_secs(wait.unwrap_or(0))));
-    while let Some(changed) = changes.as_mut().filter(|_| prepared.is_held_by(&headers) && !node.delivery.is_closing()) {
+    while let Some(changed) =
+        changes.as_mut().filter(|_| prepared.is_held_by(&headers) && !node.delivery.is_closing())
+    {
         if tokio::select! { _ = changed.changed() => false, () = &mut timeout => true } {
             changes = None;
         }
@@ -89,10 +110,19 @@ pub async fn poll(
 }
 
 /// The current snapshot for someone who has waited, and whose token may meanwhile have ended.
-pub(super) async fn renewed(node: &Node, feed: &Feed, headers: &HeaderMap) -> Result<(Arc<Prepared>, Instant)> {
+pub(super) async fn renewed(
+    node: &Node,
+    feed: &Feed,
+    headers: &HeaderMap,
+) -> Result<(Arc<Prepared>, Instant)> {
     let state = node.writer.state();
-    let is_live = |hash| state.tokens.get(&hash).is_some_and(|it| it.expires_at.is_none_or(|at| Utc::now() < at));
-    let environment = state.environments.get(&feed.environment).filter(|_| presented_token(headers).ok().flatten().is_none_or(is_live));
+    let is_live = |hash| {
+        state.tokens.get(&hash).is_some_and(|it| it.expires_at.is_none_or(|at| Utc::now() < at))
+    };
+    let environment = state
+        .environments
+        .get(&feed.environment)
+        .filter(|_| presented_token(headers).ok().flatten().is_none_or(is_live));
     Ok(feed.current(node, environment.ok_or(Refusal::Revoked)?).await)
 }
 

@@ -36,19 +36,31 @@ impl Version {
         let (_, tag) = request.get(header::IF_NONE_MATCH)?.to_str().ok()?.split_once('"')?;
         let mut parts = tag.split('-');
         // Signed, so that it fits a Postgres `bigint`.
-        Some(Self { release: parts.next()?.parse().ok()?, log_position: parts.next()?.parse::<i64>().ok()?.try_into().ok()? })
+        Some(Self {
+            release: parts.next()?.parse().ok()?,
+            log_position: parts.next()?.parse::<i64>().ok()?.try_into().ok()?,
+        })
     }
 }
 
 impl Prepared {
-    pub fn new(environment: &Environment, viewpoint: &Viewpoint, at: Instant, key: &SigningKey) -> Self {
+    pub fn new(
+        environment: &Environment,
+        viewpoint: &Viewpoint,
+        at: Instant,
+        key: &SigningKey,
+    ) -> Self {
         let snapshot = compile(environment, at, viewpoint);
-        let (body, release, log_position) = (snapshot.to_json(), snapshot.release, snapshot.log_position);
+        let (body, release, log_position) =
+            (snapshot.to_json(), snapshot.release, snapshot.log_position);
         let signature = BASE64_STANDARD.encode(key.sign(body.as_bytes()).to_bytes());
         let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");
         let form = |encoding: Encoding| {
             let bytes = encoding.applied_to(body.as_bytes());
-            let etag = header(format!("\"{release}-{log_position}-{}\"", hex::encode(&Digest::of(&bytes).0[..12])));
+            let etag = header(format!(
+                "\"{release}-{log_position}-{}\"",
+                hex::encode(&Digest::of(&bytes).0[..12])
+            ));
             (bytes.into(), etag)
         };
         Self {
@@ -77,7 +89,10 @@ impl Prepared {
         } else {
             *response.body_mut() = Body::from(body.clone());
             let headers = response.headers_mut();
-            headers.insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+            headers.insert(
+                header::CONTENT_TYPE,
+                const { HeaderValue::from_static("application/json") },
+            );
             headers.insert(SIGNATURE, self.signature.clone());
             if encoding != Encoding::Identity {
                 headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static(encoding.name()));
@@ -85,7 +100,10 @@ impl Prepared {
         }
         let headers = response.headers_mut();
         headers.insert(header::ETAG, etag.clone());
-        headers.insert(header::VARY, const { HeaderValue::from_static("Authorization, Accept-Encoding") });
+        headers.insert(
+            header::VARY,
+            const { HeaderValue::from_static("Authorization, Accept-Encoding") },
+        );
         headers.insert(header::CACHE_CONTROL, self.caching(request, now));
         response
     }

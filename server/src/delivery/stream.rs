@@ -42,11 +42,17 @@ pub async fn stream(
     }
     let Params(viewpoint) = viewpoint?;
     admit(environment, &viewpoint)?;
-    let (feed, sent) = (node.delivery.feed(&environment.id, &viewpoint), headers.get("last-event-id").cloned());
+    let (feed, sent) =
+        (node.delivery.feed(&environment.id, &viewpoint), headers.get("last-event-id").cloned());
     let mut changes = feed.changes();
     changes.mark_changed();
-    let chunks = stream::unfold(Listener { node, feed, changes, headers, sent }, Listener::next).flat_map(stream::iter);
-    let headers = [("content-type", "text/event-stream"), ("cache-control", "no-store"), ("x-accel-buffering", "no")];
+    let chunks = stream::unfold(Listener { node, feed, changes, headers, sent }, Listener::next)
+        .flat_map(stream::iter);
+    let headers = [
+        ("content-type", "text/event-stream"),
+        ("cache-control", "no-store"),
+        ("x-accel-buffering", "no"),
+    ];
     Ok((headers, Body::from_stream(chunks.map(Ok::<_, Infallible>))).into_response())
 }
 

@@ -13,7 +13,9 @@ mod paging;
 mod problem;
 mod write;
 
-pub use caller::{Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token};
+pub use caller::{
+    Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token,
+};
 pub use export::{export, spreadsheet};
 pub use guard::guard;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};

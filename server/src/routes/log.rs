@@ -35,7 +35,10 @@ pub struct Search {
 /// The public keys that checkpoints and snapshots are signed with.
 pub async fn keys(State(node): App) -> Json<Keys> {
     let identity = &node.keys.identity;
-    Json(Keys { log: vec![identity.log_key.clone()], snapshot: vec![identity.snapshot_key.clone()] })
+    Json(Keys {
+        log: vec![identity.log_key.clone()],
+        snapshot: vec![identity.snapshot_key.clone()],
+    })
 }
 
 /// The signed root of all the events so far.

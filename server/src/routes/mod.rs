@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use axum::extract::Request;
 use axum::handler::Handler;
+use axum::http::{Method, StatusCode};
 use axum::response::Response;
+use axum::{Router, middleware};
 use futures_util::future::Either;
 use tower::Service;
-use axum::http::{Method, StatusCode};
-use axum::{Router, middleware};
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::SizeAbove;
 
@@ -51,8 +51,11 @@ mod transfers;
 mod webhooks;
 
 /// All that a node answers. Most polls never reach the router.
-pub fn service(node: Arc<Node>) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send {
-    let router = if node.can_write() { router(node.clone()) } else { delivery_router(node.clone()) };
+pub fn service(
+    node: Arc<Node>,
+) -> impl Service<Request, Response = Response, Error = Infallible, Future: Send> + Clone + Send {
+    let router =
+        if node.can_write() { router(node.clone()) } else { delivery_router(node.clone()) };
     tower::service_fn(move |request: Request| match delivery::shortcut(&node, &request) {
         Some(response) => Either::Left(ready(Ok(response))),
         None => Either::Right(Box::pin(router.clone().call(request))),
@@ -60,9 +63,14 @@ pub fn service(node: Arc<Node>) -> impl Service<Request, Response = Response, Er
 }
 
 fn delivery_router(node: Arc<Node>) -> Router {
-    let detail = "this node only delivers snapshots; use one that was started without --delivery-only";
+    let detail =
+        "this node only delivers snapshots; use one that was started without --delivery-only";
     let absent = async move || ApiError::new(StatusCode::NOT_FOUND, "delivery-only", detail);
-    for_game_servers().router.fallback(absent).method_not_allowed_fallback(wrong_method).with_state(node)
+    for_game_servers()
+        .router
+        .fallback(absent)
+        .method_not_allowed_fallback(wrong_method)
+        .with_state(node)
 }
 
 fn router(node: Arc<Node>) -> Router {

@@ -55,7 +55,8 @@ impl Task {
 
     pub async fn run(self, mut queue: mpsc::Receiver<Job>, wake: Arc<Notify>) {
         // A replica passes on no notification.
-        let mut poll = interval(Duration::from_millis(if self.part == Part::Follower { 100 } else { 1000 }));
+        let mut poll =
+            interval(Duration::from_millis(if self.part == Part::Follower { 100 } else { 1000 }));
         poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut jobs = Vec::new();
         loop {

@@ -23,7 +23,8 @@ pub fn pages(staff: Staff) -> [(&'static str, Pages); 4] {
         (Address::Drives, "Charity drives"),
         (Address::Log, "Log"),
         (Address::Servers, "Game servers"),
-        (Address::Fleet, "Fleet"), (Address::Rules, "Rules"),
+        (Address::Fleet, "Fleet"),
+        (Address::Rules, "Rules"),
     ];
     let mut admin = vec![(Address::People, "People and tokens")];
     if staff.user.read().grants.allow_anywhere(Permission::Administer) {

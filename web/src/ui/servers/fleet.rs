@@ -53,7 +53,8 @@ pub fn FleetPage() -> impl IntoView {
             </Empty>
         }
     });
-    let options = [("", "Current or lagging"), ("true", "Lagging"), ("false", "Current")].map(|(value, label)| (value.into(), label.into()));
+    let options = [("", "Current or lagging"), ("true", "Lagging"), ("false", "Current")]
+        .map(|(value, label)| (value.into(), label.into()));
     view! {
         <Heading title="Fleet" />
         <div class="tiles">{move || shares.get().into_iter().flatten().take(8).map(share).collect_view()}</div>
