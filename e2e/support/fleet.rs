@@ -71,6 +71,7 @@ impl Drop for Running {
 
 pub struct Nginx {
     pub url: String,
+    #[allow(dead_code, reason = "only the benchmark reads it")]
     pub process: Running,
     _folder: TempDir,
 }
