@@ -1,4 +1,4 @@
-//! Every route, tried by every sort of caller.
+//! Every route, tried by every sort of caller, with each answer held to the OpenAPI document.
 
 use std::collections::BTreeSet;
 
@@ -101,6 +101,8 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET /public/{game}/{environment}/drives/{id}", ANYONE, closed()),
         ("GET /v1/calendars/{secret}", ANYONE, of(&["guess.ics"]).answered(404)),
         ("GET /v1/keys", ANYONE, plain()),
+        ("GET /reference", ANYONE, plain()),
+        ("GET /v1/openapi.json", ANYONE, plain()),
         ("GET /v1/log/head", ANYONE, plain()),
         ("GET /v1/schemas", ANYONE, plain()),
         ("GET /v1/schemas/{name}", ANYONE, of(&["event"])),
@@ -228,7 +230,8 @@ fn every_route_admits_exactly_those_of_its_row() {
     let listed: BTreeSet<_> = listed.lines().map(String::from).collect();
     assert_eq!(&listed ^ &tabled, BTreeSet::new(), "each route needs a row, and each row a route");
 
-    let mut faults = Vec::new();
+    let (mut faults, openapi) =
+        (Vec::new(), demo.anonymous().get("/v1/openapi.json").expect(200).json());
     for (route, admitted, request) in rows {
         let filled = in_full(route).replace("{game}", "vanguard").replace("{environment}", "prod");
         let mut values = request.values.iter();
@@ -237,6 +240,14 @@ fn every_route_admits_exactly_those_of_its_row() {
             .map(|it| if it.starts_with('{') { values.next().unwrap() } else { it });
         let filled = segments.collect::<Vec<_>>().join("/");
         let (method, path) = filled.split_once(' ').unwrap();
+        let documented = in_full(route).replace("{rule}", "quick-play");
+        let operation =
+            &openapi["paths"][documented.split_once(' ').unwrap().1][method.to_lowercase()];
+        let is_open = operation["security"] == json!([]);
+        faults.extend(
+            (operation.is_object() && is_open != (admitted == ANYONE))
+                .then(|| format!("{route} is documented with the wrong security")),
+        );
         let send =
             |api: &Api| api.send(method, &format!("{path}?{}", request.query), &request.body);
         let (admitted, refused): (Vec<_>, Vec<_>) =
@@ -262,6 +273,9 @@ fn every_route_admits_exactly_those_of_its_row() {
         assert_eq!(demo.log_size(), size, "{route} wrote for someone whom it refused");
         for (turn, (who, api)) in admitted.into_iter().enumerate() {
             let reply = send(api);
+            faults.extend(
+                mismatch(&openapi, operation, &reply).map(|why| format!("{route} as {who}: {why}")),
+            );
             // What the first has done, the next may find done.
             let is_right = match request.refusal {
                 Some(status) => reply.status == status,
@@ -276,6 +290,26 @@ fn every_route_admits_exactly_those_of_its_row() {
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn mismatch(openapi: &Value, operation: &Value, reply: &Reply) -> Option<String> {
+    let problem = (reply.status >= 400).then_some(&openapi["components"]["responses"]["Problem"]);
+    let Some(response) = operation.get("responses")?.get(reply.status.to_string()).or(problem)
+    else {
+        return Some(format!("{} is not documented", reply.status));
+    };
+    let sent = reply.headers.get("content-type")?.to_str().unwrap();
+    let mut forms = response["content"].as_object().into_iter().flatten();
+    let Some((_, form)) =
+        forms.find(|(media_type, _)| sent.starts_with(media_type.trim_end_matches('*')))
+    else {
+        return Some(format!("{sent} is not documented"));
+    };
+    let schema = json!({ "allOf": [form.get("schema")?], "components": openapi["components"] });
+    let answer = reply.json();
+    jsonschema::validate(&schema, &answer)
+        .err()
+        .map(|why| format!("at {}: {why}", why.instance_path()))
 }
 
 fn callers(demo: &Almanac) -> Vec<(&'static str, Api)> {

@@ -116,7 +116,7 @@ fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir
         );
     }
     fs::write(folder.path().join("events.jsonl"), lines).unwrap();
-    fs::write(folder.path().join("checkpoint"), Checkpoint::sign(&state.tree, &signer)).unwrap();
+    fs::write(folder.path().join("checkpoint"), Checkpoint::sign(&state.tree, 0, &signer)).unwrap();
     (folder, VerifierKey::of(&signer).to_string())
 }
 

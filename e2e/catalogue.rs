@@ -7,9 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{Almanac, Api, DEV, almanac, event, eventually};
 
 fn fleet(demo: &Almanac) -> Api {
-    let token = json!({ "name": "Fleet", "game": "vanguard", "environment": "dev" });
-    let token = demo.api("admin").post("/v1/tokens", &token).expect(201).json();
-    demo.anonymous().bearer(token["token"].as_str().unwrap())
+    demo.anonymous().bearer(&demo.dev_token())
 }
 
 #[test]

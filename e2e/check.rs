@@ -6,13 +6,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{almanac, event, scratch};
+use crate::support::{almanac, event, said, scratch};
 
 /// The exit code of `almanac check` in `folder`, and all that it printed.
 fn check(folder: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = almanac().current_dir(folder).arg("check").args(arguments).output().unwrap();
-    let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), said)
+    said(almanac().current_dir(folder).arg("check").args(arguments))
 }
 
 fn folder_of(files: &[(&str, &str)]) -> TempDir {

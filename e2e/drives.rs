@@ -84,6 +84,9 @@ fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
             && !page.contains("<img"),
         "{page}"
     );
+    let xlsx = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+    let workbook = demo.api("auditor").header("accept", xlsx).get(&format!("{drive}/statement"));
+    assert_eq!(workbook.expect(200).header("content-type"), xlsx);
     let table = auditor.get(&format!("{drive}/statement?format=csv")).expect(200).text;
     assert!(table.contains(&format!("beneficiary,'{MARKUP},owed,700.00,USD")), "{table}");
 

@@ -25,14 +25,16 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
     // With the table locked, a poll that touched it would never be answered.
     let mut holder = demo.database();
     holder.run("BEGIN; LOCK fleet");
-    near.poll().and(far.poll()).unwrap();
+    for client in [&mut near, &mut far] {
+        // The second poll says that it holds what the first got.
+        client.poll().and_then(|_| client.poll()).unwrap();
+    }
     holder.run("COMMIT");
     eventually("both are listed", || {
         (fleet("?limit=1") == "far 11 false, near 11 false").then_some(())
     });
 
     demo.publish(PROD, &[event("gala")]);
-    // The second poll says that it holds what the first got.
     near.poll().and_then(|_| near.poll()).unwrap();
     assert_eq!(
         (fleet("?lags=true"), fleet("?q=EA")),
@@ -48,6 +50,14 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
     );
     demo.client(&demo.url).with_name(&"x".repeat(101)).poll().unwrap();
     assert_eq!(demo.metric("fleet_unlisted_total"), Some(1));
+    let distrustful =
+        client::Client::new(&demo.url, "vanguard", "prod", &demo.token("server"), Vec::new());
+    distrustful.with_name("wrong key").poll().unwrap_err();
+    demo.api("server")
+        .header("almanac-server", "wrong place")
+        .header("if-none-match", "\"99-9999-x\"")
+        .get(&format!("{PROD}/snapshot"));
+    assert_eq!(fleet("?q=wrong"), "wrong key 0 true, wrong place 99 true");
 }
 
 #[test]
@@ -129,4 +139,34 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
     let _again = Running(command.spawn().unwrap());
     hooked("12\n");
     assert_eq!(fs::read(&file).unwrap(), served);
+}
+
+#[test]
+fn a_hook_that_hangs_holds_back_no_stop_and_a_bad_flag_is_not_taken_for_an_outage() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    let follow = |flags: &[&str]| {
+        let mut command = demo.command("server", "prod", "follow --out snapshot.json");
+        command.args(flags).env("ALMANAC_SNAPSHOT_KEYS", demo.snapshot_key()).current_dir(&folder);
+        command
+    };
+    for (flag, value) in
+        [("--name", "münchen-1"), ("--name", &"x".repeat(101)), ("--url", "127.0.0.1:1")]
+    {
+        assert_says(said(&mut follow(&[flag, value])), 2, flag);
+    }
+    assert_says(said(&mut follow(&["--once", "--on-change", "exit 3"])), 1, "the hook ended");
+
+    let file = folder.path().join("snapshot.json");
+    let hook = "touch hanging; while [ -e hanging ]; do sleep 0.1; done";
+    let _following = Running(
+        follow(&["--on-change", hook]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
+    );
+    eventually("the hook hangs", || folder.path().join("hanging").exists().then_some(()));
+    demo.place_a_stop("dlc/blacksite");
+    for _ in ["at the stop", "after it was deleted"] {
+        eventually("it is written", || {
+            fs::read_to_string(&file).ok().filter(|it| it.contains(r#""stopped":["dlc"#))
+        });
+        fs::remove_file(&file).unwrap();
+    }
 }

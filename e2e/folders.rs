@@ -110,6 +110,8 @@ fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question(
         "Plugins/Duel/Content/DA.uasset.v4asset.json",
         r#"{ "modeId": "Duel", "maxPlayers": 2 }"#,
     );
+    write("Bare/Art/Art.uplugin", "{}");
+    assert_says(run(&demo, "dev", "import", &folder.path().join("Bare")), 1, "");
     write("Plugins/Duel/Intermediate/DA.uasset.v4asset.json", r#"{ "modeId": "Stale" }"#);
     assert_says(run(&demo, "dev", "import", &folder.path().join("Plugins")), 0, "It is in change");
     let changes = demo.api("editor").list(&format!("{DEV}/changes"));

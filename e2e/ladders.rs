@@ -73,6 +73,8 @@ fn the_latest_histogram_of_each_day_is_kept_and_read_by_rank() {
     assert!(!is_kept(histogram(2, "19:59", 9)), "one that arrives late does not undo a newer");
     assert_eq!(demo.log_size(), logged, "measurements are not events");
 
+    let ancient = staff.get(&format!("{}?season=s1&cursor=-5000-01-01", histograms("duel")));
+    assert_eq!(ancient.expect(200).json()["items"], json!([]));
     let readings = staff.list(&format!("{}?season=s1&limit=1", histograms("duel")));
     let ranks: Vec<_> = readings.iter().map(|reading| &reading["ranks"][1]).collect();
     let latest = json!({ "rank": "Gold", "players": 350, "share": 0.5, "change": 0.375 });

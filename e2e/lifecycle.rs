@@ -5,7 +5,7 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use crate::support::{Almanac, Database, PROD, almanac, event, scratch};
+use crate::support::{Almanac, Database, PROD, almanac, event, eventually, scratch};
 
 /// What a start that must fail says.
 fn failure(command: &mut Command) -> String {
@@ -60,6 +60,7 @@ fn a_node_without_the_logs_keys_refuses_to_start() {
     let (demo, keys) = (Almanac::demo(), scratch());
     let mut node = start("serve");
     node.env("DATABASE_URL", demo.database().url()).arg("--keys").arg(keys.path());
+    node.arg("--data").arg(demo.data());
     assert!(failure(&mut node).contains("name their folder with --keys"));
 
     for name in ["log.key", "snapshot.key"] {
@@ -84,4 +85,46 @@ fn the_demo_refuses_a_real_database_a_strangers_and_any_address_but_loopback() {
     let said =
         failure(almanac().args(["demo", "--listen", "0.0.0.0:0", "--data"]).arg(data.path()));
     assert!(said.contains("loopback only"), "{said}");
+}
+
+#[test]
+fn a_bad_setting_is_named_before_anything_starts() {
+    for (name, value, words) in [
+        ("ALMANAC_LOG", "almanac=loud", "--log"),
+        ("ALMANAC_LOG_FORMAT", "xml", "text, json"),
+        ("ALMANAC_RATE_LIMIT", "0", "--rate-limit"),
+        ("ALMANAC_IDLE_TIMEOUT", "1m", "1 to 3600"),
+        ("ALMANAC_PUBLIC_URL", "https://example.com/almanac", "no path"),
+        ("ALMANAC_LISTEN", "8080", "--listen"),
+        ("DATABASE_URL", "mysql://localhost/almanac", "postgres://"),
+    ] {
+        let data = scratch();
+        let said = failure(
+            almanac()
+                .args(["serve", "--data"])
+                .arg(data.path())
+                .env("ALMANAC_LISTEN", "127.0.0.1:0")
+                .env(name, value),
+        );
+        assert!(said.contains(words) && fs::read_dir(&data).unwrap().count() == 0, "{said}");
+    }
+}
+
+#[test]
+fn a_write_that_is_under_way_at_a_stop_is_answered() {
+    let demo = Almanac::demo();
+    let (node, mut database) = (demo.another_node(), demo.database());
+    database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
+    std::thread::scope(|scope| {
+        let write = scope.spawn(|| {
+            node.api("admin")
+                .post("/v1/games", &serde_json::json!({ "id": "orbit", "name": "Orbit" }))
+        });
+        database.wait_for_a_blocked_writer();
+        node.signal(Signal::SIGTERM);
+        eventually("it takes no more", || node.anonymous().try_send("GET", "/healthz", b"").err());
+        database.run("COMMIT");
+        write.join().unwrap().expect(201);
+    });
+    eventually("it stops", || node.output().contains("Stopped.").then_some(()));
 }

@@ -21,9 +21,7 @@ fn read_models(database: &mut Database) -> Vec<Vec<String>> {
 }
 
 fn assert_verifies(node: &Almanac) {
-    let (folder, key) = node.export();
-    let output = almanac().args(["audit", "verify", "--key", &key]).arg(folder).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    assert_says(node.verified(&[]), 0, "Sound");
 }
 
 #[test]

@@ -4,25 +4,12 @@ use std::fs;
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
-use client::{Error, Follower, Player, Update};
+use client::{Error, Player, Update};
 use manifests::time::Instant;
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::support::{Almanac, Nginx, PROD, Replica, eventually, scratch};
-
-/// When the first update that `is_awaited` came.
-#[track_caller]
-fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> Instant {
-    eventually("the update comes", || {
-        follower.updates(Duration::from_secs(20)).iter().any(&is_awaited).then(Utc::now)
-    })
-}
-
-fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
-    move |update| matches!(update, Update::Snapshot(it) if String::from_utf8_lossy(&it.bytes).contains(text))
-}
+use crate::support::{Almanac, Nginx, PROD, Proxy, Replica, eventually, holds, scratch, until};
 
 #[track_caller]
 fn assert_within_a_second(of: Instant, at: Instant) {
@@ -36,9 +23,7 @@ fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
     let start = node.publish_one_that_starts_soon();
     // Or it would start its Postgres again.
     primary.signal(Signal::SIGSTOP);
-    let postmaster = fs::read_to_string(primary.data().join("postgres/postmaster.pid")).unwrap();
-    kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL)
-        .unwrap();
+    primary.kill_postgres();
 
     let started = eventually("the window starts", || {
         let asked = Utc::now();
@@ -50,6 +35,41 @@ fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
     assert_eq!(started["validFrom"], json!(start));
     node.anonymous().get("/readyz").expect(200);
     node.api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" })).problem(503);
+}
+
+#[test]
+fn a_node_that_starts_while_postgres_is_down_serves_what_it_had_and_writes_once_it_is_back() {
+    let demo = Almanac::demo();
+    let proxy = Proxy::to(&demo.database());
+    let mut nodes = [demo.another_node_at(&proxy.url), demo.delivery_node(&proxy.url)];
+    demo.place_a_stop("dlc/blacksite");
+    let poll = |node: &Almanac| {
+        node.anonymous()
+            .bearer(&demo.token("server"))
+            .get(&format!("{PROD}/snapshot"))
+            .expect(200)
+            .json()
+    };
+    for node in &mut nodes {
+        eventually("it has the stop", || poll(node)["stopped"].get(0).cloned());
+        node.stop(Signal::SIGKILL);
+    }
+    proxy.lead_to(None);
+
+    let nodes = nodes.each_ref().map(Almanac::start_again);
+    for node in &nodes {
+        assert_eq!(poll(node)["stopped"], json!(["dlc/blacksite"]));
+        node.anonymous().get("/readyz").expect(200);
+        assert_eq!(node.metric("postgres_up"), Some(0));
+    }
+    let create =
+        || nodes[0].api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" }));
+    assert!(create().refusal(503).contains("has not reached Postgres"));
+    proxy.lead_to(Some(&demo.database()));
+    eventually("it writes", || (create().status == 201).then_some(()));
+    eventually("the other follows", || {
+        nodes[1].metric("log_size").filter(|it| *it == demo.log_size())
+    });
 }
 
 #[test]

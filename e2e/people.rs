@@ -4,7 +4,7 @@ use chrono::{TimeDelta, Utc};
 use manifests::time::rfc3339;
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, Api, PROD, Reply, almanac, event, eventually};
+use crate::support::{Almanac, Api, PROD, Reply, almanac, assert_says, event, eventually};
 
 const PASSWORD: &str = "a long enough password";
 
@@ -224,16 +224,7 @@ fn an_erased_person_is_nowhere_in_the_database_and_the_log_still_verifies() {
         let found = database.run(&format!("SELECT count(*) FROM {table} AS it WHERE it::text ILIKE '%leaver%'"));
         assert_eq!(found, ["0"], "{table}");
     }
-    let (folder, key) = demo.export();
-    assert!(
-        almanac()
-            .args(["audit", "verify", "--key", &key])
-            .arg(folder)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    assert_says(demo.verified(&[]), 0, "Sound");
 }
 
 #[test]

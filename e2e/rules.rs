@@ -48,17 +48,11 @@ const QUESTIONS: [&str; 8] = [
     "local-play?mode=@duel&kind=lan&players=2&platformClass=pc&backend=true",
 ];
 
-fn server_token(demo: &Almanac) -> String {
-    let request = json!({ "name": "Fleet", "game": "vanguard", "environment": "dev" });
-    let issued = demo.api("admin").post("/v1/tokens", &request).expect(201).json();
-    issued["token"].as_str().unwrap().into()
-}
-
 #[test]
 fn a_game_server_gets_each_rules_answer_and_is_told_what_it_asked_wrongly() {
     let demo = Almanac::demo();
     demo.publish(DEV, &content("", 2090));
-    let server = demo.anonymous().bearer(&server_token(&demo));
+    let server = demo.anonymous().bearer(&demo.dev_token());
     let ask = |question: &str| server.get(&format!("{DEV}/rules/{}", question.replace('@', "")));
 
     let coins = json!([{ "item": "coin", "quantity": 50 }]);
@@ -107,7 +101,7 @@ fn a_game_server_gets_each_rules_answer_and_is_told_what_it_asked_wrongly() {
 fn an_embargoed_manifest_answers_exactly_as_one_that_does_not_exist() {
     let demo = Almanac::demo();
     demo.publish(DEV, &content("", 2090));
-    let server = demo.anonymous().bearer(&server_token(&demo));
+    let server = demo.anonymous().bearer(&demo.dev_token());
     let replies = |api: &Api, suffix: &str| {
         let more = [
             "rank?ladder=ladder&rating=1&season=@season",
@@ -149,7 +143,7 @@ fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() 
     let key = demo.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0].clone();
     let key = TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap();
     let target = Target::DedicatedServer;
-    let mut client = Client::new(&demo.url, "vanguard", "dev", &server_token(&demo), vec![key])
+    let mut client = Client::new(&demo.url, "vanguard", "dev", &demo.dev_token(), vec![key])
         .with_viewpoint(Viewpoint { target: Some(target), ..Viewpoint::default() });
     let quick_play = QuickPlay { playlist: "quick".parse().unwrap(), seed: Seed(0) };
     assert!(matches!(client.held(), Err(Error::NoSnapshot)));

@@ -17,7 +17,11 @@ namespace {
 
 // Instants are all in UTC and spelled alike up to the second, so they compare as text.
 std::string second_of(const nlohmann::json& instant) {
-  return instant.get<std::string>().substr(0, 19);
+  const auto text = instant.get<std::string>();
+  if (text.size() < 20 || text[10] != 'T' || text.back() != 'Z') {
+    throw std::runtime_error("expected an instant in UTC, such as 2027-03-01T10:00:00Z");
+  }
+  return text.substr(0, 19);
 }
 
 std::string present() {
@@ -27,7 +31,8 @@ std::string present() {
   return text.str();
 }
 
-// From `windows` and not from `live`, which goes stale while Almanac is away.
+// From `windows` and not from `live`, which goes stale while Almanac is away. It leaves out
+// conditional windows, such as those by build or by a local clock.
 std::set<std::string> active(const nlohmann::json& snapshot, const std::string& instant) {
   const std::string now = std::max(second_of(instant), second_of(snapshot.at("validFrom")));
   if (now >= second_of(snapshot.at("horizon"))) {
@@ -47,6 +52,9 @@ std::set<std::string> active(const nlohmann::json& snapshot, const std::string& 
 
 int main(int count, char** arguments) try {
   std::ifstream file(count > 1 ? arguments[1] : "snapshot.json");
+  if (!file) {
+    throw std::runtime_error("could not open the snapshot's file");
+  }
   for (const auto& ref : active(nlohmann::json::parse(file), count > 2 ? arguments[2] : present())) {
     std::cout << ref << '\n';
   }

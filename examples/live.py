@@ -3,15 +3,18 @@
 python3 live.py FILE [INSTANT]
 """
 
+import argparse
 import json
-import sys
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 
 def active(snapshot: dict[str, Any], now: datetime) -> list[str]:
-    """From `windows` and not from `live`, which goes stale while Almanac is away."""
+    """From `windows` and not from `live`, which goes stale while Almanac is away.
+
+    It leaves out conditional windows, such as those by build or by a local clock.
+    """
     when = datetime.fromisoformat
     now = max(now, when(snapshot["validFrom"]))
     if now >= when(snapshot["horizon"]):
@@ -27,6 +30,11 @@ def active(snapshot: dict[str, Any], now: datetime) -> list[str]:
 
 
 if __name__ == "__main__":
-    file, *instant = sys.argv[1:]
-    now = datetime.fromisoformat(instant[0]) if instant else datetime.now(UTC)
-    print(*active(json.loads(Path(file).read_bytes()), now), sep="\n")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("file", type=Path)
+    parser.add_argument("instant", type=datetime.fromisoformat, nargs="?")
+    given = parser.parse_args()
+    now = given.instant or datetime.now(UTC)
+    if now.tzinfo is None:
+        parser.error("the instant needs a Z or an offset")
+    print(*active(json.loads(given.file.read_bytes()), now), sep="\n")

@@ -15,6 +15,9 @@ const LARGEST: u64 = 64 << 20;
 /// For an answer, besides any wait that was asked for.
 const PATIENCE: Duration = Duration::from_secs(20);
 
+/// The fleet view reads it as release 0. With no ETag at all, a server that refuses every snapshot would look current.
+const NOTHING_HELD: &str = "\"0-0-none\"";
+
 /// Polls when it is told to. [`Client::follow`] makes it do so by itself.
 pub struct Client {
     agent: ureq::Agent,
@@ -102,10 +105,9 @@ impl Client {
             .query_pairs(query)
             .header("authorization", &self.authorization)
             .header("accept-encoding", "gzip");
-        for (name, value) in [
-            (SERVER_HEADER, self.name.as_ref()),
-            ("if-none-match", self.held.as_ref().map(|it| &it.etag)),
-        ] {
+        let etag = self.held.as_ref().map_or(NOTHING_HELD, |it| &it.etag);
+        for (name, value) in [(SERVER_HEADER, self.name.as_deref()), ("if-none-match", Some(etag))]
+        {
             if let Some(value) = value.filter(|it| !it.is_empty()) {
                 request = request.header(name, value);
             }
@@ -129,10 +131,7 @@ impl Client {
                     .map_err(Error::Disk)?;
             }
             status => {
-                return Err(Error::Refused {
-                    status: status.as_u16(),
-                    problem: String::from_utf8_lossy(&body).into(),
-                });
+                return Err(Error::Refused { status: status.as_u16(), problem: detail(&body) });
             }
         }
         self.held()
@@ -173,6 +172,15 @@ impl Client {
         }
         Ok(Held { snapshot, bytes, signatures, etag })
     }
+}
+
+/// That of a problem document, or the start of whatever a proxy sent instead.
+fn detail(body: &[u8]) -> String {
+    let problem = serde_json::from_slice::<serde_json::Value>(body).unwrap_or_default();
+    let start = || {
+        String::from_utf8_lossy(body).lines().next().unwrap_or_default().chars().take(200).collect()
+    };
+    problem["detail"].as_str().map_or_else(start, String::from)
 }
 
 /// By its first bytes, since a proxy or a feature of `ureq` may already have done it.

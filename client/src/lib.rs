@@ -11,7 +11,9 @@
 //! let key = "3f9a71c2:O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=".parse()?;
 //! let mut client = Client::new("http://127.0.0.1:8080", "vanguard", "prod", "<token>", vec![key])
 //!     .with_name("eu-west-17");
-//! client.keep_in("/var/lib/game/snapshot")?;
+//! if let Err(why) = client.keep_in("/var/lib/game/snapshot") {
+//!     eprintln!("starting with no snapshot: {why}");
+//! }
 //! let mut follower = client.follow(Player { build: Some("1.4".parse()?), ..Player::default() });
 //!
 //! // In the game's loop. With no time to wait, it never blocks.
@@ -54,7 +56,7 @@ pub enum Error {
     #[error("expected a key's id, a colon, and an Ed25519 public key in base64")]
     BadKey,
     #[error("could not reach Almanac: {0}")]
-    Unreachable(#[source] Box<dyn std::error::Error + Send + Sync>),
+    Unreachable(Box<dyn std::error::Error + Send + Sync>),
     #[error("Almanac answered {status}: {problem}")]
     Refused { status: u16, problem: String },
     #[error("the snapshot is not signed by a trusted key")]
@@ -70,7 +72,7 @@ pub enum Error {
     #[error("the snapshot covers {from} to {horizon}, and not {at}")]
     NotCovered { at: Instant, from: Instant, horizon: Instant },
     #[error("could not use the copy on disk: {0}")]
-    Disk(#[source] std::io::Error),
+    Disk(std::io::Error),
     #[error(transparent)]
     Rule(#[from] RuleError),
 }

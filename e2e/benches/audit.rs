@@ -84,7 +84,7 @@ fn write_log(folder: &Path, size: u64, signer: &SigningKey) {
         }
     }
     file.flush().unwrap();
-    fs::write(folder.join("checkpoint"), Checkpoint::sign(&log.state.tree, signer)).unwrap();
+    fs::write(folder.join("checkpoint"), Checkpoint::sign(&log.state.tree, 0, signer)).unwrap();
 }
 
 /// Google's format, since it is the one whose orders must be remembered. Each row is one of its own.

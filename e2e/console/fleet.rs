@@ -9,7 +9,7 @@ fn the_fleet_page_follows_servers_as_they_lag_and_catch_up() {
     browser.click("Editor");
     browser.see("No game server has named itself");
     let mut server = demo.client(&demo.url).with_name(MARKUP);
-    server.poll().unwrap();
+    server.poll().and_then(|_| server.poll()).unwrap();
     browser.see(MARKUP);
     browser.see("Release 11, current");
     demo.place_a_stop("dlc/blacksite");

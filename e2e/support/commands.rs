@@ -23,6 +23,19 @@ pub fn assert_says((code, output): Said, expected: i32, words: &str) -> String {
 }
 
 impl Almanac {
+    /// `words`, parted by spaces, as an operator would run them on this node.
+    pub fn shell(&self, words: &str) -> Command {
+        let mut command = almanac();
+        command.args(words.split(' ')).env("ALMANAC_DATA", self.data());
+        command
+    }
+
+    /// Exports the log, and verifies it with `flags`.
+    pub fn verified(&self, flags: &[&str]) -> Said {
+        let (folder, key) = self.export();
+        said(almanac().args(["audit", "verify", "--key", &key]).args(flags).arg(folder))
+    }
+
     /// `words`, parted by spaces, as `who` would run them on an environment of the sample game.
     pub fn command(&self, who: &str, environment: &str, words: &str) -> Command {
         let mut command = almanac();

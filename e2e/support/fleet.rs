@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use chrono::{SubsecRound, TimeDelta, Utc};
-use client::Client;
+use client::{Client, Follower, Update};
 use manifests::time::{Civil, Instant};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
@@ -16,6 +16,13 @@ use tempfile::TempDir;
 use super::{Almanac, Database, PROD, event, eventually, scratch};
 
 impl Almanac {
+    /// A new token for the game servers of `dev`.
+    pub fn dev_token(&self) -> String {
+        let request = json!({ "name": "Fleet", "game": "vanguard", "environment": "dev" });
+        let issued = self.api("admin").post("/v1/tokens", &request).expect(201).json();
+        issued["token"].as_str().unwrap().into()
+    }
+
     /// As `almanac follow --key` takes it.
     pub fn snapshot_key(&self) -> String {
         let key = &self.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0];
@@ -55,6 +62,18 @@ impl Almanac {
         text.lines()
             .find_map(|line| line.strip_prefix("almanac_")?.strip_prefix(name)?.trim().parse().ok())
     }
+}
+
+/// When the first update that `is_awaited` came.
+#[track_caller]
+pub fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> Instant {
+    eventually("the update comes", || {
+        follower.updates(std::time::Duration::from_secs(20)).iter().any(&is_awaited).then(Utc::now)
+    })
+}
+
+pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
+    move |update| matches!(update, Update::Snapshot(it) if String::from_utf8_lossy(&it.bytes).contains(text))
 }
 
 /// A program that is asked to end when this is dropped.
@@ -113,6 +132,11 @@ pub struct Replica {
 
 impl Replica {
     pub fn of(primary: &Almanac) -> Self {
+        Self::with(primary, &[])
+    }
+
+    /// With more flags for Postgres.
+    pub fn with(primary: &Almanac, flags: &[&str]) -> Self {
         use std::os::unix::fs::{MetadataExt, chown};
         use std::os::unix::process::CommandExt;
         let (folder, data) = (scratch(), primary.data().join("postgres"));
@@ -139,12 +163,14 @@ impl Replica {
             program("postgres")
                 .args(["-D", "data", "--listen_addresses=", "-k"])
                 .arg(folder.path())
+                .args(flags)
                 .spawn()
                 .unwrap(),
         );
         eventually("the replica answers", || {
             program("pg_isready")
                 .arg("--quiet")
+                .args(flags.iter().filter(|it| it.starts_with("--port")))
                 .arg("--host")
                 .arg(folder.path())
                 .status()

@@ -68,16 +68,20 @@ impl Api {
     }
 
     pub fn send(&self, method: &str, path: &str, body: &[u8]) -> Reply {
+        self.try_send(method, path, body).unwrap()
+    }
+
+    pub fn try_send(&self, method: &str, path: &str, body: &[u8]) -> Result<Reply, ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
         let request = self.headers.iter().fold(request, |it, (name, value)| it.header(name, value));
         let response = match body {
             [] => self.agent.run(request.body(()).unwrap()),
             body => self.agent.run(request.body(body).unwrap()),
         };
-        let (head, body) = response.unwrap().into_parts();
-        let bytes = body.into_with_config().read_to_vec().unwrap();
+        let (head, body) = response?.into_parts();
+        let bytes = body.into_with_config().read_to_vec()?;
         let text = String::from_utf8_lossy(&bytes).into();
-        Reply { status: head.status.as_u16(), headers: head.headers, text, bytes }
+        Ok(Reply { status: head.status.as_u16(), headers: head.headers, text, bytes })
     }
 }
 

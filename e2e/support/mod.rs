@@ -14,7 +14,7 @@ mod receiver;
 pub use commands::{Said, assert_says, said};
 pub use database::Database;
 pub use fetched::{installed, installed_for_python};
-pub use fleet::{Nginx, Replica, Running};
+pub use fleet::{Nginx, Replica, Running, holds, until};
 pub use http::{Api, Reply};
 pub use process::{Almanac, almanac, scratch};
 pub use proxy::{Cut, Proxy};

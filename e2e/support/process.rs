@@ -56,10 +56,19 @@ impl Almanac {
         Self::start("serve", scratch().into(), Vec::new())
     }
 
+    pub fn serve_in(data: TempDir, settings: &[(&str, &str)]) -> Self {
+        Self::start("serve", data.into(), owned(settings))
+    }
+
     /// Another process with this one's keys and settings, on the database at `url`.
     pub fn another_node_at(&self, url: &str) -> Self {
         let database = vec![("DATABASE_URL".into(), url.into())];
         Self::start("serve", self.data.clone(), [self.settings.clone(), database].concat())
+    }
+
+    /// One with this one's keys, and no settings but these.
+    pub fn another_node_with(&self, settings: &[(&str, &str)]) -> Self {
+        Self::start("serve", self.data.clone(), owned(settings))
     }
 
     pub fn another_node(&self) -> Self {
@@ -83,6 +92,13 @@ impl Almanac {
     pub fn postgres_program(&self, name: &str) -> PathBuf {
         let command = fs::read_to_string(self.data().join("postgres/postmaster.opts")).unwrap();
         Path::new(command.split(" \"").next().unwrap()).with_file_name(name)
+    }
+
+    /// Kills its private Postgres, which it starts again.
+    pub fn kill_postgres(&self) {
+        let postmaster = fs::read_to_string(self.data().join("postgres/postmaster.pid")).unwrap();
+        kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL)
+            .unwrap();
     }
 
     /// The same command again, after this process has ended.

@@ -1,8 +1,9 @@
-//! A loopback proxy in front of Postgres that can cut a connection at its next COMMIT.
+//! A loopback proxy in front of Postgres that can cut a connection at its next COMMIT, or lead elsewhere.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -20,22 +21,33 @@ pub enum Cut {
 pub struct Proxy {
     pub url: String,
     planned: Arc<Mutex<Option<Cut>>>,
+    socket: Arc<Mutex<PathBuf>>,
 }
 
 impl Proxy {
     pub fn to(database: &Database) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
-        let (socket, planned) = (database.socket(), Arc::<Mutex<_>>::default());
-        let plan = planned.clone();
+        let (socket, planned) =
+            (Arc::new(Mutex::new(database.socket())), Arc::<Mutex<_>>::default());
+        let (target, plan) = (socket.clone(), planned.clone());
         thread::spawn(move || {
             for node in listener.incoming().flatten() {
-                let Ok(postgres) = UnixStream::connect(&socket) else { return };
+                let Ok(postgres) = UnixStream::connect(&*target.lock().unwrap()) else { continue };
                 let plan = plan.clone();
                 thread::spawn(move || relay(&node, &postgres, &plan));
             }
         });
-        Self { url: format!("postgres://almanac@{address}/postgres?sslmode=disable"), planned }
+        Self {
+            url: format!("postgres://almanac@{address}/postgres?sslmode=disable"),
+            planned,
+            socket,
+        }
+    }
+
+    /// For new connections. With none, they are hung up on.
+    pub fn lead_to(&self, database: Option<&Database>) {
+        *self.socket.lock().unwrap() = database.map(Database::socket).unwrap_or_default();
     }
 
     pub fn plan(&self, cut: Cut) {

@@ -29,6 +29,11 @@ impl VerifierKey {
         Self { name: format!("almanac/{}", hex::encode(&Hash::of(&[key.as_bytes()]).0[..8])), key }
     }
 
+    /// Each epoch is a history of its own, so that no two roots are ever signed for one origin and size.
+    pub fn origin(&self, epoch: u32) -> String {
+        if epoch == 0 { self.name.clone() } else { format!("{}/{epoch}", self.name) }
+    }
+
     fn id(&self) -> [u8; 4] {
         let [a, b, c, d, ..] = Hash::of(&[self.name.as_bytes(), b"\n", &self.tagged()]).0;
         [a, b, c, d]
@@ -87,7 +92,8 @@ impl SnapshotKey {
 }
 
 /// The size of a log and the root of its tree.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Checkpoint {
     pub origin: String,
     pub size: u64,
@@ -106,9 +112,9 @@ pub enum BadCheckpoint {
 
 impl Checkpoint {
     /// The signed note for `tree`.
-    pub fn sign(tree: &Tree, signer: &SigningKey) -> String {
+    pub fn sign(tree: &Tree, epoch: u32, signer: &SigningKey) -> String {
         let key = VerifierKey::of(signer);
-        let text = format!("{}\n{}\n{}\n", key.name, tree.size(), tree.root());
+        let text = format!("{}\n{}\n{}\n", key.origin(epoch), tree.size(), tree.root());
         let signature = [&key.id()[..], &signer.sign(text.as_bytes()).to_bytes()].concat();
         format!("{text}\n— {} {}\n", key.name, BASE64_STANDARD.encode(signature))
     }
@@ -146,7 +152,7 @@ mod tests {
         let signer = SigningKey::from_bytes(&[1; 32]);
         let mut tree = Tree::default();
         tree.push(Hash::leaf(b"first"));
-        (Checkpoint::sign(&tree, &signer), VerifierKey::of(&signer), tree)
+        (Checkpoint::sign(&tree, 0, &signer), VerifierKey::of(&signer), tree)
     }
 
     #[test]

@@ -12,13 +12,24 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::{Grants, Permission};
 use crate::charity::{Decision, Rate, Remittance, Report};
-use crate::event::{AcceptedRisk, Bearer, Freeze, LogStarted};
+use crate::checkpoint::SnapshotKey;
+use crate::event::{AcceptedRisk, Bearer, Freeze, LogRestored, LogStarted, StopPlaced};
 use crate::webhook::Subscription;
 use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 #[derive(Debug, Clone)]
 pub enum Command {
     StartLog(LogStarted),
+    /// With the stops and the revocations that the restore lost, to be made again.
+    AcceptRestore {
+        restored: LogRestored,
+        stops: Vec<StopPlaced>,
+        revoke: Vec<TokenId>,
+    },
+    AddSnapshotKey(SnapshotKey),
+    RetireSnapshotKey {
+        id: String,
+    },
     /// Refused once anyone exists, so that a set-up link works once.
     CreateFirstAdministrator,
     CreateUser {

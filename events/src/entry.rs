@@ -8,6 +8,7 @@ use chrono::SecondsFormat;
 use manifests::json::{self, Unambiguous};
 use manifests::time::Instant;
 use manifests::{Invalid, text_type};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
@@ -54,7 +55,7 @@ text_type!(Hash, "byte");
 
 /// What the tree commits to. The data is bound by a salted hash, so it can be withheld from an
 /// export without being guessed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Entry {
     pub position: u64,
@@ -144,14 +145,16 @@ fn salted(salt: Hash, data: &str) -> Hash {
 }
 
 /// One line of `events.jsonl`. Without `salt` and `data` it is withheld, and still in the tree.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExportLine {
+    #[schemars(with = "Entry")]
     pub entry: Box<RawValue>,
     pub hash: Hash,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub salt: Option<Hash>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<serde_json::Value>")]
     pub data: Option<Box<RawValue>>,
 }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::access::Grants;
 use crate::charity::{Decision, Rate, Remittance, Report, Terms};
-use crate::checkpoint::{SnapshotKey, VerifierKey};
+use crate::checkpoint::{Checkpoint, SnapshotKey, VerifierKey};
 use crate::webhook::Subscription;
 use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
@@ -50,6 +50,8 @@ macro_rules! events {
         }
 
         impl Event {
+            pub const TYPES: &[&str] = &[$($name),*];
+
             fn pattern(&self) -> &'static str {
                 match self { $(Self::$event(_) => $name,)* }
             }
@@ -67,6 +69,10 @@ macro_rules! events {
 events! {
     /// Always the first event. A node with other keys refuses to start.
     "log.started" => LogStarted { log_key: VerifierKey, snapshot_key: SnapshotKey, demo: bool }
+    /// An operator has accepted that the log goes on from here, without what `abandoned` had beyond it.
+    "log.restored" => LogRestored { epoch: u32, abandoned: Option<Checkpoint> }
+    /// Each of these signs every snapshot from now on. Newest first.
+    "log.snapshotKeysSet" => SnapshotKeysSet { keys: Vec<SnapshotKey> }
 
     "user.created" => UserCreated { user: UserId, grants: Grants }
     "user.rolesChanged" => RolesChanged { user: UserId, grants: Grants }

@@ -16,15 +16,55 @@ pub const CHANNEL: &str = "almanac_log";
 pub struct Head {
     pub size: u64,
     pub root: Hash,
+    pub epoch: u32,
+    /// Whether it comes from a backup, and so may not be written until an operator says so.
+    pub awaits_acceptance: bool,
     /// Postgres's clock when the head was read.
     pub clock: Instant,
 }
 
+struct HeadRow {
+    size: i64,
+    root: Vec<u8>,
+    epoch: i64,
+    awaits_acceptance: bool,
+    clock: Instant,
+}
+
+impl HeadRow {
+    fn read(self) -> Result<Head> {
+        let Self { size, root, epoch, awaits_acceptance, clock } = self;
+        let epoch = epoch.try_into().map_err(|why| sqlx::Error::Decode(Box::new(why)))?;
+        Ok(Head { size: size.cast_unsigned(), root: hash(root)?, epoch, awaits_acceptance, clock })
+    }
+}
+
 pub async fn head(db: impl PgExecutor<'_>) -> Result<Head> {
-    let row = sqlx::query!(r#"SELECT size, root, clock_timestamp() AS "clock!" FROM log_head"#)
-        .fetch_one(db)
+    let row = sqlx::query_as!(
+        HeadRow,
+        r#"SELECT size, root, epoch, awaits_acceptance, clock_timestamp() AS "clock!" FROM log_head"#
+    );
+    row.fetch_one(db).await?.read()
+}
+
+/// Sets the head of a log whose events were loaded from a backup.
+pub async fn mark_restored(db: &mut PgConnection, tree: &Tree, epoch: u32) -> Result<()> {
+    sqlx::query!(
+        "UPDATE log_head SET size = $1, root = $2, epoch = $3, awaits_acceptance = true",
+        tree.size().cast_signed(),
+        &tree.root().0[..],
+        i64::from(epoch),
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+pub async fn begin_epoch(db: &mut PgConnection, epoch: u32) -> Result<()> {
+    sqlx::query!("UPDATE log_head SET epoch = $1, awaits_acceptance = false", i64::from(epoch))
+        .execute(db)
         .await?;
-    Ok(Head { size: row.size.cast_unsigned(), root: hash(row.root)?, clock: row.clock })
+    Ok(())
 }
 
 /// Begins a transaction that holds the head, which makes it the only writer on any node.
@@ -39,13 +79,12 @@ pub async fn lock(pool: &PgPool) -> Result<(Transaction<'static, Postgres>, Head
         WHERE current_setting('synchronous_commit') = 'off'";
     let mut transaction = pool.begin_with(BEGIN).await?;
     // The clock is read outside the locking query, and so after any wait for the lock.
-    let row = sqlx::query!(
-        r#"WITH head AS MATERIALIZED (SELECT size, root FROM log_head FOR UPDATE)
-           SELECT size, root, clock_timestamp() AS "clock!" FROM head"#
-    )
-    .fetch_one(&mut *transaction)
-    .await?;
-    let head = Head { size: row.size.cast_unsigned(), root: hash(row.root)?, clock: row.clock };
+    let row = sqlx::query_as!(
+        HeadRow,
+        r#"WITH head AS MATERIALIZED (SELECT * FROM log_head FOR UPDATE)
+           SELECT size, root, epoch, awaits_acceptance, clock_timestamp() AS "clock!" FROM head"#
+    );
+    let head = row.fetch_one(&mut *transaction).await?.read()?;
     Ok((transaction, head))
 }
 

@@ -134,6 +134,10 @@ impl<T: Into<String>> From<T> for Snag {
     }
 }
 
+pub const DAY_ORDERS: &[(&str, &str)] = &[("dayFirst", "The day"), ("monthFirst", "The month")];
+pub const DECIMAL_MARKS: &[(&str, &str)] =
+    &[("point", "A point: 1,500.25"), ("comma", "A comma: 1.500,25")];
+
 /// `answers` are values of `parameter`, each with its label.
 pub fn question(parameter: &str, message: String, answers: &[(&str, &str)]) -> Question {
     let answer =

@@ -85,14 +85,22 @@ fn seems_mac_roman(bytes: &[u8]) -> bool {
     bytes.iter().any(is_odd) && !bytes.iter().any(|it| *it >= 0xe0)
 }
 
+/// With no byte order mark, UTF-16 is told by the zeros beside its first letters.
+pub fn unmarked_utf16(file: &[u8]) -> Option<&'static Encoding> {
+    match file {
+        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
+        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
 /// The file without its byte order mark, and with UTF-16 turned to UTF-8, so that line ends can be
 /// found byte by byte.
 pub fn ascii_compatible(file: &[u8]) -> Cow<'_, [u8]> {
-    let (encoding, rest) = match (Encoding::for_bom(file), file) {
+    let (encoding, rest) = match (Encoding::for_bom(file), unmarked_utf16(file)) {
         (Some((encoding, mark)), _) => (encoding, &file[mark..]),
-        (None, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, file),
-        (None, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, file),
-        (None, _) => return file.into(),
+        (None, Some(encoding)) => (encoding, file),
+        (None, None) => return file.into(),
     };
     if encoding.is_ascii_compatible() {
         return rest.into();

@@ -121,10 +121,6 @@ impl Audience {
             Finding::invalid("/maxBuild", format!("this cannot be before minBuild, {min}"))
         })
     }
-
-    pub fn is_everyone(&self) -> bool {
-        self.reach(&Viewpoint::default()) == Reach::Everyone
-    }
 }
 
 /// What a game is built as.

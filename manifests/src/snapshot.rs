@@ -151,7 +151,7 @@ impl Snapshot {
             .get(reference)
             .and_then(|it| it.get("audience"))
         {
-            None => Reach::Everyone,
+            None | Some(Value::Null) => Reach::Everyone,
             Some(json) => Audience::deserialize(json)
                 .map_or(Reach::Some, |it| it.reach_with(&viewpoint, player.build.as_ref())),
         };
@@ -166,10 +166,16 @@ impl Snapshot {
                 if is_inside { Reach::Everyone } else { Reach::Nobody }
             }
         };
+        // What is played in a mode reaches no further than the mode.
+        let mode = self.manifests.get(&listed.reference).and_then(|it| {
+            let id = it["spec"]["mode"].as_str().or(it["spec"]["baseModeId"].as_str())?;
+            Some(format!("{}/{id}", Kind::Mode))
+        });
         listed
             .rotation
             .iter()
             .chain([&listed.reference])
+            .chain(&mode)
             .map(of_audience)
             .fold(on_their_clock, Reach::min)
     }

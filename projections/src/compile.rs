@@ -36,7 +36,7 @@ pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) ->
         environment: environment.id.name.clone(),
         audience: viewpoint.clone(),
         release: environment.release,
-        epoch: 0,
+        epoch: environment.epoch,
         log_position: environment.log_position,
         valid_from: valid.from,
         valid_until: valid.to,

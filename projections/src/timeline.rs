@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use events::ChangeId;
-use manifests::schedule::{Plan, Zone};
+use manifests::schedule::Plan;
 use manifests::time::{Instant, Span};
 use manifests::{Airing, Catalogue, Edit, Manifest, Reach, Ref, Viewpoint, Window, limits};
 
@@ -37,11 +37,7 @@ impl Timeline {
         let mut timeline =
             Self { span, viewpoint, stopped, replaced: HashMap::new(), windows: Vec::new() };
         for source in catalogue.manifests() {
-            timeline.add(
-                None,
-                catalogue.zone_of(source),
-                timeline.airings_from(catalogue, source)?,
-            );
+            timeline.add(None, catalogue, source, timeline.airings_from(catalogue, source)?);
         }
         Ok(timeline)
     }
@@ -77,7 +73,7 @@ impl Timeline {
                 kept.extend(is_kept.then(|| place(it)));
                 is_edited_in_place(it.manifest) || !is_kept
             });
-            self.add(Some(change), after.zone_of(source), airings);
+            self.add(Some(change), &after, source, airings);
         }
         for gone in published.into_keys().filter(|it| !kept.contains(it)) {
             self.replaced.entry(gone).or_default().push(change);
@@ -114,11 +110,17 @@ impl Timeline {
         Ok(catalogue.airings_from(source, self.span))
     }
 
-    fn add(&mut self, change: Option<ChangeId>, zone: Option<&Zone>, airings: Vec<Airing>) {
-        let Some(zone) = zone else { return };
+    fn add(
+        &mut self,
+        change: Option<ChangeId>,
+        catalogue: &Catalogue,
+        source: &Manifest,
+        airings: Vec<Airing>,
+    ) {
+        let Some(zone) = catalogue.zone_of(source) else { return };
         for Airing { manifest, rotation, window } in airings {
             let both = || rotation.into_iter().chain([manifest]);
-            if both().any(|it| it.audience.reach(&self.viewpoint) == Reach::Nobody) {
+            if both().any(|it| catalogue.reach(it, &self.viewpoint) == Reach::Nobody) {
                 continue;
             }
             self.windows.push(TimelineWindow {

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
 
-use crate::http::{ApiError, Path, Result};
+use crate::http::{ApiError, Path, Result, offered_codings};
 
 pub const VERSION: &str = env!("CONSOLE_VERSION");
 
@@ -35,7 +35,7 @@ pub async fn asset(
 ) -> Result<Response> {
     let found = ASSETS.iter().find(|(name, _)| version == VERSION && *name == file);
     let Some(&(_, [plain, brotli, gzip])) = found else {
-        return Err(ApiError::new(StatusCode::NOT_FOUND, "not-found", "reload the console"));
+        return Err(ApiError::absent("reload the console"));
     };
     let media_type = match file.rsplit('.').next() {
         Some("wasm") => "application/wasm",
@@ -55,13 +55,7 @@ pub async fn asset(
 }
 
 fn accepts(request: &HeaderMap, coding: &str) -> bool {
-    let lists =
-        request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
-    lists.flat_map(|list| list.split(',')).any(|offer| {
-        let (name, weight) = offer.split_once(';').unwrap_or((offer, ""));
-        let weight = weight.trim().strip_prefix("q=").and_then(|it| it.parse::<f32>().ok());
-        name.trim().eq_ignore_ascii_case(coding) && weight != Some(0.0)
-    })
+    offered_codings(request).any(|(name, weight)| name.eq_ignore_ascii_case(coding) && weight > 0.0)
 }
 
 #[cfg(test)]

@@ -15,14 +15,13 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::charity::files;
+use crate::history::PAGE;
 use crate::http::{ApiError, Result};
 use crate::node::Node;
 
 pub const EVENTS_FILE: &str = "events.jsonl";
 pub const CHECKPOINT_FILE: &str = "checkpoint";
 pub const SOURCES_FOLDER: &str = "sources";
-
-const PAGE: u64 = 1000;
 
 /// Each reads the whole log.
 static PACKERS: Semaphore = Semaphore::const_new(1);
@@ -33,7 +32,15 @@ pub fn checkpoint(node: &Node, state: &State) -> Result<String> {
     match (node.writer.halted(), &node.keys.log) {
         (Some(why), _) => Err(ApiError::unavailable(&*why)),
         (None, None) => Err(ApiError::unavailable("this node has no log key")),
-        (None, Some(key)) => Ok(Checkpoint::sign(&state.tree, key)),
+        (None, Some(key)) => {
+            // Or a restore could go unnoticed, and another root be signed for this size.
+            node.writer.sync_copy(state.size()).map_err(|why| {
+                ApiError::unavailable(format!(
+                    "this node signs nothing while it cannot write its copy of the log: {why}"
+                ))
+            })?;
+            Ok(Checkpoint::sign(&state.tree, state.epoch, key))
+        }
     }
 }
 

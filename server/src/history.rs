@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use anyhow::Context;
 use events::{Recorded, store};
 use manifests::time::Instant;
 use projections::State;
@@ -9,7 +10,7 @@ use projections::read_models::{self, Comparison, Rows};
 use sqlx::{PgConnection, PgPool};
 
 /// How many events are held in memory at once.
-const PAGE: u64 = 1000;
+pub const PAGE: u64 = 1000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Broken {
@@ -23,6 +24,44 @@ pub enum Broken {
 pub async fn catch_up(db: &mut PgConnection, state: &mut State, size: u64) -> Result<(), Broken> {
     while state.size() < size {
         fold_page(db, state, size, |_, _| ControlFlow::Continue(())).await?;
+    }
+    Ok(())
+}
+
+/// The state that the whole log gives.
+pub async fn present(pool: &PgPool) -> Result<State, Broken> {
+    let (mut db, mut state) = (pool.acquire().await?, State::default());
+    let size = store::head(&mut *db).await?.size;
+    catch_up(&mut db, &mut state, size).await?;
+    Ok(state)
+}
+
+/// Whether the stored log has the last event of `state`. Salts are random, so no other history does.
+pub async fn continues(db: &mut PgConnection, state: &State) -> sqlx::Result<bool> {
+    let last = store::read(db, state.size().saturating_sub(1)..state.size()).await?;
+    Ok(last.first().map(|it| it.hash) == state.last_hash)
+}
+
+/// Whether some `log.restored` says that it gave up the history of `state`, or a longer one of its epoch.
+pub async fn was_abandoned(db: &mut PgConnection, state: &State) -> sqlx::Result<bool> {
+    let Some(identity) = &state.identity else { return Ok(false) };
+    sqlx::query_scalar!(
+        r#"WITH restores AS MATERIALIZED (SELECT data FROM events WHERE entry LIKE '%"type":"log.restored"%')
+           SELECT EXISTS (
+               SELECT FROM restores
+               WHERE data::jsonb #>> '{abandoned,origin}' = $1 AND (data::jsonb #>> '{abandoned,size}')::bigint >= $2
+           ) AS "was!""#,
+        identity.log_key.origin(state.epoch),
+        state.size().cast_signed(),
+    )
+    .fetch_one(db)
+    .await
+}
+
+/// Rebuilds the read models if they are not this build's.
+pub async fn renew_read_models(pool: &PgPool) -> anyhow::Result<()> {
+    if rebuild_read_models(pool, false).await.context("could not rebuild the read models")? > 0 {
+        tracing::info!("rebuilt the read models from the log");
     }
     Ok(())
 }

@@ -1,23 +1,25 @@
 //! One running Almanac process: all that a request can reach.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use events::{Actor, Command, store};
 use serde_json::Value;
 use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
 
 use crate::delivery::{self, Delivery};
-use crate::keys::Keys;
+use crate::http::Traffic;
+use crate::keys::{self, Keys};
+use crate::log_copy::LogCopy;
 use crate::people::directory;
 use crate::people::token_uses::{self, TokenUses};
 use crate::public::PublicPages;
 use crate::settings::Settings;
 use crate::writer::{Order, Part, Writer};
-use crate::{demo, history, postgres, timed, webhooks};
+use crate::{demo, postgres, timed, webhooks};
 
 pub struct Node {
     pub pool: PgPool,
@@ -26,79 +28,56 @@ pub struct Node {
     pub delivery: Delivery,
     pub public_pages: PublicPages,
     pub token_uses: TokenUses,
+    pub traffic: Traffic,
     pub settings: Settings,
     /// Whether anyone may sign in with one click.
     pub is_demo: bool,
 }
 
+/// Where a node keeps things.
+pub struct Places {
+    pub database: PgConnectOptions,
+    pub data: PathBuf,
+    pub keys: PathBuf,
+}
+
 impl Node {
     /// Migrates the database, folds the log, and starts the log if it is empty.
     pub async fn start(
-        database: PgConnectOptions,
-        keys: &Path,
+        places: Places,
         settings: Settings,
+        part: Part,
         is_demo: bool,
     ) -> Result<Arc<Self>> {
-        let pool = postgres::connect(database.clone(), 10).await?;
-        if is_demo {
+        let writes = part == Part::Writer;
+        let [own, pool] = [1, if writes { 10 } else { 4 }]
+            .map(|size| postgres::pool(places.database.clone(), size));
+        let reached = postgres::reach(&places.database).await;
+        if is_demo && reached.is_ok() {
             demo::require_own_database(&pool).await?;
         }
-        postgres::migrate(&pool).await?;
-        let writer =
-            Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Writer)
-                .await?;
-        // A halted node cannot fold the whole log, and must leave the tables to those that can.
-        if writer.halted().is_none() {
-            let replayed = history::rebuild_read_models(&pool, false).await;
-            if replayed.context("could not rebuild the read models")? > 0 {
-                tracing::info!("rebuilt the read models from the log");
+        let (copy, state) =
+            LogCopy::open(&places.data, |it| Keys::of_log(it, &places.keys, writes).is_ok())?;
+        let reaches_postgres = match reached {
+            Err(error) if !is_demo && state.size() > 0 && postgres::is_outage(&error) => {
+                tracing::warn!(
+                    error = format!("{error:#}"),
+                    "serving from this node's copy of the log"
+                );
+                false
             }
-        }
-        if writer.state().size() == 0 {
-            let start = Command::StartLog(Keys::create(keys, is_demo)?);
+            other => other.map(|()| true)?,
+        };
+        let writer =
+            Writer::start([own, pool.clone()], (copy, state), part, reaches_postgres).await?;
+        if writes && writer.state().size() == 0 {
+            let start = Command::StartLog(keys::create(&places.keys, is_demo)?);
             writer.execute(Order::new(Actor::System, start, |_| Value::Null)).await?;
         }
-        let Some(identity) = writer.state().identity.clone() else {
-            bail!("the log does not begin with log.started");
-        };
-        ensure!(identity.demo || !is_demo, demo::NOT_A_DEMO);
-        tokio::spawn(sweep(pool.clone()));
-        let node =
-            Self::delivering(pool, writer, Keys::of_log(identity, keys, true)?, settings, is_demo);
-        tokio::spawn(timed::run(node.clone()));
-        tokio::spawn(token_uses::run(node.clone()));
-        tokio::spawn(webhooks::courier::run(node.clone()));
-        tokio::spawn(webhooks::windows::run(node.clone()));
-        Ok(node)
-    }
-
-    /// A node that only reads, from the primary or from a streaming replica.
-    pub async fn start_delivery_only(
-        database: PgConnectOptions,
-        keys: &Path,
-        settings: Settings,
-    ) -> Result<Arc<Self>> {
-        let pool = postgres::connect(database.clone(), 4).await?;
-        let no_log = "a delivery node needs a database that a full node has started";
-        let writer =
-            Writer::start(postgres::connect(database, 1).await?, pool.clone(), Part::Follower)
-                .await
-                .context(no_log)?;
-        let identity = writer.state().identity.clone().context(no_log)?;
-        Ok(Self::delivering(pool, writer, Keys::of_log(identity, keys, false)?, settings, false))
-    }
-
-    pub fn can_write(&self) -> bool {
-        self.keys.log.is_some()
-    }
-
-    fn delivering(
-        pool: PgPool,
-        writer: Writer,
-        keys: Keys,
-        settings: Settings,
-        is_demo: bool,
-    ) -> Arc<Self> {
+        let state = writer.state();
+        ensure!(!is_demo || state.identity.as_ref().is_some_and(|it| it.demo), demo::NOT_A_DEMO);
+        let (keys, traffic) =
+            (Keys::of_log(&state, &places.keys, writes)?, Traffic::new(settings.rate_limit));
         let (delivery, public_pages, token_uses) = Default::default();
         let node = Arc::new(Self {
             pool,
@@ -107,16 +86,32 @@ impl Node {
             delivery,
             public_pages,
             token_uses,
+            traffic,
             settings,
             is_demo,
         });
-        tokio::spawn(delivery::keeper::run(node.clone()));
-        tokio::spawn(delivery::fleet::run(node.clone()));
-        node
+        node.start_tasks();
+        Ok(node)
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.keys.log.is_some()
+    }
+
+    fn start_tasks(self: &Arc<Self>) {
+        tokio::spawn(delivery::keeper::run(self.clone()));
+        tokio::spawn(delivery::fleet::run(self.clone()));
+        if self.can_write() {
+            tokio::spawn(sweep(self.pool.clone()));
+            tokio::spawn(timed::run(self.clone()));
+            tokio::spawn(token_uses::run(self.clone()));
+            tokio::spawn(webhooks::courier::run(self.clone()));
+            tokio::spawn(webhooks::windows::run(self.clone()));
+        }
     }
 }
 
-/// Deletes rows that have expired. Nothing depends on it: readers check the expiry themselves.
+/// Deletes rows that have expired. Sign-ins and links do not wait for it: their readers check the expiry.
 async fn sweep(pool: PgPool) {
     loop {
         if let Err(error) = tokio::try_join!(

@@ -1,4 +1,4 @@
-//! Random secrets. Only their hashes are ever stored.
+//! Random bytes, and the secrets of which only a hash is stored.
 
 use base64::prelude::*;
 use manifests::Digest;

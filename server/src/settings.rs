@@ -1,5 +1,8 @@
 //! What an operator tells a node about the world around it.
 
+use std::num::NonZeroU32;
+use std::time::Duration;
+
 use clap::Args;
 use ipnet::IpNet;
 use url::Url;
@@ -15,6 +18,12 @@ pub struct Settings {
     /// Private networks that webhooks may reach, such as 10.20.0.0/16
     #[arg(long, env = "ALMANAC_WEBHOOK_ALLOW", value_name = "CIDR", value_delimiter = ',')]
     pub webhook_allow: Vec<IpNet>,
+    /// How many requests a second each person may make of this node
+    #[arg(long, env = "ALMANAC_RATE_LIMIT", value_name = "N", default_value = "10000", value_parser = rate)]
+    pub rate_limit: NonZeroU32,
+    /// How long a connection may be idle, or a request stall. Keep it above your proxy's own
+    #[arg(long, env = "ALMANAC_IDLE_TIMEOUT", value_name = "SECONDS", default_value = "75", value_parser = seconds)]
+    pub idle_timeout: Duration,
     #[command(flatten)]
     pub provider: Provider,
 }
@@ -28,6 +37,18 @@ impl Settings {
     pub fn is_behind_tls(&self) -> bool {
         self.public_url.as_ref().is_some_and(|url| url.scheme() == "https")
     }
+}
+
+fn rate(text: &str) -> Result<NonZeroU32, &'static str> {
+    text.parse().map_err(|_| "expected a whole number above 0")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|it| (1..=3600).contains(it))
+        .map(Duration::from_secs)
+        .ok_or("expected 1 to 3600")
 }
 
 pub fn origin(text: &str) -> Result<Url, &'static str> {

@@ -16,7 +16,7 @@ const APPEND: &str = "WITH head AS (UPDATE bench_head SET size = size + 1 RETURN
     INSERT INTO bench_events SELECT size, repeat('e', 200), sha256(''), sha256(''), repeat('d', 70) FROM head;";
 
 pub fn run() {
-    let demo = Almanac::demo();
+    let demo = Almanac::demo_with(&[("ALMANAC_RATE_LIMIT", "1000000")]);
     let change = demo
         .api("editor")
         .post(&format!("{DEV}/changes"), &json!({ "title": "Bench", "put": [event("bench")] }))

@@ -25,7 +25,7 @@ pub fn run() {
     for process in [demo.id(), crate::support::eventually("nginx has a worker", worker)] {
         assert_says(said(Command::new("taskset").args(["-apc", "0", &process.to_string()])), 0, "");
     }
-    let (token, path) = (server_token(&demo), format!("{DEV}/snapshot"));
+    let (token, path) = (demo.dev_token(), format!("{DEV}/snapshot"));
     for kilobytes in [10, 100] {
         fill(&demo, kilobytes);
         let snapshot = demo.anonymous().bearer(&token).get(&path).expect(200);
@@ -63,13 +63,6 @@ pub fn run() {
             );
         }
     }
-}
-
-pub fn server_token(demo: &Almanac) -> String {
-    let issued = demo
-        .api("admin")
-        .post("/v1/tokens", &json!({ "name": "Bench", "game": "vanguard", "environment": "dev" }));
-    issued.expect(201).json()["token"].as_str().unwrap().into()
 }
 
 /// Gives `dev` a snapshot of about that size: items of 200 bytes.

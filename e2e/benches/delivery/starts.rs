@@ -10,19 +10,24 @@ use crate::{in_turns, row};
 
 pub fn run() {
     let [large, small] = [1_000_000, 100_000].map(with_a_log_of);
-    let start = |primary: &Almanac| {
-        let began = Instant::now();
-        let node = primary.another_node();
-        (began.elapsed().as_secs_f64() * 1000.0, peak_of(node.id()).unwrap())
-    };
-    let mut peak = 0;
-    let of_the_large = || {
-        let (time, memory) = start(&large);
-        peak = peak.max(memory);
-        time
-    };
-    let times = in_turns(3, of_the_large, || start(&small).0);
-    row(&format!("Start with 1,000,000 events, in {peak} MB"), times, "ms");
+    for (work, has_a_copy) in [("First start", false), ("Restart", true)] {
+        let start = |primary: &Almanac| {
+            if !has_a_copy {
+                let _ = std::fs::remove_dir_all(primary.data().join("copies/1"));
+            }
+            let began = Instant::now();
+            let node = primary.another_node();
+            (began.elapsed().as_secs_f64() * 1000.0, peak_of(node.id()).unwrap())
+        };
+        let mut peak = 0;
+        let of_the_large = || {
+            let (time, memory) = start(&large);
+            peak = peak.max(memory);
+            time
+        };
+        let times = in_turns(3, of_the_large, || start(&small).0);
+        row(&format!("{work} with 1,000,000 events, in {peak} MB"), times, "ms");
+    }
 }
 
 fn with_a_log_of(size: u64) -> Almanac {

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::polls::{fill, server_token};
+use crate::polls::fill;
 use crate::row;
 use crate::shared::{median, memory_of};
 use crate::support::{Almanac, DEV, eventually};
@@ -20,7 +20,7 @@ pub fn run() {
     setrlimit(Resource::RLIMIT_NOFILE, most, most).unwrap();
     let demo = Almanac::demo();
     fill(&demo, 10);
-    let (node, token) = (demo.another_node(), server_token(&demo));
+    let (node, token) = (demo.another_node(), demo.dev_token());
     let (runtime, path) = (
         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
         format!("{DEV}/snapshot"),

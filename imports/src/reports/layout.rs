@@ -10,7 +10,7 @@ use rust_decimal::Decimal;
 
 use super::mapping;
 use super::stores::{self, Store};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{DAY_ORDERS, DECIMAL_MARKS, Snag, excerpt, question};
 use crate::table::{self, Cell, Row, Sort};
 use crate::values::dates::{self, Day};
 use crate::values::key;
@@ -213,22 +213,20 @@ impl Layout {
             Some((place, cell, evidence))
         });
         let (hints, is_known) = (&self.recipe.hints, self.store.format != ReportFormat::Mapped);
-        let orders = [("dayFirst", "The day"), ("monthFirst", "The month")];
         let order = settle(hints.day_order, days, is_known.then_some(DayOrder::MonthFirst))
             .map_err(|cell| {
                 Snag::Open(question(
                     "dayOrder",
                     format!("{cell} can be read either way. Which comes first?"),
-                    &orders,
+                    DAY_ORDERS,
                 ))
             })?;
-        let points = [("point", "A point: 1,500.25"), ("comma", "A comma: 1.500,25")];
         let mark = settle(hints.decimal_mark, marks, is_known.then_some(DecimalMark::Point))
             .map_err(|cell| {
                 Snag::Open(question(
                     "decimalMark",
                     format!("{cell} can be read either way. Which is the decimal mark?"),
-                    &points,
+                    DECIMAL_MARKS,
                 ))
             })?;
         (self.recipe.hints.day_order, self.recipe.hints.decimal_mark) = (order, mark);

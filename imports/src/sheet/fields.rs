@@ -42,7 +42,6 @@ impl Spec {
     }
 }
 
-/// In the order of an export's columns.
 #[rustfmt::skip]
 pub const SPECS: &[Spec] = &[
     Spec { field: Field::Kind, kinds: &[], path: "", form: Form::Own,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::columns::{Columns, Found, aside};
 use super::fields::{Form, Spec};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{DECIMAL_MARKS, Snag, excerpt, question};
 use crate::table::{Cell, Origin, Row, Sort};
 use crate::values::numbers::{self, Marks};
 use crate::values::{flag, key};
@@ -177,9 +177,8 @@ impl<'a> Reader<'a> {
             (Marks::Plain, None) => DecimalMark::Point,
             (Marks::Either(DecimalMark::Point), None) if self.has_points => DecimalMark::Point,
             (Marks::Either(_), None) => {
-                let answers = [("point", "A point: 1,500.25"), ("comma", "A comma: 1.500,25")];
                 let message = format!("{found} can be read either way. Which is the decimal mark?");
-                return Err(Snag::Open(question("decimalMark", message, &answers)));
+                return Err(Snag::Open(question("decimalMark", message, DECIMAL_MARKS)));
             }
         };
         Ok(numbers::decimal(digits, mark).ok_or_else(|| format!("{found} is not a number"))?)

@@ -23,7 +23,7 @@ pub struct Rows<'a> {
     published: &'a Catalogue,
     /// In text, a cell past the header's last means that a delimiter has split another.
     width: Option<usize>,
-    /// In order. A season with no end runs until the next.
+    /// The seasons', in order. One with no end runs until the next.
     starts: Vec<Point>,
 }
 
@@ -36,16 +36,19 @@ impl<'a> Rows<'a> {
         kind: Kind,
         published: &'a Catalogue,
     ) -> Self {
-        let mut starts: Vec<_> =
-            timing.stretches.iter().flatten().flatten().map(|it| it.start).collect();
-        starts.sort_by_key(|it| it.date);
         let width = columns
             .header
             .filter(|_| matches!(origin, Origin::Text { .. }))
             .map(|it| it.cells.len());
         // Unless that is so all the way down, and the last column only lacks a heading.
         let width = width.filter(|width| columns.rows.iter().any(|row| row.cells.len() <= *width));
-        Self { columns, reader, timing, kind, published, width, starts }
+        let rows = Self { columns, reader, timing, kind, published, width, starts: Vec::new() };
+        let mut starts: Vec<_> = (columns.rows.iter().zip(&timing.stretches))
+            .filter(|(row, _)| matches!(rows.kind(row), Ok(Kind::Season)))
+            .filter_map(|(_, it)| Some(it.as_ref().ok()?.as_ref()?.start))
+            .collect();
+        starts.sort_by_key(|it| it.date);
+        Self { starts, ..rows }
     }
 
     pub fn read(&self, import: &mut Import) {

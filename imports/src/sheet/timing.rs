@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::columns::{Columns, Found, aside};
 use crate::Import;
-use crate::import::{Snag, excerpt, question, which_zone};
+use crate::import::{DAY_ORDERS, Snag, excerpt, question, which_zone};
 use crate::table::Row;
 use crate::values::dates::{self, Day, Written};
 use crate::values::{self, key, numbers, zones};
@@ -52,11 +52,12 @@ impl<'a> Timing<'a> {
         counts_from_1904: bool,
         import: &mut Import,
     ) -> Self {
-        let dated =
-            [Field::Start, Field::Dates, Field::End].into_iter().flat_map(|it| columns.all(it));
+        let dated = [Field::Start, Field::Dates, Field::End, Field::StartTime, Field::EndTime]
+            .into_iter()
+            .flat_map(|it| columns.all(it));
         let headings: Vec<_> = dated.map(|column| (column, columns.heading(column))).collect();
         let heading_zone = |&(column, heading): &(usize, &str)| {
-            let text = if key(heading).ends_with("utc") { "UTC" } else { aside(heading)? };
+            let text = zone_in(heading)?;
             let zone = zones::zone(text).ok();
             if zone.is_none() && zones::seems_one(text) {
                 let called = columns.called(column);
@@ -65,7 +66,13 @@ impl<'a> Timing<'a> {
             }
             zone
         };
-        let headed = headings.iter().find_map(heading_zone);
+        let named: Vec<_> = headings.iter().filter_map(heading_zone).collect();
+        let headed = named.first().cloned();
+        if let Some(first) = headed.as_ref().filter(|first| named.iter().any(|it| it != *first)) {
+            import.note(format!(
+                "The headings name different zones. Every start and end is read in {first}."
+            ));
+        }
         let mut timing = Self {
             columns,
             options,
@@ -220,8 +227,7 @@ impl<'a> Timing<'a> {
                 format!("{one} has the day first, and {other} the month")
             }
         };
-        let answers = [("dayFirst", "The day"), ("monthFirst", "The month")];
-        import.ask(question("dayOrder", format!("{doubt}. Which comes first?"), &answers));
+        import.ask(question("dayOrder", format!("{doubt}. Which comes first?"), DAY_ORDERS));
         None
     }
 
@@ -336,7 +342,10 @@ impl<'a> Timing<'a> {
         if let Some(offset) = date.offset {
             return Ok(rfc3339(date.civil().and_utc() - TimeDelta::seconds(offset.into())));
         }
-        let rules = self.zone(row, date, Some(found))?.name().and_then(tzdb::rules);
+        let headed =
+            zone_in(self.columns.heading(found.column)).and_then(|it| zones::zone(it).ok());
+        let zone = headed.map_or_else(|| self.zone(row, date, Some(found)), Ok)?;
+        let rules = zone.name().and_then(tzdb::rules);
         Ok(rfc3339(
             rules
                 .ok_or(format!("{found} needs an offset, since an embargo ends at one instant"))?
@@ -369,6 +378,11 @@ impl<'a> Timing<'a> {
         values::duration(&text, unit)
             .ok_or_else(|| format!("{found} is not a duration such as 3 days"))
     }
+}
+
+/// The part of a heading that may name a zone.
+fn zone_in(heading: &str) -> Option<&str> {
+    if key(heading).ends_with("utc") { Some("UTC") } else { aside(heading) }
 }
 
 impl Point {

@@ -4,7 +4,6 @@ use std::io::{self, Cursor, Read, Seek};
 use std::ops::ControlFlow;
 
 use csv::ByteRecord;
-use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 use projections::api::ImportOptions;
@@ -89,11 +88,7 @@ fn unpacked(mut file: impl Read, visit: Visit) -> Result<(), Unreadable> {
     let start = first_bytes(&mut file, delimited::SAMPLED)?;
     // What is no text at all is refused here, with its cause.
     let (sample, _) = text::of_file(&start, None)?;
-    let unmarked = match start[..] {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
-        _ => None,
-    };
+    let unmarked = text::unmarked_utf16(&start);
     let whole = Cursor::new(start).chain(file);
     if records::are_in(&sample) {
         return held(whole, visit);

@@ -60,6 +60,9 @@ fn a_row_with_no_end_takes_it_from_its_duration_or_the_next_season() {
         schedules(starts, &json!({ "kind": "season" })),
         ["2027-04-01", "2027-01-01 2027-04-01"]
     );
+    let mixed =
+        "Kind,Name,Start\nseason,One,2027-01-01\nevent,Gala,2027-01-10\nseason,Two,2027-04-01\n";
+    assert_eq!(schedules(mixed, &json!({}))[0], "2027-01-01 2027-04-01");
 }
 
 #[test]
@@ -71,10 +74,22 @@ fn a_zone_comes_from_the_row_the_heading_or_the_user_and_is_never_guessed() {
         "America/Los_Angeles"
     );
     assert_eq!(zone("Name,Start (UTC)\nA,2027-01-01\n"), "UTC");
+    assert_eq!(zone("Name,Date,Start time (UTC)\nA,2027-01-01,10:00\n"), "UTC");
     assert_eq!(zone("Name,Start\nA,1803981600\n"), "UTC");
     assert!(
         asked(&import("Name,Start\nA,2027-01-01\n", &json!({ "zone": null })))
             .starts_with("zone: B2 (“2027-01-01”)")
+    );
+}
+
+#[test]
+fn an_embargo_takes_its_own_headings_zone_and_headings_that_differ_are_told() {
+    let embargoed = import("Name,Start,Reveal (UTC)\nA,2027-03-01,2027-02-01 10:00\n", &json!({}));
+    assert_eq!(whole(&embargoed)[0]["revealAt"], "2027-02-01T10:00:00Z");
+    let mixed = "Name,Start (UTC),End (Asia/Tokyo)\nA,2027-03-01 10:00,2027-03-02 10:00\n";
+    assert_eq!(
+        import(mixed, &json!({})).notes,
+        ["The headings name different zones. Every start and end is read in UTC."]
     );
 }
 

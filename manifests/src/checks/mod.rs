@@ -107,8 +107,7 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     }
     let step = Step { before, after: &after, edit, retimed: after.sources_retimed(before), now };
     findings.extend(OF_STEP.iter().flat_map(|check| check(&step)));
-    findings.sort_by(|a, b| (a.severity, identity(a)).cmp(&(b.severity, identity(b))));
-    findings
+    worst_first(findings)
 }
 
 /// What is wrong with a published catalogue, or has become so with time. Worst first.
@@ -117,6 +116,10 @@ pub fn standing(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings =
         timing::clock_change(&Step { before: catalogue, after: catalogue, edit, retimed, now });
     findings.extend(OF_CATALOGUE.iter().flat_map(|check| check(catalogue, now)));
+    worst_first(findings)
+}
+
+fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| (a.severity, identity(a)).cmp(&(b.severity, identity(b))));
     findings
 }

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Availability, Shelf};
@@ -8,7 +9,7 @@ use crate::kinds::Reward;
 const MOST: u64 = 1 << 53;
 
 /// A reward that a player has earned, perhaps many times over.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Award {
     pub item: Id,
     pub quantity: u64,

@@ -18,7 +18,7 @@ pub struct RankDecay {
     pub idle_days: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RatingLoss {
     pub decays: bool,
@@ -54,7 +54,7 @@ pub struct Rank {
     pub season: Option<Id>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Standing {
     pub rank: Id,
@@ -100,7 +100,7 @@ pub struct MatchFairness {
     pub opponent_rd: f64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fairness {
     /// Glicko-2's expected score of the first player, from 0 to 1.
     pub expected: f64,

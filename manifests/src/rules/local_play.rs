@@ -20,7 +20,7 @@ pub struct LocalPlay {
     pub backend: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Allowance {
     pub allowed: bool,
     pub reason: String,

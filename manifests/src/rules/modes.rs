@@ -12,7 +12,7 @@ pub struct ModeGate {
     pub target: Target,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gate {
     pub enabled: bool,
     pub reason: String,
@@ -44,14 +44,14 @@ pub struct ModeTransition {
     pub target: Target,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Transition {
     pub result: TransitionResult,
     /// The plugin of the mode that runs afterwards. Null if the switch is refused.
     pub plugin: Option<Id>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum TransitionResult {
     Succeeded,
     AlreadyActive,

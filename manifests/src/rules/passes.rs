@@ -16,7 +16,7 @@ pub struct PassProgress {
     pub premium: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Progress {
     /// How many tiers are reached. Repeats of `excessXp` do not count.

@@ -19,7 +19,7 @@ pub struct QuickPlay {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Seed(pub i64);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pick {
     /// Null if no entry can be drawn.
     pub mode: Option<Id>,

@@ -124,6 +124,7 @@ pub struct LeftOut {
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "DriveStanding")]
 pub enum Standing {
     Counted,
     Undecided,
@@ -153,6 +154,7 @@ pub struct LedgerQuestion {
 
 /// An entry, with the id by which it can be reversed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Booked{T}")]
 pub struct Booked<T> {
     pub id: Digest,
     #[serde(flatten)]

@@ -30,10 +30,13 @@ pub struct IndexedEvent {
 }
 
 /// `GET /v1/log/head`. It grows with every write, so it tells a console when to read again.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LogHead {
     /// Null for anyone but staff. A refusal would fill an idle browser's log with errors.
     pub size: Option<u64>,
+    /// Why this node refuses all writes, if it does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub halted: Option<String>,
 }
 
 /// Narrows a list of events in words.

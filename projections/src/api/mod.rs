@@ -35,6 +35,7 @@ pub use webhooks::*;
 
 /// Every list. Send `next` as `cursor` for the page after it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "{T}Page")]
 pub struct Page<T> {
     pub items: Vec<T>,
     pub next: Option<String>,

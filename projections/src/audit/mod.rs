@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use events::checkpoint::Checkpoint;
-use events::event::ReleasePublished;
+use events::event::{LogRestored, ReleasePublished};
 use events::{Actor, Entry, EnvironmentId, Event, Recorded, Tree, UserId};
 use manifests::time::{Instant, rfc3339};
 
@@ -30,6 +30,7 @@ pub struct Audit {
     /// The latest, oldest first.
     pub releases: BTreeMap<EnvironmentId, VecDeque<Release>>,
     pub releases_checked: u64,
+    pub restores: Vec<(Entry, LogRestored)>,
     drives: drives::Drives,
     approvals: approvals::Approvals,
     /// By position: the last version of the stream that began there, or 0.
@@ -61,6 +62,9 @@ impl Audit {
             _ => {}
         }
         self.replay.push(line)?;
+        if let Checked::Open(Recorded { event: Event::LogRestored(restored), .. }) = line {
+            self.restores.push((entry.clone(), restored.clone()));
+        }
         if let Checked::Open(Recorded { event: Event::ReleasePublished(release), .. }) = line
             && self.replay.gap.is_none()
         {

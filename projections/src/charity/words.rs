@@ -95,7 +95,7 @@ impl Stage {
 }
 
 impl Standing {
-    /// Those that a line in the log can have.
+    /// Those by which the console filters lines.
     pub const OF_LINES: [Self; 7] = [
         Self::Counted,
         Self::Undecided,

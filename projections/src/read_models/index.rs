@@ -94,6 +94,11 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
     let change = change.unwrap_or_default();
     match event {
         Event::LogStarted(_) => "started the log".into(),
+        Event::LogRestored(it) => format!("accepted a restore, which began epoch {}", it.epoch),
+        Event::SnapshotKeysSet(it) => {
+            let ids: Vec<_> = it.keys.iter().map(|key| &*key.id).collect();
+            format!("set the keys that sign snapshots to {}", ids.join(" and "))
+        }
         Event::UserCreated(it) => format!("added {} with {}", it.user, roles(&it.grants)),
         Event::RolesChanged(it) => format!("left {} with {}", it.user, roles(&it.grants)),
         Event::GroupsChanged(it) => {

@@ -24,6 +24,7 @@ pub struct Environment {
     pub stops: OrdMap<Ref, Stop>,
     /// Those that have ended stay until the next is declared.
     pub freezes: BTreeMap<FreezeId, Freeze>,
+    pub epoch: u32,
     /// The position of the last event that affects its delivery.
     pub log_position: u64,
     /// The position of the event that created it.
@@ -53,6 +54,7 @@ impl Environment {
             catalogue: Catalogue::default(),
             stops: OrdMap::new(),
             freezes: BTreeMap::new(),
+            epoch: 0,
             log_position: position,
             created_at: position,
             versions: OrdMap::new(),
@@ -107,8 +109,8 @@ impl Environment {
         edit.refs().filter_map(|it| self.unreviewed.get(it)).flatten().copied().collect()
     }
 
-    /// An environment that needs no approval needs none. Making it such a one therefore empties
-    /// every list, and needs them all.
+    /// An environment that needs no approval needs no sign-off. So a change that lowers its
+    /// approvals to 0 needs every sign-off that its manifests ask for.
     pub fn sign_offs(&self, content: &Content) -> BTreeSet<Capacity> {
         match (self.approvals, content.approvals) {
             (0, _) => BTreeSet::new(),

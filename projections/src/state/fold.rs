@@ -65,7 +65,7 @@ impl State {
         self.changes.extend(self.recounted(event).into_iter().map(|it| (it.id, Arc::new(it))));
         self.streams.advance(event, entry.position);
         self.tree.push(*hash);
-        self.time = entry.time;
+        (self.time, self.last_hash) = (entry.time, Some(*hash));
         Ok(())
     }
 
@@ -75,7 +75,10 @@ impl State {
             Event::LogStarted(it) => {
                 expect("log.started at position", &0, &entry.position)?;
                 self.identity = Some(Arc::new(it.clone()));
+                self.snapshot_keys = [it.snapshot_key.clone()].into();
             }
+            Event::LogRestored(it) => self.begin_epoch(it.epoch, entry.position)?,
+            Event::SnapshotKeysSet(it) => self.snapshot_keys = it.keys.clone().into(),
             Event::UserCreated(it) => drop(self.users.insert(it.user, it.grants.clone().into())),
             Event::RolesChanged(it) => self.set_grants(it.user, it.grants.clone())?,
             Event::GroupsChanged(it) => {
@@ -110,6 +113,7 @@ impl State {
                 expect("stream version", &1, &entry.version)?;
                 let created =
                     Environment::new(it.environment.clone(), it.approvals, entry.position);
+                let created = Environment { epoch: self.epoch, ..created };
                 self.environments.insert(it.environment.clone(), created.into());
             }
             Event::ApprovalsSet(it) => {
@@ -196,6 +200,18 @@ impl State {
                     .map_err(|why| Inconsistent(why.into()))?;
             }
         }
+        Ok(())
+    }
+
+    /// Every snapshot gets the new epoch, which game servers rank above any position of the old.
+    fn begin_epoch(&mut self, epoch: u32, log_position: u64) -> Result<(), Inconsistent> {
+        if epoch <= self.epoch {
+            return Err(Inconsistent(format!("epoch {epoch} is not after {}", self.epoch)));
+        }
+        let renewed = |it: &Environment| Environment { epoch, log_position, ..it.clone() };
+        self.environments =
+            self.environments.values().map(|it| (it.id.clone(), Arc::new(renewed(it)))).collect();
+        self.epoch = epoch;
         Ok(())
     }
 

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use events::access::Grants;
+use events::checkpoint::SnapshotKey;
 use events::event::{Bearer, LogStarted};
 use events::webhook::Subscription;
-use events::{Actor, ChangeId, DriveId, EnvironmentId, TokenId, Tree, UserId, WebhookId};
+use events::{Actor, ChangeId, DriveId, EnvironmentId, Hash, TokenId, Tree, UserId, WebhookId};
 use imbl::{OrdMap, OrdSet};
 use manifests::time::Instant;
 use manifests::{Digest, Id};
@@ -31,6 +32,12 @@ pub struct State {
     /// Of the last event. No later one is earlier.
     pub time: Instant,
     pub identity: Option<Arc<LogStarted>>,
+    /// Of the last event.
+    pub last_hash: Option<Hash>,
+    /// It rises with each restore.
+    pub epoch: u32,
+    /// Newest first.
+    pub snapshot_keys: Arc<[SnapshotKey]>,
     pub users: OrdMap<UserId, Arc<Grants>>,
     pub erased: OrdSet<UserId>,
     /// The roles that each group of the OpenID provider brings.
@@ -114,6 +121,10 @@ impl State {
 }
 
 impl Token {
+    pub fn is_live(&self, now: Instant) -> bool {
+        self.expires_at.is_none_or(|at| now < at)
+    }
+
     pub fn view(&self) -> TokenView {
         let (user, scope) = match &self.bearer {
             Bearer::Person(user) => (Some(*user), None),

@@ -50,7 +50,7 @@ impl Streams {
 
 fn subject(event: &Event) -> Subject {
     match event {
-        Event::LogStarted(_) => Subject::Log,
+        Event::LogStarted(_) | Event::LogRestored(_) | Event::SnapshotKeysSet(_) => Subject::Log,
         Event::UserCreated(it) => Subject::User(it.user),
         Event::RolesChanged(it) => Subject::User(it.user),
         Event::GroupsChanged(it) => Subject::User(it.user),

@@ -1,8 +1,9 @@
 //! Who gets what, and from when.
 
+use almanac_projections::timeline::Timeline;
 use almanac_projections::{Environment, compile};
-use manifests::snapshot::Snapshot;
-use manifests::time::rfc3339;
+use manifests::snapshot::{Player, Snapshot};
+use manifests::time::{Span, rfc3339};
 use serde_json::{Value, json};
 
 use crate::support::{instant, released};
@@ -135,4 +136,27 @@ fn an_event_reaches_no_further_than_its_mode() {
         [live(json!({ "platform": "xbox" })), live(json!({ "target": "ArcadeCabinet" }))],
         [(0, 0); 2]
     );
+    let open = seen(&environment, NOON, json!({}));
+    let span = Span::at(instant(NOON));
+    for (platform, count) in [("pc", 1), ("xbox", 0)] {
+        let viewpoint = || serde_json::from_value(json!({ "platform": platform })).unwrap();
+        let live =
+            open.live_for(instant(NOON), &Player { viewpoint: viewpoint(), ..Player::default() });
+        assert_eq!((live.active.len(), live.conditional.len()), (count, 0));
+        assert_eq!(
+            Timeline::of(&environment, span, viewpoint()).unwrap().into_windows().len(),
+            count
+        );
+    }
+}
+
+#[test]
+fn an_audience_of_null_is_everyone() {
+    let mut schedule = week();
+    schedule["zone"] = json!("local");
+    let event = json!({ "kind": "event", "id": "cup", "name": "Cup", "schedule": schedule, "audience": null });
+    let snapshot = seen(&released(&json!([event])), NOON, json!({}));
+    let live =
+        snapshot.live_for(instant(NOON), &Player { utc_offset: Some(0), ..Player::default() });
+    assert_eq!(json!(live.active), json!(["event/cup"]));
 }

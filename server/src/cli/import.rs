@@ -107,10 +107,14 @@ impl Import {
             Ok(outcome) => outcome,
         };
         let (output, is_blocked, rejected) = match &outcome {
-            Outcome::Previewed(it) if self.target.remote.json => {
-                (serde_json::to_string_pretty(it)?, !it.questions.is_empty(), it.rejected_count)
+            Outcome::Previewed(it) if self.target.remote.json => (
+                serde_json::to_string_pretty(it)?,
+                !self.preview || !it.questions.is_empty(),
+                it.rejected_count,
+            ),
+            Outcome::Previewed(it) => {
+                (previewed(it), !self.preview || !it.questions.is_empty(), it.rejected_count)
             }
-            Outcome::Previewed(it) => (previewed(it), !it.questions.is_empty(), it.rejected_count),
             Outcome::Opened(it) if self.target.remote.json => {
                 (serde_json::to_string_pretty(it)?, false, it.rejected.len())
             }

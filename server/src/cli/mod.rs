@@ -1,21 +1,23 @@
 //! The command line.
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
 
-use crate::routes;
+use crate::{reference, routes};
 
 mod audit;
+mod backup;
 mod check;
 mod drive;
 mod folder;
 mod follow;
 mod found;
 mod import;
+mod keys;
+mod logs;
+mod migrate;
 mod progress;
 mod rebuild;
 mod recover;
@@ -30,6 +32,8 @@ mod storage;
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    logs: logs::Logs,
 }
 
 #[derive(Subcommand)]
@@ -39,7 +43,7 @@ enum Command {
     #[command(after_help = examples(&[
         "serve",
         "serve --listen 0.0.0.0:8080 --public-url https://almanac.example.com",
-        "serve --delivery-only --database-url postgres://reader@replica/almanac --keys /etc/almanac",
+        "serve --delivery-only --database-url postgres://reader@replica/almanac --keys /etc/almanac/keys",
     ]))]
     Serve(serve::Serve),
     /// Runs with a sample game published and one-click sign-in, on this machine only.
@@ -83,7 +87,7 @@ enum Command {
     /// Keeps a file equal to the verified snapshot, for game servers in any language.
     #[command(after_help = examples(&[
         "follow --out snapshot.json --key \"$SNAPSHOT_KEY\" --name eu-west-17 --target DedicatedServer",
-        "follow --out snapshot.json --on-change 'kill -HUP \"$GAME_PID\"'",
+        "follow --out snapshot.json --key \"$SNAPSHOT_KEY\" --on-change 'kill -HUP \"$GAME_PID\"'",
     ]))]
     Follow(Box<follow::Follow>),
     /// Keeps a charity drive's ledger. Exits 1 if the ledger refuses an entry.
@@ -104,6 +108,33 @@ enum Command {
     ]))]
     #[command(subcommand)]
     Audit(audit::Audit),
+    /// Saves the database and the keys to a file, while nodes go on.
+    #[command(after_help = examples(&[
+        "backup almanac.zip --data /var/lib/almanac",
+    ]))]
+    Backup(backup::Backup),
+    /// Loads a backup into an empty database, and puts its keys in place.
+    #[command(after_help = examples(&[
+        "restore almanac.zip --database-url postgres://owner@db/almanac",
+    ]))]
+    Restore(backup::Backup),
+    /// Shows what a restore or a failover has lost, and with --yes, lets writing go on. Exits 1 if that is still to do.
+    #[command(after_help = examples(&[
+        "accept-restore --yes",
+    ]))]
+    AcceptRestore(backup::AcceptRestore),
+    /// Rotates the key that signs snapshots, while game servers go on.
+    #[command(after_help = examples(&[
+        "keys add",
+        "keys retire 3f9a01c2 --yes",
+    ]))]
+    #[command(subcommand)]
+    Keys(keys::Rotation),
+    /// Brings the database's tables up to this version, for nodes whose role may not.
+    #[command(after_help = examples(&[
+        "migrate --database-url postgres://owner@db/almanac",
+    ]))]
+    Migrate(storage::Storage),
     /// Drops the read models and makes them again from the log. Polls go on, and writes wait.
     #[command(after_help = examples(&[
         "rebuild --data /var/lib/almanac",
@@ -117,6 +148,12 @@ enum Command {
     Recover(recover::Recover),
     /// Lists the methods and paths of the HTTP API.
     Routes,
+    /// Prints the reference of every kind, route and answer, in Markdown.
+    Reference {
+        /// Print the OpenAPI document instead
+        #[arg(long)]
+        openapi: bool,
+    },
     /// Prints the script that completes commands and flags in a shell.
     #[command(after_help = examples(&[
         "completions bash > ~/.local/share/bash-completion/completions/almanac",
@@ -130,16 +167,22 @@ fn examples(commands: &[&str]) -> String {
 
 impl Cli {
     pub fn run(self) -> Result<ExitCode> {
-        let filter = EnvFilter::try_from_env("ALMANAC_LOG").unwrap_or("warn,almanac=info".into());
-        tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_writer(std::io::stderr)
-            .with_ansi(std::io::stderr().is_terminal())
-            .init();
+        self.logs.start();
         match self.command {
             Command::Serve(serve) => serve.run(false)?,
             Command::Demo(serve) => serve.run(true)?,
             Command::Recover(recover) => recover.run()?,
+            Command::Backup(backup) => backup.save()?,
+            Command::Restore(backup) => backup.restore()?,
+            Command::Keys(rotation) => rotation.run()?,
+            Command::Migrate(storage) => migrate::run(&storage)?,
+            Command::Reference { openapi: true } => {
+                report::print(format!("{:#}", *reference::OPENAPI))?;
+            }
+            Command::Reference { openapi: false } => {
+                report::print(reference::markdown().trim_end())?;
+            }
+            Command::AcceptRestore(accept) => return accept.run(),
             Command::Routes => report::print(routes::listed().collect::<Vec<_>>().join("\n"))?,
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -8,7 +8,7 @@ use manifests::counted;
 
 use super::progress;
 use super::storage::Storage;
-use crate::{history, postgres};
+use crate::history;
 
 #[derive(Args)]
 pub struct Rebuild {
@@ -22,22 +22,21 @@ pub struct Rebuild {
 impl Rebuild {
     #[tokio::main]
     pub async fn run(self) -> Result<ExitCode> {
-        let (options, _private) = self.storage.open_existing().await?;
-        let (pool, spinner) =
-            (postgres::connect(options, 1).await?, progress::spinner("Replaying the log"));
+        let (pool, _private) = self.storage.open_existing().await?;
+        let spinner = progress::spinner("Replaying the log");
         let (differences, size) = match self.check {
             true => history::check_read_models(&pool).await?,
             false => (Vec::new(), history::rebuild_read_models(&pool, true).await?),
         };
         drop(spinner);
         let events = counted(size, "event");
-        match (self.check, differences.is_empty()) {
-            (false, _) => println!("Rebuilt the read models from {events}."),
-            (true, true) => println!("The read models are what {events} give."),
+        super::report::print(match (self.check, differences.is_empty()) {
+            (false, _) => format!("Rebuilt the read models from {events}."),
+            (true, true) => format!("The read models are what {events} give."),
             (true, false) => {
-                println!("{}\nTo mend them, run this without --check.", differences.join("\n"));
+                format!("{}\nTo mend them, run this without --check.", differences.join("\n"))
             }
-        }
+        })?;
         Ok(ExitCode::from(u8::from(!differences.is_empty())))
     }
 }

@@ -3,16 +3,14 @@
 use anyhow::{Result, bail};
 use clap::Args;
 use events::access::Permission;
-use events::{Actor, Command, UserId};
+use events::{Command, UserId};
 use manifests::listed;
-use serde_json::Value;
 use url::Url;
 
 use super::storage::Storage;
 use crate::people::{directory, throttle};
 use crate::secret::Secret;
-use crate::writer::{Order, Part, Writer};
-use crate::{postgres, settings};
+use crate::{history, settings, writer};
 
 #[derive(Args)]
 pub struct Recover {
@@ -32,12 +30,10 @@ pub struct Recover {
 impl Recover {
     #[tokio::main]
     pub async fn run(self) -> Result<()> {
-        let (options, _private) = self.storage.open_existing().await?;
-        let pool = postgres::connect(options, 4).await?;
-        let writer = Writer::start(pool.clone(), pool.clone(), Part::Writer).await?;
+        let (pool, _private) = self.storage.open_existing().await?;
+        let state = history::present(&pool).await?;
         let Some((user, _)) = directory::credentials(&pool, &self.email).await? else {
-            let (state, people) =
-                (writer.state(), directory::people(&pool, UserId(0), i64::MAX).await?);
+            let people = directory::people(&pool, UserId(0), i64::MAX).await?;
             let administers =
                 |id| state.users.get(&id).is_some_and(|it| it.allow(Permission::Administer, None));
             let emails = people.into_iter().filter(|it| administers(it.id)).map(|it| it.email);
@@ -48,12 +44,15 @@ impl Recover {
             );
         };
         let command = Command::Recover { user, as_administrator: self.admin };
-        writer.execute(Order::new(Actor::System, command, |_| Value::Null)).await?;
+        writer::execute_once(&pool, state, vec![command]).await?;
         let secret = Secret::generate();
         directory::offer_recovery(&pool, user, secret.hash()).await?;
         throttle::forget(&pool, &self.email).await?;
-        println!("This link sets a new password for {}, once and within an hour:", self.email);
-        println!("{}", self.public_url.join(&secret.into_link())?);
+        super::report::print(format!(
+            "This link sets a new password for {}, once and within an hour:",
+            self.email
+        ))?;
+        super::report::print(self.public_url.join(&secret.into_link())?)?;
         Ok(())
     }
 }

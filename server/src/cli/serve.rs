@@ -1,12 +1,10 @@
 //! `almanac serve` and `almanac demo`.
 
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::ServiceExt;
-use axum::serve::ListenerExt;
 use clap::Args;
 use futures_util::FutureExt;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -14,11 +12,12 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::storage::Storage;
-use crate::node::Node;
+use crate::node::{Node, Places};
 use crate::people::directory;
 use crate::secret::Secret;
 use crate::settings::Settings;
-use crate::{demo, routes};
+use crate::writer::Part;
+use crate::{demo, http};
 
 /// How long requests that are under way may take once a stop is asked for.
 const GRACE: Duration = Duration::from_secs(5);
@@ -28,11 +27,8 @@ pub struct Serve {
     /// The address to listen on. Port 0 takes any that is free
     #[arg(long, env = "ALMANAC_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// The folder of the signing keys, which all nodes share [default: keys in the data folder]
-    #[arg(long, env = "ALMANAC_KEYS", value_name = "DIR")]
-    keys: Option<PathBuf>,
     /// Only serve game servers, from the primary or a replica in DATABASE_URL. It writes nothing, and
-    /// needs only snapshot.key
+    /// needs only the snapshot keys
     #[arg(long, env = "ALMANAC_DELIVERY_ONLY", requires = "database_url")]
     delivery_only: bool,
     #[command(flatten)]
@@ -47,16 +43,19 @@ impl Serve {
         // Each waiting game server is an open file, and the usual limit is 1,024.
         let _ = getrlimit(Resource::RLIMIT_NOFILE)
             .and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
+        ensure!(
+            !(is_demo && self.delivery_only),
+            "a demo cannot be a delivery node; use `almanac serve`"
+        );
         let stop = stop_signal()?.shared();
         let listener = self.listen(is_demo).await?;
         let folder = self.storage.folder(is_demo)?;
         let start = async {
             let (database, private) = self.storage.open(&folder).await?;
-            let keys = self.keys.clone().unwrap_or_else(|| folder.join("keys"));
-            let node = match self.delivery_only {
-                true => Node::start_delivery_only(database, &keys, self.settings).await?,
-                false => Node::start(database, &keys, self.settings, is_demo).await?,
-            };
+            let places =
+                Places { database, data: folder.clone(), keys: self.storage.keys(is_demo)? };
+            let part = if self.delivery_only { Part::Follower } else { Part::Writer };
+            let node = Node::start(places, self.settings, part, is_demo).await?;
             welcome(&node, listener.local_addr()?, &folder).await?;
             anyhow::Ok((node, private))
         };
@@ -65,16 +64,12 @@ impl Serve {
             () = stop.clone() => return Ok(()),
         };
 
-        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-        let service = routes::service(node.clone()).into_make_service();
-        let closing = stop.clone().map(move |()| node.delivery.close());
-        let serve = axum::serve(listener, service).with_graceful_shutdown(closing);
         tokio::select! {
-            served = serve => served?,
+            () = http::serve(listener, node, stop.clone()) => {}
             () = stop.then(|()| tokio::time::sleep(GRACE)) => {}
         }
         drop(private);
-        println!("Stopped.");
+        super::report::print("Stopped.")?;
         Ok(())
     }
 
@@ -100,7 +95,10 @@ async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> 
             demo::populate(node, &tokens).await?;
         }
         lines.push(format!("Sign in there with one click. Tokens are in {}", tokens.display()));
-    } else if node.can_write() && node.writer.state().users.is_empty() {
+    } else if node.can_write()
+        && node.writer.reaches_postgres()
+        && node.writer.state().users.is_empty()
+    {
         let secret = Secret::generate();
         directory::invite(&node.pool, None, secret.hash()).await?;
         let path = format!("/setup#{}", secret.reveal());
@@ -108,7 +106,7 @@ async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> 
             node.settings.link(&path).map_or(format!("http://{address}{path}"), String::from);
         lines.push(format!("Create the administrator at {link}"));
     }
-    println!("{}\nPress Ctrl-C to stop.", lines.join("\n"));
+    super::report::print(format!("{}\nPress Ctrl-C to stop.", lines.join("\n")))?;
     Ok(())
 }
 

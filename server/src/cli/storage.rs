@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
 
 use crate::postgres::{self, Private};
 
 #[derive(Args)]
 pub struct Storage {
-    /// The folder for the keys and the private Postgres [default: your platform's data folder, or
+    /// The folder for the keys, this node's copy of the log and the private Postgres [default: your platform's data folder, or
     /// /var/lib/almanac as root. The demo has its own beside it]
     #[arg(long, env = "ALMANAC_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
+    /// The folder of the signing keys, which all nodes share [default: keys in the data folder]
+    #[arg(long, env = "ALMANAC_KEYS", value_name = "DIR")]
+    keys: Option<PathBuf>,
     /// Your own Postgres. Without it, Almanac runs a private one in the data folder
     #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
@@ -32,6 +36,10 @@ impl Storage {
         self.data.clone().or_else(usual).context("there is no home folder; name one with --data")
     }
 
+    pub fn keys(&self, is_demo: bool) -> Result<PathBuf> {
+        self.keys.clone().map_or_else(|| Ok(self.folder(is_demo)?.join("keys")), Ok)
+    }
+
     /// How to reach Postgres, with the private one if that is what it is.
     pub async fn open(&self, folder: &Path) -> Result<(PgConnectOptions, Option<Private>)> {
         if let Some(url) = self.url() {
@@ -43,8 +51,8 @@ impl Storage {
         Ok((private.options(), Some(private)))
     }
 
-    /// The same for a database that must exist, beside a running server or without one.
-    pub async fn open_existing(&self) -> Result<(PgConnectOptions, Option<Private>)> {
+    /// A database that must exist, beside a running server or without one.
+    pub async fn open_existing(&self) -> Result<(PgPool, Option<Private>)> {
         let folder = self.folder(false)?;
         let exists = self.url().is_some() || folder.join("postgres").exists();
         ensure!(
@@ -52,10 +60,11 @@ impl Storage {
             "{} holds no database; name it with --data or DATABASE_URL",
             folder.display()
         );
-        match postgres::running_in(&folder) {
-            Some(options) if self.url().is_none() => Ok((options, None)),
-            _ => self.open(&folder).await,
-        }
+        let (options, private) = match postgres::running_in(&folder) {
+            Some(options) if self.url().is_none() => (options, None),
+            _ => self.open(&folder).await?,
+        };
+        Ok((postgres::connect(options, 2).await?, private))
     }
 
     fn url(&self) -> Option<&str> {

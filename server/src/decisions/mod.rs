@@ -20,6 +20,7 @@ mod findings;
 mod freezes;
 mod games;
 mod groups;
+mod log;
 mod people;
 mod publish;
 mod refusal;
@@ -49,6 +50,11 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
     match command {
         Command::StartLog(_) if cx.state.size() > 0 => Ok(Vec::new()),
         Command::StartLog(started) => Ok(vec![started.clone().into()]),
+        Command::AcceptRestore { restored, stops, revoke } => {
+            log::accept_restore(cx, restored, stops, revoke)
+        }
+        Command::AddSnapshotKey(key) => log::add_key(cx, key),
+        Command::RetireSnapshotKey { id } => log::retire_key(cx, id),
         Command::CreateFirstAdministrator => people::create_first(cx),
         Command::CreateUser { grants } => people::create(cx, grants),
         Command::SetGrants { user, grants } => people::set_grants(cx, *user, grants),

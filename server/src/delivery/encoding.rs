@@ -1,6 +1,8 @@
 use std::io::Write;
 
-use axum::http::{HeaderMap, header};
+use axum::http::HeaderMap;
+
+use crate::http::offered_codings;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -18,15 +20,11 @@ impl Encoding {
     }
 
     pub fn accepted_by(request: &HeaderMap) -> Self {
-        let lists =
-            request.get_all(header::ACCEPT_ENCODING).into_iter().filter_map(|it| it.to_str().ok());
         let (mut weights, mut of_others) = ([None; 3], None);
-        for item in lists.flat_map(|list| list.split(',')) {
-            let (name, rest) = item.split_once(';').unwrap_or((item, "q=1"));
-            let weight = rest.split_once('=').and_then(|(_, it)| it.trim().parse::<f32>().ok());
-            match Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name.trim())) {
-                Some(known) => weights[known as usize] = weight,
-                None if name.trim() == "*" => of_others = weight,
+        for (name, weight) in offered_codings(request) {
+            match Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name)) {
+                Some(known) => weights[known as usize] = Some(weight),
+                None if name == "*" => of_others = Some(weight),
                 None => {}
             }
         }
@@ -56,7 +54,7 @@ impl Encoding {
 fn the_encoding_is_the_one_that_is_liked_best() {
     let chosen = |list: &str| {
         Encoding::accepted_by(&HeaderMap::from_iter([(
-            header::ACCEPT_ENCODING,
+            axum::http::header::ACCEPT_ENCODING,
             list.parse().unwrap(),
         )]))
         .name()

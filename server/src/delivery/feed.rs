@@ -85,6 +85,13 @@ impl Feed {
         is_due
     }
 
+    /// Has it prepared again. Under the lock, so that none that is being compiled outlives this.
+    pub async fn forget(&self) {
+        let mut next = self.next.lock().await;
+        *next = None;
+        self.current.send_replace(None);
+    }
+
     pub fn note_poll(&self, now: Instant) {
         self.polled_at.store(now.timestamp(), Ordering::Relaxed);
     }
@@ -110,7 +117,7 @@ impl Feed {
     fn compile(&self, node: &Node, environment: &Environment, at: Instant) -> Arc<Prepared> {
         node.delivery.compilations.fetch_add(1, Ordering::Relaxed);
         tokio::task::block_in_place(|| {
-            Prepared::new(environment, &self.viewpoint, at, &node.keys.snapshot)
+            Prepared::new(environment, &self.viewpoint, at, &node.keys.signers())
         })
         .into()
     }

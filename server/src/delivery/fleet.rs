@@ -52,6 +52,14 @@ struct Sighting {
     stored: Option<Instant>,
 }
 
+pub fn valid_name(name: &str) -> Result<String, String> {
+    let is_valid = (1..=LONGEST_NAME).contains(&name.len())
+        && name.bytes().all(|it| (b' '..=b'~').contains(&it));
+    is_valid
+        .then(|| name.into())
+        .ok_or_else(|| format!("expected 1 to {LONGEST_NAME} characters of printable ASCII"))
+}
+
 impl Fleet {
     pub(super) fn note(&self, feed: &Feed, request: &HeaderMap, held: Version, now: Instant) {
         let Some(name) = request.get(const { HeaderName::from_static(SERVER_HEADER) }) else {
@@ -99,9 +107,9 @@ impl Fleet {
     ) -> Result<Vec<FleetServer>> {
         self.store(db).await?;
         let rows = sqlx::query!(
-            r#"SELECT server, audience, release, since, seen_at, log_position < $2 AS "lags!" FROM fleet
+            r#"SELECT server, audience, release, since, seen_at, log_position <> $2 AS "lags!" FROM fleet
                WHERE environment = $1 AND seen_at > $3 AND server > $4 AND strpos(lower(server), lower($5)) > 0
-                   AND ($6::boolean IS NULL OR $6 = (log_position < $2))
+                   AND ($6::boolean IS NULL OR $6 = (log_position <> $2))
                ORDER BY server LIMIT $7"#,
             environment.id.to_string(),
             environment.log_position.cast_signed(),
@@ -126,7 +134,7 @@ impl Fleet {
     pub async fn shares(&self, db: &PgPool, environment: &Environment) -> Result<Vec<FleetShare>> {
         self.store(db).await?;
         let rows = sqlx::query!(
-            r#"SELECT release, log_position < $2 AS "lags!", count(*) AS "servers!" FROM fleet
+            r#"SELECT release, log_position <> $2 AS "lags!", count(*) AS "servers!" FROM fleet
                WHERE environment = $1 AND seen_at > $3 GROUP BY 1, 2 ORDER BY 2, 1 DESC LIMIT 1000"#,
             environment.id.to_string(),
             environment.log_position.cast_signed(),

@@ -29,6 +29,12 @@ pub async fn run(node: Arc<Node>) {
 /// Gives when to look again. It prepares one snapshot ahead at most, so a stop never waits for more.
 async fn tend(node: &Node) -> Instant {
     let (state, mut feeds) = (node.writer.state(), node.delivery.all_feeds());
+    if node.keys.refresh(&state) {
+        // Listed again, for one that was first polled just now.
+        for feed in node.delivery.all_feeds() {
+            feed.forget().await;
+        }
+    }
     feeds.retain(|it| it.is_in_use(Utc::now()));
     feeds.sort_by_cached_key(|it| std::cmp::Reverse(it.waiting()));
     let mut boundaries = Vec::new();

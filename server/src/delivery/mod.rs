@@ -22,7 +22,7 @@ mod preview;
 mod stream;
 
 use feed::Feed;
-pub use poll::{poll, shortcut};
+pub use poll::{Poll, Shortcut, admit, poll, shortcut};
 pub use stream::stream;
 
 /// How many audiences of one environment have their snapshot kept ready.

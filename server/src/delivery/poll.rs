@@ -5,10 +5,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::extract::{RawQuery, Request, State};
-use axum::http::{HeaderMap, Method};
-use axum::response::Response;
+use axum::http::header::{ACCEPT_ENCODING, AUTHORIZATION, IF_NONE_MATCH};
+use axum::http::{HeaderMap, HeaderValue, Method};
+use axum::response::{IntoResponse, Response};
 use chrono::Utc;
 use events::event::Bearer;
+use futures_util::future::BoxFuture;
 use manifests::Viewpoint;
 use manifests::snapshot::LONGEST_WAIT;
 use manifests::time::Instant;
@@ -24,7 +26,7 @@ use crate::http::{ApiError, App, Caller, EnvironmentPath, Params, Path, Result, 
 use crate::node::Node;
 
 #[derive(Default, Deserialize, JsonSchema)]
-struct Poll {
+pub struct Poll {
     #[serde(flatten)]
     viewpoint: Viewpoint,
     /// Seconds for which to hold the answer while it would be 304.
@@ -34,9 +36,14 @@ struct Poll {
     preview: Preview,
 }
 
-/// Answers a game server's poll whose snapshot is ready, with no routing and no waiting. Whatever is
-/// unusual or wrong is left to `poll`, which would give the same answer to the rest.
-pub fn shortcut(node: &Node, request: &Request) -> Option<Response> {
+pub enum Shortcut {
+    Answer(Response),
+    Wait(BoxFuture<'static, Response>),
+}
+
+/// Takes a game server's poll whose snapshot is ready, with no routing. Whatever is unusual or wrong is left to `poll`,
+/// which would give the same answer to the rest.
+pub fn shortcut<B>(node: &Arc<Node>, request: &Request<B>) -> Option<Shortcut> {
     let (uri, headers) = (request.uri(), request.headers());
     let names = uri
         .path()
@@ -48,15 +55,21 @@ pub fn shortcut(node: &Node, request: &Request) -> Option<Response> {
     let Bearer::Server(id) = &token.bearer else { return None };
     let is_admitted = request.method() == Method::GET
         && names == (id.game.as_str(), id.name.as_str())
-        && token.expires_at.is_none_or(|at| now < at);
-    let (environment, viewpoint) =
-        (state.environments.get(id).filter(|_| is_admitted)?, plain_viewpoint(uri.query())?);
+        && token.is_live(now);
+    let (environment, (viewpoint, wait)) =
+        (state.environments.get(id).filter(|_| is_admitted)?, plain_query(uri.query())?);
     admit(environment, &viewpoint).ok()?;
     let feed = node.delivery.feed(id, &viewpoint);
     let prepared = feed.ready(environment, now)?;
     node.token_uses.note(token.id);
     note(node, &feed, headers, Version::claimed_by(headers).unwrap_or(prepared.version), now);
-    Some(prepared.respond(headers, now))
+    let Some(seconds) = wait.filter(|_| prepared.is_held_by(headers)) else {
+        return Some(Shortcut::Answer(prepared.respond(headers, now)));
+    };
+    let (node, headers) = (node.clone(), detached(headers));
+    Some(Shortcut::Wait(Box::pin(async move {
+        wait_for_news(&node, &feed, &headers, seconds).await.into_response()
+    })))
 }
 
 /// The signed snapshot, or with `at`, `asOf` or `change`, an unsigned preview for staff.
@@ -86,8 +99,7 @@ pub async fn poll(
         }
     }
     let feed = node.delivery.feed(&environment.id, &viewpoint);
-    let mut changes = wait.map(|_| feed.changes());
-    let (mut prepared, mut now) = feed.current(&node, environment).await;
+    let (prepared, now) = feed.current(&node, environment).await;
     if matches!(caller, Caller::Server(_)) {
         note(
             &node,
@@ -97,16 +109,40 @@ pub async fn poll(
             now,
         );
     }
-    let mut timeout = std::pin::pin!(tokio::time::sleep(Duration::from_secs(wait.unwrap_or(0))));
-    while let Some(changed) =
-        changes.as_mut().filter(|_| prepared.is_held_by(&headers) && !node.delivery.is_closing())
-    {
-        if tokio::select! { _ = changed.changed() => false, () = &mut timeout => true } {
-            changes = None;
-        }
-        (prepared, now) = renewed(&node, &feed, &headers).await?;
+    match wait {
+        Some(seconds) => wait_for_news(&node, &feed, &headers, seconds).await,
+        None => Ok(prepared.respond(&headers, now)),
     }
-    Ok(prepared.respond(&headers, now))
+}
+
+/// Answers once the snapshot is not the one that the request holds, or the time is up.
+async fn wait_for_news(
+    node: &Node,
+    feed: &Feed,
+    headers: &HeaderMap,
+    seconds: u64,
+) -> Result<Response> {
+    let (mut changes, mut is_time_up) = (feed.changes(), false);
+    let mut timeout = std::pin::pin!(tokio::time::sleep(Duration::from_secs(seconds)));
+    loop {
+        let (prepared, now) = renewed(node, feed, headers).await?;
+        if is_time_up || !prepared.is_held_by(headers) || node.delivery.is_closing() {
+            return Ok(prepared.respond(headers, now));
+        }
+        is_time_up = tokio::select! { _ = changes.changed() => false, () = &mut timeout => true };
+    }
+}
+
+/// Copies of those that an answer depends on. The originals would pin the connection's 8 kB buffer for the whole wait.
+fn detached(headers: &HeaderMap) -> HeaderMap {
+    let needed = headers
+        .iter()
+        .filter(|(name, _)| [AUTHORIZATION, IF_NONE_MATCH, ACCEPT_ENCODING].contains(name));
+    needed
+        .filter_map(|(name, value)| {
+            Some((name.clone(), HeaderValue::from_bytes(value.as_bytes()).ok()?))
+        })
+        .collect()
 }
 
 /// The current snapshot for someone who has waited, and whose token may meanwhile have ended.
@@ -116,9 +152,7 @@ pub(super) async fn renewed(
     headers: &HeaderMap,
 ) -> Result<(Arc<Prepared>, Instant)> {
     let state = node.writer.state();
-    let is_live = |hash| {
-        state.tokens.get(&hash).is_some_and(|it| it.expires_at.is_none_or(|at| Utc::now() < at))
-    };
+    let is_live = |hash| state.tokens.get(&hash).is_some_and(|it| it.is_live(Utc::now()));
     let environment = state
         .environments
         .get(&feed.environment)
@@ -133,23 +167,26 @@ pub(super) fn note(node: &Node, feed: &Feed, headers: &HeaderMap, held: Version,
 }
 
 /// A misspelt platform would get a snapshot without its content, and nobody would notice.
-pub(super) fn admit(environment: &Environment, viewpoint: &Viewpoint) -> Result<()> {
+pub fn admit(environment: &Environment, viewpoint: &Viewpoint) -> Result<()> {
     environment.catalogue.refuses(viewpoint).map_or(Ok(()), |fault| Err(vec![fault].into()))
 }
 
-/// A query that is an audience and nothing else, with nothing escaped or given twice.
-fn plain_viewpoint(query: Option<&str>) -> Option<Viewpoint> {
-    let mut viewpoint = Viewpoint::default();
+/// A query that is an audience and a wait at most, with nothing escaped or given twice.
+fn plain_query(query: Option<&str>) -> Option<(Viewpoint, Option<u64>)> {
+    let (mut viewpoint, mut wait) = (Viewpoint::default(), None);
     for pair in query.into_iter().flat_map(|it| it.split('&')) {
         let was_given = match pair.split_once('=')? {
             ("platform", text) => viewpoint.platform.replace(text.parse().ok()?).is_some(),
             ("region", text) => viewpoint.region.replace(text.parse().ok()?).is_some(),
             ("target", text) => viewpoint.target.replace(text.parse().ok()?).is_some(),
+            ("wait", text) => wait
+                .replace(serde_json::from_str(text).ok().filter(|it| *it <= LONGEST_WAIT)?)
+                .is_some(),
             _ => true,
         };
         if was_given {
             return None;
         }
     }
-    Some(viewpoint)
+    Some((viewpoint, wait))
 }

@@ -5,19 +5,20 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use base64::prelude::*;
 use chrono::TimeDelta;
-use ed25519_dalek::{Signer, SigningKey};
-use events::checkpoint::SnapshotKey;
+use ed25519_dalek::Signer;
 use manifests::snapshot::SIGNATURE_HEADER;
 use manifests::time::Instant;
 use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
 use super::encoding::Encoding;
+use crate::keys::Signers;
 
 const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
 
 pub struct Prepared {
     pub version: Version,
+    epoch: u32,
     pub valid: std::ops::Range<Instant>,
     pub signature: HeaderValue,
     /// The body and its ETag in each encoding.
@@ -48,32 +49,41 @@ impl Prepared {
         environment: &Environment,
         viewpoint: &Viewpoint,
         at: Instant,
-        key: &SigningKey,
+        signers: &Signers,
     ) -> Self {
         let snapshot = compile(environment, at, viewpoint);
         let (body, release, log_position) =
             (snapshot.to_json(), snapshot.release, snapshot.log_position);
-        let signature = BASE64_STANDARD.encode(key.sign(body.as_bytes()).to_bytes());
+        let signatures = signers.iter().map(|(key, signer)| {
+            format!(
+                "{}:{}",
+                key.id,
+                BASE64_STANDARD.encode(signer.sign(body.as_bytes()).to_bytes())
+            )
+        });
+        let signature = signatures.collect::<Vec<_>>().join(",");
         let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");
         let form = |encoding: Encoding| {
             let bytes = encoding.applied_to(body.as_bytes());
-            let etag = header(format!(
-                "\"{release}-{log_position}-{}\"",
-                hex::encode(&Digest::of(&bytes).0[..12])
-            ));
+            // With the signatures, so that what a game server keeps on disk gets those of a new key.
+            let digest = Digest::of([&Digest::of(&bytes).0, signature.as_bytes()].concat());
+            let etag =
+                header(format!("\"{release}-{log_position}-{}\"", hex::encode(&digest.0[..12])));
             (bytes.into(), etag)
         };
         Self {
             version: Version { release, log_position },
             valid: snapshot.valid_from..snapshot.valid_until,
-            signature: header(format!("{}:{signature}", SnapshotKey::of(key).id)),
+            epoch: snapshot.epoch,
             forms: Encoding::ALL.map(form),
+            signature: header(signature),
         }
     }
 
     /// One from a later release will do: the poll only read the state a moment too early.
     pub fn serves(&self, environment: &Environment, now: Instant) -> bool {
-        self.version.log_position >= environment.log_position && self.valid.contains(&now)
+        (self.epoch, self.version.log_position) >= (environment.epoch, environment.log_position)
+            && self.valid.contains(&now)
     }
 
     pub fn json(&self) -> Bytes {

@@ -91,7 +91,10 @@ impl FromRequestParts<Arc<Node>> for Caller {
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
         let (bearer, state) = identify(parts, node).await?;
         match bearer {
-            Bearer::Person(user) => Ok(Self::Staff(Staff { user, state })),
+            Bearer::Person(user) => {
+                tracing::Span::current().record("user", tracing::field::display(user));
+                node.traffic.admit(user).map(|()| Self::Staff(Staff { user, state }))
+            }
             Bearer::Server(id) => (state.environments.get(&id).cloned().map(Self::Server))
                 .ok_or_else(|| ApiError::not_found(format!("environment {id}"))),
             Bearer::Calendar(_) => Err(ApiError::forbidden("a calendar token only opens its feed")),

@@ -17,6 +17,9 @@ use tokio::task::block_in_place;
 use super::files::attachment;
 use super::{ApiError, Result};
 
+pub const CSV: &str = "text/csv; charset=utf-8";
+pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+
 /// Each holds its whole list in memory.
 static EXPORTS: Semaphore = Semaphore::const_new(2);
 
@@ -70,10 +73,8 @@ pub async fn export(request: Request, next: Next) -> Result<Response> {
 
 pub fn spreadsheet(name: &str, table: &Table, format: Format) -> Result<Response> {
     let (extension, media_type) = match format {
-        Format::Csv => ("csv", "text/csv; charset=utf-8"),
-        Format::Xlsx => {
-            ("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
-        }
+        Format::Csv => ("csv", CSV),
+        Format::Xlsx => ("xlsx", XLSX),
     };
     Ok(attachment(&format!("{name}.{extension}"), media_type, table.write(format).map_err(unfit)?))
 }

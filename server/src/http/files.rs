@@ -6,23 +6,18 @@ use std::io::{Read, Seek, Write};
 use axum::body::{Body, Bytes};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use futures_util::{StreamExt, stream};
+use futures_util::stream;
 use manifests::Digest;
 use sha2::{Digest as _, Sha256};
 use tokio::task::block_in_place;
 
-use super::{ApiError, Result};
+use super::{ApiError, Incoming, Result};
 
 /// Copies a body to a file that goes when it is dropped, and gives its hash.
-pub async fn spool(body: Body, most: u64) -> Result<(File, Digest)> {
+pub async fn spool(mut body: Incoming) -> Result<(File, Digest)> {
     let (mut file, mut hash, mut size) = (tempfile::tempfile()?, Sha256::new(), 0);
-    let mut chunks = body.into_data_stream();
-    while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|_| ApiError::invalid("", "the upload was cut short"))?;
-        size += chunk.len() as u64;
-        if size > most {
-            return Err(ApiError::too_large(format!("the file has more than {} MiB", most >> 20)));
-        }
+    while let Some(chunk) = body.next().await? {
+        size += chunk.len();
         hash.update(&chunk);
         block_in_place(|| file.write_all(&chunk))?;
     }

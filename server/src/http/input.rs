@@ -5,7 +5,6 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -18,7 +17,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{ApiError, Result};
+use super::{ApiError, Incoming, Result};
+use crate::node::Node;
 
 /// Reads `value` as a `T`.
 pub fn read<T: Input>(value: &Value) -> Result<T, Vec<Finding>> {
@@ -35,20 +35,16 @@ fn shape<T: Input>() -> Arc<Shape> {
     shapes.entry(TypeId::of::<T>()).or_insert_with(|| Shape::of::<T>().into()).clone()
 }
 
-pub(super) async fn bytes(request: Request, limit: usize) -> Result<Bytes> {
-    axum::body::to_bytes(request.into_body(), limit).await.map_err(|_| {
-        let detail = format!("the body is larger than {} kB, or was cut short", limit >> 10);
-        ApiError::too_large(detail)
-    })
-}
-
 /// No body reads as `{}`.
 pub(super) fn parse(body: &[u8]) -> Result<Value> {
     if body.trim_ascii().is_empty() {
         return Ok(Map::new().into());
     }
     json::parse(body).map_err(|error| {
-        let detail = format!("the body is not valid JSON: {error}");
+        let why = error
+            .to_string()
+            .replace("recursion limit exceeded", "it is nested more than 128 levels deep");
+        let detail = format!("the body is not valid JSON: {why}");
         ApiError::new(StatusCode::BAD_REQUEST, "malformed-json", detail)
     })
 }
@@ -56,12 +52,12 @@ pub(super) fn parse(body: &[u8]) -> Result<Value> {
 /// A small JSON body, for routes that append nothing of the caller's own.
 pub struct Body<T>(pub T);
 
-impl<S: Sync, T: Input> FromRequest<S> for Body<T> {
+impl<T: Input> FromRequest<Arc<Node>> for Body<T> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        const LARGEST: usize = 256 << 10;
-        Ok(Self(read(&parse(&bytes(request, LARGEST).await?)?)?))
+    async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
+        const LARGEST: u64 = 256 << 10;
+        Ok(Self(read(&parse(&Incoming::new(request.into_body(), LARGEST, node)?.whole().await?)?)?))
     }
 }
 
@@ -108,7 +104,6 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
         let path = axum::extract::Path::from_request_parts(parts, state).await;
-        path.map(|path| Self(path.0))
-            .map_err(|why| ApiError::new(StatusCode::NOT_FOUND, "not-found", why.body_text()))
+        path.map(|path| Self(path.0)).map_err(|why| ApiError::absent(why.body_text()))
     }
 }

@@ -5,22 +5,30 @@ use std::sync::Arc;
 use crate::node::Node;
 
 mod caller;
+mod codings;
+mod connections;
 mod export;
 pub mod files;
 mod guard;
+mod incoming;
 mod input;
 mod paging;
 mod problem;
+mod traffic;
 mod write;
 
 pub use caller::{
     Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token,
 };
-pub use export::{export, spreadsheet};
+pub use codings::offered_codings;
+pub use connections::serve;
+pub use export::{CSV, XLSX, export, spreadsheet};
 pub use guard::guard;
+pub use incoming::Incoming;
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
 pub use paging::{Narrowed, Paging};
 pub use problem::{ApiError, Result};
+pub use traffic::{Traffic, observe};
 pub use write::{Write, to_json};
 
 pub type App = axum::extract::State<Arc<Node>>;

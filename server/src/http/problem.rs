@@ -64,6 +64,18 @@ impl ApiError {
         }
     }
 
+    pub fn absent(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, "not-found", detail)
+    }
+
+    pub fn too_fast(limit: u32) -> Self {
+        let detail = format!("you may make {} a second; slow down", counted(limit, "request"));
+        Self {
+            retry_after: Some(1),
+            ..Self::new(StatusCode::TOO_MANY_REQUESTS, "throttled", detail)
+        }
+    }
+
     pub fn status(&self) -> StatusCode {
         self.status
     }
@@ -77,9 +89,9 @@ impl ApiError {
         vec![Finding::invalid(path, message)].into()
     }
 
-    /// Whether the caller is at fault, and not this node.
-    pub fn is_the_callers(&self) -> bool {
-        self.status.is_client_error()
+    /// Whether the caller is unknown here, or is not staff.
+    pub fn is_a_strangers(&self) -> bool {
+        [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&self.status)
     }
 
     fn with(mut self, mut findings: Vec<Finding>) -> Self {
@@ -204,6 +216,9 @@ impl From<TooManyWindows> for ApiError {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
+        if self.status.is_server_error() {
+            tracing::warn!(why = self.detail, "could not do what was asked");
+        }
         let problem = Problem {
             r#type: format!("urn:almanac:problem:{}", self.code),
             title: self.status.canonical_reason().unwrap_or_default().into(),

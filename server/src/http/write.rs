@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::caller::presented_token;
 use super::input::{self, Input};
-use super::{ApiError, Result, Staff};
+use super::{ApiError, Incoming, Result, Staff};
 use crate::decisions::{Context, Refusal};
 use crate::node::Node;
 use crate::writer::{Order, Outcome, Reply};
@@ -90,7 +90,7 @@ impl FromRequest<Arc<Node>> for Write {
     async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
         let (mut parts, body) = request.into_parts();
         let mut write = Self::begin(&mut parts, node).await?;
-        write.body = input::bytes(Request::from_parts(parts, body), imports::limits::BYTES).await?;
+        write.body = Incoming::new(body, imports::limits::BYTES as u64, node)?.whole().await?;
         write.bind(Digest::of(&write.body));
         Ok(write)
     }

@@ -166,10 +166,3 @@ pub async fn sweep(db: &PgPool) -> Result<()> {
     .await?;
     Ok(())
 }
-
-/// Unless they are erased.
-pub async fn name(db: &PgPool, user: UserId) -> Result<Option<String>> {
-    sqlx::query_scalar!("SELECT name FROM people WHERE id = $1", user.0.cast_signed())
-        .fetch_optional(db)
-        .await
-}

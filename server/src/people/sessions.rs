@@ -88,3 +88,7 @@ pub fn set_cookie(
 fn full_name(node: &Node, name: &str) -> String {
     format!("{}{name}", if node.settings.is_behind_tls() { OWN_HOST } else { "" })
 }
+
+pub async fn close_all(db: &mut sqlx::PgConnection) -> sqlx::Result<()> {
+    sqlx::query!("DELETE FROM sessions").execute(db).await.map(drop)
+}

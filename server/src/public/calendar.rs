@@ -6,7 +6,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use manifests::time::Span;
 use manifests::{Airing, Extent, Kind, Manifest, Reach};
 
-use super::sight::{Sight, reach};
+use super::sight::Sight;
 
 /// The shop, challenges, modes and configuration would drown these.
 const KINDS: [Kind; 8] = [
@@ -50,7 +50,8 @@ pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
 
     let mut entries = BTreeMap::new();
     for Airing { manifest, rotation, window } in airings {
-        let is_limited = rotation.into_iter().chain([manifest]).any(|it| reach(it) == Reach::Some);
+        let is_limited =
+            rotation.into_iter().chain([manifest]).any(|it| sight.reach(it) == Reach::Some);
         let first = Entry { manifest, extent: window.extent, repeats: false, is_limited };
         entries
             .entry(&manifest.reference)

@@ -18,7 +18,7 @@ impl<'a> Sight<'a> {
         let is_out = |it: &Manifest| {
             it.is_revealed(self.now)
                 && !self.stopped.contains(&it.reference)
-                && reach(it) != Reach::Nobody
+                && self.reach(it) != Reach::Nobody
         };
         let rotations = self.catalogue.rotations(manifest);
         is_out(manifest) && (rotations.is_empty() || rotations.iter().any(is_out))
@@ -40,10 +40,10 @@ impl<'a> Sight<'a> {
             .filter(|it| self.now < *it)
             .min()
     }
-}
 
-/// How many of those who play the shipped game get `manifest`.
-pub fn reach(manifest: &Manifest) -> Reach {
-    let players = Viewpoint { target: Some(Target::ShippingClient), ..Viewpoint::default() };
-    manifest.audience.reach(&players)
+    /// How many of those who play the shipped game get `manifest`.
+    pub fn reach(self, manifest: &Manifest) -> Reach {
+        let players = Viewpoint { target: Some(Target::ShippingClient), ..Viewpoint::default() };
+        self.catalogue.reach(manifest, &players)
+    }
 }

@@ -37,9 +37,7 @@ pub async fn feed(
         return Err(unknown());
     };
     let (environment, now) = (state.environments.get(&id).ok_or_else(unknown)?, Utc::now());
-    if let Some(fault) = environment.catalogue.refuses(&narrowing.viewpoint) {
-        return Err(vec![fault].into());
-    }
+    crate::delivery::admit(environment, &narrowing.viewpoint)?;
     let feed = block_in_place(|| {
         let mut spans =
             AHEAD.into_iter().map(|ahead| Span { from: now - BEHIND.min(ahead), to: now + ahead });

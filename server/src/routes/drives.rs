@@ -87,6 +87,7 @@ pub async fn statement(
         "application/json" => Some(Form::Json),
         "text/html" => Some(Form::Html),
         "text/csv" => Some(Form::Csv),
+        crate::http::XLSX => Some(Form::Xlsx),
         _ => None,
     });
     let tabled = |format| {
@@ -98,7 +99,7 @@ pub async fn statement(
         Form::Xlsx => tabled(Format::Xlsx),
         Form::Html => {
             let signer = match statement.sign_off.and_then(|it| it.by.user()) {
-                Some(user) => directory::name(&node.pool, user).await?,
+                Some(user) => directory::person(&node.pool, user).await?.map(|it| it.name),
                 None => None,
             };
             let page = Printed { statement: &statement, signer }.to_string();

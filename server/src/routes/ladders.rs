@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use chrono::Utc;
+use chrono::{NaiveDate, Utc};
 use manifests::kinds::{Ladder, OfKind, Season};
 use manifests::{Catalogue, Id, Manifest};
 use projections::api::{HistogramReceipt, LadderView, NewHistogram, Page, Reading};
@@ -93,7 +93,9 @@ pub async fn readings(
         return Ok(Json(Page { items: Vec::new(), next: None }));
     };
     let series = Series { environment: &scope.environment.id, season: &season, ladder: &id };
-    let held = series.newest(&node.pool, paging.cursor()?, paging.limit() + 1).await?;
+    // Postgres's dates start later than chrono's, and no histogram is older than 1970.
+    let before = paging.cursor::<NaiveDate>()?.map(|day| day.max(NaiveDate::default()));
+    let held = series.newest(&node.pool, before, paging.limit() + 1).await?;
     let readings =
         held.iter().enumerate().map(|(index, it)| it.reading(ladder, held.get(index + 1)));
     Ok(Json(paging.page(readings, |reading| reading.taken_at.date_naive())))

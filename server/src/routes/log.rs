@@ -34,11 +34,9 @@ pub struct Search {
 
 /// The public keys that checkpoints and snapshots are signed with.
 pub async fn keys(State(node): App) -> Json<Keys> {
-    let identity = &node.keys.identity;
-    Json(Keys {
-        log: vec![identity.log_key.clone()],
-        snapshot: vec![identity.snapshot_key.clone()],
-    })
+    let state = node.writer.state();
+    let log = state.identity.iter().map(|it| it.log_key.clone()).collect();
+    Json(Keys { log, snapshot: state.snapshot_keys.to_vec() })
 }
 
 /// The signed root of all the events so far.
@@ -108,10 +106,13 @@ async fn in_words(
 }
 
 /// Says how many events there are. A console asks often, and reads again when that has grown.
-pub async fn head(staff: Result<Staff>) -> Result<Json<LogHead>> {
+pub async fn head(State(node): App, staff: Result<Staff>) -> Result<Json<LogHead>> {
     match staff {
-        Ok(staff) => Ok(Json(LogHead { size: Some(staff.state.size()) })),
-        Err(error) if error.is_the_callers() => Ok(Json(LogHead { size: None })),
+        Ok(staff) => Ok(Json(LogHead {
+            size: Some(staff.state.size()),
+            halted: node.writer.halted().map(|why| why.to_string()),
+        })),
+        Err(error) if error.is_a_strangers() => Ok(Json(LogHead::default())),
         Err(error) => Err(error),
     }
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use axum::extract::State;
 use axum::http::header;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 
 use crate::http::App;
 
-pub async fn metrics(State(node): App) -> impl IntoResponse {
+pub async fn metrics(State(node): App) -> Response {
     let (state, delivery) = (node.writer.state(), &node.delivery);
     let (one, count) = (
         |value: u64| BTreeMap::from([(String::new(), value)]),
@@ -25,34 +25,55 @@ pub async fn metrics(State(node): App) -> impl IntoResponse {
         );
         *servers.entry(labels).or_default() += number;
     }
+    let answers = (1..)
+        .zip(&node.traffic.answers)
+        .map(|(class, it)| (format!(r#"{{class="{class}xx"}}"#), count(it)));
+    let writer = &node.writer;
     let families = [
-        ("log_size", "gauge", "Events that this node has read.", one(state.size())),
-        ("polls_total", "counter", "Polls by game servers.", one(count(&delivery.polls))),
+        ("log_size", "Events that this node has read.", one(state.size())),
+        ("log_copy_size", "Events in this node's own copy of the log.", one(writer.size_of_copy())),
+        ("epoch", "It rises with each restore.", one(state.epoch.into())),
         (
-            "waiting",
-            "gauge",
-            "Long polls and streams that are open.",
-            one(delivery.waiting() as u64),
+            "halted",
+            "Whether this node has stopped following the log.",
+            one(writer.halted().is_some().into()),
         ),
         (
+            "postgres_up",
+            "Whether Postgres answered this node's last look.",
+            one(writer.reaches_postgres().into()),
+        ),
+        (
+            "snapshot_keys_missing",
+            "Keys in use whose file this node lacks.",
+            one(node.keys.missing(&state) as u64),
+        ),
+        ("requests_total", "Requests other than polls, by class of status.", answers.collect()),
+        (
+            "request_microseconds_total",
+            "The time taken to answer those.",
+            one(count(&node.traffic.microseconds)),
+        ),
+        ("polls_total", "Polls by game servers.", one(count(&delivery.polls))),
+        ("waiting", "Long polls and streams that are open.", one(delivery.waiting() as u64)),
+        (
             "snapshots_compiled_total",
-            "counter",
             "Snapshots compiled for delivery.",
             one(count(&delivery.compilations)),
         ),
-        ("fleet_servers", "gauge", "Named game servers that poll this node.", servers),
+        ("fleet_servers", "Named game servers that poll this node.", servers),
         (
             "fleet_unlisted_total",
-            "counter",
             "Polls whose server had a bad name, or found the list full.",
             one(count(&delivery.fleet.unlisted)),
         ),
     ];
-    let text = families.map(|(name, kind, help, samples)| {
+    let text = families.map(|(name, help, samples)| {
+        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let head = format!("# HELP almanac_{name} {help}\n# TYPE almanac_{name} {kind}\n");
         samples
             .iter()
             .fold(head, |text, (labels, value)| format!("{text}almanac_{name}{labels} {value}\n"))
     });
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text.concat())
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text.concat()).into_response()
 }

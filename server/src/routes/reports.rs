@@ -26,7 +26,7 @@ use super::imports::{READERS, asked};
 use crate::charity::files;
 use crate::decisions::decide;
 use crate::http::files::{attachment, spool};
-use crate::http::{ApiError, App, DrivePath, Params, Path, Result, Staff, Write};
+use crate::http::{ApiError, App, DrivePath, Incoming, Params, Path, Result, Staff, Write};
 
 const LARGEST_RECEIPT: u64 = 16 << 20;
 
@@ -46,7 +46,7 @@ pub async fn record(
     let mut write = Write::begin(&mut parts, &node).await?;
     let drive = admitted(&mut write, path, Permission::Record).await?;
     let Params(ReportOptions { filename, preview, account, region, supersede, hints }) = options?;
-    let (mut file, hash) = spool(body, REPORT_BYTES).await?;
+    let (mut file, hash) = spool(Incoming::new(body, REPORT_BYTES, &node)?).await?;
     write.bind(hash);
 
     let turn = READERS.acquire().await;
@@ -113,7 +113,7 @@ pub async fn upload_receipt(
     let (mut parts, body) = request.into_parts();
     let drive =
         admitted(&mut Write::begin(&mut parts, &node).await?, path, Permission::Record).await?;
-    let (mut file, hash) = spool(body, LARGEST_RECEIPT).await?;
+    let (mut file, hash) = spool(Incoming::new(body, LARGEST_RECEIPT, &node)?).await?;
     files::keep(&node.pool, &drive, hash, &mut file).await?;
     Ok((StatusCode::CREATED, Json(Uploaded { hash })))
 }
@@ -189,9 +189,5 @@ fn receipt_name(hash: Digest, start: &[u8]) -> String {
 }
 
 fn absent(hash: Digest) -> ApiError {
-    ApiError::new(
-        StatusCode::NOT_FOUND,
-        "not-found",
-        format!("the file {} was never uploaded, or has been erased", hash.short()),
-    )
+    ApiError::absent(format!("the file {} was never uploaded, or has been erased", hash.short()))
 }

@@ -20,7 +20,7 @@ pub struct RulePath {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Setting {
+pub struct Setting {
     at: Option<Moment>,
     #[serde(flatten)]
     viewpoint: Viewpoint,
@@ -46,9 +46,7 @@ pub async fn evaluate(
     if at.is_some() && matches!(caller, Caller::Server(_)) {
         return Err(ApiError::forbidden("at is for staff, not for a server token"));
     }
-    if let Some(fault) = environment.catalogue.refuses(&viewpoint) {
-        return Err(vec![fault].into());
-    }
+    crate::delivery::admit(environment, &viewpoint)?;
     let answer = match rule {
         Rule::PassProgress => answer::<rules::PassProgress>,
         Rule::RankDecay => answer::<rules::RankDecay>,
@@ -71,7 +69,7 @@ where
 }
 
 fn not_found(why: &impl ToString) -> ApiError {
-    ApiError::new(StatusCode::NOT_FOUND, "not-found", why.to_string())
+    ApiError::absent(why.to_string())
 }
 
 impl From<RuleError> for ApiError {

@@ -1,4 +1,4 @@
-//! The ways into the console. None of them needs a token.
+//! The ways into the console, and the change of a password.
 
 use std::net::IpAddr;
 
@@ -22,7 +22,12 @@ type SetCookie = [(HeaderName, String); 1];
 
 /// Says who is calling, and how one can sign in.
 pub async fn read(State(node): App, staff: Result<Staff>) -> Result<Json<SessionView>> {
-    view(&node, staff.ok().map(|staff| staff.user)).await.map(Json)
+    let user = match staff {
+        Ok(staff) => Some(staff.user),
+        Err(error) if error.is_a_strangers() => None,
+        Err(error) => return Err(error),
+    };
+    view(&node, user).await.map(Json)
 }
 
 pub async fn sign_in(

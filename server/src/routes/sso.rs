@@ -113,11 +113,7 @@ async fn admit(node: &Node, vouched: Vouched) -> Result<UserId> {
 async fn ask<T>(node: &Node, question: impl FnOnce(Url) -> anyhow::Result<T>) -> Result<T> {
     let callback =
         node.settings.link("/v1/session/sso/callback").filter(|_| node.settings.provider.is_set());
-    let callback = callback.ok_or(ApiError::new(
-        StatusCode::NOT_FOUND,
-        "not-found",
-        "no provider is set up",
-    ))?;
+    let callback = callback.ok_or(ApiError::absent("no provider is set up"))?;
     let _turn = CALLERS.acquire().await;
     block_in_place(|| question(callback)).map_err(|error| {
         tracing::warn!("a single sign-on failed: {error:#}");

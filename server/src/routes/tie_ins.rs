@@ -41,7 +41,7 @@ pub async fn upload(
 ) -> Result<(StatusCode, Json<Uploaded>)> {
     write.admit(|cx| cx.require(Permission::Edit, Some(&game))).await?;
     if write.body.len() > artwork::LARGEST {
-        let detail = format!("a picture may be {} MB at most", artwork::LARGEST >> 20);
+        let detail = format!("a picture may be {} MiB at most", artwork::LARGEST >> 20);
         return Err(ApiError::too_large(detail));
     }
     if artwork::media_type(&write.body).is_none() {

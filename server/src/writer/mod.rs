@@ -3,7 +3,7 @@
 //! Requests hand it orders and wait. It owns the transaction, so a client that hangs up cancels
 //! nothing, and orders that arrive together share one commit.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use events::store::{self, Key};
@@ -16,11 +16,16 @@ use sqlx::postgres::PgListener;
 use tokio::sync::{Notify, Semaphore, mpsc, oneshot, watch};
 
 use crate::decisions::{Context, Refusal};
+use crate::log_copy::LogCopy;
 
 mod batch;
+mod once;
 mod task;
+mod tracker;
 mod unlogged;
 
+pub use once::execute_once;
+pub use tracker::AWAITS_ACCEPTANCE;
 pub use unlogged::Unlogged;
 
 /// A command with all that must commit beside its events.
@@ -66,11 +71,31 @@ pub enum Failure {
     Internal,
 }
 
+impl Failure {
+    /// For where nothing was to be written.
+    fn cause(&self) -> String {
+        if let Self::Unavailable(why) = self { why.clone() } else { self.to_string() }
+    }
+}
+
+fn unreachable(error: impl Into<sqlx::Error>) -> Failure {
+    Failure::Unavailable(crate::postgres::in_words(&error.into()))
+}
+
 /// The state, and whether this node can still follow the log.
-#[derive(Clone, Default)]
 struct Published {
     state: Arc<State>,
-    halted: Option<Arc<str>>,
+    halt: Option<tracker::Halt>,
+    reaches_postgres: bool,
+}
+
+#[derive(Clone)]
+struct SharedCopy(Arc<Mutex<LogCopy>>);
+
+impl SharedCopy {
+    fn lock(&self) -> MutexGuard<'_, LogCopy> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -103,6 +128,7 @@ struct Job {
 pub struct Writer {
     jobs: mpsc::Sender<Job>,
     published: watch::Receiver<Published>,
+    copy: SharedCopy,
     wake: Arc<Notify>,
     pool: PgPool,
     /// Anyone can cause a look at the head with an unknown token, so few run at once.
@@ -112,20 +138,28 @@ pub struct Writer {
 impl Writer {
     const QUEUE: usize = 1024;
 
-    /// Folds the log and starts the task. `own` is a pool for it alone, which reads cannot drain.
-    pub async fn start(own: PgPool, shared: PgPool, part: Part) -> Result<Self, Failure> {
+    /// Goes on from this node's copy of the log, and starts the task. `own` is a pool for it alone,
+    /// which reads cannot drain. If Postgres is reached, it returns once it has caught up.
+    pub async fn start(
+        [own, shared]: [PgPool; 2],
+        (copy, state): (LogCopy, State),
+        part: Part,
+        reaches_postgres: bool,
+    ) -> anyhow::Result<Self> {
         let (jobs, queue) = mpsc::channel(Self::QUEUE);
-        let (publisher, published) = watch::channel(Published::default());
-        let wake = Arc::new(Notify::new());
-        let task = task::Task::new(own, publisher, part);
-        if let Err(failure) = task.follow().await
-            && published.borrow().halted.is_none()
-        {
-            return Err(failure);
+        let (publisher, published) =
+            watch::channel(Published { state: state.into(), halt: None, reaches_postgres });
+        let (wake, copy) = (Arc::new(Notify::new()), SharedCopy(Mutex::new(copy).into()));
+        let mut task = task::Task::new(
+            own,
+            tracker::Tracker { published: publisher, copy: copy.clone(), part },
+        );
+        if reaches_postgres {
+            task.prepare().await?;
         }
         tokio::spawn(task.run(queue, wake.clone()));
         tokio::spawn(listen(shared.clone(), wake.clone()));
-        Ok(Self { jobs, published, wake, pool: shared, head_readers: Semaphore::new(2) })
+        Ok(Self { jobs, published, copy, wake, pool: shared, head_readers: Semaphore::new(2) })
     }
 
     /// All that this node knows to be durable.
@@ -139,7 +173,22 @@ impl Writer {
 
     /// Why this node has stopped following the log, if it has.
     pub fn halted(&self) -> Option<Arc<str>> {
-        self.published.borrow().halted.clone()
+        Some(self.published.borrow().halt.as_ref()?.why.clone())
+    }
+
+    /// At its last look.
+    pub fn reaches_postgres(&self) -> bool {
+        self.published.borrow().reaches_postgres
+    }
+
+    pub fn size_of_copy(&self) -> u64 {
+        self.copy.lock().size()
+    }
+
+    /// Makes the first `size` events durable outside the database too.
+    pub fn sync_copy(&self, size: u64) -> std::io::Result<()> {
+        let file = self.copy.lock().holding(size)?;
+        tokio::task::block_in_place(|| file.sync_data())
     }
 
     /// The state with all that any node has acknowledged, so that a user reads their own write
@@ -149,7 +198,7 @@ impl Writer {
             let permit = self.head_readers.acquire().await.ok()?;
             let size = store::head(&self.pool).await.ok()?.size;
             drop(permit);
-            let caught_up = |it: &Published| it.state.size() >= size || it.halted.is_some();
+            let caught_up = |it: &Published| it.state.size() >= size || it.halt.is_some();
             let mut published = self.published.clone();
             if !caught_up(&published.borrow()) {
                 self.wake.notify_one();

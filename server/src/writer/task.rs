@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
-use events::Record;
-use events::store::{self, Head};
+use events::{Record, store};
 use projections::State;
-use sqlx::{PgConnection, PgPool};
-use tokio::sync::{Notify, mpsc, watch};
+use sqlx::PgPool;
+use tokio::sync::{Notify, mpsc};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 
 use super::batch::Batch;
-use super::{Failure, Job, Order, Part, Published, Reply};
+use super::tracker::Tracker;
+use super::{Failure, Job, Order, Part, Reply, unreachable};
 use crate::decisions::Refusal;
-use crate::history::{self, Broken};
 use crate::people::directory;
+use crate::{history, postgres};
 
 /// The most orders that share a commit.
 const BATCH: usize = 256;
@@ -28,8 +28,8 @@ const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Task {
     pool: PgPool,
-    published: watch::Sender<Published>,
-    part: Part,
+    tracker: Tracker,
+    is_prepared: bool,
 }
 
 type Replies = Vec<Result<Reply, Failure>>;
@@ -49,14 +49,32 @@ impl From<Failure> for Setback {
 }
 
 impl Task {
-    pub fn new(pool: PgPool, published: watch::Sender<Published>, part: Part) -> Self {
-        Self { pool, published, part }
+    pub fn new(pool: PgPool, tracker: Tracker) -> Self {
+        Self { pool, tracker, is_prepared: false }
     }
 
-    pub async fn run(self, mut queue: mpsc::Receiver<Job>, wake: Arc<Notify>) {
+    /// What must be done once before any write. A node that starts while Postgres is down does it later.
+    pub async fn prepare(&mut self) -> anyhow::Result<()> {
+        let writes = self.tracker.part == Part::Writer;
+        if writes {
+            postgres::migrate(&self.pool).await?;
+        }
+        // A halted node cannot fold the whole log, and must leave the tables to those that can.
+        match self.tracker.follow(&self.pool).await {
+            Ok(()) if writes => history::renew_read_models(&self.pool).await?,
+            Err(failure) if self.tracker.refuse_if_halted().is_ok() => {
+                anyhow::bail!("could not read the log: {}", failure.cause())
+            }
+            _ => {}
+        }
+        self.is_prepared = true;
+        Ok(())
+    }
+
+    pub async fn run(mut self, mut queue: mpsc::Receiver<Job>, wake: Arc<Notify>) {
         // A replica passes on no notification.
-        let mut poll =
-            interval(Duration::from_millis(if self.part == Part::Follower { 100 } else { 1000 }));
+        let is_brisk = self.tracker.part == Part::Follower;
+        let mut poll = interval(Duration::from_millis(if is_brisk { 100 } else { 1000 }));
         poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut jobs = Vec::new();
         loop {
@@ -67,20 +85,25 @@ impl Task {
                 () = wake.notified() => {}
                 _ = poll.tick() => {}
             }
-            if !jobs.is_empty() {
+            if !self.is_prepared
+                && let Err(error) = self.prepare().await
+            {
+                tracing::warn!(
+                    error = format!("{error:#}"),
+                    "still serving from this node's copy of the log"
+                );
+                let failure = Failure::Unavailable(
+                    "this node has not reached Postgres since it started".into(),
+                );
+                jobs.drain(..).for_each(|job| drop(job.reply.send(Err(failure.clone()))));
+            } else if !jobs.is_empty() {
                 self.serve(std::mem::take(&mut jobs)).await;
-            } else if let Ok(Err(failure)) = timeout(PATIENCE, self.follow()).await {
+            } else if let Ok(Err(failure)) =
+                timeout(PATIENCE, self.tracker.follow(&self.pool)).await
+            {
                 tracing::debug!(%failure, "could not follow the log");
             }
         }
-    }
-
-    /// Folds what other nodes have appended. It takes no lock.
-    pub async fn follow(&self) -> Result<(), Failure> {
-        self.refuse_if_halted()?;
-        let mut db = self.pool.acquire().await.map_err(unreachable)?;
-        let head = store::head(&mut *db).await.map_err(unreachable)?;
-        self.catch_up(&mut db, head).await.map(drop)
     }
 
     async fn serve(&self, jobs: Vec<Job>) {
@@ -127,14 +150,14 @@ impl Task {
 
     /// Refusals wait for the commit too: they may rest on an earlier order of the same batch.
     async fn commit(&self, orders: &[Order]) -> Result<Replies, Setback> {
-        self.refuse_if_halted()?;
+        self.tracker.refuse_if_halted()?;
         let (mut transaction, head) = store::lock(&self.pool).await.map_err(unreachable)?;
         if check_clock(Utc::now() - head.clock).is_err() {
             // A pause of this process looks just like a wrong clock, so ask once more.
             let again = store::head(&mut *transaction).await.map_err(Setback::RolledBack)?;
             check_clock(Utc::now() - again.clock)?;
         }
-        let state = self.catch_up(&mut transaction, head).await?;
+        let state = self.tracker.catch_up(&mut transaction, head).await?;
         let keys: Vec<_> =
             orders.iter().filter_map(|it| Some(&it.idempotency.as_ref()?.0)).collect();
         let answers = store::answers(&mut transaction, &keys).await.map_err(Setback::RolledBack)?;
@@ -144,7 +167,7 @@ impl Task {
             tokio::task::block_in_place(|| orders.iter().map(|order| batch.add(order)).collect());
         batch.write(&mut transaction).await.map_err(Setback::RolledBack)?;
         match transaction.commit().await {
-            Ok(()) => self.published.send_modify(|published| published.state = batch.state.into()),
+            Ok(()) => self.tracker.committed(batch.state, batch.records),
             Err(error) if self.was_committed(state.size(), batch.records.first()).await? => {
                 tracing::warn!(%error, "a commit went unanswered, and is in the log");
             }
@@ -158,7 +181,7 @@ impl Task {
     async fn was_committed(&self, position: u64, first: Option<&Record>) -> Result<bool, Failure> {
         let look = || async {
             let (mut transaction, head) = store::lock(&self.pool).await.map_err(unreachable)?;
-            self.catch_up(&mut transaction, head).await?;
+            self.tracker.catch_up(&mut transaction, head).await?;
             let stored = store::read(&mut *transaction, position..position + 1).await;
             Ok::<_, Failure>(first.is_some() && stored.map_err(unreachable)?.first() == first)
         };
@@ -169,48 +192,6 @@ impl Task {
             }
         }
         Err(Failure::Unknown)
-    }
-
-    async fn catch_up(&self, db: &mut PgConnection, head: Head) -> Result<Arc<State>, Failure> {
-        let known = self.published.borrow().state.clone();
-        // A replica that has restarted can be behind for a while. Its root is checked once it is not.
-        let is_behind = self.part == Part::Follower && head.size < known.size();
-        if is_behind || (known.size(), known.tree.root()) == (head.size, head.root) {
-            return Ok(known);
-        }
-        let mut state = State::clone(&known);
-        let caught_up = history::catch_up(db, &mut state, head.size).await;
-        let agrees = (state.size(), state.tree.root()) == (head.size, head.root);
-        let state = Arc::new(state);
-        match caught_up {
-            Ok(()) if agrees => {
-                self.published.send_modify(|published| published.state = state.clone());
-                Ok(state)
-            }
-            Ok(()) => {
-                let why = format!(
-                    "the log in Postgres, of {} events, does not continue the {} that this node \
-                     has read; was the database restored from a backup?",
-                    head.size,
-                    known.size()
-                );
-                Err(self.halt(known, why))
-            }
-            Err(Broken::Database(error)) => Err(unreachable(error)),
-            Err(unreadable) => Err(self.halt(state, unreadable.to_string())),
-        }
-    }
-
-    /// From here on the node serves `state`, refuses writes and fails `/readyz`.
-    fn halt(&self, state: Arc<State>, why: String) -> Failure {
-        tracing::error!(why, "this node has stopped following the log");
-        self.published.send_replace(Published { state, halted: Some(why.as_str().into()) });
-        Failure::Unavailable(why)
-    }
-
-    fn refuse_if_halted(&self) -> Result<(), Failure> {
-        let halted = self.published.borrow().halted.clone();
-        halted.map_or(Ok(()), |why| Err(Failure::Unavailable(why.to_string())))
     }
 }
 
@@ -223,10 +204,6 @@ fn check_clock(ahead: TimeDelta) -> Result<(), Failure> {
         ahead.abs().as_seconds_f64(),
         CLOCK_TOLERANCE.num_seconds()
     )))
-}
-
-fn unreachable(error: impl Into<sqlx::Error>) -> Failure {
-    Failure::Unavailable(crate::postgres::in_words(&error.into()))
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! What the log must not hold, and the rows that keep it. They commit with their events.
 
 use axum::body::Bytes;
-use events::Event;
+use events::{Event, store};
 use sqlx::{PgConnection, Result};
 
-use crate::people::{Profile, directory};
+use crate::people::{Profile, directory, sessions};
 use crate::webhooks::{self, Endpoint};
 use crate::{artwork, charity};
 
@@ -21,6 +21,11 @@ pub async fn write(
     unlogged: Option<&Unlogged>,
 ) -> Result<()> {
     match (event, unlogged) {
+        (Event::LogRestored(it), _) => {
+            // Some of them may have been ended in what was lost.
+            sessions::close_all(db).await?;
+            store::begin_epoch(db, it.epoch).await
+        }
         (Event::UserCreated(it), Some(Unlogged::Profile(profile))) => {
             directory::add(db, it.user, profile).await
         }

@@ -5,7 +5,7 @@ pub fn field_name(path: &str) -> String {
     let path = path.strip_prefix("/spec").filter(|rest| rest.starts_with('/')).unwrap_or(path);
     let keys_are_data = is_free_form(path);
     let mut parts: Vec<String> = Vec::new();
-    for segment in path.split('/').skip(1).map(|it| it.replace("~1", "/").replace("~0", "~")) {
+    for segment in path.split('/').skip(1).map(crate::editing::pointer::unescaped) {
         match (segment.parse::<u32>(), parts.last_mut()) {
             (_, Some(_)) if keys_are_data => parts.push(segment),
             (Ok(index), Some(list)) => {

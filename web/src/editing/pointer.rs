@@ -53,6 +53,6 @@ pub fn is_blank(value: &Value) -> bool {
     }
 }
 
-fn unescaped(key: &str) -> String {
+pub fn unescaped(key: &str) -> String {
     key.replace("~1", "/").replace("~0", "~")
 }

@@ -328,14 +328,11 @@ fn label(key: &str) -> String {
     match key {
         "revealAt" => "Embargo until",
         "params" => "Parameters",
-        "skus" => "SKUs",
-        "hud" => "HUD",
         "baseModeId" => "Base mode",
         "minBuild" => "Oldest build",
         "maxBuild" => "Newest build",
         "minRating" => "Lowest rating",
         "preSeasonDays" => "Pre-season days",
-        "signOffs" => "Sign-offs",
         "tieInSignOffs" => "Tie-in sign-offs",
         _ => return field_name(&manifests::json::pointer("", key.replace('_', " "))),
     }

@@ -110,8 +110,8 @@ fn typed_text_becomes_numbers_and_durations() {
         [json!(3), json!(0.5), json!(null), json!("NaN")]
     );
     assert_eq!(typed::duration("4", 2), "PT4H");
-    let read = ["P3D", "PT1H30M", "P", "PTé"].map(typed::count_and_unit);
-    assert_eq!(read, [Some((3, typed::DAYS)), Some((90, 1)), None, None]);
+    let read = ["P3D", "PT1H30M", "P", "PTé", "P1M"].map(typed::count_and_unit);
+    assert_eq!(read, [Some((3, typed::DAYS)), Some((90, 1)), None, None, None]);
 }
 
 #[test]

@@ -44,7 +44,12 @@ pub fn duration(count: &str, unit: usize) -> Value {
 /// A duration as a count of its smallest unit, with that unit's place in `UNITS`.
 pub fn count_and_unit(duration: &str) -> Option<(u64, usize)> {
     let (mut seconds, mut smallest) = (0_u64, None);
-    let parts = duration.strip_prefix('P')?.replace('T', "");
+    let parts = duration.strip_prefix('P')?;
+    // Before the `T`, an `M` is months, which have no unit here.
+    if parts.split('T').next()?.contains('M') {
+        return None;
+    }
+    let parts = parts.replace('T', "");
     for part in parts.split_inclusive(char::is_alphabetic) {
         let unit = UNITS.iter().position(|(_, _, letter)| part.ends_with(*letter))?;
         let count: u32 = part[..part.len() - 1].parse().ok()?;

@@ -9,6 +9,7 @@ mod paste;
 pub use manifests::ByName as Items;
 use manifests::whole_number;
 pub use paste::pasted;
+pub use projections::ladders::words::grouped;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Column {
@@ -81,14 +82,6 @@ fn quoted(cell: &str) -> String {
         format!("\"{guard}{}\"", cell.replace('"', "\"\""))
     } else {
         format!("{guard}{cell}")
-    }
-}
-
-/// "12,500".
-pub fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
     }
 }
 

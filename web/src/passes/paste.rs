@@ -86,6 +86,7 @@ fn rows(text: &str) -> Vec<Vec<String>> {
     let text = text.replace("\r\n", "\n");
     // The reader passes over an empty line, which here is a tier with nothing in it.
     let text = text.trim_end_matches('\n').replace("\n\n", "\n \n").replace("\n\n", "\n \n");
+    let text = if text.starts_with('\n') { format!(" {text}") } else { text };
     let mut reader = csv::ReaderBuilder::new();
     let reader =
         reader.delimiter(b'\t').has_headers(false).flexible(true).from_reader(text.as_bytes());

@@ -85,3 +85,9 @@ fn totals_use_the_passs_cost_where_a_tier_has_none() {
     );
     assert_eq!(grouped(1_002_050), "1,002,050");
 }
+
+#[test]
+fn a_pasted_column_that_starts_with_an_empty_cell_keeps_its_place() {
+    let tiers = paste(&json!([]), (0, Column::Free), "\nCredits\n");
+    assert_eq!(tiers, json!([{}, { "free": [{ "item": "credits" }] }]));
+}

@@ -273,7 +273,7 @@ impl<'a> Bar<'a> {
     }
 }
 
-/// An estimate, with padding, for the 12px type of `timeline.css`. Measuring would cost a reflow
+/// An estimate, with padding, for the 12px type of `5-timeline.css`. Measuring would cost a reflow
 /// for each name, and a name that overruns is cut with an ellipsis.
 fn text_width(text: &str) -> f64 {
     let glyph = |character| match character {

@@ -14,7 +14,7 @@ pub struct Transition {
 /// The next start or end of each published manifest, soonest first.
 pub fn transitions(windows: &[TimelineWindow], now: Instant) -> Vec<Transition> {
     let mut edges = Vec::new();
-    for listed in windows.iter().filter(|listed| listed.change.is_none()) {
+    for listed in windows.iter().filter(|listed| listed.change.is_none() && !listed.stopped) {
         let extent = listed.window.extent;
         edges.push((extent.start, "starts", listed));
         edges.extend(extent.end.map(|end| (end, "ends", listed)));
@@ -37,6 +37,7 @@ mod tests {
             window("season/one", "Season 1", "2027-01-01T00:00", 2400),
             window("event/xp", "Double XP", "2027-01-08T00:00", 72),
             window("event/xp", "Double XP", "2027-01-15T00:00", 72),
+            TimelineWindow { stopped: true, ..window("event/off", "Off", "2027-01-06T00:00", 1) },
         ];
         let next = transitions(&windows, "2027-01-05T00:00:00Z".parse().unwrap());
         assert!(next.iter().map(|it| &it.what).eq(["Double XP starts", "Season 1 ends"]));

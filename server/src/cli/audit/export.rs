@@ -41,10 +41,14 @@ impl Export {
         fs::write(self.dir.join(CHECKPOINT_FILE), note).with_context(unwritable)?;
 
         if self.remote.json {
-            println!("{}", json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key }));
+            crate::cli::report::print(
+                json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key }),
+            )?;
         } else {
             let (events, dir) = (counted(checkpoint.size, "event"), self.dir.display());
-            println!("Exported {events} to {dir}. The server gives its log key as\n  {key}");
+            crate::cli::report::print(format!(
+                "Exported {events} to {dir}. The server gives its log key as\n  {key}"
+            ))?;
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use askama::Template;
-use events::{Hash, UserId};
+use events::event::LogRestored;
+use events::{Entry, Hash, UserId};
 use manifests::{counted, listed};
 use projections::api::Statement;
 use projections::audit::{Audit, Drive};
@@ -21,6 +22,8 @@ pub struct Verdict<'a> {
     fault: Option<String>,
     /// What could not be checked, for want of data.
     wanting: Vec<String>,
+    /// Each time that the log was restored, in words.
+    restores: Vec<String>,
     size: u64,
     root: Hash,
     key: String,
@@ -126,6 +129,7 @@ impl<'a> Verdict<'a> {
         Self {
             fault,
             wanting,
+            restores: audit.restores.iter().map(|(entry, it)| restore(entry, it)).collect(),
             size: audit.tree.size(),
             root: audit.tree.root(),
             key: asked.key.to_string(),
@@ -157,7 +161,7 @@ impl<'a> Verdict<'a> {
             counted(self.size, "event"),
             self.root
         )];
-        lines.extend(self.wanting.iter().cloned());
+        lines.extend(self.wanting.iter().chain(&self.restores).cloned());
         lines.extend(self.checks.iter().map(|it| {
             format!("  {} {} {}", if it.holds { "ok " } else { "-- " }, it.claim, it.detail)
         }));
@@ -178,6 +182,16 @@ impl<'a> Verdict<'a> {
     fn people(&self, people: &[UserId]) -> String {
         if people.is_empty() { "Nobody".into() } else { listed(people, "and") }
     }
+}
+
+fn restore(
+    Entry { position, time, .. }: &Entry,
+    LogRestored { abandoned, .. }: &LogRestored,
+) -> String {
+    let lost = abandoned.as_ref().map_or("Any events after the backup are lost.".into(), |it| {
+        format!("It gave up a history of {} with the root {}.", counted(it.size, "event"), it.root)
+    });
+    format!("The log was restored on {}, at position {position}. {lost}", time.format("%-d %b %Y"))
 }
 
 fn checks(asked: &Verify, audit: &Audit) -> Vec<Check> {

@@ -15,6 +15,9 @@ use super::verdict::{DriveVerdict, Verdict};
 use crate::cli::report;
 use crate::evidence::{CHECKPOINT_FILE, SOURCES_FOLDER};
 
+const AFTER_A_RESTORE: &str = "The log has been restored from a backup since, and has lost events that \
+    you had seen. Verify without --since to read what it records of that";
+
 #[derive(Args)]
 pub struct Verify {
     /// The folder of the export
@@ -78,16 +81,23 @@ impl Verify {
     fn check(&self, audit: &mut Audit, drives: &mut Vec<DriveVerdict>) -> Result<()> {
         let checkpoint = self.checkpoint(&self.dir.join(CHECKPOINT_FILE))?;
         let since = self.since.as_deref().map(|file| self.checkpoint(file)).transpose()?;
+        let mut continues = Ok(());
         for line in reading::lines(&self.dir)? {
             audit.push(&line?)?;
             if let Some(since) = since.as_ref().filter(|since| since.size == audit.tree.size()) {
-                audit.matches(since, "the earlier checkpoint")?;
+                continues = audit.matches(since, "the earlier checkpoint");
             }
         }
         audit.matches(&checkpoint, "its checkpoint")?;
-        if let Some(since) = since.filter(|since| since.size > audit.tree.size()) {
-            audit.matches(&since, "the earlier checkpoint")?;
+        if let Some(since) = since.as_ref().filter(|since| since.size > audit.tree.size()) {
+            continues = audit.matches(since, "the earlier checkpoint");
         }
+        continues.map_err(|fault| {
+            match since.is_some_and(|it| it.origin != checkpoint.origin) {
+                true => Fault::at(fault.position, format!("{}. {AFTER_A_RESTORE}", fault.why)),
+                false => fault,
+            }
+        })?;
         let folder =
             self.sources.clone().or(Some(self.dir.join(SOURCES_FOLDER)).filter(|it| it.is_dir()));
         let sources = folder.as_deref().map(Sources::under).transpose()?;

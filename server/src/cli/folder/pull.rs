@@ -1,7 +1,5 @@
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -142,14 +140,7 @@ fn content(folder: &Folder, file: Option<&ManifestFile>, refs: &[&Ref]) -> Optio
 
 /// All of it or none.
 pub(super) fn write(path: &Path, text: &str) -> Result<()> {
-    let written = || {
-        let folder = path.parent().unwrap_or(path);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(path).map(drop).map_err(|it| it.error)
-    };
-    written().with_context(|| format!("could not write {}", path.display()))
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| client::write_atomically(path, text.as_bytes()))
+        .with_context(|| format!("could not write {}", path.display()))
 }

@@ -4,8 +4,8 @@ use projections::api::*;
 
 use super::{Call, path};
 
-pub fn changes(environment: &EnvironmentId, open: bool) -> Call<Page<ChangeSummary>> {
-    Call::get(path(environment, "changes")).query("open", Some(open))
+pub fn open_changes(environment: &EnvironmentId) -> Call<Page<ChangeSummary>> {
+    Call::get(path(environment, "changes")).query("open", Some(true))
 }
 
 pub fn search_changes(

@@ -120,10 +120,6 @@ pub fn manifests(environment: &EnvironmentId, kind: Option<Kind>) -> Call<Page<M
     Call::get(path(environment, "manifests")).query("kind", kind)
 }
 
-pub fn manifest(environment: &EnvironmentId, reference: &Ref) -> Call<ManifestView> {
-    Call::get(path(environment, format!("manifests/{reference}")))
-}
-
 /// Searches and sorts, with an open change applied if the filter names one.
 pub fn search(environment: &EnvironmentId, filter: &ManifestFilter) -> Call<Page<ManifestView>> {
     Call::get(path(environment, "manifests")).params(filter)
@@ -135,7 +131,7 @@ pub fn manifest_in(
     reference: &Ref,
     change: Option<ChangeId>,
 ) -> Call<ManifestView> {
-    manifest(environment, reference).query("change", change)
+    Call::get(path(environment, format!("manifests/{reference}"))).query("change", change)
 }
 
 pub fn uses(

@@ -17,6 +17,7 @@ pub use time::{Ago, Time};
 pub use zone_options::{ZoneField, ZoneOptions, Zones};
 
 use crate::time::WallClock;
+use crate::ui::parts::storage;
 
 const STORAGE_KEY: &str = "almanac.zone";
 
@@ -70,8 +71,4 @@ pub fn now() -> Instant {
 
 pub fn wall_clock(zone: ZoneName) -> WallClock {
     WallClock { zone, offset: intl::offset }
-}
-
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
 }

@@ -11,7 +11,7 @@ use crate::ui::parts::{Badge, Choice, Empty, Filters, Heading, Listing, Ready, T
 const FILTERS: Filters =
     Filters::new(&["store", "report", "currency", "day", "refund", "standing", "question"]);
 
-/// Its name in a filter, if a line can have it.
+/// Its name in a filter, if lines are filtered by it.
 pub fn name_of(standing: Standing) -> Option<String> {
     let name = serde_json::to_value(standing).ok()?.as_str()?.to_owned();
     Standing::OF_LINES.contains(&standing).then_some(name)

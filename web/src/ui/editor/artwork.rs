@@ -32,7 +32,7 @@ pub fn uploader(spot: Spot) -> AnyView {
     };
     view! {
         <ul class="gallery">{move || held.get().into_iter().map(one).collect_view()}</ul>
-        <Field label="Add a picture" hint="PNG, JPEG, GIF or WebP, up to 10 MB.">
+        <Field label="Add a picture" hint="PNG, JPEG, GIF or WebP, up to 10 MiB.">
             <input
                 type="file"
                 accept="image/png,image/jpeg,image/gif,image/webp"

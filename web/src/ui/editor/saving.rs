@@ -11,6 +11,7 @@ use crate::editing::typed::text;
 use crate::editing::{Remark, Work};
 use crate::ui::api;
 use crate::ui::frame::{Draft, use_here};
+use crate::ui::parts::storage;
 use crate::ui::session::use_staff;
 
 /// The place in the browser's storage for one user's work on one manifest.
@@ -35,10 +36,6 @@ impl Shelf {
             _ => storage.remove_item(&key).is_ok(),
         }
     }
-}
-
-fn storage() -> Option<web_sys::Storage> {
-    window().local_storage().ok()?
 }
 
 pub enum Outcome {

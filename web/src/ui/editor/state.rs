@@ -108,9 +108,8 @@ pub async fn look_up(
     reference: String,
 ) -> Result<Option<ManifestView>, Problem> {
     let Ok(reference) = reference.parse::<manifests::Ref>() else { return Ok(None) };
-    let filter = filter(Some(reference.kind), &reference.to_string(), change);
-    let found = api::search(&environment, &filter).first(20).await?;
-    Ok(found.items.into_iter().find(|it| it.reference == reference))
+    let filter = ManifestFilter { refs: Some(reference.to_string()), change, ..Default::default() };
+    Ok(api::search(&environment, &filter).all().await?.pop())
 }
 
 /// What the server says of a manifest. A new one may not take the id of another, which the server

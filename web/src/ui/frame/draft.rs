@@ -64,7 +64,7 @@ impl Draft {
 
 async fn find(here: Here, user: UserId) -> Result<Option<ChangeSummary>, Problem> {
     let Some(environment) = here.id_while_shown() else { return Ok(None) };
-    let open = api::changes(&environment, true).all().await?;
+    let open = api::open_changes(&environment).all().await?;
     let own = open
         .into_iter()
         .find(|it| it.state == ChangeState::Draft && it.authors.first() == Some(&user));

@@ -61,7 +61,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let (here, staff, draft, go) = (use_here(), use_staff(), use_draft(), use_go());
     let (path, theme) = (use_location().pathname, expect_context::<ThemeChoice>());
     let (typed, place) = (RwSignal::<String>::default(), RwSignal::new(0));
-    let changes = Remote::new(move || api::changes(&here.id(), true).all());
+    let changes = Remote::new(move || api::open_changes(&here.id()).all());
     let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
     // The answer says what it is for, so that Enter never takes a match for earlier text.
     let found = Remote::new(move || {

@@ -12,10 +12,10 @@ use crate::ui::api::{self, Writes};
 
 const EVERY: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Line {
-    #[default]
     Up,
+    Halted(String),
     Down,
     SignedOut,
 }
@@ -35,19 +35,21 @@ pub fn Pulse() -> impl IntoView {
             let head = api::log_head().await;
             asking.try_set_value(false);
             let now = match &head {
-                Ok(head) if head.size.is_some() => Line::Up,
+                Ok(head) if head.size.is_some() => {
+                    head.halted.clone().map_or(Line::Up, Line::Halted)
+                }
                 Ok(_) => Line::SignedOut,
                 Err(_) => Line::Down,
             };
             let size = head.ok().and_then(|head| head.size);
             let before = seen.try_update_value(|seen| size.and_then(|size| seen.replace(size)));
-            let was_cut_off = line.try_get_untracked().is_some_and(|it| it != Line::Up);
+            let was_cut_off = line.try_get_untracked().is_some_and(|it| it != now);
             if size.is_some()
                 && (was_cut_off || before.flatten().is_some_and(|it| Some(it) != size))
             {
                 writes.announce();
             }
-            line.try_maybe_update(|line| (std::mem::replace(line, now) != now, ()));
+            line.try_maybe_update(|line| (std::mem::replace(line, now.clone()) != now, ()));
         });
     };
     beat();
@@ -56,6 +58,9 @@ pub fn Pulse() -> impl IntoView {
     move || {
         match line.get() {
         Line::Up => None,
+        Line::Halted(why) => Some(view! {
+            <p class="notice caution" role="status">"Nothing can be saved until an operator acts. Game servers are still served. The cause: " {why}</p>
+        }.into_any()),
         Line::Down => Some(view! {
             <p class="notice caution" role="status">"Almanac cannot be reached, so this page may be out of date. What you have typed is kept."</p>
         }.into_any()),

@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use crate::ui::parts::storage;
+
 const STORAGE_KEY: &str = "almanac.theme";
 const ATTRIBUTE: &str = "data-theme";
 
@@ -22,7 +24,7 @@ impl ThemeChoice {
         self.0.set(name);
         let _ = document().document_element().map(|root| root.set_attribute(ATTRIBUTE, name));
         // Where storage is forbidden, the choice lasts as long as the tab.
-        let _ = window().local_storage().ok().flatten().map(|it| it.set_item(STORAGE_KEY, name));
+        let _ = storage().map(|it| it.set_item(STORAGE_KEY, name));
     }
 }
 

@@ -24,7 +24,7 @@ pub fn FirstSteps() -> impl IntoView {
 #[component]
 fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
     let (here, ground) = (use_here(), StoredValue::new(ground));
-    let open = Remote::new(move || api::changes(&ground.read_value(), true).all());
+    let open = Remote::new(move || api::open_changes(&ground.read_value()).all());
     let steps = move || {
         let (ground, change) = (ground.get_value(), open.get()?.first().map(|it| it.id));
         let reached = if published { 3 } else { 1 + usize::from(change.is_some()) };

@@ -20,7 +20,7 @@ use crate::address::Address;
 #[component]
 pub fn OverviewPage() -> impl IntoView {
     let here = use_here();
-    let open = Remote::new(move || api::changes(&here.id(), true).all());
+    let open = Remote::new(move || api::open_changes(&here.id()).all());
     view! {
         <Heading title="Overview">
             <EditorLink to=Address::Import label="Import" />

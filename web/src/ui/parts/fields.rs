@@ -7,7 +7,7 @@ use leptos::reactive::wrappers::write::SignalSetter;
 use super::form::Faults;
 use crate::changes::sentence;
 
-/// The text that a control shows and edits: a signal, or a `slice!` of one.
+/// The text that a control shows and edits.
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub get: Signal<String>,
@@ -26,12 +26,6 @@ impl Binding {
 impl From<RwSignal<String>> for Binding {
     fn from(signal: RwSignal<String>) -> Self {
         Self { get: signal.into(), set: signal.into() }
-    }
-}
-
-impl From<(Signal<String>, SignalSetter<String>)> for Binding {
-    fn from((get, set): (Signal<String>, SignalSetter<String>)) -> Self {
-        Self { get, set }
     }
 }
 

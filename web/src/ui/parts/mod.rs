@@ -17,6 +17,7 @@ mod loaded;
 mod menu;
 mod problem;
 mod secret;
+mod storage;
 mod url;
 
 pub use asking::{FileColumn, asking, column_table};
@@ -36,4 +37,5 @@ pub use loaded::{Loaded, Loading, Ready};
 pub use menu::Menu;
 pub use problem::ProblemNotice;
 pub use secret::{Secret, SecretDialog};
+pub use storage::storage;
 pub use url::{kept_in_query, keyed_by_param, on_this_server, query, use_go};

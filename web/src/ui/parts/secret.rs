@@ -3,7 +3,7 @@ use projections::api::{Invited, TokenScope, TokenView, WebhookView};
 
 use super::{Copyable, Dialog, on_this_server};
 
-/// Something that the server says once and keeps only a hash of.
+/// Something that the server says only once.
 #[derive(Clone)]
 pub struct Secret {
     title: String,

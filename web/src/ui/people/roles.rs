@@ -92,7 +92,8 @@ fn role_in_words(role: Role, capacity: Option<Capacity>) -> String {
 
 fn purpose(role: Role) -> &'static str {
     match role {
-        Role::Viewer | Role::Finance => "reads",
+        Role::Viewer => "reads",
+        Role::Finance => "writes in charity ledgers, and reads stores’ files",
         Role::Editor => "writes changes, and publishes approved ones",
         Role::Approver => "approves or rejects others’ changes",
         Role::Auditor => "on all games, reads the whole log",

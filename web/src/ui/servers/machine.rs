@@ -79,7 +79,7 @@ pub fn is_travelling() -> Memo<bool> {
 pub fn Destination() -> impl IntoView {
     let (here, clock, (_, at)) = (use_here(), use_clock(), moment_in_url("at"));
     let (change, set_change) = query::<ChangeId>("change");
-    let open = Remote::new(move || api::changes(&here.id(), true).all());
+    let open = Remote::new(move || api::open_changes(&here.id()).all());
     let change = Binding::new(
         move || change.get().map(|id| id.to_string()).unwrap_or_default(),
         move |id| set_change.set(id.parse().ok()),

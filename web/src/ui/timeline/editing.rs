@@ -144,7 +144,7 @@ impl Editing {
         let amendment = Amendment { put: vec![manifest], bases, ..Default::default() };
         self.question.set(None);
         self.last.set(Some(rewrite));
-        let title = format!("Reschedule {:.250}", listed.name);
+        let title = crate::changes::title("Reschedule", &listed.name);
         self.saving.send(self.draft.save(title, amendment), move |draft: ChangeView| {
             let Some(key) = key else { return };
             listed.window.key = key;
@@ -169,6 +169,9 @@ impl Editing {
                 "Your draft already moves or removes this window. Work on its dashed bar instead."
                     .into(),
             );
+        }
+        if untrack(|| self.saving.is_pending()) {
+            return refuse("The last edit is still being saved. Try again in a moment.".into());
         }
         self.last.set(None);
         let manifest = api::manifest_in(&self.here.id(), &listed.reference, draft);

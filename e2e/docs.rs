@@ -1,0 +1,160 @@
+//! The manual is true of this build.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Almanac, PROD, almanac, assert_says, said, scratch};
+
+/// What a reader would have typed or done by hand. A server is started, seen to be ready, and stopped.
+const READER: &str = r#"
+set -eo pipefail
+curl() { command curl --silent --show-error --fail-with-body "$@"; }
+almanac() {
+  case "$*" in
+    serve*) "$BINARY" "$@" >served 2>&1 & until grep -q 'is ready' served; do kill -0 $! || { cat served; exit 1; }; sleep 0.1; done; kill $!; wait $! ;;
+    follow*) "$BINARY" "$@" --once ;;
+    accept-restore*--yes) "$BINARY" "$@" ;;
+    accept-restore*) "$BINARY" "$@" || [ $? = 1 ] ;;
+    *) "$BINARY" "$@" ;;
+  esac
+}
+set -x
+"#;
+
+/// These build the project or need root.
+const NOT_RUN: [&str; 4] = ["cargo ", "podman ", "scripts/", "sudo "];
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = fs::read_dir(root().join("docs")).unwrap().map(|it| it.unwrap().path());
+    let mut paths: Vec<_> = docs
+        .filter(|it| it.extension().is_some_and(|it| it == "md"))
+        .chain([root().join("README.md")])
+        .collect();
+    paths.sort();
+    paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+#[test]
+fn the_reference_and_the_openapi_document_are_what_the_code_gives() {
+    for (file, words) in
+        [("docs/reference.md", "reference"), ("docs/openapi.json", "reference --openapi")]
+    {
+        let (_, given) = said(almanac().args(words.split(' ')));
+        assert!(
+            given == fs::read_to_string(root().join(file)).unwrap(),
+            "run `almanac {words} > {file}`, and check that the difference breaks no program"
+        );
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| {
+        heading
+            .trim_matches(['#', ' '])
+            .to_lowercase()
+            .replace(|it: char| !it.is_alphanumeric() && !" -".contains(it), "")
+            .replace(' ', "-")
+    };
+    let mut broken = Vec::new();
+    for (path, text) in pages() {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|it| it.split(')').next())
+            .filter(|it| !it.starts_with("http"))
+        {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target =
+                fs::read(if file.is_empty() { path.clone() } else { path.with_file_name(file) });
+            let has_it = |bytes: Vec<u8>| {
+                wanted.is_empty()
+                    || String::from_utf8_lossy(&bytes)
+                        .lines()
+                        .any(|it| it.starts_with('#') && anchor(it) == wanted)
+            };
+            broken
+                .extend((!target.is_ok_and(has_it)).then(|| format!("{}: {link}", path.display())));
+        }
+    }
+    assert_eq!(broken, [""; 0]);
+}
+
+#[test]
+fn the_commands_that_it_shows_work_on_the_demo() {
+    let (demo, folder) = (Almanac::demo(), scratch());
+    provide_files(&demo, folder.path());
+    demo.api("admin")
+        .post(
+            "/v1/users",
+            &json!({ "name": "Producer", "email": "producer@studio.example", "grants": [] }),
+        )
+        .expect(201);
+    let mut database = demo.database();
+    database.run("CREATE DATABASE empty");
+    let log_key = demo.anonymous().get("/v1/keys").json()["log"][0].as_str().unwrap().to_owned();
+    let mut run = 0;
+    for (path, text) in pages() {
+        let blocks = text.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
+        let blocks: Vec<_> =
+            blocks.filter(|block| NOT_RUN.iter().all(|it| !block.starts_with(it))).collect();
+        run += blocks.len();
+        let script = blocks
+            .concat()
+            .replace("http://127.0.0.1:8080", &demo.url)
+            .replace(" ALMANAC_URL=…", " ALMANAC_URL")
+            .replace(" ALMANAC_TOKEN=…", " ALMANAC_TOKEN");
+        let variables = [
+            ("BINARY", env!("CARGO_BIN_EXE_almanac").into()),
+            ("ALMANAC_DATA", demo.data().display().to_string()),
+            ("ALMANAC_LISTEN", "127.0.0.1:0".into()),
+            ("ALMANAC_URL", demo.url.clone()),
+            ("ALMANAC_TOKEN", demo.token("admin")),
+            ("DATABASE_URL", database.url()),
+            ("REPLICA_URL", database.url()),
+            ("EMPTY_DATABASE_URL", database.url().replace("/postgres?", "/empty?")),
+            ("LOG_KEY", log_key.clone()),
+            ("SNAPSHOT_KEY", demo.snapshot_key()),
+            ("OLD_ID", demo.snapshot_key()[..8].into()),
+            ("TOKEN", demo.token("server")),
+            ("LADDERS_TOKEN", demo.token("ladders")),
+            ("EDITOR", demo.token("editor")),
+            ("APPROVER", demo.token("approver")),
+        ];
+        let mut bash = Command::new("bash");
+        bash.args(["-c", &format!("{READER}{script}"), &path.display().to_string()])
+            .env_clear()
+            .env("PATH", std::env::var("PATH").unwrap());
+        assert_says(said(bash.envs(variables).current_dir(&folder)), 0, "");
+    }
+    assert!(run > 15, "only {run} blocks were found");
+}
+
+/// Those that the manual supposes its reader to have.
+fn provide_files(demo: &Almanac, folder: &Path) {
+    let seasons = demo
+        .api("editor")
+        .get(&format!("{PROD}/manifests?kind=season&format=xlsx"))
+        .expect(200)
+        .bytes;
+    let calendar = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Gala\nDTSTART:20900101T100000\nDURATION:PT1H\nEND:VEVENT\nEND:VCALENDAR\n";
+    fs::create_dir_all(folder.join("MyGame/Plugins/Duel")).unwrap();
+    for (name, bytes) in [
+        ("seasons.xlsx", &seasons[..]),
+        ("plan.ics", calendar.as_bytes()),
+        ("steam-march.csv", crate::drives::STEAM.as_bytes()),
+        ("wire.pdf", b"%PDF"),
+        ("MyGame/Plugins/Duel/Duel.uplugin", br#"{"FileVersion": 3}"#),
+        ("MyGame/Plugins/Duel/Duel.uasset.v4asset.json", br#"{"modeId": "duel", "displayName": "Duel", "contentRoot": "/Duel", "entryMap": "/Duel/Maps/Pit", "maxPlayers": 2}"#),
+    ] {
+        fs::write(folder.join(name), bytes).unwrap();
+    }
+    std::os::unix::fs::symlink(root().join("manifests"), folder.join("manifests")).unwrap();
+}

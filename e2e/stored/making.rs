@@ -1,0 +1,196 @@
+//! Stores what this version can, in `target/tmp/stored`. At a release, that folder is copied beside this file.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+
+use chrono::{TimeDelta, Utc};
+use events::event::GroupsChanged;
+use events::{Event, UserId};
+use flate2::write::GzEncoder;
+use manifests::time::rfc3339;
+use manifests::{Digest, Kind};
+use serde_json::{Value, json};
+
+use super::Expected;
+use crate::support::{Almanac, Api, DEV, PROD, Receiver, assert_says, event, eventually, said};
+
+#[test]
+fn this_version_stores_every_type_of_event_and_every_kind() {
+    let (demo, began) = (Almanac::demo_with(&[Receiver::ALLOWED]), Utc::now());
+    administer(&demo);
+    review(&demo);
+    keep_a_ledger(&demo);
+    for words in
+        ["recover editor@vanguard.example", "keys add", "accept-restore --epoch 1 --yes", "rebuild"]
+    {
+        assert_says(said(&mut demo.shell(words)), 0, "");
+    }
+    let admin = demo.api("admin");
+    eventually("it follows", || demo.metric("epoch").filter(|it| *it == 1));
+    demo.publish(PROD, &[event("last")]);
+
+    let log = admin.list("/v1/log/events?limit=1000");
+    let found: BTreeSet<_> =
+        log.iter().map(|line| line["entry"]["type"].as_str().unwrap().to_owned()).collect();
+    let published = Kind::ALL.iter().map(|kind| format!("{kind}.published"));
+    let all = Event::TYPES.iter().map(|it| it.replace('*', "event")).chain(published);
+    assert_eq!(
+        &all.collect::<BTreeSet<_>>() - &found,
+        BTreeSet::new(),
+        "add a step that makes each of these"
+    );
+
+    let at = |days| rfc3339(began + TimeDelta::days(days));
+    let queries = [0, 3, 40, 200, 400].into_iter().flat_map(|days| {
+        ["", "&platform=playstation&target=ShippingClient"]
+            .map(|audience| format!("at={}{audience}", at(days)))
+    });
+    let queries = queries.chain([format!("at={0}&asOf={0}", at(0))]);
+    let snapshots = queries
+        .map(|it| {
+            (it.clone(), Digest::of(admin.get(&format!("{PROD}/snapshot?{it}")).expect(200).bytes))
+        })
+        .collect();
+    let statements = ["clean-water", "light-the-way"]
+        .map(|id| admin.get(&format!("{PROD}/drives/{id}/statement")).expect(200).json());
+    let (export, key) = demo.export();
+    store(
+        &demo,
+        &export,
+        &Expected { key, token: demo.token("admin"), snapshots, statements: statements.into() },
+    );
+}
+
+fn created(api: &Api, path: &str, body: &Value) -> String {
+    api.post(path, body).expect(201).json()["id"].as_str().unwrap().into()
+}
+
+fn administer(demo: &Almanac) {
+    let (admin, receiver) = (demo.api("admin"), Receiver::start());
+    let user = created(
+        &admin,
+        "/v1/users",
+        &json!({ "name": "Guest", "email": "guest@studio.example", "grants": [] }),
+    );
+    admin
+        .put(&format!("/v1/users/{user}/grants"), &json!({ "grants": [{ "role": "viewer" }] }))
+        .expect(200);
+    admin.put("/v1/groups", &json!({ "groups": { "qa": [{ "role": "viewer" }] } })).expect(200);
+    // As a single sign-on would.
+    let (grants, from_groups) = Default::default();
+    demo.database().append(
+        &GroupsChanged { user: user.parse::<UserId>().unwrap(), grants, from_groups }.into(),
+    );
+    let token = created(
+        &admin,
+        "/v1/tokens",
+        &json!({ "name": "Brief", "expiresAt": "2090-01-01T00:00Z" }),
+    );
+    let webhook =
+        created(&admin, &format!("{DEV}/webhooks"), &json!({ "name": "Ops", "url": receiver.url }));
+    admin.send("POST", "/v1/games/vanguard/artwork", b"GIF89a").expect(201);
+    for reference in ["dlc/blacksite", "season/season-01"] {
+        demo.place_a_stop(reference);
+    }
+    for path in [
+        format!("/v1/users/{user}"),
+        format!("/v1/tokens/{token}"),
+        format!("/v1/webhooks/{webhook}"),
+        format!("/v1/games/vanguard/artwork/{}", Digest::of("GIF89a")),
+        format!("{PROD}/stops/season/season-01"),
+    ] {
+        admin.delete(&path).expect(204);
+    }
+}
+
+fn review(demo: &Almanac) {
+    let (admin, staging) = (demo.api("admin"), "/v1/games/vanguard/environments/staging");
+    let step = |change: &str, step: &str, body: Value| {
+        let reply = admin.post(&format!("{change}/{step}"), &body);
+        assert!(reply.status < 300, "{step}: {}", reply.text);
+        reply.json()
+    };
+    step(
+        &admin
+            .post(&format!("{staging}/promote"), &json!({ "from": "prod" }))
+            .expect(201)
+            .header("location"),
+        "submit",
+        json!({}),
+    );
+    demo.publish(DEV, &[event("brief")]);
+    step(
+        &demo.approved(DEV, &json!({ "title": "Gone", "remove": ["event/brief"] })),
+        "publish",
+        json!({}),
+    );
+    admin.put(&format!("{staging}/approvals"), &json!({ "approvals": 1 })).expect(200);
+
+    let (proposal, in_seconds) =
+        (json!({ "title": "Timed", "put": [event("timed")] }), |seconds| {
+            rfc3339(Utc::now() + TimeDelta::seconds(seconds))
+        });
+    let change = demo.approved(DEV, &proposal);
+    step(&change, "publish", json!({ "at": in_seconds(3600) }));
+    step(&change, "unschedule", json!({}));
+    step(&change, "publish", json!({ "at": in_seconds(4) }));
+    let freeze = created(
+        &admin,
+        &format!("{DEV}/freezes"),
+        &json!({ "name": "Finals", "start": in_seconds(-60), "end": in_seconds(3600) }),
+    );
+    eventually("it is suspended", || admin.get(&change).json()["suspended"].as_str().map(drop));
+    admin.delete(&format!("{DEV}/freezes/{freeze}")).expect(204);
+    admin.put(&change, &proposal).expect(200);
+    step(&change, "comments", json!({ "text": "Überprüft ✓" }));
+    step(&change, "withdraw", json!({}));
+    step(&demo.approved(PROD, &proposal), "reject", json!({ "comment": "Not now" }));
+}
+
+fn keep_a_ledger(demo: &Almanac) {
+    let (admin, drive) = (demo.api("admin"), format!("{PROD}/drives/light-the-way"));
+    let rate = json!({ "from": "CHF", "to": "USD", "rate": "1.25", "date": "2026-01-01", "source": "A slip" });
+    let entry = created(&admin, &format!("{drive}/rates"), &rate);
+    admin
+        .post(&format!("{drive}/reversals"), &json!({ "entry": entry, "reason": "A slip" }))
+        .expect(201);
+    let report = admin.get(&format!("{drive}/statement")).json()["reports"][0]["id"].take();
+    admin.delete(&format!("{drive}/files/{}", report.as_str().unwrap())).expect(204);
+}
+
+fn store(demo: &Almanac, export: &Path, expected: &Expected) {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stored");
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(folder.join("keys")).unwrap();
+    for key in fs::read_dir(demo.data().join("keys")).unwrap().flatten() {
+        fs::copy(key.path(), folder.join("keys").join(key.file_name())).unwrap();
+    }
+    fs::write(folder.join("expected.json"), serde_json::to_string_pretty(expected).unwrap() + "\n")
+        .unwrap();
+    fs::copy(export.join("checkpoint"), folder.join("checkpoint")).unwrap();
+    assert_says(said(demo.shell("backup").arg(folder.join("backup.zip"))), 0, "Backed up");
+    let mut pg_dump = Command::new(demo.postgres_program("pg_dump"));
+    let dump = assert_says(
+        said(pg_dump.args(["--inserts", "--no-owner", &demo.database().url()])),
+        0,
+        "CREATE TABLE",
+    );
+    // Less what only psql reads.
+    let dump: String = dump
+        .split_inclusive('\n')
+        .filter(|it| !it.starts_with("\\restrict") && !it.starts_with("\\unrestrict"))
+        .collect();
+    for (name, text) in [
+        ("database.sql.gz", dump),
+        ("events.jsonl.gz", fs::read_to_string(export.join("events.jsonl")).unwrap()),
+    ] {
+        let mut file = GzEncoder::new(
+            fs::File::create(folder.join(name)).unwrap(),
+            flate2::Compression::best(),
+        );
+        file.write_all(text.as_bytes()).and_then(|()| file.finish()).unwrap();
+    }
+}

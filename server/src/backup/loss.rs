@@ -1,0 +1,168 @@
+//! What a restore has lost, as far as a node's copy of the log shows.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use events::checkpoint::{Checkpoint, SnapshotKey};
+use events::event::StopPlaced;
+use events::{Command, TokenId, store};
+use manifests::counted;
+use projections::State;
+use sqlx::PgPool;
+
+use crate::history::{self, PAGE};
+use crate::log_copy::{self, LogCopy};
+
+/// Three states of one log.
+pub struct Loss<'a> {
+    /// After the last event that both histories have.
+    shared: State,
+    abandoned: State,
+    restored: &'a State,
+}
+
+impl<'a> Loss<'a> {
+    /// By the copy in `data` that had got furthest, if one is of this log. It may show that nothing is lost.
+    pub async fn find(pool: &PgPool, restored: &'a State, data: &Path) -> Result<Option<Self>> {
+        let mut all = Vec::new();
+        for path in LogCopy::all_in(data) {
+            let loss = Self::by(pool, restored, &path)
+                .await
+                .with_context(|| format!("could not read {}", path.display()))?;
+            // One of an earlier epoch matters only if the restore that ended it did not know of it.
+            let is_settled = loss.abandoned.epoch < restored.epoch
+                && (loss.events() == 0
+                    || history::was_abandoned(&mut *pool.acquire().await?, &loss.abandoned)
+                        .await?);
+            all.extend((loss.shared.size() > 0 && !is_settled).then_some(loss));
+        }
+        Ok(all
+            .into_iter()
+            .max_by_key(|it| (it.events() > 0, it.abandoned.epoch, it.abandoned.size())))
+    }
+
+    async fn by(pool: &PgPool, restored: &'a State, path: &Path) -> Result<Self> {
+        let mut hashes = Vec::new();
+        for first in (0..restored.size()).step_by(PAGE as usize) {
+            hashes.extend(store::read(pool, first..first + PAGE).await?.iter().map(|it| it.hash));
+        }
+        let (mut hashes, mut shared) = (hashes.into_iter(), None);
+        let (abandoned, _) = log_copy::replay(&File::open(path)?, |before, next| {
+            if shared.is_none() && hashes.next() != Some(next.hash) {
+                shared = Some(before.clone());
+            }
+        })?;
+        Ok(Self { shared: shared.unwrap_or_else(|| abandoned.clone()), abandoned, restored })
+    }
+
+    pub fn events(&self) -> u64 {
+        self.abandoned.size() - self.shared.size()
+    }
+
+    /// The latest that either history has.
+    pub fn epoch(&self) -> u32 {
+        self.abandoned.epoch.max(self.restored.epoch)
+    }
+
+    pub fn checkpoint(&self) -> Option<Checkpoint> {
+        let State { identity, epoch, tree, .. } = &self.abandoned;
+        Some(Checkpoint {
+            origin: identity.as_ref()?.log_key.origin(*epoch),
+            size: tree.size(),
+            root: tree.root(),
+        })
+    }
+
+    /// Those that were placed in what is lost, and were still in force.
+    pub fn stops(&self) -> Vec<StopPlaced> {
+        let lacks = |state: &State, it: &StopPlaced| {
+            state
+                .environments
+                .get(&it.environment)
+                .map(|there| !there.stops.contains_key(&it.reference))
+        };
+        let all = self.abandoned.environments.values().flat_map(|environment| {
+            environment.stops.iter().map(|(reference, stop)| StopPlaced {
+                environment: environment.id.clone(),
+                reference: reference.clone(),
+                reason: stop.reason.clone(),
+            })
+        });
+        all.filter(|it| {
+            lacks(&self.shared, it) == Some(true) && lacks(self.restored, it) == Some(true)
+        })
+        .collect()
+    }
+
+    pub fn revocations(&self) -> Vec<(TokenId, &str)> {
+        let revoked =
+            self.shared.tokens.keys().filter(|hash| !self.abandoned.tokens.contains_key(*hash));
+        revoked
+            .filter_map(|hash| self.restored.tokens.get(hash))
+            .map(|it| (it.id, &*it.name))
+            .collect()
+    }
+
+    /// The keys that were signing, if their rotation is lost. Game servers may trust no other.
+    pub fn keys(&self) -> Option<&[SnapshotKey]> {
+        let keys = &self.abandoned.snapshot_keys;
+        (*keys != self.shared.snapshot_keys && *keys != self.restored.snapshot_keys)
+            .then_some(&**keys)
+    }
+
+    pub fn rotation(&self) -> Vec<Command> {
+        let (Some(wanted), present) = (self.keys(), &self.restored.snapshot_keys) else {
+            return Vec::new();
+        };
+        let added = wanted
+            .iter()
+            .rev()
+            .filter(|it| !present.contains(it))
+            .cloned()
+            .map(Command::AddSnapshotKey);
+        let retired = present
+            .iter()
+            .filter(|it| !wanted.contains(it))
+            .map(|it| Command::RetireSnapshotKey { id: it.id.clone() });
+        added.chain(retired).collect()
+    }
+
+    /// What only a person can do again, in words.
+    pub fn to_redo(&self) -> Vec<String> {
+        let (shared, abandoned, mut lines) = (&self.shared, &self.abandoned, Vec::new());
+        for (user, grants) in &shared.users {
+            if abandoned.erased.contains(user) && !shared.erased.contains(user) {
+                lines.push(format!("{user} had been erased, and is back"));
+            } else if abandoned.users.get(user) != Some(grants) {
+                lines.push(format!("{user} has their earlier roles back"));
+            }
+        }
+        for (id, environment) in &abandoned.environments {
+            let before = shared.environments.get(id);
+            let releases = environment.release - before.map_or(0, |it| it.release);
+            lines.extend((releases > 0).then(|| {
+                format!(
+                    "{id} has lost {}, which game servers will drop",
+                    counted(releases, "release")
+                )
+            }));
+            lines.extend(before.is_some_and(|it| it.approvals != environment.approvals).then(
+                || format!("{id} needed {}", counted(u32::from(environment.approvals), "approval")),
+            ));
+        }
+        lines.extend(
+            shared
+                .webhooks
+                .keys()
+                .filter(|it| !abandoned.webhooks.contains_key(*it))
+                .map(|it| format!("webhook {it} had been removed, and is back")),
+        );
+        let issued = abandoned.tokens.iter().filter(|(hash, _)| !shared.tokens.contains_key(*hash));
+        lines.extend(issued.map(|(_, it)| format!("the token {:?} no longer works", it.name)));
+        let changed =
+            abandoned.ledgers.iter().filter(|(id, it)| shared.ledgers.get(*id) != Some(it));
+        lines.extend(changed.map(|(id, _)| format!("the drive {id} has lost entries")));
+        lines
+    }
+}

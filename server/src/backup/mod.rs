@@ -1,0 +1,50 @@
+//! A backup is a zip of `backup.json`, `keys/`, and under `tables/`, Postgres's `COPY` text of each table.
+
+use events::Hash;
+use manifests::time::Instant;
+use serde::{Deserialize, Serialize};
+
+mod load;
+mod loss;
+mod save;
+
+pub use load::{load, open};
+pub use loss::Loss;
+pub use save::save;
+
+const FORMAT: u32 = 1;
+const LABEL_FILE: &str = "backup.json";
+
+/// Each after those that it refers to. The others hold only sign-ins, the fleet view, or what follows from the log.
+const TABLES: [&str; 10] = [
+    "events",
+    "idempotency",
+    "people",
+    "invitations",
+    "token_uses",
+    "histograms",
+    "artwork",
+    "webhooks",
+    "webhook_deliveries",
+    "drive_files",
+];
+
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    format: u32,
+    /// The last that had been applied.
+    migration: i64,
+    pub time: Instant,
+    pub size: u64,
+    root: Hash,
+}
+
+#[test]
+fn every_table_is_backed_up_or_known_not_to_need_it() {
+    let scripts = crate::postgres::MIGRATIONS.iter().map(|it| it.sql.as_str());
+    let created = scripts
+        .flat_map(|it| it.split("CREATE TABLE ").skip(1))
+        .filter_map(|it| it.split(' ').next());
+    let left_out: Vec<_> = created.filter(|it| !TABLES.contains(it)).collect();
+    assert_eq!(left_out, ["log_head", "sessions", "password_attempts"]);
+}

@@ -1,0 +1,53 @@
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use events::store;
+use futures_util::TryStreamExt;
+use projections::State;
+use sqlx::PgPool;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::{FORMAT, LABEL_FILE, Label, TABLES};
+use crate::keys::{self, Keys};
+use crate::{history, postgres};
+
+/// Of one moment of the database, holding up nobody. The log is folded first, so a damaged one is not saved as sound.
+pub async fn save(pool: &PgPool, keys: &Path, to: &File) -> Result<Label> {
+    ensure!(
+        postgres::is_migrated(pool).await,
+        "the database is not at this version of Almanac; back it up with the version that runs on it"
+    );
+    let mut db = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+    let (head, mut state) = (store::head(&mut *db).await?, State::default());
+    history::catch_up(&mut db, &mut state, head.size).await?;
+    ensure!(state.tree.root() == head.root, "the log's events do not give the root in its head");
+    let missing = Keys::of_log(&state, keys, true)?.missing(&state);
+    ensure!(missing == 0, "{} lacks a snapshot key that is in use", keys.display());
+
+    let migration = postgres::MIGRATIONS.iter().map(|it| it.version).max().unwrap_or_default();
+    let label =
+        Label { format: FORMAT, migration, time: head.clock, size: head.size, root: head.root };
+    let (mut zip, options) =
+        (ZipWriter::new(to), SimpleFileOptions::default().large_file(true).unix_permissions(0o600));
+    zip.start_file(LABEL_FILE, options)?;
+    serde_json::to_writer_pretty(&mut zip, &label)?;
+    for name in keys::file_names(&state).filter(|name| keys.join(name).exists()) {
+        zip.start_file(format!("keys/{name}"), options)?;
+        zip.write_all(&fs::read(keys.join(name))?)?;
+    }
+    for table in TABLES {
+        zip.start_file(format!("tables/{table}"), options)?;
+        let mut rows = db
+            .copy_out_raw(&format!("COPY {table} TO STDOUT"))
+            .await
+            .with_context(|| format!("could not read {table}"))?;
+        while let Some(bytes) = rows.try_next().await? {
+            zip.write_all(&bytes)?;
+        }
+    }
+    zip.finish()?.sync_all()?;
+    Ok(label)
+}

@@ -1,0 +1,178 @@
+//! `almanac backup`, `restore` and `accept-restore`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use events::event::LogRestored;
+use events::{Command, store};
+use manifests::time::rfc3339;
+use manifests::{counted, listed};
+
+use super::progress;
+use super::report::print;
+use super::storage::Storage;
+use crate::backup::{self, Loss};
+use crate::{history, postgres, writer};
+
+#[derive(Args)]
+pub struct Backup {
+    /// The zip. It holds the keys and password hashes, so keep it secret
+    file: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Backup {
+    #[tokio::main]
+    pub async fn save(self) -> Result<()> {
+        ensure!(
+            !self.file.exists(),
+            "{} exists, and a backup overwrites nothing; name another file",
+            self.file.display()
+        );
+        let ((pool, _private), name) = (self.storage.open_existing().await?, self.file.display());
+        let unwritable = || format!("could not write {name}");
+        let folder = self.file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let (draft, spinner) = (
+            tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?,
+            progress::spinner("Backing up"),
+        );
+        let label = backup::save(&pool, &self.storage.keys(false)?, draft.as_file())
+            .await
+            .context("no backup was made")?;
+        draft.persist_noclobber(&self.file).with_context(unwritable)?;
+        File::open(folder)?.sync_all()?;
+        drop(spinner);
+        print(format!(
+            "Backed up {} to {name}. It holds the keys, so keep it secret.",
+            counted(label.size, "event")
+        ))?;
+        Ok(())
+    }
+
+    #[tokio::main]
+    pub async fn restore(self) -> Result<()> {
+        let failed = || format!("could not restore {}", self.file.display());
+        let archive = backup::open(&self.file).with_context(failed)?;
+        let folder = self.storage.folder(false)?;
+        let (options, private) = self.storage.open(&folder).await?;
+        let place = match private {
+            Some(_) => format!("the private Postgres in {}", folder.display()),
+            None => format!(
+                "the database {} at {}",
+                options.get_database().unwrap_or(options.get_username()),
+                postgres::place(&options)
+            ),
+        };
+        let (pool, spinner) =
+            (postgres::connect(options, 2).await?, progress::spinner("Restoring"));
+        let label =
+            backup::load(archive, &pool, &self.storage.keys(false)?).await.with_context(failed)?;
+        drop(spinner);
+        print(format!(
+            "Restored {}, as of {}, into {place}.\nIf nodes have roles of their own, run deploy/roles.sql again.\n\
+             Nothing can be written until you run `almanac accept-restore`, which first shows what is lost.",
+            counted(label.size, "event"),
+            rfc3339(label.time)
+        ))?;
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub struct AcceptRestore {
+    /// Go on from the restored log. Without this, it only shows what is lost
+    #[arg(long)]
+    yes: bool,
+    /// The new epoch, which must be above any that a game server holds [default: the next that is known to be free]
+    #[arg(long, value_name = "N")]
+    epoch: Option<u32>,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl AcceptRestore {
+    #[tokio::main]
+    pub async fn run(self) -> Result<ExitCode> {
+        let ((pool, _private), data) =
+            (self.storage.open_existing().await?, self.storage.folder(false)?);
+        postgres::migrate(&pool).await?;
+        let state = history::present(&pool).await?;
+        ensure!(state.size() > 0, "the database holds no log; restore a backup into it first");
+        let loss = Loss::find(&pool, &state, &data).await?;
+        let is_due = store::head(&pool).await?.awaits_acceptance
+            || loss.as_ref().is_some_and(|it| it.events() > 0);
+        if !is_due && self.epoch.is_none() {
+            print(format!(
+                "There is nothing to accept: no copy of the log in {} has an event that the database lacks.",
+                data.display()
+            ))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        print(loss.as_ref().map_or_else(|| unknown(&data), in_words))?;
+        if !self.yes {
+            print(
+                "Nothing has been changed. To go on from the restored log, run this again with --yes.",
+            )?;
+            return Ok(ExitCode::FAILURE);
+        }
+        let next = loss.as_ref().map_or(state.epoch, Loss::epoch).saturating_add(1);
+        let epoch = self.epoch.unwrap_or(next);
+        ensure!(epoch >= next, "epoch {epoch} has been used; the first that is free is {next}");
+        let command = Command::AcceptRestore {
+            restored: LogRestored { epoch, abandoned: loss.as_ref().and_then(Loss::checkpoint) },
+            stops: loss.iter().flat_map(Loss::stops).collect(),
+            revoke: loss.iter().flat_map(Loss::revocations).map(|(id, _)| id).collect(),
+        };
+        history::renew_read_models(&pool).await?;
+        let commands = [command].into_iter().chain(loss.iter().flat_map(Loss::rotation)).collect();
+        writer::execute_once(&pool, state.clone(), commands).await?;
+        print(format!(
+            "Epoch {epoch} has begun. Nodes and game servers follow by themselves, and staff must sign in again."
+        ))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn unknown(data: &Path) -> String {
+    format!(
+        "warning: {} has no copy of this log, so what is lost is unknown. Content that was stopped since the backup will be \
+         live again, and tokens that were revoked will work. If a node survives, run this there instead.",
+        data.display()
+    )
+}
+
+fn in_words(loss: &Loss) -> String {
+    let mut lines = vec![match loss.events() {
+        0 => {
+            "The database has every event that this node had read. Another node may have read more."
+                .into()
+        }
+        lost => format!("The database lacks {} that this node had read.", counted(lost, "event")),
+    }];
+    let stops = loss
+        .stops()
+        .into_iter()
+        .map(|it| format!("the stop of {} in {}: {:?}", it.reference, it.environment, it.reason));
+    let revocations = loss
+        .revocations()
+        .into_iter()
+        .map(|(id, name)| format!("the revocation of token {id}, {name:?}"));
+    let keys = loss.keys().map(|keys| {
+        format!("the rotation to snapshot key {}", listed(keys.iter().map(|it| &it.id), "and"))
+    });
+    for (heading, items) in [
+        (
+            "warning: these are lost, and accepting makes them again:",
+            stops.chain(revocations).chain(keys).collect(),
+        ),
+        ("warning: these are yours to put right afterwards:", loss.to_redo()),
+    ] {
+        lines.extend((!items.is_empty()).then(|| heading.into()));
+        lines.extend(items.iter().map(|it| format!("  {it}")));
+    }
+    lines.join("\n")
+}

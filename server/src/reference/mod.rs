@@ -1,0 +1,55 @@
+//! The reference that is generated from the code: the OpenAPI document, and a page of it for people.
+
+use std::sync::LazyLock;
+
+use askama::Template;
+use axum::Json;
+use axum::http::header;
+use axum::response::{Html, IntoResponse, Response};
+use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::Value;
+
+use crate::charity::printed;
+use crate::routes;
+
+mod markdown;
+mod openapi;
+pub mod operation;
+
+pub use markdown::markdown;
+
+pub static OPENAPI: LazyLock<Value> = LazyLock::new(|| openapi::document(routes::operations()));
+
+#[derive(Template)]
+#[template(path = "paper/reference.html")]
+struct Page {
+    html: String,
+}
+
+pub async fn document() -> Json<&'static Value> {
+    Json(&OPENAPI)
+}
+
+pub async fn page() -> Response {
+    static PAGE: LazyLock<String> = LazyLock::new(|| Page { html: html(&markdown()) }.to_string());
+    ([(header::CONTENT_SECURITY_POLICY, printed::POLICY.as_str())], Html(PAGE.as_str()))
+        .into_response()
+}
+
+/// With the anchors that a repository's viewer gives headings.
+fn html(markdown: &str) -> String {
+    let mut events: Vec<_> = Parser::new_ext(markdown, Options::ENABLE_TABLES).collect();
+    for next in 1..events.len() {
+        if let [Event::Start(Tag::Heading { id, .. }), Event::Text(title)] =
+            &mut events[next - 1..=next]
+        {
+            // A kind and an answer may differ only in case, and links are to the answer.
+            *id = title
+                .starts_with(char::is_uppercase)
+                .then(|| title.to_lowercase().replace(' ', "-").into());
+        }
+    }
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    html
+}

@@ -1,0 +1,159 @@
+//! Keeps this node's state, and its copy of the log, equal to what is durable in Postgres.
+
+use std::sync::Arc;
+
+use events::Record;
+use events::store::{self, Head};
+use projections::{Environment, State};
+use sqlx::{PgConnection, PgPool};
+use tokio::sync::watch;
+use tokio::task::block_in_place;
+
+use super::{Failure, Part, Published, SharedCopy, unreachable};
+use crate::history::{self, Broken, PAGE};
+
+pub const AWAITS_ACCEPTANCE: &str =
+    "the database was restored from a backup; run `almanac accept-restore` to go on from it";
+
+const ACCEPTED_ELSEWHERE: &str = "a restore was accepted without a stop or a revocation that this node had read; run \
+    `almanac accept-restore` on this node too";
+
+pub struct Tracker {
+    pub published: watch::Sender<Published>,
+    pub copy: SharedCopy,
+    pub part: Part,
+}
+
+/// Why a node has stopped following the log.
+#[derive(Clone)]
+pub struct Halt {
+    pub why: Arc<str>,
+    /// Postgres's at the time. Only a later one is a reason to try again.
+    epoch: u32,
+}
+
+impl Tracker {
+    /// Folds what other nodes have appended. It takes no lock.
+    pub async fn follow(&self, pool: &PgPool) -> Result<(), Failure> {
+        let look = async {
+            let mut db = pool.acquire().await?;
+            Ok::<_, sqlx::Error>((store::head(&mut *db).await?, db))
+        };
+        let looked = look.await;
+        self.note_contact(looked.as_ref().err());
+        let (head, mut db) = looked.map_err(unreachable)?;
+        let halt = self.published.borrow().halt.clone();
+        if let Some(halt) = halt.filter(|it| head.epoch <= it.epoch || head.awaits_acceptance) {
+            return Err(Failure::Unavailable(halt.why.to_string()));
+        }
+        let state = self.catch_up(&mut db, head).await?;
+        // For when a full disk has room again.
+        self.fill_copy(&mut db, state.size()).await
+    }
+
+    pub async fn catch_up(&self, db: &mut PgConnection, head: Head) -> Result<Arc<State>, Failure> {
+        let known = self.published.borrow().state.clone();
+        if head.awaits_acceptance && known.size() > 0 {
+            return Err(self.halt(known, head, AWAITS_ACCEPTANCE));
+        }
+        let is_restored = head.epoch > known.epoch && known.size() > 0;
+        // A replica that has restarted can be behind for a while. Its root is checked once it is not.
+        let is_behind = self.part == Part::Follower && head.size < known.size() && !is_restored;
+        if is_behind || (known.size(), known.tree.root()) == (head.size, head.root) {
+            return Ok(known);
+        }
+        let mut state = if is_restored { State::default() } else { State::clone(&known) };
+        let caught_up = history::catch_up(db, &mut state, head.size).await;
+        let state = Arc::new(state);
+        match caught_up {
+            Ok(()) if head.awaits_acceptance => {
+                return Err(self.halt(state, head, AWAITS_ACCEPTANCE));
+            }
+            Ok(()) if (state.size(), state.tree.root()) == (head.size, head.root) => {}
+            Err(Broken::Database(error)) => return Err(unreachable(error)),
+            Err(why) if is_restored => return Err(self.halt(known, head, &why.to_string())),
+            Err(why) if history::continues(db, &known).await.map_err(unreachable)? => {
+                return Err(self.halt(state, head, &why.to_string()));
+            }
+            _ => {
+                let why = format!(
+                    "the log in Postgres, of {} events, does not continue the {} that this node has read. If the \
+                     database was restored or has failed over, run `almanac accept-restore` on this node",
+                    head.size,
+                    known.size()
+                );
+                return Err(self.halt(known, head, &why));
+            }
+        }
+        if is_restored {
+            if undoes_a_safeguard(&known, &state)
+                && !history::continues(db, &known).await.map_err(unreachable)?
+                && !history::was_abandoned(db, &known).await.map_err(unreachable)?
+            {
+                return Err(self.halt(known, head, ACCEPTED_ELSEWHERE));
+            }
+            tracing::warn!(epoch = head.epoch, "following the restored log");
+            block_in_place(|| self.copy.lock().set_aside(known.epoch));
+        }
+        self.fill_copy(db, state.size()).await?;
+        self.published.send_modify(|it| (it.state, it.halt) = (state.clone(), None));
+        Ok(state)
+    }
+
+    /// `records` are the last of `state`, and this node has just made them durable.
+    pub fn committed(&self, state: State, records: Vec<Record>) {
+        self.copy.lock().extend(state.size() - records.len() as u64, records);
+        self.published.send_modify(|it| (it.state, it.reaches_postgres) = (state.into(), true));
+    }
+
+    pub fn refuse_if_halted(&self) -> Result<(), Failure> {
+        let halt = self.published.borrow().halt.clone();
+        halt.map_or(Ok(()), |it| Err(Failure::Unavailable(it.why.to_string())))
+    }
+
+    async fn fill_copy(&self, db: &mut PgConnection, size: u64) -> Result<(), Failure> {
+        loop {
+            let first = self.copy.lock().size();
+            if first >= size {
+                return Ok(());
+            }
+            let records =
+                store::read(&mut *db, first..size.min(first + PAGE)).await.map_err(unreachable)?;
+            if records.is_empty() || !self.copy.lock().extend(first, records) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// From here on the node serves `state`, refuses writes and fails `/readyz`.
+    fn halt(&self, state: Arc<State>, Head { epoch, .. }: Head, why: &str) -> Failure {
+        tracing::error!(why, "this node has stopped following the log");
+        self.published
+            .send_modify(|it| (it.state, it.halt) = (state, Some(Halt { why: why.into(), epoch })));
+        Failure::Unavailable(why.into())
+    }
+
+    fn note_contact(&self, failure: Option<&sqlx::Error>) {
+        self.published.send_if_modified(|it| {
+            match (std::mem::replace(&mut it.reaches_postgres, failure.is_none()), failure) {
+                (true, Some(error)) => tracing::warn!(%error, "Postgres cannot be reached"),
+                (false, None) => tracing::info!("reached Postgres"),
+                _ => {}
+            }
+            false
+        });
+    }
+}
+
+/// Whether going from `known` to `restored` would lift a stop, or bring back a token.
+fn undoes_a_safeguard(known: &State, restored: &State) -> bool {
+    let lifts = |now: &Arc<Environment>| {
+        let mut stops = known.environments.get(&now.id).into_iter().flat_map(|it| it.stops.keys());
+        stops.any(|it| !now.stops.contains_key(it))
+    };
+    restored.environments.values().any(lifts)
+        || restored
+            .tokens
+            .iter()
+            .any(|(hash, it)| it.issued_at <= known.time && !known.tokens.contains_key(hash))
+}
