@@ -46,7 +46,8 @@ for name, values in FORMATS.items():
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    real = OTHERS | {"id": it for part, it in IDS.items() if part in case.path}
+    ids = [it for part, it in IDS.items() if part in case.path]
+    real = OTHERS | ({"id": ids[-1]} if ids else {})
     given = dict(case.path_parameters or {})
     if zlib.crc32(ascii((given, case.query, case.body)).encode()) % 5:
         given.update({name: real[name] for name in given if name in real})
