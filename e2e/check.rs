@@ -83,7 +83,7 @@ fn having_nothing_to_check_is_misuse() {
     for (arguments, why) in [
         (&[][..], "<PATH>"),
         (&["typo"], "could not read typo"),
-        (&["docs"], "docs holds no *.json files"),
+        (&["docs"], "docs holds no *.json or *.yaml files"),
         (&["none.json"], "no manifests"),
         (&[".", "--at", "soon"], "soon"),
     ] {

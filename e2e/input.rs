@@ -74,7 +74,7 @@ fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
     }
     for (query, field) in [
         ("snapshot?at=tomorrow", "/at"),
-        ("snapshot?wait=5", "/wait"),
+        ("snapshot?wait=5&at=2090-01-01T00:00:00Z", "/wait"),
         ("snapshot?asOf=2001-01-01T00:00:00Z", "/asOf"),
         ("timeline?from=2090-01-02T00:00:00Z&to=2090-01-01T00:00:00Z", "/to"),
         ("releases/1?full=true", "/full"),
