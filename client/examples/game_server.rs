@@ -27,11 +27,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             match update {
                 Update::Snapshot(held) => println!("holding release {}", held.snapshot.release),
                 Update::Started(window) => {
-                    println!("on:  {} (seed {})", window.reference, window.seed)
+                    println!("on:  {} (seed {})", window.reference, window.seed);
                 }
                 Update::Ended(window) => println!("off: {}", window.reference),
                 Update::Season(Some(season)) => {
-                    println!("{} is on day {}", season.id, season.day.unwrap_or(0))
+                    println!("{} is on day {}", season.id, season.day.unwrap_or(0));
                 }
                 Update::Theme(theme) => println!("theme: {}", theme.as_deref().unwrap_or("none")),
                 Update::PastHorizon => println!("the schedule has run out; page someone"),

@@ -1,4 +1,4 @@
-//! A snapshot that is compiled, hashed, compressed and signed once, and then only copied.
+//! A snapshot that is compiled, hashed, compressed and signed once, and then only sent.
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
@@ -12,6 +12,7 @@ use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
 use super::encoding::Encoding;
+use crate::http::mirrored;
 use crate::keys::Signers;
 
 const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
@@ -69,7 +70,7 @@ impl Prepared {
             let digest = Digest::of([&Digest::of(&bytes).0, signature.as_bytes()].concat());
             let etag =
                 header(format!("\"{release}-{log_position}-{}\"", hex::encode(&digest.0[..12])));
-            (bytes.into(), etag)
+            (mirrored(bytes), etag)
         };
         Self {
             version: Version { release, log_position },

@@ -15,6 +15,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use tokio::net::TcpListener;
 use tower::ServiceExt;
 
+use super::zero_copy::Connection;
 use crate::delivery::{self, Shortcut};
 use crate::node::Node;
 use crate::routes;
@@ -42,7 +43,10 @@ pub async fn serve(listener: TcpListener, node: Arc<Node>, stop: impl Future<Out
                 let _ = connection.set_nodelay(true);
                 tokio::spawn(
                     open.watch(
-                        protocol.serve_connection(TokioIo::new(connection), service.clone()),
+                        protocol.serve_connection(
+                            TokioIo::new(Connection(connection)),
+                            service.clone(),
+                        ),
                     ),
                 );
             }

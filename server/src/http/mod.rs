@@ -16,6 +16,7 @@ mod paging;
 mod problem;
 mod traffic;
 mod write;
+mod zero_copy;
 
 pub use caller::{
     Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token,
@@ -30,5 +31,6 @@ pub use paging::{Narrowed, Paging};
 pub use problem::{ApiError, Result};
 pub use traffic::{Traffic, observe};
 pub use write::{Write, to_json};
+pub use zero_copy::mirrored;
 
 pub type App = axum::extract::State<Arc<Node>>;
