@@ -14,7 +14,12 @@ set -eo pipefail
 curl() { command curl --silent --show-error --fail-with-body "$@"; }
 almanac() {
   case "$*" in
-    serve*) "$BINARY" "$@" >served 2>&1 & until grep -q 'is ready' served; do kill -0 $! || { cat served; exit 1; }; sleep 0.1; done; kill $!; wait $! ;;
+    serve*)
+      served=$(mktemp -p .)
+      "$BINARY" "$@" >"$served" 2>&1 &
+      until grep -q 'is ready' "$served"; do kill -0 $! || { cat "$served"; exit 1; }; sleep 0.1; done
+      kill $!
+      wait $! ;;
     follow*) "$BINARY" "$@" --once ;;
     accept-restore*--yes) "$BINARY" "$@" ;;
     accept-restore*) "$BINARY" "$@" || [ $? = 1 ] ;;

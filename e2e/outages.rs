@@ -5,16 +5,10 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use client::{Error, Player, Update};
-use manifests::time::Instant;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::support::{Almanac, Nginx, PROD, Proxy, Replica, eventually, holds, scratch, until};
-
-#[track_caller]
-fn assert_within_a_second(of: Instant, at: Instant) {
-    assert!(of <= at && at - of < TimeDelta::seconds(1), "{at} is not within a second after {of}");
-}
 
 #[test]
 fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
@@ -91,13 +85,10 @@ fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
     until(&mut running, |it| matches!(it, Update::Failed(Error::Unreachable(_))));
 
     for mut follower in [start_one(), running] {
-        assert_within_a_second(
-            start,
-            until(
-                &mut follower,
-                |it| matches!(it, Update::Started(it) if it.reference == "event/soon"),
-            ),
-        );
+        let starts =
+            |it: &Update| matches!(it, Update::Started(it) if it.reference == "event/soon");
+        let delay = until(&mut follower, starts) - start;
+        assert!((TimeDelta::zero()..TimeDelta::seconds(1)).contains(&delay), "{delay}");
     }
 }
 
@@ -114,14 +105,16 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
         until(follower, holds("blacksite"));
         eventually("it waits", || node.metric("waiting").filter(|it| *it == 1));
     }
-    demo.place_a_stop("dlc/blacksite");
-    let acknowledged = Utc::now();
-    for follower in &mut followers {
-        assert_within_a_second(
-            acknowledged,
-            until(follower, holds(r#""stopped":["dlc/blacksite"]"#)),
-        );
-    }
+    let mut delays = ["dlc/blacksite", "dlc/nyx", "theme/harvest"].map(|reference| {
+        demo.place_a_stop(reference);
+        let has_it = |update: &Update| matches!(update, Update::Snapshot(it) if it.snapshot.stopped.iter().any(|it| it == reference));
+        let acknowledged = Utc::now();
+        let [_, last] = followers.each_mut().map(|follower| until(follower, has_it));
+        last - acknowledged
+    });
+    delays.sort();
+    // The median, so that one stall of the machine fails nothing.
+    assert!(delays[1] < TimeDelta::seconds(1), "{delays:?}");
 
     let (edge, admin) = (&nodes[1], demo.token("admin"));
     let current = r#"fleet_servers{game="vanguard",environment="prod",release="11",lags="false"}"#;

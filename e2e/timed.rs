@@ -5,7 +5,7 @@ use manifests::time::rfc3339;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, PROD, Receiver, event, eventually};
+use crate::support::{Almanac, PROD, Receiver, event, eventually, soon};
 
 fn in_seconds(seconds: i64) -> String {
     rfc3339(Utc::now() + TimeDelta::seconds(seconds))
@@ -30,7 +30,7 @@ fn three_nodes_publish_a_change_once_at_its_time() {
     assert!(
         editor.post(&publish, &json!({ "at": in_seconds(-1) })).refusal(422).contains("has passed")
     );
-    let scheduled = editor.post(&publish, &json!({ "at": in_seconds(3) })).expect(200).json();
+    let scheduled = editor.post(&publish, &json!({ "at": soon() })).expect(200).json();
     assert_eq!((&scheduled["state"], &scheduled["release"]), (&json!("scheduled"), &Value::Null));
 
     let release = settled(&demo, &change)["release"].clone();
@@ -46,7 +46,7 @@ fn three_nodes_publish_a_change_once_at_its_time() {
 #[test]
 fn a_change_that_fell_due_during_an_outage_is_published_at_the_next_start() {
     let mut demo = Almanac::demo();
-    let (change, due) = (approved(&demo, "gala"), Utc::now() + TimeDelta::seconds(3));
+    let (change, due) = (approved(&demo, "gala"), soon());
     demo.api("editor")
         .post(&format!("{change}/publish"), &json!({ "at": rfc3339(due) }))
         .expect(200);
@@ -64,7 +64,7 @@ fn a_freeze_suspends_what_was_scheduled_before_it_and_is_a_risk_that_a_publisher
         .expect(201);
     let change = approved(&demo, "gala");
     let publish = format!("{change}/publish");
-    editor.post(&publish, &json!({ "at": in_seconds(5) })).expect(200);
+    editor.post(&publish, &json!({ "at": soon() })).expect(200);
     let freeze = json!({ "name": "Finals", "start": in_seconds(-60), "end": in_seconds(3600) });
     let freeze = admin.post(&format!("{PROD}/freezes"), &freeze).expect(201).json();
 

@@ -1,19 +1,20 @@
 //! Webhooks, against a receiver on loopback.
 
 use chrono::{TimeDelta, Utc};
+use manifests::time::{Civil, Instant};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use standardwebhooks::Webhook;
 
-use crate::support::{Almanac, DEV, PROD, Receiver, event, eventually};
+use crate::support::{Almanac, DEV, PROD, Receiver, event, eventually, soon};
 
 fn add(demo: &Almanac, environment: &str, webhook: &Value) -> Value {
     demo.api("admin").post(&format!("{environment}/webhooks"), webhook).expect(201).json()
 }
 
-/// An event of two seconds, that many from now.
-fn brief(id: &str, seconds: i64) -> Value {
-    let start = (Utc::now() + TimeDelta::seconds(seconds)).format("%Y-%m-%dT%H:%M:%S").to_string();
+/// An event of two seconds.
+fn brief(id: &str, start: Instant) -> Value {
+    let start = Civil(start.naive_utc());
     let schedule = json!({ "type": "once", "zone": "UTC", "start": start, "duration": "PT2S" });
     json!({ "kind": "event", "id": id, "name": id, "schedule": schedule })
 }
@@ -114,14 +115,14 @@ fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
         DEV,
         &json!({ "name": "Windows", "url": receiver.url, "topics": ["window.started", "window.ended"] }),
     );
-    demo.publish(DEV, &[brief("first", 2)]);
+    demo.publish(DEV, &[brief("first", soon())]);
     receiver.wait_for("first has ended");
     drop(other);
 
-    let over = Utc::now() + TimeDelta::seconds(6);
-    demo.publish(DEV, &[brief("second", 3)]);
+    let start = soon();
+    demo.publish(DEV, &[brief("second", start)]);
     demo.stop(Signal::SIGKILL);
-    eventually("the window is over", || (Utc::now() > over).then_some(()));
+    eventually("the window is over", || (Utc::now() - start > TimeDelta::seconds(2)).then_some(()));
     let _demo = demo.start_again();
     receiver.wait_for("second has ended");
     let mut received = receiver.all();

@@ -56,6 +56,17 @@ fn an_offer_picks_a_drafted_item_by_name_and_its_finding_is_seen_and_mended() {
 }
 
 #[test]
+fn an_id_that_is_taken_is_noticed_among_many_that_begin_like_it() {
+    let server = Almanac::demo();
+    let mut manifests: Vec<_> = (10..40).map(|number| event(&format!("gala-{number}"))).collect();
+    manifests.push(json!({ "kind": "event", "id": "gala", "name": "Winter gala" }));
+    server.publish(DEV, &manifests);
+    let browser = open(&server, "new/event");
+    browser.fill("Name", "Gala");
+    browser.see("“Winter gala” has this id already");
+}
+
+#[test]
 fn a_config_type_built_field_by_field_gives_its_configs_a_form() {
     let server = Almanac::demo();
     server.publish(DEV, &[visor()]);

@@ -118,6 +118,28 @@ fn keys_resize_a_window_aloud_and_dragging_an_empty_stretch_opens_the_editor() {
 }
 
 #[test]
+fn a_move_is_refused_while_the_one_before_it_is_being_saved() {
+    let server = Almanac::demo();
+    server.publish(DEV, &[siege(), weekends()]);
+    let (browser, _) = march(&server);
+    let hold_writes = "const send = fetch, released = new Promise(go => window.release = go);
+        window.fetch = async (request, options) => {
+            if ((request.method ?? 'GET') !== 'GET') { document.body.dataset.held = ''; await released; }
+            return send(request, options);
+        };";
+    browser.evaluate(hold_writes, &Value::Null);
+    let a_day_later = format!("{}{}", Key::Right, Key::Enter);
+
+    browser.keys_at(&bar("siege@2040-03-20T00:00"), &a_day_later);
+    browser.text_at("//body[@data-held]");
+    browser.keys_at(&bar("xp@2040-03-09T10:00"), &a_day_later);
+    browser.see("The last edit is still being saved.");
+    browser.evaluate("release()", &Value::Null);
+    browser.see("Saved to your draft");
+    assert_eq!(drafted_schedule(&server)["start"], "2040-03-21T00:00");
+}
+
+#[test]
 fn the_time_machine_shows_an_instant_for_an_audience_and_the_past_as_it_really_was() {
     let server = Almanac::demo();
     let mut console_only = siege();

@@ -15,7 +15,9 @@ use manifests::{Digest, Kind};
 use serde_json::{Value, json};
 
 use super::Expected;
-use crate::support::{Almanac, Api, DEV, PROD, Receiver, assert_says, event, eventually, said};
+use crate::support::{
+    Almanac, Api, DEV, PROD, Receiver, assert_says, event, eventually, said, soon,
+};
 
 #[test]
 fn this_version_stores_every_type_of_event_and_every_kind() {
@@ -136,7 +138,7 @@ fn review(demo: &Almanac) {
     let change = demo.approved(DEV, &proposal);
     step(&change, "publish", json!({ "at": in_seconds(3600) }));
     step(&change, "unschedule", json!({}));
-    step(&change, "publish", json!({ "at": in_seconds(4) }));
+    step(&change, "publish", json!({ "at": soon() }));
     let freeze = created(
         &admin,
         &format!("{DEV}/freezes"),

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use chrono::{SubsecRound, TimeDelta, Utc};
+use chrono::Utc;
 use client::{Client, Follower, Update};
 use manifests::time::{Civil, Instant};
 use nix::sys::signal::{Signal, kill};
@@ -13,7 +13,7 @@ use nix::unistd::Pid;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Almanac, Database, PROD, event, eventually, scratch};
+use super::{Almanac, Database, PROD, event, eventually, scratch, soon};
 
 impl Almanac {
     /// A new token for the game servers of `dev`.
@@ -42,8 +42,7 @@ impl Almanac {
 
     /// Publishes `event/soon`, and gives when it starts.
     pub fn publish_one_that_starts_soon(&self) -> Instant {
-        let (start, mut soon) =
-            (Utc::now().trunc_subsecs(0) + TimeDelta::seconds(6), event("soon"));
+        let (start, mut soon) = (soon(), event("soon"));
         soon["schedule"] =
             json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
         self.publish(PROD, &[soon]);

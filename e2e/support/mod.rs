@@ -1,5 +1,6 @@
 use std::time::{Duration, Instant};
 
+use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 mod commands;
@@ -34,6 +35,11 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
+}
+
+/// A whole second that is near, and yet leaves a busy machine time to publish something before it.
+pub fn soon() -> DateTime<Utc> {
+    Utc::now().trunc_subsecs(0) + TimeDelta::seconds(8)
 }
 
 /// An event that lasts the first week of March 2090.

@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::Context;
-use events::{Recorded, store};
+use anyhow::{Context, ensure};
+use events::Recorded;
+use events::store::{self, Head};
 use manifests::time::Instant;
 use projections::State;
 use projections::read_models::{self, Comparison, Rows};
@@ -25,6 +26,13 @@ pub async fn catch_up(db: &mut PgConnection, state: &mut State, size: u64) -> Re
     while state.size() < size {
         fold_page(db, state, size, |_, _| ControlFlow::Continue(())).await?;
     }
+    Ok(())
+}
+
+/// Folds the stored events up to `head`, and checks that they give its root.
+pub async fn reach(db: &mut PgConnection, state: &mut State, head: &Head) -> anyhow::Result<()> {
+    catch_up(db, state, head.size).await?;
+    ensure!(state.tree.root() == head.root, "the log's events do not give the root in its head");
     Ok(())
 }
 

@@ -16,6 +16,7 @@ use crate::values::key;
 use crate::{Import, Unreadable};
 
 mod columns;
+mod date_headings;
 mod export;
 mod fields;
 mod forms;

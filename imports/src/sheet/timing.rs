@@ -6,7 +6,8 @@ use manifests::time::{Civil, rfc3339, tzdb};
 use projections::api::{DayOrder, Ends, Field, ImportOptions};
 use serde_json::{Value, json};
 
-use super::columns::{Columns, Found, aside};
+use super::columns::{Columns, Found};
+use super::date_headings::Headings;
 use crate::Import;
 use crate::import::{DAY_ORDERS, Snag, excerpt, question, which_zone};
 use crate::table::Row;
@@ -25,8 +26,7 @@ pub struct Timing<'a> {
     pub ends: Option<Ends>,
     /// By row.
     pub stretches: Vec<Result<Option<Stretch>, Snag>>,
-    /// The zone that a date column's heading names.
-    headed: Option<Zone>,
+    headings: Headings,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -52,27 +52,8 @@ impl<'a> Timing<'a> {
         counts_from_1904: bool,
         import: &mut Import,
     ) -> Self {
-        let dated = [Field::Start, Field::Dates, Field::End, Field::StartTime, Field::EndTime]
-            .into_iter()
-            .flat_map(|it| columns.all(it));
-        let headings: Vec<_> = dated.map(|column| (column, columns.heading(column))).collect();
-        let heading_zone = |&(column, heading): &(usize, &str)| {
-            let text = zone_in(heading)?;
-            let zone = zones::zone(text).ok();
-            if zone.is_none() && zones::seems_one(text) {
-                let called = columns.called(column);
-                import
-                    .note(format!("{called} names no one zone, so the one that you give is used."));
-            }
-            zone
-        };
-        let named: Vec<_> = headings.iter().filter_map(heading_zone).collect();
-        let headed = named.first().cloned();
-        if let Some(first) = headed.as_ref().filter(|first| named.iter().any(|it| it != *first)) {
-            import.note(format!(
-                "The headings name different zones. Every start and end is read in {first}."
-            ));
-        }
+        let headings = Headings::read(columns, import);
+        let said = options.day_order.or(headings.day_order);
         let mut timing = Self {
             columns,
             options,
@@ -80,10 +61,9 @@ impl<'a> Timing<'a> {
             day_order: None,
             ends: None,
             stretches: Vec::new(),
-            headed,
+            headings,
         };
         let mut pairs: Vec<_> = columns.rows.iter().map(|row| timing.pair(row)).collect();
-        let said = options.day_order.or(headings.iter().find_map(|(_, it)| order_in(it)));
         timing.day_order = timing.settle_day_order(&pairs, said, import);
 
         // A serial at midnight has a time if the other in its row does.
@@ -304,8 +284,11 @@ impl<'a> Timing<'a> {
             .map(|it| self.duration(it))
             .transpose()?;
         let is_included = self.ends != Some(Ends::Excluded);
+        let has_own_zone = self.columns.cell(row, Field::Zone).is_some();
+        let end_zone = self.headings.end.as_ref().filter(|_| end.is_some() && !has_own_zone);
         if is_yearly {
-            if start.seconds.or(end.and_then(|it| it.seconds)).is_some() || duration.is_some() {
+            let has_time = start.has_time() || end.is_some_and(Point::has_time);
+            if has_time || duration.is_some() || end_zone.is_some() {
                 return Err(self.which_year(row));
             }
             let last =
@@ -318,6 +301,7 @@ impl<'a> Timing<'a> {
             json!({ "type": "once", "zone": zone, "start": Civil(start.on_clock_of(&zone)?) });
         let end =
             end.map(|it| if it.seconds.is_none() && is_included { it.next_day() } else { it });
+        let end = end.map(|it| end_zone.map_or(Ok(it), |zone| it.read_in(zone))).transpose()?;
         match (end.or(otherwise), duration) {
             (_, Some(duration)) => schedule["duration"] = duration.into(),
             (Some(end), None) => {
@@ -342,8 +326,7 @@ impl<'a> Timing<'a> {
         if let Some(offset) = date.offset {
             return Ok(rfc3339(date.civil().and_utc() - TimeDelta::seconds(offset.into())));
         }
-        let headed =
-            zone_in(self.columns.heading(found.column)).and_then(|it| zones::zone(it).ok());
+        let headed = self.headings.reveal.clone();
         let zone = headed.map_or_else(|| self.zone(row, date, Some(found)), Ok)?;
         let rules = zone.name().and_then(tzdb::rules);
         Ok(rfc3339(
@@ -362,7 +345,7 @@ impl<'a> Timing<'a> {
         if let Some(found) = self.columns.cell(row, Field::Zone) {
             return Ok(zones::zone(found.text()).map_err(|why| format!("{found}: {why}"))?);
         }
-        let given = self.headed.as_ref().or(self.options.zone.as_ref());
+        let given = self.headings.start.as_ref().or(self.options.zone.as_ref());
         match given.filter(|zone| point.offset.is_none() || zone.name().is_some()) {
             Some(zone) => Ok(zone.clone()),
             None if point.offset.is_some() => Ok(zones::zone("UTC")?),
@@ -380,11 +363,6 @@ impl<'a> Timing<'a> {
     }
 }
 
-/// The part of a heading that may name a zone.
-fn zone_in(heading: &str) -> Option<&str> {
-    if key(heading).ends_with("utc") { Some("UTC") } else { aside(heading) }
-}
-
 impl Point {
     pub fn has_time(self) -> bool {
         self.seconds.is_some()
@@ -396,6 +374,12 @@ impl Point {
 
     fn civil(self) -> NaiveDateTime {
         self.date.and_time(NaiveTime::MIN) + TimeDelta::seconds(self.seconds.unwrap_or(0).into())
+    }
+
+    /// With the offset that `zone` has then, unless it has one of its own.
+    fn read_in(self, zone: &Zone) -> Result<Self, String> {
+        let in_zone = || zones::offset_at(zone, self.civil());
+        Ok(Self { offset: Some(self.offset.map_or_else(in_zone, Ok)?), ..self })
     }
 
     fn on_clock_of(self, zone: &Zone) -> Result<NaiveDateTime, String> {
@@ -413,15 +397,6 @@ fn each(pairs: &[Result<Option<Pair>, Snag>]) -> impl Iterator<Item = (usize, Wr
             .flat_map(|(start, end)| [start].into_iter().chain(end))
             .map(move |it| (index, it))
     })
-}
-
-/// As `Start (MM/DD/YYYY)` says it.
-fn order_in(heading: &str) -> Option<DayOrder> {
-    match key(aside(heading)?).get(..4)? {
-        "ddmm" | "ttmm" | "jjmm" => Some(DayOrder::DayFirst),
-        "mmdd" => Some(DayOrder::MonthFirst),
-        _ => None,
-    }
 }
 
 fn is_open_end(text: &str) -> bool {

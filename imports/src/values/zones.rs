@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use chrono::NaiveDateTime;
 use manifests::read;
 use manifests::schedule::Zone;
-use manifests::time::{Instant, tzdb};
+use manifests::time::{Instant, ZoneRules, tzdb};
 use strum::IntoEnumIterator;
 use windows_timezones::WindowsTimezone;
 
@@ -63,9 +65,18 @@ pub fn zone(text: &str) -> Result<Zone, String> {
 
 /// What the clocks of `zone` show at `instant`, provided that this reads back as `instant`.
 pub fn on_clock_of(zone: &Zone, instant: Instant) -> Result<NaiveDateTime, String> {
-    let rules = zone.name().and_then(tzdb::rules);
-    let rules = rules.ok_or("it mixes a time on the players' own clocks with one in a zone")?;
+    let rules = rules_of(zone)?;
     Some(rules.to_civil(instant)).filter(|civil| rules.to_instant(*civil) == instant).ok_or_else(
         || format!("it has a time in an hour that {zone} repeats; use UTC, or give a duration"),
     )
+}
+
+/// How many seconds `zone` is ahead of UTC when its clocks show `civil`.
+pub fn offset_at(zone: &Zone, civil: NaiveDateTime) -> Result<i32, String> {
+    Ok((civil.and_utc() - rules_of(zone)?.to_instant(civil)).num_seconds() as i32)
+}
+
+fn rules_of(zone: &Zone) -> Result<Arc<ZoneRules>, &'static str> {
+    let rules = zone.name().and_then(tzdb::rules);
+    rules.ok_or("it mixes a time on the players' own clocks with one in a zone")
 }

@@ -83,14 +83,22 @@ fn a_zone_comes_from_the_row_the_heading_or_the_user_and_is_never_guessed() {
 }
 
 #[test]
-fn an_embargo_takes_its_own_headings_zone_and_headings_that_differ_are_told() {
+fn an_embargo_and_an_end_take_the_zones_of_their_own_headings() {
     let embargoed = import("Name,Start,Reveal (UTC)\nA,2027-03-01,2027-02-01 10:00\n", &json!({}));
     assert_eq!(whole(&embargoed)[0]["revealAt"], "2027-02-01T10:00:00Z");
-    let mixed = "Name,Start (UTC),End (Asia/Tokyo)\nA,2027-03-01 10:00,2027-03-02 10:00\n";
-    assert_eq!(
-        import(mixed, &json!({})).notes,
-        ["The headings name different zones. Every start and end is read in UTC."]
-    );
+    let unclear = import("Name,Start,Reveal (CST)\nA,2027-03-01,2027-02-01 10:00\n", &json!({}));
+    assert_eq!(whole(&unclear)[0]["revealAt"], "2027-02-01T09:00:00Z");
+    assert!(unclear.notes.concat().contains("names no one zone"), "{:?}", unclear.notes);
+
+    let ending = |end: &str| {
+        let file = format!("Name,Start (UTC),End (Asia/Tokyo)\nA,2027-03-01 10:00,{end}\n");
+        whole(&import(file, &json!({})))[0]["schedule"]["end"].clone()
+    };
+    assert_eq!(ending("2027-03-02 10:00"), "2027-03-02T01:00");
+    assert_eq!(ending("2027-03-02"), "2027-03-02T15:00");
+    assert_eq!(ending("2027-03-02 10:00 +02:00"), "2027-03-02T08:00");
+    let yearly = import("Name,Start (UTC),End (JST)\nA,March 1,March 9\n", &json!({}));
+    assert!(asked(&yearly).starts_with("year:"));
 }
 
 #[test]

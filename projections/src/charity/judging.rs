@@ -77,7 +77,7 @@ impl Ledger {
     /// A decision was for the window as it then was, so a new window asks again.
     fn ask(&self, report: &Report, doubt: Doubt) -> Asked {
         let id = Digest::of_json(&(report.hash, doubt, self.terms.cuts()));
-        Asked { doubt, id, percent: self.decision_on(&id).map(|(_, it)| it.percent.0) }
+        Asked { doubt, id, percent: self.decision_on(&id).map(|it| it.entry.percent.0) }
     }
 }
 

@@ -7,7 +7,7 @@ use events::{Actor, DriveId, Entry, Event, StreamId};
 use manifests::Digest;
 use manifests::time::Instant;
 
-use crate::api::{DriveSignOff, Statement};
+use crate::api::{Booked, DriveSignOff, Statement};
 
 /// The entries of one drive that stand, each by its id.
 #[derive(Debug, Clone, PartialEq)]
@@ -85,8 +85,9 @@ impl Ledger {
         self.recorders.is_empty()
     }
 
-    pub fn decision_on(&self, question: &Digest) -> Option<(&Digest, &Decision)> {
-        self.decisions.iter().find(|(_, it)| it.question == *question)
+    pub fn decision_on(&self, question: &Digest) -> Option<Booked<Decision>> {
+        let (id, decision) = self.decisions.iter().find(|(_, it)| it.question == *question)?;
+        Some(Booked { id: *id, entry: decision.clone() })
     }
 
     /// The server asks this before a sign-off, and an audit asks it again.

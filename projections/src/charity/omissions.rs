@@ -11,7 +11,7 @@ use rust_decimal::Decimal;
 use super::Ledger;
 use super::coverage::{is_paid_by, uncovered};
 use super::words::store_name;
-use crate::api::{Booked, LedgerQuestion, Sum};
+use crate::api::{LedgerQuestion, Sum};
 
 impl Ledger {
     /// Apple has a file for each region, and sends none for a region with no sales. So where one
@@ -30,9 +30,7 @@ impl Ledger {
                     units: 0,
                     net,
                     only_zero: true,
-                    decision: self
-                        .decision_on(&id)
-                        .map(|(id, it)| Booked { id: *id, entry: it.clone() }),
+                    decision: self.decision_on(&id),
                 });
             };
         for summary in self.current() {

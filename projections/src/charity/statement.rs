@@ -228,9 +228,7 @@ impl Ledger {
             units: at_stake.values().fold(0, |sum: i64, it| sum.saturating_add(it.units)),
             net: at_stake.into_iter().map(|(currency, it)| (currency, it.net)).collect(),
             only_zero: false,
-            decision: self
-                .decision_on(&asked.id)
-                .map(|(id, it)| Booked { id: *id, entry: it.clone() }),
+            decision: self.decision_on(&asked.id),
         }
     }
 

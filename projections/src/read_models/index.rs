@@ -96,8 +96,8 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::LogStarted(_) => "started the log".into(),
         Event::LogRestored(it) => format!("accepted a restore, which began epoch {}", it.epoch),
         Event::SnapshotKeysSet(it) => {
-            let ids: Vec<_> = it.keys.iter().map(|key| &*key.id).collect();
-            format!("set the keys that sign snapshots to {}", ids.join(" and "))
+            let ids = listed(it.keys.iter().map(|key| &key.id), "and");
+            format!("set the keys that sign snapshots to {ids}")
         }
         Event::UserCreated(it) => format!("added {} with {}", it.user, roles(&it.grants)),
         Event::RolesChanged(it) => format!("left {} with {}", it.user, roles(&it.grants)),

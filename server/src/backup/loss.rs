@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use events::checkpoint::{Checkpoint, SnapshotKey};
 use events::event::StopPlaced;
-use events::{Command, TokenId, store};
+use events::{Command, Hash, TokenId, store};
 use manifests::counted;
 use projections::State;
 use sqlx::PgPool;
@@ -25,10 +25,12 @@ pub struct Loss<'a> {
 impl<'a> Loss<'a> {
     /// By the copy in `data` that had got furthest, if one is of this log. It may show that nothing is lost.
     pub async fn find(pool: &PgPool, restored: &'a State, data: &Path) -> Result<Option<Self>> {
-        let mut all = Vec::new();
+        let (mut hashes, mut all) = (Vec::new(), Vec::new());
+        for first in (0..restored.size()).step_by(PAGE as usize) {
+            hashes.extend(store::read(pool, first..first + PAGE).await?.iter().map(|it| it.hash));
+        }
         for path in LogCopy::all_in(data) {
-            let loss = Self::by(pool, restored, &path)
-                .await
+            let loss = Self::by(&path, restored, &hashes)
                 .with_context(|| format!("could not read {}", path.display()))?;
             // One of an earlier epoch matters only if the restore that ended it did not know of it.
             let is_settled = loss.abandoned.epoch < restored.epoch
@@ -42,14 +44,11 @@ impl<'a> Loss<'a> {
             .max_by_key(|it| (it.events() > 0, it.abandoned.epoch, it.abandoned.size())))
     }
 
-    async fn by(pool: &PgPool, restored: &'a State, path: &Path) -> Result<Self> {
-        let mut hashes = Vec::new();
-        for first in (0..restored.size()).step_by(PAGE as usize) {
-            hashes.extend(store::read(pool, first..first + PAGE).await?.iter().map(|it| it.hash));
-        }
-        let (mut hashes, mut shared) = (hashes.into_iter(), None);
-        let (abandoned, _) = log_copy::replay(&File::open(path)?, |before, next| {
-            if shared.is_none() && hashes.next() != Some(next.hash) {
+    /// `hashes` are those of the events in `restored`.
+    fn by(copy: &Path, restored: &'a State, hashes: &[Hash]) -> Result<Self> {
+        let (mut hashes, mut shared) = (hashes.iter(), None);
+        let (abandoned, _) = log_copy::replay(&File::open(copy)?, |before, next| {
+            if shared.is_none() && hashes.next() != Some(&next.hash) {
                 shared = Some(before.clone());
             }
         })?;

@@ -22,8 +22,7 @@ pub async fn save(pool: &PgPool, keys: &Path, to: &File) -> Result<Label> {
     );
     let mut db = pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
     let (head, mut state) = (store::head(&mut *db).await?, State::default());
-    history::catch_up(&mut db, &mut state, head.size).await?;
-    ensure!(state.tree.root() == head.root, "the log's events do not give the root in its head");
+    history::reach(&mut db, &mut state, &head).await?;
     let missing = Keys::of_log(&state, keys, true)?.missing(&state);
     ensure!(missing == 0, "{} lacks a snapshot key that is in use", keys.display());
 

@@ -149,7 +149,7 @@ fn admit_decision(ledger: &Ledger, decision: &charity::Decision) -> Result<(), R
     )?;
     ledger
         .decision_on(&decision.question)
-        .map_or(Ok(()), |(id, _)| Err(reverse_first("that is already decided", id)))
+        .map_or(Ok(()), |it| Err(reverse_first("that is already decided", &it.id)))
 }
 
 fn reverse_first(why: &str, entry: &Digest) -> Refusal {

@@ -34,7 +34,7 @@ pub async fn evaluate(
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let environment = caller.environment(&path.into())?;
-    let rule = rule.parse::<Rule>().map_err(|why| not_found(&why))?;
+    let rule = rule.parse::<Rule>().map_err(|why| ApiError::absent(why.to_string()))?;
     let pairs = query.as_deref().unwrap_or_default().split('&');
     // The rules about modes ask for a target themselves, and give the gate's reason.
     let is_setting = |pair: &&str| match pair.split('=').next() {
@@ -68,14 +68,10 @@ where
     Ok(Json(Params::<Q>::parse(Some(query))?.answer(shelf)?).into_response())
 }
 
-fn not_found(why: &impl ToString) -> ApiError {
-    ApiError::absent(why.to_string())
-}
-
 impl From<RuleError> for ApiError {
     fn from(error: RuleError) -> Self {
         match error {
-            RuleError::NotFound(_) => not_found(&error),
+            RuleError::NotFound(_) => Self::absent(error.to_string()),
             RuleError::BadParameter { parameter, why } => {
                 Self::invalid(&json::pointer("", parameter), why.0)
             }

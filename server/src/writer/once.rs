@@ -17,8 +17,7 @@ pub async fn execute_once(pool: &PgPool, mut state: State, commands: Vec<Command
     let (mut transaction, head) = store::lock(pool).await?;
     let accepts = matches!(commands.first(), Some(Command::AcceptRestore { .. }));
     ensure!(accepts || !head.awaits_acceptance, AWAITS_ACCEPTANCE);
-    history::catch_up(&mut transaction, &mut state, head.size).await?;
-    ensure!(state.tree.root() == head.root, "the log's events do not give the root in its head");
+    history::reach(&mut transaction, &mut state, &head).await?;
     let orders: Vec<_> =
         commands.into_iter().map(|it| Order::new(Actor::System, it, |_| Value::Null)).collect();
     let mut batch = Batch::new(state, Utc::now().min(head.clock), Default::default());
