@@ -39,7 +39,7 @@ fn nodes_run_with_the_least_privilege_and_cannot_rewrite_the_log() {
     assert_says(said(almanac().args(["rebuild", "--database-url", &owner])), 0, "Rebuilt");
 
     // The demo would take a migrated database with no log, and it writes to nearly every table.
-    let demo = Almanac::demo_with(&[("DATABASE_URL", &node)]);
+    let demo = Almanac::new_demo(&[("DATABASE_URL", &node)]);
     let edge = demo.delivery_node(&delivery);
     demo.publish(PROD, &[event("a")]);
     eventually("the edge follows", || {

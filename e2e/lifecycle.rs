@@ -22,7 +22,7 @@ fn start(mode: &str) -> Command {
 
 #[test]
 fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
-    let mut demo = Almanac::demo();
+    let mut demo = Almanac::new_demo(&[]);
     demo.anonymous().get("/readyz").expect(200);
     assert!(demo.anonymous().get("/").expect(200).text.contains("<title>Almanac</title>"));
     let live =
@@ -37,7 +37,7 @@ fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
 
 #[test]
 fn after_kill_9_it_starts_again_with_its_data_and_its_tokens() {
-    let mut killed = Almanac::demo();
+    let mut killed = Almanac::new_demo(&[]);
     killed.publish(PROD, &[event("survivor")]);
     let (token, size) = (killed.token("server"), killed.log_size());
     killed.stop(Signal::SIGKILL);

@@ -11,6 +11,7 @@ mod http;
 mod process;
 mod proxy;
 mod receiver;
+mod seeded;
 
 pub use commands::{Said, assert_says, said};
 pub use database::Database;

@@ -11,7 +11,7 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::{Api, Database, eventually};
+use super::{Api, Database, eventually, seeded};
 
 /// The binary, with none of the developer's own settings.
 pub fn almanac() -> Command {
@@ -49,6 +49,11 @@ impl Almanac {
     }
 
     pub fn demo_with(settings: &[(&str, &str)]) -> Self {
+        Self::start("demo", seeded::demo_data().into(), owned(settings))
+    }
+
+    /// A first start. The other demos begin as copies, and so share their keys and tokens.
+    pub fn new_demo(settings: &[(&str, &str)]) -> Self {
         Self::start("demo", scratch().into(), owned(settings))
     }
 

@@ -1,0 +1,34 @@
+//! Copies of one demo's data folder. Filling a new one takes longer than most tests do.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+
+use chrono::{NaiveDate, Utc};
+use nix::sys::signal::Signal;
+use tempfile::TempDir;
+
+use super::{Almanac, scratch};
+
+/// The data of a demo that was first started today, since its content is dated around that day.
+pub fn demo_data() -> TempDir {
+    static ARCHIVE: Mutex<(NaiveDate, Vec<u8>)> = Mutex::new((NaiveDate::MIN, Vec::new()));
+    let (mut archive, today) = (ARCHIVE.lock().unwrap(), Utc::now().date_naive());
+    if archive.0 != today {
+        *archive = (today, packed(Almanac::new_demo(&[])));
+    }
+    let (folder, mut tar) = (scratch(), Command::new("tar"));
+    tar.args(["--extract", "--preserve-permissions", "--file=-"]).current_dir(&folder);
+    let mut unpacking = tar.stdin(Stdio::piped()).spawn().unwrap();
+    unpacking.stdin.take().unwrap().write_all(&archive.1).unwrap();
+    assert!(unpacking.wait().unwrap().success());
+    folder
+}
+
+fn packed(mut demo: Almanac) -> Vec<u8> {
+    assert!(demo.stop(Signal::SIGTERM).success());
+    let mut tar = Command::new("tar");
+    let output = tar.args(["--create", "--file=-", "."]).current_dir(demo.data()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
