@@ -33,6 +33,7 @@ fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
 
     assert!(demo.stop(Signal::SIGINT).success());
     assert!(!demo.data().join("postgres/postmaster.pid").exists(), "Postgres is still running");
+    assert!(!demo.output().contains("WARN"), "{}", demo.output());
 }
 
 #[test]
@@ -40,9 +41,11 @@ fn after_kill_9_it_starts_again_with_its_data_and_its_tokens() {
     let mut killed = Almanac::new_demo(&[]);
     killed.publish(PROD, &[event("survivor")]);
     let (token, size) = (killed.token("server"), killed.log_size());
+    let socket_folder = fs::read_link(killed.data().join("socket")).unwrap();
     killed.stop(Signal::SIGKILL);
 
     let demo = killed.start_again();
+    assert!(!socket_folder.exists());
     assert_eq!((demo.token("server"), demo.log_size()), (token, size));
     demo.api("editor").get(&format!("{PROD}/manifests/event/survivor")).expect(200);
 }

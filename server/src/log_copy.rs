@@ -16,7 +16,7 @@ use projections::replay::Checked;
 
 use crate::evidence::EVENTS_FILE;
 
-const FOLDER: &str = "copies";
+pub const COPIES: &str = "copies";
 
 pub struct LogCopy {
     path: PathBuf,
@@ -33,7 +33,7 @@ impl LogCopy {
     /// Takes the first copy in `data` that no other node holds, and that is empty or `is_ours`.
     pub fn open(data: &Path, is_ours: impl Fn(&State) -> bool) -> Result<(Self, State)> {
         let open = |number: u32| -> io::Result<_> {
-            let folder = data.join(FOLDER).join(number.to_string());
+            let folder = data.join(COPIES).join(number.to_string());
             fs::create_dir_all(data)?;
             fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
             let path = folder.join(EVENTS_FILE);
@@ -64,7 +64,7 @@ impl LogCopy {
     /// The files of all the copies in `data`, with those that were set aside.
     pub fn all_in(data: &Path) -> Vec<PathBuf> {
         let found =
-            walkdir::WalkDir::new(data.join(FOLDER)).into_iter().flatten().map(|it| it.into_path());
+            walkdir::WalkDir::new(data.join(COPIES)).into_iter().flatten().map(|it| it.into_path());
         found.filter(|it| it.extension().is_some_and(|it| it == "jsonl")).collect()
     }
 

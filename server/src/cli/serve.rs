@@ -14,6 +14,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::storage::Storage;
 use crate::node::{Node, Places};
 use crate::people::directory;
+use crate::postgres::Private;
 use crate::secret::Secret;
 use crate::settings::Settings;
 use crate::writer::Part;
@@ -38,8 +39,14 @@ pub struct Serve {
 }
 
 impl Serve {
+    pub fn run(self, is_demo: bool) -> Result<()> {
+        drop(self.serve(is_demo)?);
+        Ok(super::report::print("Stopped.")?)
+    }
+
+    /// Gives the private Postgres, which must outlast the tasks that would take its end for an outage.
     #[tokio::main]
-    pub async fn run(self, is_demo: bool) -> Result<()> {
+    async fn serve(self, is_demo: bool) -> Result<Option<Private>> {
         // Each waiting game server is an open file, and the usual limit is 1,024.
         let _ = getrlimit(Resource::RLIMIT_NOFILE)
             .and_then(|(_, most)| setrlimit(Resource::RLIMIT_NOFILE, most, most));
@@ -61,16 +68,14 @@ impl Serve {
         };
         let (node, private) = tokio::select! {
             started = start => started?,
-            () = stop.clone() => return Ok(()),
+            () = stop.clone() => return Ok(None),
         };
 
         tokio::select! {
             () = http::serve(listener, node, stop.clone()) => {}
             () = stop.then(|()| tokio::time::sleep(GRACE)) => {}
         }
-        drop(private);
-        super::report::print("Stopped.")?;
-        Ok(())
+        Ok(private)
     }
 
     async fn listen(&self, is_demo: bool) -> Result<TcpListener> {

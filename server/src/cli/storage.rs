@@ -1,12 +1,15 @@
 //! Where a command finds its data.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use nix::unistd::{Uid, User};
 use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
 
+use crate::log_copy::COPIES;
 use crate::postgres::{self, Private};
 
 #[derive(Args)]
@@ -33,7 +36,12 @@ impl Storage {
             true => Some(Path::new("/var/lib").join(name)),
             false => Some(directories::BaseDirs::new()?.data_local_dir().join(name)),
         };
-        self.data.clone().or_else(usual).context("there is no home folder; name one with --data")
+        let folder = self.data.clone().or_else(usual);
+        let folder = folder.context("there is no home folder; name one with --data")?;
+        if postgres::is_root() {
+            require_that_root_runs_it(&folder)?;
+        }
+        Ok(folder)
     }
 
     pub fn keys(&self, is_demo: bool) -> Result<PathBuf> {
@@ -69,5 +77,32 @@ impl Storage {
 
     fn url(&self) -> Option<&str> {
         self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+}
+
+/// A node could not read the keys or the database that `sudo almanac` would leave in its folder.
+fn require_that_root_runs_it(folder: &Path) -> Result<()> {
+    let runner = folder.join(COPIES).metadata().map(|it| Uid::from_raw(it.uid()));
+    let Some(runner) = runner.ok().filter(|it| !it.is_root()) else { return Ok(()) };
+    let name = User::from_uid(runner).ok().flatten().map_or(runner.to_string(), |it| it.name);
+    bail!(
+        "the user {name} runs Almanac in {}, and could not read what root writes there; run this as that user",
+        folder.display()
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn root_is_kept_out_of_a_folder_once_another_user_has_run_a_node_there() {
+        let folder = tempfile::tempdir().unwrap();
+        require_that_root_runs_it(folder.path()).unwrap();
+        let copies = folder.path().join(COPIES);
+        std::fs::create_dir(&copies).unwrap();
+        std::os::unix::fs::chown(copies, postgres::is_root().then_some(1), None).unwrap();
+        let refusal = require_that_root_runs_it(folder.path()).unwrap_err().to_string();
+        assert!(refusal.ends_with("run this as that user"), "{refusal}");
     }
 }

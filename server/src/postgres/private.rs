@@ -147,6 +147,9 @@ fn socket_folder(folder: &Path, account: &Account) -> Result<TempDir> {
     const PREFIX: &str = "almanac-socket-";
     let link = folder.join("socket");
     if let Ok(left_behind) = fs::read_link(&link) {
+        for name in [format!(".s.PGSQL.{PORT}"), format!(".s.PGSQL.{PORT}.lock")] {
+            let _ = fs::remove_file(left_behind.join(name));
+        }
         let _ = fs::remove_dir(left_behind);
         fs::remove_file(&link)?;
     }
