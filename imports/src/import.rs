@@ -76,7 +76,12 @@ impl Import {
         let manifest = match read::manifest(json) {
             Ok(manifest) => manifest,
             Err(faults) => {
-                let told = |it: &Finding| format!("{} ({})", it.message, it.path);
+                // A schedule's times may have been converted from another zone.
+                let told =
+                    |it: &Finding| match it.path.starts_with("/schedule") && !written.is_empty() {
+                        true => format!("{}, as read from “{written}”", it.message),
+                        false => format!("{} ({})", it.message, it.path),
+                    };
                 return self.reject(row, name, &listed(faults.iter().take(5).map(told), "and"));
             }
         };

@@ -1,10 +1,11 @@
-//! What the headings of date columns say, as in `Start (UTC+8)` or `End (MM/DD/YYYY)`.
+//! What the headings of date columns say, as in `Start (UTC+8)`, `End PT` or `End (MM/DD/YYYY)`.
 
 use manifests::schedule::Zone;
 use projections::api::{DayOrder, Field};
 
-use super::columns::{Columns, aside};
+use super::columns::{Columns, aside, last_word};
 use crate::Import;
+use crate::import::question;
 use crate::values::{key, zones};
 
 /// A time's heading comes before its date's.
@@ -21,11 +22,22 @@ pub struct Headings {
 }
 
 impl Headings {
-    pub fn read(columns: &Columns, import: &mut Import) -> Self {
+    /// `given` stands in for a name such as CST, which several zones have.
+    pub fn read(columns: &Columns, given: Option<&Zone>, import: &mut Import) -> Self {
         let mut zone_of = |fields: &[Field]| {
-            let all = fields.iter().flat_map(|it| columns.all(*it));
-            let named: Vec<_> = all.filter_map(|it| zone_in(columns, it, import)).collect();
-            named.into_iter().next()
+            let mut all = fields.iter().flat_map(|it| columns.all(*it));
+            let (column, text) = all.find_map(|it| Some((it, zone_in(columns.heading(it))?)))?;
+            zones::zone(text).ok().or_else(|| {
+                let doubt = format!("{} names no one zone", columns.called(column));
+                match given {
+                    Some(zone) => import.note(format!("{doubt}, so it is read in {zone}.")),
+                    None => {
+                        let message = format!("{doubt}. Which is meant, such as America/Chicago?");
+                        import.ask(question("zone", message, &[]));
+                    }
+                }
+                given.cloned()
+            })
         };
         let (start, end, reveal) = (zone_of(&STARTS), zone_of(&ENDS), zone_of(&[Field::RevealAt]));
         let start = start.or(end.clone());
@@ -39,16 +51,11 @@ impl Headings {
     }
 }
 
-/// Notes a heading that seems to name one and does not.
-fn zone_in(columns: &Columns, column: usize, import: &mut Import) -> Option<Zone> {
-    let heading = columns.heading(column);
-    let text = if key(heading).ends_with("utc") { "UTC" } else { aside(heading)? };
-    let zone = zones::zone(text).ok();
-    if zone.is_none() && zones::seems_one(text) {
-        let called = columns.called(column);
-        import.note(format!("{called} names no one zone, so it is read as if it named none."));
-    }
-    zone
+fn zone_in(heading: &str) -> Option<&str> {
+    let glued = key(heading).ends_with("utc").then_some("UTC");
+    let mut parts = glued.into_iter().chain(aside(heading));
+    let is_one = |text: &&str| zones::is_written_in(text);
+    parts.find(is_one).or(last_word(heading).map(|(_, last)| last).filter(is_one))
 }
 
 fn order_in(heading: &str) -> Option<DayOrder> {

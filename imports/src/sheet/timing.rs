@@ -52,7 +52,7 @@ impl<'a> Timing<'a> {
         counts_from_1904: bool,
         import: &mut Import,
     ) -> Self {
-        let headings = Headings::read(columns, import);
+        let headings = Headings::read(columns, options.zone.as_ref(), import);
         let said = options.day_order.or(headings.day_order);
         let mut timing = Self {
             columns,

@@ -30,6 +30,11 @@ pub fn seems_one(text: &str) -> bool {
     is_short && text.ends_with('T') || text.starts_with("UTC") || text.starts_with("GMT")
 }
 
+/// Whether a part of a heading is meant as a zone, which "AT" in `STARTS AT` is not.
+pub fn is_written_in(text: &str) -> bool {
+    text != "AT" && (seems_one(text) || zone(text).is_ok())
+}
+
 /// `UTC+8`, whose IANA name has the other sign.
 fn of_offset(text: &str) -> Option<String> {
     let hours = text.strip_prefix("UTC").or(text.strip_prefix("GMT"))?.trim();

@@ -102,6 +102,38 @@ fn an_embargo_and_an_end_take_the_zones_of_their_own_headings() {
 }
 
 #[test]
+fn a_heading_whose_zone_is_unclear_takes_the_users_and_never_its_neighbours() {
+    let file = |headings| format!("Name,{headings}\nA,2027-06-08 10:00,2027-06-10 18:00\n");
+    let read = |headings, zone| schedules(file(headings), &json!({ "zone": zone })).remove(0);
+    assert_eq!(
+        read("Start (CST),End (UTC)", "America/Chicago"),
+        "2027-06-08T10:00 2027-06-10T13:00"
+    );
+    assert_eq!(read("Start (UTC),End (BST)", "Europe/London"), "2027-06-08T10:00 2027-06-10T17:00");
+    let unanswered = import(file("Start (CST),End (UTC)"), &json!({ "zone": null }));
+    assert!(asked(&unanswered).starts_with("zone: B (“Start (CST)”) names no one zone."));
+}
+
+#[test]
+fn a_headings_zone_needs_no_brackets() {
+    let read = |headings| {
+        let file = format!("Name,{headings}\nA,2027-06-08 10:00,2027-06-10 18:00\n");
+        let schedule = whole(&import(file, &json!({})))[0]["schedule"].clone();
+        format!("{} {}", schedule["zone"].as_str().unwrap(), schedule["end"].as_str().unwrap())
+    };
+    assert_eq!(read("Start PT,End ET"), "America/Los_Angeles 2027-06-10T15:00");
+    assert_eq!(read("start_jst,End date Asia/Tokyo"), "Asia/Tokyo 2027-06-10T18:00");
+    assert_eq!(read("STARTS AT,ENDS AT"), "Europe/Berlin 2027-06-10T18:00");
+}
+
+#[test]
+fn a_rejected_schedule_is_quoted_as_the_file_has_it() {
+    let file = "Name,Start (UTC+8),End (UTC)\nA,2027-03-02 10:00,2027-03-02 01:00\n";
+    let message = &import(file, &json!({})).rejected[0].message;
+    assert!(message.ends_with("as read from “2027-03-02 10:00 → 2027-03-02 01:00”"), "{message}");
+}
+
+#[test]
 fn importing_again_updates_the_same_manifests_even_where_names_repeat() {
     let (header, first, second) = ("Name,Start\n", "Harvest,2027-10-01\n", "Harvest,2028-10-01\n");
     let mut published = whole(&import([header, first, second].concat(), &json!({})));
@@ -135,6 +167,7 @@ fn a_zone_or_a_day_order_that_the_file_states_is_never_passed_over() {
         assert_eq!(whole(&import)[0]["schedule"]["zone"], zone);
         assert_eq!(import.notes.concat().contains("names no one zone"), heading == "CST");
     }
+    assert_eq!("Etc/GMT-8".parse::<manifests::time::ZoneName>().unwrap().city(), "UTC+8");
     let utc = |cell: &str| {
         schedules(format!("Name,Start\nA,{cell}\n"), &json!({ "zone": "UTC" })).remove(0)
     };

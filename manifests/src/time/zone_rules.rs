@@ -23,10 +23,10 @@ impl ZoneName {
 
     /// "Los Angeles" for `America/Los_Angeles`.
     pub fn city(&self) -> String {
-        match self.0.rsplit_once('/') {
-            // `Etc/GMT+5` is five hours behind UTC; "GMT+5" alone would say the opposite.
-            Some((area, city)) if area != "Etc" => city.replace('_', " "),
-            _ => self.0.to_string(),
+        // `Etc/GMT+5` is five hours behind UTC, and reads as the opposite.
+        match self.0.strip_prefix("Etc/GMT").and_then(|hours| hours.parse::<i8>().ok()) {
+            Some(behind) => format!("UTC{:+}", -i16::from(behind)),
+            None => self.0.rsplit('/').next().unwrap_or_default().replace('_', " "),
         }
     }
 }
