@@ -54,6 +54,9 @@ fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_
     browser.fill("Why?", "The partner asked");
     browser.click("Stop it now");
     browser.see("Lift the stop");
+    browser.text_at(
+        "//main//p[contains(., 'Editor stopped it on')][contains(., 'The partner asked')]",
+    );
     assert!(snapshot()["stopped"].as_array().unwrap().contains(&"item/lantern-charm".into()));
 
     browser.click("Releases");

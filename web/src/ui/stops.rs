@@ -37,6 +37,28 @@ pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
     }
 }
 
+/// Says who stopped a manifest, or what it needs, and why.
+#[component]
+pub fn StopNotice(reference: Ref) -> impl IntoView {
+    let here = use_here();
+    let stops = Remote::new(move || api::stops(&here.id()).all());
+    move || {
+        let notice = |stop: StopView| {
+            let is_casualty = stop.takes_down.iter().any(|it| it.reference == reference);
+            let cause = is_casualty.then(|| format!("This cannot work without {}. ", stop.name));
+            (is_casualty || stop.reference == reference)
+                .then(|| view! { <p class="notice caution">{cause} <WhoStoppedIt stop /></p> })
+        };
+        stops.get().into_iter().flatten().filter_map(notice).collect_view()
+    }
+}
+
+#[component]
+fn WhoStoppedIt(stop: StopView) -> impl IntoView {
+    let (staff, StopView { reason, stopped_by, stopped_at, .. }) = (use_staff(), stop);
+    view! { {move || staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”" }
+}
+
 #[component]
 fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl IntoView {
     let (here, reference) = (use_here(), StoredValue::new(reference));
@@ -68,7 +90,7 @@ fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl Into
 
 #[component]
 pub fn LiftButton(stop: StopView) -> impl IntoView {
-    let (here, staff, stop) = (use_here(), use_staff(), StoredValue::new(stop));
+    let (here, stop) = (use_here(), StoredValue::new(stop));
     let (asking, submission) = (RwSignal::new(false), Submission::new());
     let on_close = Callback::new(move |()| asking.set(false));
     let lift = move || {
@@ -76,12 +98,12 @@ pub fn LiftButton(stop: StopView) -> impl IntoView {
         submission.send(call, move |_| on_close.run(()));
     };
     let dialog = move || {
-        let StopView { name, reason, stopped_by, stopped_at, takes_down, .. } = stop.get_value();
+        let StopView { name, takes_down, .. } = stop.get_value();
         let others = (!takes_down.is_empty()).then(|| format!(" So does {}.", names(&takes_down)));
         view! {
             <Dialog title=format!("Lift the stop of “{name}”?") on_close>
                 <Form submission on_submit=lift>
-                    <p>{move || staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”"</p>
+                    <p><WhoStoppedIt stop=stop.get_value() /></p>
                     <p>"It goes back on the air at once." {others}</p>
                     <DialogButtons confirm="Lift it now" on_cancel=on_close />
                 </Form>

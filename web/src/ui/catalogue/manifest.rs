@@ -17,6 +17,7 @@ use crate::ui::api::{self, Remote};
 use crate::ui::changes::Fields;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
+use crate::ui::stops::StopNotice;
 use crate::ui::transfers::PromoteButtons;
 
 /// A manifest may be published, in the user's draft, both, or only in the past.
@@ -112,6 +113,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
             {promote}
             <Actions manifest=manifest.clone() is_published is_kept is_drafted />
         </Heading>
+        <StopNotice reference=reference.clone() />
         {notice.map(|text| view! { <p class="notice info">{text}</p> })}
         <div class="columns">
             <div class="stack">

@@ -59,7 +59,7 @@ pub fn Pulse() -> impl IntoView {
         match line.get() {
         Line::Up => None,
         Line::Halted(why) => Some(view! {
-            <p class="notice caution" role="status">"Nothing can be saved until an operator acts. Game servers are still served. The cause: " {why}</p>
+            <p class="notice caution" role="status">"Nothing can be saved until an operator acts. Game servers are still served. The cause: " {why.replace('`', "\"")}</p>
         }.into_any()),
         Line::Down => Some(view! {
             <p class="notice caution" role="status">"Almanac cannot be reached, so this page may be out of date. What you have typed is kept."</p>
