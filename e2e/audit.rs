@@ -121,6 +121,22 @@ fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir
 }
 
 #[test]
+fn exporting_to_a_folder_again_keeps_its_checkpoint_to_verify_against() {
+    let demo = Almanac::demo();
+    let ((folder, key), size) = (demo.export(), demo.log_size());
+    assert_says(verify(&folder, &["--key", &key]), 0, "Sound");
+    demo.publish(PROD, &[event("gala")]);
+    let again = said(demo.command("auditor", "prod", "audit export").arg(&folder));
+    let output = assert_says(again, 0, "The earlier checkpoint is kept");
+    assert!(!folder.join("report.html").exists());
+
+    let since = |file: &str| verify(&folder, &["--key", &key, "--since", file]);
+    let kept = output.trim().rsplit(' ').next().unwrap();
+    assert_says(since(kept), 0, &format!("That one covers {size} events."));
+    assert_says(since(folder.join("checkpoint").to_str().unwrap()), 2, "own checkpoint");
+}
+
+#[test]
 fn a_history_that_is_signed_again_is_caught_by_an_earlier_checkpoint_or_by_what_it_lacks() {
     let demo = Almanac::demo();
     let (export, _) = demo.export();

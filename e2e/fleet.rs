@@ -126,6 +126,9 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
         }
     }
 
+    let astray = format!("follow --once --out astray/x.json --key {}", demo.snapshot_key());
+    let astray = said(demo.command("server", "prod", &astray).current_dir(&folder));
+    assert_says(astray, 2, "there is no folder astray");
     let other =
         "follow --once --out other.json --key k:O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik=";
     assert_says(

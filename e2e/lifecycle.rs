@@ -94,6 +94,7 @@ fn the_demo_refuses_a_real_database_a_strangers_and_any_address_but_loopback() {
 fn a_bad_setting_is_named_before_anything_starts() {
     for (name, value, words) in [
         ("ALMANAC_LOG", "almanac=loud", "--log"),
+        ("ALMANAC_LOG", "warning", "\"warning\" is not off, error, warn"),
         ("ALMANAC_LOG_FORMAT", "xml", "text, json"),
         ("ALMANAC_RATE_LIMIT", "0", "--rate-limit"),
         ("ALMANAC_IDLE_TIMEOUT", "1m", "1 to 3600"),

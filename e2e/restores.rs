@@ -184,6 +184,16 @@ fn a_node_that_knows_of_a_lost_stop_holds_out_against_an_acceptance_that_did_not
 }
 
 #[test]
+fn a_node_whose_database_is_gone_serves_what_it_had_and_asks_for_a_backup() {
+    let mut demo = Almanac::demo();
+    demo.stop(Signal::SIGTERM);
+    fs::remove_dir_all(demo.data().join("postgres")).unwrap();
+    let node = demo.start_again();
+    assert!(node.anonymous().get("/readyz").refusal(503).contains("`almanac restore`"));
+    assert_eq!(node.client(&node.url).poll().unwrap().snapshot.release, 11);
+}
+
+#[test]
 fn the_snapshot_key_is_rotated_while_game_servers_go_on() {
     let demo = Almanac::demo();
     let (edge, old) = (demo.delivery_node(&demo.database().url()), demo.snapshot_key());

@@ -8,6 +8,10 @@ use crate::Held;
 /// Replaces a file so that a reader, or a crash, finds all of the old or all of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        let why = format!("there is no folder {}", folder.display());
+        return Err(io::Error::new(ErrorKind::NotFound, why));
+    }
     let mut draft = tempfile::Builder::new();
     // As any new file's, so that a game server that runs as another user can read it.
     #[cfg(unix)]

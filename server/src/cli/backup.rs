@@ -13,7 +13,7 @@ use manifests::{counted, listed};
 
 use super::progress;
 use super::report::print;
-use super::storage::Storage;
+use super::storage::{self, Storage};
 use crate::backup::{self, Loss};
 use crate::{history, postgres, writer};
 
@@ -33,7 +33,7 @@ impl Backup {
             "{} exists, and a backup overwrites nothing; name another file",
             self.file.display()
         );
-        let ((pool, _private), name) = (self.storage.open_existing().await?, self.file.display());
+        let ((pool, _closer), name) = (self.storage.open_existing().await?, self.file.display());
         let unwritable = || format!("could not write {name}");
         let folder = self.file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
         let (draft, spinner) = (
@@ -67,8 +67,8 @@ impl Backup {
                 postgres::place(&options)
             ),
         };
-        let (pool, spinner) =
-            (postgres::connect(options, 2).await?, progress::spinner("Restoring"));
+        let (pool, _closer) = storage::connect(options, private).await?;
+        let spinner = progress::spinner("Restoring");
         let label =
             backup::load(archive, &pool, &self.storage.keys(false)?).await.with_context(failed)?;
         drop(spinner);
@@ -97,7 +97,7 @@ pub struct AcceptRestore {
 impl AcceptRestore {
     #[tokio::main]
     pub async fn run(self) -> Result<ExitCode> {
-        let ((pool, _private), data) =
+        let ((pool, _closer), data) =
             (self.storage.open_existing().await?, self.storage.folder(false)?);
         postgres::migrate(&pool).await?;
         let state = history::present(&pool).await?;

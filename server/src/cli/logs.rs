@@ -4,6 +4,7 @@ use std::io::{IsTerminal, stderr};
 
 use clap::{Args, ValueEnum};
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
 
 #[derive(Args)]
 #[command(next_help_heading = "Logging")]
@@ -42,5 +43,12 @@ impl Logs {
 }
 
 fn filter(text: &str) -> Result<String, String> {
+    // It would take "warning" for the name of a module, and log nothing else.
+    let is_neither = |part: &&str| !part.contains('=') && part.parse::<LevelFilter>().is_err();
+    if let Some(part) = text.split(',').find(is_neither) {
+        return Err(format!(
+            "{part:?} is not off, error, warn, info, debug, trace or MODULE=LEVEL"
+        ));
+    }
     EnvFilter::try_new(text).map(|_| text.into()).map_err(|why| why.to_string())
 }

@@ -8,7 +8,7 @@ use crate::{history, postgres};
 
 #[tokio::main]
 pub async fn run(storage: &Storage) -> Result<()> {
-    let (pool, _private) = storage.open_existing().await?;
+    let (pool, _closer) = storage.open_existing().await?;
     postgres::migrate(&pool).await?;
     history::renew_read_models(&pool).await?;
     Ok(print("The database is ready for this version.")?)

@@ -22,7 +22,7 @@ pub struct Rebuild {
 impl Rebuild {
     #[tokio::main]
     pub async fn run(self) -> Result<ExitCode> {
-        let (pool, _private) = self.storage.open_existing().await?;
+        let (pool, _closer) = self.storage.open_existing().await?;
         let spinner = progress::spinner("Replaying the log");
         let (differences, size) = match self.check {
             true => history::check_read_models(&pool).await?,

@@ -30,7 +30,7 @@ pub struct Recover {
 impl Recover {
     #[tokio::main]
     pub async fn run(self) -> Result<()> {
-        let (pool, _private) = self.storage.open_existing().await?;
+        let (pool, _closer) = self.storage.open_existing().await?;
         let state = history::present(&pool).await?;
         let Some((user, _)) = directory::credentials(&pool, &self.email).await? else {
             let people = directory::people(&pool, UserId(0), i64::MAX).await?;

@@ -2,12 +2,14 @@
 
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use nix::unistd::{Uid, User};
 use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
+use tokio::runtime::Handle;
 
 use crate::log_copy::COPIES;
 use crate::postgres::{self, Private};
@@ -60,7 +62,7 @@ impl Storage {
     }
 
     /// A database that must exist, beside a running server or without one.
-    pub async fn open_existing(&self) -> Result<(PgPool, Option<Private>)> {
+    pub async fn open_existing(&self) -> Result<(PgPool, Closer)> {
         let folder = self.folder(false)?;
         let exists = self.url().is_some() || folder.join("postgres").exists();
         ensure!(
@@ -72,11 +74,32 @@ impl Storage {
             Some(options) if self.url().is_none() => (options, None),
             _ => self.open(&folder).await?,
         };
-        Ok((postgres::connect(options, 2).await?, private))
+        connect(options, private).await
     }
 
     fn url(&self) -> Option<&str> {
         self.database_url.as_deref().filter(|url| !url.is_empty())
+    }
+}
+
+pub async fn connect(
+    options: PgConnectOptions,
+    private: Option<Private>,
+) -> Result<(PgPool, Closer)> {
+    let pool = postgres::connect(options, 2).await?;
+    Ok((pool.clone(), Closer { pool, _private: private }))
+}
+
+/// Closes a command's connections before its private Postgres stops, or they would log an error.
+pub struct Closer {
+    pool: PgPool,
+    _private: Option<Private>,
+}
+
+impl Drop for Closer {
+    fn drop(&mut self) {
+        let closing = tokio::time::timeout(Duration::from_secs(2), self.pool.close());
+        let _ = tokio::task::block_in_place(|| Handle::current().block_on(closing));
     }
 }
 

@@ -15,6 +15,9 @@ use crate::history::{self, Broken, PAGE};
 pub const AWAITS_ACCEPTANCE: &str =
     "the database was restored from a backup; run `almanac accept-restore` to go on from it";
 
+const IS_EMPTY: &str = "the database is empty, and this node has read a log; check DATABASE_URL, or run \
+    `almanac restore` with a backup";
+
 const ACCEPTED_ELSEWHERE: &str = "a restore was accepted without a stop or a revocation that this node had read; run \
     `almanac accept-restore` on this node too";
 
@@ -75,6 +78,7 @@ impl Tracker {
             Err(why) if history::continues(db, &known).await.map_err(unreachable)? => {
                 return Err(self.halt(state, head, &why.to_string()));
             }
+            _ if head.size == 0 => return Err(self.halt(known, head, IS_EMPTY)),
             _ => {
                 let why = format!(
                     "the log in Postgres, of {} events, does not continue the {} that this node has read. If the \

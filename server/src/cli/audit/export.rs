@@ -12,6 +12,7 @@ use manifests::counted;
 use projections::api::{Keys, Page};
 use serde_json::json;
 
+use super::earlier;
 use crate::cli::progress;
 use crate::cli::remote::Remote;
 use crate::evidence::{CHECKPOINT_FILE, EVENTS_FILE};
@@ -37,17 +38,19 @@ impl Export {
         fs::create_dir_all(&self.dir).with_context(unwritable)?;
         let mut draft = tempfile::NamedTempFile::new_in(&self.dir).with_context(unwritable)?;
         self.copy_events(checkpoint.size, BufWriter::new(&mut draft))?;
+        let kept = earlier::set_aside(&self.dir).with_context(unwritable)?;
         draft.persist(self.dir.join(EVENTS_FILE)).with_context(unwritable)?;
         fs::write(self.dir.join(CHECKPOINT_FILE), note).with_context(unwritable)?;
 
         if self.remote.json {
             crate::cli::report::print(
-                json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key }),
+                json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key, "earlier": kept.map(|it| it.display().to_string()) }),
             )?;
         } else {
             let (events, dir) = (counted(checkpoint.size, "event"), self.dir.display());
             crate::cli::report::print(format!(
-                "Exported {events} to {dir}. The server gives its log key as\n  {key}"
+                "Exported {events} to {dir}. The server gives its log key as\n  {key}{}",
+                earlier::advice(kept.as_deref())
             ))?;
         }
         Ok(())

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use projections::replay::Fault;
 
+pub mod earlier;
 mod export;
 mod reading;
 mod snapshot;

@@ -103,6 +103,7 @@ impl<'a> Verdict<'a> {
         asked: &Verify,
         audit: &'a Audit,
         drives: Vec<DriveVerdict>,
+        since: Option<u64>,
         fault: Option<String>,
     ) -> Self {
         let mut wanting = Vec::new();
@@ -125,7 +126,7 @@ impl<'a> Verdict<'a> {
                 drive.sources_absent.iter().flatten().map(|it| format!("The sources lack {it}.")),
             );
         }
-        let checks = if fault.is_some() { Vec::new() } else { checks(asked, audit) };
+        let checks = if fault.is_some() { Vec::new() } else { checks(audit, since) };
         Self {
             fault,
             wanting,
@@ -194,7 +195,7 @@ fn restore(
     format!("The log was restored on {}, at position {position}. {lost}", time.format("%-d %b %Y"))
 }
 
-fn checks(asked: &Verify, audit: &Audit) -> Vec<Check> {
+fn checks(audit: &Audit, since: Option<u64>) -> Vec<Check> {
     let (is_whole, releases) =
         (audit.replay.gap.is_none(), counted(audit.releases_checked, "release"));
     let check = |claim, holds, detail: &str, otherwise: &str| Check {
@@ -228,8 +229,8 @@ fn checks(asked: &Verify, audit: &Audit) -> Vec<Check> {
         ),
         check(
             "The log continues an earlier checkpoint.",
-            asked.since.is_some(),
-            "",
+            since.is_some(),
+            &format!("That one covers {}.", counted(since.unwrap_or_default(), "event")),
             "None was given, so a history that the key's holder rewrote and signed again would not show.",
         ),
         check(

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use events::checkpoint::{BadCheckpoint, Checkpoint, VerifierKey};
 use manifests::Id;
@@ -18,6 +18,8 @@ use crate::evidence::{CHECKPOINT_FILE, SOURCES_FOLDER};
 const AFTER_A_RESTORE: &str = "The log has been restored from a backup since, and has lost events that \
     you had seen. Verify without --since to read what it records of that";
 
+pub const REPORT_FILE: &str = "report.html";
+
 #[derive(Args)]
 pub struct Verify {
     /// The folder of the export
@@ -27,7 +29,7 @@ pub struct Verify {
     pub key: VerifierKey,
     /// The file of an earlier checkpoint, which this log must continue
     #[arg(long, value_name = "CHECKPOINT")]
-    pub since: Option<PathBuf>,
+    since: Option<PathBuf>,
     /// The one drive that this is the evidence for. Other events may then be withheld
     #[arg(long, value_name = "ID")]
     pub drive: Option<Id>,
@@ -47,23 +49,31 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(&self) -> Result<ExitCode> {
-        let (mut audit, mut drives) = (Audit::default(), Vec::new());
+        let own = fs::canonicalize(self.dir.join(CHECKPOINT_FILE)).ok();
+        ensure!(
+            own.is_none() || own != self.since.as_ref().and_then(|it| fs::canonicalize(it).ok()),
+            "--since names this export's own checkpoint, which proves nothing; give one that you kept from before"
+        );
+        let (mut audit, mut drives, mut since) = (Audit::default(), Vec::new(), None);
         audit.skips_snapshots = self.skip_snapshots;
         let fault = match self.check(&mut audit, &mut drives) {
-            Ok(()) => None,
+            Ok(size) => {
+                since = size;
+                None
+            }
             Err(error) if error.is::<Fault>() || error.is::<BadCheckpoint>() => {
                 Some(format!("{error:#}"))
             }
             Err(error) => return Err(error),
         };
-        let verdict = Verdict::new(self, &audit, drives, fault);
+        let verdict = Verdict::new(self, &audit, drives, since, fault);
         report::print(if self.json {
             serde_json::to_string_pretty(&verdict)?
         } else {
             verdict.in_words()
         })?;
 
-        let file = self.report.clone().unwrap_or_else(|| self.dir.join("report.html"));
+        let file = self.report.clone().unwrap_or_else(|| self.dir.join(REPORT_FILE));
         match fs::write(&file, verdict.to_string())
             .with_context(|| format!("could not write {}", file.display()))
         {
@@ -78,7 +88,8 @@ impl Verify {
         Ok(verdict.exit_code())
     }
 
-    fn check(&self, audit: &mut Audit, drives: &mut Vec<DriveVerdict>) -> Result<()> {
+    /// Gives how many events the earlier checkpoint covers.
+    fn check(&self, audit: &mut Audit, drives: &mut Vec<DriveVerdict>) -> Result<Option<u64>> {
         let checkpoint = self.checkpoint(&self.dir.join(CHECKPOINT_FILE))?;
         let since = self.since.as_deref().map(|file| self.checkpoint(file)).transpose()?;
         let mut continues = Ok(());
@@ -93,7 +104,7 @@ impl Verify {
             continues = audit.matches(since, "the earlier checkpoint");
         }
         continues.map_err(|fault| {
-            match since.is_some_and(|it| it.origin != checkpoint.origin) {
+            match since.as_ref().is_some_and(|it| it.origin != checkpoint.origin) {
                 true => Fault::at(fault.position, format!("{}. {AFTER_A_RESTORE}", fault.why)),
                 false => fault,
             }
@@ -108,7 +119,7 @@ impl Verify {
             let absent = sources.as_ref().map(|it| it.compare(&drive.ledger)).transpose()?;
             drives.push(DriveVerdict::new(drive, absent));
         }
-        Ok(())
+        Ok(since.map(|it| it.size))
     }
 
     fn checkpoint(&self, file: &Path) -> Result<Checkpoint> {

@@ -10,6 +10,7 @@ use projections::api::{DriveSummary, LineView, Statement, Uploaded};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::audit::earlier;
 use super::remote::{Refused, Target};
 use super::report::print;
 
@@ -178,12 +179,15 @@ impl Drive {
             Self::Evidence { of, dir, sources } => {
                 let zip =
                     of.target.remote.download(&of.path(&format!("evidence?sources={sources}")))?;
+                let unwritable = || format!("could not write to {}", dir.display());
+                let kept = earlier::set_aside(&dir).with_context(unwritable)?;
                 let unpacked = zip::ZipArchive::new(zip).and_then(|mut it| it.extract(&dir));
-                unpacked.with_context(|| format!("could not write to {}", dir.display()))?;
+                unpacked.with_context(unwritable)?;
                 let check = format!(
-                    "almanac audit verify {} --drive {} --key VKEY",
+                    "almanac audit verify {} --drive {} --key \"$LOG_KEY\"{}",
                     dir.display(),
-                    of.drive
+                    of.drive,
+                    earlier::advice(kept.as_deref())
                 );
                 tell(
                     &of.target,
