@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::browser::Browser;
 use crate::support::Almanac;
 
@@ -13,6 +15,10 @@ fn an_administrator_issues_and_revokes_an_expiring_token_and_erases_a_person() {
     browser.click("Done");
     assert!(browser.text_at("//tr[td = 'Trial fleet']").contains("days"));
     browser.click_at("//tr[td = 'Trial fleet']//button[. = 'Revoke']");
+    // The list is drawn afresh under the open dialog.
+    let colleagues = json!({ "name": "Nightly job", "game": "vanguard", "environment": "prod", "scope": "server" });
+    demo.api("admin").post("/v1/tokens", &colleagues).expect(201);
+    browser.see("Nightly job");
     browser.click("Revoke token");
     browser.text_at("//main[not(contains(., 'Trial fleet'))]");
 

@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
         known.or_else(|| text.parse::<Id>().ok().map(|id| id.to_string())).ok_or_else(|| {
             format!(
                 "in {found}, no one {} is called “{}”; publish it first, or give its id",
-                kind.label().to_lowercase(),
+                kind.noun(),
                 excerpt(text)
             )
         })

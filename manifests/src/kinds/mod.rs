@@ -106,6 +106,11 @@ macro_rules! kinds {
                 match self { $(Self::$spec => $label,)* }
             }
 
+            /// The label as it stands inside a sentence.
+            pub fn noun(self) -> String {
+                if self == Self::Dlc { self.label().into() } else { self.label().to_lowercase() }
+            }
+
             /// What staff call several.
             pub fn plural(self) -> &'static str {
                 match self { $(Self::$spec => $plural,)* }
@@ -217,7 +222,7 @@ fn repeats<K: Ord + fmt::Display>(
 
 /// The faults of a manifest that must have one window, at the same instants for everyone.
 fn one_window(manifest: &Manifest) -> Vec<Finding> {
-    let kind = manifest.kind().label().to_lowercase();
+    let kind = manifest.kind().noun();
     let fault = match &manifest.schedule {
         None => Finding::missing("/schedule", format!("a {kind} needs a schedule")),
         Some(schedule) if !schedule.has_one_window() => {

@@ -129,7 +129,7 @@ impl Trial<'_> {
                 (_, Control::ManifestOrNone(_)) => None,
                 (_, Control::Manifest(kind)) => Some(Err(sentence(&format!(
                     "no {} is published in this environment",
-                    kind.label().to_lowercase()
+                    kind.noun()
                 )))),
                 _ => Some(Err(format!("Fill in “{}”.", parameter.label))),
             }

@@ -8,32 +8,28 @@ use projections::api::{Casualty, NewStop, StopView};
 use super::api::{self, Remote, Submission};
 use super::clock::Time;
 use super::frame::use_here;
-use super::parts::{Dialog, DialogButtons, Form, Loaded, TextArea};
+use super::parts::{Dialog, DialogButtons, Form, Loaded, TextArea, use_modal};
 use super::session::use_staff;
 
 /// For a published manifest: "Stop", or if it is stopped, "Lift the stop".
 #[component]
 pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
-    let here = use_here();
+    let (here, modal, target) = (use_here(), use_modal(), reference.clone());
     let stops = Remote::new(move || api::stops(&here.id()).all());
-    let target = StoredValue::new((reference, name));
     let own = Memo::new(move |_| {
-        stops
-            .with(|all| all.iter().find(|it| it.reference == target.read_value().0).cloned())
-            .flatten()
+        stops.with(|all| all.iter().find(|it| it.reference == target).cloned()).flatten()
     });
-    let asking = RwSignal::new(false);
-    let on_close = Callback::new(move |()| asking.set(false));
-    view! {
-        {move || match own.get() {
-            Some(stop) => view! { <LiftButton stop /> }.into_any(),
-            None => here.may(Permission::Stop).then(|| view! {
-                <button type="button" class="danger" on:click=move |_| asking.set(true)>"Stop"</button>
-            }).into_any(),
-        }}
-        <Show when=move || asking.get()>
-            <StopDialog reference=target.get_value().0 name=target.get_value().1 on_close />
-        </Show>
+    let dialog = move |on_close| {
+        view! { <StopDialog reference=reference.clone() name=name.clone() on_close /> }
+    };
+    let ask = Callback::new(move |()| modal.open(dialog.clone()));
+    move || {
+        match own.get() {
+        Some(stop) => view! { <LiftButton stop /> }.into_any(),
+        None => here.may(Permission::Stop).then(|| view! {
+            <button type="button" class="danger" on:click=move |_| ask.run(())>"Stop"</button>
+        }).into_any(),
+    }
     }
 }
 
@@ -90,33 +86,34 @@ fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl Into
 
 #[component]
 pub fn LiftButton(stop: StopView) -> impl IntoView {
-    let (here, stop) = (use_here(), StoredValue::new(stop));
-    let (asking, submission) = (RwSignal::new(false), Submission::new());
-    let on_close = Callback::new(move |()| asking.set(false));
-    let lift = move || {
-        let call = api::lift_stop(&here.id(), &stop.read_value().reference);
-        submission.send(call, move |_| on_close.run(()));
-    };
-    let dialog = move || {
-        let StopView { name, takes_down, .. } = stop.get_value();
-        let others = (!takes_down.is_empty()).then(|| format!(" So does {}.", names(&takes_down)));
-        view! {
-            <Dialog title=format!("Lift the stop of “{name}”?") on_close>
-                <Form submission on_submit=lift>
-                    <p><WhoStoppedIt stop=stop.get_value() /></p>
-                    <p>"It goes back on the air at once." {others}</p>
-                    <DialogButtons confirm="Lift it now" on_cancel=on_close />
-                </Form>
-            </Dialog>
-        }
-    };
+    let (here, modal) = (use_here(), use_modal());
+    let dialog = move |on_close| view! { <LiftDialog stop=stop.clone() on_close /> };
     let barred = move || (!here.may(Permission::Review)).then_some("An approver must lift it.");
     view! {
-        <button type="button" disabled=move || barred().is_some() title=barred on:click=move |_| asking.set(true)>"Lift the stop"</button>
-        {move || asking.get().then(dialog)}
+        <button type="button" disabled=move || barred().is_some() title=barred on:click=move |_| modal.open(dialog.clone())>"Lift the stop"</button>
     }
 }
 
+#[component]
+fn LiftDialog(stop: StopView, on_close: Callback<()>) -> impl IntoView {
+    let (here, submission) = (use_here(), Submission::new());
+    let StopView { reference, name, takes_down, .. } = stop.clone();
+    let lift =
+        move || submission.send(api::lift_stop(&here.id(), &reference), move |_| on_close.run(()));
+    let others = (!takes_down.is_empty()).then(|| format!(" So does {}.", names(&takes_down)));
+    view! {
+        <Dialog title=format!("Lift the stop of “{name}”?") on_close>
+            <Form submission on_submit=lift>
+                <p><WhoStoppedIt stop /></p>
+                <p>"It goes back on the air at once." {others}</p>
+                <DialogButtons confirm="Lift it now" on_cancel=on_close />
+            </Form>
+        </Dialog>
+    }
+}
+
+/// With their kinds, since an item and its offer often share a name.
 fn names(casualties: &[Casualty]) -> String {
-    listed(casualties.iter().map(|it| &it.name), "and")
+    let name = |it: &Casualty| format!("the {} “{}”", it.reference.kind.noun(), it.name);
+    listed(casualties.iter().map(name), "and")
 }

@@ -6,7 +6,7 @@ use manifests::Ref;
 use projections::api::Amendment;
 
 use crate::ui::api::{self, Submission};
-use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+use crate::ui::parts::{ConfirmButton, Dialog, DialogButtons, Form, Input};
 
 #[component]
 pub fn TakeOutButton(
@@ -15,26 +15,15 @@ pub fn TakeOutButton(
     name: String,
     label: &'static str,
 ) -> impl IntoView {
-    let (asking, submission) = (RwSignal::new(false), Submission::new());
-    let on_close = Callback::new(move |()| asking.set(false));
-    let take_out = Callback::new(move |()| {
-        let amendment = Amendment { restore: vec![reference.clone()], ..Default::default() };
-        submission.send(api::amend(change, &amendment), move |_| on_close.run(()));
-    });
-    let title = format!("Take “{name}” out of the change?");
-    let dialog = move || {
-        view! {
-            <Dialog title=title.clone() on_close>
-                <Form submission on_submit=take_out>
-                    <p>"Its edits are dropped, and what is published stays as it is. A change that was submitted returns to draft."</p>
-                    <DialogButtons confirm="Take it out" danger=true on_cancel=on_close />
-                </Form>
-            </Dialog>
-        }
-    };
+    let amendment = Amendment { restore: vec![reference], ..Default::default() };
     view! {
-        <button type="button" on:click=move |_| asking.set(true)>{label}</button>
-        {move || asking.get().then(dialog.clone())}
+        <ConfirmButton
+            label
+            question=format!("Take “{name}” out of the change?")
+            consequence="Its edits are dropped, and what is published stays as it is. A change that was submitted returns to draft."
+            confirm="Take it out"
+            call=move || api::amend(change, &amendment)
+        />
     }
 }
 

@@ -28,7 +28,7 @@ use self::theme::ThemeChoice;
 use self::top_bar::TopBar;
 use self::zone_notice::ZoneNotices;
 use super::clock::Zones;
-use super::parts::{NotFound, Ready, keyed_by_param};
+use super::parts::{Modal, NotFound, Ready, keyed_by_param};
 use super::session::use_staff;
 
 #[component]
@@ -54,11 +54,14 @@ pub fn Frame() -> impl IntoView {
 fn Surround() -> impl IntoView {
     let (here, path) = (use_here(), use_location().pathname);
     let (main, menu) = (NodeRef::<html::Main>::new(), RwSignal::new(false));
+    let modal = Modal::default();
+    provide_context(modal);
     let focus_page = move || drop(main.get_untracked().map(|main| main.focus()));
     // A new page starts at its top for the keyboard too, unless it has put the focus somewhere.
     Effect::new(move |before: Option<()>| {
         path.track();
         menu.set(false);
+        modal.close();
         let has_focus =
             main.get_untracked().is_some_and(|it| it.matches(":focus-within") == Ok(true));
         if before.is_some() && !has_focus {
@@ -76,7 +79,7 @@ fn Surround() -> impl IntoView {
                 <TopBar menu />
                 <Sidebar />
                 <main id="page" class="stack" tabindex="-1" node_ref=main>
-                    <Pulse /> <ZoneNotices /> <Outlet /> <DraftBar />
+                    <Pulse /> <ZoneNotices /> <Outlet /> <DraftBar /> {modal.outlet()}
                 </main>
             </div>
         </Provider>

@@ -1,34 +1,30 @@
 use leptos::prelude::*;
-use serde::de::IgnoredAny;
+use serde::de::DeserializeOwned;
 
-use super::{Dialog, DialogButtons, Form};
+use super::{Dialog, DialogButtons, Form, use_modal};
 use crate::ui::api::{Call, Submission};
 
 /// A button for what cannot be undone. It asks first.
 #[component]
-pub fn ConfirmButton(
+pub fn ConfirmButton<T: DeserializeOwned + 'static>(
     label: &'static str,
     question: String,
     consequence: &'static str,
     confirm: &'static str,
-    #[prop(into)] call: Callback<(), Call<IgnoredAny>>,
+    call: impl Fn() -> Call<T> + Clone + Send + Sync + 'static,
 ) -> impl IntoView {
-    let asking = RwSignal::new(false);
-    let close = move || asking.set(false);
-    let dialog = move || {
-        let submission = Submission::new();
-        let send = move || submission.send(call.run(()), move |_| close());
+    let modal = use_modal();
+    let dialog = move |on_close: Callback<()>| {
+        let (submission, call) = (Submission::new(), call.clone());
+        let send = move || submission.send(call(), move |_| on_close.run(()));
         view! {
-            <Dialog title=question.clone() on_close=close>
+            <Dialog title=question.clone() on_close>
                 <Form submission on_submit=send>
                     <p>{consequence}</p>
-                    <DialogButtons confirm danger=true on_cancel=close />
+                    <DialogButtons confirm danger=true on_cancel=on_close />
                 </Form>
             </Dialog>
         }
     };
-    view! {
-        <button type="button" on:click=move |_| asking.set(true)>{label}</button>
-        {move || asking.get().then(|| untrack(&dialog))}
-    }
+    view! { <button type="button" on:click=move |_| modal.open(dialog.clone())>{label}</button> }
 }

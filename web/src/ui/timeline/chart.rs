@@ -54,7 +54,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
         let body = scale.body(gesture.shown())?;
         let name = match &gesture.subject {
             Subject::Window(entry) => entry.listed.name.clone(),
-            Subject::New(kind) => format!("New {}", kind.label().to_lowercase()),
+            Subject::New(kind) => format!("New {}", kind.noun()),
         };
         // The label slides along itself, so that it stays inside the chart at either edge.
         let slide = format!("{:.0}% -100%", -100.0 * body.left / scale.width);
@@ -106,7 +106,7 @@ fn lane_section(
     let strips: Vec<_> = strips.into_iter().map(window_strip).collect();
     let bars: Vec<_> = bars.iter().map(|bar| window_bar(bar, width, city, selected)).collect();
     let add = may_edit.then(|| {
-        let label = format!("Place a new {}", kind.label().to_lowercase());
+        let label = format!("Place a new {}", kind.noun());
         view! { <button class="quiet add" title=label.clone() aria-label=label>"+"</button> }
     });
     let fold = (is_unfolded || folded > 0).then(|| {

@@ -31,7 +31,7 @@ pub fn QuestionDialog(editing: Editing) -> impl IntoView {
             }
             Question::Refused { name, refusal: Refusal { why, instead } } => {
                 let link = instead.map(|other| {
-                    let label = format!("Edit the {}", other.kind.label().to_lowercase());
+                    let label = format!("Edit the {}", other.kind.noun());
                     view! { <p><a href=here.link(&Address::Edit(other))>{label}</a></p> }
                 });
                 (
