@@ -45,6 +45,11 @@ impl Browser {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let client = runtime.block_on(builder.connect(&driver.url)).unwrap();
         let browser = Self { client, runtime, driver };
+        if let Ok(latency) = std::env::var("LATENCY_MS") {
+            let slow = json!({ "latency": latency.parse::<u32>().unwrap(), "throughput": -1 });
+            browser
+                .ask_driver("chromium/network_conditions", &json!({ "network_conditions": slow }));
+        }
         browser.go(url);
         browser
     }
@@ -57,13 +62,20 @@ impl Browser {
         self.runtime.block_on(self.client.refresh()).unwrap();
     }
 
+    /// A reading that is under way at that moment is refused.
+    pub fn sign_out(&self) {
+        self.click("Sign out");
+        self.text_at("//*[contains(@class, 'doorway')]");
+        self.expect_refusals(401);
+    }
+
     pub fn lose_sign_in(&self) {
         self.runtime.block_on(self.client.delete_all_cookies()).unwrap();
     }
 
     /// A button, link, tick or choice, once it is enabled.
     pub fn click(&self, words: &str) {
-        let control = "*[self::button or self::a or self::label or self::input]";
+        let control = "*[self::button or self::a[@href] or self::label or self::input]";
         let enabled = "[not(ancestor-or-self::*[@disabled])]";
         let path = format!("//{control}{}{enabled}{IN_REACH}", called(words));
         self.with(&path, async |control| control.click().await);
@@ -183,7 +195,16 @@ impl Browser {
     /// and breaches of the content security policy.
     pub fn errors(&self) -> Vec<String> {
         let log = self.ask_driver("se/log", &json!({ "type": "browser" }));
-        log["value"].as_array().unwrap().iter().map(|it| it["message"].to_string()).collect()
+        let messages = log["value"].as_array().unwrap().iter().map(|it| it["message"].to_string());
+        messages.filter(|it| !self.was_overtaken(it)).collect()
+    }
+
+    /// A reading of an open change can always arrive just after the change is published.
+    fn was_overtaken(&self, message: &str) -> bool {
+        let id = message.split_once("change=").filter(|_| message.contains("status of 422"));
+        let Some(id) = id.and_then(|(_, rest)| rest.split(['&', ' ']).next()) else { return false };
+        let state = "return (await (await fetch(`/v1/changes/${input}`)).json()).state";
+        self.evaluate(state, &id.into()) == "published"
     }
 }
 

@@ -58,14 +58,14 @@ fn a_new_installation_gets_an_administrator_a_game_a_first_event_a_colleague_and
     browser.see("Admin added Viewer");
     browser.click_at("//tr[contains(., 'Europe fleet')]//button");
     browser.see("dataHash");
-    browser.click("Sign out");
+    browser.sign_out();
     browser.see("Sign in");
 
     browser.go(&invitation);
     browser.fill("Password", PASSWORD);
     browser.click("Join");
     browser.see_disabled("+ Schedule");
-    browser.click("Sign out");
+    browser.sign_out();
 
     browser.fill("Email", "viewer@example.com");
     browser.fill("Password", PASSWORD);

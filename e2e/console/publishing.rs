@@ -28,7 +28,7 @@ fn an_event_that_an_editor_schedules_and_an_approver_approves_reaches_game_serve
     browser.see("You wrote this change, so someone else must approve it.");
     browser.see_disabled("Approve");
     browser.see_disabled("Publish");
-    browser.click("Sign out");
+    browser.sign_out();
 
     browser.click("Approver");
     browser.click("Approve");

@@ -14,7 +14,7 @@ fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_
     let (name, reference) = ("Vanguard × Night Market Radio", "tieIn/night-market-radio");
     let browser = Browser::open(&format!("{}/g/vanguard/prod/tie-ins", demo.url));
     let turn_of = |who: &str| {
-        browser.click("Sign out");
+        browser.sign_out();
         browser.click(who);
     };
     let sign_off = || {
@@ -50,7 +50,7 @@ fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_
     turn_of("Editor");
     browser.click(name);
     browser.click("Stop");
-    browser.see("This also takes down");
+    browser.see("This also takes down the item “Lantern Charm” and the offer “Lantern Charm”.");
     browser.fill("Why?", "The partner asked");
     browser.click("Stop it now");
     browser.see("Lift the stop");
