@@ -9,7 +9,7 @@ use super::layout::TITLE_ROWS;
 use super::stores;
 use crate::import::{Snag, excerpt, question};
 use crate::table::{Row, letter};
-use crate::values::{dates, key};
+use crate::values::{dates, headings, key};
 
 type Mapping = BTreeMap<Column, usize>;
 
@@ -134,8 +134,7 @@ fn header(rows: &[Row]) -> Option<usize> {
 }
 
 fn by_usual_names(header: &Row) -> Mapping {
-    let keys: Vec<_> =
-        header.cells.iter().map(|it| key(it.text.split('(').next().unwrap_or_default())).collect();
+    let keys: Vec<_> = header.cells.iter().map(|it| key(headings::label(&it.text))).collect();
     let column =
         |names: &str| names.split(' ').find_map(|name| keys.iter().position(|it| it == name));
     USUAL_NAMES.into_iter().filter_map(|(field, names)| Some((field, column(names)?))).collect()

@@ -7,7 +7,7 @@ use super::fields::SPECS;
 use crate::Unreadable;
 use crate::import::excerpt;
 use crate::table::{self, Cell, Origin, Row, Sort, Table};
-use crate::values::{dates, key, numbers, zones};
+use crate::values::{dates, headings, key, numbers, zones};
 
 /// How many rows a header may be below, and a column's content is told by.
 const SAMPLED: usize = 30;
@@ -253,19 +253,9 @@ impl std::fmt::Display for Found<'_> {
     }
 }
 
-/// What is in brackets, as `USD` in `Price (USD)`.
-pub fn aside(heading: &str) -> Option<&str> {
-    Some(heading.split_once(['(', '['])?.1.trim_end_matches([')', ']']).trim())
-}
-
-/// What comes before a heading's last word, and that word.
-pub fn last_word(heading: &str) -> Option<(&str, &str)> {
-    heading.rsplit_once(' ').or(heading.rsplit_once('_'))
-}
-
 /// The field that a heading names, with how unlikely that is.
 fn meaning(heading: &str, kind: Kind, is_mixed: bool) -> Option<(usize, Field)> {
-    let (word, own) = (key(heading.split(['(', '[']).next()?), key(kind.name()));
+    let (word, own) = (key(headings::label(heading)), key(kind.name()));
     let specs = || SPECS.iter().filter(|it| is_mixed || it.applies_to(kind));
     let listed = |word: &str| {
         specs()
@@ -294,7 +284,7 @@ fn meaning(heading: &str, kind: Kind, is_mixed: bool) -> Option<(usize, Field)> 
         })
         .or_else(|| is_price().then_some((0, Field::Price)))
         .or_else(|| {
-            let (before, last) = last_word(heading)?;
+            let (before, last) = headings::last_word(heading)?;
             listed(&key(before)).filter(|it| is_timed(it.1) && zones::is_written_in(last))
         })
 }

@@ -3,9 +3,10 @@
 use manifests::schedule::Zone;
 use projections::api::{DayOrder, Field};
 
-use super::columns::{Columns, aside, last_word};
+use super::columns::Columns;
 use crate::Import;
 use crate::import::question;
+use crate::values::headings::{aside, last_word};
 use crate::values::{key, zones};
 
 /// A time's heading comes before its date's.

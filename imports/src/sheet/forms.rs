@@ -6,10 +6,11 @@ use manifests::{ByName, Catalogue, Id, Kind};
 use projections::api::{DecimalMark, Field, ImportOptions};
 use serde_json::{Value, json};
 
-use super::columns::{Columns, Found, aside};
+use super::columns::{Columns, Found};
 use super::fields::{Form, Spec};
 use crate::import::{DECIMAL_MARKS, Snag, excerpt, question};
 use crate::table::{Cell, Origin, Row, Sort};
+use crate::values::headings::aside;
 use crate::values::numbers::{self, Marks};
 use crate::values::{flag, key};
 

@@ -1,6 +1,7 @@
 //! What people type into a cell.
 
 pub mod dates;
+pub mod headings;
 pub mod numbers;
 #[cfg(test)]
 mod tests;

@@ -115,7 +115,7 @@ fn a_heading_whose_zone_is_unclear_takes_the_users_and_never_its_neighbours() {
 }
 
 #[test]
-fn a_headings_zone_needs_no_brackets() {
+fn a_headings_zone_may_have_any_brackets_or_none() {
     let read = |headings| {
         let file = format!("Name,{headings}\nA,2027-06-08 10:00,2027-06-10 18:00\n");
         let schedule = whole(&import(file, &json!({})))[0]["schedule"].clone();
@@ -123,6 +123,7 @@ fn a_headings_zone_needs_no_brackets() {
     };
     assert_eq!(read("Start PT,End ET"), "America/Los_Angeles 2027-06-10T15:00");
     assert_eq!(read("start_jst,End date Asia/Tokyo"), "Asia/Tokyo 2027-06-10T18:00");
+    assert_eq!(read("Start【JST】,End（UTC+8）"), "Asia/Tokyo 2027-06-10T19:00");
     assert_eq!(read("STARTS AT,ENDS AT"), "Europe/Berlin 2027-06-10T18:00");
 }
 
