@@ -105,6 +105,9 @@ fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question(
         "left out: row 3: Raid",
     );
 
+    let coloured = write("coloured.csv", "Name,Start\n\u{1b}[8mGala,2090-04-03\n");
+    assert_says(run(&demo, "dev", "import --zone UTC --preview", &coloured), 0, "\u{fffd}[8mGala");
+
     write("Plugins/Duel/Duel.uplugin", "\u{feff}{ \"FileVersion\": 3, }");
     write(
         "Plugins/Duel/Content/DA.uasset.v4asset.json",

@@ -38,7 +38,7 @@ mod writer;
 
 fn main() -> ExitCode {
     cli::Cli::parse().run().unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        eprintln!("error: {}", cli::report::inert(format!("{error:#}")));
         // 1 and 3 are verdicts of commands such as `check`, so a failure to run at all must differ.
         ExitCode::from(2)
     })

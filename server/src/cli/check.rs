@@ -56,7 +56,7 @@ impl Check {
             );
             report::render(&reports) + &summary
         };
-        report::print(output)?;
+        report::print_styled(&output)?;
         Ok(ExitCode::from(u8::from(errors > 0)))
     }
 }

@@ -22,7 +22,7 @@ mod progress;
 mod rebuild;
 mod recover;
 mod remote;
-mod report;
+pub mod report;
 mod serve;
 mod storage;
 

@@ -1,5 +1,6 @@
 //! Findings, shown as a compiler shows them.
 
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -69,8 +70,17 @@ pub fn render(reports: &[Report]) -> String {
     reports.iter().map(|it| renderer.render(&[it.shown()]) + "\n\n").collect()
 }
 
-/// A reader such as `head` may leave early, and the verdict still stands.
-pub fn print(output: impl std::fmt::Display) -> io::Result<()> {
+/// A name or a reason could hold codes that make a terminal hide or rewrite its lines. JSON escapes these itself.
+pub fn inert(text: impl Display) -> String {
+    text.to_string().replace(|it| it < ' ' && !matches!(it, '\n' | '\t'), "\u{fffd}")
+}
+
+pub fn print(output: impl Display) -> io::Result<()> {
+    print_styled(&inert(output))
+}
+
+/// For what `render` has coloured. A reader such as `head` may leave early, and the verdict still stands.
+pub fn print_styled(output: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{output}")
         .or_else(|error| (error.kind() == io::ErrorKind::BrokenPipe).then_some(()).ok_or(error))
 }

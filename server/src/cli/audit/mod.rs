@@ -35,7 +35,7 @@ impl Audit {
             Self::Export(export) => export.run().map(|()| ExitCode::SUCCESS),
             Self::Verify(verify) => verify.run(),
             Self::Snapshot(snapshot) => snapshot.run().or_else(|error| {
-                eprintln!("NOT SOUND: {}", error.downcast::<Fault>()?);
+                eprintln!("NOT SOUND: {}", super::report::inert(error.downcast::<Fault>()?));
                 Ok(ExitCode::from(UNSOUND))
             }),
         }

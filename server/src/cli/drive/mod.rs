@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::audit::earlier;
 use super::remote::{Refused, Target};
-use super::report::print;
+use super::report::{inert, print};
 
 mod importing;
 mod telling;
@@ -133,7 +133,7 @@ impl Drive {
     pub fn run(self) -> Result<ExitCode> {
         self.carry_out().or_else(|error| match error.downcast::<Refused>()? {
             Refused(problem) if [409, 413, 422].contains(&problem.status) => {
-                eprintln!("error: {}", problem.detail);
+                eprintln!("error: {}", inert(problem.detail));
                 Ok(ExitCode::FAILURE)
             }
             refused => Err(refused.into()),

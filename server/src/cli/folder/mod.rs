@@ -57,7 +57,7 @@ impl Folder {
         files::mark_duplicates(&mut found.files);
         let faults = found.reports();
         if !faults.is_empty() {
-            report::print(match target.remote.json {
+            report::print_styled(&match target.remote.json {
                 true => serde_json::json!({ "findings": faults }).to_string(),
                 false => report::render(&faults) + "Mend these files first.",
             })?;

@@ -157,8 +157,12 @@ impl Outlook {
         if target.remote.json {
             return Ok(report::print(serde_json::to_string_pretty(self)?)?);
         }
-        let mut lines: Vec<_> =
-            self.diff.chunk_by(|a, b| a.reference == b.reference).map(told).collect();
+        let mut lines: Vec<_> = self
+            .diff
+            .chunk_by(|a, b| a.reference == b.reference)
+            .map(told)
+            .map(report::inert)
+            .collect();
         lines.extend(
             self.conflicts
                 .iter()
@@ -181,7 +185,7 @@ impl Outlook {
         }
         let (put, remove) = (self.request.put.len(), self.request.remove.len());
         lines.push(match &self.change {
-            Some(change) => target.tell(change),
+            Some(change) => report::inert(target.tell(change)),
             None if !self.conflicts.is_empty() => {
                 "Nothing can be pushed yet. Pull first, or push with --overwrite.".into()
             }
@@ -195,7 +199,7 @@ impl Outlook {
                 counted(put, "manifest")
             ),
         });
-        Ok(report::print(lines.join("\n"))?)
+        Ok(report::print_styled(&lines.join("\n"))?)
     }
 }
 
