@@ -79,7 +79,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
             fs::read_to_string(&log).ok().filter(|it| it.ends_with(releases))
         })
     };
-    let following = Running(command.spawn().unwrap());
+    let following = Running::new(command.spawn().unwrap());
     hooked("11\n");
     demo.publish(PROD, &[event("gala")]);
     hooked("12\n");
@@ -139,7 +139,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
     drop(following);
     demo.stop(nix::sys::signal::Signal::SIGKILL);
     [&file, &log].into_iter().for_each(|it| fs::remove_file(it).unwrap());
-    let _again = Running(command.spawn().unwrap());
+    let _again = Running::new(command.spawn().unwrap());
     hooked("12\n");
     assert_eq!(fs::read(&file).unwrap(), served);
 }
@@ -161,7 +161,7 @@ fn a_hook_that_hangs_holds_back_no_stop_and_a_bad_flag_is_not_taken_for_an_outag
 
     let file = folder.path().join("snapshot.json");
     let hook = "touch hanging; while [ -e hanging ]; do sleep 0.1; done";
-    let _following = Running(
+    let _following = Running::new(
         follow(&["--on-change", hook]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap(),
     );
     eventually("the hook hangs", || folder.path().join("hanging").exists().then_some(()));

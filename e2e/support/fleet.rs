@@ -76,12 +76,24 @@ pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
 }
 
 /// A program that is asked to end when this is dropped.
-pub struct Running(pub Child);
+pub struct Running(pub Child, Signal);
+
+impl Running {
+    /// Not SIGINT, which a program ignores if the tests were started in the background.
+    pub fn new(child: Child) -> Self {
+        Self(child, Signal::SIGTERM)
+    }
+
+    /// It handles SIGINT itself, and at SIGTERM would wait for its clients.
+    fn postgres(child: Child) -> Self {
+        Self(child, Signal::SIGINT)
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
         if self.0.try_wait().unwrap().is_none() {
-            let _ = kill(Pid::from_raw(self.0.id().cast_signed()), Signal::SIGINT);
+            let _ = kill(Pid::from_raw(self.0.id().cast_signed()), self.1);
             let _ = self.0.wait();
         }
     }
@@ -111,7 +123,7 @@ impl Nginx {
         )
         .unwrap();
         let mut nginx = Command::new("/usr/sbin/nginx");
-        let process = Running(
+        let process = Running::new(
             nginx
                 .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
                 .arg(folder.path())
@@ -158,7 +170,7 @@ impl Replica {
         assert!(
             backup.arg(primary.database().socket().parent().unwrap()).status().unwrap().success()
         );
-        let process = Running(
+        let process = Running::postgres(
             program("postgres")
                 .args(["-D", "data", "--listen_addresses=", "-k"])
                 .arg(folder.path())
