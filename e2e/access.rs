@@ -65,7 +65,8 @@ impl Request {
 
 #[rustfmt::skip]
 fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
-    let (admin, editor) = (demo.api("admin"), demo.api("editor"));
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
     let id = |created: Reply| created.expect(201).json()["id"].as_str().unwrap().to_owned();
     let proposal = |id: &str| json!({ "title": id, "put": [event(id)] });
     let draft = id(editor.post(&format!("{PROD}/changes"), &proposal("draft")));
@@ -79,10 +80,12 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
     let person = |name: &str| json!({ "name": name, "email": format!("{name}@studio.example"), "grants": [{ "role": "viewer" }] });
     let user = id(admin.post("/v1/users", &person("invited")));
     demo.publish(DEV, &[event("promoted")]);
-    let (hash, ladder) = (Digest::of(sample::ARTWORK).to_string(), "Ranked.Tactical.R6Modern");
+    let hash = Digest::of(sample::ARTWORK).to_string();
+    let ladder = "Ranked.Tactical.R6Modern";
     let mut reading = histogram(0, "00:00", 1);
     reading["season"] = editor.get(&format!("{PROD}/snapshot")).json()["live"]["season"]["id"].clone();
-    let (running, closed) = (|| of(&["light-the-way"]), || of(&["clean-water"]));
+    let running = || of(&["light-the-way"]);
+    let closed = || of(&["clean-water"]);
     let statement = editor.get(&format!("{PROD}/drives/clean-water/statement")).json();
     let source = || of(&["clean-water", statement["reports"][0]["id"].as_str().unwrap()]);
     let rate = json!({ "from": "GBP", "to": "USD", "rate": "1.3", "date": "2090-01-01", "source": "x" });
@@ -234,16 +237,18 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
 
 #[test]
 fn every_route_admits_exactly_those_of_its_row() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (callers, rows) = (callers(&demo), rows(&demo, &receiver));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let callers = callers(&demo);
+    let rows = rows(&demo, &receiver);
     let in_full = |route: &str| route.replace(" E", " /v1/games/{game}/environments/{environment}");
     let listed = String::from_utf8(almanac().arg("routes").output().unwrap().stdout).unwrap();
     let tabled: BTreeSet<_> = rows.iter().map(|row| in_full(row.0)).collect();
     let listed: BTreeSet<_> = listed.lines().map(String::from).collect();
     assert_eq!(&listed ^ &tabled, BTreeSet::new(), "each route needs a row, and each row a route");
 
-    let (mut faults, openapi) =
-        (Vec::new(), demo.anonymous().get("/v1/openapi.json").expect(200).json());
+    let mut faults = Vec::new();
+    let openapi = demo.anonymous().get("/v1/openapi.json").expect(200).json();
     for (route, admitted, request) in rows {
         let filled = in_full(route).replace("{game}", "vanguard").replace("{environment}", "prod");
         let mut values = request.values.iter();

@@ -7,7 +7,8 @@ use crate::support::{Almanac, DEV, PROD, event};
 #[test]
 fn more_approvals_count_at_once_and_fewer_need_the_old_number() {
     let demo = Almanac::demo();
-    let (admin, editor) = (demo.api("admin"), demo.api("editor"));
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
     let set = |approvals: u8| {
         admin
             .put(&format!("{PROD}/approvals"), &json!({ "approvals": approvals }))

@@ -36,8 +36,8 @@ fn an_export_replays_to_the_bytes_that_were_served() {
     demo.stop(Signal::SIGINT);
 
     let [first, second] = [&earlier, &later].map(|served| {
-        let (at, position) =
-            (served.json()["validFrom"].clone(), served.json()["logPosition"].clone());
+        let at = served.json()["validFrom"].clone();
+        let position = served.json()["logPosition"].clone();
         (at.as_str().unwrap().to_owned(), position.to_string())
     });
     for (served, arguments) in [
@@ -63,7 +63,8 @@ fn verification_names_the_first_bad_position() {
     let gala = lines.iter().position(|line| line.contains("Event gala")).unwrap();
     let last = lines.len() - 1;
     let verdict = |tamper: &dyn Fn(&mut Vec<String>)| {
-        let (copy, mut lines) = (scratch(), lines.clone());
+        let copy = scratch();
+        let mut lines = lines.clone();
         tamper(&mut lines);
         fs::write(copy.path().join("events.jsonl"), lines.join("\n")).unwrap();
         fs::copy(folder.join("checkpoint"), copy.path().join("checkpoint")).unwrap();
@@ -100,8 +101,10 @@ fn verification_names_the_first_bad_position() {
 
 /// What the holder of the log's key could do. `rewrite` gives an event's replacement.
 fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir, String) {
-    let (folder, signer) = (scratch(), ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
-    let (mut state, mut lines) = (State::default(), String::new());
+    let folder = scratch();
+    let signer = ed25519_dalek::SigningKey::from_bytes(&[9; 32]);
+    let mut state = State::default();
+    let mut lines = String::new();
     for line in fs::read_to_string(export.join("events.jsonl")).unwrap().lines() {
         let Ok(Checked::Open(Recorded { entry, event, .. })) =
             Checked::read(line.as_bytes(), state.size())
@@ -123,7 +126,8 @@ fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir
 #[test]
 fn exporting_to_a_folder_again_keeps_its_checkpoint_to_verify_against() {
     let demo = Almanac::demo();
-    let ((folder, key), size) = (demo.export(), demo.log_size());
+    let (folder, key) = demo.export();
+    let size = demo.log_size();
     assert_says(verify(&folder, &["--key", &key]), 0, "Sound");
     demo.publish(PROD, &[event("gala")]);
     let again = said(demo.command("auditor", "prod", "audit export").arg(&folder));

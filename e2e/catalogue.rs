@@ -19,8 +19,8 @@ fn each_audience_gets_its_own_signed_snapshot_which_an_export_reproduces() {
     let server = fleet(&demo);
     let poll = |query: &str| server.get(&format!("{DEV}/snapshot?{query}"));
 
-    let (pc, xbox) =
-        (poll("platform=pc&target=Editor").expect(200), poll("platform=xbox").expect(200));
+    let pc = poll("platform=pc&target=Editor").expect(200);
+    let xbox = poll("platform=xbox").expect(200);
     assert!(pc.text.contains("item/hat") && !xbox.text.contains("item/hat"));
     assert_ne!(pc.header("almanac-signature"), xbox.header("almanac-signature"));
     assert!(poll("platform=PC").refusal(422).contains("which are pc and xbox"));
@@ -55,7 +55,8 @@ fn an_embargoed_manifest_appears_at_its_reveal_with_no_write() {
     );
     let size = demo.log_size();
     eventually("the mode is revealed", || {
-        let (asked, reply) = (Utc::now(), server.get(&format!("{DEV}/snapshot")).expect(200));
+        let asked = Utc::now();
+        let reply = server.get(&format!("{DEV}/snapshot")).expect(200);
         let shows = reply.text.to_lowercase().contains("kraken");
         assert!(if shows { reveal <= Utc::now() } else { asked < reveal });
         shows.then_some(())

@@ -7,7 +7,9 @@ use crate::support::{Almanac, Authority, DEV, Receiver, assert_says, eventually,
 
 #[test]
 fn the_client_and_the_commands_trust_an_authority_once_it_is_named() {
-    let (demo, authority, folder) = (Almanac::demo(), Authority::create(), scratch());
+    let demo = Almanac::demo();
+    let authority = Authority::create();
+    let folder = scratch();
     let proxy = authority.in_front_of(&demo.url);
     let follow = format!("follow --once --out snapshot.json --key {}", demo.snapshot_key());
     for (who, words) in [("server", &*follow), ("editor", "pull liveops")] {
@@ -20,7 +22,8 @@ fn the_client_and_the_commands_trust_an_authority_once_it_is_named() {
 
 #[test]
 fn a_webhook_trusts_an_authority_once_it_is_named() {
-    let (authority, receiver) = (Authority::create(), Receiver::start());
+    let authority = Authority::create();
+    let receiver = Receiver::start();
     let proxy = authority.in_front_of(&receiver.url);
     let mut demo = Almanac::demo_with(&[Receiver::ALLOWED]);
     let admin = demo.api("admin");

@@ -13,9 +13,12 @@ fn changing(id: &str, multiplier: u32) -> Value {
 #[test]
 fn a_change_is_published_only_once_someone_else_has_approved_its_digest() {
     let demo = Almanac::demo();
-    let (admin, editor, approver) = (demo.api("admin"), demo.api("editor"), demo.api("approver"));
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
+    let approver = demo.api("approver");
     let opened = editor.post(&format!("{PROD}/changes"), &changing("gala", 2)).expect(201);
-    let (path, first) = (opened.header("location"), opened.json()["digest"].clone());
+    let path = opened.header("location");
+    let first = opened.json()["digest"].clone();
     assert_eq!(opened.header("etag"), first.to_string());
     assert_eq!(opened.json()["state"], "draft");
     let at = |step: &str| format!("{path}/{step}");
@@ -146,7 +149,8 @@ fn changes_releases_and_the_log_are_narrowed_by_words_and_by_person() {
         editor.post(&format!("{change}/publish"), &json!({})).expect(200);
     }
     let person = |who| demo.api(who).get("/v1/session").json()["user"]["id"].clone();
-    let (author, other) = (person("editor"), person("auditor"));
+    let author = person("editor");
+    let other = person("auditor");
     for list in ["changes?", "releases?", "log?q=release.published+"] {
         let count = |words: &str, by: &Value| {
             let list = if list.ends_with('?') { format!("{list}q=") } else { list.into() };

@@ -53,9 +53,11 @@ fn assert_keeps_the_secret(demo: &Almanac, node: &Almanac) {
 
 #[test]
 fn a_node_that_starts_a_day_ahead_keeps_embargoes_even_after_a_restart_without_postgres() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     publish_a_secret(&demo);
-    let (proxy, offset) = (Proxy::to(&demo.database()), folder.path().join("offset"));
+    let proxy = Proxy::to(&demo.database());
+    let offset = folder.path().join("offset");
     fs::write(&offset, "+1d\n").unwrap();
     let mut node = node_with_a_clock(&demo, &proxy.url, &offset);
     assert_keeps_the_secret(&demo, &node);
@@ -78,9 +80,11 @@ fn a_node_that_starts_a_day_ahead_keeps_embargoes_even_after_a_restart_without_p
 
 #[test]
 fn a_clock_that_jumps_while_postgres_is_down_reveals_nothing() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     publish_a_secret(&demo);
-    let (proxy, offset) = (Proxy::to(&demo.database()), folder.path().join("offset"));
+    let proxy = Proxy::to(&demo.database());
+    let offset = folder.path().join("offset");
     fs::write(&offset, "+0\n").unwrap();
     let mut node = node_with_a_clock(&demo, &proxy.url, &offset);
     node.stop(Signal::SIGKILL);

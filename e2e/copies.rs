@@ -56,7 +56,8 @@ fn with_postgres_down_a_damaged_copy_is_not_served_and_once_it_is_back_the_damag
 
 #[test]
 fn damage_early_in_a_copy_does_not_hide_that_postgres_has_lost_a_stop() {
-    let (mut demo, from_before_the_stop) = (Almanac::demo(), Almanac::demo());
+    let mut demo = Almanac::demo();
+    let from_before_the_stop = Almanac::demo();
     demo.place_a_stop("dlc/blacksite");
     demo.stop(Signal::SIGTERM);
     let file = demo.data().join("copies/0/events.jsonl");
@@ -74,7 +75,8 @@ fn damage_early_in_a_copy_does_not_hide_that_postgres_has_lost_a_stop() {
 
 #[test]
 fn a_stop_behind_an_event_that_is_both_damaged_and_lost_is_still_made_again() {
-    let (mut demo, from_before) = (Almanac::demo(), Almanac::demo());
+    let mut demo = Almanac::demo();
+    let from_before = Almanac::demo();
     demo.api("editor").post(&format!("{PROD}/changes"), &json!({ "title": "Damaged" })).expect(201);
     demo.place_a_stop("dlc/blacksite");
     demo.stop(Signal::SIGTERM);

@@ -11,7 +11,8 @@ use crate::support::{Almanac, DEV, PROD, event, eventually};
 #[test]
 fn a_poll_is_signed_and_gets_304_until_a_release() {
     let demo = Almanac::demo();
-    let (server, snapshot) = (demo.api("server"), format!("{PROD}/snapshot"));
+    let server = demo.api("server");
+    let snapshot = format!("{PROD}/snapshot");
     let mut client = demo.client(&demo.url);
     let release = client.poll().unwrap().snapshot.release;
     assert_eq!(client.poll().unwrap().snapshot.release, release);
@@ -43,7 +44,8 @@ fn a_poll_is_signed_and_gets_304_until_a_release() {
 #[test]
 fn each_encoding_has_the_same_signed_bytes_and_an_etag_of_its_own() {
     let demo = Almanac::demo();
-    let (server, path) = (demo.api("server"), format!("{PROD}/snapshot?platform=pc"));
+    let server = demo.api("server");
+    let path = format!("{PROD}/snapshot?platform=pc");
     let [plain, gzip, zstd] = ["identity", "gzip", "gzip, zstd"]
         .map(|it| server.header("accept-encoding", it).get(&path).expect(200));
     let mut unzipped = Vec::new();

@@ -67,7 +67,8 @@ fn nodes_run_with_the_least_privilege_and_cannot_rewrite_the_log() {
 
 #[test]
 fn postgres_is_reached_over_tls_and_only_with_the_certificate_that_is_trusted() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let path = |name: &str| folder.path().join(name).display().to_string();
     for name in ["ours", "other"] {
         let mut openssl = Command::new("openssl");
@@ -126,7 +127,8 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
         "",
         &include_str!("../deploy/nginx.conf").replace("http://127.0.0.1:8080", &demo.url),
     );
-    let (outside, password) = (crate::support::Api::new(&nginx.url), "a password for nobody");
+    let outside = crate::support::Api::new(&nginx.url);
+    let password = "a password for nobody";
     let request =
         json!({ "name": "Feed", "game": "vanguard", "environment": "prod", "scope": "calendar" });
     let issued = outside

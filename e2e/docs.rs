@@ -94,7 +94,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
 
 #[test]
 fn the_commands_that_it_shows_work_on_the_demo() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     provide_files(&demo, folder.path());
     demo.api("admin")
         .post(

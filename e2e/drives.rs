@@ -58,7 +58,9 @@ pub fn misread(demo: &Almanac, drive: &str) {
 #[test]
 fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
     let demo = Almanac::demo();
-    let (drive, finance, auditor) = (well(&demo, "USD"), demo.api("finance"), demo.api("auditor"));
+    let drive = well(&demo, "USD");
+    let finance = demo.api("finance");
+    let auditor = demo.api("auditor");
     let report = |query: &str, file: &str| {
         finance.send(
             "POST",
@@ -132,7 +134,8 @@ fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
 
 #[test]
 fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     well(&demo, "EUR");
     fs::write(folder.path().join("march.csv"), STEAM).unwrap();
     fs::write(folder.path().join("wire.pdf"), "%PDF").unwrap();
@@ -171,7 +174,8 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
     assert_says(run("auditor", "list"), 0, "Well (signed off)");
     assert_says(run("auditor", "evidence well out --sources"), 0, "--drive well");
 
-    let (evidence, key) = (folder.path().join("out"), demo.export().1);
+    let evidence = folder.path().join("out");
+    let key = demo.export().1;
     let check = || verify(&evidence, &["--key", &key, "--drive", "well"]);
     assert!(assert_says(check(), 0, digest).contains("Each store's file was read again"));
     assert_says(verify(&evidence, &["--key", &key]), 3, "It has 5 events, and none is missing");
@@ -196,7 +200,8 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
 
 #[test]
 fn lines_that_are_not_those_of_their_file_are_caught_by_reading_it_again() {
-    let (demo, sources) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let sources = scratch();
     let drive = well(&demo, "USD");
     misread(&demo, &drive);
 
@@ -206,7 +211,8 @@ fn lines_that_are_not_those_of_their_file_are_caught_by_reading_it_again() {
         0,
         "To check it",
     );
-    let (key, folder) = (demo.export().1, sources.path().to_str().unwrap());
+    let key = demo.export().1;
+    let folder = sources.path().to_str().unwrap();
     let check = || verify(&evidence, &["--key", &key, "--drive", "well", "--sources", folder]);
     assert_says(check(), 3, "The sources lack march.csv");
     fs::write(sources.path().join("from-steam.csv"), STEAM).unwrap();
@@ -222,7 +228,8 @@ fn the_demo_has_a_closed_drive_and_a_running_one_and_only_those_that_ask_are_pub
     let statement = |id: &str| {
         demo.api("editor").get(&format!("{PROD}/drives/{id}/statement")).expect(200).json()
     };
-    let (closed, running) = (statement("clean-water"), statement("light-the-way"));
+    let closed = statement("clean-water");
+    let running = statement("light-the-way");
     assert!(closed["signOff"].is_object() && closed["owed"] == closed["remitted"], "{closed}");
     assert!(running["complete"] == false && running["outstanding"] != "0.00", "{running}");
 

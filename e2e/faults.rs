@@ -58,19 +58,23 @@ impl Drop for Ending<'_> {
 #[test]
 fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_backwards() {
     let setting = |name, usual| std::env::var(name).map_or(usual, |it| it.parse::<u64>().unwrap());
-    let (count, seed, host, folder) =
-        (setting("FAULTS", 10), setting("SEED", 1), Almanac::demo(), scratch());
+    let count = setting("FAULTS", 10);
+    let seed = setting("SEED", 1);
+    let host = Almanac::demo();
+    let folder = scratch();
     let token = host.dev_token();
-    let (proxy, before) = (Proxy::to(&host.database()), host.log_size());
+    let proxy = Proxy::to(&host.database());
+    let before = host.log_size();
     let mut nodes = [(); 2].map(|()| host.another_node_at(&proxy.url));
-    let (urls, (is_over, acknowledged, retries)) =
-        (nodes.each_ref().map(|it| it.url.clone().into()), Default::default());
+    let urls = nodes.each_ref().map(|it| it.url.clone().into());
+    let (is_over, acknowledged, retries) = Default::default();
     let run = &Run { host, urls, is_over, acknowledged, retries };
 
     let (published, seen) = thread::scope(|scope| {
         let writers: Vec<_> =
             (0..WRITERS).map(|number| scope.spawn(move || run.write(number, seed))).collect();
-        let (token, folder) = (token.as_str(), folder.path());
+        let token = token.as_str();
+        let folder = folder.path();
         let pollers = [&[0][..], &[1], &[0, 1]]
             .map(|nodes| scope.spawn(move || run.poll(nodes, token, folder)));
         let ending = Ending(&run.is_over);
@@ -118,14 +122,16 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
 impl Run {
     /// Each five in a row are one of each kind.
     fn inflict(&self, count: u64, seed: u64, nodes: &mut [Almanac; 2], proxy: &Proxy) {
-        let (mut random, mut deck) = (Rng::with_seed(seed), Vec::new());
+        let mut random = Rng::with_seed(seed);
+        let mut deck = Vec::new();
         for _ in 0..count {
             if deck.is_empty() {
                 deck.extend(FAULTS);
                 random.shuffle(&mut deck);
             }
-            let (fault, which, acknowledged) =
-                (deck.pop().unwrap(), random.usize(..2), self.acknowledged.load(Ordering::SeqCst));
+            let fault = deck.pop().unwrap();
+            let which = random.usize(..2);
+            let acknowledged = self.acknowledged.load(Ordering::SeqCst);
             eventually("writing goes on", || {
                 (self.acknowledged.load(Ordering::SeqCst) > acknowledged + 2 * WRITERS as usize)
                     .then_some(())
@@ -148,8 +154,9 @@ impl Run {
 
     /// Gives each change that it published, with its release.
     fn write(&self, number: u64, seed: u64) -> Vec<(String, Value)> {
-        let (mut random, mut published, token) =
-            (Rng::with_seed(seed + number + 1), Vec::new(), self.host.token("editor"));
+        let mut random = Rng::with_seed(seed + number + 1);
+        let mut published = Vec::new();
+        let token = self.host.token("editor");
         while !self.is_over.load(Ordering::SeqCst) {
             let mut post = |path: &str, body: &Value| {
                 let key = format!("{number} {} {path}", published.len());
@@ -186,7 +193,9 @@ impl Run {
 
     /// Takes turns between `nodes`, and gives how many releases it saw.
     fn poll(&self, nodes: &[usize], token: &str, folder: &Path) -> u32 {
-        let (key, mut latest, mut seen) = (self.host.snapshot_key(), 0, 0);
+        let key = self.host.snapshot_key();
+        let mut latest = 0;
+        let mut seen = 0;
         for &node in nodes.iter().cycle().take_while(|_| !self.is_over.load(Ordering::SeqCst)) {
             let mut client = Client::new(
                 &self.urls[node].lock().unwrap(),

@@ -62,8 +62,10 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
 
 #[test]
 fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
-    let (mut demo, folder) = (Almanac::demo(), scratch());
-    let (file, log) = (folder.path().join("snapshot.json"), folder.path().join("hooked"));
+    let mut demo = Almanac::demo();
+    let folder = scratch();
+    let file = folder.path().join("snapshot.json");
+    let log = folder.path().join("hooked");
     let mut command = demo.command(
         "server",
         "prod",
@@ -146,7 +148,8 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
 
 #[test]
 fn a_hook_that_hangs_holds_back_no_stop_and_a_bad_flag_is_not_taken_for_an_outage() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let follow = |flags: &[&str]| {
         let mut command = demo.command("server", "prod", "follow --out snapshot.json");
         command.args(flags).env("ALMANAC_SNAPSHOT_KEYS", demo.snapshot_key()).current_dir(&folder);

@@ -26,10 +26,8 @@ fn pull_then_plan_shows_no_difference_on_the_sample_game_in_either_syntax() {
     let demo = Almanac::demo();
     for format in ["json", "yaml"] {
         let folder = scratch();
-        let (run, file) = (
-            |command: &str| run(&demo, "prod", command, folder.path()),
-            folder.path().join(format!("dlc/blacksite.{format}")),
-        );
+        let run = |command: &str| run(&demo, "prod", command, folder.path());
+        let file = folder.path().join(format!("dlc/blacksite.{format}"));
         assert_says(run(&format!("pull --format {format}")), 0, "from vanguard/prod");
         assert_says(run("plan --exit-code"), 0, "No difference");
         assert_says(run("pull"), 0, "Pulled 0 manifests");
@@ -44,11 +42,10 @@ fn pull_then_plan_shows_no_difference_on_the_sample_game_in_either_syntax() {
 
 #[test]
 fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict() {
-    let (demo, folder) = (Almanac::demo(), scratch());
-    let (run, file) = (
-        |command: &str| run(&demo, "dev", command, folder.path()),
-        |id: &str| folder.path().join(format!("event/{id}.json")),
-    );
+    let demo = Almanac::demo();
+    let folder = scratch();
+    let run = |command: &str| run(&demo, "dev", command, folder.path());
+    let file = |id: &str| folder.path().join(format!("event/{id}.json"));
     demo.publish(DEV, &["mine", "theirs", "gone", "both"].map(event));
     assert_says(run("pull"), 0, "Pulled 4 manifests");
     demo.publish(DEV, &[named("theirs", "Their edit"), named("both", "Their name"), event("new")]);
@@ -97,7 +94,8 @@ fn pushed(demo: &Almanac, folder: &Path) -> String {
 
 #[test]
 fn what_the_server_does_after_publishing_a_push_is_no_conflict() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let run = |command: &str| run(&demo, "dev", command, folder.path());
     let file = |id: &str| folder.path().join(format!("event/{id}.json"));
     let name = |id: &str| {
@@ -139,7 +137,8 @@ fn what_the_server_does_after_publishing_a_push_is_no_conflict() {
 
 #[test]
 fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let write = |path: &str, text: &str| {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -195,7 +194,8 @@ fn help_has_examples_and_shells_get_completions() {
 
 #[test]
 fn a_pull_keeps_the_comments_of_a_file_that_it_rewrites() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let file = folder.path().join("event/gala.yaml");
     demo.publish(DEV, &[event("gala")]);
     assert_says(run(&demo, "dev", "pull --format yaml", folder.path()), 0, "Pulled 1");

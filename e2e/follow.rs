@@ -62,7 +62,8 @@ fn rotate(demo: &Almanac) {
 
 #[test]
 fn with_no_key_it_gets_stops_across_rotations_and_starts_again_while_almanac_is_away() {
-    let (mut demo, host) = (Almanac::demo(), Host::new());
+    let mut demo = Almanac::demo();
+    let host = Host::new();
     let following = host.follow(&demo, &[]);
     host.wait_for("snapshot.json", r#""stopped":[]"#);
     rotate(&demo);
@@ -87,7 +88,8 @@ fn with_no_key_it_gets_stops_across_rotations_and_starts_again_while_almanac_is_
 
 #[test]
 fn with_a_wrong_or_retired_key_it_ends_and_leaves_the_file() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let wrong = host.follow(&demo, &["--key", "k:O2onvM62pC1io6jQKm8Nc2UyFXcd4kOmOsBIoYtZ2ik="]);
     assert_says(host.wait_for_the_end(wrong), 2, "--key is wrong or retired");
 
@@ -100,7 +102,8 @@ fn with_a_wrong_or_retired_key_it_ends_and_leaves_the_file() {
 
 #[test]
 fn with_a_revoked_token_it_ends() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let request = json!({ "name": "Fleet", "game": "vanguard", "environment": "prod" });
     let issued = demo.api("admin").post("/v1/tokens", &request).expect(201).json();
     let following = host.follow(&demo, &["--wait=1", "--token", issued["token"].as_str().unwrap()]);
@@ -111,7 +114,8 @@ fn with_a_revoked_token_it_ends() {
 
 #[test]
 fn with_no_key_it_starts_afresh_on_another_installation() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     demo.place_a_stop("dlc/nyx");
     let following = host.follow(&demo, &[]);
     host.wait_for("snapshot.json", r#""stopped":["dlc/nyx"]"#);
@@ -123,7 +127,8 @@ fn with_no_key_it_starts_afresh_on_another_installation() {
 
 #[test]
 fn it_recovers_from_a_copy_that_is_dated_in_the_future() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let later = rfc3339(Utc::now() + TimeDelta::days(2));
     let early = demo.api("editor").get(&format!("{PROD}/snapshot?at={later}")).expect(200).text;
     // As a node with a wrong clock would have signed it.
@@ -144,7 +149,8 @@ fn it_recovers_from_a_copy_that_is_dated_in_the_future() {
 
 #[test]
 fn its_wait_suits_a_balancer_that_gives_up_at_30_seconds_and_can_be_set() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let balancer = Nginx::start(
         "log_format waits 'wait=$arg_wait $status';",
         &format!(
@@ -167,8 +173,10 @@ fn its_wait_suits_a_balancer_that_gives_up_at_30_seconds_and_can_be_set() {
 
 #[test]
 fn in_an_outage_the_hook_runs_when_a_window_for_some_builds_starts() {
-    let (mut demo, host) = (Almanac::demo(), Host::new());
-    let (start, mut limited) = (soon(), event("limited"));
+    let mut demo = Almanac::demo();
+    let host = Host::new();
+    let start = soon();
+    let mut limited = event("limited");
     limited["schedule"] =
         json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
     limited["audience"] = json!({ "minBuild": "2" });
@@ -184,7 +192,8 @@ fn in_an_outage_the_hook_runs_when_a_window_for_some_builds_starts() {
 
 #[test]
 fn a_copy_that_could_not_be_written_is_written_at_a_later_poll() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let mut client = demo.client(&demo.url);
     client.keep_in(host.path("later/copy")).unwrap();
     assert!(matches!(client.poll(), Err(Error::Disk(_))));
@@ -195,7 +204,8 @@ fn a_copy_that_could_not_be_written_is_written_at_a_later_poll() {
 
 #[test]
 fn with_another_environments_token_it_ends_even_if_it_has_a_copy() {
-    let (demo, host) = (Almanac::demo(), Host::new());
+    let demo = Almanac::demo();
+    let host = Host::new();
     let first = host.follow(&demo, &["--wait=1"]);
     host.wait_for("snapshot.json.signed", "release");
     drop(first);

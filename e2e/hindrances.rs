@@ -15,8 +15,10 @@ pub fn scheduled(demo: &Almanac, manifest: &Value) -> String {
 
 #[test]
 fn each_cause_is_foretold_and_then_shows_on_the_change_in_its_list_and_by_webhook() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (admin, _second_node) = (demo.api("admin"), demo.another_node());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let admin = demo.api("admin");
+    let _second_node = demo.another_node();
     let webhook = json!({ "name": "Ops", "url": receiver.url, "topics": ["change.blocked"] });
     admin.post(&format!("{PROD}/webhooks"), &webhook).expect(201);
     let change = scheduled(&demo, &event("a"));

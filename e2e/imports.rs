@@ -43,7 +43,8 @@ fn a_calendar_becomes_a_change_whose_local_windows_reach_the_timeline_and_the_sn
 #[test]
 fn a_table_is_previewed_asked_about_and_then_opens_a_change_with_the_rows_that_can_be_read() {
     let demo = Almanac::demo();
-    let (editor, size) = (demo.api("editor"), demo.log_size());
+    let editor = demo.api("editor");
+    let size = demo.log_size();
     let table = "Name;Start;End;Owner\nGala;03/04/2090;05/04/2090;QA\nRaid;TBD;;QA\n";
     let import = |query: &str| {
         editor.send("POST", &format!("{DEV}/imports?zone=UTC&{query}"), table.as_bytes())
@@ -77,7 +78,8 @@ fn a_table_is_previewed_asked_about_and_then_opens_a_change_with_the_rows_that_c
 #[test]
 fn a_second_import_knows_the_answers_the_rows_and_the_draft_of_the_first() {
     let demo = Almanac::demo();
-    let (editor, colleague) = (demo.api("editor"), demo.api("admin"));
+    let editor = demo.api("editor");
+    let colleague = demo.api("admin");
     let table = "Name,Start,Shuts,Owner\nRush,2090-01-06,2090-01-08,QA\nRush,2090-02-03,2090-02-05,QA\n\
                  Gala,2090-02-14,2090-02-15,Art\nHunt,2090-03-01,2090-03-09,Art\n";
     let route = |query: &str| format!("{DEV}/imports?zone=UTC&{query}");

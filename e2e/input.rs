@@ -48,7 +48,8 @@ fn every_fault_of_every_manifest_is_listed_at_once() {
 #[test]
 fn a_bad_body_or_parameter_is_named_and_appends_nothing() {
     let demo = Almanac::demo();
-    let (admin, size) = (demo.api("admin"), demo.log_size());
+    let admin = demo.api("admin");
+    let size = demo.log_size();
     let open =
         admin.list(&format!("{PROD}/changes?open=true"))[0]["id"].as_str().unwrap().to_owned();
     let step = |step: &str| format!("/v1/changes/{open}/{step}");

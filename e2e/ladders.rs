@@ -63,7 +63,8 @@ pub fn histograms(ladder: &str) -> String {
 fn the_latest_histogram_of_each_day_is_kept_and_read_by_rank() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let (backend, staff) = (holder_of(&demo, "ladders"), demo.api("finance"));
+    let backend = holder_of(&demo, "ladders");
+    let staff = demo.api("finance");
     let logged = demo.log_size();
     let is_kept =
         |body| backend.post(&histograms("duel"), &body).expect(200).json()["kept"] == true;
@@ -117,7 +118,8 @@ fn a_malformed_histogram_is_refused_at_its_fault_and_leaves_nothing() {
 fn only_a_ladders_token_posts_and_it_does_nothing_else() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let (backend, body) = (holder_of(&demo, "ladders"), histogram(1, "12:00", 0));
+    let backend = holder_of(&demo, "ladders");
+    let body = histogram(1, "12:00", 0);
     demo.anonymous().post(&histograms("duel"), &body).problem(401);
     for other in [holder_of(&demo, "server"), demo.api("admin"), demo.api("ladders")] {
         other.post(&histograms("duel"), &body).problem(403);

@@ -41,7 +41,8 @@ fn history(demo: &Almanac) -> String {
 
 #[test]
 fn reports_for_the_same_days_add_up_or_replace_each_other_and_the_history_names_them() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let drive = pier(&demo);
     for (name, rows) in [
         ("month.csv", &[(2, 1000), (10, 1000), (20, 9999)][..]),
@@ -103,7 +104,8 @@ fn reports_for_the_same_days_add_up_or_replace_each_other_and_the_history_names_
 #[test]
 fn a_remittance_is_typed_as_it_is_shown_and_pays_only_its_own_charity() {
     let demo = Almanac::demo();
-    let (drive, finance) = (pier(&demo), demo.api("finance"));
+    let drive = pier(&demo);
+    let finance = demo.api("finance");
     let remit = |amount: &str, date: &str| {
         let money = json!({ "amount": amount, "currency": "USD" });
         let entry = json!({ "beneficiary": "A", "amount": money, "date": date, "reference": "TX" });
@@ -131,7 +133,8 @@ fn a_drive_whose_store_is_spelled_with_a_capital_takes_its_reports_and_can_be_re
         json!({ "kind": "charityDrive", "id": "dock", "name": "Dock", "schedule": schedule, "spec": spec })
     };
     demo.publish(DEV, &[manifest("Steam")]);
-    let (drive, finance) = (format!("{DEV}/drives/dock"), demo.api("finance"));
+    let drive = format!("{DEV}/drives/dock");
+    let finance = demo.api("finance");
     finance
         .send("POST", &format!("{drive}/reports?storeShare=30%25"), STEAM.as_bytes())
         .expect(201);
@@ -156,7 +159,9 @@ fn a_drive_whose_store_is_spelled_with_a_capital_takes_its_reports_and_can_be_re
 #[test]
 fn an_open_drive_asks_for_a_misread_file_to_be_read_again_from_its_stored_copy() {
     let demo = Almanac::demo();
-    let (drive, finance, auditor) = (well(&demo, "USD"), demo.api("finance"), demo.api("auditor"));
+    let drive = well(&demo, "USD");
+    let finance = demo.api("finance");
+    let auditor = demo.api("auditor");
     misread_with_its_file(&demo, &drive);
     finance.post(&format!("{drive}/remittances"), &remittance("700.00")).expect(201);
     let statement = || auditor.get(&format!("{drive}/statement")).json();

@@ -40,7 +40,8 @@ fn the_demo_starts_with_something_live_and_stops_cleanly_on_ctrl_c() {
 fn after_kill_9_it_starts_again_with_its_data_and_its_tokens() {
     let mut killed = Almanac::new_demo(&[]);
     killed.publish(PROD, &[event("survivor")]);
-    let (token, size) = (killed.token("server"), killed.log_size());
+    let token = killed.token("server");
+    let size = killed.log_size();
     let socket_folder = fs::read_link(killed.data().join("socket")).unwrap();
     killed.stop(Signal::SIGKILL);
 
@@ -60,7 +61,8 @@ fn a_data_folder_serves_one_process_at_a_time() {
 
 #[test]
 fn a_node_without_the_logs_keys_refuses_to_start() {
-    let (demo, keys) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let keys = scratch();
     let mut node = start("serve");
     node.env("DATABASE_URL", demo.database().url()).arg("--keys").arg(keys.path());
     node.arg("--data").arg(demo.data());
@@ -74,7 +76,8 @@ fn a_node_without_the_logs_keys_refuses_to_start() {
 
 #[test]
 fn the_demo_refuses_a_real_database_a_strangers_and_any_address_but_loopback() {
-    let (real, data) = (Almanac::serve(), scratch());
+    let real = Almanac::serve();
+    let data = scratch();
     let mut database = real.database();
     let demo_on =
         |url: &str| failure(start("demo").env("DATABASE_URL", url).arg("--data").arg(data.path()));
@@ -117,7 +120,8 @@ fn a_bad_setting_is_named_before_anything_starts() {
 #[test]
 fn a_write_that_is_under_way_at_a_stop_is_answered() {
     let demo = Almanac::demo();
-    let (node, mut database) = (demo.another_node(), demo.database());
+    let node = demo.another_node();
+    let mut database = demo.database();
     database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
     std::thread::scope(|scope| {
         let write = scope.spawn(|| {

@@ -77,7 +77,8 @@ fn a_rule_holds_when_two_nodes_race() {
 #[test]
 fn waiting_commands_share_a_commit_and_one_that_fails_in_sql_fails_alone() {
     let demo = Almanac::demo();
-    let (admin, mut database) = (demo.api("admin"), demo.database());
+    let admin = demo.api("admin");
+    let mut database = demo.database();
     let mut behind_a_lock = |requests: Vec<(&str, Value)>| -> Vec<u16> {
         database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
         thread::scope(|scope| {
@@ -145,7 +146,8 @@ fn a_commit_that_is_cut_off_is_carried_out_exactly_once() {
 #[test]
 fn a_frozen_node_cannot_keep_the_head() {
     let demo = Almanac::demo();
-    let (frozen, mut database) = (demo.another_node(), demo.database());
+    let frozen = demo.another_node();
+    let mut database = demo.database();
     database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
     thread::scope(|scope| {
         let stalled = scope.spawn(|| frozen.api("admin").post("/v1/games", &game("stalled")));

@@ -145,7 +145,8 @@ fn no_set_up_logs_a_secret_even_when_almanac_is_down() {
 fn the_manuals_cache_keeps_tokens_apart_and_writes_none_to_disk() {
     let demo = Almanac::demo();
     let nginx = manuals_cache(&demo);
-    let (outside, path) = (Api::new(&nginx.url), format!("{PROD}/snapshot"));
+    let outside = Api::new(&nginx.url);
+    let path = format!("{PROD}/snapshot");
     let of_dev = outside.bearer(&demo.dev_token());
     let preview = format!("{DEV}/snapshot?at=2090-01-01T00:00:00Z");
     for _ in 0..20 {

@@ -68,11 +68,10 @@ fn a_node_that_starts_while_postgres_is_down_serves_what_it_had_and_writes_once_
 
 #[test]
 fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
-    let (mut demo, folder) = (Almanac::demo(), scratch());
-    let (file, mut clients) = (
-        folder.path().join("snapshot"),
-        [demo.client(&demo.url), demo.client(&demo.url)].into_iter(),
-    );
+    let mut demo = Almanac::demo();
+    let folder = scratch();
+    let file = folder.path().join("snapshot");
+    let mut clients = [demo.client(&demo.url), demo.client(&demo.url)].into_iter();
     let mut start_one = || {
         let mut client = clients.next().unwrap();
         client.keep_in(&file).unwrap();
@@ -116,7 +115,8 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
     // The median, so that one stall of the machine fails nothing.
     assert!(delays[1] < TimeDelta::seconds(1), "{delays:?}");
 
-    let (edge, admin) = (&nodes[1], demo.token("admin"));
+    let edge = &nodes[1];
+    let admin = demo.token("admin");
     assert_eq!(
         eventually("it reports its fleet", || edge.metric(r#"fleet_servers{lags="false"}"#)),
         1
@@ -163,7 +163,8 @@ fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
         &in_http.replace("/var/lib/nginx/", "").replace("127.0.0.1:8080", upstream),
         in_server,
     );
-    let (cached, path) = (crate::support::Api::new(&nginx.url), format!("{PROD}/snapshot"));
+    let cached = crate::support::Api::new(&nginx.url);
+    let path = format!("{PROD}/snapshot");
     let server = cached.bearer(&demo.token("server"));
 
     let first = server.get(&path).expect(200);
@@ -188,12 +189,14 @@ fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
 
 #[test]
 fn a_tampered_or_replayed_snapshot_is_refused() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let poll = || demo.api("server").get(&format!("{PROD}/snapshot")).expect(200);
     let earlier = poll();
     demo.place_a_stop("dlc/blacksite");
     let later = poll();
-    let (kept, served) = (folder.path().join("kept"), folder.path().join("served"));
+    let kept = folder.path().join("kept");
+    let served = folder.path().join("served");
     let mut honest = demo.client(&demo.url);
     honest.keep_in(&kept).and_then(|()| honest.poll()).unwrap();
 

@@ -97,7 +97,8 @@ fn a_full_disk_is_named_and_loses_nothing() {
     let demo = Almanac::demo();
     let publish =
         demo.approved(DEV, &json!({ "title": "Squeezed", "put": [event("a")] })) + "/publish";
-    let (mut database, size) = (demo.database(), demo.log_size());
+    let mut database = demo.database();
+    let size = demo.log_size();
     database.run(
         "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
          CREATE TRIGGER no_room BEFORE INSERT ON read.releases EXECUTE FUNCTION no_room()",
@@ -119,7 +120,8 @@ fn a_full_disk_is_named_and_loses_nothing() {
 #[test]
 fn each_route_takes_a_body_that_fits_it_and_says_so_of_a_larger_one() {
     let demo = Almanac::demo();
-    let (admin, size) = (demo.api("admin"), demo.log_size());
+    let admin = demo.api("admin");
+    let size = demo.log_size();
     let open = &admin.list(&format!("{PROD}/changes?open=true"))[0];
     let change = format!("/v1/changes/{}", open["id"].as_str().unwrap());
     for (method, path, kib, limit) in [

@@ -33,7 +33,8 @@ pub fn invite(node: &Almanac, admin: &Api, name: &str, grants: &Value) -> (Strin
 #[test]
 fn the_printed_link_creates_one_administrator_and_the_log_learns_nothing_personal() {
     let node = Almanac::serve();
-    let (anyone, link) = (node.anonymous(), node.setup_link());
+    let anyone = node.anonymous();
+    let link = node.setup_link();
     let email = "first@studio.example";
     let setup = |secret: &str| json!({ "secret": secret, "name": "Founder", "email": email, "password": PASSWORD });
     anyone.post("/v1/setup", &setup("guess")).problem(403);
@@ -164,7 +165,8 @@ fn the_staff_of_one_game_are_hidden_from_those_of_another() {
 #[test]
 fn a_token_works_at_once_on_another_node_and_stops_there_when_revoked() {
     let demo = Almanac::demo();
-    let (other, admin) = (demo.another_node(), demo.api("admin"));
+    let other = demo.another_node();
+    let admin = demo.api("admin");
     let request = json!({ "name": "EU fleet", "game": "vanguard", "environment": "prod" });
     let issued = admin.post("/v1/tokens", &request).expect(201).json();
     let server = other.anonymous().bearer(issued["token"].as_str().unwrap());
@@ -185,7 +187,8 @@ fn sign_in(node: &Almanac, name: &str, password: &str) -> Reply {
 #[test]
 fn a_token_shows_its_last_use_on_any_node_and_ends_at_its_expiry() {
     let demo = Almanac::demo();
-    let (other, admin) = (demo.another_node(), demo.api("admin"));
+    let other = demo.another_node();
+    let admin = demo.api("admin");
     let issue = |seconds| {
         let expiry = rfc3339(Utc::now() + TimeDelta::seconds(seconds));
         admin.post(

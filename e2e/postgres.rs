@@ -86,7 +86,8 @@ impl PgBouncer {
     /// Before a new database `pooled` in the private Postgres of `host`.
     fn start(host: &Almanac, settings: &str) -> Self {
         host.database().run("CREATE DATABASE pooled");
-        let (folder, owner) = (scratch(), fs::metadata(host.data().join("postgres")).unwrap());
+        let folder = scratch();
+        let owner = fs::metadata(host.data().join("postgres")).unwrap();
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let sockets = host.database().socket().parent().unwrap().display().to_string();
         let configuration = format!(
@@ -179,7 +180,8 @@ fn postgres_on_another_host_must_show_a_certificate_unless_the_url_says_otherwis
 
 #[test]
 fn a_delivery_node_causes_no_error_on_its_replica() {
-    let (demo, logs) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let logs = scratch();
     fs::set_permissions(&logs, fs::Permissions::from_mode(0o777)).unwrap();
     let folder = format!("--log_directory={}", logs.path().display());
     let replica = Replica::with(
@@ -197,7 +199,8 @@ fn a_delivery_node_causes_no_error_on_its_replica() {
 
 #[test]
 fn private_data_is_served_and_backed_up_once_only_a_newer_postgres_is_installed() {
-    let (mut node, newer) = (Almanac::serve(), scratch());
+    let mut node = Almanac::serve();
+    let newer = scratch();
     node.stop(Signal::SIGTERM);
     for program in ["postgres", "initdb"] {
         let file = newer.path().join(program);

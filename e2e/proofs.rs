@@ -11,8 +11,8 @@ use crate::support::{Almanac, PROD, assert_says, event, installed_for_python, sa
 fn an_implementation_that_is_not_ours_accepts_the_checkpoints_and_every_proof() {
     let demo = Almanac::demo();
     let auditor = demo.api("auditor");
-    let (checkpoint, size) =
-        (|| auditor.get("/v1/log/checkpoint").expect(200).text, demo.log_size());
+    let checkpoint = || auditor.get("/v1/log/checkpoint").expect(200).text;
+    let size = demo.log_size();
     let earlier = checkpoint();
     demo.publish(PROD, &[event("gala")]);
     let proof = |query: String| auditor.get(&format!("/v1/log/proofs/{query}")).expect(200).json();

@@ -83,7 +83,9 @@ fn a_cached_page_ends_at_a_release_and_at_a_reveal() {
     demo.publish(DEV, &[event("gala", &json!({})), surprise]);
     assert!(shows("The gala event"));
     eventually("the surprise is revealed", || {
-        let (asked, is_shown, answered) = (Utc::now(), shows("The surprise event"), Utc::now());
+        let asked = Utc::now();
+        let is_shown = shows("The surprise event");
+        let answered = Utc::now();
         assert!(if is_shown { reveal <= answered } else { asked < reveal });
         is_shown.then_some(())
     });

@@ -105,7 +105,8 @@ fn a_log_of_large_events_is_read_a_few_megabytes_at_a_time_and_restores() {
     assert_eq!(page["items"].as_array().unwrap().len(), 3);
     assert_eq!(demo.api("auditor").list(&listing).len(), 5);
     assert_says(demo.verified(&[]), 0, "Sound");
-    let (backup, elsewhere) = (demo.data().join("almanac.zip"), scratch());
+    let backup = demo.data().join("almanac.zip");
+    let elsewhere = scratch();
     assert_says(said(demo.shell("backup").arg(&backup)), 0, "Backed up");
     let there = |words: &str| {
         let mut command = almanac();

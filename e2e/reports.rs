@@ -22,7 +22,8 @@ pub fn drive_at(demo: &Almanac, store: &str) -> String {
 
 #[test]
 fn a_column_that_is_not_understood_stops_a_report_until_it_is_answered_once() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let drive = drive_at(&demo, "shop");
     let file =
         |extra: &str, day: u8| format!("Date,SKU,Net (USD),{extra}\n2026-03-{day},hat,10,2\n");
@@ -46,7 +47,8 @@ fn a_column_that_is_not_understood_stops_a_report_until_it_is_answered_once() {
 
 #[test]
 fn a_late_refund_finds_its_sale_in_a_kept_file_and_the_evidence_reads_the_same() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let drive = drive_at(&demo, "stripe");
     let record = |rows: &str| {
         let file =
@@ -62,7 +64,8 @@ fn a_late_refund_finds_its_sale_in_a_kept_file_and_the_evidence_reads_the_same()
     let mut export = demo.command("auditor", "dev", "drive evidence well --sources");
     assert_says(said(export.arg(&evidence)), 0, "To check it");
     assert!(!fs::read_to_string(evidence.join("events.jsonl")).unwrap().contains("ch_1"));
-    let (key, sources) = (demo.export().1, evidence.to_str().unwrap());
+    let key = demo.export().1;
+    let sources = evidence.to_str().unwrap();
     let checked = verify(&evidence, &["--key", &key, "--drive", "well", "--sources", sources]);
     assert_says(checked, 0, "20.00");
 }
@@ -70,7 +73,8 @@ fn a_late_refund_finds_its_sale_in_a_kept_file_and_the_evidence_reads_the_same()
 #[test]
 fn a_report_whose_refunds_sales_come_in_after_it_is_to_be_read_again() {
     let demo = Almanac::demo();
-    let (drive, finance) = (drive_at(&demo, "shop"), demo.api("finance"));
+    let drive = drive_at(&demo, "shop");
+    let finance = demo.api("finance");
     let record = |rows: &str| {
         let file = format!("Date,Order,SKU,Net (USD)\n{rows}");
         finance.send("POST", &format!("{drive}/reports"), file.as_bytes()).expect(201).json()

@@ -13,8 +13,9 @@ use crate::support::{
 
 #[test]
 fn a_backup_restores_whole_on_a_new_machine_and_is_written_to_only_once_accepted() {
-    let (demo, receiver, data) =
-        (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start(), scratch());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let data = scratch();
     let admin = demo.api("admin").header("idempotency-key", "kept");
     let webhook = admin
         .post(
@@ -25,7 +26,8 @@ fn a_backup_restores_whole_on_a_new_machine_and_is_written_to_only_once_accepted
         .json();
     demo.place_a_stop("dlc/blacksite");
     receiver.wait_for("stop.placed");
-    let (file, cut) = (demo.data().join("almanac.zip"), demo.data().join("cut.zip"));
+    let file = demo.data().join("almanac.zip");
+    let cut = demo.data().join("cut.zip");
     assert_says(
         said(demo.shell("backup").arg(&file)),
         0,
@@ -90,16 +92,19 @@ fn a_failover_that_lost_its_tail_is_noticed_and_the_fleet_follows_its_acceptance
         .post("/v1/tokens", &json!({ "name": "Leaked", "game": "vanguard", "environment": "prod" }))
         .expect(201)
         .json();
-    let (standby, proxy) = (Replica::of(&demo), Proxy::to(&demo.database()));
+    let standby = Replica::of(&demo);
+    let proxy = Proxy::to(&demo.database());
     standby.database().run("SELECT pg_promote()::text");
-    let (mut node, edge) = (demo.another_node_at(&proxy.url), demo.delivery_node(&proxy.url));
+    let mut node = demo.another_node_at(&proxy.url);
+    let edge = demo.delivery_node(&proxy.url);
     let mut follower = demo.client(&edge.url).follow(Player::default());
     demo.publish(PROD, &[event("lost")]);
     admin.delete(&format!("/v1/tokens/{}", leaked["id"].as_str().unwrap())).expect(204);
     admin.put("/v1/users/u4/grants", &json!({ "grants": [] })).expect(200);
     demo.place_a_stop("dlc/blacksite");
     until(&mut follower, holds(r#""stopped":["dlc/blacksite"]"#));
-    let (abandoned, size) = (node.export().0.join("checkpoint"), demo.log_size());
+    let abandoned = node.export().0.join("checkpoint");
+    let size = demo.log_size();
 
     proxy.lead_to(Some(&standby.database()));
     demo.database().run("SELECT pg_terminate_backend(pid)::text FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'");
@@ -157,7 +162,8 @@ fn a_failover_that_lost_its_tail_is_noticed_and_the_fleet_follows_its_acceptance
 #[test]
 fn accepting_a_restore_gives_back_nothing_that_had_been_taken_away() {
     let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
-    let (admin, receiver) = (demo.api("admin"), Receiver::start());
+    let admin = demo.api("admin");
+    let receiver = Receiver::start();
     let webhook = json!({ "name": "Former partner", "url": receiver.url });
     let webhook = admin.post(&format!("{PROD}/webhooks"), &webhook).expect(201).json();
     let groups = json!({ "groups": { "contractors": [{ "role": "editor", "game": "vanguard" }] } });
@@ -190,9 +196,12 @@ fn accepting_a_restore_gives_back_nothing_that_had_been_taken_away() {
 #[test]
 fn a_node_that_knows_of_a_lost_stop_holds_out_against_an_acceptance_that_did_not() {
     let demo = Almanac::demo();
-    let (standby, proxy, elsewhere) = (Replica::of(&demo), Proxy::to(&demo.database()), scratch());
+    let standby = Replica::of(&demo);
+    let proxy = Proxy::to(&demo.database());
+    let elsewhere = scratch();
     standby.database().run("SELECT pg_promote()::text");
-    let (mut node, old) = (demo.another_node_at(&proxy.url), demo.snapshot_key());
+    let mut node = demo.another_node_at(&proxy.url);
+    let old = demo.snapshot_key();
     for words in ["keys add", &format!("keys retire --yes {}", &old[..8])] {
         assert_says(said(&mut demo.shell(words)), 0, "");
     }
@@ -229,7 +238,8 @@ fn a_node_whose_database_is_gone_serves_what_it_had_and_asks_for_a_backup() {
 #[test]
 fn the_snapshot_key_is_rotated_while_game_servers_go_on() {
     let demo = Almanac::demo();
-    let (edge, old) = (demo.delivery_node(&demo.database().url()), demo.snapshot_key());
+    let edge = demo.delivery_node(&demo.database().url());
+    let old = demo.snapshot_key();
     let trusting = |key: &str, node: &Almanac| {
         Client::new(
             &node.url,
@@ -242,7 +252,8 @@ fn the_snapshot_key_is_rotated_while_game_servers_go_on() {
     let retire = format!("keys retire --yes {}", &old[..8]);
     assert_says(said(&mut demo.shell(&retire)), 2, "add another first");
     assert_says(said(&mut demo.shell("keys retire 0000")), 2, "snapshot key");
-    let (mut running, kept) = (trusting(&old, &demo), demo.data().join("kept"));
+    let mut running = trusting(&old, &demo);
+    let kept = demo.data().join("kept");
     running.keep_in(&kept).and_then(|()| running.poll()).unwrap();
 
     assert_says(said(&mut demo.shell("keys add")), 0, "Added the snapshot key");

@@ -12,8 +12,11 @@ pub fn gala(name: &str, tags: &[&str]) -> Value {
 
 #[test]
 fn a_change_that_is_sent_back_or_rejected_goes_on_and_its_reviewer_sees_what_differs() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (admin, editor, approver) = (demo.api("admin"), demo.api("editor"), demo.api("approver"));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
+    let approver = demo.api("approver");
     admin
         .post(&format!("{PROD}/webhooks"), &json!({ "name": "Ops", "url": receiver.url }))
         .expect(201);
@@ -109,7 +112,8 @@ fn publishing_with_a_digest_that_is_stale_publishes_nothing() {
 #[test]
 fn reopening_gets_round_no_review() {
     let demo = Almanac::demo();
-    let (admin, editor) = (demo.api("admin"), demo.api("editor"));
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
     let change = demo.approved(PROD, &json!({ "title": "Given up", "put": [event("a")] }));
     editor.post(&format!("{change}/withdraw"), &json!({})).expect(200);
     admin.post(&format!("{change}/reopen"), &json!({})).expect(200);

@@ -20,7 +20,8 @@ fn arena() -> Vec<Value> {
 fn a_stop_takes_down_what_needs_the_manifest_outlasts_releases_and_is_lifted_by_an_approver() {
     let demo = Almanac::demo();
     demo.publish(DEV, &arena());
-    let (editor, stops) = (demo.api("editor"), format!("{DEV}/stops"));
+    let editor = demo.api("editor");
+    let stops = format!("{DEV}/stops");
     let read = |route: &str| editor.get(&format!("{DEV}/{route}")).expect(200).json();
     let foreseen = editor.list(&format!("{DEV}/manifests/mode/duel/dependents"));
     assert_eq!(

@@ -24,7 +24,8 @@ fn the_demos_queue_starts_with_a_tie_in_that_awaits_three_sign_offs() {
 #[test]
 fn artwork_must_be_an_uploaded_picture_and_is_served_only_as_it_was_uploaded() {
     let demo = Almanac::demo();
-    let (editor, picture) = (demo.api("editor"), b"GIF89a another picture");
+    let editor = demo.api("editor");
+    let picture = b"GIF89a another picture";
     let path = format!("{ARTWORK}/{}", Digest::of(picture));
     let spec = json!({ "partner": "P", "items": ["hat"], "approvalTicket": "T", "artwork": [Digest::of(picture)] });
     let put = json!([

@@ -25,7 +25,8 @@ fn settled(demo: &Almanac, change: &str) -> Value {
 fn three_nodes_publish_a_change_once_at_its_time() {
     let demo = Almanac::demo();
     let _others = [demo.another_node(), demo.another_node()];
-    let (editor, change) = (demo.api("editor"), approved(&demo, "gala"));
+    let editor = demo.api("editor");
+    let change = approved(&demo, "gala");
     let publish = format!("{change}/publish");
     assert!(
         editor.post(&publish, &json!({ "at": in_seconds(-1) })).refusal(422).contains("has passed")
@@ -46,7 +47,8 @@ fn three_nodes_publish_a_change_once_at_its_time() {
 #[test]
 fn a_change_that_fell_due_during_an_outage_is_published_at_the_next_start() {
     let mut demo = Almanac::demo();
-    let (change, due) = (approved(&demo, "gala"), soon());
+    let change = approved(&demo, "gala");
+    let due = soon();
     demo.api("editor")
         .post(&format!("{change}/publish"), &json!({ "at": rfc3339(due) }))
         .expect(200);
@@ -57,8 +59,10 @@ fn a_change_that_fell_due_during_an_outage_is_published_at_the_next_start() {
 
 #[test]
 fn a_freeze_suspends_what_was_scheduled_before_it_and_is_a_risk_that_a_publisher_can_accept() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (admin, editor) = (demo.api("admin"), demo.api("editor"));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let admin = demo.api("admin");
+    let editor = demo.api("editor");
     admin
         .post(&format!("{PROD}/webhooks"), &json!({ "name": "Ops", "url": receiver.url }))
         .expect(201);

@@ -69,7 +69,8 @@ fn a_promotion_brings_what_it_names_and_needs_productions_sign_offs() {
     promote(json!({ "from": "prod" })).problem(422);
 
     let opened = promote(json!({ "from": "dev", "refs": ["tieIn/hat"] })).expect(201);
-    let (change, digest) = (opened.header("location"), opened.json()["digest"].clone());
+    let change = opened.header("location");
+    let digest = opened.json()["digest"].clone();
     assert_eq!(entries(&opened.json()), json!([["item/hat", "tieIn/hat"], []]));
     let step =
         |who: &str, step: &str, body: Value| demo.api(who).post(&format!("{change}/{step}"), &body);

@@ -40,8 +40,10 @@ fn gaps(receiver: &Receiver) -> Vec<Duration> {
 
 #[test]
 fn a_410_switches_a_webhook_off_and_resuming_it_sends_what_waited() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (_other, admin) = (demo.another_node(), demo.api("admin"));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let _other = demo.another_node();
+    let admin = demo.api("admin");
     let webhook = add(&admin, PROD, &receiver, "standard");
     receiver.answer_with(410);
     demo.place_a_stop("dlc/blacksite");
@@ -69,8 +71,10 @@ fn a_410_switches_a_webhook_off_and_resuming_it_sends_what_waited() {
 
 #[test]
 fn retry_after_holds_back_every_message_on_every_node() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (_other, admin) = (demo.another_node(), demo.api("admin"));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let _other = demo.another_node();
+    let admin = demo.api("admin");
     let webhook = add(&admin, PROD, &receiver, "standard");
     receiver.answer_with(429);
     receiver.ask_to_wait(3);
@@ -94,7 +98,8 @@ fn retry_after_holds_back_every_message_on_every_node() {
 
 #[test]
 fn retries_of_messages_that_failed_together_are_spread() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     let admin = demo.api("admin");
     let webhook = add(&admin, DEV, &receiver, "standard");
     receiver.answer_with(500);
@@ -116,8 +121,10 @@ fn retries_of_messages_that_failed_together_are_spread() {
 
 #[test]
 fn slack_gets_one_message_a_second_from_two_nodes_and_two_webhooks() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
-    let (_other, admin) = (demo.another_node(), demo.api("admin"));
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
+    let _other = demo.another_node();
+    let admin = demo.api("admin");
     let webhooks = [DEV, PROD].map(|environment| add(&admin, environment, &receiver, "slack"));
     webhooks.iter().for_each(|webhook| queue(&admin, webhook, 3));
     webhooks.iter().for_each(|webhook| wait_until_all_are_delivered(&admin, webhook));
@@ -127,7 +134,8 @@ fn slack_gets_one_message_a_second_from_two_nodes_and_two_webhooks() {
 
 #[test]
 fn a_crowd_of_windows_holds_up_no_stop_on_its_way_to_slack() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     let admin = demo.api("admin");
     add(&admin, DEV, &receiver, "slack");
     let start = Civil((soon() - Duration::from_secs(5)).naive_utc());

@@ -23,7 +23,8 @@ fn brief(id: &str, start: Instant) -> Value {
 fn a_review_a_release_and_a_stop_are_signed_and_what_is_embargoed_leaves_no_trace() {
     let demo =
         Almanac::demo_with(&[Receiver::ALLOWED, ("ALMANAC_PUBLIC_URL", "https://almanac.example")]);
-    let (receiver, editor) = (Receiver::start(), demo.api("editor"));
+    let receiver = Receiver::start();
+    let editor = demo.api("editor");
     let topics = ["review.requested", "release.published", "stop.placed"];
     let webhook = add(
         &demo,
@@ -74,7 +75,8 @@ fn a_review_a_release_and_a_stop_are_signed_and_what_is_embargoed_leaves_no_trac
 
 #[test]
 fn a_message_outlasts_a_failing_receiver_and_a_kill_with_the_same_id() {
-    let (mut demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let mut demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     receiver.answer_with(307);
     let webhook =
         add(&demo, DEV, &json!({ "name": "Chat", "url": receiver.url, "format": "slack" }));
@@ -108,7 +110,8 @@ fn a_message_outlasts_a_failing_receiver_and_a_kill_with_the_same_id() {
 
 #[test]
 fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
-    let (mut demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let mut demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     let other = demo.another_node();
     add(
         &demo,
@@ -141,7 +144,8 @@ fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
 
 #[test]
 fn a_private_address_is_refused_when_it_is_added_and_again_at_each_delivery() {
-    let (demo, receiver) = (Almanac::demo(), Receiver::start());
+    let demo = Almanac::demo();
+    let receiver = Receiver::start();
     let admin = demo.api("admin");
     let port = receiver.url.rsplit(':').next().unwrap();
     for host in ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"] {
@@ -159,8 +163,8 @@ fn a_private_address_is_refused_when_it_is_added_and_again_at_each_delivery() {
     let webhook = add(&lenient, DEV, &json!({ "name": "Ops", "url": receiver.url }));
     lenient.stop(Signal::SIGTERM);
     let strict = lenient.start_again_with(&[]);
-    let (admin, path) =
-        (strict.api("admin"), format!("/v1/webhooks/{}", webhook["id"].as_str().unwrap()));
+    let admin = strict.api("admin");
+    let path = format!("/v1/webhooks/{}", webhook["id"].as_str().unwrap());
     admin.post(&format!("{path}/test"), &json!({})).expect(202);
     let error = eventually("an attempt", || {
         admin.list(&format!("{path}/deliveries"))[0]["attempts"][0]["error"]

@@ -60,7 +60,8 @@ fn main() -> Result<()> {
 
 /// Moves the pages that `web` defers into files of their own, and gives the module that is left.
 fn split(module: &Path, assets: &Path, out: &Path) -> Result<PathBuf> {
-    let (bytes, main) = (fs::read(module)?, out.join("main.wasm"));
+    let bytes = fs::read(module)?;
+    let main = out.join("main.wasm");
     let mut options = wasm_split_cli_support::Options::new(&bytes);
     (options.output_dir, options.main_out_path) = (assets, &main);
     options.main_module = "./console.js";
@@ -70,7 +71,8 @@ fn split(module: &Path, assets: &Path, out: &Path) -> Result<PathBuf> {
 
 /// Writes `assets.rs`, the list of each file's name and forms.
 fn embed(assets: &Path, out: &Path) -> Result<()> {
-    let (mut version, mut list) = (DefaultHasher::new(), String::new());
+    let mut version = DefaultHasher::new();
+    let mut list = String::new();
     for file in files_in(assets)? {
         let bytes = fs::read(&file)?;
         bytes.hash(&mut version);
@@ -96,7 +98,8 @@ fn is_release() -> Result<bool> {
 fn compressed(mut bytes: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
     gzip.write_all(bytes)?;
-    let (mut brotli, best) = (Vec::new(), BrotliEncoderParams { lgwin: 24, ..Default::default() });
+    let mut brotli = Vec::new();
+    let best = BrotliEncoderParams { lgwin: 24, ..Default::default() };
     brotli::BrotliCompress(&mut bytes, &mut brotli, &best)?;
     Ok((brotli, gzip.finish()?))
 }

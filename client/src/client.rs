@@ -130,9 +130,8 @@ impl Client {
     /// The same, but while there is no newer one, Almanac holds its answer for up to `longest`.
     /// After [`Error::Disk`], the newer one is held all the same.
     pub fn wait(&mut self, longest: Duration) -> Result<Arc<Held>, Error> {
-        let (seconds, unreachable) = (longest.as_secs().min(LONGEST_WAIT), |error: ureq::Error| {
-            Error::Unreachable(error.into())
-        });
+        let seconds = longest.as_secs().min(LONGEST_WAIT);
+        let unreachable = |error: ureq::Error| Error::Unreachable(error.into());
         let query = self
             .viewpoint
             .parameters()

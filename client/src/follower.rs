@@ -50,7 +50,8 @@ impl Follower {
     /// What has changed since the last call. If nothing has, it waits for up to `longest`, and returns
     /// at the instant that a window starts or ends, whether or not Almanac can be reached.
     pub fn updates(&mut self, longest: Duration) -> Vec<Update> {
-        let (start, mut news) = (Instant::now(), self.inbox.lock());
+        let start = Instant::now();
+        let mut news = self.inbox.lock();
         loop {
             let mut updates = Vec::from_iter(news.1.take().map(Update::Failed));
             let mut sleep = longest.saturating_sub(start.elapsed()).min(LONGEST_SLEEP);
@@ -81,7 +82,8 @@ impl Inbox {
 fn follow(mut client: Client, inbox: &Weak<Inbox>) {
     let mut failures = 0;
     loop {
-        let (asked, earlier) = (Instant::now(), client.held.clone());
+        let asked = Instant::now();
+        let earlier = client.held.clone();
         let failure = client.wait(client.longest_wait).err();
         failures = match failure {
             // A full disk is no reason to hear of a stop later.

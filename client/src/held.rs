@@ -41,7 +41,8 @@ impl Held {
     }
 
     fn require_covered(&self, at: Instant) -> Result<(), Error> {
-        let (from, horizon) = (self.snapshot.valid_from, self.snapshot.horizon);
+        let from = self.snapshot.valid_from;
+        let horizon = self.snapshot.horizon;
         (from..horizon).contains(&at).then_some(()).ok_or(Error::NotCovered { at, from, horizon })
     }
 }

@@ -118,9 +118,10 @@ fn local_windows_and_build_limits_are_settled_by_what_is_known_of_the_player() {
 
 #[test]
 fn each_transition_is_told_once_at_its_instant() {
-    let (held, mut tracker) =
-        (held(), Tracker::new(Player { utc_offset: Some(3600), ..Player::default() }));
-    let (mut now, mut told) = (at("12T00:00"), Vec::new());
+    let held = held();
+    let mut tracker = Tracker::new(Player { utc_offset: Some(3600), ..Player::default() });
+    let mut now = at("12T00:00");
+    let mut told = Vec::new();
     while now <= at("14T00:00") {
         told.extend(tracker.advance(&held, now).into_iter().map(|update| match update {
             Update::Started(it) => format!("{} +{}", now.format("%dT%H"), it.reference),

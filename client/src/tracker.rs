@@ -48,7 +48,8 @@ impl Tracker {
         let is_new = !self.held.replace(held.clone()).is_some_and(is_known);
         let mut updates = Vec::from_iter(is_new.then(|| Update::Snapshot(held.clone())));
 
-        let (snapshot, player) = (&held.snapshot, &self.player);
+        let snapshot = &held.snapshot;
+        let player = &self.player;
         let certain = snapshot.running_for(now, player).filter(|(_, is_in_doubt)| !is_in_doubt);
         let identity = |listed: &ListedWindow| {
             (listed.reference.clone(), listed.window.key, listed.window.extent.start)

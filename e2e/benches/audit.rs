@@ -33,7 +33,8 @@ fn main() {
         " --- |".repeat(7)
     );
     for size in SIZES {
-        let (folder, key) = (scratch(), VerifierKey::of(&signer).to_string());
+        let folder = scratch();
+        let key = VerifierKey::of(&signer).to_string();
         write_log(folder.path(), size, &signer);
         let file = folder.path().join("events.jsonl");
         let verify = |flags: &[&str]| {
@@ -49,10 +50,10 @@ fn main() {
                 )
             })
             .collect();
-        let (jq, ours) =
-            (median(rounds.iter().map(|it| it.0)), median(rounds.iter().map(|it| it.1)));
-        let ((whole, peak), megabytes) =
-            (verify(&[]), fs::metadata(&file).unwrap().len() / 1_000_000);
+        let jq = median(rounds.iter().map(|it| it.0));
+        let ours = median(rounds.iter().map(|it| it.1));
+        let (whole, peak) = verify(&[]);
+        let megabytes = fs::metadata(&file).unwrap().len() / 1_000_000;
         println!(
             "| {size} | {megabytes} MB | {jq:.1} s | {ours:.1} s | {:.2} | {peak} MB | {:.1} s more |",
             ours / jq,
@@ -64,7 +65,8 @@ fn main() {
 
 /// Seconds, and peak megabytes.
 fn measure(command: &mut Command) -> (f64, u64) {
-    let (start, mut peak) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut peak = 0;
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
     while child.try_wait().unwrap().is_none() {
         peak = peak_of(child.id()).unwrap_or(peak);
@@ -98,11 +100,15 @@ fn import_a_million_rows() {
     let mut file = BufWriter::new(File::create(&path).unwrap());
     writeln!(file, "Description,Transaction Date,Transaction Time,Transaction Type,Product Title,Sku Id,Buyer Country,Buyer Postal Code,Merchant Currency,Amount (Merchant Currency)").unwrap();
     for row in 0..1_000_000 {
-        let (day, minute, sku, country) = (1 + row / 32_259, row % 60, row % 5, row % 97);
+        let day = 1 + row / 32_259;
+        let minute = row % 60;
+        let sku = row % 5;
+        let country = row % 97;
         writeln!(file, "GPA.3312-0000-0000-{row:07},\"Mar {day}, 2026\",1:{minute:02}:00 PM PDT,Charge,A pack for a good cause (Vanguard),pack-{sku},C{country},94043,USD,4.99").unwrap();
     }
     file.flush().unwrap();
-    let (before, start) = (peak_of(demo.id()).unwrap(), Instant::now());
+    let before = peak_of(demo.id()).unwrap();
+    let start = Instant::now();
     assert_says(
         said(demo.command("finance", "dev", "drive report big").arg(&path)),
         0,

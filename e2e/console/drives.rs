@@ -5,7 +5,8 @@ use crate::support::{Almanac, DEV, scratch};
 
 #[test]
 fn finance_keeps_a_ledger_and_an_auditor_follows_a_figure_to_its_file_and_signs_off() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     well(&demo, "EUR");
     let file = folder.path().join("march.csv");
     std::fs::write(&file, STEAM).unwrap();
@@ -63,8 +64,10 @@ fn finance_keeps_a_ledger_and_an_auditor_follows_a_figure_to_its_file_and_signs_
 
 #[test]
 fn finance_adds_corrections_to_a_month_and_reads_a_misread_file_again() {
-    let (demo, folder) = (Almanac::demo(), scratch());
-    let (finance, drive) = (demo.api("finance"), pier(&demo));
+    let demo = Almanac::demo();
+    let folder = scratch();
+    let finance = demo.api("finance");
+    let drive = pier(&demo);
     let month = shop(&[(2, 4000), (20, 2000)]).replace("EUR", "USD");
     finance
         .send("POST", &format!("{drive}/reports?filename=month.csv"), month.as_bytes())

@@ -122,7 +122,8 @@ fn undo_on_the_timeline_takes_back_its_own_step_and_no_later_edit() {
 
 #[test]
 fn saving_a_tie_in_waits_for_its_picture() {
-    let (server, folder) = (Almanac::demo(), scratch());
+    let server = Almanac::demo();
+    let folder = scratch();
     let tie_in = server.api("editor").list(&format!("{PROD}/manifests?kind=tieIn")).remove(0);
     let pictures = |manifest: &Value| manifest["spec"]["artwork"].as_array().map_or(0, Vec::len);
     let page = format!("prod/edit/{}", tie_in["ref"].as_str().unwrap());

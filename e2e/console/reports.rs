@@ -15,7 +15,8 @@ fn correct(file: &Path, text: &str) {
 
 #[test]
 fn a_reports_questions_are_answered_and_a_corrected_file_is_read_again() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     drive_at(&demo, "shop");
     let file = folder.path().join("shop.csv");
     let report = |net: u8| {
@@ -49,7 +50,8 @@ fn a_reports_questions_are_answered_and_a_corrected_file_is_read_again() {
 
 #[test]
 fn a_corrected_sheet_of_manifests_is_read_again() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let file = folder.path().join("plan.csv");
     let sheet = |name: &str| {
         format!("Name,Start (UTC),End (UTC)\n{name},2040-03-07 10:00,2040-03-08 10:00\n")

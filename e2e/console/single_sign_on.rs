@@ -151,7 +151,8 @@ fn the_console_says_which_roles_have_lapsed_and_brings_them_back() {
     let account =
         json!({ "email": "producer@studio.example", "email_verified": true, "teams": ["liveops"] });
     provider.has(&json!({ "producer": account }));
-    let (admin, editor) = (demo.api("admin"), json!([{ "role": "editor", "game": "vanguard" }]));
+    let admin = demo.api("admin");
+    let editor = json!([{ "role": "editor", "game": "vanguard" }]);
     admin.put("/v1/groups", &json!({ "groups": { "liveops": editor } })).expect(200);
     let (id, _) = invite(&demo, &admin, "producer", &json!([]));
     let page = format!("{}/g/vanguard/prod/people", demo.url);

@@ -9,9 +9,11 @@ pub(super) const GIF: &[u8] =
 
 #[test]
 fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_and_rolled_back() {
-    let (demo, folder) = (Almanac::demo(), scratch());
+    let demo = Almanac::demo();
+    let folder = scratch();
     let snapshot = || demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).json();
-    let (name, reference) = ("Vanguard × Night Market Radio", "tieIn/night-market-radio");
+    let name = "Vanguard × Night Market Radio";
+    let reference = "tieIn/night-market-radio";
     let browser = Browser::open(&format!("{}/g/vanguard/prod/tie-ins", demo.url));
     let turn_of = |who: &str| {
         browser.sign_out();

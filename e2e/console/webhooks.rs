@@ -3,7 +3,8 @@ use crate::support::{Almanac, Receiver};
 
 #[test]
 fn an_administrator_adds_a_webhook_tests_it_sends_a_failed_message_again_and_resumes_it() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     receiver.answer_with(500);
     let browser = Browser::open(&format!("{}/g/vanguard/prod/webhooks", demo.url));
     browser.click("Admin");

@@ -12,7 +12,8 @@ fn staff_are_told_of_newer_zone_rules_and_adopt_them_in_a_change() {
     demo.publish(DEV, &[event("gala")]);
     // The next release pins these, as if an older tz database had said so.
     let rules = ZoneRules { first_offset: 3 * 3600, transitions: Vec::new() }.into();
-    let (environment, zone) = ("vanguard/dev".parse().unwrap(), "Europe/Berlin".parse().unwrap());
+    let environment = "vanguard/dev".parse().unwrap();
+    let zone = "Europe/Berlin".parse().unwrap();
     demo.database().append(&ZonePinned { environment, zone, rules }.into());
     demo.publish(DEV, &[event("fair")]);
     let start =

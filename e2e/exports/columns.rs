@@ -21,7 +21,8 @@ fn item(id: &str, name: &str) -> Value {
 
 #[test]
 fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
-    let (demo, receiver) = (Almanac::demo_with(&[Receiver::ALLOWED]), Receiver::start());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let receiver = Receiver::start();
     let admin = demo.api("admin");
     let id = |path: &str, body: Value| {
         admin.post(&format!("{PROD}/{path}"), &body).expect(201).json()["id"].clone()
@@ -98,7 +99,8 @@ fn text_stays_text_whatever_it_looks_like_and_an_empty_list_has_its_header() {
 #[test]
 fn a_comparison_a_history_and_a_conflict_have_a_row_for_each_value_that_differs() {
     let demo = Almanac::demo();
-    let (editor, auditor) = (demo.api("editor"), demo.api("auditor"));
+    let editor = demo.api("editor");
+    let auditor = demo.api("auditor");
     let first = [item("hat", "Hat"), item("cap", "Cap"), offer("4.99", "hat")];
     let base = demo.publish(DEV, &first)["release"].clone();
     let draft = json!({ "title": "Cheaper", "put": [offer("3.99", "hat")] });

@@ -15,7 +15,8 @@ fn found(api: &Api, log: &str, words: &str) -> Vec<String> {
 #[test]
 fn a_person_is_named_and_found_by_name_until_they_are_erased() {
     let demo = Almanac::demo();
-    let (admin, auditor) = (demo.api("admin"), demo.api("auditor"));
+    let admin = demo.api("admin");
+    let auditor = demo.api("auditor");
     let (id, writer) = invite(&demo, &admin, "ÉCRIVAIN", &json!([{ "role": "editor" }]));
     let change = json!({ "title": "Gala", "put": [event("gala")] });
     let change = writer.post(&format!("{DEV}/changes"), &change).expect(201).header("location");
@@ -24,7 +25,8 @@ fn a_person_is_named_and_found_by_name_until_they_are_erased() {
     let mention = json!({ "title": format!("For {id}"), "put": [event("raid")] });
     admin.post(&format!("{DEV}/changes"), &mention).expect(201);
 
-    let (changes, log) = (format!("{DEV}/changes?q=gala"), "/v1/log/index");
+    let changes = format!("{DEV}/changes?q=gala");
+    let log = "/v1/log/index";
     assert_eq!(exported(&auditor, &changes, "authors authors.name"), [format!("{id}|ÉCRIVAIN")]);
     assert_eq!(
         found(&auditor, log, "écriv"),

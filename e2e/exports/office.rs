@@ -15,7 +15,9 @@ const REPORT: &str = "sep=,\nSteam Sales data: 2026-03-01 - 2026-03-10\n\n\
 #[test]
 fn libreoffice_sums_a_drives_exports_to_the_figures_of_its_statement() {
     let demo = Almanac::demo();
-    let (drive, finance, auditor) = (well(&demo, "USD"), demo.api("finance"), demo.api("auditor"));
+    let drive = well(&demo, "USD");
+    let finance = demo.api("finance");
+    let auditor = demo.api("auditor");
     // Its name would be a formula if a spreadsheet split it at the semicolon.
     let report = format!("{drive}/reports?storeShare=30&filename=march%3B%3D1%2B1");
     finance.send("POST", &report, REPORT.as_bytes()).expect(201);
@@ -82,7 +84,8 @@ fn libreoffice_sums_a_drives_exports_to_the_figures_of_its_statement() {
 #[test]
 fn a_statements_table_and_a_second_import_say_that_a_report_is_superseded() {
     let demo = Almanac::demo();
-    let (drive, finance) = (well(&demo, "EUR"), demo.api("finance"));
+    let drive = well(&demo, "EUR");
+    let finance = demo.api("finance");
     let import = |name: &str, file: &str| {
         let path = format!("{drive}/reports?storeShare=30&supersede=true&filename={name}");
         finance.send("POST", &path, file.as_bytes())

@@ -20,7 +20,8 @@ fn running(id: &str, name: &str) -> Value {
 #[test]
 fn nothing_that_came_later_shows_in_an_export_of_the_past() {
     let demo = Almanac::demo();
-    let (editor, auditor) = (demo.api("editor"), demo.api("auditor"));
+    let editor = demo.api("editor");
+    let auditor = demo.api("auditor");
     let stop = |reference: &str| {
         let stop = json!({ "ref": reference, "reason": "A fault" });
         editor.post(&format!("{DEV}/stops"), &stop).expect(201).json()["stoppedAt"].clone()
@@ -30,7 +31,8 @@ fn nothing_that_came_later_shows_in_an_export_of_the_past() {
     let mut regional = running("regional", "Regional");
     regional["audience"] = json!({ "regions": ["eu"] });
     let plain = json!({ "kind": "event", "id": "plain", "name": "Plain" });
-    let (gala, raid) = (running("gala", "Gala"), running("raid", "Raid"));
+    let gala = running("gala", "Gala");
+    let raid = running("raid", "Raid");
     demo.publish(DEV, &[gala, raid, secret, regional, plain, event("later")]);
     let then = stop("event/raid").as_str().unwrap().to_owned();
 

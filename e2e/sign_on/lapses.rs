@@ -68,7 +68,8 @@ fn roles_that_an_earlier_version_took_from_groups_wait_for_a_sign_on() {
 fn the_approval_of_someone_long_unconfirmed_is_withdrawn_and_the_change_says_why() {
     let provider = Provider::start();
     let demo = provider.demo(&[]);
-    let (editor, leaver) = (demo.api("editor"), sign_on(&demo, &member("1", "leaver")));
+    let editor = demo.api("editor");
+    let leaver = sign_on(&demo, &member("1", "leaver"));
     let proposal = json!({ "title": "Soon", "put": [event("a")] });
     let change = editor.post(&format!("{PROD}/changes"), &proposal).expect(201).header("location");
     let digest = editor.post(&format!("{change}/submit"), &json!({})).json()["digest"].take();

@@ -8,7 +8,8 @@ use crate::support::{assert_says, said};
 fn a_new_subject_is_linked_once_and_only_by_an_operators_leave() {
     let provider = Provider::start();
     let demo = provider.demo(&[]);
-    let (admin, before) = (demo.api("admin"), sign_on(&demo, &member("old", "producer")));
+    let admin = demo.api("admin");
+    let before = sign_on(&demo, &member("old", "producer"));
     let id = me(&before)["id"].take();
     sign_on(&demo, &member("colleague", "colleague"));
     assert_refused(&demo, &member("new", "producer"), "almanac relink");
@@ -38,7 +39,8 @@ fn a_new_subject_is_linked_once_and_only_by_an_operators_leave() {
 
 #[test]
 fn after_a_change_of_issuer_people_are_found_by_their_verified_email() {
-    let (old, new) = (Provider::start(), Provider::start());
+    let old = Provider::start();
+    let new = Provider::start();
     let demo = old.demo(&[]);
     let id = me(&sign_on(&demo, &member("1", "producer")))["id"].take();
     let moved = demo.another_node_with(&new.settings(&[("DATABASE_URL", &demo.database().url())]));

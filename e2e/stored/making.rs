@@ -25,7 +25,8 @@ use crate::support::{
 
 #[test]
 fn this_version_stores_every_type_of_event_and_every_kind() {
-    let (demo, began) = (Almanac::demo_with(&[Receiver::ALLOWED]), Utc::now());
+    let demo = Almanac::demo_with(&[Receiver::ALLOWED]);
+    let began = Utc::now();
     administer(&demo);
     review(&demo);
     keep_a_ledger(&demo);
@@ -75,7 +76,8 @@ fn created(api: &Api, path: &str, body: &Value) -> String {
 }
 
 fn administer(demo: &Almanac) {
-    let (admin, receiver) = (demo.api("admin"), Receiver::start());
+    let admin = demo.api("admin");
+    let receiver = Receiver::start();
     let user = created(
         &admin,
         "/v1/users",
@@ -86,7 +88,8 @@ fn administer(demo: &Almanac) {
         .expect(200);
     admin.put("/v1/groups", &json!({ "groups": { "qa": [{ "role": "viewer" }] } })).expect(200);
     // As single sign-on would.
-    let (guest, until) = (user.parse::<UserId>().unwrap(), Utc::now());
+    let guest = user.parse::<UserId>().unwrap();
+    let until = Utc::now();
     let grants = Grants::on_all_games(Role::Viewer);
     for event in [
         GroupsChanged { user: guest, from_groups: grants.clone(), grants }.into(),
@@ -121,7 +124,8 @@ fn administer(demo: &Almanac) {
 }
 
 fn review(demo: &Almanac) {
-    let (admin, staging) = (demo.api("admin"), "/v1/games/vanguard/environments/staging");
+    let admin = demo.api("admin");
+    let staging = "/v1/games/vanguard/environments/staging";
     let step = |change: &str, step: &str, body: Value| {
         let reply = admin.post(&format!("{change}/{step}"), &body);
         assert!(reply.status < 300, "{step}: {}", reply.text);
@@ -143,10 +147,8 @@ fn review(demo: &Almanac) {
     );
     admin.put(&format!("{staging}/approvals"), &json!({ "approvals": 1 })).expect(200);
 
-    let (proposal, in_seconds) =
-        (json!({ "title": "Timed", "put": [event("timed")] }), |seconds| {
-            rfc3339(Utc::now() + TimeDelta::seconds(seconds))
-        });
+    let proposal = json!({ "title": "Timed", "put": [event("timed")] });
+    let in_seconds = |seconds| rfc3339(Utc::now() + TimeDelta::seconds(seconds));
     let change = demo.approved(DEV, &proposal);
     step(&change, "publish", json!({ "at": in_seconds(3600) }));
     let holiday = json!({ "name": "Holiday", "start": in_seconds(3500), "end": in_seconds(3700) });
@@ -176,7 +178,8 @@ fn review(demo: &Almanac) {
 }
 
 fn keep_a_ledger(demo: &Almanac) {
-    let (admin, drive) = (demo.api("admin"), format!("{PROD}/drives/light-the-way"));
+    let admin = demo.api("admin");
+    let drive = format!("{PROD}/drives/light-the-way");
     let rate = json!({ "from": "CHF", "to": "USD", "rate": "1.25", "date": "2026-01-01", "source": "A slip" });
     let entry = created(&admin, &format!("{drive}/rates"), &rate);
     admin

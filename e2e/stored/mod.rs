@@ -101,7 +101,8 @@ impl Expected {
     }
 
     fn is_given_by_the_backup(&self, folder: &Path, host: &Almanac) {
-        let (url, data) = (new_database(host, "restored"), scratch());
+        let url = new_database(host, "restored");
+        let data = scratch();
         assert_says(
             said(
                 almanac()

@@ -41,7 +41,8 @@ impl Almanac {
 
     /// Publishes `event/soon`, and gives when it starts.
     pub fn publish_one_that_starts_soon(&self) -> Instant {
-        let (start, mut soon) = (soon(), event("soon"));
+        let start = soon();
+        let mut soon = event("soon");
         soon["schedule"] =
             json!({ "type": "once", "zone": "UTC", "start": Civil(start.naive_utc()) });
         self.publish(PROD, &[soon]);
@@ -113,7 +114,8 @@ impl Replica {
     pub fn with(primary: &Almanac, flags: &[&str]) -> Self {
         use std::os::unix::fs::{MetadataExt, chown};
         use std::os::unix::process::CommandExt;
-        let (folder, data) = (scratch(), primary.data().join("postgres"));
+        let folder = scratch();
+        let data = primary.data().join("postgres");
         let owner = fs::metadata(&data).unwrap();
         chown(&folder, Some(owner.uid()), Some(owner.gid())).unwrap();
         let program = |name| {

@@ -58,7 +58,8 @@ impl Api {
     #[track_caller]
     pub fn list(&self, path: &str) -> Vec<Value> {
         let separator = if path.contains('?') { '&' } else { '?' };
-        let (mut items, mut next) = (Vec::new(), Some(path.to_owned()));
+        let mut items = Vec::new();
+        let mut next = Some(path.to_owned());
         while let Some(page) = next {
             let page = self.get(&page).expect(200).json();
             items.extend(page["items"].as_array().unwrap().clone());

@@ -28,9 +28,10 @@ impl Proxy {
     pub fn to(database: &Database) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
-        let (socket, planned) =
-            (Arc::new(Mutex::new(database.socket())), Arc::<Mutex<_>>::default());
-        let (target, plan) = (socket.clone(), planned.clone());
+        let socket = Arc::new(Mutex::new(database.socket()));
+        let planned = Arc::<Mutex<_>>::default();
+        let target = socket.clone();
+        let plan = planned.clone();
         thread::spawn(move || {
             for node in listener.incoming().flatten() {
                 let Ok(postgres) = UnixStream::connect(&*target.lock().unwrap()) else { continue };

@@ -13,11 +13,13 @@ use super::{Almanac, scratch};
 /// The data of a demo that was first started today, since its content is dated around that day.
 pub fn demo_data() -> TempDir {
     static ARCHIVE: Mutex<(NaiveDate, Vec<u8>)> = Mutex::new((NaiveDate::MIN, Vec::new()));
-    let (mut archive, today) = (ARCHIVE.lock().unwrap(), Utc::now().date_naive());
+    let mut archive = ARCHIVE.lock().unwrap();
+    let today = Utc::now().date_naive();
     if archive.0 != today {
         *archive = (today, packed(Almanac::new_demo(&[])));
     }
-    let (folder, mut tar) = (scratch(), Command::new("tar"));
+    let folder = scratch();
+    let mut tar = Command::new("tar");
     tar.args(["--extract", "--preserve-permissions", "--file=-"]).current_dir(&folder);
     let mut unpacking = tar.stdin(Stdio::piped()).spawn().unwrap();
     unpacking.stdin.take().unwrap().write_all(&archive.1).unwrap();

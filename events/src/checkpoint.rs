@@ -68,7 +68,8 @@ impl FromStr for VerifierKey {
 
 impl fmt::Display for VerifierKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (id, key) = (hex::encode(self.id()), BASE64_STANDARD.encode(self.tagged()));
+        let id = hex::encode(self.id());
+        let key = BASE64_STANDARD.encode(self.tagged());
         write!(f, "{}+{id}+{key}", self.name)
     }
 }
@@ -123,7 +124,9 @@ impl Checkpoint {
     pub fn unverified(note: &str) -> Result<Self, BadCheckpoint> {
         let parse = || {
             let mut lines = note.split_once("\n\n")?.0.split('\n');
-            let (origin, size, root) = (lines.next()?, lines.next()?, lines.next()?);
+            let origin = lines.next()?;
+            let size = lines.next()?;
+            let root = lines.next()?;
             Some(Self { origin: origin.into(), size: size.parse().ok()?, root: root.parse().ok()? })
         };
         parse().ok_or(BadCheckpoint::Malformed)

@@ -365,7 +365,8 @@ mod tests {
     use super::*;
 
     fn retired() -> Event {
-        let (environment, reference) = ("vanguard/prod".parse(), "battlePass/s1".parse());
+        let environment = "vanguard/prod".parse();
+        let reference = "battlePass/s1".parse();
         ManifestRetired { environment: environment.unwrap(), reference: reference.unwrap() }.into()
     }
 

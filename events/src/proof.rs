@@ -24,10 +24,12 @@ fn descend(
     leaf: u64,
     is_there: impl Fn(&Range<u64>) -> bool,
 ) -> (Vec<Range<u64>>, Range<u64>) {
-    let (mut tree, mut siblings) = (0..size, Vec::new());
+    let mut tree = 0..size;
+    let mut siblings = Vec::new();
     while !is_there(&tree) {
         let middle = tree.start + (tree.end - tree.start).next_power_of_two() / 2;
-        let (left, right) = (tree.start..middle, middle..tree.end);
+        let left = tree.start..middle;
+        let right = middle..tree.end;
         let (next, sibling) = if leaf < middle { (left, right) } else { (right, left) };
         tree = next;
         siblings.push(sibling);

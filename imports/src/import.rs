@@ -97,7 +97,8 @@ impl Import {
                 return self.reject(row, name, &listed(faults.iter().take(5).map(told), "and"));
             }
         };
-        let (kind, id) = (manifest.kind(), &manifest.reference.id);
+        let kind = manifest.kind();
+        let id = &manifest.reference.id;
         match self.claimed.get(&(kind, id.as_str().to_ascii_lowercase())) {
             Some(first) => self.reject(row, name, &format!("row {first} already has the id {id}")),
             None => {

@@ -45,7 +45,9 @@ impl Finding {
         path: impl Into<String>,
         message: impl Into<String>,
     ) -> Self {
-        let (code, path, message) = (code.into(), path.into(), message.into());
+        let code = code.into();
+        let path = path.into();
+        let message = message.into();
         Self { severity, code, reference: None, path, message, related: Vec::new() }
     }
 

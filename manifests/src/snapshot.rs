@@ -140,7 +140,8 @@ impl Snapshot {
         if !listed.conditional {
             return Reach::Everyone;
         }
-        let (own, asked) = (player.viewpoint.clone(), self.audience.clone());
+        let own = player.viewpoint.clone();
+        let asked = self.audience.clone();
         let viewpoint = Viewpoint {
             platform: own.platform.or(asked.platform),
             region: own.region.or(asked.region),

@@ -44,7 +44,8 @@ impl Catalogue {
             let zones = BTreeMap::from([(zone.clone(), newer)]);
             let adopted = self.edited(&Edit { zones, ..Edit::default() });
             let moves = self.sources_retimed(&adopted).into_iter().filter_map(|manifest| {
-                let (old, new) = (self.plan(manifest)?, adopted.plan(manifest)?);
+                let old = self.plan(manifest)?;
+                let new = adopted.plan(manifest)?;
                 let (key, before, after) =
                     disputed.iter().find_map(|span| first_move(&old, &new, *span))?;
                 Some(Move {
@@ -76,7 +77,8 @@ fn first_move(old: &Plan, new: &Plan, span: Span) -> Option<(Civil, Extent, Opti
     };
     let windows = std::iter::successors(next(None), |last| next(Some(last.extent.start)));
     windows.take(TRIES).find_map(|window| {
-        let (start, day) = (window.extent.start, TimeDelta::days(1));
+        let start = window.extent.start;
+        let day = TimeDelta::days(1);
         let near = new.windows(Span { from: start - day, to: start + day });
         let same_key = near.iter().find(|it| it.key == window.key).map(|it| it.extent);
         near.iter().all(|it| it.extent != window.extent).then_some((

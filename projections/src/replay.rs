@@ -36,7 +36,8 @@ impl Checked {
     pub fn read(line: &[u8], position: u64) -> Result<Self, Fault> {
         let unsound = |why: Unsound| Fault::at(position, why);
         let line: ExportLine = serde_json::from_slice(line).map_err(|why| unsound(why.into()))?;
-        let ((entry, data), hash) = (line.check().map_err(unsound)?, line.hash);
+        let (entry, data) = line.check().map_err(unsound)?;
+        let hash = line.hash;
         if entry.position != position {
             let why = format!(
                 "found the event of position {}: one is missing, added or moved",

@@ -50,7 +50,8 @@ pub async fn pack(
     drive: Option<&Ledger>,
     with_sources: bool,
 ) -> Result<File> {
-    let (note, _turn) = (checkpoint(node, state)?, PACKERS.acquire().await);
+    let note = checkpoint(node, state)?;
+    let _turn = PACKERS.acquire().await;
     let mut zip = ZipWriter::new(tempfile::tempfile()?);
     begin(&mut zip, CHECKPOINT_FILE)?.write_all(note.as_bytes())?;
     begin(&mut zip, EVENTS_FILE)?;
@@ -78,10 +79,8 @@ pub async fn pack(
         let hashes: std::collections::BTreeSet<_> =
             ledger.reports.keys().copied().chain(receipts).collect();
         for hash in hashes.into_iter().filter(|_| with_sources) {
-            let (mut parts, mut name) = (
-                pin!(files::parts(node.pool.clone(), &ledger.drive, hash)),
-                Some(format!("{SOURCES_FOLDER}/{hash}")),
-            );
+            let mut parts = pin!(files::parts(node.pool.clone(), &ledger.drive, hash));
+            let mut name = Some(format!("{SOURCES_FOLDER}/{hash}"));
             while let Some(part) = parts.try_next().await? {
                 name.take().map(|name| begin(&mut zip, &name).map(drop)).transpose()?;
                 block_in_place(|| zip.write_all(&part))?;

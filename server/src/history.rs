@@ -41,7 +41,8 @@ pub async fn reach(db: &mut PgConnection, state: &mut State, head: &Head) -> any
 
 /// The state that the whole log gives.
 pub async fn present(pool: &PgPool) -> Result<State, Broken> {
-    let (mut db, mut state) = (pool.acquire().await?, State::default());
+    let mut db = pool.acquire().await?;
+    let mut state = State::default();
     let size = store::head(&mut *db).await?.size;
     catch_up(&mut db, &mut state, size).await?;
     Ok(state)

@@ -10,7 +10,8 @@ const LAYOUTS_RECALLED: i64 = 500;
 
 /// With nothing drafted, which only the state knows.
 pub async fn recall(db: &PgPool, environment: &EnvironmentId) -> Result<Precedents> {
-    let (game, name) = (environment.game.as_str(), environment.name.as_str());
+    let game = environment.game.as_str();
+    let name = environment.name.as_str();
     let layouts = sqlx::query_scalar!(
         "SELECT layout FROM import_layouts WHERE game = $1 ORDER BY used_at DESC LIMIT $2",
         game,
@@ -53,7 +54,8 @@ impl Memo {
 }
 
 pub async fn remember(db: &PgPool, environment: &EnvironmentId, memo: Memo) -> Result<()> {
-    let (game, name) = (environment.game.as_str(), environment.name.as_str());
+    let game = environment.game.as_str();
+    let name = environment.name.as_str();
     if let Some(layout) = &memo.layout {
         sqlx::query!(
             "INSERT INTO import_layouts VALUES ($1, $2, $3)

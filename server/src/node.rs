@@ -91,8 +91,8 @@ impl Node {
         }
         let state = writer.state();
         ensure!(!is_demo || state.identity.as_ref().is_some_and(|it| it.demo), demo::NOT_A_DEMO);
-        let (keys, traffic) =
-            (Keys::of_log(&state, &places.keys, writes)?, Traffic::new(settings.rate_limit));
+        let keys = Keys::of_log(&state, &places.keys, writes)?;
+        let traffic = Traffic::new(settings.rate_limit);
         let (delivery, public_pages, token_uses) = Default::default();
         let node = Arc::new(Self {
             pool,

@@ -91,7 +91,8 @@ mod tests {
     }
 
     async fn after_a_panic(importance: Importance) -> Tasks {
-        let (tasks, starts) = (Tasks::default(), Arc::new(Semaphore::new(0)));
+        let tasks = Tasks::default();
+        let starts = Arc::new(Semaphore::new(0));
         tasks.spawn("shaky", importance, &starts, panic_at_first);
         while starts.available_permits() < 2 {
             tokio::time::sleep(Duration::from_millis(20)).await;

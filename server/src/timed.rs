@@ -18,7 +18,8 @@ const PACE: Duration = Duration::from_millis(200);
 
 pub async fn run(node: Arc<Node>) {
     loop {
-        let (state, now) = (node.writer.state(), clock::now());
+        let state = node.writer.state();
+        let now = clock::now();
         let mut due: Vec<_> = state.changes.values().filter(|it| it.is_due(now)).collect();
         due.sort_by_key(|change| change.appointment.as_ref().map(|it| it.at));
         for change in due {

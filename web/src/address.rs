@@ -118,7 +118,8 @@ mod tests {
 
     #[test]
     fn switching_environment_keeps_the_section_and_drops_the_rest() {
-        let (prod, dev) = ("vanguard/prod".parse().unwrap(), "vanguard/dev".parse().unwrap());
+        let prod = "vanguard/prod".parse().unwrap();
+        let dev = "vanguard/dev".parse().unwrap();
         let review = Address::Change(ChangeId(31)).within(&prod);
         assert_eq!(switched(&review, &dev), "/g/vanguard/dev/changes");
         assert_eq!(switched("/g/vanguard/prod/", &dev), "/g/vanguard/dev/overview");

@@ -89,7 +89,8 @@ mod tests {
                 "approvals": [UserId(2)], "approvalsNeeded": 2, "manifests": 1,
                 "openedAt": "2027-01-01T00:00:00Z", "updatedAt": "2027-01-01T00:00:00Z",
             });
-            let (id, grants) = (UserId(id), Grants::on_all_games(role));
+            let id = UserId(id);
+            let grants = Grants::on_all_games(role);
             let user = UserView {
                 id,
                 name: String::new(),

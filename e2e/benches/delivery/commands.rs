@@ -22,8 +22,9 @@ pub fn run() {
         .post(&format!("{DEV}/changes"), &json!({ "title": "Bench", "put": [event("bench")] }))
         .expect(201)
         .header("location");
-    let (script, statement, mut database) =
-        (demo.data().join("post.lua"), demo.data().join("append.sql"), demo.database());
+    let script = demo.data().join("post.lua");
+    let statement = demo.data().join("append.sql");
+    let mut database = demo.database();
     fs::write(&script, r#"wrk.method = "POST"; wrk.body = '{"text": "Checked against the plan for this quarter."}'"#).unwrap();
     fs::write(&statement, APPEND).unwrap();
     database.run(TABLES);

@@ -9,7 +9,8 @@ use crate::support::{Almanac, Api, DEV, Nginx, assert_says, said, scratch};
 use crate::{figure, in_turns, row};
 
 pub fn run() {
-    let (demo, folder) = (Almanac::demo_with(&[("TOKIO_WORKER_THREADS", "1")]), scratch());
+    let demo = Almanac::demo_with(&[("TOKIO_WORKER_THREADS", "1")]);
+    let folder = scratch();
     let nginx = Nginx::start(
         "sendfile on; tcp_nopush on; keepalive_requests 1000000000;",
         &format!("root {};", folder.path().display()),
@@ -25,7 +26,8 @@ pub fn run() {
     for process in [demo.id(), crate::support::eventually("nginx has a worker", worker)] {
         assert_says(said(Command::new("taskset").args(["-apc", "0", &process.to_string()])), 0, "");
     }
-    let (token, path) = (demo.dev_token(), format!("{DEV}/snapshot"));
+    let token = demo.dev_token();
+    let path = format!("{DEV}/snapshot");
     for kilobytes in [10, 100] {
         fill(&demo, kilobytes);
         let snapshot = demo.anonymous().bearer(&token).get(&path).expect(200);

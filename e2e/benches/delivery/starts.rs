@@ -34,7 +34,8 @@ fn with_a_log_of(size: u64) -> Almanac {
     let primary = Almanac::serve();
     let url = primary.database().url();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let (pool, mut state) = (PgPool::connect(&url).await.unwrap(), State::default());
+        let pool = PgPool::connect(&url).await.unwrap();
+        let mut state = State::default();
         state.fold(&store::read(&pool, 0..1).await.unwrap()[0].open().unwrap()).unwrap();
         let mut log = Log::after(state);
         while log.state.size() < size {

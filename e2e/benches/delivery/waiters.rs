@@ -20,17 +20,18 @@ pub fn run() {
     setrlimit(Resource::RLIMIT_NOFILE, most, most).unwrap();
     let demo = Almanac::demo();
     fill(&demo, 10);
-    let (node, token) = (demo.another_node(), demo.dev_token());
-    let (runtime, path) = (
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
-        format!("{DEV}/snapshot"),
-    );
+    let node = demo.another_node();
+    let token = demo.dev_token();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let path = format!("{DEV}/snapshot");
     let etag = || node.anonymous().bearer(&token).get(&path).expect(200).header("etag");
-    let (_, idle) = (etag(), memory_of(node.id(), "VmRSS:").unwrap());
+    let _ = etag();
+    let idle = memory_of(node.id(), "VmRSS:").unwrap();
     let connect =
         |_| runtime.block_on(TcpStream::connect(node.url.trim_start_matches("http://"))).unwrap();
     let mut servers: Vec<_> = (0..SERVERS).map(connect).collect();
-    let (mut rounds, mut waiting) = (Vec::new(), 0);
+    let mut rounds = Vec::new();
+    let mut waiting = 0;
     for round in 0..7 {
         let ask = |servers: &mut [TcpStream], query: &str, more: &str| {
             for (name, server) in servers.iter_mut().enumerate() {

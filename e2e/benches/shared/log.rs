@@ -49,14 +49,12 @@ impl Log {
 
     /// Sixteen events: a change of 10 of a catalogue's 50 events, two comments, and its release.
     fn release(&mut self, id: &EnvironmentId) {
-        let (before, change) =
-            (self.state.environments[id].clone(), ChangeId(self.state.changes_opened + 1));
+        let before = self.state.environments[id].clone();
+        let change = ChangeId(self.state.changes_opened + 1);
         let event = |place| {
             let schedule = json!({ "type": "once", "zone": "UTC", "start": "2027-01-20T10:00", "duration": "P7D" });
-            let (id, name) = (
-                format!("event-{}-{place}", change.0 % 5),
-                format!("Double XP Weekend, take {change}"),
-            );
+            let id = format!("event-{}-{place}", change.0 % 5);
+            let name = format!("Double XP Weekend, take {change}");
             read::manifest(&json!({ "kind": "event", "id": id, "name": name, "schedule": schedule, "spec": { "xpMultiplier": 2 } })).unwrap()
         };
         let edit = Edit { put: (0..10).map(event).collect(), ..Edit::default() };

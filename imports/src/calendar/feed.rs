@@ -13,7 +13,8 @@ pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) ->
     calendar.name(&one_line(name)).append_property(("X-PUBLISHED-TTL", "PT1H"));
     let mut counts = BTreeMap::new();
     for TimelineWindow { reference, name: title, window, .. } in windows {
-        let (mut event, extent) = (Event::new(), window.extent);
+        let mut event = Event::new();
+        let extent = window.extent;
         // The key stays when a window is moved, so calendars move it too. Two windows share one in
         // the hour that autumn repeats, and a calendar would show only one of them.
         let uid = match counts.entry((reference, window.key)).and_modify(|n| *n += 1).or_insert(1) {

@@ -50,7 +50,8 @@ pub(crate) fn read(
     }
     let mut import = Import::default();
     import.questions.extend(doubt);
-    let (mut masters, mut overrides) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+    let mut masters = Vec::new();
+    let mut overrides = HashMap::<_, Vec<_>>::new();
     // The line of an occurrence that cannot be read, by the UID of its series.
     let mut unread = HashMap::new();
     for block in events {

@@ -64,7 +64,8 @@ type Parsed = (Value, Places, Vec<Fault>);
 impl ManifestFile {
     /// Its syntax is told by `name`.
     pub fn read(name: impl Into<String>, bytes: &[u8]) -> Self {
-        let (name, mut faults) = (name.into(), Vec::new());
+        let name = name.into();
+        let mut faults = Vec::new();
         let fits = bytes.len() <= FILE_BYTES;
         let source = Source::decode(if fits { bytes } else { b"" }, &mut faults);
         let parsed = match Syntax::of(&name) {
@@ -152,7 +153,8 @@ impl Entry {
         budget: &Budget,
         faults: &mut Vec<Fault>,
     ) -> Self {
-        let (id, kind) = (json["id"].as_str(), json["kind"].as_str());
+        let id = json["id"].as_str();
+        let kind = json["kind"].as_str();
         let reference = kind.zip(id).and_then(|(kind, id)| format!("{kind}/{id}").parse().ok());
         let mut entry = Self { manifest: None, reference, id: id.map(String::from), places };
         match read::manifest_within(&json, budget) {

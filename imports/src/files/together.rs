@@ -46,7 +46,8 @@ type InFile<T> = (usize, T);
 
 /// The first definition of each ref, and a fault for each later one.
 fn definitions(files: &[ManifestFile]) -> (HashMap<&Ref, InFile<&Entry>>, Vec<InFile<Fault>>) {
-    let (mut defined, mut faults) = (HashMap::new(), Vec::new());
+    let mut defined = HashMap::new();
+    let mut faults = Vec::new();
     for (index, file) in files.iter().enumerate() {
         for entry in &file.entries {
             let Some(reference) = &entry.reference else { continue };

@@ -61,7 +61,9 @@ impl Layout {
             Some(found) => found,
             None => (mapping::header(rows)?, &stores::MAPPED),
         };
-        let (title, header, body) = (&rows[..place], &rows[place], &rows[place + 1..]);
+        let title = &rows[..place];
+        let header = &rows[place];
+        let body = &rows[place + 1..];
         let mut columns = Columns::default();
         let (name, memory) = if known.is_some() {
             let name = recipe.hints.store.clone().unwrap_or(store.name.into());
@@ -238,7 +240,8 @@ impl Layout {
     }
 
     fn require_sku_and_currency(&self, rows: &[Row]) -> Result<(), Snag> {
-        let (store, hints) = (self.store, &self.recipe.hints);
+        let store = self.store;
+        let hints = &self.recipe.hints;
         let names_none = [store.sku, store.product, store.app].map(|names| self.column(names));
         if store.format != ReportFormat::ApplePayments
             && names_none == [None; 3]

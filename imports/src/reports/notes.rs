@@ -17,7 +17,8 @@ pub fn of(
     other_skus: &BTreeSet<String>,
     unread: &[String],
 ) -> Vec<String> {
-    let (format, covers) = (contents.format, contents.covers);
+    let format = contents.format;
+    let covers = contents.covers;
     let is_by_rows = layout.stated_days().1.is_none() && format != ReportFormat::AppleFinancial;
     let others = contents.skipped.get(&Skipped::OtherSku).map(|rows| {
         let quoted = |sku: &String| {

@@ -237,7 +237,8 @@ impl Refunds {
                 line.units = units;
                 continue;
             };
-            let (sku, sold) = (sale.sku.clone(), sale.sold);
+            let sku = sale.sku.clone();
+            let sold = sale.sold;
             let alike = (report, sku.clone(), sold.first, stretch(recipe, sold), units);
             let none = || EarlierSales { report, sku, sold, units, rows: Vec::new() };
             let sales = earlier.entry(alike).or_insert_with(none);

@@ -35,7 +35,8 @@ pub fn which_sku(layout: &Layout, row: u32) -> Snag {
 
 impl<'a> Cells<'a> {
     pub fn sku(self) -> Found<'a> {
-        let (store, hints) = (self.layout.store, &self.layout.recipe.hints);
+        let store = self.layout.store;
+        let hints = &self.layout.recipe.hints;
         let said = || hints.sku.clone().filter(|_| self.lacks_sku()).map(Cell::from);
         let written = self.get(store.sku).or_else(said);
         let app = self.get(store.app).map(|cell| cell.text);

@@ -89,7 +89,8 @@ impl Totals {
 
     pub fn check(&mut self, stated: Decimal, sum: Decimal) -> Result<(), String> {
         if stated != sum {
-            let (stated, sum) = (stated.normalize(), sum.normalize());
+            let stated = stated.normalize();
+            let sum = sum.normalize();
             return Err(format!("it gives its total as {stated}, and its rows add up to {sum}"));
         }
         self.is_checked = true;

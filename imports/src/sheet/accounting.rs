@@ -44,7 +44,8 @@ pub fn readings(header: &Header, parts: &[Part]) -> Vec<ColumnReading> {
 
 /// The names of what a column can hold, and the label of each.
 pub fn offered(parts: &[Part], published: &Catalogue) -> (Vec<String>, BTreeMap<String, String>) {
-    let (mut names, mut labels) = (Vec::new(), BTreeMap::new());
+    let mut names = Vec::new();
+    let mut labels = BTreeMap::new();
     for Columns { vocabulary, all, .. } in parts.iter().map(|part| &part.columns) {
         let languages =
             published.settings().into_iter().flat_map(|(_, settings)| &settings.languages);
@@ -64,7 +65,8 @@ pub fn offered(parts: &[Part], published: &Catalogue) -> (Vec<String>, BTreeMap<
 
 /// Asks about each column in doubt, and says what was left out or taken on an earlier word.
 pub fn explain_columns(header: &Header, parts: &[Part], import: &mut Import) {
-    let (mut left_out, mut remembered) = (Vec::new(), Vec::new());
+    let mut left_out = Vec::new();
+    let mut remembered = Vec::new();
     for place in 0..header.titles.len() {
         let Some((columns, column)) = telling(parts, place).filter(|(_, it)| it.is_filled) else {
             continue;

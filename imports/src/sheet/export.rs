@@ -77,8 +77,8 @@ pub fn export(manifests: &[Manifest]) -> Table {
     let headings = headings(&rows);
     let columns: HashMap<_, _> = headings.iter().cloned().zip(0..).collect();
     let row = |(manifest, entries): (&Manifest, Vec<Entry>)| {
-        let (mut cells, mut more) =
-            (vec![Cell::default(); headings.len()], manifest.json().clone());
+        let mut cells = vec![Cell::default(); headings.len()];
+        let mut more = manifest.json().clone();
         let is_whole =
             |path: &Path| !path.is("spec.prices") || prices_keep_their_order(&entries, &columns);
         let covered = entries.iter().filter(|entry| columns.contains_key(&entry.heading));
@@ -112,7 +112,8 @@ fn with_a_reader<T>(work: impl FnOnce(&Reader) -> T) -> T {
         Header { titles: vec![String::new()], first_cells: vec![None], ..Header::default() };
     let vocabulary = Vocabulary::of(Subject::TIERS, Style::default());
     let columns = Columns::settled(&header, Vec::new(), vocabulary, &Choices::default());
-    let (options, names) = (ImportOptions::default(), Names::within(&Catalogue::default()));
+    let options = ImportOptions::default();
+    let names = Names::within(&Catalogue::default());
     let written = WrittenDates::of(&columns, false);
     let timing = Timing::of(&written, &options, None, &mut Import::default());
     work(&Reader::new(&timing, &options, Origin::Text { delimiter: b',' }, &names))
@@ -300,7 +301,8 @@ fn is_plain(schedule: &Value) -> bool {
 
 /// Reading tidies a cell, so the JSON has no unusual space, and no piece has one at its edge.
 fn pieces(more: &Value) -> Vec<String> {
-    let (mut pieces, mut piece) = (Vec::new(), String::new());
+    let mut pieces = Vec::new();
+    let mut piece = String::new();
     let text = if more.is_null() { String::new() } else { more.to_string() };
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

@@ -182,7 +182,8 @@ impl<'a> Reader<'a> {
     pub fn id(&self, kind: Kind, text: &str, found: Found) -> Result<String, String> {
         let known = self.names.of(kind).find(text).map(String::from);
         known.or_else(|| text.parse::<Id>().ok().map(|id| id.to_string())).ok_or_else(|| {
-            let (noun, text) = (kind.noun(), excerpt(text));
+            let noun = kind.noun();
+            let text = excerpt(text);
             format!(
                 "in {found}, no one {noun} is called “{text}”; publish it first, or give its id"
             )
@@ -190,7 +191,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn rewards(&self, found: Found, quantity: Option<Found>) -> Result<Vec<Value>, String> {
-        let (text, items) = (found.text(), self.names.of(Kind::Item));
+        let text = found.text();
+        let items = self.names.of(Kind::Item);
         let is_a_dash = key(text).is_empty() && text.chars().count() == 1;
         if is_a_dash
             || ["none", "n/a"].contains(&&*text.to_lowercase()) && items.find(text).is_none()

@@ -38,7 +38,8 @@ impl<'a> Rows<'a> {
     pub fn identify(&self, matcher: &mut Matcher, import: &mut Import) -> Vec<Identified<'a>> {
         let mut other_prices = self.other_prices();
         let mut firsts = HashMap::new();
-        let (mut readable, mut nameless) = (Vec::new(), Vec::new());
+        let mut readable = Vec::new();
+        let mut nameless = Vec::new();
         for (&row, stretch) in self.columns.rows.iter().zip(&self.timing.stretches) {
             let Some(others) = other_prices.remove(&row.number) else { continue };
             let read = self.require_sound(row).and(stretch.clone()).and_then(|stretch| {
@@ -124,7 +125,8 @@ impl<'a> Rows<'a> {
             (None, _) | (_, Some(Unclear::Same)) => Ok(Some(id)),
             (Some(_), Some(Unclear::New)) => Ok(None),
             (Some(other), None) => {
-                let (number, name) = (row.number, excerpt(&other.name));
+                let number = row.number;
+                let name = excerpt(&other.name);
                 let message = format!(
                     "row {number} has the id of “{name}”, with another name and another date. Which is meant?"
                 );

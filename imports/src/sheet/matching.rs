@@ -157,7 +157,8 @@ impl<'a> Matcher<'a> {
     pub fn ask(mut self, import: &mut Import) {
         self.unclear.sort_by_key(|(row, ..)| *row);
         let Some((row, name, manifest)) = self.unclear.first() else { return };
-        let (others, when) = (self.unclear.len() - 1, self.setting.published.when(manifest));
+        let others = self.unclear.len() - 1;
+        let when = self.setting.published.when(manifest);
         let rest = if others == 0 {
             String::new()
         } else {
@@ -210,7 +211,8 @@ impl<'a> Matcher<'a> {
             let is_renamed = own.is_none();
             let name = own.or_else(|| by_id.get(manifest.reference.id.as_str()).cloned());
             if let Some(group) = name.and_then(|name| groups.get_mut(&name)) {
-                let (start, audience) = (Start::of(manifest), audience_of(manifest.json()));
+                let start = Start::of(manifest);
+                let audience = audience_of(manifest.json());
                 group.candidates.push(Candidate { manifest, start, audience, is_renamed });
             }
         }

@@ -29,7 +29,9 @@ impl NewIds {
         let named = audience.map(|audience| format!("{bare}-{audience}"));
         let stem = named.clone().unwrap_or(bare.clone());
         let dated = row.start.time().into_iter().flat_map(|start| {
-            let (day, hour, minute) = (start.date(), start.hour(), start.minute());
+            let day = start.date();
+            let hour = start.hour();
+            let minute = start.minute();
             [
                 format!("{stem}-{}", start.year()),
                 format!("{stem}-{day}"),

@@ -27,7 +27,8 @@ pub fn about(columns: &Columns, column: usize, doubt: &Doubt) -> Question {
     };
     let leave = Answer { value: format!("{letter}:"), label: "Leave it out".into() };
     let first = columns.sample(column).next().map(|found| found.to_string()).unwrap_or_default();
-    let (called, why) = (columns.called(column), &doubt.why);
+    let called = columns.called(column);
+    let why = &doubt.why;
     Question {
         parameter: "columns".into(),
         message: format!("column {called} {why}. It starts with {first}. What does it hold?"),

@@ -74,8 +74,8 @@ impl<'a> Rows<'a> {
                     Err("it is only in an open change; publish that first".into())
                 }
                 None if self.only_updates(updates_some) => {
-                    let (noun, known_by) =
-                        (self.kind.noun(), if self.columns.has(Field::Id) { "id" } else { "name" });
+                    let noun = self.kind.noun();
+                    let known_by = if self.columns.has(Field::Id) { "id" } else { "name" };
                     Err(format!(
                         "no {noun} has this {known_by}, and the table lacks the columns to make one"
                     )

@@ -210,7 +210,8 @@ impl<'a> Scheduler<'a> {
                 .contradicts(found, "is not the time from its start to its end"));
         }
         let gives_ends = self.columns.mentions(row, &[Field::End, Field::Duration]);
-        let (was, ended) = (civil(&schedule["start"]), end_of(schedule));
+        let was = civil(&schedule["start"]);
+        let ended = end_of(schedule);
         if let Some((ended, end)) =
             ended.zip(own_end).filter(|_| stretch.end.is_some_and(|it| !it.has_time()))
         {

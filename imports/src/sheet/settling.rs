@@ -146,7 +146,8 @@ impl<'a> Columns<'a> {
     }
 
     fn are_rivals(&self, one: usize, other: usize) -> bool {
-        let (one, other) = (&self.all[one], &self.all[other]);
+        let one = &self.all[one];
+        let other = &self.all[other];
         let (Some(first), Some(second)) = (&one.holds, &other.holds) else { return false };
         let is_same = first.is_the_same_as(second);
         let number = |column: &Column| -> String {

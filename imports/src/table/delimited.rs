@@ -30,8 +30,10 @@ fn with_plain_breaks(text: &str) -> String {
 
 fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
     let mut table = Table { origin: Origin::Text { delimiter }, ..Table::default() };
-    let (mut reader, mut record) = (reader(text.as_bytes(), delimiter), StringRecord::new());
-    let (mut read, mut number) = (0, 0);
+    let mut reader = reader(text.as_bytes(), delimiter);
+    let mut record = StringRecord::new();
+    let mut read = 0;
+    let mut number = 0;
     while reader.read_record(&mut record).map_err(|why| why.to_string())? {
         let end = usize::try_from(reader.position().byte()).unwrap_or(text.len());
         let written = text.get(read..end).unwrap_or_default();

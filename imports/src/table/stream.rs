@@ -120,7 +120,8 @@ fn unpacked(
         total: 0,
         in_row: 0,
     };
-    let (mut reader, mut fields) = (delimited::reader(lines, delimiter), ByteRecord::new());
+    let mut reader = delimited::reader(lines, delimiter);
+    let mut fields = ByteRecord::new();
     while reader
         .read_byte_record(&mut fields)
         .map_err(|why| excess(reader.get_ref()).unwrap_or_else(|| unreadable(why)))?

@@ -18,7 +18,9 @@ pub enum Marks {
 
 pub fn marks(digits: &str) -> Marks {
     let Some(last) = digits.rfind([',', '.']) else { return Marks::Plain };
-    let (whole, mark, rest) = (&digits[..last], &digits[last..=last], &digits[last + 1..]);
+    let whole = &digits[..last];
+    let mark = &digits[last..=last];
+    let rest = &digits[last + 1..];
     let (own, other) = match mark {
         "." => (DecimalMark::Point, DecimalMark::Comma),
         _ => (DecimalMark::Comma, DecimalMark::Point),
@@ -62,7 +64,8 @@ pub fn whole(cell: &Cell) -> Option<i64> {
 /// A price's digits, and what stands before or after them: `$`, `EUR` or nothing.
 pub fn split_price(text: &str) -> Option<(&str, String)> {
     let is_digit = |it: char| it.is_ascii_digit();
-    let (first, last) = (text.find(is_digit)?, text.rfind(is_digit)?);
+    let first = text.find(is_digit)?;
+    let last = text.rfind(is_digit)?;
     let first = if text[..first].ends_with(['.', ',']) { first - 1 } else { first };
     Some((&text[first..=last], format!("{}{}", text[..first].trim(), text[last + 1..].trim())))
 }
@@ -107,8 +110,8 @@ pub fn is_sign_of(sign: &str, own: iso_currency::Currency) -> bool {
 /// With the currency's own number of places at least, so that 4.9 and 4.90 are the same price.
 pub fn padded(amount: &str, currency: iso_currency::Currency) -> String {
     let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
-    let (fraction, places) =
-        (fraction.trim_end_matches('0'), usize::from(currency.exponent().unwrap_or(0)));
+    let fraction = fraction.trim_end_matches('0');
+    let places = usize::from(currency.exponent().unwrap_or(0));
     if fraction.is_empty() && places == 0 {
         whole.into()
     } else {

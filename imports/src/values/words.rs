@@ -30,7 +30,8 @@ pub fn duration(text: &str, unit: Option<&str>) -> Option<String> {
         _ if let Some(whole) = without_a_fraction(text, unit) => whole,
         _ => text.to_lowercase().replace(" and ", "").replace(", ", "").replace(' ', ""),
     };
-    let (mut total, mut rest) = (Duration::default(), &*text);
+    let mut total = Duration::default();
+    let mut rest = &*text;
     while !rest.is_empty() {
         let (count, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
         let (unit, after) =

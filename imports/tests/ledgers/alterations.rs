@@ -122,7 +122,8 @@ proptest! {
         let Read { sample, drive, hints, lines } = &READ[place];
         let mut rows: Vec<Vec<String>> =
             sample.rows.lines().map(|line| line.split(',').map(String::from).collect()).collect();
-        let (row, column) = (row.index(rows.len()), column.index(rows[0].len()));
+        let row = row.index(rows.len());
+        let column = column.index(rows[0].len());
         let is_left_out = sample.left_out.contains(&&*rows[0][column]);
         let is_a_check = sample.checks.contains(&&*rows[0][column]);
         let was = rows[row][column].clone();

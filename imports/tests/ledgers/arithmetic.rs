@@ -110,8 +110,8 @@ fn a_restatement_replaces_its_own_days_until_it_is_reversed() {
 #[test]
 fn a_sign_off_needs_every_beneficiary_paid_and_someone_who_entered_nothing() {
     let shares = json!([{ "name": "A", "share": "50" }, { "name": "B", "share": "50" }]);
-    let (mut drive, auditor) =
-        (drive("shop", &json!({ "beneficiaries": shares })), Actor::User(UserId(8)));
+    let mut drive = drive("shop", &json!({ "beneficiaries": shares }));
+    let auditor = Actor::User(UserId(8));
     let start = drive.0.terms.start.at;
     let end = "2027-05-01T00:00:00Z".parse().unwrap();
     let admits = |drive: &Drive, who| drive.0.admits_sign_off(who, drive.0.statement().digest, end);

@@ -42,7 +42,8 @@ fn drive(store: &str, spec: &Value) -> Drive {
         let part = if ["start", "end", "zone"].contains(&&**field) { "schedule" } else { "spec" };
         manifest[part][field] = value.clone();
     }
-    let (manifest, empty) = (read::manifest(&manifest).unwrap(), Catalogue::default());
+    let manifest = read::manifest(&manifest).unwrap();
+    let empty = Catalogue::default();
     let catalogue = empty.edited(
         &empty.pin_zones(&Edit { put: vec![manifest.clone()], ..Edit::default() }, tzdb::rules),
     );
@@ -94,8 +95,8 @@ impl Drive {
     fn record(&mut self, file: impl AsRef<[u8]>, hints: &Value) -> Digest {
         let report = self.read(&file, hints).unwrap();
         self.1.insert(report.hash, file.as_ref().into());
-        let (hash, supersedes) =
-            (report.hash, self.0.overlapped_by(&report).map(|it| it.hash).collect());
+        let hash = report.hash;
+        let supersedes = self.0.overlapped_by(&report).map(|it| it.hash).collect();
         self.enter(ReportRecorded {
             drive: self.0.drive.clone(),
             report: report.into(),
@@ -138,7 +139,9 @@ impl Drive {
     fn enter(&mut self, event: impl Into<Event>) {
         let event = event.into();
         let event = Event::decode(&event.name(), Event::SCHEMA, &event.encode()).unwrap();
-        let (position, time, data_hash) = (self.0.events, Default::default(), Hash([0; 32]));
+        let position = self.0.events;
+        let time = Default::default();
+        let data_hash = Hash([0; 32]);
         let entry = Entry {
             position,
             time,

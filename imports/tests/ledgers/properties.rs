@@ -60,7 +60,9 @@ proptest! {
     fn shares_add_up_to_what_is_owed_and_each_is_within_a_cent(reports in reports(), beneficiaries in beneficiaries(), percent in 1..=100_u8) {
         let statement = ledger(&json!({ "beneficiaries": beneficiaries, "percent": percent.to_string() }), &reports).0.statement();
         let decimal = |sum: &projections::api::Sum| sum.0.parse::<Decimal>().unwrap();
-        let (owed, pledged, cent) = (decimal(&statement.owed), decimal(&statement.pledged).max(Decimal::ZERO), Decimal::new(1, 2));
+        let owed = decimal(&statement.owed);
+        let pledged = decimal(&statement.pledged).max(Decimal::ZERO);
+        let cent = Decimal::new(1, 2);
         prop_assert!(pledged <= owed && owed <= pledged + cent);
         prop_assert_eq!(statement.beneficiaries.iter().map(|it| decimal(&it.owed)).sum::<Decimal>(), owed);
         for due in &statement.beneficiaries {

@@ -130,7 +130,8 @@ fn googles_rows_are_parted_at_the_windows_edge_and_a_refund_follows_its_sale() {
         drive.record(GOOGLE, &hints());
         drive
     };
-    let (soon, late) = (with("2027-04-02T08:00:00Z"), with("2027-04-02T08:00:01Z"));
+    let soon = with("2027-04-02T08:00:00Z");
+    let late = with("2027-04-02T08:00:01Z");
     assert_eq!(
         soon.says("units owed total/gross total/tax total/fee complete"),
         "2 24.65 30.00 -0.85 -4.50 true"
@@ -200,7 +201,8 @@ fn any_other_report_is_mapped_once_and_never_guessed_at() {
 
 #[test]
 fn every_way_of_saving_a_report_gives_the_same_lines() {
-    let (drive, plain) = (drive("apple", &json!({})), europe());
+    let drive = drive("apple", &json!({}));
+    let plain = europe();
     let mut gzipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzipped.write_all(plain.as_bytes()).unwrap();
     let gzipped = gzipped.finish().unwrap();
@@ -244,8 +246,8 @@ fn every_way_of_saving_a_report_gives_the_same_lines() {
 fn a_mapped_row_keeps_its_signs_and_is_refused_where_it_could_be_misread() {
     let owed = |columns: &str, rows: &[&str]| {
         let rows: String = rows.iter().map(|it| format!("2027-03-02,hat,USD,{it}\n")).collect();
-        let (mut drive, file) =
-            (drive("shop", &json!({})), format!("date,sku,currency,{columns}\n{rows}"));
+        let mut drive = drive("shop", &json!({}));
+        let file = format!("date,sku,currency,{columns}\n{rows}");
         drive
             .read(&file, &hints())
             .map_or_else(|why| why, |_| (drive.record(&file, &hints()), drive.says("owed")).1)

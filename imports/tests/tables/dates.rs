@@ -29,10 +29,8 @@ fn the_order_of_day_and_month_is_asked_unless_a_date_shows_it() {
 
 #[test]
 fn ends_that_are_the_next_start_are_excluded_and_others_are_included() {
-    let (seasons, chain) = (
-        json!({ "kind": "season" }),
-        "Name,Start,End\nS1,2027-01-01,2027-04-01\nS2,2027-04-01,2027-07-01\n",
-    );
+    let seasons = json!({ "kind": "season" });
+    let chain = "Name,Start,End\nS1,2027-01-01,2027-04-01\nS2,2027-04-01,2027-07-01\n";
     assert_eq!(schedules(chain, &seasons), ["2027-01-01 2027-04-01", "2027-04-01 2027-07-01"]);
     assert_eq!(json!(import(chain, &seasons).table.unwrap().ends), "excluded");
     assert_eq!(schedules(chain, &json!({ "ends": "included" }))[1], "2027-04-01 2027-07-02");
@@ -136,7 +134,9 @@ fn a_rejected_schedule_is_quoted_as_the_file_has_it() {
 
 #[test]
 fn importing_again_updates_the_same_manifests_even_where_names_repeat() {
-    let (header, first, second) = ("Name,Start\n", "Harvest,2027-10-01\n", "Harvest,2028-10-01\n");
+    let header = "Name,Start\n";
+    let first = "Harvest,2027-10-01\n";
+    let second = "Harvest,2028-10-01\n";
     let mut published = whole(&import([header, first, second].concat(), &json!({})));
     assert_eq!(
         (&published[0]["id"], &published[1]["id"]),

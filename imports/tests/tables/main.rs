@@ -91,13 +91,12 @@ fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
 /// A zip with one of its files rewritten.
 fn repacked(file: &[u8], name: &str, rewrite: impl Fn(String) -> String) -> Vec<u8> {
     use std::io::{Cursor, Write, read_to_string};
-    let (mut old, mut new) = (
-        zip::ZipArchive::new(Cursor::new(file)).unwrap(),
-        zip::ZipWriter::new(Cursor::new(Vec::new())),
-    );
+    let mut old = zip::ZipArchive::new(Cursor::new(file)).unwrap();
+    let mut new = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..old.len() {
         let entry = old.by_index(index).unwrap();
-        let (own, text) = (entry.name().unwrap().to_string(), read_to_string(entry).unwrap());
+        let own = entry.name().unwrap().to_string();
+        let text = read_to_string(entry).unwrap();
         new.start_file(&own, zip::write::SimpleFileOptions::default()).unwrap();
         new.write_all(if own == name { rewrite(text) } else { text }.as_bytes()).unwrap();
     }

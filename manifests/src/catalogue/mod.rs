@@ -224,7 +224,8 @@ impl Catalogue {
 
     /// `refs`, and all that they name here, however far.
     pub fn with_all_they_name<'a>(&'a self, refs: &'a [Ref]) -> BTreeSet<&'a Ref> {
-        let (mut found, mut wanted) = (BTreeSet::new(), Vec::from_iter(refs));
+        let mut found = BTreeSet::new();
+        let mut wanted = Vec::from_iter(refs);
         while let Some(reference) = wanted.pop() {
             if let Some(manifest) = found.insert(reference).then(|| self.get(reference)).flatten() {
                 wanted.extend(self.links(manifest).map(|link| &link.target));

@@ -92,7 +92,8 @@ impl Catalogue {
     }
 
     fn first_turn(&self, rotation: &Manifest, member: &Ref, span: Span) -> Option<Window> {
-        let (plan, Rotation { slots }) = (self.plan(rotation)?, rotation.spec_as()?);
+        let plan = self.plan(rotation)?;
+        let Rotation { slots } = rotation.spec_as()?;
         let from = plan.first_in(span, |_| true)?.extent.start.max(span.from);
         // Looking further only when nothing is near keeps a dense rotation cheap.
         [8, 400, 200 * 366].into_iter().find_map(|days| {

@@ -51,7 +51,8 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
 /// that the reveal would cut in two counts.
 pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let findings = catalogue.embargoed().iter().filter_map(|manifest| {
-        let (reveal, plan) = (embargo(manifest, now)?, catalogue.plan(manifest)?);
+        let reveal = embargo(manifest, now)?;
+        let plan = catalogue.plan(manifest)?;
         let span = if plan.schedule.has_a_first_window() { Span::ALWAYS } else { Span::at(reveal) };
         let early = plan.first_in(Span { to: span.to.min(Span::at(reveal).to), ..span }, |it| {
             it.start < reveal

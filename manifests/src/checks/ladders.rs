@@ -47,7 +47,8 @@ impl<'a> Terms<'a> {
             // Every rating reaches the lowest rank, whatever its minRating.
             Some(0) => None,
             Some(height) => {
-                let (from, to) = (old.min_rating, new.ranks[height].min_rating);
+                let from = old.min_rating;
+                let to = new.ranks[height].min_rating;
                 (from < to).then(|| format!("raises {} from {from} to {to}", old.id))
             }
         })

@@ -72,7 +72,8 @@ struct Kept<'a> {
 
 impl<'a> Kept<'a> {
     fn cut(&mut self, manifest: &'a Manifest, running: &Extent) -> Option<Cut> {
-        let (catalogue, start) = (self.catalogue, running.start);
+        let catalogue = self.catalogue;
+        let start = running.start;
         if catalogue.is_always_available(manifest) {
             return None;
         }

@@ -135,7 +135,8 @@ fn with_fewer_errors(mut findings: Vec<Finding>) -> Vec<Finding> {
 
 /// What is wrong with a published catalogue, or has become so with time. Worst first.
 pub fn standing(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
-    let (edit, retimed) = (&Edit::default(), catalogue.manifests().collect());
+    let edit = &Edit::default();
+    let retimed = catalogue.manifests().collect();
     let mut findings =
         timing::clock_change(&Step { before: catalogue, after: catalogue, edit, retimed, now });
     findings.extend(OF_CATALOGUE.iter().flat_map(|check| check(catalogue, now)));

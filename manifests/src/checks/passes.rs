@@ -23,7 +23,8 @@ pub(super) fn paid_value_reduced(step: &Step) -> Vec<Finding> {
 /// The first way in which `new` gives less for some XP than `old`. A reward may move to an earlier
 /// tier, or from the premium track to the free one.
 fn reduction(old: &BattlePass, new: &BattlePass) -> Option<(String, String)> {
-    let (mut had, mut has) = (Earned::default(), Earned::default());
+    let mut had = Earned::default();
+    let mut has = Earned::default();
     for (index, tier) in old.tiers.iter().enumerate() {
         had.add(old, tier);
         new.tiers.get(index).inspect(|tier| has.add(new, tier));
@@ -37,7 +38,8 @@ fn reduction(old: &BattlePass, new: &BattlePass) -> Option<(String, String)> {
         }
     }
     let repeating = old.excess_xp.as_ref()?;
-    let (mut had, mut has) = (Earned::default(), Earned::default());
+    let mut had = Earned::default();
+    let mut has = Earned::default();
     had.add(old, repeating);
     new.excess_xp.as_ref().inspect(|tier| has.add(new, tier));
     Some((
@@ -74,7 +76,8 @@ impl<'a> Earned<'a> {
         let mut items = latest.free.iter().chain(&latest.premium).map(|reward| &reward.item.id);
         let held = |earned: &Self, item| earned.items.get(item).copied().unwrap_or_default();
         let lost = items.find(|item| {
-            let (had, has) = (held(before, *item), held(self, *item));
+            let had = held(before, *item);
+            let has = held(self, *item);
             has.0 < had.0 || has.1 < had.1
         })?;
         Some(format!("gives less of item/{lost}"))

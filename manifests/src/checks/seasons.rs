@@ -41,7 +41,8 @@ pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Find
 }
 
 fn succession(earlier: &Stretch, later: &Stretch, now: Instant) -> Option<Finding> {
-    let (start, other) = (when(later.start), earlier.season);
+    let start = when(later.start);
+    let other = earlier.season;
     if later.start < earlier.end {
         let message = format!(
             "this season begins on {start}, counting its pre-season, while {other} still runs; \

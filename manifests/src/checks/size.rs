@@ -74,10 +74,13 @@ fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
     let links = catalogue.manifests().flat_map(|manifest| catalogue.links(manifest));
     let mut referred_to = HashSet::with_capacity(catalogue.refs().len());
     referred_to.extend(links.map(|link| &link.target));
-    let (mut peak, mut bytes, mut windows) = (Peak::default(), 0, 0);
+    let mut peak = Peak::default();
+    let mut bytes = 0;
+    let mut windows = 0;
     let mut changes = Vec::new();
     let mut count = |span: Span, bytes: usize, windows: usize| {
-        let (bytes, windows) = ((bytes + windows * BYTES_PER_WINDOW) as i64, windows as i64);
+        let bytes = (bytes + windows * BYTES_PER_WINDOW) as i64;
+        let windows = windows as i64;
         if now < span.to {
             changes.extend([(span.from.max(now), bytes, windows), (span.to, -bytes, -windows)]);
         }

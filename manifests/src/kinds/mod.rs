@@ -180,7 +180,8 @@ kinds! {
 fn schema_of<S: OfKind + schemars::JsonSchema>() -> Value {
     let mut schema = schema::of::<Envelope<S>>();
     let spec = &schema["properties"]["spec"];
-    let (description, spec_is_optional) = (spec["description"].clone(), spec["required"].is_null());
+    let description = spec["description"].clone();
+    let spec_is_optional = spec["required"].is_null();
     schema["title"] = S::KIND.label().into();
     schema["description"] = description;
     schema["properties"]["kind"] = json!({ "const": S::KIND.name() });

@@ -103,7 +103,8 @@ fn shortest_edit(old: &[String], new: &[String]) -> Vec<Step> {
     let mut remaining = vec![0_u32; if is_searched { (old.len() + 1) * width } else { 0 }];
     let cost = |from: usize, to: usize| u32::from(old[from] != new[to]);
     for cell in (0..remaining.len()).rev() {
-        let (from, to) = (cell / width, cell % width);
+        let from = cell / width;
+        let to = cell % width;
         remaining[cell] = if from == old.len() || to == new.len() {
             (old.len() - from + new.len() - to) as u32
         } else {
@@ -111,7 +112,8 @@ fn shortest_edit(old: &[String], new: &[String]) -> Vec<Step> {
                 .min(remaining[cell + width].min(remaining[cell + 1]) + 1)
         };
     }
-    let (mut from, mut to) = (0, 0);
+    let mut from = 0;
+    let mut to = 0;
     let mut steps = Vec::new();
     while from < old.len() || to < new.len() {
         let cell = from * width + to;

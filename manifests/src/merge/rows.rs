@@ -37,9 +37,10 @@ struct Side<'a> {
 
 impl<'a> Rows<'a> {
     pub fn of([base, mine, theirs]: [&'a [Value]; 3], prefers_theirs: bool) -> Self {
-        let (mine, theirs) = (Side::of(base, mine), Side::of(base, theirs));
-        let (my_order, their_order) =
-            (mine.order_of_rows_also_in(&theirs), theirs.order_of_rows_also_in(&mine));
+        let mine = Side::of(base, mine);
+        let theirs = Side::of(base, theirs);
+        let my_order = mine.order_of_rows_also_in(&theirs);
+        let their_order = theirs.order_of_rows_also_in(&mine);
         let both_reordered =
             !my_order.is_sorted() && !their_order.is_sorted() && my_order != their_order;
         let theirs_leads = if both_reordered { prefers_theirs } else { my_order.is_sorted() };

@@ -28,7 +28,9 @@ fn both_additions_to_a_list_are_kept_and_one_made_twice_is_kept_once() {
 
 #[test]
 fn an_edit_follows_its_row_when_a_colleague_moves_or_adds_rows() {
-    let (hat, cap, gem) = (reward("hat", 1), reward("cap", 1), reward("gem", 5));
+    let hat = reward("hat", 1);
+    let cap = reward("cap", 1);
+    let gem = reward("gem", 5);
     let merged =
         clean(&json!([hat, cap]), &json!([reward("hat", 2), cap]), &json!([gem, cap, hat]));
     assert_eq!(merged, json!([gem, cap, reward("hat", 2)]));
@@ -51,7 +53,8 @@ fn rows_with_no_name_are_told_apart_by_their_place() {
 
 #[test]
 fn one_field_of_one_row_is_the_smallest_thing_that_clashes() {
-    let (base, mine) = (json!([reward("hat", 1)]), json!([reward("cap", 1), reward("hat", 2)]));
+    let base = json!([reward("hat", 1)]);
+    let mine = json!([reward("cap", 1), reward("hat", 2)]);
     let Merged { mut value, clashes, .. } =
         merge(&base, &mine, &json!([reward("hat", 3), reward("gem", 1)]));
     assert_eq!(clashes, [Clash { path: "/1/quantity".into(), mine: 2.into(), theirs: 3.into() }]);
@@ -96,7 +99,8 @@ fn among_tiers_that_repeat_an_edit_finds_its_own_or_the_list_is_a_question() {
     let merged = clean(&base, &tiers(&[1, 7, 2, 1, 2, 1, 2, 1, 2, 9]), &theirs);
     assert_eq!(merged, tiers(&[1, 7, 2, 1, 2, 1, 6, 1, 2, 9]));
 
-    let (mine, theirs) = (tiers(&[200, 300, 400, 500]), tiers(&[100, 250, 300, 400]));
+    let mine = tiers(&[200, 300, 400, 500]);
+    let theirs = tiers(&[100, 250, 300, 400]);
     let raised = merge(&tiers(&[100, 200, 300, 400]), &mine, &theirs);
     assert_eq!(raised.clashes, [Clash { path: String::new(), mine, theirs }]);
 }

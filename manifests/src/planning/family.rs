@@ -110,7 +110,8 @@ fn members<'a>(
     };
     let mut others: Vec<_> =
         catalogue.manifests().filter(|it| COPIED.contains(&it.kind())).collect();
-    let (mut family, mut refs) = (Vec::new(), HashSet::from([&season.reference]));
+    let mut family = Vec::new();
+    let mut refs = HashSet::from([&season.reference]);
     loop {
         let joining: Vec<_> = others
             .extract_if(.., |it| {

@@ -10,7 +10,8 @@ pub fn renamed(name: &str, old_season: &str, new_season: &str) -> Option<String>
     let mentions = [old_season].into_iter().chain(old_season.split(':').map(str::trim));
     mentions.filter(|mention| !mention.is_empty()).find_map(|mention| {
         name.match_indices(mention).find_map(|(at, _)| {
-            let (before, after) = (&name[..at], &name[at + mention.len()..]);
+            let before = &name[..at];
+            let after = &name[at + mention.len()..];
             let is_part_of_a_word =
                 before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
             (!is_part_of_a_word).then(|| format!("{before}{new_season}{after}"))

@@ -68,7 +68,8 @@ pub fn next_season(
     let family = Family::of(catalogue, model, &stretch, &wanted.choices);
     let mut copy_ids = BTreeMap::from([(&model.reference, id.clone())]);
     for member in &family.members {
-        let (own, old) = (member.reference.id.as_str(), model.reference.id.as_str());
+        let own = member.reference.id.as_str();
+        let old = model.reference.id.as_str();
         let like =
             if own.contains(old) { own.replacen(old, &id, 1) } else { format!("{id}-{own}") };
         copy_ids.insert(&member.reference, ids.free(member.kind(), &like));

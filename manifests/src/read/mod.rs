@@ -68,7 +68,8 @@ fn checked_manifest(written: &Value, budget: &Budget) -> Result<Manifest, Vec<Fi
 }
 
 fn too_large(bytes: usize) -> Option<Finding> {
-    let (kib, most) = (bytes >> 10, limits::MANIFEST_BYTES >> 10);
+    let kib = bytes >> 10;
+    let most = limits::MANIFEST_BYTES >> 10;
     let message = format!("this manifest has {kib} KiB, and may have {most}; split it");
     (bytes > limits::MANIFEST_BYTES).then(|| Finding::error("too-large", "", message))
 }

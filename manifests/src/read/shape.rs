@@ -99,7 +99,8 @@ impl Shape {
     }
 
     fn explain(&self, error: &ValidationError, budget: &Budget) -> Vec<Finding> {
-        let (path, found) = (error.instance_path().as_str(), &**error.instance());
+        let path = error.instance_path().as_str();
+        let found = &**error.instance();
         let reason = |error| reason(error, self.holder(error), budget);
         let message = match error.kind() {
             _ if is_blank(found) => return Vec::new(),
@@ -204,7 +205,8 @@ impl Shape {
         by_variant: &[Vec<ValidationError>],
         budget: &Budget,
     ) -> Vec<Finding> {
-        let (path, found) = (error.instance_path().as_str(), &**error.instance());
+        let path = error.instance_path().as_str();
+        let found = &**error.instance();
         let tag_path = json::pointer(path, "type");
         match self.tags(error).zip(by_variant).find(|(tag, _)| **tag == found["type"]) {
             Some((_, errors)) => {

@@ -40,7 +40,9 @@ impl Question for PassProgress {
             rewards.filter_map(|reward| Award::of(reward, times, shelf)).collect()
         };
 
-        let (mut reached, mut left, mut rewards) = (0, self.xp, Vec::new());
+        let mut reached = 0;
+        let mut left = self.xp;
+        let mut rewards = Vec::new();
         for tier in &pass.tiers {
             let Some(rest) = cost(tier).and_then(|cost| left.checked_sub(cost)) else { break };
             (reached, left) = (reached + 1, rest);

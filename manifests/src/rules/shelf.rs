@@ -141,7 +141,8 @@ impl Shelf for SnapshotAt<'_> {
     }
 
     fn availability(&self, reference: &Ref) -> Availability {
-        let (Self(snapshot, at), name) = (self, reference.to_string());
+        let Self(snapshot, at) = self;
+        let name = reference.to_string();
         if snapshot.stopped.contains(&name) {
             return Availability::Stopped;
         }

@@ -33,7 +33,8 @@ impl Schedule {
     fn busy_days(&self, length: TimeDelta) -> (Box<dyn Iterator<Item = NaiveDate> + '_>, usize) {
         let bounds = self.bounds();
         let sampled = common(&bounds, &(bounds.start..bounds.start + length));
-        let (first, last) = (sampled.start.date(), (sampled.end - TimeDelta::seconds(1)).date());
+        let first = sampled.start.date();
+        let last = (sampled.end - TimeDelta::seconds(1)).date();
         match self {
             Self::Cron(it) => (Box::new(it.cron.days(first, last)), it.cron.times_of_day().count()),
             Self::Rrule(it) => {

@@ -56,14 +56,16 @@ pub fn cron(line: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let [minute, hour, day, month, weekday] = fields.as_mut_slice() else { return None };
     let times: Vec<_> =
         matches(&format!("{minute} {hour} * * *"), 1).iter().map(|it| it.time()).collect();
-    let (before, after) = (Clocks::of(&times, TimeDelta::zero())?, Clocks::of(&times, by)?);
+    let before = Clocks::of(&times, TimeDelta::zero())?;
+    let after = Clocks::of(&times, by)?;
     if after.minutes != before.minutes {
         *minute = list(&after.minutes);
     }
     if after.hours != before.hours {
         *hour = list(&after.hours);
     }
-    let (from, to) = (key.date(), (key + by).date());
+    let from = key.date();
+    let to = (key + by).date();
     if (day != "*" || weekday != "*") && after.days.len() > 1 {
         return None;
     }
@@ -303,7 +305,8 @@ mod tests {
 
     #[test]
     fn every_start_of_a_weekly_pattern_moves_by_the_same_amount() {
-        let (line, rule) = ("0 10 * * FRI,SUN", "FREQ=WEEKLY;INTERVAL=2;BYDAY=FR,SU;BYHOUR=10");
+        let line = "0 10 * * FRI,SUN";
+        let rule = "FREQ=WEEKLY;INTERVAL=2;BYDAY=FR,SU;BYHOUR=10";
         let moved = |by: TimeDelta| {
             let start = Civil(key() + by);
             let schedules = [

@@ -305,7 +305,8 @@ impl<'a> Plan<'a> {
     }
 
     fn window(&self, Occurrence { key, start, end }: Occurrence) -> Window {
-        let (clock, extras) = (self.clock, self.schedule.extras());
+        let clock = self.clock;
+        let extras = self.schedule.extras();
         let pre_season = self.season.map(|season| Duration::days(season.pre_season_days.into()));
         let leading = |length: Option<Duration>| Some((clock.before(start, length?), start));
         let ending = end.zip(extras.ending_soon).map(|(end, length)| {

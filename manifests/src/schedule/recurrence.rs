@@ -26,7 +26,8 @@ impl<'a> Recurrence<'a> {
         range: &Range<NaiveDateTime>,
     ) -> impl Iterator<Item = NaiveDateTime> + use<'a> {
         let range = range.start.max(self.start)..range.end;
-        let (first, last) = (range.start.date(), range.end.date());
+        let first = range.start.date();
+        let last = range.end.date();
         let times = self.times_of_day();
         let matches: Box<dyn Iterator<Item = NaiveDateTime>> =
             if self.rule.frequency < Frequency::Daily {
@@ -140,7 +141,8 @@ impl<'a> Recurrence<'a> {
     }
 
     fn admits(self, day: NaiveDate) -> bool {
-        let (rule, start) = (self.rule, self.start);
+        let rule = self.rule;
+        let start = self.start;
         let of_month = || (day.day(), day.num_days_in_month().into());
         let of_year = || (day.ordinal(), if day.leap_year() { 366 } else { 365 });
         let counts_in_year = rule.frequency == Frequency::Yearly && rule.months.is_empty();
@@ -184,7 +186,8 @@ impl<'a> Recurrence<'a> {
 fn is_among(wanted: &[i32], place_and_length: impl FnOnce() -> (u32, u32)) -> bool {
     wanted.is_empty() || {
         let (place, length) = place_and_length();
-        let (place, length) = (place as i32, length as i32);
+        let place = place as i32;
+        let length = length as i32;
         [place, place - length - 1].iter().any(|n| wanted.binary_search(n).is_ok())
     }
 }

@@ -201,7 +201,8 @@ fn its_configs_hold_the_documented_numbers() {
     assert_eq!(list(&tuning["weather"]["enum"]).len(), 7);
     assert_eq!(tuning["era"]["enum"], json!(["1930s", "1947", "1968"]));
     assert_eq!(value("harbour-city")["dayMinutes"], 48);
-    let (lobby, tour) = (value("plaza"), value("world-tour"));
+    let lobby = value("plaza");
+    let tour = value("world-tour");
     assert_eq!(lobby["maxPlayers"], 32);
     assert_eq!([list(&lobby["portals"]).len(), list(&lobby["queues"]).len()], [7, 4]);
     assert_eq!(list(&value("cabinet")["slots"]).len(), 5);

@@ -81,9 +81,11 @@ fn release(
     change: &Change,
     environment: &Environment,
 ) -> Result<(), String> {
-    let (content, number) = (&change.content, release.release);
+    let content = &change.content;
+    let number = release.release;
     require(content.environment == environment.id, "its change is for another environment")?;
-    let (has, needs) = (change.approvals.len(), usize::from(environment.approvals));
+    let has = change.approvals.len();
+    let needs = usize::from(environment.approvals);
     if has < needs {
         return Err(format!(
             "release {number} has {}, and {} needed {needs}",

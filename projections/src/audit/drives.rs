@@ -28,7 +28,8 @@ impl Drives {
 
     /// `state` is what the events before give, unless some are withheld.
     pub fn push(&mut self, line: &Checked, state: Option<&State>) -> Result<(), String> {
-        let (entry, own) = (line.entry(), self.0.get_mut(&line.entry().stream));
+        let entry = line.entry();
+        let own = self.0.get_mut(&line.entry().stream);
         let (event, own) = match (line, own) {
             (Checked::Shut { .. }, Some(drive)) => {
                 drive.gap.get_or_insert(entry.position);

@@ -81,7 +81,8 @@ impl Audit {
 
     /// Compares the lines so far with a checkpoint, which is called `name` in a fault.
     pub fn matches(&self, checkpoint: &Checkpoint, name: &str) -> Result<(), Fault> {
-        let (size, signed) = (self.tree.size(), checkpoint.size);
+        let size = self.tree.size();
+        let signed = checkpoint.size;
         if size != signed {
             let why = format!("the export has {size} events, and {name} has {signed}");
             return Err(Fault::at(size.min(signed), why));

@@ -89,7 +89,8 @@ impl Ledger {
 }
 
 pub fn uncovered(window: Period, covered: impl Iterator<Item = Period>) -> Vec<Period> {
-    let (mut gaps, mut next) = (Vec::new(), window.first);
+    let mut gaps = Vec::new();
+    let mut next = window.first;
     let after = |day: NaiveDate| day.succ_opt().unwrap_or(day);
     for period in covered.filter(|it| it.meets(window)).collect::<BTreeSet<_>>() {
         gaps.extend(

@@ -35,11 +35,12 @@ pub fn at_least_zero(value: Exact) -> Exact {
 
 /// To the nearest step.
 pub fn stated(value: &Exact, places: u8) -> Sum {
-    let (steps, places) = ((value / step(places)).round().to_integer(), usize::from(places));
+    let steps = (value / step(places)).round().to_integer();
+    let places = usize::from(places);
     let digits = format!("{:0>width$}", steps.abs().to_string(), width = places + 1);
     let (whole, fraction) = digits.split_at(digits.len() - places);
-    let (sign, point) =
-        (if steps.is_negative() { "-" } else { "" }, if places > 0 { "." } else { "" });
+    let sign = if steps.is_negative() { "-" } else { "" };
+    let point = if places > 0 { "." } else { "" };
     Sum(format!("{sign}{whole}{point}{fraction}"))
 }
 

@@ -43,7 +43,8 @@ impl Ledger {
     }
 
     pub fn tell_disputed(&self, ReportDisputed { report, dispute, .. }: &ReportDisputed) -> String {
-        let (file, drive) = (self.file_name(report), &self.drive.id);
+        let file = self.file_name(report);
+        let drive = &self.drive.id;
         format!("asked for {file} of {drive} to be read again, since {}", words::dispute(dispute))
     }
 
@@ -58,7 +59,8 @@ impl Ledger {
                 let decision = self.decisions.get(entry)?;
                 Some(format!("the decision on {}% (“{}”)", decision.percent, decision.reason))
             });
-        let (entry, drive) = (entry.short(), &self.drive.id);
+        let entry = entry.short();
+        let drive = &self.drive.id;
         format!("reversed {}, entry {entry} of {drive}: {reason}", what.unwrap_or_default())
     }
 

@@ -92,7 +92,8 @@ impl Ledger {
         let mut warnings = BTreeSet::new();
         for report @ Report { filename, contents, .. } in self.current() {
             let of_its_store = || self.all_reports().filter(|it| store_of(it) == store_of(report));
-            let (store, format) = (store_name(&contents.store), contents.format);
+            let store = store_name(&contents.store);
+            let format = contents.format;
             let twin = self.current().find(|it| {
                 it.hash < report.hash
                     && it.contents.lines == contents.lines
@@ -133,10 +134,8 @@ impl Ledger {
             ReportFormat::GoogleEarnings | ReportFormat::Steam => (7, 8),
             _ => return None,
         };
-        let (first, end) = (
-            self.terms.start.at - TimeDelta::hours(least),
-            self.terms.end?.at - TimeDelta::hours(most),
-        );
+        let first = self.terms.start.at - TimeDelta::hours(least);
+        let end = self.terms.end?.at - TimeDelta::hours(most);
         Some(Period::days(first.date_naive(), (end - TimeDelta::seconds(1)).date_naive()))
     }
 }

@@ -32,7 +32,8 @@ impl Ledger {
     ) -> Result<Conversion, Missing> {
         let mut conversion =
             Conversion { exchange: Exact::one(), kept: Exact::one(), sources: Vec::new() };
-        let (mut currency, mut reports) = (currency, Vec::from_iter(report));
+        let mut currency = currency;
+        let mut reports = Vec::from_iter(report);
         let payment = self
             .all_reports()
             .filter(|it| report.is_some_and(|own| is_paid_by(own, it)) && !self.is_superseded(it))

@@ -78,7 +78,8 @@ impl Ledger {
     /// What would be owed with these readings in place of the recorded ones.
     pub fn owed_with(&self, readings: impl IntoIterator<Item = Report>) -> Sum {
         let read_again = |report| {
-            let (drive, report) = (self.drive.clone(), Arc::new(report));
+            let drive = self.drive.clone();
+            let report = Arc::new(report);
             ReportReadAgain { drive, report, supersedes: [].into() }.into()
         };
         let events: Vec<_> = readings.into_iter().map(read_again).collect();

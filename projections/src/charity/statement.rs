@@ -40,7 +40,8 @@ struct Dues {
 impl Ledger {
     /// Unless it `is_open`, a check with no answer is only a warning.
     pub(super) fn work_out(&self, is_open: bool) -> Statement {
-        let (terms, mut sums) = (&self.terms, self.sums());
+        let terms = &self.terms;
+        let mut sums = self.sums();
         let state = |amount: &Exact| stated(amount, terms.places);
         let raised = self.payable(&sums.pledged);
         let minimum = terms.minimum.map_or(Exact::zero(), |it| exact(it.0));
@@ -73,7 +74,8 @@ impl Ledger {
         }));
         let mut reports: Vec<_> = self.all_reports().map(|it| self.report_view(it)).collect();
         reports.sort_by_key(|it| (it.store.clone(), it.covers));
-        let (mut rates, mut remittances) = (booked(&self.rates), booked(&self.remittances));
+        let mut rates = booked(&self.rates);
+        let mut remittances = booked(&self.remittances);
         rates.sort_by_key(|it| it.entry.date);
         remittances.sort_by_key(|it| it.entry.date);
         let total = sums.total.stated(terms.places);
@@ -145,7 +147,8 @@ impl Ledger {
             *sums.left_out.entry(reason).or_default() += u64::from(*rows);
         }
         for (first, line) in self.parcels() {
-            let (report, judged) = (first.report, Judged { line: &line, ..first });
+            let report = first.report;
+            let judged = Judged { line: &line, ..first };
             for asked in judged.questions.into_iter().flatten() {
                 let at_stake =
                     sums.questions.entry(asked).or_insert((report, Unconverted::default()));
@@ -186,14 +189,16 @@ impl Ledger {
 
     /// Held to the cap, with the one rounding, which is up.
     fn payable(&self, pledged: &Exact) -> Exact {
-        let (terms, step) = (&self.terms, step(self.terms.places));
+        let terms = &self.terms;
+        let step = step(self.terms.places);
         let raised = at_least_zero(pledged.clone());
         let held = terms.cap.map(|it| exact(it.0)).filter(|cap| *cap < raised).unwrap_or(raised);
         (held / &step).ceil() * step
     }
 
     fn dues(&self, owed: &Exact, obstacles: &mut BTreeSet<Obstacle>) -> Dues {
-        let (terms, step) = (&self.terms, step(self.terms.places));
+        let terms = &self.terms;
+        let step = step(self.terms.places);
         let mut sent = BTreeMap::<&str, Exact>::new();
         for remittance in self.remittances.values() {
             match self.conversion(None, &remittance.amount.currency, remittance.date) {
@@ -251,7 +256,8 @@ impl Ledger {
     }
 
     pub fn report_view(&self, report: &Report) -> ReportView {
-        let (contents, mut sums) = (&report.contents, BTreeMap::<_, Line>::new());
+        let contents = &report.contents;
+        let mut sums = BTreeMap::<_, Line>::new();
         for line in &contents.lines {
             sums.entry(&line.currency)
                 .and_modify(|sum| sum.absorb(line))

@@ -40,7 +40,8 @@ impl Ledger {
         &self,
         judged: &Judged,
     ) -> Result<(Exact, Option<Conversion>), Obstacle> {
-        let (terms, line) = (&self.terms, judged.line);
+        let terms = &self.terms;
+        let line = judged.line;
         if terms.basis == Basis::PerUnit {
             let each = exact(terms.per_unit.map(|it| it.0).unwrap_or_default());
             return Ok((whole(line.units) * each * judged.part(), None));
@@ -77,7 +78,8 @@ impl Ledger {
     }
 
     pub(super) fn tally(&self, judged: &Judged) -> Tally {
-        let (line, part) = (judged.line, judged.part());
+        let line = judged.line;
+        let part = judged.part();
         let converted = |amount: Option<manifests::Figure>, currency, is_withheld_from: bool| {
             let amount = exact(amount?.0) * &part;
             if amount.is_zero() {
@@ -86,7 +88,8 @@ impl Ledger {
             let by = self.conversion(Some(judged.report), currency, line.period.last).ok()?;
             Some(amount * by.exchange * if is_withheld_from { by.kept } else { Exact::one() })
         };
-        let (gross, none) = (converted(line.gross, paid_in(line), false), Some(Exact::zero()));
+        let gross = converted(line.gross, paid_in(line), false);
+        let none = Some(Exact::zero());
         let (sales, refunds) = if line.refund { (none, gross) } else { (gross, none) };
         Tally {
             units: whole(line.units) * &part,

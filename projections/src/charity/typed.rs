@@ -55,7 +55,9 @@ pub fn currency_in(typed: &str) -> Option<String> {
 /// Whether the last mark, at `at`, parts thousands. Pages group amounts with a comma, so `1,500` is
 /// no doubt there. They do not group rates, and a percent has no thousands.
 fn is_grouping(digits: &str, at: usize, unit: Unit) -> Result<bool, String> {
-    let (whole, mark, rest) = (&digits[..at], &digits[at..=at], &digits[at + 1..]);
+    let whole = &digits[..at];
+    let mark = &digits[at..=at];
+    let rest = &digits[at + 1..];
     if whole.contains(mark) {
         return Ok(true);
     }

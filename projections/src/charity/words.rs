@@ -57,8 +57,8 @@ pub fn dispute(dispute: &Dispute) -> String {
 
 /// `100% of net receipts, at least 1,000 USD`.
 pub fn promise(terms: &Terms) -> String {
-    let (money, percent) =
-        (|it: Amount| format!("{} {}", Sum::of(it), terms.currency), terms.percent);
+    let money = |it: Amount| format!("{} {}", Sum::of(it), terms.currency);
+    let percent = terms.percent;
     let mut parts = vec![match terms.basis {
         Basis::Gross => format!("{percent}% of what players pay"),
         Basis::NetOfTax => format!("{percent}% of what players pay, less tax"),

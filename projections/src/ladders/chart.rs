@@ -65,7 +65,8 @@ impl Distribution {
             for bucket in
                 buckets.iter().filter(|it| it.players > 0 && it.from < high && low < it.to)
             {
-                let (left, right) = (place(bucket.from.max(low)), place(bucket.to.min(high)));
+                let left = place(bucket.from.max(low));
+                let right = place(bucket.to.min(high));
                 let height = density(bucket) / densest * TALLEST;
                 let Bucket { from, to, players } = *bucket;
                 chart.bars.push(Bar {

@@ -127,7 +127,8 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
             format!("set the approvals of {} to {}", it.environment, it.approvals)
         }
         Event::FreezeDeclared(it) => {
-            let (start, end) = (rfc3339(it.terms.start), rfc3339(it.terms.end));
+            let start = rfc3339(it.terms.start);
+            let end = rfc3339(it.terms.end);
             format!("declared freeze {}, {}, from {start} to {end}", it.freeze, it.terms.name)
         }
         Event::FreezeLifted(it) => format!("lifted freeze {}", it.freeze),

@@ -65,7 +65,8 @@ impl Rows {
         entry: &Entry,
         change: &Change,
     ) {
-        let (game, environment) = (&event.environment.game, &event.environment.name);
+        let game = &event.environment.game;
+        let environment = &event.environment.name;
         let view = ReleaseView {
             release: event.release,
             change: change.id,

@@ -221,7 +221,8 @@ impl Change {
 
     /// An approval lapses with the role that gave it, so removing an account undoes what it approved.
     pub(super) fn once_they_have(&self, user: UserId, grants: &Grants) -> Self {
-        let (mut change, environment) = (self.clone(), &self.content.environment);
+        let mut change = self.clone();
+        let environment = &self.content.environment;
         change
             .approvals
             .retain(|by| *by != user || grants.allow_in(Permission::Review, environment));

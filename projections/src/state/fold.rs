@@ -59,7 +59,8 @@ impl State {
         expect("stream", &stream, &entry.stream)?;
         expect("stream version", &version, &entry.version)?;
         if entry.time < self.time {
-            let (time, last) = (rfc3339(entry.time), rfc3339(self.time));
+            let time = rfc3339(entry.time);
+            let last = rfc3339(self.time);
             return Err(Inconsistent(format!("its time, {time}, is before the last, {last}")));
         }
         let newcomer = self.newly_acting_in(recorded);

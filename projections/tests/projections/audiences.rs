@@ -68,7 +68,8 @@ fn an_embargoed_manifest_changes_nothing_but_the_end_of_the_span_until_its_revea
         "kind": "season", "id": "secret", "name": "Secret", "revealAt": "2027-03-01T15:00:00Z",
         "schedule": { "type": "once", "zone": "UTC", "start": "2027-03-08T13:00", "duration": "P90D", "preview": "P7D" },
     });
-    let (with, without) = (released(&json!([secret])), released(&json!([])));
+    let with = released(&json!([secret]));
+    let without = released(&json!([]));
     let before = seen(&with, "2027-03-01T14:59:59Z", json!({}));
     assert_eq!(rfc3339(before.valid_until), "2027-03-01T15:00:00Z");
     assert_eq!(

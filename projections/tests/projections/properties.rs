@@ -130,7 +130,8 @@ proptest! {
     ) {
         let snapshot = |at| compile(&environment, at, &Viewpoint::default());
         let first = snapshot(at);
-        let (from, until) = (first.valid_from, first.valid_until);
+        let from = first.valid_from;
+        let until = first.valid_until;
         prop_assert!((from..until).contains(&at));
         for inside in [from, from + (until - from) / 100 * part, until - TimeDelta::nanoseconds(1)] {
             prop_assert_eq!(snapshot(inside).to_json(), first.to_json());

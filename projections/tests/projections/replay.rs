@@ -38,7 +38,8 @@ fn terms() -> Terms {
 
 /// A drive, released with the one approval that it needs.
 fn honest() -> History {
-    let (environment, change) = (|| created().environment, ChangeId(1));
+    let environment = || created().environment;
+    let change = ChangeId(1);
     let edit = Edit { put: vec![drive("A")], ..Edit::default() };
     let content = Content {
         approvals: None,
@@ -47,7 +48,8 @@ fn honest() -> History {
         edit,
         bases: [].into(),
     };
-    let (digest, zone) = (content.digest(), "UTC".parse().unwrap());
+    let digest = content.digest();
+    let zone = "UTC".parse().unwrap();
     let person = |id, role| {
         (AUTHOR, UserCreated { user: UserId(id), grants: Grants::on_all_games(role) }.into())
     };
@@ -90,7 +92,8 @@ fn honest() -> History {
 
 /// As a careful forger would: every hash, version and snapshot digest is right.
 fn sealed(history: History) -> Vec<Record> {
-    let (mut state, now) = (State::default(), instant("2027-01-01T00:00Z"));
+    let mut state = State::default();
+    let now = instant("2027-01-01T00:00Z");
     let seal = |(user, mut event): (u64, Event)| {
         let record =
             |event: &Event| state.seal(event, Actor::User(UserId(user)), now, Hash([0; 32]));

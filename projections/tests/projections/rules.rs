@@ -62,7 +62,9 @@ fn answers(shelf: &impl Shelf) -> Vec<Value> {
     fn asked(shelf: &impl Shelf, question: &impl Question) -> Value {
         json!(question.answer(shelf).unwrap())
     }
-    let (ladder, rating, rd) = (id("duel"), 1500.0, 50.0);
+    let ladder = id("duel");
+    let rating = 1500.0;
+    let rd = 50.0;
     let mut answers = vec![
         json!(format!("{:?}", shelf.availability(&"battlePass/pass".parse().unwrap()))),
         asked(shelf, &PassProgress { pass: id("pass"), xp: 450, premium: true }),
@@ -81,7 +83,8 @@ fn answers(shelf: &impl Shelf) -> Vec<Value> {
             answers.push(asked(shelf, &ModeGate { mode: mode.clone(), target }));
             answers.push(asked(shelf, &ModeTransition { from: None, to: mode.clone(), target }));
         }
-        let (kind, platform_class) = (LocalPlayKind::Lan, PlatformClass::Pc);
+        let kind = LocalPlayKind::Lan;
+        let platform_class = PlatformClass::Pc;
         answers.push(asked(
             shelf,
             &LocalPlay { mode, kind, players: 2, platform_class, backend: false },

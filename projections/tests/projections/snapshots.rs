@@ -70,8 +70,8 @@ fn a_pass_runs_with_its_season_but_not_its_pre_season() {
 #[test]
 fn a_windows_start_ends_the_span_before_it() {
     let environment = released(&json!([event("a", "2027-02-25T18:00", "2027-03-05T00:00")]));
-    let (before, after) =
-        (at(&environment, "2027-02-25T17:59:59Z"), at(&environment, "2027-02-25T18:00Z"));
+    let before = at(&environment, "2027-02-25T17:59:59Z");
+    let after = at(&environment, "2027-02-25T18:00Z");
     assert_eq!(span(&before), ["2027-02-25T00:00:00Z", "2027-02-25T18:00:00Z"]);
     assert_eq!(span(&after), ["2027-02-25T18:00:00Z", "2027-02-26T00:00:00Z"]);
     assert!(before.live.active.is_empty() && after.live.active.contains("event/a"));

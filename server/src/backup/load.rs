@@ -65,8 +65,8 @@ pub async fn load(
 }
 
 async fn copy(db: &mut PgConnection, table: &str, mut rows: impl Read) -> Result<()> {
-    let (mut copy, mut buffer) =
-        (db.copy_in_raw(&format!("COPY {table} FROM STDIN")).await?, vec![0; 1 << 20]);
+    let mut copy = db.copy_in_raw(&format!("COPY {table} FROM STDIN")).await?;
+    let mut buffer = vec![0; 1 << 20];
     while let length @ 1.. = rows.read(&mut buffer)? {
         copy.send(&buffer[..length]).await?;
     }

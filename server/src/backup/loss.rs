@@ -60,7 +60,8 @@ impl<'a> Loss<'a> {
 
     /// With the number of bytes that are.
     fn as_far_as_sound(copy: &File, restored: &'a State, hashes: &[Hash]) -> Result<(Self, u64)> {
-        let (mut hashes, mut shared) = (hashes.iter(), None);
+        let mut hashes = hashes.iter();
+        let mut shared = None;
         let replayed = log_copy::replay(copy, |before, next| {
             if shared.is_none() && hashes.next() != Some(&next.hash) {
                 shared = Some(before.clone());
@@ -162,7 +163,9 @@ impl<'a> Loss<'a> {
 
     /// What only a person can do again, in words.
     pub fn to_redo(&self) -> Vec<String> {
-        let (shared, abandoned, mut lines) = (&self.shared, &self.abandoned, Vec::new());
+        let shared = &self.shared;
+        let abandoned = &self.abandoned;
+        let mut lines = Vec::new();
         lines.extend(self.stranded.iter().map(|(copy, Stranded { positions, .. })| {
             format!(
                 "{} is damaged at position {}, so that event is unknown and may have been a stop. Of those \

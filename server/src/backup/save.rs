@@ -22,7 +22,8 @@ pub async fn save(pool: &PgPool, keys: &Path, to: &File) -> Result<Label> {
         "the database is not at this version of Almanac; back it up with the version that runs on it"
     );
     let mut db = postgres::begin(pool, Job::ReadOneMoment).await?;
-    let (head, mut state) = (store::head(&mut *db).await?, State::default());
+    let head = store::head(&mut *db).await?;
+    let mut state = State::default();
     history::reach(&mut db, &mut state, &head).await?;
     let missing = Keys::of_log(&state, keys, true)?.missing(&state);
     ensure!(missing == 0, "{} lacks a snapshot key that is in use", keys.display());
@@ -30,8 +31,8 @@ pub async fn save(pool: &PgPool, keys: &Path, to: &File) -> Result<Label> {
     let migration = postgres::latest_migration();
     let label =
         Label { format: FORMAT, migration, time: head.clock, size: head.size, root: head.root };
-    let (mut zip, options) =
-        (ZipWriter::new(to), SimpleFileOptions::default().large_file(true).unix_permissions(0o600));
+    let mut zip = ZipWriter::new(to);
+    let options = SimpleFileOptions::default().large_file(true).unix_permissions(0o600);
     zip.start_file(LABEL_FILE, options)?;
     serde_json::to_writer_pretty(&mut zip, &label)?;
     for name in keys::file_names(&state).filter(|name| keys.join(name).exists()) {

@@ -15,7 +15,9 @@ use crate::http::files::next_part;
 
 /// It comes before the event that names it, so a crash leaves at worst a file that nothing names.
 pub async fn keep(db: &PgPool, drive: &DriveId, hash: Digest, file: &mut File) -> Result<()> {
-    let (mut transaction, drive, mut number) = (db.begin().await?, drive.to_string(), 0);
+    let mut transaction = db.begin().await?;
+    let drive = drive.to_string();
+    let mut number = 0;
     file.rewind()?;
     while let Some(part) = next_part(file)? {
         sqlx::query!(

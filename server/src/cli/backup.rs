@@ -33,13 +33,12 @@ impl Backup {
             "{} exists, and a backup overwrites nothing; name another file",
             self.file.display()
         );
-        let ((pool, _closer), name) = (self.storage.open_existing().await?, self.file.display());
+        let (pool, _closer) = self.storage.open_existing().await?;
+        let name = self.file.display();
         let unwritable = || format!("could not write {name}");
         let folder = self.file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-        let (draft, spinner) = (
-            tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?,
-            progress::spinner("Backing up"),
-        );
+        let draft = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
+        let spinner = progress::spinner("Backing up");
         let label = backup::save(&pool, &self.storage.keys(false)?, draft.as_file())
             .await
             .context("no backup was made")?;
@@ -100,8 +99,8 @@ pub struct AcceptRestore {
 impl AcceptRestore {
     #[tokio::main]
     pub async fn run(self) -> Result<ExitCode> {
-        let ((pool, _closer), data) =
-            (self.storage.open_existing().await?, self.storage.folder(false)?);
+        let (pool, _closer) = self.storage.open_existing().await?;
+        let data = self.storage.folder(false)?;
         postgres::migrate(&pool).await?;
         let state = history::present(&pool).await?;
         ensure!(state.size() > 0, "the database holds no log; restore a backup into it first");

@@ -34,7 +34,8 @@ impl Check {
             bail!("{} holds no *.json or *.yaml files", folder.display());
         }
         let general = files::check(&mut found.files, self.at.map_or_else(Utc::now, |at| at.0));
-        let (files, mut reports) = (&found.files, found.reports());
+        let files = &found.files;
+        let mut reports = found.reports();
         reports.extend(general.iter().map(|finding| Report::unplaced(None, finding)));
         let manifests: usize = files.iter().map(|file| file.entries.len()).sum();
         let [errors, risks, warnings] = [Severity::Error, Severity::Risk, Severity::Warning]

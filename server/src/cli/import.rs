@@ -165,7 +165,8 @@ impl Import {
             limits::BYTES >> 20
         );
         let query = as_query(&self.answers, name)?;
-        let (path, remote) = (self.target.path(&format!("imports?{query}")), &self.target.remote);
+        let path = self.target.path(&format!("imports?{query}"));
+        let remote = &self.target.remote;
         let preview: Box<ImportPreview> = remote.upload(&format!("{path}&preview=true"), &bytes)?;
         if self.preview || !preview.questions.is_empty() {
             return Ok(ImportOutcome::Previewed(preview));
@@ -196,7 +197,8 @@ impl Import {
         let request =
             ChangeRequest { title: format!("Import {name}"), put, ..ChangeRequest::default() };
         let change = self.target.remote.post(&self.target.path("changes"), &request)?;
-        let (rejected, notes) = (import.rejected, import.notes);
+        let rejected = import.rejected;
+        let notes = import.notes;
         Ok(ImportOutcome::Opened(Imported { change, rejected, notes, gone: Vec::new() }.into()))
     }
 
@@ -214,7 +216,8 @@ impl Import {
 }
 
 fn tree_under(folder: &Path) -> Result<Tree> {
-    let (mut tree, _spinner) = (Tree::default(), progress::spinner("Looking for plugins"));
+    let mut tree = Tree::default();
+    let _spinner = progress::spinner("Looking for plugins");
     let is_passed = |it: &walkdir::DirEntry| {
         it.depth() > 0
             && it.file_type().is_dir()

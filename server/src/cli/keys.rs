@@ -29,7 +29,8 @@ impl Rotation {
     #[tokio::main]
     pub async fn run(self) -> Result<()> {
         let (Self::Add(storage) | Self::Retire { storage, .. }) = &self;
-        let ((pool, _closer), folder) = (storage.open_existing().await?, storage.keys(false)?);
+        let (pool, _closer) = storage.open_existing().await?;
+        let folder = storage.keys(false)?;
         let state = history::present(&pool).await?;
         ensure!(!store::head(&pool).await?.awaits_acceptance, writer::AWAITS_ACCEPTANCE);
         // A new key in the wrong folder would reach no node.

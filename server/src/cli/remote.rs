@@ -58,7 +58,8 @@ impl Remote {
 
     /// To a file that goes when it is dropped.
     pub fn download(&self, path: &str) -> Result<File> {
-        let (_spinner, mut file) = (progress::spinner("Downloading"), tempfile::tempfile()?);
+        let _spinner = progress::spinner("Downloading");
+        let mut file = tempfile::tempfile()?;
         let copied = std::io::copy(&mut self.send("GET", path, ())?.into_reader(), &mut file);
         copied.map(|_| file).with_context(|| self.unreachable())
     }
@@ -91,8 +92,9 @@ impl Remote {
 
     /// Every item of a list. `path` has no query.
     pub fn list<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
-        let (mut items, mut cursor, spinner) =
-            (Vec::new(), String::new(), progress::spinner("Reading"));
+        let mut items = Vec::new();
+        let mut cursor = String::new();
+        let spinner = progress::spinner("Reading");
         loop {
             let page: Page<T> = self.get(&format!("{path}?limit=1000{cursor}"))?;
             items.extend(page.items);
@@ -169,7 +171,8 @@ impl Target {
 
     /// What has become of a change, and where to go on with it.
     pub fn tell(&self, change: &ChangeView) -> String {
-        let (id, state) = (change.summary.id, change.summary.state.in_words());
+        let id = change.summary.id;
+        let state = change.summary.state.in_words();
         let link =
             format!("{}/g/{}/changes/{id}", self.remote.url.trim_end_matches('/'), self.id());
         format!("It is in change {id} ({state}). Review it at {link}")

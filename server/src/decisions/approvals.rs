@@ -31,7 +31,8 @@ pub fn set(cx: Context, id: &EnvironmentId, approvals: u8) -> Decision {
                 bases: BTreeMap::new(),
                 approvals: Some(approvals),
             };
-            let (change, digest) = (ChangeId(cx.state.changes_opened + 1), content.digest());
+            let change = ChangeId(cx.state.changes_opened + 1);
+            let digest = content.digest();
             let submitted =
                 ChangeSubmitted { change, digest, sign_offs: environment.sign_offs(&content) };
             let opened = ChangeOpened {

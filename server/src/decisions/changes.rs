@@ -47,7 +47,8 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
     let target = cx.environment(to, Permission::Edit)?;
     let source =
         cx.environment(&EnvironmentId { name: from.clone(), ..to.clone() }, Permission::Read)?;
-    let (ours, theirs) = (&target.catalogue, &source.catalogue);
+    let ours = &target.catalogue;
+    let theirs = &source.catalogue;
     if let Some(unknown) =
         refs.into_iter().flatten().find(|it| ours.get(it).or(theirs.get(it)).is_none())
     {
@@ -59,8 +60,8 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
     if edit == Edit::default() {
         return Err(Refusal::NoDifference(from.to_string()));
     }
-    let (earlier_authors, title) =
-        (source.unreviewed_authors(&edit), format!("Promote from {from}"));
+    let earlier_authors = source.unreviewed_authors(&edit);
+    let title = format!("Promote from {from}");
     let proposal = Proposal { title, put: edit.put, remove: edit.remove, ..Proposal::default() };
     Ok(opened(cx, content(cx, target, &proposal), earlier_authors, true))
 }
@@ -153,14 +154,16 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Conte
         let newer = proposal.adopt_zones.covers(zone).then(|| (cx.zones)(zone))??;
         (newer != *pinned).then(|| (zone.clone(), newer))
     });
-    let (mut put, mut remove) = (proposal.put.clone(), proposal.remove.clone());
+    let mut put = proposal.put.clone();
+    let mut remove = proposal.remove.clone();
     put.sort_by(|a, b| a.reference.cmp(&b.reference));
     remove.sort();
     let edit = Edit { put, remove, zones: adopted.collect() };
     let mut bases = environment.bases(&edit);
     bases.extend(proposal.bases.clone());
     bases.retain(|_, release| *release > 0);
-    let (environment, title) = (environment.id.clone(), proposal.title.clone());
+    let environment = environment.id.clone();
+    let title = proposal.title.clone();
     Content { environment, title, bases, edit, approvals: None }
 }
 

@@ -47,7 +47,8 @@ pub fn new_terms(cx: Context, released: &Environment) -> Vec<Event> {
 }
 
 pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
-    let (ledger, drive) = (cx.ledger(drive, action.permission())?, drive.clone());
+    let ledger = cx.ledger(drive, action.permission())?;
+    let drive = drive.clone();
     let event: Event = match action.clone() {
         // The same file counts once.
         DriveAction::Report { report, .. } if ledger.holds(&report.hash) => return Ok(Vec::new()),
@@ -102,8 +103,8 @@ fn unsettled(why: Unsettled) -> Refusal {
 }
 
 fn admit_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
-    let (pair, own) =
-        (|it: &Rate| BTreeSet::from([it.from.clone(), it.to.clone()]), &ledger.terms.currency);
+    let pair = |it: &Rate| BTreeSet::from([it.from.clone(), it.to.clone()]);
+    let own = &ledger.terms.currency;
     require(rate.rate.0 > Decimal::ZERO, "/rate", "a rate must be more than 0")?;
     require(rate.from != rate.to, "/to", "a rate is between two currencies")?;
     require(pair(rate).contains(own), "/to", "one of its currencies must be the drive's")?;
@@ -121,8 +122,8 @@ fn admit_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
 }
 
 fn admit_remittance(ledger: &Ledger, remittance: &Remittance, now: Instant) -> Result<(), Refusal> {
-    let (names, amount) =
-        (ledger.terms.beneficiaries.iter().map(|it| &it.name), remittance.amount.amount.0);
+    let names = ledger.terms.beneficiaries.iter().map(|it| &it.name);
+    let amount = remittance.amount.amount.0;
     if !names.clone().any(|name| *name == remittance.beneficiary) {
         return Err(Refusal::NoSuchBeneficiary(listed(names, "or")));
     }

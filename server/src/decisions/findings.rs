@@ -56,8 +56,8 @@ impl Context<'_> {
 
     /// What counts against `edit` in `environment`, worst first.
     fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
-        let (before, edit) =
-            (&environment.catalogue, environment.catalogue.pin_zones(edit, self.zones));
+        let before = &environment.catalogue;
+        let edit = environment.catalogue.pin_zones(edit, self.zones);
         let mut findings = checks::findings(before, &edit, self.now);
         findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
         findings.extend(artwork::missing(self, environment, &edit));

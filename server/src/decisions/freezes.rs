@@ -30,7 +30,8 @@ pub fn lift(cx: Context, id: &EnvironmentId, freeze: FreezeId) -> Decision {
 
 pub fn in_force(environment: &Environment, now: Instant) -> impl Iterator<Item = Finding> {
     environment.freezes.values().filter(move |it| (it.start..it.end).contains(&now)).map(|it| {
-        let (name, end) = (&it.name, checks::when(it.end));
+        let name = &it.name;
+        let end = checks::when(it.end);
         let message = format!(
             "{} is frozen for “{name}” until {end}; publish after that if it can wait",
             environment.id.name

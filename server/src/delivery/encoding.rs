@@ -20,7 +20,8 @@ impl Encoding {
     }
 
     pub fn accepted_by(request: &HeaderMap) -> Self {
-        let (mut weights, mut of_others) = ([None; 3], None);
+        let mut weights = [None; 3];
+        let mut of_others = None;
         for (name, weight) in offered_codings(request) {
             match Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name)) {
                 Some(known) => weights[known as usize] = Some(weight),

@@ -57,7 +57,8 @@ impl Feed {
         }
         let mut next = self.next.lock().await;
         // Both are read under the lock, so that a poll that waited cannot put back an earlier snapshot.
-        let (state, now) = (node.writer.state(), clock::now());
+        let state = node.writer.state();
+        let now = clock::now();
         let environment =
             state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
         let prepared = self.ready(environment, now).unwrap_or_else(|| {

@@ -69,13 +69,14 @@ impl Fleet {
         let name = name.to_str().ok().filter(|it| (1..=LONGEST_NAME).contains(&it.len()));
         let mut all = self.lock();
         let servers = all.entry(feed.environment.clone()).or_default();
-        let (has_room, sighting) = (servers.len() < MOST_SERVERS, || Sighting {
+        let has_room = servers.len() < MOST_SERVERS;
+        let sighting = || Sighting {
             audience: feed.viewpoint.clone(),
             held,
             since: now,
             seen_at: now,
             stored: None,
-        });
+        };
         match name.map(|name| (name, servers.get_mut(name))) {
             Some((_, Some(known))) if known.held == held => known.seen_at = now,
             Some((_, Some(known))) => *known = sighting(),

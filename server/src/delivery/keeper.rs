@@ -29,7 +29,8 @@ pub async fn run(node: Arc<Node>) {
 
 /// Gives when to look again. It prepares one snapshot ahead at most, so a stop never waits for more.
 async fn tend(node: &Node) -> Instant {
-    let (state, mut feeds) = (node.writer.state(), node.delivery.all_feeds());
+    let state = node.writer.state();
+    let mut feeds = node.delivery.all_feeds();
     if node.keys.refresh(&state) {
         // Listed again, for one that was first polled just now.
         for feed in node.delivery.all_feeds() {

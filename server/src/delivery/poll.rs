@@ -44,20 +44,22 @@ pub enum Shortcut {
 /// Takes a game server's poll whose snapshot is ready, with no routing. Whatever is unusual or wrong is left to `poll`,
 /// which would give the same answer to the rest.
 pub fn shortcut<B>(node: &Arc<Node>, request: &Request<B>) -> Option<Shortcut> {
-    let (uri, headers) = (request.uri(), request.headers());
+    let uri = request.uri();
+    let headers = request.headers();
     let names = uri
         .path()
         .strip_suffix("/snapshot")?
         .strip_prefix("/v1/games/")?
         .split_once("/environments/")?;
-    let (state, now) = (node.writer.state(), clock::now());
+    let state = node.writer.state();
+    let now = clock::now();
     let token = state.tokens.get(&presented_token(headers).ok()??)?;
     let Bearer::Server(id) = &token.bearer else { return None };
     let is_admitted = request.method() == Method::GET
         && names == (id.game.as_str(), id.name.as_str())
         && token.is_live(now);
-    let (environment, (viewpoint, wait)) =
-        (state.environments.get(id).filter(|_| is_admitted)?, plain_query(uri.query())?);
+    let environment = state.environments.get(id).filter(|_| is_admitted)?;
+    let (viewpoint, wait) = plain_query(uri.query())?;
     admit(environment, &viewpoint).ok()?;
     let feed = node.delivery.feed(id, &viewpoint);
     let prepared = feed.ready(environment, now)?;
@@ -66,7 +68,8 @@ pub fn shortcut<B>(node: &Arc<Node>, request: &Request<B>) -> Option<Shortcut> {
     let Some(seconds) = wait.filter(|_| prepared.is_held_by(headers)) else {
         return Some(Shortcut::Answer(prepared.respond(headers, now)));
     };
-    let (node, headers) = (node.clone(), detached(headers));
+    let node = node.clone();
+    let headers = detached(headers);
     Some(Shortcut::Wait(Box::pin(async move {
         wait_for_news(&node, &feed, &headers, seconds).await.into_response()
     })))
@@ -122,7 +125,8 @@ async fn wait_for_news(
     headers: &HeaderMap,
     seconds: u64,
 ) -> Result<Response> {
-    let (mut changes, mut is_time_up) = (feed.changes(), false);
+    let mut changes = feed.changes();
+    let mut is_time_up = false;
     let mut timeout = std::pin::pin!(tokio::time::sleep(Duration::from_secs(seconds)));
     loop {
         let (prepared, now) = renewed(node, feed, headers).await?;
@@ -173,7 +177,8 @@ pub fn admit(environment: &Environment, viewpoint: &Viewpoint) -> Result<()> {
 
 /// A query that is an audience and a wait at most, with nothing escaped or given twice.
 fn plain_query(query: Option<&str>) -> Option<(Viewpoint, Option<u64>)> {
-    let (mut viewpoint, mut wait) = (Viewpoint::default(), None);
+    let mut viewpoint = Viewpoint::default();
+    let mut wait = None;
     for pair in query.into_iter().flat_map(|it| it.split('&')) {
         let was_given = match pair.split_once('=')? {
             ("platform", text) => viewpoint.platform.replace(text.parse().ok()?).is_some(),

@@ -53,8 +53,9 @@ impl Prepared {
         signers: &Signers,
     ) -> Self {
         let snapshot = compile(environment, at, viewpoint);
-        let (body, release, log_position) =
-            (snapshot.to_json(), snapshot.release, snapshot.log_position);
+        let body = snapshot.to_json();
+        let release = snapshot.release;
+        let log_position = snapshot.log_position;
         let signatures = signers.iter().map(|(key, signer)| {
             format!(
                 "{}:{}",
@@ -93,7 +94,8 @@ impl Prepared {
 
     /// For HEAD too: the server leaves out the body.
     pub fn respond(&self, request: &HeaderMap, now: Instant) -> Response {
-        let (encoding, mut response) = (Encoding::accepted_by(request), Response::default());
+        let encoding = Encoding::accepted_by(request);
+        let mut response = Response::default();
         let (body, etag) = &self.forms[encoding as usize];
         if names(request, etag) {
             *response.status_mut() = StatusCode::NOT_MODIFIED;

@@ -42,8 +42,8 @@ pub async fn stream(
     }
     let Params(viewpoint) = viewpoint?;
     admit(environment, &viewpoint)?;
-    let (feed, sent) =
-        (node.delivery.feed(&environment.id, &viewpoint), headers.get("last-event-id").cloned());
+    let feed = node.delivery.feed(&environment.id, &viewpoint);
+    let sent = headers.get("last-event-id").cloned();
     let mut changes = feed.changes();
     changes.mark_changed();
     let chunks = stream::unfold(Listener { node, feed, changes, headers, sent }, Listener::next)

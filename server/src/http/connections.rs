@@ -22,7 +22,8 @@ use crate::routes;
 
 /// Once `stop` comes, it returns when every request that was under way has been answered.
 pub async fn serve(listener: TcpListener, node: Arc<Node>, stop: impl Future<Output = ()>) {
-    let (router, delivering) = (routes::router(node.clone()), node.clone());
+    let router = routes::router(node.clone());
+    let delivering = node.clone();
     // Most polls never reach the router.
     let service = service_fn(move |request| {
         let answer = match delivery::shortcut(&delivering, &request) {
@@ -34,8 +35,9 @@ pub async fn serve(listener: TcpListener, node: Arc<Node>, stop: impl Future<Out
         };
         answer.map(Ok::<_, Infallible>)
     });
-    let (mut protocol, open, mut stop) =
-        (http1::Builder::new(), GracefulShutdown::new(), pin!(stop));
+    let mut protocol = http1::Builder::new();
+    let open = GracefulShutdown::new();
+    let mut stop = pin!(stop);
     protocol.timer(TokioTimer::new()).header_read_timeout(node.settings.idle_timeout);
     loop {
         match tokio::select! { accepted = listener.accept() => accepted, () = &mut stop => break } {

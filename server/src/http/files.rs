@@ -15,7 +15,9 @@ use super::{ApiError, Incoming, Result};
 
 /// Copies a body to a file that goes when it is dropped, and gives its hash.
 pub async fn spool(mut body: Incoming) -> Result<(File, Digest)> {
-    let (mut file, mut hash, mut size) = (tempfile::tempfile()?, Sha256::new(), 0);
+    let mut file = tempfile::tempfile()?;
+    let mut hash = Sha256::new();
+    let mut size = 0;
     while let Some(chunk) = body.next().await? {
         size += chunk.len();
         hash.update(&chunk);

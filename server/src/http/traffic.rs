@@ -47,10 +47,12 @@ pub async fn observe(State(node): App, request: Request, next: Next) -> Response
     let id = given.map_or_else(|| hex::encode(&random_bytes()[..12]), String::from);
     let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str);
     let span = tracing::error_span!("request", id, method = %request.method(), route, user = tracing::field::Empty);
-    let (began, is_read) = (Instant::now(), request.method().is_safe());
+    let began = Instant::now();
+    let is_read = request.method().is_safe();
 
     let mut response = next.run(request).instrument(span.clone()).await;
-    let (status, microseconds) = (response.status().as_u16(), began.elapsed().as_micros() as u64);
+    let status = response.status().as_u16();
+    let microseconds = began.elapsed().as_micros() as u64;
     node.traffic.answers[usize::from(status / 100).clamp(1, 5) - 1].fetch_add(1, Ordering::Relaxed);
     node.traffic.microseconds.fetch_add(microseconds, Ordering::Relaxed);
     span.in_scope(|| match status {

@@ -15,7 +15,8 @@ const MOST_DAYS: usize = 120;
 
 /// Gives each ladder a histogram for every midnight of the current season since its last one.
 pub async fn fill(node: &Node, id: &EnvironmentId) -> Result<()> {
-    let (state, now) = (node.writer.state(), Utc::now());
+    let state = node.writer.state();
+    let now = Utc::now();
     let Some(environment) = state.environments.get(id) else { return Ok(()) };
     let catalogue = &environment.catalogue;
     let Some(season) = current_season(catalogue, now) else { return Ok(()) };
@@ -61,7 +62,8 @@ fn buckets(ladder: &Ladder, name: &str, day: f64) -> Vec<Bucket> {
     let first = ((low - range * 0.35) / width).floor() as i64;
     let last = ((high + range * 0.2) / width).ceil() as i64;
     let bucket = |step: i64| {
-        let (from, to) = (step as f64 * width, (step + 1) as f64 * width);
+        let from = step as f64 * width;
+        let to = (step + 1) as f64 * width;
         let distance = (from.midpoint(to) - peak) / deviation;
         let distance = if distance > 0.0 { distance / 1.25 } else { distance };
         let noise = f64::from(Digest::of(format!("{name} {day} {step}")).0[0]) / 255.0;

@@ -207,8 +207,10 @@ pub struct Replayed {
 
 /// Folds a copy, showing each event to `before` first.
 pub fn replay(file: &File, mut before: impl FnMut(&State, &Recorded)) -> io::Result<Replayed> {
-    let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, file), Vec::new());
-    let (mut state, mut length) = (State::default(), 0);
+    let mut reader = BufReader::with_capacity(1 << 16, file);
+    let mut line = Vec::new();
+    let mut state = State::default();
+    let mut length = 0;
     while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
         let Ok(Checked::Open(recorded)) = Checked::read(&line, state.size()) else { break };
         before(&state, &recorded);

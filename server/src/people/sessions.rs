@@ -59,8 +59,8 @@ pub async fn user(node: &Node, request: &HeaderMap) -> Result<Option<UserId>> {
 pub fn cookie(node: &Node, request: &HeaderMap, name: &str) -> Option<String> {
     let headers = request.get_all(header::COOKIE).into_iter();
     let texts = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
-    let (mut cookies, name) =
-        (texts.flat_map(Cookie::split_parse).flatten(), full_name(node, name));
+    let mut cookies = texts.flat_map(Cookie::split_parse).flatten();
+    let name = full_name(node, name);
     cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().into())
 }
 

@@ -87,7 +87,8 @@ async fn current(node: &Node, game: &str, environment: &Environment) -> Bytes {
         slots.entry(environment.id.clone()).or_default().clone()
     };
     let mut slot = slot.lock().await;
-    let (now, log_position) = (clock::now(), environment.log_position);
+    let now = clock::now();
+    let log_position = environment.log_position;
     if let Some(held) = slot.as_ref().filter(|it| it.log_position >= log_position && now < it.until)
     {
         return held.html.clone();

@@ -71,7 +71,8 @@ fn route(method: &str, path: &str, operation: &Value) -> [String; 2] {
     gather(&mut rows, "", &operation["requestBody"]["content"]["application/json"]["schema"], true);
     let open =
         if items(&operation["security"]).next().is_none() { " It needs no token." } else { "" };
-    let (summary, answers) = (text(&operation["summary"]), answers.collect::<Vec<_>>().join("; "));
+    let summary = text(&operation["summary"]);
+    let answers = answers.collect::<Vec<_>>().join("; ");
     [
         format!("### {} {path}\n\n{summary}.{open} Gives {answers}.\n", method.to_uppercase()),
         written(&rows),

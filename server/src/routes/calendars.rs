@@ -37,7 +37,8 @@ pub async fn feed(
     let Ok((Bearer::Calendar(id), state)) = bearer_of(hash, &node, true).await else {
         return Err(unknown());
     };
-    let (environment, now) = (state.environments.get(&id).ok_or_else(unknown)?, clock::now());
+    let environment = state.environments.get(&id).ok_or_else(unknown)?;
+    let now = clock::now();
     crate::delivery::admit(environment, &narrowing.viewpoint)?;
     let feed = block_in_place(|| {
         let mut spans =

@@ -143,7 +143,8 @@ pub async fn history(
     Path(path): Path<ManifestPath>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<ManifestVersion>>> {
-    let (reference, slice) = (Ref::from(path), paging.slice()?);
+    let reference = Ref::from(path);
+    let slice = paging.slice()?;
     let versions =
         read_models::history(&node.pool, &scope.environment.id, &reference, slice).await?;
     if versions.is_empty() && slice.cursor.is_none() {

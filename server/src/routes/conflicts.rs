@@ -119,8 +119,10 @@ impl<'a> Overtaken<'a> {
             .map(|choice| ((&choice.reference, choice.release, &*choice.path), choice.keep))
             .collect();
         let content = &self.change.content;
-        let (mut put, mut remove, mut restore, mut unchosen) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut put = Vec::new();
+        let mut remove = Vec::new();
+        let mut restore = Vec::new();
+        let mut unchosen = Vec::new();
         for reference in self.environment.overtaken(content) {
             let Merged { mut value, clashes, .. } = self.merged(&reference);
             for clash in clashes {

@@ -57,7 +57,8 @@ pub async fn list(
     scope: Scope,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<DriveSummary>>> {
-    let (cx, here) = (scope.staff.context(), &scope.environment.id);
+    let cx = scope.staff.context();
+    let here = &scope.environment.id;
     let drives = cx.state.ledgers.keys().filter(|it| it.environment == *here);
     let mut ledgers: Vec<_> =
         drives.filter_map(|it| cx.ledger(it, Permission::Read).ok()).collect();

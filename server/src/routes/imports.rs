@@ -86,7 +86,8 @@ fn differs_from(import: &Import, change: &Change) -> Option<String> {
         change.content.edit.put.iter().map(|it| (&it.reference, it)).collect();
     let differs = |own: &Manifest| drafted.get(&own.reference).is_some_and(|other| *other != own);
     let count = import.taken.iter().filter(|taken| differs(&taken.manifest)).count();
-    let (id, manifests) = (change.id, counted(count, "manifest"));
+    let id = change.id;
+    let manifests = counted(count, "manifest");
     (count > 0).then(|| format!("Change {id} is open, and differs from this file in {manifests}. If this corrects it, withdraw it."))
 }
 

@@ -41,7 +41,8 @@ pub async fn post(
     Path(LadderPath { id }): Path<LadderPath>,
     Body(NewHistogram { season, taken_at, buckets }): Body<NewHistogram, SMALL>,
 ) -> Result<Json<HistogramReceipt>> {
-    let (catalogue, now) = (&environment.catalogue, clock::now());
+    let catalogue = &environment.catalogue;
+    let now = clock::now();
     let revealed = |reference| catalogue.get(&reference).filter(|it| it.is_revealed(now));
     revealed(Ladder::reference(&id)).ok_or_else(|| no_ladder(&id))?;
     let span = revealed(Season::reference(&season)).and_then(|it| measured_span(catalogue, it));
@@ -109,7 +110,8 @@ async fn view(
     (manifest, ladder): (&Manifest, &Ladder),
     season: Option<&Id>,
 ) -> Result<LadderView> {
-    let (environment, catalogue) = (&scope.environment.id, &scope.environment.catalogue);
+    let environment = &scope.environment.id;
+    let catalogue = &scope.environment.catalogue;
     let mut held = Vec::new();
     if let Some(season) = season {
         let series = Series { environment, season, ladder: &manifest.reference.id };

@@ -17,11 +17,10 @@ use crate::node::Node;
 /// It needs no token. A game is named only to a token that can read it.
 pub async fn metrics(State(node): App, headers: HeaderMap) -> Result<Response> {
     let may_name = naming_rule(&node, &headers).await?;
-    let (state, delivery) = (node.writer.state(), &node.delivery);
-    let (one, count) = (
-        |value: u64| BTreeMap::from([(String::new(), value)]),
-        |it: &AtomicU64| it.load(Ordering::Relaxed),
-    );
+    let state = node.writer.state();
+    let delivery = &node.delivery;
+    let one = |value: u64| BTreeMap::from([(String::new(), value)]);
+    let count = |it: &AtomicU64| it.load(Ordering::Relaxed);
     let mut servers = BTreeMap::new();
     for ((id, release, position), number) in delivery.fleet.counts() {
         let lags = state.environments.get(&id).is_some_and(|it| position < it.log_position);

@@ -50,7 +50,8 @@ fn plan(
     asked: &Planning,
     suggest: impl FnOnce(&Catalogue, &Manifest) -> Result<Vec<Suggestion>, Vec<Finding>>,
 ) -> Result<Json<SeasonPlan>> {
-    let (cx, reference) = (staff.context(), Season::reference(id));
+    let cx = staff.context();
+    let reference = Season::reference(id);
     let before = cx.catalogue(environment, asked.change)?;
     let season = before.get(&reference).ok_or(ApiError::not_found(reference.to_string()))?;
     block_in_place(|| {

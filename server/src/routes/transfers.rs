@@ -27,12 +27,13 @@ pub async fn compare(
         .staff
         .context()
         .environment(&EnvironmentId { name, ..own.id.clone() }, Permission::Read)?;
-    let (release, base_release) =
-        (sides.release.unwrap_or(own.release), sides.base_release.unwrap_or(base.release));
-    let (before, after) =
-        (catalogue_at(&node, base, base_release).await?, catalogue_at(&node, own, release).await?);
+    let release = sides.release.unwrap_or(own.release);
+    let base_release = sides.base_release.unwrap_or(base.release);
+    let before = catalogue_at(&node, base, base_release).await?;
+    let after = catalogue_at(&node, own, release).await?;
     let edit = before.edit_towards(&after, before.refs().chain(after.refs()));
-    let (diff, Edit { put, remove, .. }) = (edit.diff(&before), edit);
+    let diff = edit.diff(&before);
+    let Edit { put, remove, .. } = edit;
     Ok(Json(Comparison { release, base: base.id.name.clone(), base_release, put, remove, diff }))
 }
 
@@ -64,7 +65,8 @@ pub async fn roll_back(
     write.staff.state = write.node.writer.fresh_state().await;
     let present = write.staff.context().environment(&id, Permission::Edit)?;
     let Rollback { release, refs } = write.json()?;
-    let (now, then) = (&present.catalogue, catalogue_at(&write.node, present, release).await?);
+    let now = &present.catalogue;
+    let then = catalogue_at(&write.node, present, release).await?;
     if let Some(unknown) = refs.iter().flatten().find(|it| now.get(it).or(then.get(it)).is_none()) {
         return Err(ApiError::not_found(format!("{unknown} now or in release {release}")));
     }
@@ -80,7 +82,8 @@ pub async fn roll_back(
     if edit == Edit::default() {
         return Err(Refusal::NoDifference(format!("release {release}")).into());
     }
-    let (bases, Edit { put, remove, .. }) = (present.bases(&edit), edit);
+    let bases = present.bases(&edit);
+    let Edit { put, remove, .. } = edit;
     let proposal = Proposal { title, put, remove, bases, standalone: true, ..Proposal::default() };
     let reply =
         write.execute(Command::OpenChange { environment: id, proposal }, change_answer).await?;

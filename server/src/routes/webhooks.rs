@@ -49,7 +49,8 @@ pub async fn add(
     let NewWebhook { name, url, topics, format } = write.json()?;
     let url = block_in_place(|| Reach(write.node.settings.webhook_allow.clone()).vet(&url));
     let endpoint = Endpoint::new(url.map_err(|why| ApiError::invalid("/url", why))?);
-    let (host, secret) = (host(&endpoint.url), endpoint.secret.clone());
+    let host = host(&endpoint.url);
+    let secret = endpoint.secret.clone();
     let topics = topics.unwrap_or_else(|| Topic::ALL.into());
     let subscription =
         Subscription { environment, name, topics, format: format.unwrap_or_default() };

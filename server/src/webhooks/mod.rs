@@ -63,7 +63,8 @@ impl Message {
         mut data: Value,
     ) -> Self {
         (data["game"], data["environment"]) = (json!(environment.game), json!(environment.name));
-        let (text, path) = (format!("{environment}: {text}"), format!("/g/{environment}/{page}"));
+        let text = format!("{environment}: {text}");
+        let path = format!("/g/{environment}/{page}");
         Self { r#type: r#type.to_string(), time, text, path, data }
     }
 

@@ -139,7 +139,8 @@ fn owed(
     let mut earlier: BTreeMap<_, _> = earlier.into_iter().map(|it| (it.identity(), it)).collect();
     let when = |edge: Option<Instant>| edge.filter(|it| since < *it && *it <= now).unwrap_or(now);
 
-    let (mut news, mut running) = (Vec::new(), Vec::new());
+    let mut news = Vec::new();
+    let mut running = Vec::new();
     let has_been_on =
         |it: &Aired| it.extent.start <= now && it.extent.end.is_none_or(|end| end > since);
     // Two rotations can put one manifest on the air together.
@@ -186,8 +187,8 @@ mod tests {
     fn window(id: &str, start: u32, end: u32) -> Aired {
         let extent =
             Extent { start: hour(start), end: Some(hour(end)), local_start: None, local_end: None };
-        let (reference, key) =
-            (format!("event/{id}").parse().unwrap(), Civil(extent.start.naive_utc()));
+        let reference = format!("event/{id}").parse().unwrap();
+        let key = Civil(extent.start.naive_utc());
         Aired { reference, name: id.into(), key, extent }
     }
 
@@ -225,8 +226,9 @@ mod tests {
 
     #[test]
     fn a_release_or_a_stop_starts_and_ends_windows_at_once() {
-        let (stopped, kept, new) =
-            (window("stopped", 9, 20), window("kept", 9, 20), window("new", 9, 20));
+        let stopped = window("stopped", 9, 20);
+        let kept = window("kept", 9, 20);
+        let new = window("new", 9, 20);
         assert_eq!(
             told(Some(vec![stopped, kept.clone()]), vec![kept, new]),
             ["12 window.ended stopped", "12 window.started new"]

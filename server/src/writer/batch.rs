@@ -66,10 +66,13 @@ impl<'a> Batch<'a> {
     }
 
     fn carry_out(&mut self, order: &'a Order) -> Result<Value, Failure> {
-        let (actor, now) = (order.actor, self.now);
+        let actor = order.actor;
+        let now = self.now;
         let before = Context { state: &self.state, actor, now, zones: tzdb::rules };
         let mut after = self.state.clone();
-        let (mut records, mut events, mut rows) = (Vec::new(), Vec::new(), Rows::default());
+        let mut records = Vec::new();
+        let mut events = Vec::new();
+        let mut rows = Rows::default();
         for event in decide(before, &order.command)? {
             let record = after.seal(&event, actor, now, Hash(random_bytes()));
             // Folding what the bytes read back as, and not the event that they came from, means

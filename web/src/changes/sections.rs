@@ -180,7 +180,8 @@ fn rescheduling(differences: &[Difference], after: &Value) -> Option<FieldRow> {
             value => before.insert(key.into(), value.clone()),
         };
     }
-    let (before, after) = (when(&before.into())?, when(after)?);
+    let before = when(&before.into())?;
+    let after = when(after)?;
     (before != after).then(|| FieldRow::when(Some(before), after))
 }
 

@@ -60,7 +60,10 @@ impl Recurrence {
     }
 
     fn read_rule(rule: &str, start: NaiveDateTime) -> Option<Self> {
-        let (mut frequency, mut every, mut by_day, mut by_date) = ("", 1, None, None);
+        let mut frequency = "";
+        let mut every = 1;
+        let mut by_day = None;
+        let mut by_date = None;
         for part in rule.split(';') {
             match part.split_once('=')? {
                 ("FREQ", it) => frequency = it,
@@ -168,7 +171,8 @@ fn read_weekdays(list: &str) -> Option<Days> {
     let mut days = Vec::new();
     for part in list.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
-        let (mut day, end) = (weekday(first)?, weekday(last)?);
+        let mut day = weekday(first)?;
+        let end = weekday(last)?;
         // "0-7" is the whole week, and not Sunday alone.
         if day == end && first != last {
             return None;

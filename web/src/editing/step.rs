@@ -15,7 +15,8 @@ pub fn step_over(latest: &Value, before: &Value, after: &Value) -> Option<Value>
     if latest == before || latest == after {
         return Some(after.clone());
     }
-    let (step, since) = (changed(before, after), changed(before, latest));
+    let step = changed(before, after);
+    let since = changed(before, latest);
     let touches =
         |fields: &BTreeSet<&str>, some: &[&str]| some.iter().any(|key| fields.contains(key));
     let strands_exceptions = |one, other| touches(one, &PATTERN) && touches(other, &EXCEPTIONS);
@@ -53,14 +54,16 @@ mod tests {
 
     #[test]
     fn a_step_changes_its_own_fields_and_may_be_taken_twice() {
-        let (before, after) = (weekly("SAT", "P2D"), weekly("FRI", "P2D"));
+        let before = weekly("SAT", "P2D");
+        let after = weekly("FRI", "P2D");
         assert_eq!(step_over(&weekly("SAT", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
         assert_eq!(step_over(&weekly("FRI", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
     }
 
     #[test]
     fn a_step_gives_way_to_an_edit_of_the_same_field_or_of_a_window_that_it_would_move() {
-        let (before, after) = (weekly("SAT", "P2D"), weekly("FRI", "P2D"));
+        let before = weekly("SAT", "P2D");
+        let after = weekly("FRI", "P2D");
         let mut skipping = before.clone();
         skipping["except"] = json!(["2040-03-24T10:00"]);
         for latest in [weekly("SUN", "P2D"), skipping, Value::Null] {

@@ -49,7 +49,8 @@ fn every_manifest_of_the_sample_game_has_a_form_with_no_json_in_it() {
     let all: Vec<_> = chapters.flat_map(|it| it.manifests(TODAY).unwrap()).collect();
     assert!(all.len() > 100);
     for manifest in &all {
-        let (json, kind) = (manifest.json(), manifest.kind());
+        let json = manifest.json();
+        let kind = manifest.kind();
         let mut places = as_json(&Shape::of_kind(kind, kind.schema()), json, "");
         if kind == Kind::Config {
             let of_type = format!("configType/{}", typed::text(&json["spec"]["type"]));
@@ -198,7 +199,8 @@ fn a_finding_goes_to_the_innermost_field_and_an_empty_field_is_only_a_gap() {
     let manifest = json!({ "kind": "offer", "id": "o", "spec": { "items": [{ "quantity": 0 }] } });
     let fields = ["/spec/items", "/spec/items/0/item", "/spec/item"].map(String::from);
     let remark = |path| Remark::on(&manifest, Finding::invalid(path, "wrong"));
-    let (gap, fault) = (remark("/put/0/spec/items/0/item"), remark("/put/0/spec/items/0/quantity"));
+    let gap = remark("/put/0/spec/items/0/item");
+    let fault = remark("/put/0/spec/items/0/quantity");
     assert_eq!((gap.is_gap, gap.place(&fields)), (true, Some(&fields[1])));
     assert_eq!((fault.is_gap, fault.place(&fields)), (false, Some(&fields[0])));
     let named = Finding::missing("/spec/items/0/item", "wrong").about(&"offer/o".parse().unwrap());

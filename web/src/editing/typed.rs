@@ -45,7 +45,8 @@ pub fn number(typed: &str) -> Value {
 /// So many of the unit at this place in `UNITS`, or why that is no duration. ISO 8601 has no
 /// fractions that every reader takes, so 1.5 days becomes a day and 12 hours.
 pub fn duration(count: &str, unit: usize) -> Result<Value, &'static str> {
-    let (count, unit) = (count.trim(), unit.min(UNITS.len() - 1));
+    let count = count.trim();
+    let unit = unit.min(UNITS.len() - 1);
     if count.is_empty() || count.parse::<Duration>().is_ok() {
         return Ok(words(count));
     }
@@ -71,7 +72,8 @@ pub fn duration(count: &str, unit: usize) -> Result<Value, &'static str> {
 
 /// A duration as a count of its smallest unit, with that unit's place in `UNITS`.
 pub fn count_and_unit(duration: &str) -> Option<(u64, usize)> {
-    let (mut seconds, mut smallest) = (0_u64, None);
+    let mut seconds = 0_u64;
+    let mut smallest = None;
     let parts = duration.strip_prefix('P')?;
     // Before the `T`, an `M` is months, which have no unit here.
     if parts.split('T').next()?.contains('M') {

@@ -141,8 +141,8 @@ impl Board {
         }
         drop_what_changes_leave_alone(&mut runs);
 
-        let (mut reader, text) =
-            (Reader { clock, offsets: BTreeMap::new() }, filter.text.to_lowercase());
+        let mut reader = Reader { clock, offsets: BTreeMap::new() };
+        let text = filter.text.to_lowercase();
         let runs = runs.into_iter().filter_map(|((reference, change), windows)| {
             let entries = windows.into_iter().map(|listed| {
                 let of = |change| members.get(&(reference, listed.window.extent.start, change));

@@ -38,7 +38,8 @@ pub struct Gesture {
 impl Gesture {
     /// `own` is the window's times on its schedule's clock.
     pub fn on(entry: &Entry, own: Times) -> Self {
-        let (zone, ahead) = (entry.listed.zone.clone(), entry.times.start - own.start);
+        let zone = entry.listed.zone.clone();
+        let ahead = entry.times.start - own.start;
         Self { subject: Subject::Window(Arc::new(entry.clone())), zone, from: own, to: own, ahead }
     }
 

@@ -118,7 +118,8 @@ pub fn lay_out<'a>(
         let (bars, strips, captions) = Default::default();
         let mut lane = Lane { group, bars, strips, captions, height: 0.0, windows: 0, folded: 0 };
         let mut room = if is_unfolded(group) { usize::MAX } else { MOST_ROWS };
-        let (mut singles, mut folded) = (Vec::new(), Vec::new());
+        let mut singles = Vec::new();
+        let mut folded = Vec::new();
         for (index, run) in
             board.runs.iter().enumerate().filter(|(_, it)| it.group.title == group.title)
         {
@@ -189,7 +190,8 @@ impl<'a> Lane<'a> {
     /// First fit from the left, which for intervals takes the fewest rows. Returns what is left.
     fn pack(&mut self, mut bars: Vec<Bar<'a>>, most_rows: usize) -> Vec<&'a Entry> {
         bars.sort_by(|a, b| a.footprint().left.total_cmp(&b.footprint().left));
-        let (mut ends, mut left_over) = (Vec::new(), Vec::new());
+        let mut ends = Vec::new();
+        let mut left_over = Vec::new();
         for bar in bars {
             let Stretch { left, right } = bar.footprint();
             let row = ends.iter().position(|end| *end <= left).unwrap_or(ends.len());
@@ -212,7 +214,8 @@ fn outline(entries: &[&Entry], scale: Scale) -> String {
     for Stretch { left, right } in entries.iter().filter_map(|it| scale.stretch(it.times)) {
         covered[left as usize..(right as usize).max(left as usize + 2)].fill(true);
     }
-    let (mut path, mut x) = (String::new(), 0);
+    let mut path = String::new();
+    let mut x = 0;
     for run in covered.chunk_by(|a, b| a == b) {
         if run[0] {
             let _ = write!(path, "M{x} 0h{0}v24h-{0}z", run.len());

@@ -35,7 +35,8 @@ pub struct Chip<'a> {
 
 impl<'a> Month<'a> {
     pub fn of(board: &'a Board, viewport: Viewport) -> Self {
-        let (first, next) = (viewport.month(), viewport.month() + Months::new(1));
+        let first = viewport.month();
+        let next = viewport.month() + Months::new(1);
         let mondays = viewport.from.0.date().iter_weeks().take_while(|monday| *monday < next);
         let shown =
             viewport.from.0..viewport.from.0 + TimeDelta::weeks(mondays.clone().count() as i64);
@@ -75,7 +76,8 @@ impl<'a> Week<'a> {
             it.times.start < range.start && it.times.end.is_none_or(|end| range.end < end)
         };
         chips.sort_by_key(|it| (routine.contains(&it.entry.listed.reference), goes_on(it.entry)));
-        let (mut taken, mut more) = ([[false; 7]; MOST_ROWS], [0; 7]);
+        let mut taken = [[false; 7]; MOST_ROWS];
+        let mut more = [0; 7];
         chips.retain_mut(|chip| {
             let row = taken.iter().position(|row| !row[chip.days.clone()].contains(&true));
             match row {

@@ -157,7 +157,8 @@ impl Viewport {
 
     /// Pans no further than it takes to have `time` in view.
     pub fn showing(self, time: NaiveDateTime) -> Self {
-        let (Range { start, end }, margin) = (self.range(), self.zoom.length() / 8);
+        let Range { start, end } = self.range();
+        let margin = self.zoom.length() / 8;
         match time {
             _ if time < start => self.panned(time - start - margin),
             _ if end < time => self.panned(time - end + margin),
@@ -178,7 +179,8 @@ impl Viewport {
     /// What to read: half a view more on each side, and the same as `before` until a pan nears
     /// the edge of that.
     pub fn to_load(self, before: Option<&Range<NaiveDateTime>>) -> Range<NaiveDateTime> {
-        let (Range { start, end }, length) = (self.range(), self.zoom.length());
+        let Range { start, end } = self.range();
+        let length = self.zoom.length();
         let serves = |it: &&Range<NaiveDateTime>| {
             it.end - it.start == length * 2
                 && it.start <= start - length / 8
@@ -189,7 +191,8 @@ impl Viewport {
 
     /// "7 Dec 2026 to 7 Mar 2027".
     pub fn in_words(self) -> String {
-        let (first, last) = (self.from.0.date(), self.last_day());
+        let first = self.from.0.date();
+        let last = self.last_day();
         match self.zoom {
             Zoom::Calendar => self.month().format("%B %Y").to_string(),
             _ if first == last => first.format("%A %-d %B %Y").to_string(),
@@ -236,7 +239,8 @@ impl Scale {
     }
 
     pub fn ticks(self) -> Vec<Tick> {
-        let (Range { start, end }, zoom) = (self.viewport.range(), self.viewport.zoom);
+        let Range { start, end } = self.viewport.range();
+        let zoom = self.viewport.zoom;
         let (begins_column, formats): (fn(&NaiveDateTime) -> bool, &[&str]) = match zoom {
             Zoom::Day => (|time| time.hour() % 3 == 0, &["%a %H:%M", "%H:%M", "%H"]),
             Zoom::Week => (|_| true, &["%a %-d %b", "%a %-d", "%-d"]),
@@ -296,7 +300,8 @@ mod tests {
 
     #[test]
     fn zooming_out_and_in_again_returns_to_the_same_week() {
-        let (today, week) = ("2030-01-01".parse().unwrap(), around("2027-02-25", Zoom::Week));
+        let today = "2030-01-01".parse().unwrap();
+        let week = around("2027-02-25", Zoom::Week);
         assert_eq!(week.zoomed(Zoom::Year, today).zoomed(Zoom::Week, today), week);
     }
 

@@ -105,13 +105,15 @@ enum Transfer {
 fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>) -> impl IntoView {
     let here = use_here();
     let all = Memo::new(move |_| comparison.with(|both| sections(&both.diff, &both.put)));
-    let (shown, ticked) = (RwSignal::new(AT_A_TIME), RwSignal::<BTreeSet<Ref>>::default());
+    let shown = RwSignal::new(AT_A_TIME);
+    let ticked = RwSignal::<BTreeSet<Ref>>::default();
     let in_view = move || all.read().iter().take(shown.get()).cloned().collect::<Vec<_>>();
     let names = Names::load(false, move || {
         in_view().iter().flat_map(Section::references).cloned().collect()
     });
     let choice = Memo::new(move |_| {
-        let (all, ticked) = (all.read(), ticked.read());
+        let all = all.read();
+        let ticked = ticked.read();
         let differing = all.iter().map(|section| &section.reference);
         let refs: Vec<_> =
             differing.filter(|reference| ticked.contains(reference)).cloned().collect();

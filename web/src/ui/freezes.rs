@@ -13,7 +13,8 @@ use super::parts::{Badge, ConfirmButton, Dialog, DialogButtons, Form, Input, Loa
 
 #[component]
 pub fn Freezes() -> impl IntoView {
-    let (here, declaring) = (use_here(), RwSignal::new(false));
+    let here = use_here();
+    let declaring = RwSignal::new(false);
     let administers = move || here.may(Permission::Administer);
     let item = move |FreezeView { id, terms: Freeze { name, start, end } }| {
         let (tone, text) =
@@ -60,9 +61,11 @@ pub fn Freezes() -> impl IntoView {
 
 #[component]
 fn FreezeDialog(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
-    let (here, submission) = (use_here(), Submission::new());
-    let (name, start, end) =
-        (RwSignal::<String>::default(), RwSignal::new(None), RwSignal::new(None));
+    let here = use_here();
+    let submission = Submission::new();
+    let name = RwSignal::<String>::default();
+    let start = RwSignal::new(None);
+    let end = RwSignal::new(None);
     let declare = move || {
         let Some((start, end)) = start.get().zip(end.get()) else { return };
         let call = api::declare_freeze(&here.id(), &Freeze { name: name.get(), start, end });

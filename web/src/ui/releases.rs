@@ -16,7 +16,8 @@ use crate::address::Address;
 
 #[component]
 pub fn ReleasesPage() -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let risk = |AcceptedRisk { code, reference, reason }| {
         let subject = match reference {
             Some(reference) => {
@@ -35,7 +36,8 @@ pub fn ReleasesPage() -> impl IntoView {
             [] => "None needed".into(),
             approvers => staff.names(approvers),
         };
-        let (digest, number) = (release.snapshot_digest, release.release);
+        let digest = release.snapshot_digest;
+        let number = release.release;
         let is_past = Memo::new(move |_| here.environment().is_some_and(|it| number < it.release));
         let roll_back = move || {
             is_past.get().then(|| {

@@ -15,7 +15,9 @@ use super::session::use_staff;
 /// For a published manifest: "Stop", or if it is stopped, "Lift the stop".
 #[component]
 pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
-    let (here, modal, target) = (use_here(), use_modal(), reference.clone());
+    let here = use_here();
+    let modal = use_modal();
+    let target = reference.clone();
     let stops = Remote::new(move || api::stops(&here.id()).all());
     let own = Memo::new(move |_| {
         stops.with(|all| all.iter().find(|it| it.reference == target).cloned()).flatten()
@@ -52,16 +54,19 @@ pub fn StopNotice(reference: Ref) -> impl IntoView {
 
 #[component]
 fn WhoStoppedIt(stop: StopView) -> impl IntoView {
-    let (staff, StopView { reason, stopped_by, stopped_at, .. }) = (use_staff(), stop);
+    let staff = use_staff();
+    let StopView { reason, stopped_by, stopped_at, .. } = stop;
     view! { {move || staff.name(stopped_by)} " stopped it on " <Time at=stopped_at /> ": “" {reason} "”" }
 }
 
 #[component]
 fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl IntoView {
-    let (here, reference) = (use_here(), StoredValue::new(reference));
+    let here = use_here();
+    let reference = StoredValue::new(reference);
     let dependents =
         Remote::new(move || api::dependents(&here.id(), &reference.read_value()).all());
-    let (reason, submission) = (RwSignal::<String>::default(), Submission::new());
+    let reason = RwSignal::<String>::default();
+    let submission = Submission::new();
     let stop = move || {
         let request = NewStop { reference: reference.get_value(), reason: reason.get() };
         submission.send(api::stop(&here.id(), &request), move |_| on_close.run(()));
@@ -87,7 +92,8 @@ fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl Into
 
 #[component]
 pub fn LiftButton(stop: StopView) -> impl IntoView {
-    let (here, modal) = (use_here(), use_modal());
+    let here = use_here();
+    let modal = use_modal();
     let dialog = move |on_close| view! { <LiftDialog stop=stop.clone() on_close /> };
     let barred = move || (!here.may(Permission::Review)).then_some("An approver must lift it.");
     view! {
@@ -97,8 +103,10 @@ pub fn LiftButton(stop: StopView) -> impl IntoView {
 
 #[component]
 fn LiftDialog(stop: StopView, on_close: Callback<()>) -> impl IntoView {
-    let (here, submission) = (use_here(), Submission::new());
-    let (name, reference) = (stop.name.clone(), StoredValue::new(stop.reference.clone()));
+    let here = use_here();
+    let submission = Submission::new();
+    let name = stop.name.clone();
+    let reference = StoredValue::new(stop.reference.clone());
     let lift = move || {
         let call = api::lift_stop(&here.id(), &reference.read_value());
         submission.send(call, move |_| on_close.run(()));

@@ -20,7 +20,8 @@ use crate::address::Address;
 pub fn TieInsPage() -> impl IntoView {
     let here = use_here();
     let remote = Remote::new(move || api::tie_ins(&here.id()).all());
-    let (partner, platform) = (Filters::bind("partner"), Filters::bind("platform"));
+    let partner = Filters::bind("partner");
+    let platform = Filters::bind("platform");
     let choice = move |label, value, any: &'static str, of: fn(&TieInView) -> Option<String>| {
         move || {
             let all: BTreeSet<_> = remote.get().iter().flatten().filter_map(of).collect();
@@ -71,7 +72,8 @@ pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
     let remote = Remote::new(move || api::tie_ins(&here.id()).all());
     move || {
-        let (change, mut touched) = (change.read(), remote.get()?);
+        let change = change.read();
+        let mut touched = remote.get()?;
         touched.retain(|it| {
             it.change.as_ref().is_some_and(|own| own.id == change.summary.id)
                 && change.put.iter().all(|put| put.reference != it.reference)
@@ -89,7 +91,8 @@ pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
 
 #[component]
 fn TieInCard(tie_in: TieInView) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let TieInView {
         reference,
         name,
@@ -161,8 +164,8 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
 /// A link to the whole picture.
 #[component]
 pub fn Picture(hash: Digest) -> impl IntoView {
-    let (address, label) =
-        (api::artwork_address(&use_here().id().game, hash), format!("Artwork {}", hash.short()));
+    let address = api::artwork_address(&use_here().id().game, hash);
+    let label = format!("Artwork {}", hash.short());
     let href = address.clone();
     view! {
         <a class="picture" href=href target="_blank" title=format!("SHA-256 {hash}")>

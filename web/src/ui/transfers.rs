@@ -36,7 +36,9 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
 }
 
 pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>) -> AnyView {
-    let (here, go, submission) = (use_here(), use_go(), Submission::new());
+    let here = use_here();
+    let go = use_go();
+    let submission = Submission::new();
     let review = move |ChangeView { summary, .. }| {
         let environment = EnvironmentId { game: summary.game, name: summary.environment };
         go.run(Address::Change(summary.id).within(&environment));

@@ -90,7 +90,8 @@ fn detailed(row: Cells) -> Result<Meaning, Snag> {
 
 fn settled(row: Cells, period: Period) -> Result<Meaning, Snag> {
     const KIND: &str = "salesorreturn saleorreturn";
-    let (quantity, share) = (row.units("quantity")?, row.amount("extendedpartnershare")?);
+    let quantity = row.units("quantity")?;
+    let share = row.amount("extendedpartnershare")?;
     let is_return = match &*key(&row.text(KIND)) {
         "" | "s" => quantity < 0,
         "r" => true,

@@ -62,7 +62,8 @@ pub const SALES: Store = Store {
 
 /// One order is several rows, each with its own sign. A rebill charges an order again.
 fn earnings(row: Cells) -> Result<Meaning, Snag> {
-    let (amount, written) = (row.amount(AMOUNT)?, key(&row.text(TYPE)));
+    let amount = row.amount(AMOUNT)?;
+    let written = key(&row.text(TYPE));
     let period = row.moment("transactiondate", "transactiontime")?;
     let line = row.line(period, row.currency("merchantcurrency")?, "buyercountry");
     let zero = Decimal::ZERO;
@@ -99,7 +100,8 @@ fn earnings(row: Cells) -> Result<Meaning, Snag> {
         "tax" => (0, amount, amount, zero),
         _ => (0, zero, zero, amount),
     };
-    let (gross, tax) = (Some(Figure(gross)), Some(Figure(tax)));
+    let gross = Some(Figure(gross));
+    let tax = Some(Figure(tax));
     Ok(Meaning::Lines(Line { refund, units, gross, tax, net: Figure(net), ..line }, None))
 }
 

@@ -59,7 +59,8 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
         None if has(field) => Err(Snag::from(row.wrong(field, "an amount"))),
         money => Ok(money),
     };
-    let (gross, net) = (needed("gross")?, needed("net")?);
+    let gross = needed("gross")?;
+    let net = needed("net")?;
     let currency = currency_of(row, main)?;
     let paid_in = gross.as_ref().map_or(&currency, |gross| &gross.currency).clone();
     let cost = |field, own: Option<&Currency>| match money(row, field)? {
@@ -73,7 +74,8 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     let tax = cost("tax", Some(&paid_in))?;
     // Beside the net receipts, a fee is only a check.
     let fee = cost("fee", net.is_none().then_some(&paid_in))?;
-    let (gross, net) = (gross.map(|it| it.amount), net.map(|it| it.amount));
+    let gross = gross.map(|it| it.amount);
+    let net = net.map(|it| it.amount);
     if let (Some(gross), Some(net), true) = (gross, net, has("fee"))
         && paid_in == currency
         && currency_of(row, "fee")? == currency

@@ -47,11 +47,9 @@ fn daily(row: Cells) -> Result<Meaning, Snag> {
     if row.text("type").eq_ignore_ascii_case("retail") {
         return Ok(Meaning::Skipped(Skipped::KeyActivation, line));
     }
-    let (gross, net, units) = (
-        row.amount("grosssteamsalesusd")?,
-        row.amount("netsteamsalesusd")?,
-        row.units("netunitssold")?,
-    );
+    let gross = row.amount("grosssteamsalesusd")?;
+    let net = row.amount("netsteamsalesusd")?;
+    let units = row.units("netunitssold")?;
     let returns = row.optional(RETURNS)?.unwrap_or_default().abs();
     let tax = gross - returns - net;
     if let Some(stated) =
@@ -97,7 +95,8 @@ fn by_country(row: Cells) -> Result<Meaning, Snag> {
         return Err("nothing in this report has a date".into());
     };
     let line = row.line(row.layout.whole_days(first, last), dollars(), "country");
-    let (units, net) = (row.units("netunitssold")?, row.amount("netsteamsalesusd")?);
+    let units = row.units("netunitssold")?;
+    let net = row.amount("netsteamsalesusd")?;
     let refund = net < Decimal::ZERO;
     Ok(Meaning::Lines(Line { refund, units, net: row.after_share(net), ..line }, None))
 }

@@ -55,7 +55,9 @@ pub fn is_aside(name: &str) -> bool {
 /// A refund has a whole unit here. `refunds` gives it back if the refund is only of a part.
 fn read(row: Cells) -> Result<Meaning, Snag> {
     let line = row.line(row.moment(CREATED, "")?, row.currency("currency")?, "cardcountry");
-    let (gross, fee, net) = (row.amount("gross amount")?, row.amount("fee")?, row.amount("net")?);
+    let gross = row.amount("gross amount")?;
+    let fee = row.amount("fee")?;
+    let net = row.amount("net")?;
     if gross - fee != net && gross + fee != net {
         let number = row.row.number();
         return Err(format!(

@@ -14,7 +14,8 @@ pub type Entry<'a> = (Option<String>, &'a RawValue);
 
 /// An object's values with their keys, or an array's with none, in the order of the file.
 pub fn entries<'a>(json: &'a str, most: usize, noun: &str) -> Result<Vec<Entry<'a>>, Unreadable> {
-    let (mut found, mut reader) = (Vec::new(), serde_json::Deserializer::from_str(json));
+    let mut found = Vec::new();
+    let mut reader = serde_json::Deserializer::from_str(json);
     let read =
         reader.deserialize_any(Collector { found: &mut found, most }).and_then(|()| reader.end());
     within(found.len(), most, noun)?;
@@ -74,7 +75,9 @@ pub fn malformed(why: impl fmt::Display) -> Unreadable {
 
 /// The parser passes over raw values without counting how deep they go.
 pub fn require_shallow(json: &str) -> Result<(), Unreadable> {
-    let (mut depth, mut in_text, mut is_escaped) = (0_usize, false, false);
+    let mut depth = 0_usize;
+    let mut in_text = false;
+    let mut is_escaped = false;
     for byte in json.bytes() {
         match byte {
             _ if is_escaped => is_escaped = false,

@@ -65,7 +65,8 @@ impl Workbook for Book {
         let range = self.values.worksheet_range(sheet).map_err(damaged)?;
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, data) in range.used_cells() {
-            let (row, column) = (top as usize + row, left as usize + column);
+            let row = top as usize + row;
+            let column = left as usize + column;
             let look = cells::Look {
                 format: self.looks.format(layout, row, column),
                 purpose,

@@ -185,8 +185,8 @@ fn range(text: &str) -> Option<(Written, Written)> {
             .expect("a pattern")
     });
     DIVIDER.find_iter(text).find_map(|divider| {
-        let (mut start, mut end) =
-            (spelled(&text[..divider.start()])?, spelled(&text[divider.end()..])?);
+        let mut start = spelled(&text[..divider.start()])?;
+        let mut end = spelled(&text[divider.end()..])?;
         match (start.day, end.day) {
             (Day::Alone(day), Day::Known { month, day: last }) if day <= last => {
                 start.day = Day::Known { month, day }

@@ -19,7 +19,8 @@ const PAIRS: [(&str, &str, bool); 8] = [
 /// The first such pair of the schema at `path`.
 pub(super) fn crossed(schema: &Map<String, Value>, path: &str) -> Option<Finding> {
     PAIRS.into_iter().find_map(|(lower, upper, may_be_equal)| {
-        let (least, most) = (schema.get(lower)?.as_f64()?, schema.get(upper)?.as_f64()?);
+        let least = schema.get(lower)?.as_f64()?;
+        let most = schema.get(upper)?.as_f64()?;
         (least > most || least == most && !may_be_equal).then(|| {
             let message =
                 format!("no value can fit between a least of {least} and a most of {most}");

@@ -52,7 +52,8 @@ pub(super) fn bounds(rrule: &Rrule) -> String {
 }
 
 fn days(rrule: &Rrule) -> Option<String> {
-    let (rule, start) = (&rrule.rule, rrule.start.0);
+    let rule = &rrule.rule;
+    let start = rrule.start.0;
     if !rrule.recurrence().names_days() {
         return match rule.frequency {
             Frequency::Weekly => Some(weekday(start.weekday()).into()),
@@ -78,7 +79,8 @@ fn times(rrule: &Rrule) -> Option<String> {
     let rule = &rrule.rule;
     if rule.frequency >= Frequency::Daily {
         let times = rrule.recurrence().times_of_day();
-        let (first, last) = (time(*times.first()?), time(*times.last()?));
+        let first = time(*times.first()?);
+        let last = time(*times.last()?);
         return Some(match times.len() {
             ..=LISTED => format!("at {}", listed(times.into_iter().map(time), "and")),
             count => format!("at {count} times from {first} to {last}"),

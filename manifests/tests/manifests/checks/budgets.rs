@@ -222,7 +222,8 @@ proptest! {
 
     #[test]
     fn metering_and_folding_change_no_verdict(schema in any_schema(), value in any_value()) {
-        let (schema, value) = (json!({ "items": schema }), json!([value]));
+        let schema = json!({ "items": schema });
+        let value = json!([value]);
         prop_assert_eq!(codes(&schema, &value).is_empty(), jsonschema::is_valid(&schema, &value));
     }
 }

@@ -12,8 +12,8 @@ fn revealed(manifest: &Manifest, at: &str) -> Manifest {
 
 #[test]
 fn nothing_is_revealed_before_what_it_names() {
-    let (theme, hat) =
-        (spec("theme/a", &json!({ "items": ["hat"] })), revealed(&cosmetic("hat"), REVEAL));
+    let theme = spec("theme/a", &json!({ "items": ["hat"] }));
+    let hat = revealed(&cosmetic("hat"), REVEAL);
     assert_eq!(found(LEAK, &[theme.clone(), hat.clone()]), ["theme/a"]);
     assert_eq!(found(LEAK, &[revealed(&theme, JUST_BEFORE), hat.clone()]), ["theme/a"]);
     assert_eq!(found(LEAK, &[revealed(&theme, REVEAL), hat.clone()]), NONE);

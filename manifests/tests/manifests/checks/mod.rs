@@ -50,7 +50,8 @@ fn cosmetic(id: &str) -> Manifest {
 
 /// `manifest` with the field at `pointer` set, or with null, left out.
 fn amended(manifest: &Manifest, pointer: &str, value: impl Into<Value>) -> Manifest {
-    let (mut json, (parent, field)) = (manifest.json().clone(), pointer.rsplit_once('/').unwrap());
+    let mut json = manifest.json().clone();
+    let (parent, field) = pointer.rsplit_once('/').unwrap();
     let fields = json.pointer_mut(parent).unwrap().as_object_mut().unwrap();
     fields.insert(field.into(), value.into());
     fields.retain(|_, value| !value.is_null());

@@ -7,10 +7,8 @@ fn paid_value_reduced() {
     let pass = |tiers: Value| {
         spec("battlePass/a", &json!({ "season": "one", "xpPerTier": 1000, "tiers": tiers }))
     };
-    let (hat, gold) = (
-        json!([{ "item": "hat" }]),
-        |quantity: u32| json!([{ "item": "gold", "quantity": quantity }]),
-    );
+    let hat = json!([{ "item": "hat" }]);
+    let gold = |quantity: u32| json!([{ "item": "gold", "quantity": quantity }]);
     let sold = pass(json!([{ "free": gold(100) }, { "premium": hat }]));
     let flagged = |start: &str, edited: &Manifest| {
         let before = [timed("season/one", start, "P90D", &json!({})), sold.clone()];
@@ -58,7 +56,8 @@ fn outside_licence_dates() {
             &[],
         )
     };
-    let (start, end) = ("03-01T00:00:00", "03-08T00:00:00");
+    let start = "03-01T00:00:00";
+    let end = "03-08T00:00:00";
     assert_eq!(licensed(start, end, &[hat_offer()]), NONE);
     assert_eq!(licensed("03-01T00:00:01", end, &[hat_offer()]), ["offer/hat"]);
     assert_eq!(licensed(start, "03-07T23:59:59", &[hat_offer()]), ["offer/hat"]);
@@ -135,7 +134,8 @@ fn cause_not_full() {
 #[test]
 fn pledge_reduced() {
     let code = "pledge-reduced";
-    let (begun, planned) = ([drive("a", "2027-02-01T12:00")], [drive("a", "2027-02-01T12:01")]);
+    let begun = [drive("a", "2027-02-01T12:00")];
+    let planned = [drive("a", "2027-02-01T12:01")];
     for (pointer, less) in [
         ("/spec/percent", json!("99")),
         ("/spec/basis", json!("netReceipts")),

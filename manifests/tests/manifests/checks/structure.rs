@@ -140,7 +140,8 @@ fn codes(before: &[Manifest], put: &[Manifest], remove: &[&str]) -> Vec<String> 
 fn snapshot_too_large_counts_only_what_is_listed_together() {
     // Each lists 38 days of 96 windows at the most.
     let dense = |year: usize, count: usize| {
-        let (from, until) = (format!("{year}-03-01T00:00"), format!("{year}-09-01T00:00"));
+        let from = format!("{year}-03-01T00:00");
+        let until = format!("{year}-09-01T00:00");
         let schedule = json!({ "type": "cron", "zone": "UTC", "cron": "*/15 * * * *", "duration": "PT5M", "from": from, "until": until });
         (0..count)
             .map(|n| manifest(&format!("event/{year}-{n}"), json!({ "schedule": schedule })))

@@ -68,7 +68,8 @@ const LOS_ANGELES: &str = "America/Los_Angeles";
 #[test]
 fn calendar_days_keep_the_time_of_day_across_a_clock_change_and_hours_do_not() {
     let in_2027 = |schedule| windows(&schedule, "2027-01-01", "2028-01-01");
-    let (season, weekend) = ("2027-01-12T10:00", "2027-03-13T10:00");
+    let season = "2027-01-12T10:00";
+    let weekend = "2027-03-13T10:00";
     assert_eq!(in_2027(once(LOS_ANGELES, season, "P90D")), ["2027-01-12 18:00 / 2027-04-12 17:00"]);
     assert_eq!(
         in_2027(once(LOS_ANGELES, weekend, "PT48H")),

@@ -48,7 +48,8 @@ pub async fn next_step(
 }
 
 fn of_the_closed(ledger: &Ledger) -> Vec<(String, String)> {
-    let (start, sku) = (ledger.terms.start.civil.0.date(), "vanguard.wellspring");
+    let start = ledger.terms.start.civil.0.date();
+    let sku = "vanguard.wellspring";
     let days =
         |first, last| Period::days(start + TimeDelta::days(first), start + TimeDelta::days(last));
     vec![
@@ -67,7 +68,8 @@ fn of_the_closed(ledger: &Ledger) -> Vec<(String, String)> {
 
 /// Steam's weeks that have ended, and the web shop's days up to yesterday.
 fn of_the_running(ledger: &Ledger, today: NaiveDate) -> Vec<(String, String)> {
-    let (start, sku) = (ledger.terms.start.civil.0.date(), "lamplighter-cape");
+    let start = ledger.terms.start.civil.0.date();
+    let sku = "lamplighter-cape";
     let weeks = start
         .iter_weeks()
         .map(|it| Period::days(it, it + TimeDelta::days(6)))
@@ -103,9 +105,12 @@ async fn next_entry(
     is_closed: bool,
     today: NaiveDate,
 ) -> Result<Option<DriveAction>> {
-    let (statement, start) = (ledger.statement(), ledger.terms.start.civil.0.date());
+    let statement = ledger.statement();
+    let start = ledger.terms.start.civil.0.date();
     if ledger.rates.is_empty() {
-        let (from, to, rate) = ("EUR".parse()?, "USD".parse()?, "1.0825".parse()?);
+        let from = "EUR".parse()?;
+        let to = "USD".parse()?;
+        let rate = "1.0825".parse()?;
         return Ok(Some(DriveAction::Rate(Rate {
             from,
             to,
@@ -131,10 +136,8 @@ async fn next_entry(
     };
     let (amount, date) =
         if is_closed { (&*due.owed.0, start + TimeDelta::days(75)) } else { ("5000.00", today) };
-    let (amount, reference) = (
-        Money { amount: amount.parse()?, currency: statement.currency.clone() },
-        format!("TX-{}", 4100 + ledger.events),
-    );
+    let amount = Money { amount: amount.parse()?, currency: statement.currency.clone() };
+    let reference = format!("TX-{}", 4100 + ledger.events);
     let receipt = keep(
         db,
         ledger,
@@ -151,7 +154,8 @@ async fn next_entry(
 }
 
 async fn keep(db: &PgPool, ledger: &Ledger, text: &str) -> Result<Digest> {
-    let (mut file, hash) = (tempfile::tempfile()?, Digest::of(text));
+    let mut file = tempfile::tempfile()?;
+    let hash = Digest::of(text);
     file.write_all(text.as_bytes())?;
     files::keep(db, &ledger.drive, hash, &mut file)
         .await

@@ -32,9 +32,11 @@ pub fn steam(sku: &str, start: NaiveDate, days: Period) -> String {
     for day in each_day(days) {
         for (country, peak, tax) in [("US", 520.0, 6), ("DE", 210.0, 16), ("BR", 90.0, 0)] {
             let units = sold(start, day, country, peak);
-            let (gross, returns) = (cents(499 * units), cents(499 * (units / 45)));
+            let gross = cents(499 * units);
+            let returns = cents(499 * (units / 45));
             let tax = ((gross - returns) * cents(tax)).round_dp(4);
-            let (kept, net) = (units - units / 45, gross - returns - tax);
+            let kept = units - units / 45;
+            let net = gross - returns - tax;
             let _ = writeln!(
                 text,
                 "{day},{sku} (900417),Steam,{country},{units},{kept},{gross},{returns},{tax},{net}"
@@ -51,8 +53,8 @@ pub fn stripe(sku: &str, start: NaiveDate, days: Period) -> String {
     );
     for day in each_day(days) {
         for order in 0..sold(start, day, "web", 40.0) {
-            let (currency, id) =
-                (if order % 3 == 0 { "eur" } else { "usd" }, format!("ch_{day}_{order}"));
+            let currency = if order % 3 == 0 { "eur" } else { "usd" };
+            let id = format!("ch_{day}_{order}");
             let _ = writeln!(
                 text,
                 "{day} {:02}:15:00,{currency},4.99,0.44,4.55,charge,{id},{sku}",
@@ -81,7 +83,8 @@ pub fn google(sku: &str, days: Period) -> String {
             row(&order, day, "Google fee", "-0.75");
         }
     }
-    let (order, later) = (format!("{}-0", days.last), days.last + TimeDelta::days(2));
+    let order = format!("{}-0", days.last);
+    let later = days.last + TimeDelta::days(2);
     row(&order, later, "Charge refund", "-4.99");
     row(&order, later, "Google fee refund", "0.75");
     text

@@ -47,7 +47,8 @@ impl Export {
                 json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key, "earlier": kept.map(|it| it.display().to_string()) }),
             )?;
         } else {
-            let (events, dir) = (counted(checkpoint.size, "event"), self.dir.display());
+            let events = counted(checkpoint.size, "event");
+            let dir = self.dir.display();
             crate::cli::report::print(format!(
                 "Exported {events} to {dir}. The server gives its log key as\n  {key}{}",
                 earlier::advice(kept.as_deref())
@@ -57,9 +58,11 @@ impl Export {
     }
 
     fn copy_events(&self, size: u64, mut file: impl Write) -> Result<()> {
-        let (mut copied, bar) = (0, progress::bar("Exporting", size));
+        let mut copied = 0;
+        let bar = progress::bar("Exporting", size);
         while copied < size {
-            let (after, limit) = (i128::from(copied) - 1, (size - copied).min(1000));
+            let after = i128::from(copied) - 1;
+            let limit = (size - copied).min(1000);
             let page: Page<ExportLine> =
                 self.remote.get(&format!("/v1/log/events?after={after}&limit={limit}"))?;
             ensure!(!page.items.is_empty(), "the server signed {size} events and has {copied}");

@@ -48,7 +48,9 @@ fn read(
     if file.fill_buf()?.starts_with(mark) {
         file.consume(mark.len());
     }
-    let (mut line, mut position, mut bytes) = (Vec::new(), 0, 0);
+    let mut line = Vec::new();
+    let mut position = 0;
+    let mut bytes = 0;
     while file.read_until(b'\n', &mut line)? > 0 {
         if !line.trim_ascii().is_empty() {
             batch.push(Ok(Checked::read(&line, position)?));

@@ -62,7 +62,8 @@ impl Snapshot {
         let Some(environment) = replay.state.environments.get(&id) else {
             bail!("there is no environment {id} at that point of the log");
         };
-        let (platform, region) = (self.platform.clone(), self.region.clone());
+        let platform = self.platform.clone();
+        let region = self.region.clone();
         let viewpoint = Viewpoint { platform, region, target: self.target };
         if let Some(fault) = environment.catalogue.refuses(&viewpoint) {
             bail!(fault.message);

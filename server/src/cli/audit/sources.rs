@@ -169,7 +169,9 @@ fn sum(contents: &Contents) -> String {
 }
 
 fn hash(path: &Path) -> std::io::Result<Digest> {
-    let (mut file, mut hash, mut buffer) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    let mut file = File::open(path)?;
+    let mut hash = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
     loop {
         match file.read(&mut buffer)? {
             0 => return Ok(Digest(hash.finalize().into())),

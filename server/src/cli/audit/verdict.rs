@@ -56,7 +56,8 @@ pub struct DriveVerdict {
 
 impl DriveVerdict {
     pub fn new(drive: &Drive, sources: Option<Compared>) -> Self {
-        let (statement, events) = (drive.ledger.statement(), drive.ledger.events);
+        let statement = drive.ledger.statement();
+        let events = drive.ledger.events;
         Self {
             statement,
             events,
@@ -204,22 +205,20 @@ fn restore(
 }
 
 fn checks(audit: &Audit, since: Option<u64>) -> Vec<Check> {
-    let (is_whole, releases) =
-        (audit.replay.gap.is_none(), counted(audit.releases_checked, "release"));
+    let is_whole = audit.replay.gap.is_none();
+    let releases = counted(audit.releases_checked, "release");
     let check = |claim, holds, detail: &str, otherwise: &str| Check {
         claim,
         holds,
         detail: if holds { detail } else { otherwise }.into(),
     };
-    let (all, withheld) = (
-        format!("That is {releases}."),
-        format!(
-            "Of those, {releases} could be checked, since {} withheld.",
-            match audit.withheld {
-                1 => "1 event is".into(),
-                many => format!("{many} events are"),
-            }
-        ),
+    let all = format!("That is {releases}.");
+    let withheld = format!(
+        "Of those, {releases} could be checked, since {} withheld.",
+        match audit.withheld {
+            1 => "1 event is".into(),
+            many => format!("{many} events are"),
+        }
     );
     vec![
         check("The checkpoint is signed with the key that you gave.", true, "", ""),

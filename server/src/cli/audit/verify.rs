@@ -54,7 +54,9 @@ impl Verify {
             own.is_none() || own != self.since.as_ref().and_then(|it| fs::canonicalize(it).ok()),
             "--since names this export's own checkpoint, which proves nothing; give one that you kept from before"
         );
-        let (mut audit, mut drives, mut since) = (Audit::default(), Vec::new(), None);
+        let mut audit = Audit::default();
+        let mut drives = Vec::new();
+        let mut since = None;
         audit.skips_snapshots = self.skip_snapshots;
         let fault = match self.check(&mut audit, &mut drives) {
             Ok(size) => {

@@ -63,7 +63,9 @@ pub fn statement(it: &Statement) -> String {
         "Reports",
         each(&it.reports, |it| {
             let estimate = if it.estimate { ", as an estimate" } else { "" };
-            let (about, amounts, relations) = (it.about(), it.amounts(), statement.relations(it));
+            let about = it.about();
+            let amounts = it.amounts();
+            let relations = statement.relations(it);
             let told = format!(
                 "{}  {}: {about}. {amounts}{estimate}. {relations}",
                 it.id.short(),

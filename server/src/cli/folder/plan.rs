@@ -182,7 +182,8 @@ impl Outlook {
                 counted(self.behind.len(), "manifest")
             ));
         }
-        let (put, remove) = (self.request.put.len(), self.request.remove.len());
+        let put = self.request.put.len();
+        let remove = self.request.remove.len();
         lines.push(match &self.change {
             Some(change) => report::inert(target.tell(change)),
             None if !self.conflicts.is_empty() => {

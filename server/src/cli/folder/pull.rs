@@ -48,7 +48,8 @@ impl Pull {
         let Some(folder) = Folder::open(&self.dir, &self.target)? else {
             return Ok(ExitCode::FAILURE);
         };
-        let (mut taken, mut conflicts) = (Vec::new(), Vec::new());
+        let mut taken = Vec::new();
+        let mut conflicts = Vec::new();
         for (reference, drift) in folder.drifts() {
             match (drift, self.keep) {
                 (Drift::Theirs, _) | (Drift::Both, Some(Side::Server)) => taken.push(reference),

@@ -120,7 +120,8 @@ impl Follow {
     }
 
     fn client(&self) -> Result<Client> {
-        let (id, remote) = (self.target.id(), &self.target.remote);
+        let id = self.target.id();
+        let remote = &self.target.remote;
         let is_http =
             url::Url::parse(&remote.url).is_ok_and(|it| matches!(it.scheme(), "http" | "https"));
         ensure!(is_http, "--url is not like https://almanac.example.com");

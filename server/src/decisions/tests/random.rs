@@ -72,7 +72,8 @@ impl Log {
     /// Makes a move on `change`, or one that opens the next.
     fn play(&mut self, user: UserId, change: ChangeId, step: Move) -> Result<Vec<String>, Refusal> {
         let digest = self.state.changes.get(&change).map_or(Digest::of(""), |it| it.digest);
-        let (environment, on) = (stage("prod"), |action| Command::OnChange { change, action });
+        let environment = stage("prod");
+        let on = |action| Command::OnChange { change, action };
         let command = match step {
             Move::Open(it) => Command::OpenChange { environment, proposal: proposing(&[it]) },
             Move::Try(it) => {
@@ -159,7 +160,9 @@ proptest! {
         let mut witnessed = BTreeMap::<ChangeId, Witnessed>::new();
         let mut wrote_in_dev = BTreeMap::<Ref, BTreeSet<UserId>>::new();
         for (user, age, step) in moves {
-            let (user, before, opened) = (UserId(user), log.prod(), log.state.changes_opened);
+            let user = UserId(user);
+            let before = log.prod();
+            let opened = log.state.changes_opened;
             let mut change = ChangeId(opened.saturating_sub(age / 2));
             let outcome = log.play(user, change, step.clone());
             if log.state.changes_opened > opened {

@@ -100,7 +100,8 @@ fn a_tie_in_that_is_published_after_an_approval_still_counts() {
         .unwrap();
     log.publish().unwrap();
 
-    let (change, digest) = (ChangeId(2), log.state.changes[&ChangeId(2)].digest);
+    let change = ChangeId(2);
+    let digest = log.state.changes[&ChangeId(2)].digest;
     let publish =
         Command::OnChange { change, action: ChangeAction::Publish { seen: None, accept: vec![] } };
     assert_eq!(log.run(EDITOR, &publish), awaiting(&[Capacity::Legal]));
@@ -114,7 +115,8 @@ fn promoting_unreviewed_content_carries_its_authors_through_every_stage() {
     let mut log = Log::with_capacities();
     log.submitted(ADMIN, "dev", proposing(&[hat("Hat")])).publish().unwrap();
     let promote = |log: &mut Log, from: &str, to: &str| {
-        let (environment, from) = (format!("orbit/{to}").parse().unwrap(), from.parse().unwrap());
+        let environment = format!("orbit/{to}").parse().unwrap();
+        let from = from.parse().unwrap();
         log.run(EDITOR, &Command::Promote { environment, from, refs: None }).unwrap();
         log.act(EDITOR, ChangeAction::Submit).unwrap();
     };

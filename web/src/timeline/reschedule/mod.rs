@@ -74,7 +74,8 @@ pub fn schedule_of<'a>(
 }
 
 pub fn moved(written: &Value, step: Move) -> Result<Outcome, Refusal> {
-    let (schedule, mut edited) = (read(written)?, written.clone());
+    let schedule = read(written)?;
+    let mut edited = written.clone();
     let Move { key, to, .. } = step;
     if let Some(index) = added_window(&schedule, key) {
         edited["also"][index] = json!({ "start": Civil(to.start), "end": to.end.map(Civil) });
@@ -93,8 +94,8 @@ pub fn moved(written: &Value, step: Move) -> Result<Outcome, Refusal> {
             resize(&mut edited, &schedule, step)?;
         }
         _ if schedule.series().is_some() && has_start(written, key.0) => {
-            let (one, all) =
-                (move_one(written, &schedule, step), move_all(written, &schedule, step));
+            let one = move_one(written, &schedule, step);
+            let all = move_all(written, &schedule, step);
             return Ok(Outcome::Either { one, all });
         }
         _ => return Err(OVERTAKEN.into()),
@@ -103,7 +104,8 @@ pub fn moved(written: &Value, step: Move) -> Result<Outcome, Refusal> {
 }
 
 pub fn skipped(written: &Value, key: Civil) -> Result<Value, Refusal> {
-    let (schedule, mut edited) = (read(written)?, written.clone());
+    let schedule = read(written)?;
+    let mut edited = written.clone();
     if added_window(&schedule, key).is_some() {
         remove(&mut edited, "also", "start", key);
     } else if schedule.series().is_some() && has_start(written, key.0) {
@@ -171,7 +173,9 @@ fn move_one(written: &Value, schedule: &Schedule, Move { key, to, .. }: Move) ->
 
 /// The bounds and the exceptions move too, so that the series keeps the windows that it had.
 fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, Refusal> {
-    let (mut edited, key, by) = (written.clone(), step.key.0, step.by());
+    let mut edited = written.clone();
+    let key = step.key.0;
+    let by = step.by();
     match schedule {
         Schedule::Yearly(yearly) => move_yearly(&mut edited, yearly, step)?,
         _ if by.is_zero() => {}
@@ -242,8 +246,10 @@ fn move_yearly(edited: &mut Value, yearly: &Yearly, step: Move) -> Result<(), Re
     let year = step.key.0.year() + i32::from(yearly.last < yearly.first);
     let last =
         yearly.last.in_year(year).or(NaiveDate::from_ymd_opt(year, 2, 28)).ok_or(UNSAYABLE)?;
-    let (by, end_by) = (whole_days(step.by())?, whole_days(step.by() + step.growth())?);
-    let (first, last) = (step.key.0.date() + TimeDelta::days(by), last + TimeDelta::days(end_by));
+    let by = whole_days(step.by())?;
+    let end_by = whole_days(step.by() + step.growth())?;
+    let first = step.key.0.date() + TimeDelta::days(by);
+    let last = last + TimeDelta::days(end_by);
     if !(0..365).contains(&(last - first).num_days()) {
         return Err("A yearly window lasts from a day to a year.".into());
     }

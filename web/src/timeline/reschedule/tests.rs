@@ -126,8 +126,8 @@ fn a_relative_window_stays_relative() {
 #[test]
 fn an_added_window_moves_or_goes_by_itself() {
     let added = |start, end| with(&weekends(), json!({ "also": [{ "start": start, "end": end }] }));
-    let (schedule, step) =
-        (added("2027-03-10T08:00", "2027-03-10T09:00"), drag("2027-03-10T08:00", 1, [1, 2]));
+    let schedule = added("2027-03-10T08:00", "2027-03-10T09:00");
+    let step = drag("2027-03-10T08:00", 1, [1, 2]);
     assert_eq!(only(&schedule, step), added("2027-03-10T09:00", "2027-03-10T11:00"));
     assert_eq!(skipped(&schedule, step.key), Ok(weekends()));
 }

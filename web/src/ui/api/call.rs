@@ -217,6 +217,7 @@ fn read<T: DeserializeOwned>(text: &str) -> Result<T, Problem> {
 }
 
 fn problem(status: u16, detail: String) -> Problem {
-    let (r#type, title) = ("about:blank".into(), "The request failed".into());
+    let r#type = "about:blank".into();
+    let title = "The request failed".into();
     Problem { r#type, title, status, detail, findings: Vec::new() }
 }

@@ -21,11 +21,15 @@ pub fn Actions(
     /// Whether the draft writes it.
     is_drafted: bool,
 ) -> impl IntoView {
-    let (here, draft, go) = (use_here(), use_draft(), use_go());
-    let (reference, name) = (manifest.reference.clone(), manifest.name.clone());
+    let here = use_here();
+    let draft = use_draft();
+    let go = use_go();
+    let reference = manifest.reference.clone();
+    let name = manifest.name.clone();
     let submission = Submission::new();
     let remove = Callback::new(move |()| {
-        let (title, remove) = (title("Remove", &manifest.name), vec![manifest.reference.clone()]);
+        let title = title("Remove", &manifest.name);
+        let remove = vec![manifest.reference.clone()];
         let amendment = Amendment { remove, ..Default::default() };
         let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
         submission.send(draft.save(title, amendment), review);
@@ -36,7 +40,8 @@ pub fn Actions(
     });
     let holding = untrack(|| draft.id()).filter(|_| is_drafted || is_published && !is_kept);
     let take_out = holding.map(|change| {
-        let (reference, name) = (reference.clone(), name.clone());
+        let reference = reference.clone();
+        let name = name.clone();
         view! { <TakeOutButton change reference name label="Take out of my draft" /> }
     });
     let stop = is_published.then(|| view! { <StopButton reference=reference.clone() name /> });

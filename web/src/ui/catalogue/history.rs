@@ -16,7 +16,8 @@ use crate::ui::transfers::RollbackButton;
 /// Each release that touched a manifest, with what it changed.
 #[component]
 pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let told = |it: &ManifestVersion| sections(&it.diff, it.manifest.as_slice()).pop();
     let told: Vec<_> = history.iter().map(told).collect();
     let edits = told.iter().flatten().filter(|it| it.effect == Effect::Edited);

@@ -37,7 +37,8 @@ pub fn GroupPage() -> impl IntoView {
 
 #[component]
 fn List(group: Group) -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     let [q, kind, status, tag, sort] = ["q", "kind", "status", "tag", "sort"].map(Filters::bind);
     let list = move || {
         let chosen = kind.get.read().parse().ok().filter(|it| group.kinds.contains(it));
@@ -100,7 +101,8 @@ fn List(group: Group) -> impl IntoView {
 
 #[component]
 fn Row(listed: ManifestView) -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     let ManifestView { reference, release, change, when, status, window, manifest } = listed;
     let link = here.link(&Address::Manifest(reference.clone()));
     let drafted = change.map(|_| {

@@ -60,7 +60,8 @@ impl Versions {
 
 #[component]
 pub fn ManifestPage() -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     let page = move |reference: Ref| {
         let remote = Remote::new(move || Versions::read(here.id(), reference.clone(), draft.id()));
         let children = |versions: Versions| match versions.latest() {
@@ -95,8 +96,10 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         ),
         _ => ("As published", None),
     };
-    let (status, group) = (published.as_ref().map(|it| it.status), Group::of(reference.kind));
-    let (label, id) = (reference.kind.label(), reference.to_string());
+    let status = published.as_ref().map(|it| it.status);
+    let group = Group::of(reference.kind);
+    let label = reference.kind.label();
+    let id = reference.to_string();
     let aside = move || {
         view! {
             {status.map(|status| view! { <StatusBadge status /> })}
@@ -104,7 +107,8 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
             <span class="muted">{label} " · " <code>{id.clone()}</code></span>
         }
     };
-    let (is_published, is_kept) = (published.is_some(), drafted.is_some());
+    let is_published = published.is_some();
+    let is_kept = drafted.is_some();
     let promote = is_published.then(|| view! { <PromoteButtons only=reference.clone() /> });
     let list = if group == Group::EVERYTHING { Address::Catalogue } else { Address::Browse(group) };
     view! {

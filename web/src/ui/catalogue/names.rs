@@ -58,7 +58,8 @@ pub struct Names {
 
 impl Names {
     pub fn load(with_draft: bool, wanted: impl Fn() -> BTreeSet<Ref> + 'static) -> Self {
-        let (here, draft) = (use_here(), use_draft());
+        let here = use_here();
+        let draft = use_draft();
         let change = move || with_draft.then(|| draft.id()).flatten();
         let found = Remote::new(move || look_up(here.id(), wanted(), change()));
         Self { found, proposed: Signal::default() }
@@ -94,7 +95,8 @@ impl Names {
 pub fn Name(reference: Ref, names: Names) -> impl IntoView {
     let here = use_here();
     move || {
-        let (name, title) = (names.name(&reference), reference.to_string());
+        let name = names.name(&reference);
+        let title = reference.to_string();
         let href = names.view(&reference).map(|it| here.link(&Address::Manifest(it.reference)));
         view! { <a class="reference" href=href title=title>{name}</a> }
     }

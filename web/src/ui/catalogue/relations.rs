@@ -19,12 +19,14 @@ const AHEAD: TimeDelta = TimeDelta::days(400);
 
 #[component]
 pub fn NextWindows(listed: ManifestView) -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     let ManifestView { when, window, manifest, change, .. } = listed;
     let repeats = manifest.schedule.as_ref().is_some_and(|it| !it.has_one_window());
     let remote = Remote::new(move || {
         let preview = window.filter(|_| repeats).map(|first| {
-            let (from, environment) = (first.start.max(now()), here.id());
+            let from = first.start.max(now());
+            let environment = here.id();
             let request = PreviewRequest {
                 schedule: manifest.json()["schedule"].clone(),
                 from: Moment(from),
@@ -61,7 +63,8 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
 
 #[component]
 pub fn UsedBy(reference: Ref) -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     let remote = Remote::new(move || api::uses(&here.id(), &reference, draft.id()).all());
     let item = move |Use { reference, name, paths }| {
         let place = match paths.as_slice() {

@@ -11,7 +11,8 @@ use crate::ui::session::use_staff;
 
 #[component]
 pub fn ActivityCard(change: ChangeId) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let remote = Remote::new(move || api::activity(change).all());
     let entry = move |Activity { position, time, r#type, actor, comment, capacity }| {
         // Events are named `change.<what was done>`.

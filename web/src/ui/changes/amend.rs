@@ -29,7 +29,8 @@ pub fn TakeOutButton(
 
 #[component]
 pub fn RenameDialog(change: ChangeId, title: String, on_close: Callback<()>) -> impl IntoView {
-    let (title, submission) = (RwSignal::new(title), Submission::new());
+    let title = RwSignal::new(title);
+    let submission = Submission::new();
     let rename = move || {
         let amendment = Amendment { title: Some(title.get()), ..Default::default() };
         submission.send(api::amend(change, &amendment), move |_| on_close.run(()));

@@ -31,8 +31,8 @@ pub fn Diff(
                 {(effect != Effect::Removed).then(|| view! { <a class="button" href=href>"Edit"</a> })}
             }
         });
-        let (own, tells_when) =
-            (reference.clone(), section.rows.iter().any(|it| it.field == "When"));
+        let own = reference.clone();
+        let tells_when = section.rows.iter().any(|it| it.field == "When");
         let published = Memo::new(move |_| names.view(&own).filter(|_| is_open.get()));
         let on_air = move || {
             let status = published.get()?.status;
@@ -47,7 +47,8 @@ pub fn Diff(
             };
             view! { <p class="muted">"When: " {told}</p> }
         });
-        let (kind, id) = (format!(" {} · ", reference.kind.label()), reference.to_string());
+        let kind = format!(" {} · ", reference.kind.label());
+        let id = reference.to_string();
         view! {
             <section class="card">
                 <header>
@@ -67,7 +68,8 @@ pub fn Diff(
         (folded > 0).then(|| view! { <button class="more" on:click=show>{label}</button> })
     };
     let rest = move || {
-        let (zones, is_alone) = (change.read().adopt_zones.clone(), sections.read().is_empty());
+        let zones = change.read().adopt_zones.clone();
+        let is_alone = sections.read().is_empty();
         if zones.is_empty() {
             let is_alone = is_alone && change.read().lowers_approvals_to.is_none();
             let text = "This change holds nothing that differs from what is published.";
@@ -82,9 +84,10 @@ pub fn Diff(
     };
     let cards = move || sections.get().into_iter().take(shown.get()).map(card).collect_view();
     let approvals = move || {
-        let (lower, present) =
-            (change.read().lowers_approvals_to?, change.read().summary.approvals_needed);
-        let (name, needed) = (here.id().name, counted(lower, "approval"));
+        let lower = change.read().lowers_approvals_to?;
+        let present = change.read().summary.approvals_needed;
+        let name = here.id().name;
+        let needed = counted(lower, "approval");
         let sign_offs = if lower == 0 { " Tie-ins then need no sign-off either." } else { "" };
         let text = format!(
             "Once this is published, a change to {name} needs {needed} in place of {present}.{sign_offs}"

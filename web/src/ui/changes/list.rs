@@ -15,7 +15,8 @@ const COLUMNS: &[&str] = &["Change", "State", "By", "Holds", "Updated"];
 
 #[component]
 pub fn ChangesPage() -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let row = move |change: ChangeSummary| {
         view! {
             <tr>
@@ -33,7 +34,8 @@ pub fn ChangesPage() -> impl IntoView {
     let empty = FILTERS.empty(|| {
         view! { <Empty title="No change yet">"Your first edit opens one, as your draft."</Empty> }
     });
-    let (narrowing, state) = (Filters::narrowing(), Filters::bind("state"));
+    let narrowing = Filters::narrowing();
+    let state = Filters::bind("state");
     let list = move || {
         let chosen = state.get.get();
         let exact = ChangeState::ALL.into_iter().find(|it| it.to_string() == chosen);

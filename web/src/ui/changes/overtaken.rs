@@ -124,7 +124,8 @@ fn choice(asked: Question, clash: &Clash, answers: Answers, names: Names) -> Any
             (false, None) => "Nothing".into_any(),
             (false, Some(words)) => view! { <InWords words names /> }.into_any(),
         };
-        let (read, written) = (asked.clone(), asked.clone());
+        let read = asked.clone();
+        let written = asked.clone();
         view! {
             <div class="chips">
                 <label class="chip">

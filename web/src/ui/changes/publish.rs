@@ -25,10 +25,12 @@ pub fn PublishDialog(
     on_close: Callback<()>,
 ) -> impl IntoView {
     let ChangeSummary { id, digest, title, .. } = change.read_untracked().summary.clone();
-    let (here, submission) = (use_here(), Submission::new());
+    let here = use_here();
+    let submission = Submission::new();
     let title = format!("Publish “{title}”?");
     let is_stale = Memo::new(move |_| change.read().summary.digest != digest);
-    let (later, at) = (RwSignal::new(false), RwSignal::new(None));
+    let later = RwSignal::new(false);
+    let at = RwSignal::new(None);
     let own = Memo::new(move |_| risks(&change.read().findings));
     let freezes = Remote::new(move || api::freezes(&here.id()).all());
     // Another time can bring other risks. A freeze is known here, and a refusal names the rest.

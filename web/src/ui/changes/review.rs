@@ -66,7 +66,8 @@ fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
         sections.read().iter().map(|it| (it.reference.clone(), it.name.clone())).collect()
     });
     let wanted = move || {
-        let (change, sections) = (change.read(), sections.read());
+        let change = change.read();
+        let sections = sections.read();
         let is_published = change.summary.release.is_some();
         let own = sections.iter().filter(|it| is_published || it.effect != Effect::New);
         let named = sections.iter().flat_map(Section::references);

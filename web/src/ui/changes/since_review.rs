@@ -22,7 +22,8 @@ pub fn SinceTheLastReview(change: Signal<ChangeView>, names: Names) -> impl Into
     let remote = Remote::new(move || api::since_review(id));
     let shown = RwSignal::new(AT_A_TIME);
     let item = move |section: Section| {
-        let (effect, name) = (section.effect, section.name.clone());
+        let effect = section.effect;
+        let name = section.name.clone();
         view! { <li><p><EffectBadge effect /> " " <strong>{name}</strong></p> <Fields section names /></li> }
     };
     move || {

@@ -18,7 +18,8 @@ use crate::ui::session::use_staff;
 /// The head of the review page: where the change stands, and what this person can do with it.
 #[component]
 pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     // The page redraws by itself, and a button must not come to stand for what nobody has looked at.
     let read = RwSignal::new(change.read_untracked().summary.digest);
     let has_read = Memo::new(move |_| change.read().summary.digest == read.get());

@@ -11,7 +11,8 @@ pub fn InstantField(
     value: RwSignal<Option<Instant>>,
     path: &'static str,
 ) -> impl IntoView {
-    let (clock, text) = (use_clock(), RwSignal::<String>::default());
+    let clock = use_clock();
+    let text = RwSignal::<String>::default();
     let typed = move |typed: String| {
         value.set(Civil::schedulable(&typed).ok().map(|civil| clock.wall().instant(civil.0)));
         text.set(typed);

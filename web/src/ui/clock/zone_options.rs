@@ -18,14 +18,16 @@ impl Zones {
 pub fn ZoneOptions(chosen: Signal<String>) -> impl IntoView {
     let Zones(zones) = expect_context();
     let names = move || {
-        let (mut names, chosen) = (zones.get().unwrap_or_default(), chosen.get());
+        let mut names = zones.get().unwrap_or_default();
+        let chosen = chosen.get();
         if chosen != "local" && !names.contains(&chosen) {
             names.insert(0, chosen);
         }
         names
     };
     let option = move |name: String| {
-        let (value, label) = (name.clone(), name.replace('_', " "));
+        let value = name.clone();
+        let label = name.replace('_', " ");
         view! { <option value=value prop:selected=move || *chosen.read() == name>{label}</option> }
     };
     view! { <For each=names key=String::clone children=option /> }

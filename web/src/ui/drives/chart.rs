@@ -7,9 +7,11 @@ use crate::ui::parts::{Card, use_go};
 
 pub fn card(drive: Drive, it: &Statement) -> Option<AnyView> {
     let bars = receipts::bars(&it.by_period);
-    let (first, last) = (bars.first()?.day, bars.last()?.day);
+    let first = bars.first()?.day;
+    let last = bars.last()?.day;
     let highest = bars.iter().map(|it| it.daily + it.spread).fold(1.0, f64::max);
-    let (width, go) = (100.0 / bars.len() as f64, use_go());
+    let width = 100.0 / bars.len() as f64;
+    let go = use_go();
     let bar = |(place, Bar { day, daily, spread }): (usize, &Bar)| {
         let part = |class: &'static str, from: f64, size: f64| {
             let [x, y, width, height] = [

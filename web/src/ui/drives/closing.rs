@@ -33,7 +33,8 @@ pub fn checklist(drive: Drive, it: &Statement, entering: RwSignal<Option<Entry>>
     };
     let warnings = it.warnings.iter().map(|it| item(Tone::Info, "note", it));
     let items = NEEDS.into_iter().flat_map(of_need).chain(warnings).collect_view();
-    let (staff, digest) = (use_staff(), it.digest);
+    let staff = use_staff();
+    let digest = it.digest;
     let (title, foot) = match it.sign_off {
         Some(sign_off) => {
             let foot = view! { <p>"By " <strong>{move || staff.name(sign_off.by)}</strong> ", " <Time at=sign_off.at /> ". A later entry reopens it."</p> };

@@ -84,7 +84,8 @@ pub fn reports(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
 
 pub fn remittances(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
     let items = it.remittances.iter().map(|Booked { id, entry }| {
-        let (amount, receipt) = (format!("{} {}", Sum::of(entry.amount.amount), entry.amount.currency), entry.receipt);
+        let amount = format!("{} {}", Sum::of(entry.amount.amount), entry.amount.currency);
+        let receipt = entry.receipt;
         let text = view! {
             <p><strong>{amount}</strong>{format!(" to {}", entry.beneficiary)}</p>
             <p class="muted small">{format!("{} · {} ", entry.date.format("%-d %b %Y"), entry.reference)}{receipt.and_then(|it| drive.file(it, "Receipt"))}</p>

@@ -74,10 +74,8 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
         (!items.is_empty())
             .then(|| view! { <ul class="remark small"><li class="muted">{label}</li>{items}</ul> })
     };
-    let (total, title) = (
-        row(None, &it.total),
-        format!("From what players paid to net receipts, in {}", it.currency),
-    );
+    let total = row(None, &it.total);
+    let title = format!("From what players paid to net receipts, in {}", it.currency);
     let remarks = (
         remark("Net, as reported:", currencies.map(IntoAny::into_any).collect()),
         remark("Rows left out:", left_out.collect()),

@@ -108,7 +108,8 @@ impl Desk {
             [typed(""), typed(&statement.currency), typed(now().date_naive()), typed("")];
         let receipt = RwSignal::<Option<File>, _>::new_local(None);
         let submit = Callback::new(move |()| {
-            let (drive, file) = (self.drive.id(), receipt.get());
+            let drive = self.drive.id();
+            let file = receipt.get();
             let money = json!({ "amount": amount.get().trim(), "currency": currency.get().trim().to_uppercase() });
             let mut entry = json!({ "beneficiary": beneficiary.get.get(), "amount": money, "date": date.get(), "reference": reference.get() });
             self.send(async move {

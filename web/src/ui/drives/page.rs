@@ -59,7 +59,8 @@ fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
 }
 
 fn heading(drive: Drive, statement: &Statement, entering: RwSignal<Option<Entry>>) -> AnyView {
-    let (terms, sign_off) = (statement.terms.clone(), statement.sign_off);
+    let terms = statement.terms.clone();
+    let sign_off = statement.sign_off;
     let about = format!("{} · {}", words::promise(&terms), words::window(&terms));
     let address = move |format| api::drive_path(&drive.id(), &format!("statement?format={format}"));
     let recording = drive.may(Permission::Record).then(|| {

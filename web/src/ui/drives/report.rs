@@ -192,7 +192,8 @@ fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) 
         let checked = report.checked.then(|| "Its rows add up to its own total.".to_owned());
         let open = after.obstacles.into_iter().map(|it| it.message).chain(after.warnings);
         let list = |items: Vec<String>| view! { <ul class="notes">{items.into_iter().map(|it| view! { <li>{it}</li> }).collect_view()}</ul> };
-        let (notes, open) = (list(checked.into_iter().chain(notes).collect()), list(open.collect()));
+        let notes = list(checked.into_iter().chain(notes).collect());
+        let open = list(open.collect());
         let amounts = format!("{} rows. For the drive’s SKUs: {}.", report.rows, report.amounts());
         view! {
             <Card title=report.about()><p>{amounts}</p>{notes}</Card>

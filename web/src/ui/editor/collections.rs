@@ -44,7 +44,8 @@ fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
         all
     });
     let one = move |choice: Value| {
-        let (label, own) = (name(&choice), choice.clone());
+        let label = name(&choice);
+        let own = choice.clone();
         let toggle = move |on: bool| {
             let mut held = untrack(held);
             held.retain(|it| *it != choice);
@@ -59,7 +60,8 @@ fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
 
 fn rows(spot: Spot, item: Arc<Shape>, noun: String) -> AnyView {
     let count = Memo::new(move |_| spot.with(|it| it.as_array().map_or(0, Vec::len)));
-    let (blank, lower) = (item.blank(), noun.to_lowercase());
+    let blank = item.blank();
+    let lower = noun.to_lowercase();
     let add = button(format!("+ Add {lower}"), "add", move || spot.push(blank.clone()));
     let rearrange = move |change: &dyn Fn(&mut Vec<Value>)| {
         spot.edit(|list| list.as_array_mut().into_iter().for_each(change));
@@ -82,7 +84,8 @@ fn rows(spot: Spot, item: Arc<Shape>, noun: String) -> AnyView {
 }
 
 pub fn map(spot: Spot, key: &Shape, value: Arc<Shape>) -> AnyView {
-    let (is_free, blank) = (value.control == Control::Free, value.blank());
+    let is_free = value.control == Control::Free;
+    let blank = value.blank();
     let sorts = [
         ("\"\"", "Text"),
         ("0", "A number"),

@@ -108,7 +108,8 @@ pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> Stri
     let write = move |picked: String| spot.set(serde_json::from_str(&picked).unwrap_or_default());
     let binding = Binding::new(move || value.read().to_string(), write);
     let all = Memo::new(move |_| {
-        let (mut all, held) = (choices.get(), value.get());
+        let mut all = choices.get();
+        let held = value.get();
         if !all.contains(&held) && !text(&held).is_empty() {
             all.push(held);
         }
@@ -153,8 +154,8 @@ pub fn flag(spot: Spot, shape: &Shape, label: String, required: bool) -> AnyView
         spot.set(if goes_unsaid { Value::Null } else { on.into() });
     };
     // An empty box looks like "no", but a required field has to say so.
-    let (is_unset, name) =
-        (Memo::new(move |_| required && spot.with(Value::is_null)), label.clone());
+    let is_unset = Memo::new(move |_| required && spot.with(Value::is_null));
+    let name = label.clone();
     let answer = move || {
         let label = format!("Set {name} to {}", if default { "yes" } else { "no" });
         is_unset.get().then(|| button(label, "quiet", move || spot.set(default.into())))
@@ -180,7 +181,8 @@ pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> A
 /// A count, and beside it the unit.
 pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
     let value = spot.memo();
-    let (count, unit) = (RwSignal::new(String::new()), RwSignal::new(typed::DAYS));
+    let count = RwSignal::new(String::new());
+    let unit = RwSignal::new(typed::DAYS);
     let meant = move || typed::duration(&count.read(), unit.get());
     // What is typed is replaced only when the value becomes one that it does not stand for.
     Effect::new(move || {
@@ -269,7 +271,8 @@ pub fn json(spot: Spot) -> AnyView {
         "" => Ok(Value::Null),
         typed => manifests::json::parse(typed.as_bytes()),
     };
-    let (value, fault) = (spot.memo(), RwSignal::new(String::new()));
+    let value = spot.memo();
+    let fault = RwSignal::new(String::new());
     Effect::new(move || {
         let (value, Some(area)) = (value.get(), node.get()) else { return };
         if parse(&area.value()).ok().as_ref() != Some(&value) {

@@ -83,7 +83,8 @@ fn fields(group: Spot) -> AnyView {
     let properties = group.child("properties");
     let names = Memo::new(move |_| group.with(field_names));
     let one = move |name: String| {
-        let (spot, name) = (properties.child(&name).kept(), StoredValue::new(name));
+        let spot = properties.child(&name).kept();
+        let name = StoredValue::new(name);
         let required = Signal::derive(move || group.with(|it| is_required(it, &name.read_value())));
         let toggle = move |on| group.edit(|it| require(it, &name.read_value(), on));
         let words =

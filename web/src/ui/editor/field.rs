@@ -45,7 +45,8 @@ pub fn member(parent: Spot, member: &Member) -> AnyView {
 
 /// A value that its control cannot show is edited as JSON, so nothing is hidden or lost.
 pub fn field(spot: Spot, shape: Arc<Shape>, caption: Caption) -> AnyView {
-    let (restarts, form) = (RwSignal::new(0), shape.clone());
+    let restarts = RwSignal::new(0);
+    let form = shape.clone();
     // Once JSON, it stays so: a control that changed under the user's hands would lose the caret.
     let state = Memo::new(move |last: Option<&(u32, bool)>| {
         let round = restarts.get();
@@ -95,7 +96,8 @@ fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
         Control::Json => alone(controls::json(spot)),
         Control::Flag => {
             let flag = controls::flag(spot, shape, caption.label, caption.required);
-            let (hint, faults) = (caption.hint, spot.claim().view());
+            let hint = caption.hint;
+            let faults = spot.claim().view();
             return view! { <div class="field flag">{flag} <p class="hint">{hint}</p> {faults}</div> }
                 .into_any();
         }
@@ -131,7 +133,8 @@ pub fn labelled(
     wide: bool,
     parts: (AnyView, AnyView),
 ) -> AnyView {
-    let (Caption { label, hint, required }, (control, beside)) = (caption, parts);
+    let Caption { label, hint, required } = caption;
+    let (control, beside) = parts;
     view! {
         <div class="field" class:wide=wide class:faulty=move || claim.is_some_and(Claim::is_faulty)>
             <div class="control">
@@ -172,7 +175,8 @@ pub fn grid(fields: Vec<AnyView>) -> AnyView {
 /// Fields that stay behind a button each until they are used.
 pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
     let one = |it: Member| {
-        let (spot, asked) = (parent.child(&it.key), RwSignal::new(false));
+        let spot = parent.child(&it.key);
+        let asked = RwSignal::new(false);
         let open = Memo::new(move |was: Option<&bool>| {
             was == Some(&true) || asked.get() || !spot.with(is_blank)
         });

@@ -41,13 +41,16 @@ pub struct Subject {
 
 pub fn form(subject: Subject) -> AnyView {
     let Subject { kind, shape, manifest, latest, target, shelf } = subject;
-    let (draft, shelved) = (use_draft(), shelf.take_down());
+    let draft = use_draft();
+    let shelved = shelf.take_down();
     let restored = RwSignal::new(shelved.is_some());
     let change = Signal::derive(move || target.or_else(|| draft.id()));
     let work = shelved.unwrap_or(Work::on(manifest));
     let editor = Editor::new(kind, latest.is_none(), change, work, shelf.unanswered());
     let submission = Submission::new();
-    let (work, root, taken) = (editor.work, Spot::root(editor), RwSignal::new(Vec::new()));
+    let work = editor.work;
+    let root = Spot::root(editor);
+    let taken = RwSignal::new(Vec::new());
     Effect::new(move || {
         let theirs = latest.and_then(|it| it.get());
         if let Some(theirs) = theirs.filter(|it| work.read_untracked().is_behind(it)) {
@@ -123,8 +126,10 @@ fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
 }
 
 fn identity(root: Spot) -> Vec<AnyView> {
-    let (name, id) = (root.child("name"), root.child("id"));
-    let (typed_name, typed_id) = (name.typed(text, words), id.typed(text, words));
+    let name = root.child("name");
+    let id = root.child("id");
+    let typed_name = name.typed(text, words);
+    let typed_id = id.typed(text, words);
     // Game servers know a manifest by its id, so one that exists keeps it.
     let (typed_name, id_control) = if root.editor.is_new {
         (follow_name(typed_name, typed_id), input(typed_id, "text", String::new()))
@@ -155,9 +160,11 @@ fn save_bar(
     settled: Callback<()>,
 ) -> (Callback<()>, AnyView) {
     let Editor { here, work, is_new, uploading, unanswered, .. } = editor;
-    let (draft, go) = (use_draft(), use_go());
-    let (said, is_shelved, reviewing) =
-        (RwSignal::new(""), RwSignal::new(true), StoredValue::new(false));
+    let draft = use_draft();
+    let go = use_go();
+    let said = RwSignal::new("");
+    let is_shelved = RwSignal::new(true);
+    let reviewing = StoredValue::new(false);
     let unsaved = Memo::new(move |_| work.read().is_unsaved());
     Effect::new(move || is_shelved.set(shelf.keep(&work.read())));
     Effect::new(move || shelf.keep_unanswered(unanswered.read().as_ref()));
@@ -183,8 +190,10 @@ fn save_bar(
             .or_else(|| uploading.get().then(|| upload.into()))
     });
     let submit = move |()| {
-        let (sent, review) = (work.get_untracked(), std::mem::take(&mut *reviewing.write_value()));
-        let (value, change) = (sent.value.clone(), editor.change.get_untracked());
+        let sent = work.get_untracked();
+        let review = std::mem::take(&mut *reviewing.write_value());
+        let value = sent.value.clone();
+        let change = editor.change.get_untracked();
         if !is_new && !sent.is_unsaved() {
             match change.filter(|_| review) {
                 Some(change) => go.run(here.link(&Address::Change(change))),

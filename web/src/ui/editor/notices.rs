@@ -30,7 +30,8 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
             let path = path.clone();
             button(label.into(), "", move || work.write().settle(&path, take_theirs))
         };
-        let (own, name) = (path.clone(), field_name(&path));
+        let own = path.clone();
+        let name = field_name(&path);
         let mine = move || in_words(editor, &own, pointer::at(&work.read().value, &own));
         view! {
             <li class="clash">
@@ -42,7 +43,8 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
         }
     };
     let notice = move || {
-        let (taken, clashes) = (taken.get(), clashes.get());
+        let taken = taken.get();
+        let clashes = clashes.get();
         (!taken.is_empty() || !clashes.is_empty()).then(|| {
             view! {
                 <div class="notice caution stack" role="alert">
@@ -71,7 +73,9 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         view! { <li><strong>{about}</strong> <p class=class>{sentence(&finding.message)}</p></li> }
     };
     let content = move || {
-        let (mut gaps, mut marked, mut rest) = (Vec::new(), 0, Vec::new());
+        let mut gaps = Vec::new();
+        let mut marked = 0;
+        let mut rest = Vec::new();
         for (place, remark) in editor.remarks.get() {
             match place {
                 _ if remark.is_gap => gaps.push(field_name(&remark.finding.path)),

@@ -44,7 +44,8 @@ pub fn EditPage() -> impl IntoView {
 
 /// Builds a page anew when its query changes. It waits for the user's draft, which it starts from.
 fn by_query(page: Box<dyn Fn(ParamsMap) -> AnyView + Send + Sync>) -> AnyView {
-    let (query, page) = (use_query_map(), StoredValue::new(page));
+    let query = use_query_map();
+    let page = StoredValue::new(page);
     let content = move |_| {
         move || {
             let query = query.get();
@@ -55,7 +56,8 @@ fn by_query(page: Box<dyn Fn(ParamsMap) -> AnyView + Send + Sync>) -> AnyView {
 }
 
 fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<Reading> {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     Remote::new(move || {
         let change = target.or_else(|| draft.id());
         let call = reference.as_ref().map(|it| api::manifest_in(&here.id(), it, change));
@@ -73,8 +75,8 @@ fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<
 fn new(kind: Kind, query: ParamsMap) -> AnyView {
     let clock = use_clock();
     let model = query.get("copy").and_then(|id| Some(Ref { kind, id: id.parse().ok()? }));
-    let (remote, shelf) =
-        (read(kind, model, None), Shelf::new(&format!("new/{kind}{}", query.to_query_string())));
+    let remote = read(kind, model, None);
+    let shelf = Shelf::new(&format!("new/{kind}{}", query.to_query_string()));
     let content = move |reading: Signal<Reading>| {
         let Reading { schema, mut manifest, .. } = reading.get();
         let shape = Shape::of_kind(kind, &schema);
@@ -113,7 +115,8 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
 }
 
 fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
-    let (kind, draft) = (reference.kind, use_draft());
+    let kind = reference.kind;
+    let draft = use_draft();
     let shelf = Shelf::new(&target.map_or(reference.to_string(), |it| format!("{reference}@{it}")));
     let remote = read(kind, Some(reference), target);
     // Just after a save, an answer may be from before it, or from without the draft that it opened.
@@ -126,8 +129,8 @@ fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
     });
     let content = move |reading: Signal<Reading>| {
         let Reading { schema, manifest, .. } = reading.get();
-        let (title, shape) =
-            (format!("Edit {}", text(&manifest["name"])), Shape::of_kind(kind, &schema));
+        let title = format!("Edit {}", text(&manifest["name"]));
+        let shape = Shape::of_kind(kind, &schema);
         view! {
             <Heading title aside=move || view! { <span class="badge">{kind.label()}</span> } />
             {target.map(recall_warning)}

@@ -21,7 +21,8 @@ const SHOWN: usize = 8;
 /// The box, and its list. `bare` writes an id, and not a ref.
 pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) {
     static PICKERS: AtomicUsize = AtomicUsize::new(0);
-    let (editor, id) = (spot.editor, PICKERS.fetch_add(1, Ordering::Relaxed));
+    let editor = spot.editor;
+    let id = PICKERS.fetch_add(1, Ordering::Relaxed);
     let held = Memo::new(move |_| match (spot.with(text), kind) {
         (id, Some(kind)) if bare && !id.is_empty() => format!("{kind}/{id}"),
         (reference, _) => reference,
@@ -31,7 +32,8 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
     let search = RwSignal::new(None::<String>);
     let active = RwSignal::new(0_usize);
     let found = Remote::new(move || {
-        let (words, environment) = (search.get(), editor.here.id());
+        let words = search.get();
+        let environment = editor.here.id();
         let mut filter = filter(kind, words.as_deref().unwrap_or_default(), editor.change.get());
         filter.sort = Some(ManifestOrder::Name);
         async move {
@@ -57,9 +59,10 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
         }
     });
     let on_key = move |event: KeyboardEvent| {
-        let (options, is_open) =
-            (untrack(|| found.get()).unwrap_or_default(), search.read_untracked().is_some());
-        let (at, count) = (active.get_untracked(), options.len().max(1));
+        let options = untrack(|| found.get()).unwrap_or_default();
+        let is_open = search.read_untracked().is_some();
+        let at = active.get_untracked();
+        let count = options.len().max(1);
         match event.key().as_str() {
             "ArrowDown" | "ArrowUp" if !is_open => open(String::new()),
             "ArrowDown" => active.set((at + 1) % count),

@@ -52,7 +52,8 @@ async fn load(
 }
 
 pub fn preview(spot: Spot) -> AnyView {
-    let (editor, clock) = (spot.editor, use_clock());
+    let editor = spot.editor;
+    let clock = use_clock();
     let schedule = Memo::new(move |_| editor.settled.read()["schedule"].clone());
     let preview = Remote::new(move || load(editor.here.id(), editor.change.get(), schedule.get()));
     let other = RwSignal::new(String::from("Asia/Tokyo"));
@@ -109,7 +110,8 @@ fn window(schedule: Spot, window: &Window, zones: &[ZoneName]) -> AnyView {
         let zone = if extent.is_local() { "Local time".into() } else { zone.city() };
         view! { <p class="zoned"><span>{zone}</span> <span>{stretch(start, end)}</span></p> }
     };
-    let (held, key) = (schedule.peek(), Value::from(window.key.to_string()));
+    let held = schedule.peek();
+    let key = Value::from(window.key.to_string());
     let lists = |list: &str, field: &str| {
         held[list].as_array().is_some_and(|all| all.iter().any(|it| it[field] == key))
     };
@@ -118,7 +120,8 @@ fn window(schedule: Spot, window: &Window, zones: &[ZoneName]) -> AnyView {
     let (start, end) = wall_clock(zones[0].clone()).edges(extent);
     let buttons = end.filter(|_| is_regular).map(|end| {
         let moved = json!({ "key": key, "start": written(start), "end": written(end) });
-        let (except, all_moved) = (schedule.child("except"), schedule.child("moved"));
+        let except = schedule.child("except");
+        let all_moved = schedule.child("moved");
         let add = |label: &str, list: Spot, item: Value| {
             button(label.into(), "quiet", move || {
                 if !list.peek().as_array().is_some_and(|all| all.contains(&item)) {

@@ -104,7 +104,8 @@ impl Spot {
         show: impl Fn(&Value) -> String + 'static,
         read: impl Fn(&str) -> Value + Copy + Send + Sync + 'static,
     ) -> Binding {
-        let (value, text) = (self.memo(), RwSignal::new(untrack(|| show(&self.get()))));
+        let value = self.memo();
+        let text = RwSignal::new(untrack(|| show(&self.get())));
         Effect::new(move || {
             let value = value.get();
             if read(&text.get_untracked()) != value {
@@ -120,7 +121,8 @@ impl Spot {
 
     /// The findings that are about this place, and about no field inside it that is on screen.
     pub fn claim(self) -> Claim {
-        let (Editor { fields, remarks, tried, .. }, path) = (self.editor, self.path());
+        let Editor { fields, remarks, tried, .. } = self.editor;
+        let path = self.path();
         fields.write().push(path.clone());
         let own = path.clone();
         on_cleanup(move || {

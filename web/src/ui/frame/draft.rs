@@ -78,7 +78,9 @@ async fn find(here: Here, user: UserId) -> Result<Option<ChangeSummary>, Problem
 
 #[component]
 pub fn DraftBar() -> impl IntoView {
-    let (here, draft, path) = (use_here(), use_draft(), use_location().pathname);
+    let here = use_here();
+    let draft = use_draft();
+    let path = use_location().pathname;
     move || {
         let change = draft.remote.get()??;
         let review = here.link(&Address::Change(change.summary.id));

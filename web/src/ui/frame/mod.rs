@@ -58,8 +58,10 @@ pub fn Frame() -> impl IntoView {
 
 #[component]
 fn Surround() -> impl IntoView {
-    let (here, path) = (use_here(), use_location().pathname);
-    let (main, menu) = (NodeRef::<html::Main>::new(), RwSignal::new(false));
+    let here = use_here();
+    let path = use_location().pathname;
+    let main = NodeRef::<html::Main>::new();
+    let menu = RwSignal::new(false);
     let modal = Modal::default();
     provide_context(modal);
     focus::keep_focus();

@@ -58,14 +58,20 @@ pub fn Palette() -> impl IntoView {
 
 #[component]
 fn Finder(on_close: Callback<()>) -> impl IntoView {
-    let (here, staff, draft, go) = (use_here(), use_staff(), use_draft(), use_go());
-    let (path, theme) = (use_location().pathname, expect_context::<ThemeChoice>());
-    let (typed, place) = (RwSignal::<String>::default(), RwSignal::new(0));
+    let here = use_here();
+    let staff = use_staff();
+    let draft = use_draft();
+    let go = use_go();
+    let path = use_location().pathname;
+    let theme = expect_context::<ThemeChoice>();
+    let typed = RwSignal::<String>::default();
+    let place = RwSignal::new(0);
     let changes = Remote::new(move || api::open_changes(&here.id()).all());
     let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
     // The answer says what it is for, so that Enter never takes a match for earlier text.
     let found = Remote::new(move || {
-        let (text, sort) = (typed.get(), Some(ManifestOrder::Status));
+        let text = typed.get();
+        let sort = Some(ManifestOrder::Status);
         let filter = ManifestFilter {
             q: Some(text.clone()),
             sort,
@@ -84,7 +90,8 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
         commands.extend(seasons.get().iter().flatten().flat_map(|it| season_commands(here, it)));
         let mut entries = matching(commands, &typed.read(), |it| &it.label);
         // The server also looks in ids and descriptions, but a match in the name is the likelier.
-        let (all, text) = (current().unwrap_or_default(), typed.read().trim().to_lowercase());
+        let all = current().unwrap_or_default();
+        let text = typed.read().trim().to_lowercase();
         let (named, rest): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|it| it.manifest.name.to_lowercase().contains(&text));
         entries.extend(named.into_iter().chain(rest).map(|view: ManifestView| Entry {

@@ -23,7 +23,8 @@ enum Line {
 #[component]
 pub fn Pulse() -> impl IntoView {
     let writes = expect_context::<Writes>();
-    let (seen, asking) = (StoredValue::new(None), StoredValue::new(false));
+    let seen = StoredValue::new(None);
+    let asking = StoredValue::new(false);
     let line = RwSignal::new(Line::Up);
     let beat = move || {
         if document().hidden()

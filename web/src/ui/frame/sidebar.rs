@@ -9,7 +9,8 @@ use crate::ui::session::use_staff;
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let open_changes = move || {
         let count = here.environment()?.open_changes;
         (count > 0).then(|| view! { <span class="count" title="Open changes">{count}</span> })

@@ -14,15 +14,19 @@ use crate::ui::session::use_staff;
 /// `menu` is whether the sidebar shows on a phone.
 #[component]
 pub fn TopBar(menu: RwSignal<bool>) -> impl IntoView {
-    let (here, staff, clock) = (use_here(), use_staff(), use_clock());
-    let (go, path) = (use_go(), use_location().pathname);
+    let here = use_here();
+    let staff = use_staff();
+    let clock = use_clock();
+    let go = use_go();
+    let path = use_location().pathname;
     let switch = move |event| {
         if let Ok(to) = event_target_value(&event).parse::<EnvironmentId>() {
             go.run(switched(&path.get(), &to));
         }
     };
     let game_option = move |game: GameView| {
-        let (to, chosen) = (front_door(&game)?.to_string(), game.id == here.id().game);
+        let to = front_door(&game)?.to_string();
+        let chosen = game.id == here.id().game;
         Some(view! { <option value=to selected=chosen>{game.name}</option> })
     };
     let environment_option = move |EnvironmentView { id, .. }| {

@@ -23,7 +23,9 @@ pub fn ZoneNotices() -> impl IntoView {
 #[component]
 fn Notice(update: ZoneUpdate) -> impl IntoView {
     const LISTED: usize = 20;
-    let (here, go, submission) = (use_here(), use_go(), Submission::new());
+    let here = use_here();
+    let go = use_go();
+    let submission = Submission::new();
     let ZoneUpdate { zone, moves } = update;
     let summary = format!(
         "The clock rules of {} have changed. Until you adopt them, {} will be off by the clock there.",

@@ -24,8 +24,9 @@ pub fn ApprovalsDialog(
     current: u8,
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
-    let (approvals, go, submission) =
-        (RwSignal::new(current.to_string()), use_go(), Submission::new());
+    let approvals = RwSignal::new(current.to_string());
+    let go = use_go();
+    let submission = Submission::new();
     let title = format!("Approvals in {environment}");
     let own = environment.clone();
     let step = move || {

@@ -9,7 +9,8 @@ use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
 
 #[component]
 pub fn NewEnvironmentDialog(game: Id, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
-    let (id, approvals) = (RwSignal::<String>::default(), RwSignal::new("1".to_owned()));
+    let id = RwSignal::<String>::default();
+    let approvals = RwSignal::new("1".to_owned());
     let title = format!("Add an environment to {game}");
     let submission = Submission::new();
     let create = move || {

@@ -8,7 +8,8 @@ use crate::ui::parts::{Binding, Form, Input};
 
 #[component]
 pub fn NewGameForm() -> impl IntoView {
-    let (name, id) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let name = RwSignal::<String>::default();
+    let id = RwSignal::<String>::default();
     let submission = Submission::new();
     let create = move || {
         let Ok(parsed) = id.read().parse() else { return };

@@ -20,7 +20,8 @@ pub fn GamesPage() -> impl IntoView {
     let ordering = Submission::new();
     let row = move |game: &Id, order: &[Id], place: usize, environment: EnvironmentView| {
         let earlier = (place > 0 && staff.may(Permission::Administer, Some(game))).then(|| {
-            let (game, mut order) = (game.clone(), order.to_vec());
+            let game = game.clone();
+            let mut order = order.to_vec();
             let label = format!("Move up {}, before {}, in {game}", order[place], order[place - 1]);
             order.swap(place - 1, place);
             let swap = move |_| ordering.send(api::order_environments(&game, order.clone()), drop);
@@ -30,7 +31,8 @@ pub fn GamesPage() -> impl IntoView {
             view! { <Badge tone=Tone::Danger text=format!("only {}", counted(environment.approvers, "approver")) /> }
         });
         let id = EnvironmentId { game: game.clone(), name: environment.id };
-        let (href, name) = (Address::Overview.within(&id), id.name.to_string());
+        let href = Address::Overview.within(&id);
+        let name = id.name.to_string();
         let label = format!("Set the approvals of {id}");
         let set = staff.may(Permission::Administer, Some(game)).then(|| {
             let set = move |_| setting.set(Some((id.clone(), environment.approvals)));

@@ -112,10 +112,8 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
     let select = move |label, value: Binding, options: &'static [(&str, &str)]| {
         view! { <Select label value>{options.iter().map(|&(own, label)| value.option(own.into(), label.into())).collect_view()}</Select> }
     };
-    let (kind, sheet) = (
-        choices.bind("kind", || Some("event".into())),
-        choices.bind("sheet", of_table(|it| it.sheet)),
-    );
+    let kind = choices.bind("kind", || Some("event".into()));
+    let sheet = choices.bind("sheet", of_table(|it| it.sheet));
     let sheets = Memo::new(move |_| table.get().map(|it| it.sheets).unwrap_or_default());
     let order = choices.bind(
         "dayOrder",
@@ -132,8 +130,8 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
     );
     let plain = move |name| choices.bind(name, || None);
     let picker = move |label, name, kind| {
-        let (value, all) =
-            (plain(name), Remote::new(move || api::manifests(&here.id(), Some(kind)).all()));
+        let value = plain(name);
+        let all = Remote::new(move || api::manifests(&here.id(), Some(kind)).all());
         let options = move || {
             all.get()
                 .into_iter()

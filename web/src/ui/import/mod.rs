@@ -20,8 +20,11 @@ use crate::address::Address;
 
 #[component]
 pub fn ImportPage() -> impl IntoView {
-    let (here, choices, clock) = (use_here(), Choices::new(), use_clock());
-    let (file, imported) = (RwSignal::<Option<File>, _>::new_local(None), RwSignal::new(None));
+    let here = use_here();
+    let choices = Choices::new();
+    let clock = use_clock();
+    let file = RwSignal::<Option<File>, _>::new_local(None);
+    let imported = RwSignal::new(None);
     let remote = Remote::new(move || {
         let call = file
             .get()
@@ -124,8 +127,9 @@ fn needless(preview: &ImportPreview) -> Option<AnyView> {
 #[component]
 fn Outcome(imported: Imported) -> impl IntoView {
     let Imported { change, rejected, gone, .. } = imported;
-    let (id, manifests, count) =
-        (change.summary.id, counted(change.summary.manifests, "manifest"), rejected.len());
+    let id = change.summary.id;
+    let manifests = counted(change.summary.manifests, "manifest");
+    let count = rejected.len();
     let review = use_here().link(&Address::Change(id));
     view! {
         <Card title=format!("Change {id} holds {manifests}")>

@@ -46,7 +46,8 @@ pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
     let legend = last.ranks.iter().enumerate().map(|(height, it)| {
         view! { <li><Swatch colour=colour(height) /> {it.rank.to_string()}</li> }
     });
-    let (bands, legend) = (bands.collect_view(), legend.collect_view());
+    let bands = bands.collect_view();
+    let legend = legend.collect_view();
     Some(view! {
         <div class="movement">
             <div class="scale"><span>"100%"</span><span>"50%"</span><span>"0%"</span></div>
@@ -64,9 +65,11 @@ pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
 pub fn ShareBar(ranks: Vec<RankShare>) -> impl IntoView {
     let mut below = 0.0;
     let parts = ranks.iter().enumerate().map(|(height, RankShare { rank, share, .. })| {
-        let (x, width) = (percent(below * 100.0), percent(share * 100.0));
+        let x = percent(below * 100.0);
+        let width = percent(share * 100.0);
         below += share;
-        let (fill, title) = (chart::colour(height, ranks.len()), words::percent(*share));
+        let fill = chart::colour(height, ranks.len());
+        let title = words::percent(*share);
         let title = format!("{rank}: {title}");
         view! { <rect x=x width=width height="100%" fill=fill>{tooltip(title)}</rect> }
     });

@@ -26,11 +26,13 @@ pub fn LadderPage() -> impl IntoView {
             async move { Ok((ladder.await?, readings.await?)) }
         });
         let page = move |(ladder, newest_first): (LadderView, Vec<Reading>)| {
-            let (shown, name) = (ladder.season.clone(), ladder.manifest.name.clone());
+            let shown = ladder.season.clone();
+            let name = ladder.manifest.name.clone();
             let has_seasons = shown.is_some();
             let options = move || {
                 let option = |ManifestView { reference, manifest, .. }| {
-                    let (id, name) = (reference.id.to_string(), manifest.name.clone());
+                    let id = reference.id.to_string();
+                    let name = manifest.name.clone();
                     let chosen = shown.as_ref() == Some(&reference.id);
                     view! { <option value=id prop:selected=chosen>{name}</option> }
                 };

@@ -36,8 +36,9 @@ const TYPES: [(&str, &str); 16] = [
 
 /// A game is a choice only in the `whole` log.
 pub fn chosen(whole: Memo<bool>) -> Signal<LogFilter> {
-    let ([game, reference, kind, from, to], narrowing) =
-        (["game", "ref", "type", "from", "to"].map(Filters::bind), Filters::narrowing());
+    let [game, reference, kind, from, to] =
+        ["game", "ref", "type", "from", "to"].map(Filters::bind);
+    let narrowing = Filters::narrowing();
     Signal::derive(move || LogFilter {
         narrowing: narrowing.get(),
         game: game.get.read().parse().ok().filter(|_| whole.get()),
@@ -51,7 +52,8 @@ pub fn chosen(whole: Memo<bool>) -> Signal<LogFilter> {
 
 #[component]
 pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let [game, reference, kind] = ["game", "ref", "type"].map(Filters::bind);
     // What the URL names stays a choice even if it is gone, or is another environment's.
     let choice = |label, value: Binding, any: &str, mut options: Vec<(String, String)>| {
@@ -96,7 +98,8 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
 /// On the user's clock. The URL holds the instant, so a link means the same to a colleague.
 #[component]
 fn Edge(label: &'static str, name: &'static str) -> impl IntoView {
-    let (clock, value) = (use_clock(), Filters::bind(name));
+    let clock = use_clock();
+    let value = Filters::bind(name);
     let shown = move || {
         value
             .get

@@ -12,7 +12,8 @@ use crate::ui::session::use_staff;
 /// An event in words. For those who audit, it opens to the line that an export holds.
 #[component]
 pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let IndexedEvent {
         position, time, r#type, actor, environment, change, summary, person, ..
     } = event;

@@ -46,7 +46,8 @@ async fn concerns(
 
 #[component]
 pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let remote = Remote::new(move || concerns(here.id(), open.get().unwrap_or_default()));
     let shown = RwSignal::new(FINDINGS_SHOWN);
     let names = Names::load(false, move || {

@@ -23,10 +23,12 @@ pub fn FirstSteps() -> impl IntoView {
 
 #[component]
 fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
-    let (here, ground) = (use_here(), StoredValue::new(ground));
+    let here = use_here();
+    let ground = StoredValue::new(ground);
     let open = Remote::new(move || api::open_changes(&ground.read_value()).all());
     let steps = move || {
-        let (ground, change) = (ground.get_value(), open.get()?.first().map(|it| it.id));
+        let ground = ground.get_value();
+        let change = open.get()?.first().map(|it| it.id);
         let reached = if published { 3 } else { 1 + usize::from(change.is_some()) };
         let practise =
             format!("You practise in {}, which has no players and needs no approval.", ground.name);

@@ -20,7 +20,8 @@ async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem
     for (status, most) in
         [(Status::Live, all), (Status::Embargoed, all), (Status::Upcoming, NEXT_SHOWN)]
     {
-        let (status, sort) = (Some(status), Some(ManifestOrder::Status));
+        let status = Some(status);
+        let sort = Some(ManifestOrder::Status);
         let filter = ManifestFilter { status, sort, ..Default::default() };
         views.extend(api::search(&environment, &filter).first(most).await?.items);
     }
@@ -30,7 +31,8 @@ async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem
 /// What is live, and what changes next.
 #[component]
 pub fn OnAir() -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     // Windows open and close with no write to announce it.
     let minute = Memo::new(move |_| clock.now().timestamp() / 60);
     let remote = Remote::new(move || {

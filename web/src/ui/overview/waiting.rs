@@ -17,7 +17,8 @@ const REJECTIONS_READ: usize = 20;
 
 #[component]
 pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let rejected = Remote::new(move || {
         let own = Narrowing { by: Some(staff.user.read_untracked().id), q: None };
         api::search_changes(&here.id(), None, Some(ChangeState::Rejected), &own)

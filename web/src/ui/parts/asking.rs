@@ -41,8 +41,9 @@ pub fn column_table(
         let options = [&left_out].into_iter().chain(options).map(|(name, label)| {
             view! { <option value=name.clone() prop:selected={*name == holds}>{label.to_string()}</option> }
         });
-        let (label, shown, options) =
-            (format!("Column {letter} holds"), letter.clone(), options.collect_view());
+        let label = format!("Column {letter} holds");
+        let shown = letter.clone();
+        let options = options.collect_view();
         let choose = move |event| on_choice.run((letter.clone(), event_target_value(&event)));
         view! {
             <tr>

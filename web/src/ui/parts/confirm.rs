@@ -15,7 +15,8 @@ pub fn ConfirmButton<T: DeserializeOwned + 'static>(
 ) -> impl IntoView {
     let modal = use_modal();
     let dialog = move |on_close: Callback<()>| {
-        let (submission, call) = (Submission::new(), call.clone());
+        let submission = Submission::new();
+        let call = call.clone();
         let send = move || submission.send(call(), move |_| on_close.run(()));
         view! {
             <Dialog title=question.clone() on_close>

@@ -26,7 +26,8 @@ impl Filters {
 
     /// One parameter. Setting it returns to the first page.
     pub fn bind(name: &'static str) -> Binding {
-        let ((value, set), (_, set_pages)) = (query::<String>(name), query::<String>(PAGES));
+        let (value, set) = query::<String>(name);
+        let (_, set_pages) = query::<String>(PAGES);
         let write = move |text: String| {
             set_pages.set(None);
             set.set(Some(text).filter(|text| !text.is_empty()));
@@ -36,13 +37,16 @@ impl Filters {
 
     /// What `NarrowingFields` has chosen.
     pub fn narrowing() -> Signal<Narrowing> {
-        let (q, by) = (Self::bind("q"), Self::bind("by"));
+        let q = Self::bind("q");
+        let by = Self::bind("by");
         Signal::derive(move || Narrowing { q: q.given(), by: by.get.read().parse().ok() })
     }
 
     /// For a list with nothing in it: the filters are to blame, or else `otherwise` says why.
     pub fn empty(self, otherwise: impl Into<ViewFn>) -> ViewFn {
-        let (query, path, otherwise) = (use_query_map(), use_location().pathname, otherwise.into());
+        let query = use_query_map();
+        let path = use_location().pathname;
+        let otherwise = otherwise.into();
         ViewFn::from(move || {
             if self.names.iter().all(|name| query.read().get_str(name).is_none()) {
                 return otherwise.run();
@@ -101,7 +105,8 @@ pub fn Choice(
 /// A search, and a choice of person.
 #[component]
 pub fn NarrowingFields() -> impl IntoView {
-    let (staff, by) = (use_staff(), Filters::bind("by"));
+    let staff = use_staff();
+    let by = Filters::bind("by");
     let people = move || {
         let people = staff.people.get().into_iter().flatten();
         let people = people.map(|it| (it.id.to_string(), format!("By {}", it.name)));

@@ -56,7 +56,8 @@ where
         let item = items.iter().find(|(number, _)| *number == wanted).map(|(_, item)| item.clone());
         (move || item.clone().map(|item| row.with_value(|row| row(item).into_any()))).into_any()
     });
-    let (is_shown, is_empty) = (is_shown(remote), Memo::new(move |_| items.read().is_empty()));
+    let is_shown = is_shown(remote);
+    let is_empty = Memo::new(move |_| items.read().is_empty());
     let content = move || {
         is_shown.get().then(|| match is_empty.get() {
             true => empty.run(),

@@ -8,7 +8,8 @@ use crate::passes::grouped;
 pub fn XpCurve(totals: Memo<Vec<u64>>) -> impl IntoView {
     let most = move || totals.read().last().copied().unwrap_or(0);
     let points = move || {
-        let (tiers, most) = (totals.read().len().max(1) as f64, most().max(1) as f64);
+        let tiers = totals.read().len().max(1) as f64;
+        let most = most().max(1) as f64;
         let point = |(index, total): (usize, &u64)| {
             format!(
                 " {:.2},{:.2}",

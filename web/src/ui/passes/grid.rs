@@ -115,7 +115,8 @@ pub fn PassGrid(
     findings: Signal<Vec<Finding>>,
     on_change: Callback<Value>,
 ) -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     let known = Remote::new(move || {
         let kind = Some(Kind::Item.to_string());
         api::search(&here.id(), &ManifestFilter { kind, change: draft.id(), ..Default::default() })

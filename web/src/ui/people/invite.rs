@@ -11,7 +11,8 @@ pub fn InviteDialog(
     reveal: Callback<Option<Secret>>,
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
-    let (name, email) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let name = RwSignal::<String>::default();
+    let email = RwSignal::<String>::default();
     let grants = RwSignal::<Grants>::default();
     let submission = Submission::new();
     let invite = move || {

@@ -19,7 +19,8 @@ pub fn IssueDialog(
     reveal: Callback<Option<Secret>>,
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
-    let (here, staff) = (use_here(), use_staff());
+    let here = use_here();
+    let staff = use_staff();
     let name = RwSignal::<String>::default();
     // A scope's place in `SCOPES`, a colon and an environment, or nothing for a personal token.
     let likeliest =

@@ -10,7 +10,8 @@ pub fn PasswordButton() -> impl IntoView {
     let asking = RwSignal::new(false);
     let close = move || asking.set(false);
     let dialog = move || {
-        let (current, password) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+        let current = RwSignal::<String>::default();
+        let password = RwSignal::<String>::default();
         let submission = Submission::new();
         let save = move || {
             let request = NewPassword { current: current.get(), password: password.get() };

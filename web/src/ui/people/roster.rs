@@ -14,10 +14,12 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
     let staff = use_staff();
     let modal = use_modal();
     let administers = move || staff.user.read().grants.allow_anywhere(Permission::Administer);
-    let (inviting, editing) = (RwSignal::new(false), RwSignal::<Option<UserView>>::new(None));
+    let inviting = RwSignal::new(false);
+    let editing = RwSignal::<Option<UserView>>::new(None);
     let submission = Submission::new();
     let actions = move |person: UserView| {
-        let (id, name) = (person.id, person.name.clone());
+        let id = person.id;
+        let name = person.name.clone();
         let invite_again = move |_| {
             let name = name.clone();
             submission

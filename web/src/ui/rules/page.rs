@@ -39,7 +39,8 @@ pub(super) struct Inputs {
 
 impl Inputs {
     pub(super) fn with<T>(self, look: impl FnOnce(Trial) -> T) -> T {
-        let (catalogue, address) = (self.catalogue.get(), self.address.get());
+        let catalogue = self.catalogue.get();
+        let address = self.address.get();
         let at = self.at.get().map_or_else(now, |Moment(at)| at);
         look(Trial { catalogue: &catalogue, at, given: &|name| address.get(name) })
     }

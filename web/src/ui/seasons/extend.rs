@@ -14,8 +14,10 @@ pub fn ExtendSeasonPage() -> impl IntoView {
 
 #[component]
 fn ExtendSeason(season: Id) -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
-    let (days, choices) = (kept_in_query("days", "7"), RwSignal::default());
+    let here = use_here();
+    let draft = use_draft();
+    let days = kept_in_query("days", "7");
+    let choices = RwSignal::default();
     let remote = Remote::new(move || {
         let planning = Planning { choices: choices.get(), change: draft.id() };
         let days = days.read().trim().parse().ok().filter(|days| *days > 0);

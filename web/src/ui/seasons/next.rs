@@ -15,7 +15,8 @@ pub fn NextSeasonPage() -> impl IntoView {
 
 #[component]
 fn NextSeason(model: Id) -> impl IntoView {
-    let (here, draft) = (use_here(), use_draft());
+    let here = use_here();
+    let draft = use_draft();
     let [name, start, days] = ["name", "start", "days"].map(|it| kept_in_query(it, ""));
     let copied = Season::reference(&model);
     let copied = Remote::new(move || api::manifest_in(&here.id(), &copied, draft.id()));
@@ -36,7 +37,8 @@ fn NextSeason(model: Id) -> impl IntoView {
     });
     let planned = move || {
         remote.with(|plan| {
-            let (season, city) = (&plan.suggestions.first()?.manifest, plan.zone.as_ref()?.city());
+            let season = &plan.suggestions.first()?.manifest;
+            let city = plan.zone.as_ref()?.city();
             Some(format!("It will be called {}. Its start is on the clock of {city}.", season.name))
         })?
     };

@@ -25,7 +25,10 @@ pub fn PlanForm(
     about: (&'static str, &'static str),
     children: Children,
 ) -> impl IntoView {
-    let (here, draft, go, submission) = (use_here(), use_draft(), use_go(), Submission::new());
+    let here = use_here();
+    let draft = use_draft();
+    let go = use_go();
+    let submission = Submission::new();
     let chosen = move || {
         let all = remote.get().into_iter().flat_map(|plan| plan.suggestions);
         all.filter(|it| it.chosen).collect::<Vec<_>>()
@@ -134,7 +137,8 @@ fn finding_row(finding: &Finding, plan: &SeasonPlan) -> impl IntoView + use<> {
         let mut planned = plan.suggestions.iter().map(|suggestion| &suggestion.manifest);
         Some(planned.find(|manifest| manifest.reference == *reference)?.name.clone())
     };
-    let (severity, message) = (finding.severity, sentence(&with_names(&finding.message, name_of)));
+    let severity = finding.severity;
+    let message = sentence(&with_names(&finding.message, name_of));
     let written = plan
         .suggestions
         .iter()

@@ -7,7 +7,9 @@ use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Select, query};
 
 pub fn viewpoint_in_url() -> Memo<Viewpoint> {
-    let (platform, region, target) = (query("platform").0, query("region").0, query("target").0);
+    let platform = query("platform").0;
+    let region = query("region").0;
+    let target = query("target").0;
     Memo::new(move |_| Viewpoint {
         platform: platform.get(),
         region: region.get(),
@@ -26,7 +28,8 @@ pub fn AudienceFields(#[prop(optional)] with_target: bool) -> impl IntoView {
             ids.flatten().iter().flatten().map(Id::to_string).collect::<Vec<_>>()
         })
     };
-    let (platforms, regions) = (declared(|it| &it.platforms), declared(|it| &it.regions));
+    let platforms = declared(|it| &it.platforms);
+    let regions = declared(|it| &it.regions);
     let targets = Signal::stored(Target::ALL.iter().map(Target::to_string).collect::<Vec<_>>());
     view! {
         <Picker label="Platform" name="platform" options=platforms />

@@ -16,7 +16,9 @@ const PACE: Duration = Duration::from_secs(3);
 
 #[component]
 pub fn FleetPage() -> impl IntoView {
-    let (here, tick, [q, lags]) = (use_here(), Trigger::new(), ["q", "lags"].map(Filters::bind));
+    let here = use_here();
+    let tick = Trigger::new();
+    let [q, lags] = ["q", "lags"].map(Filters::bind);
     let timer = set_interval_with_handle(move || tick.notify(), PACE).ok();
     on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
     let shares = Remote::new(move || {

@@ -39,14 +39,18 @@ impl Visit {
 }
 
 pub fn visit_in_url() -> Remote<Visit> {
-    let (here, clock, viewpoint) = (use_here(), use_clock(), viewpoint_in_url());
-    let ([at, as_of], change) =
-        (["at", "asOf"].map(|name| query::<Moment>(name).0), query::<ChangeId>("change").0);
+    let here = use_here();
+    let clock = use_clock();
+    let viewpoint = viewpoint_in_url();
+    let [at, as_of] = ["at", "asOf"].map(|name| query::<Moment>(name).0);
+    let change = query::<ChangeId>("change").0;
     let has_published = Memo::new(move |_| here.environment().is_some_and(|it| it.release > 0));
     Remote::new(move || {
         let [at, as_of] = [at, as_of].map(|moment| moment.get().map(|Moment(it)| it));
-        let (environment, viewpoint, change, wall) =
-            (here.id(), viewpoint.get(), change.get(), clock.wall());
+        let environment = here.id();
+        let viewpoint = viewpoint.get();
+        let change = change.get();
+        let wall = clock.wall();
         let past = at.filter(|at| *at < now() && as_of.is_none() && change.is_none());
         let first = (past.is_some() && has_published.get()).then(|| api::release(&environment, 1));
         async move {
@@ -94,7 +98,9 @@ pub fn is_travelling() -> Memo<bool> {
 
 #[component]
 pub fn Destination() -> impl IntoView {
-    let (here, clock, (_, at)) = (use_here(), use_clock(), moment_in_url("at"));
+    let here = use_here();
+    let clock = use_clock();
+    let (_, at) = moment_in_url("at");
     let (change, set_change) = query::<ChangeId>("change");
     let open = Remote::new(move || api::open_changes(&here.id()).all());
     let change = Binding::new(
@@ -137,7 +143,9 @@ pub fn TimeMachineCard() -> impl IntoView {
 
 #[component]
 fn Glimpse() -> impl IntoView {
-    let (here, search, remote) = (use_here(), use_location().search, visit_in_url());
+    let here = use_here();
+    let search = use_location().search;
+    let remote = visit_in_url();
     let page = move || {
         format!("{}?{}", here.link(&Address::Servers), search.read().trim_start_matches('?'))
     };

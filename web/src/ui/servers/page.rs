@@ -11,10 +11,14 @@ use crate::ui::parts::{Card, CurlCommand, Heading, Input, Loaded};
 
 #[component]
 pub fn ServersPage() -> impl IntoView {
-    let (here, viewpoint, (_, as_of)) = (use_here(), viewpoint_in_url(), moment_in_url("asOf"));
-    let (remote, is_travelling) = (visit_in_url(), is_travelling());
+    let here = use_here();
+    let viewpoint = viewpoint_in_url();
+    let (_, as_of) = moment_in_url("asOf");
+    let remote = visit_in_url();
+    let is_travelling = is_travelling();
     let curl = move || {
-        let (path, query) = (api::path(&here.id(), "snapshot"), viewpoint.read().parameters());
+        let path = api::path(&here.id(), "snapshot");
+        let query = viewpoint.read().parameters();
         view! { <CurlCommand path query /> }
     };
     view! {

@@ -68,11 +68,13 @@ pub fn LiveSummary(snapshot: Snapshot) -> impl IntoView {
 fn WindowsCard(snapshot: Snapshot, exports: Option<AnyView>) -> impl IntoView {
     let clock = use_clock();
     let row = |listed: &ListedWindow| {
-        let (name, extent) = (name(&snapshot, &listed.reference), listed.window.extent);
+        let name = name(&snapshot, &listed.reference);
+        let extent = listed.window.extent;
         view! { <tr><td>{name}</td><td>{move || clock.wall().tell_extent(&extent)}</td></tr> }
     };
     let rows: Vec<_> = snapshot.windows.iter().take(SHOWN).map(row).collect();
-    let (count, horizon) = (snapshot.windows.len(), snapshot.horizon);
+    let count = snapshot.windows.len();
+    let horizon = snapshot.horizon;
     let cut = (count > SHOWN).then(|| format!(" The first {SHOWN} are shown."));
     view! {
         <Card title="Windows">

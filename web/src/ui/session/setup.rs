@@ -10,7 +10,9 @@ pub fn SetupPage() -> impl IntoView {
     let [name, email, password] = std::array::from_fn(|_| RwSignal::<String>::default());
     let submission = Submission::new();
     let set_up = move || {
-        let (name, email, password) = (name.get(), email.get(), password.get());
+        let name = name.get();
+        let email = email.get();
+        let password = password.get();
         let request = Setup { secret: link_secret(), name, email, password };
         submission.send(api::set_up(&request), |_| enter());
     };

@@ -18,7 +18,8 @@ pub fn SignInPage(session: SessionView) -> impl IntoView {
         }
         .into_any();
     }
-    let (email, password) = (RwSignal::<String>::default(), RwSignal::<String>::default());
+    let email = RwSignal::<String>::default();
+    let password = RwSignal::<String>::default();
     let submission = Submission::new();
     let sign_in = move || {
         submission

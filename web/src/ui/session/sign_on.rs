@@ -18,7 +18,8 @@ pub fn SignOnLink(
 ) -> impl IntoView {
     let location = use_location();
     let href = move || {
-        let (path, query) = (location.pathname.get(), location.search.get());
+        let path = location.pathname.get();
+        let query = location.search.get();
         let next = if query.is_empty() { path } else { format!("{path}?{query}") };
         format!("/v1/session/sso?next={}", js_sys::encode_uri_component(&next))
     };

@@ -43,14 +43,17 @@ pub fn window_bar(
         )));
     }
     let piece = |(class, stretch, text): (&'static str, Stretch, &str)| {
-        let (left, width) = (px(stretch.left - reach.left), px(stretch.width()));
+        let left = px(stretch.left - reach.left);
+        let width = px(stretch.width());
         let text = text.to_owned();
         view! { <span class=class style:left=left style:width=width><span>{text}</span></span> }
     };
     let pieces: Vec<_> = pieces.into_iter().map(piece).collect();
-    let (id, description) = (entry.id(), entry.description(city));
+    let id = entry.id();
+    let description = entry.description(city);
     let is_selected = (selected == Some(&id)).to_string();
-    let (class, tab_index) = (classes("window", entry), if bar.is_tab_stop { "0" } else { "-1" });
+    let class = classes("window", entry);
+    let tab_index = if bar.is_tab_stop { "0" } else { "-1" };
     view! {
         <button
             class=class

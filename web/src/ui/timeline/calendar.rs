@@ -15,14 +15,16 @@ const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 pub fn Calendar(view: View) -> impl IntoView {
     let clock = use_clock();
     let chip = move |group: &Group, entry: &Entry, area: String, days: Option<String>| {
-        let (id, description) = (entry.id(), entry.description(&clock.wall().zone.city()));
+        let id = entry.id();
+        let description = entry.description(&clock.wall().zone.city());
         let is_selected = (view.selected.get().as_ref() == Some(&id)).to_string();
         let is_short = entry.times.length().is_some_and(|it| it.num_days() == 0);
         let time =
             if is_short { entry.times.start.format("%H:%M ").to_string() } else { String::new() };
         let description = format!("{time}{description}");
-        let (class, kind, label) =
-            (classes("booking", entry), group.kinds[0].name(), time + &entry.label);
+        let class = classes("booking", entry);
+        let kind = group.kinds[0].name();
+        let label = time + &entry.label;
         view! {
             <button
                 class=class
@@ -74,8 +76,8 @@ pub fn Calendar(view: View) -> impl IntoView {
             .into_iter()
             .map(|(group, entry)| chip(group, entry, "auto".into(), None))
             .collect();
-        let (is_bare, weeks) =
-            (throughout.is_empty(), weeks.into_iter().map(week).collect::<Vec<_>>());
+        let is_bare = throughout.is_empty();
+        let weeks = weeks.into_iter().map(week).collect::<Vec<_>>();
         let names = WEEKDAYS.map(|name| view! { <span>{name}</span> });
         view! {
             <div class="month" data-windows=windows.to_string()>

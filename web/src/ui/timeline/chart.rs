@@ -15,7 +15,8 @@ use crate::ui::parts::Empty;
 
 #[component]
 pub fn Chart(view: View, editing: Editing) -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     let axis = NodeRef::<html::Div>::new();
     let width = width_of(axis);
     let scale = Memo::new(move |_| Scale { viewport: view.viewport.get(), width: width.get() });
@@ -28,14 +29,16 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
     };
     let lanes = move || {
         let scale = Some(scale.get()).filter(|scale| scale.width > 0.0)?;
-        let (board, unfolded) = (view.board.read(), view.unfolded.get());
+        let board = view.board.read();
+        let unfolded = view.unfolded.get();
         let is_unfolded = |group: &Group| unfolded == Some(group.kinds[0]);
         let mut lanes = lay_out(&board, scale, view.selection.get().as_ref(), is_unfolded);
         drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
         // An empty lane is there to be drawn on.
         lanes.retain(|lane| lane.windows > 0 || may_edit.get() && !view.is_filtered());
         view.keep_focus();
-        let (city, selected) = (clock.wall().zone.city(), view.selected.get());
+        let city = clock.wall().zone.city();
+        let selected = view.selected.get();
         let lane = |lane: Lane| {
             let is_unfolded = is_unfolded(lane.group);
             lane_section(lane, scale.width, &city, selected.as_deref(), is_unfolded, may_edit.get())
@@ -50,7 +53,8 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
     };
     let ghost = move || {
         let (gesture, top) = editing.ghost.get()?;
-        let (scale, words) = (scale.get(), gesture.in_words());
+        let scale = scale.get();
+        let words = gesture.in_words();
         let body = scale.body(gesture.shown())?;
         let name = match &gesture.subject {
             Subject::Window(entry) => entry.listed.name.clone(),
@@ -97,7 +101,8 @@ fn lane_section(
     may_edit: bool,
 ) -> impl IntoView + use<> {
     let Lane { group, bars, strips, captions, height, folded, .. } = lane;
-    let (title, kind) = (group.title, group.kinds[0]);
+    let title = group.title;
+    let kind = group.kinds[0];
     let caption = |(top, name): (f64, &str)| {
         let name = name.to_owned();
         view! { <div class="caption" style:top=px(top)>{name}</div> }

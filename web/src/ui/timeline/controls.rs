@@ -11,7 +11,8 @@ use crate::ui::servers::AudienceFields;
 
 #[component]
 pub fn Controls(view: View) -> impl IntoView {
-    let (clock, viewport) = (use_clock(), view.viewport);
+    let clock = use_clock();
+    let viewport = view.viewport;
     // Zooming closes in on the selected window, or else on today.
     let focus = move || view.selected_day().unwrap_or_else(|| clock.today());
     let go_to = move |day| view.show(Viewport::around(day, viewport.get().zoom));

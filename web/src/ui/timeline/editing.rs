@@ -54,7 +54,8 @@ pub struct Rewrite {
 impl Editing {
     pub fn new(view: View) -> Self {
         let (ghost, announcement, question, last) = Default::default();
-        let (reading, saving) = (Submission::unannounced(), Submission::new());
+        let reading = Submission::unannounced();
+        let saving = Submission::new();
         Self {
             here: use_here(),
             draft: use_draft(),
@@ -89,17 +90,20 @@ impl Editing {
     pub fn confirm(self) {
         let Some((gesture, _)) = self.ghost.get_untracked() else { return };
         self.ghost.set(None);
-        let (Gesture { from, to, .. }, words) = (gesture.clone(), gesture.in_words());
+        let Gesture { from, to, .. } = gesture.clone();
+        let words = gesture.in_words();
         match gesture.subject {
             Subject::New(kind) => {
-                let (start, end) = (Civil(to.start), Civil(to.end.unwrap_or(to.start)));
+                let start = Civil(to.start);
+                let end = Civil(to.end.unwrap_or(to.start));
                 let zone = js_sys::encode_uri_component(&gesture.zone.to_string());
                 let editor = self.here.link(&Address::New(kind));
                 self.go.run(format!("{editor}?start={start}&end={end}&zone={zone}"));
             }
             Subject::Window(_) if from == to => {}
             Subject::Window(entry) => self.read(entry.listed.clone(), move |unchanged| {
-                let (name, key) = (unchanged.listed.name.clone(), unchanged.listed.window.key);
+                let name = unchanged.listed.name.clone();
+                let key = unchanged.listed.window.key;
                 let as_one = |schedule, key| {
                     unchanged.to(schedule, Some(key), format!("{name} is now {words}."))
                 };

@@ -101,12 +101,14 @@ impl Hands {
     }
 
     pub fn drag(self, event: &PointerEvent) -> Option<()> {
-        let (press, scale) = (self.press.get_value()?, self.scale.get());
+        let press = self.press.get_value()?;
+        let scale = self.scale.get();
         let (x, _) = self.place(event)?;
         if !press.is_drag && (x - press.x).abs() < SLOP {
             return None;
         }
-        let (zoom, time) = (scale.viewport.zoom, scale.time(x.clamp(0.0, scale.width)));
+        let zoom = scale.viewport.zoom;
+        let time = scale.time(x.clamp(0.0, scale.width));
         match &press.hold {
             Hold::View(viewport) => self.view.show(viewport.panned(scale.length(press.x - x))),
             Hold::NowLine(_) => self.travel(time),
@@ -144,7 +146,8 @@ impl Hands {
 
     /// Sideways, or with Shift. The plain wheel is left to scroll the page.
     pub fn wheel(self, event: &WheelEvent) {
-        let (x, y) = (event.delta_x(), event.delta_y());
+        let x = event.delta_x();
+        let y = event.delta_y();
         if event.shift_key() || x.abs() > y.abs() {
             event.prevent_default();
             let scale = self.scale.get();
@@ -161,7 +164,8 @@ impl Hands {
                 self.editing.confirm();
                 return None;
             }
-            let (scale, present) = (self.scale.get(), self.clock.wall().civil(now()));
+            let scale = self.scale.get();
+            let present = self.clock.wall().civil(now());
             let start =
                 present.clamp(scale.time(scale.width / 8.0), scale.time(scale.width * 0.75));
             let step = scale.viewport.zoom.step();
@@ -193,7 +197,8 @@ impl Hands {
             event.prevent_default();
             return Some(());
         }
-        let (element, held) = (within(event, ".window, .add")?, self.editing.ghost.get());
+        let element = within(event, ".window, .add")?;
+        let held = self.editing.ghost.get();
         match key.as_str() {
             "Enter" if held.is_some() => self.editing.confirm(),
             "Tab" => {
@@ -249,7 +254,8 @@ impl Hands {
     }
 
     fn new_between(self, kind: Kind, times: [NaiveDateTime; 2]) -> Gesture {
-        let (zoom, zone) = (self.scale.get().viewport.zoom, Zone::Named(self.clock.wall().zone));
+        let zoom = self.scale.get().viewport.zoom;
+        let zone = Zone::Named(self.clock.wall().zone);
         Gesture::between(kind, zone, times.map(|it| zoom.nearest(it)), zoom.step())
     }
 

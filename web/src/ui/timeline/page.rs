@@ -20,7 +20,8 @@ use crate::ui::servers::{TimeMachineCard, viewpoint_in_url};
 
 #[component]
 pub fn TimelinePage() -> impl IntoView {
-    let (clock, view) = (use_clock(), View::from_url());
+    let clock = use_clock();
+    let view = View::from_url();
     let editing = Editing::new(view);
     let is_calendar = Memo::new(move |_| view.viewport.get().zoom == Zoom::Calendar);
     let drawing = move || match is_calendar.get() {

@@ -25,7 +25,8 @@ pub fn WindowPanel(
     editing: Editing,
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     let Entry { listed, members, embargoed, .. } = entry;
     let TimelineWindow { reference, name, change, stopped, reveal_at, replaced_in, window, .. } =
         listed.clone();
@@ -33,7 +34,9 @@ pub fn WindowPanel(
         let reference = reference.clone();
         move || api::manifest_in(&here.id(), &reference, change)
     });
-    let (key, extent, phases) = (window.key, window.extent, window.phases.clone());
+    let key = window.key;
+    let extent = window.extent;
+    let phases = window.phases.clone();
     let badge = move || {
         let (tone, text) = match change {
             Some(_) => (Tone::Caution, "not published".into()),

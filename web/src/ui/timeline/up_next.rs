@@ -13,7 +13,8 @@ const SHOWN: usize = 6;
 /// What players will notice next, whichever days are in view.
 #[component]
 pub fn UpNext() -> impl IntoView {
-    let (here, clock) = (use_here(), use_clock());
+    let here = use_here();
+    let clock = use_clock();
     let remote = Remote::new(move || api::timeline(&here.id(), outlook(now()), None::<&str>).all());
     let table = move |windows: Vec<TimelineWindow>| {
         let next = transitions(&windows, clock.now());

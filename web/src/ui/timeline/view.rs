@@ -42,10 +42,15 @@ pub struct View {
 
 impl View {
     pub fn from_url() -> Self {
-        let (here, clock, viewpoint) = (use_here(), use_clock(), viewpoint_in_url());
-        let (from, zoom) = (Parameter::<LeftEdge>::new("from"), Parameter::<Zoom>::new("zoom"));
-        let (kind, text) = (Parameter::new("kind"), Parameter::<String>::new("q"));
-        let (at, selected) = (Parameter::new("at"), Parameter::<String>::new("window"));
+        let here = use_here();
+        let clock = use_clock();
+        let viewpoint = viewpoint_in_url();
+        let from = Parameter::<LeftEdge>::new("from");
+        let zoom = Parameter::<Zoom>::new("zoom");
+        let kind = Parameter::new("kind");
+        let text = Parameter::<String>::new("q");
+        let at = Parameter::new("at");
+        let selected = Parameter::<String>::new("window");
         let viewport = Memo::new(move |_| {
             let zoom = zoom.get().unwrap_or_default();
             match from.get() {
@@ -56,7 +61,8 @@ impl View {
         let loaded: Memo<Range<NaiveDateTime>> =
             Memo::new(move |before| viewport.get().to_load(before));
         let windows: Remote<Arc<[TimelineWindow]>> = Remote::new(move || {
-            let (Range { start, end }, wall) = (loaded.get(), clock.wall());
+            let Range { start, end } = loaded.get();
+            let wall = clock.wall();
             let span = Span { from: wall.instant(start), to: wall.instant(end) };
             let windows = api::timeline_for(&here.id(), span, &viewpoint.get()).all();
             async move { Ok(windows.await?.into()) }
@@ -66,7 +72,8 @@ impl View {
             Board::new(&windows.get().unwrap_or_default(), &filter, &clock.wall(), now())
         });
         let selection = Memo::new(move |_| board.read().find(&selected.get()?).cloned());
-        let (unfolded, awaited) = (Parameter::new("unfold"), StoredValue::new(None));
+        let unfolded = Parameter::new("unfold");
+        let awaited = StoredValue::new(None);
         Self {
             viewport,
             from,
@@ -146,7 +153,8 @@ impl<T: FromStr + ToString + Clone + PartialEq + Send + Sync> Parameter<T> {
     const REST: Duration = Duration::from_millis(120);
 
     fn new(name: &'static str) -> Self {
-        let ((in_url, write), unsettled) = (query::<T>(name), RwSignal::new(None));
+        let (in_url, write) = query::<T>(name);
+        let unsettled = RwSignal::new(None);
         Effect::new(move || {
             if Some(in_url.get()) == unsettled.get() {
                 unsettled.set(None);

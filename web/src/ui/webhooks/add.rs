@@ -14,10 +14,12 @@ pub fn AddDialog(
     on_added: Callback<WebhookView>,
     #[prop(into)] on_close: Callback<()>,
 ) -> impl IntoView {
-    let (here, submission) = (use_here(), Submission::new());
-    let (name, url) = (RwSignal::<String>::default(), RwSignal::<String>::default());
-    let (slack, topics) =
-        (Binding::from(RwSignal::<String>::default()), RwSignal::new(BTreeSet::from(Topic::ALL)));
+    let here = use_here();
+    let submission = Submission::new();
+    let name = RwSignal::<String>::default();
+    let url = RwSignal::<String>::default();
+    let slack = Binding::from(RwSignal::<String>::default());
+    let topics = RwSignal::new(BTreeSet::from(Topic::ALL));
     let add = move || {
         let format = slack.given().map(|_| Format::Slack);
         let request =

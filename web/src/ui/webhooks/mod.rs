@@ -26,8 +26,9 @@ pub fn WebhooksPage() -> impl IntoView {
     if !here.may(Permission::Administer) {
         return view! { <Empty title="Webhooks are for administrators">"This takes the admin role on this game."</Empty> }.into_any();
     }
-    let (adding, secret, submission) =
-        (RwSignal::new(false), RwSignal::new(None), Submission::new());
+    let adding = RwSignal::new(false);
+    let secret = RwSignal::new(None);
+    let submission = Submission::new();
     let (shown, show) = query::<WebhookId>("log");
     let tick = ticking();
     let list = move || {
