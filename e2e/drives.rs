@@ -234,7 +234,7 @@ fn the_demo_has_a_closed_drive_and_a_running_one_and_only_those_that_ask_are_pub
     assert!(running["complete"] == false && running["outstanding"] != "0.00", "{running}");
 
     let page = |id: &str| demo.anonymous().get(&format!("/public/vanguard/prod/drives/{id}"));
-    let owed = projections::api::Sum::of(running["owed"].as_str().unwrap());
+    let owed = api::Sum::of(running["owed"].as_str().unwrap());
     assert!(page("light-the-way").expect(200).text.contains(&format!("{owed} USD")));
     assert_eq!(page("safe-harbour").expect(404).text, page("nothing").expect(404).text);
 }

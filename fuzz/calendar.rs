@@ -1,8 +1,8 @@
 //! iCalendar, with its folds, zones and series.
 #![no_main]
 
+use api::ImportOptions;
 use manifests::Catalogue;
-use projections::api::ImportOptions;
 
 libfuzzer_sys::fuzz_target!(|events: &[u8]| {
     let options = ImportOptions { zone: "Europe/Berlin".parse().ok(), ..ImportOptions::default() };

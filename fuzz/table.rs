@@ -2,9 +2,9 @@
 //! unchanged from an export.
 #![no_main]
 
+use api::{DayOrder, ImportOptions};
 use imports::table::Format;
 use manifests::{Catalogue, Kind};
-use projections::api::{DayOrder, ImportOptions};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let kinds = [Kind::Event, Kind::Season, Kind::Theme, Kind::Item, Kind::Offer, Kind::BattlePass];

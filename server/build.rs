@@ -20,7 +20,7 @@ const STATIC: [&str; 3] = ["icon.svg", "start.js", "theme.js"];
 
 fn main() -> Result<()> {
     check_queries_offline();
-    for package in ["web", "projections", "events", "manifests"] {
+    for package in ["web", "api", "projections", "events", "manifests"] {
         println!("cargo::rerun-if-changed=../{package}/src");
         println!("cargo::rerun-if-changed=../{package}/Cargo.toml");
     }

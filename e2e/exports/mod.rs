@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use api::ImportOptions;
 use imports::table::{self, Sort};
-use projections::api::ImportOptions;
 
 use crate::support::Api;
 

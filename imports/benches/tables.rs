@@ -6,9 +6,9 @@
 use std::time::Instant;
 
 use almanac_imports::table::{Cell, Format, Table};
+use api::ImportOptions;
 use chrono::{NaiveDate, TimeDelta};
 use manifests::Catalogue;
-use projections::api::ImportOptions;
 
 const SIZES: [usize; 2] = [10_000, 100_000];
 const ROUNDS: usize = 5;

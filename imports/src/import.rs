@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use api::{Answer, Question, RejectedRow, TableReading};
 use manifests::{Budget, Catalogue, Finding, Kind, Manifest, Ref, json, limits, listed, read};
-use projections::api::{Answer, Question, RejectedRow, TableReading};
 use serde_json::Value;
 
 use crate::Unreadable;

@@ -1,8 +1,8 @@
 //! Bytes in, manifests or ledger lines out, and back. Nothing is misread in silence: what is ambiguous is asked,
 //! what cannot be read is listed with its place in the file, and the rest goes on.
 
+use api::ImportOptions;
 use manifests::Catalogue;
-use projections::api::ImportOptions;
 
 mod archive;
 pub mod calendar;

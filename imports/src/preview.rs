@@ -1,7 +1,7 @@
 //! How a file is read, beside what is published.
 
+use api::{GoneRow, ImportPreview, PreviewRow, RowOutcome};
 use manifests::{Catalogue, Edit, Manifest, limits};
-use projections::api::{GoneRow, ImportPreview, PreviewRow, RowOutcome};
 
 use crate::{Import, Taken};
 

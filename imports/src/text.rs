@@ -3,9 +3,9 @@
 
 use std::io::Read;
 
+use api::Question;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use projections::api::Question;
 
 use crate::import::{excerpt, question};
 

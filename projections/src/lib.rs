@@ -1,7 +1,6 @@
 //! What follows from the log: the state and its fold, the snapshot compiler, offline replay, what
 //! the API takes and returns, and the Postgres read models.
 
-pub mod api;
 pub mod audit;
 pub mod charity;
 mod compile;

@@ -7,7 +7,7 @@ use manifests::time::{Instant, Span};
 use manifests::{Catalogue, Kind, Manifest, Ref};
 
 use crate::Environment;
-use crate::api::{ManifestFilter, ManifestOrder, ManifestView, Status, Use};
+use api::{ManifestFilter, ManifestOrder, ManifestView, Status, Use};
 
 /// An environment's manifests at an instant, perhaps with an open change applied.
 pub struct Listing<'a> {

@@ -4,8 +4,8 @@ use manifests::snapshot::ListedWindow;
 use manifests::time::Instant;
 use manifests::{Kind, Manifest, Reach, Viewpoint};
 
-use crate::api::{LiveManifest, LiveRotation};
 use crate::{Environment, compile};
+use api::{LiveManifest, LiveRotation};
 
 /// By ref. It is read from the snapshot, so it cannot disagree with what was delivered.
 pub fn live(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Vec<LiveManifest> {

@@ -6,8 +6,8 @@ use manifests::kinds::TieIn;
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Ref};
 
-use crate::api::{ChangeState, Expiry, TieInFilter, TieInView};
 use crate::{Change, Environment, State};
+use api::{ChangeState, Expiry, TieInFilter, TieInView};
 
 /// By how far they have come, and then by partner and platform.
 pub fn queue(

@@ -8,7 +8,7 @@ use manifests::time::{Instant, Span};
 use manifests::{Airing, Catalogue, Edit, Manifest, Reach, Ref, Viewpoint, Window, limits};
 
 use crate::Environment;
-use crate::api::TimelineWindow;
+use api::TimelineWindow;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("that span holds more than {} windows; ask for a shorter one", limits::WINDOWS_PER_REQUEST)]

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use api::ChangeState;
 use chrono::NaiveDate;
 use events::access::{Grant, Grants, Role};
 use events::event::Bearer;
@@ -13,7 +14,6 @@ use manifests::kinds::Capacity;
 use manifests::sample::{self, Chapter};
 use manifests::{Digest, listed};
 use projections::State;
-use projections::api::ChangeState;
 use serde_json::Value;
 use sqlx::PgPool;
 

@@ -13,9 +13,9 @@ use projections::State;
 use serde_json::Value;
 
 use crate::clock;
-use crate::decisions::Context;
 use crate::node::Node;
 use crate::writer::Order;
+use decisions::Context;
 
 /// Under a stream of writes, this long lies between two looks.
 const PACE: Duration = Duration::from_millis(250);

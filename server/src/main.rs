@@ -16,7 +16,6 @@ mod charity;
 mod cli;
 mod clock;
 mod console;
-mod decisions;
 mod delivery;
 mod demo;
 mod evidence;

@@ -1,11 +1,9 @@
 //! What the overview puts before a person.
 
+use api::{ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView};
 use events::access::Permission;
 use manifests::Ref;
 use manifests::time::Instant;
-use projections::api::{
-    ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView,
-};
 
 use crate::changes::can_sign_off;
 

@@ -1,8 +1,8 @@
 //! A refusal in staff's words. The server writes for scripts too, so it speaks of headers, digests
 //! and JSON Pointers.
 
+use api::Problem;
 use manifests::Finding;
-use projections::api::Problem;
 
 use crate::changes::{field_name, sentence};
 

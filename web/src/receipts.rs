@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use api::PeriodTakings;
 use chrono::NaiveDate;
-use projections::api::PeriodTakings;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Bar {
@@ -34,8 +34,8 @@ pub fn bars(periods: &[PeriodTakings]) -> Vec<Bar> {
 
 #[cfg(test)]
 mod tests {
+    use api::Sum;
     use events::charity::Period;
-    use projections::api::Sum;
 
     use super::*;
 

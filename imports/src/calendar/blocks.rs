@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use projections::api::Question;
+use api::Question;
 
 use crate::{Unreadable, limits, text};
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use api::TimelineWindow;
 use icalendar::{Calendar, Component, Event, EventLike};
 use manifests::time::{Instant, Span};
-use projections::api::TimelineWindow;
 
 /// Each window is an event of its own, so every calendar shows the times that game servers get. One
 /// with no end lasts to the end of `span`.

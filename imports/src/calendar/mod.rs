@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use api::{Descriptions, ImportOptions};
 use manifests::{Catalogue, Kind, Ref};
-use projections::api::{Descriptions, ImportOptions};
 use serde_json::{Value, json};
 
 use self::blocks::Blocks;

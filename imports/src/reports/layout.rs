@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use api::ReportColumn;
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use events::charity::{Column, Period, Recipe, Report, ReportFormat};
 use manifests::time::{ZoneRules, tzdb};
 use manifests::{LeaveOut, listed};
-use projections::api::ReportColumn;
 use rust_decimal::Decimal;
 
 use super::columns::{self, Columns};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use api::ReportColumn;
 use events::charity::{Column, Recipe, Report};
-use projections::api::ReportColumn;
 
 use super::columns::{self, Choices, Columns, described};
 use super::layout::TITLE_ROWS;

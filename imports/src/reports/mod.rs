@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 use std::io::{Read, Seek};
 
+use api::{Question, ReportColumn};
 use events::charity::{Contents, Recipe, Report};
-use projections::api::{Question, ReportColumn};
 
 use self::layout::Layout;
 pub use self::refunds::Sources;

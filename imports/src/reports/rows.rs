@@ -3,8 +3,8 @@
 use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 
+use api::ImportOptions;
 use events::charity::{Hints, Recipe};
-use projections::api::ImportOptions;
 
 use super::Halt;
 use super::cells::Cells;

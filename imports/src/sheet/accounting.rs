@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use api::{ColumnReading, ImportOptions};
 use manifests::{Catalogue, listed};
-use projections::api::{ColumnReading, ImportOptions};
 
 use super::columns::{Basis, Column, Columns, Found};
 use super::fields::Field;

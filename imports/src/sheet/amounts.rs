@@ -1,7 +1,7 @@
 //! Numbers and prices, read with what their headings say: a currency, cents, a percent.
 
+use api::{DecimalMark, ImportOptions, Percents};
 use iso_currency::Currency;
-use projections::api::{DecimalMark, ImportOptions, Percents};
 use rust_decimal::Decimal;
 use serde_json::{Value, json};
 

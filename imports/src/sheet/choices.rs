@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use api::{ImportOptions, LeaveOut};
 use manifests::Kind;
-use projections::api::{ImportOptions, LeaveOut};
 
 use super::header::Header;
 use super::parts::Part;

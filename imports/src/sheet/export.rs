@@ -8,9 +8,9 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use api::ImportOptions;
 use manifests::time::{Civil, Instant, rfc3339};
 use manifests::{Catalogue, Kind, Manifest};
-use projections::api::ImportOptions;
 use serde_json::{Value, json};
 
 use super::choices::Choices;

@@ -1,8 +1,8 @@
 //! Cells to values, for the columns that stand by themselves.
 
+use api::ImportOptions;
 use manifests::time::{Civil, Instant};
 use manifests::{Id, Kind, json};
-use projections::api::ImportOptions;
 use serde_json::{Value, json};
 
 use super::amounts::Amounts;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use api::Unclear;
 use manifests::{Manifest, Ref};
-use projections::api::Unclear;
 use serde_json::{Value, json};
 
 use super::columns::Found;

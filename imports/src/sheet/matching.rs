@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use api::{Answer, Unclear};
 use chrono::{NaiveDateTime, TimeDelta};
 use manifests::{Kind, Manifest, Ref, counted};
-use projections::api::{Answer, Unclear};
 use serde_json::Value;
 
 use super::Setting;

@@ -3,8 +3,8 @@
 //! `header` finds the headings, `vocabulary` knows what each can name, and `settling` gives every
 //! column a field, an agreement to leave it out, or a question. `rows` and `tiers` then read the cells.
 
+use api::{ImportOptions, TableReading};
 use manifests::{Catalogue, Kind, Manifest};
-use projections::api::{ImportOptions, TableReading};
 
 use self::choices::Choices;
 use self::columns::Columns;

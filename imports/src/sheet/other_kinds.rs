@@ -1,7 +1,7 @@
 //! Notices a table that is read as events only because nobody said what its rows are.
 
+use api::Question;
 use manifests::{Kind, listed};
-use projections::api::Question;
 
 use super::Setting;
 use super::columns::Columns;

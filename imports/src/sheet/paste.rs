@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api::{ImportOptions, PastedCell, PastedTiers, TierColumn, TierPaste};
 use manifests::{ByName, Catalogue, Kind, limits};
-use projections::api::{ImportOptions, PastedCell, PastedTiers, TierColumn, TierPaste};
 use serde_json::Value;
 
 use super::choices::Choices;

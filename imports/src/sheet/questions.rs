@@ -1,6 +1,6 @@
 //! The question about a column that is in doubt, with what it is likely to hold.
 
-use projections::api::{Answer, Question};
+use api::{Answer, Question};
 
 use super::columns::{Columns, Doubt};
 use super::fields::Field;

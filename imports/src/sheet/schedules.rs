@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 
+use api::Schedules;
 use chrono::{Datelike, Months, NaiveDateTime, TimeDelta};
 use manifests::Kind;
 use manifests::schedule::Zone;
 use manifests::time::{Civil, Duration};
-use projections::api::Schedules;
 use serde_json::{Value, json};
 
 use super::columns::{Columns, Found};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use api::LaterTiers;
 use manifests::{Kind, Ref, counted};
-use projections::api::LaterTiers;
 use serde_json::{Value, json};
 
 use super::Setting;

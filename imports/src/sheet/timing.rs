@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use api::{DayOrder, Ends, ImportOptions};
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
 use manifests::schedule::Zone;
 use manifests::time::{rfc3339, tzdb};
-use projections::api::{DayOrder, Ends, ImportOptions};
 
 use super::columns::{Columns, Found};
 use super::fields::Field;

@@ -1,6 +1,6 @@
 //! A table's dates as they are written, and which of day and month comes first in all of them.
 
-use projections::api::DayOrder;
+use api::DayOrder;
 
 use super::columns::{Columns, Found};
 use super::fields::Field;

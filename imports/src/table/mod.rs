@@ -1,6 +1,6 @@
 //! Rows of cells, from a file as people save it. What the cells mean is not known here.
 
-use projections::api::{ImportOptions, Question};
+use api::{ImportOptions, Question};
 
 use self::workbook::Purpose;
 use crate::{Unreadable, limits, text};

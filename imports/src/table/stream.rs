@@ -3,9 +3,9 @@
 use std::io::{self, Cursor, Read, Seek};
 use std::ops::ControlFlow;
 
+use api::{ImportOptions, Question};
 use csv::ByteRecord;
 use flate2::read::MultiGzDecoder;
-use projections::api::{ImportOptions, Question};
 use zip::ZipArchive;
 
 use super::workbook::{self, Purpose};

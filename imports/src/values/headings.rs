@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
+use api::{DayOrder, Ends};
 use iso_currency::Currency;
-use projections::api::{DayOrder, Ends};
 use regex::Regex;
 
 use super::{key, languages, numbers, zones};

@@ -1,7 +1,7 @@
 //! Decimals and prices, with either mark.
 
+use api::DecimalMark;
 use manifests::whole_number;
-use projections::api::DecimalMark;
 use rust_decimal::Decimal;
 
 use crate::table::{Cell, Sort};

@@ -1,4 +1,4 @@
-use projections::api::{DayOrder, DecimalMark};
+use api::{DayOrder, DecimalMark};
 
 use super::dates::{self, Written};
 use super::{duration, numbers};

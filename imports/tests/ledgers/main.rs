@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::io::{Cursor, Write};
 
 use almanac_imports::reports;
+use api::Question;
 use events::charity::{Decision, Recipe, Report};
 use events::event::{Decided, RateRecorded, Remitted, ReportRecorded, Reversed, TermsSet};
 use events::{Actor, Entry, Event, Hash, StreamId, UserId};
 use manifests::time::tzdb;
 use manifests::{Catalogue, Digest, Edit, read};
-use projections::api::Question;
 use projections::charity::{Ledger, terms_of};
 use serde_json::{Value, json};
 

@@ -59,7 +59,7 @@ proptest! {
     #[test]
     fn shares_add_up_to_what_is_owed_and_each_is_within_a_cent(reports in reports(), beneficiaries in beneficiaries(), percent in 1..=100_u8) {
         let statement = ledger(&json!({ "beneficiaries": beneficiaries, "percent": percent.to_string() }), &reports).0.statement();
-        let decimal = |sum: &projections::api::Sum| sum.0.parse::<Decimal>().unwrap();
+        let decimal = |sum: &api::Sum| sum.0.parse::<Decimal>().unwrap();
         let owed = decimal(&statement.owed);
         let pledged = decimal(&statement.pledged).max(Decimal::ZERO);
         let cent = Decimal::new(1, 2);

@@ -1,6 +1,6 @@
 //! Cells that are pasted into a pass's grid.
 
-use projections::api::{PastedTiers, TierColumn, TierPaste};
+use api::{PastedTiers, TierColumn, TierPaste};
 
 use super::*;
 

@@ -12,8 +12,8 @@ use events::{Entry, EnvironmentId, Event, Recorded, UserId};
 use manifests::time::Instant;
 use manifests::{Edit, counted, listed};
 
-use crate::api::ChangeState;
 use crate::{Change, Environment, State};
+use api::ChangeState;
 
 #[derive(Default)]
 pub struct Approvals {

@@ -14,7 +14,7 @@ use super::recording::with_days;
 use super::superseding::store_of;
 use super::words::{self, store_name};
 use super::{Ledger, totals};
-use crate::api::LedgerQuestion;
+use api::LedgerQuestion;
 
 pub struct Check {
     /// What was found. A statement that is signed off without an answer warns of this.

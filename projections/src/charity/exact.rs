@@ -5,7 +5,7 @@ use num_rational::BigRational;
 use num_traits::{Signed, Zero};
 use rust_decimal::Decimal;
 
-use crate::api::Sum;
+use api::Sum;
 
 pub type Exact = BigRational;
 

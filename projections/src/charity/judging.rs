@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::Ledger;
 use super::superseding::{Replacement, store_of};
-use crate::api::Standing;
+use api::Standing;
 
 #[derive(Clone, Copy)]
 pub struct Judged<'a> {

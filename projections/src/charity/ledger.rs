@@ -8,7 +8,7 @@ use events::{Actor, DriveId, Entry, Event, StreamId};
 use manifests::Digest;
 use manifests::time::Instant;
 
-use crate::api::{Booked, DriveSignOff, Statement};
+use api::{Booked, DriveSignOff, Statement};
 
 /// The entries of one drive that stand, each by its id.
 #[derive(Debug, Clone, PartialEq)]

@@ -7,7 +7,7 @@ use super::Ledger;
 use super::exact::{Exact, in_full, whole};
 use super::judging::Judged;
 use super::superseding::store_of;
-use crate::api::{LineFilter, LineView, Standing};
+use api::{LineFilter, LineView, Standing};
 
 impl Ledger {
     /// Those that pass `filter`, less the first `skipped`, each with its place among them.

@@ -12,7 +12,7 @@ use super::Ledger;
 use super::coverage::uncovered;
 use super::superseding::{is_paid_by, store_of};
 use super::words::store_name;
-use crate::api::{LedgerQuestion, Sum};
+use api::{LedgerQuestion, Sum};
 
 impl Ledger {
     /// Apple has a file for each region, and sends none for a region with no sales. So where one

@@ -9,7 +9,7 @@ use manifests::kinds::{by_store_key, store_among};
 use manifests::{Digest, listed};
 
 use super::Ledger;
-use crate::api::{Answer, Question, ReportReading};
+use api::{Answer, Question, ReportReading};
 
 /// How many reports a message names.
 const NAMED: usize = 5;

@@ -14,7 +14,7 @@ use super::exact::{exact, in_full};
 use super::judging::eligibility;
 use super::superseding::store_of;
 use super::{Ledger, in_places};
-use crate::api::Sum;
+use api::Sum;
 
 pub fn totals(contents: &Contents) -> Totals {
     let mut net = BTreeMap::<_, Decimal>::new();

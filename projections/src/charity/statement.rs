@@ -13,7 +13,7 @@ use super::judging::{Asked, Judged};
 use super::superseding::{is_estimate, store_of};
 use super::takings::{Tally, Unconverted};
 use super::words::store_name;
-use crate::api::*;
+use api::*;
 
 /// What the lines come to.
 #[derive(Default)]

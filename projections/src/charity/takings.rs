@@ -11,7 +11,7 @@ use super::exact::{Exact, exact, in_full, percent, stated, whole};
 use super::judging::Judged;
 use super::rates::Conversion;
 use super::{Ledger, in_places};
-use crate::api::{CurrencyTakings, Obstacle, ObstacleCode, Takings};
+use api::{CurrencyTakings, Obstacle, ObstacleCode, Takings};
 
 /// An amount that one line does not have, no sum with that line has.
 #[derive(Clone)]

@@ -7,7 +7,7 @@ use manifests::kinds::{Basis, STORES, store_key};
 use manifests::time::Instant;
 use manifests::{Amount, Digest, listed};
 
-use crate::api::{DriveSignOff, LedgerQuestion, ReportView, Standing, Statement, Sum, Takings};
+use api::{DriveSignOff, LedgerQuestion, ReportView, Standing, Statement, Sum, Takings};
 
 /// `−1,234.50`.
 impl fmt::Display for Sum {

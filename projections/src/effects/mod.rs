@@ -11,8 +11,8 @@ use manifests::{Catalogue, Extent, Kind, Manifest, Ref, limits};
 use side::Side;
 
 use crate::Environment;
-use crate::api::{ManifestEffect, Showing, Showings};
 use crate::timeline::TooManyWindows;
+use api::{ManifestEffect, Showing, Showings};
 
 /// How many showings of each sort an effect spells out.
 const LISTED: usize = 5;

@@ -7,8 +7,8 @@ use manifests::time::{Instant, Span};
 use manifests::{Audience, Catalogue, Manifest, Ref, Target, Window, listed};
 
 use crate::Environment;
-use crate::api::{Placement, Showing};
 use crate::timeline::TooManyWindows;
+use api::{Placement, Showing};
 
 pub struct Side<'a> {
     pub catalogue: &'a Catalogue,

@@ -5,7 +5,7 @@ use manifests::Id;
 use manifests::kinds::Rank;
 
 use super::words;
-use crate::api::{Bucket, Reading};
+use api::{Bucket, Reading};
 
 /// The tallest bar leaves room above it for the ranks' names.
 const TALLEST: f64 = 82.0;

@@ -2,7 +2,7 @@ use manifests::Finding;
 use manifests::kinds::Rank;
 use manifests::time::{Instant, Span, rfc3339};
 
-use crate::api::{Bucket, RankShare, Reading};
+use api::{Bucket, RankShare, Reading};
 
 /// How far a backend's clock may run ahead of ours.
 const CLOCK_SKEW: chrono::TimeDelta = chrono::TimeDelta::minutes(5);

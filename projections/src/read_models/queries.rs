@@ -13,7 +13,7 @@ use manifests::{Catalogue, Edit, Manifest, Ref, diff};
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 
-use crate::api::{
+use api::{
     Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, LogFilter, ManifestVersion,
     Narrowing, ReleaseView,
 };

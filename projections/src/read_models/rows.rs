@@ -10,8 +10,8 @@ use sqlx::{PgConnection, Result};
 
 use super::index::IndexRow;
 use super::proofs::SMALLEST_KEPT;
-use crate::api::ReleaseView;
 use crate::{Change, State};
+use api::ReleaseView;
 
 /// The rows that a run of events leads to, to be written in one statement.
 #[derive(Debug, Default)]

@@ -9,7 +9,7 @@ use manifests::time::Instant;
 use manifests::{Catalogue, Digest};
 
 use super::{Environment, State};
-use crate::api::{ChangeState, ChangeSummary, ChangeView, Returned, SignOff};
+use api::{ChangeState, ChangeSummary, ChangeView, Returned, SignOff};
 
 /// Manifests to put or remove in one environment, on their way through review.
 #[derive(Debug, Clone, PartialEq)]

@@ -8,8 +8,8 @@ use manifests::time::Instant;
 use manifests::{Catalogue, Digest, Edit, Ref, Viewpoint};
 
 use super::Change;
-use crate::api::{Casualty, StopView};
 use crate::compile;
+use api::{Casualty, StopView};
 
 /// One stage of a game, at its latest release.
 #[derive(Debug, Clone, PartialEq)]

@@ -8,8 +8,8 @@ use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId}
 use manifests::time::{Instant, rfc3339};
 
 use super::{Environment, State, Token};
-use crate::api::ChangeState;
 use crate::charity::Ledger;
+use api::ChangeState;
 
 /// An event that cannot follow the ones before it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

@@ -12,8 +12,8 @@ use imbl::{OrdMap, OrdSet};
 use manifests::time::Instant;
 use manifests::{Digest, Id};
 
-use crate::api::{EnvironmentView, GameView, TokenScope, TokenView};
 use crate::charity::Ledger;
+use api::{EnvironmentView, GameView, TokenScope, TokenView};
 
 mod change;
 mod environment;

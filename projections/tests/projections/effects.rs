@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use almanac_projections::api::{ManifestEffect, Showings};
+use almanac_api::{ManifestEffect, Showings};
 use almanac_projections::effects::Effects;
 use almanac_projections::{Environment, compile};
 use chrono::TimeDelta;

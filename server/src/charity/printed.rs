@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
+use api::{Statement, Sum, Takings};
 use askama::Template;
-use projections::api::{Statement, Sum, Takings};
 use projections::charity::words;
 
 use crate::public;

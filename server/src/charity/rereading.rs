@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use api::Question;
 use events::charity::{Contents, Dispute, Recipe, Report, Skipped};
 use events::{Actor, Command, DriveAction, DriveId};
 use imports::reports::Sources;
 use manifests::Digest;
-use projections::api::Question;
 use projections::charity::{Ledger, totals};
 use serde_json::Value;
 use tokio::task::block_in_place;

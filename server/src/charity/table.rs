@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
+use api::{Statement, Sum, Takings};
 use events::charity::Period;
 use imports::table::{Cell, Sort, Table};
 use manifests::Currency;
 use manifests::time::rfc3339;
-use projections::api::{Statement, Sum, Takings};
 use projections::charity::words;
 
 const HEADER: [&str; 9] =

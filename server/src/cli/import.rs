@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use api::{
+    ChangeRequest, ChangeSummary, ChangeView, GoneRow, ImportOutcome, ImportPreview, Imported,
+    ManifestView, PreviewRow, Question, RejectedRow, RowOutcome,
+};
 use clap::Args;
 use events::ChangeId;
 use imports::limits;
 use imports::plugins::Tree;
 use manifests::{Catalogue, Edit, Manifest, Severity, counted};
-use projections::api::{
-    ChangeRequest, ChangeSummary, ChangeView, GoneRow, ImportOutcome, ImportPreview, Imported,
-    ManifestView, PreviewRow, Question, RejectedRow, RowOutcome,
-};
 use serde::Serialize;
 use serde_json::Value;
 use walkdir::WalkDir;

@@ -6,9 +6,9 @@ use events::Command;
 use manifests::counted;
 
 use super::storage::Storage;
-use crate::decisions::RELINK_WITHIN;
 use crate::people::linking;
 use crate::{history, writer};
+use decisions::RELINK_WITHIN;
 
 #[derive(Args)]
 pub struct Relink {

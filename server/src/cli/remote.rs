@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use api::{ChangeView, Page, Problem};
 use clap::Args;
 use events::EnvironmentId;
 use manifests::Id;
-use projections::api::{ChangeView, Page, Problem};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::http::Request;

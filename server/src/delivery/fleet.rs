@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use api::{FleetFilter, FleetServer, FleetShare};
 use axum::http::{HeaderMap, HeaderName};
 use chrono::TimeDelta;
 use events::EnvironmentId;
@@ -13,7 +14,6 @@ use manifests::Viewpoint;
 use manifests::snapshot::SERVER_HEADER;
 use manifests::time::Instant;
 use projections::Environment;
-use projections::api::{FleetFilter, FleetServer, FleetShare};
 use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};

@@ -21,9 +21,9 @@ use super::feed::Feed;
 use super::prepared::{Prepared, Version};
 use super::preview::Preview;
 use crate::clock;
-use crate::decisions::Refusal;
 use crate::http::{ApiError, App, Caller, EnvironmentPath, Params, Path, Result, presented_token};
 use crate::node::Node;
+use decisions::Refusal;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Poll {

@@ -13,10 +13,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
-use crate::decisions::Context;
 use crate::history;
 use crate::http::{ApiError, Result, Staff};
 use crate::node::Node;
+use decisions::Context;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

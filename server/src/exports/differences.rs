@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use api::{Comparison, Conflict, ManifestVersion};
 use events::EnvironmentId;
 use imports::table::{Cell, Sort};
 use manifests::time::rfc3339;
 use manifests::{Difference, Kind, json};
-use projections::api::{Comparison, Conflict, ManifestVersion};
 use serde_json::Value;
 
 use super::names::Subject;

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use api::{Comparison, Conflict, ManifestVersion, ManifestView, Page};
 use events::EnvironmentId;
 use imports::table::Table;
 use manifests::Manifest;
-use projections::api::{Comparison, Conflict, ManifestVersion, ManifestView, Page};
 use serde_json::Value;
 use serde_json::value::RawValue;
 

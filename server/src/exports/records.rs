@@ -5,10 +5,10 @@
 
 use std::fmt;
 
+use api::{LadderView, ManifestEffect, Reading, ReleaseView, StopView};
 use events::EnvironmentId;
 use imports::table::Sort;
 use manifests::{Manifest, ZoneUpdate};
-use projections::api::{LadderView, ManifestEffect, Reading, ReleaseView, StopView};
 use serde::Deserializer;
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;

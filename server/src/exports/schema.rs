@@ -1,10 +1,10 @@
 //! What a value is, by its JSON Schema. An export never guesses that from the text, so a title that
 //! looks like a date or a person's id stays a title.
 
+use api::Sum;
 use events::{Actor, ChangeId, EnvironmentId, UserId};
 use imports::table::{Cell, Sort};
 use manifests::schema::KIND_KEYWORD;
-use projections::api::Sum;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;

@@ -15,9 +15,9 @@ use serde::Deserialize;
 
 use super::{ApiError, Path, Result};
 use crate::clock;
-use crate::decisions::{Context, Refusal};
 use crate::node::Node;
 use crate::people::sessions;
+use decisions::{Context, Refusal};
 
 /// A game server or a member of staff.
 pub enum Caller {

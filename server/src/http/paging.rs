@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use projections::api::{Narrowing, Page};
+use api::{Narrowing, Page};
 use projections::read_models::Slice;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,17 +1,17 @@
 //! Errors as RFC 9457 problem documents.
 
+use api::Problem;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use imports::Unreadable;
 use manifests::{Finding, counted, limits};
-use projections::api::Problem;
 use projections::charity::Unfit;
 use projections::timeline::TooManyWindows;
 
-use crate::decisions::Refusal;
 use crate::history::Broken;
 use crate::postgres;
 use crate::writer::Failure;
+use decisions::Refusal;
 
 pub type Result<T, E = ApiError> = std::result::Result<T, E>;
 

@@ -16,9 +16,9 @@ use tokio::task::block_in_place;
 use super::caller::presented_token;
 use super::input::{self, Input};
 use super::{ApiError, Incoming, Result, SMALL, Staff};
-use crate::decisions::{Context, Refusal};
 use crate::node::Node;
 use crate::writer::{Order, Outcome, Reply};
+use decisions::{Context, Refusal};
 
 /// A large body can take hundreds of megabytes once it is parsed, so they take turns. A stop is
 /// never large.

@@ -1,11 +1,11 @@
 //! Made-up histograms for the demo. Each follows from its ladder, its season and its day alone.
 
 use anyhow::{Context, Result};
+use api::Bucket;
 use chrono::{NaiveTime, TimeDelta, Utc};
 use events::EnvironmentId;
 use manifests::Digest;
 use manifests::kinds::Ladder;
-use projections::api::Bucket;
 use projections::ladders::{Histogram, current_season, measured_span};
 
 use super::Series;

@@ -1,8 +1,8 @@
+use api::Bucket;
 use chrono::NaiveDate;
 use events::EnvironmentId;
 use manifests::Id;
 use manifests::time::Instant;
-use projections::api::Bucket;
 use projections::ladders::Histogram;
 use sqlx::PgPool;
 use sqlx::types::Json;

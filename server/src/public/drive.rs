@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use api::Statement;
 use askama::Template;
 use axum::body::Bytes;
 use axum::extract::State;
@@ -11,7 +12,6 @@ use axum::response::Response;
 use chrono::NaiveDate;
 use events::DriveId;
 use manifests::kinds::CharityDrive;
-use projections::api::Statement;
 use projections::charity::{Ledger, latest_day, words};
 use tokio::sync::Mutex;
 

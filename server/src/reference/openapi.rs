@@ -1,6 +1,6 @@
 //! The OpenAPI 3.1 document.
 
-use projections::api::Problem;
+use api::Problem;
 use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};

@@ -1,12 +1,10 @@
 //! What is published, and how it came to be.
 
+use api::{ChangeSummary, ManifestFilter, ManifestVersion, ManifestView, Page, ReleaseView, Use};
 use axum::Json;
 use axum::extract::State;
 use events::{ChangeId, EnvironmentId};
 use manifests::{Id, Invalid, Kind, Ref, checks};
-use projections::api::{
-    ChangeSummary, ManifestFilter, ManifestVersion, ManifestView, Page, ReleaseView, Use,
-};
 use projections::listing::Listing;
 use projections::read_models;
 use schemars::JsonSchema;

@@ -1,5 +1,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use api::{
+    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, EarlierReview, Narrowing,
+    Page, Publication, Rejection, RequestedChanges, SinceReview,
+};
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -8,10 +12,6 @@ use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId};
 use manifests::time::Moment;
 use manifests::{Digest, diff};
-use projections::api::{
-    Activity, Approval, ChangeState, ChangeSummary, ChangeView, Comment, EarlierReview, Narrowing,
-    Page, Publication, Rejection, RequestedChanges, SinceReview,
-};
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -19,13 +19,13 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 
 use super::proposals;
-use crate::decisions::{Context, Refusal};
 use crate::http::{
     ApiError, App, EnvironmentPath, LARGE, Nothing, Paging, Params, Path, Result, Scope, Staff,
     UpTo, Write, to_json,
 };
 use crate::node::Node;
 use crate::writer::{Failure, Outcome};
+use decisions::{Context, Refusal};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Filter {

@@ -1,10 +1,10 @@
 //! Findings outside a change: of what someone is still typing, and of what is published.
 
+use api::{Page, Trial};
 use axum::Json;
 use events::EnvironmentId;
 use events::access::Permission;
 use manifests::{Finding, checks};
-use projections::api::{Page, Trial};
 use tokio::task::block_in_place;
 
 use super::catalogue::unless_published;

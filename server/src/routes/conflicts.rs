@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use api::{Choice, Clash, Conflict, Keep, Page, Update};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -10,7 +11,6 @@ use events::access::Permission;
 use events::{ChangeAction, ChangeId, Proposal, ZoneAdoption};
 use manifests::merge::{self, Merged};
 use manifests::{Catalogue, Finding, Manifest, Ref, diff, read};
-use projections::api::{Choice, Clash, Conflict, Keep, Page, Update};
 use projections::{Change, Environment, read_models};
 use serde_json::Value;
 use tokio::task::block_in_place;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use api::{DriveSummary, LineFilter, LineView, Page};
 use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
@@ -10,7 +11,6 @@ use events::DriveId;
 use events::access::Permission;
 use imports::table::Format;
 use manifests::kinds::CharityDrive;
-use projections::api::{DriveSummary, LineFilter, LineView, Page};
 use projections::charity::Ledger;
 use schemars::JsonSchema;
 use serde::Deserialize;

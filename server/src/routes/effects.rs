@@ -1,10 +1,10 @@
 //! What an open change would do to what players get.
 
+use api::{ManifestEffect, Page};
 use axum::Json;
 use axum::extract::State;
 use events::ChangeId;
 use events::access::Permission;
-use projections::api::{ManifestEffect, Page};
 use projections::effects::Effects;
 use tokio::task::block_in_place;
 

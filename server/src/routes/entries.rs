@@ -1,11 +1,11 @@
 //! Writing in a charity drive's ledger.
 
+use api::{Booked, Reversal, StatementSeen};
 use axum::Json;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::charity::{Decision, Rate, Remittance, entry_id};
 use events::{Command, DriveAction, DriveId};
-use projections::api::{Booked, Reversal, StatementSeen};
 use projections::charity::typed::{self, Unit};
 use serde::Serialize;
 use serde_json::Value;

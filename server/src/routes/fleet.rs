@@ -1,8 +1,8 @@
 //! Which game servers hold which release.
 
+use api::{FleetFilter, FleetServer, FleetShare, Page};
 use axum::Json;
 use axum::extract::State;
-use projections::api::{FleetFilter, FleetServer, FleetShare, Page};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

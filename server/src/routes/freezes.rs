@@ -1,8 +1,8 @@
+use api::{FreezeView, Page};
 use axum::Json;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Event, FreezeId};
-use projections::api::{FreezeView, Page};
 use serde::Deserialize;
 use serde_json::Value;
 

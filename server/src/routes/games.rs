@@ -1,12 +1,12 @@
+use api::{
+    ApprovalsInForce, EnvironmentOrder, EnvironmentView, GameView, NewEnvironment, NewGame, Page,
+    WantedApprovals,
+};
 use axum::Json;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Event};
 use manifests::Id;
-use projections::api::{
-    ApprovalsInForce, EnvironmentOrder, EnvironmentView, GameView, NewEnvironment, NewGame, Page,
-    WantedApprovals,
-};
 use serde_json::Value;
 
 use crate::http::{

@@ -1,13 +1,13 @@
 //! Warns an administrator before a step that would keep a scheduled change from being published.
 
+use api::{ChangeSummary, IntendedStep, Page};
 use axum::Json;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Hash};
 use projections::State;
-use projections::api::{ChangeSummary, IntendedStep, Page};
 
-use crate::decisions::{Context, decide};
 use crate::http::{ApiError, Result, Write};
+use decisions::{Context, decide};
 
 /// Takes the step on a copy of the state, and lists the changes that it blocks. A step that would be
 /// refused blocks none.

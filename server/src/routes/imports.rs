@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use api::{ImportOptions, ImportPreview, Question, RejectedRow};
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
@@ -8,7 +9,6 @@ use events::{Command, EnvironmentId, Proposal};
 use imports::{Import, Precedents};
 use manifests::{Finding, Manifest, counted, listed};
 use projections::Change;
-use projections::api::{ImportOptions, ImportPreview, Question, RejectedRow};
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 

@@ -1,11 +1,11 @@
 //! Ladder statistics: a backend posts histograms, and staff read them.
 
+use api::{HistogramReceipt, LadderView, NewHistogram, Page, Reading};
 use axum::Json;
 use axum::extract::State;
 use chrono::NaiveDate;
 use manifests::kinds::{Ladder, OfKind, Season};
 use manifests::{Catalogue, Id, Manifest};
-use projections::api::{HistogramReceipt, LadderView, NewHistogram, Page, Reading};
 use projections::ladders::{Histogram, current_season, measured_span, words};
 use schemars::JsonSchema;
 use serde::Deserialize;

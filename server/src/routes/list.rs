@@ -1,10 +1,10 @@
 //! Every route, grouped by what is done before its handler runs.
 
+use api::*;
 use events::charity::{Decision, Rate, Remittance};
 use events::event::Freeze;
 use manifests::rules::{self as rule, Rule};
 use manifests::snapshot::Snapshot;
-use projections::api::*;
 
 use super::table::Table;
 use super::*;

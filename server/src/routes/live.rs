@@ -1,8 +1,8 @@
 //! What is or was on the air, for staff.
 
+use api::{LiveManifest, LiveQuery, Page};
 use axum::Json;
 use axum::extract::State;
-use projections::api::{LiveManifest, LiveQuery, Page};
 use projections::live::live;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -1,11 +1,11 @@
 //! The log, for auditors.
 
+use api::{IndexedEvent, Keys, LogFilter, LogHead, Page};
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
 use events::access::Permission;
 use events::{EnvironmentId, ExportLine, store};
-use projections::api::{IndexedEvent, Keys, LogFilter, LogHead, Page};
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;

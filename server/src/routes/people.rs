@@ -1,17 +1,17 @@
+use api::{FromGroupsView, GroupRoles, Invited, NewUser, Page, UserGrants, UserView};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::{Command, Event, UserId};
-use projections::api::{FromGroupsView, GroupRoles, Invited, NewUser, Page, UserGrants, UserView};
 use serde_json::Value;
 
-use crate::decisions::{self, Context};
 use crate::http::{ApiError, App, Paging, Params, Path, Result, Staff, Write, to_json};
 use crate::people::Profile;
 use crate::people::directory::{self, Person};
 use crate::secret::Secret;
 use crate::writer::{Outcome, Unlogged};
+use decisions::Context;
 
 /// Lists the staff of the caller's games.
 pub async fn list(

@@ -1,10 +1,10 @@
 //! Proofs against a checkpoint, for those who keep no export.
 
+use api::{ConsistencyProof, InclusionProof};
 use axum::Json;
 use axum::extract::State;
 use events::access::Permission;
 use events::{Hash, proof};
-use projections::api::{ConsistencyProof, InclusionProof};
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use api::{Amendment, ChangeRequest};
 use events::Proposal;
 use manifests::{Budget, Finding, Manifest, Ref, json, limits};
-use projections::api::{Amendment, ChangeRequest};
 use serde_json::Value;
 use tokio::task::block_in_place;
 

@@ -1,8 +1,8 @@
 //! The query with which a report is recorded or read again.
 
+use api::ReportOptions;
 use events::OnOverlap;
 use events::charity::{Hints, Report};
-use projections::api::ReportOptions;
 use projections::charity::Ledger;
 use projections::charity::typed::{self, Unit};
 

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use api::{ReportOptions, ReportReading, Uploaded};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Request, State};
@@ -15,7 +16,6 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use imports::limits::REPORT_BYTES;
 use imports::reports::Reading;
 use manifests::Digest;
-use projections::api::{ReportOptions, ReportReading, Uploaded};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::block_in_place;
@@ -25,9 +25,9 @@ use super::entries::admitted;
 use super::imports::{READERS, asked};
 use super::report_options;
 use crate::charity::{files, reading, rereading};
-use crate::decisions::decide;
 use crate::http::files::{attachment, spool};
 use crate::http::{ApiError, App, DrivePath, Incoming, Path, Result, Staff, Write};
+use decisions::decide;
 
 const LARGEST_RECEIPT: u64 = 16 << 20;
 

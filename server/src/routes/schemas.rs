@@ -2,8 +2,8 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use api::{KindView, Page};
 use manifests::{Kind, schema};
-use projections::api::{KindView, Page};
 use serde_json::Value;
 
 use crate::http::{ApiError, Fixed, Paging, Params, Path, Result};

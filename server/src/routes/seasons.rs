@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
+use api::{
+    ExtensionRequest, MoveView, NextSeasonRequest, Planning, SeasonPlan, SuggestionView,
+    WindowMoveView,
+};
 use axum::Json;
 use manifests::kinds::{OfKind, Season};
 use manifests::planning::{self, NextSeason, Retiming, Suggestion, WindowMove};
 use manifests::time::Span;
 use manifests::{Catalogue, Edit, Finding, Id, Manifest, checks};
-use projections::api::{
-    ExtensionRequest, MoveView, NextSeasonRequest, Planning, SeasonPlan, SuggestionView,
-    WindowMoveView,
-};
 use serde::Deserialize;
 use tokio::task::block_in_place;
 

@@ -2,16 +2,16 @@
 
 use std::net::IpAddr;
 
+use api::{
+    DemoSignIn, InvitationLink, InvitationState, Join, NewPassword, SessionView, Setup, SignIn,
+    UserView,
+};
 use axum::Json;
 use axum::extract::State;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use events::{Actor, Command, UserId};
 use manifests::Digest;
-use projections::api::{
-    DemoSignIn, InvitationLink, InvitationState, Join, NewPassword, SessionView, Setup, SignIn,
-    UserView,
-};
 
 use super::people;
 use crate::demo;

@@ -1,5 +1,6 @@
 //! The two ends of a single sign-on. A browser follows them, so a refusal is a page.
 
+use api::Invited;
 use askama::Template;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode, header};
@@ -7,7 +8,6 @@ use axum::response::{AppendHeaders, Html, IntoResponse, Redirect, Response};
 use chrono::TimeDelta;
 use cookie::time::Duration;
 use events::{Actor, Command, UserId};
-use projections::api::Invited;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;

@@ -1,9 +1,9 @@
+use api::{Casualty, NewStop, Page, StopView};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Event};
-use projections::api::{Casualty, NewStop, Page, StopView};
 use projections::read_models::{self, Slice};
 use serde_json::Value;
 

@@ -1,3 +1,4 @@
+use api::{Page, TieInFilter, TieInView, Uploaded};
 use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
@@ -5,7 +6,6 @@ use axum::response::{IntoResponse, Response};
 use events::Command;
 use events::access::Permission;
 use manifests::{Digest, Id};
-use projections::api::{Page, TieInFilter, TieInView, Uploaded};
 use projections::tie_ins;
 use schemars::JsonSchema;
 use serde::Deserialize;

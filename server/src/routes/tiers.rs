@@ -1,7 +1,7 @@
 //! Reads what is pasted into a battle pass's grid. Nothing is stored.
 
+use api::{PastedTiers, TierPaste};
 use axum::Json;
-use projections::api::{PastedTiers, TierPaste};
 use tokio::task::block_in_place;
 
 use crate::http::{Body, Result, SMALL, Scope};

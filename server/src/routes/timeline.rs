@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use api::{Page, PreviewRequest, SchedulePreview, TimelineWindow};
 use axum::Json;
 use axum::extract::State;
 use events::EnvironmentId;
@@ -9,16 +10,15 @@ use events::access::Permission;
 use manifests::schedule::{Plan, Zone};
 use manifests::time::{Moment, Span, tzdb};
 use manifests::{Catalogue, Finding, Id, Kind, Viewpoint, ZoneUpdate, read, snapshot};
-use projections::api::{Page, PreviewRequest, SchedulePreview, TimelineWindow};
 use projections::timeline::{Timeline, windows_within_limit};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
 use super::catalogue::unless_published;
-use crate::decisions::Context;
 use crate::delivery::{Past, known_at};
 use crate::http::{ApiError, App, Body, Fixed, Paging, Params, Result, SMALL, Scope, Staff};
+use decisions::Context;
 
 type WindowPaging = Paging<20_000>;
 

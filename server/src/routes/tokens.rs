@@ -1,13 +1,12 @@
+use api::{NewToken, Page, TokenScope, TokenView};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use events::event::Bearer;
 use events::{Command, EnvironmentId, Event, TokenId};
 use manifests::Finding;
-use projections::api::{NewToken, Page, TokenScope, TokenView};
 use serde_json::Value;
 
-use crate::decisions;
 use crate::http::{App, Paging, Params, Path, Result, Staff, Write, to_json};
 use crate::secret::Secret;
 use crate::writer::Outcome;

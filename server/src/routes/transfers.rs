@@ -1,5 +1,6 @@
 //! Comparing what is or was published, and opening changes from the difference.
 
+use api::{Comparison, Promotion, Rollback, Sides};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -7,13 +8,12 @@ use axum::response::Response;
 use events::access::Permission;
 use events::{Command, EnvironmentId, Proposal};
 use manifests::{Catalogue, Edit};
-use projections::api::{Comparison, Promotion, Rollback, Sides};
 use projections::{Environment, read_models};
 
 use super::changes::{change_answer, respond};
-use crate::decisions::Refusal;
 use crate::http::{ApiError, App, EnvironmentPath, Params, Path, REFS, Result, Scope, UpTo};
 use crate::node::Node;
+use decisions::Refusal;
 
 /// Compares two releases, of one environment or of two.
 pub async fn compare(

@@ -1,10 +1,10 @@
+use api::{DeliveryView, NewWebhook, Page, WebhookView};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use events::access::Permission;
 use events::webhook::{Subscription, Topic};
 use events::{Command, EnvironmentId, Event, WebhookId};
-use projections::api::{DeliveryView, NewWebhook, Page, WebhookView};
 use serde_json::{Value, json};
 use sqlx::PgPool;
 use tokio::task::block_in_place;

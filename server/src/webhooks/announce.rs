@@ -1,10 +1,10 @@
 //! The messages that an event leads to. None holds anything that is under embargo at its time.
 
+use api::ChangeState;
 use events::webhook::Topic;
 use events::{EnvironmentId, Event, Recorded, WebhookId};
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Ref};
-use projections::api::ChangeState;
 use projections::{Change, State};
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
+use api::Attempt;
 use events::webhook::Format;
-use projections::api::Attempt;
 
 /// The seconds between attempts, as Standard Webhooks suggests: three days in all.
 const WAITS: [u64; 9] = [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400];

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use api::{Attempt, DeliveryView};
 use events::WebhookId;
 use manifests::time::Instant;
-use projections::api::{Attempt, DeliveryView};
 use projections::read_models::Slice;
 use sqlx::types::Json;
 use sqlx::{PgConnection, PgPool, Result};

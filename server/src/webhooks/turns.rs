@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use api::Attempt;
 use events::WebhookId;
-use projections::api::Attempt;
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 

@@ -13,9 +13,9 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use super::{Failure, Order, Outcome, Reply, Unlogged, unlogged};
-use crate::decisions::{Context, Refusal, decide};
 use crate::secret::random_bytes;
 use crate::webhooks::{self, Message};
+use decisions::{Context, Refusal, decide};
 
 pub struct Batch<'a> {
     pub state: State,

@@ -14,10 +14,10 @@ use serde_json::Value;
 use sqlx::PgPool;
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 
-use crate::decisions::{Context, Refusal};
 use crate::log_copy::LogCopy;
 use crate::postgres::{self, Heartbeat};
 use crate::tasks::{Importance, Tasks};
+use decisions::{Context, Refusal};
 
 mod batch;
 mod commit;

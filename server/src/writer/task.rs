@@ -10,10 +10,10 @@ use tokio::sync::{Mutex, OnceCell, mpsc};
 use super::commit::Setback;
 use super::tracker::Tracker;
 use super::{Failure, Job, Part, Reply, WakeUps, unreachable};
-use crate::decisions::Refusal;
 use crate::people::directory;
 use crate::postgres::Heartbeat;
 use crate::{postgres, rebuild};
+use decisions::Refusal;
 
 /// The most orders that share a commit.
 const BATCH: usize = 256;

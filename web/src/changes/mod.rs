@@ -5,9 +5,9 @@ mod steps;
 mod values;
 mod wording;
 
+use api::ChangeView;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
-use projections::api::ChangeView;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
 pub use steps::{Offer, Step, can_sign_off, lacking, offers, risks};
 pub use values::{Piece, Words};

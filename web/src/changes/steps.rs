@@ -3,11 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use api::{ChangeState, ChangeSummary, ChangeView, UserView};
 use events::EnvironmentId;
 use events::access::{Grants, Permission, Role};
 use manifests::kinds::Capacity;
 use manifests::{Finding, Ref, Severity, counted, listed};
-use projections::api::{ChangeState, ChangeSummary, ChangeView, UserView};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {

@@ -2,9 +2,9 @@
 //!
 //! What cannot be read stays in its cell as it was typed, where the server's finding points at it.
 
+use api::{PastedCell, TierColumn};
 pub use manifests::ByName as Items;
 use manifests::whole_number;
-use projections::api::{PastedCell, TierColumn};
 pub use projections::ladders::words::grouped;
 use serde_json::{Value, json};
 

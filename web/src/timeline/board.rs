@@ -4,11 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use api::TimelineWindow;
 use chrono::{NaiveDate, NaiveDateTime, TimeDelta};
 use events::ChangeId;
 use manifests::time::Instant;
 use manifests::{Extent, Kind, PhaseName, Ref};
-use projections::api::TimelineWindow;
 
 use super::{midnight, window_id};
 use crate::time::{WallClock, stretch};

@@ -10,11 +10,11 @@ pub mod reschedule;
 mod transitions;
 mod viewport;
 
+use api::TimelineWindow;
 pub use board::{Board, Entry, Filter, GROUPS, Group, Run, Times};
 pub use gesture::{Gesture, Grip, Subject};
 pub use layout::{Bar, Label, Lane, Stretch, Strip, lay_out};
 pub use month::{Chip, Month, Week};
-use projections::api::TimelineWindow;
 pub use transitions::{Transition, transitions};
 pub use viewport::{LeftEdge, Scale, Tick, Viewport, Zoom, midnight};
 

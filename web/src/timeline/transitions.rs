@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use api::TimelineWindow;
 use manifests::time::Instant;
-use projections::api::TimelineWindow;
 
 /// Something that players will notice.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

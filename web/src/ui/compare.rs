@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use api::{Comparison, EnvironmentView, Promotion, Rollback, Sides};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::{Id, Ref, counted};
-use projections::api::{Comparison, EnvironmentView, Promotion, Rollback, Sides};
 
-use super::api::{self, Remote};
 use super::catalogue::Names;
 use super::changes::Fields;
 use super::frame::use_here;
 use super::parts::{
     Badge, Binding, Empty, Filters, Heading, Ready, Select, Tick, Tone, export_links_for,
 };
+use super::requests::{self, Remote};
 use super::transfers::{TransferObstacle, opener};
 use crate::changes::{Effect, Section, sections};
 
@@ -29,7 +29,7 @@ pub fn ComparePage() -> impl IntoView {
     let base_id = move || base.get.read().parse().unwrap_or_else(|_| here.id().name);
     let remote = Remote::new(move || {
         let number = |it: Binding| it.get.read().parse().ok();
-        api::compare(
+        requests::compare(
             &here.id(),
             &Sides {
                 release: number(release),
@@ -194,7 +194,7 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
             base: Some(both.base.clone()),
             base_release: Some(both.base_release),
         });
-        export_links_for("the differences", &api::compare(&here.id(), &sides))
+        export_links_for("the differences", &requests::compare(&here.id(), &sides))
     };
     let same = || view! { <Empty title="They are the same">"Choose another release or environment."</Empty> };
     view! {
@@ -215,13 +215,13 @@ fn transfer_button(transfer: Transfer, refs: Option<Vec<Ref>>) -> AnyView {
         Transfer::BackTo(release) => {
             let request = Rollback { release, refs };
             let label = format!("Roll back {what} to release {release}");
-            opener(label, Box::new(move || api::roll_back(&here.id(), &request)))
+            opener(label, Box::new(move || requests::roll_back(&here.id(), &request)))
         }
         Transfer::OnTo(name) => {
             let label = format!("Promote {what} to {name}");
             let to = EnvironmentId { name, ..here.id() };
             let request = Promotion { from: here.id().name, refs };
-            opener(label, Box::new(move || api::promote(&to, &request)))
+            opener(label, Box::new(move || requests::promote(&to, &request)))
         }
     }
 }

@@ -1,15 +1,15 @@
 //! Periods in which publishing is a risk to accept.
 
+use api::{FreezeView, IntendedStep};
 use events::access::Permission;
 use events::event::Freeze;
 use leptos::prelude::*;
-use projections::api::{FreezeView, IntendedStep};
 
-use super::api::{self, Remote, Submission};
 use super::changes::Hindrances;
 use super::clock::{InstantField, Time, now};
 use super::frame::use_here;
 use super::parts::{Badge, ConfirmButton, Dialog, DialogButtons, Form, Input, Loaded, Tone};
+use super::requests::{self, Remote, Submission};
 
 #[component]
 pub fn Freezes() -> impl IntoView {
@@ -27,7 +27,7 @@ pub fn Freezes() -> impl IntoView {
                     question
                     consequence="Publishing in this period will need no reason."
                     confirm="Lift the freeze"
-                    call=move || api::lift_freeze(&here.id(), id)
+                    call=move || requests::lift_freeze(&here.id(), id)
                 />
             }
         });
@@ -53,7 +53,7 @@ pub fn Freezes() -> impl IntoView {
                     <button on:click=move |_| declaring.set(true)>"Declare a freeze"</button>
                 </Show>
             </header>
-            <Loaded remote=Remote::new(move || api::freezes(&here.id()).all()) children=list />
+            <Loaded remote=Remote::new(move || requests::freezes(&here.id()).all()) children=list />
         </section>
         <Show when=move || declaring.get()><FreezeDialog on_close=move || declaring.set(false) /></Show>
     }
@@ -68,7 +68,7 @@ fn FreezeDialog(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
     let end = RwSignal::new(None);
     let declare = move || {
         let Some((start, end)) = start.get().zip(end.get()) else { return };
-        let call = api::declare_freeze(&here.id(), &Freeze { name: name.get(), start, end });
+        let call = requests::declare_freeze(&here.id(), &Freeze { name: name.get(), start, end });
         submission.send(call, move |_| on_close.run(()));
     };
     let step = move || {

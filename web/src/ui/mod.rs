@@ -3,7 +3,6 @@
 
 #![allow(clippy::needless_pass_by_value, reason = "a component owns its props")]
 
-mod api;
 mod catalogue;
 mod changes;
 mod clock;
@@ -22,6 +21,7 @@ mod parts;
 mod passes;
 mod people;
 mod releases;
+mod requests;
 mod rules;
 mod seasons;
 mod servers;
@@ -50,7 +50,7 @@ fn start() {
 /// The paths are those that `Address` writes.
 #[component]
 fn Console() -> impl IntoView {
-    provide_context(api::Writes::default());
+    provide_context(requests::Writes::default());
     provide_context(clock::Clock::start());
     let home = || view! { <SignedIn><games::Home /></SignedIn> };
     let frame = || view! { <SignedIn><frame::Frame /></SignedIn> };

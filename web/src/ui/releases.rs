@@ -1,15 +1,15 @@
 //! What has been published, by whom, and with what risks.
 
+use api::ReleaseView;
 use events::event::AcceptedRisk;
 use leptos::prelude::*;
-use projections::api::ReleaseView;
 
-use super::api;
 use super::catalogue::{Name, Names};
 use super::clock::Time;
 use super::frame::use_here;
 use super::freezes::Freezes;
 use super::parts::{Badge, Empty, Filters, Heading, Listing, NarrowingFields, Tone};
+use super::requests;
 use super::session::use_staff;
 use super::transfers::{PromoteButtons, RollbackButton, TransferObstacle};
 use crate::address::Address;
@@ -83,7 +83,7 @@ pub fn ReleasesPage() -> impl IntoView {
         <div class="filters" role="search"><NarrowingFields /></div>
         <div class="card">
             <Listing
-                list=move || api::releases(&here.id(), &narrowing.get())
+                list=move || requests::releases(&here.id(), &narrowing.get())
                 columns=&["Release", "Published", "By", "Approval", "Snapshot", "Undo"]
                 row
                 empty

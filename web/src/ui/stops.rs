@@ -1,15 +1,15 @@
 //! The emergency switch.
 
+use api::{Casualty, NewStop, StopView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Ref, listed};
-use projections::api::{Casualty, NewStop, StopView};
 
-use super::api::{self, Remote, Submission};
 use super::catalogue::look_up;
 use super::clock::Time;
 use super::frame::use_here;
 use super::parts::{Dialog, DialogButtons, Form, Loaded, TextArea, use_modal};
+use super::requests::{self, Remote, Submission};
 use super::session::use_staff;
 
 /// For a published manifest: "Stop", or if it is stopped, "Lift the stop".
@@ -18,7 +18,7 @@ pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
     let here = use_here();
     let modal = use_modal();
     let target = reference.clone();
-    let stops = Remote::new(move || api::stops(&here.id()).all());
+    let stops = Remote::new(move || requests::stops(&here.id()).all());
     let own = Memo::new(move |_| {
         stops.with(|all| all.iter().find(|it| it.reference == target).cloned()).flatten()
     });
@@ -40,7 +40,7 @@ pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
 #[component]
 pub fn StopNotice(reference: Ref) -> impl IntoView {
     let here = use_here();
-    let stops = Remote::new(move || api::stops(&here.id()).all());
+    let stops = Remote::new(move || requests::stops(&here.id()).all());
     move || {
         let notice = |stop: StopView| {
             let is_casualty = stop.takes_down.iter().any(|it| it.reference == reference);
@@ -64,12 +64,12 @@ fn StopDialog(reference: Ref, name: String, on_close: Callback<()>) -> impl Into
     let here = use_here();
     let reference = StoredValue::new(reference);
     let dependents =
-        Remote::new(move || api::dependents(&here.id(), &reference.read_value()).all());
+        Remote::new(move || requests::dependents(&here.id(), &reference.read_value()).all());
     let reason = RwSignal::<String>::default();
     let submission = Submission::new();
     let stop = move || {
         let request = NewStop { reference: reference.get_value(), reason: reason.get() };
-        submission.send(api::stop(&here.id(), &request), move |_| on_close.run(()));
+        submission.send(requests::stop(&here.id(), &request), move |_| on_close.run(()));
     };
     let spread = |casualties: Vec<Casualty>| {
         let (class, text) = match casualties.as_slice() {
@@ -108,12 +108,12 @@ fn LiftDialog(stop: StopView, on_close: Callback<()>) -> impl IntoView {
     let name = stop.name.clone();
     let reference = StoredValue::new(stop.reference.clone());
     let lift = move || {
-        let call = api::lift_stop(&here.id(), &reference.read_value());
+        let call = requests::lift_stop(&here.id(), &reference.read_value());
         submission.send(call, move |_| on_close.run(()));
     };
     let outcome = Remote::new(move || {
         let reference = reference.get_value();
-        let stops = api::stops(&here.id()).all();
+        let stops = requests::stops(&here.id()).all();
         let published = look_up(here.id(), [reference.clone()].into(), None);
         async move { Ok(after_lifting(&reference, !published.await?.is_empty(), stops.await?)) }
     });

@@ -2,24 +2,24 @@
 
 use std::collections::BTreeSet;
 
+use api::{ChangeView, Expiry, SignOff, TieInView};
 use events::Actor;
 use leptos::prelude::*;
 use manifests::kinds::Licence;
 use manifests::{Digest, Kind, listed};
-use projections::api::{ChangeView, Expiry, SignOff, TieInView};
 
-use super::api::{self, Remote};
 use super::changes::StateBadge;
 use super::clock::Time;
 use super::frame::{EditorLink, use_here};
 use super::parts::{Badge, Choice, Empty, Filters, Heading, Loaded, Tone, export_links};
+use super::requests::{self, Remote};
 use super::session::use_staff;
 use crate::address::Address;
 
 #[component]
 pub fn TieInsPage() -> impl IntoView {
     let here = use_here();
-    let remote = Remote::new(move || api::tie_ins(&here.id()).all());
+    let remote = Remote::new(move || requests::tie_ins(&here.id()).all());
     let partner = Filters::bind("partner");
     let platform = Filters::bind("platform");
     let choice = move |label, value, any: &'static str, of: fn(&TieInView) -> Option<String>| {
@@ -62,7 +62,7 @@ pub fn TieInsPage() -> impl IntoView {
             {choice("Platform", platform, "Any platform", |it| it.platform.as_ref().map(ToString::to_string))}
         </div>
         <Loaded remote children=queue />
-        {export_links(&api::tie_ins(&here.id()))}
+        {export_links(&requests::tie_ins(&here.id()))}
     }
 }
 
@@ -70,7 +70,7 @@ pub fn TieInsPage() -> impl IntoView {
 #[component]
 pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
-    let remote = Remote::new(move || api::tie_ins(&here.id()).all());
+    let remote = Remote::new(move || requests::tie_ins(&here.id()).all());
     move || {
         let change = change.read();
         let mut touched = remote.get()?;
@@ -164,7 +164,7 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
 /// A link to the whole picture.
 #[component]
 pub fn Picture(hash: Digest) -> impl IntoView {
-    let address = api::artwork_address(&use_here().id().game, hash);
+    let address = requests::artwork_address(&use_here().id().game, hash);
     let label = format!("Artwork {}", hash.short());
     let href = address.clone();
     view! {

@@ -1,14 +1,14 @@
 //! Buttons that open and submit a change from what is, or was, published, and go to its review.
 
+use api::{ChangeView, EnvironmentView, Promotion, Rollback};
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::Ref;
-use projections::api::{ChangeView, EnvironmentView, Promotion, Rollback};
 
-use super::api::{self, Call, Submission};
 use super::frame::use_here;
 use super::parts::{Form, use_go};
+use super::requests::{self, Call, Submission};
 use crate::address::Address;
 
 /// Returns everything to a release, or with `only`, one manifest.
@@ -17,7 +17,7 @@ pub fn RollbackButton(release: u32, #[prop(optional)] only: Option<Ref>) -> impl
     let here = use_here();
     let label = if only.is_some() { "Restore this version" } else { "Roll back to this" };
     let request = Rollback { release, refs: only.map(|reference| vec![reference]) };
-    opener(label.into(), Box::new(move || api::roll_back(&here.id(), &request)))
+    opener(label.into(), Box::new(move || requests::roll_back(&here.id(), &request)))
 }
 
 /// One for each later environment. They promote everything, or with `only`, one manifest.
@@ -30,7 +30,10 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
         let request =
             Promotion { from: here.id().name, refs: only.clone().map(|reference| vec![reference]) };
         let to = EnvironmentId { name: id, ..here.id() };
-        opener(format!("Promote to {}", to.name), Box::new(move || api::promote(&to, &request)))
+        opener(
+            format!("Promote to {}", to.name),
+            Box::new(move || requests::promote(&to, &request)),
+        )
     };
     later.map(button).collect_view()
 }
@@ -48,7 +51,7 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
         // One with errors cannot be submitted, and its review shows them.
         let submitted = async move {
             let opened = opening.await?;
-            Ok(api::submit(opened.summary.id).await.unwrap_or(opened))
+            Ok(requests::submit(opened.summary.id).await.unwrap_or(opened))
         };
         submission.send(submitted, review);
     };

@@ -1,6 +1,6 @@
+use api::ImportOptions;
 use manifests::time::Span;
 use manifests::{Catalogue, Edit};
-use projections::api::ImportOptions;
 use serde_json::{Value, json};
 
 use crate::{Import, Unreadable, read};

@@ -1,4 +1,4 @@
-use projections::api::{ImportOptions, LeaveOut};
+use api::{ImportOptions, LeaveOut};
 use serde_json::json;
 
 use crate::table::{Sort, read};

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use api::{Hidden, Question};
 use manifests::listed;
-use projections::api::{Hidden, Question};
 
 use super::Purpose;
 use crate::import::question;

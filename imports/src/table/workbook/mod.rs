@@ -1,8 +1,8 @@
 //! Workbooks, read as they show: xlsx, xls and ods.
 
+use api::ImportOptions;
 use calamine::{Sheet, SheetType, SheetVisible};
 use manifests::listed;
-use projections::api::ImportOptions;
 
 use self::grid::Grid;
 use super::Table;

@@ -1,7 +1,7 @@
 use std::io::{Cursor, Write};
 use std::ops::ControlFlow;
 
-use projections::api::{Hidden, ImportOptions};
+use api::{Hidden, ImportOptions};
 use rust_xlsxwriter::{Format, Formula, Workbook, Worksheet};
 
 use super::Purpose;

@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
+use api::DayOrder;
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike};
 use manifests::time::tzdb;
-use projections::api::DayOrder;
 use regex::Regex;
 
 use super::zones;

@@ -5,11 +5,11 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use api::{Keys, Page};
 use clap::Args;
 use events::ExportLine;
 use events::checkpoint::Checkpoint;
 use manifests::counted;
-use projections::api::{Keys, Page};
 use serde_json::json;
 
 use super::earlier;

@@ -6,10 +6,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use api::{Answer, Question, Statement};
 use events::charity::{Contents, Recipe, Report};
 use imports::reports;
 use manifests::{Digest, counted};
-use projections::api::{Answer, Question, Statement};
 use projections::charity::{Ledger, totals, words};
 use projections::replay::Fault;
 use sha2::{Digest as _, Sha256};

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use api::Statement;
 use askama::Template;
 use events::event::LogRestored;
 use events::{Entry, Hash, UserId};
 use manifests::{counted, listed};
-use projections::api::Statement;
 use projections::audit::{Audit, Drive};
 use projections::charity::words;
 use serde::Serialize;

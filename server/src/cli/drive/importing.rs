@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use api::ReportReading;
 use clap::Args;
-use projections::api::ReportReading;
 use serde::Serialize;
 
 use super::{Of, tell, telling};

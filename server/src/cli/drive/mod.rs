@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use api::{DriveSummary, LineView, Statement, Uploaded};
 use clap::{Args, Subcommand};
 use manifests::{Digest, Id};
-use projections::api::{DriveSummary, LineView, Statement, Uploaded};
 use projections::charity::typed;
 use serde::Serialize;
 use serde_json::{Value, json};

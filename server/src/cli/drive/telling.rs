@@ -1,8 +1,8 @@
 //! A ledger in a terminal.
 
+use api::{DriveSummary, LineView, ReportReading, Statement};
 use chrono::Utc;
 use manifests::listed;
-use projections::api::{DriveSummary, LineView, ReportReading, Statement};
 use projections::charity::words::{self, Stage};
 
 pub fn drives(drives: &[DriveSummary]) -> String {

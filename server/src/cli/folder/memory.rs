@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use api::{ChangeView, ManifestVersion};
 use events::ChangeId;
 use manifests::{Digest, Manifest, Ref};
-use projections::api::{ChangeView, ManifestVersion};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::remote::{Refused, Target};

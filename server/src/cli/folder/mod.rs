@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use api::ManifestView;
 use imports::files::{self, Entry, ManifestFile};
 use manifests::{Digest, Manifest, Ref};
-use projections::api::ManifestView;
 
 use self::memory::{Memory, digest};
 use super::found::Found;

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use api::{ChangeRequest, ChangeState, ChangeSummary, ChangeView, Page, Trial};
 use clap::Args;
 use manifests::{Difference, Finding, Manifest, Ref, Severity, counted, diff, json};
-use projections::api::{ChangeRequest, ChangeState, ChangeSummary, ChangeView, Page, Trial};
 use serde::Serialize;
 use serde_json::Value;
 

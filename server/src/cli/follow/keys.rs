@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use api::Keys;
 use client::{TrustedKey, write_atomically};
-use projections::api::Keys;
 
 use crate::cli::remote::Remote;
 

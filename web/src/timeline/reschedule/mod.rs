@@ -2,13 +2,13 @@
 //! written, so that the change's diff holds only what the user did. All times are on the schedule's
 //! own clock.
 
+use api::TimelineWindow;
 use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
 use manifests::kinds::BattlePass;
 use manifests::schedule::pattern::{self, shift};
 use manifests::schedule::{Plan, Relative, Schedule, Yearly};
 use manifests::time::{Civil, Duration};
 use manifests::{Manifest, Ref};
-use projections::api::TimelineWindow;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -1,14 +1,14 @@
+use api::{Amendment, ChangeView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, Manifest};
-use projections::api::{Amendment, ChangeView};
 
 use crate::address::Address;
 use crate::changes::title;
-use crate::ui::api::Submission;
 use crate::ui::changes::TakeOutButton;
 use crate::ui::frame::{EditorLink, use_draft, use_here};
 use crate::ui::parts::{Form, use_go};
+use crate::ui::requests::Submission;
 use crate::ui::stops::StopButton;
 
 /// What can be done with a manifest.

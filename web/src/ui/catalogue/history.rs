@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use api::ManifestVersion;
 use leptos::prelude::*;
-use projections::api::ManifestVersion;
 
 use super::Names;
 use crate::address::Address;

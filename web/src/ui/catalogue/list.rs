@@ -1,18 +1,18 @@
+use api::{ManifestFilter, ManifestOrder, ManifestView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, counted};
-use projections::api::{ManifestFilter, ManifestOrder, ManifestView};
 
 use super::{STATUSES, StatusBadge};
 use crate::address::Address;
 use crate::changes::sentence;
 use crate::groups::{Group, new_label};
-use crate::ui::api;
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{
     Badge, Choice, Empty, Filters, Heading, Listing, Menu, SearchBox, Tone, keyed_by_param,
 };
+use crate::ui::requests;
 
 const FILTERS: Filters = Filters::new(&["q", "kind", "status", "tag"]);
 
@@ -56,7 +56,7 @@ fn List(group: Group) -> impl IntoView {
             descending: Some(descending),
             change: draft.id(),
         };
-        api::search(&here.id(), &filter)
+        requests::search(&here.id(), &filter)
     };
     let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
     let kinds = group.kinds.iter().map(|it| (it.name().into(), it.plural().into()));

@@ -1,9 +1,9 @@
 use std::collections::BTreeSet;
 
+use api::{ManifestVersion, ManifestView, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::{Manifest, Ref};
-use projections::api::{ManifestVersion, ManifestView, Problem};
 
 use super::actions::Actions;
 use super::history::History;
@@ -13,10 +13,10 @@ use super::{Names, StatusBadge};
 use crate::address::Address;
 use crate::changes::Section;
 use crate::groups::Group;
-use crate::ui::api::{self, Remote};
 use crate::ui::changes::Fields;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
+use crate::ui::requests::{self, Remote};
 use crate::ui::stops::StopNotice;
 use crate::ui::transfers::PromoteButtons;
 
@@ -43,7 +43,7 @@ impl Versions {
         };
         let history = match (&published, &drafted) {
             (None, Some(_)) => Vec::new(),
-            _ => match api::history(&environment, &reference).all().await {
+            _ => match requests::history(&environment, &reference).all().await {
                 Err(Problem { status: 404, .. }) => Vec::new(),
                 history => history?,
             },

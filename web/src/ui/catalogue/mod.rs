@@ -7,11 +7,11 @@ mod manifest;
 mod names;
 mod relations;
 
+use api::Status;
 use leptos::prelude::*;
 pub use list::{CataloguePage, GroupPage};
 pub use manifest::ManifestPage;
 pub use names::{InWords, Name, Names, look_up, named};
-use projections::api::Status;
 
 use super::parts::{Badge, Tone};
 

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use api::{ManifestFilter, ManifestView, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::{Finding, Ref};
-use projections::api::{ManifestFilter, ManifestView, Problem};
 
 use crate::address::Address;
 use crate::changes::{Piece, Words, refs_in, sentence, with_names};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
 use crate::ui::frame::{use_draft, use_here};
+use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::Picture;
 
 /// Keeps a request's URL to a few kilobytes.
@@ -26,7 +26,7 @@ pub async fn look_up(
     let mut found = BTreeMap::new();
     for refs in refs.iter().map(Ref::to_string).collect::<Vec<_>>().chunks(REFS_A_REQUEST) {
         let filter = ManifestFilter { refs: Some(refs.join(",")), change, ..Default::default() };
-        for view in api::search(&environment, &filter).all().await? {
+        for view in requests::search(&environment, &filter).all().await? {
             found.insert(view.reference.clone(), view);
         }
     }

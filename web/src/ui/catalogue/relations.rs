@@ -1,17 +1,17 @@
 //! Where a manifest stands in time, and among the others.
 
+use api::{ManifestView, PreviewRequest, Use};
 use chrono::TimeDelta;
 use leptos::prelude::*;
 use manifests::time::Moment;
 use manifests::{Extent, Ref, counted};
-use projections::api::{ManifestView, PreviewRequest, Use};
 
 use crate::address::Address;
 use crate::changes::field_name;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{Ago, now, use_clock};
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Card, Loaded};
+use crate::ui::requests::{self, Remote};
 
 const WINDOWS: usize = 5;
 /// Far enough to show that a yearly event comes again.
@@ -35,7 +35,7 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
                 environment: Some(environment.name),
                 change,
             };
-            api::preview(&request, WINDOWS)
+            requests::preview(&request, WINDOWS)
         });
         async move {
             let Some(preview) = preview else { return Ok(Vec::from_iter(window)) };
@@ -65,7 +65,7 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
 pub fn UsedBy(reference: Ref) -> impl IntoView {
     let here = use_here();
     let draft = use_draft();
-    let remote = Remote::new(move || api::uses(&here.id(), &reference, draft.id()).all());
+    let remote = Remote::new(move || requests::uses(&here.id(), &reference, draft.id()).all());
     let item = move |Use { reference, name, paths }| {
         let place = match paths.as_slice() {
             [only] if only.starts_with("/schedule") => "Its schedule".into(),

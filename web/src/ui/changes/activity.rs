@@ -1,19 +1,19 @@
+use api::{Activity, Comment};
 use events::ChangeId;
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::{Activity, Comment};
 
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Form, Loaded, TextArea};
+use crate::ui::requests::{self, Remote, Submission};
 use crate::ui::session::use_staff;
 
 #[component]
 pub fn ActivityCard(change: ChangeId) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    let remote = Remote::new(move || api::activity(change).all());
+    let remote = Remote::new(move || requests::activity(change).all());
     let entry = move |Activity { position, time, r#type, actor, comment, capacity }| {
         // Events are named `change.<what was done>`.
         let verb = match r#type.rsplit('.').next().unwrap_or_default() {
@@ -35,7 +35,7 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
     let text = RwSignal::<String>::default();
     let submission = Submission::new();
     let comment = move || {
-        let call = api::comment(change, &Comment { text: text.get() });
+        let call = requests::comment(change, &Comment { text: text.get() });
         submission.send(call, move |_| text.set(String::new()));
     };
     view! {

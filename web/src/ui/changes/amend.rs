@@ -1,12 +1,12 @@
 //! Small alterations to an open change.
 
+use api::Amendment;
 use events::ChangeId;
 use leptos::prelude::*;
 use manifests::Ref;
-use projections::api::Amendment;
 
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{ConfirmButton, Dialog, DialogButtons, Form, Input};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn TakeOutButton(
@@ -22,7 +22,7 @@ pub fn TakeOutButton(
             question=format!("Take “{name}” out of the change?")
             consequence="Its edits are dropped, and what is published stays as it is. A change that was submitted returns to draft."
             confirm="Take it out"
-            call=move || api::amend(change, &amendment)
+            call=move || requests::amend(change, &amendment)
         />
     }
 }
@@ -33,7 +33,7 @@ pub fn RenameDialog(change: ChangeId, title: String, on_close: Callback<()>) -> 
     let submission = Submission::new();
     let rename = move || {
         let amendment = Amendment { title: Some(title.get()), ..Default::default() };
-        submission.send(api::amend(change, &amendment), move |_| on_close.run(()));
+        submission.send(requests::amend(change, &amendment), move |_| on_close.run(()));
     };
     view! {
         <Dialog title="Rename this draft" on_close>

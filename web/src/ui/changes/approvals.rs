@@ -1,8 +1,8 @@
+use api::{ChangeState, ChangeSummary, UserView};
 use events::access::Permission;
 use events::{Actor, UserId};
 use leptos::prelude::*;
 use manifests::{counted, listed};
-use projections::api::{ChangeState, ChangeSummary, UserView};
 
 use crate::ui::parts::{Badge, Card, Tone};
 use crate::ui::session::use_staff;

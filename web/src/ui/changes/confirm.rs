@@ -1,10 +1,10 @@
+use api::{Rejection, RequestedChanges};
 use events::ChangeId;
 use leptos::prelude::*;
-use projections::api::{Rejection, RequestedChanges};
 
 use crate::changes::Step;
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Dialog, DialogButtons, Form, TextArea};
+use crate::ui::requests::{self, Submission};
 
 /// Asks before rejecting, withdrawing or sending back.
 #[component]
@@ -14,12 +14,14 @@ pub fn AbandonDialog(change: ChangeId, step: Step, on_close: Callback<()>) -> im
     let abandon = move || {
         let comment = comment.get();
         let call = match step {
-            Step::RequestChanges => api::request_changes(change, &RequestedChanges { comment }),
-            Step::Reject => api::reject(
+            Step::RequestChanges => {
+                requests::request_changes(change, &RequestedChanges { comment })
+            }
+            Step::Reject => requests::reject(
                 change,
                 &Rejection { comment: Some(comment).filter(|text| !text.trim().is_empty()) },
             ),
-            _ => api::withdraw(change),
+            _ => requests::withdraw(change),
         };
         submission.send(call, move |_| on_close.run(()));
     };

@@ -1,7 +1,7 @@
+use api::{ChangeView, Status};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{counted, listed};
-use projections::api::{ChangeView, Status};
 
 use super::{Fields, TakeOutButton};
 use crate::address::Address;

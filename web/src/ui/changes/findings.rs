@@ -1,7 +1,7 @@
+use api::ChangeView;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Finding, Severity};
-use projections::api::ChangeView;
 
 use crate::address::Address;
 use crate::changes::field_name;

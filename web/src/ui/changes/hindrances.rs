@@ -1,15 +1,15 @@
+use api::{ChangeSummary, IntendedStep};
 use leptos::prelude::*;
-use projections::api::{ChangeSummary, IntendedStep};
 
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
+use crate::ui::requests::{self, Remote};
 
 /// Warns of the scheduled changes that `step` would keep from being published.
 #[component]
 pub fn Hindrances(step: impl Fn() -> Option<IntendedStep> + 'static) -> impl IntoView {
     let blocked = Remote::new(move || {
-        let call = step().map(|step| api::hindrances(&step));
+        let call = step().map(|step| requests::hindrances(&step));
         async move {
             match call {
                 Some(call) => call.await.map(|page| page.items),

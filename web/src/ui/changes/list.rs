@@ -1,13 +1,13 @@
+use api::{ChangeState, ChangeSummary};
 use leptos::prelude::*;
 use manifests::{Kind, counted};
-use projections::api::{ChangeState, ChangeSummary};
 
 use super::StateBadge;
 use crate::address::Address;
-use crate::ui::api;
 use crate::ui::clock::Ago;
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Choice, Empty, Filters, Heading, Listing, NarrowingFields};
+use crate::ui::requests;
 use crate::ui::session::use_staff;
 
 const FILTERS: Filters = Filters::new(&["q", "by", "state"]);
@@ -39,7 +39,12 @@ pub fn ChangesPage() -> impl IntoView {
     let list = move || {
         let chosen = state.get.get();
         let exact = ChangeState::ALL.into_iter().find(|it| it.to_string() == chosen);
-        api::search_changes(&here.id(), (chosen == "open").then_some(true), exact, &narrowing.get())
+        requests::search_changes(
+            &here.id(),
+            (chosen == "open").then_some(true),
+            exact,
+            &narrowing.get(),
+        )
     };
     let broad = [("", "Any state"), ("open", "Only open")].map(|(a, b)| (a.into(), b.into()));
     let exact = ChangeState::ALL.map(|it| (it.to_string(), format!("Only {}", it.in_words())));

@@ -18,13 +18,13 @@ mod standing;
 mod steps;
 
 pub use amend::TakeOutButton;
+use api::ChangeState;
 pub use diff::EffectBadge;
 pub use fields::Fields;
 pub use findings::SeverityBadge;
 pub use hindrances::Hindrances;
 use leptos::prelude::*;
 pub use list::ChangesPage;
-use projections::api::ChangeState;
 pub use review::ReviewPage;
 
 use super::parts::{Badge, Tone};

@@ -1,20 +1,18 @@
 //! What players will get once a change is published, as the server works it out.
 
+use api::{Amendment, ChangeState, ChangeView, ManifestEffect, Page, Showing, Showings};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{
-    Amendment, ChangeState, ChangeView, ManifestEffect, Page, Showing, Showings,
-};
 
 use crate::address::Address;
 use crate::changes::first_sight;
 use crate::remedies::{left_behind, retire_label};
 use crate::time::WallClock;
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::clock::{now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Loaded, ProblemNotice, Tone};
+use crate::ui::requests::{self, Remote, Submission};
 
 const AT_FIRST: usize = 20;
 const AT_EACH_CLICK: usize = 100;
@@ -46,7 +44,7 @@ fn EffectList(change: Signal<ChangeView>) -> impl IntoView {
     let clock = use_clock();
     let id = change.read_untracked().summary.id;
     let wanted = RwSignal::new(AT_FIRST);
-    let remote = Remote::new(move || api::effects(id).first(wanted.get()));
+    let remote = Remote::new(move || requests::effects(id).first(wanted.get()));
     let list = move |page: Page<ManifestEffect>| {
         if page.items.is_empty() {
             return view! { <p class="muted">"Players will get the same as they do now."</p> }
@@ -130,7 +128,7 @@ fn Retirement(change: Signal<ChangeView>) -> impl IntoView {
     let left = Memo::new(move |_| left_behind(&change.read().findings));
     let retire = move |_| {
         let amendment = Amendment { remove: left.get_untracked(), ..Amendment::default() };
-        submission.send(api::amend(change.read_untracked().summary.id, &amendment), |_| ());
+        submission.send(requests::amend(change.read_untracked().summary.id, &amendment), |_| ());
     };
     let consequence = move || {
         let is_draft = change.read().summary.state == ChangeState::Draft;

@@ -1,17 +1,17 @@
 use std::collections::BTreeMap;
 
+use api::{ChangeView, Choice, Clash, Conflict, Keep, Update};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Digest, Ref, counted};
-use projections::api::{ChangeView, Choice, Clash, Conflict, Keep, Update};
 use serde_json::Value;
 
 use super::Fields;
 use crate::changes::{Effect, Words, field_name, sections};
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::catalogue::{InWords, Names};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Form, Ready};
+use crate::ui::requests::{self, Remote, Submission};
 
 /// A clash, with the content and the release that it is between. A choice does not outlast either.
 type Question = (Digest, Ref, u32, String);
@@ -26,7 +26,7 @@ pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     view! {
         <Show when=move || change.with(|it| it.summary.state.is_open() && !it.overtaken.is_empty())>
             <Card title="Another release has overtaken this change">
-                <Ready remote=Remote::new(move || api::conflicts(id).all()) children=merging />
+                <Ready remote=Remote::new(move || requests::conflicts(id).all()) children=merging />
             </Card>
         </Show>
     }
@@ -58,7 +58,7 @@ fn Merging(
             Some(Choice { reference, release, path, keep })
         });
         let request = Update { digest: Some(digest.get()), choices: choices.collect() };
-        submission.send(api::update(id, &request), drop);
+        submission.send(requests::update(id, &request), drop);
     };
     let note = move || match unanswered() {
         0 => "It returns to draft, to be reviewed against what is live now.".into(),

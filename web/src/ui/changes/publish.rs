@@ -1,18 +1,18 @@
 use std::collections::BTreeMap;
 
+use api::{ChangeSummary, ChangeView, Publication};
 use events::event::AcceptedRisk;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use manifests::Ref;
 use manifests::time::Moment;
-use projections::api::{ChangeSummary, ChangeView, Publication};
 
 use crate::changes::{risks, sentence};
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
+use crate::ui::requests::{self, Remote, Submission};
 
 /// A risk's code and ref.
 type Risk = (String, Option<Ref>);
@@ -32,7 +32,7 @@ pub fn PublishDialog(
     let later = RwSignal::new(false);
     let at = RwSignal::new(None);
     let own = Memo::new(move |_| risks(&change.read().findings));
-    let freezes = Remote::new(move || api::freezes(&here.id()).all());
+    let freezes = Remote::new(move || requests::freezes(&here.id()).all());
     // Another time can bring other risks. A freeze is known here, and a refusal names the rest.
     let refused = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
         let mut refused = earlier.cloned().unwrap_or_default();
@@ -78,8 +78,10 @@ pub fn PublishDialog(
             reference,
             reason,
         });
-        let call =
-            api::publish(id, &Publication { digest: Some(digest), accept: accept.collect(), at });
+        let call = requests::publish(
+            id,
+            &Publication { digest: Some(digest), accept: accept.collect(), at },
+        );
         submission.send(call, move |_| on_close.run(()));
     };
     let effect = move || {

@@ -1,8 +1,8 @@
+use api::{ChangeSummary, ChangeView};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::components::Redirect;
-use projections::api::{ChangeSummary, ChangeView};
 
 use super::activity::ActivityCard;
 use super::approvals::approvals;
@@ -15,10 +15,10 @@ use super::standing::Standing;
 use super::steps::Steps;
 use crate::address::Address;
 use crate::changes::{Effect, Section, refs_in, sections};
-use crate::ui::api::{self, Remote};
 use crate::ui::catalogue::Names;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Ready, keyed_by_param};
+use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::TouchedTieIns;
 
 #[component]
@@ -56,7 +56,7 @@ pub fn ReviewPage() -> impl IntoView {
         .into_any()
     };
     keyed_by_param(&["change"], move |id: ChangeId| {
-        view! { <Ready remote=Remote::new(move || api::change(id)) children=review /> }
+        view! { <Ready remote=Remote::new(move || requests::change(id)) children=review /> }
     })
 }
 

@@ -1,14 +1,14 @@
+use api::{ChangeView, SinceReview};
 use events::Actor;
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{ChangeView, SinceReview};
 
 use super::{EffectBadge, Fields};
 use crate::changes::{Section, sections};
-use crate::ui::api::{self, Remote};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::Ago;
 use crate::ui::parts::Card;
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 /// A revised import can differ in thousands of manifests. They are drawn this many at a time.
@@ -19,7 +19,7 @@ const AT_A_TIME: usize = 20;
 pub fn SinceTheLastReview(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     let staff = use_staff();
     let id = change.read_untracked().summary.id;
-    let remote = Remote::new(move || api::since_review(id));
+    let remote = Remote::new(move || requests::since_review(id));
     let shown = RwSignal::new(AT_A_TIME);
     let item = move |section: Section| {
         let effect = section.effect;

@@ -1,5 +1,5 @@
+use api::{ChangeState, ChangeSummary, ChangeView, Returned};
 use leptos::prelude::*;
-use projections::api::{ChangeState, ChangeSummary, ChangeView, Returned};
 
 use super::outlook::TimelineLink;
 use crate::ui::clock::Time;

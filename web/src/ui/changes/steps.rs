@@ -1,6 +1,6 @@
+use api::{Approval, ChangeState, ChangeSummary, ChangeView};
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::{Approval, ChangeState, ChangeSummary, ChangeView};
 
 use super::StateBadge;
 use super::amend::RenameDialog;
@@ -8,11 +8,11 @@ use super::confirm::AbandonDialog;
 use super::publish::PublishDialog;
 use crate::address::Address;
 use crate::changes::{Offer, Step, offers};
-use crate::ui::api::{self, Submission};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Heading, ProblemNotice};
+use crate::ui::requests::{self, Submission};
 use crate::ui::session::use_staff;
 
 /// The head of the review page: where the change stands, and what this person can do with it.
@@ -31,12 +31,13 @@ pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     let take = move |step| {
         let ChangeSummary { id, digest, .. } = change.get().summary;
         let approve = |capacity| {
-            submission.send(api::approve(id, &Approval { digest, capacity, comment: None }), drop);
+            submission
+                .send(requests::approve(id, &Approval { digest, capacity, comment: None }), drop);
         };
         match step {
-            Step::Submit => submission.send(api::submit(id), move |_| read.set(digest)),
-            Step::Reopen => submission.send(api::reopen(id), drop),
-            Step::Unschedule => submission.send(api::unschedule(id), drop),
+            Step::Submit => submission.send(requests::submit(id), move |_| read.set(digest)),
+            Step::Reopen => submission.send(requests::reopen(id), drop),
+            Step::Unschedule => submission.send(requests::unschedule(id), drop),
             Step::Approve => approve(None),
             Step::SignOff(capacity) => approve(Some(capacity)),
             Step::Withdraw | Step::Reject | Step::RequestChanges | Step::Publish => {

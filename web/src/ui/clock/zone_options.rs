@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
-use crate::ui::api::{self, Remote};
 use crate::ui::parts::{Binding, Select};
+use crate::ui::requests::{self, Remote};
 
 /// The names of the zones that the server accepts.
 #[derive(Clone, Copy)]
@@ -9,7 +9,7 @@ pub struct Zones(Remote<Vec<String>>);
 
 impl Zones {
     pub fn load() -> Self {
-        Self(Remote::new(|| api::zones().all()))
+        Self(Remote::new(|| requests::zones().all()))
     }
 }
 

@@ -1,5 +1,5 @@
+use api::{Statement, Sum};
 use leptos::prelude::*;
-use projections::api::{Statement, Sum};
 
 use super::Drive;
 use crate::receipts::{self, Bar};

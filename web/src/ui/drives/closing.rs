@@ -1,16 +1,16 @@
 //! What stands between a drive and its sign-off, and the proof of it afterwards.
 
+use api::{ObstacleCode, Statement};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{ObstacleCode, Statement};
 
 use super::Drive;
 use super::forms::Entry;
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
 use crate::ui::parts::{Badge, Card, Copyable, Tone};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 const NEEDS: [(ObstacleCode, &str); 4] = [
@@ -58,7 +58,7 @@ pub fn checklist(drive: Drive, it: &Statement, entering: RwSignal<Option<Entry>>
 }
 
 pub fn proof(drive: Drive, it: &Statement) -> AnyView {
-    let summary = Remote::new(move || api::drive(&drive.id()));
+    let summary = Remote::new(move || requests::drive(&drive.id()));
     let log = drive.here.link(&Address::LogOf(drive.id().reference()));
     let about = move || {
         summary.get().map(|it| {
@@ -70,7 +70,7 @@ pub fn proof(drive: Drive, it: &Statement) -> AnyView {
         })
     };
     let evidence = drive.may(Permission::Audit).then(|| {
-        let address = |sources| api::drive_path(&drive.id(), &format!("evidence?sources={sources}"));
+        let address = |sources| requests::drive_path(&drive.id(), &format!("evidence?sources={sources}"));
         view! {
             <p><a href=address(false) download rel="external">"Download the evidence"</a> ", or " <a href=address(true) download rel="external">"with the stores’ files"</a> "."</p>
             <p class="muted small">"Unzip it and run " <code>"almanac audit verify"</code> ". It shows nothing else of the game."</p>

@@ -1,10 +1,10 @@
 //! What has been entered in a ledger.
 
+use api::{Booked, LedgerQuestion, ReportView, Statement, Sum};
 use events::access::Permission;
 use events::charity::Decision;
 use leptos::prelude::*;
 use manifests::Digest;
-use projections::api::{Booked, LedgerQuestion, ReportView, Statement, Sum};
 
 use super::Drive;
 use super::forms::Entry;

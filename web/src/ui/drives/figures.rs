@@ -1,7 +1,7 @@
 //! A statement's figures. Each leads to the lines or the entries that it is the sum of.
 
+use api::{BeneficiaryDue, Statement, Sum, Takings};
 use leptos::prelude::*;
-use projections::api::{BeneficiaryDue, Statement, Sum, Takings};
 use projections::charity::words::store_name;
 
 use super::Drive;

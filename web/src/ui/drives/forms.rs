@@ -1,15 +1,15 @@
 //! The dialogs that write in a ledger. What is typed goes as it is, and the server says what is wrong.
 
+use api::{LedgerQuestion, Statement};
 use leptos::prelude::*;
 use manifests::Digest;
-use projections::api::{LedgerQuestion, Statement};
 use serde_json::json;
 use web_sys::File;
 
 use super::Drive;
-use crate::ui::api::{self, Submission};
 use crate::ui::clock::now;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, FileField, Form, Input, Select, TextArea};
+use crate::ui::requests::{self, Submission};
 
 #[derive(Clone)]
 pub enum Entry {
@@ -54,7 +54,7 @@ pub fn EntryDialog(
                 "What was recorded from it stands, but no auditor can compare the two again."
                     .into(),
             ),
-            Callback::new(move |()| desk.send(api::erase_file(&drive.id(), hash))),
+            Callback::new(move |()| desk.send(requests::erase_file(&drive.id(), hash))),
         ),
         Entry::SignOff(digest) => Parts(
             format!("Sign off {}?", statement.terms.name),
@@ -67,7 +67,7 @@ pub fn EntryDialog(
                 statement.remitted,
                 statement.warnings.join(" ")
             )),
-            Callback::new(move |()| desk.send(api::sign_off(&drive.id(), digest))),
+            Callback::new(move |()| desk.send(requests::sign_off(&drive.id(), digest))),
         ),
     };
     view! {
@@ -90,10 +90,7 @@ fn typed(text: impl ToString) -> RwSignal<String> {
 }
 
 impl Desk {
-    fn send<T>(
-        self,
-        call: impl IntoFuture<Output = Result<T, projections::api::Problem>> + 'static,
-    ) {
+    fn send<T>(self, call: impl IntoFuture<Output = Result<T, api::Problem>> + 'static) {
         self.submission.send(call, move |_| self.on_close.run(()));
     }
 
@@ -114,9 +111,9 @@ impl Desk {
             let mut entry = json!({ "beneficiary": beneficiary.get.get(), "amount": money, "date": date.get(), "reference": reference.get() });
             self.send(async move {
                 if let Some(file) = file {
-                    entry["receipt"] = json!(api::upload_receipt(&drive, file).await?.hash);
+                    entry["receipt"] = json!(requests::upload_receipt(&drive, file).await?.hash);
                 }
-                api::enter(&drive, "remittances", &entry).await
+                requests::enter(&drive, "remittances", &entry).await
             });
         });
         let fields = move || {
@@ -158,7 +155,7 @@ impl Desk {
             let [from, to] = [from, to].map(|it| it.get().trim().to_uppercase());
             let mut entry = json!({ "from": from, "to": to, "rate": rate.get().trim(), "date": date.get(), "source": source.get() });
             report.given().into_iter().for_each(|id| entry["report"] = id.into());
-            self.send(api::enter(&self.drive.id(), "rates", &entry));
+            self.send(requests::enter(&self.drive.id(), "rates", &entry));
         });
         let fields = move || {
             let reports = statement
@@ -191,7 +188,7 @@ impl Desk {
         let id = question.id;
         let submit = Callback::new(move |()| {
             let entry = json!({ "question": id, "percent": percent.get(), "reason": reason.get() });
-            self.send(api::enter(&self.drive.id(), "decisions", &entry));
+            self.send(requests::enter(&self.drive.id(), "decisions", &entry));
         });
         let fields = move || {
             view! {
@@ -208,7 +205,7 @@ impl Desk {
     fn reversal(self, entry: Digest, what: &str) -> Parts {
         let reason = typed("");
         let submit = Callback::new(move |()| {
-            self.send(api::enter(
+            self.send(requests::enter(
                 &self.drive.id(),
                 "reversals",
                 &json!({ "entry": entry, "reason": reason.get() }),

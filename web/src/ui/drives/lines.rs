@@ -1,13 +1,13 @@
 //! The lines behind a figure.
 
+use api::{LineFilter, LineView, Standing, Statement, Sum};
 use leptos::prelude::*;
 use manifests::kinds::by_store_key;
-use projections::api::{LineFilter, LineView, Standing, Statement, Sum};
 use projections::charity::words::store_name;
 
 use super::Drive;
-use crate::ui::api::{self, Remote};
 use crate::ui::parts::{Badge, Choice, Empty, Filters, Heading, Listing, Ready, Tone};
+use crate::ui::requests::{self, Remote};
 
 const FILTERS: Filters =
     Filters::new(&["store", "report", "currency", "day", "refund", "standing", "question"]);
@@ -21,7 +21,7 @@ pub fn name_of(standing: Standing) -> Option<String> {
 #[component]
 pub fn LinesPage() -> impl IntoView {
     Drive::keyed(|drive| {
-        let remote = Remote::new(move || api::statement(&drive.id()));
+        let remote = Remote::new(move || requests::statement(&drive.id()));
         let children = move |statement: Signal<Statement>| page(drive, &statement.get());
         view! { <Ready remote children /> }.into_any()
     })
@@ -97,7 +97,7 @@ fn page(drive: Drive, it: &Statement) -> AnyView {
         </div>
         <div class="card lines">
             <Listing
-                list=move || api::ledger_lines(&drive.id(), &filter())
+                list=move || requests::ledger_lines(&drive.id(), &filter())
                 columns=&["Line", "Standing", "Units", "Gross", "Net", "Adds to the pledge"]
                 row=move |line| row(drive, &own, line)
                 empty

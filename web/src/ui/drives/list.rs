@@ -1,14 +1,14 @@
+use api::{DriveSignOff, DriveSummary};
 use events::charity::Terms;
 use leptos::prelude::*;
 use manifests::Kind;
-use projections::api::{DriveSignOff, DriveSummary};
 use projections::charity::words::{self, Stage};
 
 use crate::address::Address;
-use crate::ui::api;
 use crate::ui::clock::now;
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Badge, Empty, Heading, Listing, Tone};
+use crate::ui::requests;
 
 #[component]
 pub fn DrivesPage() -> impl IntoView {
@@ -33,7 +33,7 @@ pub fn DrivesPage() -> impl IntoView {
             <EditorLink to=Address::New(Kind::CharityDrive) label="+ New charity drive" primary=true />
         </Heading>
         <div class="card drives">
-            <Listing list=move || api::drives(&here.id()) columns=&["Drive", "State", "Window", "Owed", "Outstanding"] row empty />
+            <Listing list=move || requests::drives(&here.id()) columns=&["Drive", "State", "Window", "Owed", "Outstanding"] row empty />
         </div>
     }
 }

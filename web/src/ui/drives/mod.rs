@@ -20,9 +20,9 @@ use manifests::Digest;
 pub use page::DrivePage;
 pub use report::ReportPage;
 
-use super::api;
 use super::frame::{Here, use_here};
 use super::parts::keyed_by_param;
+use super::requests;
 use crate::address::Address;
 
 /// The drive in the URL.
@@ -63,7 +63,7 @@ impl Drive {
 
     /// A link that downloads a report's file or a receipt, for those who may have it.
     fn file(self, hash: Digest, label: &'static str) -> Option<AnyView> {
-        let address = api::drive_path(&self.id(), &format!("files/{hash}"));
+        let address = requests::drive_path(&self.id(), &format!("files/{hash}"));
         self.may(Permission::ReadSources)
             .then(|| view! { <a href=address download rel="external">{label}</a> }.into_any())
     }

@@ -1,8 +1,8 @@
 //! The choice for a report whose days are already in others: it adds to them, or replaces them.
 
+use api::{ReportOptions, ReportReading};
 use leptos::prelude::*;
 use manifests::listed;
-use projections::api::{ReportOptions, ReportReading};
 
 use crate::ui::parts::Tick;
 

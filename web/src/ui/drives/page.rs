@@ -1,19 +1,19 @@
+use api::Statement;
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::Statement;
 use projections::charity::words;
 
 use super::forms::{Entry, EntryDialog};
 use super::list::stage;
 use super::{Drive, chart, closing, entries, figures};
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::parts::{Heading, Ready};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn DrivePage() -> impl IntoView {
     Drive::keyed(|drive| {
-        let remote = Remote::new(move || api::statement(&drive.id()));
+        let remote = Remote::new(move || requests::statement(&drive.id()));
         view! {
             <a class="back" href=drive.here.link(&Address::Drives)>"Charity drives"</a>
             <Ready remote children=move |statement| ledger(drive, statement) />
@@ -62,7 +62,8 @@ fn heading(drive: Drive, statement: &Statement, entering: RwSignal<Option<Entry>
     let terms = statement.terms.clone();
     let sign_off = statement.sign_off;
     let about = format!("{} · {}", words::promise(&terms), words::window(&terms));
-    let address = move |format| api::drive_path(&drive.id(), &format!("statement?format={format}"));
+    let address =
+        move |format| requests::drive_path(&drive.id(), &format!("statement?format={format}"));
     let recording = drive.may(Permission::Record).then(|| {
         view! {
             <button on:click=move |_| entering.set(Some(Entry::Remittance))>"Record remittance"</button>

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use api::{ReportColumn, ReportOptions, ReportReading, Statement};
 use events::charity::Column;
 use leptos::prelude::*;
 use manifests::Digest;
-use projections::api::{ReportColumn, ReportOptions, ReportReading, Statement};
 use projections::charity::typed::{self, Unit};
 use serde_json::{Value, json};
 use web_sys::File;
 
 use super::Drive;
 use super::overlap::{self, Overlap};
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::parts::{
     Binding, Card, Empty, FileColumn, FileField, Form, Heading, Input, Loading, ProblemNotice,
     asking, column_table, query, use_go,
 };
+use crate::ui::requests::{self, Remote, Submission};
 
 /// By the name of each option, as it is typed.
 #[derive(Clone, Copy, Default)]
@@ -74,11 +74,11 @@ fn page(drive: Drive) -> AnyView {
         let options =
             overlap.said_in(ReportOptions { preview: Some(preview), ..answers.options() });
         Some(match again {
-            Some(report) => api::read_again(&drive.id(), report, &options),
-            None => api::record_report(&drive.id(), file.get()?, options),
+            Some(report) => requests::read_again(&drive.id(), report, &options),
+            None => requests::record_report(&drive.id(), file.get()?, options),
         })
     };
-    let before = Remote::new(move || api::statement(&drive.id()));
+    let before = Remote::new(move || requests::statement(&drive.id()));
     let remote = Remote::new(move || {
         let call = call(true);
         async move {

@@ -7,8 +7,8 @@ use web_sys::HtmlInputElement;
 use super::controls::button;
 use super::spot::Spot;
 use crate::editing::typed::text;
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Field, ProblemNotice};
+use crate::ui::requests::{self, Submission};
 use crate::ui::tie_ins::Picture;
 
 pub fn uploader(spot: Spot) -> AnyView {
@@ -23,12 +23,15 @@ pub fn uploader(spot: Spot) -> AnyView {
         let input = event_target::<HtmlInputElement>(&event);
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
         input.set_value("");
-        submission.send(api::upload_artwork(&spot.editor.here.id().game, file), move |uploaded| {
-            let hash = Value::from(uploaded.hash.to_string());
-            if !held.read_untracked().contains(&hash) {
-                spot.push(hash);
-            }
-        });
+        submission.send(
+            requests::upload_artwork(&spot.editor.here.id().game, file),
+            move |uploaded| {
+                let hash = Value::from(uploaded.hash.to_string());
+                if !held.read_untracked().contains(&hash) {
+                    spot.push(hash);
+                }
+            },
+        );
     };
     let one = move |entry: Value| {
         let picture = text(&entry).parse().ok().map(|hash| view! { <Picture hash /> });

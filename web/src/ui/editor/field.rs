@@ -12,9 +12,9 @@ use super::{artwork, collections, definition, picker, schedule};
 use crate::editing::pointer::{is_blank, is_within};
 use crate::editing::typed::{decimal, number, text, words};
 use crate::editing::{Control, Member, Shape, Source};
-use crate::ui::api::Remote;
 use crate::ui::parts::Ready;
 use crate::ui::passes::PassGrid;
+use crate::ui::requests::Remote;
 
 #[derive(Clone, Default)]
 pub struct Caption {

@@ -20,9 +20,9 @@ use super::{collections, follow_name, notices, preview};
 use crate::address::Address;
 use crate::editing::typed::{text, words};
 use crate::editing::{Shape, Work};
-use crate::ui::api::Submission;
 use crate::ui::frame::use_draft;
 use crate::ui::parts::{Card, ProblemNotice, use_go};
+use crate::ui::requests::Submission;
 
 /// The fields of a manifest that have a place of their own. The rest are tucked away.
 const PLACED: [&str; 6] = ["kind", "id", "name", "description", "spec", "schedule"];

@@ -1,11 +1,11 @@
 //! The ways into the editor.
 
+use api::ChangeState;
 use events::ChangeId;
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
 use leptos_router::params::ParamsMap;
 use manifests::{Kind, Ref};
-use projections::api::ChangeState;
 use serde_json::Value;
 
 use super::form::{Subject, form};
@@ -13,10 +13,10 @@ use super::saving::Shelf;
 use crate::editing::schedule::{Repeat, drawn};
 use crate::editing::typed::text;
 use crate::editing::{Shape, id_from};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Heading, Ready, keyed_by_param};
+use crate::ui::requests::{self, Remote};
 
 /// What both pages read before they can draw.
 #[derive(Clone, PartialEq)]
@@ -60,9 +60,9 @@ fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<
     let draft = use_draft();
     Remote::new(move || {
         let change = target.or_else(|| draft.id());
-        let call = reference.as_ref().map(|it| api::manifest_in(&here.id(), it, change));
+        let call = reference.as_ref().map(|it| requests::manifest_in(&here.id(), it, change));
         async move {
-            let schema = api::schema(kind).await?;
+            let schema = requests::schema(kind).await?;
             let manifest = match call {
                 Some(call) => call.await?.manifest.json().clone(),
                 None => Value::Null,
@@ -142,7 +142,7 @@ fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
 }
 
 fn recall_warning(id: ChangeId) -> AnyView {
-    let change = Remote::new(move || api::change(id));
+    let change = Remote::new(move || requests::change(id));
     let warning = move || {
         let said = format!("Saving returns change {id} to draft, and voids its approvals.");
         let is_submitted = change.with(|it| it.summary.state != ChangeState::Draft)?;

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use api::{ManifestOrder, ManifestView};
 use leptos::html;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use manifests::Kind;
-use projections::api::{ManifestOrder, ManifestView};
 use serde_json::Value;
 use web_sys::KeyboardEvent;
 
@@ -14,7 +14,7 @@ use super::controls::button;
 use super::spot::Spot;
 use super::state::{Editor, filter, look_up};
 use crate::editing::typed::text;
-use crate::ui::api::{self, Remote};
+use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 8;
 
@@ -38,7 +38,7 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
         filter.sort = Some(ManifestOrder::Name);
         async move {
             let Some(_) = words else { return Ok(Vec::new()) };
-            Ok(api::search(&environment, &filter).first(SHOWN).await?.items)
+            Ok(requests::search(&environment, &filter).first(SHOWN).await?.items)
         }
     });
     let pick = move |it: &ManifestView| {

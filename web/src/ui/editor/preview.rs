@@ -1,11 +1,11 @@
 //! What the server makes of the schedule as it is typed.
 
+use api::{PreviewRequest, Problem, SchedulePreview};
 use chrono::TimeDelta;
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::time::{Moment, ZoneName};
 use manifests::{Severity, Window};
-use projections::api::{PreviewRequest, Problem, SchedulePreview};
 use serde_json::{Value, json};
 
 use super::controls::button;
@@ -17,9 +17,9 @@ use crate::editing::recurrence::{civil, written};
 use crate::editing::schedule::Repeat;
 use crate::editing::typed::text;
 use crate::time::stretch;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{ZoneOptions, now, use_clock, wall_clock};
 use crate::ui::parts::Card;
+use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 3;
 
@@ -48,7 +48,7 @@ async fn load(
         environment: Some(environment.name),
         change,
     };
-    api::preview(&request, SHOWN).await.map(Some)
+    requests::preview(&request, SHOWN).await.map(Some)
 }
 
 pub fn preview(spot: Spot) -> AnyView {

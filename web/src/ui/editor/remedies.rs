@@ -1,18 +1,18 @@
 //! The buttons that mend a finding of the manifest in the form.
 
+use api::Amendment;
 use events::ChangeId;
 use leptos::prelude::*;
 use manifests::{Kind, Ref};
-use projections::api::Amendment;
 
 use super::controls::button;
 use super::state::{Editor, look_up};
 use crate::changes::title;
 use crate::editing::typed::text;
 use crate::remedies::{keep_ranks, left_behind, ranks_to_keep, retire_label};
-use crate::ui::api::{self, Submission};
 use crate::ui::frame::use_draft;
 use crate::ui::parts::ProblemNotice;
+use crate::ui::requests::{self, Submission};
 
 /// `target` is the change that the form saves to, where that is not the user's draft.
 pub fn remedies(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> AnyView {
@@ -40,7 +40,7 @@ fn retiring(
         let title = title("Edit", &text(&editor.work.read_untracked().value["name"]));
         let removal = async move {
             match target {
-                Some(change) => api::amend(change, &amendment).await,
+                Some(change) => requests::amend(change, &amendment).await,
                 None => draft.save(title, amendment).await,
             }
         };

@@ -1,10 +1,10 @@
 //! Where work goes: to the browser's storage as it is typed, and to a change when it is saved.
 
+use api::{Amendment, ChangeView, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::Ref;
 use manifests::json::canonical;
-use projections::api::{Amendment, ChangeView, Problem};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -13,9 +13,9 @@ use super::state::{judge, look_up};
 use crate::changes::title;
 use crate::editing::typed::text;
 use crate::editing::{Remark, Work};
-use crate::ui::api;
 use crate::ui::frame::{Draft, use_here};
 use crate::ui::parts::storage;
+use crate::ui::requests;
 use crate::ui::session::use_staff;
 
 /// The place in the browser's storage for one user's work on one manifest.
@@ -130,7 +130,7 @@ impl Saving {
         unanswered.try_set(Some(work.value.clone()));
         amendment.put.push(work.value);
         let answer = match target {
-            Some(change) => api::amend(change, &amendment).await,
+            Some(change) => requests::amend(change, &amendment).await,
             None => draft.save(title, amendment).await,
         };
         if matches!(answer, Err(Problem { status: 400..500, .. })) {

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use api::{ManifestFilter, ManifestView, Problem, Trial};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::{Finding, Kind};
-use projections::api::{ManifestFilter, ManifestView, Problem, Trial};
 use serde_json::Value;
 
 use crate::editing::typed::text;
 use crate::editing::{Remark, Source, Work};
-use crate::ui::api::{self, Remote};
 use crate::ui::catalogue::named;
 use crate::ui::frame::{Here, use_here};
+use crate::ui::requests::{self, Remote};
 
 /// How long typing must pause before the server is asked about it.
 const PAUSE: Duration = Duration::from_millis(300);
@@ -77,7 +77,7 @@ impl Editor {
             remarks.map(|it| (it.place(&fields.read()).cloned(), it)).collect()
         });
         let settings = Remote::new(move || {
-            api::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
+            requests::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
         });
         let (tried, names, uploading) = Default::default();
         Self {
@@ -133,7 +133,7 @@ pub async fn look_up(
 ) -> Result<Option<ManifestView>, Problem> {
     let Ok(reference) = reference.parse::<manifests::Ref>() else { return Ok(None) };
     let filter = ManifestFilter { refs: Some(reference.to_string()), change, ..Default::default() };
-    Ok(api::search(&environment, &filter).all().await?.pop())
+    Ok(requests::search(&environment, &filter).all().await?.pop())
 }
 
 pub fn shares_id(manifest: &Value, other: Option<&Value>) -> bool {
@@ -154,6 +154,6 @@ pub async fn judge(
         return Ok(vec![Finding::invalid("/put/0/id", message)]);
     }
     let trial = Trial { put: vec![manifest], change, ..Trial::default() };
-    let findings = api::trial(&environment, &trial).await?.items;
+    let findings = requests::trial(&environment, &trial).await?.items;
     named(environment, findings, change).await
 }

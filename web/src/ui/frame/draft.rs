@@ -1,15 +1,15 @@
 //! The change in which a user's edits gather until they submit it.
 
+use api::{Amendment, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Problem};
 use events::{ChangeId, UserId};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::{Severity, counted};
-use projections::api::{Amendment, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Problem};
 
 use super::{Here, use_here};
 use crate::address::Address;
 use crate::changes::widened;
-use crate::ui::api::{self, Remote};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 /// The newest change here that the user opened, and that is a draft which does not stand alone.
@@ -31,7 +31,7 @@ impl Draft {
         let user = use_staff().user.get_untracked().id;
         let remote = Remote::new(move || async move {
             match find(here, user).await? {
-                Some(draft) => api::change(draft.id).await.map(Some),
+                Some(draft) => requests::change(draft.id).await.map(Some),
                 None => Ok(None),
             }
         });
@@ -56,10 +56,10 @@ impl Draft {
         // Asked anew, since amending a draft that was submitted in another tab would call it back.
         if let Some(draft) = find(self.here, self.user).await? {
             let title = amendment.title.clone().or(widened(&draft.title, &title));
-            return api::amend(draft.id, &Amendment { title, ..amendment }).await;
+            return requests::amend(draft.id, &Amendment { title, ..amendment }).await;
         }
         let Amendment { put, remove, bases, .. } = amendment;
-        api::open_change(
+        requests::open_change(
             &environment,
             &ChangeRequest { title, put, remove, bases, adopt_zones: None },
         )
@@ -69,7 +69,7 @@ impl Draft {
 
 async fn find(here: Here, user: UserId) -> Result<Option<ChangeSummary>, Problem> {
     let Some(environment) = here.id_while_shown() else { return Ok(None) };
-    let open = api::open_changes(&environment).all().await?;
+    let open = requests::open_changes(&environment).all().await?;
     let own = open.into_iter().find(|it| {
         it.state == ChangeState::Draft && !it.standalone && it.authors.first() == Some(&user)
     });

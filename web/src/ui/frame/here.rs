@@ -1,7 +1,7 @@
+use api::{EnvironmentView, GameView};
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::{EnvironmentView, GameView};
 
 use crate::address::Address;
 use crate::changes::lacking;

@@ -1,12 +1,12 @@
 //! Goes anywhere from the keyboard.
 
+use api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView, Status};
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::Kind;
-use projections::api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView, Status};
 
 use super::pages::pages;
 use super::theme::{THEMES, ThemeChoice};
@@ -14,8 +14,8 @@ use super::{Here, use_draft, use_here};
 use crate::address::{Address, switched};
 use crate::groups::new_label;
 use crate::palette::matching;
-use crate::ui::api::{self, Remote};
 use crate::ui::parts::{Dialog, ProblemNotice, use_go};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::{Staff, use_staff};
 
 const MANIFESTS: usize = 12;
@@ -66,8 +66,8 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let theme = expect_context::<ThemeChoice>();
     let typed = RwSignal::<String>::default();
     let place = RwSignal::new(0);
-    let changes = Remote::new(move || api::open_changes(&here.id()).all());
-    let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
+    let changes = Remote::new(move || requests::open_changes(&here.id()).all());
+    let seasons = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
     // The answer says what it is for, so that Enter never takes a match for earlier text.
     let found = Remote::new(move || {
         let text = typed.get();
@@ -78,7 +78,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
             change: draft.id(),
             ..Default::default()
         };
-        let search = api::search(&here.id(), &filter);
+        let search = requests::search(&here.id(), &filter);
         async move {
             let is_blank = text.trim().is_empty();
             Ok((text, if is_blank { Vec::new() } else { search.first(MANIFESTS).await?.items }))

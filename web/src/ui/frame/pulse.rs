@@ -8,7 +8,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::ui::api::{self, Writes};
+use crate::ui::requests::{self, Writes};
 
 const EVERY: Duration = Duration::from_secs(2);
 
@@ -33,7 +33,7 @@ pub fn Pulse() -> impl IntoView {
             return;
         }
         spawn_local(async move {
-            let head = api::log_head().await;
+            let head = requests::log_head().await;
             asking.try_set_value(false);
             let now = match &head {
                 Ok(head) if head.size.is_some() => {

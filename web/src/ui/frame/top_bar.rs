@@ -1,7 +1,7 @@
+use api::{EnvironmentView, GameView};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use projections::api::{EnvironmentView, GameView};
 
 use super::palette::Palette;
 use super::use_here;

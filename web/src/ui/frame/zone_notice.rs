@@ -1,20 +1,20 @@
+use api::{ChangeRequest, ChangeView};
 use events::ZoneAdoption;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Move, ZoneUpdate, counted};
-use projections::api::{ChangeRequest, ChangeView};
 
 use super::use_here;
 use crate::address::Address;
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::clock::Time;
 use crate::ui::parts::{Form, use_go};
+use crate::ui::requests::{self, Remote, Submission};
 
 /// Says that a zone's rules have changed under windows that are already published.
 #[component]
 pub fn ZoneNotices() -> impl IntoView {
     let here = use_here();
-    let updates = Remote::new(move || api::zone_updates(&here.id()).all());
+    let updates = Remote::new(move || requests::zone_updates(&here.id()).all());
     move || {
         updates.get().into_iter().flatten().map(|update| view! { <Notice update /> }).collect_view()
     }
@@ -39,7 +39,7 @@ fn Notice(update: ZoneUpdate) -> impl IntoView {
             ..ChangeRequest::default()
         };
         let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
-        submission.send(api::open_change(&here.id(), &request), review);
+        submission.send(requests::open_change(&here.id(), &request), review);
     };
     let rows = moves.into_iter().take(LISTED).map(row).collect_view();
     view! {

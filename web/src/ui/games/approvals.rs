@@ -1,11 +1,11 @@
+use api::{ApprovalsInForce, IntendedStep};
 use events::EnvironmentId;
 use leptos::prelude::*;
-use projections::api::{ApprovalsInForce, IntendedStep};
 
 use crate::address::Address;
-use crate::ui::api::{self, Submission};
 use crate::ui::changes::Hindrances;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Select, use_go};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn ApprovalsField(approvals: RwSignal<String>) -> impl IntoView {
@@ -37,7 +37,7 @@ pub fn ApprovalsDialog(
         let Ok(wanted) = approvals.read().parse() else { return };
         let home = environment.clone();
         submission.send(
-            api::set_approvals(&environment, wanted),
+            requests::set_approvals(&environment, wanted),
             move |ApprovalsInForce { change, .. }| match change {
                 Some(change) => go.run(Address::Change(change).within(&home)),
                 None => on_close.run(()),

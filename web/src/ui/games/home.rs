@@ -1,9 +1,9 @@
+use api::GameView;
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
 use leptos_router::components::Redirect;
-use projections::api::GameView;
 
 use super::front_door;
 use super::new_game::NewGameForm;

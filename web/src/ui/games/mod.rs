@@ -6,12 +6,12 @@ mod new_environment;
 mod new_game;
 mod page;
 
+use api::GameView;
 use events::EnvironmentId;
 pub use home::Home;
 use leptos::prelude::*;
 use manifests::Id;
 pub use page::GamesPage;
-use projections::api::GameView;
 
 use super::frame::Here;
 

@@ -1,11 +1,11 @@
+use api::NewEnvironment;
 use leptos::prelude::*;
 use manifests::Id;
-use projections::api::NewEnvironment;
 
 use super::approvals::ApprovalsField;
 use super::id_findings;
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn NewEnvironmentDialog(game: Id, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
@@ -15,7 +15,7 @@ pub fn NewEnvironmentDialog(game: Id, #[prop(into)] on_close: Callback<()>) -> i
     let submission = Submission::new();
     let create = move || {
         let (Ok(id), Ok(approvals)) = (id.read().parse(), approvals.read().parse()) else { return };
-        let call = api::create_environment(&game, &NewEnvironment { id, approvals });
+        let call = requests::create_environment(&game, &NewEnvironment { id, approvals });
         submission.send(call, move |_| on_close.run(()));
     };
     view! {

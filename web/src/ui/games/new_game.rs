@@ -1,10 +1,10 @@
+use api::NewGame;
 use leptos::prelude::*;
-use projections::api::NewGame;
 
 use super::id_findings;
-use crate::ui::api::{self, Submission};
 use crate::ui::editor::follow_name;
 use crate::ui::parts::{Binding, Form, Input};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn NewGameForm() -> impl IntoView {
@@ -13,10 +13,13 @@ pub fn NewGameForm() -> impl IntoView {
     let submission = Submission::new();
     let create = move || {
         let Ok(parsed) = id.read().parse() else { return };
-        submission.send(api::create_game(&NewGame { id: parsed, name: name.get() }), move |_| {
-            name.set(String::new());
-            id.set(String::new());
-        });
+        submission.send(
+            requests::create_game(&NewGame { id: parsed, name: name.get() }),
+            move |_| {
+                name.set(String::new());
+                id.set(String::new());
+            },
+        );
     };
     let naming: Binding = follow_name(name.into(), id.into());
     view! {

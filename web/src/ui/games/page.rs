@@ -1,15 +1,15 @@
+use api::{EnvironmentView, GameView};
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Id, counted};
-use projections::api::{EnvironmentView, GameView};
 
 use super::approvals::ApprovalsDialog;
 use super::new_environment::NewEnvironmentDialog;
 use super::new_game::NewGameForm;
 use crate::address::Address;
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Badge, Card, Heading, ProblemNotice, Tone};
+use crate::ui::requests::{self, Submission};
 use crate::ui::session::use_staff;
 
 #[component]
@@ -24,7 +24,8 @@ pub fn GamesPage() -> impl IntoView {
             let mut order = order.to_vec();
             let label = format!("Move up {}, before {}, in {game}", order[place], order[place - 1]);
             order.swap(place - 1, place);
-            let swap = move |_| ordering.send(api::order_environments(&game, order.clone()), drop);
+            let swap =
+                move |_| ordering.send(requests::order_environments(&game, order.clone()), drop);
             view! { <button aria-label=label.clone() title=label on:click=swap>"Move up"</button> }
         });
         let shortage = (environment.approvers < environment.approvals.into()).then(|| {

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use api::{DayOrder, Ends, ImportOptions, ImportPreview, TableReading};
 use leptos::prelude::*;
 use manifests::Kind;
-use projections::api::{DayOrder, Ends, ImportOptions, ImportPreview, TableReading};
 use serde::de::DeserializeOwned;
 
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::ZoneField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Input, Select};
+use crate::ui::requests::{self, Remote};
 
 #[derive(Clone, Copy)]
 pub struct Choices {
@@ -131,7 +131,7 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
     let plain = move |name| choices.bind(name, || None);
     let picker = move |label, name, kind| {
         let value = plain(name);
-        let all = Remote::new(move || api::manifests(&here.id(), Some(kind)).all());
+        let all = Remote::new(move || requests::manifests(&here.id(), Some(kind)).all());
         let options = move || {
             all.get()
                 .into_iter()

@@ -1,5 +1,5 @@
+use api::{ColumnReading, TableReading};
 use leptos::prelude::*;
-use projections::api::{ColumnReading, TableReading};
 
 use super::choices::Choices;
 use crate::ui::parts::{Card, FileColumn, column_table};

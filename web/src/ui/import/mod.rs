@@ -4,18 +4,18 @@ mod choices;
 mod columns;
 mod rows;
 
+use api::{Answer, ImportOutcome, ImportPreview, Imported, Question};
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{Answer, ImportOutcome, ImportPreview, Imported, Question};
 use web_sys::File;
 
 use self::choices::{Choices, ChoicesCard};
 use self::columns::ColumnsCard;
 use self::rows::{GoneCard, LeftOut, RowsCard};
-use super::api::{self, Remote, Submission};
 use super::clock::use_clock;
 use super::frame::use_here;
 use super::parts::{Card, Empty, FileField, Form, Heading, ProblemNotice, asking};
+use super::requests::{self, Remote, Submission};
 use crate::address::Address;
 
 #[component]
@@ -28,7 +28,7 @@ pub fn ImportPage() -> impl IntoView {
     let remote = Remote::new(move || {
         let call = file
             .get()
-            .map(|file| api::import::<ImportPreview>(&here.id(), file, choices.options(true)));
+            .map(|file| requests::import::<ImportPreview>(&here.id(), file, choices.options(true)));
         async move {
             match call {
                 Some(call) => call.await.map(Some),
@@ -47,7 +47,7 @@ pub fn ImportPage() -> impl IntoView {
     };
     let import = move || {
         let Some(file) = file.get() else { return };
-        submission.send(api::import(&here.id(), file, choices.options(false)), move |it| {
+        submission.send(requests::import(&here.id(), file, choices.options(false)), move |it| {
             imported.set(Some(it));
         });
     };

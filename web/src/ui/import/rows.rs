@@ -1,6 +1,6 @@
+use api::{GoneRow, ImportPreview, PreviewRow, RejectedRow, RowOutcome};
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{GoneRow, ImportPreview, PreviewRow, RejectedRow, RowOutcome};
 
 use super::choices::Choices;
 use crate::address::Address;

@@ -1,8 +1,8 @@
 //! Draws what `projections::ladders::chart` lays out.
 
+use api::{RankShare, Reading};
 use leptos::prelude::*;
 use leptos::svg;
-use projections::api::{RankShare, Reading};
 use projections::ladders::chart::{self, Bar, Distribution, Edge};
 use projections::ladders::words;
 

@@ -1,15 +1,15 @@
+use api::{LadderView, ManifestView};
 use leptos::prelude::*;
 use manifests::Kind;
 use manifests::kinds::Settings;
-use projections::api::{LadderView, ManifestView};
 use projections::ladders::words;
 
 use super::charts::ShareBar;
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Empty, Heading, Listing};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn LaddersPage() -> impl IntoView {
@@ -40,7 +40,7 @@ pub fn LaddersPage() -> impl IntoView {
         <Heading title="Ladders"><PublicPageLink /></Heading>
         <div class="card">
             <Listing
-                list=move || api::ladders(&here.id())
+                list=move || requests::ladders(&here.id())
                 columns=&["Ladder", "Ranks, lowest first", "This season", "Counted"]
                 row
                 empty
@@ -53,7 +53,7 @@ pub fn LaddersPage() -> impl IntoView {
 #[component]
 fn PublicPageLink() -> impl IntoView {
     let here = use_here();
-    let settings = Remote::new(move || api::manifests(&here.id(), Some(Kind::Settings)).all());
+    let settings = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Settings)).all());
     let opts_in =
         |it: &ManifestView| it.manifest.spec_as().is_some_and(|it: &Settings| it.public_page);
     move || {

@@ -1,7 +1,7 @@
+use api::{LadderView, ManifestView, Reading};
 use leptos::prelude::*;
 use manifests::kinds::Ladder;
 use manifests::{Id, Kind};
-use projections::api::{LadderView, ManifestView, Reading};
 use projections::ladders::chart::Distribution;
 use projections::ladders::words;
 
@@ -9,20 +9,21 @@ use super::charts::{HistogramChart, MovementChart};
 use super::posting::HowToPost;
 use super::ranks::RankTable;
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Heading, Loaded, keyed_by_param, query};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn LadderPage() -> impl IntoView {
     let here = use_here();
     keyed_by_param(&["ladder"], move |id: Id| {
         let (season, set_season) = query::<Id>("season");
-        let seasons = Remote::new(move || api::manifests(&here.id(), Some(Kind::Season)).all());
+        let seasons =
+            Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
         let remote = Remote::new(move || {
-            let ladder = api::ladder(&here.id(), &id, season.get());
-            let readings = api::readings(&here.id(), &id, season.get()).all();
+            let ladder = requests::ladder(&here.id(), &id, season.get());
+            let readings = requests::readings(&here.id(), &id, season.get()).all();
             async move { Ok((ladder.await?, readings.await?)) }
         });
         let page = move |(ladder, newest_first): (LadderView, Vec<Reading>)| {

@@ -2,9 +2,9 @@ use leptos::prelude::*;
 use manifests::Id;
 
 use crate::address::Address;
-use crate::ui::api;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Copyable, on_this_server};
+use crate::ui::requests;
 
 /// Stands in for the charts of a season that has no histogram.
 #[component]
@@ -18,7 +18,7 @@ pub fn HowToPost(ladder: Id, season: Option<Id>) -> impl IntoView {
         }
         .into_any();
     };
-    let url = on_this_server(&api::path(&here.id(), format!("ladders/{ladder}/histograms")));
+    let url = on_this_server(&requests::path(&here.id(), format!("ladders/{ladder}/histograms")));
     let buckets = r#"[{"from": 1000, "to": 1100, "players": 420}]"#;
     let curl = format!(
         "curl -H \"Authorization: Bearer $ALMANAC_TOKEN\" {url} \\\n  \

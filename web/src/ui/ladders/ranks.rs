@@ -1,6 +1,6 @@
+use api::Reading;
 use leptos::prelude::*;
 use manifests::Id;
-use projections::api::Reading;
 use projections::ladders::{chart, words};
 
 use super::charts::Swatch;

@@ -1,15 +1,15 @@
 //! What narrows the log. It is all in the URL.
 
+use api::LogFilter;
 use leptos::prelude::*;
 use manifests::Kind;
 use manifests::time::{Civil, Moment};
-use projections::api::LogFilter;
 use web_sys::{FocusEvent, HtmlInputElement, KeyboardEvent};
 
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Choice, Filters, NarrowingFields};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 pub const FILTERS: Filters = Filters::new(&["q", "by", "game", "ref", "type", "from", "to"]);
@@ -68,7 +68,7 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
         let games = staff.games.get().into_iter().flatten().map(|it| (it.id.to_string(), it.name));
         whole.get().then(|| choice("Game", game, "Any game", games.collect()))
     };
-    let published = Remote::new(move || api::manifests(&here.id(), None).all());
+    let published = Remote::new(move || requests::manifests(&here.id(), None).all());
     let manifests = move || {
         let all = published.get().into_iter().flatten();
         let all = all.map(|it| {

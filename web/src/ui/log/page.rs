@@ -4,9 +4,9 @@ use leptos::prelude::*;
 use super::filters::{self, FILTERS, FilterFields};
 use super::proof::Proof;
 use super::row::EventRow;
-use crate::ui::api;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Empty, Filters, Heading, Listing};
+use crate::ui::requests;
 use crate::ui::session::use_staff;
 
 #[component]
@@ -38,7 +38,7 @@ pub fn LogPage() -> impl IntoView {
         <div class:columns=audits>
             <div class="card">
                 <Listing
-                    list=move || api::log((!whole.get()).then(|| here.id()).as_ref(), &filter.get())
+                    list=move || requests::log((!whole.get()).then(|| here.id()).as_ref(), &filter.get())
                     columns=&["Event", "When"]
                     row=move |event| view! { <EventRow event audits /> }
                     empty

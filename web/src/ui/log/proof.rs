@@ -1,13 +1,13 @@
+use api::Keys;
 use leptos::prelude::*;
-use projections::api::Keys;
 
-use crate::ui::api::{self, Remote};
 use crate::ui::parts::{Card, Copyable, Loaded};
+use crate::ui::requests::{self, Remote};
 
 /// What an auditor keeps, to check an export against later.
 #[component]
 pub fn Proof() -> impl IntoView {
-    let checkpoint = Remote::new(|| api::checkpoint().text());
+    let checkpoint = Remote::new(|| requests::checkpoint().text());
     let keys = |Keys { log, snapshot }| {
         let copyable = |text| view! { <Copyable text /> };
         let log = log.iter().map(ToString::to_string).map(copyable).collect_view();
@@ -30,7 +30,7 @@ pub fn Proof() -> impl IntoView {
                 <Loaded remote=checkpoint let:text><Copyable text /></Loaded>
                 <p><a href="/v1/log/export" download rel="external">"Download the whole log"</a></p>
             </Card>
-            <Card title="Public keys"><Loaded remote=Remote::new(api::keys) children=keys /></Card>
+            <Card title="Public keys"><Loaded remote=Remote::new(requests::keys) children=keys /></Card>
         </aside>
     }
 }

@@ -1,12 +1,12 @@
+use api::IndexedEvent;
 use events::Actor;
 use leptos::prelude::*;
-use projections::api::IndexedEvent;
 
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Copyable, Loaded};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 /// An event in words. For those who audit, it opens to the line that an export holds.
@@ -61,11 +61,11 @@ pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
 #[component]
 fn RawEntry(position: u64) -> impl IntoView {
     let remote = Remote::new(move || async move {
-        let lines = api::export_line(position).await?.items;
+        let lines = requests::export_line(position).await?.items;
         Ok(lines.first().and_then(|line| serde_json::to_string(line).ok()).unwrap_or_default())
     });
     let proof = Remote::new(move || async move {
-        Ok(manifests::json::canonical(&api::inclusion_proof(position).await?))
+        Ok(manifests::json::canonical(&requests::inclusion_proof(position).await?))
     });
     view! {
         <div class="stack">

@@ -1,18 +1,18 @@
 use std::collections::BTreeSet;
 
+use api::{ChangeSummary, Problem, StopView};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::{Finding, counted};
-use projections::api::{ChangeSummary, Problem, StopView};
 
 use crate::address::Address;
 use crate::changes::sentence;
-use crate::ui::api::{self, Remote};
 use crate::ui::catalogue::{Name, Names, named};
 use crate::ui::changes::SeverityBadge;
 use crate::ui::clock::Time;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Loaded, Tone};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 use crate::ui::stops::LiftButton;
 
@@ -35,12 +35,12 @@ async fn concerns(
     let (mut stuck, others): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|change| change.blocked.is_some() || change.suspended.is_some());
     for change in others.into_iter().take(CHANGES_READ) {
-        let change = api::change(change.id).await?;
+        let change = requests::change(change.id).await?;
         let is_stuck = change.summary.blocked.is_some() || !change.overtaken.is_empty();
         stuck.extend(is_stuck.then_some(change.summary));
     }
-    let stops = api::stops(&environment).all().await?;
-    let findings = api::standing_findings(&environment).all().await?;
+    let stops = requests::stops(&environment).all().await?;
+    let findings = requests::standing_findings(&environment).all().await?;
     Ok(Concerns { stops, stuck, findings: named(environment, findings, None).await? })
 }
 

@@ -5,9 +5,9 @@ use manifests::Kind;
 
 use crate::address::Address;
 use crate::overview::practice_ground;
-use crate::ui::api::{self, Remote};
 use crate::ui::frame::use_here;
 use crate::ui::parts::Card;
+use crate::ui::requests::{self, Remote};
 
 /// Leads a new game to its first published event. Each step follows from the game's state.
 #[component]
@@ -25,7 +25,7 @@ pub fn FirstSteps() -> impl IntoView {
 fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
     let here = use_here();
     let ground = StoredValue::new(ground);
-    let open = Remote::new(move || api::open_changes(&ground.read_value()).all());
+    let open = Remote::new(move || requests::open_changes(&ground.read_value()).all());
     let steps = move || {
         let ground = ground.get_value();
         let change = open.get()?.first().map(|it| it.id);

@@ -12,15 +12,15 @@ use self::attention::Attention;
 use self::first_steps::FirstSteps;
 use self::on_air::OnAir;
 use self::waiting::Waiting;
-use super::api::{self, Remote};
 use super::frame::{EditorLink, use_here};
 use super::parts::Heading;
+use super::requests::{self, Remote};
 use crate::address::Address;
 
 #[component]
 pub fn OverviewPage() -> impl IntoView {
     let here = use_here();
-    let open = Remote::new(move || api::open_changes(&here.id()).all());
+    let open = Remote::new(move || requests::open_changes(&here.id()).all());
     view! {
         <Heading title="Overview">
             <EditorLink to=Address::Import label="Import" />

@@ -1,14 +1,14 @@
+use api::{ManifestFilter, ManifestOrder, ManifestView, Problem, Status};
 use events::EnvironmentId;
 use leptos::prelude::*;
-use projections::api::{ManifestFilter, ManifestOrder, ManifestView, Problem, Status};
 
 use crate::address::Address;
 use crate::groups::Group;
 use crate::overview::{Next, what_is_next};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{Ago, Time, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Loaded};
+use crate::ui::requests::{self, Remote};
 
 const NEXT_SHOWN: usize = 7;
 const LIVE_SHOWN_OF_A_GROUP: usize = 4;
@@ -23,7 +23,7 @@ async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem
         let status = Some(status);
         let sort = Some(ManifestOrder::Status);
         let filter = ManifestFilter { status, sort, ..Default::default() };
-        views.extend(api::search(&environment, &filter).first(most).await?.items);
+        views.extend(requests::search(&environment, &filter).first(most).await?.items);
     }
     Ok(views)
 }

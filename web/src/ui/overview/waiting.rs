@@ -1,14 +1,14 @@
+use api::{ChangeState, ChangeSummary, Narrowing};
 use chrono::TimeDelta;
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{ChangeState, ChangeSummary, Narrowing};
 
 use crate::address::Address;
 use crate::overview::{Turn, turn};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{Ago, now};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Loaded, Tone};
+use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 /// A rejected change is closed, and its authors must still hear of it.
@@ -21,7 +21,7 @@ pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
     let staff = use_staff();
     let rejected = Remote::new(move || {
         let own = Narrowing { by: Some(staff.user.read_untracked().id), q: None };
-        api::search_changes(&here.id(), None, Some(ChangeState::Rejected), &own)
+        requests::search_changes(&here.id(), None, Some(ChangeState::Rejected), &own)
             .first(REJECTIONS_READ)
     });
     let item = move |(turn, change): (Turn, ChangeSummary)| {

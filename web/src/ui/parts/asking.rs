@@ -1,7 +1,7 @@
 //! What the wizards that read a file have in common.
 
+use api::Question;
 use leptos::prelude::*;
-use projections::api::Question;
 
 use crate::changes::sentence;
 

@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 
 use super::{Dialog, DialogButtons, Form, use_modal};
-use crate::ui::api::{Call, Submission};
+use crate::ui::requests::{Call, Submission};
 
 /// A button for what cannot be undone. It asks first.
 #[component]

@@ -1,9 +1,9 @@
 //! What narrows a list. It is all in the URL.
 
+use api::Narrowing;
 use leptos::html;
 use leptos::prelude::*;
 use leptos_router::hooks::{use_location, use_query_map};
-use projections::api::Narrowing;
 
 use super::listing::PAGES;
 use super::{Binding, Empty, query};

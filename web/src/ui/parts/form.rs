@@ -7,7 +7,7 @@ use web_sys::HtmlElement;
 
 use super::ProblemNotice;
 use super::dialog::hand_focus_back;
-use crate::ui::api::Submission;
+use crate::ui::requests::Submission;
 
 /// Hands each finding to the field that it is about.
 #[derive(Clone, Copy)]

@@ -1,13 +1,13 @@
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use api::Page;
 use leptos::prelude::*;
-use projections::api::Page;
 use serde::de::DeserializeOwned;
 
 use super::loaded::{is_shown, status};
 use super::query;
-use crate::ui::api::{Call, Remote};
+use crate::ui::requests::{Call, Remote};
 
 const PAGE: usize = 50;
 

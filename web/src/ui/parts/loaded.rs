@@ -1,8 +1,8 @@
+use api::Problem;
 use leptos::prelude::*;
-use projections::api::Problem;
 
 use super::ProblemNotice;
-use crate::ui::api::{Remote, Writes};
+use crate::ui::requests::{Remote, Writes};
 
 /// Draws a remote value afresh whenever it changes, and until then, that it is loading. A refusal
 /// takes the value away. An outage leaves it, with whatever is open or ticked in it.

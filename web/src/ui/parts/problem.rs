@@ -1,6 +1,6 @@
+use api::Problem;
 use leptos::prelude::*;
 use manifests::Finding;
-use projections::api::Problem;
 
 use crate::problem::explained;
 use crate::ui::session::Staff;

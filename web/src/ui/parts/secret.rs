@@ -1,6 +1,6 @@
+use api::{Invited, TokenScope, TokenView, WebhookView};
 use events::webhook::Format;
 use leptos::prelude::*;
-use projections::api::{Invited, TokenScope, TokenView, WebhookView};
 
 use super::{Copyable, Dialog, on_this_server};
 

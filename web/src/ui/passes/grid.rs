@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 
+use api::{ManifestFilter, PastedTiers, TierPaste};
 use leptos::prelude::*;
 use manifests::{Finding, Kind, Severity, counted};
-use projections::api::{ManifestFilter, PastedTiers, TierPaste};
 use serde_json::Value;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, HtmlElement, KeyboardEvent};
@@ -10,9 +10,9 @@ use web_sys::{ClipboardEvent, HtmlElement, KeyboardEvent};
 use super::curve::XpCurve;
 use crate::changes::sentence;
 use crate::passes::{self, Column, Items};
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::frame::{Draft, Here, use_draft, use_here};
 use crate::ui::parts::ProblemNotice;
+use crate::ui::requests::{self, Remote, Submission};
 
 /// What every cell needs.
 #[derive(Clone, Copy)]
@@ -65,13 +65,16 @@ impl Grid {
             change: self.draft.id(),
         };
         self.held.set(None);
-        self.reading.send(api::paste_tiers(&self.here.id(), &paste), move |pasted: PastedTiers| {
-            if pasted.left_out.is_empty() {
-                untrack(|| self.accept(&pasted));
-            } else {
-                self.held.set(Some(pasted));
-            }
-        });
+        self.reading.send(
+            requests::paste_tiers(&self.here.id(), &paste),
+            move |pasted: PastedTiers| {
+                if pasted.left_out.is_empty() {
+                    untrack(|| self.accept(&pasted));
+                } else {
+                    self.held.set(Some(pasted));
+                }
+            },
+        );
     }
 
     fn accept(self, pasted: &PastedTiers) {
@@ -119,8 +122,11 @@ pub fn PassGrid(
     let draft = use_draft();
     let known = Remote::new(move || {
         let kind = Some(Kind::Item.to_string());
-        api::search(&here.id(), &ManifestFilter { kind, change: draft.id(), ..Default::default() })
-            .all()
+        requests::search(
+            &here.id(),
+            &ManifestFilter { kind, change: draft.id(), ..Default::default() },
+        )
+        .all()
     });
     let items = Memo::new(move |_| {
         let all = known.get().into_iter().flatten();

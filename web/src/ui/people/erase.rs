@@ -1,16 +1,16 @@
+use api::IntendedStep;
 use events::UserId;
 use events::access::Grants;
 use leptos::prelude::*;
-use projections::api::IntendedStep;
 
-use crate::ui::api::{self, Submission};
 use crate::ui::changes::Hindrances;
 use crate::ui::parts::{Dialog, DialogButtons, Form};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn EraseDialog(person: UserId, name: String, on_close: Callback<()>) -> impl IntoView {
     let submission = Submission::new();
-    let erase = move || submission.send(api::erase(person), move |_| on_close.run(()));
+    let erase = move || submission.send(requests::erase(person), move |_| on_close.run(()));
     let step = move || {
         Some(IntendedStep {
             user: Some(person),

@@ -1,17 +1,17 @@
+use api::GroupRoles;
 use events::access::Grants;
 use leptos::prelude::*;
 use manifests::Finding;
-use projections::api::GroupRoles;
 
 use super::grid::RoleGrid;
 use super::roles::RoleBadges;
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::parts::{Dialog, DialogButtons, Form, Input, Loaded};
+use crate::ui::requests::{self, Remote, Submission};
 
 /// The roles that each group of the single sign-on provider brings.
 #[component]
 pub fn Groups() -> impl IntoView {
-    let remote = Remote::new(api::groups);
+    let remote = Remote::new(requests::groups);
     // The group's name, which is empty for a new one.
     let editing = RwSignal::<Option<String>>::new(None);
     let row = move |(group, grants): (String, Grants)| {
@@ -67,8 +67,9 @@ fn GroupDialog(
             // Only this group is named, so what colleagues do to others meanwhile stays.
             let seen = Some(held.iter().map(|held| (group.clone(), held.clone())).collect());
             let groups = [(name.read().trim().into(), grants.get())].into();
-            submission
-                .send(api::map_groups(&GroupRoles { groups, seen }), move |_| on_close.run(()));
+            submission.send(requests::map_groups(&GroupRoles { groups, seen }), move |_| {
+                on_close.run(())
+            });
         }
     };
     view! {

@@ -1,10 +1,10 @@
+use api::NewUser;
 use events::access::Grants;
 use leptos::prelude::*;
-use projections::api::NewUser;
 
 use super::grid::RoleGrid;
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Dialog, DialogButtons, Form, Input, Secret};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn InviteDialog(
@@ -17,7 +17,7 @@ pub fn InviteDialog(
     let submission = Submission::new();
     let invite = move || {
         let request = NewUser { name: name.get(), email: email.get(), grants: grants.get() };
-        submission.send(api::invite(&request), move |invited| {
+        submission.send(requests::invite(&request), move |invited| {
             reveal.run(Secret::invitation(&request.name, invited));
             on_close.run(());
         });

@@ -1,15 +1,15 @@
+use api::{GameView, NewToken, TokenScope};
 use chrono::TimeDelta;
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::time::Moment;
-use projections::api::{GameView, NewToken, TokenScope};
 
 use super::tokens::holder;
-use crate::ui::api::{self, Submission};
 use crate::ui::clock::now;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Secret, Select};
+use crate::ui::requests::{self, Submission};
 use crate::ui::session::use_staff;
 
 const SCOPES: [TokenScope; 3] = [TokenScope::Server, TokenScope::Ladders, TokenScope::Calendar];
@@ -45,8 +45,13 @@ pub fn IssueDialog(
             id.and_then(|it| it.parse::<EnvironmentId>().ok()).map(|it| (it.game, it.name)).unzip();
         let expires_at =
             days.get.read().parse().ok().map(|days| Moment(opened + TimeDelta::days(days)));
-        let call =
-            api::issue_token(&NewToken { name: name.get(), game, environment, scope, expires_at });
+        let call = requests::issue_token(&NewToken {
+            name: name.get(),
+            game,
+            environment,
+            scope,
+            expires_at,
+        });
         submission.send(call, move |issued| {
             reveal.run(Secret::token(issued));
             on_close.run(());

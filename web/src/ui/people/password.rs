@@ -1,8 +1,8 @@
+use api::NewPassword;
 use leptos::prelude::*;
-use projections::api::NewPassword;
 
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Dialog, DialogButtons, Form, Input};
+use crate::ui::requests::{self, Submission};
 use crate::ui::session::NewPasswordField;
 
 #[component]
@@ -15,7 +15,7 @@ pub fn PasswordButton() -> impl IntoView {
         let submission = Submission::new();
         let save = move || {
             let request = NewPassword { current: current.get(), password: password.get() };
-            submission.send(api::set_password(&request), move |_| close());
+            submission.send(requests::set_password(&request), move |_| close());
         };
         view! {
             <Dialog title="Change your password" on_close=close>

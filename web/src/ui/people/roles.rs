@@ -1,13 +1,13 @@
+use api::{IntendedStep, UserGrants, UserView};
 use events::access::{Grant, Grants, Role};
 use leptos::prelude::*;
 use manifests::kinds::Capacity;
 use manifests::listed;
-use projections::api::{IntendedStep, UserGrants, UserView};
 
 use super::grid::RoleGrid;
-use crate::ui::api::{self, Submission};
 use crate::ui::changes::Hindrances;
 use crate::ui::parts::{Badge, Dialog, DialogButtons, Form, Tick, Tone};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn RolesDialog(person: UserView, #[prop(into)] on_close: Callback<()>) -> impl IntoView {
@@ -29,7 +29,7 @@ pub fn RolesDialog(person: UserView, #[prop(into)] on_close: Callback<()>) -> im
             seen: Some(seen.clone()),
             permanent: permanent.get(),
         };
-        submission.send(api::set_grants(person.id, &request), move |_| on_close.run(()));
+        submission.send(requests::set_grants(person.id, &request), move |_| on_close.run(()));
     };
     let from_groups = person.from_groups.map(|roles| {
         let roles = listed(roles.grants.0.iter().map(grant_in_words), "and");

@@ -1,12 +1,12 @@
+use api::UserView;
 use events::access::Permission;
 use leptos::prelude::*;
-use projections::api::UserView;
 
 use super::erase::EraseDialog;
 use super::invite::InviteDialog;
 use super::roles::{HeldRoles, RolesDialog};
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Badge, Listing, ProblemNotice, Secret, Tone, use_modal};
+use crate::ui::requests::{self, Submission};
 use crate::ui::session::use_staff;
 
 #[component]
@@ -22,8 +22,9 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
         let name = person.name.clone();
         let invite_again = move |_| {
             let name = name.clone();
-            submission
-                .send(api::invite_again(id), move |it| reveal.run(Secret::invitation(&name, it)));
+            submission.send(requests::invite_again(id), move |it| {
+                reveal.run(Secret::invitation(&name, it))
+            });
         };
         let link =
             person.invited.then(|| view! { <button on:click=invite_again>"New link"</button> });
@@ -59,7 +60,7 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
                 </Show>
             </header>
             {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
-            <Listing list=api::users columns=&["Name", "Email", "Roles", ""] row empty=|| () />
+            <Listing list=requests::users columns=&["Name", "Email", "Roles", ""] row empty=|| () />
         </section>
         <Show when=move || inviting.get()>
             <InviteDialog reveal on_close=move || inviting.set(false) />

@@ -1,11 +1,11 @@
+use api::{TokenScope, TokenView};
 use events::Actor;
 use leptos::prelude::*;
-use projections::api::{TokenScope, TokenView};
 
 use super::issue::IssueDialog;
-use crate::ui::api;
 use crate::ui::clock::{Ago, now};
 use crate::ui::parts::{Badge, ConfirmButton, Empty, Listing, Secret, Tone};
+use crate::ui::requests;
 use crate::ui::session::use_staff;
 
 #[component]
@@ -44,7 +44,7 @@ pub fn Tokens(reveal: Callback<Option<Secret>>) -> impl IntoView {
                         question
                         consequence="Whatever uses it is refused from now on. This cannot be undone."
                         confirm="Revoke token"
-                        call=move || api::revoke_token(id)
+                        call=move || requests::revoke_token(id)
                     />
                 </td>
             </tr>
@@ -59,7 +59,7 @@ pub fn Tokens(reveal: Callback<Option<Secret>>) -> impl IntoView {
                 <h2>"Tokens"</h2>
                 <button on:click=move |_| issuing.set(true)>"Issue a token"</button>
             </header>
-            <Listing list=api::tokens columns=&["Name", "For", "Issued", "Last used", "Expires", ""] row empty parameter="token-pages" />
+            <Listing list=requests::tokens columns=&["Name", "For", "Issued", "Last used", "Expires", ""] row empty parameter="token-pages" />
         </section>
         <Show when=move || issuing.get()>
             <IssueDialog reveal on_close=move || issuing.set(false) />

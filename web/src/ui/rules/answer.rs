@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::address::Address;
 use crate::rules::in_words;
-use crate::ui::api::{self, Remote};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, CurlCommand, Loaded};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn Answer(
@@ -18,9 +18,9 @@ pub fn Answer(
     catalogue: Signal<Catalogue>,
 ) -> impl IntoView {
     let here = use_here();
-    let path = api::path(&here.id(), format!("rules/{rule}"));
+    let path = requests::path(&here.id(), format!("rules/{rule}"));
     let command = view! { <CurlCommand path query=query.clone() /> };
-    let remote = Remote::new(move || api::rule(&here.id(), rule, &query, at.get()));
+    let remote = Remote::new(move || requests::rule(&here.id(), rule, &query, at.get()));
     let told = move |json: Value| {
         let words = in_words(rule, &json, &catalogue.get()).map(|(verdict, details)| {
             let details = details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view();

@@ -8,16 +8,16 @@ use manifests::{Catalogue, Edit};
 use super::answer::Answer;
 use super::field::ParameterField;
 use crate::rules::{Trial, parameters, title};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn RulesPage() -> impl IntoView {
     let here = use_here();
     let remote = Remote::new(move || {
-        let published = api::manifests(&here.id(), None).all();
+        let published = requests::manifests(&here.id(), None).all();
         async {
             let put = published.await?.into_iter().map(|view| view.manifest).collect();
             Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))

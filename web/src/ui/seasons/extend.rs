@@ -1,11 +1,11 @@
+use api::{ExtensionRequest, Planning, Problem};
 use leptos::prelude::*;
 use manifests::{Finding, Id};
-use projections::api::{ExtensionRequest, Planning, Problem};
 
 use super::plan::PlanForm;
-use crate::ui::api::{self, Remote};
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Heading, Input, kept_in_query, keyed_by_param};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn ExtendSeasonPage() -> impl IntoView {
@@ -21,8 +21,9 @@ fn ExtendSeason(season: Id) -> impl IntoView {
     let remote = Remote::new(move || {
         let planning = Planning { choices: choices.get(), change: draft.id() };
         let days = days.read().trim().parse().ok().filter(|days| *days > 0);
-        let call = days
-            .map(|days| api::extension(&here.id(), &season, &ExtensionRequest { days, planning }));
+        let call = days.map(|days| {
+            requests::extension(&here.id(), &season, &ExtensionRequest { days, planning })
+        });
         async move { call.ok_or_else(not_whole_days)?.await }
     });
     let name = move || remote.with(|plan| Some(plan.suggestions.first()?.manifest.name.clone()))?;

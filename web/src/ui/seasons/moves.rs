@@ -1,12 +1,12 @@
 //! Every window that a plan moves, with its dates before and after.
 
+use api::{MoveView, SeasonPlan, WindowMoveView};
 use leptos::prelude::*;
 use manifests::{Extent, Ref, counted};
-use projections::api::{MoveView, SeasonPlan, WindowMoveView};
 
-use crate::ui::api::Remote;
 use crate::ui::clock::use_clock;
 use crate::ui::parts::Card;
+use crate::ui::requests::Remote;
 
 /// How many of a manifest's windows show before the rest are asked for.
 const SHOWN_AT_FIRST: usize = 2;

@@ -1,12 +1,12 @@
+use api::{NextSeasonRequest, Planning};
 use leptos::prelude::*;
 use manifests::Id;
 use manifests::kinds::{OfKind, Season};
-use projections::api::{NextSeasonRequest, Planning};
 
 use super::plan::PlanForm;
-use crate::ui::api::{self, Remote};
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Heading, Input, kept_in_query, keyed_by_param};
+use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn NextSeasonPage() -> impl IntoView {
@@ -19,7 +19,7 @@ fn NextSeason(model: Id) -> impl IntoView {
     let draft = use_draft();
     let [name, start, days] = ["name", "start", "days"].map(|it| kept_in_query(it, ""));
     let copied = Season::reference(&model);
-    let copied = Remote::new(move || api::manifest_in(&here.id(), &copied, draft.id()));
+    let copied = Remote::new(move || requests::manifest_in(&here.id(), &copied, draft.id()));
     let aside = move || {
         let text = move || copied.with(|it| format!("as a copy of {}", it.manifest.name));
         view! { <span class="muted">{text}</span> }
@@ -33,7 +33,7 @@ fn NextSeason(model: Id) -> impl IntoView {
             days: (!days.read().is_empty()).then(|| days.read().parse().unwrap_or(0)),
             planning: Planning { choices: choices.get(), change: draft.id() },
         };
-        api::next_season(&here.id(), &model, &request)
+        requests::next_season(&here.id(), &model, &request)
     });
     let planned = move || {
         remote.with(|plan| {

@@ -1,18 +1,18 @@
 use std::collections::BTreeMap;
 
+use api::{Amendment, ChangeView, SeasonPlan, SuggestionView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Finding, Ref, counted};
-use projections::api::{Amendment, ChangeView, SeasonPlan, SuggestionView};
 
 use super::moves::Moves;
 use crate::address::Address;
 use crate::changes::{sentence, with_names};
-use crate::ui::api::{Remote, Submission};
 use crate::ui::changes::SeverityBadge;
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Card, Form, use_go};
+use crate::ui::requests::{Remote, Submission};
 
 /// The frame of both pages: their own fields, the server's suggestions to tick, and saving those.
 #[component]

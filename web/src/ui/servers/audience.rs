@@ -2,9 +2,9 @@ use leptos::prelude::*;
 use manifests::kinds::Settings;
 use manifests::{Id, Kind, Target, Viewpoint};
 
-use crate::ui::api::{self, Remote};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Select, query};
+use crate::ui::requests::{self, Remote};
 
 pub fn viewpoint_in_url() -> Memo<Viewpoint> {
     let platform = query("platform").0;
@@ -21,7 +21,7 @@ pub fn viewpoint_in_url() -> Memo<Viewpoint> {
 #[component]
 pub fn AudienceFields(#[prop(optional)] with_target: bool) -> impl IntoView {
     let here = use_here();
-    let settings = Remote::new(move || api::manifests(&here.id(), Some(Kind::Settings)).all());
+    let settings = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Settings)).all());
     let declared = move |list: fn(&Settings) -> &[Id]| {
         Signal::derive(move || {
             let ids = settings.with(|all| Some(list(all.first()?.manifest.spec_as()?).to_vec()));

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use api::{FleetFilter, FleetServer, FleetShare};
 use leptos::prelude::*;
 use manifests::counted;
-use projections::api::{FleetFilter, FleetServer, FleetShare};
 
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Choice, Empty, Filters, Heading, Listing, SearchBox, Tone};
+use crate::ui::requests::{self, Remote};
 
 /// A poll is no event, so nothing else tells this page to read again.
 const PACE: Duration = Duration::from_secs(3);
@@ -23,11 +23,14 @@ pub fn FleetPage() -> impl IntoView {
     on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
     let shares = Remote::new(move || {
         tick.track();
-        api::fleet_shares(&here.id()).all()
+        requests::fleet_shares(&here.id()).all()
     });
     let list = move || {
         tick.track();
-        api::fleet(&here.id(), &FleetFilter { q: q.given(), lags: lags.get.read().parse().ok() })
+        requests::fleet(
+            &here.id(),
+            &FleetFilter { q: q.given(), lags: lags.get.read().parse().ok() },
+        )
     };
     let share = |FleetShare { release, lags, servers }| {
         view! {

@@ -1,21 +1,21 @@
 //! The snapshot for the instant, the audience and the open change that the URL names.
 
+use api::{ChangeSummary, LiveQuery};
 use events::ChangeId;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::snapshot::Snapshot;
 use manifests::time::{Instant, Moment};
-use projections::api::{ChangeSummary, LiveQuery};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::audience::viewpoint_in_url;
 use super::snapshot::LiveSummary;
 use crate::address::Address;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Card, Input, Loaded, Select, export_links_for, query};
+use crate::ui::requests::{self, Remote};
 
 #[derive(Clone, PartialEq)]
 pub struct Visit {
@@ -28,12 +28,15 @@ pub struct Visit {
 
 impl Visit {
     pub fn live_exports(&self) -> Option<AnyView> {
-        Some(export_links_for("what is live", &api::live(&use_here().id(), self.query.as_ref()?)))
+        Some(export_links_for(
+            "what is live",
+            &requests::live(&use_here().id(), self.query.as_ref()?),
+        ))
     }
 
     /// Of the days that the snapshot looks ahead to.
     pub fn window_exports(&self) -> Option<AnyView> {
-        let windows = api::timeline_ahead(&use_here().id(), self.query.as_ref()?);
+        let windows = requests::timeline_ahead(&use_here().id(), self.query.as_ref()?);
         Some(export_links_for("the timeline", &windows))
     }
 }
@@ -52,7 +55,8 @@ pub fn visit_in_url() -> Remote<Visit> {
         let change = change.get();
         let wall = clock.wall();
         let past = at.filter(|at| *at < now() && as_of.is_none() && change.is_none());
-        let first = (past.is_some() && has_published.get()).then(|| api::release(&environment, 1));
+        let first =
+            (past.is_some() && has_published.get()).then(|| requests::release(&environment, 1));
         async move {
             let began = match first {
                 Some(release) => Some(release.await?.published_at),
@@ -81,7 +85,7 @@ pub fn visit_in_url() -> Remote<Visit> {
                 _ => "What game servers get now.".into(),
             };
             let snapshot =
-                api::snapshot(&environment, &viewpoint, at, as_of.or(lived), change).await?;
+                requests::snapshot(&environment, &viewpoint, at, as_of.or(lived), change).await?;
             let as_of = as_of.or(lived).map(Moment);
             let query = LiveQuery { at: at.map(Moment), as_of, change, viewpoint };
             let query = Some(query).filter(|_| past == lived);
@@ -102,7 +106,7 @@ pub fn Destination() -> impl IntoView {
     let clock = use_clock();
     let (_, at) = moment_in_url("at");
     let (change, set_change) = query::<ChangeId>("change");
-    let open = Remote::new(move || api::open_changes(&here.id()).all());
+    let open = Remote::new(move || requests::open_changes(&here.id()).all());
     let change = Binding::new(
         move || change.get().map(|id| id.to_string()).unwrap_or_default(),
         move |id| set_change.set(id.parse().ok()),

@@ -4,10 +4,10 @@ use super::audience::{AudienceFields, viewpoint_in_url};
 use super::machine::{BackToNow, Destination, is_travelling, visit_in_url};
 use super::snapshot::SnapshotCards;
 use crate::address::Address;
-use crate::ui::api;
 use crate::ui::clock::moment_in_url;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, CurlCommand, Heading, Input, Loaded};
+use crate::ui::requests;
 
 #[component]
 pub fn ServersPage() -> impl IntoView {
@@ -17,7 +17,7 @@ pub fn ServersPage() -> impl IntoView {
     let remote = visit_in_url();
     let is_travelling = is_travelling();
     let curl = move || {
-        let path = api::path(&here.id(), "snapshot");
+        let path = requests::path(&here.id(), "snapshot");
         let query = viewpoint.read().parameters();
         view! { <CurlCommand path query /> }
     };

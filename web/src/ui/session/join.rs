@@ -1,9 +1,9 @@
+use api::{InvitationState, Join};
 use leptos::prelude::*;
-use projections::api::{InvitationState, Join};
 
 use super::{Doorway, NewPasswordField, enter, link_secret};
-use crate::ui::api::{self, Remote, Submission};
 use crate::ui::parts::{Form, Ready};
+use crate::ui::requests::{self, Remote, Submission};
 
 #[component]
 pub fn JoinPage() -> impl IntoView {
@@ -11,9 +11,9 @@ pub fn JoinPage() -> impl IntoView {
     let submission = Submission::new();
     let join = move || {
         let request = Join { secret: link_secret(), password: password.get() };
-        submission.send(api::join(&request), |_| enter());
+        submission.send(requests::join(&request), |_| enter());
     };
-    let link = Remote::new(|| api::check_invitation(link_secret()));
+    let link = Remote::new(|| requests::check_invitation(link_secret()));
     let content = move |link: Signal<InvitationState>| {
         match link.get().works {
         true => view! {

@@ -7,18 +7,18 @@ mod sign_in;
 mod sign_on;
 mod staff;
 
+use api::{SessionView, UserView};
 pub use doorway::Doorway;
 pub use join::JoinPage;
 use leptos::context::Provider;
 use leptos::prelude::*;
-use projections::api::{SessionView, UserView};
 pub use setup::SetupPage;
 pub use sign_on::{LapseNotice, SignOnLink};
 pub use staff::{Staff, use_staff};
 
 use self::sign_in::SignInPage;
-use super::api::{self, Remote};
 use super::parts::{Input, Ready};
+use super::requests::{self, Remote};
 
 #[component]
 pub fn NewPasswordField(password: RwSignal<String>) -> impl IntoView {
@@ -54,7 +54,7 @@ pub fn SignedIn(children: ChildrenFn) -> impl IntoView {
             None => view! { <SignInPage session=session.get_untracked() /> }.into_any(),
         }
     };
-    view! { <Ready remote=Remote::new(api::session) children=gate /> }
+    view! { <Ready remote=Remote::new(requests::session) children=gate /> }
 }
 
 /// What follows the `#` of a one-time link. Browsers never send it, so no access log holds it.

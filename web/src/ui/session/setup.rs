@@ -1,9 +1,9 @@
+use api::Setup;
 use leptos::prelude::*;
-use projections::api::Setup;
 
 use super::{Doorway, NewPasswordField, enter, link_secret};
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Form, Input};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn SetupPage() -> impl IntoView {
@@ -14,7 +14,7 @@ pub fn SetupPage() -> impl IntoView {
         let email = email.get();
         let password = password.get();
         let request = Setup { secret: link_secret(), name, email, password };
-        submission.send(api::set_up(&request), |_| enter());
+        submission.send(requests::set_up(&request), |_| enter());
     };
     view! {
         <Doorway title="Set up Almanac">

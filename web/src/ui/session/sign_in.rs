@@ -1,9 +1,9 @@
+use api::{SessionView, SignIn, UserView};
 use leptos::prelude::*;
-use projections::api::{SessionView, SignIn, UserView};
 
 use super::{Doorway, SignOnLink};
-use crate::ui::api::{self, Submission};
 use crate::ui::parts::{Form, Input};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn SignInPage(session: SessionView) -> impl IntoView {
@@ -22,11 +22,13 @@ pub fn SignInPage(session: SessionView) -> impl IntoView {
     let password = RwSignal::<String>::default();
     let submission = Submission::new();
     let sign_in = move || {
-        submission
-            .send(api::sign_in(&SignIn { email: email.get(), password: password.get() }), drop);
+        submission.send(
+            requests::sign_in(&SignIn { email: email.get(), password: password.get() }),
+            drop,
+        );
     };
     let demo_button = move |user: UserView| {
-        let sign_in = move |_| submission.send(api::sign_in_to_demo(user.id), drop);
+        let sign_in = move |_| submission.send(requests::sign_in_to_demo(user.id), drop);
         view! { <button type="button" on:click=sign_in>{user.name}</button> }
     };
     let demo = (!session.demo_users.is_empty()).then(|| {

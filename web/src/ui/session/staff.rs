@@ -1,11 +1,11 @@
+use api::{GameView, UserView};
 use events::Actor;
 use events::access::Permission;
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::Id;
-use projections::api::{GameView, UserView};
 
-use crate::ui::api::{self, Remote};
+use crate::ui::requests::{self, Remote};
 
 /// Who is signed in, and the games and colleagues that they can see.
 #[derive(Clone, Copy)]
@@ -27,9 +27,9 @@ impl Staff {
         let games = Remote::new(move || {
             // The frame shows their releases and open changes, which colleagues move on.
             path.track();
-            api::games().all()
+            requests::games().all()
         });
-        Self { user, games, people: Remote::new(|| api::users().all()), single_sign_on }
+        Self { user, games, people: Remote::new(|| requests::users().all()), single_sign_on }
     }
 
     /// With no game, whether they may on all games.

@@ -1,9 +1,9 @@
 //! From a finished gesture to an edit in the user's draft.
 
+use api::{Amendment, ChangeView, ManifestView, Problem, TimelineWindow};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::time::Civil;
-use projections::api::{Amendment, ChangeView, ManifestView, Problem, TimelineWindow};
 use serde_json::Value;
 
 use super::view::View;
@@ -11,9 +11,9 @@ use crate::address::Address;
 use crate::editing::step_over;
 use crate::timeline::reschedule::{self, Move, Outcome, Refusal};
 use crate::timeline::{Gesture, Subject, window_id};
-use crate::ui::api::{self, Submission};
 use crate::ui::frame::{Draft, Here, use_draft, use_here};
 use crate::ui::parts::use_go;
+use crate::ui::requests::{self, Submission};
 
 #[derive(Clone, Copy)]
 pub struct Editing {
@@ -198,7 +198,7 @@ impl Rewrite {
                 "Your draft already moves or removes this window. Work on its dashed bar instead.";
             return Ok(Err(why.into()));
         }
-        let base = api::manifest_in(&environment, &listed.reference, draft).await?;
+        let base = requests::manifest_in(&environment, &listed.reference, draft).await?;
         let schedule = reschedule::schedule_of(&base.manifest, &listed).cloned();
         Ok(schedule.map(|schedule| Self {
             listed,
@@ -218,7 +218,7 @@ impl Rewrite {
     ) -> Result<Option<ChangeView>, Problem> {
         let change = draft.fresh_id().await?;
         let ManifestView { reference, release, manifest, .. } =
-            api::manifest_in(&environment, &self.listed.reference, change).await?;
+            requests::manifest_in(&environment, &self.listed.reference, change).await?;
         let mut manifest = manifest.json().clone();
         let Some(schedule) = step_over(&manifest["schedule"], &self.before, &self.schedule) else {
             return Ok(None);

@@ -12,10 +12,10 @@ use super::up_next::UpNext;
 use super::view::View;
 use crate::address::Address;
 use crate::timeline::{Entry, Zoom};
-use crate::ui::api;
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Heading, Ready, export_links_for};
+use crate::ui::requests;
 use crate::ui::servers::{TimeMachineCard, viewpoint_in_url};
 
 #[component]
@@ -38,7 +38,7 @@ pub fn TimelinePage() -> impl IntoView {
         let shown = view.viewport.get().range();
         let wall = clock.wall();
         let span = Span { from: wall.instant(shown.start), to: wall.instant(shown.end) };
-        let windows = api::timeline_for(&here.id(), span, &viewpoint.get());
+        let windows = requests::timeline_for(&here.id(), span, &viewpoint.get());
         export_links_for("these windows", &windows.narrowed(view.kind.get(), view.text.get()))
     };
     // An instant that is typed in should be seen on the chart too.

@@ -1,8 +1,8 @@
+use api::{ManifestView, TimelineWindow};
 use chrono::NaiveDateTime;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Extent, Kind, Phase, Ref};
-use projections::api::{ManifestView, TimelineWindow};
 
 use super::editing::Editing;
 use crate::address::Address;
@@ -10,10 +10,10 @@ use crate::changes::sentence;
 use crate::time::{standing, stretch};
 use crate::timeline::Entry;
 use crate::timeline::reschedule::is_skippable;
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{Time, use_clock, wall_clock};
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Badge, Loaded, Tone};
+use crate::ui::requests::{self, Remote};
 use crate::ui::stops::StopButton;
 
 /// With the user's own, a zone for each of the regions that most players are in.
@@ -32,7 +32,7 @@ pub fn WindowPanel(
         listed.clone();
     let about = Remote::new({
         let reference = reference.clone();
-        move || api::manifest_in(&here.id(), &reference, change)
+        move || requests::manifest_in(&here.id(), &reference, change)
     });
     let key = window.key;
     let extent = window.extent;

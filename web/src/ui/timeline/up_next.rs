@@ -1,12 +1,12 @@
+use api::TimelineWindow;
 use leptos::prelude::*;
 use manifests::snapshot::outlook;
-use projections::api::TimelineWindow;
 
 use crate::timeline::{Transition, transitions};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{Ago, now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Loaded};
+use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 6;
 
@@ -15,7 +15,8 @@ const SHOWN: usize = 6;
 pub fn UpNext() -> impl IntoView {
     let here = use_here();
     let clock = use_clock();
-    let remote = Remote::new(move || api::timeline(&here.id(), outlook(now()), None::<&str>).all());
+    let remote =
+        Remote::new(move || requests::timeline(&here.id(), outlook(now()), None::<&str>).all());
     let table = move |windows: Vec<TimelineWindow>| {
         let next = transitions(&windows, clock.now());
         if next.is_empty() {

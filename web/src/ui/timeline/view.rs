@@ -5,19 +5,19 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use api::TimelineWindow;
 use chrono::{NaiveDate, NaiveDateTime};
 use leptos::prelude::*;
 use leptos::reactive::wrappers::write::SignalSetter;
 use manifests::Kind;
 use manifests::time::{Civil, Moment, Span};
-use projections::api::TimelineWindow;
 
 use super::dom::{focus_window, window_of};
 use crate::timeline::{Board, Entry, Filter, LeftEdge, Viewport, Zoom};
-use crate::ui::api::{self, Remote};
 use crate::ui::clock::{now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::query;
+use crate::ui::requests::{self, Remote};
 use crate::ui::servers::viewpoint_in_url;
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl View {
             let Range { start, end } = loaded.get();
             let wall = clock.wall();
             let span = Span { from: wall.instant(start), to: wall.instant(end) };
-            let windows = api::timeline_for(&here.id(), span, &viewpoint.get()).all();
+            let windows = requests::timeline_for(&here.id(), span, &viewpoint.get()).all();
             async move { Ok(windows.await?.into()) }
         });
         let board = Memo::new(move |_| {

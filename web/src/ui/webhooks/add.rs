@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
+use api::{NewWebhook, WebhookView};
 use events::webhook::{Format, Topic};
 use leptos::prelude::*;
-use projections::api::{NewWebhook, WebhookView};
 
 use super::label;
-use crate::ui::api::{self, Submission};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Select, Tick};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn AddDialog(
@@ -24,7 +24,7 @@ pub fn AddDialog(
         let format = slack.given().map(|_| Format::Slack);
         let request =
             NewWebhook { name: name.get(), url: url.get(), topics: Some(topics.get()), format };
-        submission.send(api::add_webhook(&here.id(), &request), move |it| on_added.run(it));
+        submission.send(requests::add_webhook(&here.id(), &request), move |it| on_added.run(it));
     };
     let tick = move |topic: Topic| {
         let on_change = move |on| {

@@ -1,18 +1,18 @@
+use api::{Attempt, DeliveryView};
 use events::WebhookId;
 use leptos::prelude::*;
-use projections::api::{Attempt, DeliveryView};
 
 use super::ticking;
-use crate::ui::api::{self, Submission};
 use crate::ui::clock::{Ago, Time, use_clock};
 use crate::ui::parts::{Badge, Card, Empty, Listing, ProblemNotice, Tone};
+use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
     let tick = ticking();
     let list = move || {
         tick.track();
-        api::deliveries(webhook)
+        requests::deliveries(webhook)
     };
     let clock = use_clock();
     let submission = Submission::new();
@@ -32,7 +32,7 @@ pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
             // One that is due waits for its turn, or for its webhook to be resumed.
             let planned = next_attempt_at.filter(|at| *at > untrack(|| clock.now()));
             let next = planned.map(|at| view! { <p class="muted small">"Next: " <Ago at /></p> });
-            let retry = move |_| submission.send(api::retry_delivery(webhook, number), drop);
+            let retry = move |_| submission.send(requests::retry_delivery(webhook, number), drop);
             view! {
                 <tr>
                     <td class="main">{text} <p class="muted small">{r#type}</p></td>

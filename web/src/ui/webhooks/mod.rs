@@ -5,20 +5,20 @@ mod deliveries;
 
 use std::time::Duration;
 
+use api::WebhookView;
 use events::WebhookId;
 use events::access::Permission;
 use events::webhook::{Format, Topic};
 use leptos::prelude::*;
-use projections::api::WebhookView;
 
 use self::add::AddDialog;
 use self::deliveries::Deliveries;
-use super::api::{self, Submission};
 use super::clock::Time;
 use super::frame::use_here;
 use super::parts::{
     Badge, ConfirmButton, Empty, Heading, Listing, ProblemNotice, Secret, SecretDialog, Tone, query,
 };
+use super::requests::{self, Submission};
 
 #[component]
 pub fn WebhooksPage() -> impl IntoView {
@@ -33,13 +33,13 @@ pub fn WebhooksPage() -> impl IntoView {
     let tick = ticking();
     let list = move || {
         tick.track();
-        api::webhooks(&here.id())
+        requests::webhooks(&here.id())
     };
     let row = move |webhook: WebhookView| {
         let hold = hold(&webhook);
         let WebhookView { id, name, host, topics, format, undelivered, off_since, .. } = webhook;
         let resume = hold.is_some().then(|| {
-            let resume = move |_| submission.send(api::resume_webhook(id), drop);
+            let resume = move |_| submission.send(requests::resume_webhook(id), drop);
             view! { <button on:click=resume>"Resume"</button> }
         });
         let slack =
@@ -51,11 +51,12 @@ pub fn WebhooksPage() -> impl IntoView {
             true => "Everything".into(),
             false => topics.into_iter().map(label).collect::<Vec<_>>().join(", "),
         };
-        let test = move |_| submission.send(api::test_webhook(id), move |_| show.set(Some(id)));
+        let test =
+            move |_| submission.send(requests::test_webhook(id), move |_| show.set(Some(id)));
         let question = format!("Remove “{name}”?");
         let remove = move || {
             show.set(None);
-            api::remove_webhook(id)
+            requests::remove_webhook(id)
         };
         view! {
             <tr>

@@ -1,5 +1,5 @@
+use api::*;
 use events::{TokenId, UserId};
-use projections::api::*;
 use serde::de::IgnoredAny;
 
 use super::Call;

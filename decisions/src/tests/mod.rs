@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use api::ChangeState;
 use events::access::{Grant, Grants, Permission, Role};
 use events::event::Bearer;
 use events::{
@@ -8,7 +9,6 @@ use events::{
 use manifests::time::tzdb::{self, ZoneSource};
 use manifests::time::{Instant, ZoneRules, rfc3339};
 use manifests::{Digest, read};
-use projections::api::ChangeState;
 use projections::{State, compile};
 use serde_json::json;
 

@@ -1,10 +1,10 @@
 //! Lists that the console only offers as files.
 
+use api::{LiveManifest, LiveQuery, Page, TimelineWindow};
 use events::EnvironmentId;
 use manifests::Kind;
 use manifests::snapshot::outlook;
 use manifests::time::Moment;
-use projections::api::{LiveManifest, LiveQuery, Page, TimelineWindow};
 
 use super::{Call, path};
 

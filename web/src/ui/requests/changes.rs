@@ -1,5 +1,5 @@
+use api::*;
 use events::{ChangeId, EnvironmentId};
-use projections::api::*;
 
 use super::{Call, path};
 

@@ -1,6 +1,6 @@
+use api::Problem;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use projections::api::Problem;
 
 use super::Writes;
 use super::attempt::Attempt;

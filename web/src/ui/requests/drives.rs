@@ -1,6 +1,6 @@
+use api::*;
 use events::{DriveId, EnvironmentId};
 use manifests::Digest;
-use projections::api::*;
 use serde::de::IgnoredAny;
 
 use super::{Call, path};

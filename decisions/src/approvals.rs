@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
+use api::ChangeState;
 use events::access::Permission;
 use events::event::{ApprovalLapsed, ApprovalsSet, ChangeOpened, ChangeSubmitted, Content};
 use events::{ChangeId, EnvironmentId, Event};
 use manifests::kinds::Capacity;
 use manifests::{Digest, Edit};
-use projections::api::ChangeState;
 use projections::{Change, Environment};
 
 use super::{Context, Decision, Refusal};

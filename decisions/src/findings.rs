@@ -1,8 +1,8 @@
 //! What counts against a change, and how staff see it.
 
+use api::{ChangeView, SignOff};
 use events::ChangeId;
 use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
-use projections::api::{ChangeView, SignOff};
 use projections::{Change, Environment};
 
 use super::{Context, Refusal, artwork, freezes, schedules};

@@ -1,5 +1,5 @@
+use api::{PastedTiers, TierPaste};
 use events::EnvironmentId;
-use projections::api::{PastedTiers, TierPaste};
 
 use super::{Call, path};
 

@@ -1,5 +1,5 @@
+use api::{ManifestEffect, Page};
 use events::ChangeId;
-use projections::api::{ManifestEffect, Page};
 
 use super::Call;
 

@@ -1,5 +1,5 @@
+use api::Problem;
 use leptos::prelude::*;
-use projections::api::Problem;
 
 /// Says that the server's state has moved on. Every `Remote` then reads again, so no command has
 /// to know which pages show its effects.

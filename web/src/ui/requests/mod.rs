@@ -15,6 +15,7 @@ mod webhooks;
 
 use std::fmt::Display;
 
+use api::*;
 pub use call::Call;
 pub use changes::*;
 pub use drives::*;
@@ -26,7 +27,6 @@ use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
 use manifests::{Digest, Finding, Id, Kind, Ref, Viewpoint};
 pub use people::*;
-use projections::api::*;
 pub use remote::{Remote, Writes};
 use serde::de::IgnoredAny;
 use serde_json::Value;

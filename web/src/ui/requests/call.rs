@@ -2,8 +2,8 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::pin::Pin;
 
+use api::{Page, Problem};
 use gloo_net::http::{Method, RequestBuilder};
-use projections::api::{Page, Problem};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;

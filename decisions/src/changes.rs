@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
+use api::ChangeState;
 use events::access::Permission;
 use events::event::{
     ChangeApproved, ChangeCommented, ChangeOpened, ChangeRejected, ChangeReopened, ChangeReturned,
@@ -10,7 +11,6 @@ use events::event::{
 };
 use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal, UserId};
 use manifests::{Catalogue, Digest, Edit, Finding, Id, Ref};
-use projections::api::ChangeState;
 use projections::{Change, Environment};
 
 use super::{Context, Decision, Refusal, approvals, publish};

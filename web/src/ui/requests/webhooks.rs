@@ -1,5 +1,5 @@
+use api::{DeliveryView, NewWebhook, Page, WebhookView};
 use events::{EnvironmentId, WebhookId};
-use projections::api::{DeliveryView, NewWebhook, Page, WebhookView};
 use serde::de::IgnoredAny;
 
 use super::{Call, path};

@@ -1,8 +1,8 @@
+use api::ChangeState;
 use events::access::Permission;
 use events::{ChangeId, EnvironmentId};
 use manifests::kinds::Capacity;
 use manifests::{Digest, Finding, Id, Ref, counted, listed};
-use projections::api::ChangeState;
 use projections::charity::Unfit;
 
 /// Why a command is not carried out. A refused command appends nothing.
