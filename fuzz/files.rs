@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             file.source.position(fault.span.start);
             file.source.excerpt(&fault.span);
         }
-        for manifest in file.entries.iter().filter_map(|it| it.manifest.as_ref()) {
+        for manifest in file.entries.iter().filter_map(|entry| entry.manifest.as_ref()) {
             let again = ManifestFile::read(name, syntax.spell(manifest.json()).as_bytes());
             assert_eq!(again.entries[0].manifest.as_ref(), Some(manifest));
         }

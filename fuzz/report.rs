@@ -6,8 +6,9 @@ use std::io::Cursor;
 use events::charity::{Contents, Hints, Recipe};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let skus = ["apple", "googlePlay", "steam", "stripe"].map(|it| (it.into(), vec!["hat".into()]));
-    let is_steams = file.windows(5).any(|it| it == b"Steam");
+    let skus =
+        ["apple", "googlePlay", "steam", "stripe"].map(|store| (store.into(), vec!["hat".into()]));
+    let is_steams = file.windows(5).any(|bytes| bytes == b"Steam");
     let hints = Hints {
         store: Some("steam".into()),
         store_share: "30".parse().ok().filter(|_| is_steams),

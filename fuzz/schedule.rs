@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let edit = Edit { put: vec![manifest.clone()], ..Edit::default() };
         let catalogue = empty.edited(&empty.pin_zones(&edit, tzdb::rules));
         let [from, to] = ["2027-03-10T00:00:00Z", "2027-03-17T00:00:00Z"]
-            .map(|it| it.parse().expect("an instant"));
+            .map(|text| text.parse().expect("an instant"));
         let windows = catalogue.windows(&manifest, Span { from, to });
         assert!(windows.is_sorted_by_key(|window| window.extent.start));
         catalogue.when(&manifest);

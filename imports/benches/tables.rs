@@ -40,9 +40,11 @@ fn events(count: usize) -> Table {
         let day =
             NaiveDate::from_ymd_opt(2027, 1, 1).unwrap() + TimeDelta::days(number as i64 % 3000);
         let [start, end] =
-            [day, day + TimeDelta::days(3)].map(|it| it.format("%d/%m/%Y 10:00").to_string());
+            [day, day + TimeDelta::days(3)].map(|date| date.format("%d/%m/%Y 10:00").to_string());
         [format!("Event {number}"), start, end, "1.5".into()]
     };
     let header = ["Name", "Start", "End", "XP multiplier"].map(String::from);
-    Table::of([header].into_iter().chain((0..count).map(row)).map(|it| it.map(Cell::from).into()))
+    Table::of(
+        [header].into_iter().chain((0..count).map(row)).map(|texts| texts.map(Cell::from).into()),
+    )
 }

@@ -48,7 +48,7 @@ pub struct Taken {
 
 impl Import {
     pub fn manifests(&self) -> Vec<Manifest> {
-        self.taken.iter().map(|it| it.manifest.clone()).collect()
+        self.taken.iter().map(|taken| taken.manifest.clone()).collect()
     }
 
     /// Those that differ from what is published.
@@ -89,11 +89,12 @@ impl Import {
             Ok(manifest) => manifest,
             Err(faults) => {
                 // A schedule's times may have been converted from another zone.
-                let told =
-                    |it: &Finding| match it.path.starts_with("/schedule") && !written.is_empty() {
-                        true => format!("{}, as read from “{written}”", it.message),
-                        false => format!("{} ({})", it.message, it.path),
-                    };
+                let told = |fault: &Finding| match fault.path.starts_with("/schedule")
+                    && !written.is_empty()
+                {
+                    true => format!("{}, as read from “{written}”", fault.message),
+                    false => format!("{} ({})", fault.message, fault.path),
+                };
                 return self.reject(row, name, &listed(faults.iter().take(5).map(told), "and"));
             }
         };
@@ -146,7 +147,8 @@ impl Import {
 pub fn are_all_among(changed: &[Manifest], drafted: &[Manifest]) -> bool {
     let drafted: HashMap<_, _> =
         drafted.iter().map(|manifest| (&manifest.reference, manifest)).collect();
-    !changed.is_empty() && changed.iter().all(|it| drafted.get(&it.reference) == Some(&it))
+    !changed.is_empty()
+        && changed.iter().all(|manifest| drafted.get(&manifest.reference) == Some(&manifest))
 }
 
 fn values_in(json: &Value) -> usize {
@@ -193,7 +195,10 @@ pub fn which_zone(what: &str) -> Snag {
 /// Enough of someone's text to find it by.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
-    let start: String =
-        text.chars().take(LONGEST).map(|it| if it.is_control() { ' ' } else { it }).collect();
+    let start: String = text
+        .chars()
+        .take(LONGEST)
+        .map(|character| if character.is_control() { ' ' } else { character })
+        .collect();
     if text.chars().nth(LONGEST).is_some() { start + "…" } else { start }
 }

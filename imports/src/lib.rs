@@ -61,7 +61,9 @@ pub fn read_after(
     let dropped = precedents.sources.get(&import.family).map(|sources| sources.dropped_from(&refs));
     let is_unread = |text: &str| import.unread.contains(&text.to_lowercase());
     let gone = dropped.into_iter().flatten().filter_map(|reference| published.get(reference));
-    let gone = gone.filter(|it| !is_unread(&it.name) && !is_unread(it.reference.id.as_str()));
+    let gone = gone.filter(|manifest| {
+        !is_unread(&manifest.name) && !is_unread(manifest.reference.id.as_str())
+    });
     import.gone = gone.cloned().collect();
     Ok(import)
 }

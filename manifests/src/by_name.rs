@@ -22,7 +22,7 @@ impl FromIterator<(String, String)> for ByName {
         let mut by_name = Self::default();
         for (id, name) in all {
             let only = by_name.named.entry(name.to_lowercase());
-            only.and_modify(|it| *it = None).or_insert_with(|| Some(id.clone()));
+            only.and_modify(|id| *id = None).or_insert_with(|| Some(id.clone()));
             by_name.ids.insert(id.to_lowercase(), id.clone());
             by_name.names.insert(id, name);
         }
@@ -110,7 +110,7 @@ impl ByName {
 /// With any of the marks that part thousands, where they stand as such.
 pub fn whole_number(text: &str) -> Option<u64> {
     let mut groups = text.trim().split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
-    let first = groups.next().filter(|it| !it.is_empty())?;
+    let first = groups.next().filter(|group| !group.is_empty())?;
     let digits = groups
         .try_fold(first.to_owned(), |digits, group| (group.len() == 3).then(|| digits + group))?;
     digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?

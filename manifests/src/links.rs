@@ -173,8 +173,9 @@ impl<'a> Finder<'a> {
         applying.push(schema);
         let follows_all = self.follow == Follow::All;
         let referred = self.guide.referred_to_by(schema);
-        let branches =
-            ["allOf", "anyOf", "oneOf"].into_iter().filter_map(|it| schema[it].as_array());
+        let branches = ["allOf", "anyOf", "oneOf"]
+            .into_iter()
+            .filter_map(|keyword| schema[keyword].as_array());
         let conditional = match schema.get("if") {
             Some(condition) if is_ruled_out(condition, value) => [schema.get("else"), None],
             Some(condition) => {
@@ -186,7 +187,9 @@ impl<'a> Finder<'a> {
         };
         let dependents = dependents.into_iter().take(if follows_all { 2 } else { 1 });
         let dependent = dependents.filter_map(Value::as_object).flatten();
-        let dependent = dependent.filter(|(field, _)| value.get(field).is_some()).map(|it| it.1);
+        let dependent = dependent
+            .filter(|(field, _)| value.get(field).is_some())
+            .map(|dependency| dependency.1);
         let others =
             referred.into_iter().chain(branches.flatten()).chain(conditional.into_iter().flatten());
         for other in others.chain(dependent) {
@@ -220,23 +223,26 @@ fn lacks_a_constant(schema: &Value, value: &Value) -> bool {
 }
 
 fn is_ruled_out(schema: &Value, value: &Value) -> bool {
-    constants(schema).any(|(name, constant)| value.get(name).is_some_and(|it| it != constant))
+    constants(schema).any(|(name, constant)| value.get(name).is_some_and(|given| it != constant))
 }
 
 fn of_item(schema: &Value, index: usize) -> Vec<&Value> {
     // Before draft 2020-12, a list in `items` stood for `prefixItems`.
     let by_place = schema["prefixItems"].get(index).or(schema["items"].get(index));
-    let rest = ["items", "additionalItems", "unevaluatedItems"].into_iter().map(|it| &schema[it]);
-    by_place.into_iter().chain(rest).find(|it| it.is_object()).into_iter().collect()
+    let rest = ["items", "additionalItems", "unevaluatedItems"]
+        .into_iter()
+        .map(|keyword| &schema[keyword]);
+    by_place.into_iter().chain(rest).find(|subschema| subschema.is_object()).into_iter().collect()
 }
 
 fn of_field<'a>(schema: &'a Value, key: &str) -> Vec<&'a Value> {
     if let Some(named) = schema["properties"].get(key) {
         return vec![named];
     }
-    let patterned = schema["patternProperties"].as_object().into_iter().flat_map(|it| it.values());
+    let patterned =
+        schema["patternProperties"].as_object().into_iter().flat_map(|patterns| patterns.values());
     let rest = [&schema["additionalProperties"], &schema["unevaluatedProperties"]];
-    patterned.chain(rest).filter(|it| it.is_object()).collect()
+    patterned.chain(rest).filter(|subschema| subschema.is_object()).collect()
 }
 
 fn target(schema: &Value, text: &str) -> Option<Ref> {

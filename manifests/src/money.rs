@@ -52,7 +52,7 @@ impl FromStr for Figure {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let decimal = match text.strip_prefix('-') {
-            Some(digits) => plain_decimal(digits, 12).map(|it| -it),
+            Some(digits) => plain_decimal(digits, 12).map(|magnitude| -magnitude),
             None => plain_decimal(text, 12),
         };
         decimal.map(Self).ok_or_else(|| Invalid::expected("a decimal such as \"1.0825\"", text))

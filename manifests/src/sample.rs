@@ -96,7 +96,7 @@ impl Amendment {
     fn applied(&self) -> Value {
         let (kind, id) = self.reference.split_once('/').expect("a ref");
         let mut manifest = (RELEASED.iter().flat_map(Chapter::added))
-            .find(|it| it["kind"] == kind && it["id"] == id)
+            .find(|manifest| manifest["kind"] == kind && manifest["id"] == id)
             .expect("a chapter adds what is amended");
         *manifest.pointer_mut(self.path).expect("the amended field exists") =
             self.value.parse().expect("the new value is JSON");

@@ -57,7 +57,7 @@ impl Catalogue {
                 })
             });
             let mut moves: Vec<_> = moves.collect();
-            moves.sort_by_key(|it| it.before.start);
+            moves.sort_by_key(|moved| moved.before.start);
             (!moves.is_empty()).then(|| ZoneUpdate { zone: zone.clone(), moves })
         });
         updates.collect()
@@ -71,8 +71,8 @@ fn first_move(old: &Plan, new: &Plan, span: Span) -> Option<(Civil, Extent, Opti
     const TRIES: usize = 3;
     let holds = |edge: Instant| (span.from..span.to).contains(&edge);
     let next = |after: Option<Instant>| {
-        old.first_in(span, |it| {
-            after < Some(it.start) && (holds(it.start) || it.end.is_some_and(holds))
+        old.first_in(span, |extent| {
+            after < Some(extent.start) && (holds(extent.start) || extent.end.is_some_and(holds))
         })
     };
     let windows = std::iter::successors(next(None), |last| next(Some(last.extent.start)));
@@ -80,8 +80,8 @@ fn first_move(old: &Plan, new: &Plan, span: Span) -> Option<(Civil, Extent, Opti
         let start = window.extent.start;
         let day = TimeDelta::days(1);
         let near = new.windows(Span { from: start - day, to: start + day });
-        let same_key = near.iter().find(|it| it.key == window.key).map(|it| it.extent);
-        near.iter().all(|it| it.extent != window.extent).then_some((
+        let same_key = near.iter().find(|other| other.key == window.key).map(|other| other.extent);
+        near.iter().all(|other| other.extent != window.extent).then_some((
             window.key,
             window.extent,
             same_key,

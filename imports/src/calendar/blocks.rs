@@ -34,7 +34,7 @@ impl Blocks {
     /// `file` is meant to be UTF-8.
     pub fn of(file: &[u8]) -> Result<Self, Unreadable> {
         let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
-        within(file.iter().filter(|it| **it == line_end).count(), limits::LINES, "lines")?;
+        within(file.iter().filter(|byte| **byte == line_end).count(), limits::LINES, "lines")?;
         let mut blocks = Self::default();
         let mut zones = Vec::new();
         let mut is_in_zone = false;
@@ -67,11 +67,11 @@ impl Blocks {
                 }
                 Some(block) if depth == 1 => block.properties.push(content.into()),
                 Some(block) => {
-                    block.parts.last_mut().into_iter().for_each(|it| it.push(content.into()));
+                    block.parts.last_mut().into_iter().for_each(|part| part.push(content.into()));
                 }
             }
         }
-        for zone in zones.into_iter().filter(|it| it.complete) {
+        for zone in zones.into_iter().filter(|zone| zone.complete) {
             if let Some(id) = zone.text("TZID") {
                 blocks.zones.entry(id).or_insert(zone);
             }
@@ -83,7 +83,7 @@ impl Blocks {
 impl Block {
     /// The value of a property that has no parameters, as a parameter would name it.
     pub fn text(&self, name: &str) -> Option<String> {
-        let mut all = self.properties.iter().filter_map(|it| it.split_once(':'));
+        let mut all = self.properties.iter().filter_map(|line| line.split_once(':'));
         let (_, value) = all.find(|(own, _)| own.eq_ignore_ascii_case(name))?;
         Some(value.replace(['\\', '"'], "").trim().into())
     }

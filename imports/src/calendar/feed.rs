@@ -24,9 +24,9 @@ pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) ->
         event.uid(&uid).timestamp(now);
         event.summary(&one_line(title)).add_property("CATEGORIES", reference.kind.label());
         match extent.local_start {
-            Some(start) => {
-                event.starts(start.0).ends(extent.local_end.map_or(span.to.naive_utc(), |it| it.0))
-            }
+            Some(start) => event
+                .starts(start.0)
+                .ends(extent.local_end.map_or(span.to.naive_utc(), |end| end.0)),
             None => event.starts(extent.start).ends(extent.end.unwrap_or(span.to)),
         };
         calendar.push(event.done());

@@ -35,7 +35,7 @@ pub(crate) fn is_one(file: &[u8], options: &ImportOptions) -> bool {
     let start = &file[..file.len().min(4096)];
     let encoding = text::named(options.encoding.as_deref(), start).unwrap_or_default();
     let start = text::utf8(start, encoding).to_ascii_uppercase();
-    start.split(|it| b"\r\n".contains(it)).any(|line| line.trim_ascii() == b"BEGIN:VCALENDAR")
+    start.split(|byte| b"\r\n".contains(byte)).any(|line| line.trim_ascii() == b"BEGIN:VCALENDAR")
 }
 
 pub(crate) fn read(
@@ -80,7 +80,7 @@ pub(crate) fn read(
     for event in &masters {
         latest
             .entry(event.uid())
-            .and_modify(|it| *it = event.edition().max(*it))
+            .and_modify(|edition| *edition = event.edition().max(*edition))
             .or_insert(event.edition());
     }
     for event in &masters {
@@ -97,7 +97,7 @@ pub(crate) fn read(
             continue;
         }
         // Of two that alter one occurrence, the later stands.
-        overrides.sort_by_cached_key(|it| (it.revision(), it.stamp()));
+        overrides.sort_by_cached_key(|event| (event.revision(), event.stamp()));
         match reader.manifest(event, &overrides, &mut import) {
             Ok(manifest) => import.take(event.line, &manifest, event.written()),
             Err(snag) => import.stumble(event.line, event.name(), snag),
@@ -111,7 +111,7 @@ pub(crate) fn read(
         );
     }
     reader.timezones.into_notes().into_iter().for_each(|note| import.note(note));
-    import.rejected.sort_by_key(|it| it.row);
+    import.rejected.sort_by_key(|rejection| rejection.row);
     Ok(import)
 }
 
@@ -136,8 +136,9 @@ impl Reader<'_> {
         let id = properties.text("UID").map_or_else(|| ids::from_name(name), ids::from_foreign);
         let earlier = id.parse().ok().and_then(|id| self.published.get(&Ref { kind, id }));
         if let Some(why) = event.why_withheld() {
-            let stays =
-                earlier.map(|it| format!("; {} stays published until you remove it", it.reference));
+            let stays = earlier.map(|manifest| {
+                format!("; {} stays published until you remove it", manifest.reference)
+            });
             return Err(format!("{why}{}", stays.unwrap_or_default()).into());
         }
         if let Some(property) =
@@ -156,8 +157,8 @@ impl Reader<'_> {
         let series = Series { event, start: &start, zone: &zone, timezones };
         let mut schedule = series.schedule(overrides, import)?;
 
-        let mut manifest =
-            earlier.map_or_else(|| json!({ "kind": kind, "id": id }), |it| it.json().clone());
+        let mut manifest = earlier
+            .map_or_else(|| json!({ "kind": kind, "id": id }), |manifest| manifest.json().clone());
         for phase in ["preview", "endingSoon", "review"] {
             if let Some(length) = manifest["schedule"].get(phase) {
                 schedule[phase] = length.clone();
@@ -199,7 +200,7 @@ impl Event {
     }
 
     fn revision(&self) -> u32 {
-        self.properties.text("SEQUENCE").and_then(|it| it.parse().ok()).unwrap_or(0)
+        self.properties.text("SEQUENCE").and_then(|sequence| sequence.parse().ok()).unwrap_or(0)
     }
 
     /// Which of two copies is later. Not every edit raises `SEQUENCE`.
@@ -219,8 +220,10 @@ impl Event {
     /// Outlook can say so in the title alone.
     fn is_cancelled(&self) -> bool {
         let title = self.name().to_ascii_lowercase();
-        self.properties.text("STATUS").is_some_and(|it| it.eq_ignore_ascii_case("CANCELLED"))
-            || ["canceled:", "cancelled:"].iter().any(|it| title.starts_with(it))
+        self.properties
+            .text("STATUS")
+            .is_some_and(|status| status.eq_ignore_ascii_case("CANCELLED"))
+            || ["canceled:", "cancelled:"].iter().any(|prefix| title.starts_with(prefix))
     }
 
     /// RFC 5545 has a class that is not known count as private.
@@ -229,7 +232,7 @@ impl Event {
             return Some("it is cancelled".into());
         }
         let class =
-            self.properties.text("CLASS").filter(|it| !it.eq_ignore_ascii_case("PUBLIC"))?;
+            self.properties.text("CLASS").filter(|class| !class.eq_ignore_ascii_case("PUBLIC"))?;
         Some(format!(
             "it is marked {}, and is imported only once the calendar has it as public",
             excerpt(class)
@@ -239,7 +242,7 @@ impl Event {
     fn written(&self) -> String {
         let given = ["DTSTART", "DTEND", "DURATION", "RRULE"]
             .into_iter()
-            .filter_map(|it| self.properties.text(it));
+            .filter_map(|property| self.properties.text(property));
         given.map(excerpt).collect::<Vec<_>>().join(" → ")
     }
 }

@@ -30,7 +30,7 @@ impl Observed {
             let to = offset(properties.text("TZOFFSETTO")?)?;
             let start = properties.time("DTSTART").ok()??.civil;
             let mut onsets = vec![start];
-            onsets.extend(properties.times("RDATE").ok()?.into_iter().map(|(it, _)| it.civil));
+            onsets.extend(properties.times("RDATE").ok()?.into_iter().map(|(time, _)| time.civil));
             if let Some(rule) = properties.text("RRULE") {
                 goes_on |= !rule.to_ascii_uppercase().contains("UNTIL");
                 onsets.extend(ruled(rule, start, from)?);
@@ -69,7 +69,7 @@ fn ruled(rule: &str, start: NaiveDateTime, offset: i32) -> Option<Vec<NaiveDateT
 fn offset(text: &str) -> Option<i32> {
     let text = text.replace(':', "");
     let (sign, digits) =
-        text.strip_prefix('-').map_or((1, text.trim_start_matches('+')), |it| (-1, it));
+        text.strip_prefix('-').map_or((1, text.trim_start_matches('+')), |unsigned| (-1, unsigned));
     let part = |at: usize| digits.get(at..at + 2)?.parse::<u8>().ok().map(i32::from);
     let seconds = part(0)? * 3600 + part(2)? * 60 + part(4).unwrap_or(0);
     (seconds < 24 * 3600).then_some(sign * seconds)

@@ -30,7 +30,7 @@ impl Pattern {
     }
 
     pub fn starts_at(&self, key: Civil) -> bool {
-        self.schedule.starts_at(key) && self.starts_on(key.0.date()).any(|it| it == key)
+        self.schedule.starts_at(key) && self.starts_on(key.0.date()).any(|start| start == key)
     }
 
     pub fn starts_on(&self, day: NaiveDate) -> impl Iterator<Item = Civil> {

@@ -42,7 +42,8 @@ impl Properties {
 
     /// The first of `names` that is given more than once.
     pub fn repeated<'a>(&self, names: &[&'a str]) -> Option<&'a str> {
-        let is_repeated = |name: &&str| self.0.iter().filter(|it| it.name == *name).count() > 1;
+        let is_repeated =
+            |name: &&str| self.0.iter().filter(|property| property.name == *name).count() > 1;
         names.iter().copied().find(is_repeated)
     }
 
@@ -60,7 +61,8 @@ impl Properties {
         let mut times = Vec::new();
         for property in self.0.iter().filter(|property| property.name == name) {
             let clock = clock(property);
-            for value in property.val.as_str().split(',').map(str::trim).filter(|it| !it.is_empty())
+            for value in
+                property.val.as_str().split(',').map(str::trim).filter(|text| !text.is_empty())
             {
                 let (start, end) = value
                     .split_once('/')
@@ -79,12 +81,13 @@ impl Time {
     /// `name` is its property's, and `clock` is what that says.
     pub fn parse(name: &str, value: &str, clock: Option<Clock>) -> Result<Self, String> {
         let value = value.to_ascii_uppercase();
-        let (digits, is_utc) = value.strip_suffix('Z').map_or((&*value, false), |it| (it, true));
+        let (digits, is_utc) =
+            value.strip_suffix('Z').map_or((&*value, false), |digits| (digits, true));
         let all_day = digits.len() == 8 && !is_utc;
         let civil = match digits.len() {
             8 if all_day => NaiveDate::parse_from_str(digits, "%Y%m%d")
                 .ok()
-                .map(|it| it.and_time(NaiveTime::MIN)),
+                .map(|day| day.and_time(NaiveTime::MIN)),
             15 => NaiveDateTime::parse_from_str(digits, "%Y%m%dT%H%M%S").ok(),
             _ => None,
         };
@@ -114,7 +117,8 @@ impl Time {
 }
 
 fn parameter<'a>(property: &'a Property, key: &str) -> Option<&'a str> {
-    let found = property.params.iter().find(|it| it.key.as_str().eq_ignore_ascii_case(key))?;
+    let found =
+        property.params.iter().find(|param| param.key.as_str().eq_ignore_ascii_case(key))?;
     Some(found.val.as_ref()?.as_str().trim_matches('"'))
 }
 
@@ -138,7 +142,10 @@ fn property(line: &str) -> Result<Property<'static>, String> {
     let (name, rest) = line.split_at(line.find([':', ';']).ok_or_else(unreadable)?);
     let wrapped = format!("BEGIN:X\r\n{}{rest}\r\nEND:X\r\n", name.to_ascii_uppercase());
     let mut components = parser::read_calendar_simple(&wrapped).map_err(|_| unreadable())?;
-    let parsed = components.pop().and_then(|mut it| it.properties.pop()).ok_or_else(unreadable)?;
+    let parsed = components
+        .pop()
+        .and_then(|mut component| component.properties.pop())
+        .ok_or_else(unreadable)?;
     let params = parsed.params.into_iter().map(|param| parser::Parameter {
         key: param.key.into_owned(),
         val: param.val.map(|value| value.into_owned()),

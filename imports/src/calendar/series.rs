@@ -44,7 +44,7 @@ impl Series<'_> {
         let mut schedule = json!({ "type": "once", "zone": self.zone, "start": start });
         if self.is_open_ended()? {
             let recurs =
-                ["RRULE", "RDATE", "EXDATE"].iter().any(|it| properties.text(it).is_some());
+                ["RRULE", "RDATE", "EXDATE"].iter().any(|name| properties.text(name).is_some());
             if recurs || !overrides.is_empty() {
                 return Err("it ends after 2099, so it is open-ended and cannot recur".into());
             }
@@ -53,9 +53,11 @@ impl Series<'_> {
         let end = self.end(properties, self.start)?;
         let end = end.ok_or("it has no DTEND or DURATION, so it takes no time")?;
         let length = self.length(end)?;
-        let rule = properties.text("RRULE").map(|it| pattern::mended(it, self.start.all_day));
+        let rule = properties.text("RRULE").map(|rule| pattern::mended(rule, self.start.all_day));
         let until = rule.as_deref().and_then(pattern::until);
-        if until.is_some_and(|it| self.key(&it).is_ok_and(|last| last.0.date() < start.0.date())) {
+        if until
+            .is_some_and(|until| self.key(&until).is_ok_and(|last| last.0.date() < start.0.date()))
+        {
             return Err("its rule ends before its start, so it has no occurrence".into());
         }
         let mut series = json!({
@@ -65,11 +67,12 @@ impl Series<'_> {
             None if rule.is_some() => return Ok(series),
             pattern => pattern,
         };
-        let is_ruled = |key: Civil| pattern.as_ref().is_some_and(|it| it.starts_at(key));
+        let is_ruled = |key: Civil| pattern.as_ref().is_some_and(|pattern| pattern.starts_at(key));
 
         // The occurrences that no rule gives. The first counts even if the rule would not give it.
         let mut added = self.added(length)?;
-        if !is_ruled(start) && rule.is_some_and(|it| it.to_ascii_uppercase().contains("COUNT=")) {
+        if !is_ruled(start) && rule.is_some_and(|rule| rule.to_ascii_uppercase().contains("COUNT="))
+        {
             return Err(
                 "its DTSTART is not one of its rule's days, so its COUNT is ambiguous".into()
             );
@@ -84,7 +87,7 @@ impl Series<'_> {
         let mut also: Vec<_> = (added.into_iter())
             .filter_map(|(key, end)| fates.remove(&key).unwrap_or(Some((key, end))))
             .collect();
-        if pattern.is_some_and(|it| it.starts().any(|key| own.get(&key) != Some(&None))) {
+        if pattern.is_some_and(|pattern| pattern.starts().any(|key| own.get(&key) != Some(&None))) {
             let moved = own.iter().filter_map(|(key, fate)| {
                 fate.map(|(start, end)| json!({ "key": key, "start": start, "end": end }))
             });
@@ -126,8 +129,8 @@ impl Series<'_> {
             let end = self.start.civil.checked_add_signed(TimeDelta::days(days));
             Some(end.unwrap_or(NaiveDateTime::MAX))
         };
-        let end = properties.time("DTEND")?.map(|it| it.civil).or_else(by_duration);
-        Ok(end.is_some_and(|it| it.year() >= YEARS.end))
+        let end = properties.time("DTEND")?.map(|time| time.civil).or_else(by_duration);
+        Ok(end.is_some_and(|end| end.year() >= YEARS.end))
     }
 
     /// The starts and ends in `RDATE`.
@@ -135,7 +138,7 @@ impl Series<'_> {
         let mut added = BTreeMap::new();
         for (time, period) in self.event.properties.times("RDATE")? {
             let key = self.key(&time)?;
-            let end = period.map(|it| self.period_end(&time, &it)).transpose()?;
+            let end = period.map(|period| self.period_end(&time, &period)).transpose()?;
             added.insert(key, self.resolved(key, end.unwrap_or(End::After(length)))?);
         }
         Ok(added)
@@ -152,7 +155,7 @@ impl Series<'_> {
             let day = time.civil.date();
             let mut keys = Vec::new();
             if time.all_day {
-                keys.extend(pattern.into_iter().flat_map(|it| it.starts_on(day)));
+                keys.extend(pattern.into_iter().flat_map(|pattern| pattern.starts_on(day)));
                 keys.extend(added.keys().filter(|key| key.0.date() == day));
             }
             if keys.is_empty() {
@@ -217,12 +220,13 @@ impl Series<'_> {
     fn altered(&self, original: &Time, pattern: Option<&Pattern>) -> Result<Civil, Snag> {
         let key = self.key(original)?;
         let that_day = pattern.filter(|_| key.0.time() == NaiveTime::MIN).into_iter();
-        let starts: Vec<_> = that_day.flat_map(|it| it.starts_on(key.0.date())).take(2).collect();
+        let starts: Vec<_> =
+            that_day.flat_map(|pattern| pattern.starts_on(key.0.date())).take(2).collect();
         Ok(if let [only] = starts[..] { only } else { key })
     }
 
     fn end(&self, properties: &Properties, start: &Time) -> Result<Option<End>, Snag> {
-        let duration = properties.text("DURATION").map(|it| it.trim_start_matches('+').parse());
+        let duration = properties.text("DURATION").map(|text| text.trim_start_matches('+').parse());
         let duration: Option<Duration> =
             duration.transpose().map_err(|why| format!("DURATION: {why}"))?;
         Ok(match (properties.time("DTEND")?, duration) {
@@ -233,7 +237,7 @@ impl Series<'_> {
             (Some(end), duration) => {
                 let end = self.on_own_clock(&end)?;
                 // Thunderbird writes a duration of nothing beside the end of a moved occurrence.
-                if let Some(length) = duration.filter(|it| !it.is_zero())
+                if let Some(length) = duration.filter(|duration| !duration.is_zero())
                     && self.resolved(self.on_own_clock(start)?, End::After(length))? != end
                 {
                     return Err("its DTEND and its DURATION disagree".into());
@@ -281,7 +285,7 @@ impl Series<'_> {
         };
         let later = start
             .checked_add_months(chrono::Months::new(length.months))
-            .and_then(|it| it.checked_add_signed(TimeDelta::days(length.days.into())));
+            .and_then(|date| date.checked_add_signed(TimeDelta::days(length.days.into())));
         let end = self.instant(later.ok_or("it lasts too long")?)
             + TimeDelta::seconds(length.seconds.into());
         Ok(Civil(
@@ -312,7 +316,11 @@ impl Series<'_> {
     fn on_own_clock(&self, time: &Time) -> Result<Civil, Snag> {
         let other = time.clock.as_ref().filter(|_| time.clock != self.start.clock);
         let zone = other.map(|clock| zone_of(clock, time.civil, self.timezones)).transpose()?;
-        match zone.as_ref().filter(|it| *it != self.zone).and_then(Zone::name).and_then(tzdb::rules)
+        match zone
+            .as_ref()
+            .filter(|other| *it != self.zone)
+            .and_then(Zone::name)
+            .and_then(tzdb::rules)
         {
             Some(own) => Ok(Civil(zones::on_clock_of(self.zone, own.to_instant(time.civil))?)),
             None => Ok(Civil(time.civil)),

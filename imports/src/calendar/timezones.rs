@@ -69,7 +69,7 @@ impl Timezones {
         let id = excerpt(id);
         if let Some(named) = named.filter(|_| is_a_place) {
             let given = self.given.as_ref();
-            let chosen = given.filter(|it| **it == named || Some(*it) == keeper.as_ref());
+            let chosen = given.filter(|zone| **zone == named || Some(*zone) == keeper.as_ref());
             return chosen.cloned().ok_or_else(|| self.which_is_meant(&id, civil, &named, keeper));
         }
         let keeper = keeper.ok_or_else(|| {
@@ -92,7 +92,8 @@ impl Timezones {
         let day = civil.date();
         let doubt = format!("on {day}, the file's rules for “{id}” are not those of {named}");
         let by_name = (named.to_string(), format!("{named}, by its name"));
-        let by_rules = keeper.map(|it| (it.to_string(), format!("{it}, by the file's rules")));
+        let by_rules =
+            keeper.map(|zone| (zone.to_string(), format!("{zone}, by the file's rules")));
         let answers = [Some(&by_name), by_rules.as_ref()].into_iter().flatten();
         let answers: Vec<_> = answers.map(|(value, label)| (&**value, &**label)).collect();
         if self.given.is_none() {
@@ -123,16 +124,18 @@ impl Timezones {
             return Ok(known.clone());
         }
         self.spend(1)?;
-        let location = self.blocks.get(id).and_then(|it| it.text("X-LIC-LOCATION"));
+        let location = self.blocks.get(id).and_then(|block| block.text("X-LIC-LOCATION"));
         let hinted = [self.given.as_ref().map(Zone::to_string), location];
         // Fixed offsets come before places, which the file does not name.
-        let fixed = tzdb::names().filter(|it| it.starts_with("Etc/GMT"));
+        let fixed = tzdb::names().filter(|name| name.starts_with("Etc/GMT"));
         let of_windows = WindowsTimezone::iter().map(WindowsTimezone::tzdb_id);
         let others =
             BEST_KNOWN.split_whitespace().chain(fixed).chain(of_windows).chain(tzdb::names());
         let names = hinted.into_iter().flatten().chain(others.map(String::from));
-        let candidates: Vec<Zone> = names.filter_map(|it| it.parse().ok()).collect();
-        let known = |span: Span| Some(common(span, observed.known)).filter(|it| it.from < it.to);
+        let candidates: Vec<Zone> = names.filter_map(|name| name.parse().ok()).collect();
+        let known = |span: Span| {
+            Some(common(span, observed.known)).filter(|shared| shared.from < shared.to)
+        };
         let mut spans = [2, 1].map(|count| years(year, count)).into_iter();
         let keeper = spans.find_map(|span| {
             let span = known(span).unwrap_or(span);

@@ -118,8 +118,9 @@ fn parse_json(text: &str, faults: &mut Vec<Fault>) -> Option<(Vec<Parsed>, bool)
 
 /// The manifests of an uploaded JSON file, if that is what its rows are.
 pub(crate) fn in_table(table: &Table, file: &[u8], published: &Catalogue) -> Option<Import> {
-    let keys = table.rows.first().filter(|it| table.origin == Origin::Records && it.number == 0)?;
-    let has = |key: &str| keys.filled().any(|it| it.text == key);
+    let keys =
+        table.rows.first().filter(|row| table.origin == Origin::Records && row.number == 0)?;
+    let has = |key: &str| keys.filled().any(|cell| cell.text == key);
     (has("kind") && has("id") && (has("spec") || has("schedule"))).then_some(())?;
     let bytes = crate::text::utf8(file, None);
     let mut import = Import::default();
@@ -160,12 +161,14 @@ impl Entry {
         match read::manifest_within(&json, budget) {
             Ok(manifest) => entry.manifest = of_json.is_empty().then_some(manifest),
             Err(findings) => {
-                let placed = findings.into_iter().map(|it| entry.place(it).requoted(&json, text));
-                faults
-                    .extend(placed.filter(|it| of_json.iter().all(|known| known.span != it.span)));
+                let placed =
+                    findings.into_iter().map(|finding| entry.place(finding).requoted(&json, text));
+                faults.extend(
+                    placed.filter(|fault| of_json.iter().all(|known| known.span != fault.span)),
+                );
             }
         }
-        of_json.iter_mut().for_each(|it| it.finding.reference.clone_from(&entry.reference));
+        of_json.iter_mut().for_each(|fault| fault.finding.reference.clone_from(&entry.reference));
         faults.extend(of_json);
         entry
     }
@@ -180,10 +183,12 @@ impl Entry {
 impl Fault {
     /// Quotes a number as `text` has it. The build `1.10` is parsed as 1.1, which is another build.
     fn requoted(mut self, manifest: &Value, text: &str) -> Self {
-        let is_of_number = |it: &char| it.is_ascii_alphanumeric() || "+-._".contains(*it);
+        let is_of_number =
+            |character: &char| character.is_ascii_alphanumeric() || "+-._".contains(*character);
         let rest = text.get(self.span.clone()).unwrap_or_default();
         let written: String = rest.chars().take_while(is_of_number).take(60).collect();
-        if let Some(parsed) = manifest.pointer(&self.finding.path).filter(|it| it.is_number())
+        if let Some(parsed) =
+            manifest.pointer(&self.finding.path).filter(|written| written.is_number())
             && !written.is_empty()
         {
             self.finding.message = (self.finding.message)

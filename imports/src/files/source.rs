@@ -24,7 +24,8 @@ impl Source {
     pub(super) fn decode(bytes: &[u8], faults: &mut Vec<Fault>) -> Self {
         let bytes = text::utf8(bytes, None);
         let unify = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
-        if let Some(first) = bytes.utf8_chunks().next().filter(|it| !it.invalid().is_empty()) {
+        if let Some(first) = bytes.utf8_chunks().next().filter(|chunk| !chunk.invalid().is_empty())
+        {
             let at = unify(first.valid()).len();
             let span = at..at + char::REPLACEMENT_CHARACTER.len_utf8();
             faults.push(Fault::of_file(

@@ -63,7 +63,7 @@ impl Serialize for Ordered<'_> {
             Value::Object(fields) => {
                 let mut fields: Vec<_> = fields.iter().collect();
                 fields.sort_by_key(|(key, _)| {
-                    (FIRST.iter().position(|it| it == key).unwrap_or(FIRST.len()), *key)
+                    (FIRST.iter().position(|leading| leading == key).unwrap_or(FIRST.len()), *key)
                 });
                 serializer.collect_map(fields.into_iter().map(|(key, value)| (key, Ordered(value))))
             }

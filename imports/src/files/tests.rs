@@ -7,7 +7,8 @@ const SALE: &str = r#"{"kind": "offer", "id": "sale", "name": "Sale",
 /// Each fault as `file:line:column code`, with the files numbered from 0.
 fn faults(files: &[&[u8]]) -> Vec<String> {
     let files = files.iter().enumerate();
-    let mut files: Vec<_> = files.map(|(n, it)| ManifestFile::read(n.to_string(), it)).collect();
+    let mut files: Vec<_> =
+        files.map(|(n, bytes)| ManifestFile::read(n.to_string(), bytes)).collect();
     assert_eq!(check(&mut files, "2027-01-01T00:00:00Z".parse().unwrap()), []);
     let placed = files.iter().flat_map(|file| {
         file.faults.iter().map(|Fault { finding, span }| {

@@ -13,7 +13,8 @@ use super::{Entry, Fault, ManifestFile, Position};
 /// one manifest.
 pub fn check(files: &mut [ManifestFile], now: Instant) -> Vec<Finding> {
     let (defined, mut placed) = definitions(files);
-    let mut put: Vec<_> = defined.values().filter_map(|(_, it)| it.manifest.clone()).collect();
+    let mut put: Vec<_> =
+        defined.values().filter_map(|(_, entry)| entry.manifest.clone()).collect();
     put.sort_by(|a, b| a.reference.cmp(&b.reference));
     let empty = Catalogue::default();
     let edit = empty.pin_zones(&Edit { put, ..Edit::default() }, tzdb::rules);
@@ -21,7 +22,7 @@ pub fn check(files: &mut [ManifestFile], now: Instant) -> Vec<Finding> {
 
     let mut general = Vec::new();
     for finding in checks::findings(&empty, &edit, now) {
-        match finding.reference.as_ref().and_then(|it| defined.get(it)) {
+        match finding.reference.as_ref().and_then(|reference| defined.get(reference)) {
             _ if unread.may_explain(&finding) => {}
             Some((file, entry)) => placed.push((*file, entry.place(finding))),
             None => general.push(finding),
@@ -82,18 +83,21 @@ struct Unread<'a> {
 
 impl<'a> Unread<'a> {
     fn among(files: &'a [ManifestFile], catalogue: Catalogue) -> Self {
-        let unread = files.iter().flat_map(|it| &it.entries).filter(|it| it.manifest.is_none());
-        let refs = unread.clone().filter_map(|it| it.reference.as_ref()).collect();
-        let kindless = unread.filter(|it| it.reference.is_none()).filter_map(|it| it.id.as_deref());
-        let garbled = files.iter().filter(|it| it.is_garbled);
-        let ids = kindless.chain(garbled.flat_map(|it| ids_in(it.source.text()))).collect();
+        let unread =
+            files.iter().flat_map(|file| &file.entries).filter(|entry| entry.manifest.is_none());
+        let refs = unread.clone().filter_map(|entry| entry.reference.as_ref()).collect();
+        let kindless = unread
+            .filter(|entry| entry.reference.is_none())
+            .filter_map(|entry| entry.id.as_deref());
+        let garbled = files.iter().filter(|file| file.is_garbled);
+        let ids = kindless.chain(garbled.flat_map(|file| ids_in(file.source.text()))).collect();
         Self { catalogue, refs, ids }
     }
 
     fn may_explain(&self, finding: &Finding) -> bool {
         match finding.code.as_str() {
-            "missing-reference" => finding.related.iter().any(|it| self.holds(it)),
-            "unusable-anchor" => finding.related.iter().any(|it| self.places(it)),
+            "missing-reference" => finding.related.iter().any(|related| self.holds(related)),
+            "unusable-anchor" => finding.related.iter().any(|related| self.places(related)),
             "season-gap" | "running-dry" => self.may_hold_a(Kind::Season),
             "charity-cadence" => self.may_hold_a(Kind::CharityDrive),
             _ => false,
@@ -105,17 +109,17 @@ impl<'a> Unread<'a> {
     }
 
     fn may_hold_a(&self, kind: Kind) -> bool {
-        !self.ids.is_empty() || self.refs.iter().any(|it| it.kind == kind)
+        !self.ids.is_empty() || self.refs.iter().any(|unread| unread.kind == kind)
     }
 
     /// Whether the schedule of `reference` hangs on one of them, directly or through others.
     fn places(&self, reference: &Ref) -> bool {
-        let anchors = std::iter::successors(Some(reference), |it| {
-            Some(self.catalogue.get(it)?.schedule.as_ref()?.anchor()?.1)
+        let anchors = std::iter::successors(Some(reference), |anchored| {
+            Some(self.catalogue.get(anchored)?.schedule.as_ref()?.anchor()?.1)
         });
         // Anchors can form a circle.
         let last = anchors.take(self.catalogue.manifests().len() + 1).last();
-        last.is_some_and(|it| self.catalogue.get(it).is_none() && self.holds(it))
+        last.is_some_and(|root| self.catalogue.get(root).is_none() && self.holds(root))
     }
 }
 

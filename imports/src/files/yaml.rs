@@ -31,9 +31,9 @@ pub(super) fn parse(source: &Source, faults: &mut Vec<Fault>) -> Option<(Vec<Par
         }
         Ok(documents) => {
             let is_alone = matches!(&documents[..], [Spanned { value: Node::Map(_), .. }]);
-            let nodes = documents.into_iter().flat_map(|it| match it.value {
+            let nodes = documents.into_iter().flat_map(|document| match document.value {
                 Node::List(items) => items.into_vec(),
-                _ => vec![it],
+                _ => vec![document],
             });
             let parsed = nodes.map(|node| {
                 let (value, places) = value(node, None, source);

@@ -34,13 +34,15 @@ impl<'a> Plugin<'a> {
     pub fn is_a_game_feature(&self) -> bool {
         self.is_under("GameFeatures")
             || self.setting("Category") == "Game Features"
-            || STEPS.iter().chain([&INITIAL_STATE]).any(|it| !self.setting(it).is_null())
+            || STEPS.iter().chain([&INITIAL_STATE]).any(|key| !self.setting(key).is_null())
     }
 
     pub fn initial_state(&self) -> &str {
         match self.setting(INITIAL_STATE).as_str() {
-            Some(own) => STATES.into_iter().find(|it| it.eq_ignore_ascii_case(own)).unwrap_or(own),
-            None => STATES[STEPS.iter().take_while(|it| self.setting(it) != false).count()],
+            Some(own) => {
+                STATES.into_iter().find(|state| state.eq_ignore_ascii_case(own)).unwrap_or(own)
+            }
+            None => STATES[STEPS.iter().take_while(|step| self.setting(step) != false).count()],
         }
     }
 
@@ -62,7 +64,10 @@ impl<'a> Plugin<'a> {
                 format!("starts as {}, and not as Installed or Registered", excerpt(state))
             }),
         ];
-        faults.into_iter().flatten().map(|it| format!("{}: this Game Feature {it}.", self.path))
+        faults
+            .into_iter()
+            .flatten()
+            .map(|fault| format!("{}: this Game Feature {fault}.", self.path))
     }
 
     fn setting(&self, name: &str) -> &Value {

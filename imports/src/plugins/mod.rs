@@ -55,7 +55,7 @@ impl Tree {
 
     /// The tree of a descriptor, which only its name tells, or of a zip that holds one.
     pub(crate) fn uploaded(file: &[u8], name: Option<&str>) -> Result<Option<Self>, Unreadable> {
-        if let Some(name) = name.filter(|it| ends_with(it, ".uplugin")) {
+        if let Some(name) = name.filter(|name| ends_with(name, ".uplugin")) {
             return Ok(Some(Self([(name.into(), file.into())].into())));
         }
         let Some(mut zip) = archive::open(file)? else { return Ok(None) };
@@ -98,29 +98,32 @@ impl Tree {
             });
             plugins.push(Plugin { row, path, descriptor });
         }
-        let by_folder: BTreeMap<_, _> = plugins.iter().map(|it| (it.folder(), it)).collect();
+        let by_folder: BTreeMap<_, _> =
+            plugins.iter().map(|plugin| (plugin.folder(), plugin)).collect();
         // The descriptors of the plugins whose JSON has given a manifest of each kind.
         let mut described = BTreeSet::new();
         for (row, (path, bytes)) in files(".json") {
             let mut folders = path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain([""]);
-            let Some(plugin) = folders.find_map(|it| by_folder.get(it)) else { continue };
+            let Some(plugin) = folders.find_map(|folder| by_folder.get(folder)) else { continue };
             let is_meant = || {
                 let text = text::utf8(bytes, None);
                 ends_with(path, MODE_SUFFIX)
                     || String::from_utf8_lossy(&text).contains("GameFeatureData")
             };
             match parse(bytes).map(|json| describe(plugin, path, &json, &mut all.import)) {
-                Ok(Some(it)) => {
-                    described.insert((plugin.path, it.kind));
-                    all.take(row, path, plugin, &it);
+                Ok(Some(description)) => {
+                    described.insert((plugin.path, description.kind));
+                    all.take(row, path, plugin, &description);
                 }
                 Err(why) if is_meant() => all.import.reject(row, "", &format!("{path}: {why}")),
                 Ok(None) | Err(_) => {}
             }
         }
         let mut others = Vec::new();
-        for plugin in plugins.iter().filter(|it| !it.descriptor.is_null()) {
-            match [Kind::GameFeature, Kind::Mode].map(|it| described.contains(&(plugin.path, it))) {
+        for plugin in plugins.iter().filter(|plugin| !plugin.descriptor.is_null()) {
+            match [Kind::GameFeature, Kind::Mode]
+                .map(|kind| described.contains(&(plugin.path, kind)))
+            {
                 [false, _] if plugin.is_a_game_feature() => {
                     let spec = json!({ "plugin": plugin.name() });
                     all.take(plugin.row, plugin.path, plugin, &game_feature(plugin, spec));
@@ -162,10 +165,10 @@ impl<'a> Gathered<'a> {
             ));
         }
         if *kind == Kind::GameFeature {
-            plugin.warnings().for_each(|it| self.import.note(it));
+            plugin.warnings().for_each(|warning| self.import.note(warning));
             // Staff's own words for when it is activated stay.
             let activation = &mut manifest["spec"]["activation"];
-            let is_a_state = activation.as_str().is_none_or(|it| STATES.contains(&it));
+            let is_a_state = activation.as_str().is_none_or(|state| STATES.contains(&state));
             if is_a_state && described.spec["activation"].is_null() {
                 *activation = plugin.initial_state().into();
             }
@@ -226,12 +229,16 @@ fn merged(described: &Described, published: &Catalogue) -> Value {
     let Described { kind, id, spec, .. } = described;
     let earlier =
         id.as_str().and_then(|id| published.get(&Ref { kind: *kind, id: id.parse().ok()? }));
-    let mut manifest = earlier
-        .map_or_else(|| json!({ "kind": kind, "id": id, "name": id }), |it| it.json().clone());
+    let mut manifest = earlier.map_or_else(
+        || json!({ "kind": kind, "id": id, "name": id }),
+        |manifest| manifest.json().clone(),
+    );
     if let Some(name) = described.name().filter(|_| manifest["name"] == *id) {
         manifest["name"] = name.into();
     }
-    for (field, value) in spec.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null()) {
+    for (field, value) in
+        spec.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
+    {
         manifest["spec"][field] = value.clone();
     }
     manifest
@@ -258,5 +265,5 @@ fn ends_with(path: &str, suffix: &str) -> bool {
     path.len()
         .checked_sub(suffix.len())
         .and_then(|at| path.get(at..))
-        .is_some_and(|it| it.eq_ignore_ascii_case(suffix))
+        .is_some_and(|ending| ending.eq_ignore_ascii_case(suffix))
 }

@@ -32,7 +32,7 @@ fn modes_are_read_in_the_order_of_their_paths_and_a_repeated_id_warns() {
     .read(&Catalogue::default())
     .unwrap();
     let spec = json!({ "plugin": "Duel", "contentRoot": "/Duel", "entryMap": "/Duel/Arena", "maxPlayers": 2 });
-    let taken: Vec<_> = import.taken.iter().map(|it| it.manifest.json()).collect();
+    let taken: Vec<_> = import.taken.iter().map(|taken| taken.manifest.json()).collect();
     assert_eq!(
         taken,
         [&json!({ "kind": "mode", "id": "Duel", "name": "Boss Duel", "spec": spec })]
@@ -65,7 +65,8 @@ fn a_game_feature_must_name_its_own_plugin() {
 #[test]
 fn a_descriptor_warns_of_each_way_in_which_the_engine_would_load_it_by_itself() {
     const ENABLED: &str = "is EnabledByDefault, as a project's plugin is unless it says false";
-    let state = |it: &str| json!({ "EnabledByDefault": false, "BuiltInInitialFeatureState": it });
+    let state =
+        |initial: &str| json!({ "EnabledByDefault": false, "BuiltInInitialFeatureState": initial });
     for (folder, mut descriptor, warning) in [
         ("", state("Registered"), None),
         ("", state("installed"), None),
@@ -82,7 +83,8 @@ fn a_descriptor_warns_of_each_way_in_which_the_engine_would_load_it_by_itself() 
         descriptor["ExplicitlyLoaded"] = true.into();
         let path = format!("{folder}Snow/Snow.uplugin");
         let import = tree(&[(&path, descriptor)]).read(&Catalogue::default()).unwrap();
-        let expected = Vec::from_iter(warning.map(|it| format!("{path}: this Game Feature {it}.")));
+        let expected =
+            Vec::from_iter(warning.map(|warning| format!("{path}: this Game Feature {warning}.")));
         assert_eq!((import.taken.len(), import.notes), (1, expected));
     }
 }

@@ -34,13 +34,13 @@ impl Cells<'_> {
     }
 
     pub fn text(self, names: &str) -> String {
-        self.get(names).map(|it| it.text).unwrap_or_default()
+        self.get(names).map(|cell| cell.text).unwrap_or_default()
     }
 
     /// `C7 (“n/a”), under Net`.
     pub fn place(self, names: &str) -> String {
         let column = self.layout.column(names).unwrap_or_default();
-        let heading = self.layout.header.cell(column).map_or("", |it| &it.text);
+        let heading = self.layout.header.cell(column).map_or("", |cell| &cell.text);
         let text = excerpt(&self.text(names));
         format!("{}{} (“{text}”), under {}", letter(column), self.row.number(), excerpt(heading))
     }
@@ -71,35 +71,37 @@ impl Cells<'_> {
     pub fn number(self, cell: &Cell) -> Option<Decimal> {
         let mark = match (
             self.layout.recipe.hints.decimal_mark,
-            numbers::split_price(&cell.text).map(|it| numbers::marks(it.0)),
+            numbers::split_price(&cell.text).map(|price| numbers::marks(price.0)),
         ) {
             (Some(mark), _) | (None, Some(numbers::Marks::Only(mark))) => mark,
             (None, Some(numbers::Marks::Plain)) => DecimalMark::Point,
             (None, _) if cell.sort == Sort::Number => DecimalMark::Point,
             (None, _) => return None,
         };
-        numbers::amount(cell, mark).filter(|it| is_in_bounds(*it))
+        numbers::amount(cell, mark).filter(|amount| is_in_bounds(*amount))
     }
 
     pub fn units(self, names: &str) -> Result<i64, Snag> {
-        let units =
-            Some(self.amount(names)?).filter(|it| it.is_integer()).and_then(|it| it.to_i64());
+        let units = Some(self.amount(names)?)
+            .filter(|amount| amount.is_integer())
+            .and_then(|amount| amount.to_i64());
         units.ok_or_else(|| self.wrong(names, "a whole number").into())
     }
 
     /// A price for one, times `units`. The sign is that of the units alone.
     pub fn times(self, names: &str, units: i64) -> Result<Option<Decimal>, Snag> {
-        let total =
-            |each: Decimal| each.abs().checked_mul(units.into()).filter(|it| is_in_bounds(*it));
+        let total = |each: Decimal| {
+            each.abs().checked_mul(units.into()).filter(|total| is_in_bounds(*total))
+        };
         self.optional(names)?
             .map(|each| total(each).ok_or_else(|| self.wrong(names, "a price").into()))
             .transpose()
     }
 
     pub fn currency(self, names: &str) -> Result<Currency, String> {
-        let own = self
-            .get(names)
-            .map(|it| numbers::currency(&it.text).and_then(|it| it.code().parse().ok()));
+        let own = self.get(names).map(|cell| {
+            numbers::currency(&cell.text).and_then(|currency| currency.code().parse().ok())
+        });
         own.unwrap_or_else(|| self.layout.recipe.hints.currency.clone())
             .ok_or_else(|| self.wrong(names, "a currency"))
     }
@@ -110,13 +112,13 @@ impl Cells<'_> {
             line.paid_in
                 .iter()
                 .chain([&line.currency])
-                .filter_map(|it| numbers::currency(it.as_str()))
+                .filter_map(|currency| numbers::currency(currency.as_str()))
         };
         let is_foreign = |name: &&str| {
             let sign = numbers::split_price(&self.text(name))
-                .map(|it| it.1.replace(['-', '−', '+', '(', ')', ' '], ""));
+                .map(|price| price.1.replace(['-', '−', '+', '(', ')', ' '], ""));
             sign.is_some_and(|sign| {
-                !sign.is_empty() && !own().any(|it| numbers::is_sign_of(&sign, it))
+                !sign.is_empty() && !own().any(|currency| numbers::is_sign_of(&sign, currency))
             })
         };
         let foreign = self.layout.store.amounts.split(' ').find(is_foreign);
@@ -128,7 +130,7 @@ impl Cells<'_> {
             .store
             .dates
             .split(' ')
-            .any(|it| self.get(it).is_some_and(|it| dates::read(&it, false).is_some()))
+            .any(|name| self.get(name).is_some_and(|cell| dates::read(&cell, false).is_some()))
     }
 
     pub fn days(self, first: &str, last: &str) -> Result<Period, Snag> {
@@ -191,7 +193,7 @@ impl Cells<'_> {
 
     /// What is left of `amount` once the store has its share.
     pub fn after_share(self, amount: Decimal) -> Figure {
-        let share = self.layout.recipe.hints.store_share.map(|it| it.0).unwrap_or_default();
+        let share = self.layout.recipe.hints.store_share.map(|share| share.0).unwrap_or_default();
         Figure(amount * (Decimal::ONE - share.normalize() / Decimal::ONE_HUNDRED))
     }
 

@@ -173,7 +173,8 @@ impl Layout {
     fn is_negated(&self, cost: &str, rows: &[Row]) -> bool {
         let sign = |row: &Row, names| {
             let text = &row.cell(self.column(names)?)?.text;
-            text.contains(|it| ('1'..='9').contains(&it)).then(|| text.contains(['-', '−', '(']))
+            text.contains(|character| ('1'..='9').contains(&character))
+                .then(|| text.contains(['-', '−', '(']))
         };
         let of_sales = rows
             .iter()

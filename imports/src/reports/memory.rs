@@ -68,17 +68,21 @@ impl<'a> Memory<'a> {
         let alike = || self.alike.iter().map(|report| &report.recipe.hints);
         let before = recipe.hints.clone();
         let hints = &mut recipe.hints;
-        hints.zone = hints.zone.take().or_else(|| alike().find_map(|it| it.zone.clone()));
-        hints.rows = joined(alike().find_map(|it| it.rows.as_deref()), hints.rows.as_deref());
+        hints.zone = hints.zone.take().or_else(|| alike().find_map(|hints| hints.zone.clone()));
+        hints.rows = joined(alike().find_map(|hints| hints.rows.as_deref()), hints.rows.as_deref());
         if recipe.basis == Some(Basis::Gross) {
-            hints.vat = joined(alike().find_map(|it| it.vat.as_deref()), hints.vat.as_deref());
+            hints.vat =
+                joined(alike().find_map(|hints| hints.vat.as_deref()), hints.vat.as_deref());
         }
-        hints.app =
-            hints.app.take().or_else(|| for_these_skus().find_map(|it| it.hints.app.clone()));
-        hints.similar_skus =
-            hints.similar_skus.or_else(|| for_these_skus().find_map(|it| it.hints.similar_skus));
+        hints.app = hints
+            .app
+            .take()
+            .or_else(|| for_these_skus().find_map(|earlier| earlier.hints.app.clone()));
+        hints.similar_skus = hints
+            .similar_skus
+            .or_else(|| for_these_skus().find_map(|earlier| earlier.hints.similar_skus));
         if hints.app.is_none() {
-            recipe.apps.extend(for_these_skus().flat_map(|it| it.apps.iter().cloned()));
+            recipe.apps.extend(for_these_skus().flat_map(|earlier| earlier.apps.iter().cloned()));
         }
         let changes = [
             ("zone", hints.zone != before.zone),

@@ -23,7 +23,9 @@ use crate::values::{dates, zones};
 /// Where each part of a table has its own word for a column, one in doubt counts, then one with content.
 fn telling<'p>(parts: &'p [Part<'p>], column: usize) -> Option<(&'p Columns<'p>, &'p Column)> {
     let all = parts.iter().map(|part| (&part.columns, &part.columns.all[column]));
-    all.min_by_key(|(_, it)| (it.doubt.is_none(), !it.is_filled, it.holds.is_none()))
+    all.min_by_key(|(_, column)| {
+        (column.doubt.is_none(), !column.is_filled, column.holds.is_none())
+    })
 }
 
 pub fn readings(header: &Header, parts: &[Part]) -> Vec<ColumnReading> {
@@ -34,8 +36,9 @@ pub fn readings(header: &Header, parts: &[Part]) -> Vec<ColumnReading> {
             letter: table::letter(place),
             header: excerpt(title),
             sample: sample.map(|cell| excerpt(&cell.text)).unwrap_or_default(),
-            field: told
-                .and_then(|(columns, it)| Some(columns.vocabulary.name_of(it.holds.as_ref()?))),
+            field: told.and_then(|(columns, column)| {
+                Some(columns.vocabulary.name_of(column.holds.as_ref()?))
+            }),
             is_asked: told.is_some_and(|(_, column)| column.doubt.is_some()),
         }
     };
@@ -49,8 +52,9 @@ pub fn offered(parts: &[Part], published: &Catalogue) -> (Vec<String>, BTreeMap<
     for Columns { vocabulary, all, .. } in parts.iter().map(|part| &part.columns) {
         let languages =
             published.settings().into_iter().flat_map(|(_, settings)| &settings.languages);
-        let paths = languages
-            .flat_map(|tag| ["name", "description"].map(|it| format!("translations.{tag}.{it}")));
+        let paths = languages.flat_map(|tag| {
+            ["name", "description"].map(|field| format!("translations.{tag}.{field}"))
+        });
         let translations: Vec<_> = paths.filter_map(|path| vocabulary.slot(&path)).collect();
         let held = all.iter().flat_map(|column| &column.holds);
         for holds in vocabulary.offered.iter().chain(&translations).chain(held) {
@@ -68,7 +72,8 @@ pub fn explain_columns(header: &Header, parts: &[Part], import: &mut Import) {
     let mut left_out = Vec::new();
     let mut remembered = Vec::new();
     for place in 0..header.titles.len() {
-        let Some((columns, column)) = telling(parts, place).filter(|(_, it)| it.is_filled) else {
+        let Some((columns, column)) = telling(parts, place).filter(|(_, column)| column.is_filled)
+        else {
             continue;
         };
         let called = header.called(place);
@@ -105,13 +110,15 @@ pub fn explain_columns(header: &Header, parts: &[Part], import: &mut Import) {
 /// What is to be remembered, by each column's name: the answers to what `unanswered` would ask. To
 /// overrule a heading that is understood is no answer, and must not reach another person's sheet.
 pub fn answers(header: &Header, parts: &[Part], unanswered: &[Part]) -> BTreeMap<String, String> {
-    let was_asked = |place| telling(unanswered, place).is_some_and(|(_, it)| it.doubt.is_some());
+    let was_asked =
+        |place| telling(unanswered, place).is_some_and(|(_, column)| column.doubt.is_some());
     let places = || 0..header.titles.len();
     let taken =
         places().filter(|place| was_asked(*place)).filter_map(|place| telling(parts, place));
     let taken: Vec<_> = taken.flat_map(|(_, column)| &column.holds).collect();
     let answer = |(place, name): (usize, String)| {
-        let (_, column) = telling(parts, place).filter(|(_, it)| it.basis < Basis::Heading)?;
+        let (_, column) =
+            telling(parts, place).filter(|(_, column)| column.basis < Basis::Heading)?;
         let by_heading = telling(unanswered, place)?.1.holds.as_ref();
         // It gave way to a column that was asked about, or it only repeats what other columns say.
         let gave_way = column.holds.is_none()
@@ -161,7 +168,7 @@ pub fn explain_rows_above(
 /// The cell of a row above the header that could change how the table is read.
 fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Option<Found<'r>> {
     let has = |is_so: &dyn Fn(&Holds) -> bool| {
-        parts.iter().any(|it| it.columns.those(is_so).next().is_some())
+        parts.iter().any(|part| part.columns.those(is_so).next().is_some())
     };
     let has_prices = has(&|holds| holds.has_form(&[Form::Prices, Form::Money]));
     let has_dates = has(&Holds::is_dated);
@@ -169,7 +176,7 @@ fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Op
         let mut cells = columns.those(Holds::is_dated).flat_map(|column| columns.sample(column));
         let is_yearless = |found: Found| {
             dates::read(found.cell, false)
-                .is_some_and(|(start, end)| start.year.or(end.and_then(|it| it.year)).is_none())
+                .is_some_and(|(start, end)| start.year.or(end.and_then(|end| end.year)).is_none())
         };
         !columns.has(Field::Year) && cells.any(is_yearless)
     };
@@ -185,7 +192,7 @@ fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Op
             || word.contains('/') && zones::is_written_in(word);
         let currency = said.currency.filter(|_| is_capitals).map(|currency| currency.code());
         let is_other_zone = is_a_zone
-            && options.zone.as_ref().is_some_and(|it| zones::zone(word).as_ref() != Ok(it));
+            && options.zone.as_ref().is_some_and(|given| zones::zone(word).as_ref() != Ok(given));
         let is_other_currency = options
             .currency
             .as_ref()

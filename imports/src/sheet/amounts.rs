@@ -194,9 +194,9 @@ impl<'a> Amounts<'a> {
             .ok_or(format!("{cell} is not a currency such as USD"))?;
         // Beside a `Price (USD)` there may be a local price, which is what the row's currency is for.
         let mut prices = self.columns.those(|holds| holds.has_form(&[Form::Prices, Form::Money]));
-        if !prices
-            .any(|it| self.columns.all[it].heading.currency.is_none_or(|headed| headed == own))
-        {
+        if !prices.any(|column| {
+            self.columns.all[column].heading.currency.is_none_or(|headed| headed == own)
+        }) {
             return Err(format!(
                 "{cell} is not the currency of column {}",
                 self.columns.called(column)

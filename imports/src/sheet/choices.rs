@@ -39,7 +39,7 @@ impl Choices {
     /// Fails if a choice names what no kind in the table has.
     pub fn require_known(&self, parts: &[Part]) -> Result<(), String> {
         let is_known =
-            |name: &str| parts.iter().any(|it| it.columns.vocabulary.chosen(name).is_some());
+            |name: &str| parts.iter().any(|part| part.columns.vocabulary.chosen(name).is_some());
         let unknown = self
             .given
             .iter()

@@ -84,8 +84,8 @@ pub fn export(manifests: &[Manifest]) -> Table {
         let covered = entries.iter().filter(|entry| columns.contains_key(&entry.heading));
         covered
             .flat_map(|entry| &entry.covers)
-            .filter(|it| is_whole(it))
-            .for_each(|it| it.put(&mut more, Value::Null));
+            .filter(|path| is_whole(path))
+            .for_each(|path| path.put(&mut more, Value::Null));
         if entries.iter().any(|entry| &*entry.heading == "start") {
             put(&mut more, "schedule.type", Value::Null);
         }
@@ -127,8 +127,9 @@ fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
         let next = uses.len();
         uses.entry(heading).or_insert((next, 0)).1 += 1;
     }
-    let lead =
-        |heading: &str| LEADING.iter().position(|it| *it == heading).unwrap_or(LEADING.len());
+    let lead = |heading: &str| {
+        LEADING.iter().position(|leading| *leading == heading).unwrap_or(LEADING.len())
+    };
     let is_free = |heading: &str| heading.starts_with("params") || heading.starts_with("value");
     let mut all: Vec<_> = uses.into_iter().collect();
     all.sort_by_key(|(heading, (first, count))| {
@@ -144,8 +145,9 @@ fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
 /// An import lists prices in the order of their columns.
 fn prices_keep_their_order(entries: &[Entry], columns: &HashMap<Rc<str>, usize>) -> bool {
     let prices = entries.iter().filter(|entry| entry.heading.starts_with("price ("));
-    let places: Option<Vec<_>> =
-        prices.map(|it| columns.get(&it.heading).filter(|_| it.covers.is_some())).collect();
+    let places: Option<Vec<_>> = prices
+        .map(|price| columns.get(&price.heading).filter(|_| price.covers.is_some()))
+        .collect();
     places.is_some_and(|places| places.is_sorted())
 }
 
@@ -270,8 +272,9 @@ impl Exporter<'_> {
             cell.text.clone()
         };
         let row = Row { number: 0, cells: vec![Cell::tidy(&text)] };
-        Found::at(&row, 0)
-            .is_some_and(|found| self.reader.value(form, &row, found).is_ok_and(|it| it == *value))
+        Found::at(&row, 0).is_some_and(|found| {
+            self.reader.value(form, &row, found).is_ok_and(|read| read == *value)
+        })
     }
 }
 
@@ -285,7 +288,8 @@ fn as_a_workbook_keeps(number: &str) -> String {
 }
 
 fn is_a_plain_instant(text: &str) -> bool {
-    text.parse::<Instant>().is_ok_and(|it| it.timestamp_subsec_nanos() == 0 && rfc3339(it) == text)
+    text.parse::<Instant>()
+        .is_ok_and(|instant| instant.timestamp_subsec_nanos() == 0 && rfc3339(instant) == text)
 }
 
 /// Whether its start, end and zone are spelled as an import would spell them.
@@ -293,7 +297,7 @@ fn is_plain(schedule: &Value) -> bool {
     let is_civil = |edge: &str| {
         schedule[edge]
             .as_str()
-            .is_none_or(|text| text.parse::<Civil>().is_ok_and(|it| it.to_string() == text))
+            .is_none_or(|text| text.parse::<Civil>().is_ok_and(|civil| civil.to_string() == text))
     };
     let is_zone = |text: &str| zones::zone(text).is_ok_and(|zone| zone.to_string() == text);
     is_civil("start") && is_civil("end") && schedule["zone"].as_str().is_none_or(is_zone)

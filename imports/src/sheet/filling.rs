@@ -94,7 +94,9 @@ impl<'a> Filler<'a> {
     /// Whether one of the columns could hold `money`, by its currency.
     fn is_in_one_of(&self, money: &Value, columns: &[usize]) -> bool {
         let headed = |column: &usize| self.columns.all[*column].heading.currency;
-        columns.iter().any(|it| headed(it).is_none_or(|own| money["currency"] == own.code()))
+        columns
+            .iter()
+            .any(|column| headed(column).is_none_or(|own| money["currency"] == own.code()))
     }
 
     /// A cell that shows what is there already leaves it to the letter.

@@ -142,7 +142,7 @@ fn is_another_header(row: &Row, titles: &[String]) -> bool {
     let is_first_the_same = row
         .filled()
         .next()
-        .is_some_and(|cell| titles.iter().any(|it| it.eq_ignore_ascii_case(&cell.text)));
+        .is_some_and(|cell| titles.iter().any(|title| title.eq_ignore_ascii_case(&cell.text)));
     is_first_the_same
         && 2 * row.cells.iter().zip(titles).filter(starts_alike).count() > titles.len().max(2)
 }

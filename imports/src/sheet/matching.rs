@@ -228,12 +228,16 @@ impl<'a> Matcher<'a> {
     fn settle(&mut self, group: &mut Namesakes) {
         let mut alike: HashMap<_, Vec<&Ref>> = HashMap::new();
         // With neither its name nor a date, a candidate has too little of the row.
-        for it in group.candidates.iter().filter(|it| !it.is_renamed || it.start != Start::None) {
-            let refs = alike.entry((&it.start, &it.audience)).or_default();
-            if !self.found.contains(&it.manifest.reference)
-                && refs.last() != Some(&&it.manifest.reference)
+        for candidate in group
+            .candidates
+            .iter()
+            .filter(|candidate| !candidate.is_renamed || candidate.start != Start::None)
+        {
+            let refs = alike.entry((&candidate.start, &candidate.audience)).or_default();
+            if !self.found.contains(&candidate.manifest.reference)
+                && refs.last() != Some(&&candidate.manifest.reference)
             {
-                refs.push(&it.manifest.reference);
+                refs.push(&candidate.manifest.reference);
             }
         }
         group.rows.retain(|(row, audience)| {
@@ -259,25 +263,28 @@ impl<'a> Matcher<'a> {
         revised: &BTreeSet<&str>,
         import: &mut Import,
     ) {
-        let source = |it: &Candidate| self.sources.of(&it.manifest.reference);
-        let is_of_this_file =
-            |it: &Candidate| source(it).is_some_and(|source| revised.contains(source));
+        let source = |candidate: &Candidate| self.sources.of(&candidate.manifest.reference);
+        let is_of_this_file = |candidate: &Candidate| {
+            source(candidate).is_some_and(|source| revised.contains(source))
+        };
         let mut seen = HashSet::new();
         let mut left: Vec<_> = group.candidates.iter().collect();
-        left.retain(|it| {
-            !self.found.contains(&it.manifest.reference) && seen.insert(&it.manifest.reference)
+        left.retain(|candidate| {
+            !self.found.contains(&candidate.manifest.reference)
+                && seen.insert(&candidate.manifest.reference)
         });
         let is_dated = group.rows.iter().all(|(row, _)| row.start != Start::None);
         if is_dated && !revised.is_empty() {
-            left.retain(|it| source(it).is_none() || is_of_this_file(it));
+            left.retain(|candidate| source(candidate).is_none() || is_of_this_file(candidate));
         }
-        let is_a_revision =
-            left.iter().all(|it| is_of_this_file(it)) || group.settled.len() >= group.rows.len();
+        let is_a_revision = left.iter().all(|candidate| is_of_this_file(candidate))
+            || group.settled.len() >= group.rows.len();
         // What is over is history, and a row with its name is the next one.
         if is_dated && !is_a_revision {
             let only_row = group.rows.first().filter(|_| group.rows.len() == 1);
-            left.retain(|it| {
-                !self.is_over(it) || only_row.is_some_and(|(row, _)| is_a_nudge(row, it))
+            left.retain(|candidate| {
+                !self.is_over(candidate)
+                    || only_row.is_some_and(|(row, _)| is_a_nudge(row, candidate))
             });
         }
         if !is_dated && left.len() > 1 {
@@ -320,8 +327,12 @@ impl<'a> Matcher<'a> {
                 && !self.found.contains(&manifest.reference)
                 && source.is_some_and(|source| revised.contains(source))
         };
-        let mut left: HashMap<_, _> =
-            self.setting.known().filter(is_left).map(|it| (Start::of(it), it)).collect();
+        let mut left: HashMap<_, _> = self
+            .setting
+            .known()
+            .filter(is_left)
+            .map(|manifest| (Start::of(manifest), manifest))
+            .collect();
         for row in rows.iter().filter(|row| row.start != Start::None) {
             if !self.ids.contains_key(&row.row)
                 && !import.alternatives.contains_key(&row.row)

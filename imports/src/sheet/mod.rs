@@ -83,7 +83,8 @@ pub(crate) fn read(
     let kind = options.kind.unwrap_or(Kind::Event);
     let tiers = (kind == Kind::BattlePass).then_some(Subject::TIERS);
     let subjects = [Subject::of(kind)].into_iter().chain(tiers);
-    let vocabularies: Vec<_> = subjects.map(|it| Vocabulary::of(it, Style::default())).collect();
+    let vocabularies: Vec<_> =
+        subjects.map(|subject| Vocabulary::of(subject, Style::default())).collect();
     let header = Header::of(table, options.header, &vocabularies)?;
     if header.data.is_empty() {
         return Err("this table has a header and no rows".into());
@@ -125,7 +126,7 @@ pub(crate) fn read(
             let mut answers = accounting::answers(&header, &parts, &unanswered);
             answers.extend(passed_over.into_iter().map(|name| (name, String::new())));
             import.layout =
-                layout.filter(|_| !answers.is_empty()).map(|it| Layout { answers, ..it });
+                layout.filter(|_| !answers.is_empty()).map(|layout| Layout { answers, ..layout });
             read_parts(&parts, &setting, &mut reading, &mut import)?;
         }
     }
@@ -185,14 +186,15 @@ fn tells_rows_apart(columns: &Columns) -> bool {
 fn ask_for_names(table: &Table, columns: &Columns, options: &ImportOptions, import: &mut Import) {
     let is_tiers = columns.vocabulary.subject.is_tiers;
     if let (Some(sheet), [_, _, ..], None) = (&table.sheet, &table.sheets[..], &options.sheet) {
-        let answers: Vec<_> = table.sheets.iter().map(|it| (it.as_str(), it.as_str())).collect();
+        let answers: Vec<_> =
+            table.sheets.iter().map(|sheet| (sheet.as_str(), sheet.as_str())).collect();
         let lacking = if is_tiers { "tiers" } else { "names" };
         let message =
             format!("the sheet “{sheet}” has no column of {lacking}. Which sheet is meant?");
         return import.ask(question("sheet", message, &answers));
     }
     let open = (0..columns.all.len())
-        .filter(|it| columns.all[*it].is_filled && columns.all[*it].holds.is_none());
+        .filter(|column| columns.all[*column].is_filled && columns.all[*column].holds.is_none());
     let open: Vec<_> =
         open.take(12).map(|column| (table::letter(column), columns.called(column))).collect();
     let (message, answers): (_, Vec<_>) = match is_tiers {

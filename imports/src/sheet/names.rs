@@ -13,10 +13,14 @@ pub struct Names {
 impl Names {
     pub fn within(published: &Catalogue) -> Self {
         let by_name = |kind| {
-            published.all(kind).map(|it| (it.reference.id.to_string(), it.name.clone())).collect()
+            published
+                .all(kind)
+                .map(|manifest| (manifest.reference.id.to_string(), manifest.name.clone()))
+                .collect()
         };
         let settings = published.settings().map(|(_, settings)| settings);
-        let declared = settings.map(|it| [&it.platforms[..], &it.regions, &it.cells].concat());
+        let declared = settings
+            .map(|settings| [&settings.platforms[..], &settings.regions, &settings.cells].concat());
         Self {
             by_kind: Kind::ALL.iter().map(|&kind| (kind, by_name(kind))).collect(),
             declared: declared.unwrap_or_default(),

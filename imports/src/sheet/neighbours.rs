@@ -94,11 +94,20 @@ pub fn doubt_the_unaccompanied(columns: &mut Columns) {
     // The other may yet be found, once its own question is answered.
     let may_have = |is_so: &dyn Fn(&Holds) -> bool| {
         has(is_so)
-            || columns.all.iter().flat_map(|it| &it.doubt).flat_map(|it| &it.likely).any(is_so)
+            || columns
+                .all
+                .iter()
+                .flat_map(|column| &column.doubt)
+                .flat_map(|doubt| &doubt.likely)
+                .any(is_so)
     };
     let tracks = [Field::Free, Field::Premium].map(Holds::Field);
     let needs = [
-        (Field::Currency, may_have(&|it| it.has_form(&[Form::Prices, Form::Money])), "prices"),
+        (
+            Field::Currency,
+            may_have(&|holds| holds.has_form(&[Form::Prices, Form::Money])),
+            "prices",
+        ),
         (Field::Year, may_have(&Holds::is_dated), "dates"),
         (Field::Track, columns.has(Field::Reward), "rewards"),
         (Field::Reward, columns.has(Field::Track), "tracks"),
@@ -130,7 +139,7 @@ fn doubt_languages_by_row(columns: &mut Columns) {
         .rows
         .iter()
         .filter_map(|row| row.cell(tags))
-        .map(|it| languages::tag(&it.text))
+        .map(|cell| languages::tag(&cell.text))
         .collect();
     for column in texts.into_iter().filter(|_| !tags.is_empty()) {
         let own = columns.all[column].holds.clone();
@@ -177,13 +186,14 @@ fn doubt_english(columns: &mut Columns) {
         ("description", columns.vocabulary.slot("description")),
     ];
     for (field, main) in mains {
-        let Some(main) = main.filter(|main| columns.those(|it| it == main).next().is_none()) else {
+        let Some(main) = main.filter(|main| columns.those(|holds| holds == main).next().is_none())
+        else {
             continue;
         };
         for place in 0..columns.all.len() {
             let column = &columns.all[place];
             let is_english =
-                column.heading.language.as_ref().is_some_and(|it| key(it).starts_with("en"));
+                column.heading.language.as_ref().is_some_and(|tag| key(tag).starts_with("en"));
             let translation = column
                 .holds
                 .clone()

@@ -18,7 +18,9 @@ pub struct NewIds {
 
 impl NewIds {
     pub fn besides<'a>(used: impl Iterator<Item = &'a Ref>) -> Self {
-        let used = used.map(|it| (it.kind, it.id.as_str().to_ascii_lowercase())).collect();
+        let used = used
+            .map(|reference| (reference.kind, reference.id.as_str().to_ascii_lowercase()))
+            .collect();
         Self { used, counts: HashMap::new() }
     }
 

@@ -24,7 +24,7 @@ pub fn ask(events: &Columns, setting: &Setting) -> Option<Question> {
         .collect();
     let plurals = listed(likely.iter().map(|kind| kind.plural().to_lowercase()), "or");
     let answers: Vec<_> =
-        likely.iter().chain([&Kind::Event]).map(|it| (it.name(), it.plural())).collect();
+        likely.iter().chain([&Kind::Event]).map(|kind| (kind.name(), kind.plural())).collect();
     (!likely.is_empty()).then(|| {
         question("kind", format!("this table may be of {plurals}. What are its rows?"), &answers)
     })
@@ -34,7 +34,7 @@ pub fn ask(events: &Columns, setting: &Setting) -> Option<Question> {
 fn fits(events: &Columns, kind: Kind) -> bool {
     let vocabulary = Vocabulary::of(Subject::of(kind), Style::default());
     let in_doubt =
-        events.all.iter().zip(&events.header.titles).filter(|(it, _)| it.doubt.is_some());
+        events.all.iter().zip(&events.header.titles).filter(|(column, _)| column.doubt.is_some());
     let claims: Option<Vec<_>> =
         in_doubt.map(|(_, title)| Some(vocabulary.claim(title)?.holds)).collect();
     let required: Vec<_> = vocabulary.offered.iter().filter(|holds| holds.is_needed()).collect();

@@ -82,7 +82,8 @@ impl<'a> Outline<'a> {
         }
         let short = ["spec", "audience"].into_iter().find_map(|base| slot.path.below(base));
         let short = short.map(|steps| Path(steps.into()).to_string());
-        let finds_it = |name: &String| self.find(name, 1).is_some_and(|it| it.path == slot.path);
+        let finds_it =
+            |name: &String| self.find(name, 1).is_some_and(|found| found.path == slot.path);
         short.filter(finds_it).unwrap_or_else(|| slot.path.to_string())
     }
 
@@ -102,13 +103,16 @@ impl<'a> Outline<'a> {
     fn named(&self, place: &Place<'a>, word: &str) -> Option<Place<'a>> {
         self.field(place, word).or_else(|| {
             let wanted = Some(key(word)).filter(|wanted| !wanted.is_empty())?;
-            self.field(place, place.node.field_names().into_iter().find(|it| key(it) == wanted)?)
+            self.field(
+                place,
+                place.node.field_names().into_iter().find(|name| key(name) == wanted)?,
+            )
         })
     }
 
     fn step(&self, place: &Place<'a>, word: &str, first_index: usize) -> Option<Place<'a>> {
         if let (Some(node), Ok(number)) = (place.node.item(), word.parse::<usize>()) {
-            let index = number.checked_sub(first_index).filter(|it| *it < limits::COLUMNS)?;
+            let index = number.checked_sub(first_index).filter(|index| *index < limits::COLUMNS)?;
             return Some(Place {
                 path: place.path.and(Step::Index(index)),
                 node,
@@ -126,7 +130,7 @@ impl<'a> Outline<'a> {
 
 impl Place<'_> {
     fn slot(&self) -> Option<Slot> {
-        let is_one = !self.path.0.is_empty() && !NOT_SLOTS.iter().any(|it| self.path.is(it));
+        let is_one = !self.path.0.is_empty() && !NOT_SLOTS.iter().any(|path| self.path.is(path));
         is_one.then(|| Slot {
             path: self.path.clone(),
             form: self.node.form(self.path.last_key()),
@@ -158,7 +162,9 @@ impl Slot {
             return self.path.to_string();
         }
         let bases = ["spec.value", "spec", "audience"];
-        let own = bases.into_iter().find_map(|it| self.path.below(it).filter(|it| !it.is_empty()));
+        let own = bases
+            .into_iter()
+            .find_map(|base| self.path.below(base).filter(|rest| !rest.is_empty()));
         let dotted = Path(own.unwrap_or(&self.path.0).into()).to_string();
         let spelled = |(place, letter): (usize, char)| match letter {
             _ if place == 0 => letter.to_uppercase().to_string(),

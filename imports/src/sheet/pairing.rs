@@ -22,7 +22,9 @@ pub fn pairings<'a>(
 ) -> Vec<Pairing<'a>> {
     let mut by_audience: BTreeMap<&str, (Vec<Row>, Vec<&Candidate>)> = BTreeMap::new();
     rows.iter().for_each(|row| by_audience.entry(&row.1).or_default().0.push(row));
-    candidates.iter().for_each(|it| by_audience.entry(&it.audience).or_default().1.push(it));
+    candidates.iter().for_each(|candidate| {
+        by_audience.entry(&candidate.audience).or_default().1.push(candidate)
+    });
     let mut all: Vec<_> =
         by_audience.into_values().flat_map(|(rows, own)| by_start(rows, own)).collect();
 
@@ -30,8 +32,10 @@ pub fn pairings<'a>(
     let paired: HashSet<_> =
         all.iter().map(|pairing| std::ptr::from_ref(pairing.candidate)).collect();
     let rows = rows.iter().filter(|(row, _)| !paired_rows.contains(&row.row));
-    let candidates =
-        candidates.iter().copied().filter(|it| !paired.contains(&std::ptr::from_ref(*it)));
+    let candidates = candidates
+        .iter()
+        .copied()
+        .filter(|candidate| !paired.contains(&std::ptr::from_ref(*candidate)));
     all.extend(by_start(rows.collect(), candidates.collect()));
     all
 }
@@ -45,7 +49,8 @@ fn by_start<'a>(
     candidates.sort_by_key(|candidate| &candidate.start);
     let seconds = |start: &Start| start.time().map_or(0, |time| time.and_utc().timestamp());
     let row_times: Vec<_> = rows.iter().map(|(row, _)| seconds(&row.start)).collect();
-    let candidate_times: Vec<_> = candidates.iter().map(|it| seconds(&it.start)).collect();
+    let candidate_times: Vec<_> =
+        candidates.iter().map(|candidate| seconds(&candidate.start)).collect();
     let is_one_for_one = rows.len() == candidates.len();
     let places: Vec<_> = match rows.len() < candidates.len() {
         _ if is_one_for_one => (0..rows.len()).map(|place| (place, place)).collect(),

@@ -87,14 +87,14 @@ impl<'a> Parting<'a, '_> {
 
     fn style(&self) -> Style {
         let paths: Vec<_> =
-            self.header.titles.iter().map(|it| indexes_as_steps(it).to_lowercase()).collect();
+            self.header.titles.iter().map(|title| indexes_as_steps(title).to_lowercase()).collect();
         Style {
             counts_from_zero: paths
                 .iter()
                 .any(|path| path.split('.').skip(1).any(|step| step == "0")),
             prefixes_values: paths
                 .iter()
-                .any(|it| it.starts_with("value.") || it.starts_with("spec.value")),
+                .any(|path| path.starts_with("value.") || path.starts_with("spec.value")),
             names_config_types: false,
         }
     }
@@ -145,7 +145,9 @@ impl<'a> Parting<'a, '_> {
         let part = |(id, rows): (String, Vec<&'a Row>)| {
             let reference = id.parse().ok().map(|id| Ref { kind: Kind::ConfigType, id });
             let definition = reference.and_then(|reference| self.setting.published.get(&reference));
-            let value = definition.and_then(|it| it.spec_as::<ConfigType>()).map(|it| &it.schema);
+            let value = definition
+                .and_then(|manifest| manifest.spec_as::<ConfigType>())
+                .map(|config_type| &config_type.schema);
             let style = Style { names_config_types: column.is_some(), ..self.style() };
             let columns = self.columns(rows, Subject { value, ..Subject::of(Kind::Config) }, style);
             Part { columns, config_type: Some(id) }

@@ -19,7 +19,7 @@ pub fn about(columns: &Columns, column: usize, doubt: &Doubt) -> Question {
         if doubt.likely.is_empty() { likely(columns, column) } else { doubt.likely.clone() };
     // A second column of names, such as "Summary", often holds descriptions.
     if likely == [Holds::Field(Field::Name)] && columns.has(Field::Name) {
-        likely.extend(columns.vocabulary.slot("description").filter(|it| !columns.holds(it)));
+        likely.extend(columns.vocabulary.slot("description").filter(|holds| !columns.holds(holds)));
     }
     let take = |holds: &Holds| Answer {
         value: format!("{letter}:{}", columns.vocabulary.name_of(holds)),
@@ -46,7 +46,7 @@ fn likely(columns: &Columns, column: usize) -> Vec<Holds> {
         open.take(MOST_SUGGESTED).cloned().collect()
     };
     let is_among =
-        |holds: &Holds, fields: &[Field]| fields.iter().any(|it| *holds == Holds::Field(*it));
+        |holds: &Holds, fields: &[Field]| fields.iter().any(|field| *holds == Holds::Field(*field));
     let is_own = |holds: &Holds, form: &Form| {
         holds.slot().is_some_and(|slot| slot.form == *form && slot.path.below("spec").is_some())
     };

@@ -64,7 +64,7 @@ impl<'a> Rows<'a> {
         let seasons = self.seasons(&all);
         let updates_some = all.iter().any(|row| self.published(&row.id).is_some());
         let drafted: HashSet<_> =
-            self.setting.precedents.drafted.iter().map(|it| &it.reference).collect();
+            self.setting.precedents.drafted.iter().map(|manifest| &manifest.reference).collect();
         for identified in &all {
             let Identified { row, id, .. } = identified;
             let is_drafted =
@@ -97,9 +97,10 @@ impl<'a> Rows<'a> {
         let is_under = |place: &'static str| move |slot: &Slot| slot.path.below(place).is_some();
         let slots = || self.filler.slots();
         let is_named = self.columns.has(Field::Name);
-        let is_scheduled =
-            [Field::Start, Field::Dates, Field::More].into_iter().any(|it| self.columns.has(it))
-                || slots().any(is_under("schedule"));
+        let is_scheduled = [Field::Start, Field::Dates, Field::More]
+            .into_iter()
+            .any(|field| self.columns.has(field))
+            || slots().any(is_under("schedule"));
         let only_translates = slots().next().is_some() && slots().all(is_under("translations"));
         let lacks_dates = is_dated(self.kind) && !is_scheduled;
         lacks_dates && (updates_some || !is_named) || only_translates && !is_named
@@ -108,7 +109,9 @@ impl<'a> Rows<'a> {
     /// In the order of their starts.
     fn seasons(&self, all: &[Identified]) -> Vec<Season> {
         let season = |row: &Identified| {
-            let was = self.published(&row.id).and_then(|it| civil(&it.json()["schedule"]["start"]));
+            let was = self
+                .published(&row.id)
+                .and_then(|manifest| civil(&manifest.json()["schedule"]["start"]));
             Some(Season { start: row.stretch?.start, was })
         };
         let mut seasons: Vec<_> =
@@ -179,7 +182,7 @@ impl<'a> Rows<'a> {
         import: &mut Import,
     ) -> Result<(), Snag> {
         let currency =
-            |row| self.columns.cell(row, Field::Currency).map(|it| it.text().to_uppercase());
+            |row| self.columns.cell(row, Field::Currency).map(|found| found.text().to_uppercase());
         let mut seen = HashSet::from([currency(first)]);
         for &row in others {
             if !seen.insert(currency(row)) {

@@ -213,14 +213,14 @@ impl<'a> Scheduler<'a> {
         let was = civil(&schedule["start"]);
         let ended = end_of(schedule);
         if let Some((ended, end)) =
-            ended.zip(own_end).filter(|_| stretch.end.is_some_and(|it| !it.has_time()))
+            ended.zip(own_end).filter(|_| stretch.end.is_some_and(|end| !end.has_time()))
         {
             let other_way = TimeDelta::days(if self.timing.includes_ends() { -1 } else { 1 });
             self.same_ends.update(|count| count + usize::from(ended == end));
             self.ends_off_by_a_day.update(|count| count + usize::from(ended == end + other_way));
         }
         let next_season =
-            seasons.get(seasons.partition_point(|it| it.start.date <= stretch.start.date));
+            seasons.get(seasons.partition_point(|season| season.start.date <= stretch.start.date));
         // A published season follows the next row only if it ran up to that, or had no end.
         let next_season = next_season.filter(|next| ended.is_none() || ended == next.was);
         let (end, duration) = match (own_end, next_season, was) {

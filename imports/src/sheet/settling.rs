@@ -56,7 +56,7 @@ impl<'a> Columns<'a> {
             is_filled,
             ..Column::default()
         };
-        let Some(claim) = self.vocabulary.claim(title).and_then(|it| self.fitted(column, it))
+        let Some(claim) = self.vocabulary.claim(title).and_then(|claim| self.fitted(column, claim))
         else {
             let why = if title.is_empty() { "has no heading" } else { "is not understood" };
             return in_doubt(why.into(), Vec::new());
@@ -99,7 +99,8 @@ impl<'a> Columns<'a> {
             return;
         }
         let own = &mut self.all[column];
-        let heading = claim.as_ref().map(|claim| &claim.heading).filter(|it| it.is_qualified());
+        let heading =
+            claim.as_ref().map(|claim| &claim.heading).filter(|heading| heading.is_qualified());
         *own = Column {
             heading: heading.unwrap_or(&own.heading).clone(),
             holds: claim.map(|claim| claim.holds),
@@ -171,9 +172,11 @@ impl<'a> Columns<'a> {
     fn guess_by_content(&mut self) {
         let subject = self.vocabulary.subject;
         let open = (0..self.all.len())
-            .filter(|it| self.all[*it].doubt.is_some() && self.all[*it].is_filled);
-        let (dated, rest): (Vec<_>, Vec<_>) = open.partition(|it| self.mostly(*it, is_date));
-        let worded: Vec<_> = rest.into_iter().filter(|it| !self.mostly(*it, is_value)).collect();
+            .filter(|column| self.all[*column].doubt.is_some() && self.all[*column].is_filled);
+        let (dated, rest): (Vec<_>, Vec<_>) =
+            open.partition(|column| self.mostly(*column, is_date));
+        let worded: Vec<_> =
+            rest.into_iter().filter(|column| !self.mostly(*column, is_value)).collect();
         let has_start = self.has(Field::Start) || self.has(Field::Dates);
         let has_end = self.has(Field::End) || self.has(Field::Duration);
         let mut guesses = match dated[..] {
@@ -212,7 +215,7 @@ impl<'a> Columns<'a> {
             // Without its only dates, embargo or audience, content would reach too many for too long.
             let is_a_limit = |holds: &Holds| {
                 holds.is_dated()
-                    || holds.slot().is_some_and(|it| it.path.below("audience").is_some())
+                    || holds.slot().is_some_and(|slot| slot.path.below("audience").is_some())
             };
             doubt.is_firm |=
                 doubt.likely.iter().any(|holds| is_a_limit(holds) && !self.holds(holds));

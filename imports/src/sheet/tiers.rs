@@ -78,7 +78,9 @@ fn pass(
         );
     let mut seasons = rows.iter().filter_map(|row| columns.cell(row, Field::Season));
     let first = seasons.next();
-    if let Some(other) = seasons.find(|other| first.is_some_and(|it| it.text() != other.text())) {
+    if let Some(other) =
+        seasons.find(|other| first.is_some_and(|first| first.text() != other.text()))
+    {
         return Err(format!("{other} is a second season for one pass").into());
     }
     let own = first.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
@@ -91,7 +93,7 @@ fn pass(
         }
     }
     let is_counted_by_rows =
-        ![Field::Tier, Field::Xp, Field::TotalXp].into_iter().any(|it| columns.has(it));
+        ![Field::Tier, Field::Xp, Field::TotalXp].into_iter().any(|field| columns.has(field));
     if let Some([_, next]) = rows.array_windows().find(|[one, next]| next.number > one.number + 1)
         && is_counted_by_rows
     {
@@ -260,7 +262,9 @@ pub fn reward_cells<'r>(
 ) -> Result<Vec<[Option<Found<'r>>; 2]>, String> {
     let own = columns.cell(row, Field::Track);
     let named = own
-        .map(|it| track_called(it.text()).ok_or(format!("{it} is neither free nor premium")))
+        .map(|found| {
+            track_called(found.text()).ok_or(format!("{found} is neither free nor premium"))
+        })
         .transpose()?;
     if let (None, Some(reward)) = (named, columns.cell(row, Field::Reward)) {
         return Err(format!("{reward} is on no track"));
@@ -269,7 +273,7 @@ pub fn reward_cells<'r>(
     Ok(columns
         .of(track)
         .chain(tracked)
-        .map(|it| [Found::at(row, it), columns.quantity(row, it)])
+        .map(|column| [Found::at(row, column), columns.quantity(row, column)])
         .collect())
 }
 

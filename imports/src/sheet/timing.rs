@@ -161,9 +161,9 @@ impl<'a> Timing<'a> {
         let is_a_day = |column| {
             self.columns
                 .sample(column)
-                .any(|it| self.written.date(it).is_ok_and(|it| it.seconds.is_none()))
+                .any(|found| self.written.date(found).is_ok_and(|date| date.seconds.is_none()))
         };
-        let has_days = all.iter().any(|it| it.end.is_some_and(|end| !end.has_time()))
+        let has_days = all.iter().any(|stretch| stretch.end.is_some_and(|end| !end.has_time()))
             || all.is_empty() && self.columns.of(Field::End).any(is_a_day);
         if !has_days {
             return None;
@@ -198,7 +198,10 @@ impl<'a> Timing<'a> {
     }
 
     fn headed_zone(&self, fields: &[Field]) -> Option<&Zone> {
-        fields.iter().flat_map(|field| self.columns.of(*field)).find_map(|it| self.headed.get(&it))
+        fields
+            .iter()
+            .flat_map(|field| self.columns.of(*field))
+            .find_map(|column| self.headed.get(&column))
     }
 
     /// The zone that the row, its headings or the user names.

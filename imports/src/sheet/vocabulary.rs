@@ -80,7 +80,9 @@ impl<'a> Vocabulary<'a> {
         let slots: Vec<_> = slots.into_iter().map(Rc::new).collect();
         let mut all = Self { subject, outline, style, words: HashMap::new(), offered: Vec::new() };
         let fields = all.fields(&slots);
-        for field in fields.iter().filter(|it| [Field::Kind, Field::Id, Field::Name].contains(it)) {
+        for field in
+            fields.iter().filter(|field| [Field::Kind, Field::Id, Field::Name].contains(field))
+        {
             all.learn(field.name(), 0, &Holds::Field(*field));
         }
         if !style.prefixes_values {
@@ -116,7 +118,7 @@ impl<'a> Vocabulary<'a> {
             Field::Quantity => has(&[Form::Rewards]),
             Field::Currency => {
                 has(&[Form::Prices, Form::Money])
-                    && !slots.iter().any(|it| it.path.is("spec.currency"))
+                    && !slots.iter().any(|slot| slot.path.is("spec.currency"))
             }
             _ => !Field::OF_TIERS.contains(field),
         };
@@ -148,7 +150,8 @@ impl<'a> Vocabulary<'a> {
 
     fn learn_usual_names(&mut self) {
         for usual in USUAL {
-            let Some(slot) = self.outline.find(usual.path, 1).filter(|it| it.path.is(usual.path))
+            let Some(slot) =
+                self.outline.find(usual.path, 1).filter(|slot| slot.path.is(usual.path))
             else {
                 continue;
             };
@@ -211,7 +214,7 @@ impl<'a> Vocabulary<'a> {
 
     /// A bare `EUR` heads prices.
     fn claim_of_a_currency(&self, title: &str) -> Option<Claim> {
-        let code = Some(title).filter(|it| it.len() == 3 && *it == it.to_uppercase())?;
+        let code = Some(title).filter(|code| code.len() == 3 && *code == code.to_uppercase())?;
         let claim = self.claim(&format!("price ({code})"))?;
         Some(claim).filter(|claim| claim.heading.currency.is_some() && claim.unread().is_empty())
     }

@@ -136,7 +136,7 @@ impl<'a> WrittenDates<'a> {
         }
         let numbered = self.each().find(|(_, date)| matches!(date.day, Day::Either { .. }));
         if let Some((quoted, year)) =
-            numbered.and_then(|(row, it)| Some((self.quoted(row), it.year?)))
+            numbered.and_then(|(row, date)| Some((self.quoted(row), date.year?)))
             && !quoted.contains(&year.to_string())
         {
             import.note(format!("The year comes last, so “{quoted}” is in {year}."));
@@ -147,7 +147,7 @@ impl<'a> WrittenDates<'a> {
     fn unordered(&self) -> impl Iterator<Item = (Found<'a>, Day)> {
         let open = self.columns.those(Holds::is_dated);
         let open: Vec<_> =
-            open.filter(|it| self.columns.all[*it].heading.day_order.is_none()).collect();
+            open.filter(|column| self.columns.all[*column].heading.day_order.is_none()).collect();
         let cells = self.columns.rows.iter().flat_map(move |row| {
             open.iter().filter_map(|column| Found::at(row, *column)).collect::<Vec<_>>()
         });
@@ -158,7 +158,7 @@ impl<'a> WrittenDates<'a> {
             let dates = self.date_or_range(found).into_iter();
             dates
                 .flat_map(|(start, end)| [start].into_iter().chain(end))
-                .map(move |it| (found, it.day))
+                .map(move |date| (found, date.day))
         });
         days.filter(|(_, day)| matches!(day, Day::Either { .. }))
     }
@@ -173,7 +173,7 @@ pub fn day_order(
     let days: Vec<_> = parts.iter().flat_map(WrittenDates::unordered).collect();
     days.first()?;
     let headed =
-        parts.iter().flat_map(|part| &part.columns.all).find_map(|it| it.heading.day_order);
+        parts.iter().flat_map(|part| &part.columns.all).find_map(|column| column.heading.day_order);
     let proof =
         |order| days.iter().find(|(_, day)| day.proves() == Some(order)).map(|(found, _)| found);
     let is_undotted = |day: &Day| !matches!(day, Day::Either { is_dotted: true, .. });

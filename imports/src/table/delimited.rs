@@ -38,7 +38,8 @@ fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
         let end = usize::try_from(reader.position().byte()).unwrap_or(text.len());
         let written = text.get(read..end).unwrap_or_default();
         // The reader passes over empty lines, which a spreadsheet counts.
-        (read, number) = (end, number + 1 + written.bytes().take_while(|it| *it == b'\n').count());
+        (read, number) =
+            (end, number + 1 + written.bytes().take_while(|byte| *byte == b'\n').count());
         let has_breaks = record.iter().any(|field| field.contains('\n'));
         if has_breaks && written.matches('"').count() % 2 == 1 {
             return Err(format!(
@@ -46,7 +47,7 @@ fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
             )
             .into());
         }
-        let filled = record.iter().enumerate().filter(|(_, it)| !it.trim().is_empty()).last();
+        let filled = record.iter().enumerate().filter(|(_, field)| !field.trim().is_empty()).last();
         let width = filled.map_or(0, |(last, _)| last + 1);
         within(width, limits::COLUMNS, "columns")?;
         table.push(number, record.iter().take(width).map(cell).collect())?;
@@ -66,8 +67,10 @@ pub(super) fn dialect(text: &str) -> (u8, usize) {
 pub(super) fn cell(field: &str) -> Cell {
     // After ", " the reader takes quotes for text. `="007"` is how some tools keep zeros.
     let spaced = field.starts_with(' ').then(|| field.trim().strip_prefix('"')).flatten();
-    let quoted = spaced.or(field.strip_prefix("=\"")).and_then(|it| it.strip_suffix('"'));
-    Cell::tidy(quoted.filter(|it| !it.contains('"')).unwrap_or_else(|| write::disarmed(field)))
+    let quoted = spaced.or(field.strip_prefix("=\"")).and_then(|rest| rest.strip_suffix('"'));
+    Cell::tidy(
+        quoted.filter(|inner| !inner.contains('"')).unwrap_or_else(|| write::disarmed(field)),
+    )
 }
 
 /// The one that gives the most rows the same width, of more than one cell.
@@ -82,7 +85,11 @@ fn likeliest_delimiter(text: &str) -> u8 {
         }
         rows_by_width.range(2..).map(|(_, rows)| *rows).max()
     };
-    DELIMITERS.into_iter().filter(|it| fit(it).is_some()).max_by_key(fit).unwrap_or(b',')
+    DELIMITERS
+        .into_iter()
+        .filter(|delimiter| fit(delimiter).is_some())
+        .max_by_key(fit)
+        .unwrap_or(b',')
 }
 
 pub(super) fn reader<R: std::io::Read>(text: R, delimiter: u8) -> Reader<R> {

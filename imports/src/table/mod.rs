@@ -89,7 +89,7 @@ fn of_text(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
     let table = if records::are_in(&text) { records(&text)? } else { delimited::read(&text)? };
     let of_encoding = || {
         let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-        let mut lines = (1..).zip(bytes.split(|it| *it == line_end));
+        let mut lines = (1..).zip(bytes.split(|byte| *byte == line_end));
         lines.find_map(|(number, line)| text::doubt(number, line))
     };
     let doubt = (text.as_bytes() != bytes).then(of_encoding).flatten();
@@ -100,7 +100,7 @@ fn of_text(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
 
 /// Without its padding: DOS ends a file with Ctrl-Z, and a transfer can fill one up with zeros.
 fn require_text(bytes: &[u8]) -> Result<&[u8], Unreadable> {
-    let end = bytes.iter().rposition(|it| ![0, 0x1a].contains(it)).map_or(0, |last| last + 1);
+    let end = bytes.iter().rposition(|byte| ![0, 0x1a].contains(byte)).map_or(0, |last| last + 1);
     match &bytes[..end] {
         [0x1f, 0x8b, ..] => Err("this file is compressed with gzip; unpack it first".into()),
         text if text.contains(&0) => Err("this is no table and no calendar; import CSV, TSV, xlsx, xls, ods, JSON or iCalendar. If it is UTF-16 with no byte order mark, give the encoding utf-16le or utf-16be".into()),
@@ -123,7 +123,7 @@ impl Table {
         cells.truncate(cells.iter().rposition(is_there).map_or(0, |last| last + 1));
         cells.shrink_to_fit();
         self.cells += cells.len();
-        self.bytes += cells.iter().map(|it| it.text.len()).sum::<usize>();
+        self.bytes += cells.iter().map(|cell| cell.text.len()).sum::<usize>();
         within(cells.len(), limits::COLUMNS, "columns")?;
         // One more for a header.
         within(self.rows.len(), limits::ROWS, "rows")?;
@@ -153,8 +153,9 @@ impl Row {
 impl Cell {
     /// Without the spaces and marks that nobody meant to type.
     pub fn tidy(text: &str) -> Self {
-        let is_unseen =
-            |it: char| it.is_whitespace() || "\u{200b}\u{200e}\u{200f}\u{feff}".contains(it);
+        let is_unseen = |character: char| {
+            character.is_whitespace() || "\u{200b}\u{200e}\u{200f}\u{feff}".contains(character)
+        };
         let text = text.trim_matches(is_unseen).replace(['\u{a0}', '\u{202f}'], " ");
         Self::from(text.replace("\r\n", "\n").replace('\r', "\n"))
     }

@@ -127,12 +127,12 @@ fn unpacked(
         .map_err(|why| excess(reader.get_ref()).unwrap_or_else(|| unreadable(why)))?
     {
         reader.get_mut().in_row = 0;
-        let breaks = fields.as_slice().iter().filter(|it| **it == b'\n').count();
+        let breaks = fields.as_slice().iter().filter(|byte| **byte == b'\n').count();
         let number = (reader.position().line() as usize).saturating_sub(1 + breaks).max(1);
         within(number, limits::REPORT_ROWS + 100, "rows")?;
         within(fields.len(), limits::COLUMNS, "columns")?;
         let has_taken_rows = |field: &[u8]| {
-            field.contains(&b'\n') && field.iter().filter(|it| **it == delimiter).count() > 2
+            field.contains(&b'\n') && field.iter().filter(|byte| **byte == delimiter).count() > 2
         };
         if breaks > 0 && fields.iter().any(has_taken_rows) {
             return Err(format!(
@@ -144,8 +144,10 @@ fn unpacked(
             let line = fields.iter().collect::<Vec<_>>().join(&delimiter);
             return Ok(text::doubt(number, &line));
         }
-        let is_blank =
-            fields.as_slice().iter().all(|it| it.is_ascii_whitespace() || [0, 0x1a].contains(it));
+        let is_blank = fields
+            .as_slice()
+            .iter()
+            .all(|byte| byte.is_ascii_whitespace() || [0, 0x1a].contains(byte));
         if !is_blank && visit(&Passing::Text { number, fields: &fields })?.is_break() {
             break;
         }
@@ -169,7 +171,8 @@ fn held(
     // Each look reads the workbook again, so a great many sheets are asked about unseen.
     let mut others = table.sheets.iter().filter(|sheet| Some(*sheet) != table.sheet.as_ref());
     if options.sheet.is_none() && (table.sheets.len() > 5 || others.any(has_rows)) {
-        let answers: Vec<_> = table.sheets.iter().take(30).map(|it| (&**it, &**it)).collect();
+        let answers: Vec<_> =
+            table.sheets.iter().take(30).map(|sheet| (&**sheet, &**sheet)).collect();
         let message = "this workbook has several sheets. Which is the report?";
         return Ok(Some(question("sheet", message.into(), &answers)));
     }

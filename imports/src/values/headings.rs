@@ -138,7 +138,7 @@ impl Heading {
             heading.qualify(last).then_some(heading)
         };
         Some(Self::read(text))
-            .filter(|it| are_known(&it.words))
+            .filter(|heading| are_known(&heading.words))
             .or_else(|| (3..=10).find_map(glued))
     }
 
@@ -148,8 +148,10 @@ impl Heading {
 
     /// The qualifiers that a reader of these aspects would pass over.
     pub fn beyond(&self, aspects: &[Aspect]) -> Vec<&str> {
-        let unread =
-            self.known.iter().filter(|(_, means)| !means.iter().any(|it| aspects.contains(it)));
+        let unread = self
+            .known
+            .iter()
+            .filter(|(_, means)| !means.iter().any(|aspect| aspects.contains(aspect)));
         self.unknown.iter().chain(unread.map(|(text, _)| text)).map(String::as_str).collect()
     }
 
@@ -275,7 +277,7 @@ fn scale(word: &str) -> Option<Scale> {
 }
 
 fn day_order(word: &str) -> Option<DayOrder> {
-    let is_only_a_pattern = word.chars().all(|it| "dmyhsjta".contains(it));
+    let is_only_a_pattern = word.chars().all(|letter| "dmyhsjta".contains(letter));
     match word.get(..4).filter(|_| is_only_a_pattern)? {
         "ddmm" | "ttmm" | "jjmm" => Some(DayOrder::DayFirst),
         "mmdd" => Some(DayOrder::MonthFirst),
@@ -287,7 +289,7 @@ fn day_order(word: &str) -> Option<DayOrder> {
 fn is_pattern(text: &str) -> bool {
     let word = key(text);
     (word.starts_with("yyyymm") || word.starts_with("hhmm"))
-        && word.chars().all(|it| "dmyhst".contains(it))
+        && word.chars().all(|letter| "dmyhst".contains(letter))
 }
 
 fn ends(word: &str) -> Option<Ends> {

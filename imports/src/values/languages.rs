@@ -41,7 +41,7 @@ const LANGUAGES: [(&str, &str); 32] = [
 /// The tag of `French`.
 pub fn named(text: &str) -> Option<&'static str> {
     let word = key(text);
-    let found = LANGUAGES.into_iter().find(|(_, names)| names.split(' ').any(|it| it == word));
+    let found = LANGUAGES.into_iter().find(|(_, names)| names.split(' ').any(|name| name == word));
     found.map(|(tag, _)| tag)
 }
 
@@ -61,7 +61,7 @@ pub fn tag(text: &str) -> Option<String> {
         "hans" => "Hans".into(),
         "hant" => "Hant".into(),
         "419" => variant.into(),
-        _ if variant.len() == 2 && variant.bytes().all(|it| it.is_ascii_alphabetic()) => {
+        _ if variant.len() == 2 && variant.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
             variant.to_ascii_uppercase()
         }
         _ => return None,

@@ -44,7 +44,7 @@ pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
     let (whole, fraction) = digits.split_once(mark).unwrap_or((digits, ""));
     let whole = if whole.is_empty() && !fraction.is_empty() { 0 } else { whole_number(whole)? };
     let point = if fraction.is_empty() { "" } else { "." };
-    fraction.bytes().all(|it| it.is_ascii_digit()).then(|| format!("{whole}{point}{fraction}"))
+    fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| format!("{whole}{point}{fraction}"))
 }
 
 /// `1,000`, `-2`, or `3.0` as a program writes it.
@@ -63,7 +63,7 @@ pub fn whole(cell: &Cell) -> Option<i64> {
 
 /// A price's digits, and what stands before or after them: `$`, `EUR` or nothing.
 pub fn split_price(text: &str) -> Option<(&str, String)> {
-    let is_digit = |it: char| it.is_ascii_digit();
+    let is_digit = |character: char| character.is_ascii_digit();
     let first = text.find(is_digit)?;
     let last = text.rfind(is_digit)?;
     let first = if text[..first].ends_with(['.', ',']) { first - 1 } else { first };

@@ -7,15 +7,16 @@ use crate::table::Cell;
 fn told(date: Written) -> String {
     let day = date.day.in_year(date.year.unwrap_or(2000), DayOrder::DayFirst).unwrap();
     let day = day.format(if date.year.is_some() { "%F" } else { "%m-%d" });
-    let time =
-        date.seconds.map(|it| format!(" {:02}:{:02}:{:02}", it / 3600, it / 60 % 60, it % 60));
-    let offset = date.offset.map(|it| format!(" {:+}", it / 60));
+    let time = date.seconds.map(|seconds| {
+        format!(" {:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+    });
+    let offset = date.offset.map(|seconds| format!(" {:+}", seconds / 60));
     format!("{day}{}{}", time.unwrap_or_default(), offset.unwrap_or_default())
 }
 
 fn read(text: &str) -> Option<String> {
     let (start, end) = dates::read(&Cell::tidy(text), false)?;
-    Some(told(start) + &end.map(|it| format!(" to {}", told(it))).unwrap_or_default())
+    Some(told(start) + &end.map(|end| format!(" to {}", told(end))).unwrap_or_default())
 }
 
 #[track_caller]
@@ -153,7 +154,7 @@ fn a_duration_needs_its_unit() {
     assert_eq!(duration("1 day and 12 hours", None).unwrap(), "P1DT12H");
     assert_eq!(duration("2", Some("weeks")).unwrap(), "P14D");
     assert_eq!(duration("1:30", None).unwrap(), "PT1H30M");
-    assert_eq!(["3", "3m", "1.5 months"].map(|it| duration(it, None)), [None, None, None]);
+    assert_eq!(["3", "3m", "1.5 months"].map(|text| duration(text, None)), [None, None, None]);
     assert_eq!(duration("1.5 days", None).unwrap(), "P1DT12H");
     assert_eq!(duration("0,5", Some("hours")).unwrap(), "PT30M");
 }

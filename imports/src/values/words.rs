@@ -4,7 +4,11 @@ use manifests::whole_number;
 /// What is left of a label when case, accents, spaces and marks are put aside.
 pub fn key(text: &str) -> String {
     let ascii = deunicode::deunicode(&text[..text.floor_char_boundary(200)]);
-    ascii.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
+    ascii
+        .chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|character| character.to_ascii_lowercase())
+        .collect()
 }
 
 pub fn flag(text: &str) -> Option<bool> {
@@ -33,19 +37,21 @@ pub fn duration(text: &str, unit: Option<&str>) -> Option<String> {
     let mut total = Duration::default();
     let mut rest = &*text;
     while !rest.is_empty() {
-        let (count, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
-        let (unit, after) =
-            after.split_at(after.find(|it: char| it.is_ascii_digit()).unwrap_or(after.len()));
-        let (part, each) = match unit.strip_suffix('s').filter(|it| !it.is_empty()).unwrap_or(unit)
-        {
-            "month" => (&mut total.months, 1),
-            "w" | "wk" | "week" => (&mut total.days, 7),
-            "d" | "day" => (&mut total.days, 1),
-            "h" | "hr" | "hour" => (&mut total.seconds, 3600),
-            "min" | "minute" => (&mut total.seconds, 60),
-            "s" | "sec" | "second" => (&mut total.seconds, 1),
-            _ => return None,
-        };
+        let (count, after) =
+            rest.split_at(rest.find(|character: char| !character.is_ascii_digit())?);
+        let (unit, after) = after.split_at(
+            after.find(|character: char| character.is_ascii_digit()).unwrap_or(after.len()),
+        );
+        let (part, each) =
+            match unit.strip_suffix('s').filter(|singular| !singular.is_empty()).unwrap_or(unit) {
+                "month" => (&mut total.months, 1),
+                "w" | "wk" | "week" => (&mut total.days, 7),
+                "d" | "day" => (&mut total.days, 1),
+                "h" | "hr" | "hour" => (&mut total.seconds, 3600),
+                "min" | "minute" => (&mut total.seconds, 60),
+                "s" | "sec" | "second" => (&mut total.seconds, 1),
+                _ => return None,
+            };
         (*part, rest) = (count.parse::<u32>().ok()?.checked_mul(each)?.checked_add(*part)?, after);
     }
     (!total.is_zero()).then(|| total.to_string())
@@ -60,7 +66,7 @@ fn without_a_fraction(text: &str, unit: Option<&str>) -> Option<String> {
     let each = duration(&format!("1 {unit}"), None)?
         .parse::<Duration>()
         .ok()
-        .filter(|it| it.months == 0)?;
+        .filter(|length| length.months == 0)?;
     let days = count * f64::from(each.days);
     let seconds = days.fract() * 86_400.0 + count * f64::from(each.seconds);
     Some(format!("{}d{}s", days.trunc(), seconds.round()))

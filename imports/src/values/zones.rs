@@ -21,13 +21,14 @@ const REGIONS: [(&str, &str); 7] = [
 ];
 
 pub fn region(word: &str) -> Option<&'static str> {
-    let has = |words: &str| words.split(' ').any(|it| it.eq_ignore_ascii_case(word));
+    let has = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     REGIONS.into_iter().find(|(words, _)| has(words)).map(|(_, zone)| zone)
 }
 
 /// Whether it has the look of `CST` or `UTC+5:30`.
 pub fn seems_one(text: &str) -> bool {
-    let is_short = (2..=4).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_uppercase());
+    let is_short =
+        (2..=4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase());
     is_short && text.ends_with('T') || text.starts_with("UTC") || text.starts_with("GMT")
 }
 
@@ -62,18 +63,19 @@ pub fn zone(text: &str) -> Result<Zone, String> {
     if let Some(zone) = text
         .parse()
         .ok()
-        .filter(|it: &Zone| it.name().is_none_or(|name| tzdb::rules(name).is_some()))
+        .filter(|zone: &Zone| zone.name().is_none_or(|name| tzdb::rules(name).is_some()))
     {
         return Ok(zone);
     }
     let of_windows = WindowsTimezone::iter()
-        .find(|it| [it.name(), it.description()].contains(&text))
+        .find(|windows| [windows.name(), windows.description()].contains(&text))
         .map(WindowsTimezone::tzdb_id);
     let tails =
         text.match_indices('/').map(|(at, _)| &text[at + 1..]).filter(|_| text.starts_with('/'));
     let mut names = of_windows.into_iter().chain([text]).chain(tails.take(4));
-    let known = names
-        .find_map(|name| tzdb::names().chain(["local"]).find(|it| it.eq_ignore_ascii_case(name)));
+    let known = names.find_map(|name| {
+        tzdb::names().chain(["local"]).find(|known| known.eq_ignore_ascii_case(name))
+    });
     if known.is_none() && seems_one(text) {
         return Err(format!("{text} names no one zone; write one such as Asia/Kolkata"));
     }

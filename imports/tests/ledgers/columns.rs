@@ -99,8 +99,11 @@ fn content_far_down_a_column_is_asked_about_too() {
 fn two_columns_that_claim_one_field_are_a_question_whatever_a_script_says() {
     let file = "Order Date,Sale Date,SKU,Net (USD)\n2027-02-20,2027-03-09,hat,10\n";
     let asked = drive("shop", &json!({})).question(file, &json!({ "leaveOut": "rest" }));
-    let outcomes: Vec<_> =
-        asked.answers.iter().map(|it| owed(file, &json!({ "columns": it.value }))).collect();
+    let outcomes: Vec<_> = asked
+        .answers
+        .iter()
+        .map(|answer| owed(file, &json!({ "columns": answer.value })))
+        .collect();
     assert_eq!(outcomes, ["0.00", "10.00"]);
     let older = "Date,SKU,Currency,Net (old),Net\n2027-03-09,hat,USD,99,10\n";
     assert_eq!(owed(older, &json!({})), "? columns");
@@ -127,7 +130,7 @@ fn a_stores_own_file_with_a_column_added_or_repeated_is_asked_about_and_stays_th
 fn a_status_decides_whether_a_row_counts_and_one_in_doubt_is_asked_about_once() {
     let file = |day: u8, statuses: &[&str]| {
         let rows: String =
-            statuses.iter().map(|it| format!("2027-03-{day},hat,8,{it}\n")).collect();
+            statuses.iter().map(|status| format!("2027-03-{day},hat,8,{status}\n")).collect();
         format!("Date,SKU,Net (USD),Payment status\n{rows}")
     };
     assert_eq!(owed(&file(10, &["Paid", "Declined"]), &json!({})), "8.00");
@@ -136,8 +139,11 @@ fn a_status_decides_whether_a_row_counts_and_one_in_doubt_is_asked_about_once() 
     let mut drive = drive("shop", &json!({}));
     let asked = drive.question(&refunded, &json!({}));
     assert!(asked.message.starts_with("D4 (“Refunded”), under Payment status"), "{asked:?}");
-    let outcomes: Vec<_> =
-        asked.answers.iter().map(|it| owed(&refunded, &json!({ "rows": it.value }))).collect();
+    let outcomes: Vec<_> = asked
+        .answers
+        .iter()
+        .map(|answer| owed(&refunded, &json!({ "rows": answer.value })))
+        .collect();
     assert_eq!(outcomes, ["16.00", "24.00", "8.00", "24.00"]);
     drive.record(&refunded, &json!({ "rows": "refunded:leaveOut" }));
     drive.record(file(11, &["Refunded", "Paid"]), &json!({}));

@@ -38,7 +38,7 @@ fn a_sku_that_two_apps_have_is_asked_about_once() {
     };
     let mut drive = drive("googlePlay", &json!({}));
     let asked = drive.question(file(20), &json!({}));
-    let answers: Vec<_> = asked.answers.iter().map(|it| &*it.value).collect();
+    let answers: Vec<_> = asked.answers.iter().map(|answer| &*answer.value).collect();
     assert_eq!(answers, ["org.comet", "org.orbit", "org.comet,org.orbit"]);
     drive.record(file(20), &json!({ "app": "org.orbit" }));
     drive.record(file(21), &json!({}));

@@ -96,7 +96,7 @@ impl Drive {
         let report = self.read(&file, hints).unwrap();
         self.1.insert(report.hash, file.as_ref().into());
         let hash = report.hash;
-        let supersedes = self.0.overlapped_by(&report).map(|it| it.hash).collect();
+        let supersedes = self.0.overlapped_by(&report).map(|earlier| earlier.hash).collect();
         self.enter(ReportRecorded {
             drive: self.0.drive.clone(),
             report: report.into(),
@@ -124,8 +124,14 @@ impl Drive {
 
     /// Answers the first question that is open.
     fn decide(&mut self, percent: &str) {
-        let question =
-            self.0.statement().questions.iter().find(|it| it.decision.is_none()).unwrap().id;
+        let question = self
+            .0
+            .statement()
+            .questions
+            .iter()
+            .find(|question| question.decision.is_none())
+            .unwrap()
+            .id;
         let decision =
             Decision { question, percent: percent.parse().unwrap(), reason: "So".into() };
         self.enter(Decided { drive: self.0.drive.clone(), decision });
@@ -177,7 +183,7 @@ impl Drive {
         statement
             .left_out
             .iter()
-            .map(|it| format!("{:?} {}", it.reason, it.rows))
+            .map(|omission| format!("{:?} {}", omission.reason, omission.rows))
             .collect::<Vec<_>>()
             .join(", ")
     }
@@ -187,7 +193,9 @@ impl Drive {
 fn shop(currency: &str, rows: &[(&str, i64, &str)]) -> String {
     let row =
         |(date, units, net): &(&str, i64, &str)| format!("{date},hat,{units},{net},{currency}\n");
-    rows.iter().map(row).fold("Date,SKU,Units,Net,Currency\n".into(), |all: String, it| all + &it)
+    rows.iter()
+        .map(row)
+        .fold("Date,SKU,Units,Net,Currency\n".into(), |all: String, line| all + &line)
 }
 
 fn all_of_march() -> Value {

@@ -41,7 +41,7 @@ fn reports() -> impl Strategy<Value = Vec<String>> {
 fn beneficiaries() -> impl Strategy<Value = Value> {
     vec(1..1400_i64, 0..7).prop_map(|mut shares| {
         shares.push(10_000 - shares.iter().sum::<i64>());
-        shares.iter().enumerate().map(|(name, it)| json!({ "name": name.to_string(), "share": Decimal::new(*it, 2).to_string() })).collect()
+        shares.iter().enumerate().map(|(name, share)| json!({ "name": name.to_string(), "share": Decimal::new(*share, 2).to_string() })).collect()
     })
 }
 
@@ -64,14 +64,14 @@ proptest! {
         let pledged = decimal(&statement.pledged).max(Decimal::ZERO);
         let cent = Decimal::new(1, 2);
         prop_assert!(pledged <= owed && owed <= pledged + cent);
-        prop_assert_eq!(statement.beneficiaries.iter().map(|it| decimal(&it.owed)).sum::<Decimal>(), owed);
+        prop_assert_eq!(statement.beneficiaries.iter().map(|beneficiary| decimal(&beneficiary.owed)).sum::<Decimal>(), owed);
         for due in &statement.beneficiaries {
             prop_assert!((decimal(&due.owed) - owed * due.share.0 * cent).abs() < cent);
         }
     }
 
     #[test]
-    fn the_order_of_reports_does_not_change_the_statement((reports, shuffled) in reports().prop_flat_map(|it| (Just(it.clone()), Just(it).prop_shuffle()))) {
+    fn the_order_of_reports_does_not_change_the_statement((reports, shuffled) in reports().prop_flat_map(|reports| (Just(reports.clone()), Just(reports).prop_shuffle()))) {
         prop_assert_eq!(ledger(&json!({}), &reports).statement(), ledger(&json!({}), &shuffled).statement());
     }
 }

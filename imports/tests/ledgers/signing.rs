@@ -71,8 +71,10 @@ fn what_an_earlier_version_did_not_ask_holds_up_a_sign_off_and_spoils_none() {
     let mut entries: Vec<_> = ledger.reports.values().map(Digest::of_json).chain(others).collect();
     entries.sort();
     let reports = &ledger.statement().reports;
-    let superseded: Vec<_> =
-        reports.iter().filter_map(|it| Some([it.id, *it.superseded_by.first()?])).collect();
+    let superseded: Vec<_> = reports
+        .iter()
+        .filter_map(|report| Some([report.id, *report.superseded_by.first()?]))
+        .collect();
     let signed = json!({
         "drive": ledger.drive, "terms": ledger.terms, "entries": entries, "superseded": superseded,
         "owed": "211.00", "remitted": "211.00", "complete": true,

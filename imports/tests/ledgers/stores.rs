@@ -8,7 +8,7 @@ fn hints() -> Value {
 
 fn apple(rows: &[&str], total: &str) -> String {
     let header = "Start Date|End Date|Vendor Identifier|Quantity|Extended Partner Share|Partner Share Currency|Sales or Return|Country Of Sale|Customer Price|Customer Currency";
-    let rows: String = rows.iter().map(|it| format!("03/01/2027|03/31/2027|{it}\n")).collect();
+    let rows: String = rows.iter().map(|row| format!("03/01/2027|03/31/2027|{row}\n")).collect();
     format!(
         "{header}\n{rows}Total_Rows|{}\nTotal_Amount|{total}\nTotal_Units|99\n",
         rows.lines().count()
@@ -226,7 +226,7 @@ fn every_way_of_saving_a_report_gives_the_same_lines() {
     let expected = drive.read(&plain, &hints()).unwrap().contents;
     for (place, file) in savings.iter().enumerate() {
         assert_eq!(
-            drive.read(file, &hints()).map(|it| it.contents).as_ref(),
+            drive.read(file, &hints()).map(|report| report.contents).as_ref(),
             Ok(&expected),
             "{place}"
         );
@@ -245,7 +245,7 @@ fn every_way_of_saving_a_report_gives_the_same_lines() {
 #[test]
 fn a_mapped_row_keeps_its_signs_and_is_refused_where_it_could_be_misread() {
     let owed = |columns: &str, rows: &[&str]| {
-        let rows: String = rows.iter().map(|it| format!("2027-03-02,hat,USD,{it}\n")).collect();
+        let rows: String = rows.iter().map(|row| format!("2027-03-02,hat,USD,{row}\n")).collect();
         let mut drive = drive("shop", &json!({}));
         let file = format!("date,sku,currency,{columns}\n{rows}");
         drive

@@ -89,7 +89,9 @@ fn tiers_past_the_tables_last_are_removed_only_by_agreement() {
         .unwrap()
     };
     let costs = |import: Import| {
-        whole(&import)[0]["spec"]["tiers"].to_string().replace(|it: char| !it.is_ascii_digit(), "")
+        whole(&import)[0]["spec"]["tiers"]
+            .to_string()
+            .replace(|character: char| !character.is_ascii_digit(), "")
     };
     assert_eq!(costs(read("Tier,XP\n2,7\n", Value::Null)), "173");
     assert!(
@@ -117,7 +119,7 @@ impl Studio {
         let import = self.read(rows, options);
         let sources: &mut Sources =
             self.precedents.sources.entry(import.family.clone()).or_default();
-        sources.0.extend(import.refs().into_iter().map(|it| (it, rows.concat())));
+        sources.0.extend(import.refs().into_iter().map(|reference| (reference, rows.concat())));
         for manifest in whole(&import) {
             self.published.retain(|earlier| earlier["id"] != manifest["id"]);
             self.published.push(manifest);
@@ -127,7 +129,7 @@ impl Studio {
 }
 
 fn ids(import: &Import) -> Vec<String> {
-    whole(import).iter().map(|it| it["id"].as_str().unwrap().into()).collect()
+    whole(import).iter().map(|manifest| manifest["id"].as_str().unwrap().into()).collect()
 }
 
 const QUARTER: [&str; 4] =
@@ -212,7 +214,8 @@ fn a_rolling_sheet_and_a_renamed_row_are_asked_about_and_a_draft_keeps_its_ids()
 #[test]
 fn rows_of_one_name_and_day_are_told_apart_by_their_audience() {
     let file = |regions: &[&str]| {
-        let rows: String = regions.iter().map(|it| format!("Fair,{it},2031-07-03\n")).collect();
+        let rows: String =
+            regions.iter().map(|region| format!("Fair,{region},2031-07-03\n")).collect();
         format!("Name,Region,Start\n{rows}")
     };
     let first = import(file(&["eu", "na", "sa", "oce", "mea"]), &json!({}));
@@ -252,7 +255,7 @@ fn a_price_list_may_have_a_row_for_each_currency_and_a_blank_clears_only_its_own
             &try_onto(&[offer()], file, &json!({ "kind": "offer", "currency": currency })).unwrap(),
         );
         let prices = read[0]["spec"]["prices"].as_array().unwrap().iter();
-        prices.map(|it| it["currency"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        prices.map(|price| price["currency"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(
         currencies("id,Currency,Price\npile,GBP,3.99\npile,CAD,6.99\npile,USD,\n", Value::Null),

@@ -74,7 +74,7 @@ fn outcome(kind: &str, columns: &[Vec<String>]) -> Option<(Vec<Value>, usize)> {
     let options = json!({ "kind": kind, "pass": "p", "season": "s", "columns": agreed });
     let items = ["Gems", "Gold", "Cape", "Hat"].map(|name| item(&name.to_lowercase(), name));
     let import = try_onto(&items, file.into_inner().unwrap(), &options).unwrap();
-    let manifests = import.taken.iter().map(|it| it.manifest.json().clone()).collect();
+    let manifests = import.taken.iter().map(|taken| taken.manifest.json().clone()).collect();
     import.questions.is_empty().then_some((manifests, import.rejected.len()))
 }
 
@@ -91,7 +91,7 @@ proptest! {
         let Sheet { kind, needed, optional } = SHEETS[sheet];
         let chosen = (0..).zip(optional.iter().chain([&AGREED])).filter(|(bit, _)| kept >> bit & 1 == 1);
         let all = needed.iter().chain(chosen.map(|(_, column)| column));
-        let mut columns: Vec<Vec<String>> = all.map(|it| it.split('|').map(String::from).collect()).collect();
+        let mut columns: Vec<Vec<String>> = all.map(|column| column.split('|').map(String::from).collect()).collect();
         let by = turn.index(columns.len());
         columns.rotate_left(by);
         let before = outcome(kind, &columns);

@@ -15,7 +15,12 @@ fn only(kind: &str, file: &str) -> Value {
 }
 
 fn answers(import: &Import) -> Vec<&str> {
-    import.questions.iter().flat_map(|it| &it.answers).map(|it| it.value.as_str()).collect()
+    import
+        .questions
+        .iter()
+        .flat_map(|question| &question.answers)
+        .map(|answer| answer.value.as_str())
+        .collect()
 }
 
 #[test]
@@ -265,8 +270,9 @@ fn tiers_may_be_cumulative_start_at_nothing_and_have_a_row_for_each_track() {
 
 #[test]
 fn only_answers_to_questions_are_remembered() {
-    let remembered =
-        |file: &str, options: Value| json!(import(file, &options).layout.map(|it| it.answers));
+    let remembered = |file: &str, options: Value| {
+        json!(import(file, &options).layout.map(|layout| layout.answers))
+    };
     let file = "Name,Notes,Platforms,Owner,Title,Made\nGala,Secret,pc,QA,Winter Gala,2030-01-01\n";
     let options = json!({ "columns": "B:description,C:,E:name", "leaveOut": "rest" });
     assert_eq!(remembered(file, options), json!({ "name": "", "owner": "", "title": "name" }));
@@ -344,8 +350,8 @@ fn what_lies_round_a_table_or_is_broken_in_it_is_not_passed_over() {
 fn a_table_of_another_kind_is_not_taken_for_events_unasked() {
     let kinds = |file: &str| {
         let import = try_onto(&[item("hat", "Hat")], file, &json!({})).unwrap();
-        let question = import.questions.iter().find(|it| it.parameter == "kind");
-        question.map(|it| it.answers[0].value.clone())
+        let question = import.questions.iter().find(|question| question.parameter == "kind");
+        question.map(|question| question.answers[0].value.clone())
     };
     assert_eq!(kinds("Name,Items,Price (USD)\nPile,Hat,5\n").unwrap(), "offer");
     assert_eq!(kinds("id,Name,Description\nhat,Hat,Warm\n").unwrap(), "item");

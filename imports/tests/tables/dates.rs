@@ -3,9 +3,9 @@
 use super::*;
 
 fn schedules(file: impl AsRef<[u8]>, options: &Value) -> Vec<String> {
-    let told = |it: &Value| {
-        let edges =
-            ["start", "end", "duration", "first", "last"].map(|edge| it["schedule"][edge].as_str());
+    let told = |manifest: &Value| {
+        let edges = ["start", "end", "duration", "first", "last"]
+            .map(|edge| manifest["schedule"][edge].as_str());
         edges.into_iter().flatten().collect::<Vec<_>>().join(" ").replace("T00:00", "")
     };
     whole(&import(file, options)).iter().map(told).collect()

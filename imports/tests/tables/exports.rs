@@ -6,7 +6,7 @@ use manifests::sample;
 use super::*;
 
 fn assert_comes_back(manifests: &[Manifest]) {
-    let written: Vec<_> = manifests.iter().map(|it| it.json().clone()).collect();
+    let written: Vec<_> = manifests.iter().map(|manifest| manifest.json().clone()).collect();
     for format in [Format::Csv, Format::Xlsx] {
         let file = almanac_imports::sheet::export(manifests).write(format).unwrap();
         for published in [&[][..], &written] {
@@ -24,8 +24,8 @@ fn assert_comes_back(manifests: &[Manifest]) {
 fn the_sample_game_comes_back_whole() {
     let day = "2027-02-18".parse().unwrap();
     let chapters = sample::RELEASED.iter().chain([&sample::IN_REVIEW, &sample::AWAITING_SIGN_OFF]);
-    let game = chapters.fold(Catalogue::default(), |game, it| {
-        game.edited(&Edit { put: it.manifests(day).unwrap(), ..Edit::default() })
+    let game = chapters.fold(Catalogue::default(), |game, chapter| {
+        game.edited(&Edit { put: chapter.manifests(day).unwrap(), ..Edit::default() })
     });
     assert_comes_back(&game.manifests().cloned().collect::<Vec<_>>());
 }
@@ -50,7 +50,8 @@ fn awkward_text_comes_back_and_never_starts_a_formula() {
     ];
     let mut manifests: Vec<_> = (0..).zip(texts).map(|(n, text)| json!({ "kind": "event", "id": format!("0{n}"), "name": text, "description": text, "tags": [text], "params": { text: text } })).collect();
     manifests.push(json!({ "kind": "event", "id": "long", "name": "Long", "params": "= x ".repeat(30_000), "spec": {} }));
-    let manifests: Vec<_> = manifests.iter().map(|it| read::manifest(it).unwrap()).collect();
+    let manifests: Vec<_> =
+        manifests.iter().map(|manifest| read::manifest(manifest).unwrap()).collect();
     assert_comes_back(&manifests);
 
     let file = almanac_imports::sheet::export(&manifests).write(Format::Csv).unwrap();

@@ -43,7 +43,7 @@ fn a_small_workbook_cannot_unfold_into_a_huge_one() {
 
     // The size that its first file states, in the zip's directory.
     let mut stated = small;
-    let entry = stated.windows(4).position(|it| it == b"PK\x01\x02").unwrap();
+    let entry = stated.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
     stated[entry + 24..entry + 28].copy_from_slice(&(200_u32 << 20).to_le_bytes());
     assert_eq!(refusal(stated), "unpacked, it has more than 128 MiB; split it");
 }

@@ -17,7 +17,8 @@ mod savings;
 mod schemas;
 
 fn catalogue(published: &[Value]) -> Catalogue {
-    let put: Vec<Manifest> = published.iter().map(|it| read::manifest(it).unwrap()).collect();
+    let put: Vec<Manifest> =
+        published.iter().map(|manifest| read::manifest(manifest).unwrap()).collect();
     Catalogue::default().edited(&Edit { put, ..Edit::default() })
 }
 
@@ -50,7 +51,7 @@ fn import(file: impl AsRef<[u8]>, options: &Value) -> Import {
 #[track_caller]
 fn whole(import: &Import) -> Vec<Value> {
     assert!(import.questions.is_empty() && import.rejected.is_empty(), "{import:#?}");
-    import.taken.iter().map(|it| it.manifest.json().clone()).collect()
+    import.taken.iter().map(|taken| taken.manifest.json().clone()).collect()
 }
 
 /// The only question, after the option that answers it.

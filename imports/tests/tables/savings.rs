@@ -38,7 +38,7 @@ fn every_way_of_saving_gives_the_same_manifests() {
         { "name": "Fête d'été", "startsAt": 1_803_978_000, "endsAt": 1_805_995_800_000_u64, "xp_multiplier": 1.5 },
         { "name": "Raid, again", "startsAt": "2027-04-12T22:00:00Z", "endsAt": "2027-04-14T10:00+02:00", "xp_multiplier": "2x" },
     ]);
-    let from_1904 = workbook(&[("Plan", as_sheet(|it| json!({ "date": it - 1462.0 })))]);
+    let from_1904 = workbook(&[("Plan", as_sheet(|serial| json!({ "date": serial - 1462.0 })))]);
     let savings: Vec<(&str, Vec<u8>)> = vec![
         ("plain", PLAIN.into()),
         ("a mark and CRLF", format!("\u{feff}{}", PLAIN.replace('\n', "\r\n")).into()),
@@ -54,7 +54,7 @@ fn every_way_of_saving_gives_the_same_manifests() {
         ("times in columns of their own", "Name,Date,Start,End date,End time,XP\nFête d'été,2027-03-02,10:00,2027-03-25,6:30 pm,1.5\n\"Raid, again\",2027-04-13,0:00,2027-04-14,10am,2".into()),
         ("JSON with epoch times", records.to_string().into()),
         ("JSON in an envelope", json!({ "total": 2, "data": records }).to_string().into()),
-        ("xlsx", workbook(&[("Empty", json!([])), ("Plan", as_sheet(|it| json!({ "date": it })))])),
+        ("xlsx", workbook(&[("Empty", json!([])), ("Plan", as_sheet(|serial| json!({ "date": serial })))])),
         ("xlsx with bare serials", workbook(&[("Plan", as_sheet(Value::from))])),
         ("xlsx from 1904", repacked(&from_1904, "xl/workbook.xml", |xml| xml.replace("<workbookPr ", "<workbookPr date1904=\"1\" "))),
     ];
@@ -88,7 +88,10 @@ fn names_in_any_script_get_ids_and_another_code_page_is_asked_about() {
     let legacy = SHIFT_JIS.encode(file).0;
     let question = &import(&legacy, &json!({})).questions[0];
     assert!(question.message.starts_with("line 1 is not UTF-8"), "{question:?}");
-    assert!(question.answers.iter().any(|it| it.label == "shift_jis: 名前,開始"), "{question:?}");
+    assert!(
+        question.answers.iter().any(|answer| answer.label == "shift_jis: 名前,開始"),
+        "{question:?}"
+    );
     assert_eq!(whole(&import(&legacy, &json!({ "encoding": "shift_jis" }))), manifests);
 }
 

@@ -139,7 +139,7 @@ fn lists_of_objects_and_recurring_schedules_are_columns() {
 fn each_kind_in_one_table_has_its_own_meaning_for_a_column() {
     let file = "Kind,Name,Type,Plugin,XP,Objective\nitem,Hat,cosmetic,,,\ndlc,Isle,mission,Isle,,\nchallenge,Win,,,500,Win once\nevent,Rush,,,2,\n";
     let specs: Vec<_> =
-        whole(&import(file, &json!({}))).iter().map(|it| it["spec"].clone()).collect();
+        whole(&import(file, &json!({}))).iter().map(|manifest| manifest["spec"].clone()).collect();
     let expected = json!([
         { "type": "cosmetic" }, { "type": "mission", "plugin": "Isle" }, { "xp": 500, "objective": "Win once" }, { "xpMultiplier": 2 },
     ]);

@@ -12,14 +12,16 @@ use crate::{Catalogue, Extent, Finding, Manifest, Money, Ref, counted, listed};
 
 pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     let mut sellers: HashMap<_, Vec<_>> = HashMap::new();
-    for (manifest, offer) in catalogue.of_kind::<Offer>().filter(|(_, it)| !it.skus.is_empty()) {
+    for (manifest, offer) in
+        catalogue.of_kind::<Offer>().filter(|(_, offer)| !offer.skus.is_empty())
+    {
         for sold in &offer.items {
             sellers.entry(&sold.item.id).or_default().push((&manifest.reference, offer));
         }
     }
     let mut findings = Vec::new();
     for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
-        let Some((cause, drive)) = tie_in.drive.as_ref().and_then(|it| catalogue.find(it)) else {
+        let Some((cause, drive)) = tie_in.drive.as_ref().and_then(|id| catalogue.find(id)) else {
             continue;
         };
         let finding = |what: String| {
@@ -77,29 +79,33 @@ pub(super) fn cadence(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
 pub(super) fn pledge_reduced(step: &Step) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (drive, old) in step.before.of_kind::<CharityDrive>() {
-        let Some(window) = extent(step.before, drive).filter(|it| it.start <= step.now) else {
+        let Some(window) = extent(step.before, drive).filter(|window| window.start <= step.now)
+        else {
             continue;
         };
-        let reductions =
-            match step.after.get(&drive.reference).and_then(|it| Some((it, it.spec_as()?))) {
-                None => vec![("", "removes it")],
-                Some((kept, new)) => {
-                    let covers = |new: Extent| {
-                        new.start <= window.start
-                            && new.end.is_none_or(|end| window.end.is_some_and(|old| old <= end))
-                    };
-                    let mut found = reductions(old, new);
-                    found.extend(
-                        (!extent(step.after, kept).is_some_and(covers))
-                            .then_some(("/schedule", "shortens or moves it")),
-                    );
-                    found.extend(
-                        (!kept.audience.holds(&drive.audience))
-                            .then_some(("/audience", "narrows its audience")),
-                    );
-                    found
-                }
-            };
+        let reductions = match step
+            .after
+            .get(&drive.reference)
+            .and_then(|manifest| Some((manifest, manifest.spec_as()?)))
+        {
+            None => vec![("", "removes it")],
+            Some((kept, new)) => {
+                let covers = |new: Extent| {
+                    new.start <= window.start
+                        && new.end.is_none_or(|end| window.end.is_some_and(|old| old <= end))
+                };
+                let mut found = reductions(old, new);
+                found.extend(
+                    (!extent(step.after, kept).is_some_and(covers))
+                        .then_some(("/schedule", "shortens or moves it")),
+                );
+                found.extend(
+                    (!kept.audience.holds(&drive.audience))
+                        .then_some(("/audience", "narrows its audience")),
+                );
+                found
+            }
+        };
         findings.extend(reductions.into_iter().map(|(path, what)| {
             let message =
                 format!("this drive has begun, and the change {what}; its promise may only grow");
@@ -116,7 +122,7 @@ fn extent(catalogue: &Catalogue, drive: &Manifest) -> Option<Extent> {
 fn reductions(old: &CharityDrive, new: &CharityDrive) -> Vec<(&'static str, &'static str)> {
     let amount = |money: &Option<Money>| money.as_ref().map(|money| money.amount);
     let keeps = |was: &Beneficiary| {
-        new.beneficiaries.iter().any(|it| it.name == was.name && it.share >= was.share)
+        new.beneficiaries.iter().any(|kept| kept.name == was.name && kept.share >= was.share)
     };
     let is_comparable = (old.basis == Basis::PerUnit) == (new.basis == Basis::PerUnit);
     let lowers_cap =
@@ -136,5 +142,5 @@ fn reductions(old: &CharityDrive, new: &CharityDrive) -> Vec<(&'static str, &'st
         (!old.beneficiaries.iter().all(keeps), "/spec/beneficiaries", "gives a beneficiary less"),
         (new.refunds_until > old.refunds_until, "/spec/refundsUntil", "counts refunds for longer"),
     ];
-    all.into_iter().filter(|it| it.0).map(|(_, path, what)| (path, what)).collect()
+    all.into_iter().filter(|reduction| reduction.0).map(|(_, path, what)| (path, what)).collect()
 }

@@ -18,7 +18,8 @@ fn embargo(manifest: &Manifest, now: Instant) -> Option<Instant> {
 pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut require = |shown: &Manifest, path: &str, secret: &Manifest, how: &str| {
-        let Some(until) = embargo(secret, now).filter(|it| embargo(shown, now) < Some(*it)) else {
+        let Some(until) = embargo(secret, now).filter(|until| embargo(shown, now) < Some(*until))
+        else {
             return;
         };
         let message = format!(
@@ -54,9 +55,10 @@ pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findi
         let reveal = embargo(manifest, now)?;
         let plan = catalogue.plan(manifest)?;
         let span = if plan.schedule.has_a_first_window() { Span::ALWAYS } else { Span::at(reveal) };
-        let early = plan.first_in(Span { to: span.to.min(Span::at(reveal).to), ..span }, |it| {
-            it.start < reveal
-        })?;
+        let early = plan
+            .first_in(Span { to: span.to.min(Span::at(reveal).to), ..span }, |extent| {
+                extent.start < reveal
+            })?;
         let message = format!(
             "a window starts on {}, while this is still secret; reveal it sooner or start it later",
             when(early.extent.start)
@@ -70,7 +72,8 @@ pub(super) fn late_reveal(step: &Step) -> Vec<Finding> {
     let findings = step.retimed.iter().filter_map(|manifest| {
         let reveal = embargo(manifest, step.now)?;
         let first_day = Span { from: reveal, to: reveal + TimeDelta::days(1) };
-        let soon = step.after.plan(manifest)?.first_in(first_day, |it| reveal <= it.start)?;
+        let soon =
+            step.after.plan(manifest)?.first_in(first_day, |extent| reveal <= extent.start)?;
         let message = format!(
             "this is revealed less than a day before it starts on {}, so a game server that is cut \
              off then would miss it; reveal it sooner",

@@ -93,7 +93,9 @@ pub(super) fn promises(step: &Step) -> Vec<Finding> {
         let Some(old) = before.spec_as::<Ladder>() else { continue };
         let new = after.and_then(Manifest::spec_as::<Ladder>);
         let mut rewritten = Vec::new();
-        for Dated { season, span } in seasons(step.before).filter(|it| it.span.from <= step.now) {
+        for Dated { season, span } in
+            seasons(step.before).filter(|dated| dated.span.from <= step.now)
+        {
             let old = Terms::of(old, season);
             let was_played = !old.pay.is_empty()
                 || step.before.is_always_available(before)
@@ -158,7 +160,7 @@ fn broken_promise(
 /// different items cannot be compared, and pass.
 pub(super) fn higher_pays_less(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for Dated { season, .. } in seasons(catalogue).filter(|it| now < it.span.to) {
+    for Dated { season, .. } in seasons(catalogue).filter(|dated| now < dated.span.to) {
         for (manifest, ladder) in catalogue.of_kind::<Ladder>() {
             let terms = Terms::of(ladder, season);
             let Some((higher, lower)) = first_inversion(&terms) else { continue };

@@ -35,7 +35,7 @@ pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
 
 pub(super) fn expiring(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let warning = |(manifest, tie_in): (&Manifest, &TieIn)| {
-        let end = tie_in.licence.as_ref().filter(|it| it.expires_soon(now))?.end?;
+        let end = tie_in.licence.as_ref().filter(|licence| licence.expires_soon(now))?.end?;
         let message = format!("its licence ends on {}; renew it, or let it run out", when(end));
         Some(
             Finding::warning("licence-expiring", "/spec/licence/end", message)
@@ -80,9 +80,9 @@ impl Grant<'_> {
             ));
         }
         let platform = tie_in.platform.as_slice();
-        let (allowed, field) = if !self.stays_within(platform, |it| &it.platforms) {
+        let (allowed, field) = if !self.stays_within(platform, |audience| &audience.platforms) {
             (platform, "platforms")
-        } else if !self.stays_within(regions, |it| &it.regions) {
+        } else if !self.stays_within(regions, |audience| &audience.regions) {
             (&regions[..], "regions")
         } else {
             return None;

@@ -14,7 +14,8 @@ pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
     let running = sources.iter().flat_map(|source| step.before.airings_from(source, now));
     let mut kept = Kept { catalogue: step.after, starts: HashMap::new() };
     let mut cuts = BTreeMap::new();
-    for Airing { manifest, window, .. } in running.filter(|it| it.window.extent.contains(step.now))
+    for Airing { manifest, window, .. } in
+        running.filter(|airing| airing.window.extent.contains(step.now))
     {
         let cut = match step.after.get(&manifest.reference) {
             None => Some(("", "removes it".into())),
@@ -34,8 +35,9 @@ pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
 /// A mode or a DLC with no schedule has no window to cut, and can be in use all the same.
 pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
     let playable = [Kind::Dlc, Kind::Mode].into_iter().flat_map(|kind| step.before.all(kind));
-    let available =
-        playable.filter(|it| it.is_revealed(step.now) && step.before.is_always_available(it));
+    let available = playable.filter(|manifest| {
+        manifest.is_revealed(step.now) && step.before.is_always_available(manifest)
+    });
     let findings = available.filter_map(|manifest| {
         let (path, what) = match step.after.get(&manifest.reference) {
             None => ("", "removes it".into()),
@@ -81,8 +83,8 @@ impl<'a> Kept<'a> {
         let kept = sources.find_map(|source| {
             let starting = self.starts.entry((&source.reference, start)).or_insert_with(|| {
                 let airings = catalogue.airings_from(source, Span::at(start)).into_iter();
-                let starting = airings.filter(|it| it.window.extent.start == start);
-                starting.map(|it| (&it.manifest.reference, it.window.extent)).collect()
+                let starting = airings.filter(|airing| airing.window.extent.start == start);
+                starting.map(|airing| (&airing.manifest.reference, airing.window.extent)).collect()
             });
             starting.get(&manifest.reference).copied()
         });

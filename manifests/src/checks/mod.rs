@@ -107,8 +107,12 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     for check in OF_CATALOGUE {
         // An old fault elsewhere must not block an urgent change, so it counts only if it is new.
         let (named, mut elsewhere): (Vec<_>, Vec<_>) =
-            check(&after, now).into_iter().partition(|it| {
-                it.reference.iter().chain(&it.related).any(|reference| touched.contains(reference))
+            check(&after, now).into_iter().partition(|finding| {
+                finding
+                    .reference
+                    .iter()
+                    .chain(&finding.related)
+                    .any(|reference| touched.contains(reference))
             });
         if !elsewhere.is_empty() {
             let old = check(before, now);

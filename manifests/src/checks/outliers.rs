@@ -35,9 +35,10 @@ pub(super) fn outliers(step: &Step) -> Vec<Finding> {
         let old = step
             .before
             .get(&manifest.reference)
-            .map(|it| figures(it, |_| true))
+            .map(|earlier| figures(earlier, |_| true))
             .unwrap_or_default();
-        let old: HashMap<_, _> = old.iter().map(|it| ((&it.path, it.unit), it.value)).collect();
+        let old: HashMap<_, _> =
+            old.iter().map(|figure| ((&figure.path, figure.unit), figure.value)).collect();
         for figure in figures(manifest, |_| true) {
             let was = old.get(&(&figure.path, figure.unit)).copied();
             changed.extend((was != Some(figure.value)).then_some((manifest, figure, was)));
@@ -68,7 +69,7 @@ fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<De
                 peers
                     .entry(role)
                     .or_default()
-                    .extend(Some(figure.value).filter(|it| !it.is_zero()));
+                    .extend(Some(figure.value).filter(|value| !value.is_zero()));
             }
         }
     }
@@ -117,21 +118,26 @@ fn figures(manifest: &Manifest, wanted: impl Fn(&str) -> bool) -> Vec<Figure<'_>
     let quantities =
         manifest.links().iter().filter(|link| wanted(link.target.id.as_str())).filter_map(|link| {
             let path = format!("{}/quantity", link.path.strip_suffix("/item")?);
-            let quantity = manifest.json().pointer(&path).and_then(|it| it.as_u64()).unwrap_or(1);
+            let quantity =
+                manifest.json().pointer(&path).and_then(|quantity| quantity.as_u64()).unwrap_or(1);
             Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
         });
     let mut figures: Vec<_> = quantities.collect();
     match manifest.spec() {
         Spec::BattlePass(pass) => {
-            figures.extend(pass.price.as_ref().map(|it| price("/spec/price", it)));
+            figures.extend(pass.price.as_ref().map(|money| price("/spec/price", money)));
             figures.extend(measure("xpPerTier", "XP a tier"));
         }
         Spec::Challenge(_) => figures.extend(measure("xp", "XP")),
-        Spec::Dlc(dlc) => figures.extend(dlc.price.as_ref().map(|it| price("/spec/price", it))),
+        Spec::Dlc(dlc) => {
+            figures.extend(dlc.price.as_ref().map(|money| price("/spec/price", money)))
+        }
         Spec::Event(_) => figures.extend(measure("xpMultiplier", MULTIPLIER)),
         Spec::Offer(offer) => {
             let prices = offer.prices.iter().enumerate();
-            figures.extend(prices.map(|(index, it)| price(&format!("/spec/prices/{index}"), it)));
+            figures.extend(
+                prices.map(|(index, money)| price(&format!("/spec/prices/{index}"), money)),
+            );
         }
         _ => {}
     }

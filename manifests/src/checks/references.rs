@@ -55,7 +55,7 @@ pub(super) fn missing_features(catalogue: &Catalogue, _: Instant) -> Vec<Finding
         let features: &HashSet<_> =
             offered.entry(&base.reference).or_insert_with(|| mode.features.iter().collect());
         let required = ruleset.required_features.iter().enumerate();
-        for (index, feature) in required.filter(|(_, it)| !features.contains(it)) {
+        for (index, feature) in required.filter(|(_, feature)| !features.contains(feature)) {
             let message = format!(
                 "{} does not offer {feature:?}; add it to that mode's features, or use another base{}",
                 base.reference,

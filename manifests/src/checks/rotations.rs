@@ -12,10 +12,10 @@ pub(super) fn unfit_members(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     for (rotation, spec) in catalogue.of_kind::<Rotation>() {
         for (path, member) in spec.members() {
             let message = match catalogue.get(member) {
-                Some(it) if it.kind() == Kind::Settings => {
+                Some(written) if written.kind() == Kind::Settings => {
                     "settings hold always, so they cannot take turns".into()
                 }
-                Some(it) if it.schedule.is_some() => {
+                Some(written) if written.schedule.is_some() => {
                     format!(
                         "{member} has a schedule of its own; remove that, or take it out of this slot"
                     )

@@ -34,7 +34,7 @@ pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Find
     let mut findings = Vec::new();
     stretches(catalogue).into_iter().reduce(|earlier, later| {
         let finding = succession(&earlier, &later, now);
-        findings.extend(finding.map(|it| it.about(later.season).with(earlier.season)));
+        findings.extend(finding.map(|finding| finding.about(later.season).with(earlier.season)));
         if later.end > earlier.end { later } else { earlier }
     });
     findings

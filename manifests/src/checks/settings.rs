@@ -11,8 +11,10 @@ pub(super) fn more_than_one(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     let mut all = catalogue.of_kind::<Settings>().map(|(manifest, _)| &manifest.reference);
     let Some(first) = all.next() else { return Vec::new() };
     let message = format!("an environment has one settings manifest; merge this with {first}");
-    all.map(|it| Finding::error("duplicate-settings", "/id", &message).about(it).with(first))
-        .collect()
+    all.map(|duplicate| {
+        Finding::error("duplicate-settings", "/id", &message).about(duplicate).with(first)
+    })
+    .collect()
 }
 
 pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
@@ -29,7 +31,9 @@ pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
             findings.push(Finding::error("undeclared", path, message).about(&manifest.reference));
         };
         let tie_in = manifest.spec_as::<TieIn>();
-        let licensed = tie_in.and_then(|it| it.licence.as_ref()).map_or(&[][..], |it| &it.regions);
+        let licensed = tie_in
+            .and_then(|tie_in| tie_in.licence.as_ref())
+            .map_or(&[][..], |licence| &licence.regions);
         for (declared, path, ids) in [
             (platforms, "/audience/platforms", &manifest.audience.platforms[..]),
             (regions, "/audience/regions", &manifest.audience.regions),

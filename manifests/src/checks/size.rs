@@ -66,7 +66,9 @@ fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
         "a rotation may have {most} windows, and this has more before 2100; give it an until"
     );
     endless
-        .map(|it| Finding::error("too-many-windows", "/schedule", &message).about(&it.reference))
+        .map(|rotation| {
+            Finding::error("too-many-windows", "/schedule", &message).about(&rotation.reference)
+        })
         .collect()
 }
 

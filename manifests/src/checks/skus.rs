@@ -70,7 +70,7 @@ fn sales<'a>(
     let mut add = |offer: &'a Manifest, source: &Manifest, extent| {
         let Some(audience) = catalogue.audience_through(offer, source) else { return };
         let audience_key =
-            [offer, source].map(|it| json::canonical(&it.json()["audience"])).concat();
+            [offer, source].map(|manifest| json::canonical(&manifest.json()["audience"])).concat();
         sales.entry(&offer.reference).or_default().push(Sale { extent, audience, audience_key });
     };
     let mut expanded = HashSet::new();

@@ -8,7 +8,7 @@ use crate::time::Span;
 /// A schedule that reads well can still be empty once it is placed: a clock change can swallow a
 /// short window whole, and a season can end before the day that something starts on.
 pub(super) fn never_or_no_longer(step: &Step) -> Vec<Finding> {
-    let findings = step.retimed.iter().filter(|it| it.schedule.is_some()).filter_map(|manifest| {
+    let findings = step.retimed.iter().filter(|manifest| manifest.schedule.is_some()).filter_map(|manifest| {
         let plan = step.after.plan(manifest)?;
         if plan.first_in(Span::after(step.now), |_| true).is_some() {
             return None;
@@ -54,7 +54,7 @@ pub(super) fn patch_after_the_end(step: &Step) -> Vec<Finding> {
 }
 
 pub(super) fn clock_change(step: &Step) -> Vec<Finding> {
-    let findings = step.retimed.iter().filter(|it| it.schedule.is_some()).filter_map(|manifest| {
+    let findings = step.retimed.iter().filter(|manifest| manifest.schedule.is_some()).filter_map(|manifest| {
         let (time, times_shown) = step.after.plan(manifest)?.first_unclear_time(step.now)?;
         let what = match times_shown {
             0 => "is skipped by a clock change, so it moves forward",

@@ -14,10 +14,12 @@ pub(super) fn missing(step: &Step) -> Vec<Finding> {
         let peers = step.after.all(manifest.kind());
         in_use
             .entry(manifest.kind())
-            .or_insert_with(|| peers.flat_map(|it| it.translations.keys()).collect());
+            .or_insert_with(|| peers.flat_map(|peer| peer.translations.keys()).collect());
     }
-    let findings =
-        step.written().filter(|it| is_shown_to_players(it.kind())).filter_map(|manifest| {
+    let findings = step
+        .written()
+        .filter(|manifest| is_shown_to_players(manifest.kind()))
+        .filter_map(|manifest| {
             let wanted =
                 declared.iter().chain(in_use.get(&manifest.kind()).into_iter().flatten().copied());
             let lacking: Vec<_> = wanted.filter(|language| !is_in(manifest, language)).collect();
@@ -40,7 +42,8 @@ fn is_shown_to_players(kind: Kind) -> bool {
 }
 
 fn is_in(manifest: &Manifest, language: &Language) -> bool {
-    manifest.translations.get(language).is_some_and(|it| {
-        it.name.is_some() && (it.description.is_some() || manifest.description.is_none())
+    manifest.translations.get(language).is_some_and(|translation| {
+        translation.name.is_some()
+            && (translation.description.is_some() || manifest.description.is_none())
     })
 }

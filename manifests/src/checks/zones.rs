@@ -18,7 +18,7 @@ pub fn outdated_zones(
     let mut findings = Vec::new();
     for update in before.edited(edit).zone_updates(source, now) {
         for Move { reference, before, .. } in
-            update.moves.iter().filter(|it| written.contains(&it.reference))
+            update.moves.iter().filter(|moved| written.contains(&moved.reference))
         {
             let message = format!(
                 "the rules of {} have changed since this environment pinned them, and the window of {} \

@@ -42,8 +42,12 @@ impl BattlePass {
 
 impl KindSpec for BattlePass {
     fn faults(&self, _: &Manifest) -> Vec<Finding> {
-        let later =
-            self.tiers.iter().enumerate().skip(1).map(|(index, it)| (format!("tiers/{index}"), it));
+        let later = self
+            .tiers
+            .iter()
+            .enumerate()
+            .skip(1)
+            .map(|(index, tier)| (format!("tiers/{index}"), tier));
         let mut later = later.chain(self.excess_xp.iter().map(|tier| ("excessXp".into(), tier)));
         if let Some((path, _)) = later.find(|(_, tier)| tier.xp == Some(0)) {
             let message = "expected at least 1; only the first tier can cost nothing";

@@ -65,12 +65,13 @@ impl CharityDrive {
 impl KindSpec for CharityDrive {
     fn faults(&self, manifest: &Manifest) -> Vec<Finding> {
         let mut faults = super::one_window(manifest);
-        let names = self.beneficiaries.iter().map(|it| &it.name);
+        let names = self.beneficiaries.iter().map(|beneficiary| &beneficiary.name);
         faults.extend(repeats("/spec/beneficiaries", "name", names));
         let mut require = |holds: bool, field: &str, message: &str| {
             faults.extend((!holds).then(|| Finding::invalid(format!("/spec/{field}"), message)));
         };
-        let shares: Decimal = self.beneficiaries.iter().map(|it| it.share.0).sum();
+        let shares: Decimal =
+            self.beneficiaries.iter().map(|beneficiary| beneficiary.share.0).sum();
         let message = format!("the shares must add up to 100, and add up to {shares}");
         require(shares == Decimal::ONE_HUNDRED, "beneficiaries", &message);
         require(self.skus.values().any(|skus| !skus.is_empty()), "skus", "name at least one SKU");

@@ -80,7 +80,9 @@ impl Ladder {
 
     /// Where `season` is in `season_ranks`, if it has ranks of its own.
     pub fn own_ranks_index(&self, season: &Id) -> Option<usize> {
-        self.season_ranks.iter().position(|own| own.seasons.iter().any(|it| it.id == *season))
+        self.season_ranks
+            .iter()
+            .position(|own| own.seasons.iter().any(|listed| listed.id == *season))
     }
 
     /// The ranks that hold in `season`, lowest first.
@@ -124,7 +126,8 @@ impl KindSpec for Ladder {
         if let Some(decay) = &self.decay {
             faults.extend(unknown("/spec/decay/fromRank".into(), &decay.from_rank, &self.ranks));
         }
-        let rewarded = self.rewards.iter().map(|it| format!("{} of {}", it.rank, it.season.id));
+        let rewarded =
+            self.rewards.iter().map(|reward| format!("{} of {}", reward.rank, reward.season.id));
         faults.extend(repeats("/spec/rewards", "rank", rewarded));
         faults
     }

@@ -48,14 +48,16 @@ impl KindSpec for Rotation {
         }
         for (slot, members) in self.slots.iter().enumerate() {
             let mut seen = HashSet::new();
-            faults.extend(members.iter().enumerate().filter(|(_, it)| !seen.insert(*it)).map(
-                |(index, it)| {
-                    Finding::invalid(
-                        format!("/spec/slots/{slot}/{index}"),
-                        format!("{it} is in this slot twice; keep one"),
-                    )
-                },
-            ));
+            faults.extend(
+                members.iter().enumerate().filter(|(_, member)| !seen.insert(*member)).map(
+                    |(index, member)| {
+                        Finding::invalid(
+                            format!("/spec/slots/{slot}/{index}"),
+                            format!("{member} is in this slot twice; keep one"),
+                        )
+                    },
+                ),
+            );
         }
         faults
     }

@@ -102,36 +102,37 @@ fn members<'a>(
 ) -> Vec<&'a Manifest> {
     const COPIED: [Kind; 5] =
         [Kind::BattlePass, Kind::Challenge, Kind::Event, Kind::Offer, Kind::Rotation];
-    let is_dated_inside = |it: &Manifest| {
-        matches!((it.kind(), &it.schedule), (Kind::Offer, Some(Schedule::Once(_))))
+    let is_dated_inside = |manifest: &Manifest| {
+        matches!((manifest.kind(), &manifest.schedule), (Kind::Offer, Some(Schedule::Once(_))))
             && catalogue
-                .first_window(it, Span::ALWAYS)
-                .is_some_and(|it| stretch.extent.contains(it.extent.start))
+                .first_window(manifest, Span::ALWAYS)
+                .is_some_and(|window| stretch.extent.contains(window.extent.start))
     };
     let mut others: Vec<_> =
-        catalogue.manifests().filter(|it| COPIED.contains(&it.kind())).collect();
+        catalogue.manifests().filter(|manifest| COPIED.contains(&manifest.kind())).collect();
     let mut family = Vec::new();
     let mut refs = HashSet::from([&season.reference]);
     loop {
         let joining: Vec<_> = others
-            .extract_if(.., |it| {
-                let named = it
+            .extract_if(.., |manifest| {
+                let named = manifest
                     .links()
                     .iter()
                     .map(|link| &link.target)
-                    .filter(|_| it.kind() != Kind::Rotation);
+                    .filter(|_| manifest.kind() != Kind::Rotation);
                 let anchor =
-                    it.schedule.as_ref().and_then(Schedule::anchor).map(|(_, anchor)| anchor);
-                let holders = catalogue.rotations(it).iter().map(|rotation| &rotation.reference);
+                    manifest.schedule.as_ref().and_then(Schedule::anchor).map(|(_, anchor)| anchor);
+                let holders =
+                    catalogue.rotations(manifest).iter().map(|rotation| &rotation.reference);
                 named.chain(anchor).chain(holders).any(|other| refs.contains(other))
-                    || is_dated_inside(it)
+                    || is_dated_inside(manifest)
             })
             .collect();
         if joining.is_empty() {
-            family.sort_by_key(|it: &&Manifest| &it.reference);
+            family.sort_by_key(|manifest: &&Manifest| &manifest.reference);
             return family;
         }
-        refs.extend(joining.iter().map(|it| &it.reference));
+        refs.extend(joining.iter().map(|manifest| &manifest.reference));
         family.extend(joining);
     }
 }

@@ -34,7 +34,9 @@ impl Ids {
         Self(
             catalogue
                 .manifests()
-                .map(|it| (it.kind(), it.reference.id.as_str().to_ascii_lowercase()))
+                .map(|manifest| {
+                    (manifest.kind(), manifest.reference.id.as_str().to_ascii_lowercase())
+                })
                 .collect(),
         )
     }

@@ -36,10 +36,11 @@ pub fn next_season(
 ) -> Planned {
     let stretch = Stretch::of(catalogue, model)?;
     let seasons = catalogue.of_kind::<Season>().map(|(season, _)| season);
-    let last =
-        seasons.max_by_key(|it| catalogue.first_window(it, Span::ALWAYS).map(|it| it.extent.start));
+    let last = seasons.max_by_key(|season| {
+        catalogue.first_window(season, Span::ALWAYS).map(|window| window.extent.start)
+    });
     let last = last.unwrap_or(model);
-    let pre_season = model.spec_as::<Season>().map_or(0, |it| it.pre_season_days);
+    let pre_season = model.spec_as::<Season>().map_or(0, |season| season.pre_season_days);
     let (mut schedule, start) = match wanted.start {
         Some(start) => (json!({ "type": "once", "zone": stretch.zone, "start": start }), start.0),
         None => (
@@ -47,8 +48,9 @@ pub fn next_season(
             Stretch::of(catalogue, last)?.end + TimeDelta::days(pre_season.into()),
         ),
     };
-    schedule["duration"] =
-        json!(wanted.days.map_or_else(|| length(model, &stretch), |it| Duration::days(it.into())));
+    schedule["duration"] = json!(
+        wanted.days.map_or_else(|| length(model, &stretch), |days| Duration::days(days.into()))
+    );
     for phase in ["preview", "endingSoon", "review"] {
         model.json()["schedule"].get(phase).inspect(|length| schedule[phase] = (*length).clone());
     }

@@ -23,7 +23,7 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
         let nested = shorter >= 3 && (written.contains(&candidate) || candidate.contains(&written));
         (if nested { 0.5 + alike / 2.0 } else { alike }, word)
     });
-    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
+    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
 /// `; did you mean "x"?`, or nothing.

@@ -36,9 +36,11 @@ impl Schedule {
         let first = sampled.start.date();
         let last = (sampled.end - TimeDelta::seconds(1)).date();
         match self {
-            Self::Cron(it) => (Box::new(it.cron.days(first, last)), it.cron.times_of_day().count()),
-            Self::Rrule(it) => {
-                (Box::new(it.recurrence().days(first, last)), it.recurrence().most_in_a_day())
+            Self::Cron(schedule) => {
+                (Box::new(schedule.cron.days(first, last)), schedule.cron.times_of_day().count())
+            }
+            Self::Rrule(rrule) => {
+                (Box::new(rrule.recurrence().days(first, last)), rrule.recurrence().most_in_a_day())
             }
             _ => (Box::new(self.starts(&sampled).map(|start| start.date())), 1),
         }

@@ -63,7 +63,9 @@ impl Schedule {
         let skipped =
             series.except.iter().enumerate().map(|(n, key)| (format!("/except/{n}"), key));
         let moved = series.moved.iter().enumerate();
-        let keys = skipped.chain(moved.clone().map(|(n, it)| (format!("/moved/{n}/key"), &it.key)));
+        let keys = skipped.chain(
+            moved.clone().map(|(n, occurrence)| (format!("/moved/{n}/key"), &occurrence.key)),
+        );
         let mut seen = BTreeSet::new();
         let mut faults: Vec<_> = keys
             .filter_map(|(path, key)| {
@@ -77,8 +79,9 @@ impl Schedule {
                 Some(Finding::invalid(path, message))
             })
             .collect();
-        let ends =
-            moved.filter_map(|(n, it)| backwards(&format!("/moved/{n}/end"), it.start, it.end));
+        let ends = moved.filter_map(|(n, occurrence)| {
+            backwards(&format!("/moved/{n}/end"), occurrence.start, occurrence.end)
+        });
         faults.extend(ends);
         faults
     }

@@ -205,24 +205,24 @@ impl Schedule {
 
     fn parts(&self) -> (Option<&Zone>, Option<&Series>, &Extras) {
         match self {
-            Self::Once(it) => (Some(&it.zone), None, &it.extras),
-            Self::Cron(it) => (Some(&it.zone), Some(&it.series), &it.extras),
-            Self::Rrule(it) => (Some(&it.zone), Some(&it.series), &it.extras),
-            Self::Yearly(it) => (Some(&it.zone), Some(&it.series), &it.extras),
-            Self::LunarNewYear(it) => (Some(&it.zone), Some(&it.series), &it.extras),
-            Self::Relative(it) => (None, None, &it.extras),
+            Self::Once(once) => (Some(&once.zone), None, &once.extras),
+            Self::Cron(cron) => (Some(&cron.zone), Some(&cron.series), &cron.extras),
+            Self::Rrule(rrule) => (Some(&rrule.zone), Some(&rrule.series), &rrule.extras),
+            Self::Yearly(yearly) => (Some(&yearly.zone), Some(&yearly.series), &yearly.extras),
+            Self::LunarNewYear(lunar) => (Some(&lunar.zone), Some(&lunar.series), &lunar.extras),
+            Self::Relative(relative) => (None, None, &relative.extras),
         }
     }
 
     /// The length that is written for each window.
     pub fn duration(&self) -> Option<Duration> {
         match self {
-            Self::Once(it) => it.duration,
-            Self::Cron(it) => Some(it.duration),
-            Self::Rrule(it) => Some(it.duration),
+            Self::Once(once) => once.duration,
+            Self::Cron(cron) => Some(cron.duration),
+            Self::Rrule(rrule) => Some(rrule.duration),
             Self::Yearly(_) => None,
-            Self::LunarNewYear(it) => Some(it.duration),
-            Self::Relative(it) => it.duration,
+            Self::LunarNewYear(lunar) => Some(lunar.duration),
+            Self::Relative(relative) => relative.duration,
         }
     }
 

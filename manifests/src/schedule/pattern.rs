@@ -55,7 +55,7 @@ pub fn cron(line: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let mut fields: Vec<String> = line.split_ascii_whitespace().map(Into::into).collect();
     let [minute, hour, day, month, weekday] = fields.as_mut_slice() else { return None };
     let times: Vec<_> =
-        matches(&format!("{minute} {hour} * * *"), 1).iter().map(|it| it.time()).collect();
+        matches(&format!("{minute} {hour} * * *"), 1).iter().map(|start| start.time()).collect();
     let before = Clocks::of(&times, TimeDelta::zero())?;
     let after = Clocks::of(&times, by)?;
     if after.minutes != before.minutes {
@@ -71,16 +71,16 @@ pub fn cron(line: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     }
     if weekday != "*" && from.weekday() != to.weekday() {
         let days = matches(&format!("0 0 * * {weekday}"), 7).into_iter();
-        let days: BTreeSet<_> = days.map(|it| (it + (to - from)).weekday() as usize).collect();
-        *weekday = list(days.into_iter().map(|it| WEEKDAYS[it]));
+        let days: BTreeSet<_> = days.map(|day| (day + (to - from)).weekday() as usize).collect();
+        *weekday = list(days.into_iter().map(|day| WEEKDAYS[day]));
     }
     if day != "*" && from != to {
         let days: Vec<_> =
-            matches(&format!("0 0 {day} * *"), 31).iter().map(|it| it.day() as i32).collect();
+            matches(&format!("0 0 {day} * *"), 31).iter().map(|start| start.day() as i32).collect();
         *day = list(month_days(&days, from, to)?);
         if month != "*" && from.month() != to.month() {
             let months = matches(&format!("0 0 1 {month} *"), 366).into_iter();
-            *month = list(later_months(months.map(|it| it.month() as i32), from, to));
+            *month = list(later_months(months.map(|start| start.month() as i32), from, to));
         }
     }
     Some(fields.join(" "))
@@ -103,7 +103,8 @@ pub fn rrule(text: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let times = hours.iter().flat_map(|hour| {
         minutes.iter().filter_map(|minute| NaiveTime::from_hms_opt(*hour as u32, *minute as u32, 0))
     });
-    let clocks = Clocks::of(&times.collect::<Vec<_>>(), by).filter(|it| it.days.len() == 1)?;
+    let clocks =
+        Clocks::of(&times.collect::<Vec<_>>(), by).filter(|clocks| clocks.days.len() == 1)?;
     rule.replace("BYHOUR", list(clocks.hours));
     rule.replace("BYMINUTE", list(clocks.minutes));
 
@@ -150,7 +151,7 @@ impl<'a> Parts<'a> {
     }
 
     fn numbers(&self, name: &str) -> Option<Vec<i32>> {
-        self.get(name)?.split(',').map(|it| it.parse().ok()).collect()
+        self.get(name)?.split(',').map(|number| number.parse().ok()).collect()
     }
 
     /// A part that the rule leaves unsaid stays so.
@@ -174,7 +175,7 @@ impl<'a> Parts<'a> {
             false => (to.day0() / 7 + 1).to_string(),
         };
         let weekdays = self.get("BYDAY").map(String::from);
-        let is_one_day = weekdays.as_ref().is_some_and(|it| !it.contains(','));
+        let is_one_day = weekdays.as_ref().is_some_and(|days| !days.contains(','));
         if let Some(position) = self.get("BYSETPOS") {
             (is_one_day && !position.contains(',')).then_some(())?;
             self.replace("BYSETPOS", nth(position));
@@ -189,7 +190,7 @@ impl<'a> Parts<'a> {
             self.replace("BYDAY", list(days.collect::<Option<Vec<_>>>()?));
             // Every other week is counted from where weeks begin, so that must turn with the days.
             let skips_weeks = self.get("FREQ") == Some("WEEKLY")
-                && self.get("INTERVAL").is_some_and(|it| it != "1");
+                && self.get("INTERVAL").is_some_and(|interval| it != "1");
             if skips_weeks && !is_one_day {
                 let week_start = turned(self.get("WKST").unwrap_or("MO"))?;
                 self.0.retain(|part| part.0 != "WKST");
@@ -219,9 +220,9 @@ impl Clocks {
     fn of(times: &[NaiveTime], by: TimeDelta) -> Option<Self> {
         let moved = || times.iter().map(|time| NaiveDate::default().and_time(*time) + by);
         let clocks = Self {
-            hours: moved().map(|it| it.hour()).collect(),
-            minutes: moved().map(|it| it.minute()).collect(),
-            days: moved().map(|it| it.date()).collect(),
+            hours: moved().map(|time| time.hour()).collect(),
+            minutes: moved().map(|time| time.minute()).collect(),
+            days: moved().map(|time| time.date()).collect(),
         };
         (clocks.hours.len() * clocks.minutes.len() == times.len()).then_some(clocks)
     }
@@ -231,7 +232,7 @@ impl Clocks {
 fn month_days(days: &[i32], from: NaiveDate, to: NaiveDate) -> Option<Vec<i32>> {
     let moved = days.iter().map(|day| {
         let moved = day + (to - from).num_days() as i32;
-        Some(moved).filter(|it| it.signum() == day.signum() && it.abs() <= 28)
+        Some(moved).filter(|moved| moved.signum() == day.signum() && moved.abs() <= 28)
     });
     moved.collect::<Option<_>>().or((days.len() == 1).then(|| vec![to.day() as i32]))
 }
@@ -247,7 +248,7 @@ fn later_months(
 }
 
 fn list(values: impl IntoIterator<Item = impl ToString>) -> String {
-    values.into_iter().map(|it| it.to_string()).collect::<Vec<_>>().join(",")
+    values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(",")
 }
 
 #[cfg(test)]
@@ -314,8 +315,9 @@ mod tests {
                 json!({ "type": "rrule", "zone": "UTC", "start": start, "rule": rrule(rule, key(), by), "duration": "PT1H" }),
             ];
             let range = start.0..start.0 + TimeDelta::weeks(8);
-            schedules
-                .map(|it| starts(&it, &range).into_iter().map(|it| it - by).collect::<Vec<_>>())
+            schedules.map(|schedule| {
+                starts(&schedule, &range).into_iter().map(|start| start - by).collect::<Vec<_>>()
+            })
         };
         let unmoved = moved(TimeDelta::zero());
         assert_eq!(unmoved.each_ref().map(Vec::len), [16, 8]);

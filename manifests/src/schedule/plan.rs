@@ -94,7 +94,7 @@ impl<'a> Plan<'a> {
     ///
     /// The work grows with the span. Where a user chooses that, ask [`Plan::count`] first.
     pub fn windows(&self, span: Span) -> Vec<Window> {
-        let windows = self.occurrences(span).into_iter().map(|it| self.window(it));
+        let windows = self.occurrences(span).into_iter().map(|occurrence| self.window(occurrence));
         windows.filter(|window| window.overlaps(span)).collect()
     }
 
@@ -102,21 +102,25 @@ impl<'a> Plan<'a> {
     pub fn numbered_windows(&self, span: Span) -> impl Iterator<Item = (usize, Window)> {
         let all = self.occurrences(Span { from: Span::ALWAYS.from, to: span.to });
         let reach = self.schedule.margins().1 + Self::SLACK;
-        let is_near =
-            move |it: &Occurrence| it.end.is_none_or(|end| span.from < end.instant + reach);
-        let near = all.into_iter().enumerate().filter(move |(_, it)| is_near(it));
-        near.map(|(number, it)| (number, self.window(it))).filter(move |(_, it)| it.overlaps(span))
+        let is_near = move |occurrence: &Occurrence| {
+            occurrence.end.is_none_or(|end| span.from < end.instant + reach)
+        };
+        let near = all.into_iter().enumerate().filter(move |(_, occurrence)| is_near(occurrence));
+        near.map(|(number, occurrence)| (number, self.window(occurrence)))
+            .filter(move |(_, window)| window.overlaps(span))
     }
 
     /// The first window that is on the air during `span` and that `wanted` takes. The work ends
     /// there, so the span may be as long as any.
     pub fn first_in(&self, span: Span, wanted: impl Fn(&Extent) -> bool) -> Option<Window> {
-        let is_it = |it: &Occurrence| {
-            let extent = self.clock.extent(it.start, it.end);
-            it.lasts() && span.overlaps(extent.start, extent.end) && wanted(&extent)
+        let is_it = |occurrence: &Occurrence| {
+            let extent = self.clock.extent(occurrence.start, occurrence.end);
+            occurrence.lasts() && span.overlaps(extent.start, extent.end) && wanted(&extent)
         };
         let first = self.written().filter(is_it).chain(self.patterned(span).find(is_it));
-        first.min_by_key(|it| it.start.instant).map(|it| self.window(it))
+        first
+            .min_by_key(|occurrence| occurrence.start.instant)
+            .map(|occurrence| self.window(occurrence))
     }
 
     /// The starts of its pattern that are within its bounds, in order, skipped and moved ones
@@ -140,15 +144,16 @@ impl<'a> Plan<'a> {
     /// No window or phase lies outside this.
     pub fn lifetime(&self) -> Span {
         let bounds = self.schedule.series().map(|_| self.bounds());
-        let pattern =
-            bounds.map(|it| (it.start.and_utc(), it.end.and_utc() + self.schedule.longest()));
-        let written = self
-            .written()
-            .map(|it| (it.start.instant, it.end.map_or(Span::ALWAYS.to, |end| end.instant)));
+        let pattern = bounds
+            .map(|bounds| (bounds.start.and_utc(), bounds.end.and_utc() + self.schedule.longest()));
+        let written = self.written().map(|occurrence| {
+            (occurrence.start.instant, occurrence.end.map_or(Span::ALWAYS.to, |end| end.instant))
+        });
         let whole = written.chain(pattern).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (from, to) = whole.unwrap_or_default();
         let (before, after) = self.schedule.margins();
-        let pre_season = TimeDelta::days(self.season.map_or(0, |it| it.pre_season_days.into()));
+        let pre_season =
+            TimeDelta::days(self.season.map_or(0, |season| season.pre_season_days.into()));
         Span { from: from - before.max(pre_season) - Self::SLACK, to: to + after + Self::SLACK }
     }
 
@@ -160,8 +165,11 @@ impl<'a> Plan<'a> {
         let year = Span { from: first - Self::SLACK, to: first + TimeDelta::days(366) };
         let around = |at| Span { from: at - TimeDelta::hours(3), to: at + TimeDelta::hours(3) };
         let patterned = rules.changes_in(year).flat_map(|change| self.patterned(around(change)));
-        let edges =
-            self.written().chain(patterned).flat_map(|it| [Some(it.start), it.end]).flatten();
+        let edges = self
+            .written()
+            .chain(patterned)
+            .flat_map(|occurrence| [Some(occurrence.start), occurrence.end])
+            .flatten();
         let coming = edges.filter(|edge| now < edge.instant);
         let shown =
             coming.map(|edge| (Civil(edge.civil), rules.instants_showing(edge.civil).count()));
@@ -234,11 +242,16 @@ impl<'a> Plan<'a> {
         let at = |Civil(civil): Civil| self.clock.at(civil);
         let spelled =
             move |key, start, end| Occurrence { key, start: at(start), end: Some(at(end)) };
-        let also =
-            self.schedule.extras().also.iter().map(move |it| spelled(it.start, it.start, it.end));
+        let also = self
+            .schedule
+            .extras()
+            .also
+            .iter()
+            .map(move |extra| spelled(extra.start, extra.start, extra.end));
         let moved = self.schedule.series().into_iter().flat_map(|series| &series.moved);
-        let moved = moved.filter(move |it| self.admits(at(it.key)));
-        also.chain(self.single()).chain(moved.map(move |it| spelled(it.key, it.start, it.end)))
+        let moved = moved.filter(move |moved| self.admits(at(moved.key)));
+        also.chain(self.single())
+            .chain(moved.map(move |moved| spelled(moved.key, moved.start, moved.end)))
     }
 
     /// The pattern's windows that may reach into `span`, less those that are skipped or moved.
@@ -248,7 +261,9 @@ impl<'a> Plan<'a> {
         };
         let absent: BTreeSet<_> = self.schedule.series().into_iter().flat_map(amended).collect();
         let starts = self.starts(&self.reach(span)).filter(move |start| !absent.contains(start));
-        starts.flat_map(|start| self.recurring(start)).filter(|it| self.admits(it.start))
+        starts
+            .flat_map(|start| self.recurring(start))
+            .filter(|occurrence| self.admits(occurrence.start))
     }
 
     /// In order, with equal starts merged and empty windows dropped.
@@ -256,11 +271,11 @@ impl<'a> Plan<'a> {
         let mut all: Vec<_> = self.written().chain(self.patterned(span)).collect();
         all.retain(Occurrence::lasts);
         // Of equal starts the longest stays, so that merging never depends on the span asked for.
-        all.sort_by_key(|it| {
-            let end = it.end.map_or(Instant::MAX_UTC, |end| end.instant);
-            (it.start.instant, Reverse(end), Reverse(it.key))
+        all.sort_by_key(|occurrence| {
+            let end = occurrence.end.map_or(Instant::MAX_UTC, |end| end.instant);
+            (occurrence.start.instant, Reverse(end), Reverse(occurrence.key))
         });
-        all.dedup_by_key(|it| it.start.instant);
+        all.dedup_by_key(|occurrence| occurrence.start.instant);
         all
     }
 

@@ -29,17 +29,18 @@ impl<'a> Recurrence<'a> {
         let first = range.start.date();
         let last = range.end.date();
         let times = self.times_of_day();
-        let matches: Box<dyn Iterator<Item = NaiveDateTime>> =
-            if self.rule.frequency < Frequency::Daily {
-                Box::new(self.days(first, last).flat_map(move |day| self.within_day(day)))
-            } else if self.rule.positions.is_empty() {
-                let on =
-                    move |day: NaiveDate| times.clone().into_iter().map(move |it| day.and_time(it));
-                Box::new(self.days(first, last).flat_map(on))
-            } else {
-                let periods = self.periods(first).take_while(move |period| period.start <= last);
-                Box::new(periods.flat_map(move |period| self.chosen_in(&period, &times)))
-            };
+        let matches: Box<dyn Iterator<Item = NaiveDateTime>> = if self.rule.frequency
+            < Frequency::Daily
+        {
+            Box::new(self.days(first, last).flat_map(move |day| self.within_day(day)))
+        } else if self.rule.positions.is_empty() {
+            let on =
+                move |day: NaiveDate| times.clone().into_iter().map(move |time| day.and_time(time));
+            Box::new(self.days(first, last).flat_map(on))
+        } else {
+            let periods = self.periods(first).take_while(move |period| period.start <= last);
+            Box::new(periods.flat_map(move |period| self.chosen_in(&period, &times)))
+        };
         matches.filter(move |time| range.contains(time))
     }
 
@@ -116,7 +117,9 @@ impl<'a> Recurrence<'a> {
             .filter(move |minute| {
                 rule.hours.is_empty() || rule.hours.contains(&(*minute as i32 / 60))
             })
-            .flat_map(move |step| minutes.clone().into_iter().map(move |it| step + i64::from(it)))
+            .flat_map(move |step| {
+                minutes.clone().into_iter().map(move |minute| step + i64::from(minute))
+            })
             .map(move |minute| midnight + TimeDelta::minutes(minute) + second)
     }
 

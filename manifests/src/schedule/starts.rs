@@ -19,9 +19,10 @@ pub(super) fn common(a: &Range<NaiveDateTime>, b: &Range<NaiveDateTime>) -> Rang
 impl Schedule {
     /// Where the pattern's starts lie, by what the schedule itself says.
     pub(super) fn bounds(&self) -> Range<NaiveDateTime> {
-        let (from, until) = self.series().map_or((None, None), |it| (it.from, it.until));
-        let written =
-            from.map_or(EVER.start, |Civil(it)| it)..until.map_or(EVER.end, |Civil(it)| it);
+        let (from, until) =
+            self.series().map_or((None, None), |series| (series.from, series.until));
+        let written = from.map_or(EVER.start, |Civil(from)| from)
+            ..until.map_or(EVER.end, |Civil(until)| until);
         match self {
             Self::Rrule(rrule) => common(&written, &rrule.bounds()),
             _ => written,

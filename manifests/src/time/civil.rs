@@ -24,7 +24,7 @@ impl FromStr for Civil {
         let is_exact =
             matches!(text.len(), 16 | 19) && text.bytes().zip(*b"0000-00-00T00:00:00").all(fits);
         let number = |at: usize, digits: usize| {
-            text.get(at..at + digits).and_then(|it| it.parse::<u32>().ok())
+            text.get(at..at + digits).and_then(|part| part.parse::<u32>().ok())
         };
         let read = || {
             let date =

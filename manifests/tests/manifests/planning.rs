@@ -59,10 +59,13 @@ fn extents(catalogue: &Catalogue, reference: &str) -> Vec<Extent> {
 /// What the chosen suggestions write, by ref, once the checks have found nothing in them.
 #[track_caller]
 fn accepted(before: &Catalogue, suggestions: Vec<Suggestion>) -> Value {
-    let put: Vec<_> =
-        suggestions.into_iter().filter(|it| it.chosen).map(|it| it.manifest).collect();
+    let put: Vec<_> = suggestions
+        .into_iter()
+        .filter(|suggestion| suggestion.chosen)
+        .map(|suggestion| suggestion.manifest)
+        .collect();
     assert_eq!(checks::findings(before, &edit(before, &put, &[]), instant(NOW)), []);
-    put.iter().map(|it| (it.reference.to_string(), it.json().clone())).collect()
+    put.iter().map(|manifest| (manifest.reference.to_string(), manifest.json().clone())).collect()
 }
 
 fn refs(written: &Value) -> Vec<&str> {
@@ -140,5 +143,9 @@ fn offers_of_a_partners_items_are_not_copied_unless_asked_for() {
     let before = live_year(&[manifest("tieIn/hat", tie_in)]);
     let plan =
         planning::next_season(&before, season(&before), &NextSeason::default(), instant(NOW));
-    assert!(refs(&accepted(&before, plan.unwrap())).iter().all(|it| !it.starts_with("offer/")));
+    assert!(
+        refs(&accepted(&before, plan.unwrap()))
+            .iter()
+            .all(|reference| !reference.starts_with("offer/"))
+    );
 }

@@ -8,7 +8,7 @@ use crate::support::{manifest, once, written};
 fn faults(reference: &str, fields: Value) -> Vec<String> {
     let faults = read::manifest(&written(reference, fields)).unwrap_err();
     let mut faults: Vec<_> =
-        faults.iter().map(|it| format!("{}: {}", it.path, it.message)).collect();
+        faults.iter().map(|fault| format!("{}: {}", fault.path, fault.message)).collect();
     faults.sort();
     faults
 }
@@ -83,7 +83,7 @@ fn references_follow_from_the_types() {
     let tiers = json!([{ "xp": 1 }, { "xp": 1, "premium": [{ "item": "hat" }] }]);
     let pass = manifest("battlePass/a", json!({ "spec": { "season": "one", "tiers": tiers } }));
     let links: Vec<_> =
-        pass.links().iter().map(|it| format!("{} {}", it.path, it.target)).collect();
+        pass.links().iter().map(|link| format!("{} {}", link.path, link.target)).collect();
     assert_eq!(links, ["/spec/season season/one", "/spec/tiers/1/premium/0/item item/hat"]);
 }
 

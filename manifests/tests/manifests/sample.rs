@@ -27,7 +27,7 @@ fn vanguard() -> Catalogue {
 }
 
 fn all(catalogue: &Catalogue, kind: Kind) -> Vec<&Value> {
-    catalogue.manifests().filter(|it| it.kind() == kind).map(Manifest::json).collect()
+    catalogue.manifests().filter(|manifest| manifest.kind() == kind).map(Manifest::json).collect()
 }
 
 fn one<'a>(catalogue: &'a Catalogue, reference: &str) -> &'a Value {
@@ -36,7 +36,7 @@ fn one<'a>(catalogue: &'a Catalogue, reference: &str) -> &'a Value {
 
 /// The different texts at `path`, in order.
 fn texts<'a>(values: impl IntoIterator<Item = &'a Value>, path: &str) -> Vec<&'a str> {
-    let found = values.into_iter().filter_map(|it| it.pointer(path)?.as_str());
+    let found = values.into_iter().filter_map(|value| value.pointer(path)?.as_str());
     found.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
@@ -69,7 +69,7 @@ fn it_publishes_on_any_first_day_with_a_season_ended_one_live_and_one_planned() 
         });
         let expected = [(true, false), (true, true), (false, false)];
         assert_eq!(seasons.collect::<Vec<_>>(), expected, "on {now}");
-        assert!(catalogue.manifests().any(|it| !it.is_revealed(now)), "on {now}");
+        assert!(catalogue.manifests().any(|manifest| !manifest.is_revealed(now)), "on {now}");
     }
 }
 
@@ -106,7 +106,7 @@ fn each_season_has_its_pass_challenges_shop_and_a_cosmetic_for_each_cell() {
     assert_eq!(cells.len(), 6);
     for cell in cells {
         let items = all(&game, Kind::Item).into_iter().map(|item| &item["spec"]);
-        let cosmetics = items.filter(|it| it["type"] == "cosmetic" && it["cell"] == *cell);
+        let cosmetics = items.filter(|spec| spec["type"] == "cosmetic" && spec["cell"] == *cell);
         assert_eq!(cosmetics.count(), seasons.len(), "{cell}");
     }
 }
@@ -184,7 +184,7 @@ fn its_modes_show_every_gate_and_every_kind_of_local_play() {
     let reasons: BTreeSet<_> = targets.into_iter().flat_map(gates).collect();
     assert_eq!(reasons.len(), 14, "{reasons:#?}");
     assert_eq!(gates(ArcadeCabinet).filter(|(admits, _)| *admits).count(), 5);
-    let local = all(&game, Kind::Mode).into_iter().filter_map(|it| it["spec"].get("localPlay"));
+    let local = all(&game, Kind::Mode).into_iter().filter_map(|mode| mode["spec"].get("localPlay"));
     assert_eq!(texts(local.flat_map(list), "/kind"), ["hotSeat", "lan", "splitScreen"]);
     assert_eq!(all(&game, Kind::SignatureMode).len(), 10);
     assert_eq!(

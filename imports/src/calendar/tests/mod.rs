@@ -14,12 +14,14 @@ fn calendar(events: &[&str]) -> String {
 }
 
 fn try_import(file: impl AsRef<[u8]>, zone: Option<&str>) -> Result<Import, Unreadable> {
-    let options = ImportOptions { zone: zone.map(|it| it.parse().unwrap()), ..Default::default() };
+    let options =
+        ImportOptions { zone: zone.map(|name| name.parse().unwrap()), ..Default::default() };
     read(file.as_ref(), &options, &Catalogue::default())
 }
 
 fn onto(published: &[Value], file: impl AsRef<[u8]>, options: Value) -> Import {
-    let put = published.iter().map(|it| manifests::read::manifest(it).unwrap()).collect();
+    let put =
+        published.iter().map(|manifest| manifests::read::manifest(manifest).unwrap()).collect();
     let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
     read(file.as_ref(), &serde_json::from_value(options).unwrap(), &published).unwrap()
 }
@@ -239,7 +241,8 @@ fn an_exported_name_folds_at_75_octets_and_reads_back() {
 
 #[test]
 fn of_two_events_with_one_uid_the_later_revision_is_taken() {
-    let [old, new] = [1, 2].map(|it| format!("UID:a\nSEQUENCE:{it}\nSUMMARY:Take {it}\n{HOUR}"));
+    let [old, new] = [1, 2]
+        .map(|sequence| format!("UID:a\nSEQUENCE:{sequence}\nSUMMARY:Take {sequence}\n{HOUR}"));
     assert_eq!(only_manifest(calendar(&[&old, &new]))["name"], "Take 2");
 }
 
@@ -250,7 +253,7 @@ fn a_description_is_for_staff_unless_the_user_says_otherwise() {
         let options = json!({ "zone": "UTC", "descriptions": descriptions });
         onto(published, file(pin), options).taken[0].manifest.json().clone()
     };
-    let texts = |it: &Value| json!([it["description"], it["notes"]]);
+    let texts = |manifest: &Value| json!([manifest["description"], manifest["notes"]]);
     let mut private = import(&[], 1, None);
     assert_eq!(texts(&private), json!([null, "From the calendar:\nPIN 1"]));
     assert_eq!(texts(&import(&[], 1, Some("leaveOut"))), json!([null, null]));

@@ -5,7 +5,7 @@ use super::*;
 /// The starts of the windows of a calendar's one event, on its own clock and without the year.
 #[track_caller]
 fn starts(events: &[&str], zone: &str) -> Vec<String> {
-    let events: Vec<_> = events.iter().map(|it| format!("UID:a\nSUMMARY:A\n{it}")).collect();
+    let events: Vec<_> = events.iter().map(|lines| format!("UID:a\nSUMMARY:A\n{lines}")).collect();
     let file = calendar(&events.iter().map(String::as_str).collect::<Vec<_>>());
     let import = try_import(file, Some(zone)).unwrap();
     assert_eq!(import.rejected, []);

@@ -32,7 +32,9 @@ fn zone(id: &str, observances: &str, day: &str, given: Option<&str>) -> String {
     let import = try_import(file, given).unwrap();
     match (&import.taken[..], &import.questions[..]) {
         ([only], []) => only.manifest.json()["schedule"]["zone"].as_str().unwrap().into(),
-        (_, [asked]) => asked.answers.iter().map(|it| &*it.value).collect::<Vec<_>>().join(" or "),
+        (_, [asked]) => {
+            asked.answers.iter().map(|answer| &*answer.value).collect::<Vec<_>>().join(" or ")
+        }
         _ => import.rejected[0].message.clone(),
     }
 }

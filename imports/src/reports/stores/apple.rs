@@ -127,18 +127,22 @@ fn priced(row: Cells, line: Line) -> Result<Meaning, Snag> {
     let gross = row.times("customerprice", line.units)?.map(Figure);
     let paid_in =
         row.get("customercurrency").map(|_| row.currency("customercurrency")).transpose()?;
-    let paid_in = paid_in.filter(|it| *it != line.currency);
+    let paid_in = paid_in.filter(|currency| *it != line.currency);
     Ok(Meaning::Lines(Line { refund: line.units < 0, gross, paid_in, ..line }, None))
 }
 
 fn payment(row: Cells) -> Result<Meaning, Snag> {
-    let region =
-        row.row.cell(row.layout.column(REGION).unwrap_or(0)).map(|it| it.text).unwrap_or_default();
+    let region = row
+        .row
+        .cell(row.layout.column(REGION).unwrap_or(0))
+        .map(|cell| cell.text)
+        .unwrap_or_default();
     let currency =
-        region.rsplit_once('(').and_then(|(_, it)| numbers::currency(it.trim_end_matches(')')));
-    let Some(currency) = currency.and_then(|it| it.code().parse().ok()) else {
-        let total =
-            (0..row.row.width()).filter_map(|it| row.row.cell(it)).find_map(|it| row.number(&it));
+        region.rsplit_once('(').and_then(|(_, code)| numbers::currency(code.trim_end_matches(')')));
+    let Some(currency) = currency.and_then(|currency| currency.code().parse().ok()) else {
+        let total = (0..row.row.width())
+            .filter_map(|column| row.row.cell(column))
+            .find_map(|cell| row.number(&cell));
         return Ok(total.filter(|_| region.is_empty()).map_or(Meaning::Nothing, Meaning::Paid));
     };
     // Earnings that are too small to pay are carried forward, with no proceeds.

@@ -154,12 +154,13 @@ pub fn add_vat(lines: &mut [Line], recipe: &Recipe) -> Result<(), Snag> {
     for entry in said.into_iter().flat_map(|said| said.split(',')) {
         let (country, percent) = entry.split_once(':').unwrap_or(("", entry));
         let percent = Decimal::from_str_exact(percent.trim().trim_end_matches('%').trim_end()).ok();
-        let is_rate =
-            |it: &Decimal| (Decimal::ZERO..Decimal::ONE_HUNDRED).contains(it) && it.scale() <= 3;
+        let is_rate = |rate: &Decimal| {
+            (Decimal::ZERO..Decimal::ONE_HUNDRED).contains(rate) && rate.scale() <= 3
+        };
         let percent = percent.filter(is_rate).ok_or_else(|| {
             format!("in vat, “{}” gives no percent; write it as DE:19,FR:20,0", excerpt(entry))
         })?;
-        let country = Some(country.trim().to_uppercase()).filter(|it| it != "UK");
+        let country = Some(country.trim().to_uppercase()).filter(|code| it != "UK");
         let country = country.unwrap_or("GB".into());
         let is_written = || lines.iter().any(|line| line.country.to_uppercase() == country);
         if ![0, 2].contains(&country.len()) && !is_written() {

@@ -43,8 +43,9 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     };
     let has = |field| row.layout.column(field).is_some();
     let main = if has("net") { "net" } else { "gross" };
-    let is_negative =
-        |field| row.get(field).and_then(|cell| row.number(&cell)).map(|it| it < Decimal::ZERO);
+    let is_negative = |field| {
+        row.get(field).and_then(|cell| row.number(&cell)).map(|amount| amount < Decimal::ZERO)
+    };
     let has_minus = is_negative("gross").or(is_negative("net")) == Some(true);
     let kind = kind(row, has_minus || is_negative("units") == Some(true))?;
     if kind == RowKind::LeaveOut {
@@ -74,8 +75,8 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     let tax = cost("tax", Some(&paid_in))?;
     // Beside the net receipts, a fee is only a check.
     let fee = cost("fee", net.is_none().then_some(&paid_in))?;
-    let gross = gross.map(|it| it.amount);
-    let net = net.map(|it| it.amount);
+    let gross = gross.map(|gross| gross.amount);
+    let net = net.map(|net| net.amount);
     if let (Some(gross), Some(net), true) = (gross, net, has("fee"))
         && paid_in == currency
         && currency_of(row, "fee")? == currency
@@ -88,7 +89,7 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
             format!("row {number} does not add up: {gross} less its tax and its fee is not {net}");
         return Err(why.into());
     }
-    let net = net.map(signed).or(gross.map(|it| signed(it) - tax - fee)).unwrap_or_default();
+    let net = net.map(signed).or(gross.map(|gross| signed(gross) - tax - fee)).unwrap_or_default();
     let units = match kind {
         RowKind::Adjustment => 0,
         _ if has("units") => row.units("units")?.abs(),
@@ -98,7 +99,7 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
         refund,
         units: if refund { -units } else { units },
         paid_in: (paid_in != currency).then_some(paid_in),
-        gross: gross.map(|it| Figure(signed(it))),
+        gross: gross.map(|gross| Figure(signed(gross))),
         tax: has("tax").then_some(Figure(tax)),
         net: row.after_share(net),
         ..row.line(period, currency, "country")
@@ -152,7 +153,8 @@ fn money(row: Cells, field: &str) -> Result<Option<Money>, Snag> {
 /// Under `Net ($)`, a column of currencies that says JPY is only the buyer's.
 fn currency_of(row: Cells, field: &str) -> Result<Currency, Snag> {
     let heading = row.layout.column(field).and_then(|column| row.layout.header.cell(column));
-    let sign = ["$", "¥"].into_iter().find(|sign| heading.is_some_and(|it| it.text.contains(sign)));
+    let sign =
+        ["$", "¥"].into_iter().find(|sign| heading.is_some_and(|cell| cell.text.contains(sign)));
     let named = named_currency(row, field)?;
     let Some(sign) = sign else { return Ok(named) };
     let fits = |currency: &Currency| {

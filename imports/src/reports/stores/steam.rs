@@ -52,8 +52,9 @@ fn daily(row: Cells) -> Result<Meaning, Snag> {
     let units = row.units("netunitssold")?;
     let returns = row.optional(RETURNS)?.unwrap_or_default().abs();
     let tax = gross - returns - net;
-    if let Some(stated) =
-        row.optional("vattaxusd")?.filter(|it| (it.abs() - tax.abs()).abs() > Decimal::new(2, 2))
+    if let Some(stated) = row
+        .optional("vattaxusd")?
+        .filter(|stated| (stated.abs() - tax.abs()).abs() > Decimal::new(2, 2))
     {
         return Err(format!(
             "row {} does not add up: {gross} less {returns} of returns and {} of tax is not {net}",

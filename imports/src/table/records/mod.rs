@@ -29,9 +29,10 @@ const GAMES_OWN: [&str; 3] = ["params.", "value.", "spec.value."];
 /// A CSV can start with a bracket too, as in `[RH] Raid Hour`. JSON under a comment or a Markdown
 /// fence counts, so that it is refused as that.
 pub fn are_in(text: &str) -> bool {
-    let is_preamble = |line: &&str| ["//", "/*", "```"].iter().any(|it| line.starts_with(it));
+    let is_preamble =
+        |line: &&str| ["//", "/*", "```"].iter().any(|opening| line.starts_with(opening));
     let lines = text.split_inclusive('\n').skip_while(is_preamble);
-    let mut marks = lines.flat_map(str::chars).filter(|it| !it.is_whitespace());
+    let mut marks = lines.flat_map(str::chars).filter(|character| !character.is_whitespace());
     matches!(
         (marks.next(), marks.next()),
         (Some('['), Some('{' | '[' | ']')) | (Some('{'), Some('"'))
@@ -117,13 +118,15 @@ impl<'a> Listing<'a> {
         let has = |wanted: &str| outer.iter().any(|entry| is_called(entry, wanted));
         let is_named = has("id") || has("name");
         let is_own_list = |entry: &Entry| {
-            is_named && ["rewards", "items", "prices"].iter().any(|it| is_called(entry, it))
+            is_named && ["rewards", "items", "prices"].iter().any(|list| is_called(entry, list))
         };
         let has_list = outer.iter().any(|(_, json)| json.get().starts_with('['));
         let holds_rows = |entry: &&Entry| {
             let json = entry.1.get();
-            let is_keyed =
-                || entries(json, limits::ROWS, "rows").is_ok_and(|it| keyed::are_records(&it));
+            let is_keyed = || {
+                entries(json, limits::ROWS, "rows")
+                    .is_ok_and(|members| keyed::are_records(&members))
+            };
             json.starts_with('[') && are_in(json) && !is_own_list(entry)
                 || json.starts_with('{') && !is_named && !has_list && is_keyed()
         };
@@ -142,11 +145,11 @@ impl<'a> Listing<'a> {
 }
 
 fn is_paging((name, _): &Entry) -> bool {
-    name.as_deref().map(key).is_some_and(|name| PAGING.split(' ').any(|it| it == name))
+    name.as_deref().map(key).is_some_and(|name| PAGING.split(' ').any(|word| word == name))
 }
 
 fn is_called((name, _): &Entry, wanted: &str) -> bool {
-    name.as_deref().is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+    name.as_deref().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
 }
 
 /// Adds each value in `fields` to `all`, with its path. A manifest, and the column `more`, are read
@@ -155,9 +158,9 @@ fn flatten(path: &str, fields: &[Entry], all: &mut Vec<(String, Cell)>) -> Resul
     let has = |name: &str| fields.iter().any(|entry| is_called(entry, name));
     let is_manifest =
         path.is_empty() && has("kind") && has("id") && (has("spec") || has("schedule"));
-    let is_free = GAMES_OWN.iter().any(|it| path.to_ascii_lowercase().starts_with(it));
+    let is_free = GAMES_OWN.iter().any(|prefix| path.to_ascii_lowercase().starts_with(prefix));
     let (verbatim, fields): (Vec<_>, Vec<_>) =
-        fields.iter().partition(|it| is_free && fits_no_cell(it));
+        fields.iter().partition(|field| is_free && fits_no_cell(field));
     if !verbatim.is_empty() {
         let field = |(name, value): &&Entry| format!("{}:{value}", Value::from(name.as_deref()));
         let object = format!("{{{}}}", verbatim.iter().map(field).collect::<Vec<_>>().join(","));
@@ -182,7 +185,8 @@ fn flatten(path: &str, fields: &[Entry], all: &mut Vec<(String, Cell)>) -> Resul
 fn fits_no_cell((name, value): &Entry) -> bool {
     let json = value.get();
     let is_hollow = json.starts_with(['"', '[', '{']) && json[1..json.len() - 1].trim().is_empty();
-    is_hollow || name.as_deref().is_some_and(|it| it.contains(['.', '[', '(']) || it.is_empty())
+    is_hollow
+        || name.as_deref().is_some_and(|name| name.contains(['.', '[', '(']) || name.is_empty())
 }
 
 #[derive(Default)]
@@ -197,8 +201,10 @@ impl Headings {
     fn arrange(&mut self, fields: Vec<(String, Cell)>) -> Result<Vec<Cell>, Unreadable> {
         let mut cells: Vec<Cell> = Vec::new();
         for (name, cell) in fields {
-            let is_free = |column: &usize| cells.get(*column).is_none_or(|it| it.text.is_empty());
-            let known = self.columns.get(&name).and_then(|it| it.iter().copied().find(is_free));
+            let is_free =
+                |column: &usize| cells.get(*column).is_none_or(|cell| cell.text.is_empty());
+            let known =
+                self.columns.get(&name).and_then(|columns| columns.iter().copied().find(is_free));
             let column = known.unwrap_or_else(|| {
                 self.columns.entry(name.clone()).or_default().push(self.names.len());
                 self.names.push(name);
@@ -220,7 +226,7 @@ impl Headings {
         while let Some(name) = self.names.get(column) {
             let first = *first_columns.entry(name.to_lowercase()).or_insert(column);
             if first == column
-                || rows.iter().any(|it| it.cell(first).and(it.cell(column)).is_some())
+                || rows.iter().any(|row| row.cell(first).and(row.cell(column)).is_some())
             {
                 column += 1;
                 continue;

@@ -7,7 +7,7 @@ use crate::table::{Sort, read};
 fn rows(json: impl std::fmt::Display) -> Vec<String> {
     let table = read(json.to_string().as_bytes(), &ImportOptions::default()).unwrap();
     assert_eq!(table.doubt, None);
-    let texts = table.rows.iter().map(|row| row.cells.iter().map(|it| &*it.text));
+    let texts = table.rows.iter().map(|row| row.cells.iter().map(|cell| &*cell.text));
     texts.map(|cells| cells.collect::<Vec<_>>().join("|").trim_end_matches('|').into()).collect()
 }
 
@@ -97,11 +97,12 @@ fn a_games_own_json_keeps_its_empty_values_and_its_keys_with_dots() {
         json!({ "text": "x", "list": [1], "a": { "b": 2 } }),
     ];
     let records =
-        (0..).zip(&params).map(|(n, it)| json!({ "name": format!("E{n}"), "params": it }));
+        (0..).zip(&params).map(|(n, params)| json!({ "name": format!("E{n}"), "params": params }));
     let file = records.collect::<serde_json::Value>().to_string();
     let import =
         crate::read(file.as_bytes(), &ImportOptions::default(), &Default::default()).unwrap();
     assert_eq!((&import.questions, &import.rejected), (&Vec::new(), &Vec::new()));
-    let read: Vec<_> = import.taken.iter().map(|it| it.manifest.json()["params"].clone()).collect();
+    let read: Vec<_> =
+        import.taken.iter().map(|taken| taken.manifest.json()["params"].clone()).collect();
     assert_eq!(read, params);
 }

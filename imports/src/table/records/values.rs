@@ -23,11 +23,12 @@ pub fn cell(json: &str) -> Cell {
 /// With its items unwrapped.
 fn list(json: &str) -> Option<String> {
     let items = entries(json, limits::COLUMNS, "items").ok()?;
-    let item = |json: &str| match Some(json).filter(|it| it.starts_with('{')).and_then(unwrapped) {
-        Some(Cell { text, sort: Sort::Number }) => text,
-        Some(Cell { text, .. }) => serde_json::Value::from(text).to_string(),
-        None => json.into(),
-    };
+    let item =
+        |json: &str| match Some(json).filter(|text| text.starts_with('{')).and_then(unwrapped) {
+            Some(Cell { text, sort: Sort::Number }) => text,
+            Some(Cell { text, .. }) => serde_json::Value::from(text).to_string(),
+            None => json.into(),
+        };
     let items: Vec<_> = items.iter().map(|(_, json)| item(json.get())).collect();
     Some(format!("[{}]", items.join(",")))
 }

@@ -110,7 +110,7 @@ impl Looks {
         starts.sort_unstable();
         if !open.is_empty()
             || !starts.is_sorted_by(|a, b| a < b)
-            || !starts.iter().all(|it| looks.layouts.contains_key(it))
+            || !starts.iter().all(|start| looks.layouts.contains_key(start))
         {
             return Err(damaged("its sheets are not where it says"));
         }
@@ -159,7 +159,10 @@ impl Layout {
 impl Record<'_> {
     /// Zero past the record's end.
     fn word(self, at: usize) -> u16 {
-        self.data.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |it| u16::from_le_bytes(*it))
+        self.data
+            .get(at..)
+            .and_then(<[u8]>::first_chunk)
+            .map_or(0, |bytes| u16::from_le_bytes(*bytes))
     }
 
     fn end(self) -> usize {
@@ -169,7 +172,9 @@ impl Record<'_> {
     fn number_format(self) -> NumberFormat {
         let length = usize::from(self.word(2));
         let units: Vec<u16> = match self.data.get(4..).unwrap_or_default() {
-            [flags, bytes @ ..] if flags & 1 == 0 => bytes.iter().map(|it| (*it).into()).collect(),
+            [flags, bytes @ ..] if flags & 1 == 0 => {
+                bytes.iter().map(|byte| (*byte).into()).collect()
+            }
             _ => (5..self.data.len()).step_by(2).map(|at| self.word(at)).collect(),
         };
         NumberFormat::parse(&String::from_utf16_lossy(&units[..length.min(units.len())]))
@@ -183,7 +188,7 @@ fn record_at(stream: &[u8], start: usize) -> Option<Record<'_>> {
 }
 
 fn records(stream: &[u8], start: usize) -> impl Iterator<Item = Record<'_>> {
-    std::iter::successors(record_at(stream, start), move |it| record_at(stream, it.end()))
+    std::iter::successors(record_at(stream, start), move |record| record_at(stream, record.end()))
 }
 
 /// Leaves only the values of formulas. `calamine` would spell each one out for every cell that
@@ -204,12 +209,12 @@ pub fn drop_formulas(stream: &mut [u8]) {
 /// How many characters each shared text has. A text can go on in the next record, which then
 /// starts by saying again whether a character takes one byte or two.
 fn shared_text_lengths(stream: &[u8], table: Record) -> Vec<usize> {
-    let mut parts = records(stream, table.end()).take_while(|it| it.sort == CONTINUE);
+    let mut parts = records(stream, table.end()).take_while(|record| record.sort == CONTINUE);
     let mut rest = table.data.get(8..).unwrap_or_default();
     let mut lengths = Vec::new();
     let mut read_one = || {
         if rest.is_empty() {
-            rest = parts.find(|it| !it.data.is_empty())?.data;
+            rest = parts.find(|part| !part.data.is_empty())?.data;
         }
         let mut number = |size: usize| {
             let bytes = rest.split_off(..size)?;

@@ -34,7 +34,7 @@ pub fn of_excel(data: &DataRef, look: &Look) -> Cell {
         }
         DataRef::DateTime(time) => dates::of_serial(time.as_f64(), counts_from_1904).map_or_else(
             || Cell::number(time.as_f64()),
-            |it| in_zone(date(it, format.shows_hours), zone),
+            |civil| in_zone(date(civil, format.shows_hours), zone),
         ),
     }
 }

@@ -95,7 +95,7 @@ impl Grid {
 
     /// The places of those of `rows` that have content.
     fn places(&self, rows: &Range<usize>) -> Range<usize> {
-        let before = |row: usize| self.rows.partition_point(|it| it.number <= row);
+        let before = |row: usize| self.rows.partition_point(|stored| stored.number <= row);
         before(rows.start)..before(rows.end)
     }
 
@@ -111,8 +111,8 @@ impl Grid {
         let used = self.used_columns();
         for area in &merges {
             let places = self.places(&area.rows);
-            let first = self.rows.get(places.start).filter(|it| it.number == area.rows.start + 1);
-            let Some(value) = first.and_then(|it| it.cell(area.columns.start)).cloned() else {
+            let first = self.rows.get(places.start).filter(|row| row.number == area.rows.start + 1);
+            let Some(value) = first.and_then(|row| row.cell(area.columns.start)).cloned() else {
                 continue;
             };
             let columns: Vec<_> = used.range(area.columns.clone()).copied().collect();
@@ -141,7 +141,9 @@ impl Grid {
             for row in &mut self.rows[places] {
                 let is_first = row.number == area.rows.start + 1;
                 let cells = row.cells.iter_mut().take(columns.end);
-                cells.skip(columns.start + usize::from(is_first)).for_each(|it| it.text.clear());
+                cells
+                    .skip(columns.start + usize::from(is_first))
+                    .for_each(|cell| cell.text.clear());
             }
         }
         Ok(())

@@ -61,8 +61,8 @@ pub fn read(
     let sheets = workbook.sheets();
     let is_wanted = |name: &&String| match (&options.sheet, options.kind) {
         (Some(wanted), _) => name.to_lowercase() == wanted.to_lowercase(),
-        (None, kind) => kind.is_some_and(|it| {
-            [it.name(), it.plural()].iter().any(|word| word.eq_ignore_ascii_case(name))
+        (None, kind) => kind.is_some_and(|kind| {
+            [kind.name(), kind.plural()].iter().any(|word| word.eq_ignore_ascii_case(name))
         }),
     };
     let candidates = match (sheets.iter().find(is_wanted), &options.sheet) {

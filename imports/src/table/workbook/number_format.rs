@@ -46,7 +46,7 @@ impl NumberFormat {
         let mut currency = None;
         let mut characters = code.chars().take(LONGEST_CODE);
         while let Some(character) = characters.next() {
-            let mut up_to = |end| characters.by_ref().take_while(|it| *it != end).collect();
+            let mut up_to = |end| characters.by_ref().take_while(|next| *it != end).collect();
             if "0#?.,%/Ee".contains(character) {
                 mask.push(character);
             }
@@ -55,8 +55,8 @@ impl NumberFormat {
                 '"' => up_to('"'),
                 '[' => {
                     let inside: String = up_to(']');
-                    let sign = inside.strip_prefix('$').and_then(|it| it.split('-').next());
-                    currency = currency.or(sign.filter(|it| !it.is_empty()).map(String::from));
+                    let sign = inside.strip_prefix('$').and_then(|rest| rest.split('-').next());
+                    currency = currency.or(sign.filter(|sign| !sign.is_empty()).map(String::from));
                     continue;
                 }
                 '\\' => characters.next().into_iter().collect(),
@@ -79,7 +79,7 @@ impl NumberFormat {
             texts.last_mut().into_iter().for_each(|last| last.push_str(&text));
         }
         let around = texts.concat().replace("General", "");
-        let sign = currency.map(|it| code_or_sign(&it)).or_else(|| suffix(&around));
+        let sign = currency.map(|sign| code_or_sign(&sign)).or_else(|| suffix(&around));
         let meaning = match (sign, unit_of_time(&around)) {
             _ if marks.contains('%') => Meaning::Fraction,
             (Some(sign), _) => Meaning::Followed(sign),
@@ -101,8 +101,9 @@ impl NumberFormat {
     pub fn cell(&self, value: f64, purpose: Purpose, is_formula: bool) -> Cell {
         let stored = Cell::number(value).text;
         let places = self.places.filter(|_| purpose == Purpose::Manifests);
-        let digits = places.filter(|_| is_formula).map_or(stored.clone(), |it| it.round(&stored));
-        let in_full = || places.map_or(digits.clone(), |it| it.pad(&digits));
+        let digits =
+            places.filter(|_| is_formula).map_or(stored.clone(), |places| places.round(&stored));
+        let in_full = || places.map_or(digits.clone(), |places| places.pad(&digits));
         let text = match &self.meaning {
             Meaning::Fraction => format!("{}%", Cell::number(value * 100.0).text),
             Meaning::Followed(sign) if sign == "%" => format!("{stored}%"),
@@ -143,16 +144,18 @@ pub fn zone_in(words: &str) -> Option<String> {
 
 /// The percent sign or the currency in the text `around` a number.
 pub fn suffix(around: &str) -> Option<String> {
-    let sign = around.trim_matches(|it: char| it.is_whitespace() || "+-−()".contains(it));
-    let is_symbol = |it| matches!(it, '$' | '¢'..='¥' | '฿' | '₠'..='\u{20cf}' | '￠'..='￦');
+    let sign = around
+        .trim_matches(|character: char| character.is_whitespace() || "+-−()".contains(character));
+    let is_symbol =
+        |character| matches!(character, '$' | '¢'..='¥' | '฿' | '₠'..='\u{20cf}' | '￠'..='￦');
     let is_currency = sign.contains(is_symbol)
-        || LETTERED_SIGNS.split(' ').any(|it| it == sign.to_lowercase())
+        || LETTERED_SIGNS.split(' ').any(|lettered| lettered == sign.to_lowercase())
         || iso_currency::Currency::from_code(sign).is_some();
     (sign == "%" || is_currency).then(|| code_or_sign(sign))
 }
 
 fn code_or_sign(sign: &str) -> String {
-    numbers::currency(sign).map_or(sign, |it| it.code()).into()
+    numbers::currency(sign).map_or(sign, |currency| currency.code()).into()
 }
 
 /// None where the format adds nothing to the digits.
@@ -161,6 +164,7 @@ fn padded(value: f64, texts: &[String]) -> Option<Cell> {
     let bare = Cell::number(value).text.parse::<u64>().ok()?.to_string();
     let digits = format!("{bare:0>width$}", width = rest.len());
     let (excess, digits) = digits.split_at(digits.len() - rest.len());
-    let rest: String = digits.chars().zip(rest).map(|(it, text)| format!("{it}{text}")).collect();
-    Some(Cell::tidy(&format!("{first}{excess}{rest}"))).filter(|it| it.text != bare)
+    let rest: String =
+        digits.chars().zip(rest).map(|(digit, text)| format!("{digit}{text}")).collect();
+    Some(Cell::tidy(&format!("{first}{excess}{rest}"))).filter(|cell| cell.text != bare)
 }

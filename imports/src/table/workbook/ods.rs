@@ -69,8 +69,8 @@ impl Workbook for Book<'_> {
         let mut depth = 0;
         xml::walk(&mut self.archive, CONTENT, |node| {
             match node {
-                Node::Open("table", it)
-                    if depth > 0 || it.get("name").as_deref() == Some(sheet) =>
+                Node::Open("table", table)
+                    if depth > 0 || table.get("name").as_deref() == Some(sheet) =>
                 {
                     depth += 1;
                 }
@@ -259,10 +259,12 @@ impl Stored {
 
 /// What follows the time in a shown date, or else its last digit.
 fn after_the_time(shown: &str) -> &str {
-    let is_of_a_time = |it: char| it.is_ascii_digit() || ":.,".contains(it);
+    let is_of_a_time = |character: char| character.is_ascii_digit() || ":.,".contains(character);
     match shown.split_once(':') {
         Some((_, rest)) => rest.trim_start_matches(is_of_a_time),
-        None => shown.rsplit(|it: char| it.is_ascii_digit()).next().unwrap_or_default(),
+        None => {
+            shown.rsplit(|character: char| character.is_ascii_digit()).next().unwrap_or_default()
+        }
     }
 }
 
@@ -279,8 +281,8 @@ fn civil(text: &str) -> Option<NaiveDateTime> {
     text.parse::<NaiveDateTime>()
         .ok()
         .or_else(day)
-        .filter(|it| it.date() < NaiveDate::MAX)
-        .map(|it| it.round_subsecs(0))
+        .filter(|civil| civil.date() < NaiveDate::MAX)
+        .map(|civil| civil.round_subsecs(0))
 }
 
 /// `PT36H00M00S`.

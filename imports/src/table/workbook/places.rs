@@ -17,8 +17,8 @@ impl Places {
     /// `mask` is a format without its text, such as `#,##0.0#`. None if it has no digits, or scales them.
     pub fn of_mask(mask: &str) -> Option<Self> {
         let (whole, fraction) = mask.split_once('.').unwrap_or((mask, ""));
-        let is_plain = whole.chars().all(|it| "0#?,".contains(it))
-            && fraction.chars().all(|it| "0#?".contains(it))
+        let is_plain = whole.chars().all(|mark| "0#?,".contains(mark))
+            && fraction.chars().all(|mark| "0#?".contains(mark))
             && !whole.ends_with(',');
         let least = fraction.rfind('0').map_or(0, |last| last + 1);
         (is_plain && !mask.is_empty()).then_some(Self { least, most: fraction.len() })
@@ -27,7 +27,7 @@ impl Places {
     /// Those with which `value` has the digits of `shown`, whatever its marks are.
     pub fn of_shown(value: f64, shown: &str) -> Option<Self> {
         let digits = |text: &str| -> String {
-            text.chars().filter(char::is_ascii_digit).skip_while(|it| *it == '0').collect()
+            text.chars().filter(char::is_ascii_digit).skip_while(|digit| *digit == '0').collect()
         };
         let after_mark = shown.rsplit_once(['.', ',']).map_or(0, |(_, rest)| rest.len());
         let stored = Cell::number(value).text;
@@ -42,7 +42,9 @@ impl Places {
     /// A number that would show as nothing, such as a small rate, keeps its digits.
     pub fn round(self, digits: &str) -> String {
         let shown = self.most.try_into().ok().and_then(|most| rounded(digits, most));
-        shown.filter(|it| !it.is_zero()).map_or(digits.into(), |it| it.normalize().to_string())
+        shown
+            .filter(|number| !number.is_zero())
+            .map_or(digits.into(), |number| number.normalize().to_string())
     }
 
     pub fn pad(self, digits: &str) -> String {

@@ -16,7 +16,7 @@ fn options(hidden: Option<Hidden>) -> ImportOptions {
 
 /// Its number, and its cells between bars.
 fn written(row: &Row) -> String {
-    let cells: Vec<_> = row.cells.iter().map(|it| &*it.text).collect();
+    let cells: Vec<_> = row.cells.iter().map(|cell| &*cell.text).collect();
     format!("{} {}", row.number, cells.join("|"))
 }
 
@@ -180,7 +180,8 @@ fn a_date_keeps_the_zone_that_its_format_shows() {
         let read = read_for_both(|sheet| drop(sheet.write_with_format(0, 0, serial, &format)));
         assert_eq!(read, [shown; 2], "{code}");
         let cell = Cell::tidy(shown);
-        let written = dates::read(&cell, false).map(|it| it.0).or(dates::time(&cell)).unwrap();
+        let written =
+            dates::read(&cell, false).map(|dates| dates.0).or(dates::time(&cell)).unwrap();
         assert_eq!(written.offset, hours_east.map(|hours| hours * 3600), "{code}");
     }
 }

@@ -52,7 +52,8 @@ impl Workbook for Book {
     }
 
     fn grid(&mut self, sheet: &str, purpose: Purpose) -> Result<Grid, Unreadable> {
-        let place = self.values.sheets_metadata().iter().position(|it| it.name == sheet);
+        let place =
+            self.values.sheets_metadata().iter().position(|metadata| metadata.name == sheet);
         let layout = place.and_then(|place| self.looks.sheet(place));
         let layout = layout.ok_or_else(|| damaged(format!("it lacks {sheet}")))?;
         let mut grid = Grid::default();

@@ -56,7 +56,7 @@ impl<'a> Book<'a> {
                     grid.hide_columns(first..columns.number("max").unwrap_or(first + 1));
                 }
                 Node::Open("mergeCell", merged) => {
-                    let area = merged.get("ref").and_then(|it| area(&it));
+                    let area = merged.get("ref").and_then(|range| area(&range));
                     grid.merge(area.ok_or_else(|| damaged("a merged cell has no place"))?)?;
                 }
                 Node::Open("f", _) => has_formulas = true,
@@ -121,8 +121,8 @@ impl Workbook for Book<'_> {
 }
 
 fn format_of(style: Option<&Style>) -> NumberFormat {
-    let format = style.and_then(|it| it.number_format.as_ref());
-    NumberFormat::parse(format.map_or("", |it| &it.format_code))
+    let format = style.and_then(|style| style.number_format.as_ref());
+    NumberFormat::parse(format.map_or("", |format| &format.format_code))
 }
 
 /// Two attributes of each such element, as a key and its value.
@@ -154,9 +154,10 @@ fn is_hidden(attributes: Attributes, size: &str) -> bool {
 /// `B2:C3`.
 fn area(text: &str) -> Option<Area> {
     let corner = |text: &str| {
-        let (letters, row) = text.split_at(text.find(|it: char| it.is_ascii_digit())?);
+        let (letters, row) =
+            text.split_at(text.find(|character: char| character.is_ascii_digit())?);
         let column =
-            letters.chars().filter(|it| *it != '$').try_fold(0_u32, |column, letter| {
+            letters.chars().filter(|letter| *it != '$').try_fold(0_u32, |column, letter| {
                 column.checked_mul(26)?.checked_add(letter.to_digit(36)?.checked_sub(9)?)
             })?;
         Some((row.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))

@@ -27,7 +27,9 @@ impl<'a> Attributes<'a> {
     pub fn get(self, name: &str) -> Option<Cow<'a, str>> {
         let mut all = self.0.attributes();
         all.with_checks(false);
-        let found = all.map_while(Result::ok).find(|it| it.key.local_name().as_ref() == name)?;
+        let found = all
+            .map_while(Result::ok)
+            .find(|attribute| attribute.key.local_name().as_ref() == name)?;
         found.normalized_value(quick_xml::XmlVersion::Implicit1_0).ok()
     }
 

@@ -35,14 +35,14 @@ pub struct Written {
 impl Written {
     /// Its offset if it is on `date`: as written, unless its region has another then.
     pub fn offset_on(self, date: NaiveDate) -> Option<i32> {
-        let Some(rules) = self.region.and_then(|it| tzdb::rules(&it.parse().ok()?)) else {
+        let Some(rules) = self.region.and_then(|region| tzdb::rules(&region.parse().ok()?)) else {
             return self.offset;
         };
         let civil = date.and_time(NaiveTime::MIN) + TimeDelta::seconds(self.seconds?.into());
         let east =
             |instant: manifests::time::Instant| (civil.and_utc() - instant).num_seconds() as i32;
         let as_written =
-            rules.instants_showing(civil).map(east).find(|it| Some(*it) == self.offset);
+            rules.instants_showing(civil).map(east).find(|offset| Some(*offset) == self.offset);
         as_written.or(Some(east(rules.to_instant(civil))))
     }
 
@@ -58,7 +58,7 @@ impl Written {
     /// `end`, which is only a time, on this one's day or overnight.
     pub fn until(self, end: Self) -> Self {
         let night = if end.seconds < self.seconds { 86_400 } else { 0 };
-        self.at(Self { seconds: end.seconds.map(|it| it + night), ..end })
+        self.at(Self { seconds: end.seconds.map(|seconds| seconds + night), ..end })
     }
 }
 
@@ -113,7 +113,7 @@ impl Day {
 pub fn read(cell: &Cell, counts_from_1904: bool) -> Option<(Written, Option<Written>)> {
     let text = Some(cell.text.to_lowercase()).filter(|text| text.len() <= LONGEST)?;
     let single = counted(&text, counts_from_1904).or_else(|| spelled(&text));
-    match single.filter(|it| it.day.is_whole()) {
+    match single.filter(|date| date.day.is_whole()) {
         Some(date) => Some((date, None)),
         None => range(&text).map(|(start, end)| (start, Some(end))),
     }
@@ -134,14 +134,18 @@ pub fn is_no_end(cell: &Cell) -> bool {
 
 /// A time of day by itself, as text or as a spreadsheet's fraction of a day.
 pub fn time(cell: &Cell) -> Option<Written> {
-    let fraction =
-        cell.text.replace(',', ".").parse::<f64>().ok().filter(|it| (0.0..1.0).contains(it));
+    let fraction = cell
+        .text
+        .replace(',', ".")
+        .parse::<f64>()
+        .ok()
+        .filter(|fraction| (0.0..1.0).contains(fraction));
     match fraction {
         Some(part) => {
             Some(Written { seconds: Some((part * 86_400.0).round() as u32), ..Written::default() })
         }
         None if cell.text.len() > LONGEST => None,
-        None => spelled(&cell.text.to_lowercase()).filter(|it| it.day == Day::Unsaid),
+        None => spelled(&cell.text.to_lowercase()).filter(|time| time.day == Day::Unsaid),
     }
 }
 
@@ -153,13 +157,13 @@ pub fn of_serial(days: f64, counts_from_1904: bool) -> Option<NaiveDateTime> {
 }
 
 fn serial(date: Written) -> Written {
-    Written { seconds: date.seconds.filter(|it| *it > 0), is_serial: true, ..date }
+    Written { seconds: date.seconds.filter(|seconds| *seconds > 0), is_serial: true, ..date }
 }
 
 /// A number is told by its size: a serial of 1970 to 2099, `20270302`, or seconds or milliseconds
 /// since 1970 from 2001 on.
 fn counted(text: &str, counts_from_1904: bool) -> Option<Written> {
-    let is_plain = text.bytes().all(|it| it.is_ascii_digit() || b".,".contains(&it));
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
     let number: f64 = text.replace(',', ".").parse().ok().filter(|_| is_plain)?;
     let whole = |civil: NaiveDateTime, offset| Written {
         year: Some(civil.year()),
@@ -231,13 +235,14 @@ fn split_time(text: &str) -> Option<(&str, Written)> {
         let zone = r"(?:(?<gap> )?\(?(?<zone>[a-z]{1,4})?(?:(?<sign>[+-])(?<east>\d\d?)(?::?(?<part>\d\d))?)?\)?)";
         Regex::new(&format!(r"(?:^|\d(?<iso>t)|[ ,@]){clock}{half}{zone}$")).expect("a pattern")
     });
-    let Some(found) =
-        TIME.captures(text).filter(|it| it.name("minute").or(it.name("half")).is_some())
+    let Some(found) = TIME
+        .captures(text)
+        .filter(|captures| captures.name("minute").or(captures.name("half")).is_some())
     else {
         return Some((text, Written::default()));
     };
-    let word = |name| found.name(name).map(|it| it.as_str());
-    let number = |name| word(name).and_then(|it| it.parse::<u32>().ok()).unwrap_or(0);
+    let word = |name| found.name(name).map(|group| group.as_str());
+    let number = |name| word(name).and_then(|digits| digits.parse::<u32>().ok()).unwrap_or(0);
     let hour = match (word("half"), number("hour")) {
         (None, hour) => hour,
         (Some(half), hour @ 1..=12) => hour % 12 + if half == "p" { 12 } else { 0 },
@@ -274,29 +279,29 @@ fn day(text: &str) -> Option<(Option<i32>, Day)> {
     static PIECE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("[0-9]+|[a-z]+").expect("a pattern"));
     let marks: String = PIECE.split(text).collect();
-    if !marks.chars().all(|it| " .,/-()".contains(it)) {
+    if !marks.chars().all(|mark| " .,/-()".contains(mark)) {
         return None;
     }
-    let mut pieces: Vec<_> = PIECE.find_iter(text).map(|it| it.as_str()).collect();
+    let mut pieces: Vec<_> = PIECE.find_iter(text).map(|piece| piece.as_str()).collect();
     // Only at an edge: "2nd Saturday of April" is no date.
     pieces.pop_if(|last| names::is_weekday(last));
-    let pieces = pieces
-        .iter()
-        .enumerate()
-        .filter(|(place, it)| !(names::is_filler(it) || *place == 0 && names::is_weekday(it)));
+    let pieces = pieces.iter().enumerate().filter(|(place, piece)| {
+        !(names::is_filler(piece) || *place == 0 && names::is_weekday(piece))
+    });
     let part = |(_, piece): (_, &&str)| {
         piece
             .parse()
             .ok()
-            .map(|it| Number(it, piece.len()))
+            .map(|number| Number(number, piece.len()))
             .or_else(|| names::month(piece).map(Month))
     };
     let parts: Vec<_> = pieces.map(part).collect::<Option<_>>()?;
 
-    let bare = text.trim_end_matches(|it: char| !it.is_ascii_digit());
-    let dividers: Vec<_> = bare.chars().filter(|it| "./-".contains(*it)).collect();
-    let is_even =
-        dividers.last().is_some_and(|last| dividers.iter().rev().take(2).all(|it| it == last));
+    let bare = text.trim_end_matches(|character: char| !character.is_ascii_digit());
+    let dividers: Vec<_> = bare.chars().filter(|character| "./-".contains(*character)).collect();
+    let is_even = dividers
+        .last()
+        .is_some_and(|last| dividers.iter().rev().take(2).all(|divider| divider == last));
     let either =
         |first, second| Day::Either { first, second, is_dotted: dividers.last() == Some(&'.') };
     let (year, day) = match parts[..] {

@@ -68,10 +68,11 @@ pub fn in_ascii(text: &str) -> String {
         return text.into();
     }
     let spelled = COUNTED.replace_all(text, |found: &Captures| {
-        let number =
-            found.get(1).map(|it| it.as_str().parse::<usize>().unwrap_or(0).wrapping_sub(1));
-        let name = number.map_or("", |it| {
-            MONTHS.get(it).and_then(|names| names.split(' ').next()).unwrap_or("?")
+        let number = found
+            .get(1)
+            .map(|digits| digits.as_str().parse::<usize>().unwrap_or(0).wrapping_sub(1));
+        let name = number.map_or("", |index| {
+            MONTHS.get(index).and_then(|names| names.split(' ').next()).unwrap_or("?")
         });
         format!(" {name} ")
     });

@@ -18,12 +18,15 @@ impl Schedule {
     /// Another manifest is called what `name` says.
     pub fn in_words_naming(&self, name: impl Fn(&Ref) -> String) -> String {
         let zone = self.zone().map(zone).unwrap_or_default();
-        let length = self.duration().map(|it| format!("for {}", it.in_words())).unwrap_or_default();
+        let length = self
+            .duration()
+            .map(|duration| format!("for {}", duration.in_words()))
+            .unwrap_or_default();
         let mut clauses = vec![match self {
             Self::Once(once) => once_in_words(once, &zone),
-            Self::Cron(it) => format!("{} {zone}, {length}", cron::in_words(&it.cron)),
-            Self::Rrule(it) => {
-                format!("{} {zone}, {length}, {}", rrule::pattern(it), rrule::bounds(it))
+            Self::Cron(schedule) => format!("{} {zone}, {length}", cron::in_words(&schedule.cron)),
+            Self::Rrule(rrule) => {
+                format!("{} {zone}, {length}, {}", rrule::pattern(rrule), rrule::bounds(rrule))
             }
             Self::LunarNewYear(lunar) => format!("{}, {zone}, {length}", lunar_in_words(lunar)),
             Self::Relative(relative) => relative_in_words(relative, &name(&relative.to), &length),
@@ -38,7 +41,7 @@ impl Schedule {
         if let Some(series) = self.series() {
             clauses.extend(series.from.map(|from| format!("from {}", date_and_time(from))));
             clauses.extend(series.until.map(|until| format!("until {}", date_and_time(until))));
-            clauses.extend(series.during.as_ref().map(|it| format!("during {}", name(it))));
+            clauses.extend(series.during.as_ref().map(|season| format!("during {}", name(season))));
             clauses.extend(offset(series.during_offset_minutes));
             clauses.extend(windows(series.except.len(), "skipped"));
             clauses.extend(windows(series.moved.len(), "moved"));

@@ -110,7 +110,7 @@ fn a_config_is_checked_against_its_type_and_its_references_are_followed() {
     let said = |drop| {
         all_found_by(&known, &table(drop), &[])
             .iter()
-            .map(|it| format!("{} {it}", it.code))
+            .map(|finding| format!("{} {finding}", finding.code))
             .collect::<Vec<_>>()
     };
 

@@ -66,7 +66,10 @@ fn logins(quantities: &[u32]) -> Manifest {
 fn outlier_among_its_peers() {
     let flagged = |quantities: &[u32]| {
         let findings = all_found_by(&[cosmetic("gold")], &[logins(quantities)], &[]);
-        findings.into_iter().map(|it| format!("{} {}", it.code, it.path)).collect::<Vec<_>>()
+        findings
+            .into_iter()
+            .map(|finding| format!("{} {}", finding.code, finding.path))
+            .collect::<Vec<_>>()
     };
     assert_eq!(flagged(&[100, 100_000, 100]), ["outlier /spec/loginRewards/1/rewards/0/quantity"]);
     assert_eq!(flagged(&[100, 10_000]), flagged(&[100, 100_000, 100]));

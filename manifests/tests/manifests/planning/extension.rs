@@ -108,8 +108,8 @@ fn a_series_that_stops_with_the_season_goes_on_however_its_end_is_written() {
         (rule("COUNT=20"), 0),
     ] {
         let before = live_year(&[scheduled("event/fridays", &schedule)]);
-        let [old, new] =
-            [&before, &extended(&before, 14, |_| true)].map(|it| extents(it, "event/fridays"));
+        let [old, new] = [&before, &extended(&before, 14, |_| true)]
+            .map(|catalogue| extents(catalogue, "event/fridays"));
         assert_eq!((&new[..old.len()], new.len() - old.len()), (&old[..], more), "{schedule}");
     }
 }

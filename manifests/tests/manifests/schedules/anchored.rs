@@ -22,7 +22,9 @@ fn of_last(manifests: &[Manifest]) -> Vec<String> {
         catalogue(manifests).windows(manifests.last().unwrap(), days("2027-01-01", "2028-01-01"));
     windows
         .iter()
-        .map(|it| format!("{} / {}", minute(it.extent.start), minute(it.extent.end.unwrap())))
+        .map(|window| {
+            format!("{} / {}", minute(window.extent.start), minute(window.extent.end.unwrap()))
+        })
         .collect()
 }
 
@@ -106,11 +108,11 @@ fn newer_rules_are_reported_with_the_first_coming_window_of_each_manifest_that_t
     let moved = |now: &str| {
         let updates = planned.zone_updates(permanent_summer_time, instant(now));
         let moves = updates.into_iter().flat_map(|update| update.moves);
-        let ends = |it: almanac_manifests::Move| {
-            [it.before, it.after.unwrap()].map(|extent| minute(extent.end.unwrap()))
+        let ends = |moved: almanac_manifests::Move| {
+            [moved.before, moved.after.unwrap()].map(|extent| minute(extent.end.unwrap()))
         };
         moves
-            .map(|it| format!("{} ends {}", it.reference.clone(), ends(it).join(" then ")))
+            .map(|moved| format!("{} ends {}", moved.reference.clone(), ends(moved).join(" then ")))
             .collect::<Vec<_>>()
     };
     assert_eq!(

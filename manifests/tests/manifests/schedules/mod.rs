@@ -122,7 +122,7 @@ fn a_repeated_start_happens_once_unless_the_cron_is_hourly() {
     let hourly =
         expand(&cron("Europe/Berlin", "0 * * * *", "PT30M"), Span { from, to: from + hour * 25 });
     let expected = (0..25).map(|n| (from + hour * n, Some(from + hour * n + hour / 2)));
-    assert!(hourly.iter().map(|it| (it.extent.start, it.extent.end)).eq(expected));
+    assert!(hourly.iter().map(|window| (window.extent.start, window.extent.end)).eq(expected));
 }
 
 #[test]
@@ -172,8 +172,10 @@ fn a_moved_window_keeps_its_key_and_an_added_one_has_its_own() {
     });
     let schedule = with(cron("UTC", "0 18 1 * *", "PT1H"), &amended);
     let windows = expand(&schedule, days("2027-01-01", "2027-03-01"));
-    let keys: Vec<_> =
-        windows.iter().map(|it| format!("{} at {}", it.key, minute(it.extent.start))).collect();
+    let keys: Vec<_> = windows
+        .iter()
+        .map(|window| format!("{} at {}", window.key, minute(window.extent.start)))
+        .collect();
     assert_eq!(
         keys,
         [

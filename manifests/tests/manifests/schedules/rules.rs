@@ -93,7 +93,7 @@ proptest! {
         prop_assume!(!later.is_empty());
         let span = Span { from: later[0], to: Span::at(later[later.len() - 1]).to };
         let ours = Plan::new(&schedule, tzdb::rules(&"UTC".parse().unwrap()).as_ref(), None).windows(span);
-        let ours: Vec<_> = ours.iter().map(|it| it.extent.start).filter(|start| *start >= span.from).collect();
+        let ours: Vec<_> = ours.iter().map(|window| window.extent.start).filter(|start| *start >= span.from).collect();
         prop_assert_eq!(ours, later);
     }
 }
