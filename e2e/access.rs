@@ -254,7 +254,7 @@ fn every_route_admits_exactly_those_of_its_row() {
         let mut values = request.values.iter();
         let segments = filled
             .split('/')
-            .map(|it| if it.starts_with('{') { values.next().unwrap() } else { it });
+            .map(|segment| if segment.starts_with('{') { values.next().unwrap() } else { segment });
         let filled = segments.collect::<Vec<_>>().join("/");
         let (method, path) = filled.split_once(' ').unwrap();
         let documented = in_full(route).replace("{rule}", "quick-play");
@@ -268,13 +268,13 @@ fn every_route_admits_exactly_those_of_its_row() {
         let send =
             |api: &Api| api.send(method, &format!("{path}?{}", request.query), &request.body);
         let (admitted, refused): (Vec<_>, Vec<_>) =
-            callers.iter().partition(|(who, _)| admitted.split(' ').any(|it| it == *who));
+            callers.iter().partition(|(who, _)| admitted.split(' ').any(|name| name == *who));
 
         let size = demo.log_size();
         let is_a_games = route.contains(" E")
             || ["{game}", "/changes/", "/webhooks/", "/tokens/"]
                 .iter()
-                .any(|it| route.contains(it));
+                .any(|part| route.contains(part));
         for (who, api) in refused {
             let expected = match *who {
                 "nobody" => 401,

@@ -144,15 +144,15 @@ fn exporting_to_a_folder_again_keeps_its_checkpoint_to_verify_against() {
 fn a_history_that_is_signed_again_is_caught_by_an_earlier_checkpoint_or_by_what_it_lacks() {
     let demo = Almanac::demo();
     let (export, _) = demo.export();
-    let (honest, key) = forged(&export, |it| it);
+    let (honest, key) = forged(&export, |unaltered| unaltered);
     let output = assert_says(verify(honest.path(), &["--key", &key]), 0, "u8 signed it off");
     assert!(output.contains("That is 11 releases"), "{output}");
     let report = fs::read_to_string(honest.path().join("report.html")).unwrap();
     assert!(report.contains("This record is sound.") && report.contains("Deep Well Alliance"));
 
     let (reworded, _) = forged(&export, |event| match event {
-        Event::ChangeApproved(it) => {
-            events::event::ChangeApproved { comment: Some("Rewritten".into()), ..it }.into()
+        Event::ChangeApproved(approved) => {
+            events::event::ChangeApproved { comment: Some("Rewritten".into()), ..approved }.into()
         }
         other => other,
     });
@@ -165,8 +165,8 @@ fn a_history_that_is_signed_again_is_caught_by_an_earlier_checkpoint_or_by_what_
     );
 
     let (unapproved, _) = forged(&export, |event| match event {
-        Event::ChangeApproved(it) if it.change.0 == 3 => {
-            ChangeCommented { change: it.change, text: "Fine".into() }.into()
+        Event::ChangeApproved(approved) if approved.change.0 == 3 => {
+            ChangeCommented { change: approved.change, text: "Fine".into() }.into()
         }
         other => other,
     });

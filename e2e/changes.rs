@@ -55,7 +55,7 @@ fn a_change_is_published_only_once_someone_else_has_approved_its_digest() {
     let published = editor.get(&format!("{PROD}/manifests/event/gala")).expect(200).json();
     assert_eq!(published["manifest"]["spec"]["xpMultiplier"], 3);
     let steps = editor.list(&format!("{}?limit=2", at("activity")));
-    let steps: Vec<_> = steps.iter().map(|it| it["type"].as_str().unwrap()).collect();
+    let steps: Vec<_> = steps.iter().map(|step| step["type"].as_str().unwrap()).collect();
     let expected = "change.opened change.submitted change.approved change.revised \
                     change.submitted change.approved release.published";
     assert_eq!(steps.join(" "), expected);
@@ -85,7 +85,7 @@ fn an_overtaken_change_is_refused_until_it_is_revised() {
     assert_eq!(editor.get(&second).json()["diff"], diff, "a closed change keeps its diff");
     editor.get(&format!("{DEV}/manifests/event/gala")).problem(404);
     let history = editor.list(&format!("{DEV}/manifests/event/gala/history?limit=1"));
-    assert_eq!(history.iter().map(|it| &it["release"]).collect::<Vec<_>>(), [3, 2, 1]);
+    assert_eq!(history.iter().map(|version| &version["release"]).collect::<Vec<_>>(), [3, 2, 1]);
     assert_eq!((&history[0]["manifest"], &history[1]["diff"]), (&Value::Null, &diff));
     assert_eq!(editor.get(&format!("{DEV}/releases/2")).expect(200).json()["title"], "XP times 3");
     assert_eq!(editor.list(&format!("{DEV}/changes?state=published&limit=2")).len(), 3);

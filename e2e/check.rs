@@ -60,7 +60,9 @@ fn a_folder_is_read_once_and_in_order_past_what_is_broken_hidden_or_not_json() {
     let (code, said) = check(folder.path(), &["live", "live/a.json", "--json"]);
     let report: Value = said.parse().unwrap();
     let findings = report["findings"].as_array().unwrap().iter();
-    let found: Value = findings.map(|it| json!([it["file"], it["line"], it["code"]])).collect();
+    let found: Value = findings
+        .map(|finding| json!([finding["file"], finding["line"], finding["code"]]))
+        .collect();
     let expected = json!([
         ["live/gone.json", null, "unreadable"],
         ["live/b/again.JSON", 1, "duplicate-ref"],

@@ -47,7 +47,7 @@ fn each_encoding_has_the_same_signed_bytes_and_an_etag_of_its_own() {
     let server = demo.api("server");
     let path = format!("{PROD}/snapshot?platform=pc");
     let [plain, gzip, zstd] = ["identity", "gzip", "gzip, zstd"]
-        .map(|it| server.header("accept-encoding", it).get(&path).expect(200));
+        .map(|encoding| server.header("accept-encoding", encoding).get(&path).expect(200));
     let mut unzipped = Vec::new();
     flate2::read::GzDecoder::new(&gzip.bytes[..]).read_to_end(&mut unzipped).unwrap();
     assert_eq!(

@@ -147,11 +147,16 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
     assert_eq!((issued.header("x-request-id").len(), made_up.len()), (32, 24));
 
     let output = demo.output();
-    let lines: Vec<Value> =
-        output.lines().filter(|it| it.starts_with('{')).map(|it| it.parse().unwrap()).collect();
+    let lines: Vec<Value> = output
+        .lines()
+        .filter(|line| line.starts_with('{'))
+        .map(|line| line.parse().unwrap())
+        .collect();
     let line = lines
         .iter()
-        .find(|it| it["span"]["id"] == issued.header("x-request-id") && it["message"] == "answered")
+        .find(|line| {
+            line["span"]["id"] == issued.header("x-request-id") && line["message"] == "answered"
+        })
         .unwrap();
     assert_eq!(
         [&line["span"]["route"], &line["span"]["user"], &line["status"]],
@@ -163,10 +168,12 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
     }
 
     let metrics = demo.anonymous().get("/metrics").text;
-    let words =
-        include_str!("../deploy/alerts.yml").split(|it: char| !it.is_alphanumeric() && it != '_');
+    let words = include_str!("../deploy/alerts.yml")
+        .split(|letter: char| !letter.is_alphanumeric() && it != '_');
     let unknown: Vec<_> = words
-        .filter(|it| it.starts_with("almanac_") && !metrics.contains(&format!("# TYPE {it} ")))
+        .filter(|word| {
+            word.starts_with("almanac_") && !metrics.contains(&format!("# TYPE {word} "))
+        })
         .collect();
     assert_eq!((unknown, demo.metric(r#"requests_total{class="4xx"}"#)), (vec![], Some(1)));
 }

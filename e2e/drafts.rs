@@ -49,7 +49,12 @@ fn a_trial_gives_the_findings_of_unsaved_manifests_and_appends_nothing() {
             .post(&format!("{DEV}/checks"), &json!({ "put": [theme], "change": change }))
             .expect(200)
             .json();
-        found["items"].as_array().unwrap().iter().map(|it| it["code"].clone()).collect::<Vec<_>>()
+        found["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["code"].clone())
+            .collect::<Vec<_>>()
     };
     assert_eq!(codes(json!("hat"), &Value::Null), ["invalid-value"]);
     assert_eq!(codes(json!(["hat"]), &Value::Null), ["missing-reference"]);
@@ -73,7 +78,7 @@ fn manifests_are_searched_sorted_and_traced_with_a_change_applied() {
         .json();
     let change = change["id"].as_str().unwrap();
     let refs = |query: &str| -> Vec<_> {
-        editor.list(&format!("{DEV}/{query}")).iter().map(|it| it["ref"].clone()).collect()
+        editor.list(&format!("{DEV}/{query}")).iter().map(|view| view["ref"].clone()).collect()
     };
 
     assert_eq!(refs("manifests?q=F%C3%8ATE&sort=name&limit=1"), ["event/b", "event/a"]);

@@ -184,7 +184,7 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
     assert!(
         ["Secret Sequel", "Staff only", "season-0", "clean-water"]
             .iter()
-            .all(|it| !events.contains(it))
+            .all(|hidden| !events.contains(hidden))
     );
 
     let hide = |line: &str| {

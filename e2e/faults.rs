@@ -57,7 +57,8 @@ impl Drop for Ending<'_> {
 
 #[test]
 fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_backwards() {
-    let setting = |name, usual| std::env::var(name).map_or(usual, |it| it.parse::<u64>().unwrap());
+    let setting =
+        |name, usual| std::env::var(name).map_or(usual, |text| text.parse::<u64>().unwrap());
     let count = setting("FAULTS", 10);
     let seed = setting("SEED", 1);
     let host = Almanac::demo();
@@ -66,7 +67,7 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
     let proxy = Proxy::to(&host.database());
     let before = host.log_size();
     let mut nodes = [(); 2].map(|()| host.another_node_at(&proxy.url));
-    let urls = nodes.each_ref().map(|it| it.url.clone().into());
+    let urls = nodes.each_ref().map(|node| node.url.clone().into());
     let (is_over, acknowledged, retries) = Default::default();
     let run = &Run { host, urls, is_over, acknowledged, retries };
 
@@ -81,8 +82,8 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
         run.inflict(count, seed, &mut nodes, &proxy);
         drop(ending);
         let published: BTreeMap<_, _> =
-            writers.into_iter().flat_map(|it| it.join().unwrap()).collect();
-        (published, pollers.map(|it| it.join().unwrap()))
+            writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect();
+        (published, pollers.map(|poller| poller.join().unwrap()))
     });
 
     let mut logged = BTreeMap::<_, Vec<_>>::new();
@@ -107,7 +108,7 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
     );
     for node in &nodes {
         eventually("it has caught up", || {
-            node.metric("log_size").filter(|it| *it == run.host.log_size())
+            node.metric("log_size").filter(|size| *size == run.host.log_size())
         });
         assert_says(node.verified(&[]), 0, "Sound");
     }
@@ -167,8 +168,11 @@ impl Run {
                     let reply = node
                         .try_send("POST", path, body.to_string().as_bytes())
                         .ok()
-                        .filter(|it| it.status != 503);
-                    assert!(reply.as_ref().is_none_or(|it| it.status < 300), "{path}: {reply:?}");
+                        .filter(|reply| reply.status != 503);
+                    assert!(
+                        reply.as_ref().is_none_or(|reply| reply.status < 300),
+                        "{path}: {reply:?}"
+                    );
                     (if reply.is_some() { &self.acknowledged } else { &self.retries })
                         .fetch_add(1, Ordering::SeqCst);
                     Some(reply?.json())

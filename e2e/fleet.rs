@@ -18,7 +18,14 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
         let servers = demo.api("editor").list(&format!("{PROD}/fleet{query}"));
         servers
             .iter()
-            .map(|it| format!("{} {} {}", it["name"].as_str().unwrap(), it["release"], it["lags"]))
+            .map(|server| {
+                format!(
+                    "{} {} {}",
+                    server["name"].as_str().unwrap(),
+                    server["release"],
+                    server["lags"]
+                )
+            })
             .collect::<Vec<_>>()
             .join(", ")
     };
@@ -78,7 +85,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
         .stderr(Stdio::null());
     let hooked = |releases: &str| {
         eventually("the hook has run", || {
-            fs::read_to_string(&log).ok().filter(|it| it.ends_with(releases))
+            fs::read_to_string(&log).ok().filter(|logged| logged.ends_with(releases))
         })
     };
     let following = Running::new(command.spawn().unwrap());
@@ -109,7 +116,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
             .unwrap()
             .iter()
             .filter_map(Value::as_str)
-            .map(|it| format!("{it}\n"))
+            .map(|reference| format!("{reference}\n"))
             .collect();
         for example in
             [Command::new("python3").arg(examples.join("live.py")), &mut Command::new(&program)]
@@ -121,7 +128,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
                 30 => assert!(
                     code == 0
                         && printed.lines().count() > 1
-                        && printed.lines().all(|it| expected.contains(it))
+                        && printed.lines().all(|line| expected.contains(line))
                 ),
                 _ => assert_eq!(printed, expected),
             }
@@ -140,7 +147,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
     );
     drop(following);
     demo.stop(nix::sys::signal::Signal::SIGKILL);
-    [&file, &log].into_iter().for_each(|it| fs::remove_file(it).unwrap());
+    [&file, &log].into_iter().for_each(|path| fs::remove_file(path).unwrap());
     let _again = Running::new(command.spawn().unwrap());
     hooked("12\n");
     assert_eq!(fs::read(&file).unwrap(), served);
@@ -171,7 +178,7 @@ fn a_hook_that_hangs_holds_back_no_stop_and_a_bad_flag_is_not_taken_for_an_outag
     demo.place_a_stop("dlc/blacksite");
     for _ in ["at the stop", "after it was deleted"] {
         eventually("it is written", || {
-            fs::read_to_string(&file).ok().filter(|it| it.contains(r#""stopped":["dlc"#))
+            fs::read_to_string(&file).ok().filter(|written| written.contains(r#""stopped":["dlc"#))
         });
         fs::remove_file(&file).unwrap();
     }

@@ -167,7 +167,10 @@ fn import_takes_a_table_or_a_plugin_tree_and_says_which_flag_answers_a_question(
     assert_says(run(&demo, "dev", "import", &folder.path().join("Plugins")), 0, "It is in change");
     let changes = demo.api("editor").list(&format!("{DEV}/changes"));
     assert_eq!(
-        changes.iter().map(|it| json!([it["title"], it["manifests"]])).collect::<Value>(),
+        changes
+            .iter()
+            .map(|change| json!([change["title"], change["manifests"]]))
+            .collect::<Value>(),
         json!([["Import Plugins", 1], ["Import plan.csv", 1]])
     );
     assert_says(

@@ -115,7 +115,7 @@ fn a_second_import_knows_the_answers_the_rows_and_the_draft_of_the_first() {
             .as_array()
             .unwrap()
             .iter()
-            .all(|it| it["id"].as_str().unwrap().contains("2091"))
+            .all(|manifest| manifest["id"].as_str().unwrap().contains("2091"))
     );
 }
 

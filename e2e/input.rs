@@ -11,7 +11,7 @@ fn faults(reply: Reply) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap_or("-").to_owned();
     let findings = problem["findings"].as_array().unwrap().iter();
     let mut faults: Vec<_> = findings
-        .map(|it| ["ref", "path", "code"].map(|field| text(&it[field])).join(" "))
+        .map(|finding| ["ref", "path", "code"].map(|field| text(&finding[field])).join(" "))
         .collect();
     faults.sort();
     faults

@@ -136,7 +136,8 @@ fn only_a_ladders_token_posts_and_it_does_nothing_else() {
 
     backend.post(&histograms("duel"), &body).expect(200);
     let tokens = demo.api("admin").list("/v1/tokens");
-    let own = tokens.iter().find(|it| it["scope"] == "ladders" && it["environment"] == "dev");
+    let own =
+        tokens.iter().find(|token| token["scope"] == "ladders" && token["environment"] == "dev");
     let id = own.unwrap()["id"].to_string().replace('"', "");
     demo.api("admin").send("DELETE", &format!("/v1/tokens/{id}"), b"").expect(204);
     backend.post(&histograms("duel"), &body).problem(401);
@@ -180,7 +181,8 @@ fn the_demo_makes_up_a_history_for_its_ladders_once() {
         demo.api("editor").list(&format!("{PROD}/ladders/duel/histograms"))
     };
     let history = restart();
-    let players: Vec<_> = history.iter().map(|it| it["players"].as_u64().unwrap()).collect();
+    let players: Vec<_> =
+        history.iter().map(|histogram| histogram["players"].as_u64().unwrap()).collect();
     assert!(players.len() > 1 && players.first() > players.last(), "{players:?}");
     // Midnight may pass meanwhile, and add a day.
     assert!(restart().ends_with(&history));

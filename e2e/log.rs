@@ -54,7 +54,7 @@ fn two_nodes_with_32_clients_leave_a_gapless_log_and_equal_state() {
     }
     let tokens = nodes.map(|node| node.api("admin").list("/v1/tokens"));
     let [ours, theirs] =
-        tokens.map(|all| all.iter().map(|it| it["id"].clone()).collect::<Vec<_>>());
+        tokens.map(|all| all.iter().map(|token| token["id"].clone()).collect::<Vec<_>>());
     assert_eq!(ours, theirs);
     assert_verifies(nodes[1]);
 }
@@ -70,7 +70,7 @@ fn a_rule_holds_when_two_nodes_race() {
         let racers: Vec<_> = (0..16).map(race).collect();
         racers.into_iter().map(|racer| racer.join().unwrap().status).collect::<Vec<_>>()
     });
-    let count = |status| created.iter().filter(|it| **it == status).count();
+    let count = |status| created.iter().filter(|answered| **answered == status).count();
     assert_eq!((count(201), count(409)), (1, 15));
 }
 
@@ -83,7 +83,8 @@ fn waiting_commands_share_a_commit_and_one_that_fails_in_sql_fails_alone() {
         database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
         thread::scope(|scope| {
             let send = |(path, body): &(&str, Value)| admin.post(path, body).status;
-            let sent: Vec<_> = requests.iter().map(|it| scope.spawn(move || send(it))).collect();
+            let sent: Vec<_> =
+                requests.iter().map(|request| scope.spawn(move || send(request))).collect();
             database.wait_for_a_blocked_writer();
             // Nothing shows that the rest have queued; if they have not, they only share less.
             thread::sleep(std::time::Duration::from_secs(1));

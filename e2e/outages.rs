@@ -62,7 +62,7 @@ fn a_node_that_starts_while_postgres_is_down_serves_what_it_had_and_writes_once_
     proxy.lead_to(Some(&demo.database()));
     eventually("it writes", || (create().status == 201).then_some(()));
     eventually("the other follows", || {
-        nodes[1].metric("log_size").filter(|it| *it == demo.log_size())
+        nodes[1].metric("log_size").filter(|size| *size == demo.log_size())
     });
 }
 
@@ -81,11 +81,10 @@ fn with_almanac_killed_a_client_switches_on_time_even_if_it_has_restarted() {
     let start = demo.publish_one_that_starts_soon();
     until(&mut running, holds("event/soon"));
     demo.stop(Signal::SIGKILL);
-    until(&mut running, |it| matches!(it, Update::Failed(Error::Unreachable(_))));
+    until(&mut running, |update| matches!(update, Update::Failed(Error::Unreachable(_))));
 
     for mut follower in [start_one(), running] {
-        let starts =
-            |it: &Update| matches!(it, Update::Started(it) if it.reference == "event/soon");
+        let starts = |update: &Update| matches!(update, Update::Started(started) if started.reference == "event/soon");
         let delay = until(&mut follower, starts) - start;
         assert!((TimeDelta::zero()..TimeDelta::seconds(1)).contains(&delay), "{delay}");
     }
@@ -102,11 +101,11 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
         .map(|node| demo.client(&node.url).with_name("eu-1").follow(Player::default()));
     for (follower, node) in followers.iter_mut().zip(&nodes) {
         until(follower, holds("blacksite"));
-        eventually("it waits", || node.metric("waiting").filter(|it| *it == 1));
+        eventually("it waits", || node.metric("waiting").filter(|waiting| *waiting == 1));
     }
     let mut delays = ["dlc/blacksite", "dlc/nyx", "theme/harvest"].map(|reference| {
         demo.place_a_stop(reference);
-        let has_it = |update: &Update| matches!(update, Update::Snapshot(it) if it.snapshot.stopped.iter().any(|it| it == reference));
+        let has_it = |update: &Update| matches!(update, Update::Snapshot(held) if held.snapshot.stopped.iter().any(|stopped| stopped == reference));
         let acknowledged = Utc::now();
         let [_, last] = followers.each_mut().map(|follower| until(follower, has_it));
         last - acknowledged
@@ -180,7 +179,9 @@ fn behind_nginx_a_cache_takes_the_polls_and_hides_nothing() {
     assert_eq!(server.get(&path).bytes, first.bytes);
 
     let mut follower = demo.client(&nginx.url).follow(Player::default());
-    eventually("a long poll passes through", || demo.metric("waiting").filter(|it| *it == 1));
+    eventually("a long poll passes through", || {
+        demo.metric("waiting").filter(|waiting| *waiting == 1)
+    });
     demo.place_a_stop("dlc/blacksite");
     until(&mut follower, holds(r#""stopped":["dlc/blacksite"]"#));
     std::thread::sleep(Duration::from_secs(2));

@@ -67,7 +67,8 @@ fn stalled_and_oversized_requests_hold_up_neither_a_poll_nor_a_stop_and_are_ende
         .expect(304);
     let answers: Vec<_> = stalled.into_iter().map(answer).collect();
     assert!(
-        answers[..4].iter().all(|it| it.starts_with("HTTP/1.1 408")) && answers[4].is_empty(),
+        answers[..4].iter().all(|answer| answer.starts_with("HTTP/1.1 408"))
+            && answers[4].is_empty(),
         "{answers:?}"
     );
 }
@@ -76,7 +77,7 @@ fn stalled_and_oversized_requests_hold_up_neither_a_poll_nor_a_stop_and_are_ende
 fn one_persons_flood_is_refused_and_nobody_elses_request_is() {
     let demo = Almanac::demo_with(&[("ALMANAC_RATE_LIMIT", "2")]);
     let refused = eventually("it is refused", || {
-        Some(demo.api("admin").get("/v1/games")).filter(|it| it.status != 200)
+        Some(demo.api("admin").get("/v1/games")).filter(|reply| reply.status != 200)
     });
     assert_eq!(refused.header("retry-after"), "1");
     assert!(refused.refusal(429).contains("2 requests a second"));

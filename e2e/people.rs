@@ -50,7 +50,7 @@ fn the_printed_link_creates_one_administrator_and_the_log_learns_nothing_persona
     let game =
         admin.post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" })).expect(201).json();
     let stages = game["environments"].as_array().unwrap().iter();
-    let stages: Vec<_> = stages.map(|it| json!([it["id"], it["approvals"]])).collect();
+    let stages: Vec<_> = stages.map(|stage| json!([stage["id"], stage["approvals"]])).collect();
     assert_eq!(json!(stages), json!([["dev", 0], ["staging", 0], ["prod", 1]]));
     admin.post("/v1/games", &json!({ "id": "ORBIT", "name": "Again" })).problem(409);
     let token = admin.post("/v1/tokens", &json!({ "name": "Scripts" })).expect(201).json();
@@ -208,7 +208,8 @@ fn a_token_shows_its_last_use_on_any_node_and_ends_at_its_expiry() {
     eventually("the use is recorded", last_use);
 
     let brief = issue(3).expect(201).json();
-    let refused = eventually("it has expired", || Some(poll(&brief)).filter(|it| it.status != 200));
+    let refused =
+        eventually("it has expired", || Some(poll(&brief)).filter(|reply| reply.status != 200));
     assert!(refused.refusal(401).contains("expired"));
 }
 

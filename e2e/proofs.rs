@@ -59,7 +59,12 @@ fn the_log_is_filtered_by_game_manifest_person_type_and_time() {
     demo.api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" })).expect(201);
     let types = |query: &str| {
         let events = demo.api("auditor").list(&format!("/v1/log/index?{query}"));
-        events.iter().rev().map(|it| it["type"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        events
+            .iter()
+            .rev()
+            .map(|event| event["type"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     assert_eq!(
         types("ref=event/gala"),

@@ -20,7 +20,7 @@ fn long_polls(node: &Almanac, count: u64, wake: impl FnOnce()) -> Vec<Reply> {
             .collect();
         eventually("they all wait", || (node.metric("waiting") == Some(count)).then_some(()));
         wake();
-        polls.into_iter().map(|it| it.join().unwrap()).collect()
+        polls.into_iter().map(|poll| poll.join().unwrap()).collect()
     })
 }
 
@@ -29,7 +29,7 @@ fn a_crowd_of_long_polls_is_woken_from_another_node_and_compiles_each_snapshot_o
     let demo = Almanac::demo();
     let node = demo.another_node();
     let stopped = long_polls(&node, 40, || demo.place_a_stop("dlc/blacksite"));
-    assert!(stopped.iter().all(|it| it.json()["stopped"] == json!(["dlc/blacksite"])));
+    assert!(stopped.iter().all(|reply| reply.json()["stopped"] == json!(["dlc/blacksite"])));
     let compiled = || node.metric("snapshots_compiled_total").unwrap();
     // Before the stop and after it. Each may have had a boundary near enough to prepare for.
     assert!((2..=4).contains(&compiled()), "{}", compiled());
@@ -44,7 +44,10 @@ fn a_crowd_of_long_polls_is_woken_from_another_node_and_compiles_each_snapshot_o
         thread::sleep((start - Utc::now()).to_std().unwrap() * 3 / 4);
         ahead = compiled();
     });
-    assert!(Utc::now() >= start && started.iter().all(|it| it.json()["validFrom"] == json!(start)));
+    assert!(
+        Utc::now() >= start
+            && started.iter().all(|reply| reply.json()["validFrom"] == json!(start))
+    );
     assert_eq!(compiled(), ahead, "it was ready before its boundary");
 
     let holder = server.header("if-none-match", &started[0].header("etag"));
@@ -63,7 +66,7 @@ fn a_stream_has_an_event_for_each_snapshot_and_ends_with_its_token() {
         .lines()
         .map(Result::unwrap);
     let mut next = || {
-        let id = lines.find_map(|it| Some(it.strip_prefix("id: ")?.to_owned()))?;
+        let id = lines.find_map(|line| Some(line.strip_prefix("id: ")?.to_owned()))?;
         Some((id, lines.next()?.strip_prefix("data: ")?.to_owned()))
     };
     let polled = demo.api("server").get(&format!("{PROD}/snapshot"));

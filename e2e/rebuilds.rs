@@ -11,7 +11,9 @@ use crate::support::{Almanac, DEV, Database, PROD, almanac, assert_says, event, 
 
 fn read_models(database: &mut Database) -> Vec<Vec<String>> {
     let tables = ["changes", "releases", "manifest_versions", "audit_index", "subtrees"];
-    tables.map(|it| database.run(&format!("SELECT t::text FROM read.{it} AS t ORDER BY 1"))).into()
+    tables
+        .map(|table| database.run(&format!("SELECT t::text FROM read.{table} AS t ORDER BY 1")))
+        .into()
 }
 
 #[test]

@@ -55,8 +55,8 @@ fn a_backup_restores_whole_on_a_new_machine_and_is_written_to_only_once_accepted
         "drive_files",
         "read.audit_index",
     ] {
-        let [saved, restored] = [&demo, &node].map(|it| {
-            it.database().run(&format!("SELECT md5(t::text) FROM {table} AS t ORDER BY 1"))
+        let [saved, restored] = [&demo, &node].map(|server| {
+            server.database().run(&format!("SELECT md5(t::text) FROM {table} AS t ORDER BY 1"))
         });
         assert!(!saved.is_empty() && saved == restored, "{table}");
     }
@@ -75,7 +75,7 @@ fn a_backup_restores_whole_on_a_new_machine_and_is_written_to_only_once_accepted
     test().expect(202);
     receiver.wait_for("webhook.test");
     let [before, after] =
-        [&demo, &node].map(|it| demo.client(&it.url).poll().unwrap().snapshot.clone());
+        [&demo, &node].map(|server| demo.client(&server.url).poll().unwrap().snapshot.clone());
     assert_eq!(
         (after.epoch, &after.stopped, &after.manifests),
         (1, &before.stopped, &before.manifests)
@@ -108,7 +108,7 @@ fn a_failover_that_lost_its_tail_is_noticed_and_the_fleet_follows_its_acceptance
 
     proxy.lead_to(Some(&standby.database()));
     demo.database().run("SELECT pg_terminate_backend(pid)::text FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'");
-    eventually("it notices", || node.metric("halted").filter(|it| *it == 1));
+    eventually("it notices", || node.metric("halted").filter(|halted| *halted == 1));
     node.stop(Signal::SIGKILL);
     let node = node.start_again();
     assert!(node.anonymous().get("/readyz").refusal(503).contains("accept-restore"));
@@ -219,7 +219,7 @@ fn a_node_that_knows_of_a_lost_stop_holds_out_against_an_acceptance_that_did_not
     assert_eq!(server.poll().unwrap().snapshot.stopped, ["dlc/blacksite"]);
     assert_says(accept("accept-restore --yes", demo.data()), 0, "the rotation to snapshot key");
     let held = eventually("it follows", || {
-        Some(server.poll().unwrap()).filter(|it| it.snapshot.epoch == 2)
+        Some(server.poll().unwrap()).filter(|held| held.snapshot.epoch == 2)
     });
     assert_eq!(held.snapshot.stopped, ["dlc/blacksite"]);
     assert_says(accept("accept-restore", demo.data()), 0, "nothing to accept");
@@ -258,13 +258,13 @@ fn the_snapshot_key_is_rotated_while_game_servers_go_on() {
 
     assert_says(said(&mut demo.shell("keys add")), 0, "Added the snapshot key");
     let new =
-        eventually("it is listed first", || Some(demo.snapshot_key()).filter(|it| *it != old));
+        eventually("it is listed first", || Some(demo.snapshot_key()).filter(|key| *it != old));
     eventually("both sign", || trusting(&new, &demo).poll().ok());
     running.poll().unwrap();
     // A server that restarts with the new key alone can start from its disk.
     trusting(&new, &demo).keep_in(&kept).unwrap();
     eventually("the edge lacks the file", || {
-        edge.metric("snapshot_keys_missing").filter(|it| *it == 1)
+        edge.metric("snapshot_keys_missing").filter(|missing| *missing == 1)
     });
     trusting(&old, &edge).poll().unwrap();
 

@@ -88,7 +88,7 @@ fn a_game_server_gets_each_rules_answer_and_is_told_what_it_asked_wrongly() {
     }
     let unknown = ask("luck").refusal(404);
     assert!(
-        QUESTIONS.iter().all(|it| unknown.contains(it.split('?').next().unwrap())),
+        QUESTIONS.iter().all(|question| unknown.contains(question.split('?').next().unwrap())),
         "{unknown}"
     );
     assert!(ask(&format!("{}&at=2090-01-01T00:00Z", QUESTIONS[0])).refusal(403).contains("staff"));

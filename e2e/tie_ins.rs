@@ -13,8 +13,9 @@ fn the_demos_queue_starts_with_a_tie_in_that_awaits_three_sign_offs() {
     let queue = |query: &str| demo.api("legal").list(&format!("{PROD}/tie-ins?{query}"));
     let all = queue("");
     assert_eq!((all.len(), &all[0]["partner"]), (7, &json!("Night Market Radio")));
-    let awaited =
-        json!(["legal", "brand", "platform"].map(|it| json!({ "capacity": it, "by": null })));
+    let awaited = json!(
+        ["legal", "brand", "platform"].map(|capacity| json!({ "capacity": capacity, "by": null }))
+    );
     assert_eq!(all[0]["change"]["signOffs"], awaited);
     assert_eq!(all[0]["artwork"], json!([Digest::of(sample::ARTWORK)]));
     assert_eq!(queue("platform=xbox").len(), 2);

@@ -16,8 +16,9 @@ fn approved(demo: &Almanac, id: &str) -> String {
 }
 
 fn settled(demo: &Almanac, change: &str) -> Value {
-    let read =
-        || Some(demo.api("editor").get(change).json()).filter(|it| it["state"] != "scheduled");
+    let read = || {
+        Some(demo.api("editor").get(change).json()).filter(|change| change["state"] != "scheduled")
+    };
     eventually("its time has come", read)
 }
 
@@ -40,7 +41,7 @@ fn three_nodes_publish_a_change_once_at_its_time() {
         (releases.len(), &releases[0]["release"], &releases[0]["publishedBy"]),
         (1, &release, &json!("system"))
     );
-    let time = |it: &Value| it.as_str().unwrap().parse::<chrono::DateTime<Utc>>().unwrap();
+    let time = |json: &Value| json.as_str().unwrap().parse::<chrono::DateTime<Utc>>().unwrap();
     assert!(time(&releases[0]["publishedAt"]) >= time(&scheduled["publishAt"]));
 }
 

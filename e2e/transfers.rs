@@ -10,11 +10,9 @@ fn hat(name: &str) -> Value {
 
 /// The refs that a change puts, and those that it removes.
 fn entries(change: &Value) -> Value {
-    let put = change["put"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|it| format!("{}/{}", it["kind"].as_str().unwrap(), it["id"].as_str().unwrap()));
+    let put = change["put"].as_array().unwrap().iter().map(|manifest| {
+        format!("{}/{}", manifest["kind"].as_str().unwrap(), manifest["id"].as_str().unwrap())
+    });
     json!([put.collect::<Vec<_>>(), change["remove"]])
 }
 

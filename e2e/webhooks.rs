@@ -59,7 +59,7 @@ fn a_review_a_release_and_a_stop_are_signed_and_what_is_embargoed_leaves_no_trac
     );
     let received = receiver.all();
     assert_eq!(
-        received.iter().map(|it| it.json()["type"].clone()).collect::<Value>(),
+        received.iter().map(|message| message.json()["type"].clone()).collect::<Value>(),
         json!([topics[0], topics[1], topics[0], topics[2]])
     );
     assert_eq!(received[1].json()["data"]["refs"], json!(["event/gala"]));
@@ -93,14 +93,18 @@ fn a_message_outlasts_a_failing_receiver_and_a_kill_with_the_same_id() {
     let demo = demo.start_again();
     let admin = demo.api("admin");
     let logged = eventually("it is delivered", || {
-        admin.list(&log).pop().filter(|it| it["delivered"] == true)
+        admin.list(&log).pop().filter(|delivery| delivery["delivered"] == true)
     });
     let received = receiver.all();
     assert!(
-        received.len() > 1 && received.iter().all(|it| it.path == "/"),
+        received.len() > 1 && received.iter().all(|message| message.path == "/"),
         "no redirect is followed"
     );
-    assert!(received.iter().all(|it| it.headers["webhook-id"] == logged["id"].as_str().unwrap()));
+    assert!(
+        received
+            .iter()
+            .all(|message| message.headers["webhook-id"] == logged["id"].as_str().unwrap())
+    );
     let id = change.rsplit('/').next().unwrap();
     let text = format!(
         "vanguard/dev: change {id}, “&lt;!channel&gt; &amp; co”, is published as release 1."
@@ -130,11 +134,13 @@ fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
     receiver.wait_for("second has ended");
     let mut received = receiver.all();
     // Being killed can make a node send a message again, with its id.
-    received.sort_by_key(|it| it.json()["timestamp"].to_string());
-    received.dedup_by_key(|it| it.headers["webhook-id"].clone());
+    received.sort_by_key(|message| message.json()["timestamp"].to_string());
+    received.dedup_by_key(|message| message.headers["webhook-id"].clone());
     let told: Vec<_> = received
         .iter()
-        .map(|it| it.json()["data"]["text"].as_str().unwrap().replace("vanguard/dev: ", ""))
+        .map(|message| {
+            message.json()["data"]["text"].as_str().unwrap().replace("vanguard/dev: ", "")
+        })
         .collect();
     assert_eq!(
         told,

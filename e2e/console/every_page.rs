@@ -64,7 +64,8 @@ fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
     let mut faults = Vec::new();
     let mut inspect = |place: &str| {
         let found = browser.evaluate("return inspect()", &Value::Null);
-        let found = found.as_array().unwrap().iter().map(|it| it.as_str().unwrap().to_owned());
+        let found =
+            found.as_array().unwrap().iter().map(|fault| fault.as_str().unwrap().to_owned());
         faults.extend(found.chain(browser.errors()).map(|fault| format!("{place}: {fault}")));
     };
     browser.see("Approver");

@@ -10,7 +10,7 @@ fn siege(name: &str) -> Value {
 
 /// The XPath of a row that says all of `words`, in the card with this title.
 fn row(card: &str, words: &[&str]) -> String {
-    let says: String = words.iter().map(|it| format!("[contains(., '{it}')]")).collect();
+    let says: String = words.iter().map(|word| format!("[contains(., '{word}')]")).collect();
     format!("//section[h2 = '{card}']//li{says}")
 }
 

@@ -30,9 +30,10 @@ fn the_pages_that_the_manual_shows_have_what_it_says() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("pictures");
     fs::create_dir_all(&folder).unwrap();
     let demo = Almanac::demo();
-    let mut servers: Vec<_> =
-        (1..=7).map(|it| demo.client(&demo.url).with_name(&format!("eu-west-{it}"))).collect();
-    servers.iter_mut().for_each(|it| drop(it.poll().unwrap()));
+    let mut servers: Vec<_> = (1..=7)
+        .map(|number| demo.client(&demo.url).with_name(&format!("eu-west-{number}")))
+        .collect();
+    servers.iter_mut().for_each(|server| drop(server.poll().unwrap()));
     let browser = Browser::open(&demo.url);
     browser.click("Admin");
     browser.see("Live now");

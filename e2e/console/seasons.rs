@@ -109,7 +109,7 @@ fn extending_a_season_shifts_the_followers_that_are_ticked() {
     browser.click("Add to my draft");
     publish_the_draft(&browser);
     let starts = ["season/Thaw", "event/Opening", "event/Halloween"]
-        .map(|it| published(&server, it)["schedule"]["start"].clone());
+        .map(|name| published(&server, name)["schedule"]["start"].clone());
     assert_eq!(starts, ["2040-04-10T00:00", "2040-04-11T00:00", "2040-10-15T00:00"]);
 }
 

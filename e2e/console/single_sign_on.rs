@@ -82,7 +82,7 @@ fn people_sign_in_through_the_provider_and_their_roles_follow_their_groups() {
     provider.has(&accounts(&["liveops", "catering"]));
     let admin = demo.api("admin");
     let roles = || {
-        admin.list("/v1/users").into_iter().find(|it| it["name"] == "A Producer").unwrap()["grants"]
+        admin.list("/v1/users").into_iter().find(|user| user["name"] == "A Producer").unwrap()["grants"]
             .clone()
     };
 

@@ -109,8 +109,9 @@ fn keys_resize_a_window_aloud_and_dragging_an_empty_stretch_opens_the_editor() {
     browser.click("Week");
     browser.see("19 Mar 2040 to 25 Mar 2040");
     browser.drag("//section[header/h2 = 'Themes']/div", 5.0 * day);
-    let address =
-        eventually("the editor", || Some(browser.address()).filter(|it| it.contains("/new/")));
+    let address = eventually("the editor", || {
+        Some(browser.address()).filter(|address| address.contains("/new/"))
+    });
     assert!(
         address.ends_with("/new/theme?start=2040-03-22T12:00&end=2040-03-23T12:00&zone=UTC"),
         "{address}"

@@ -37,7 +37,7 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
 
     let openapi = admin.get("/v1/openapi.json").json();
     let is_exported = |route: &Value| route["get"]["responses"]["200"].to_string().contains("csv");
-    let routes = openapi["paths"].as_object().unwrap().iter().filter(|it| is_exported(it.1));
+    let routes = openapi["paths"].as_object().unwrap().iter().filter(|route| is_exported(route.1));
     let mut faults = Vec::new();
     let mut seen = 0;
     for (route, _) in routes {
@@ -55,7 +55,8 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
         for row in rows(&admin, &path, "xlsx") {
             seen += 1;
             for (heading, (text, _)) in row.iter().filter(|(_, cell)| cell.1 == Sort::Text) {
-                let is_json = text.parse().is_ok_and(|it: Value| it.is_object() || it.is_array());
+                let is_json =
+                    text.parse().is_ok_and(|json: Value| json.is_object() || json.is_array());
                 let is_date = text.parse::<Moment>().is_ok() || text.parse::<Civil>().is_ok();
                 let is_amount = text.contains('.') && text.parse::<f64>().is_ok();
                 let is_id = text.parse::<UserId>().is_ok() || text.parse::<Ref>().is_ok();
@@ -68,7 +69,7 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
                 let is_free = heading.split(' ').next() == Some("data")
                     || ["/params", "/spec/value", "/spec/schema"]
                         .iter()
-                        .any(|it| field.starts_with(it))
+                        .any(|prefix| field.starts_with(prefix))
                     || field.ends_with("Build");
                 let is_unnamed = is_id && !row.contains_key(&named_in);
                 if !is_free && (is_json || is_date || is_amount || is_unnamed) {

@@ -69,7 +69,9 @@ fn what_was_live_is_what_the_snapshot_of_that_instant_says() {
         let mut expected = BTreeSet::new();
         for (list, conditional) in [("active", false), ("conditional", true)] {
             let refs = snapshot["live"][list].as_array().unwrap().iter();
-            expected.extend(refs.map(|it| format!("{}|{conditional}|", it.as_str().unwrap())));
+            expected.extend(
+                refs.map(|reference| format!("{}|{conditional}|", reference.as_str().unwrap())),
+            );
         }
         let rows = exported(&auditor, &format!("{PROD}/live?at={at}"), "ref conditional phase");
         let running = rows

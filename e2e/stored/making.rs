@@ -36,14 +36,14 @@ fn this_version_stores_every_type_of_event_and_every_kind() {
         assert_says(said(&mut demo.shell(words)), 0, "");
     }
     let admin = demo.api("admin");
-    eventually("it follows", || demo.metric("epoch").filter(|it| *it == 1));
+    eventually("it follows", || demo.metric("epoch").filter(|epoch| *epoch == 1));
     demo.publish(PROD, &[event("last")]);
 
     let log = admin.list("/v1/log/events?limit=1000");
     let found: BTreeSet<_> =
         log.iter().map(|line| line["entry"]["type"].as_str().unwrap().to_owned()).collect();
     let published = Kind::ALL.iter().map(|kind| format!("{kind}.published"));
-    let all = Event::TYPES.iter().map(|it| it.replace('*', "event")).chain(published);
+    let all = Event::TYPES.iter().map(|name| name.replace('*', "event")).chain(published);
     assert_eq!(
         &all.collect::<BTreeSet<_>>() - &found,
         BTreeSet::new(),
@@ -57,8 +57,11 @@ fn this_version_stores_every_type_of_event_and_every_kind() {
     });
     let queries = queries.chain([format!("at={0}&asOf={0}", at(0))]);
     let snapshots = queries
-        .map(|it| {
-            (it.clone(), Digest::of(admin.get(&format!("{PROD}/snapshot?{it}")).expect(200).bytes))
+        .map(|query| {
+            (
+                query.clone(),
+                Digest::of(admin.get(&format!("{PROD}/snapshot?{query}")).expect(200).bytes),
+            )
         })
         .collect();
     let statements = ["clean-water", "light-the-way"]
@@ -217,7 +220,7 @@ fn store(demo: &Almanac, export: &Path, expected: &Expected) {
     // Less what only psql reads.
     let dump: String = dump
         .split_inclusive('\n')
-        .filter(|it| !it.starts_with("\\restrict") && !it.starts_with("\\unrestrict"))
+        .filter(|line| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict"))
         .collect();
     for (name, text) in [
         ("database.sql.gz", dump),

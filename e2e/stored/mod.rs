@@ -28,7 +28,8 @@ struct Expected {
 fn every_versions_export_dump_and_backup_open() {
     let versions =
         fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../e2e/stored")).unwrap();
-    let folders: Vec<_> = versions.map(|it| it.unwrap().path()).filter(|it| it.is_dir()).collect();
+    let folders: Vec<_> =
+        versions.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()).collect();
     assert!(!folders.is_empty());
     for folder in folders {
         let expected: Expected =
@@ -58,7 +59,11 @@ impl Expected {
         let drives = verdict.parse::<Value>().unwrap()["drives"].take();
         for statement in &self.statements {
             assert!(
-                drives.as_array().unwrap().iter().any(|it| holds(&it["statement"], statement)),
+                drives
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .any(|drive| holds(&drive["statement"], statement)),
                 "{}",
                 statement["drive"]
             );
@@ -68,7 +73,7 @@ impl Expected {
             let mut replay = almanac();
             replay
                 .args(["audit", "snapshot", "--game=vanguard", "--environment=prod"])
-                .args(flags.split('&').map(|it| format!("--{it}")));
+                .args(flags.split('&').map(|flag| format!("--{flag}")));
             assert_eq!(
                 Digest::of(assert_says(said(replay.arg(export.path())), 0, "")),
                 *digest,
@@ -143,10 +148,10 @@ impl Expected {
 /// Equal, but for fields that have been added since.
 fn holds(found: &Value, expected: &Value) -> bool {
     match (found, expected) {
-        (_, Value::Object(fields)) => fields.iter().all(|(name, it)| holds(&found[name], it)),
+        (_, Value::Object(fields)) => fields.iter().all(|(name, field)| holds(&found[name], field)),
         (Value::Array(found), Value::Array(items)) => {
             found.len() == items.len()
-                && found.iter().zip(items).all(|(found, it)| holds(found, it))
+                && found.iter().zip(items).all(|(found, item)| holds(found, item))
         }
         _ => found == expected,
     }

@@ -72,7 +72,7 @@ pub fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> I
 }
 
 pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
-    move |update| matches!(update, Update::Snapshot(it) if String::from_utf8_lossy(&it.bytes).contains(text))
+    move |update| matches!(update, Update::Snapshot(held) if String::from_utf8_lossy(&held.bytes).contains(text))
 }
 
 /// A program that is asked to end when this is dropped.
@@ -146,7 +146,7 @@ impl Replica {
         eventually("the replica answers", || {
             program("pg_isready")
                 .arg("--quiet")
-                .args(flags.iter().filter(|it| it.starts_with("--port")))
+                .args(flags.iter().filter(|flag| flag.starts_with("--port")))
                 .arg("--host")
                 .arg(folder.path())
                 .status()

@@ -75,7 +75,8 @@ impl Api {
 
     pub fn try_send(&self, method: &str, path: &str, body: &[u8]) -> Result<Reply, ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
-        let request = self.headers.iter().fold(request, |it, (name, value)| it.header(name, value));
+        let request =
+            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
         let response = match body {
             [] => self.agent.run(request.body(()).unwrap()),
             body => self.agent.run(request.body(body).unwrap()),

@@ -76,7 +76,7 @@ impl Receiver {
     /// The first request whose body holds `text`, once there is one.
     #[track_caller]
     pub fn wait_for(&self, text: &str) -> Received {
-        eventually(text, || self.all().into_iter().find(|it| it.body.contains(text)))
+        eventually(text, || self.all().into_iter().find(|received| received.body.contains(text)))
     }
 }
 

@@ -30,7 +30,7 @@ impl Group {
     }
 
     pub fn of(kind: Kind) -> Self {
-        Self::ALL.into_iter().find(|it| it.kinds.contains(&kind)).unwrap_or(Self::EVERYTHING)
+        Self::ALL.into_iter().find(|group| group.kinds.contains(&kind)).unwrap_or(Self::EVERYTHING)
     }
 }
 
@@ -38,7 +38,7 @@ impl FromStr for Group {
     type Err = ();
 
     fn from_str(slug: &str) -> Result<Self, ()> {
-        Self::ALL.into_iter().find(|it| it.slug == slug).ok_or(())
+        Self::ALL.into_iter().find(|group| group.slug == slug).ok_or(())
     }
 }
 
@@ -55,7 +55,8 @@ mod tests {
 
     #[test]
     fn every_kind_is_in_exactly_one_group() {
-        let mut grouped: Vec<Kind> = Group::ALL.iter().flat_map(|it| it.kinds).copied().collect();
+        let mut grouped: Vec<Kind> =
+            Group::ALL.iter().flat_map(|group| group.kinds).copied().collect();
         grouped.sort();
         assert_eq!(grouped, Kind::ALL);
     }

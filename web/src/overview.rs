@@ -25,7 +25,7 @@ pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
         ChangeState::Draft if wrote => Some(Turn::Finish),
         ChangeState::InReview if !wrote && !change.approvals.contains(&user.id) => {
             // Each sign-off that is awaited will be an approval too.
-            let to_come = change.sign_offs.iter().filter(|it| it.by.is_none()).count();
+            let to_come = change.sign_offs.iter().filter(|sign_off| sign_off.by.is_none()).count();
             let is_needed = change.approvals.len() + to_come < change.approvals_needed.into();
             (is_needed && may(Permission::Review)).then_some(Turn::Approve)
         }
@@ -57,15 +57,15 @@ pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
         Some(Next { at, reference: view.reference.clone(), name: view.manifest.name.clone(), verb })
     };
     let mut all: Vec<_> = views.iter().filter_map(next).collect();
-    all.sort_by_key(|it| it.at);
+    all.sort_by_key(|upcoming| upcoming.at);
     all
 }
 
 /// Where a new game's first event is best tried: an environment that needs no second person.
 /// `None` once the game is past its first release there.
 pub fn practice_ground(game: &GameView) -> Option<&EnvironmentView> {
-    let ground = game.environments.iter().find(|it| it.approvals == 0)?;
-    let releases: u32 = game.environments.iter().map(|it| it.release).sum();
+    let ground = game.environments.iter().find(|environment| environment.approvals == 0)?;
+    let releases: u32 = game.environments.iter().map(|environment| environment.release).sum();
     (releases <= 1 && releases == ground.release).then_some(ground)
 }
 
@@ -123,7 +123,7 @@ mod tests {
             view("raid", "stopped", "2027-01-01T00:00:00Z"),
             view("fair", "upcoming", "2027-02-01T00:00:00Z"),
         ]);
-        let told = next.iter().map(|it| format!("{} {}", it.name, it.verb));
+        let told = next.iter().map(|upcoming| format!("{} {}", upcoming.name, upcoming.verb));
         assert!(told.eq(["fair starts", "gala ends"]));
     }
 }

@@ -18,7 +18,7 @@ mod tests {
 
     #[test]
     fn words_match_in_any_order_and_a_label_that_starts_with_them_leads() {
-        let found = |typed| matching(vec!["New season", "Log", "Seasons"], typed, |it| it);
+        let found = |typed| matching(vec!["New season", "Log", "Seasons"], typed, |label| label);
         assert_eq!(found("SEA"), ["Seasons", "New season"]);
         assert_eq!(found("season new"), ["New season"]);
         assert_eq!(found(" ").len(), 3);

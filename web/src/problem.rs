@@ -13,9 +13,11 @@ pub fn explained(problem: &Problem, is_marked: impl Fn(&Finding) -> bool) -> Vec
                     the change in another tab to see their version, and edit it there.";
         return vec![text.into()];
     }
-    let quotes_a_finding = problem.findings.iter().any(|it| problem.detail.contains(&it.message));
+    let quotes_a_finding =
+        problem.findings.iter().any(|finding| problem.detail.contains(&finding.message));
     let detail = (!quotes_a_finding).then(|| sentence(&problem.detail));
-    let (marked, rest): (Vec<_>, Vec<_>) = problem.findings.iter().partition(|it| is_marked(it));
+    let (marked, rest): (Vec<_>, Vec<_>) =
+        problem.findings.iter().partition(|finding| is_marked(finding));
     let pointer = (!marked.is_empty()).then(|| "Mend what is marked above, and try again.".into());
     let finding = |finding: &Finding| match finding.path.as_str() {
         "" => sentence(&finding.message),

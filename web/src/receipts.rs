@@ -16,14 +16,16 @@ pub struct Bar {
 /// One for each day from the first to the last. A day of refunds alone has no height.
 pub fn bars(periods: &[PeriodTakings]) -> Vec<Bar> {
     let days = |first: NaiveDate, last| first.iter_days().take_while(move |day| *day <= last);
-    let Some(whole) = periods.iter().map(|it| it.period).reduce(|one, other| one.with(other))
+    let Some(whole) =
+        periods.iter().map(|takings| takings.period).reduce(|one, other| one.with(other))
     else {
         return Vec::new();
     };
     let mut bars: BTreeMap<_, _> =
         days(whole.first, whole.last).map(|day| (day, Bar { day, ..Bar::default() })).collect();
     for PeriodTakings { period, net } in periods {
-        let net = net.as_ref().and_then(|it| it.0.parse::<f64>().ok()).unwrap_or(0.0).max(0.0);
+        let net =
+            net.as_ref().and_then(|amount| amount.0.parse::<f64>().ok()).unwrap_or(0.0).max(0.0);
         let count = days(period.first, period.last).count();
         for (_, bar) in bars.range_mut(period.first..=period.last.max(period.first)) {
             *(if count == 1 { &mut bar.daily } else { &mut bar.spread }) += net / count as f64;
@@ -47,7 +49,7 @@ mod tests {
             net: Some(Sum::of(net)),
         };
         let bars = bars(&[takings(1, 2, 10), takings(2, 2, 7), takings(4, 4, -3)]);
-        let heights: Vec<_> = bars.iter().map(|it| (it.daily, it.spread)).collect();
+        let heights: Vec<_> = bars.iter().map(|bar| (bar.daily, bar.spread)).collect();
         assert_eq!(heights, [(0.0, 5.0), (7.0, 5.0), (0.0, 0.0), (0.0, 0.0)]);
     }
 }

@@ -75,7 +75,7 @@ mod tests {
         let own = |seasons: &[&str], gold| json!({ "seasons": seasons, "ranks": ranks(gold) });
         let published = json!({ "spec": { "ranks": ranks(2), "seasonRanks": [own(&["s1"], 1)] } });
         let mut edited = json!({ "spec": { "ranks": ranks(3), "seasonRanks": [own(&["s1"], 9)] } });
-        let seasons = ["season/s1", "season/s2", "season/s3"].map(|it| it.parse().unwrap());
+        let seasons = ["season/s1", "season/s2", "season/s3"].map(|season| season.parse().unwrap());
         keep_ranks(&mut edited, &published, &seasons);
         let kept = [own(&["s1"], 1), own(&["s2", "s3"], 2)];
         assert_eq!(edited["spec"], json!({ "ranks": ranks(3), "seasonRanks": kept }));

@@ -17,9 +17,17 @@ pub use wording::{field_name, refs_in, sentence, with_names};
 pub fn first_sight(change: &ChangeView, now: Instant) -> Instant {
     let start = |schedule: &Schedule| match (schedule, schedule.series()) {
         (Schedule::Once(once), _) => once.start.0.and_utc(),
-        (_, series) => series.and_then(|it| it.from).map_or(now, |it| it.0.and_utc().max(now)),
+        (_, series) => {
+            series.and_then(|series| series.from).map_or(now, |from| from.0.and_utc().max(now))
+        }
     };
-    change.put.iter().filter_map(|it| it.schedule.as_ref()).map(start).min().unwrap_or(now)
+    change
+        .put
+        .iter()
+        .filter_map(|manifest| manifest.schedule.as_ref())
+        .map(start)
+        .min()
+        .unwrap_or(now)
 }
 
 /// "Schedule Double XP Weekend", cut to the length that a title may have.

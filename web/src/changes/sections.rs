@@ -59,7 +59,10 @@ pub fn sections(diff: &[Difference], after: &[Manifest]) -> Vec<Section> {
                 Section { effect: Effect::Removed, rows, ..whole }
             }
             ("", new) => Section::whole(reference, new),
-            _ => Section::edited(differences, after.iter().find(|it| it.reference == *reference)),
+            _ => Section::edited(
+                differences,
+                after.iter().find(|manifest| manifest.reference == *reference),
+            ),
         }
     };
     diff.chunk_by(|a, b| a.reference == b.reference).map(section).collect()
@@ -86,21 +89,32 @@ impl Section {
 
     fn edited(differences: &[Difference], manifest: Option<&Manifest>) -> Self {
         let reference = differences[0].reference.clone();
-        let moved = manifest.and_then(|it| rescheduling(differences, &it.json()["schedule"]));
+        let moved =
+            manifest.and_then(|manifest| rescheduling(differences, &manifest.json()["schedule"]));
         let in_words = moved.is_some();
-        let rest = differences.iter().filter(|it| !(in_words && is_told_by_when(&it.path)));
-        let row = |it: &Difference| {
-            let mut row = FieldRow::new(reference.kind, &it.path, &it.before, &it.after);
-            if it.path == "/schedule" {
-                let whole = |it| Schedule::deserialize(it).ok().as_ref().map(Words::of_schedule);
-                row.before = whole(&it.before).or(row.before);
-                row.after = whole(&it.after).or(row.after);
+        let rest = differences
+            .iter()
+            .filter(|difference| !(in_words && is_told_by_when(&difference.path)));
+        let row = |difference: &Difference| {
+            let mut row = FieldRow::new(
+                reference.kind,
+                &difference.path,
+                &difference.before,
+                &difference.after,
+            );
+            if difference.path == "/schedule" {
+                let whole =
+                    |json| Schedule::deserialize(json).ok().as_ref().map(Words::of_schedule);
+                row.before = whole(&difference.before).or(row.before);
+                row.after = whole(&difference.after).or(row.after);
             }
             row
         };
         let rows = moved.into_iter().chain(rest.map(row)).collect();
-        let schedule = manifest.and_then(|it| it.schedule.as_ref()).filter(|_| !in_words);
-        let name = manifest.map_or_else(|| reference.id.to_string(), |it| it.name.clone());
+        let schedule =
+            manifest.and_then(|manifest| manifest.schedule.as_ref()).filter(|_| !in_words);
+        let name =
+            manifest.map_or_else(|| reference.id.to_string(), |manifest| manifest.name.clone());
         let when = schedule.map(Words::of_schedule);
         Self { reference, name, effect: Effect::Edited, when, rows, grids: Vec::new() }
     }
@@ -144,7 +158,7 @@ impl Grid {
 }
 
 fn is_record(value: &Value) -> bool {
-    value.as_object().is_some_and(|it| shorthand(it).is_none())
+    value.as_object().is_some_and(|fields| shorthand(fields).is_none())
 }
 
 fn is_grid(path: &str, items: &[Value]) -> bool {
@@ -173,7 +187,7 @@ fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
 /// and then both can be said in words.
 fn rescheduling(differences: &[Difference], after: &Value) -> Option<FieldRow> {
     let mut before = after.as_object()?.clone();
-    for difference in differences.iter().filter(|it| is_told_by_when(&it.path)) {
+    for difference in differences.iter().filter(|difference| is_told_by_when(&difference.path)) {
         let key = difference.path.strip_prefix("/schedule/")?;
         match &difference.before {
             Value::Null => before.remove(key),

@@ -100,13 +100,17 @@ pub fn can_sign_off(change: &ChangeSummary, user: &UserView) -> impl Iterator<It
     let is_free = change.state.is_open()
         && change.state != ChangeState::Draft
         && !change.authors.contains(&user.id)
-        && change.sign_offs.iter().all(|it| it.by != Some(user.id));
+        && change.sign_offs.iter().all(|sign_off| sign_off.by != Some(user.id));
     awaited(change)
         .filter(move |capacity| is_free && user.grants.hold(*capacity, &change.environment_id()))
 }
 
 fn awaited(change: &ChangeSummary) -> impl Iterator<Item = Capacity> {
-    change.sign_offs.iter().filter(|it| it.by.is_none()).map(|it| it.capacity)
+    change
+        .sign_offs
+        .iter()
+        .filter(|sign_off| sign_off.by.is_none())
+        .map(|sign_off| sign_off.capacity)
 }
 
 fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> {
@@ -150,7 +154,7 @@ pub fn lacking(
 pub fn risks(findings: &[Finding]) -> BTreeMap<(String, Option<Ref>), Vec<String>> {
     let mut risks = BTreeMap::<_, Vec<_>>::new();
     for Finding { code, reference, message, .. } in
-        findings.iter().filter(|it| it.severity == Severity::Risk)
+        findings.iter().filter(|finding| finding.severity == Severity::Risk)
     {
         let messages = risks.entry((code.clone(), reference.clone())).or_default();
         if !messages.contains(message) {

@@ -39,7 +39,7 @@ impl Words {
                 words.0.push(text.parse().map_or(Piece::Text(value.to_string()), Piece::Name));
             }
             // The game reads these, so a reviewer must see the difference between 1 and "1".
-            _ if ["/params", "/spec/value"].iter().any(|it| path.starts_with(it)) => {
+            _ if ["/params", "/spec/value"].iter().any(|prefix| path.starts_with(prefix)) => {
                 words.text(&value.to_string());
             }
             _ => {
@@ -62,7 +62,9 @@ impl Words {
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Ref> {
-        self.0.iter().filter_map(|it| if let Piece::Name(it) = it { Some(it) } else { None })
+        self.0
+            .iter()
+            .filter_map(|piece| if let Piece::Name(name) = piece { Some(name) } else { None })
     }
 
     fn text(&mut self, text: &str) {

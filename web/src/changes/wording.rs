@@ -16,7 +16,8 @@ pub fn field_name(path: &str) -> String {
             (_, Some(_)) if keys_are_data => parts.push(segment),
             (Ok(index), Some(list)) => {
                 let plain = || list.strip_suffix('s').unwrap_or(list).to_owned();
-                let singular = list.strip_suffix("ies").map_or_else(plain, |it| format!("{it}y"));
+                let singular =
+                    list.strip_suffix("ies").map_or_else(plain, |stem| format!("{stem}y"));
                 *list = format!("{singular} {}", u64::from(index) + 1);
             }
             _ => parts.push(key_words(&segment)),

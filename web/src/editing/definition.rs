@@ -33,7 +33,7 @@ impl Sort {
     /// `None` for what the builder cannot show.
     pub fn of(schema: &Value) -> Option<Self> {
         let beyond = ["$ref", "$defs", "oneOf", "anyOf", "allOf", "if", "prefixItems"];
-        if beyond.iter().any(|it| schema.get(it).is_some()) {
+        if beyond.iter().any(|keyword| schema.get(keyword).is_some()) {
             return None;
         }
         if let Some(choices) = schema["enum"].as_array() {
@@ -84,14 +84,14 @@ impl Sort {
 }
 
 pub fn is_required(group: &Value, name: &str) -> bool {
-    group["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name))
+    group["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name))
 }
 
 pub fn require(group: &mut Value, name: &str, required: bool) {
     let Some(group) = group.as_object_mut() else { return };
     let mut names =
-        group.remove("required").and_then(|it| it.as_array().cloned()).unwrap_or_default();
-    names.retain(|it| it != name);
+        group.remove("required").and_then(|list| list.as_array().cloned()).unwrap_or_default();
+    names.retain(|required| it != name);
     names.extend(required.then(|| name.into()));
     if !names.is_empty() {
         group.insert("required".into(), names.into());

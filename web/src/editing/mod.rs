@@ -24,7 +24,8 @@ pub use work::{Clash, Work};
 pub fn id_from(name: &str) -> String {
     let silent = |character| matches!(character, '\u{300}'..='\u{36f}' | '\'' | '’');
     let name = name.replace(silent, "").to_ascii_lowercase();
-    let words = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let words =
+        name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let mut id = words.collect::<Vec<_>>().join("-");
     id.truncate(Id::LONGEST);
     id

@@ -12,7 +12,8 @@ pub fn put(document: &mut Value, pointer: &str, value: Value) {
     for key in pointer.split('/').skip(1).map(unescaped) {
         place = match place {
             Value::Array(items) => {
-                let Some(item) = key.parse().ok().and_then(|it: usize| items.get_mut(it)) else {
+                let Some(item) = key.parse().ok().and_then(|index: usize| items.get_mut(index))
+                else {
                     return;
                 };
                 item

@@ -66,10 +66,12 @@ impl Recurrence {
         let mut by_date = None;
         for part in rule.split(';') {
             match part.split_once('=')? {
-                ("FREQ", it) => frequency = it,
-                ("INTERVAL", it) => every = it.parse().ok()?,
-                ("BYDAY", it) => by_day = Some(it),
-                ("BYMONTHDAY", it) => by_date = Some(it.parse().ok().filter(|it| *it >= -1)?),
+                ("FREQ", value) => frequency = value,
+                ("INTERVAL", value) => every = value.parse().ok()?,
+                ("BYDAY", value) => by_day = Some(value),
+                ("BYMONTHDAY", value) => {
+                    by_date = Some(value.parse().ok().filter(|date| *date >= -1)?)
+                }
                 _ => return None,
             }
         }
@@ -80,7 +82,7 @@ impl Recurrence {
             ("MONTHLY", None, date) => Days::Date(date.unwrap_or(start.day() as i8)),
             ("MONTHLY", Some(day), None) => {
                 let (nth, day) = day.split_at_checked(day.len().checked_sub(2)?)?;
-                Days::Nth(nth.parse().ok().filter(|it| (-1..=4).contains(it))?, weekday(day)?)
+                Days::Nth(nth.parse().ok().filter(|nth| (-1..=4).contains(nth))?, weekday(day)?)
             }
             _ => return None,
         };
@@ -109,7 +111,8 @@ impl Recurrence {
         } else {
             schedule["type"] = "rrule".into();
             schedule["rule"] = self.rule().into();
-            schedule["start"] = written(first.map_or(today, |it| it.date()).and_time(self.time));
+            schedule["start"] =
+                written(first.map_or(today, |first| first.date()).and_time(self.time));
         }
     }
 
@@ -141,7 +144,10 @@ impl Recurrence {
         if let Days::Weekdays(days) = &mut self.days
             && *days != [day]
         {
-            *days = WEEKDAYS.into_iter().filter(|it| days.contains(it) != (*it == day)).collect();
+            *days = WEEKDAYS
+                .into_iter()
+                .filter(|weekday| days.contains(weekday) != (*weekday == day))
+                .collect();
         }
     }
 }
@@ -161,9 +167,9 @@ fn names(days: &[Weekday], letters: usize) -> String {
 fn weekday(name: &str) -> Option<Weekday> {
     match name.parse::<usize>() {
         Ok(number) => (number <= 7).then(|| WEEKDAYS[(number + 6) % 7]),
-        Err(_) => WEEKDAYS
-            .into_iter()
-            .find(|day| [2, 3].iter().any(|it| names(&[*day], *it).eq_ignore_ascii_case(name))),
+        Err(_) => WEEKDAYS.into_iter().find(|day| {
+            [2, 3].iter().any(|length| names(&[*day], *length).eq_ignore_ascii_case(name))
+        }),
     }
 }
 
@@ -183,5 +189,5 @@ fn read_weekdays(list: &str) -> Option<Days> {
             days.push(day);
         }
     }
-    Some(Days::Weekdays(WEEKDAYS.into_iter().filter(|it| days.contains(it)).collect()))
+    Some(Days::Weekdays(WEEKDAYS.into_iter().filter(|weekday| days.contains(weekday)).collect()))
 }

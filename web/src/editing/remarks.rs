@@ -22,8 +22,8 @@ impl Remark {
         let is_nameless = inner.is_some();
         finding.path = inner.unwrap_or(finding.path);
         let is_own = is_nameless
-            || finding.reference.as_ref().is_some_and(|it| {
-                manifest["kind"] == it.kind.name() && manifest["id"] == it.id.as_str()
+            || finding.reference.as_ref().is_some_and(|reference| {
+                manifest["kind"] == reference.kind.name() && manifest["id"] == reference.id.as_str()
             });
         let is_gap = is_own
             && finding.severity == Severity::Error
@@ -47,7 +47,8 @@ impl Remark {
 
     /// The innermost of the `fields` on screen that it is about.
     pub fn place<'a>(&self, fields: &'a [String]) -> Option<&'a String> {
-        let around = fields.iter().filter(|it| self.is_own && is_within(&self.finding.path, it));
-        around.max_by_key(|it| it.len())
+        let around =
+            fields.iter().filter(|field| self.is_own && is_within(&self.finding.path, field));
+        around.max_by_key(|field| field.len())
     }
 }

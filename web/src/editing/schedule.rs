@@ -33,7 +33,10 @@ impl Repeat {
     ];
 
     pub fn of(schedule: &Value) -> Self {
-        match (schedule["type"].as_str(), Recurrence::read(schedule).map(|it| it.days)) {
+        match (
+            schedule["type"].as_str(),
+            Recurrence::read(schedule).map(|recurrence| recurrence.days),
+        ) {
             (None, _) => Self::Always,
             (Some("once"), _) => Self::Once,
             (Some("yearly"), _) => Self::Yearly,
@@ -98,7 +101,10 @@ impl Repeat {
             }
             Self::Daily => {
                 repeating(Days::All);
-                let hours = length("").as_str().filter(|it| it.starts_with("PT")).map(Value::from);
+                let hours = length("")
+                    .as_str()
+                    .filter(|duration| duration.starts_with("PT"))
+                    .map(Value::from);
                 vec![("duration", hours.unwrap_or("P1D".into()))]
             }
             Self::Weekly => {
@@ -133,7 +139,7 @@ pub fn drawn(start: &str, end: Option<&str>, zone: &str) -> Value {
     let fields =
         [("type", Some("once")), ("zone", Some(zone)), ("start", Some(start)), ("end", end)];
     Value::Object(
-        fields.into_iter().filter_map(|(key, it)| Some((key.into(), it?.into()))).collect(),
+        fields.into_iter().filter_map(|(key, value)| Some((key.into(), value?.into()))).collect(),
     )
 }
 
@@ -142,7 +148,7 @@ fn start_of(schedule: &Value, today: NaiveDate) -> NaiveDateTime {
     let friday = today + TimeDelta::days((7 - today.weekday().days_since(Weekday::Fri)).into());
     let day = civil(&schedule["from"]).map_or(friday, |from| from.date());
     let ten = NaiveTime::MIN + TimeDelta::hours(10);
-    let time = Recurrence::read(schedule).map_or(ten, |it| it.time);
+    let time = Recurrence::read(schedule).map_or(ten, |recurrence| recurrence.time);
     civil(&schedule["start"]).unwrap_or(day.and_time(time))
 }
 

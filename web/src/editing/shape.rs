@@ -129,9 +129,9 @@ impl Shape {
     pub fn blank(&self) -> Value {
         match &self.control {
             Control::Group(members) => {
-                let required = members.iter().filter(|it| it.required);
-                let blanks = required.map(|it| (it.key.clone(), it.shape.blank()));
-                Value::Object(blanks.filter(|(_, it)| !it.is_null() && it != "").collect())
+                let required = members.iter().filter(|member| member.required);
+                let blanks = required.map(|member| (member.key.clone(), member.shape.blank()));
+                Value::Object(blanks.filter(|(_, blank)| !blank.is_null() && it != "").collect())
             }
             Control::List { item, least } => {
                 vec![item.blank(); usize::from(*least > 0 && !item.is_choice())].into()
@@ -206,7 +206,7 @@ impl Reader<'_> {
             return Shape::plain(Control::Json);
         }
         if let Some(target) = schema["$ref"].as_str() {
-            let target = target.strip_prefix('#').and_then(|it| self.root.pointer(it));
+            let target = target.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
             let Some(Value::Object(mut merged)) = target.cloned() else {
                 return Shape::plain(Control::Json);
             };
@@ -228,8 +228,11 @@ impl Reader<'_> {
     fn control(&mut self, schema: &Value, place: &str, depth: usize) -> Control {
         match (self.kind, place) {
             (Some(_), "/schedule") => {
-                let types = schema["oneOf"].as_array().into_iter().flatten().map(|it| {
-                    (text(&it["properties"]["type"]["const"]), self.members(it, place, depth))
+                let types = schema["oneOf"].as_array().into_iter().flatten().map(|variant| {
+                    (
+                        text(&variant["properties"]["type"]["const"]),
+                        self.members(variant, place, depth),
+                    )
                 });
                 return Control::Schedule(types.collect());
             }
@@ -244,9 +247,9 @@ impl Reader<'_> {
         }
         let has = |keyword| schema.get(keyword).is_some();
         let types =
-            schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |it| it);
+            schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |types| types);
         let types: Vec<_> =
-            types.iter().filter_map(Value::as_str).filter(|it| *it != "null").collect();
+            types.iter().filter_map(Value::as_str).filter(|name| *it != "null").collect();
         match types[..] {
             ["string"] => self.text_control(schema, place),
             ["integer" | "number"] => Control::Number,
@@ -271,7 +274,7 @@ impl Reader<'_> {
     }
 
     fn text_control(&self, schema: &Value, place: &str) -> Control {
-        if let Some(kind) = schema[KIND_KEYWORD].as_str().and_then(|it| it.parse().ok()) {
+        if let Some(kind) = schema[KIND_KEYWORD].as_str().and_then(|name| name.parse().ok()) {
             return Control::Reference {
                 kind: Some(kind),
                 bare: schema["format"] != "almanac-ref",
@@ -309,7 +312,7 @@ impl Reader<'_> {
         let mut ranked = std::collections::BTreeMap::new();
         for (key, field) in schema["properties"].as_object().into_iter().flatten() {
             let shape = self.shape(field, &format!("{place}/{key}"), depth);
-            let position = required.iter().position(|it| it == key);
+            let position = required.iter().position(|name| name == key);
             let rank = match &shape.control {
                 Control::Tiers => 2,
                 _ if position.is_some() => 0,
@@ -332,7 +335,7 @@ impl Reader<'_> {
 }
 
 fn choices(schema: &Value) -> Option<Vec<Value>> {
-    let constant = |it: &Value| it.get("const").cloned();
+    let constant = |variant: &Value| variant.get("const").cloned();
     let listed = schema["enum"].as_array().cloned().or_else(|| Some(vec![constant(schema)?]));
     listed.or_else(|| schema["oneOf"].as_array()?.iter().map(constant).collect())
 }
@@ -340,7 +343,7 @@ fn choices(schema: &Value) -> Option<Vec<Value>> {
 /// Limits that are only those of the number's type go unsaid.
 fn bounds(schema: &Value) -> String {
     let limit = |keyword| {
-        schema[keyword].as_f64().filter(|it| it.abs() < 32767.0 || schema["format"].is_null())
+        schema[keyword].as_f64().filter(|bound| bound.abs() < 32767.0 || schema["format"].is_null())
     };
     match (limit("minimum"), limit("maximum"), limit("exclusiveMinimum")) {
         (Some(least), Some(most), _) => format!("From {least} to {most}."),

@@ -15,10 +15,11 @@ fn as_json(shape: &Shape, value: &Value, path: &str) -> Vec<String> {
     let within = |shape: &Shape, value, key: &str| as_json(shape, value, &format!("{path}/{key}"));
     let fields = value.as_object().into_iter().flatten();
     let group = |members: &[Member]| {
-        let field = |(key, value): (&String, _)| match members.iter().find(|it| it.key == *key) {
-            Some(member) => within(&member.shape, value, key),
-            None => vec![format!("{path}/{key}")],
-        };
+        let field =
+            |(key, value): (&String, _)| match members.iter().find(|member| member.key == *key) {
+                Some(member) => within(&member.shape, value, key),
+                None => vec![format!("{path}/{key}")],
+            };
         fields.clone().flat_map(field).collect()
     };
     match &shape.control {
@@ -27,14 +28,17 @@ fn as_json(shape: &Shape, value: &Value, path: &str) -> Vec<String> {
         Control::Free => as_json(&Shape::of_value(value), value, path),
         Control::Group(members) => group(members),
         Control::Schedule(types) => {
-            group(&types.iter().find(|it| value["type"] == it.0).unwrap().1)
+            group(&types.iter().find(|variant| value["type"] == variant.0).unwrap().1)
         }
         Control::Map { value: shape, .. } => {
             fields.clone().flat_map(|(key, value)| within(shape, value, key)).collect()
         }
-        Control::List { item, .. } => {
-            value.as_array().unwrap().iter().flat_map(|it| within(item, it, "-")).collect()
-        }
+        Control::List { item, .. } => value
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|element| within(item, element, "-"))
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -46,7 +50,7 @@ fn is_reference(shape: &Shape, to: Option<Kind>) -> bool {
 #[test]
 fn every_manifest_of_the_sample_game_has_a_form_with_no_json_in_it() {
     let chapters = sample::RELEASED.iter().chain([&sample::IN_REVIEW]);
-    let all: Vec<_> = chapters.flat_map(|it| it.manifests(TODAY).unwrap()).collect();
+    let all: Vec<_> = chapters.flat_map(|chapter| chapter.manifests(TODAY).unwrap()).collect();
     assert!(all.len() > 100);
     for manifest in &all {
         let json = manifest.json();
@@ -54,7 +58,8 @@ fn every_manifest_of_the_sample_game_has_a_form_with_no_json_in_it() {
         let mut places = as_json(&Shape::of_kind(kind, kind.schema()), json, "");
         if kind == Kind::Config {
             let of_type = format!("configType/{}", typed::text(&json["spec"]["type"]));
-            let of_type = all.iter().find(|it| it.reference.to_string() == of_type).unwrap();
+            let of_type =
+                all.iter().find(|manifest| manifest.reference.to_string() == of_type).unwrap();
             let shape = Shape::of_config(&of_type.json()["spec"]["schema"]);
             places.extend(as_json(&shape, &json["spec"]["value"], "/spec/value"));
         }

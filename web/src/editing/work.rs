@@ -68,7 +68,7 @@ impl Work {
     }
 
     pub fn settle(&mut self, path: &str, take_theirs: bool) {
-        let Some(index) = self.clashes.iter().position(|it| it.path == path) else { return };
+        let Some(index) = self.clashes.iter().position(|clash| clash.path == path) else { return };
         let clash = self.clashes.remove(index);
         if take_theirs {
             write(&mut self.value, path, clash.theirs);

@@ -143,7 +143,8 @@ impl Trial<'_> {
 
     /// The embargoed come last and say so, since a rule answers as if they did not exist.
     fn manifests(&self, kind: Kind) -> Vec<(String, String)> {
-        let mut all: Vec<_> = self.catalogue.manifests().filter(|it| it.kind() == kind).collect();
+        let mut all: Vec<_> =
+            self.catalogue.manifests().filter(|manifest| manifest.kind() == kind).collect();
         all.sort_by_key(|manifest| !manifest.is_revealed(self.at));
         let option = |manifest: &Manifest| {
             let note = if manifest.is_revealed(self.at) { "" } else { " (embargoed)" };
@@ -169,7 +170,8 @@ mod tests {
         let put =
             vec![ladder("a", "Iron", Some("2090-01-01T00:00:00Z")), ladder("b", "Gold", None)];
         let catalogue = Catalogue::default().edited(&Edit { put, ..Edit::default() });
-        let given = |name: &str| given.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
+        let given =
+            |name: &str| given.iter().find(|input| input.0 == name).map(|input| input.1.to_owned());
         let pairs =
             Trial { catalogue: &catalogue, at: Instant::default(), given: &given }.query(rule)?;
         Ok(pairs.iter().map(|(name, value)| format!("{name}={value} ")).collect())

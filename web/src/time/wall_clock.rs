@@ -23,7 +23,10 @@ impl WallClock {
             civil.and_utc() - (self.offset)(&self.zone, nearby)
         };
         let candidates = [by_offset_on(-1), by_offset_on(1)];
-        candidates.into_iter().find(|it| self.civil(*it) == civil).unwrap_or(candidates[0])
+        candidates
+            .into_iter()
+            .find(|candidate| self.civil(*candidate) == civil)
+            .unwrap_or(candidates[0])
     }
 
     /// The start and end on this clock. A player-local window reads the same on every clock.

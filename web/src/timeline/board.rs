@@ -107,8 +107,8 @@ impl Run {
         let distance = |Times { start, end }| (start - time).max(time - end.unwrap_or(time));
         self.entries
             .iter()
-            .min_by_key(|it| distance(it.times))
-            .filter(|it| distance(it.times) <= reach)
+            .min_by_key(|entry| distance(entry.times))
+            .filter(|entry| distance(entry.times) <= reach)
     }
 }
 
@@ -149,10 +149,10 @@ impl Board {
                 reader.entry(listed, of(change).or(of(None)).cloned().unwrap_or_default(), now)
             });
             let entries: Vec<_> =
-                entries.filter(|it| text.is_empty() || mentions(it, &text)).collect();
-            let member = entries.iter().find_map(|it| it.members.first());
+                entries.filter(|entry| text.is_empty() || mentions(entry, &text)).collect();
+            let member = entries.iter().find_map(|entry| entry.members.first());
             let kind = member.map_or(reference.kind, |(member, _)| member.kind);
-            let group = GROUPS.iter().find(|it| it.kinds.contains(&kind)).or(GROUPS.last())?;
+            let group = GROUPS.iter().find(|group| group.kinds.contains(&kind)).or(GROUPS.last())?;
             (!entries.is_empty()).then_some(Run { group, entries })
         });
         Self { runs: runs.collect() }
@@ -168,8 +168,9 @@ impl Board {
         let (reference, key): (Ref, _) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
         let mut runs = self.runs.iter().filter(|run| run.entries[0].listed.reference == reference);
         runs.find_map(|Run { entries, .. }| {
-            let index =
-                entries.iter().position(|it| it.listed.window.key == key && it.id() == id)?;
+            let index = entries
+                .iter()
+                .position(|entry| entry.listed.window.key == key && entry.id() == id)?;
             entries.get(index.checked_add_signed(places)?)
         })
     }
@@ -180,13 +181,14 @@ impl Board {
 fn drop_what_changes_leave_alone(
     runs: &mut BTreeMap<(&Ref, Option<ChangeId>), Vec<&TimelineWindow>>,
 ) {
-    let proposed: Vec<_> = runs.keys().filter_map(|(it, change)| Some((*it, (*change)?))).collect();
+    let proposed: Vec<_> =
+        runs.keys().filter_map(|(reference, change)| Some((*reference, (*change)?))).collect();
     for (reference, change) in proposed {
         let Some(published) = runs.get(&(reference, None)) else { continue };
-        let kept = published.iter().filter(|it| !it.replaced_in.contains(&change));
-        let kept: BTreeSet<_> = kept.map(|it| it.window.extent.start).collect();
+        let kept = published.iter().filter(|listed| !listed.replaced_in.contains(&change));
+        let kept: BTreeSet<_> = kept.map(|listed| listed.window.extent.start).collect();
         let replaces_some = kept.len() < published.len();
-        let is_new = |it: &&TimelineWindow| !kept.contains(&it.window.extent.start);
+        let is_new = |listed: &&TimelineWindow| !kept.contains(&listed.window.extent.start);
         let windows = runs.entry((reference, Some(change))).or_default();
         if replaces_some || windows.iter().any(is_new) {
             windows.retain(is_new);
@@ -249,7 +251,7 @@ impl Reader<'_> {
                 .window
                 .phases
                 .iter()
-                .map(|it| (it.name, self.times(&it.extent)))
+                .map(|phase| (phase.name, self.times(&phase.extent)))
                 .collect(),
             worldwide: extent.is_local().then(|| self.instants(extent)),
             members,
@@ -265,7 +267,7 @@ mod tests {
     use crate::timeline::{board, window};
 
     fn labels(board: &Board) -> Vec<&str> {
-        board.runs.iter().flat_map(|run| &run.entries).map(|it| it.label.as_str()).collect()
+        board.runs.iter().flat_map(|run| &run.entries).map(|entry| entry.label.as_str()).collect()
     }
 
     #[test]
@@ -273,7 +275,7 @@ mod tests {
         let mut windows =
             [("challenge/a", "Aim"), ("challenge/b", "Brawl"), ("rotation/r", "Weekly")]
                 .map(|(reference, name)| window(reference, name, "2027-01-04T00:00", 168));
-        windows[..2].iter_mut().for_each(|it| it.rotation = "rotation/r".parse().ok());
+        windows[..2].iter_mut().for_each(|window| window.rotation = "rotation/r".parse().ok());
         let filtered = |kind, text: &str| {
             let filter = Filter { kind, text: text.into() };
             Board::new(&windows, &filter, &WallClock::berlin(), Instant::UNIX_EPOCH)
@@ -289,7 +291,7 @@ mod tests {
         let mut windows = ["04", "11", "04", "12"]
             .map(|day| window("event/a", "A", &format!("2027-01-{day}T00:00"), 1));
         windows[1].replaced_in = vec![ChangeId(3)];
-        windows[2..].iter_mut().for_each(|it| it.change = Some(ChangeId(3)));
+        windows[2..].iter_mut().for_each(|window| window.change = Some(ChangeId(3)));
         let board = board(&windows);
         assert_eq!(board.runs[1].entries.len(), 1);
         assert!(board.find(&window_id(&windows[3])).is_some());

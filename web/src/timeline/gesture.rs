@@ -81,7 +81,8 @@ mod tests {
 
     #[test]
     fn a_window_can_be_drawn_backwards_and_never_turned_inside_out() {
-        let times = ["2027-01-08T00:00:00", "2027-01-05T00:00:00"].map(|it| it.parse().unwrap());
+        let times =
+            ["2027-01-08T00:00:00", "2027-01-05T00:00:00"].map(|time| time.parse().unwrap());
         let day = TimeDelta::days(1);
         let drawn = Gesture::between(Kind::Event, Zone::Local, times, day);
         let told = |grip, days| drawn.nudged(grip, day * days, day).in_words();

@@ -112,7 +112,7 @@ pub fn lay_out<'a>(
     let range = scale.viewport.range();
     let is_in_view = |entry: &&Entry| {
         let phases = entry.phases.iter().map(|(_, times)| *times);
-        phases.chain(entry.worldwide).chain([entry.times]).any(|it| it.overlaps(&range))
+        phases.chain(entry.worldwide).chain([entry.times]).any(|times| times.overlaps(&range))
     };
     let lane = |group: &'static Group| {
         let (bars, strips, captions) = Default::default();
@@ -121,12 +121,12 @@ pub fn lay_out<'a>(
         let mut singles = Vec::new();
         let mut folded = Vec::new();
         for (index, run) in
-            board.runs.iter().enumerate().filter(|(_, it)| it.group.title == group.title)
+            board.runs.iter().enumerate().filter(|(_, run)| run.group.title == group.title)
         {
             let entries: Vec<_> = run.entries.iter().filter(is_in_view).collect();
             lane.windows += entries.len();
             if entries.len() < SERIES {
-                singles.extend(entries.into_iter().filter_map(|it| Bar::place(it, scale)));
+                singles.extend(entries.into_iter().filter_map(|entry| Bar::place(entry, scale)));
             } else if room > MOST_ROWS / 3 {
                 room -= 1;
                 lane.add_series(index, &entries, scale, selected);
@@ -155,10 +155,10 @@ impl<'a> Lane<'a> {
         selected: Option<&Entry>,
     ) {
         let first = entries[0];
-        let lead = entries.iter().copied().find(|it| Some(*it) == selected).unwrap_or(first);
+        let lead = entries.iter().copied().find(|entry| Some(*entry) == selected).unwrap_or(first);
         let is_dense = entries.len() > DENSE;
         let drawn = if is_dense { &[lead] } else { entries };
-        let mut bars: Vec<_> = drawn.iter().filter_map(|it| Bar::place(it, scale)).collect();
+        let mut bars: Vec<_> = drawn.iter().filter_map(|entry| Bar::place(entry, scale)).collect();
         let is_rotation = !first.members.is_empty();
         let is_named = !is_dense && !is_rotation && bars.iter().any(Bar::holds_its_name);
         if !is_named {
@@ -167,7 +167,7 @@ impl<'a> Lane<'a> {
             self.height += CAPTION;
         }
         for bar in &mut bars {
-            let has_room = bar.body.is_some_and(|it| it.width() > 48.0);
+            let has_room = bar.body.is_some_and(|body| body.width() > 48.0);
             bar.label = if has_room && (is_named || is_rotation) {
                 Label::Inside
             } else {
@@ -211,7 +211,7 @@ impl<'a> Lane<'a> {
 /// A rectangle for each run of pixels that some window is on.
 fn outline(entries: &[&Entry], scale: Scale) -> String {
     let mut covered = vec![false; scale.width as usize + 2];
-    for Stretch { left, right } in entries.iter().filter_map(|it| scale.stretch(it.times)) {
+    for Stretch { left, right } in entries.iter().filter_map(|entry| scale.stretch(entry.times)) {
         covered[left as usize..(right as usize).max(left as usize + 2)].fill(true);
     }
     let mut path = String::new();
@@ -229,11 +229,15 @@ impl<'a> Bar<'a> {
     fn place(entry: &'a Entry, scale: Scale) -> Option<Self> {
         let body = scale.body(entry.times);
         let phases =
-            entry.phases.iter().filter_map(|(name, it)| Some((*name, scale.stretch(*it)?)));
+            entry.phases.iter().filter_map(|(name, times)| Some((*name, scale.stretch(*times)?)));
         let phases: Vec<_> = phases.collect();
-        let worldwide = entry.worldwide.and_then(|it| scale.stretch(it));
-        let reach =
-            phases.iter().map(|(_, it)| *it).chain(body).reduce(Stretch::joined).or(worldwide)?;
+        let worldwide = entry.worldwide.and_then(|times| scale.stretch(times));
+        let reach = phases
+            .iter()
+            .map(|(_, stretch)| *stretch)
+            .chain(body)
+            .reduce(Stretch::joined)
+            .or(worldwide)?;
         let mut bar = Self {
             entry,
             top: 0.0,
@@ -328,7 +332,7 @@ mod tests {
         let starts =
             (4..7).flat_map(|day| (5..20).map(move |hour| format!("2027-01-0{day}T{hour:02}:00")));
         let board =
-            board(&starts.map(|it| window("event/rush", "Rush", &it, 1)).collect::<Vec<_>>());
+            board(&starts.map(|start| window("event/rush", "Rush", &start, 1)).collect::<Vec<_>>());
         let lane = week(&board, false);
         assert_eq!((lane.windows, lane.bars.len(), lane.captions[0].1), (45, 1, "Rush"));
         assert!(lane.strips[0].path.starts_with("M25 0h"), "{}", lane.strips[0].path);
@@ -350,7 +354,9 @@ mod tests {
         local.window.extent.local_end = "2027-01-06T00:00".parse().ok();
         let board = board(&[local]);
         let bar = &week(&board, false).bars[0];
-        let edges = |it: Option<Stretch>| it.map(|it| (it.left.round(), it.right.round()));
+        let edges = |stretch: Option<Stretch>| {
+            stretch.map(|stretch| (stretch.left.round(), stretch.right.round()))
+        };
         assert_eq!(edges(bar.body), Some((150.0, 200.0)));
         assert_eq!(edges(bar.worldwide), Some((96.0, 254.0)));
     }

@@ -45,11 +45,12 @@ impl<'a> Month<'a> {
         runs.sort_by_key(|run| run.entries.len());
         let routine = runs.iter().filter(|run| run.entries.len() > 2);
         let routine = routine.map(|run| &run.entries[0].listed.reference).collect();
-        let all = runs.into_iter().flat_map(|run| run.entries.iter().map(|it| (run.group, it)));
+        let all =
+            runs.into_iter().flat_map(|run| run.entries.iter().map(|entry| (run.group, entry)));
         let (throughout, rest): (Vec<_>, Vec<_>) =
-            all.filter(|(_, it)| it.times.overlaps(&shown)).partition(|(_, it)| {
-                it.times.start < midnight(first)
-                    && it.times.end.is_none_or(|end| midnight(next) < end)
+            all.filter(|(_, entry)| entry.times.overlaps(&shown)).partition(|(_, entry)| {
+                entry.times.start < midnight(first)
+                    && entry.times.end.is_none_or(|end| midnight(next) < end)
             });
         let weeks = mondays.map(|monday| Week::of(&rest, &routine, monday)).collect();
         Self { windows: throughout.len() + rest.len(), throughout, weeks }
@@ -63,19 +64,22 @@ impl<'a> Week<'a> {
         monday: NaiveDate,
     ) -> Self {
         let range = midnight(monday)..midnight(monday) + TimeDelta::weeks(1);
-        let chips =
-            entries.iter().filter(|(_, it)| it.times.overlaps(&range)).map(|&(group, entry)| {
+        let chips = entries.iter().filter(|(_, entry)| entry.times.overlaps(&range)).map(
+            |&(group, entry)| {
                 let last = entry.times.end.unwrap_or(range.end) - TimeDelta::seconds(1);
                 let [first, last] = [entry.times.start, last]
-                    .map(|it| (it - range.start).num_days().clamp(0, 6) as usize);
+                    .map(|time| (time - range.start).num_days().clamp(0, 6) as usize);
                 Chip { group, entry, row: 0, days: first..last.max(first) + 1 }
-            });
+            },
+        );
         let mut chips: Vec<_> = chips.collect();
         // What starts or ends this week is news, so it gets its row before what only goes on.
-        let goes_on = |it: &Entry| {
-            it.times.start < range.start && it.times.end.is_none_or(|end| range.end < end)
+        let goes_on = |entry: &Entry| {
+            entry.times.start < range.start && entry.times.end.is_none_or(|end| range.end < end)
         };
-        chips.sort_by_key(|it| (routine.contains(&it.entry.listed.reference), goes_on(it.entry)));
+        chips.sort_by_key(|chip| {
+            (routine.contains(&chip.entry.listed.reference), goes_on(chip.entry))
+        });
         let mut taken = [[false; 7]; MOST_ROWS];
         let mut more = [0; 7];
         chips.retain_mut(|chip| {

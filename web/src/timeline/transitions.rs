@@ -23,7 +23,9 @@ pub fn transitions(windows: &[TimelineWindow], now: Instant) -> Vec<Transition> 
     edges.sort_by_key(|(at, ..)| *at);
     let mut told = BTreeSet::new();
     let firsts = edges.into_iter().filter(|(.., listed)| told.insert(&listed.reference));
-    firsts.map(|(at, verb, it)| Transition { at, what: format!("{} {verb}", it.name) }).collect()
+    firsts
+        .map(|(at, verb, listed)| Transition { at, what: format!("{} {verb}", listed.name) })
+        .collect()
 }
 
 #[cfg(test)]
@@ -40,6 +42,10 @@ mod tests {
             TimelineWindow { stopped: true, ..window("event/off", "Off", "2027-01-06T00:00", 1) },
         ];
         let next = transitions(&windows, "2027-01-05T00:00:00Z".parse().unwrap());
-        assert!(next.iter().map(|it| &it.what).eq(["Double XP starts", "Season 1 ends"]));
+        assert!(
+            next.iter()
+                .map(|transition| &transition.what)
+                .eq(["Double XP starts", "Season 1 ends"])
+        );
     }
 }

@@ -181,10 +181,10 @@ impl Viewport {
     pub fn to_load(self, before: Option<&Range<NaiveDateTime>>) -> Range<NaiveDateTime> {
         let Range { start, end } = self.range();
         let length = self.zoom.length();
-        let serves = |it: &&Range<NaiveDateTime>| {
-            it.end - it.start == length * 2
-                && it.start <= start - length / 8
-                && end + length / 8 <= it.end
+        let serves = |held: &&Range<NaiveDateTime>| {
+            held.end - held.start == length * 2
+                && held.start <= start - length / 8
+                && end + length / 8 <= held.end
         };
         before.filter(serves).cloned().unwrap_or(start - length / 2..end + length / 2)
     }
@@ -251,8 +251,8 @@ impl Scale {
             Zoom::Year => (|day| day.day() == 1, &["%b"]),
         };
         let unit = TimeDelta::hours(if zoom == Zoom::Day { 1 } else { 24 });
-        let times = (1..).map(|n| midnight(start.date()) + unit * n).take_while(|it| *it < end);
-        let inner = times.filter(|it| start < *it && begins_column(it));
+        let times = (1..).map(|n| midnight(start.date()) + unit * n).take_while(|time| *time < end);
+        let inner = times.filter(|time| start < *time && begins_column(time));
         let edges: Vec<_> = [start].into_iter().chain(inner).chain([end]).collect();
         let column = |(first, next): (&NaiveDateTime, &NaiveDateTime)| {
             let left = self.x(*first);

@@ -25,10 +25,10 @@ pub fn ComparePage() -> impl IntoView {
     let here = use_here();
     let [base, base_release, release] = ["base", "baseRelease", "release"].map(Filters::bind);
     let environments =
-        Memo::new(move |_| here.game().map(|it| it.environments).unwrap_or_default());
+        Memo::new(move |_| here.game().map(|game| game.environments).unwrap_or_default());
     let base_id = move || base.get.read().parse().unwrap_or_else(|_| here.id().name);
     let remote = Remote::new(move || {
-        let number = |it: Binding| it.get.read().parse().ok();
+        let number = |binding: Binding| binding.get.read().parse().ok();
         requests::compare(
             &here.id(),
             &Sides {
@@ -39,8 +39,13 @@ pub fn ComparePage() -> impl IntoView {
         )
     });
     let releases = move |value: Binding, of: Id| {
-        let latest = environments.read().iter().find(|it| it.id == of).map_or(0, |it| it.release);
-        let earlier = (0..latest).rev().map(|it| (it.to_string(), format!("Release {it}")));
+        let latest = environments
+            .read()
+            .iter()
+            .find(|environment| environment.id == of)
+            .map_or(0, |environment| environment.release);
+        let earlier =
+            (0..latest).rev().map(|release| (release.to_string(), format!("Release {release}")));
         let all = [(String::new(), format!("Latest ({latest})"))].into_iter().chain(earlier);
         all.map(|(own, label)| value.option(own, label)).collect_view()
     };
@@ -55,7 +60,9 @@ pub fn ComparePage() -> impl IntoView {
         environments
             .get()
             .into_iter()
-            .map(|it| chosen_base.option(it.id.to_string(), it.id.to_string()))
+            .map(|environment| {
+                chosen_base.option(environment.id.to_string(), environment.id.to_string())
+            })
             .collect_view()
     };
     // Only the present can be promoted or rolled back from.

@@ -38,7 +38,9 @@ pub fn ReleasesPage() -> impl IntoView {
         };
         let digest = release.snapshot_digest;
         let number = release.release;
-        let is_past = Memo::new(move |_| here.environment().is_some_and(|it| number < it.release));
+        let is_past = Memo::new(move |_| {
+            here.environment().is_some_and(|environment| number < environment.release)
+        });
         let roll_back = move || {
             is_past.get().then(|| {
                 view! {
@@ -63,7 +65,9 @@ pub fn ReleasesPage() -> impl IntoView {
         }
     };
     let last_step = move || {
-        Address::CompareWith(here.environment().map_or(0, |it| it.release.saturating_sub(1)))
+        Address::CompareWith(
+            here.environment().map_or(0, |environment| environment.release.saturating_sub(1)),
+        )
     };
     let narrowing = Filters::narrowing();
     let empty = Filters::new(&["q", "by"]).empty(|| {

@@ -20,7 +20,7 @@ pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
     let target = reference.clone();
     let stops = Remote::new(move || requests::stops(&here.id()).all());
     let own = Memo::new(move |_| {
-        stops.with(|all| all.iter().find(|it| it.reference == target).cloned()).flatten()
+        stops.with(|all| all.iter().find(|stop| stop.reference == target).cloned()).flatten()
     });
     let dialog = move |on_close| {
         view! { <StopDialog reference=reference.clone() name=name.clone() on_close /> }
@@ -43,7 +43,8 @@ pub fn StopNotice(reference: Ref) -> impl IntoView {
     let stops = Remote::new(move || requests::stops(&here.id()).all());
     move || {
         let notice = |stop: StopView| {
-            let is_casualty = stop.takes_down.iter().any(|it| it.reference == reference);
+            let is_casualty =
+                stop.takes_down.iter().any(|casualty| casualty.reference == reference);
             let cause = is_casualty.then(|| format!("This cannot work without {}. ", stop.name));
             (is_casualty || stop.reference == reference)
                 .then(|| view! { <p class="notice caution">{cause} <WhoStoppedIt stop /></p> })
@@ -154,6 +155,7 @@ fn after_lifting(reference: &Ref, is_published: bool, stops: Vec<StopView>) -> S
 
 /// With their kinds, since an item and its offer often share a name.
 fn names(casualties: &[Casualty]) -> String {
-    let name = |it: &Casualty| format!("the {} “{}”", it.reference.kind.noun(), it.name);
+    let name =
+        |casualty: &Casualty| format!("the {} “{}”", casualty.reference.kind.noun(), casualty.name);
     listed(casualties.iter().map(name), "and")
 }

@@ -27,7 +27,7 @@ pub fn TieInsPage() -> impl IntoView {
             let all: BTreeSet<_> = remote.get().iter().flatten().filter_map(of).collect();
             let options = [(String::new(), any.into())]
                 .into_iter()
-                .chain(all.into_iter().map(|it| (it.clone(), it)));
+                .chain(all.into_iter().map(|name| (name.clone(), name)));
             view! { <Choice label value options=options.collect() /> }
         }
     };
@@ -35,16 +35,16 @@ pub fn TieInsPage() -> impl IntoView {
         view! { <Empty title="No tie-in yet">"Cosmetics made with a partner are signed off here."</Empty> }
     });
     let queue = move |mut all: Vec<TieInView>| {
-        all.retain(|it| {
-            let platforms = platform.given().zip(it.platform.clone());
-            partner.given().is_none_or(|wanted| wanted == it.partner)
+        all.retain(|tie_in| {
+            let platforms = platform.given().zip(tie_in.platform.clone());
+            partner.given().is_none_or(|wanted| wanted == tie_in.partner)
                 && platforms.is_none_or(|(wanted, own)| wanted == own.as_str())
         });
         if all.is_empty() {
             return empty.run();
         }
         let (waiting, published): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|it| it.change.is_some());
+            all.into_iter().partition(|tie_in| tie_in.change.is_some());
         let part = |(title, tie_ins): (&'static str, Vec<TieInView>)| {
             let cards: Vec<_> =
                 tie_ins.into_iter().map(|tie_in| view! { <TieInCard tie_in /> }).collect();
@@ -58,8 +58,8 @@ pub fn TieInsPage() -> impl IntoView {
             <EditorLink to=Address::New(Kind::TieIn) label="+ New tie-in" primary=true />
         </Heading>
         <div class="filters" role="search">
-            {choice("Partner", partner, "Any partner", |it| Some(it.partner.clone()))}
-            {choice("Platform", platform, "Any platform", |it| it.platform.as_ref().map(ToString::to_string))}
+            {choice("Partner", partner, "Any partner", |tie_in| Some(tie_in.partner.clone()))}
+            {choice("Platform", platform, "Any platform", |tie_in| tie_in.platform.as_ref().map(ToString::to_string))}
         </div>
         <Loaded remote children=queue />
         {export_links(&requests::tie_ins(&here.id()))}
@@ -74,12 +74,12 @@ pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
     move || {
         let change = change.read();
         let mut touched = remote.get()?;
-        touched.retain(|it| {
-            it.change.as_ref().is_some_and(|own| own.id == change.summary.id)
-                && change.put.iter().all(|put| put.reference != it.reference)
+        touched.retain(|tie_in| {
+            tie_in.change.as_ref().is_some_and(|own| own.id == change.summary.id)
+                && change.put.iter().all(|put| put.reference != tie_in.reference)
         });
-        let card = |it| {
-            let tie_in = TieInView { change: None, ..it };
+        let card = |touched| {
+            let tie_in = TieInView { change: None, ..touched };
             view! { <TieInCard tie_in /> }
         };
         let cards: Vec<_> = touched.into_iter().map(card).collect();
@@ -107,10 +107,13 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
         removed,
         change,
     } = tie_in;
-    let address = change.as_ref().map_or(Address::Manifest(reference), |it| Address::Change(it.id));
-    let state = change.as_ref().map(|it| view! { <StateBadge state=it.state /> });
-    let about = change.clone().map(|it| {
-        move || format!("Change {}, “{}”, by {}", it.id, it.title, staff.names(&it.authors))
+    let address =
+        change.as_ref().map_or(Address::Manifest(reference), |change| Address::Change(change.id));
+    let state = change.as_ref().map(|change| view! { <StateBadge state=change.state /> });
+    let about = change.clone().map(|change| {
+        move || {
+            format!("Change {}, “{}”, by {}", change.id, change.title, staff.names(&change.authors))
+        }
     });
     let warnings = [
         stopped.then_some((Tone::Danger, "stopped")),
@@ -149,12 +152,12 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
             <table>
                 <tbody>
                     <tr><th scope="row">"Partner"</th><td>{partner}</td></tr>
-                    <tr><th scope="row">"Platform"</th><td>{platform.map_or("All".into(), |it| it.to_string())}</td></tr>
+                    <tr><th scope="row">"Platform"</th><td>{platform.map_or("All".into(), |platform| platform.to_string())}</td></tr>
                     <tr><th scope="row">"Regions"</th><td>{regions}</td></tr>
                     <tr><th scope="row">"Ticket"</th><td>{approval_ticket}</td></tr>
                     {edge("Licensed from", start)}
                     {edge("Licensed until", end)}
-                    {change.into_iter().flat_map(|it| it.sign_offs).map(sign_off).collect_view()}
+                    {change.into_iter().flat_map(|change| change.sign_offs).map(sign_off).collect_view()}
                 </tbody>
             </table>
         </section>

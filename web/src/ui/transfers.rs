@@ -25,7 +25,7 @@ pub fn RollbackButton(release: u32, #[prop(optional)] only: Option<Ref>) -> impl
 pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
     let here = use_here();
     let all = untrack(|| here.game()).into_iter().flat_map(|game| game.environments);
-    let later = all.skip_while(|it| it.id != here.id().name).skip(1);
+    let later = all.skip_while(|environment| environment.id != here.id().name).skip(1);
     let button = |EnvironmentView { id, .. }| {
         let request =
             Promotion { from: here.id().name, refs: only.clone().map(|reference| vec![reference]) };

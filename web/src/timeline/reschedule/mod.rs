@@ -162,7 +162,7 @@ fn move_relative(edited: &mut Value, relative: &Relative, step: Move) -> Result<
 fn move_one(written: &Value, schedule: &Schedule, Move { key, to, .. }: Move) -> Value {
     let mut edited = written.clone();
     remove(&mut edited, "moved", "key", key);
-    let usual = schedule.duration().filter(|it| it.months == 0).map(Duration::at_most);
+    let usual = schedule.duration().filter(|duration| duration.months == 0).map(Duration::at_most);
     let is_back_in_place = to.start == key.0 && to.length() == usual;
     if !is_back_in_place {
         let moved = json!({ "key": key, "start": Civil(to.start), "end": to.end.map(Civil) });
@@ -179,14 +179,16 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
     match schedule {
         Schedule::Yearly(yearly) => move_yearly(&mut edited, yearly, step)?,
         _ if by.is_zero() => {}
-        Schedule::Cron(it) => {
-            edited["cron"] = pattern::cron(&it.cron.to_string(), key, by).ok_or(UNSAYABLE)?.into();
+        Schedule::Cron(series) => {
+            edited["cron"] =
+                pattern::cron(&series.cron.to_string(), key, by).ok_or(UNSAYABLE)?.into();
         }
-        Schedule::Rrule(it) => {
-            edited["rule"] = pattern::rrule(&it.rule.to_string(), key, by).ok_or(UNSAYABLE)?.into();
+        Schedule::Rrule(series) => {
+            edited["rule"] =
+                pattern::rrule(&series.rule.to_string(), key, by).ok_or(UNSAYABLE)?.into();
         }
-        Schedule::LunarNewYear(it) => {
-            edited["offsetDays"] = (i64::from(it.offset_days) + whole_days(by)?).into();
+        Schedule::LunarNewYear(series) => {
+            edited["offsetDays"] = (i64::from(series.offset_days) + whole_days(by)?).into();
         }
         Schedule::Once(_) | Schedule::Relative(_) => {}
     }
@@ -204,7 +206,7 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
         let wanted = Civil::deserialize(&*key).ok()?.0 + by;
         let near = [TimeDelta::seconds(1), TimeDelta::days(8)].into_iter().find_map(|reach| {
             let starts = pattern::starts(&pattern, &(wanted - reach..wanted + reach));
-            starts.into_iter().min_by_key(|it| (*it - wanted).abs())
+            starts.into_iter().min_by_key(|start| (*start - wanted).abs())
         });
         *key = json!(Civil(near?));
         Some(())
@@ -268,7 +270,7 @@ fn resize(edited: &mut Value, schedule: &Schedule, step: Move) -> Result<(), Ref
     // A month less a day has no notation, so it is given in days.
     let in_place_of_months = || in_days(step.to.length().filter(|_| duration.months > 0)?);
     let resized = lengthened(duration, step.growth()).or_else(in_place_of_months);
-    edited["duration"] = json!(resized.filter(|it| !it.is_zero()).ok_or(TOO_SHORT)?);
+    edited["duration"] = json!(resized.filter(|duration| !duration.is_zero()).ok_or(TOO_SHORT)?);
     Ok(())
 }
 

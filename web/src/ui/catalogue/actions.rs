@@ -31,7 +31,8 @@ pub fn Actions(
         let title = title("Remove", &manifest.name);
         let remove = vec![manifest.reference.clone()];
         let amendment = Amendment { remove, ..Default::default() };
-        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
+        let review =
+            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
         submission.send(draft.save(title, amendment), review);
     });
     let edits = untrack(|| here.may(Permission::Edit));

@@ -18,18 +18,19 @@ use crate::ui::transfers::RollbackButton;
 pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    let told = |it: &ManifestVersion| sections(&it.diff, it.manifest.as_slice()).pop();
+    let told =
+        |version: &ManifestVersion| sections(&version.diff, version.manifest.as_slice()).pop();
     let told: Vec<_> = history.iter().map(told).collect();
-    let edits = told.iter().flatten().filter(|it| it.effect == Effect::Edited);
+    let edits = told.iter().flatten().filter(|section| section.effect == Effect::Edited);
     let mentioned: BTreeSet<_> = edits.flat_map(Section::references).cloned().collect();
     let names = Names::load(false, move || mentioned.clone());
     let latest = history.first().map(|version| version.release);
     let item = move |(version, section): (ManifestVersion, Option<Section>)| {
-        let badge = section.as_ref().map(|it| view! { <EffectBadge effect=it.effect /> });
+        let badge = section.as_ref().map(|section| view! { <EffectBadge effect=section.effect /> });
         let edits = section.filter(|section| section.effect == Effect::Edited);
         let past = version.manifest.as_ref().filter(|_| Some(version.release) != latest);
         let restore = past.map(
-            |it| view! { <RollbackButton release=version.release only=it.reference.clone() /> },
+            |manifest| view! { <RollbackButton release=version.release only=manifest.reference.clone() /> },
         );
         let change = here.link(&Address::Change(version.change));
         view! {

@@ -41,16 +41,19 @@ fn List(group: Group) -> impl IntoView {
     let draft = use_draft();
     let [q, kind, status, tag, sort] = ["q", "kind", "status", "tag", "sort"].map(Filters::bind);
     let list = move || {
-        let chosen = kind.get.read().parse().ok().filter(|it| group.kinds.contains(it));
+        let chosen = kind.get.read().parse().ok().filter(|kind| group.kinds.contains(kind));
         let kinds =
-            group.kinds.iter().filter(|it| chosen.is_none_or(|chosen: Kind| chosen == **it));
+            group.kinds.iter().filter(|kind| chosen.is_none_or(|chosen: Kind| chosen == **kind));
         let (.., order, descending) =
-            ORDERS.into_iter().find(|it| it.0 == *sort.get.read()).unwrap_or(ORDERS[0]);
+            ORDERS.into_iter().find(|order| order.0 == *sort.get.read()).unwrap_or(ORDERS[0]);
         let filter = ManifestFilter {
-            kind: Some(kinds.map(|it| it.name()).collect::<Vec<_>>().join(",")),
+            kind: Some(kinds.map(|kind| kind.name()).collect::<Vec<_>>().join(",")),
             refs: None,
             q: q.given(),
-            status: STATUSES.iter().find(|it| it.1 == *status.get.read()).map(|it| it.0),
+            status: STATUSES
+                .iter()
+                .find(|known| known.1 == *status.get.read())
+                .map(|known| known.0),
             tag: tag.given(),
             sort: Some(order),
             descending: Some(descending),
@@ -59,16 +62,17 @@ fn List(group: Group) -> impl IntoView {
         requests::search(&here.id(), &filter)
     };
     let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
-    let kinds = group.kinds.iter().map(|it| (it.name().into(), it.plural().into()));
-    let statuses = STATUSES.map(|it| (it.1.into(), sentence(it.2).replace('.', "")));
-    let orders = ORDERS.map(|it| (it.0.into(), it.1.into())).to_vec();
+    let kinds = group.kinds.iter().map(|kind| (kind.name().into(), kind.plural().into()));
+    let statuses = STATUSES.map(|known| (known.1.into(), sentence(known.2).replace('.', "")));
+    let orders = ORDERS.map(|order| (order.0.into(), order.1.into())).to_vec();
     let tagged = move || {
         let label = format!("Tagged {} ✕", tag.given()?);
         Some(view! { <button on:click=move |_| tag.set.set(String::new())>{label}</button> })
     };
     let removals = move || {
         let change = draft.remote.get()??;
-        let count = change.remove.iter().filter(|it| group.kinds.contains(&it.kind)).count();
+        let count =
+            change.remove.iter().filter(|reference| group.kinds.contains(&reference.kind)).count();
         let text = format!("Not listed: {} that ", counted(count, "manifest"));
         let href = here.link(&Address::Change(change.summary.id));
         (count > 0).then(
@@ -119,7 +123,7 @@ fn Row(listed: ManifestView) -> impl IntoView {
         0 => view! { <Badge tone=Tone::Plain text="not published" /> }.into_any(),
         _ => view! { <StatusBadge status /> }.into_any(),
     };
-    let window = window.map(|it| view! { <p>{move || clock.wall().tell_extent(&it)}</p> });
+    let window = window.map(|window| view! { <p>{move || clock.wall().tell_extent(&window)}</p> });
     view! {
         <tr data-kind=reference.kind.name()>
             <td class="main">

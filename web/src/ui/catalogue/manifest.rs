@@ -54,7 +54,7 @@ impl Versions {
     fn latest(&self) -> Option<Manifest> {
         let current = self.drafted.as_ref().or(self.published.as_ref());
         let past = || self.history.iter().find_map(|version| version.manifest.clone());
-        current.map(|it| it.manifest.clone()).or_else(past)
+        current.map(|view| view.manifest.clone()).or_else(past)
     }
 }
 
@@ -81,7 +81,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
     let section = Section::whole(&reference, manifest.json());
     let mentioned: BTreeSet<Ref> = section.references().cloned().collect();
     let names = Names::load(true, move || mentioned.clone());
-    let is_drafted = drafted.as_ref().is_some_and(|it| it.change.is_some());
+    let is_drafted = drafted.as_ref().is_some_and(|view| view.change.is_some());
     let (title, notice) = match (&published, &drafted) {
         (None, None) => {
             ("As it last was", Some("This has been removed. Game servers no longer get it."))
@@ -96,7 +96,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         ),
         _ => ("As published", None),
     };
-    let status = published.as_ref().map(|it| it.status);
+    let status = published.as_ref().map(|view| view.status);
     let group = Group::of(reference.kind);
     let label = reference.kind.label();
     let id = reference.to_string();

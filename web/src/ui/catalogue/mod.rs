@@ -27,6 +27,6 @@ const STATUSES: [(Status, &str, &str, Tone); 6] = [
 
 #[component]
 pub fn StatusBadge(status: Status) -> impl IntoView {
-    let known = STATUSES.into_iter().find(|it| it.0 == status);
+    let known = STATUSES.into_iter().find(|known| known.0 == status);
     known.map(|(.., text, tone)| view! { <Badge tone text /> })
 }

@@ -97,7 +97,7 @@ pub fn Name(reference: Ref, names: Names) -> impl IntoView {
     move || {
         let name = names.name(&reference);
         let title = reference.to_string();
-        let href = names.view(&reference).map(|it| here.link(&Address::Manifest(it.reference)));
+        let href = names.view(&reference).map(|view| here.link(&Address::Manifest(view.reference)));
         view! { <a class="reference" href=href title=title>{name}</a> }
     }
 }

@@ -22,7 +22,7 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
     let here = use_here();
     let clock = use_clock();
     let ManifestView { when, window, manifest, change, .. } = listed;
-    let repeats = manifest.schedule.as_ref().is_some_and(|it| !it.has_one_window());
+    let repeats = manifest.schedule.as_ref().is_some_and(|schedule| !schedule.has_one_window());
     let remote = Remote::new(move || {
         let preview = window.filter(|_| repeats).map(|first| {
             let from = first.start.max(now());
@@ -39,7 +39,7 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
         });
         async move {
             let Some(preview) = preview else { return Ok(Vec::from_iter(window)) };
-            Ok(preview.await?.windows.items.into_iter().map(|it| it.extent).collect())
+            Ok(preview.await?.windows.items.into_iter().map(|window| window.extent).collect())
         }
     });
     let item = move |extent: Extent| {

@@ -23,7 +23,8 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
             "blocked" => "found that it will be published after all",
             verb => verb,
         };
-        let verb = capacity.map_or_else(|| verb.into(), |it| format!("signed off for {it}"));
+        let verb =
+            capacity.map_or_else(|| verb.into(), |capacity| format!("signed off for {capacity}"));
         view! {
             <li>
                 <strong>{move || staff.name(actor)}</strong> " " {verb}

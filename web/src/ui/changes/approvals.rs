@@ -28,19 +28,22 @@ pub fn approvals(summary: ChangeSummary) -> AnyView {
         let text = format!("Changes to {environment} need none.");
         return view! { <Card title="Approvals"><p class="muted">{text}</p></Card> }.into_any();
     }
-    let awaited: Vec<_> =
-        sign_offs.iter().filter(|it| it.by.is_none()).map(|it| it.capacity).collect();
+    let awaited: Vec<_> = sign_offs
+        .iter()
+        .filter(|sign_off| sign_off.by.is_none())
+        .map(|sign_off| sign_off.capacity)
+        .collect();
     let missing = usize::from(approvals_needed).saturating_sub(approvals.len() + awaited.len());
     let needed = usize::from(approvals_needed).max(approvals.len() + awaited.len());
     let title = format!("Approvals: {} of {needed}", approvals.len());
-    let signed: Vec<_> = sign_offs.iter().filter_map(|it| it.by).collect();
+    let signed: Vec<_> = sign_offs.iter().filter_map(|sign_off| sign_off.by).collect();
     let able = |can: &dyn Fn(&UserView) -> bool| {
         let people = staff
             .people
             .get()?
             .into_iter()
-            .filter(|it| !it.invited && !authors.contains(&it.id) && can(it));
-        let names: Vec<_> = people.map(|it| it.name).collect();
+            .filter(|person| !person.invited && !authors.contains(&person.id) && can(person));
+        let names: Vec<_> = people.map(|person| person.name).collect();
         let text = match names.len() {
             0 => "Nobody can give it yet; ask an administrator.".into(),
             1..=NAMED => format!("From {}.", listed(names, "or")),
@@ -59,16 +62,19 @@ pub fn approvals(summary: ChangeSummary) -> AnyView {
     };
     let approval = move |user: UserId| {
         let name = move || staff.name(Actor::User(user));
-        let capacity = sign_offs.iter().find(|it| it.by == Some(user)).map(|it| it.capacity);
+        let capacity = sign_offs
+            .iter()
+            .find(|sign_off| sign_off.by == Some(user))
+            .map(|sign_off| sign_off.capacity);
         let capacity = capacity.map(|capacity| format!(", for {capacity}"));
         view! { <p><Badge tone=Tone::Good text="approved" /> " " {name} {capacity}</p> }
     };
     let waiting = (state.is_open() && missing > 0).then(|| {
         let once = if state == ChangeState::Draft { ", once it is submitted" } else { "" };
         let text = format!(" {} who did not write it{once}", counted(missing, "approver"));
-        let who = able(&|it| {
-            it.grants_with_lapsed().allow_in(Permission::Review, &home)
-                && !approvals.contains(&it.id)
+        let who = able(&|person| {
+            person.grants_with_lapsed().allow_in(Permission::Review, &home)
+                && !approvals.contains(&person.id)
         });
         view! { <p><Badge tone=Tone::Caution text="waiting" /> {text} {who}</p> }
     });

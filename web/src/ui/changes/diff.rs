@@ -32,7 +32,7 @@ pub fn Diff(
             }
         });
         let own = reference.clone();
-        let tells_when = section.rows.iter().any(|it| it.field == "When");
+        let tells_when = section.rows.iter().any(|row| row.field == "When");
         let published = Memo::new(move |_| names.view(&own).filter(|_| is_open.get()));
         let on_air = move || {
             let status = published.get()?.status;
@@ -42,7 +42,7 @@ pub fn Diff(
         let when = (!tells_when).then(|| {
             let told = move || match (when.clone(), published.get()) {
                 (Some(words), _) => view! { <InWords words names /> }.into_any(),
-                (None, Some(it)) if it.manifest.schedule.is_none() => it.when.into_any(),
+                (None, Some(view)) if view.manifest.schedule.is_none() => view.when.into_any(),
                 (None, _) => "It has no schedule of its own".into_any(),
             };
             view! { <p class="muted">"When: " {told}</p> }

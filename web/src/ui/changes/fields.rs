@@ -18,8 +18,8 @@ pub fn Fields(section: Section, names: Names) -> impl IntoView {
     let row = move |index: usize| {
         let FieldRow { field, before, after } = rows[index].clone();
         let cells = if effect == Effect::Edited {
-            let before = before.map(|it| view! { <del>{told(it)}</del> });
-            let after = after.map(|it| view! { <ins>{told(it)}</ins> });
+            let before = before.map(|words| view! { <del>{told(words)}</del> });
+            let after = after.map(|words| view! { <ins>{told(words)}</ins> });
             view! { <td>{before}</td><td>{after}</td> }.into_any()
         } else {
             view! { <td>{after.or(before).map(told)}</td> }.into_any()
@@ -29,7 +29,7 @@ pub fn Fields(section: Section, names: Names) -> impl IntoView {
     let grid = move |Grid { title, columns, rows }| {
         let count = rows.len();
         let row = move |index: usize| {
-            let cells = rows[index].iter().cloned().map(|it| view! { <td>{it.map(told)}</td> });
+            let cells = rows[index].iter().cloned().map(|cell| view! { <td>{cell.map(told)}</td> });
             view! { <tr><th scope="row">{index + 1}</th>{cells.collect_view()}</tr> }.into_any()
         };
         let columns = ["#".to_owned()].into_iter().chain(columns).collect();

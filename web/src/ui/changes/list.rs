@@ -38,7 +38,7 @@ pub fn ChangesPage() -> impl IntoView {
     let state = Filters::bind("state");
     let list = move || {
         let chosen = state.get.get();
-        let exact = ChangeState::ALL.into_iter().find(|it| it.to_string() == chosen);
+        let exact = ChangeState::ALL.into_iter().find(|state| state.to_string() == chosen);
         requests::search_changes(
             &here.id(),
             (chosen == "open").then_some(true),
@@ -47,7 +47,8 @@ pub fn ChangesPage() -> impl IntoView {
         )
     };
     let broad = [("", "Any state"), ("open", "Only open")].map(|(a, b)| (a.into(), b.into()));
-    let exact = ChangeState::ALL.map(|it| (it.to_string(), format!("Only {}", it.in_words())));
+    let exact =
+        ChangeState::ALL.map(|state| (state.to_string(), format!("Only {}", state.in_words())));
     view! {
         <Heading title="Changes">
             <EditorLink to=Address::Import label="Import" />

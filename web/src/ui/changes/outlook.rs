@@ -71,7 +71,7 @@ fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
     });
     let lines = |tone: Tone, label: &'static str, showings: &Showings| {
         let mut told: Vec<_> =
-            showings.first.iter().map(|it| tell(it, with_phases, wall)).collect();
+            showings.first.iter().map(|showing| tell(showing, with_phases, wall)).collect();
         let rest = showings.count - told.len();
         told.extend((rest > 0).then(|| counted(rest, "more window")));
         let line = |text| view! { <p><Badge tone text=label /> " " {text}</p> };
@@ -112,7 +112,8 @@ fn gist(effect: &ManifestEffect) -> String {
 }
 
 fn tell(showing: &Showing, with_phases: bool, wall: &WallClock) -> String {
-    let mut parts = vec![showing.window.map_or("At all times".into(), |it| wall.tell_extent(&it))];
+    let mut parts =
+        vec![showing.window.map_or("At all times".into(), |window| wall.tell_extent(&window))];
     let phases = showing.phases.iter().filter(|_| with_phases);
     parts.extend(phases.map(|phase| format!("{} {}", phase.name, wall.tell_extent(&phase.extent))));
     parts.extend(showing.audience.as_ref().map(|audience| format!("only for {audience}")));

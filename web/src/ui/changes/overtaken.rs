@@ -24,7 +24,7 @@ pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     let id = change.read_untracked().summary.id;
     let merging = move |conflicts| view! { <Merging change conflicts names /> };
     view! {
-        <Show when=move || change.with(|it| it.summary.state.is_open() && !it.overtaken.is_empty())>
+        <Show when=move || change.with(|change| change.summary.state.is_open() && !change.overtaken.is_empty())>
             <Card title="Another release has overtaken this change">
                 <Ready remote=Remote::new(move || requests::conflicts(id).all()) children=merging />
             </Card>

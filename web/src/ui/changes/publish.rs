@@ -36,17 +36,20 @@ pub fn PublishDialog(
     // Another time can bring other risks. A freeze is known here, and a refusal names the rest.
     let refused = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
         let mut refused = earlier.cloned().unwrap_or_default();
-        refused.extend(submission.problem().into_iter().flat_map(|it| risks(&it.findings)));
+        refused
+            .extend(submission.problem().into_iter().flat_map(|problem| risks(&problem.findings)));
         refused
     });
     let known = Memo::new(move |_| {
         let mut known: BTreeMap<_, _> = own.get().into_iter().chain(refused.get()).collect();
         if let Some((at, freezes)) = at.get().filter(|_| later.get()).zip(freezes.get()) {
-            let around =
-                freezes.iter().map(|it| &it.terms).filter(|it| (it.start..it.end).contains(&at));
+            let around = freezes
+                .iter()
+                .map(|freeze| &freeze.terms)
+                .filter(|terms| (terms.start..terms.end).contains(&at));
             known.insert(
                 ("freeze".into(), None),
-                around.map(|it| format!("that is in the freeze “{}”", it.name)).collect(),
+                around.map(|terms| format!("that is in the freeze “{}”", terms.name)).collect(),
             );
             known.retain(|_, messages| !messages.is_empty());
         }
@@ -57,7 +60,7 @@ pub fn PublishDialog(
         let told = move || {
             messages.iter().map(|message| names.tell(message)).collect::<Vec<_>>().join(" ")
         };
-        let name = risk.1.as_ref().map(|it| names.name(it) + ": ");
+        let name = risk.1.as_ref().map(|reference| names.name(reference) + ": ");
         let read = risk.clone();
         let reason = Binding::new(
             move || reasons.read().get(&read).cloned().unwrap_or_default(),

@@ -33,7 +33,8 @@ pub fn ReviewPage() -> impl IntoView {
             return view! { <Redirect path=Address::Change(id).within(&home) options /> }
                 .into_any();
         }
-        let sections = Memo::new(move |_| change.with(|it| sections(&it.diff, &it.put)));
+        let sections =
+            Memo::new(move |_| change.with(|change| sections(&change.diff, &change.put)));
         let names = names(change, sections);
         view! {
             <Steps change names />
@@ -63,17 +64,26 @@ pub fn ReviewPage() -> impl IntoView {
 /// Of what the change touches, what those name, and what its findings are about.
 fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
     let proposed = Memo::new(move |_| {
-        sections.read().iter().map(|it| (it.reference.clone(), it.name.clone())).collect()
+        sections
+            .read()
+            .iter()
+            .map(|section| (section.reference.clone(), section.name.clone()))
+            .collect()
     });
     let wanted = move || {
         let change = change.read();
         let sections = sections.read();
         let is_published = change.summary.release.is_some();
-        let own = sections.iter().filter(|it| is_published || it.effect != Effect::New);
+        let own = sections.iter().filter(|section| is_published || section.effect != Effect::New);
         let named = sections.iter().flat_map(Section::references);
-        let faulted = change.findings.iter().filter_map(|it| it.reference.as_ref());
+        let faulted = change.findings.iter().filter_map(|finding| finding.reference.as_ref());
         let mentioned = change.findings.iter().flat_map(|finding| refs_in(&finding.message));
-        own.map(|it| &it.reference).chain(named).chain(faulted).cloned().chain(mentioned).collect()
+        own.map(|section| &section.reference)
+            .chain(named)
+            .chain(faulted)
+            .cloned()
+            .chain(mentioned)
+            .collect()
     };
     Names::load(false, wanted).proposing(proposed.into())
 }

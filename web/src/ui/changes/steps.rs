@@ -90,7 +90,9 @@ pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
             .into_any(),
     };
     let is_under_review = move || {
-        change.with(|it| it.summary.state.is_open() && it.summary.state != ChangeState::Draft)
+        change.with(|change| {
+            change.summary.state.is_open() && change.summary.state != ChangeState::Draft
+        })
     };
     let rename = move || {
         let ChangeSummary { id, title, .. } = change.get_untracked().summary;

@@ -9,7 +9,7 @@ use crate::ui::parts::{Binding, query};
 pub fn moment_in_url(name: &'static str) -> (Memo<Option<Moment>>, Binding) {
     let clock = use_clock();
     let (moment, set) = query::<Moment>(name);
-    let shown = move || moment.get().map(|it| Civil(clock.wall().civil(it.0)).to_string());
+    let shown = move || moment.get().map(|moment| Civil(clock.wall().civil(moment.0)).to_string());
     let typed = move |text: String| match Civil::schedulable(&text) {
         Ok(civil) => set.set(Some(Moment(clock.wall().instant(civil.0)))),
         Err(_) if text.is_empty() => set.set(None),

@@ -39,7 +39,8 @@ pub fn knows(zone: &ZoneName) -> bool {
 }
 
 pub fn offset(zone: &ZoneName, instant: Instant) -> TimeDelta {
-    let formatted = format_for(zone).map(|it| it.format(instant.timestamp_millis() as f64));
+    let formatted =
+        format_for(zone).map(|formatter| formatter.format(instant.timestamp_millis() as f64));
     formatted.as_deref().map(parse_offset).unwrap_or_default()
 }
 

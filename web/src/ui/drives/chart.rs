@@ -5,11 +5,11 @@ use super::Drive;
 use crate::receipts::{self, Bar};
 use crate::ui::parts::{Card, use_go};
 
-pub fn card(drive: Drive, it: &Statement) -> Option<AnyView> {
-    let bars = receipts::bars(&it.by_period);
+pub fn card(drive: Drive, statement: &Statement) -> Option<AnyView> {
+    let bars = receipts::bars(&statement.by_period);
     let first = bars.first()?.day;
     let last = bars.last()?.day;
-    let highest = bars.iter().map(|it| it.daily + it.spread).fold(1.0, f64::max);
+    let highest = bars.iter().map(|bar| bar.daily + bar.spread).fold(1.0, f64::max);
     let width = 100.0 / bars.len() as f64;
     let go = use_go();
     let bar = |(place, Bar { day, daily, spread }): (usize, &Bar)| {
@@ -20,14 +20,14 @@ pub fn card(drive: Drive, it: &Statement) -> Option<AnyView> {
                 0.8 * width,
                 100.0 * size / highest,
             ]
-            .map(|it| format!("{it:.2}%"));
+            .map(|percent| format!("{percent:.2}%"));
             view! { <rect class=class x=x y=y width=width height=height /> }
         };
         let title = format!(
             "{}: about {} {}",
             day.format("%-d %b"),
             Sum::of((daily + spread).round()),
-            it.currency
+            statement.currency
         );
         let link = drive.lines(&[("standing", "counted"), ("day", &day.to_string())]);
         view! {
@@ -39,7 +39,7 @@ pub fn card(drive: Drive, it: &Statement) -> Option<AnyView> {
         }
     };
     let drawn = bars.iter().enumerate().map(bar).collect_view();
-    let is_spread = bars.iter().any(|it| it.spread > 0.0);
+    let is_spread = bars.iter().any(|bar| bar.spread > 0.0);
     let top = Sum::of(highest.round()).to_string();
     let card = view! {
         <Card title="Net receipts by day">

@@ -20,22 +20,26 @@ const NEEDS: [(ObstacleCode, &str); 4] = [
     (ObstacleCode::Outstanding, "Nothing is outstanding."),
 ];
 
-pub fn checklist(drive: Drive, it: &Statement, entering: RwSignal<Option<Entry>>) -> AnyView {
+pub fn checklist(
+    drive: Drive,
+    statement: &Statement,
+    entering: RwSignal<Option<Entry>>,
+) -> AnyView {
     let item = |tone, text: &'static str, message: &str| view! { <li><Badge tone text /><div>{message.to_owned()}</div></li> };
     let of_need = |(code, met): (ObstacleCode, &str)| {
-        let open: Vec<_> = it
+        let open: Vec<_> = statement
             .obstacles
             .iter()
-            .filter(|it| it.code == code)
-            .map(|it| item(Tone::Caution, "open", &it.message))
+            .filter(|obstacle| obstacle.code == code)
+            .map(|obstacle| item(Tone::Caution, "open", &obstacle.message))
             .collect();
         if open.is_empty() { vec![item(Tone::Good, "ok", met)] } else { open }
     };
-    let warnings = it.warnings.iter().map(|it| item(Tone::Info, "note", it));
+    let warnings = statement.warnings.iter().map(|warning| item(Tone::Info, "note", warning));
     let items = NEEDS.into_iter().flat_map(of_need).chain(warnings).collect_view();
     let staff = use_staff();
-    let digest = it.digest;
-    let (title, foot) = match it.sign_off {
+    let digest = statement.digest;
+    let (title, foot) = match statement.sign_off {
         Some(sign_off) => {
             let foot = view! { <p>"By " <strong>{move || staff.name(sign_off.by)}</strong> ", " <Time at=sign_off.at /> ". A later entry reopens it."</p> };
             ("Signed off", foot.into_any())
@@ -43,7 +47,9 @@ pub fn checklist(drive: Drive, it: &Statement, entering: RwSignal<Option<Entry>>
         None => {
             let reason = match drive.may(Permission::Audit) {
                 false => Some("This takes the auditor or admin role."),
-                true => (!it.obstacles.is_empty()).then_some("Not while anything above is open."),
+                true => {
+                    (!statement.obstacles.is_empty()).then_some("Not while anything above is open.")
+                }
             };
             let button = view! {
                 <div class="buttons">
@@ -57,15 +63,15 @@ pub fn checklist(drive: Drive, it: &Statement, entering: RwSignal<Option<Entry>>
     view! { <Card title><ul class="items tight checklist">{items}</ul>{foot}</Card> }.into_any()
 }
 
-pub fn proof(drive: Drive, it: &Statement) -> AnyView {
+pub fn proof(drive: Drive, statement: &Statement) -> AnyView {
     let summary = Remote::new(move || requests::drive(&drive.id()));
     let log = drive.here.link(&Address::LogOf(drive.id().reference()));
     let about = move || {
-        summary.get().map(|it| {
-            let page = format!("/public/{}/drives/{}", drive.here.id(), it.id);
+        summary.get().map(|summary| {
+            let page = format!("/public/{}/drives/{}", drive.here.id(), summary.id);
             view! {
-                <p>"This statement follows from " <a href=log.clone()>{counted(it.events, "event")}</a> " in the signed log."</p>
-                {it.public.then(|| view! { <p><a href=page rel="external">"The public page"</a></p> })}
+                <p>"This statement follows from " <a href=log.clone()>{counted(summary.events, "event")}</a> " in the signed log."</p>
+                {summary.public.then(|| view! { <p><a href=page rel="external">"The public page"</a></p> })}
             }
         })
     };
@@ -76,6 +82,6 @@ pub fn proof(drive: Drive, it: &Statement) -> AnyView {
             <p class="muted small">"Unzip it and run " <code>"almanac audit verify"</code> ". It shows nothing else of the game."</p>
         }
     });
-    let text = it.digest.to_string();
+    let text = statement.digest.to_string();
     view! { <Card title="Proof">{about}{evidence}<p class="muted small">"The statement’s digest:"</p><Copyable text /></Card> }.into_any()
 }

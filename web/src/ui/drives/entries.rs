@@ -13,7 +13,7 @@ use crate::ui::parts::{Badge, Tone};
 
 type Entering = RwSignal<Option<Entry>>;
 
-pub fn questions(drive: Drive, it: &Statement, entering: Entering) -> Option<AnyView> {
+pub fn questions(drive: Drive, statement: &Statement, entering: Entering) -> Option<AnyView> {
     let one = |question: &LedgerQuestion| {
         let lines = match question.net.is_empty() {
             true => drive.lines(&[("report", &question.report.to_string())]),
@@ -41,17 +41,19 @@ pub fn questions(drive: Drive, it: &Statement, entering: Entering) -> Option<Any
         let text = view! { <p>{question.message.clone()}</p><p class="muted small">{question.at_stake()} " " <a href=lines>"Lines"</a></p>{answer} };
         item(text.into_any(), action.into_any())
     };
-    (!it.questions.is_empty())
-        .then(|| card("decisions", "Decisions", None, it.questions.iter().map(one).collect(), ""))
+    (!statement.questions.is_empty()).then(|| {
+        card("decisions", "Decisions", None, statement.questions.iter().map(one).collect(), "")
+    })
 }
 
-pub fn reports(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
+pub fn reports(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
     let one = |report: &ReportView| {
         let checked = report.checked.then_some((Tone::Good, "adds up to its own total"));
         let marks =
-            checked.into_iter().chain(report.marks().into_iter().map(|it| (Tone::Plain, it)));
+            checked.into_iter().chain(report.marks().into_iter().map(|mark| (Tone::Plain, mark)));
         let marks = marks.map(|(tone, text)| view! { <Badge tone text /> }).collect_view();
-        let about = format!("{}. {}. {} ", report.about(), report.amounts(), it.relations(report));
+        let about =
+            format!("{}. {}. {} ", report.about(), report.amounts(), statement.relations(report));
         let address = drive.here.link(&Address::DriveRereading(drive.id().id, report.id));
         let again =
             drive.may(Permission::Record).then(|| view! { " · " <a href=address>"Read again"</a> });
@@ -77,28 +79,28 @@ pub fn reports(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
         "reports",
         "Reports",
         None,
-        it.reports.iter().map(one).collect(),
+        statement.reports.iter().map(one).collect(),
         "None yet. Finance imports each store’s report as it arrives.",
     )
 }
 
-pub fn remittances(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
-    let items = it.remittances.iter().map(|Booked { id, entry }| {
+pub fn remittances(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
+    let items = statement.remittances.iter().map(|Booked { id, entry }| {
         let amount = format!("{} {}", Sum::of(entry.amount.amount), entry.amount.currency);
         let receipt = entry.receipt;
         let text = view! {
             <p><strong>{amount}</strong>{format!(" to {}", entry.beneficiary)}</p>
-            <p class="muted small">{format!("{} · {} ", entry.date.format("%-d %b %Y"), entry.reference)}{receipt.and_then(|it| drive.file(it, "Receipt"))}</p>
+            <p class="muted small">{format!("{} · {} ", entry.date.format("%-d %b %Y"), entry.reference)}{receipt.and_then(|hash| drive.file(hash, "Receipt"))}</p>
         };
-        let erase = receipt.and_then(|it| button(drive, Permission::Administer, entering, "Erase file", Entry::Erasure(it, format!("the receipt of {}", entry.reference))));
+        let erase = receipt.and_then(|hash| button(drive, Permission::Administer, entering, "Erase file", Entry::Erasure(hash, format!("the receipt of {}", entry.reference))));
         item(text.into_any(), (erase, reverse(drive, entering, *id, entry.reference.clone())).into_any())
     });
     card("remittances", "Remittances", None, items.collect(), "Nothing has been remitted yet.")
 }
 
-pub fn rates(drive: Drive, it: &Statement, entering: Entering) -> AnyView {
-    let items = it.rates.iter().map(|Booked { id, entry }| {
-        let report = it.scope(entry).map(|scope| format!(" · {scope}"));
+pub fn rates(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
+    let items = statement.rates.iter().map(|Booked { id, entry }| {
+        let report = statement.scope(entry).map(|scope| format!(" · {scope}"));
         let quote = format!("1 {} = {} {}", entry.from, entry.rate, entry.to);
         let source = format!(
             "{} · {}{}",

@@ -9,10 +9,10 @@ use crate::ui::parts::Card;
 
 const COUNTED: (&str, &str) = ("standing", "counted");
 
-pub fn tiles(drive: Drive, it: &Statement) -> AnyView {
+pub fn tiles(drive: Drive, statement: &Statement) -> AnyView {
     let tile = |label: &'static str, sum: Option<&Sum>, link: String, is_due: bool| {
         let (amount, currency) = sum.map_or(("Not known".into(), String::new()), |sum| {
-            (sum.to_string(), format!(" {}", it.currency))
+            (sum.to_string(), format!(" {}", statement.currency))
         });
         view! {
             <a class="card tile" class:due=is_due href=link>
@@ -22,16 +22,22 @@ pub fn tiles(drive: Drive, it: &Statement) -> AnyView {
         }
     };
     // One beneficiary can lack money while another has had too much.
-    let outstanding = (!it.outstanding.is_zero() || it.overpaid.is_zero()).then(|| {
-        tile("Outstanding", Some(&it.outstanding), "#remittances".into(), !it.outstanding.is_zero())
-    });
-    let overpaid = (!it.overpaid.is_zero())
-        .then(|| tile("Overpaid", Some(&it.overpaid), "#remittances".into(), false));
+    let outstanding =
+        (!statement.outstanding.is_zero() || statement.overpaid.is_zero()).then(|| {
+            tile(
+                "Outstanding",
+                Some(&statement.outstanding),
+                "#remittances".into(),
+                !statement.outstanding.is_zero(),
+            )
+        });
+    let overpaid = (!statement.overpaid.is_zero())
+        .then(|| tile("Overpaid", Some(&statement.overpaid), "#remittances".into(), false));
     view! {
         <div class="tiles">
-            {tile("Players paid", it.total.gross.as_ref(), drive.lines(&[COUNTED, ("refund", "false")]), false)}
-            {tile(if it.complete { "Owed to charity" } else { "Owed so far" }, Some(&it.owed), drive.lines(&[COUNTED]), false)}
-            {tile("Remitted", Some(&it.remitted), "#remittances".into(), false)}
+            {tile("Players paid", statement.total.gross.as_ref(), drive.lines(&[COUNTED, ("refund", "false")]), false)}
+            {tile(if statement.complete { "Owed to charity" } else { "Owed so far" }, Some(&statement.owed), drive.lines(&[COUNTED]), false)}
+            {tile("Remitted", Some(&statement.remitted), "#remittances".into(), false)}
             {outstanding}
             {overpaid}
         </div>
@@ -39,7 +45,7 @@ pub fn tiles(drive: Drive, it: &Statement) -> AnyView {
     .into_any()
 }
 
-pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
+pub fn by_store(drive: Drive, statement: &Statement) -> AnyView {
     let row = |store: Option<&str>, takings: &Takings| {
         let cell = |(column, (text, span)): (usize, (String, usize))| {
             let refunds = match Takings::HEADINGS[column] {
@@ -47,7 +53,7 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
                 "Refunds" => Some(("refund", "true")),
                 _ => None,
             };
-            let filter: Vec<_> = [Some(COUNTED), store.map(|it| ("store", it)), refunds]
+            let filter: Vec<_> = [Some(COUNTED), store.map(|store| ("store", store)), refunds]
                 .into_iter()
                 .flatten()
                 .collect();
@@ -57,13 +63,13 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
         view! { <tr><th scope="row">{name}</th>{takings.cells().into_iter().enumerate().map(cell).collect_view()}</tr> }
     };
     let stores =
-        it.by_store.iter().map(|(store, takings)| row(Some(store), takings)).collect_view();
-    let currencies = it.by_currency.iter().map(|(currency, it)| {
-        view! { <li><a href=drive.lines(&[COUNTED, ("currency", currency.as_str())])>{format!("{} {currency}", it.net)}</a></li> }
+        statement.by_store.iter().map(|(store, takings)| row(Some(store), takings)).collect_view();
+    let currencies = statement.by_currency.iter().map(|(currency, takings)| {
+        view! { <li><a href=drive.lines(&[COUNTED, ("currency", currency.as_str())])>{format!("{} {currency}", takings.net)}</a></li> }
     });
-    let left_out = it.left_out.iter().map(|it| {
-        let text = format!("{} ({})", it.reason.label(), Sum::of(it.rows));
-        match super::lines::name_of(it.reason) {
+    let left_out = statement.left_out.iter().map(|left_out| {
+        let text = format!("{} ({})", left_out.reason.label(), Sum::of(left_out.rows));
+        match super::lines::name_of(left_out.reason) {
             Some(name) => {
                 view! { <li><a href=drive.lines(&[("standing", &name)])>{text}</a></li> }.into_any()
             }
@@ -74,8 +80,8 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
         (!items.is_empty())
             .then(|| view! { <ul class="remark small"><li class="muted">{label}</li>{items}</ul> })
     };
-    let total = row(None, &it.total);
-    let title = format!("From what players paid to net receipts, in {}", it.currency);
+    let total = row(None, &statement.total);
+    let title = format!("From what players paid to net receipts, in {}", statement.currency);
     let remarks = (
         remark("Net, as reported:", currencies.map(IntoAny::into_any).collect()),
         remark("Rows left out:", left_out.collect()),
@@ -84,7 +90,7 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
         <Card title>
             <div class="takings" tabindex="0" role="group" aria-label="Takings by store">
                 <table>
-                    <thead><tr><th>"Store"</th>{Takings::HEADINGS.map(|it| view! { <th class="end">{it}</th> })}</tr></thead>
+                    <thead><tr><th>"Store"</th>{Takings::HEADINGS.map(|heading| view! { <th class="end">{heading}</th> })}</tr></thead>
                     <tbody>{stores}{total}</tbody>
                 </table>
             </div>
@@ -94,11 +100,11 @@ pub fn by_store(drive: Drive, it: &Statement) -> AnyView {
     .into_any()
 }
 
-pub fn beneficiaries(it: &Statement) -> AnyView {
+pub fn beneficiaries(statement: &Statement) -> AnyView {
     let one = |BeneficiaryDue { name, share, owed, remitted, .. }: &BeneficiaryDue| {
-        let paid = format!("{share}%: {remitted} of {owed} {} remitted", it.currency);
+        let paid = format!("{share}%: {remitted} of {owed} {} remitted", statement.currency);
         view! { <li><strong>{name.clone()}</strong><p class="muted small">{paid}</p></li> }
     };
-    let all = it.beneficiaries.iter().map(one).collect_view();
+    let all = statement.beneficiaries.iter().map(one).collect_view();
     view! { <Card title="Beneficiaries"><ul class="ruled close">{all}</ul></Card> }.into_any()
 }

@@ -98,9 +98,9 @@ impl Desk {
         let due = statement
             .beneficiaries
             .iter()
-            .find(|it| !it.outstanding.is_zero())
+            .find(|payee| !payee.outstanding.is_zero())
             .or(statement.beneficiaries.first());
-        let beneficiary = Binding::from(typed(due.map_or("", |it| &it.name)));
+        let beneficiary = Binding::from(typed(due.map_or("", |payee| &payee.name)));
         let [amount, currency, date, reference] =
             [typed(""), typed(&statement.currency), typed(now().date_naive()), typed("")];
         let receipt = RwSignal::<Option<File>, _>::new_local(None);
@@ -120,10 +120,10 @@ impl Desk {
             let options = statement
                 .beneficiaries
                 .into_iter()
-                .map(|it| {
+                .map(|payee| {
                     beneficiary.option(
-                        it.name.clone(),
-                        format!("{} ({} outstanding)", it.name, it.outstanding),
+                        payee.name.clone(),
+                        format!("{} ({} outstanding)", payee.name, payee.outstanding),
                     )
                 })
                 .collect_view();
@@ -144,15 +144,18 @@ impl Desk {
     }
 
     fn rate(self, statement: Statement) -> Parts {
-        let lacks = |it: &&manifests::Currency| {
-            **it != statement.currency && statement.rates.iter().all(|rate| rate.entry.from != **it)
+        let lacks = |currency: &&manifests::Currency| {
+            **it != statement.currency
+                && statement.rates.iter().all(|rate| rate.entry.from != **currency)
         };
-        let from = typed(statement.by_currency.keys().find(lacks).map_or("", |it| it.as_str()));
+        let from = typed(
+            statement.by_currency.keys().find(lacks).map_or("", |currency| currency.as_str()),
+        );
         let [to, rate, date, source] =
             [typed(&statement.currency), typed(""), typed(now().date_naive()), typed("")];
         let report = Binding::from(typed(""));
         let submit = Callback::new(move |()| {
-            let [from, to] = [from, to].map(|it| it.get().trim().to_uppercase());
+            let [from, to] = [from, to].map(|field| field.get().trim().to_uppercase());
             let mut entry = json!({ "from": from, "to": to, "rate": rate.get().trim(), "date": date.get(), "source": source.get() });
             report.given().into_iter().for_each(|id| entry["report"] = id.into());
             self.send(requests::enter(&self.drive.id(), "rates", &entry));
@@ -161,7 +164,7 @@ impl Desk {
             let reports = statement
                 .reports
                 .into_iter()
-                .map(|it| report.option(it.id.to_string(), it.filename))
+                .map(|recorded| report.option(recorded.id.to_string(), recorded.filename))
                 .collect_view();
             view! {
                 <div class="pair">

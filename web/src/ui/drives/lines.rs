@@ -27,7 +27,7 @@ pub fn LinesPage() -> impl IntoView {
     })
 }
 
-fn page(drive: Drive, it: &Statement) -> AnyView {
+fn page(drive: Drive, statement: &Statement) -> AnyView {
     let [store, report, currency, day, refund, standing, question] =
         ["store", "report", "currency", "day", "refund", "standing", "question"].map(Filters::bind);
     let filter = move || LineFilter {
@@ -36,35 +36,42 @@ fn page(drive: Drive, it: &Statement) -> AnyView {
         currency: currency.get.read().parse().ok(),
         day: day.get.read().parse().ok(),
         refund: refund.get.read().parse().ok(),
-        standing: Standing::OF_LINES.into_iter().find(|it| name_of(*it) == standing.given()),
+        standing: Standing::OF_LINES.into_iter().find(|known| name_of(*known) == standing.given()),
         question: question.get.read().parse().ok(),
     };
     let choice = |label, value, any: &str, options: Vec<(String, String)>| {
         view! { <Choice label value options=[(String::new(), any.into())].into_iter().chain(options).collect() /> }
     };
     let currencies: std::collections::BTreeSet<_> =
-        it.reports.iter().flat_map(|it| it.by_currency.keys()).collect();
+        statement.reports.iter().flat_map(|report| report.by_currency.keys()).collect();
     let choices = [
         choice(
             "Store",
             store,
             "Any store",
-            by_store_key(&it.terms.skus)
+            by_store_key(&statement.terms.skus)
                 .keys()
-                .map(|it| (it.clone(), store_name(it).into()))
+                .map(|key| (key.clone(), store_name(key).into()))
                 .collect(),
         ),
         choice(
             "Report",
             report,
             "Any report",
-            it.reports.iter().map(|it| (it.id.to_string(), it.filename.clone())).collect(),
+            statement
+                .reports
+                .iter()
+                .map(|report| (report.id.to_string(), report.filename.clone()))
+                .collect(),
         ),
         choice(
             "Currency",
             currency,
             "Any currency",
-            currencies.into_iter().map(|it| (it.to_string(), it.to_string())).collect(),
+            currencies
+                .into_iter()
+                .map(|currency| (currency.to_string(), currency.to_string()))
+                .collect(),
         ),
         choice(
             "Kind",
@@ -78,15 +85,15 @@ fn page(drive: Drive, it: &Statement) -> AnyView {
             "Counted or not",
             Standing::OF_LINES
                 .into_iter()
-                .filter_map(|it| Some((name_of(it)?, it.label().into())))
+                .filter_map(|standing| Some((name_of(standing)?, standing.label().into())))
                 .collect(),
         ),
     ];
     let empty = FILTERS
         .empty(|| view! { <Empty title="No lines yet">"They come from stores’ reports."</Empty> });
-    let own = it.currency.to_string();
+    let own = statement.currency.to_string();
     view! {
-        <a class="back" href=drive.link()>{it.terms.name.clone()}</a>
+        <a class="back" href=drive.link()>{statement.terms.name.clone()}</a>
         <Heading title="Lines" />
         <div class="filters" role="search">
             {choices}
@@ -121,11 +128,11 @@ fn row(
     };
     let refund = line
         .refund
-        .then(|| line.sold.map_or("refund".into(), |it| format!("refund of a sale on {it}")));
+        .then(|| line.sold.map_or("refund".into(), |day| format!("refund of a sale on {day}")));
     let what: Vec<_> = [line.period.to_string(), line.sku.clone(), line.country.clone()]
         .into_iter()
         .chain(refund)
-        .filter(|it| !it.is_empty())
+        .filter(|part| !part.is_empty())
         .collect();
     let more =
         if line.rows > 1 { format!(" and {} more", Sum::of(line.rows - 1)) } else { String::new() };
@@ -137,10 +144,10 @@ fn row(
             </td>
             <td><Badge tone text /></td>
             <td class="end" data-label="Units">{Sum::of(line.units).to_string()}</td>
-            <td class="end" data-label="Gross">{line.gross.map(|it| amount(it, line.paid_in.as_ref().unwrap_or(&line.currency)))}</td>
+            <td class="end" data-label="Gross">{line.gross.map(|gross| amount(gross, line.paid_in.as_ref().unwrap_or(&line.currency)))}</td>
             <td class="end" data-label="Net">{amount(line.net, &line.currency)}</td>
             <td class="end" data-label="Adds">
-                {pledged.map_or("No rate yet".into(), |it| format!("{it} {own}"))}
+                {pledged.map_or("No rate yet".into(), |pledged| format!("{pledged} {own}"))}
                 <p class="muted small conversion">{conversion}</p>
             </td>
         </tr>

@@ -26,23 +26,23 @@ pub fn DrivePage() -> impl IntoView {
 fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
     let entering = RwSignal::new(None);
     let body = move || {
-        let it = statement.read();
+        let current = statement.read();
         view! {
-            {heading(drive, &it, entering)}
-            {figures::tiles(drive, &it)}
+            {heading(drive, &current, entering)}
+            {figures::tiles(drive, &current)}
             <div class="columns">
                 <div class="stack">
-                    {chart::card(drive, &it)}
-                    {figures::by_store(drive, &it)}
-                    {entries::questions(drive, &it, entering)}
-                    {entries::reports(drive, &it, entering)}
-                    {entries::remittances(drive, &it, entering)}
-                    {entries::rates(drive, &it, entering)}
+                    {chart::card(drive, &current)}
+                    {figures::by_store(drive, &current)}
+                    {entries::questions(drive, &current, entering)}
+                    {entries::reports(drive, &current, entering)}
+                    {entries::remittances(drive, &current, entering)}
+                    {entries::rates(drive, &current, entering)}
                 </div>
                 <aside class="stack">
-                    {closing::checklist(drive, &it, entering)}
-                    {figures::beneficiaries(&it)}
-                    {closing::proof(drive, &it)}
+                    {closing::checklist(drive, &current, entering)}
+                    {figures::beneficiaries(&current)}
+                    {closing::proof(drive, &current)}
                 </aside>
             </div>
         }

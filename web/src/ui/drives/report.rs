@@ -38,23 +38,23 @@ impl Answers {
     fn bind(self, name: &'static str) -> Binding {
         Binding::new(
             move || self.0.read().get(name).cloned().unwrap_or_default(),
-            move |it| self.give(name, it),
+            move |answer| self.give(name, answer),
         )
     }
 
     /// What is half typed counts as not said.
     fn options(self) -> ReportOptions {
         let read = |fields: Value| serde_json::from_value::<ReportOptions>(fields).ok();
-        let answers = self.0.get().into_iter().filter(|(_, it)| !it.trim().is_empty());
-        let tidied = answers.map(|(name, it)| {
+        let answers = self.0.get().into_iter().filter(|(_, answer)| !answer.trim().is_empty());
+        let tidied = answers.map(|(name, answer)| {
             let value = match &*name {
-                "currency" => it.trim().to_uppercase(),
-                "storeShare" => typed::plain(&it, Unit::Percent).unwrap_or(it),
-                _ => it.trim().into(),
+                "currency" => answer.trim().to_uppercase(),
+                "storeShare" => typed::plain(&answer, Unit::Percent).unwrap_or(answer),
+                _ => answer.trim().into(),
             };
             (name, value)
         });
-        read(tidied.filter(|(name, it)| read(json!({ name: it })).is_some()).collect())
+        read(tidied.filter(|(name, answer)| read(json!({ name: answer })).is_some()).collect())
             .unwrap_or_default()
     }
 }
@@ -91,8 +91,8 @@ fn page(drive: Drive) -> AnyView {
     let reading = Memo::new(move |_| remote.get().flatten().filter(|_| remote.problem().is_none()));
     let is = move |test: fn(&ReportReading) -> bool| reading.read().as_ref().is_some_and(test);
     let is_ready = move || {
-        is(|it| it.report.is_some() && !it.duplicate)
-            && (overlap.is_chosen() || is(|it| it.overlaps.is_empty()))
+        is(|reading| reading.report.is_some() && !reading.duplicate)
+            && (overlap.is_chosen() || is(|reading| reading.overlaps.is_empty()))
     };
     let submission = Submission::new();
     let go = use_go();
@@ -113,8 +113,14 @@ fn page(drive: Drive) -> AnyView {
             answers.0.read().contains_key(name)
                 || name == "storeShare"
                     && again.is_some()
-                    && is(|it| it.report.iter().any(|it| it.store_share.is_some()))
-                || reading.read().iter().flat_map(|it| &it.question).any(|it| it.parameter == name)
+                    && is(|reading| {
+                        reading.report.iter().any(|report| report.store_share.is_some())
+                    })
+                || reading
+                    .read()
+                    .iter()
+                    .flat_map(|reading| &reading.question)
+                    .any(|question| question.parameter == name)
         };
         view! { <Show when=is_open><Input label optional=true value=answers.bind(name) /></Show> }
     };
@@ -128,7 +134,7 @@ fn page(drive: Drive) -> AnyView {
     };
     let source = match again {
         Some(id) => {
-            let name = move |it: &Statement| Some(it.reports.iter().find(|it| it.id == id)?.filename.clone());
+            let name = move |statement: &Statement| Some(statement.reports.iter().find(|report| report.id == id)?.filename.clone());
             view! { <p><strong>{move || before.with(name).flatten()}</strong>" is read from its stored file. What you leave empty stays as it was."</p> }.into_any()
         }
         None => view! {
@@ -137,7 +143,7 @@ fn page(drive: Drive) -> AnyView {
         .into_any(),
     };
     view! {
-        <a class="back" href=drive.link()>{move || before.with(|it| it.terms.name.clone()).unwrap_or("The drive".into())}</a>
+        <a class="back" href=drive.link()>{move || before.with(|statement| statement.terms.name.clone()).unwrap_or("The drive".into())}</a>
         <Heading title=if again.is_some() { "Read a report again" } else { "Import a store report" } />
         <div class="columns import">
             <aside class="card">
@@ -174,24 +180,22 @@ fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) 
     let cautions = (duplicate
         .then(|| "This file is already recorded, and read in this way it changes nothing.".into())
         .into_iter())
-    .chain(
-        overlaps.iter().map(|it| {
-            format!("It covers days that are already in {} ({}).", it.filename, it.covers)
-        }),
-    )
+    .chain(overlaps.iter().map(|overlap| {
+        format!("It covers days that are already in {} ({}).", overlap.filename, overlap.covers)
+    }))
     .chain(
         before
             .iter()
-            .filter(|it| it.sign_off.is_some() && !duplicate)
+            .filter(|statement| statement.sign_off.is_some() && !duplicate)
             .map(|_| "This drive is signed off, and a report reopens it.".into()),
     );
     let cautions = cautions.map(caution).collect_view();
     let read = report.zip(statement).map(|(report, after)| {
-        let owed = before.map(|it| format!("What is owed goes from {} to {} {}.", it.owed, after.owed, after.currency));
+        let owed = before.map(|statement| format!("What is owed goes from {} to {} {}.", statement.owed, after.owed, after.currency));
         let owed = outcomes.or(owed);
         let checked = report.checked.then(|| "Its rows add up to its own total.".to_owned());
-        let open = after.obstacles.into_iter().map(|it| it.message).chain(after.warnings);
-        let list = |items: Vec<String>| view! { <ul class="notes">{items.into_iter().map(|it| view! { <li>{it}</li> }).collect_view()}</ul> };
+        let open = after.obstacles.into_iter().map(|obstacle| obstacle.message).chain(after.warnings);
+        let list = |items: Vec<String>| view! { <ul class="notes">{items.into_iter().map(|note| view! { <li>{note}</li> }).collect_view()}</ul> };
         let notes = list(checked.into_iter().chain(notes).collect());
         let open = list(open.collect());
         let amounts = format!("{} rows. For the drive’s SKUs: {}.", report.rows, report.amounts());
@@ -202,7 +206,7 @@ fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) 
     });
     let answer = Callback::new(move |(name, value): (String, String)| answers.give(&name, value));
     (
-        question.map(|it| asking(it, answer)),
+        question.map(|question| asking(question, answer)),
         cautions,
         read,
         (!columns.is_empty()).then(|| mapping(answers, columns)),

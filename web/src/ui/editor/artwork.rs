@@ -12,7 +12,7 @@ use crate::ui::requests::{self, Submission};
 use crate::ui::tie_ins::Picture;
 
 pub fn uploader(spot: Spot) -> AnyView {
-    let held = Memo::new(move |_| spot.with(|it| it.as_array().cloned().unwrap_or_default()));
+    let held = Memo::new(move |_| spot.with(|list| list.as_array().cloned().unwrap_or_default()));
     let submission = Submission::new();
     let uploading = spot.editor.uploading;
     Effect::new(move || uploading.set(submission.is_pending()));
@@ -35,7 +35,8 @@ pub fn uploader(spot: Spot) -> AnyView {
     };
     let one = move |entry: Value| {
         let picture = text(&entry).parse().ok().map(|hash| view! { <Picture hash /> });
-        let take_out = move || spot.set(held.get().into_iter().filter(|it| *it != entry).collect());
+        let take_out =
+            move || spot.set(held.get().into_iter().filter(|picture| *it != entry).collect());
         view! { <li>{picture} {button("Take out".into(), "quiet", take_out)}</li> }
     };
     view! {

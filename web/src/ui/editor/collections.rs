@@ -15,8 +15,8 @@ use crate::ui::parts::Binding;
 
 /// Fields that the schema does not name are shown too, so that they can be removed.
 pub fn group(spot: Spot, members: &[Member]) -> AnyView {
-    let known = members.iter().map(|it| it.key.clone()).collect();
-    let fields = grid(members.iter().map(|it| member(spot, it)).collect());
+    let known = members.iter().map(|field| field.key.clone()).collect();
+    let fields = grid(members.iter().map(|field| member(spot, field)).collect());
     (fields, entries(spot, known, Shape::plain(Control::Free))).into_any()
 }
 
@@ -36,10 +36,10 @@ pub fn list(spot: Spot, item: Arc<Shape>, label: &str) -> AnyView {
 }
 
 fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) -> AnyView {
-    let held = move || spot.with(|it| it.as_array().cloned().unwrap_or_default());
+    let held = move || spot.with(|list| list.as_array().cloned().unwrap_or_default());
     let all = Memo::new(move |_| {
         let mut all = choices.get();
-        let strays: Vec<_> = held().into_iter().filter(|it| !all.contains(it)).collect();
+        let strays: Vec<_> = held().into_iter().filter(|chosen| !all.contains(chosen)).collect();
         all.extend(strays);
         all
     });
@@ -48,7 +48,7 @@ fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
         let own = choice.clone();
         let toggle = move |on: bool| {
             let mut held = untrack(held);
-            held.retain(|it| *it != choice);
+            held.retain(|chosen| *it != choice);
             held.extend(on.then(|| choice.clone()));
             spot.set(held.into());
         };
@@ -59,7 +59,7 @@ fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
 }
 
 fn rows(spot: Spot, item: Arc<Shape>, noun: String) -> AnyView {
-    let count = Memo::new(move |_| spot.with(|it| it.as_array().map_or(0, Vec::len)));
+    let count = Memo::new(move |_| spot.with(|list| list.as_array().map_or(0, Vec::len)));
     let blank = item.blank();
     let lower = noun.to_lowercase();
     let add = button(format!("+ Add {lower}"), "add", move || spot.push(blank.clone()));
@@ -79,7 +79,7 @@ fn rows(spot: Spot, item: Arc<Shape>, noun: String) -> AnyView {
         let content = field(spot.child(index).kept(), item.clone(), Caption::new(label));
         row(content, (raise, remove).into_any(), item.is_wide())
     };
-    let keys = Signal::derive(move || (0..count.get()).map(|it| it.to_string()).collect());
+    let keys = Signal::derive(move || (0..count.get()).map(|index| index.to_string()).collect());
     (each(keys, Arc::new(one)), add).into_any()
 }
 
@@ -103,18 +103,22 @@ pub fn map(spot: Spot, key: &Shape, value: Arc<Shape>) -> AnyView {
     let sorts = sorts.map(|(value, label)| (value.into(), label.into())).to_vec();
     let sort = is_free.then(|| unclaimed("Which holds", select(sort.into(), sorts, None)));
     let source = if let Control::Listed(source) = key.control { Some(source) } else { None };
-    let choices = Memo::new(move |_| source.map(|it| spot.editor.choices(it)).unwrap_or_default());
+    let choices =
+        Memo::new(move |_| source.map(|source| spot.editor.choices(source)).unwrap_or_default());
     let offer =
         move |name: String| button(format!("+ {name}"), "add", move || add.run(name.clone()));
     let offers = move || {
-        let unused =
-            choices.get().into_iter().filter(|it| spot.with(|map| map.get(text(it)).is_none()));
-        unused.map(|it| offer(text(&it))).collect::<Vec<_>>()
+        let unused = choices
+            .get()
+            .into_iter()
+            .filter(|choice| spot.with(|map| map.get(text(choice)).is_none()));
+        unused.map(|choice| offer(text(&choice))).collect::<Vec<_>>()
     };
     let stores = move || {
         let has = |key: &str| {
             spot.with(|map| {
-                map.as_object().is_some_and(|all| all.keys().any(|it| store_key(it) == key))
+                map.as_object()
+                    .is_some_and(|all| all.keys().any(|written| store_key(written) == key))
             })
         };
         let unused = STORES.iter().filter(|store| is_skus && !has(store.key));
@@ -169,7 +173,7 @@ fn entries(spot: Spot, except: Vec<String>, shape: Arc<Shape>) -> AnyView {
     let one = move |name: String| {
         let content = field(spot.child(&name).kept(), shape.clone(), Caption::new(name.clone()));
         let remove = button(format!("Remove {name}"), "cross", move || {
-            spot.edit(|map| drop(map.as_object_mut().map(|it| it.remove(&name))));
+            spot.edit(|map| drop(map.as_object_mut().map(|fields| fields.remove(&name))));
         });
         row(content, remove, shape.is_wide())
     };
@@ -179,7 +183,7 @@ fn entries(spot: Spot, except: Vec<String>, shape: Arc<Shape>) -> AnyView {
 fn keys(spot: Spot, except: Vec<String>) -> Signal<Vec<String>> {
     let of = move |value: &Value| {
         let all = value.as_object().into_iter().flat_map(Map::keys);
-        all.filter(|it| !except.contains(it)).cloned().collect()
+        all.filter(|key| !except.contains(key)).cloned().collect()
     };
     Memo::new(move |_| spot.with(&of)).into()
 }

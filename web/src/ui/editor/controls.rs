@@ -115,7 +115,7 @@ pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> Stri
         }
         all
     });
-    let option = move |it: &Value| binding.option(it.to_string(), label(it)).into_any();
+    let option = move |choice: &Value| binding.option(choice.to_string(), label(choice)).into_any();
     view! {
         <select on:change=move |event| binding.set.set(event_target_value(&event))>
             <option value="null" prop:selected=move || text(&value.read()).is_empty()>"Not set"</option>
@@ -204,7 +204,7 @@ pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
         write();
     };
     let fault = Signal::derive(move || meant().err().unwrap_or_default());
-    let units = UNITS.iter().enumerate().map(|(index, it)| (index.to_string(), it.0.into()));
+    let units = UNITS.iter().enumerate().map(|(index, unit)| (index.to_string(), unit.0.into()));
     let unit = Binding::new(move || unit.get().to_string(), choose_unit);
     (
         checked_input(Binding::new(move || count.get(), type_count), "decimal", fault),
@@ -218,7 +218,7 @@ pub fn instant(spot: Spot) -> (AnyView, AnyView) {
     let show = move |value: &Value| {
         let moment = text(value).parse::<Moment>();
         moment
-            .map(|it| clock.wall().civil(it.0).format("%Y-%m-%dT%H:%M").to_string())
+            .map(|moment| clock.wall().civil(moment.0).format("%Y-%m-%dT%H:%M").to_string())
             .unwrap_or_default()
     };
     let read = move |typed: &str| match typed.parse::<Civil>() {
@@ -245,8 +245,9 @@ pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
         move |month| spot.set(format!("{month}-{}", untrack(parts).1).into()),
     );
     let days = (1..=31).map(|day| (format!("{day:02}"), day.to_string()));
-    let months = (1..=12)
-        .filter_map(|it: u8| Some((format!("{it:02}"), Month::try_from(it).ok()?.name().into())));
+    let months = (1..=12).filter_map(|month: u8| {
+        Some((format!("{month:02}"), Month::try_from(month).ok()?.name().into()))
+    });
     (
         select(day, days.collect(), None),
         select(month, months.collect(), Some(format!("{label}, month"))),

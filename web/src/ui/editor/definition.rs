@@ -30,16 +30,24 @@ pub fn builder(spot: Spot, label: String) -> AnyView {
         }
     });
     let name = move || {
-        Sort::ALL.iter().find(|it| Some(it.0) == sort.get()).map_or(AS_JSON, |it| it.1).into()
+        Sort::ALL
+            .iter()
+            .find(|known| Some(known.0) == sort.get())
+            .map_or(AS_JSON, |known| known.1)
+            .into()
     };
     let choose = move |name: String| {
-        let chosen = Sort::ALL.iter().find(|it| it.1 == name).map(|it| it.0);
-        if let Some(sort) = chosen.filter(|it| Some(*it) != Sort::of(&spot.peek())) {
+        let chosen = Sort::ALL.iter().find(|known| known.1 == name).map(|known| known.0);
+        if let Some(sort) = chosen.filter(|sort| Some(*sort) != Sort::of(&spot.peek())) {
             spot.edit(|schema| sort.impose(schema));
         }
         as_json.set(chosen.is_none());
     };
-    let names = Sort::ALL.iter().map(|it| it.1).chain([AS_JSON]).map(|it| (it.into(), it.into()));
+    let names = Sort::ALL
+        .iter()
+        .map(|known| known.1)
+        .chain([AS_JSON])
+        .map(|name| (name.into(), name.into()));
     let choice = unclaimed(&label, select(Binding::new(name, choose), names.collect(), None));
     let details = move || {
         let sort = sort.get();
@@ -85,8 +93,9 @@ fn fields(group: Spot) -> AnyView {
     let one = move |name: String| {
         let spot = properties.child(&name).kept();
         let name = StoredValue::new(name);
-        let required = Signal::derive(move || group.with(|it| is_required(it, &name.read_value())));
-        let toggle = move |on| group.edit(|it| require(it, &name.read_value(), on));
+        let required =
+            Signal::derive(move || group.with(|schema| is_required(schema, &name.read_value())));
+        let toggle = move |on| group.edit(|schema| require(schema, &name.read_value(), on));
         let words =
             |key, label| field(spot.child(key), Shape::plain(Control::Text), Caption::new(label));
         let content = view! {

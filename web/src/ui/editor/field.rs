@@ -80,10 +80,10 @@ fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
         Control::Text => typed("text", words),
         Control::Number => typed("decimal", number),
         Control::Decimal => {
-            let read = move |it: &str| decimal(it, &spot.currency_beside());
+            let read = move |written: &str| decimal(written, &spot.currency_beside());
             alone(input(spot.typed(text, read), "decimal", text(&shape.default)))
         }
-        Control::Currency => typed("currency", |it| words(&it.trim().to_uppercase())),
+        Control::Currency => typed("currency", |code| words(&code.trim().to_uppercase())),
         Control::Civil => typed("datetime-local", words),
         Control::Prose => alone(controls::prose(spot.typed(text, words))),
         Control::Choice(choices) => alone(controls::fixed_choice(spot, choices)),
@@ -174,16 +174,16 @@ pub fn grid(fields: Vec<AnyView>) -> AnyView {
 
 /// Fields that stay behind a button each until they are used.
 pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
-    let one = |it: Member| {
-        let spot = parent.child(&it.key);
+    let one = |tucked: Member| {
+        let spot = parent.child(&tucked.key);
         let asked = RwSignal::new(false);
         let open = Memo::new(move |was: Option<&bool>| {
             was == Some(&true) || asked.get() || !spot.with(is_blank)
         });
-        let label = format!("+ {}", it.label);
+        let label = format!("+ {}", tucked.label);
         let opener =
             move || (!open.get()).then(|| button(label.clone(), "add", move || asked.set(true)));
-        let field = move || open.get().then(|| untrack(|| member(parent, &it)));
+        let field = move || open.get().then(|| untrack(|| member(parent, &tucked)));
         (field.into_any(), opener.into_any())
     };
     let (fields, openers): (Vec<_>, Vec<_>) = members.into_iter().map(one).unzip();
@@ -205,9 +205,10 @@ fn tiers(spot: Spot) -> AnyView {
     let editor = spot.editor;
     let xp_per_tier = Memo::new(move |_| editor.work.read().value["spec"]["xpPerTier"].as_u64());
     let findings = Signal::derive(move || {
-        let remarks = editor.remarks.get().into_iter().map(|(_, it)| it);
-        let own = remarks.filter(|it| it.is_own && is_within(&it.finding.path, "/spec/tiers"));
-        own.map(|it| it.finding).collect()
+        let remarks = editor.remarks.get().into_iter().map(|(_, remark)| remark);
+        let own = remarks
+            .filter(|remark| remark.is_own && is_within(&remark.finding.path, "/spec/tiers"));
+        own.map(|remark| remark.finding).collect()
     });
     let on_change = Callback::new(move |tiers| spot.set(tiers));
     view! { <PassGrid tiers=spot.memo().into() xp_per_tier=xp_per_tier.into() findings on_change /> }
@@ -221,7 +222,9 @@ fn config_value(spot: Spot) -> AnyView {
         let reference = format!("configType/{}", of_type.get());
         let found = look_up(editor.here.id(), editor.change.get(), reference);
         async move {
-            Ok(found.await?.map_or(Value::Null, |it| it.manifest.json()["spec"]["schema"].clone()))
+            Ok(found
+                .await?
+                .map_or(Value::Null, |view| view.manifest.json()["spec"]["schema"].clone()))
         }
     });
     let form = move |schema: Value| {

@@ -52,8 +52,8 @@ pub fn form(subject: Subject) -> AnyView {
     let root = Spot::root(editor);
     let taken = RwSignal::new(Vec::new());
     Effect::new(move || {
-        let theirs = latest.and_then(|it| it.get());
-        if let Some(theirs) = theirs.filter(|it| work.read_untracked().is_behind(it)) {
+        let theirs = latest.and_then(|latest| latest.get());
+        if let Some(theirs) = theirs.filter(|theirs| work.read_untracked().is_behind(theirs)) {
             // The user's own save is no colleague's edit, even if its answer was lost.
             if has_arrived(editor.unanswered.read_untracked().as_ref(), &theirs) {
                 work.write().base = theirs;
@@ -100,10 +100,10 @@ pub fn form(subject: Subject) -> AnyView {
 }
 
 fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
-    let named = |key| shape.members().iter().find(|it| it.key == key);
+    let named = |key| shape.members().iter().find(|member| member.key == key);
     let card = |title: &str, content: AnyView| view! { <Card title>{content}</Card> }.into_any();
     let mut what = identity(root);
-    what.extend(named("description").map(|it| member(root, it)));
+    what.extend(named("description").map(|description| member(root, description)));
     let mut cards = vec![card("What", grid(what))];
     if let Some(spec) = named("spec") {
         let spot = if spec.required { root.child("spec").kept() } else { root.child("spec") };
@@ -116,11 +116,14 @@ fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
             || !["schedule", "audience", "revealAt"].contains(&key)
             || root.peek().get(key).is_some()
     };
-    if let Some(schedule) = named("schedule").filter(|it| applies(&it.key)) {
+    if let Some(schedule) = named("schedule").filter(|schedule| applies(&schedule.key)) {
         let builder = field(root.child("schedule"), schedule.shape.clone(), Caption::default());
         cards.push(card("When", builder));
     }
-    let rest = shape.members().iter().filter(|it| !PLACED.contains(&&*it.key) && applies(&it.key));
+    let rest = shape
+        .members()
+        .iter()
+        .filter(|member| !PLACED.contains(&&*member.key) && applies(&member.key));
     cards.push(card("More", tucked(root, rest.cloned().collect())));
     cards
 }

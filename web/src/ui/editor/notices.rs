@@ -14,7 +14,7 @@ use crate::ui::catalogue::Names;
 use crate::ui::parts::Card;
 
 fn in_words(editor: Editor, path: &str, value: &Value) -> String {
-    Words::of(editor.kind, path, value).map_or_else(|| "nothing".into(), |it| it.to_string())
+    Words::of(editor.kind, path, value).map_or_else(|| "nothing".into(), |words| words.to_string())
 }
 
 /// `taken` is where a colleague's edit has been merged in.

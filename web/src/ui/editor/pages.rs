@@ -37,7 +37,7 @@ pub fn NewPage() -> impl IntoView {
 pub fn EditPage() -> impl IntoView {
     keyed_by_param(&["kind", "id"], |reference: Ref| {
         by_query(Box::new(move |query| {
-            edit(reference.clone(), query.get("change").and_then(|it| it.parse().ok()))
+            edit(reference.clone(), query.get("change").and_then(|id| id.parse().ok()))
         }))
     })
 }
@@ -60,7 +60,9 @@ fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<
     let draft = use_draft();
     Remote::new(move || {
         let change = target.or_else(|| draft.id());
-        let call = reference.as_ref().map(|it| requests::manifest_in(&here.id(), it, change));
+        let call = reference
+            .as_ref()
+            .map(|reference| requests::manifest_in(&here.id(), reference, change));
         async move {
             let schema = requests::schema(kind).await?;
             let manifest = match call {
@@ -99,7 +101,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
                 .get_mut("spec")
                 .and_then(Value::as_object_mut)
                 .filter(|_| kind == Kind::Offer)
-                .map(|it| it.remove("skus"));
+                .map(|spec| spec.remove("skus"));
         }
         if !schedule.is_null() {
             manifest["schedule"] = schedule;
@@ -117,15 +119,16 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
 fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
     let kind = reference.kind;
     let draft = use_draft();
-    let shelf = Shelf::new(&target.map_or(reference.to_string(), |it| format!("{reference}@{it}")));
+    let shelf =
+        Shelf::new(&target.map_or(reference.to_string(), |change| format!("{reference}@{change}")));
     let remote = read(kind, Some(reference), target);
     // Just after a save, an answer may be from before it, or from without the draft that it opened.
     let latest = Signal::derive(move || {
         let is_sure =
             !remote.is_reading() && !draft.remote.is_reading() && remote.problem().is_none();
         let reading =
-            remote.get().filter(|it| is_sure && it.change == target.or_else(|| draft.id()));
-        reading.map(|it| it.manifest)
+            remote.get().filter(|view| is_sure && view.change == target.or_else(|| draft.id()));
+        reading.map(|view| view.manifest)
     });
     let content = move |reading: Signal<Reading>| {
         let Reading { schema, manifest, .. } = reading.get();
@@ -145,7 +148,7 @@ fn recall_warning(id: ChangeId) -> AnyView {
     let change = Remote::new(move || requests::change(id));
     let warning = move || {
         let said = format!("Saving returns change {id} to draft, and voids its approvals.");
-        let is_submitted = change.with(|it| it.summary.state != ChangeState::Draft)?;
+        let is_submitted = change.with(|change| change.summary.state != ChangeState::Draft)?;
         is_submitted.then(|| view! { <p class="notice caution">{said}</p> })
     };
     warning.into_any()

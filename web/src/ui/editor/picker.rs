@@ -41,9 +41,12 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
             Ok(requests::search(&environment, &filter).first(SHOWN).await?.items)
         }
     });
-    let pick = move |it: &ManifestView| {
-        editor.names.write().insert(it.reference.to_string(), it.manifest.name.clone());
-        spot.set(if bare { it.reference.id.to_string() } else { it.reference.to_string() }.into());
+    let pick = move |picked: &ManifestView| {
+        editor.names.write().insert(picked.reference.to_string(), picked.manifest.name.clone());
+        spot.set(
+            if bare { picked.reference.id.to_string() } else { picked.reference.to_string() }
+                .into(),
+        );
         search.set(None);
     };
     let open = move |words: String| {
@@ -74,7 +77,7 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
         event.prevent_default();
     };
     let has_options =
-        move || search.read().is_some() && found.with(|it| !it.is_empty()) == Some(true);
+        move || search.read().is_some() && found.with(|options| !options.is_empty()) == Some(true);
     let what = kind.map_or("everything".into(), |kind| kind.plural().to_lowercase());
     let input = view! {
         <input
@@ -97,12 +100,12 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
             on:blur=move |_| drop(search.try_set(None))
         />
     };
-    let option = move |(index, it): (usize, ManifestView)| {
-        let name = it.manifest.name.clone();
+    let option = move |(index, candidate): (usize, ManifestView)| {
+        let name = candidate.manifest.name.clone();
         let detail = if kind.is_some() {
-            it.reference.id.to_string()
+            candidate.reference.id.to_string()
         } else {
-            it.reference.kind.label().into()
+            candidate.reference.kind.label().into()
         };
         view! {
             <li
@@ -110,7 +113,7 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
                 role="option"
                 aria-selected=move || (active.get() == index).to_string()
                 on:mousedown=|event| event.prevent_default()
-                on:click=move |_| pick(&it)
+                on:click=move |_| pick(&candidate)
             >
                 <span>{name}</span> <small>{detail}</small>
             </li>
@@ -147,8 +150,8 @@ fn learn_name(editor: Editor, reference: String) {
     editor.names.write().insert(reference.clone(), reference.clone());
     let found = look_up(editor.here.id(), editor.change.get_untracked(), reference.clone());
     spawn_local(async move {
-        if let Ok(Some(it)) = found.await {
-            editor.names.try_update(|names| names.insert(reference, it.manifest.name.clone()));
+        if let Ok(Some(view)) = found.await {
+            editor.names.try_update(|names| names.insert(reference, view.manifest.name.clone()));
         }
     });
 }

@@ -33,13 +33,15 @@ async fn load(
     let alone =
         json!({ "kind": "event", "id": "schedule-preview", "name": "It", "schedule": schedule });
     if schedule.is_null()
-        || (judge(environment.clone(), change, alone, false).await?.iter())
-            .any(|it| it.severity == Severity::Error && it.path.contains("/schedule"))
+        || (judge(environment.clone(), change, alone, false).await?.iter()).any(|finding| {
+            finding.severity == Severity::Error && finding.path.contains("/schedule")
+        })
     {
         return Ok(None);
     }
     let begins = civil(&schedule["start"]).or_else(|| civil(&schedule["from"]));
-    let from = begins.map(|it| it.and_utc() - TimeDelta::days(1)).unwrap_or_default().max(now());
+    let from =
+        begins.map(|start| start.and_utc() - TimeDelta::days(1)).unwrap_or_default().max(now());
     let request = PreviewRequest {
         schedule,
         from: Moment(from),
@@ -65,7 +67,7 @@ pub fn preview(spot: Spot) -> AnyView {
             other.get(),
         ];
         let mut zones = Vec::<ZoneName>::new();
-        for zone in all.iter().filter(|it| *it != "local").filter_map(|it| it.parse().ok()) {
+        for zone in all.iter().filter(|name| *it != "local").filter_map(|name| name.parse().ok()) {
             if !zones.contains(&zone) {
                 zones.push(zone);
             }
@@ -83,7 +85,7 @@ pub fn preview(spot: Spot) -> AnyView {
                 .is_empty()
                 .then(|| view! { <p class="notice caution">"It has no window to come."</p> });
             let windows: Vec<_> =
-                windows.items.iter().map(|it| window(spot, it, &zones.read())).collect();
+                windows.items.iter().map(|listed| window(spot, listed, &zones.read())).collect();
             view! {
                 <p role="status"><strong>{sentence(&when)}</strong></p>
                 <ul class="ruled">{windows}</ul>
@@ -113,7 +115,7 @@ fn window(schedule: Spot, window: &Window, zones: &[ZoneName]) -> AnyView {
     let held = schedule.peek();
     let key = Value::from(window.key.to_string());
     let lists = |list: &str, field: &str| {
-        held[list].as_array().is_some_and(|all| all.iter().any(|it| it[field] == key))
+        held[list].as_array().is_some_and(|all| all.iter().any(|exception| exception[field] == key))
     };
     let is_regular =
         Repeat::of(&held).recurs() && !lists("moved", "key") && !lists("also", "start");

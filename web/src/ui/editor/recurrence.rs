@@ -29,7 +29,7 @@ impl Series {
     fn edit(self, change: &dyn Fn(&mut Recurrence)) {
         let Some(mut recurrence) = self.held.get_untracked() else { return };
         change(&mut recurrence);
-        self.schedule.edit(|it| recurrence.write(it, untrack(|| self.clock.today())));
+        self.schedule.edit(|schedule| recurrence.write(schedule, untrack(|| self.clock.today())));
     }
 
     /// What is typed counts once `write` can read it.
@@ -41,7 +41,7 @@ impl Series {
         let shown = Memo::new(move |_| self.held.read().as_ref().map(show).unwrap_or_default());
         Binding::new(
             move || shown.get(),
-            move |typed| self.edit(&|it| write(it, &typed).unwrap_or_default()),
+            move |typed| self.edit(&|recurrence| write(recurrence, &typed).unwrap_or_default()),
         )
     }
 }
@@ -55,8 +55,8 @@ pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
         _ => (().into_any(), "days"),
     };
     let every = series.part(
-        |it| it.every.to_string(),
-        |it, typed| typed.parse().ok().map(|every| it.every = every),
+        |recurrence| recurrence.every.to_string(),
+        |recurrence, typed| typed.parse().ok().map(|every| recurrence.every = every),
     );
     let every = (
         strict_input(
@@ -68,10 +68,12 @@ pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
         view! { <span class="unit">{unit}</span> }.into_any(),
     );
     let time = series.part(
-        |it| it.time.format("%H:%M").to_string(),
-        |it, typed| NaiveTime::parse_from_str(typed, "%H:%M").ok().map(|time| it.time = time),
+        |recurrence| recurrence.time.format("%H:%M").to_string(),
+        |recurrence, typed| {
+            NaiveTime::parse_from_str(typed, "%H:%M").ok().map(|time| recurrence.time = time)
+        },
     );
-    let is_counted = Memo::new(move |_| schedule.with(|it| it["type"] == "rrule"));
+    let is_counted = Memo::new(move |_| schedule.with(|schedule| schedule["type"] == "rrule"));
     vec![
         days,
         labelled(None, Caption::new("Every"), false, every),
@@ -85,12 +87,13 @@ pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
 
 fn first_day(schedule: Spot) -> AnyView {
     let start = schedule.child("start");
-    let day =
-        Memo::new(move |_| start.with(civil).map(|it| it.date().to_string()).unwrap_or_default());
+    let day = Memo::new(move |_| {
+        start.with(civil).map(|start| start.date().to_string()).unwrap_or_default()
+    });
     let write = move |typed: String| {
         let day = typed.parse::<NaiveDate>().ok().zip(civil(&start.peek()));
         let moved = day.map(|(day, old)| written(day.and_time(old.time())));
-        if let Some(moved) = moved.filter(|it| civil(it).is_some()) {
+        if let Some(moved) = moved.filter(|start| civil(start).is_some()) {
             start.set(moved);
         }
     };
@@ -103,7 +106,7 @@ fn first_day(schedule: Spot) -> AnyView {
 fn weekdays(series: Series) -> AnyView {
     let one = |day: Weekday| {
         let on = move || matches!(series.held.get(), Some(Recurrence { days: Days::Weekdays(days), .. }) if days.contains(&day));
-        let toggle = Callback::new(move |_| series.edit(&|it| it.toggle(day)));
+        let toggle = Callback::new(move |_| series.edit(&|recurrence| recurrence.toggle(day)));
         tick(day.to_string(), "chip", Signal::derive(on), toggle)
     };
     view! { <div class="chips wide" role="group" aria-label="On">{WEEKDAYS.map(one).into_iter().collect::<Vec<_>>()}</div> }
@@ -112,13 +115,13 @@ fn weekdays(series: Series) -> AnyView {
 
 fn day_of_month(series: Series) -> AnyView {
     let day = series.part(
-        |it| match it.days {
+        |recurrence| match recurrence.days {
             Days::Nth(nth, day) => format!("{nth} {day}"),
             Days::Date(date) => date.to_string(),
             _ => String::new(),
         },
-        |it, picked| {
-            it.days = match picked.split_once(' ') {
+        |recurrence, picked| {
+            recurrence.days = match picked.split_once(' ') {
                 Some((nth, day)) => Days::Nth(nth.parse().ok()?, day.parse().ok()?),
                 None => Days::Date(picked.parse().ok()?),
             };

@@ -50,7 +50,8 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
         let choose = move |_| {
             let old = spot.peek();
             left.write_value().push((Repeat::of(&old), old.clone()));
-            let earlier = left.read_value().iter().rfind(|it| it.0 == own).map(|it| it.1.clone());
+            let earlier =
+                left.read_value().iter().rfind(|kept| kept.0 == own).map(|kept| kept.1.clone());
             let recast = || untrack(|| own.recast(&old, clock.wall().zone.as_str(), clock.today()));
             spot.set(earlier.unwrap_or_else(recast));
         };
@@ -65,7 +66,8 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
         let repeat = repeat.get();
         untrack(|| {
             let of_type = spot.peek()["type"].clone();
-            let members = types.iter().find(|(name, _)| of_type == *name).map(|it| &it.1[..]);
+            let members =
+                types.iter().find(|(name, _)| of_type == *name).map(|variant| &variant.1[..]);
             fields(spot, repeat, members.unwrap_or_default())
         })
     };
@@ -81,8 +83,14 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
 
 fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
     let known = |key: &str, label: &str| {
-        let Some(it) = members.iter().find(|it| it.key == key) else { return ().into_any() };
-        field(spot.child(key), it.shape.clone(), Caption::new(label).hinting(&it.shape.hint))
+        let Some(member) = members.iter().find(|member| member.key == key) else {
+            return ().into_any();
+        };
+        field(
+            spot.child(key),
+            member.shape.clone(),
+            Caption::new(label).hinting(&member.shape.hint),
+        )
     };
     let mut shown = match repeat {
         Repeat::Always => {
@@ -112,7 +120,7 @@ fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
     shown.push(known("zone", "Time zone"));
     let bounds = repeat.recurs().then(|| grid(vec![ways(spot, "Runs", BOUNDS)]));
     let rare = RARE.iter().filter_map(|(key, label)| {
-        let member = members.iter().find(|it| it.key == *key)?;
+        let member = members.iter().find(|member| member.key == *key)?;
         Some(Member { label: (*label).into(), ..member.clone() })
     });
     (grid(shown), bounds, tucked(spot, rare.collect())).into_any()
@@ -120,8 +128,8 @@ fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
 
 const ENDS: &[Way] = &[
     ("After a while", "duration", |_| "P3D".into()),
-    ("At a set time", "end", |it| {
-        civil(&it["start"]).map_or("".into(), |it| written(it + TimeDelta::days(3)))
+    ("At a set time", "end", |schedule| {
+        civil(&schedule["start"]).map_or("".into(), |start| written(start + TimeDelta::days(3)))
     }),
     ("Never", "", |_| Value::Null),
 ];
@@ -136,7 +144,7 @@ const BOUNDS: &[Way] = &[
 
 fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
     let marker = Memo::new(move |_| {
-        let marked = ways.iter().find(|way| spot.with(|it| it.get(way.1).is_some()));
+        let marked = ways.iter().find(|way| spot.with(|schedule| schedule.get(way.1).is_some()));
         marked.or(ways.last()).map_or("", |way| way.1)
     });
     let choose = move |key: String| {
@@ -146,7 +154,7 @@ fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
                 remove(schedule, &format!("/{key}"), "");
             }
             remove(schedule, "/duringOffsetMinutes", "");
-            if let Some(first) = first.filter(|it| !it.is_null()) {
+            if let Some(first) = first.filter(|first| !first.is_null()) {
                 schedule[&key] = first;
             }
         });

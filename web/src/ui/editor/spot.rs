@@ -126,16 +126,19 @@ impl Spot {
         fields.write().push(path.clone());
         let own = path.clone();
         on_cleanup(move || {
-            fields.try_update(|all| all.iter().position(|it| *it == own).map(|it| all.remove(it)));
+            fields.try_update(|all| {
+                all.iter().position(|field| *field == own).map(|index| all.remove(index))
+            });
         });
         Claim(Memo::new(move |_| {
             let remarks = remarks.read();
             let own = remarks.iter().filter(|(place, _)| place.as_ref() == Some(&path));
-            let said = own.filter(|(_, it)| !it.is_gap || tried.get()).map(|(_, it)| {
-                let is_empty = it.is_gap && it.finding.path == path;
-                let message = if is_empty { "fill this in" } else { &it.finding.message };
-                (it.finding.severity, sentence(message))
-            });
+            let said =
+                own.filter(|(_, remark)| !remark.is_gap || tried.get()).map(|(_, remark)| {
+                    let is_empty = remark.is_gap && remark.finding.path == path;
+                    let message = if is_empty { "fill this in" } else { &remark.finding.message };
+                    (remark.finding.severity, sentence(message))
+                });
             let mut said: Vec<_> = said.collect();
             said.dedup();
             said

@@ -59,7 +59,9 @@ impl Editor {
             work.track();
             waiting.flatten().inspect(|timer| timer.clear());
             let settle = move || {
-                let Some(value) = work.try_with_untracked(|it| it.value.clone()) else { return };
+                let Some(value) = work.try_with_untracked(|work| work.value.clone()) else {
+                    return;
+                };
                 settled.maybe_update(|old| std::mem::replace(old, value) != *old);
             };
             set_timeout_with_handle(settle, PAUSE).ok()
@@ -73,8 +75,8 @@ impl Editor {
         let fields = RwSignal::new(Vec::new());
         let remarks = Memo::new(move |_| {
             let found = findings.get().unwrap_or_default().into_iter();
-            let remarks = found.map(|it| Remark::on(&settled.read_untracked(), it));
-            remarks.map(|it| (it.place(&fields.read()).cloned(), it)).collect()
+            let remarks = found.map(|finding| Remark::on(&settled.read_untracked(), finding));
+            remarks.map(|remark| (remark.place(&fields.read()).cloned(), remark)).collect()
         });
         let settings = Remote::new(move || {
             requests::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
@@ -102,8 +104,9 @@ impl Editor {
         let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
         match source {
             Source::Settings(list) => {
-                let listed =
-                    self.settings.with(|it| Some(all(&it.first()?.manifest.json()["spec"][list])));
+                let listed = self
+                    .settings
+                    .with(|settings| Some(all(&settings.first()?.manifest.json()["spec"][list])));
                 listed.flatten().unwrap_or_default()
             }
             Source::Ranks => {
@@ -121,8 +124,9 @@ impl Editor {
 }
 
 pub fn filter(kind: Option<Kind>, words: &str, change: Option<ChangeId>) -> ManifestFilter {
-    let q = Some(words.trim().chars().take(300).collect::<String>()).filter(|it| !it.is_empty());
-    ManifestFilter { kind: kind.map(|it| it.to_string()), q, change, ..Default::default() }
+    let q =
+        Some(words.trim().chars().take(300).collect::<String>()).filter(|words| !words.is_empty());
+    ManifestFilter { kind: kind.map(|kind| kind.to_string()), q, change, ..Default::default() }
 }
 
 /// The manifest with this ref, if there is one. A search, since a 404 is an error to a browser.

@@ -35,8 +35,9 @@ impl Draft {
                 None => Ok(None),
             }
         });
-        let id =
-            Memo::new(move |_| remote.with(|it| it.as_ref().map(|it| it.summary.id)).flatten());
+        let id = Memo::new(move |_| {
+            remote.with(|draft| draft.as_ref().map(|change| change.summary.id)).flatten()
+        });
         Self { here, user, remote, id }
     }
 
@@ -70,8 +71,10 @@ impl Draft {
 async fn find(here: Here, user: UserId) -> Result<Option<ChangeSummary>, Problem> {
     let Some(environment) = here.id_while_shown() else { return Ok(None) };
     let open = requests::open_changes(&environment).all().await?;
-    let own = open.into_iter().find(|it| {
-        it.state == ChangeState::Draft && !it.standalone && it.authors.first() == Some(&user)
+    let own = open.into_iter().find(|change| {
+        change.state == ChangeState::Draft
+            && !change.standalone
+            && change.authors.first() == Some(&user)
     });
     Ok(own)
 }
@@ -84,7 +87,8 @@ pub fn DraftBar() -> impl IntoView {
     move || {
         let change = draft.remote.get()??;
         let review = here.link(&Address::Change(change.summary.id));
-        let errors = change.findings.iter().filter(|it| it.severity == Severity::Error).count();
+        let errors =
+            change.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let errors = if errors == 0 { "no errors".into() } else { counted(errors, "error") };
         let state = format!(
             "{}, {errors}. Nothing is live until it is published.",

@@ -57,7 +57,7 @@ impl Here {
     }
 
     pub fn environment(self) -> Option<EnvironmentView> {
-        self.game()?.environments.into_iter().find(|it| it.id == self.id().name)
+        self.game()?.environments.into_iter().find(|environment| environment.id == self.id().name)
     }
 }
 

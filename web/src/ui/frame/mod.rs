@@ -72,7 +72,7 @@ fn Surround() -> impl IntoView {
         menu.set(false);
         modal.close();
         let has_focus =
-            main.get_untracked().is_some_and(|it| it.matches(":focus-within") == Ok(true));
+            main.get_untracked().is_some_and(|main| main.matches(":focus-within") == Ok(true));
         if before.is_some() && !has_focus {
             focus_page();
         }

@@ -84,16 +84,19 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
             Ok((text, if is_blank { Vec::new() } else { search.first(MANIFESTS).await?.items }))
         }
     });
-    let current = move || found.get().filter(|(text, _)| *text == *typed.read()).map(|it| it.1);
+    let current =
+        move || found.get().filter(|(text, _)| *text == *typed.read()).map(|found| found.1);
     let entries = Memo::new(move |_| {
         let mut commands = commands(here, staff, &path.read(), changes.get().unwrap_or_default());
-        commands.extend(seasons.get().iter().flatten().flat_map(|it| season_commands(here, it)));
-        let mut entries = matching(commands, &typed.read(), |it| &it.label);
+        commands.extend(
+            seasons.get().iter().flatten().flat_map(|season| season_commands(here, season)),
+        );
+        let mut entries = matching(commands, &typed.read(), |command| &command.label);
         // The server also looks in ids and descriptions, but a match in the name is the likelier.
         let all = current().unwrap_or_default();
         let text = typed.read().trim().to_lowercase();
         let (named, rest): (Vec<_>, Vec<_>) =
-            all.into_iter().partition(|it| it.manifest.name.to_lowercase().contains(&text));
+            all.into_iter().partition(|view| view.manifest.name.to_lowercase().contains(&text));
         entries.extend(named.into_iter().chain(rest).map(|view: ManifestView| Entry {
             label: view.manifest.name.clone(),
             sort: view.reference.kind.label(),

@@ -28,7 +28,7 @@ pub fn Pulse() -> impl IntoView {
     let line = RwSignal::new(Line::Up);
     let beat = move || {
         if document().hidden()
-            || asking.try_update_value(|it| std::mem::replace(it, true)) != Some(false)
+            || asking.try_update_value(|asking| std::mem::replace(asking, true)) != Some(false)
         {
             return;
         }
@@ -44,9 +44,9 @@ pub fn Pulse() -> impl IntoView {
             };
             let size = head.ok().and_then(|head| head.size);
             let before = seen.try_update_value(|seen| size.and_then(|size| seen.replace(size)));
-            let was_cut_off = line.try_get_untracked().is_some_and(|it| it != now);
+            let was_cut_off = line.try_get_untracked().is_some_and(|before| it != now);
             if size.is_some()
-                && (was_cut_off || before.flatten().is_some_and(|it| Some(it) != size))
+                && (was_cut_off || before.flatten().is_some_and(|before| Some(before) != size))
             {
                 writes.announce();
             }

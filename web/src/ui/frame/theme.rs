@@ -16,7 +16,8 @@ pub struct ThemeChoice(RwSignal<&'static str>);
 impl ThemeChoice {
     pub fn load() -> Self {
         let applied = document().document_element().and_then(|root| root.get_attribute(ATTRIBUTE));
-        let known = THEMES.iter().map(|it| it.0).find(|name| Some(*name) == applied.as_deref());
+        let known =
+            THEMES.iter().map(|theme| theme.0).find(|name| Some(*name) == applied.as_deref());
         Self(RwSignal::new(known.unwrap_or("system")))
     }
 
@@ -24,7 +25,7 @@ impl ThemeChoice {
         self.0.set(name);
         let _ = document().document_element().map(|root| root.set_attribute(ATTRIBUTE, name));
         // Where storage is forbidden, the choice lasts as long as the tab.
-        let _ = storage().map(|it| it.set_item(STORAGE_KEY, name));
+        let _ = storage().map(|storage| storage.set_item(STORAGE_KEY, name));
     }
 }
 

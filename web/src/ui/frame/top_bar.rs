@@ -38,11 +38,11 @@ pub fn TopBar(menu: RwSignal<bool>) -> impl IntoView {
     let environments = move || {
         here.game()
             .into_iter()
-            .flat_map(|it| it.environments)
+            .flat_map(|game| game.environments)
             .map(environment_option)
             .collect_view()
     };
-    let release = move || match here.environment().map_or(0, |it| it.release) {
+    let release = move || match here.environment().map_or(0, |environment| environment.release) {
         0 => "Nothing published yet".into(),
         release => format!("Release {release}"),
     };

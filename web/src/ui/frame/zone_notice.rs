@@ -38,7 +38,8 @@ fn Notice(update: ZoneUpdate) -> impl IntoView {
             adopt_zones: Some(ZoneAdoption::Named(vec![zone.clone()])),
             ..ChangeRequest::default()
         };
-        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
+        let review =
+            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
         submission.send(requests::open_change(&here.id(), &request), review);
     };
     let rows = moves.into_iter().take(LISTED).map(row).collect_view();

@@ -47,6 +47,6 @@ pub fn Home() -> impl IntoView {
 
 /// A new game opens where its first event is tried, and not in production.
 fn first_stop(game: &GameView) -> Option<EnvironmentId> {
-    let practice = practice_ground(game).map(|it| it.id.clone());
+    let practice = practice_ground(game).map(|environment| environment.id.clone());
     practice.map(|name| EnvironmentId { game: game.id.clone(), name }).or(front_door(game))
 }

@@ -17,7 +17,8 @@ use super::frame::Here;
 
 /// The environment that a game opens on.
 pub fn front_door(game: &GameView) -> Option<EnvironmentId> {
-    let production = game.environments.iter().find(|it| it.id.as_str() == Here::PRODUCTION);
+    let production =
+        game.environments.iter().find(|environment| environment.id.as_str() == Here::PRODUCTION);
     let name = production.or(game.environments.first())?.id.clone();
     Some(EnvironmentId { game: game.id.clone(), name })
 }

@@ -45,7 +45,8 @@ impl Choices {
     /// What is half typed counts as not said.
     pub fn options(self, preview: bool) -> ImportOptions {
         let typed = self.typed.get();
-        let text = |name: &str| typed.get(name).map(|it| it.trim()).filter(|it| !it.is_empty());
+        let text =
+            |name: &str| typed.get(name).map(|text| text.trim()).filter(|text| !text.is_empty());
         ImportOptions {
             filename: None,
             preview: preview.then_some(true),
@@ -53,7 +54,7 @@ impl Choices {
             zone: text("zone").and_then(named),
             sheet: typed.get("sheet").cloned(),
             encoding: text("encoding").map(String::from),
-            header: text("header").and_then(|it| it.parse().ok()),
+            header: text("header").and_then(|row| row.parse().ok()),
             columns: text("columns").map(String::from),
             leave_out: text("leaveOut").and_then(named),
             hidden: text("hidden").and_then(named),
@@ -61,10 +62,10 @@ impl Choices {
             day_order: text("dayOrder").and_then(named),
             ends: text("ends").and_then(named),
             year: text("year")
-                .and_then(|it| it.parse().ok())
-                .filter(|it| (1970..2100).contains(it)),
+                .and_then(|year| year.parse().ok())
+                .filter(|year| (1970..2100).contains(year)),
             decimal_mark: text("decimalMark").and_then(named),
-            currency: text("currency").and_then(|it| named(&it.to_uppercase())),
+            currency: text("currency").and_then(|code| named(&code.to_uppercase())),
             pass: text("pass").and_then(named),
             season: text("season").and_then(named),
             later_tiers: text("laterTiers").and_then(named),
@@ -97,15 +98,22 @@ fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
 pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> impl IntoView {
     let here = use_here();
     let table = Memo::new(move |last: Option<&Option<TableReading>>| {
-        preview.get().map_or(last.cloned().flatten(), |it| it.table)
+        preview.get().map_or(last.cloned().flatten(), |preview| preview.table)
     });
     let has_prices = move || {
         let table = table.read();
-        table.iter().flat_map(|it| &it.columns).any(|it| it.field.as_deref() == Some("price"))
+        table
+            .iter()
+            .flat_map(|table| &table.columns)
+            .any(|column| column.field.as_deref() == Some("price"))
     };
     let is_open = move |name: &str| {
         choices.typed.read().contains_key(name)
-            || preview.read().iter().flat_map(|it| &it.questions).any(|it| it.parameter == name)
+            || preview
+                .read()
+                .iter()
+                .flat_map(|preview| &preview.questions)
+                .any(|question| question.parameter == name)
     };
     let of_table =
         move |look: fn(TableReading) -> Option<String>| move || table.get().and_then(look);
@@ -113,19 +121,22 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
         view! { <Select label value>{options.iter().map(|&(own, label)| value.option(own.into(), label.into())).collect_view()}</Select> }
     };
     let kind = choices.bind("kind", || Some("event".into()));
-    let sheet = choices.bind("sheet", of_table(|it| it.sheet));
-    let sheets = Memo::new(move |_| table.get().map(|it| it.sheets).unwrap_or_default());
+    let sheet = choices.bind("sheet", of_table(|table| table.sheet));
+    let sheets = Memo::new(move |_| table.get().map(|table| table.sheets).unwrap_or_default());
     let order = choices.bind(
         "dayOrder",
-        of_table(|it| {
-            it.day_order
-                .map(|it| if it == DayOrder::DayFirst { "dayFirst" } else { "monthFirst" }.into())
+        of_table(|table| {
+            table.day_order.map(|order| {
+                if order == DayOrder::DayFirst { "dayFirst" } else { "monthFirst" }.into()
+            })
         }),
     );
     let ends = choices.bind(
         "ends",
-        of_table(|it| {
-            it.ends.map(|it| if it == Ends::Included { "included" } else { "excluded" }.into())
+        of_table(|table| {
+            table
+                .ends
+                .map(|ends| if ends == Ends::Included { "included" } else { "excluded" }.into())
         }),
     );
     let plain = move |name| choices.bind(name, || None);
@@ -136,12 +147,13 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
             all.get()
                 .into_iter()
                 .flatten()
-                .map(|it| value.option(it.reference.id.to_string(), it.manifest.name.clone()))
+                .map(|view| value.option(view.reference.id.to_string(), view.manifest.name.clone()))
                 .collect_view()
         };
         view! { <Select label value>{value.option(String::new(), "Choose one".into())} {options}</Select> }
     };
-    let yearless = move || preview.read().iter().flat_map(|it| &it.rows).any(|it| it.is_yearly);
+    let yearless =
+        move || preview.read().iter().flat_map(|preview| &preview.rows).any(|row| row.is_yearly);
     // Each of these is asked as a question, and can then be changed here.
     let answered = move |label, name, options| {
         view! { <Show when=move || plain(name).given().is_some()>{select(label, plain(name), options)}</Show> }
@@ -156,25 +168,25 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
     });
     let kinds = kinds.collect_view();
     let is_a_calendar = move || {
-        preview.read().as_ref().is_some_and(|it| {
-            it.table.is_none() && it.rows.iter().any(|row| !row.written.is_empty())
+        preview.read().as_ref().is_some_and(|preview| {
+            preview.table.is_none() && preview.rows.iter().any(|row| !row.written.is_empty())
         })
     };
     view! {
         <Select label="Its rows are" value=kind>{kinds}</Select>
-        <Show when=move || kind.given().is_some_and(|it| it == "config") || is_open("configType")>
+        <Show when=move || kind.given().is_some_and(|kind| kind == "config") || is_open("configType")>
             {picker("Config type", "configType", Kind::ConfigType)}
         </Show>
         <ZoneField value=plain("zone") path="/zone" hint="For the times that name no zone." />
         <Show when=move || { sheets.read().len() > 1 }>
-            <Select label="Sheet" value=sheet>{move || sheets.get().into_iter().map(|it| sheet.option(it.clone(), it)).collect_view()}</Select>
+            <Select label="Sheet" value=sheet>{move || sheets.get().into_iter().map(|name| sheet.option(name.clone(), name)).collect_view()}</Select>
         </Show>
         <Show when=move || table.read().is_some()>
             <Input
                 label="Header row"
                 kind="number"
                 optional=true
-                value=choices.bind("header", of_table(|it| Some(it.header.to_string())))
+                value=choices.bind("header", of_table(|table| Some(table.header.to_string())))
                 hint="0 if there is none."
             />
         </Show>

@@ -47,16 +47,20 @@ pub fn ImportPage() -> impl IntoView {
     };
     let import = move || {
         let Some(file) = file.get() else { return };
-        submission.send(requests::import(&here.id(), file, choices.options(false)), move |it| {
-            imported.set(Some(it));
-        });
+        submission.send(
+            requests::import(&here.id(), file, choices.options(false)),
+            move |outcome| {
+                imported.set(Some(outcome));
+            },
+        );
     };
     let count = move || {
-        preview.with(|it| {
-            it.as_ref()
-                .filter(|it| it.questions.is_empty())
-                .filter(|it| it.repeats.is_none())
-                .map_or(0, |it| it.new + it.edited)
+        preview.with(|preview| {
+            preview
+                .as_ref()
+                .filter(|preview| preview.questions.is_empty())
+                .filter(|preview| preview.repeats.is_none())
+                .map_or(0, |preview| preview.new + preview.edited)
         })
     };
     let answer = Callback::new(move |(name, value): (String, String)| choices.answer(&name, value));

@@ -43,8 +43,8 @@ pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
         let title = format!("{}: {from_share} to {to_share}", to.rank);
         view! { <polygon points=points fill=colour(height)>{tooltip(title)}</polygon> }
     });
-    let legend = last.ranks.iter().enumerate().map(|(height, it)| {
-        view! { <li><Swatch colour=colour(height) /> {it.rank.to_string()}</li> }
+    let legend = last.ranks.iter().enumerate().map(|(height, standing)| {
+        view! { <li><Swatch colour=colour(height) /> {standing.rank.to_string()}</li> }
     });
     let bands = bands.collect_view();
     let legend = legend.collect_view();

@@ -54,8 +54,9 @@ pub fn LaddersPage() -> impl IntoView {
 fn PublicPageLink() -> impl IntoView {
     let here = use_here();
     let settings = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Settings)).all());
-    let opts_in =
-        |it: &ManifestView| it.manifest.spec_as().is_some_and(|it: &Settings| it.public_page);
+    let opts_in = |view: &ManifestView| {
+        view.manifest.spec_as().is_some_and(|settings: &Settings| settings.public_page)
+    };
     move || {
         Some(if settings.get()?.iter().any(opts_in) {
             let address = format!("/public/{}", here.id());

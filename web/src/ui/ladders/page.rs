@@ -86,7 +86,7 @@ fn Statistics(view: LadderView, readings: Vec<Reading>) -> impl IntoView {
         rules.push("Ratings do not decay, and are not reset between seasons.".into());
     }
     let rules = rules.into_iter().map(|rule| view! { <p>{rule}</p> }).collect_view();
-    let min_ratings: Vec<_> = ranks.iter().map(|it| (it.id.clone(), it.min_rating)).collect();
+    let min_ratings: Vec<_> = ranks.iter().map(|rank| (rank.id.clone(), rank.min_rating)).collect();
     Some(view! {
         {distribution}
         <Card title="Ranks"><RankTable ranks=min_ratings rewards readings /></Card>

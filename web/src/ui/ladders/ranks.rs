@@ -14,8 +14,9 @@ pub fn RankTable(
 ) -> impl IntoView {
     let count = ranks.len();
     let row = |(height, ((rank, min_rating), rewards)): (usize, ((Id, f64), String))| {
-        let [first, latest] = [readings.first(), readings.last()].map(|it| it?.ranks.get(height));
-        let change = latest.and_then(|it| it.change);
+        let [first, latest] =
+            [readings.first(), readings.last()].map(|reading| reading?.ranks.get(height));
+        let change = latest.and_then(|rank| rank.change);
         let overall =
             change.and(latest.zip(first)).map(|(latest, first)| latest.share - first.share);
         view! {
@@ -24,8 +25,8 @@ pub fn RankTable(
                     <Swatch colour=chart::colour(height, count) /> <strong>{rank.to_string()}</strong>
                 </td>
                 <td class="end" data-label="From">{min_rating.to_string()}</td>
-                <Figure label="Players" text=latest.map(|it| words::grouped(it.players)) />
-                <Figure label="Share" text=latest.map(|it| words::percent(it.share)) />
+                <Figure label="Players" text=latest.map(|rank| words::grouped(rank.players)) />
+                <Figure label="Share" text=latest.map(|rank| words::percent(rank.share)) />
                 <Figure label="Since previous" text=change.map(words::points) />
                 <Figure label="Since first" text=overall.map(words::points) />
                 <td class="rewards">{rewards}</td>

@@ -57,31 +57,33 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
     let [game, reference, kind] = ["game", "ref", "type"].map(Filters::bind);
     // What the URL names stays a choice even if it is gone, or is another environment's.
     let choice = |label, value: Binding, any: &str, mut options: Vec<(String, String)>| {
-        let own = untrack(|| value.given()).filter(|own| options.iter().all(|it| it.0 != *own));
+        let own =
+            untrack(|| value.given()).filter(|own| options.iter().all(|option| option.0 != *own));
         options.splice(
             0..0,
-            [(String::new(), any.into())].into_iter().chain(own.map(|it| (it.clone(), it))),
+            [(String::new(), any.into())].into_iter().chain(own.map(|own| (own.clone(), own))),
         );
         view! { <Choice label value options /> }
     };
     let games = move || {
-        let games = staff.games.get().into_iter().flatten().map(|it| (it.id.to_string(), it.name));
+        let games =
+            staff.games.get().into_iter().flatten().map(|game| (game.id.to_string(), game.name));
         whole.get().then(|| choice("Game", game, "Any game", games.collect()))
     };
     let published = Remote::new(move || requests::manifests(&here.id(), None).all());
     let manifests = move || {
         let all = published.get().into_iter().flatten();
-        let all = all.map(|it| {
+        let all = all.map(|view| {
             (
-                it.reference.to_string(),
-                format!("{} · {}", it.reference.kind.label(), it.manifest.name),
+                view.reference.to_string(),
+                format!("{} · {}", view.reference.kind.label(), view.manifest.name),
             )
         });
         choice("Manifest", reference, "Any manifest", all.collect())
     };
     let kinds = Kind::ALL
         .iter()
-        .map(|it| (it.name().into(), format!("{} published or retired", it.plural())));
+        .map(|kind| (kind.name().into(), format!("{} published or retired", kind.plural())));
     let types = TYPES.into_iter().map(|(name, label)| (name.into(), label.into())).chain(kinds);
     view! {
         <div class="filters" role="search">
@@ -112,7 +114,9 @@ fn Edge(label: &'static str, name: &'static str) -> impl IntoView {
     let apply = move |input: &HtmlInputElement| {
         let civil = Civil::schedulable(&input.value()).ok();
         value.set.set(
-            civil.map(|it| Moment(clock.wall().instant(it.0)).to_string()).unwrap_or_default(),
+            civil
+                .map(|civil| Moment(clock.wall().instant(civil.0)).to_string())
+                .unwrap_or_default(),
         );
     };
     let left = move |event: FocusEvent| apply(&event_target(&event));

@@ -11,7 +11,7 @@ pub fn Proof() -> impl IntoView {
     let keys = |Keys { log, snapshot }| {
         let copyable = |text| view! { <Copyable text /> };
         let log = log.iter().map(ToString::to_string).map(copyable).collect_view();
-        let snapshot = snapshot.iter().map(|it| copyable(format!("{} {}", it.id, it.key)));
+        let snapshot = snapshot.iter().map(|key| copyable(format!("{} {}", key.id, key.key)));
         view! {
             <p class="muted">"For checkpoints:"</p>
             {log}

@@ -17,8 +17,10 @@ pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
     let IndexedEvent {
         position, time, r#type, actor, environment, change, summary, person, ..
     } = event;
-    let elsewhere =
-        environment.as_ref().filter(|it| **it != here.id()).map(|it| format!(" · {it}"));
+    let elsewhere = environment
+        .as_ref()
+        .filter(|environment| **it != here.id())
+        .map(|environment| format!(" · {environment}"));
     // The log holds no names, so its words have only the id of the person whom they are about.
     let summary = move || match person {
         Some(user) => summary.replacen(&user.to_string(), &staff.name(Actor::User(user)), 1),

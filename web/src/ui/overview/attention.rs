@@ -51,8 +51,9 @@ pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
     let remote = Remote::new(move || concerns(here.id(), open.get().unwrap_or_default()));
     let shown = RwSignal::new(FINDINGS_SHOWN);
     let names = Names::load(false, move || {
-        let findings = remote.get().into_iter().flat_map(|it| it.findings).take(shown.get());
-        findings.filter_map(|it| it.reference).collect::<BTreeSet<_>>()
+        let findings =
+            remote.get().into_iter().flat_map(|report| report.findings).take(shown.get());
+        findings.filter_map(|finding| finding.reference).collect::<BTreeSet<_>>()
     });
     let stop = move |stop: StopView| {
         let StopView { reference, name, reason, stopped_by, stopped_at, .. } = stop.clone();

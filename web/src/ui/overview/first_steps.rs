@@ -28,7 +28,7 @@ fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
     let open = Remote::new(move || requests::open_changes(&ground.read_value()).all());
     let steps = move || {
         let ground = ground.get_value();
-        let change = open.get()?.first().map(|it| it.id);
+        let change = open.get()?.first().map(|change| change.id);
         let reached = if published { 3 } else { 1 + usize::from(change.is_some()) };
         let practise =
             format!("You practise in {}, which has no players and needs no approval.", ground.name);

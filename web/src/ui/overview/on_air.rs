@@ -40,7 +40,7 @@ pub fn OnAir() -> impl IntoView {
         on_air(here.id())
     });
     let live_row = move |view: &ManifestView| {
-        let end = match view.window.and_then(|it| it.end) {
+        let end = match view.window.and_then(|window| window.end) {
             Some(at) => view! { "ends " <Ago at /> }.into_any(),
             None => "no end".into_any(),
         };
@@ -53,9 +53,9 @@ pub fn OnAir() -> impl IntoView {
         }
     };
     let group = move |group: Group, views: &[ManifestView]| {
-        let of_kind = |kind| views.iter().filter(move |it| it.reference.kind == kind);
+        let of_kind = |kind| views.iter().filter(move |view| view.reference.kind == kind);
         let live = group.kinds.iter().copied().flat_map(of_kind);
-        let live: Vec<_> = live.filter(|it| it.status == Status::Live).collect();
+        let live: Vec<_> = live.filter(|view| view.status == Status::Live).collect();
         let all = (live.len() > LIVE_SHOWN_OF_A_GROUP).then(|| {
             let href = here.link(&Address::Browse(group)) + "?status=live";
             view! { <a href=href>{format!("All {}", live.len())}</a> }
@@ -64,11 +64,13 @@ pub fn OnAir() -> impl IntoView {
         (!live.is_empty())
             .then(|| view! { <h3>{group.title} {all}</h3> <ul class="items tight">{rows}</ul> })
     };
-    let live =
-        move |views: Vec<ManifestView>| match views.iter().any(|it| it.status == Status::Live) {
-            true => Group::ALL.into_iter().map(|it| group(it, &views)).collect_view().into_any(),
-            false => view! { <p class="muted">"Nothing is on the air."</p> }.into_any(),
-        };
+    let live = move |views: Vec<ManifestView>| match views
+        .iter()
+        .any(|view| view.status == Status::Live)
+    {
+        true => Group::ALL.into_iter().map(|shown| group(shown, &views)).collect_view().into_any(),
+        false => view! { <p class="muted">"Nothing is on the air."</p> }.into_any(),
+    };
     let next_row = move |Next { at, reference, name, verb }| {
         view! {
             <li data-kind=reference.kind.name()>

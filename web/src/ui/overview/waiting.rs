@@ -51,7 +51,9 @@ pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
     };
     let list = move |open: Vec<ChangeSummary>| {
         let all = open.len();
-        let mine = open.into_iter().filter_map(|it| Some((turn(&it, &staff.user.read())?, it)));
+        let mine = open
+            .into_iter()
+            .filter_map(|change| Some((turn(&change, &staff.user.read())?, change)));
         let mut mine: Vec<_> = mine.collect();
         let others = (all > mine.len()).then(|| {
             let text = format!("{} with colleagues", counted(all - mine.len(), "open change"));

@@ -10,9 +10,9 @@ pub fn asking(
     Question { parameter, message, answers }: Question,
     on_answer: Callback<(String, String)>,
 ) -> AnyView {
-    let buttons = answers.into_iter().map(|it| {
-        let answer = (parameter.clone(), it.value);
-        view! { <button on:click=move |_| on_answer.run(answer.clone())>{it.label}</button> }
+    let buttons = answers.into_iter().map(|offered| {
+        let answer = (parameter.clone(), offered.value);
+        view! { <button on:click=move |_| on_answer.run(answer.clone())>{offered.label}</button> }
     });
     let buttons = buttons.collect_view();
     view! { <div class="notice caution" role="status"><p>{sentence(&message)}</p><div class="buttons">{buttons}</div></div> }.into_any()

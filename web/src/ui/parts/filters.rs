@@ -72,7 +72,7 @@ pub fn SearchBox(value: Binding) -> impl IntoView {
     // The URL lags behind the keys, so it must not be written back over what is being typed.
     Effect::new(move || {
         let text = value.get.get();
-        if let Some(input) = input.get().filter(|it| it.matches(":focus") != Ok(true)) {
+        if let Some(input) = input.get().filter(|input| input.matches(":focus") != Ok(true)) {
             input.set_value(&text);
         }
     });
@@ -109,7 +109,7 @@ pub fn NarrowingFields() -> impl IntoView {
     let by = Filters::bind("by");
     let people = move || {
         let people = staff.people.get().into_iter().flatten();
-        let people = people.map(|it| (it.id.to_string(), format!("By {}", it.name)));
+        let people = people.map(|person| (person.id.to_string(), format!("By {}", person.name)));
         let options = [(String::new(), "By anyone".into())].into_iter().chain(people).collect();
         view! { <Choice label="Person" value=by options /> }
     };

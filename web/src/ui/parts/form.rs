@@ -23,12 +23,13 @@ impl Faults {
         self.claimed.write().push(path);
         on_cleanup(move || {
             self.claimed.try_update(|claimed| {
-                let index = claimed.iter().position(|it| *it == path);
+                let index = claimed.iter().position(|field| *field == path);
                 index.map(|index| claimed.remove(index))
             });
         });
         Signal::derive(move || {
-            let own = self.findings.get().into_iter().filter(|it| it.path.ends_with(path));
+            let own =
+                self.findings.get().into_iter().filter(|finding| finding.path.ends_with(path));
             let mut messages: Vec<_> = own.map(|finding| finding.message).collect();
             messages.dedup();
             messages

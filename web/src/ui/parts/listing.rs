@@ -36,7 +36,7 @@ where
 {
     let (trail, set_trail) = query::<String>(parameter);
     let cursors = Signal::derive(move || {
-        trail.read().iter().flat_map(|it| it.split(',')).map(String::from).collect::<Vec<_>>()
+        trail.read().iter().flat_map(|trail| trail.split(',')).map(String::from).collect::<Vec<_>>()
     });
     let list = Rc::new(list);
     let whole = list.clone();

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 pub fn Menu(label: &'static str, links: Vec<(String, String)>) -> impl IntoView {
     let open = RwSignal::new(false);
     let is_within = |event: &ev::MouseEvent| {
-        event_target::<web_sys::Element>(event).closest(".menu").is_ok_and(|it| it.is_some())
+        event_target::<web_sys::Element>(event).closest(".menu").is_ok_and(|menu| menu.is_some())
     };
     let clicks = window_event_listener(ev::click, move |event| {
         if !is_within(&event) {

@@ -18,7 +18,7 @@ pub fn ProblemNotice(
         let link = view! { <a href="/" target="_blank">"Sign in again"</a> };
         view! { <p>"Your sign-in has ended. " {link} ", then retry here."</p> }.into_any()
     } else {
-        let is_marked = |it: &Finding| marked.iter().any(|path| it.path.ends_with(path));
+        let is_marked = |finding: &Finding| marked.iter().any(|path| finding.path.ends_with(path));
         let lines = explained(&problem, is_marked).into_iter();
         lines.map(|line| view! { <p>{line}</p> }).collect_view().into_any()
     };

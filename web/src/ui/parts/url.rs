@@ -23,7 +23,7 @@ pub fn kept_in_query(name: &'static str, otherwise: &str) -> RwSignal<String> {
     let (kept, keep) = query::<String>(name);
     let text = RwSignal::new(kept.get_untracked().unwrap_or_else(|| otherwise.into()));
     let write = move |text: &String, _: Option<&String>, _| {
-        keep.set(Some(text.clone()).filter(|it| !it.is_empty()));
+        keep.set(Some(text.clone()).filter(|text| !text.is_empty()));
     };
     Effect::watch(move || text.get(), write, false);
     text

@@ -130,7 +130,8 @@ pub fn PassGrid(
     });
     let items = Memo::new(move |_| {
         let all = known.get().into_iter().flatten();
-        all.map(|it| (it.reference.id.to_string(), it.manifest.name.clone())).collect::<Items>()
+        all.map(|item| (item.reference.id.to_string(), item.manifest.name.clone()))
+            .collect::<Items>()
     });
     let grid = Grid {
         here,
@@ -257,10 +258,11 @@ fn Cell(grid: Grid, row: usize, column: Column) -> impl IntoView {
         shown.unwrap_or_default()
     });
     let path = format!("/tiers/{row}/{}", column.field());
-    let finding =
-        Memo::new(move |_| grid.findings.read().iter().find(|it| it.path.contains(&path)).cloned());
+    let finding = Memo::new(move |_| {
+        grid.findings.read().iter().find(|finding| finding.path.contains(&path)).cloned()
+    });
     let is_faulty =
-        move || finding.read().as_ref().is_some_and(|it| it.severity == Severity::Error);
+        move || finding.read().as_ref().is_some_and(|finding| finding.severity == Severity::Error);
     let write = move |event| {
         let text = event_target_value(&event);
         grid.edit(|tiers| {
@@ -286,7 +288,7 @@ fn Cell(grid: Grid, row: usize, column: Column) -> impl IntoView {
                 on:keydown=move |event| step(&event, row, column)
                 on:paste=move |event| grid.paste(event.unchecked_ref(), row, column)
             />
-            {move || finding.get().map(|it| view! { <p class="fault">{sentence(&it.message)}</p> })}
+            {move || finding.get().map(|finding| view! { <p class="fault">{sentence(&finding.message)}</p> })}
         </td>
     }
 }

@@ -40,9 +40,9 @@ pub fn IssueDialog(
     let issue = move || {
         let chosen = bearer.get.get();
         let (scope, id) = chosen.split_once(':').unzip();
-        let scope = scope.and_then(|it| SCOPES.get(it.parse::<usize>().ok()?).copied());
+        let scope = scope.and_then(|index| SCOPES.get(index.parse::<usize>().ok()?).copied());
         let (game, environment) =
-            id.and_then(|it| it.parse::<EnvironmentId>().ok()).map(|it| (it.game, it.name)).unzip();
+            id.and_then(|id| id.parse::<EnvironmentId>().ok()).map(|id| (id.game, id.name)).unzip();
         let expires_at =
             days.get.read().parse().ok().map(|days| Moment(opened + TimeDelta::days(days)));
         let call = requests::issue_token(&NewToken {

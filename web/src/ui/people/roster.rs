@@ -22,8 +22,8 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
         let name = person.name.clone();
         let invite_again = move |_| {
             let name = name.clone();
-            submission.send(requests::invite_again(id), move |it| {
-                reveal.run(Secret::invitation(&name, it))
+            submission.send(requests::invite_again(id), move |invitation| {
+                reveal.run(Secret::invitation(&name, invitation))
             });
         };
         let link =

@@ -251,8 +251,10 @@ pub fn rule(
 
 /// One environment's events, or with none, the whole log's.
 pub fn log(environment: Option<&EnvironmentId>, filter: &LogFilter) -> Call<Page<IndexedEvent>> {
-    Call::get(environment.map_or_else(|| "/v1/log/index".into(), |it| path(it, "log")))
-        .params(filter)
+    Call::get(
+        environment.map_or_else(|| "/v1/log/index".into(), |environment| path(environment, "log")),
+    )
+    .params(filter)
 }
 
 pub fn log_head() -> Call<LogHead> {

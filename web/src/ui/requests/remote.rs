@@ -35,7 +35,7 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
                 readings.try_update(|count| *count += 1);
                 let answer = reading.await;
                 readings.try_update(|count| *count -= 1);
-                is_forgotten.try_maybe_update(|it| (std::mem::take(it), ()));
+                is_forgotten.try_maybe_update(|forgotten| (std::mem::take(forgotten), ()));
                 answer
             }
         });
@@ -43,7 +43,8 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
             let value = answer.get().and_then(Result::ok).or_else(|| last.cloned().flatten());
             value.filter(|_| !is_forgotten.get())
         });
-        let problem = Memo::new(move |_| answer.with(|it| it.as_ref()?.as_ref().err().cloned()));
+        let problem =
+            Memo::new(move |_| answer.with(|answer| answer.as_ref()?.as_ref().err().cloned()));
         Self { value, problem, readings, is_forgotten }
     }
 

@@ -69,9 +69,9 @@ fn Bench(catalogue: Signal<Catalogue>) -> impl IntoView {
             <div class="stack">
                 <section class="card">
                     <Select label="Rule" value=rule_field>
-                        {Rule::ALL.map(|it| rule_field.option(it.to_string(), title(it).into()))}
+                        {Rule::ALL.map(|rule| rule_field.option(rule.to_string(), title(rule).into()))}
                     </Select>
-                    <For each=move || parameters(rule.get()) key=|it| it.name let:parameter>
+                    <For each=move || parameters(rule.get()) key=|parameter| parameter.name let:parameter>
                         <ParameterField parameter inputs />
                     </For>
                 </section>

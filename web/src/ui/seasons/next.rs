@@ -17,11 +17,12 @@ pub fn NextSeasonPage() -> impl IntoView {
 fn NextSeason(model: Id) -> impl IntoView {
     let here = use_here();
     let draft = use_draft();
-    let [name, start, days] = ["name", "start", "days"].map(|it| kept_in_query(it, ""));
+    let [name, start, days] =
+        ["name", "start", "days"].map(|parameter| kept_in_query(parameter, ""));
     let copied = Season::reference(&model);
     let copied = Remote::new(move || requests::manifest_in(&here.id(), &copied, draft.id()));
     let aside = move || {
-        let text = move || copied.with(|it| format!("as a copy of {}", it.manifest.name));
+        let text = move || copied.with(|season| format!("as a copy of {}", season.manifest.name));
         view! { <span class="muted">{text}</span> }
     };
     let choices = RwSignal::default();

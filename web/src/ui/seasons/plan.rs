@@ -31,29 +31,33 @@ pub fn PlanForm(
     let submission = Submission::new();
     let chosen = move || {
         let all = remote.get().into_iter().flat_map(|plan| plan.suggestions);
-        all.filter(|it| it.chosen).collect::<Vec<_>>()
+        all.filter(|suggestion| suggestion.chosen).collect::<Vec<_>>()
     };
     let save = move || {
         let chosen = chosen();
         let Some(season) = chosen.first() else { return };
         let amendment = Amendment {
-            put: chosen.iter().map(|it| it.manifest.json().clone()).collect(),
-            bases: chosen.iter().map(|it| (it.manifest.reference.clone(), it.release)).collect(),
+            put: chosen.iter().map(|suggestion| suggestion.manifest.json().clone()).collect(),
+            bases: chosen
+                .iter()
+                .map(|suggestion| (suggestion.manifest.reference.clone(), suggestion.release))
+                .collect(),
             ..Amendment::default()
         };
-        let review = move |it: ChangeView| go.run(here.link(&Address::Change(it.summary.id)));
+        let review =
+            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
         submission.send(
             draft.save(crate::changes::title(verb, &season.manifest.name), amendment),
             review,
         );
     };
     let refused = Signal::<Vec<Finding>>::derive(move || {
-        remote.problem().map(|it| it.findings).unwrap_or_default()
+        remote.problem().map(|problem| problem.findings).unwrap_or_default()
     });
     let refusal = move || {
         remote
             .problem()
-            .map(|it| view! { <p class="notice danger" role="alert">{sentence(&it.detail)}</p> })
+            .map(|problem| view! { <p class="notice danger" role="alert">{sentence(&problem.detail)}</p> })
     };
     let others = move || remote.with(|plan| plan.suggestions[1..].to_vec()).unwrap_or_default();
     let findings = move || {
@@ -71,7 +75,7 @@ pub fn PlanForm(
                     <p class="muted">{about.1}</p>
                     <Show when=move || remote.get().is_some() && others().is_empty()><p>"There is nothing else."</p></Show>
                     <ul class="ruled suggestions">
-                        <For each=others key=|it| it.source.clone() let:first>
+                        <For each=others key=|suggestion| suggestion.source.clone() let:first>
                             <Suggestion first remote choices />
                         </For>
                     </ul>
@@ -91,7 +95,7 @@ pub fn PlanForm(
 fn Outcome(remote: Remote<SeasonPlan>) -> impl IntoView {
     let clock = use_clock();
     let window = move || remote.with(|plan| plan.suggestions.first()?.window).flatten();
-    view! { <p class="notice info" role="status">{move || window().map_or("Working it out…".into(), |it| clock.wall().tell_extent(&it))}</p> }
+    view! { <p class="notice info" role="status">{move || window().map_or("Working it out…".into(), |window| clock.wall().tell_extent(&window))}</p> }
 }
 
 #[component]
@@ -104,7 +108,10 @@ fn Suggestion(
     let kind = first.source.kind;
     let latest = Memo::new(move |_| {
         let found = remote.with(|plan| {
-            plan.suggestions.iter().find(|it| it.source == *source.read_value()).cloned()
+            plan.suggestions
+                .iter()
+                .find(|suggestion| suggestion.source == *source.read_value())
+                .cloned()
         });
         found.flatten().unwrap_or_else(|| first.clone())
     });
@@ -142,11 +149,12 @@ fn finding_row(finding: &Finding, plan: &SeasonPlan) -> impl IntoView + use<> {
     let written = plan
         .suggestions
         .iter()
-        .map(|it| &it.manifest)
-        .find(|it| Some(&it.reference) == finding.reference.as_ref());
+        .map(|suggestion| &suggestion.manifest)
+        .find(|manifest| Some(&manifest.reference) == finding.reference.as_ref());
     let moved =
         plan.moves.iter().find(|moved| Some(&moved.reference) == finding.reference.as_ref());
-    let name = written.map(|it| it.name.clone()).or(moved.map(|moved| moved.name.clone()));
+    let name =
+        written.map(|manifest| manifest.name.clone()).or(moved.map(|moved| moved.name.clone()));
     let name = name.or(finding.reference.as_ref().map(Ref::to_string));
     view! { <li><p><SeverityBadge severity /> " " <strong>{name}</strong></p><p>{message}</p></li> }
 }

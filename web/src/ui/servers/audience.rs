@@ -28,8 +28,8 @@ pub fn AudienceFields(#[prop(optional)] with_target: bool) -> impl IntoView {
             ids.flatten().iter().flatten().map(Id::to_string).collect::<Vec<_>>()
         })
     };
-    let platforms = declared(|it| &it.platforms);
-    let regions = declared(|it| &it.regions);
+    let platforms = declared(|settings| &settings.platforms);
+    let regions = declared(|settings| &settings.regions);
     let targets = Signal::stored(Target::ALL.iter().map(Target::to_string).collect::<Vec<_>>());
     view! {
         <Picker label="Platform" name="platform" options=platforms />
@@ -48,7 +48,7 @@ fn Picker(label: &'static str, name: &'static str, options: Signal<Vec<String>>)
     // A link may name one that is not declared. It shows as chosen, so that it can be undone.
     let offered = move || {
         let mut options = options.get();
-        options.extend(chosen.get().filter(|it| !options.contains(it)));
+        options.extend(chosen.get().filter(|chosen| !options.contains(chosen)));
         options
     };
     view! {

@@ -47,9 +47,10 @@ pub fn visit_in_url() -> Remote<Visit> {
     let viewpoint = viewpoint_in_url();
     let [at, as_of] = ["at", "asOf"].map(|name| query::<Moment>(name).0);
     let change = query::<ChangeId>("change").0;
-    let has_published = Memo::new(move |_| here.environment().is_some_and(|it| it.release > 0));
+    let has_published =
+        Memo::new(move |_| here.environment().is_some_and(|environment| environment.release > 0));
     Remote::new(move || {
-        let [at, as_of] = [at, as_of].map(|moment| moment.get().map(|Moment(it)| it));
+        let [at, as_of] = [at, as_of].map(|moment| moment.get().map(|Moment(instant)| instant));
         let environment = here.id();
         let viewpoint = viewpoint.get();
         let change = change.get();

@@ -40,16 +40,22 @@ pub fn LiveSummary(snapshot: Snapshot) -> impl IntoView {
     let theme = snapshot.live.theme.as_ref().map(|id| named(Kind::Theme, id));
     let of_kind = |kind: Kind| {
         let is_of_kind = |reference: &&String| reference.split('/').next() == Some(kind.name());
-        let everyone = snapshot.live.active.iter().filter(is_of_kind).map(|it| name(&snapshot, it));
+        let everyone = snapshot
+            .live
+            .active
+            .iter()
+            .filter(is_of_kind)
+            .map(|reference| name(&snapshot, reference));
         let some = snapshot.live.conditional.iter().filter(is_of_kind);
-        let some = some.map(|it| format!("{} (some players)", name(&snapshot, it)));
+        let some = some.map(|reference| format!("{} (some players)", name(&snapshot, reference)));
         (kind.plural(), everyone.chain(some).collect::<Vec<_>>())
     };
-    let kinds = Kind::ALL.iter().filter(|it| ![Kind::Season, Kind::Theme].contains(it));
-    let stopped = ("Stopped", snapshot.stopped.iter().map(|it| name(&snapshot, it)).collect());
+    let kinds = Kind::ALL.iter().filter(|kind| ![Kind::Season, Kind::Theme].contains(kind));
+    let stopped =
+        ("Stopped", snapshot.stopped.iter().map(|reference| name(&snapshot, reference)).collect());
     let rest = kinds.copied().map(of_kind).chain([stopped]).filter(|(_, names)| !names.is_empty());
     let leading = [("Season", season), ("Theme", theme)]
-        .map(|(label, it)| (label, vec![it.unwrap_or_else(|| "None".into())]));
+        .map(|(label, name)| (label, vec![name.unwrap_or_else(|| "None".into())]));
     let row = |(label, names): (&'static str, Vec<String>)| {
         view! { <tr><th scope="row">{label}</th><td>{names.join("\n")}</td></tr> }
     };

@@ -46,7 +46,8 @@ impl Staff {
 
     pub fn name(self, actor: Actor) -> String {
         let Some(id) = actor.user() else { return "Almanac".into() };
-        let name = self.people.with(|all| Some(all.iter().find(|it| it.id == id)?.name.clone()));
+        let name =
+            self.people.with(|all| Some(all.iter().find(|person| person.id == id)?.name.clone()));
         name.flatten().unwrap_or_else(|| format!("Person {id}"))
     }
 

@@ -18,19 +18,19 @@ pub fn window_bar(
     selected: Option<&str>,
 ) -> impl IntoView + use<> {
     let Bar { entry, top, body, worldwide, label, reach, .. } = *bar;
-    let phases = bar.phases.iter().map(|(name, it)| {
-        (if *name == PhaseName::EndingSoon { "ending" } else { "phase" }, *it, "")
+    let phases = bar.phases.iter().map(|(name, stretch)| {
+        (if *name == PhaseName::EndingSoon { "ending" } else { "phase" }, *stretch, "")
     });
     let inside = if label == Label::Inside { entry.label.as_str() } else { "" };
     let mut pieces: Vec<_> =
-        worldwide.map(|it| ("worldwide", it, "")).into_iter().chain(phases).collect();
-    pieces.extend(body.map(|it| ("body", it, inside)));
+        worldwide.map(|stretch| ("worldwide", stretch, "")).into_iter().chain(phases).collect();
+    pieces.extend(body.map(|stretch| ("body", stretch, inside)));
     match label {
         Label::Before(stretch) => pieces.push(("name before", stretch, &entry.label)),
         Label::After(stretch) => pieces.push(("name", stretch, &entry.label)),
         Label::Inside | Label::Captioned => {}
     }
-    if let Some(Stretch { left, right }) = body.filter(|it| it.width() >= ROOM_FOR_GRIPS) {
+    if let Some(Stretch { left, right }) = body.filter(|body| body.width() >= ROOM_FOR_GRIPS) {
         pieces.extend((left > 0.0).then_some((
             "grip start",
             Stretch { left, right: left + 6.0 },

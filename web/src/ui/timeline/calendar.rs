@@ -18,7 +18,7 @@ pub fn Calendar(view: View) -> impl IntoView {
         let id = entry.id();
         let description = entry.description(&clock.wall().zone.city());
         let is_selected = (view.selected.get().as_ref() == Some(&id)).to_string();
-        let is_short = entry.times.length().is_some_and(|it| it.num_days() == 0);
+        let is_short = entry.times.length().is_some_and(|length| length.num_days() == 0);
         let time =
             if is_short { entry.times.start.format("%H:%M ").to_string() } else { String::new() };
         let description = format!("{time}{description}");

@@ -62,7 +62,9 @@ pub fn Filters(view: View) -> impl IntoView {
         move |kind| view.kind.set(kind.parse().ok()),
     );
     let kinds = GROUPS.iter().flat_map(|group| group.kinds);
-    let options = kinds.map(|it| kind.option(it.to_string(), it.plural().into())).collect_view();
+    let options = kinds
+        .map(|offered| kind.option(offered.to_string(), offered.plural().into()))
+        .collect_view();
     view! {
         <div class="timeline-filters" role="group" aria-label="Filters">
             <Input label="Find" kind="search" value=text optional=true />

@@ -56,7 +56,7 @@ pub fn focus_window(id: &str) -> bool {
 /// In pixels, and 0 until the element is on the page.
 pub fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
     let width = RwSignal::new(0);
-    let measure = move || width.set(element.get().map_or(0, |it| it.client_width()));
+    let measure = move || width.set(element.get().map_or(0, |element| element.client_width()));
     Effect::new(measure);
     let listener = window_event_listener(ev::resize, move |_| untrack(measure));
     on_cleanup(move || listener.remove());

@@ -158,7 +158,9 @@ impl Hands {
     pub fn click(self, event: &MouseEvent) -> Option<()> {
         let kind = kind_of_lane(event)?;
         if within(event, ".fold").is_some() {
-            self.view.unfolded.set(Some(kind).filter(|it| self.view.unfolded.get() != Some(*it)));
+            self.view
+                .unfolded
+                .set(Some(kind).filter(|kind| self.view.unfolded.get() != Some(*kind)));
         } else if let Some(button) = within(event, ".add") {
             if self.editing.ghost.read().is_some() {
                 self.editing.confirm();
@@ -256,7 +258,7 @@ impl Hands {
     fn new_between(self, kind: Kind, times: [NaiveDateTime; 2]) -> Gesture {
         let zoom = self.scale.get().viewport.zoom;
         let zone = Zone::Named(self.clock.wall().zone);
-        Gesture::between(kind, zone, times.map(|it| zoom.nearest(it)), zoom.step())
+        Gesture::between(kind, zone, times.map(|time| zoom.nearest(time)), zoom.step())
     }
 
     fn entry_in(self, row: &Element, time: NaiveDateTime) -> Option<Entry> {

@@ -58,8 +58,8 @@ pub fn WindowPanel(
     });
     let member = |(reference, name): (Ref, String)| view! { <li><a href=here.link(&Address::Manifest(reference))>{name}</a></li> };
     let can_skip = move || {
-        let has_others = |it: &ManifestView| {
-            it.manifest.schedule.as_ref().is_some_and(|it| is_skippable(it, key))
+        let has_others = |view: &ManifestView| {
+            view.manifest.schedule.as_ref().is_some_and(|schedule| is_skippable(schedule, key))
         };
         here.may(Permission::Edit) && about.with(has_others) == Some(true)
     };
@@ -130,7 +130,8 @@ fn Times(extent: Extent) -> impl IntoView {
         if extent.is_local() {
             return vec![row("Local time".into(), own.edges(&extent))];
         }
-        let others = ZONES.iter().filter_map(|it| it.parse().ok()).filter(|it| *it != own.zone);
+        let others =
+            ZONES.iter().filter_map(|name| name.parse().ok()).filter(|zone| *it != own.zone);
         let clocks = [own.clone()].into_iter().chain(others.map(wall_clock));
         clocks.map(|clock| row(clock.zone.city(), clock.edges(&extent))).collect()
     };

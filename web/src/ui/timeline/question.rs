@@ -14,16 +14,17 @@ pub fn QuestionDialog(editing: Editing) -> impl IntoView {
     let on_close = Callback::new(move |()| editing.question.set(None));
     let choice = move |label: &'static str, detail: String, rewrite: Option<Box<Rewrite>>| {
         let is_barred = rewrite.is_none();
-        let choose = move |_| rewrite.iter().for_each(|it| editing.save((**it).clone()));
+        let choose = move |_| rewrite.iter().for_each(|rewrite| editing.save((**rewrite).clone()));
         view! { <button disabled=is_barred on:click=choose>{label}</button> <p class="muted">{detail}</p> }
     };
     move || {
         let (title, body, dismissal) = match editing.question.get()? {
             Question::OneOrAll { one, all } => {
                 let title = format!("Change one window of “{}”, or all?", one.listed.name);
-                let pattern = all
-                    .as_ref()
-                    .map_or_else(|it| it.why.clone(), |it| format!("{}.", in_words(&it.schedule)));
+                let pattern = all.as_ref().map_or_else(
+                    |refusal| refusal.why.clone(),
+                    |rewrite| format!("{}.", in_words(&rewrite.schedule)),
+                );
                 let one =
                     choice("Only this one", format!("{} The others stay.", one.outcome), Some(one));
                 let body = view! { <div class="scopes">{one} {choice("All of them", pattern, all.ok())}</div> };

@@ -24,7 +24,8 @@ pub fn AddDialog(
         let format = slack.given().map(|_| Format::Slack);
         let request =
             NewWebhook { name: name.get(), url: url.get(), topics: Some(topics.get()), format };
-        submission.send(requests::add_webhook(&here.id(), &request), move |it| on_added.run(it));
+        submission
+            .send(requests::add_webhook(&here.id(), &request), move |added| on_added.run(added));
     };
     let tick = move |topic: Topic| {
         let on_change = move |on| {

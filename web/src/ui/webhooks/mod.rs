@@ -95,7 +95,7 @@ pub fn WebhooksPage() -> impl IntoView {
         <Show when=move || adding.get()>
             <AddDialog on_added=Callback::new(added) on_close=move || adding.set(false) />
         </Show>
-        {move || secret.get().map(|it| view! { <SecretDialog secret=it on_close=move || secret.set(None) /> })}
+        {move || secret.get().map(|shown| view! { <SecretDialog secret=shown on_close=move || secret.set(None) /> })}
     }
     .into_any()
 }
