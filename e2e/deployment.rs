@@ -169,7 +169,7 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
 
     let metrics = demo.anonymous().get("/metrics").text;
     let words = include_str!("../deploy/alerts.yml")
-        .split(|letter: char| !letter.is_alphanumeric() && it != '_');
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let unknown: Vec<_> = words
         .filter(|word| {
             word.starts_with("almanac_") && !metrics.contains(&format!("# TYPE {word} "))

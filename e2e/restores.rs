@@ -258,7 +258,7 @@ fn the_snapshot_key_is_rotated_while_game_servers_go_on() {
 
     assert_says(said(&mut demo.shell("keys add")), 0, "Added the snapshot key");
     let new =
-        eventually("it is listed first", || Some(demo.snapshot_key()).filter(|key| *it != old));
+        eventually("it is listed first", || Some(demo.snapshot_key()).filter(|key| *key != old));
     eventually("both sign", || trusting(&new, &demo).poll().ok());
     running.poll().unwrap();
     // A server that restarts with the new key alone can start from its disk.

@@ -223,7 +223,7 @@ fn lacks_a_constant(schema: &Value, value: &Value) -> bool {
 }
 
 fn is_ruled_out(schema: &Value, value: &Value) -> bool {
-    constants(schema).any(|(name, constant)| value.get(name).is_some_and(|given| it != constant))
+    constants(schema).any(|(name, constant)| value.get(name).is_some_and(|given| given != constant))
 }
 
 fn of_item(schema: &Value, index: usize) -> Vec<&Value> {

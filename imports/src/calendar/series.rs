@@ -318,7 +318,7 @@ impl Series<'_> {
         let zone = other.map(|clock| zone_of(clock, time.civil, self.timezones)).transpose()?;
         match zone
             .as_ref()
-            .filter(|other| *it != self.zone)
+            .filter(|other| *other != self.zone)
             .and_then(Zone::name)
             .and_then(tzdb::rules)
         {

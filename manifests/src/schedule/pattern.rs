@@ -190,7 +190,7 @@ impl<'a> Parts<'a> {
             self.replace("BYDAY", list(days.collect::<Option<Vec<_>>>()?));
             // Every other week is counted from where weeks begin, so that must turn with the days.
             let skips_weeks = self.get("FREQ") == Some("WEEKLY")
-                && self.get("INTERVAL").is_some_and(|interval| it != "1");
+                && self.get("INTERVAL").is_some_and(|interval| interval != "1");
             if skips_weeks && !is_one_day {
                 let week_start = turned(self.get("WKST").unwrap_or("MO"))?;
                 self.0.retain(|part| part.0 != "WKST");

@@ -91,7 +91,7 @@ pub fn require(group: &mut Value, name: &str, required: bool) {
     let Some(group) = group.as_object_mut() else { return };
     let mut names =
         group.remove("required").and_then(|list| list.as_array().cloned()).unwrap_or_default();
-    names.retain(|required| it != name);
+    names.retain(|required| required != name);
     names.extend(required.then(|| name.into()));
     if !names.is_empty() {
         group.insert("required".into(), names.into());

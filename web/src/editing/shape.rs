@@ -131,7 +131,7 @@ impl Shape {
             Control::Group(members) => {
                 let required = members.iter().filter(|member| member.required);
                 let blanks = required.map(|member| (member.key.clone(), member.shape.blank()));
-                Value::Object(blanks.filter(|(_, blank)| !blank.is_null() && it != "").collect())
+                Value::Object(blanks.filter(|(_, blank)| !blank.is_null() && blank != "").collect())
             }
             Control::List { item, least } => {
                 vec![item.blank(); usize::from(*least > 0 && !item.is_choice())].into()
@@ -249,7 +249,7 @@ impl Reader<'_> {
         let types =
             schema["type"].as_array().map_or(std::slice::from_ref(&schema["type"]), |types| types);
         let types: Vec<_> =
-            types.iter().filter_map(Value::as_str).filter(|name| *it != "null").collect();
+            types.iter().filter_map(Value::as_str).filter(|name| *name != "null").collect();
         match types[..] {
             ["string"] => self.text_control(schema, place),
             ["integer" | "number"] => Control::Number,

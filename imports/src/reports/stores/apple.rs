@@ -127,7 +127,7 @@ fn priced(row: Cells, line: Line) -> Result<Meaning, Snag> {
     let gross = row.times("customerprice", line.units)?.map(Figure);
     let paid_in =
         row.get("customercurrency").map(|_| row.currency("customercurrency")).transpose()?;
-    let paid_in = paid_in.filter(|currency| *it != line.currency);
+    let paid_in = paid_in.filter(|currency| *currency != line.currency);
     Ok(Meaning::Lines(Line { refund: line.units < 0, gross, paid_in, ..line }, None))
 }
 

@@ -160,7 +160,7 @@ pub fn add_vat(lines: &mut [Line], recipe: &Recipe) -> Result<(), Snag> {
         let percent = percent.filter(is_rate).ok_or_else(|| {
             format!("in vat, “{}” gives no percent; write it as DE:19,FR:20,0", excerpt(entry))
         })?;
-        let country = Some(country.trim().to_uppercase()).filter(|code| it != "UK");
+        let country = Some(country.trim().to_uppercase()).filter(|code| code != "UK");
         let country = country.unwrap_or("GB".into());
         let is_written = || lines.iter().any(|line| line.country.to_uppercase() == country);
         if ![0, 2].contains(&country.len()) && !is_written() {

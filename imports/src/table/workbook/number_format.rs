@@ -46,7 +46,7 @@ impl NumberFormat {
         let mut currency = None;
         let mut characters = code.chars().take(LONGEST_CODE);
         while let Some(character) = characters.next() {
-            let mut up_to = |end| characters.by_ref().take_while(|next| *it != end).collect();
+            let mut up_to = |end| characters.by_ref().take_while(|next| *next != end).collect();
             if "0#?.,%/Ee".contains(character) {
                 mask.push(character);
             }

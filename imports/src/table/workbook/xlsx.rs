@@ -157,7 +157,7 @@ fn area(text: &str) -> Option<Area> {
         let (letters, row) =
             text.split_at(text.find(|character: char| character.is_ascii_digit())?);
         let column =
-            letters.chars().filter(|letter| *it != '$').try_fold(0_u32, |column, letter| {
+            letters.chars().filter(|letter| *letter != '$').try_fold(0_u32, |column, letter| {
                 column.checked_mul(26)?.checked_add(letter.to_digit(36)?.checked_sub(9)?)
             })?;
         Some((row.parse::<u32>().ok()?.checked_sub(1)?, column.checked_sub(1)?))

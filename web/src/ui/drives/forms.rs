@@ -145,7 +145,7 @@ impl Desk {
 
     fn rate(self, statement: Statement) -> Parts {
         let lacks = |currency: &&manifests::Currency| {
-            **it != statement.currency
+            **currency != statement.currency
                 && statement.rates.iter().all(|rate| rate.entry.from != **currency)
         };
         let from = typed(

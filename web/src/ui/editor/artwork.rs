@@ -36,7 +36,7 @@ pub fn uploader(spot: Spot) -> AnyView {
     let one = move |entry: Value| {
         let picture = text(&entry).parse().ok().map(|hash| view! { <Picture hash /> });
         let take_out =
-            move || spot.set(held.get().into_iter().filter(|picture| *it != entry).collect());
+            move || spot.set(held.get().into_iter().filter(|picture| *picture != entry).collect());
         view! { <li>{picture} {button("Take out".into(), "quiet", take_out)}</li> }
     };
     view! {

@@ -48,7 +48,7 @@ fn ticks(spot: Spot, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
         let own = choice.clone();
         let toggle = move |on: bool| {
             let mut held = untrack(held);
-            held.retain(|chosen| *it != choice);
+            held.retain(|chosen| *chosen != choice);
             held.extend(on.then(|| choice.clone()));
             spot.set(held.into());
         };

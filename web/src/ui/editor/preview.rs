@@ -67,7 +67,8 @@ pub fn preview(spot: Spot) -> AnyView {
             other.get(),
         ];
         let mut zones = Vec::<ZoneName>::new();
-        for zone in all.iter().filter(|name| *it != "local").filter_map(|name| name.parse().ok()) {
+        for zone in all.iter().filter(|name| *name != "local").filter_map(|name| name.parse().ok())
+        {
             if !zones.contains(&zone) {
                 zones.push(zone);
             }

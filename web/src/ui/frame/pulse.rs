@@ -44,7 +44,7 @@ pub fn Pulse() -> impl IntoView {
             };
             let size = head.ok().and_then(|head| head.size);
             let before = seen.try_update_value(|seen| size.and_then(|size| seen.replace(size)));
-            let was_cut_off = line.try_get_untracked().is_some_and(|before| it != now);
+            let was_cut_off = line.try_get_untracked().is_some_and(|before| before != now);
             if size.is_some()
                 && (was_cut_off || before.flatten().is_some_and(|before| Some(before) != size))
             {

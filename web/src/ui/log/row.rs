@@ -19,7 +19,7 @@ pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
     } = event;
     let elsewhere = environment
         .as_ref()
-        .filter(|environment| **it != here.id())
+        .filter(|environment| **environment != here.id())
         .map(|environment| format!(" · {environment}"));
     // The log holds no names, so its words have only the id of the person whom they are about.
     let summary = move || match person {

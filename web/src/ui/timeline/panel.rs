@@ -131,7 +131,7 @@ fn Times(extent: Extent) -> impl IntoView {
             return vec![row("Local time".into(), own.edges(&extent))];
         }
         let others =
-            ZONES.iter().filter_map(|name| name.parse().ok()).filter(|zone| *it != own.zone);
+            ZONES.iter().filter_map(|name| name.parse().ok()).filter(|zone| *zone != own.zone);
         let clocks = [own.clone()].into_iter().chain(others.map(wall_clock));
         clocks.map(|clock| row(clock.zone.city(), clock.edges(&extent))).collect()
     };
