@@ -50,8 +50,8 @@ fn main() {
                 )
             })
             .collect();
-        let jq = median(rounds.iter().map(|it| it.0));
-        let ours = median(rounds.iter().map(|it| it.1));
+        let jq = median(rounds.iter().map(|round| round.0));
+        let ours = median(rounds.iter().map(|round| round.1));
         let (whole, peak) = verify(&[]);
         let megabytes = fs::metadata(&file).unwrap().len() / 1_000_000;
         println!(
@@ -89,11 +89,12 @@ fn write_log(folder: &Path, size: u64, signer: &SigningKey) {
     fs::write(folder.join("checkpoint"), Checkpoint::sign(&log.state.tree, 0, signer)).unwrap();
 }
 
-/// Google's format, since it is the one whose orders must be remembered. Each row is one of its own.
+/// The report is Google Play's, the format for which the reader must remember every order. Each row
+/// is a different order.
 fn import_a_million_rows() {
     let demo = Almanac::demo();
     let schedule = json!({ "type": "once", "zone": "America/Los_Angeles", "start": "2026-03-01T00:00", "duration": "P1M" });
-    let skus: Vec<_> = (0..5).map(|it| format!("pack-{it}")).collect();
+    let skus: Vec<_> = (0..5).map(|number| format!("pack-{number}")).collect();
     let spec = json!({ "basis": "netReceipts", "currency": "USD", "skus": { "googlePlay": skus }, "beneficiaries": [{ "name": "A", "share": "100" }] });
     demo.publish(DEV, &[json!({ "kind": "charityDrive", "id": "big", "name": "Big", "schedule": schedule, "spec": spec })]);
     let path = demo.data().join("earnings.csv");

@@ -20,7 +20,7 @@ use support::Almanac;
 
 const ROUNDS: usize = 7;
 
-/// Five weeks.
+/// The timeline's month view, which shows five weeks.
 const VIEW: &str = "timeline?from=2040-03-05&zoom=month";
 
 fn main() {

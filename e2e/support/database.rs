@@ -34,7 +34,7 @@ impl Database {
         Path::new(self.url.split_once("?host=").unwrap().1).join(".s.PGSQL.5432")
     }
 
-    /// The first column of each row, as text.
+    /// Runs `sql`, and gives the first column of each row as text.
     pub fn try_run(&mut self, sql: &str) -> sqlx::Result<Vec<String>> {
         let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut self.connection);
         Ok(self.runtime.block_on(rows)?.iter().map(|row| row.get_unchecked(0)).collect())

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
 
-/// The folder whose `node_modules` holds `package`, which is a name, an `@` and a version.
+/// Installs `package` from npm, and gives the folder whose `node_modules` holds it. `package` is
+/// a name, an `@` and a version.
 pub fn installed(package: &str) -> PathBuf {
     fetched(
         package,
@@ -19,7 +20,7 @@ pub fn installed(package: &str) -> PathBuf {
     )
 }
 
-/// The folder for `PYTHONPATH`. `requirements` are parted by spaces.
+/// Installs `requirements`, which are separated by spaces, with pip. Gives the folder for `PYTHONPATH`.
 pub fn installed_for_python(requirements: &str) -> PathBuf {
     let mut pip = Command::new("python3");
     fetched(
@@ -30,7 +31,7 @@ pub fn installed_for_python(requirements: &str) -> PathBuf {
     )
 }
 
-/// `installer` takes the folder as its last argument.
+/// Runs `installer`, with the folder as its last argument, unless an earlier run has filled that folder.
 fn fetched(name: &str, installer: &mut Command) -> PathBuf {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap();

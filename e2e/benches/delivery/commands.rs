@@ -1,4 +1,4 @@
-//! Both use the same Postgres, with `fsync` on.
+//! Durable commands against `pgbench` appending rows. Both use the same Postgres, with `fsync` on.
 
 use std::fs;
 use std::process::Command;
@@ -11,7 +11,7 @@ use crate::{figure, in_turns, row};
 const TABLES: &str = "CREATE TABLE bench_head (size bigint); INSERT INTO bench_head VALUES (0);
     CREATE TABLE bench_events (position bigint PRIMARY KEY, entry text, hash bytea, salt bytea, data text)";
 
-/// One statement, which is the quickest that such an append can be.
+/// The baseline's append. It is one statement, which is the quickest that an append under a lock can be.
 const APPEND: &str = "WITH head AS (UPDATE bench_head SET size = size + 1 RETURNING size)
     INSERT INTO bench_events SELECT size, repeat('e', 200), sha256(''), sha256(''), repeat('d', 70) FROM head;";
 

@@ -15,7 +15,8 @@ mod support;
 mod waiters;
 
 fn main() {
-    let named: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
+    let named: Vec<_> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let parts: [(&str, fn()); 4] = [
         ("polls", polls::run),
         ("commands", commands::run),
@@ -25,7 +26,7 @@ fn main() {
     println!("| Work | Almanac | Baseline | Ratio |\n| --- | --- | --- | --- |");
     parts
         .iter()
-        .filter(|(name, _)| named.is_empty() || named.iter().any(|it| it == name))
+        .filter(|(name, _)| named.is_empty() || named.iter().any(|asked| asked == name))
         .for_each(|(_, run)| run());
 }
 
@@ -36,7 +37,10 @@ fn in_turns(
     mut baseline: impl FnMut() -> f64,
 ) -> (f64, f64) {
     let turns: Vec<_> = (0..rounds).map(|_| (ours(), baseline())).collect();
-    (shared::median(turns.iter().map(|it| it.0)), shared::median(turns.iter().map(|it| it.1)))
+    (
+        shared::median(turns.iter().map(|turn| turn.0)),
+        shared::median(turns.iter().map(|turn| turn.1)),
+    )
 }
 
 fn row(work: &str, (ours, baseline): (f64, f64), unit: &str) {

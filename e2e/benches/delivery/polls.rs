@@ -50,7 +50,9 @@ pub fn run() {
                     "-H",
                     "Almanac-Server: bench",
                 ]);
-                wrk.args(etag.iter().flat_map(|it| ["-H".into(), format!("If-None-Match: {it}")]));
+                wrk.args(
+                    etag.iter().flat_map(|tag| ["-H".into(), format!("If-None-Match: {tag}")]),
+                );
                 figure(wrk.arg(url), "Requests/sec:")
             };
             let rates = in_turns(

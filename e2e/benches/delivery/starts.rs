@@ -1,3 +1,5 @@
+//! How long a node takes to start on a log of 1,000,000 events, against one of 100,000.
+
 use std::time::Instant;
 
 use events::store;

@@ -1,3 +1,4 @@
+//! How long a stop takes to reach 5,000 waiting game servers, against one plain poll by each.
 //! Each game server is a connection of its own, and reads the whole of a 10 kB snapshot.
 
 use std::time::{Duration, Instant};
@@ -50,7 +51,9 @@ pub fn run() {
         let polled = hear(&mut servers, start);
 
         ask(&mut servers, "?wait=60", &format!("If-None-Match: {}\r\n", etag()));
-        eventually("they all wait", || node.metric("waiting").filter(|it| *it == SERVERS as u64));
+        eventually("they all wait", || {
+            node.metric("waiting").filter(|count| *count == SERVERS as u64)
+        });
         std::thread::sleep(Duration::from_millis(300));
         waiting = waiting.max(memory_of(node.id(), "VmRSS:").unwrap());
         demo.api("editor")
@@ -64,14 +67,14 @@ pub fn run() {
     let each = (waiting - idle) as f64 / SERVERS as f64 / 1000.0;
     row(
         &format!("A stop to 5,000 servers, at {each:.0} kB each"),
-        (median(rounds.iter().map(|it| it.0)), median(rounds.iter().map(|it| it.1))),
+        (median(rounds.iter().map(|round| round.0)), median(rounds.iter().map(|round| round.1))),
         "ms",
     );
 }
 
 async fn read_snapshot(server: &mut TcpStream) {
     let mut answer = Vec::with_capacity(16 << 10);
-    // A snapshot's last key.
+    // `windows` is a snapshot's last key, so the answer is complete once it has arrived.
     while !answer.ends_with(b"\"windows\":[]}") {
         assert!(
             server.read_buf(&mut answer).await.unwrap() > 0 && answer.starts_with(b"HTTP/1.1 200")

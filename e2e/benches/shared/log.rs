@@ -14,7 +14,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// With two people and the environment `orbit/prod` added.
+    /// Continues from `state`, and first adds two people and the environment `orbit/prod`.
     pub fn after(state: State) -> Self {
         let mut log = Self { state, records: Vec::new() };
         for user in [1, 2] {
@@ -30,7 +30,7 @@ impl Log {
         log
     }
 
-    /// With any records that have not been taken yet.
+    /// Publishes one more release, and gives every record that was appended since the last call.
     pub fn next_release(&mut self) -> Vec<Record> {
         self.release(&"orbit/prod".parse().unwrap());
         std::mem::take(&mut self.records)

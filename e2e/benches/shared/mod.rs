@@ -6,16 +6,16 @@ mod log;
 
 pub use log::Log;
 
-/// In megabytes.
+/// The most memory that `process` has held so far, in megabytes.
 pub fn peak_of(process: u32) -> Option<u64> {
     Some(memory_of(process, "VmHWM:")? / 1_000_000)
 }
 
-/// In bytes, by its label in the process's status.
+/// The figure that follows `label` in the status file of `process`, in bytes.
 pub fn memory_of(process: u32, label: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kibibytes =
-        status.lines().find_map(|it| it.strip_prefix(label))?.trim_end_matches("kB").trim();
+        status.lines().find_map(|line| line.strip_prefix(label))?.trim_end_matches("kB").trim();
     Some(kibibytes.parse::<u64>().ok()? * 1024)
 }
 

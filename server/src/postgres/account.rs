@@ -1,4 +1,4 @@
-//! The account that the private Postgres runs as. It refuses to run as root.
+//! The account that the private Postgres runs as, since Postgres refuses to run as root.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -14,7 +14,7 @@ pub fn is_root() -> bool {
     Uid::effective().is_root()
 }
 
-/// Another user if this process is root, and otherwise this process's own.
+/// The user `postgres` or `nobody` if this process is root. `None` stands for this process's own user.
 #[derive(Clone)]
 pub struct Account(Option<User>);
 
@@ -23,17 +23,20 @@ impl Account {
         if !is_root() {
             return Ok(Self(None));
         }
-        let user = ["postgres", "nobody"].into_iter().find_map(|it| User::from_name(it).ok()?);
+        let user =
+            ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
         user.map(|user| Self(Some(user)))
             .context("Postgres needs a user postgres or nobody to run as")
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        // In a group of its own, Ctrl-C reaches only Almanac, which then stops it last.
+        // The child gets a process group of its own, so that Ctrl-C reaches only Almanac, which stops
+        // Postgres after everything else.
         command.current_dir("/").stdin(Stdio::null()).process_group(0);
         // Settings meant for another Postgres, such as PGPORT, must not steer this one.
-        for (name, _) in std::env::vars_os().filter(|it| it.0.as_encoded_bytes().starts_with(b"PG"))
+        for (name, _) in
+            std::env::vars_os().filter(|variable| variable.0.as_encoded_bytes().starts_with(b"PG"))
         {
             command.env_remove(name);
         }
@@ -44,7 +47,7 @@ impl Account {
         command
     }
 
-    /// Makes `folder` this account's, and nobody else's to enter.
+    /// Gives `folder` to this account, and closes it to every other user.
     pub fn own(&self, folder: &Path) -> Result<()> {
         if let Some(user) = &self.0 {
             chown(folder, Some(user.uid.as_raw()), Some(user.gid.as_raw()))?;
@@ -52,8 +55,8 @@ impl Account {
         Ok(fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?)
     }
 
-    /// Lets this account pass through `folder`, which is Almanac's. Its parents are not ours to
-    /// open up.
+    /// Lets this account pass through `folder`, which is Almanac's. The folders above it belong
+    /// to the operator, so a closed one is reported and not changed.
     pub fn admit_to(&self, folder: &Path) -> Result<()> {
         let Some(user) = &self.0 else { return Ok(()) };
         let mode = fs::metadata(folder)?.permissions().mode();
@@ -70,7 +73,7 @@ impl Account {
 }
 
 /// Has the kernel ask the child for a fast shutdown when the spawning thread ends, even by SIGKILL.
-/// Changing user clears the setting, and the closure runs after that.
+/// A change of user would clear that request, but `pre_exec` runs after the change.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "there is no safe way to act between fork and exec")]
 fn stop_with_this_thread(command: &mut Command) {

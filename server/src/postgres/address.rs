@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use url::Url;
 
-/// Unlike Postgres's own clients, it checks the certificate of another host unless `sslmode` says not to.
+/// The connection settings in `url`. Unlike Postgres's own clients, Almanac checks the certificate of
+/// another host unless `sslmode` says not to.
 pub fn options_of(url: &str) -> Result<PgConnectOptions> {
     const EXAMPLE: &str = "DATABASE_URL is not like postgres://user:password@host/database";
     ensure!(url.starts_with("postgres"), EXAMPLE);
@@ -21,7 +22,7 @@ pub fn options_of(url: &str) -> Result<PgConnectOptions> {
     let names_a_mode = setting(&["sslmode", "ssl-mode"], "PGSSLMODE").is_some();
     let authority = setting(&["sslrootcert", "ssl-root-cert", "ssl-ca"], "PGSSLROOTCERT");
     let names_an_authority = authority.is_some();
-    // A file that is missing only when it is needed would look like an outage.
+    // The files are opened now: a missing one would otherwise fail each connection, like an outage.
     let options = match authority.as_deref() {
         Some("system") => options.ssl_root_cert_from_pem(Vec::new()),
         Some(file) => require_readable(file).map(|()| options)?,
@@ -48,7 +49,7 @@ pub fn options_of(url: &str) -> Result<PgConnectOptions> {
     Ok(options.ssl_mode(mode).extra_float_digits(None))
 }
 
-/// sqlx also takes a PEM text in place of a file's name.
+/// Fails if `file` cannot be opened. sqlx also takes PEM text in place of a file's name, so that passes.
 fn require_readable(file: &str) -> Result<()> {
     if !file.trim_start().starts_with("-----BEGIN") {
         File::open(file).with_context(|| {
@@ -63,6 +64,7 @@ fn is_loopback(host: &str) -> bool {
     host == "localhost" || address.is_ok_and(|address| address.is_loopback())
 }
 
+/// The socket's path, or the host and port, for messages. It never holds the password.
 pub fn place(options: &PgConnectOptions) -> String {
     options.get_socket().map_or_else(
         || format!("{}:{}", options.get_host(), options.get_port()),

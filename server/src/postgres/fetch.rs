@@ -110,7 +110,8 @@ fn with_apt(cache: &Path, major: Option<u32>) -> Result<()> {
     let plan = apt("apt-get", &["install", "--simulate", "--no-install-recommends", &server])?;
     let lacking = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
     // LLVM is most of the download, and only the JIT uses it.
-    let libraries = lacking.filter(|it| it.starts_with("lib") && !it.starts_with("libllvm"));
+    let libraries =
+        lacking.filter(|package| package.starts_with("lib") && !package.starts_with("libllvm"));
     apt("apt-get", &["download", &server].into_iter().chain(libraries).collect::<Vec<_>>())?;
     for file in fs::read_dir(&scratch)? {
         let file = file?.path();

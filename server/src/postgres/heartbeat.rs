@@ -17,10 +17,11 @@ const SILENCE_SECONDS: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Contact {
+    /// Postgres answered the most recent query.
     Answers,
-    /// The last question failed, as it does when Postgres is down or has no connection to spare.
+    /// The most recent query failed, as happens when Postgres is down or has no connection to spare.
     Refuses,
-    /// The last question got no answer at all, so one that is waiting elsewhere will get none either.
+    /// The most recent query got no answer at all, so queries on other connections will get none either.
     Silent,
 }
 
@@ -33,7 +34,7 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
-    /// If Postgres `was_reached`, it returns once the clocks have been compared.
+    /// If Postgres `was_reached`, this compares the two clocks once before it returns.
     pub async fn start(options: &PgConnectOptions, data: PathBuf, was_reached: bool) -> Arc<Self> {
         clock::recall(&data);
         let heartbeat = Self {
@@ -69,7 +70,7 @@ impl Heartbeat {
         }
     }
 
-    /// Whether Postgres answered the most recent question.
+    /// Whether Postgres answered the most recent heartbeat.
     pub fn is_answered(&self) -> bool {
         *self.contact.borrow() == Contact::Answers
     }
@@ -98,7 +99,7 @@ impl Heartbeat {
         }
     }
 
-    /// The connection is kept only if it answers.
+    /// Tells `clock` what time Postgres has. A connection that fails is dropped, and the next beat opens another.
     async fn ask_the_time(&self) -> sqlx::Result<()> {
         let mut kept = self.connection.lock().await;
         let mut connection = match kept.take() {

@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, PgPool, Postgres, Result, Transaction};
 
-/// Each has a transaction that the database's own time-outs, which are meant for requests, do not end.
+/// Work that may take long. Its transaction is exempt from the database's time-outs, which are meant for requests.
 #[derive(Clone, Copy)]
 pub enum Job {
     /// Reads the database as it was at one moment.
@@ -13,7 +13,7 @@ pub enum Job {
     Rebuild,
 }
 
-/// Migrations and rebuilds take turns, on all nodes.
+/// Begins the transaction of `job`. A lock lets only one migration or rebuild run at a time, across all nodes.
 pub async fn begin(pool: &PgPool, job: Job) -> Result<Transaction<'static, Postgres>> {
     let (isolation, turn) = match job {
         Job::ReadOneMoment => ("REPEATABLE READ READ ONLY", ""),
@@ -22,7 +22,8 @@ pub async fn begin(pool: &PgPool, job: Job) -> Result<Transaction<'static, Postg
             ("READ COMMITTED", "SELECT pg_advisory_xact_lock(hashtext('almanac tables'))")
         }
     };
-    // The idle limit ends a frozen process. Floats are written in full, whatever the database's default.
+    // The idle limit frees the locks of a process that has frozen. `extra_float_digits` has floats
+    // written in full, whatever the database's default.
     let script = format!(
         "BEGIN ISOLATION LEVEL {isolation};
          SET LOCAL statement_timeout = 0;

@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! root/        the server and the files that it reads, at their original paths, by which it finds them
-//! libraries/   what it links, but for the C library, whose later versions will do
+//! libraries/   the shared libraries that the server links, except the C library, of which a later version will do
 //! server       the path of `postgres` under root/
 //! version      what `postgres --version` prints
 //! ```
@@ -25,7 +25,7 @@ const FOLDER: &str = "programs";
 const SYSTEMS_OWN: [&str; 7] =
     ["ld-", "libc.", "libdl.", "libm.", "libpthread.", "libresolv.", "librt."];
 
-/// The folder of the kept `postgres`, and that of its libraries.
+/// The folder of the kept `postgres`, and the folder of its libraries, if `data` has a copy.
 pub fn find(data: &Path) -> Option<(PathBuf, PathBuf)> {
     let kept = data.join(FOLDER);
     let server = kept.join("root").join(fs::read_to_string(kept.join("server")).ok()?);
@@ -56,7 +56,7 @@ pub async fn keep(data: &Path, binaries: &Binaries, db: &mut PgConnection) -> Re
         Path::new(&shared).join("timezonesets"),
         Path::new(&shared).join("timezone"),
     ];
-    // Made beside its place and moved there whole, so that a kill cannot leave half a copy.
+    // The copy is made in a temporary folder and then renamed, so that a kill cannot leave half of it.
     let draft = tempfile::Builder::new().prefix("programs-new-").tempdir_in(data)?;
     let files = needed
         .iter()

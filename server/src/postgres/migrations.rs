@@ -15,7 +15,7 @@ pub fn latest_migration() -> i64 {
     MIGRATIONS.iter().map(|migration| migration.version).max().unwrap_or_default()
 }
 
-/// With nothing to apply it only reads, so a node's role need not own the tables.
+/// Applies the migrations that are missing. If none is, this only reads, so a node's role need not own the tables.
 pub async fn migrate(pool: &PgPool) -> Result<()> {
     let encoding = sqlx::query_scalar!(r#"SELECT current_setting('server_encoding') AS "name!""#);
     let encoding = encoding.fetch_one(pool).await?;
@@ -46,6 +46,9 @@ pub async fn is_migrated(pool: &PgPool) -> bool {
         "SELECT checksum FROM _sqlx_migrations WHERE success ORDER BY version",
     );
     applied.fetch_all(pool).await.is_ok_and(|applied| {
-        MIGRATIONS.iter().map(|it| &*it.checksum).eq(applied.iter().map(Vec::as_slice))
+        MIGRATIONS
+            .iter()
+            .map(|migration| &*migration.checksum)
+            .eq(applied.iter().map(Vec::as_slice))
     })
 }

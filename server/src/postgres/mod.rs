@@ -30,19 +30,20 @@ pub use patience::{Lease, in_time};
 pub use pooler::can_listen;
 pub use private::{Private, running_in};
 
-/// A pool of up to `size` connections, once one has been seen to work.
+/// Checks that Postgres can be reached, and gives a pool of up to `size` connections.
 pub async fn connect(options: PgConnectOptions, size: u32) -> Result<PgPool> {
     reach(&options).await?;
     Ok(pool(options, size))
 }
 
+/// A pool of up to `size` connections, which are opened only when they are needed.
 pub fn pool(options: PgConnectOptions, size: u32) -> PgPool {
     let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(Duration::from_secs(5));
     pool.connect_lazy_with(options.disable_statement_logging())
 }
 
-/// Checks that Almanac can work with what answers at `options`. Not through a pool, which would retry
-/// a refused connection and report only a time-out.
+/// Checks that Almanac can work with what answers at `options`. It connects directly, because a pool
+/// would retry a refused connection and report only a time-out.
 pub async fn reach(options: &PgConnectOptions) -> Result<()> {
     let options = options.clone().disable_statement_logging();
     let look = async {
@@ -61,7 +62,7 @@ pub async fn reach(options: &PgConnectOptions) -> Result<()> {
 pub fn is_outage(error: &anyhow::Error) -> bool {
     match error.downcast_ref() {
         Some(sqlx::Error::Database(refusal)) => {
-            // Out of resources, or starting or stopping.
+            // Postgres's error class 53 is a lack of resources, and 57 covers starting and stopping.
             let code = refusal.code().unwrap_or_default();
             code.starts_with("53") || code.starts_with("57") || pooler::has_no_server(&**refusal)
         }

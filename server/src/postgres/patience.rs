@@ -1,4 +1,5 @@
-//! Gives up on a Postgres that has stopped answering. Its connections stay open, so nothing else would.
+//! Time-outs for a Postgres that has stopped answering. A hung server keeps its connections open, so
+//! a query would otherwise wait for ever.
 
 use std::io::ErrorKind;
 use std::ops::{Deref, DerefMut};
@@ -8,17 +9,18 @@ use std::time::Duration;
 use sqlx::pool::PoolConnection;
 use sqlx::{PgConnection, PgPool, Postgres, Result};
 
-/// A little more than Postgres lets anyone wait for the log's head.
+/// A little longer than Postgres lets a writer wait for the lock on the log's head.
 const LONGEST_ANSWER_SECONDS: u32 = 20;
 
-/// The outcome of `query`, unless it takes longer than any should.
+/// The outcome of `query`, or a time-out error if Postgres takes longer than any query should.
 pub async fn in_time<T>(query: impl Future<Output = Result<T>>) -> Result<T> {
     within(LONGEST_ANSWER_SECONDS, query)
         .await
         .unwrap_or(Err(sqlx::Error::Io(ErrorKind::TimedOut.into())))
 }
 
-/// It counts second by second, so that a pause of this process is not held against Postgres.
+/// The outcome of `work`, or `None` after `seconds`. They are counted one by one, so that a long pause
+/// of this process counts as one second, and is not blamed on Postgres.
 pub(super) async fn within<T>(seconds: u32, work: impl Future<Output = T>) -> Option<T> {
     let mut work = pin!(work);
     for _ in 0..seconds {
@@ -29,8 +31,8 @@ pub(super) async fn within<T>(seconds: u32, work: impl Future<Output = T>) -> Op
     None
 }
 
-/// A pool's connection that is closed unless it is given back. The pool would first wait for the
-/// answer to a query that was given up on, and keep the connection's place for all that time.
+/// A pooled connection that is closed when dropped, unless `give_back` is called. If it went back with
+/// an abandoned query, the pool would wait for the answer, and be one connection short until then.
 pub struct Lease(Option<PoolConnection<Postgres>>);
 
 impl Lease {

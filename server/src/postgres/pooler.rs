@@ -1,5 +1,5 @@
-//! Finds out whether a pooler such as PgBouncer stands before Postgres, and what it can do. A pooler
-//! does not announce itself, so these go by how it behaves.
+//! Finds out whether a pooler such as PgBouncer stands in front of Postgres, and what it can do. A pooler
+//! does not announce itself, so these checks go by how it behaves.
 
 use anyhow::{Result, ensure};
 use sqlx::error::DatabaseError;
@@ -29,7 +29,8 @@ pub async fn can_listen(options: &PgConnectOptions) -> sqlx::Result<bool> {
     Ok(can_listen)
 }
 
-/// Whether this is PgBouncer saying that it cannot reach Postgres. It has one code for all its errors.
+/// Whether `refusal` is PgBouncer saying that it cannot reach Postgres. PgBouncer has one code for all
+/// its errors, so only the message tells.
 pub fn has_no_server(refusal: &dyn DatabaseError) -> bool {
     let message = refusal.message();
     let causes = [
@@ -43,8 +44,9 @@ pub fn has_no_server(refusal: &dyn DatabaseError) -> bool {
         && causes.iter().any(|cause| message.contains(cause))
 }
 
-/// While a second client holds a transaction open, a pooler gives it the first one's session, or
-/// gives the first another. One that deals sessions in turn can take a few rounds to show it.
+/// Whether clients share Postgres's sessions between transactions. While a second client holds a
+/// transaction open, such a pooler gives it the first client's session, or moves the first client to
+/// another. A pooler that deals sessions round robin can take a few rounds to show this.
 async fn shares_sessions(
     first: &mut PgConnection,
     options: &PgConnectOptions,
@@ -83,7 +85,7 @@ async fn renames_statements(connection: &mut PgConnection) -> sqlx::Result<bool>
     Ok(renames)
 }
 
-/// One value as text, with no prepared statement.
+/// The one value that `sql` selects, as text. No prepared statement is used, since a pooler may lose it.
 async fn ask(connection: &mut PgConnection, sql: &'static str) -> sqlx::Result<String> {
     sqlx::raw_sql(sql).fetch_one(connection).await?.try_get_unchecked(0)
 }

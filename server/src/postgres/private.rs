@@ -1,11 +1,11 @@
 //! A real Postgres that this process runs for itself, reached only through a private socket.
 //!
 //! ```text
-//! DIR/lock           held by the Almanac that runs it
-//! DIR/postgres/      its data
+//! DIR/lock           held by the Almanac that runs this Postgres
+//! DIR/postgres/      Postgres's data
 //! DIR/postgres.log
-//! DIR/programs/      a copy of the programs that run it
-//! DIR/socket         a link to the folder of its socket
+//! DIR/programs/      a copy of the programs that open that data
+//! DIR/socket         a link to the folder of Postgres's socket
 //! ```
 
 use std::fs::{self, File, TryLockError};
@@ -31,7 +31,7 @@ use super::kept;
 const USER: &str = "almanac";
 const PORT: u16 = 5432;
 
-/// Dropping it shuts Postgres down and waits for that.
+/// A running private Postgres. Dropping this value shuts Postgres down, and waits until it has exited.
 pub struct Private {
     supervisor: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
     socket: TempDir,
@@ -83,7 +83,8 @@ impl Private {
         options(self.socket.path())
     }
 
-    /// Keeps a copy of the programs beside the data. A failure stops nothing that works today.
+    /// Keeps a copy of the programs beside the data. A failure is only logged, since the copy is
+    /// not needed until the system loses this version of Postgres.
     pub async fn keep_programs(&self) {
         let keep = async {
             let mut db = self.options().disable_statement_logging().connect().await?;
@@ -105,7 +106,9 @@ impl Private {
             match self.options().connect().await {
                 Ok(connection) => return Ok(connection.close().await?),
                 // Recovery after a crash takes as long as it takes.
-                Err(sqlx::Error::Database(it)) if it.code().is_some_and(|it| it == STARTING_UP) => {
+                Err(sqlx::Error::Database(it))
+                    if it.code().is_some_and(|code| code == STARTING_UP) =>
+                {
                     last_sign_of_life = Instant::now();
                 }
                 Err(_) => {}
@@ -148,7 +151,7 @@ fn lock(folder: &Path) -> Result<File> {
     bail!("another Almanac is running there. Stop it, or choose another folder with --data")
 }
 
-/// Made beside its place and moved there whole, so that a kill cannot leave half a database.
+/// Runs `initdb` in a temporary folder and renames that to `data`, so that a kill cannot leave half a database.
 fn initialise(data: &Path, binaries: &Binaries, account: &Account) -> Result<()> {
     let parent = data.parent().context("the data has no folder")?;
     let draft = tempfile::Builder::new().prefix("postgres-new-").tempdir_in(parent)?;
@@ -160,8 +163,8 @@ fn initialise(data: &Path, binaries: &Binaries, account: &Account) -> Result<()>
     Ok(File::open(parent)?.sync_all()?)
 }
 
-/// A socket's path holds only 107 bytes, so it lives in a short folder that only its owner can
-/// enter. That is what makes it safe to ask for no password.
+/// Makes a folder for the socket under `/tmp`, since a socket's path holds only 107 bytes. Only
+/// Postgres's account can enter the folder, which is why Postgres need not ask for a password.
 fn socket_folder(folder: &Path, account: &Account) -> Result<TempDir> {
     const PREFIX: &str = "almanac-socket-";
     let link = folder.join("socket");
@@ -178,8 +181,8 @@ fn socket_folder(folder: &Path, account: &Account) -> Result<TempDir> {
     Ok(socket)
 }
 
-/// Keeps Postgres running until `stop` is dropped. Starting it again also covers the moments after
-/// a kill, in which the last one is still going down and a new one refuses to start.
+/// Keeps Postgres running until `stop` is dropped. Restarting also covers the moments after Almanac
+/// was killed, when its Postgres is still shutting down and a new one refuses to start.
 fn supervise(server: &mut Command, data: &Path, stop: &mpsc::Receiver<()>) {
     let mut child: Option<Child> = None;
     loop {
@@ -199,7 +202,7 @@ fn supervise(server: &mut Command, data: &Path, stop: &mpsc::Receiver<()>) {
 }
 
 /// Postgres will not start while the process in `postmaster.pid` seems to live. We hold the
-/// folder's lock, so that one is an orphan: a zombie that nobody reaps, or one that still runs.
+/// folder's lock, so that process is an orphan: a zombie that nobody reaps, or one that still runs.
 fn clear_predecessor(data: &Path) {
     let file = data.join("postmaster.pid");
     let text = fs::read_to_string(&file).unwrap_or_default();
