@@ -1,4 +1,4 @@
-//! Zips, which workbooks are too.
+//! Zip archives, including workbooks, which are zips too.
 
 use std::io::{self, Cursor, Read};
 
@@ -19,7 +19,8 @@ pub fn open(file: &[u8]) -> Result<Option<Archive<'_>>, Unreadable> {
     Ok(Some(archive))
 }
 
-/// Unpacks everything to nowhere, since the sizes that a zip states can be false.
+/// Fails if the archive unpacks to more than the limit. It unpacks every file and discards the
+/// bytes, since the sizes that a zip states can be false.
 pub fn require_bounded(archive: &mut Archive) -> Result<(), Unreadable> {
     let mut room = limits::UNPACKED_BYTES as u64;
     for index in 0..archive.len() {

@@ -24,7 +24,7 @@ pub fn from_name(name: &str) -> String {
     if id.is_empty() { Digest::of(name).short() } else { id.trim_end_matches('-').into() }
 }
 
-/// For text that may be either.
+/// Keeps `text` if it is a valid id, and otherwise makes an id of it as a name.
 pub fn from_id_or_name(text: &str) -> String {
     text.parse::<Id>().map_or_else(|_| from_name(text), |id| id.to_string())
 }

@@ -1,4 +1,4 @@
-//! What has been made of a file.
+//! The result of reading a file: its manifests, its rejected rows, and questions for the user.
 
 use std::collections::{HashMap, HashSet};
 
@@ -17,24 +17,24 @@ pub struct Import {
     pub questions: Vec<Question>,
     pub notes: Vec<String>,
     pub table: Option<TableReading>,
-    /// What files have in common that may be versions of each other: their headings, or their format.
+    /// Identifies files that may be versions of each other, by their headings or their format.
     pub family: String,
     /// The answers to remember, if the file's columns needed any.
     pub layout: Option<Layout>,
-    /// What is published that an earlier version of the file had, and this one has not.
+    /// The published manifests that an earlier version of the file had, and this version lacks.
     pub gone: Vec<Manifest>,
-    /// For rows with no id, how the option `rows` has each taken the other way.
+    /// For each row with no id, the value of the option `rows` that would match it the other way.
     pub(crate) alternatives: HashMap<usize, Answer>,
     /// The names and ids of the rejected rows, which are still in the file.
     pub(crate) unread: HashSet<String>,
     /// The row that has each ref. Ids that differ only in case count as the same.
     claimed: HashMap<(Kind, String), usize>,
     budget: Budget,
-    /// Of the JSON that the file holds as text.
+    /// The size of the JSON that has been parsed from the file's text.
     parsed: json::Tally,
-    /// Of the manifests that the rows gave.
+    /// How many JSON values the rows' manifests have in all.
     values: usize,
-    /// The limit that the file has passed. Nothing more is taken after that.
+    /// The message for a limit that the file has exceeded. No more rows are taken once it is set.
     excess: Option<String>,
 }
 
@@ -42,7 +42,7 @@ pub struct Import {
 pub struct Taken {
     pub row: usize,
     pub manifest: Manifest,
-    /// Its dates as the file has them.
+    /// The row's dates as the file has them.
     pub written: String,
 }
 
@@ -51,7 +51,7 @@ impl Import {
         self.taken.iter().map(|taken| taken.manifest.clone()).collect()
     }
 
-    /// Those that differ from what is published.
+    /// The manifests that differ from what is published.
     pub fn changed(&self, published: &Catalogue) -> Vec<Manifest> {
         let all = self.taken.iter().map(|taken| &taken.manifest);
         all.filter(|manifest| published.get(&manifest.reference) != Some(manifest))
@@ -88,7 +88,8 @@ impl Import {
         let manifest = match read::manifest_within(json, &self.budget) {
             Ok(manifest) => manifest,
             Err(faults) => {
-                // A schedule's times may have been converted from another zone.
+                // Quote the dates as written, since the schedule's times may have been converted
+                // from another zone.
                 let told = |fault: &Finding| match fault.path.starts_with("/schedule")
                     && !written.is_empty()
                 {
@@ -116,7 +117,8 @@ impl Import {
         self.rejected.push(RejectedRow { row, message });
     }
 
-    /// Of each option, only the first question is asked. Each column has its own.
+    /// Adds a question, unless one about the same option is already asked. Each column gets its own
+    /// question.
     pub(crate) fn ask(&mut self, question: Question) {
         let is_the_same = |asked: &Question| {
             asked.parameter == question.parameter
@@ -134,11 +136,11 @@ impl Import {
         }
     }
 
-    /// Deals with a row that gave no manifest.
-    pub(crate) fn stumble(&mut self, row: usize, name: &str, snag: Snag) {
-        match snag {
-            Snag::Fault(why) => self.reject(row, name, &why),
-            Snag::Open(question) => self.ask(question),
+    /// Handles a row that gave no manifest, by rejecting it or by asking its question.
+    pub(crate) fn reject_or_ask(&mut self, row: usize, name: &str, error: ReadError) {
+        match error {
+            ReadError::Fault(why) => self.reject(row, name, &why),
+            ReadError::Question(question) => self.ask(question),
         }
     }
 }
@@ -159,16 +161,16 @@ fn values_in(json: &Value) -> usize {
     }
 }
 
-/// Why a row gives no manifest.
+/// Why a row, or a part of a report, could not be read.
 #[derive(Debug, Clone)]
-pub enum Snag {
-    /// Of this row alone.
+pub enum ReadError {
+    /// The content is wrong, for this reason.
     Fault(String),
-    /// The importer must answer it for the whole file.
-    Open(Question),
+    /// The user must answer this question, once for the whole file.
+    Question(Question),
 }
 
-impl<T: Into<String>> From<T> for Snag {
+impl<T: Into<String>> From<T> for ReadError {
     fn from(why: T) -> Self {
         Self::Fault(why.into())
     }
@@ -185,14 +187,14 @@ pub fn question(parameter: &str, message: String, answers: &[(&str, &str)]) -> Q
     Question { parameter: parameter.into(), message, answers: answers.iter().map(answer).collect() }
 }
 
-pub fn which_zone(what: &str) -> Snag {
+pub fn which_zone(what: &str) -> ReadError {
     let message = format!(
         "{what} names no time zone. Which is meant, such as Europe/Berlin, or local for each player's own clock?"
     );
-    Snag::Open(question("zone", message, &[]))
+    ReadError::Question(question("zone", message, &[]))
 }
 
-/// Enough of someone's text to find it by.
+/// The start of someone's text, enough to find it by in a message.
 pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
     let start: String = text

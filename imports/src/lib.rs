@@ -29,7 +29,7 @@ pub use precedents::{Layout, Precedents, Sources};
 pub enum Unreadable {
     #[error("{0}")]
     Malformed(String),
-    /// It is past one of the [`limits`].
+    /// The file exceeds one of the [`limits`].
     #[error("{0}; split it")]
     TooLarge(String),
 }
@@ -40,7 +40,7 @@ impl<T: Into<String>> From<T> for Unreadable {
     }
 }
 
-/// Reads a file as the first that was ever imported.
+/// Reads a file, with no memory of earlier imports.
 pub fn read(
     file: &[u8],
     options: &ImportOptions,
@@ -49,7 +49,8 @@ pub fn read(
     read_after(&Precedents::default(), file, options, published)
 }
 
-/// What is imported again keeps the fields of its `published` version that the file has no word for.
+/// Reads a file with what earlier imports left in `precedents`. A manifest that is imported again
+/// keeps those fields of its `published` version that the file does not mention.
 pub fn read_after(
     precedents: &Precedents,
     file: &[u8],
@@ -68,7 +69,7 @@ pub fn read_after(
     Ok(import)
 }
 
-/// Tells a file's format by its content.
+/// Detects a file's format from its content, and reads it.
 fn by_format(
     precedents: &Precedents,
     file: &[u8],
@@ -78,7 +79,7 @@ fn by_format(
     if let Some(tree) = plugins::Tree::uploaded(file, options.filename.as_deref())? {
         return tree.read(published);
     }
-    if calendar::is_one(file, options) {
+    if calendar::is_calendar(file, options) {
         return calendar::read(file, options, published)?.unless_too_large();
     }
     let table = table::read(file, options)?;

@@ -1,41 +1,42 @@
 //! Bounds on an upload, checked while it is read, so that a file past one costs little.
 //! `docs/limits.md` lists them.
 
-/// Of a file, as it is sent.
+/// The size of a file, as it is sent.
 pub const BYTES: usize = 16 << 20;
 
-/// Of all that is in a workbook or a zip, and of all the text in a table's cells.
+/// The unpacked size of a workbook or a zip, and the size of all the text in a table's cells.
 pub const UNPACKED_BYTES: usize = 128 << 20;
 
-/// Of a file of manifests that `almanac check`, `pull`, `plan` or `push` reads. It is more than a
-/// request may have, since indentation is not sent.
+/// The size of a file of manifests that `almanac check`, `pull`, `plan` or `push` reads. It is more
+/// than a request may have, since indentation is not sent.
 pub const FILE_BYTES: usize = 64 << 20;
 
 /// The JSON values of all the manifests that one import gives. A cell can hold a list, so the
 /// limit on cells does not bound them.
 pub const VALUES: usize = 5_000_000;
 
-/// Of a table, and the events of a calendar.
+/// The rows of a table, or the events of a calendar.
 pub const ROWS: usize = 200_000;
 
 pub const COLUMNS: usize = 500;
 
-/// Empty ones count too, where a later cell of their row is not.
+/// The cells of a table. An empty cell counts too, if a later cell of its row has content.
 pub const CELLS: usize = 3_000_000;
 
-/// Of an xls or ods workbook.
+/// The sheets of an xls or ods workbook.
 pub const SHEETS: usize = 10_000;
 
-/// In a zip.
+/// The files in a zip.
 pub const FILES: usize = 50_000;
 
-/// Of a calendar.
+/// The lines of a calendar.
 pub const LINES: usize = 1_000_000;
 
-/// Of a calendar's time zones: the rules that are worked out, and the searches for a zone that keeps them.
+/// The work spent on a calendar's time zones. Each rule that is worked out is a step, and so is
+/// each search for a matching zone.
 pub const ZONE_STEPS: usize = 2_000;
 
-/// Of a store's report in text, as it is sent and unpacked. It is read as it passes.
+/// The size of a store's report in text, both as sent and unpacked. Such a report is streamed.
 pub const REPORT_BYTES: u64 = 1 << 30;
 
 pub const REPORT_ROWS: usize = 2_000_000;
@@ -45,5 +46,5 @@ pub const REPORT_REFUNDS: usize = 300_000;
 
 pub const ROW_BYTES: usize = 1 << 20;
 
-/// What one report's rows may sum to. They all go into one event.
+/// The ledger lines that one report's rows may sum to. They all go into one event.
 pub const REPORT_LINES: usize = 50_000;

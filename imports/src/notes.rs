@@ -6,7 +6,8 @@ use serde_json::Value;
 const LONGEST: usize = 20_000;
 
 /// Puts `text` at the end of the notes, under `heading`, in place of what an earlier import put
-/// there. What staff have written above that stays, and below it too while the text is the same.
+/// there. What staff have written above the heading stays. What they have written below it stays as
+/// long as `text` is unchanged.
 pub fn put_section(manifest: &mut Value, heading: &str, text: &str) {
     let notes = manifest["notes"].as_str().unwrap_or_default();
     let own = notes.split_once(heading).map_or(notes, |(own, _)| own).trim_end();

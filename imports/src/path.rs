@@ -11,12 +11,12 @@ pub struct Path(pub Vec<Step>);
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Step {
     Key(String),
-    /// Counted from 0, and shown from 1.
+    /// An index in a list. It counts from 0, and is shown counting from 1.
     Index(usize),
 }
 
 impl Path {
-    /// Of keys with dots between them.
+    /// The path of keys that have dots between them.
     pub fn of(dotted: &str) -> Self {
         Self(dotted.split_terminator('.').map(|key| Step::Key(key.into())).collect())
     }
@@ -25,7 +25,7 @@ impl Path {
         Self(self.0.iter().cloned().chain([step]).collect())
     }
 
-    /// What is left of it below `dotted`, if it lies there.
+    /// The steps that follow the prefix `dotted`, if the path starts with it.
     pub fn below(&self, dotted: &str) -> Option<&[Step]> {
         dotted.split_terminator('.').try_fold(&self.0[..], |rest, wanted| match rest {
             [Step::Key(key), rest @ ..] if key == wanted => Some(rest),
@@ -45,7 +45,7 @@ impl Path {
         key.unwrap_or_default()
     }
 
-    /// Null if nothing is there.
+    /// The value at this path, or null if there is none.
     pub fn get<'a>(&self, json: &'a Value) -> &'a Value {
         self.0.iter().fold(json, |json, step| match step {
             Step::Key(key) => &json[key],
@@ -53,8 +53,9 @@ impl Path {
         })
     }
 
-    /// Null takes out what is there, and each parent that this leaves empty. In a list it leaves a
-    /// gap, so that the other items keep their places until `close_gaps`.
+    /// Writes `value` at this path. Null removes what is there, and each parent that this leaves
+    /// empty. In a list, null leaves a gap, so that the other items keep their indexes until
+    /// `close_gaps`.
     pub fn put(&self, json: &mut Value, value: Value) {
         if !value.is_null() || !self.get(json).is_null() {
             put_at(json, &self.0, value);
@@ -82,7 +83,7 @@ impl fmt::Display for Path {
     }
 }
 
-/// [`Path::put`], for a place that the code knows.
+/// [`Path::put`] for a fixed path, such as `spec.type`.
 pub fn put(json: &mut Value, dotted: &str, value: Value) {
     Path::of(dotted).put(json, value);
 }
@@ -148,7 +149,8 @@ pub fn merge(json: &mut Value, patch: Value) {
     merge_fields(json, patch, false);
 }
 
-/// In a game's own JSON, which `is_free`, null is also a value.
+/// Merges objects field by field. `is_free` is set inside a game's own JSON, where null is a value
+/// and removes nothing.
 pub fn merge_fields(json: &mut Value, patch: Value, is_free: bool) {
     match (json, patch) {
         (Value::Object(fields), Value::Object(patches)) => {

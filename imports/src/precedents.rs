@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Default)]
 pub struct Precedents {
-    /// The latest first.
+    /// The layouts of earlier tables, the latest first.
     pub layouts: Vec<Layout>,
-    /// By the [`family`](crate::Import::family) of the files.
+    /// Which file each manifest came from, by the [`family`](crate::Import::family) of the files.
     pub sources: HashMap<String, Sources>,
     /// The manifests of the environment's open changes.
     pub drafted: Vec<Manifest>,
@@ -22,16 +22,18 @@ pub struct Precedents {
 pub struct Layout {
     pub kind: Kind,
     pub headings: BTreeSet<String>,
-    /// By heading, the name of what the column holds, or nothing if it is left out.
+    /// The name of the field that each column holds, by heading. It is empty if the column is left
+    /// out.
     pub answers: BTreeMap<String, String>,
 }
 
-/// For each manifest, a mark of the latest file of one family that had it.
+/// For each manifest, a token that identifies the latest file of one family that had it.
 #[derive(Debug, Default)]
 pub struct Sources(pub HashMap<Ref, String>);
 
 impl Precedents {
-    /// The layout with the most of `layout`'s headings and no other. A sheet gains columns over time.
+    /// The earlier layout that has the most of `layout`'s headings, and no others. A subset counts
+    /// because a sheet gains columns over time.
     pub(crate) fn earlier(&self, layout: &Layout) -> Option<&Layout> {
         let fits = |earlier: &&Layout| {
             earlier.kind == layout.kind && earlier.headings.is_subset(&layout.headings)
@@ -41,7 +43,7 @@ impl Precedents {
 }
 
 impl Layout {
-    /// The same for all tables of its kind with these headings, in any order.
+    /// A key that all tables of this kind with these headings share, whatever their order.
     pub fn key(&self) -> String {
         Digest::of_json(&(self.kind, &self.headings)).to_string()
     }
@@ -52,8 +54,9 @@ impl Sources {
         self.0.get(reference).map(String::as_str)
     }
 
-    /// The earlier files that one of `size` rows, which has `refs`, is a later version of: most of
-    /// the shorter of the two is in the other.
+    /// The earlier files that a new file is a later version of. The new file has `size` rows and
+    /// the manifests `refs`. It revises an earlier one if most of the shorter of the two is in the
+    /// other.
     pub(crate) fn revised_by(&self, refs: &HashSet<Ref>, size: usize) -> BTreeSet<&str> {
         let overlaps = self.overlaps(refs).into_iter();
         overlaps
@@ -62,7 +65,7 @@ impl Sources {
             .collect()
     }
 
-    /// What the earlier versions of a file had, that is not among its `refs`.
+    /// The manifests that earlier versions of a file had, and that are not among its `refs` now.
     pub(crate) fn dropped_from(&self, refs: &HashSet<Ref>) -> BTreeSet<&Ref> {
         let overlaps = self.overlaps(refs);
         let is_a_version = |source: &str| {

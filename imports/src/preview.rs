@@ -1,4 +1,4 @@
-//! How a file is read, beside what is published.
+//! The preview of an import: how each row compares with what is published.
 
 use api::{GoneRow, ImportPreview, PreviewRow, RowOutcome};
 use manifests::{Catalogue, Edit, Manifest, limits};
@@ -22,7 +22,7 @@ impl Import {
         let [new, edited, unchanged] = [RowOutcome::New, RowOutcome::Edited, RowOutcome::Unchanged]
             .map(|wanted| self.taken.iter().filter(|taken| outcome(taken) == wanted).count());
         let moved = self.taken.iter().filter_map(moved_from).count();
-        // Of a long file, the rows that change something are the ones to see.
+        // In a long file, show the rows that change something before the others.
         self.taken.sort_by_cached_key(|taken| outcome(taken) == RowOutcome::Unchanged);
         self.taken.truncate(ROWS_PREVIEWED);
         self.taken.sort_by_key(|taken| taken.row);

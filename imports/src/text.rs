@@ -9,11 +9,12 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::import::{excerpt, question};
 
-/// The answers that are offered. Any label of the WHATWG Encoding Standard is taken.
+/// The encodings that the question offers. Any label of the WHATWG Encoding Standard is accepted.
 const OFFERED: &str =
     "windows-1252 windows-1250 windows-1251 windows-1254 macintosh shift_jis euc-kr gbk big5";
 
-/// `file` as UTF-8. With no mark and no `encoding`, its bytes pass as they are, valid or not.
+/// Reads `file` as UTF-8. With no byte order mark and no `encoding`, its bytes pass as they are,
+/// valid or not.
 pub fn reader(file: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(encoding)
@@ -23,7 +24,7 @@ pub fn reader(file: impl Read, encoding: Option<&'static Encoding>) -> impl Read
         .build(file)
 }
 
-/// All that [`reader`] gives.
+/// Reads all of `file` through [`reader`].
 pub fn utf8(file: &[u8], encoding: Option<&'static Encoding>) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(file.len());
     reader(file, encoding).read_to_end(&mut bytes).expect("a slice can always be read");

@@ -14,7 +14,7 @@ pub struct Blocks {
     pub zones: HashMap<String, Block>,
     /// The zone that the calendar says it is kept in.
     pub own_zone: Option<String>,
-    /// About its encoding.
+    /// The question to ask if the file's encoding is unknown.
     pub doubt: Option<Question>,
 }
 
@@ -26,12 +26,12 @@ pub struct Block {
     /// The properties of each of a zone's observances. An event's alarms are left out: their
     /// descriptions and durations are not the event's.
     pub parts: Vec<Vec<String>>,
-    /// Whether its `END` was found.
+    /// Whether the component's `END` was found.
     pub complete: bool,
 }
 
 impl Blocks {
-    /// `file` is meant to be UTF-8.
+    /// Cuts `file`, which should be UTF-8, into blocks.
     pub fn of(file: &[u8]) -> Result<Self, Unreadable> {
         let line_end = if file.contains(&b'\n') { b'\n' } else { b'\r' };
         within(file.iter().filter(|byte| **byte == line_end).count(), limits::LINES, "lines")?;
@@ -81,7 +81,8 @@ impl Blocks {
 }
 
 impl Block {
-    /// The value of a property that has no parameters, as a parameter would name it.
+    /// The value of a property that has no parameters, without escapes or quotes, so that it
+    /// compares equal to a parameter's value.
     pub fn text(&self, name: &str) -> Option<String> {
         let mut all = self.properties.iter().filter_map(|line| line.split_once(':'));
         let (_, value) = all.find(|(own, _)| own.eq_ignore_ascii_case(name))?;

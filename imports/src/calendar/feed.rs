@@ -6,8 +6,8 @@ use api::TimelineWindow;
 use icalendar::{Calendar, Component, Event, EventLike};
 use manifests::time::{Instant, Span};
 
-/// Each window is an event of its own, so every calendar shows the times that game servers get. One
-/// with no end lasts to the end of `span`.
+/// Writes each window as an event of its own, so that every calendar shows the times that game
+/// servers get. A window with no end lasts to the end of `span`.
 pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) -> String {
     let mut calendar = Calendar::new();
     calendar.name(&one_line(name)).append_property(("X-PUBLISHED-TTL", "PT1H"));
@@ -15,8 +15,9 @@ pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) ->
     for TimelineWindow { reference, name: title, window, .. } in windows {
         let mut event = Event::new();
         let extent = window.extent;
-        // The key stays when a window is moved, so calendars move it too. Two windows share one in
-        // the hour that autumn repeats, and a calendar would show only one of them.
+        // The UID holds the window's key, which stays when the window is moved, so calendars move
+        // it too. Two windows can share a key in the hour that autumn repeats. The second is
+        // numbered, or a calendar would show only one.
         let uid = match counts.entry((reference, window.key)).and_modify(|n| *n += 1).or_insert(1) {
             1 => format!("{reference}/{}@{name}", window.key),
             nth => format!("{reference}/{}/{nth}@{name}", window.key),
@@ -34,7 +35,7 @@ pub fn feed(name: &str, windows: &[TimelineWindow], span: Span, now: Instant) ->
     calendar.to_string()
 }
 
-/// The format can escape no control character but the line feed.
+/// Replaces control characters, since iCalendar can escape none but the line feed.
 fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }

@@ -10,7 +10,7 @@ use self::blocks::Blocks;
 use self::properties::Properties;
 use self::series::{Series, zone_of};
 use self::timezones::Timezones;
-use crate::import::{Snag, excerpt, which_zone};
+use crate::import::{ReadError, excerpt, which_zone};
 use crate::{Import, Unreadable, ids, notes, text};
 
 mod blocks;
@@ -31,7 +31,8 @@ struct Event {
     properties: Properties,
 }
 
-pub(crate) fn is_one(file: &[u8], options: &ImportOptions) -> bool {
+/// Whether `file` is an iCalendar file.
+pub(crate) fn is_calendar(file: &[u8], options: &ImportOptions) -> bool {
     let start = &file[..file.len().min(4096)];
     let encoding = text::named(options.encoding.as_deref(), start).unwrap_or_default();
     let start = text::utf8(start, encoding).to_ascii_uppercase();
@@ -96,11 +97,11 @@ pub(crate) fn read(
             import.reject(event.line, event.name(), &why);
             continue;
         }
-        // Of two that alter one occurrence, the later stands.
+        // If two overrides alter one occurrence, the later wins.
         overrides.sort_by_cached_key(|event| (event.revision(), event.stamp()));
         match reader.manifest(event, &overrides, &mut import) {
             Ok(manifest) => import.take(event.line, &manifest, event.written()),
-            Err(snag) => import.stumble(event.line, event.name(), snag),
+            Err(error) => import.reject_or_ask(event.line, event.name(), error),
         }
     }
     for event in overrides.into_values().flatten() {
@@ -129,7 +130,7 @@ impl Reader<'_> {
         event: &Event,
         overrides: &[Event],
         import: &mut Import,
-    ) -> Result<Value, Snag> {
+    ) -> Result<Value, ReadError> {
         let properties = &event.properties;
         let name = properties.text("SUMMARY").ok_or("this event has no SUMMARY to name it by")?;
         let kind = self.options.kind.unwrap_or(Kind::Event);
@@ -164,14 +165,16 @@ impl Reader<'_> {
                 schedule[phase] = length.clone();
             }
         }
-        (manifest["name"], manifest["schedule"]) = (name.into(), schedule);
+        manifest["name"] = name.into();
+        manifest["schedule"] = schedule;
         if let Some(description) = properties.text("DESCRIPTION") {
             self.describe(&mut manifest, description, import);
         }
         Ok(manifest)
     }
 
-    /// A description often holds a meeting's link and its PIN, so only staff see it by default.
+    /// Puts an event's description where the options say. It often holds a meeting's link and PIN,
+    /// so by default it goes to the notes, which only staff see.
     fn describe(&self, manifest: &mut Value, description: &str, import: &mut Import) {
         let wanted = self.options.descriptions;
         match wanted.unwrap_or(Descriptions::Notes) {
@@ -182,7 +185,7 @@ impl Reader<'_> {
         if wanted.is_none() {
             import.note("Descriptions go to the notes, which only staff see.");
         }
-        // An earlier import has made it public. Only the user's word takes it back.
+        // An earlier import made this description public. It is withdrawn only if the user says so.
         if wanted != Some(Descriptions::Public) && manifest["description"] == description {
             match (wanted, manifest.as_object_mut()) {
                 (Some(_), Some(fields)) => drop(fields.remove("description")),
@@ -203,12 +206,12 @@ impl Event {
         self.properties.text("SEQUENCE").and_then(|sequence| sequence.parse().ok()).unwrap_or(0)
     }
 
-    /// Which of two copies is later. Not every edit raises `SEQUENCE`.
+    /// Orders two copies of an event. It includes the time, since not every edit raises `SEQUENCE`.
     fn edition(&self) -> (u32, Option<&str>) {
         (self.revision(), self.properties.text("LAST-MODIFIED"))
     }
 
-    /// When it was last altered, as text that sorts by time.
+    /// When the event was last altered, as text that sorts by time.
     fn stamp(&self) -> Option<String> {
         self.properties.text("LAST-MODIFIED").or(self.properties.text("DTSTAMP")).map(String::from)
     }
@@ -217,7 +220,7 @@ impl Event {
         self.properties.text("SUMMARY").unwrap_or_default()
     }
 
-    /// Outlook can say so in the title alone.
+    /// Outlook may mark an event as cancelled in its title alone.
     fn is_cancelled(&self) -> bool {
         let title = self.name().to_ascii_lowercase();
         self.properties
@@ -226,7 +229,8 @@ impl Event {
             || ["canceled:", "cancelled:"].iter().any(|prefix| title.starts_with(prefix))
     }
 
-    /// RFC 5545 has a class that is not known count as private.
+    /// Why the event must not be imported: it is cancelled or not public. RFC 5545 counts an
+    /// unknown class as private.
     fn why_withheld(&self) -> Option<String> {
         if self.is_cancelled() {
             return Some("it is cancelled".into());

@@ -19,7 +19,7 @@ pub struct Observed {
 }
 
 impl Observed {
-    /// None if there are no observances, or one cannot be read.
+    /// Returns `None` if there are no observances, or one cannot be read.
     pub fn of(observances: &[Vec<String>]) -> Option<Self> {
         // When the clocks change, from which offset, and to which.
         let mut changes = Vec::new();
@@ -33,14 +33,14 @@ impl Observed {
             onsets.extend(properties.times("RDATE").ok()?.into_iter().map(|(time, _)| time.civil));
             if let Some(rule) = properties.text("RRULE") {
                 goes_on |= !rule.to_ascii_uppercase().contains("UNTIL");
-                onsets.extend(ruled(rule, start, from)?);
+                onsets.extend(onsets_of_rule(rule, start, from)?);
             }
             let instant = |civil: NaiveDateTime| civil.and_utc() - TimeDelta::seconds(from.into());
             changes.extend(onsets.into_iter().map(|civil| (instant(civil), from, to)));
         }
         changes.sort_unstable();
         let (first, first_offset, _) = *changes.first()?;
-        let last: Instant = changes.last()?.0;
+        let (last, ..): (Instant, _, _) = *changes.last()?;
         let transitions = changes.iter().map(|(at, _, to)| (at.timestamp(), *to)).collect();
         Some(Self {
             rules: ZoneRules { first_offset, transitions },
@@ -50,7 +50,7 @@ impl Observed {
 }
 
 /// The times that a yearly `rule` gives, on clocks that are `offset` ahead of UTC.
-fn ruled(rule: &str, start: NaiveDateTime, offset: i32) -> Option<Vec<NaiveDateTime>> {
+fn onsets_of_rule(rule: &str, start: NaiveDateTime, offset: i32) -> Option<Vec<NaiveDateTime>> {
     let upper = rule.to_ascii_uppercase();
     if !upper.contains("FREQ=YEARLY") || !(0..=9999).contains(&start.year()) {
         return None;
@@ -65,7 +65,7 @@ fn ruled(rule: &str, start: NaiveDateTime, offset: i32) -> Option<Vec<NaiveDateT
     (onsets.len() <= MOST_ONSETS).then_some(onsets)
 }
 
-/// `+0530` or `-075258`, in seconds.
+/// Parses an offset such as `+0530` or `-075258` into seconds.
 fn offset(text: &str) -> Option<i32> {
     let text = text.replace(':', "");
     let (sign, digits) =

@@ -15,7 +15,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// None if `schedule` has a fault, which reading its manifest will tell.
+    /// Returns `None` if `schedule` is invalid. The fault is reported when its manifest is read.
     pub fn of(schedule: &Value) -> Option<Self> {
         let schedule: Schedule = serde_json::from_value(schedule.clone()).ok()?;
         Some(Self { rules: schedule.zone()?.name().and_then(tzdb::rules), schedule })
@@ -44,8 +44,9 @@ pub fn until(rule: &str) -> Option<Time> {
     Time::parse("UNTIL", value, None).ok()
 }
 
-/// `rule` with its `UNTIL` as its writer meant it.
-pub fn mended(rule: &str, is_all_day: bool) -> String {
+/// Repairs a rule's `UNTIL`: drops one that is too far away to schedule, and makes that of an
+/// all-day series a date.
+pub fn with_repaired_until(rule: &str, is_all_day: bool) -> String {
     let part = |part: &str| match until(part) {
         Some(until) if until.civil.year() >= YEARS.end => None,
         Some(until) if is_all_day && until.is_utc() => {

@@ -5,14 +5,14 @@ use icalendar::parser::{self, Property};
 
 use crate::import::excerpt;
 
-/// As many as a schedule can skip or add.
+/// The most times in one property: as many as a schedule can skip or add.
 const MOST_TIMES: usize = 1000;
 
 pub struct Properties(Vec<Property<'static>>);
 
 pub struct Time {
     pub civil: NaiveDateTime,
-    /// None for a floating time, or for most dates.
+    /// The time's zone. `None` for a floating time, and for most dates.
     pub clock: Option<Clock>,
     pub all_day: bool,
 }
@@ -20,7 +20,7 @@ pub struct Time {
 #[derive(Clone, PartialEq)]
 pub enum Clock {
     Utc,
-    /// By its `TZID`.
+    /// A zone, by its `TZID`.
     Named(String),
 }
 
@@ -56,7 +56,8 @@ impl Properties {
         Time::parse(name, value, clock(property)).map(Some)
     }
 
-    /// Of every such property, each time in its list, with what follows the slash of a period.
+    /// Every time in every property called `name`. If the time starts a period, the text after the
+    /// slash comes with it.
     pub fn times(&self, name: &str) -> Result<Vec<(Time, Option<String>)>, String> {
         let mut times = Vec::new();
         for property in self.0.iter().filter(|property| property.name == name) {
@@ -78,7 +79,8 @@ impl Properties {
 }
 
 impl Time {
-    /// `name` is its property's, and `clock` is what that says.
+    /// Parses `value`. `name` is the property's name, for messages, and `clock` is the zone that
+    /// its parameters give.
     pub fn parse(name: &str, value: &str, clock: Option<Clock>) -> Result<Self, String> {
         let value = value.to_ascii_uppercase();
         let (digits, is_utc) =
@@ -104,8 +106,9 @@ impl Time {
         self.clock == Some(Clock::Utc)
     }
 
-    /// The day of an all-day series that this names. Exchange gives that day's midnight in UTC, and
-    /// others its last minute, on clocks that they do not name: from 10 hours behind to 13 ahead.
+    /// The day that this time names in an all-day series. Exchange writes that day's midnight in
+    /// UTC, and other programs its last minute. Neither names the zone, which may be from 10 hours
+    /// behind UTC to 13 ahead.
     pub fn day(&self) -> NaiveDate {
         let since_midnight = match self.civil.minute() {
             _ if !self.is_utc() => return self.civil.date(),
@@ -126,14 +129,16 @@ fn clock(property: &Property) -> Option<Clock> {
     parameter(property, "TZID").map(|id| Clock::Named(id.into()))
 }
 
-/// Programs misquote people's names and addresses in these.
+/// Whether a line is one that the import does not use, and so may be malformed. Programs misquote
+/// people's names and addresses in these.
 fn is_never_read(line: &str) -> bool {
     let Some((name, _)) = line.split_once([':', ';']) else { return false };
     let name = name.to_ascii_uppercase();
     name.starts_with("X-") || ["ATTACH", "ATTENDEE", "LOCATION", "ORGANIZER"].contains(&&*name)
 }
 
-/// Names are not case-sensitive, but the parser unescapes text only under upper-case ones.
+/// Parses one content line. Names are not case-sensitive, but the parser unescapes text only under
+/// upper-case ones.
 fn property(line: &str) -> Result<Property<'static>, String> {
     let unreadable = || {
         let start: String = line.chars().take(40).collect();

@@ -12,10 +12,10 @@ use super::pattern::{self, Pattern};
 use super::properties::{Clock, Properties, Time};
 use super::timezones::Timezones;
 use crate::Import;
-use crate::import::{Snag, excerpt};
+use crate::import::{ReadError, excerpt};
 use crate::values::zones;
 
-/// As many as a schedule can skip.
+/// The most occurrences that a schedule can skip.
 const MOST_SKIPPED: usize = 1000;
 
 pub struct Series<'a> {
@@ -25,8 +25,8 @@ pub struct Series<'a> {
     pub timezones: &'a Timezones,
 }
 
-/// What becomes of an occurrence: a new start and end, or nothing.
-type Fate = Option<(Civil, Civil)>;
+/// What becomes of an occurrence: a new start and end, or `None` if it is skipped.
+type Alteration = Option<(Civil, Civil)>;
 
 #[derive(Clone, Copy)]
 enum End {
@@ -35,7 +35,7 @@ enum End {
 }
 
 impl Series<'_> {
-    pub fn schedule(&self, overrides: &[Event], import: &mut Import) -> Result<Value, Snag> {
+    pub fn schedule(&self, overrides: &[Event], import: &mut Import) -> Result<Value, ReadError> {
         let properties = &self.event.properties;
         if properties.text("EXRULE").is_some() {
             return Err("it has an EXRULE, which RFC 5545 has dropped; use EXDATE".into());
@@ -53,7 +53,9 @@ impl Series<'_> {
         let end = self.end(properties, self.start)?;
         let end = end.ok_or("it has no DTEND or DURATION, so it takes no time")?;
         let length = self.length(end)?;
-        let rule = properties.text("RRULE").map(|rule| pattern::mended(rule, self.start.all_day));
+        let rule = properties
+            .text("RRULE")
+            .map(|rule| pattern::with_repaired_until(rule, self.start.all_day));
         let until = rule.as_deref().and_then(pattern::until);
         if until
             .is_some_and(|until| self.key(&until).is_ok_and(|last| last.0.date() < start.0.date()))
@@ -67,25 +69,28 @@ impl Series<'_> {
             None if rule.is_some() => return Ok(series),
             pattern => pattern,
         };
-        let is_ruled = |key: Civil| pattern.as_ref().is_some_and(|pattern| pattern.starts_at(key));
+        let is_from_rule =
+            |key: Civil| pattern.as_ref().is_some_and(|pattern| pattern.starts_at(key));
 
         // The occurrences that no rule gives. The first counts even if the rule would not give it.
         let mut added = self.added(length)?;
-        if !is_ruled(start) && rule.is_some_and(|rule| rule.to_ascii_uppercase().contains("COUNT="))
+        if !is_from_rule(start)
+            && rule.is_some_and(|rule| rule.to_ascii_uppercase().contains("COUNT="))
         {
             return Err(
                 "its DTSTART is not one of its rule's days, so its COUNT is ambiguous".into()
             );
         }
         added.insert(start, self.resolved(start, end)?);
-        added.retain(|key, _| !is_ruled(*key));
+        added.retain(|key, _| !is_from_rule(*key));
 
-        let mut fates = self.fates(overrides, pattern.as_ref(), length, import)?;
-        fates.extend(self.skipped(pattern.as_ref(), &added)?.into_iter().map(|key| (key, None)));
-        let own: BTreeMap<_, _> = fates.extract_if(.., |key, _| is_ruled(*key)).collect();
-        let is_untouched = pattern.is_none() && !fates.contains_key(&start);
+        let mut alterations = self.alterations(overrides, pattern.as_ref(), length, import)?;
+        alterations
+            .extend(self.skipped(pattern.as_ref(), &added)?.into_iter().map(|key| (key, None)));
+        let own: BTreeMap<_, _> = alterations.extract_if(.., |key, _| is_from_rule(*key)).collect();
+        let is_untouched = pattern.is_none() && !alterations.contains_key(&start);
         let mut also: Vec<_> = (added.into_iter())
-            .filter_map(|(key, end)| fates.remove(&key).unwrap_or(Some((key, end))))
+            .filter_map(|(key, end)| alterations.remove(&key).unwrap_or(Some((key, end))))
             .collect();
         if pattern.is_some_and(|pattern| pattern.starts().any(|key| own.get(&key) != Some(&None))) {
             let moved = own.iter().filter_map(|(key, fate)| {
@@ -105,11 +110,12 @@ impl Series<'_> {
             return Err("each of its occurrences is taken out".into());
         } else {
             let (start, end) = also.remove(0);
-            (schedule["start"], schedule["end"]) = (json!(start), json!(end));
+            schedule["start"] = json!(start);
+            schedule["end"] = json!(end);
         }
         let also = also.into_iter().map(|(start, end)| json!({ "start": start, "end": end }));
         set(&mut schedule, "also", also);
-        for key in fates.keys() {
+        for key in alterations.keys() {
             import.note(format!(
                 "{}: it has no occurrence at {key}, so what the file says of that is left out.",
                 excerpt(self.event.name())
@@ -118,7 +124,8 @@ impl Series<'_> {
         Ok(schedule)
     }
 
-    /// Calendars need an end, so people give one that they will not live to see.
+    /// Whether the event ends after the last year that can be scheduled. Calendars need an end, so
+    /// people give a distant one to mean "never".
     fn is_open_ended(&self) -> Result<bool, String> {
         let properties = &self.event.properties;
         let by_duration = || {
@@ -134,7 +141,7 @@ impl Series<'_> {
     }
 
     /// The starts and ends in `RDATE`.
-    fn added(&self, length: Duration) -> Result<BTreeMap<Civil, Civil>, Snag> {
+    fn added(&self, length: Duration) -> Result<BTreeMap<Civil, Civil>, ReadError> {
         let mut added = BTreeMap::new();
         for (time, period) in self.event.properties.times("RDATE")? {
             let key = self.key(&time)?;
@@ -149,7 +156,7 @@ impl Series<'_> {
         &self,
         pattern: Option<&Pattern>,
         added: &BTreeMap<Civil, Civil>,
-    ) -> Result<BTreeSet<Civil>, Snag> {
+    ) -> Result<BTreeSet<Civil>, ReadError> {
         let mut skipped = BTreeSet::new();
         for (time, _) in self.event.properties.times("EXDATE")? {
             let day = time.civil.date();
@@ -170,17 +177,17 @@ impl Series<'_> {
     }
 
     /// What `overrides` do to the occurrences that they name. A later one replaces an earlier.
-    fn fates(
+    fn alterations(
         &self,
         overrides: &[Event],
         pattern: Option<&Pattern>,
         length: Duration,
         import: &mut Import,
-    ) -> Result<BTreeMap<Civil, Fate>, Snag> {
-        let mut fates = BTreeMap::new();
+    ) -> Result<BTreeMap<Civil, Alteration>, ReadError> {
+        let mut alterations = BTreeMap::new();
         for event in overrides {
             let properties = &event.properties;
-            let about = |why: String| Snag::from(format!("on line {}, {why}", event.line));
+            let about = |why: String| ReadError::from(format!("on line {}, {why}", event.line));
             if properties.parameter("RECURRENCE-ID", "RANGE").is_some() {
                 return Err(about(
                     "it is altered from one occurrence onwards; split the series there".into(),
@@ -193,17 +200,17 @@ impl Series<'_> {
             let key = self.altered(&original, pattern)?;
             let start = properties.time("DTSTART").map_err(about)?.unwrap_or(original);
             let at = self.on_own_clock(&start)?;
-            let end = self.end(properties, &start).map_err(|snag| match snag {
-                Snag::Fault(why) => about(why),
+            let end = self.end(properties, &start).map_err(|error| match error {
+                ReadError::Fault(why) => about(why),
                 open => open,
             })?;
             let window = (at, self.resolved(at, end.unwrap_or(End::After(length)))?);
             if event.is_cancelled() {
-                fates.insert(key, None);
+                alterations.insert(key, None);
             } else if window != (key, self.resolved(key, End::After(length))?) {
-                fates.insert(key, Some(window));
+                alterations.insert(key, Some(window));
             } else {
-                fates.remove(&key);
+                alterations.remove(&key);
             }
             if !["", self.event.name()].contains(&event.name()) && !event.is_cancelled() {
                 import.note(format!(
@@ -213,11 +220,11 @@ impl Series<'_> {
                 ));
             }
         }
-        Ok(fates)
+        Ok(alterations)
     }
 
     /// The occurrence that a `RECURRENCE-ID` names. Outlook can give the midnight of its day.
-    fn altered(&self, original: &Time, pattern: Option<&Pattern>) -> Result<Civil, Snag> {
+    fn altered(&self, original: &Time, pattern: Option<&Pattern>) -> Result<Civil, ReadError> {
         let key = self.key(original)?;
         let that_day = pattern.filter(|_| key.0.time() == NaiveTime::MIN).into_iter();
         let starts: Vec<_> =
@@ -225,7 +232,7 @@ impl Series<'_> {
         Ok(if let [only] = starts[..] { only } else { key })
     }
 
-    fn end(&self, properties: &Properties, start: &Time) -> Result<Option<End>, Snag> {
+    fn end(&self, properties: &Properties, start: &Time) -> Result<Option<End>, ReadError> {
         let duration = properties.text("DURATION").map(|text| text.trim_start_matches('+').parse());
         let duration: Option<Duration> =
             duration.transpose().map_err(|why| format!("DURATION: {why}"))?;
@@ -236,7 +243,7 @@ impl Series<'_> {
             }
             (Some(end), duration) => {
                 let end = self.on_own_clock(&end)?;
-                // Thunderbird writes a duration of nothing beside the end of a moved occurrence.
+                // Thunderbird writes a zero duration beside the end of a moved occurrence.
                 if let Some(length) = duration.filter(|duration| !duration.is_zero())
                     && self.resolved(self.on_own_clock(start)?, End::After(length))? != end
                 {
@@ -249,8 +256,8 @@ impl Series<'_> {
         })
     }
 
-    /// The second half of `19970101T180000Z/PT5H30M`.
-    fn period_end(&self, start: &Time, end: &str) -> Result<End, Snag> {
+    /// Parses the second half of a period, such as `19970101T180000Z/PT5H30M`.
+    fn period_end(&self, start: &Time, end: &str) -> Result<End, ReadError> {
         match end.parse() {
             Ok(length) => Ok(End::After(length)),
             Err(_) => {
@@ -259,7 +266,8 @@ impl Series<'_> {
         }
     }
 
-    /// Every occurrence lasts as many days as the first, or with a time of day, exactly as long.
+    /// The length of every occurrence: the first one's number of days if the event is all-day, and
+    /// otherwise its exact length.
     fn length(&self, end: End) -> Result<Duration, String> {
         let end = match end {
             End::At(Civil(end)) => end,
@@ -296,7 +304,7 @@ impl Series<'_> {
         ))
     }
 
-    /// For the players' own clocks, as if they were UTC.
+    /// The instant of `civil` in the series' zone. The players' own clocks are treated as UTC.
     fn instant(&self, civil: NaiveDateTime) -> manifests::time::Instant {
         self.zone
             .name()
@@ -305,15 +313,16 @@ impl Series<'_> {
     }
 
     /// The occurrence that `time` names. A date alone names that day's.
-    fn key(&self, time: &Time) -> Result<Civil, Snag> {
+    fn key(&self, time: &Time) -> Result<Civil, ReadError> {
         if time.all_day || self.start.all_day {
             return Ok(Civil(time.day().and_time(self.start.civil.time())));
         }
         self.on_own_clock(time)
     }
 
-    /// A schedule has one zone, and an event's other times may be in others.
-    fn on_own_clock(&self, time: &Time) -> Result<Civil, Snag> {
+    /// Converts `time` to the series' zone. A schedule has one zone, but an event's times may be in
+    /// several.
+    fn on_own_clock(&self, time: &Time) -> Result<Civil, ReadError> {
         let other = time.clock.as_ref().filter(|_| time.clock != self.start.clock);
         let zone = other.map(|clock| zone_of(clock, time.civil, self.timezones)).transpose()?;
         match zone
@@ -328,7 +337,11 @@ impl Series<'_> {
     }
 }
 
-pub fn zone_of(clock: &Clock, civil: NaiveDateTime, timezones: &Timezones) -> Result<Zone, Snag> {
+pub fn zone_of(
+    clock: &Clock,
+    civil: NaiveDateTime,
+    timezones: &Timezones,
+) -> Result<Zone, ReadError> {
     match clock {
         Clock::Utc => Ok(zones::zone("UTC")?),
         Clock::Named(id) => timezones.find(id, civil),

@@ -1,4 +1,5 @@
-//! The IANA zone that a `TZID` stands for. A schedule needs one, since it outlives the file's rules.
+//! Finds the IANA zone that a `TZID` stands for. A schedule needs one, since it outlives the file's
+//! rules.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
@@ -13,15 +14,16 @@ use windows_timezones::WindowsTimezone;
 
 use super::blocks::Block;
 use super::observances::Observed;
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::limits::ZONE_STEPS;
 use crate::values::zones;
 
-/// Of the zones that keep the same rules, these are the ones that people know.
+/// The zones to prefer when several have the same rules, because people know them.
 const BEST_KNOWN: &str = "UTC Europe/London Europe/Berlin Europe/Athens America/New_York \
     America/Chicago America/Denver America/Los_Angeles Australia/Sydney Pacific/Auckland Asia/Kolkata";
 
-/// Programs often misstate the hour at which the clocks change.
+/// How long two zones' rules may disagree. Programs often misstate the hour at which the clocks
+/// change.
 const LEEWAY: TimeDelta = TimeDelta::hours(3);
 
 pub struct Timezones {
@@ -29,8 +31,8 @@ pub struct Timezones {
     /// The `zone` parameter.
     given: Option<Zone>,
     observed: RefCell<HashMap<String, Option<Rc<Observed>>>>,
-    /// The zone that keeps a `TZID`'s rules from a year on.
-    keepers: RefCell<HashMap<(String, i32), Option<Zone>>>,
+    /// A cache of the zone that matches each `TZID`'s rules from a given year on.
+    matching_zones: RefCell<HashMap<(String, i32), Option<Zone>>>,
     steps: Cell<usize>,
     notes: RefCell<BTreeSet<String>>,
 }
@@ -41,63 +43,67 @@ impl Timezones {
             blocks,
             given,
             observed: RefCell::default(),
-            keepers: RefCell::default(),
+            matching_zones: RefCell::default(),
             steps: Cell::default(),
             notes: RefCell::default(),
         }
     }
 
-    /// Which zones were found by their rules.
+    /// The notes that say which zones were found by their rules.
     pub fn into_notes(self) -> BTreeSet<String> {
         self.notes.into_inner()
     }
 
     /// The zone of a time that has this `TZID`.
-    pub fn find(&self, id: &str, civil: NaiveDateTime) -> Result<Zone, Snag> {
+    pub fn find(&self, id: &str, civil: NaiveDateTime) -> Result<Zone, ReadError> {
         let named = zones::zone(id);
         let Some(observed) = self.observed(id)? else { return Ok(named?) };
         // "GMT" and "EST" are labels that programs put on any rules.
         let is_a_place = id.contains(['/', ' ']);
         let year = civil.year().clamp(YEARS.start, YEARS.end - 2);
         let named = match named {
-            Ok(zone) if bears_out(&observed, &zone, is_a_place.then_some(civil), year) => {
+            Ok(zone) if confirms(&observed, &zone, is_a_place.then_some(civil), year) => {
                 return Ok(zone);
             }
             other => other.ok(),
         };
-        let keeper = self.keeper(id, &observed, year)?;
+        let matching_zone = self.matching_zone(id, &observed, year)?;
         let id = excerpt(id);
         if let Some(named) = named.filter(|_| is_a_place) {
             let given = self.given.as_ref();
-            let chosen = given.filter(|zone| **zone == named || Some(*zone) == keeper.as_ref());
-            return chosen.cloned().ok_or_else(|| self.which_is_meant(&id, civil, &named, keeper));
+            let chosen =
+                given.filter(|zone| **zone == named || Some(*zone) == matching_zone.as_ref());
+            return chosen
+                .cloned()
+                .ok_or_else(|| self.which_is_meant(&id, civil, &named, matching_zone));
         }
-        let keeper = keeper.ok_or_else(|| {
+        let matching_zone = matching_zone.ok_or_else(|| {
             format!("the file's rules for “{id}” are those of no zone in {year}; choose another zone in the calendar")
         })?;
-        let note = format!("By the file's own rules, the zone “{id}” is read as {keeper}.");
+        let note = format!("By the file's own rules, the zone “{id}” is read as {matching_zone}.");
         self.notes.borrow_mut().insert(note);
-        Ok(keeper)
+        Ok(matching_zone)
     }
 
-    /// Either the file's rules for a place are out of date, or its name is wrong. A `zone` that is
-    /// neither was given for something else, and cannot be asked for again.
+    /// The error for a place whose name and rules disagree: either the rules are out of date, or
+    /// the name is wrong. If `zone` is already given and is neither, it was given for something
+    /// else and cannot be asked for again, so the event is rejected.
     fn which_is_meant(
         &self,
         id: &str,
         civil: NaiveDateTime,
         named: &Zone,
-        keeper: Option<Zone>,
-    ) -> Snag {
+        matching_zone: Option<Zone>,
+    ) -> ReadError {
         let day = civil.date();
         let doubt = format!("on {day}, the file's rules for “{id}” are not those of {named}");
         let by_name = (named.to_string(), format!("{named}, by its name"));
         let by_rules =
-            keeper.map(|zone| (zone.to_string(), format!("{zone}, by the file's rules")));
+            matching_zone.map(|zone| (zone.to_string(), format!("{zone}, by the file's rules")));
         let answers = [Some(&by_name), by_rules.as_ref()].into_iter().flatten();
         let answers: Vec<_> = answers.map(|(value, label)| (&**value, &**label)).collect();
         if self.given.is_none() {
-            return Snag::Open(question(
+            return ReadError::Question(question(
                 "zone",
                 format!("{doubt}. Which zone is meant?"),
                 &answers,
@@ -119,14 +125,19 @@ impl Timezones {
     }
 
     /// The likeliest zone whose clocks follow `observed` in `year` and the next, or else in `year`.
-    fn keeper(&self, id: &str, observed: &Observed, year: i32) -> Result<Option<Zone>, String> {
-        if let Some(known) = self.keepers.borrow().get(&(id.into(), year)) {
+    fn matching_zone(
+        &self,
+        id: &str,
+        observed: &Observed,
+        year: i32,
+    ) -> Result<Option<Zone>, String> {
+        if let Some(known) = self.matching_zones.borrow().get(&(id.into(), year)) {
             return Ok(known.clone());
         }
         self.spend(1)?;
         let location = self.blocks.get(id).and_then(|block| block.text("X-LIC-LOCATION"));
         let hinted = [self.given.as_ref().map(Zone::to_string), location];
-        // Fixed offsets come before places, which the file does not name.
+        // Fixed offsets are tried before places, since the file names no place.
         let fixed = tzdb::names().filter(|name| name.starts_with("Etc/GMT"));
         let of_windows = WindowsTimezone::iter().map(WindowsTimezone::tzdb_id);
         let others =
@@ -137,12 +148,12 @@ impl Timezones {
             Some(common(span, observed.known)).filter(|shared| shared.from < shared.to)
         };
         let mut spans = [2, 1].map(|count| years(year, count)).into_iter();
-        let keeper = spans.find_map(|span| {
+        let matching_zone = spans.find_map(|span| {
             let span = known(span).unwrap_or(span);
             candidates.iter().find(|zone| agree(&observed.rules, zone, span)).cloned()
         });
-        self.keepers.borrow_mut().insert((id.into(), year), keeper.clone());
-        Ok(keeper)
+        self.matching_zones.borrow_mut().insert((id.into(), year), matching_zone.clone());
+        Ok(matching_zone)
     }
 
     fn spend(&self, steps: usize) -> Result<(), String> {
@@ -153,9 +164,9 @@ impl Timezones {
     }
 }
 
-/// Whether the file's rules leave no doubt of the zone that it names. A place need only agree `at`
-/// the time in question.
-fn bears_out(observed: &Observed, zone: &Zone, at: Option<NaiveDateTime>, year: i32) -> bool {
+/// Whether the file's rules agree with the zone that it names. For a place, they need only agree
+/// `at` the time in question.
+fn confirms(observed: &Observed, zone: &Zone, at: Option<NaiveDateTime>, year: i32) -> bool {
     let around = |civil: NaiveDateTime| {
         let instant = observed.rules.to_instant(civil);
         Span { from: instant - LEEWAY, to: instant + LEEWAY }

@@ -8,15 +8,15 @@ use serde_json::Value;
 use super::places::{Inner, Places};
 use super::{ManifestFile, Source, Syntax, yaml};
 
-/// A character for private use, which numbers each `#` while it is put to the test.
+/// A private-use character, which encloses the number that `comments_in` gives each `#`.
 const MARK: char = '\u{e000}';
 
 struct Comment<'a> {
     text: &'a str,
     line_start: usize,
-    /// Counted from 1.
+    /// The column of the `#`, counted from 1.
     column: usize,
-    /// Whether it follows a value on its line.
+    /// Whether the comment follows a value on its line.
     is_trailing: bool,
 }
 
@@ -28,8 +28,9 @@ struct Anchor<'a> {
 }
 
 impl ManifestFile {
-    /// `text`, with each of this file's comments by the value that it was by. If that is gone, the
-    /// comment goes by the nearest parent, and if its manifest is gone, to the end.
+    /// Copies this file's comments into `text`, each beside the value that it was beside. If that
+    /// value is gone, the comment goes to the nearest parent, and if its manifest is gone, to the
+    /// end.
     pub fn with_its_comments(&self, text: String) -> String {
         let is_yaml = Syntax::of(&self.name) == Some(Syntax::Yaml);
         let comments = if is_yaml { comments_in(self.source.text()) } else { Vec::new() };
@@ -37,15 +38,16 @@ impl ManifestFile {
             return text;
         }
         let new = Self::read(&self.name, text.as_bytes());
-        let woven = weave(&self.source, &new, &comments, &self.anchors());
-        if values_of(&woven) == values_of(&text) {
-            return woven;
+        let commented = insert_comments(&self.source, &new, &comments, &self.anchors());
+        if values_of(&commented) == values_of(&text) {
+            return commented;
         }
-        // A comment fell inside a text of several lines. At the top, none can.
+        // A comment landed inside a multi-line string and changed it. The top of the file is always
+        // safe.
         comments.iter().map(|comment| format!("{}\n", comment.text)).collect::<String>() + &text
     }
 
-    /// In the order of the file, and a parent before its first child.
+    /// Where each value starts, in the order of the file. A parent comes before its first child.
     fn anchors(&self) -> Vec<Anchor<'_>> {
         fn collect<'a>(
             place: &Places,
@@ -79,7 +81,12 @@ impl ManifestFile {
     }
 }
 
-fn weave(old: &Source, new: &ManifestFile, comments: &[Comment], anchors: &[Anchor]) -> String {
+fn insert_comments(
+    old: &Source,
+    new: &ManifestFile,
+    comments: &[Comment],
+    anchors: &[Anchor],
+) -> String {
     let entries: HashMap<_, _> =
         (new.entries.iter()).filter_map(|entry| Some((entry.reference.as_ref()?, entry))).collect();
     let new_place_of = |anchor: &Anchor| {
@@ -107,19 +114,19 @@ fn weave(old: &Source, new: &ManifestFile, comments: &[Comment], anchors: &[Anch
             None => by_line.entry(new_line_of(comment)).or_default().push(comment),
         }
     }
-    let mut woven = String::new();
+    let mut commented = String::new();
     for (number, line) in (1..).zip(lines) {
         let mut above = by_line.remove(&Some(number)).unwrap_or_default();
         let trailing = above.pop_if(|comment| comment.is_trailing);
         let indent = &line[..line.len() - line.trim_start().len()];
-        woven.extend(above.iter().map(|comment| format!("{indent}{}\n", comment.text)));
-        woven += line;
-        woven.extend(trailing.map(|comment| format!(" {}", comment.text)));
-        woven.push('\n');
-        woven.extend(below.remove(&number));
+        commented.extend(above.iter().map(|comment| format!("{indent}{}\n", comment.text)));
+        commented += line;
+        commented.extend(trailing.map(|comment| format!(" {}", comment.text)));
+        commented.push('\n');
+        commented.extend(below.remove(&number));
     }
-    woven.extend(by_line.values().flatten().map(|comment| format!("{}\n", comment.text)));
-    woven
+    commented.extend(by_line.values().flatten().map(|comment| format!("{}\n", comment.text)));
+    commented
 }
 
 /// The field above a comment that ends a block, such as a field that is commented out. What follows
@@ -142,7 +149,7 @@ fn last_of_its_block<'a>(
         .filter(|at| column(at) == comment.column)
 }
 
-/// How many of `lines` belong to the value of a field that is indented so far.
+/// How many of `lines` belong to the value of a field that is indented by `indent`.
 fn lines_inside(lines: &[&str], indent: usize) -> usize {
     let is_inside = |line: &&&str| {
         let text = line.trim_start();
@@ -152,8 +159,8 @@ fn lines_inside(lines: &[&str], indent: usize) -> usize {
     lines.iter().take_while(is_inside).count()
 }
 
-/// Where the value at `path` in `old` is in `new`. A list's item is found by its content, or by its
-/// place if it was edited there. If it is gone, the path ends at the list.
+/// The path in `new` of the value at `path` in `old`. A list's item is found by its content, or by
+/// its index if it was edited in place. If the item is gone, the path ends at the list.
 fn followed(path: &str, mut old: &Value, mut new: &Value) -> String {
     let mut followed = String::new();
     for step in path.split('/').skip(1) {
@@ -175,8 +182,8 @@ fn followed(path: &str, mut old: &Value, mut new: &Value) -> String {
     followed
 }
 
-/// The parser drops comments. So each `#` that could start one is numbered, and those whose numbers
-/// come out in a value were part of a text.
+/// Finds the comments, which the parser drops. Each `#` that could start one is numbered and the
+/// text is parsed. A number that shows up in a value was inside a string.
 fn comments_in(text: &str) -> Vec<Comment<'_>> {
     let could_start = |at: &usize| text[..*at].chars().next_back().is_none_or(char::is_whitespace);
     let starts: Vec<_> = text.match_indices('#').map(|(at, _)| at).filter(could_start).collect();
@@ -207,5 +214,5 @@ fn comments_in(text: &str) -> Vec<Comment<'_>> {
 fn values_of(text: &str) -> Vec<Value> {
     let source = Source::decode(text.as_bytes(), &mut Vec::new());
     let (parsed, _is_alone) = yaml::parse(&source, &mut Vec::new()).unwrap_or_default();
-    parsed.into_iter().map(|(value, ..)| value).collect()
+    parsed.into_iter().map(|manifest| manifest.json).collect()
 }

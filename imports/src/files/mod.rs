@@ -26,27 +26,27 @@ mod yaml;
 /// All that could be read from one file.
 #[derive(Debug)]
 pub struct ManifestFile {
-    /// What messages call it.
+    /// The file's name in messages.
     pub name: String,
     pub source: Source,
     pub entries: Vec<Entry>,
     /// What is wrong with the file, or with one of its manifests by itself.
     pub faults: Vec<Fault>,
-    /// Whether it holds one manifest, and not a list.
+    /// Whether the file holds one manifest, and not a list.
     pub is_alone: bool,
-    /// The `$schema` of that one.
+    /// The `$schema` of a file that holds one manifest.
     pub schema: Option<Value>,
-    /// Whether it is too broken to tell its manifests apart.
+    /// Whether the file is too broken to tell its manifests apart.
     is_garbled: bool,
 }
 
 /// One manifest of a file, or what was meant to be one.
 #[derive(Debug)]
 pub struct Entry {
-    /// None if it has a fault that keeps it from being read.
+    /// `None` if a fault keeps the manifest from being read.
     pub manifest: Option<Manifest>,
     reference: Option<Ref>,
-    /// As written, for when its kind is wrong.
+    /// The id as it is written, which is known even if the kind is wrong.
     id: Option<String>,
     places: Places,
 }
@@ -54,15 +54,20 @@ pub struct Entry {
 #[derive(Debug, Clone)]
 pub struct Fault {
     pub finding: Finding,
-    /// In the bytes of its file's [`Source`].
+    /// The byte range in the file's [`Source`].
     pub span: Range<usize>,
 }
 
-/// A manifest's JSON with its places, and what is wrong with how it is spelled.
-type Parsed = (Value, Places, Vec<Fault>);
+/// A manifest as parsed, before it is validated.
+struct Parsed {
+    json: Value,
+    places: Places,
+    /// Faults in the JSON's syntax, such as a repeated key.
+    faults: Vec<Fault>,
+}
 
 impl ManifestFile {
-    /// Its syntax is told by `name`.
+    /// Reads a file. The extension of `name` decides between JSON and YAML.
     pub fn read(name: impl Into<String>, bytes: &[u8]) -> Self {
         let name = name.into();
         let mut faults = Vec::new();
@@ -81,13 +86,13 @@ impl ManifestFile {
         let (mut parsed, is_alone) = parsed.unwrap_or_default();
         // Editors find a file's schema by this key, which is no part of the manifest.
         let only = parsed.first_mut().filter(|_| is_alone);
-        let schema = only.and_then(|(json, ..)| json.as_object_mut()?.remove("$schema"));
+        let schema = only.and_then(|only| only.json.as_object_mut()?.remove("$schema"));
         let budget = Budget::default();
         let mut entries = Vec::new();
         for manifest in parsed {
             if faults.len() >= limits::FAULTS_LISTED {
                 let message = "the rest of this file is not read; mend the faults before it";
-                faults.push(Fault::of_file("too-many-errors", manifest.1.start(), message));
+                faults.push(Fault::of_file("too-many-errors", manifest.places.start(), message));
                 is_garbled = true;
                 break;
             }
@@ -97,7 +102,7 @@ impl ManifestFile {
     }
 }
 
-/// With whether the file is one manifest.
+/// Returns the file's manifests, and whether the file is a single manifest.
 fn parse_json(text: &str, faults: &mut Vec<Fault>) -> Option<(Vec<Parsed>, bool)> {
     if let Err(why) = json::Tally::default().add(text.as_bytes()) {
         faults.push(Fault::too_large(why));
@@ -111,7 +116,7 @@ fn parse_json(text: &str, faults: &mut Vec<Fault>) -> Option<(Vec<Parsed>, bool)
     let parsed = written.iter().map(|node| {
         let mut faults = Vec::new();
         let (json, places) = Places::of(node, text, &mut faults);
-        (json, places, faults)
+        Parsed { json, places, faults }
     });
     Some((parsed.collect(), matches!(root, syntax::Node::Object(_))))
 }
@@ -121,7 +126,10 @@ pub(crate) fn in_table(table: &Table, file: &[u8], published: &Catalogue) -> Opt
     let keys =
         table.rows.first().filter(|row| table.origin == Origin::Records && row.number == 0)?;
     let has = |key: &str| keys.filled().any(|cell| cell.text == key);
-    (has("kind") && has("id") && (has("spec") || has("schedule"))).then_some(())?;
+    let are_manifests = has("kind") && has("id") && (has("spec") || has("schedule"));
+    if !are_manifests {
+        return None;
+    }
     let bytes = crate::text::utf8(file, None);
     let mut import = Import::default();
     if !import.may_parse(&bytes) {
@@ -149,7 +157,7 @@ pub(crate) fn in_table(table: &Table, file: &[u8], published: &Catalogue) -> Opt
 
 impl Entry {
     fn read(
-        (json, places, mut of_json): Parsed,
+        Parsed { json, places, faults: mut syntax_faults }: Parsed,
         text: &str,
         budget: &Budget,
         faults: &mut Vec<Fault>,
@@ -159,17 +167,20 @@ impl Entry {
         let reference = kind.zip(id).and_then(|(kind, id)| format!("{kind}/{id}").parse().ok());
         let mut entry = Self { manifest: None, reference, id: id.map(String::from), places };
         match read::manifest_within(&json, budget) {
-            Ok(manifest) => entry.manifest = of_json.is_empty().then_some(manifest),
+            Ok(manifest) => entry.manifest = syntax_faults.is_empty().then_some(manifest),
             Err(findings) => {
                 let placed =
                     findings.into_iter().map(|finding| entry.place(finding).requoted(&json, text));
-                faults.extend(
-                    placed.filter(|fault| of_json.iter().all(|known| known.span != fault.span)),
-                );
+                faults
+                    .extend(placed.filter(|fault| {
+                        syntax_faults.iter().all(|known| known.span != fault.span)
+                    }));
             }
         }
-        of_json.iter_mut().for_each(|fault| fault.finding.reference.clone_from(&entry.reference));
-        faults.extend(of_json);
+        syntax_faults
+            .iter_mut()
+            .for_each(|fault| fault.finding.reference.clone_from(&entry.reference));
+        faults.extend(syntax_faults);
         entry
     }
 
@@ -181,14 +192,15 @@ impl Entry {
 }
 
 impl Fault {
-    /// Quotes a number as `text` has it. The build `1.10` is parsed as 1.1, which is another build.
+    /// Makes the message quote a number as `text` has it. The build `1.10` is parsed as 1.1, which
+    /// is another build.
     fn requoted(mut self, manifest: &Value, text: &str) -> Self {
         let is_of_number =
             |character: &char| character.is_ascii_alphanumeric() || "+-._".contains(*character);
         let rest = text.get(self.span.clone()).unwrap_or_default();
         let written: String = rest.chars().take_while(is_of_number).take(60).collect();
         if let Some(parsed) =
-            manifest.pointer(&self.finding.path).filter(|written| written.is_number())
+            manifest.pointer(&self.finding.path).filter(|parsed| parsed.is_number())
             && !written.is_empty()
         {
             self.finding.message = (self.finding.message)

@@ -34,7 +34,8 @@ impl Places {
         Walk { text, faults, path: Vec::new() }.value(node, None)
     }
 
-    /// A field that is not there is shown by the nearest parent that is.
+    /// The text at `path`: its key if `wants_key`, and otherwise its value. A missing field gives
+    /// the nearest parent that exists.
     pub(super) fn find(&self, path: &str, wants_key: bool) -> Range<usize> {
         let mut place = self;
         for step in path.split('/').skip(1) {
@@ -46,7 +47,7 @@ impl Places {
         if wants_key { place.start() } else { place.value.clone() }
     }
 
-    /// Its key if it has one, or else its value.
+    /// The text of the value's key, or of the value itself if it has no key.
     pub(super) fn start(&self) -> Range<usize> {
         self.key.as_ref().unwrap_or(&self.value).clone()
     }
@@ -105,7 +106,7 @@ impl Walk<'_> {
         (value, Places { key, value: span(node), inner })
     }
 
-    /// The server's parser reads these, so that a file means the same here as there.
+    /// Parses a scalar with the server's parser, so that a file means the same here as there.
     fn scalar(&mut self, span: Range<usize>) -> Value {
         serde_json::from_str(&self.text[span.clone()]).unwrap_or_else(|error| {
             let error = error.to_string();

@@ -12,7 +12,7 @@ pub struct Source {
     line_starts: Vec<usize>,
 }
 
-/// Both count from 1, and columns count characters.
+/// A line and a column. Both count from 1, and columns count characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Position {
     pub line: usize,
@@ -20,7 +20,8 @@ pub struct Position {
 }
 
 impl Source {
-    /// Bytes that are not Unicode are a fault: a guess at their code page would reach players.
+    /// Decodes a file. Bytes that are not Unicode are a fault, since a wrong guess at their code
+    /// page would reach players.
     pub(super) fn decode(bytes: &[u8], faults: &mut Vec<Fault>) -> Self {
         let bytes = text::utf8(bytes, None);
         let unify = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
@@ -53,7 +54,7 @@ impl Source {
         Position { line, column: before.chars().count() + 1 }
     }
 
-    /// From a byte to the end of its line.
+    /// The range from `offset` to the end of its line.
     pub(super) fn rest_of_line(&self, offset: usize) -> Range<usize> {
         let start = self.text.floor_char_boundary(offset);
         let (number, _) = self.line_of(start);
@@ -68,7 +69,7 @@ impl Source {
         (line, within(span.start)..within(span.end))
     }
 
-    /// The line's number and its start.
+    /// The number of the line that holds `offset`, and the offset at which that line starts.
     fn line_of(&self, offset: usize) -> (usize, usize) {
         let number = self.line_starts.partition_point(|start| *start <= offset);
         (number, self.line_starts[number - 1])

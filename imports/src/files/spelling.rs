@@ -30,16 +30,17 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// By a file's name.
+    /// The syntax that a file name's extension implies.
     pub fn of(name: &str) -> Option<Self> {
-        match &*name.rsplit_once('.')?.1.to_ascii_lowercase() {
+        let (_, extension) = name.rsplit_once('.')?;
+        match &*extension.to_ascii_lowercase() {
             "json" => Some(Self::Json),
             "yaml" | "yml" => Some(Self::Yaml),
             _ => None,
         }
     }
 
-    /// `content` is a manifest or a list of them.
+    /// Formats `content`, which is a manifest or a list of them.
     pub fn spell(self, content: &Value) -> String {
         let text = match self {
             Self::Json => serde_json::to_string_pretty(&Ordered(content)).ok(),

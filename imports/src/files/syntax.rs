@@ -1,4 +1,5 @@
-//! Strict JSON, read on past the slips that leave its meaning plain.
+//! Parses strict JSON, but carries on past slips whose meaning is plain, so as to report later
+//! faults too.
 
 pub(super) use jsonc_parser::ast::Value as Node;
 use jsonc_parser::errors::ParseErrorKind;
@@ -7,10 +8,11 @@ use manifests::limits;
 
 use super::Fault;
 
-/// A larger file is not read on past a slip: a quote in a comment can hide values from the tally.
+/// Parsing stops at the first slip in a larger file, because a quote in a comment can hide values
+/// from the size check.
 const LARGEST_TO_READ_ON: usize = 2 << 20;
 
-/// Of each sort of slip, the first is a fault.
+/// Parses `text`, and adds a fault for the first slip of each sort.
 pub(super) fn parse<'a>(text: &'a str, faults: &mut Vec<Fault>) -> Option<Node<'a>> {
     let mut options = ParseOptions {
         allow_comments: false,
@@ -39,7 +41,11 @@ pub(super) fn parse<'a>(text: &'a str, faults: &mut Vec<Fault>) -> Option<Node<'
         let found = text.get(error.range().start..).unwrap_or_default();
         let (message, leniency) = explain(error.kind(), found, &mut options);
         faults.push(Fault::of_file("syntax", error.range().start..error.range().end, message));
-        *leniency.filter(|is_allowed| !**is_allowed && text.len() <= LARGEST_TO_READ_ON)? = true;
+        let is_allowed = leniency?;
+        if *is_allowed || text.len() > LARGEST_TO_READ_ON {
+            return None;
+        }
+        *is_allowed = true;
     }
 }
 

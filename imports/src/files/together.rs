@@ -8,9 +8,9 @@ use manifests::{Catalogue, Edit, Finding, Kind, Ref, checks};
 
 use super::{Entry, Fault, ManifestFile, Position};
 
-/// Adds to each file's faults those that show when all are published together to an empty
-/// environment at `now`, and puts them in the order of their places. What is returned is about no
-/// one manifest.
+/// Checks the files as if they were published together to an empty environment at `now`. Each
+/// finding is added to its file's faults, which are then sorted by position. Returns the findings
+/// that are about no single manifest.
 pub fn check(files: &mut [ManifestFile], now: Instant) -> Vec<Finding> {
     let (defined, mut placed) = definitions(files);
     let mut put: Vec<_> =
@@ -37,12 +37,13 @@ pub fn check(files: &mut [ManifestFile], now: Instant) -> Vec<Finding> {
 
 /// Adds a fault for each ref that is defined again.
 pub fn mark_duplicates(files: &mut [ManifestFile]) {
-    for (file, fault) in definitions(files).1 {
+    let (_, duplicates) = definitions(files);
+    for (file, fault) in duplicates {
         files[file].faults.push(fault);
     }
 }
 
-/// Something, with the index of its file.
+/// A value, with the index of the file that it is in.
 type InFile<T> = (usize, T);
 
 /// The first definition of each ref, and a fault for each later one.
@@ -77,7 +78,7 @@ fn definitions(files: &[ManifestFile]) -> (HashMap<&Ref, InFile<&Entry>>, Vec<In
 struct Unread<'a> {
     catalogue: Catalogue,
     refs: HashSet<&'a Ref>,
-    /// Of those whose kind is unknown.
+    /// The ids of the unread manifests whose kind is unknown.
     ids: HashSet<&'a str>,
 }
 
@@ -97,7 +98,7 @@ impl<'a> Unread<'a> {
     fn may_explain(&self, finding: &Finding) -> bool {
         match finding.code.as_str() {
             "missing-reference" => finding.related.iter().any(|related| self.holds(related)),
-            "unusable-anchor" => finding.related.iter().any(|related| self.places(related)),
+            "unusable-anchor" => finding.related.iter().any(|related| self.anchors(related)),
             "season-gap" | "running-dry" => self.may_hold_a(Kind::Season),
             "charity-cadence" => self.may_hold_a(Kind::CharityDrive),
             _ => false,
@@ -112,10 +113,12 @@ impl<'a> Unread<'a> {
         !self.ids.is_empty() || self.refs.iter().any(|unread| unread.kind == kind)
     }
 
-    /// Whether the schedule of `reference` hangs on one of them, directly or through others.
-    fn places(&self, reference: &Ref) -> bool {
+    /// Whether the schedule of `reference` is anchored to an unread manifest, directly or through
+    /// others.
+    fn anchors(&self, reference: &Ref) -> bool {
         let anchors = std::iter::successors(Some(reference), |anchored| {
-            Some(self.catalogue.get(anchored)?.schedule.as_ref()?.anchor()?.1)
+            let (_, anchor) = self.catalogue.get(anchored)?.schedule.as_ref()?.anchor()?;
+            Some(anchor)
         });
         // Anchors can form a circle.
         let last = anchors.take(self.catalogue.manifests().len() + 1).last();

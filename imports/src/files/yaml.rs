@@ -12,7 +12,7 @@ use super::places::{Inner, Places};
 use super::{Fault, Parsed, Source};
 use crate::limits::FILE_BYTES;
 
-/// A field's name is a node too.
+/// The most nodes in a file: twice JSON's limit on values, since a field's name is a node too.
 const MOST_NODES: usize = 2 * limits::JSON_VALUES;
 
 enum Node {
@@ -21,7 +21,7 @@ enum Node {
     Map(Box<[(Spanned<String>, Spanned<Node>)]>),
 }
 
-/// With whether the file is one manifest.
+/// Returns the file's manifests, and whether the file is a single manifest.
 pub(super) fn parse(source: &Source, faults: &mut Vec<Fault>) -> Option<(Vec<Parsed>, bool)> {
     let documents =
         serde_saphyr::from_multiple_with_options::<Spanned<Node>>(source.text(), options());
@@ -36,8 +36,8 @@ pub(super) fn parse(source: &Source, faults: &mut Vec<Fault>) -> Option<(Vec<Par
                 _ => vec![document],
             });
             let parsed = nodes.map(|node| {
-                let (value, places) = value(node, None, source);
-                (value, places, Vec::new())
+                let (json, places) = value(node, None, source);
+                Parsed { json, places, faults: Vec::new() }
             });
             return Some((parsed.collect(), is_alone));
         }

@@ -5,18 +5,19 @@ use serde_json::Value;
 use super::field;
 use crate::import::excerpt;
 
-/// Each loads more of a Game Feature than the one before.
+/// The states of a Game Feature. Each loads more than the one before.
 pub const STATES: [&str; 4] = ["Installed", "Registered", "Loaded", "Active"];
 
 const INITIAL_STATE: &str = "BuiltInInitialFeatureState";
 
-/// What older descriptors have in its place. Each is true by default, and leads to the next state.
+/// The flags that older descriptors have in place of the initial state. Each is true by default,
+/// and leads to the next state.
 const STEPS: [&str; 3] = ["BuiltInAutoRegister", "BuiltInAutoLoad", "BuiltInAutoActivate"];
 
 pub struct Plugin<'a> {
     pub row: usize,
     pub path: &'a str,
-    /// Null if it cannot be read.
+    /// The descriptor's JSON, or null if it cannot be read.
     pub descriptor: Value,
 }
 
@@ -25,7 +26,7 @@ impl<'a> Plugin<'a> {
         self.path.rsplit_once('/').map_or("", |(folder, _)| folder)
     }
 
-    /// Its descriptor's file name, less `.uplugin`.
+    /// The descriptor's file name, without `.uplugin`.
     pub fn name(&self) -> &'a str {
         let file = self.path.rsplit('/').next().unwrap_or_default();
         &file[..file.len() - ".uplugin".len()]
@@ -46,7 +47,8 @@ impl<'a> Plugin<'a> {
         }
     }
 
-    /// A Game Feature that loads or activates by itself is beyond Almanac's schedule and its stop.
+    /// Warns of settings that let a Game Feature load or activate by itself, out of reach of
+    /// Almanac's schedules and stops.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let state = self.initial_state();
         let enabled = match self.setting("EnabledByDefault").as_bool() {

@@ -17,12 +17,12 @@ mod tests;
 
 const MODE_SUFFIX: &str = ".uasset.v4asset.json";
 
-/// The files that matter, by their paths with `/` between folders. That order makes the result the
-/// same on every machine.
+/// The files to import, by their paths with `/` between folders. Sorting by path makes the result
+/// the same on every machine.
 #[derive(Debug, Default)]
 pub struct Tree(pub BTreeMap<String, Vec<u8>>);
 
-/// What a file says of a manifest. Null is what it does not say.
+/// What a file says about a manifest. A value that it does not give is null.
 struct Described {
     kind: Kind,
     id: Value,
@@ -39,7 +39,8 @@ struct Gathered<'a> {
 }
 
 impl Tree {
-    /// No description is this large. Game data in JSON can be.
+    /// The largest file that is read. No description of a mode or a Game Feature is this large, but
+    /// game data in JSON can be.
     pub const LARGEST_FILE: u64 = 1 << 20;
 
     /// Whether a folder is made by the build, or hidden, and so holds nothing to import.
@@ -53,7 +54,8 @@ impl Tree {
         (ends_with(path, ".uplugin") || ends_with(path, ".json")) && !folders.any(Self::passes_over)
     }
 
-    /// The tree of a descriptor, which only its name tells, or of a zip that holds one.
+    /// The tree in an upload: a lone descriptor, which is known only by its file name, or a zip
+    /// that holds a descriptor.
     pub(crate) fn uploaded(file: &[u8], name: Option<&str>) -> Result<Option<Self>, Unreadable> {
         if let Some(name) = name.filter(|name| ends_with(name, ".uplugin")) {
             return Ok(Some(Self([(name.into(), file.into())].into())));
@@ -80,7 +82,7 @@ impl Tree {
         Ok(Some(tree))
     }
 
-    /// A file's row is its place among those that are read.
+    /// Reads the tree into manifests. A file's row number is its position in the tree.
     pub fn read(&self, published: &Catalogue) -> Result<Import, Unreadable> {
         let mut all =
             Gathered { import: Import::default(), published, first_paths: BTreeMap::new() };
@@ -88,7 +90,8 @@ impl Tree {
             |suffix| (1..).zip(&self.0).filter(move |(_, (path, _))| ends_with(path, suffix));
         let mut plugins = Vec::new();
         for (row, (path, bytes)) in files(".uplugin") {
-            // Descriptors are all kept, while other files are read one at a time.
+            // Only descriptors count towards the limit, since all are kept while other files are
+            // read one at a time.
             if !all.import.may_parse(&text::utf8(bytes, None)) {
                 return all.import.unless_too_large();
             }
@@ -166,7 +169,7 @@ impl<'a> Gathered<'a> {
         }
         if *kind == Kind::GameFeature {
             plugin.warnings().for_each(|warning| self.import.note(warning));
-            // Staff's own words for when it is activated stay.
+            // If staff have described the activation in their own words, those stay.
             let activation = &mut manifest["spec"]["activation"];
             let is_a_state = activation.as_str().is_none_or(|state| STATES.contains(&state));
             if is_a_state && described.spec["activation"].is_null() {
@@ -224,7 +227,8 @@ fn game_feature(plugin: &Plugin, spec: Value) -> Described {
     Described { kind: Kind::GameFeature, id: plugin.name().into(), name, spec }
 }
 
-/// What staff have added to the published manifest stays. So does any name but its id.
+/// Writes `described` over the published manifest. What staff have added stays, and so does the
+/// name, unless it is just the id.
 fn merged(described: &Described, published: &Catalogue) -> Value {
     let Described { kind, id, spec, .. } = described;
     let earlier =
@@ -244,13 +248,14 @@ fn merged(described: &Described, published: &Catalogue) -> Value {
     manifest
 }
 
-/// Unreal reads keys in any case.
+/// Looks a key up in any letter case, as Unreal does.
 fn field<'a>(json: &'a Value, name: &str) -> &'a Value {
     let mut fields = json.as_object().into_iter().flatten();
     fields.find(|(key, _)| key.eq_ignore_ascii_case(name)).map_or(&Value::Null, |(_, value)| value)
 }
 
-/// Descriptors are edited by hand, so comments and trailing commas pass.
+/// Parses lenient JSON. Descriptors are edited by hand, so comments and trailing commas are
+/// allowed.
 fn parse(bytes: &[u8]) -> Result<Value, String> {
     if bytes.len() as u64 > Tree::LARGEST_FILE {
         return Err(format!("it has more than {} MiB", Tree::LARGEST_FILE >> 20));

@@ -1,4 +1,4 @@
-//! One row's cells by name, each refused with its place if it cannot be read.
+//! One row's cells by column name. A cell that cannot be read gives an error with its address.
 
 use chrono::{NaiveDate, NaiveTime, TimeDelta};
 use events::charity::{Line, Period, ReportFormat};
@@ -9,23 +9,25 @@ use rust_decimal::prelude::ToPrimitive;
 use super::layout::{Layout, which_zone};
 use super::notation;
 use super::skus::Found;
-use crate::import::{Snag, excerpt};
-use crate::table::{Cell, Passing, Sort, letter};
+use crate::import::{ReadError, excerpt};
+use crate::table::{Cell, Sort, StreamedRow, letter};
 use crate::values::dates::{self, Written};
 use crate::values::numbers;
 
-/// With these, no sum of a report's rows can overflow or lose a digit.
+/// Bounds on an amount's size and decimal places, within which no sum of a report's rows can
+/// overflow or lose a digit.
 const LARGEST: i64 = 1_000_000_000_000;
 const PLACES: u32 = 8;
 
 /// No zone is further from UTC.
 const FURTHEST: TimeDelta = TimeDelta::hours(14);
 
-/// Where a method takes `names`, they are parted by spaces, and the first that the report has counts.
+/// One row of a report. Where a method takes `names`, spaces separate the column names, and the
+/// first that the report has is used.
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
     pub layout: &'a Layout,
-    pub row: &'a Passing<'a>,
+    pub row: &'a StreamedRow<'a>,
 }
 
 impl Cells<'_> {
@@ -37,7 +39,7 @@ impl Cells<'_> {
         self.get(names).map(|cell| cell.text).unwrap_or_default()
     }
 
-    /// `C7 (“n/a”), under Net`.
+    /// How messages refer to a cell: `C7 (“n/a”), under Net`.
     pub fn place(self, names: &str) -> String {
         let column = self.layout.column(names).unwrap_or_default();
         let heading = self.layout.header.cell(column).map_or("", |cell| &cell.text);
@@ -45,12 +47,12 @@ impl Cells<'_> {
         format!("{}{} (“{text}”), under {}", letter(column), self.row.number(), excerpt(heading))
     }
 
-    /// `C7 (“n/a”), under Net, is not an amount`.
+    /// The message for a bad cell: `C7 (“n/a”), under Net, is not an amount`.
     pub fn wrong(self, names: &str, what: &str) -> String {
         format!("{}, is not {what}", self.place(names))
     }
 
-    pub fn optional(self, names: &str) -> Result<Option<Decimal>, Snag> {
+    pub fn optional(self, names: &str) -> Result<Option<Decimal>, ReadError> {
         let Some(cell) = self.get(names) else { return Ok(None) };
         let marks = || numbers::split_price(&cell.text).map(|(digits, _)| numbers::marks(digits));
         match self.number(&cell) {
@@ -64,14 +66,14 @@ impl Cells<'_> {
         }
     }
 
-    pub fn amount(self, names: &str) -> Result<Decimal, Snag> {
+    pub fn amount(self, names: &str) -> Result<Decimal, ReadError> {
         self.optional(names)?.ok_or_else(|| self.wrong(names, "an amount").into())
     }
 
     pub fn number(self, cell: &Cell) -> Option<Decimal> {
         let mark = match (
             self.layout.recipe.hints.decimal_mark,
-            numbers::split_price(&cell.text).map(|price| numbers::marks(price.0)),
+            numbers::split_price(&cell.text).map(|(digits, _)| numbers::marks(digits)),
         ) {
             (Some(mark), _) | (None, Some(numbers::Marks::Only(mark))) => mark,
             (None, Some(numbers::Marks::Plain)) => DecimalMark::Point,
@@ -81,15 +83,15 @@ impl Cells<'_> {
         numbers::amount(cell, mark).filter(|amount| is_in_bounds(*amount))
     }
 
-    pub fn units(self, names: &str) -> Result<i64, Snag> {
+    pub fn units(self, names: &str) -> Result<i64, ReadError> {
         let units = Some(self.amount(names)?)
             .filter(|amount| amount.is_integer())
             .and_then(|amount| amount.to_i64());
         units.ok_or_else(|| self.wrong(names, "a whole number").into())
     }
 
-    /// A price for one, times `units`. The sign is that of the units alone.
-    pub fn times(self, names: &str, units: i64) -> Result<Option<Decimal>, Snag> {
+    /// The unit price in the cell, multiplied by `units`. The sign is that of `units` alone.
+    pub fn times(self, names: &str, units: i64) -> Result<Option<Decimal>, ReadError> {
         let total = |each: Decimal| {
             each.abs().checked_mul(units.into()).filter(|total| is_in_bounds(*total))
         };
@@ -106,7 +108,7 @@ impl Cells<'_> {
             .ok_or_else(|| self.wrong(names, "a currency"))
     }
 
-    /// An amount that names a currency must name one of the line's.
+    /// Fails if an amount names a currency that is not one of the line's.
     pub fn require_currency_of(self, line: &Line) -> Result<(), String> {
         let own = || {
             line.paid_in
@@ -116,7 +118,7 @@ impl Cells<'_> {
         };
         let is_foreign = |name: &&str| {
             let sign = numbers::split_price(&self.text(name))
-                .map(|price| price.1.replace(['-', '−', '+', '(', ')', ' '], ""));
+                .map(|(_, around)| around.replace(['-', '−', '+', '(', ')', ' '], ""));
             sign.is_some_and(|sign| {
                 !sign.is_empty() && !own().any(|currency| numbers::is_sign_of(&sign, currency))
             })
@@ -133,24 +135,26 @@ impl Cells<'_> {
             .any(|name| self.get(name).is_some_and(|cell| dates::read(&cell, false).is_some()))
     }
 
-    pub fn days(self, first: &str, last: &str) -> Result<Period, Snag> {
-        let start = self.date(first)?.0;
-        let end = if self.get(last).is_some() { self.date(last)?.0 } else { start };
+    pub fn days(self, first: &str, last: &str) -> Result<Period, ReadError> {
+        let day = |names| self.date(names).map(|(day, _)| day);
+        let start = day(first)?;
+        let end = if self.get(last).is_some() { day(last)? } else { start };
         if end < start {
             return Err(self.wrong(last, "after its start").into());
         }
         Ok(self.layout.whole_days(start, end))
     }
 
-    /// With its instant, if it has a time whose offset is written or whose zone is known.
-    pub fn moment(self, date: &str, time: &str) -> Result<Period, Snag> {
+    /// The row's day. It includes the instant if the row has a time whose offset is written or
+    /// whose zone is known.
+    pub fn moment(self, date: &str, time: &str) -> Result<Period, ReadError> {
         let (day, dated) = self.date(date)?;
         let written = match self.get(time).map(|cell| dates::time(&cell)) {
             Some(Some(timed)) => timed,
             Some(None) if self.layout.store.format == ReportFormat::Mapped => {
                 return Err(self.wrong(time, "a time of day").into());
             }
-            // A store's zone that is not one for certain leaves the day.
+            // If a store's time cannot be read, as with an ambiguous zone, the day is still used.
             _ => dated,
         };
         let Some(seconds) = written.seconds else { return Ok(self.layout.whole_days(day, day)) };
@@ -197,7 +201,7 @@ impl Cells<'_> {
         Figure(amount * (Decimal::ONE - share.normalize() / Decimal::ONE_HUNDRED))
     }
 
-    fn date(self, names: &str) -> Result<(NaiveDate, Written), Snag> {
+    fn date(self, names: &str) -> Result<(NaiveDate, Written), ReadError> {
         let Some((written, None)) = self.get(names).and_then(|cell| dates::read(&cell, false))
         else {
             return Err(self.wrong(names, "a date").into());

@@ -1,5 +1,5 @@
-//! Accounts for every column. One is read, is known to change nothing, is left out by agreement, or
-//! is asked about.
+//! Accounts for every column of a report. Each is read, known to change nothing, left out by
+//! agreement, or asked about.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -7,23 +7,23 @@ use events::charity::{Column, Hints};
 use manifests::listed;
 
 use super::stores::Store;
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::table::{Cell, Row, letter};
 use crate::values::{dates, key, numbers};
 
-/// What `Hints::columns` says of columns, by their places. `None` leaves one out.
+/// The field that `Hints::columns` gives each column, by index. `None` leaves the column out.
 pub type Choices = BTreeMap<usize, Option<Column>>;
 
 /// What has become of a header's columns.
 #[derive(Default)]
 pub struct Columns {
-    /// By the names that the store's reader asks for.
+    /// Each column's index, by the name that the store's reader asks for.
     pub named: HashMap<String, usize>,
-    /// Of a mapped report.
+    /// The column of each field, in a mapped report.
     pub fields: BTreeMap<Column, usize>,
-    /// By agreement.
+    /// The columns that the user has agreed to leave out.
     pub left_out: BTreeSet<usize>,
-    /// Each of these is a question as soon as it has content.
+    /// The columns that are not understood. Each is asked about as soon as it has content.
     pub unknown: Vec<usize>,
 }
 
@@ -62,7 +62,7 @@ pub fn position(header: &Row, heading: &str) -> Option<usize> {
     header.cells.iter().position(|cell| !heading.is_empty() && cell.text.to_lowercase() == heading)
 }
 
-/// What an agreement to leave a column out is remembered by.
+/// The name under which an agreement to leave a column out is remembered.
 pub fn remembered_as(header: &Row, column: usize) -> String {
     header.cell(column).map_or_else(|| letter(column), |cell| excerpt(&cell.text.to_lowercase()))
 }
@@ -84,13 +84,14 @@ pub fn name_of(heading: &str) -> String {
 }
 
 impl Columns {
-    /// Of a store's own format. `agreed` are the headings that were left out of earlier files.
+    /// The columns of a store's own format. `agreed` has the headings that were left out of earlier
+    /// files.
     pub fn of_store(
         store: &Store,
         header: &Row,
         hints: &Hints,
         agreed: &BTreeSet<String>,
-    ) -> Result<Self, Snag> {
+    ) -> Result<Self, ReadError> {
         let choices = choices(header, hints)?;
         let mut columns = Self::default();
         for (column, cell) in header.cells.iter().enumerate() {
@@ -112,7 +113,8 @@ impl Columns {
         Ok(columns)
     }
 
-    /// As `Hints::columns`, so that the recipe needs no memory.
+    /// The columns in the form of `Hints::columns`, so that the recipe works without earlier
+    /// reports.
     pub fn written(&self) -> Option<String> {
         let mapped = self.fields.iter().map(|(field, column)| (*column, field.name()));
         let all: BTreeMap<_, _> =
@@ -123,7 +125,7 @@ impl Columns {
     }
 
     /// Asks about columns that are not understood, each of which comes with one of its cells.
-    pub fn ask_about(&self, header: &Row, hints: &Hints, filled: &[(usize, Cell)]) -> Snag {
+    pub fn ask_about(&self, header: &Row, hints: &Hints, filled: &[(usize, Cell)]) -> ReadError {
         let all: Vec<_> =
             filled.iter().map(|(column, _)| format!("{}:", letter(*column))).collect();
         let leave_out = all.join(",");
@@ -156,7 +158,7 @@ pub fn rivals(
     [one, other]: [usize; 2],
     what: &str,
     field: Option<Column>,
-) -> Snag {
+) -> ReadError {
     let answer = |kept: usize, dropped: usize| {
         let mapped = field.map(|field| format!("{}:{},", letter(kept), field.name()));
         (format!("{}{}:", mapped.unwrap_or_default(), letter(dropped)), described(header, kept))
@@ -169,26 +171,27 @@ pub fn rivals(
     ask(hints, message, [answer(one, other), answer(other, one)])
 }
 
-/// Each answer repeats what was already said, so that it can be given by itself.
+/// A question about columns. Each answer repeats the choices so far, so that it can be given by
+/// itself.
 pub fn ask(
     hints: &Hints,
     message: String,
     answers: impl IntoIterator<Item = (String, String)>,
-) -> Snag {
+) -> ReadError {
     let said = hints.columns.as_ref().map(|said| format!("{said},")).unwrap_or_default();
     let answers: Vec<_> =
         answers.into_iter().map(|(value, label)| (format!("{said}{value}"), label)).collect();
     let answers: Vec<_> = answers.iter().map(|(value, label)| (&**value, &**label)).collect();
-    Snag::Open(question("columns", message, &answers))
+    ReadError::Question(question("columns", message, &answers))
 }
 
-/// `G (Discount)`.
+/// How messages refer to a column: `G (Discount)`.
 pub fn described(header: &Row, column: usize) -> String {
     let heading = header.cell(column).map_or("no heading".into(), |cell| excerpt(&cell.text));
     format!("{} ({heading})", letter(column))
 }
 
-/// The fields that a cell like this could be of.
+/// The fields that a column with a cell like this could hold.
 fn fields_for(cell: &Cell) -> &'static [Column] {
     use Column::*;
     if numbers::amount(cell, manifests::DecimalMark::Point).is_some()

@@ -1,4 +1,4 @@
-//! What a row is, where its type or its status is a word that is not understood.
+//! Classifies a row whose type or status is a word that is not understood.
 
 use std::collections::HashMap;
 
@@ -6,19 +6,19 @@ use events::charity::Hints;
 
 use super::cells::Cells;
 use super::skus::Found;
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::values::key;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RowKind {
     Sale,
     Refund,
-    /// Its amounts count with the signs that they have, and it has no units.
+    /// A row whose amounts count with the signs that they have, and which has no units.
     Adjustment,
     LeaveOut,
 }
 
-/// Each with its name in `Hints::rows`, and its label.
+/// Each kind of row, with its name in `Hints::rows` and its label.
 const KINDS: [(RowKind, &str, &str); 4] = [
     (RowKind::LeaveOut, "leaveOut", "Nothing was earned: leave them out"),
     (RowKind::Sale, "sale", "Sales"),
@@ -46,14 +46,15 @@ pub fn said(hints: &Hints) -> Result<HashMap<String, RowKind>, String> {
 }
 
 impl Cells<'_> {
-    /// What the user has said of rows with this one's word under `names`.
+    /// The kind that the user has given for the word in this row's column `names`.
     pub fn said_kind(self, names: &str) -> Option<RowKind> {
         let kinds = Some(&self.layout.kinds).filter(|kinds| !kinds.is_empty())?;
         kinds.get(&self.word(names)).copied()
     }
 
-    /// For a word that is not understood. Only a row that could count is asked about.
-    pub fn ask_kind(self, names: &str) -> Result<RowKind, Snag> {
+    /// The kind of a row whose word is not understood. The user is asked only if the row could
+    /// count.
+    pub fn ask_kind(self, names: &str) -> Result<RowKind, ReadError> {
         match self.sku() {
             Found::Other => return Ok(RowKind::Adjustment),
             Found::Blank if self.get(self.layout.store.order).is_none() => {
@@ -69,7 +70,7 @@ impl Cells<'_> {
             "{}, does not tell whether its row counts. What are such rows?",
             self.place(names)
         );
-        Err(Snag::Open(question("rows", message, &answers)))
+        Err(ReadError::Question(question("rows", message, &answers)))
     }
 
     fn word(self, names: &str) -> String {

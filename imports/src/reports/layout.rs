@@ -15,7 +15,7 @@ use super::kinds::{self, RowKind};
 use super::memory::{self, Memory};
 use super::stores::{self, Store};
 use super::{mapping, notation, skus, title};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::table::{Cell, Row};
 use crate::values::headings::Heading;
 use crate::values::{key, numbers, zones};
@@ -29,21 +29,21 @@ pub struct Layout {
     pub name: String,
     pub header: Row,
     pub columns: Columns,
-    /// Of a mapped report, by field.
+    /// The heading of each field, in a mapped report.
     headings: HashMap<&'static str, Heading>,
-    /// The clock of its dates and times, where that is known.
+    /// The zone of the report's dates and times, if it is known.
     pub zone: Option<Arc<ZoneRules>>,
-    /// The days that its title names.
+    /// The days that the report's title names.
     pub titled: Option<Period>,
-    /// Those of a mapped report's tax and fee that most sales write with a minus.
+    /// Which of `tax` and `fee` most sales write with a minus, in a mapped report.
     pub negated: Vec<&'static str>,
     /// What `Hints::rows` says of each type or status.
     pub kinds: HashMap<String, RowKind>,
-    /// The drive's SKUs without their marks, in the order of `skus`.
+    /// The drive's SKUs as `key` normalises them, in the order of `skus`.
     pub bare_skus: Vec<String>,
-    /// The parameters whose answers are an earlier report's.
+    /// The parameters whose answers were taken from an earlier report.
     pub recalled: Vec<&'static str>,
-    /// With what was worked out or remembered, but for the columns.
+    /// The recipe, completed with all that was worked out or remembered, except the columns.
     pub recipe: Recipe,
 }
 
@@ -53,7 +53,7 @@ impl Layout {
         recipe: &Recipe,
         earlier: &[&Report],
         shown: &mut Vec<ReportColumn>,
-    ) -> Result<Self, Snag> {
+    ) -> Result<Self, ReadError> {
         let mut recipe = recipe.clone();
         // Columns that the user has mapped are read as they say, whatever the file resembles.
         let known = stores::recognise(rows).filter(|_| !columns::maps_any(&recipe.hints));
@@ -117,7 +117,8 @@ impl Layout {
         self.recipe.skus.get(&self.name).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether it is said what rows with no SKU are for. A slip in that answer is no answer.
+    /// Whether the user has said what rows with no SKU are for. A mistyped SKU does not count as an
+    /// answer.
     pub fn accounts_for_blanks(&self) -> bool {
         self.recipe.hints.sku.as_deref().is_some_and(|said| {
             let is_own = self.skus().iter().any(|sku| sku.eq_ignore_ascii_case(said));
@@ -125,12 +126,12 @@ impl Layout {
         })
     }
 
-    /// The first of several names that it has a column for.
+    /// The column of the first of `names` that the report has.
     pub fn column(&self, names: &str) -> Option<usize> {
         names.split(' ').find_map(|name| self.columns.named.get(name).copied())
     }
 
-    /// Of a mapped report's field.
+    /// The heading of a field, in a mapped report.
     pub fn heading(&self, field: &str) -> Option<&Heading> {
         self.headings.get(field)
     }
@@ -141,7 +142,8 @@ impl Layout {
         fields.map(|(field, column)| (*field, self.header.cells[*column].text.clone())).collect()
     }
 
-    /// With their first and last instants if its clock is known, since the drive's may be another.
+    /// A period of whole days. It has its first and last instants if the report's zone is known,
+    /// since the drive may be in another zone.
     pub fn whole_days(&self, first: NaiveDate, last: NaiveDate) -> Period {
         let times = self.zone.as_ref().map(|zone| {
             let end = last.and_time(NaiveTime::MIN) + TimeDelta::days(1);
@@ -161,7 +163,10 @@ impl Layout {
     }
 
     /// Asks about the columns that are not understood and for which `content` gives a cell.
-    pub fn require_understood(&self, content: impl Fn(usize) -> Option<Cell>) -> Result<(), Snag> {
+    pub fn require_understood(
+        &self,
+        content: impl Fn(usize) -> Option<Cell>,
+    ) -> Result<(), ReadError> {
         let unknown = self.columns.unknown.iter();
         let filled: Vec<_> = unknown.filter_map(|at| Some((*at, content(*at)?))).collect();
         if filled.is_empty() {
@@ -183,8 +188,8 @@ impl Layout {
         of_sales.map(|is_negative| if is_negative { 1 } else { -1 }).sum::<i32>() > 0
     }
 
-    /// A heading's zone comes first, then what is said, and then the store's own.
-    fn clock(&self) -> Result<Option<Arc<ZoneRules>>, Snag> {
+    /// The report's zone: that of a heading, or else the user's, or else the store's own.
+    fn clock(&self) -> Result<Option<Arc<ZoneRules>>, ReadError> {
         let rules = |name: &str| {
             let zone = zones::zone(name)?;
             zone.name().and_then(tzdb::rules).ok_or("a report's zone cannot be local".to_owned())
@@ -206,7 +211,7 @@ impl Layout {
         }
     }
 
-    fn require_skus(&self) -> Result<(), Snag> {
+    fn require_skus(&self) -> Result<(), ReadError> {
         if !self.skus().is_empty() {
             return Ok(());
         }
@@ -215,7 +220,7 @@ impl Layout {
         Err(format!("this is a report of {name}, and the drive has SKUs only in {stores}").into())
     }
 
-    fn require_share(&self) -> Result<(), Snag> {
+    fn require_share(&self) -> Result<(), ReadError> {
         let format = self.store.format;
         let is_before_share = [ReportFormat::Steam, ReportFormat::GoogleSales].contains(&format);
         let is_mapped = format == ReportFormat::Mapped;
@@ -234,13 +239,13 @@ impl Layout {
                 };
                 let message =
                     "this report is before the store's own share. What percent does it keep?";
-                Err(Snag::Open(question("storeShare", message.into(), answers)))
+                Err(ReadError::Question(question("storeShare", message.into(), answers)))
             }
             _ => Ok(()),
         }
     }
 
-    fn require_sku_and_currency(&self, rows: &[Row]) -> Result<(), Snag> {
+    fn require_sku_and_currency(&self, rows: &[Row]) -> Result<(), ReadError> {
         let store = self.store;
         let hints = &self.recipe.hints;
         let names_none = [store.sku, store.product, store.app].map(|names| self.column(names));
@@ -250,7 +255,7 @@ impl Layout {
         {
             let answers: Vec<_> = self.skus().iter().take(12).map(|sku| (&**sku, &**sku)).collect();
             let message = "no column names a SKU. Which are all its rows for?";
-            return Err(Snag::Open(question("sku", message.into(), &answers)));
+            return Err(ReadError::Question(question("sku", message.into(), &answers)));
         }
         let names_currency = |field: &str| {
             let first = self.column(field).and_then(|at| rows.iter().find_map(|row| row.cell(at)));
@@ -267,7 +272,7 @@ impl Layout {
         Ok(())
     }
 
-    fn require_days(&self, rows: &[Row]) -> Result<(), Snag> {
+    fn require_days(&self, rows: &[Row]) -> Result<(), ReadError> {
         if !rows.is_empty() && !self.store.dates.is_empty() {
             return Ok(());
         }
@@ -278,7 +283,7 @@ impl Layout {
         };
         let message =
             format!("nothing in this report has a date. What is the {edge} day that it covers?");
-        Err(Snag::Open(question(parameter, message, &[])))
+        Err(ReadError::Question(question(parameter, message, &[])))
     }
 }
 
@@ -288,14 +293,14 @@ pub fn currency_beside(cell: &Cell) -> Option<iso_currency::Currency> {
     numbers::currency(&around.replace(['-', '−', '+', '(', ')', ' '], ""))
 }
 
-pub fn which_currency() -> Snag {
+pub fn which_currency() -> ReadError {
     let message = "no column names a currency. Which is it, such as USD?";
-    Snag::Open(question("currency", message.into(), &[]))
+    ReadError::Question(question("currency", message.into(), &[]))
 }
 
-pub fn which_zone(why: &str) -> Snag {
+pub fn which_zone(why: &str) -> ReadError {
     let message = format!("{why}. Which zone is the report in, such as Europe/Berlin?");
-    Snag::Open(question("zone", message, &[("UTC", "UTC")]))
+    ReadError::Question(question("zone", message, &[("UTC", "UTC")]))
 }
 
 fn leave_the_rest_out(recipe: &Recipe, columns: &mut Columns) {
@@ -304,7 +309,7 @@ fn leave_the_rest_out(recipe: &Recipe, columns: &mut Columns) {
     }
 }
 
-fn store_of_mapped(recipe: &Recipe, like: Option<&Report>) -> Result<String, Snag> {
+fn store_of_mapped(recipe: &Recipe, like: Option<&Report>) -> Result<String, ReadError> {
     if let Some(name) = recipe.hints.store.as_ref().or(like.map(|report| &report.contents.store)) {
         return Ok(name.clone());
     }
@@ -313,7 +318,7 @@ fn store_of_mapped(recipe: &Recipe, like: Option<&Report>) -> Result<String, Sna
         [(only, _)] if stores::KNOWN.iter().all(|store| store.name != only) => Ok(only.into()),
         _ => {
             let message = "this is no report that Almanac knows. Which store is it of?";
-            Err(Snag::Open(question("store", message.into(), &names)))
+            Err(ReadError::Question(question("store", message.into(), &names)))
         }
     }
 }

@@ -7,12 +7,13 @@ use events::charity::{Column, Recipe, Report};
 
 use super::columns::{self, Choices, Columns, described};
 use super::layout::TITLE_ROWS;
-use crate::import::{Snag, excerpt};
+use crate::import::{ReadError, excerpt};
 use crate::table::{Row, letter};
 use crate::values::dates;
 use crate::values::headings::{Aspect, Heading};
 
-/// As `values::key` leaves them. A price is not among them, since it may be that of one unit.
+/// The usual headings of each field, as `values::key` normalises them. "Price" is not among them,
+/// since it may be the price of one unit.
 const USUAL_NAMES: [(Column, &str); 15] = [
     (Column::Date, "date day saledate transactiondate orderdate startdate periodstart datum"),
     (Column::EndDate, "enddate periodend"),
@@ -31,13 +32,15 @@ const USUAL_NAMES: [(Column, &str); 15] = [
     (Column::Order, "order orderid ordernumber orderno"),
 ];
 
-/// These say who bought, or where and how, and never whether a row counts or for how much.
-const ASIDES: &str = "id transactionid reference invoice invoiceid invoicenumber note notes comment \
+/// The headings that are ignored. They say who bought, or where and how, and never whether a row
+/// counts or for how much.
+const IGNORED: &str = "id transactionid reference invoice invoiceid invoicenumber note notes comment \
     comments remark remarks memo description customer customerid customername customeremail buyer email city \
     postcode postalcode zip zipcode address region platform device paymentmethod";
 
-/// The widest row above the first that has a date, and of equals the last.
-pub fn header(rows: &[Row]) -> Result<usize, Snag> {
+/// The index of the header: the widest row above the first date, and the last if several are as
+/// wide.
+pub fn header(rows: &[Row]) -> Result<usize, ReadError> {
     let is_data = |row: &&Row| {
         row.filled().count() > 1 && row.filled().any(|cell| dates::read(cell, false).is_some())
     };
@@ -46,16 +49,18 @@ pub fn header(rows: &[Row]) -> Result<usize, Snag> {
         .filter(|(_, row)| row.filled().count() > 1)
         .max_by_key(|(_, row)| row.filled().count());
     let none = "this is no report that Almanac knows, and no row in it names its columns";
-    Ok(widest.ok_or(none)?.0)
+    let (place, _) = widest.ok_or(none)?;
+    Ok(place)
 }
 
-/// What is said comes first, then what `like` was read by, and then the usual names.
+/// Assigns fields to columns. The user's choices come first, then the mapping of the earlier report
+/// `like`, and then the usual names.
 pub fn map(
     header: &Row,
     recipe: &Recipe,
     like: Option<&Report>,
     columns: &mut Columns,
-) -> Result<(), Snag> {
+) -> Result<(), ReadError> {
     let choices = chosen(header, recipe, like)?;
     for (column, field) in &choices {
         match field {
@@ -69,13 +74,13 @@ pub fn map(
             continue;
         }
         let Some(field) = by_usual_name(&cell.text) else {
-            columns.unknown.extend((!is_aside(&cell.text)).then_some(column));
+            columns.unknown.extend((!is_ignored(&cell.text)).then_some(column));
             continue;
         };
         let holder = *columns.fields.entry(field).or_insert(column);
         if holder != column {
             columns.unknown.push(column);
-            // If it is said which one holds the field, the other is only a column to account for.
+            // If the user chose which column holds the field, the other is just an unknown column.
             if !choices.contains_key(&holder) {
                 rivalry = rivalry.or(Some((field, [holder, column])));
             }
@@ -94,7 +99,7 @@ pub fn map(
     columns.fields.iter().try_for_each(|(field, column)| require_summable(header, *field, *column))
 }
 
-/// For the user to check, and to correct.
+/// The mapping, for the user to check and correct.
 pub fn shown(header: &Row, rows: &[Row], columns: &Columns) -> Vec<ReportColumn> {
     let show = |column: usize| {
         let sample = rows.iter().find_map(|row| row.cell(column));
@@ -113,7 +118,8 @@ pub fn shown(header: &Row, rows: &[Row], columns: &Columns) -> Vec<ReportColumn>
 fn chosen(header: &Row, recipe: &Recipe, like: Option<&Report>) -> Result<Choices, String> {
     let mut choices = columns::choices(header, &recipe.hints)?;
     if !recipe.asked {
-        // Nobody was asked before a status was left out.
+        // An old recipe may leave out a status column without anyone having been asked, so that
+        // choice is dropped.
         choices.retain(|column, field| {
             field.is_some() || by_usual_name(&header.cells[*column].text) != Some(Column::Status)
         });
@@ -134,7 +140,7 @@ fn chosen(header: &Row, recipe: &Recipe, like: Option<&Report>) -> Result<Choice
     Ok(choices)
 }
 
-/// With no column of SKUs, a plain `Product` or `Item` is one.
+/// Takes a column headed plain `Product` or `Item` for the SKUs, if no other column has them.
 fn name_the_sku(header: &Row, choices: &Choices, columns: &mut Columns) {
     if let Some(&column) = columns.fields.get(&Column::Product)
         && !columns.fields.contains_key(&Column::Sku)
@@ -169,12 +175,12 @@ fn aspects(field: Column) -> &'static [Aspect] {
     }
 }
 
-fn is_aside(text: &str) -> bool {
+fn is_ignored(text: &str) -> bool {
     let words = Heading::bracketed(text).words;
-    ASIDES.split(' ').any(|aside| aside == words)
+    IGNORED.split(' ').any(|aside| aside == words)
 }
 
-/// Whether it heads the running total of a column that is read.
+/// Whether `text` heads the running total of a column that is read.
 fn repeats(text: &str, fields: &BTreeMap<Column, usize>) -> bool {
     let heading = Heading::read(text);
     heading.is_cumulative && named(&heading).is_some_and(|field| fields.contains_key(&field))
@@ -186,7 +192,7 @@ fn require(
     columns: &Columns,
     any: &[Column],
     what: &str,
-) -> Result<(), Snag> {
+) -> Result<(), ReadError> {
     if any.iter().any(|field| columns.fields.contains_key(field)) {
         return Ok(());
     }
@@ -200,8 +206,9 @@ fn require(
     Err(columns::ask(&recipe.hints, message, answers))
 }
 
-/// Whoever maps it, a column of running totals or of percents gives no sum.
-fn require_summable(header: &Row, field: Column, column: usize) -> Result<(), Snag> {
+/// Fails if a column holds running totals, percents or rounded units, which cannot be summed even
+/// if the user maps them.
+fn require_summable(header: &Row, field: Column, column: usize) -> Result<(), ReadError> {
     let heading = Heading::read(&header.cells[column].text);
     let holds = match field {
         Column::Units if heading.scale.is_some() => "rounded figures",

@@ -9,15 +9,16 @@ use manifests::{DayOrder, DecimalMark};
 use super::columns::position;
 use crate::table::Row;
 
-/// The latest first.
+/// The earlier reports to take answers from, the latest first.
 pub struct Memory<'a> {
     /// The reports of the same store.
     of_store: Vec<&'a Report>,
-    /// Those of them that are laid out as this one is.
+    /// The reports of that store that have the same layout as this one.
     alike: Vec<&'a Report>,
 }
 
-/// The latest mapped report whose columns `header` has, of a store that this one can be of.
+/// The latest mapped report whose columns are all in `header`, and whose store this report could be
+/// from.
 pub fn mapped_like<'a>(
     header: &Row,
     recipe: &Recipe,
@@ -68,11 +69,12 @@ impl<'a> Memory<'a> {
         let alike = || self.alike.iter().map(|report| &report.recipe.hints);
         let before = recipe.hints.clone();
         let hints = &mut recipe.hints;
-        hints.zone = hints.zone.take().or_else(|| alike().find_map(|hints| hints.zone.clone()));
-        hints.rows = joined(alike().find_map(|hints| hints.rows.as_deref()), hints.rows.as_deref());
+        hints.zone = hints.zone.take().or_else(|| alike().find_map(|earlier| earlier.zone.clone()));
+        hints.rows =
+            joined(alike().find_map(|earlier| earlier.rows.as_deref()), hints.rows.as_deref());
         if recipe.basis == Some(Basis::Gross) {
             hints.vat =
-                joined(alike().find_map(|hints| hints.vat.as_deref()), hints.vat.as_deref());
+                joined(alike().find_map(|earlier| earlier.vat.as_deref()), hints.vat.as_deref());
         }
         hints.app = hints
             .app
@@ -95,7 +97,7 @@ impl<'a> Memory<'a> {
     }
 }
 
-/// Two lists of `name:value`. Where both have a name, the later wins.
+/// Joins two lists of `name:value`. Where both have a name, the later wins.
 fn joined(earlier: Option<&str>, later: Option<&str>) -> Option<String> {
     let name = |entry: &str| entry.rsplit_once(':').map(|(name, _)| name.trim().to_lowercase());
     let later: Vec<_> = later.into_iter().flat_map(|list| list.split(',')).collect();

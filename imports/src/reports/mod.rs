@@ -11,7 +11,7 @@ use self::layout::Layout;
 pub use self::refunds::Sources;
 use self::sums::Sums;
 use crate::Unreadable;
-use crate::import::Snag;
+use crate::import::ReadError;
 
 mod cells;
 mod columns;
@@ -30,10 +30,11 @@ mod title;
 mod totals;
 
 pub struct Reading {
-    /// Of a report in no known format.
+    /// How the columns were mapped, if the report is in no known format.
     pub columns: Vec<ReportColumn>,
     pub notes: Vec<String>,
-    /// The recipe has all that was worked out or remembered, so that it reads the same by itself.
+    /// The report's contents, or the question to answer first. The recipe has all that was worked
+    /// out or remembered, so that it alone gives the same contents again.
     pub outcome: Result<(Recipe, Contents), Question>,
 }
 
@@ -49,11 +50,11 @@ impl From<Unreadable> for Halt {
     }
 }
 
-impl From<Snag> for Halt {
-    fn from(snag: Snag) -> Self {
-        match snag {
-            Snag::Open(question) => Self::Asks(question),
-            Snag::Fault(why) => Self::Refuses(why.into()),
+impl From<ReadError> for Halt {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Question(question) => Self::Asks(question),
+            ReadError::Fault(why) => Self::Refuses(why.into()),
         }
     }
 }
@@ -64,7 +65,8 @@ impl From<String> for Halt {
     }
 }
 
-/// What was answered for a report among `earlier` is not asked again. The latest come first.
+/// Reads a report. What was answered for one of the `earlier` reports, which come latest first, is
+/// not asked again.
 pub fn read(
     file: &mut (impl Read + Seek),
     recipe: &Recipe,
@@ -73,7 +75,7 @@ pub fn read(
     read_with(file, recipe, earlier, None)
 }
 
-/// As `read`, and looks in `sources` for the sales that its refunds are of.
+/// Like [`read`], but also looks in `sources` for the sales that the report's refunds belong to.
 pub fn read_with(
     file: &mut (impl Read + Seek),
     recipe: &Recipe,
@@ -99,8 +101,8 @@ pub fn read_with(
     Ok(Reading { columns, notes, outcome })
 }
 
-/// The rows that `recipe` ties to a sale in one of `sources`, where that file shows no such sale.
-/// A file that does not read has none, since `read` tells of that.
+/// The rows that `recipe` ties to a sale in one of `sources`, although that file shows no such
+/// sale. Empty if the file cannot be read, which `read` reports.
 pub fn unfounded_ties(
     file: &mut (impl Read + Seek),
     recipe: &Recipe,
@@ -116,7 +118,7 @@ pub fn unfounded_ties(
     let ties = |recipe: &Recipe| {
         let mut ties = BTreeSet::new();
         for sales in recipe.earlier_sales.iter().filter(|sales| given.contains(&sales.report)) {
-            let side = refunds::stretch(recipe, sales.sold);
+            let side = refunds::cuts_passed(recipe, sales.sold);
             let tie = |row: &u32| (*row, sales.sku.clone(), sales.sold.first, side);
             ties.extend(sales.rows.iter().map(tie));
         }

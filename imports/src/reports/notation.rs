@@ -6,25 +6,27 @@ use manifests::{DayOrder, DecimalMark};
 
 use super::layout::Layout;
 use super::memory::Memory;
-use crate::import::{DAY_ORDERS, DECIMAL_MARKS, Snag, excerpt, question};
+use crate::import::{DAY_ORDERS, DECIMAL_MARKS, ReadError, excerpt, question};
 use crate::table::{Cell, Row, Sort, letter};
 use crate::values::dates::{self, Day};
 use crate::values::numbers::{self, Marks};
 
-/// What one cell shows of a notation.
+/// What one cell shows about a notation: nothing, that it depends on the notation, or which
+/// notation is used.
 enum Evidence<T> {
     None,
     Either,
     For(T),
 }
 
-/// What is said or in a heading, or else shown by a cell, remembered, or the store's own.
+/// The order of day and month. The user or a heading decides it, or else a cell that proves it, an
+/// earlier report, or the store's habit.
 pub fn day_order(
     layout: &Layout,
     title: &[Row],
     rows: &[Row],
     memory: &Memory,
-) -> Result<Option<DayOrder>, Snag> {
+) -> Result<Option<DayOrder>, ReadError> {
     let is_apples = layout.store.name == "apple";
     // Version 0.1.0 took every store's dates for Apple's, which have the month first.
     let is_assumed = |order: &DayOrder| {
@@ -36,7 +38,9 @@ pub fn day_order(
     let headed = ["date", "endDate"].iter().find_map(|name| layout.heading(name)?.day_order);
     let said = layout.recipe.hints.day_order.filter(|order| !is_assumed(order)).or(headed);
     let in_title = title.iter().flat_map(Row::filled).filter(|_| is_apples);
-    let titled = in_title.filter_map(|cell| dates::read(cell, false)?.0.day.proves()).next();
+    let titled = in_title
+        .filter_map(|cell| dates::read(cell, false))
+        .find_map(|(date, _)| date.day.proves());
     let evidence = |cell: &Cell| match dates::read(cell, false).map(|(written, _)| written.day) {
         Some(Day::Either { is_dotted: true, first: ..=12, second: ..=12 }) => {
             Evidence::For(DayOrder::DayFirst)
@@ -54,7 +58,7 @@ pub fn decimal_mark(
     layout: &Layout,
     rows: &[Row],
     memory: &Memory,
-) -> Result<Option<DecimalMark>, Snag> {
+) -> Result<Option<DecimalMark>, ReadError> {
     let evidence = |cell: &Cell| match numbers::split_price(&cell.text)
         .map(|(digits, _)| numbers::marks(digits))
     {
@@ -71,15 +75,16 @@ pub fn decimal_mark(
         .map_err(|cell| which_mark(&cell))
 }
 
-/// `cell` is its place and its text.
-pub fn which_order(cell: &str) -> Snag {
+/// The question about the order of day and month. `cell` has the address and text of an ambiguous
+/// cell.
+pub fn which_order(cell: &str) -> ReadError {
     let message = format!("{cell} can be read either way. Which comes first?");
-    Snag::Open(question("dayOrder", message, DAY_ORDERS))
+    ReadError::Question(question("dayOrder", message, DAY_ORDERS))
 }
 
-pub fn which_mark(cell: &str) -> Snag {
+pub fn which_mark(cell: &str) -> ReadError {
     let message = format!("{cell} can be read either way. Which is the decimal mark?");
-    Snag::Open(question("decimalMark", message, DECIMAL_MARKS))
+    ReadError::Question(question("decimalMark", message, DECIMAL_MARKS))
 }
 
 /// The cells of text in these columns, each with its column and its row's number.
@@ -96,7 +101,8 @@ fn cells<'a>(
     rows.iter().flat_map(of_row).filter(|(.., cell)| cell.sort == Sort::Text)
 }
 
-/// What is said, or shown, or usual. Otherwise, the first cell that depends on it.
+/// The notation that the user `said`, or else that a cell proves, or else the `usual` one. Failing
+/// those, the error has the first ambiguous cell.
 fn settle<'a, T: Copy>(
     said: Option<T>,
     cells: impl Iterator<Item = (usize, usize, &'a Cell)>,

@@ -7,9 +7,10 @@ use manifests::{counted, listed};
 
 use super::columns::described;
 use super::layout::Layout;
-use super::refunds::stretch;
+use super::refunds::cuts_passed;
 
-/// `other_skus` are some of those that were left out, and `unread` the earlier files that are gone.
+/// The notes on a report. `other_skus` has some of the SKUs that were left out, and `unread` the
+/// earlier files that can no longer be read.
 pub fn of(
     layout: &Layout,
     recipe: &Recipe,
@@ -19,7 +20,8 @@ pub fn of(
 ) -> Vec<String> {
     let format = contents.format;
     let covers = contents.covers;
-    let is_by_rows = layout.stated_days().1.is_none() && format != ReportFormat::AppleFinancial;
+    let (_, stated_end) = layout.stated_days();
+    let is_by_rows = stated_end.is_none() && format != ReportFormat::AppleFinancial;
     let others = contents.skipped.get(&Skipped::OtherSku).map(|rows| {
         let quoted = |sku: &String| {
             if sku.is_empty() { "a blank one".into() } else { format!("“{sku}”") }
@@ -32,7 +34,7 @@ pub fn of(
     let straddles = contents
         .lines
         .iter()
-        .any(|line| stretch(recipe, line.period).is_some_and(|[first, last]| first != last));
+        .any(|line| cuts_passed(recipe, line.period).is_some_and(|[first, last]| first != last));
     let clock = recipe.hints.zone.as_deref().or(layout.store.zone).filter(|_| straddles);
     let tied: usize = recipe.earlier_sales.iter().map(|sales| sales.rows.len()).sum();
     let notes = [

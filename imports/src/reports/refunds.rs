@@ -18,11 +18,11 @@ use super::layout::Layout;
 use super::skus::{Found, which_sku};
 use super::stores::Meaning;
 use super::{Halt, rows};
-use crate::import::{Snag, question};
+use crate::import::{ReadError, question};
 use crate::limits;
 use crate::table::within;
 
-/// The drive's other reports, and a way to their files.
+/// The drive's other reports, and a way to open their files.
 pub struct Sources<'a> {
     pub reports: Vec<&'a Report>,
     /// Gives `None` for a file that was erased.
@@ -32,7 +32,7 @@ pub struct Sources<'a> {
 #[derive(Default)]
 pub struct Refunds {
     waiting: Vec<Refund>,
-    /// Those that a refund names, by a hash of the id.
+    /// The orders that refunds name, by a hash of the order's id.
     orders: HashMap<u64, Order>,
     /// A hash of each amount that a SKU was charged at.
     prices: HashSet<u64>,
@@ -40,41 +40,43 @@ pub struct Refunds {
     pub unread: Vec<String>,
 }
 
-/// Its line has no SKU if its row names none of the drive's.
+/// A refund that waits for its sale. Its line has no SKU if its row names none of the drive's.
 struct Refund {
     line: Line,
-    /// Whether its row names no SKU, so that its sale knows better than `Hints::sku`.
+    /// Whether the row names no SKU, in which case the sale's SKU wins over `Hints::sku`.
     is_blank: bool,
     order: Option<u64>,
-    size: Option<Size>,
+    size: Option<Amounts>,
 }
 
 #[derive(Default)]
 struct Order {
-    /// One for each SKU.
+    /// The order's sales, one for each SKU.
     sales: Vec<Sale>,
-    /// A set, since files that supersede each other repeat them.
-    earlier_refunds: BTreeSet<(Period, Size)>,
+    /// The order's refunds in earlier files. It is a set, since files that supersede each other
+    /// repeat them.
+    earlier_refunds: BTreeSet<(Period, Amounts)>,
 }
 
 struct Sale {
-    /// Empty if it is not the drive's.
+    /// The SKU, which is empty if it is not one of the drive's.
     sku: String,
     sold: Period,
-    /// Of all its rows, which are a unit each.
-    size: Option<Size>,
+    /// The amounts of all the sale's rows, which are one unit each.
+    size: Option<Amounts>,
     units: i64,
-    /// The earlier report that has it.
+    /// The earlier report that has the sale, or `None` for this one.
     report: Option<Digest>,
-    /// How much of it this file's refunds have given back so far, from 0 to 1.
+    /// The share of the sale that this file's refunds have given back so far, from 0 to 1.
     refunded: Decimal,
 }
 
-/// What a row is for, where only that tells a whole refund from a part.
+/// A row's amounts, in reports where only they tell a whole refund from a partial one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Size {
+struct Amounts {
     gross: Decimal,
-    /// In the buyer's currency, which no rate of exchange moves between a sale and its refund.
+    /// The amount in the buyer's currency, which no exchange rate changes between a sale and its
+    /// refund.
     charged: Option<Decimal>,
 }
 
@@ -101,8 +103,8 @@ impl Refunds {
         Ok(within(self.waiting.len(), limits::REPORT_REFUNDS, "rows of refunds")?)
     }
 
-    /// The refunds' lines, and what earlier files show of them. With no `sources`, the recipe's
-    /// account of those files stands.
+    /// The refunds' lines, and the sales in earlier files that they belong to. With no `sources`,
+    /// the ties in the recipe are trusted.
     pub fn tied(
         &mut self,
         file: &mut (impl Read + Seek),
@@ -125,7 +127,8 @@ impl Refunds {
             .flat_map(|sales| sales.rows.iter().map(move |row| (*row, sales)))
             .collect();
         let mut lines = Vec::new();
-        // With no sources, a refund of another product's earlier sale only seems to have no sale.
+        // With no sources, a refund of another product's earlier sale would only seem to have no
+        // sale, so it is not asked about.
         let may_ask = has_sources && !layout.accounts_for_blanks();
         for Refund { mut line, size, is_blank, .. } in std::mem::take(&mut self.waiting) {
             match (by_row.get(&line.row), size) {
@@ -148,7 +151,7 @@ impl Refunds {
         Ok((lines, earlier))
     }
 
-    /// Reads the latest files first, until every order has its sale.
+    /// Searches earlier files, the latest first, until every order has its sale.
     fn look_back(&mut self, layout: &Layout, first_day: NaiveDate, sources: Sources) {
         let Sources { mut reports, open } = sources;
         let last_day = self.waiting.iter().map(|refund| refund.line.period.last).max();
@@ -174,7 +177,8 @@ impl Refunds {
         }
     }
 
-    /// An earlier file comes with its id, and the day before which its own refunds are of interest.
+    /// Collects the sales of the wanted orders from one file. For an earlier file, `earlier` has
+    /// its hash, and the day before which its own refunds count.
     fn look_in(
         &mut self,
         file: &mut (impl Read + Seek),
@@ -200,7 +204,7 @@ impl Refunds {
             };
             let report = earlier.map(|(report, _)| report);
             match order.sales.iter_mut().find(|sale| sale.sku == sku) {
-                // Another file's row is the same sale again.
+                // Only rows of the same file add up. A row in another file is the same sale again.
                 Some(sale) if sale.report == report && line.units > 0 => sale.add(size),
                 Some(_) => {}
                 None => order.sales.push(Sale {
@@ -222,14 +226,16 @@ impl Refunds {
         for Refund { line, is_blank, order, size } in &mut self.waiting {
             let Some(order) = order.and_then(|id| self.orders.get_mut(&id)) else { continue };
             let fits = |sale: &&mut Sale| *is_blank || line.sku.is_empty() || sale.sku == line.sku;
-            // In a mixed order, a blank is taken for the drive's product, and another name is not.
+            // In an order of several products, a refund with a blank SKU is taken for the drive's
+            // product, and one with another name is not.
             let fitting = order.sales.iter_mut().filter(fits);
             let Some(sale) = fitting.min_by_key(|sale| sale.sku.is_empty() == *is_blank) else {
                 continue;
             };
             let units = size.and_then(|size| sale.refund(size, &order.earlier_refunds));
             let units = units.unwrap_or(line.units);
-            // A recipe need not tell of a refund that is left out with or without its tie.
+            // Another product's refund is left out either way, so the recipe need not record its
+            // tie.
             let is_another_products = sale.sku.is_empty() && line.sku.is_empty();
             let Some(report) = sale.report.filter(|_| !is_another_products) else {
                 line.sku.clone_from(&sale.sku);
@@ -239,7 +245,7 @@ impl Refunds {
             };
             let sku = sale.sku.clone();
             let sold = sale.sold;
-            let alike = (report, sku.clone(), sold.first, stretch(recipe, sold), units);
+            let alike = (report, sku.clone(), sold.first, cuts_passed(recipe, sold), units);
             let none = || EarlierSales { report, sku, sold, units, rows: Vec::new() };
             let sales = earlier.entry(alike).or_insert_with(none);
             sales.sold = sales.sold.with(sold);
@@ -248,8 +254,9 @@ impl Refunds {
         earlier.into_values().collect()
     }
 
-    /// A refund that names no charge is whole if some charge has its amount.
-    fn untied_units(&self, line: &Line, size: Size, recipe: &Recipe) -> Result<i64, Snag> {
+    /// The units of a refund that names no charge. It counts as whole if some charge has the same
+    /// amount.
+    fn untied_units(&self, line: &Line, size: Amounts, recipe: &Recipe) -> Result<i64, ReadError> {
         if line.units == 0 || self.prices.contains(&price(line, size)) {
             return Ok(line.units);
         }
@@ -267,7 +274,7 @@ impl Refunds {
                     ("partial", "In part: the unit stays"),
                     ("whole", "Whole: each takes off a unit"),
                 ];
-                Err(Snag::Open(question("refunds", message, &answers)))
+                Err(ReadError::Question(question("refunds", message, &answers)))
             }
             None if self.prices.is_empty() => Ok(line.units),
             None => Ok(0),
@@ -276,18 +283,19 @@ impl Refunds {
 }
 
 impl Sale {
-    fn add(&mut self, row: Option<Size>) {
+    fn add(&mut self, row: Option<Amounts>) {
         self.units += 1;
-        self.size = self.size.zip(row).map(|(size, row)| Size {
+        self.size = self.size.zip(row).map(|(size, row)| Amounts {
             gross: size.gross + row.gross,
             charged: size.charged.zip(row.charged).map(|(one, other)| one + other),
         });
     }
 
-    /// The units of a refund: -1 for each that it leaves nothing of, and 1 for undoing that.
-    fn refund(&mut self, refund: Size, earlier: &BTreeSet<(Period, Size)>) -> Option<i64> {
+    /// Applies a refund and returns its units: -1 for each unit that is now fully refunded, and 1
+    /// for each whose refund is undone.
+    fn refund(&mut self, refund: Amounts, earlier: &BTreeSet<(Period, Amounts)>) -> Option<i64> {
         let whole = self.size?;
-        let part = |refund: Size| {
+        let part = |refund: Amounts| {
             let (part, whole) =
                 refund.charged.zip(whole.charged).unwrap_or((refund.gross, whole.gross));
             (-part).checked_div(whole).map(|part| part.clamp(-Decimal::ONE, Decimal::ONE))
@@ -304,7 +312,7 @@ impl Sale {
 }
 
 /// How many of the recipe's cuts a period's first and last instants come after.
-pub fn stretch(recipe: &Recipe, period: Period) -> Option<[usize; 2]> {
+pub fn cuts_passed(recipe: &Recipe, period: Period) -> Option<[usize; 2]> {
     let after = |instant| recipe.cuts.iter().filter(|cut| **cut <= instant).count();
     period.times.map(|times| times.map(after))
 }
@@ -313,8 +321,8 @@ fn is_stripes(layout: &Layout) -> bool {
     layout.store.format == ReportFormat::StripeBalance
 }
 
-/// Unless the report counts units itself.
-fn size(line: &Line, row: Cells) -> Option<Size> {
+/// The row's amounts, or `None` if the report counts units itself.
+fn size(line: &Line, row: Cells) -> Option<Amounts> {
     let is_mapped = row.layout.store.format == ReportFormat::Mapped;
     let gross = line.gross?.0;
     let charged = row
@@ -323,10 +331,10 @@ fn size(line: &Line, row: Cells) -> Option<Size> {
         .flatten()
         .map(|charged| if gross < Decimal::ZERO { -charged.abs() } else { charged.abs() });
     (is_stripes(row.layout) || is_mapped && row.layout.column("units").is_none())
-        .then_some(Size { gross, charged })
+        .then_some(Amounts { gross, charged })
 }
 
-fn price(line: &Line, size: Size) -> u64 {
+fn price(line: &Line, size: Amounts) -> u64 {
     hash((&line.sku, line.currency.as_str(), size.charged.unwrap_or(size.gross).abs()))
 }
 

@@ -11,13 +11,14 @@ use super::cells::Cells;
 use super::layout::Layout;
 use crate::table::{self, Cell, Row};
 
-/// How many rows the layout, the order of day and month, and the decimal mark are told by.
+/// How many rows are read to find the layout, the order of day and month, and the decimal mark.
 const SURVEYED: usize = 2000;
 
-/// With a bound on their text, since a row may be large.
+/// A bound on the text of the surveyed rows, since a row may be large.
 const SURVEYED_BYTES: usize = 8 << 20;
 
-/// Version 0.1.0 took text that is not Unicode for Windows-1252, and its recipes do not say so.
+/// Adds the encoding to an old recipe. Version 0.1.0 took text that is not Unicode for
+/// Windows-1252, and its recipes do not say so.
 pub fn with_encoding(file: &mut (impl Read + Seek), recipe: &Recipe) -> Recipe {
     let mut recipe = recipe.clone();
     if !recipe.asked && recipe.hints.encoding.is_none() {
@@ -30,7 +31,7 @@ pub fn with_encoding(file: &mut (impl Read + Seek), recipe: &Recipe) -> Recipe {
     recipe
 }
 
-/// The first rows, unless the table has a question of its own.
+/// The first rows of the file. Halts if the table reader has a question.
 pub fn survey(file: &mut (impl Read + Seek), hints: &Hints) -> Result<Vec<Row>, Halt> {
     let mut rows = Vec::new();
     let mut bytes = 0;
@@ -48,7 +49,7 @@ pub fn survey(file: &mut (impl Read + Seek), hints: &Hints) -> Result<Vec<Row>, 
     }
 }
 
-/// Shows `visit` each row below the header.
+/// Calls `visit` with each row below the header.
 pub fn each(
     file: &mut (impl Read + Seek),
     layout: &Layout,

@@ -4,33 +4,35 @@ use events::charity::{ReportFormat, SimilarSkus};
 
 use super::cells::Cells;
 use super::layout::Layout;
-use crate::import::{Snag, question};
+use crate::import::{ReadError, question};
 use crate::table::Cell;
 use crate::values::{key, numbers};
 
-/// As `Hints::sku`, it leaves out the rows that name none.
+/// The value of `Hints::sku` that leaves out the rows that name no SKU.
 pub const ANOTHER: &str = "other";
 
-/// Each holds the drive's own spelling.
+/// How a row's SKU compares with the drive's. A match holds the drive's own spelling.
 #[derive(Clone, Copy)]
 pub enum Found<'a> {
     Own {
         sku: &'a String,
-        /// Only its SKU says so, and another of the account's apps can have the same one.
+        /// Whether only the SKU matched and not the app. Another of the account's apps can have the
+        /// same SKU.
         is_of_any_app: bool,
     },
-    /// It differs only in its marks or its leading zeros, and nobody has said whether it counts.
+    /// The SKU differs only in punctuation or leading zeros, and nobody has said whether it counts.
     Similar(&'a String),
     Other,
     Blank,
 }
 
-/// A blank may stand for the SKU above it, or for a checkout that did not pass its SKU on.
-pub fn which_sku(layout: &Layout, row: u32) -> Snag {
+/// Asks what rows with no SKU are for. A blank may stand for the SKU above it, or for a checkout
+/// that did not pass its SKU on.
+pub fn which_sku(layout: &Layout, row: u32) -> ReadError {
     let own = layout.skus().iter().take(12).map(|sku| (&**sku, &**sku));
     let answers: Vec<_> = own.chain([(ANOTHER, "Another product: leave them out")]).collect();
     let message = format!("row {row} names no SKU. Which are such rows for?");
-    Snag::Open(question("sku", message, &answers))
+    ReadError::Question(question("sku", message, &answers))
 }
 
 impl<'a> Cells<'a> {
@@ -64,14 +66,16 @@ impl<'a> Cells<'a> {
         }
     }
 
-    /// Whether it should name a SKU and does not, so that it may be the drive's or another's.
+    /// Whether the row should name a SKU and does not, so that it may be for the drive's product or
+    /// for another.
     pub fn leaves_sku_blank(self) -> bool {
         let store = self.layout.store;
         self.lacks_sku()
             && (self.layout.column(store.sku).is_some() || self.get(store.product).is_none())
     }
 
-    /// Stripe has a second column of SKUs for refunds, and a paid app needs none.
+    /// Whether the row needs a SKU and has none. Stripe has a second column of SKUs for refunds,
+    /// and a paid app needs none.
     fn lacks_sku(self) -> bool {
         let store = self.layout.store;
         let is_named = self.get(store.sku).is_some()
@@ -79,7 +83,7 @@ impl<'a> Cells<'a> {
         !is_named && !self.is_of_a_paid_app()
     }
 
-    /// Of a row with no SKU.
+    /// Whether a row with no SKU is a sale of the app itself.
     fn is_of_a_paid_app(self) -> bool {
         let store = self.layout.store;
         let Some(app) = self.get(store.app) else { return false };
@@ -96,7 +100,8 @@ impl<'a> Cells<'a> {
         names.into_iter().flatten().map(|cell| cell.text).collect::<Vec<_>>().join(":")
     }
 
-    /// A spreadsheet shows a long number as `5.55E+05`, and saves no more of it.
+    /// Fails if a spreadsheet has rounded the SKU. It shows a long number as `5.55E+05`, and saves
+    /// no more of it.
     pub fn require_whole_sku(self) -> Result<(), String> {
         let names = self.layout.store.sku;
         let text = self.text(names);
@@ -107,7 +112,8 @@ impl<'a> Cells<'a> {
         Ok(())
     }
 
-    /// All that the drive may call it. Steam writes `Name (123456)`, in one column or in two.
+    /// Every name that the drive may have for the row's product. Steam writes `Name (123456)`, in
+    /// one column or in two.
     fn spellings(self, written: Option<&Cell>) -> Vec<String> {
         let product = self.get(self.layout.store.product).map(|cell| cell.text);
         let Some(written) = written else { return product.into_iter().collect() };

@@ -12,12 +12,12 @@ use manifests::{Currency, Figure, listed};
 use super::cells::Cells;
 use super::columns::remembered_as;
 use super::layout::Layout;
-use super::refunds::{Refunds, Sources, stretch};
+use super::refunds::{Refunds, Sources, cuts_passed};
 use super::skus::{Found, which_sku};
 use super::stores::{self, Meaning};
 use super::totals::Totals;
 use super::{Halt, notes};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::limits;
 use crate::table::within;
 
@@ -43,11 +43,12 @@ pub struct Sums<'a> {
     earlier_sales: Vec<EarlierSales>,
 }
 
-/// What a line is the sum of. A time counts only by which of the recipe's cuts it comes after.
+/// What the rows that are summed into one line have in common. A time counts only by which of the
+/// recipe's cuts it comes after.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Key {
     days: (NaiveDate, NaiveDate),
-    stretch: Option<[usize; 2]>,
+    cuts_passed: Option<[usize; 2]>,
     sku: String,
     country: String,
     currencies: (Currency, Option<Currency>),
@@ -90,7 +91,7 @@ impl<'a> Sums<'a> {
             }
             Ok(meaning) => meaning,
             Err(_) if !row.has_date() && self.totals.add_undated(row, self.rows)? => return Ok(()),
-            Err(snag) => return Err(snag.into()),
+            Err(error) => return Err(error.into()),
         };
         if (self.layout.header.cells.len()..row.row.width()).any(|at| row.row.cell(at).is_some()) {
             let why = format!(
@@ -203,8 +204,9 @@ impl<'a> Sums<'a> {
         Ok(covers)
     }
 
-    /// A slip in a SKU would cost the charity its sales, and another app's would count as the drive's.
-    fn require_sure_skus(&self) -> Result<(), Snag> {
+    /// Asks about near-matches of a SKU, and about SKUs that several apps sell. A typo would cost
+    /// the charity its sales, and another app's sales would count as the drive's.
+    fn require_sure_skus(&self) -> Result<(), ReadError> {
         if !self.similar_skus.is_empty() {
             let pairs = self.similar_skus.iter().map(|(its, own)| format!("“{its}” for {own}"));
             let message = format!(
@@ -212,7 +214,7 @@ impl<'a> Sums<'a> {
                 listed(pairs, "and")
             );
             let answers = [("count", "Yes: count it"), ("leaveOut", "No: leave it out")];
-            return Err(Snag::Open(question("similarSkus", message, &answers)));
+            return Err(ReadError::Question(question("similarSkus", message, &answers)));
         }
         if self.apps.len() > 1 && self.layout.recipe.hints.app.is_none() {
             let apps: Vec<_> = self.apps.iter().map(String::as_str).collect();
@@ -223,7 +225,7 @@ impl<'a> Sums<'a> {
                 "the drive's SKUs are sold in more than one app: {}. Which is the drive for?",
                 listed(apps.iter().take(NAMED), "and")
             );
-            return Err(Snag::Open(question("app", message, &answers)));
+            return Err(ReadError::Question(question("app", message, &answers)));
         }
         Ok(())
     }
@@ -243,7 +245,7 @@ impl<'a> Sums<'a> {
                     within(self.apps.iter().map(String::len).sum(), 9000, "bytes of apps' names")?;
                 }
             }
-            // Its sale may name the SKU.
+            // The refund's sale may name the SKU.
             Found::Blank if must_wait => {}
             Found::Other if must_wait && row.get(self.layout.store.sku).is_none() => {}
             Found::Other | Found::Blank
@@ -274,12 +276,12 @@ impl<'a> Sums<'a> {
         let recipe = &self.layout.recipe;
         let sum = Key {
             days: (line.period.first, line.period.last),
-            stretch: stretch(recipe, line.period),
+            cuts_passed: cuts_passed(recipe, line.period),
             sku: line.sku.clone(),
             country: line.country.clone(),
             currencies: (line.currency.clone(), line.paid_in.clone()),
             refund: line.refund,
-            sold: line.sold.map(|sold| (sold.first, stretch(recipe, sold))),
+            sold: line.sold.map(|sold| (sold.first, cuts_passed(recipe, sold))),
             has_gross: line.gross.is_some(),
         };
         self.lines.entry(sum).and_modify(|sum| sum.absorb(&line)).or_insert(line);
@@ -297,8 +299,9 @@ impl<'a> Sums<'a> {
         *self.skipped.entry(why).or_default() += line.rows;
     }
 
-    /// Apple's detailed report is for the days on which its rows were settled.
-    fn cover(&mut self, line: &Line, row: Cells) -> Result<(), Snag> {
+    /// Extends the days that the report covers to include a row. Apple's detailed report covers the
+    /// days on which its rows were settled.
+    fn cover(&mut self, line: &Line, row: Cells) -> Result<(), ReadError> {
         let is_plays_estimate = self.layout.store.format == ReportFormat::GoogleSales;
         let period = match row.get("settlementdate") {
             Some(_) => row.days("settlementdate", "")?,
@@ -310,7 +313,7 @@ impl<'a> Sums<'a> {
         Ok(())
     }
 
-    /// Several of Apple's regions pay in dollars.
+    /// Adds to a currency's payment, since several of Apple's regions pay in dollars.
     fn add_payment(&mut self, currency: Currency, payment: Payment) -> Result<(), String> {
         let Some(sum) = self.payments.get_mut(&currency) else {
             self.payments.insert(currency, payment);

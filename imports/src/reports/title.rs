@@ -7,7 +7,7 @@ use manifests::DayOrder;
 use crate::table::{Cell, Row};
 use crate::values::{dates, key};
 
-/// Steam's `2027-02-01 - 2027-02-28`, or Apple's `(February, 2027)` or its `Start Date` and
+/// Reads Steam's `2027-02-01 - 2027-02-28`, or Apple's `(February, 2027)` or its `Start Date` and
 /// `End Date` rows.
 pub fn days(rows: &[Row], format: ReportFormat, order: Option<DayOrder>) -> Option<Period> {
     let title: Vec<_> = rows.iter().flat_map(Row::filled).map(|cell| cell.text.as_str()).collect();
@@ -23,7 +23,8 @@ pub fn days(rows: &[Row], format: ReportFormat, order: Option<DayOrder>) -> Opti
             Period::days(days.next()?, days.next()?)
         }
         ReportFormat::ApplePayments => {
-            let month = title.rsplit_once('(')?.1.split(')').next()?;
+            let (_, bracketed) = title.rsplit_once('(')?;
+            let month = bracketed.split(')').next()?;
             let first = day(&Cell::tidy(&format!("1 {month}")))?;
             Period::days(first, first.checked_add_months(Months::new(1))?.pred_opt()?)
         }

@@ -12,12 +12,13 @@ use crate::values::{key, numbers};
 
 #[derive(Default)]
 pub struct Totals {
-    /// Of the column that a total would be of.
+    /// The sum so far of the column that a total would add up.
     sum: Decimal,
     /// Whether a stated total has agreed with the rows.
     pub is_checked: bool,
     pub is_past_the_rows: bool,
-    /// What the block below Apple's detailed report gives for each currency, once that has begun.
+    /// Each currency's total in the summary below Apple's detailed report. `None` until that
+    /// summary begins.
     summary: Option<BTreeMap<Currency, Decimal>>,
 }
 
@@ -26,7 +27,8 @@ impl Totals {
         self.sum += row.optional(row.layout.store.totalled).ok().flatten().unwrap_or_default();
     }
 
-    /// Takes in the row if it is part of Apple's block of a country, a currency, units and proceeds.
+    /// Takes in the row if it is part of Apple's summary, whose columns are a country, a currency,
+    /// units and proceeds. Returns whether it was.
     pub fn add_to_summary(&mut self, row: Cells) -> Result<bool, String> {
         let Some(summary) = &mut self.summary else { return Ok(false) };
         let currency = row.row.cell(1).and_then(|cell| numbers::currency(&cell.text));
@@ -40,8 +42,8 @@ impl Totals {
         Ok(true)
     }
 
-    /// Whether a row with no date is a total, the header again, or what Apple has below its total.
-    /// `rows` is how many came before it.
+    /// Takes in a row with no date if it is a total, a repeat of the header, or what Apple puts
+    /// below its total. Returns whether it was. `rows` is how many rows came before it.
     pub fn add_undated(&mut self, row: Cells, rows: u32) -> Result<bool, String> {
         let whole = row.row.to_row();
         let mut filled = whole.filled();
@@ -58,7 +60,7 @@ impl Totals {
                 return Err(format!("it says that it has {stated} rows, and has {rows}"));
             }
             "totalamount" if is_apples => self.check(stated(beside)?, self.sum)?,
-            // Total_Units leaves returns out.
+            // Apple's Total_Units leaves returns out, so it is not checked.
             "totalrows" | "totalunits" if is_apples => {}
             "countryofsale" if is_apples && !self.is_checked => {
                 self.summary = Some(BTreeMap::new());
@@ -76,7 +78,7 @@ impl Totals {
         Ok(true)
     }
 
-    /// `earned` is what the rows come to in each currency.
+    /// Checks Apple's summary against `earned`, which is what the rows come to in each currency.
     pub fn check_summary(&mut self, earned: &BTreeMap<Currency, Figure>) -> Result<(), String> {
         let Some(summary) = self.summary.take() else { return Ok(()) };
         for currency in summary.keys().chain(earned.keys()) {

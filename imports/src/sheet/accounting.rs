@@ -1,5 +1,5 @@
-//! Tells the user what becomes of each column and of the rows above the header, and asks where
-//! that is open.
+//! Tells the user what becomes of each column and of the rows above the header, and asks about
+//! whatever is undecided.
 
 use std::collections::BTreeMap;
 
@@ -20,8 +20,12 @@ use crate::table::{self, Row};
 use crate::values::headings::Heading;
 use crate::values::{dates, zones};
 
-/// Where each part of a table has its own word for a column, one in doubt counts, then one with content.
-fn telling<'p>(parts: &'p [Part<'p>], column: usize) -> Option<(&'p Columns<'p>, &'p Column)> {
+/// The reading of a column to report. Each part of a table reads the column in its own way, so a
+/// reading that is in doubt is preferred, then one with content.
+fn reading_to_report<'p>(
+    parts: &'p [Part<'p>],
+    column: usize,
+) -> Option<(&'p Columns<'p>, &'p Column)> {
     let all = parts.iter().map(|part| (&part.columns, &part.columns.all[column]));
     all.min_by_key(|(_, column)| {
         (column.doubt.is_none(), !column.is_filled, column.holds.is_none())
@@ -30,7 +34,7 @@ fn telling<'p>(parts: &'p [Part<'p>], column: usize) -> Option<(&'p Columns<'p>,
 
 pub fn readings(header: &Header, parts: &[Part]) -> Vec<ColumnReading> {
     let reading = |(place, title): (usize, &String)| {
-        let told = telling(parts, place);
+        let told = reading_to_report(parts, place);
         let sample = header.first_cells[place];
         ColumnReading {
             letter: table::letter(place),
@@ -45,7 +49,7 @@ pub fn readings(header: &Header, parts: &[Part]) -> Vec<ColumnReading> {
     header.titles.iter().enumerate().map(reading).collect()
 }
 
-/// The names of what a column can hold, and the label of each.
+/// The names of the fields that a column can be assigned to, and the label of each name.
 pub fn offered(parts: &[Part], published: &Catalogue) -> (Vec<String>, BTreeMap<String, String>) {
     let mut names = Vec::new();
     let mut labels = BTreeMap::new();
@@ -67,12 +71,14 @@ pub fn offered(parts: &[Part], published: &Catalogue) -> (Vec<String>, BTreeMap<
     (names, labels)
 }
 
-/// Asks about each column in doubt, and says what was left out or taken on an earlier word.
+/// Asks about each column in doubt, and notes which columns were left out, guessed from their
+/// content, or read by a remembered answer.
 pub fn explain_columns(header: &Header, parts: &[Part], import: &mut Import) {
     let mut left_out = Vec::new();
     let mut remembered = Vec::new();
     for place in 0..header.titles.len() {
-        let Some((columns, column)) = telling(parts, place).filter(|(_, column)| column.is_filled)
+        let Some((columns, column)) =
+            reading_to_report(parts, place).filter(|(_, column)| column.is_filled)
         else {
             continue;
         };
@@ -107,20 +113,27 @@ pub fn explain_columns(header: &Header, parts: &[Part], import: &mut Import) {
     }
 }
 
-/// What is to be remembered, by each column's name: the answers to what `unanswered` would ask. To
-/// overrule a heading that is understood is no answer, and must not reach another person's sheet.
+/// The answers to remember, by column name. `unanswered` is the same table read with no answers,
+/// and so shows which columns would be asked about.
+///
+/// Overruling a heading that is understood is not remembered, because that must not affect another
+/// person's sheet.
 pub fn answers(header: &Header, parts: &[Part], unanswered: &[Part]) -> BTreeMap<String, String> {
-    let was_asked =
-        |place| telling(unanswered, place).is_some_and(|(_, column)| column.doubt.is_some());
+    let was_asked = |place| {
+        reading_to_report(unanswered, place).is_some_and(|(_, column)| column.doubt.is_some())
+    };
     let places = || 0..header.titles.len();
-    let taken =
-        places().filter(|place| was_asked(*place)).filter_map(|place| telling(parts, place));
+    let taken = places()
+        .filter(|place| was_asked(*place))
+        .filter_map(|place| reading_to_report(parts, place));
     let taken: Vec<_> = taken.flat_map(|(_, column)| &column.holds).collect();
     let answer = |(place, name): (usize, String)| {
         let (_, column) =
-            telling(parts, place).filter(|(_, column)| column.basis < Basis::Heading)?;
-        let by_heading = telling(unanswered, place)?.1.holds.as_ref();
-        // It gave way to a column that was asked about, or it only repeats what other columns say.
+            reading_to_report(parts, place).filter(|(_, column)| column.basis < Basis::Heading)?;
+        let (_, without_answers) = reading_to_report(unanswered, place)?;
+        let by_heading = without_answers.holds.as_ref();
+        // The column was left out in favour of one that was asked about, or because it only repeats
+        // what other columns say.
         let gave_way = column.holds.is_none()
             && by_heading.is_some_and(|holds| {
                 taken.iter().any(|other| other.is_the_same_as(holds))
@@ -132,8 +145,9 @@ pub fn answers(header: &Header, parts: &[Part], unanswered: &[Part]) -> BTreeMap
     super::choices::names(header).into_iter().enumerate().filter_map(answer).collect()
 }
 
-/// A title says nothing of the cells, but "All times PST" does. Gives the names by which the
-/// user's agreement to pass over such rows is remembered.
+/// Asks about remarks outside the table that could change how it is read: a title cannot, but "All
+/// times PST" can. Returns the names under which the user's agreement to ignore such rows is
+/// remembered.
 pub fn explain_rows_above(
     header: &Header,
     parts: &[Part],
@@ -150,7 +164,7 @@ pub fn explain_rows_above(
     let is_a_footnote = |row: &&Row| row.filled().count() == 1 && header.titles.len() > 1;
     let footnotes = header.data.iter().copied().rev().take(5).take_while(is_a_footnote);
     let remarks = header.above.iter().take(header::SAMPLED).chain(footnotes);
-    for found in remarks.filter_map(|row| telling_cell(row, parts, options)) {
+    for found in remarks.filter_map(|row| significant_cell(row, parts, options)) {
         let name = format!("above: {}", excerpt(found.text()));
         if is_agreed || earlier.is_some_and(|layout| layout.answers.contains_key(&name)) {
             agreed.push(name);
@@ -165,15 +179,19 @@ pub fn explain_rows_above(
     agreed
 }
 
-/// The cell of a row above the header that could change how the table is read.
-fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Option<Found<'r>> {
-    let has = |is_so: &dyn Fn(&Holds) -> bool| {
-        parts.iter().any(|part| part.columns.those(is_so).next().is_some())
+/// The cell of a row outside the table that could change how the table is read.
+fn significant_cell<'r>(
+    row: &'r Row,
+    parts: &[Part],
+    options: &ImportOptions,
+) -> Option<Found<'r>> {
+    let has = |predicate: &dyn Fn(&Holds) -> bool| {
+        parts.iter().any(|part| part.columns.holding(predicate).next().is_some())
     };
     let has_prices = has(&|holds| holds.has_form(&[Form::Prices, Form::Money]));
     let has_dates = has(&Holds::is_dated);
     let lacks_years = |columns: &Columns| {
-        let mut cells = columns.those(Holds::is_dated).flat_map(|column| columns.sample(column));
+        let mut cells = columns.holding(Holds::is_dated).flat_map(|column| columns.sample(column));
         let is_yearless = |found: Found| {
             dates::read(found.cell, false)
                 .is_some_and(|(start, end)| start.year.or(end.and_then(|end| end.year)).is_none())
@@ -182,7 +200,7 @@ fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Op
     };
     let needs_a_year =
         options.year.is_none() && parts.iter().any(|part| lacks_years(&part.columns));
-    let tells = |word: &str| {
+    let is_significant = |word: &str| {
         let said = Heading::bracketed(&format!("({word})"));
         let is_capitals = word == word.to_uppercase();
         let is_a_zone = ["CST", "BST", "IST"].contains(&word)
@@ -211,5 +229,5 @@ fn telling_cell<'r>(row: &'r Row, parts: &[Part], options: &ImportOptions) -> Op
         return cells.next();
     }
     let is_a_mark = |letter: char| letter.is_whitespace() || ".,;:()[]".contains(letter);
-    cells.next().filter(|found| found.text().split(is_a_mark).take(200).any(tells))
+    cells.next().filter(|found| found.text().split(is_a_mark).take(200).any(is_significant))
 }

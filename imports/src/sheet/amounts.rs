@@ -9,7 +9,7 @@ use super::columns::{Columns, Found};
 use super::fields::Field;
 use super::schema::{Form, Percent};
 use super::vocabulary::Holds;
-use crate::import::{DECIMAL_MARKS, Snag, question};
+use crate::import::{DECIMAL_MARKS, ReadError, question};
 use crate::table::{Cell, Origin, Row, Sort};
 use crate::values::headings::Scale;
 use crate::values::numbers::{self, Marks};
@@ -18,7 +18,7 @@ pub struct Amounts<'a> {
     columns: &'a Columns<'a>,
     options: &'a ImportOptions,
     mark: Option<DecimalMark>,
-    /// Whether its numbers are likely to be written as programs write them.
+    /// Whether the file's numbers are likely to have decimal points, as programs write them.
     has_points: bool,
 }
 
@@ -34,12 +34,13 @@ impl<'a> Amounts<'a> {
             )
         };
         let cells = columns
-            .those(has_decimals)
+            .holding(has_decimals)
             .flat_map(|column| columns.rows.iter().filter_map(move |row| row.cell(column)));
         let typed =
             cells.filter(|cell| cell.sort == Sort::Text && !cell.text.starts_with(['[', '{']));
         let mut shown = typed.flat_map(|cell| cell.text.split(';')).filter_map(|text| {
-            match numbers::marks(numbers::split_price(text)?.0) {
+            let (digits, _) = numbers::split_price(text)?;
+            match numbers::marks(digits) {
                 Marks::Only(mark) => Some(mark),
                 _ => None,
             }
@@ -49,7 +50,8 @@ impl<'a> Amounts<'a> {
         Self { columns, options, mark: options.decimal_mark.or(agreed), has_points }
     }
 
-    /// Where it `may_be_percent`, 50% is 50, since a whole number cannot be a half.
+    /// Reads a whole number. If `may_be_percent` is set, 50% is read as 50, since a whole number
+    /// cannot be 0.5.
     pub fn whole(&self, found: Found, may_be_percent: bool) -> Result<i64, String> {
         let text =
             found.text().strip_suffix('%').filter(|_| may_be_percent).unwrap_or(found.text());
@@ -62,8 +64,8 @@ impl<'a> Amounts<'a> {
         number.and_then(|digits| digits.parse().ok()).ok_or_else(wrong)
     }
 
-    /// A number of either sign, with a point.
-    pub fn figure(&self, found: Found, percent: Percent) -> Result<String, Snag> {
+    /// Reads a number of either sign, and returns it with a decimal point.
+    pub fn figure(&self, found: Found, percent: Percent) -> Result<String, ReadError> {
         let heading = self.columns.heading(found);
         let digits = self.decimal(found.text().trim_end_matches(['%', ' ']), found)?;
         let power = match (percent, self.options.percents) {
@@ -79,29 +81,28 @@ impl<'a> Amounts<'a> {
         Ok(scaled(&digits, power).ok_or_else(|| format!("{found} is not a number"))?)
     }
 
-    /// `2x` is 2, and a bonus of 50% is 1.5.
-    pub fn factor(&self, found: Found) -> Result<String, Snag> {
+    /// Reads a multiplier: `2x` is 2, and a bonus of 50% is 1.5.
+    pub fn factor(&self, found: Found) -> Result<String, ReadError> {
         let heading = self.columns.heading(found);
         let text = found.text();
         let digits = self.decimal(text.trim_matches(['x', 'X', '×', '%', '+', ' ']), found)?;
         let wrong = || format!("{found} is not a number");
         let size: f64 = digits.parse().map_err(|_| wrong())?;
         let is_a_bonus = ["bonus", "boost"].iter().any(|word| heading.words.contains(word));
-        let is_percent =
-            text.ends_with('%') || heading.is_percent && !text.contains(['x', 'X', '×']);
-        let percent = match () {
-            () if is_percent => digits,
+        let is_bare = !text.contains(['x', 'X', '×']);
+        let is_percent = text.ends_with('%') || heading.is_percent && is_bare;
+        let percent = if is_percent {
+            digits
+        } else if is_bare && is_a_bonus && size < 1.0 {
             // A bonus of 0.5 or of 50 is a percent that has lost its sign.
-            () if is_a_bonus && !text.contains(['x', 'X', '×']) && size < 1.0 => {
-                scaled(&digits, 2).ok_or_else(wrong)?
-            }
-            () if is_a_bonus && !text.contains(['x', 'X', '×']) && size >= 10.0 => digits,
-            () if heading.words == "xp" && !text.contains(['x', 'X', '×']) && size >= 10.0 => {
-                return Err(self
-                    .columns
-                    .contradicts(found, "is large for a multiplier, which would be written 10x"));
-            }
-            () => return Ok(digits),
+            scaled(&digits, 2).ok_or_else(wrong)?
+        } else if is_bare && is_a_bonus && size >= 10.0 {
+            digits
+        } else if is_bare && heading.words == "xp" && size >= 10.0 {
+            let why = "is large for a multiplier, which would be written 10x";
+            return Err(self.columns.contradicts(found, why));
+        } else {
+            return Ok(digits);
         };
         let meaning = match self.options.percents {
             _ if is_percent && text.starts_with('+') => Percents::Added,
@@ -117,8 +118,8 @@ impl<'a> Amounts<'a> {
         Ok(of_percent(&percent, meaning).ok_or_else(wrong)?)
     }
 
-    /// With a point, and nothing between thousands.
-    fn decimal(&self, text: &str, found: Found) -> Result<String, Snag> {
+    /// Rewrites `text` with a decimal point and no thousands separators.
+    fn decimal(&self, text: &str, found: Found) -> Result<String, ReadError> {
         let (sign, digits) = text.strip_prefix(['-', '−']).map_or(("", text), |rest| ("-", rest));
         let mark = match (numbers::marks(digits), self.mark) {
             _ if found.cell.sort == Sort::Number => DecimalMark::Point,
@@ -127,7 +128,7 @@ impl<'a> Amounts<'a> {
             (Marks::Either(DecimalMark::Point), None) if self.has_points => DecimalMark::Point,
             (Marks::Either(_), None) => {
                 let message = format!("{found} can be read either way. Which is the decimal mark?");
-                return Err(Snag::Open(question("decimalMark", message, DECIMAL_MARKS)));
+                return Err(ReadError::Question(question("decimalMark", message, DECIMAL_MARKS)));
             }
         };
         let digits =
@@ -135,8 +136,8 @@ impl<'a> Amounts<'a> {
         Ok(format!("{sign}{digits}"))
     }
 
-    /// `text` is one of the prices in `found`.
-    pub fn price(&self, text: &str, row: &Row, found: Found) -> Result<Value, Snag> {
+    /// Reads `text`, which is one of the prices in the cell `found`.
+    pub fn price(&self, text: &str, row: &Row, found: Found) -> Result<Value, ReadError> {
         let wrong =
             || format!("{found} is not a price such as 4.99 USD; one in items goes under Cost");
         let (digits, sign) = numbers::split_price(text).ok_or_else(wrong)?;
@@ -147,7 +148,7 @@ impl<'a> Amounts<'a> {
         let given = || self.given_currency();
         let Some(currency) = self.stated_currency(row, found.column)?.or(own).or_else(given) else {
             let message = format!("{found} does not say its currency. Which is it, such as USD?");
-            return Err(Snag::Open(question("currency", message, &[])));
+            return Err(ReadError::Question(question("currency", message, &[])));
         };
         let heading = self.columns.heading(found);
         let headed_sign = heading.sign.as_deref().unwrap_or_default();
@@ -158,7 +159,7 @@ impl<'a> Amounts<'a> {
             )
             .into());
         }
-        // Yen and cents have no decimals, so a mark in them can only part thousands.
+        // Yen and cents have no decimals, so a comma or a point can only separate thousands.
         let power = heading.scale.map_or(0, |scale| scale.power(Some(currency)));
         let is_whole = (currency.exponent() == Some(0) || power < 0)
             && found.cell.sort == Sort::Text
@@ -166,13 +167,9 @@ impl<'a> Amounts<'a> {
         let amount =
             if is_whole { digits.replace([',', '.'], "") } else { self.decimal(digits, found)? };
         let has_no_cents = heading.scale == Some(Scale::Cents) && currency.exponent() != Some(2);
-        if has_no_cents
-            || power < 0
-                && amount
-                    .trim_end_matches('0')
-                    .split_once('.')
-                    .is_some_and(|(_, rest)| !rest.is_empty())
-        {
+        let has_fraction =
+            amount.trim_end_matches('0').split_once('.').is_some_and(|(_, rest)| !rest.is_empty());
+        if has_no_cents || power < 0 && has_fraction {
             return Err(format!(
                 "{found} is not a whole number of the unit that its heading names"
             )
@@ -193,7 +190,7 @@ impl<'a> Amounts<'a> {
         let own = numbers::currency(cell.text())
             .ok_or(format!("{cell} is not a currency such as USD"))?;
         // Beside a `Price (USD)` there may be a local price, which is what the row's currency is for.
-        let mut prices = self.columns.those(|holds| holds.has_form(&[Form::Prices, Form::Money]));
+        let mut prices = self.columns.holding(|holds| holds.has_form(&[Form::Prices, Form::Money]));
         if !prices.any(|column| {
             self.columns.all[column].heading.currency.is_none_or(|headed| headed == own)
         }) {
@@ -228,7 +225,7 @@ fn of_percent(digits: &str, meaning: Percents) -> Option<String> {
     }
 }
 
-fn which_percent(found: Found, digits: &str, meanings: &[Percents]) -> Snag {
+fn which_percent(found: Found, digits: &str, meanings: &[Percents]) -> ReadError {
     let answer = |meaning: &Percents| {
         let name = json!(meaning).as_str().unwrap_or_default().to_string();
         (name, of_percent(digits, *meaning).unwrap_or_default())
@@ -238,5 +235,5 @@ fn which_percent(found: Found, digits: &str, meanings: &[Percents]) -> Snag {
         answers.iter().map(|(name, label)| (name.as_str(), label.as_str())).collect();
     let message =
         format!("{found} is a percent, which can be read in two ways. Which number is meant?");
-    Snag::Open(question("percents", message, &answers))
+    ReadError::Question(question("percents", message, &answers))
 }

@@ -1,4 +1,5 @@
-//! What the user has said of a table's columns, now or of an earlier file with its headings.
+//! What the user has said about a table's columns, in this import or in an earlier one with the
+//! same headings.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -13,7 +14,8 @@ use crate::table;
 
 #[derive(Default)]
 pub struct Choices {
-    /// Columns with the name of what each holds, or nothing to leave it out. The last counts.
+    /// Each chosen column with the name of its field, which is empty to leave the column out. The
+    /// last choice for a column wins.
     pub given: Vec<(usize, String)>,
     pub remembered: BTreeMap<usize, String>,
     pub leaves_out_the_rest: bool,
@@ -36,7 +38,12 @@ impl Choices {
         })
     }
 
-    /// Fails if a choice names what no kind in the table has.
+    /// Whether the user has said nothing about any column.
+    pub fn is_empty(&self) -> bool {
+        self.given.is_empty() && self.remembered.is_empty() && !self.leaves_out_the_rest
+    }
+
+    /// Fails if a choice names a field that no kind in the table has.
     pub fn require_known(&self, parts: &[Part]) -> Result<(), String> {
         let is_known =
             |name: &str| parts.iter().any(|part| part.columns.vocabulary.chosen(name).is_some());
@@ -45,20 +52,21 @@ impl Choices {
             .iter()
             .find(|(_, name)| !name.is_empty() && !parts.is_empty() && !is_known(name));
         unknown.map_or(Ok(()), |(column, name)| {
-            Err(names_no("field", &format!("{}:{name}", table::letter(*column))))
+            Err(unknown_in_choice("field", &format!("{}:{name}", table::letter(*column))))
         })
     }
 }
 
 fn parse(choice: &str, header: &Header) -> Result<(usize, String), String> {
-    let (column, field) = choice.rsplit_once(':').ok_or_else(|| names_no("field", choice))?;
-    let is_it = |text: &str| text.eq_ignore_ascii_case(column.trim());
-    let by_letter = (0..header.titles.len()).find(|place| is_it(&table::letter(*place)));
-    let column = by_letter.or_else(|| header.titles.iter().position(|title| is_it(title)));
-    Ok((column.ok_or_else(|| names_no("column", choice))?, field.trim().into()))
+    let (column, field) =
+        choice.rsplit_once(':').ok_or_else(|| unknown_in_choice("field", choice))?;
+    let is_match = |text: &str| text.eq_ignore_ascii_case(column.trim());
+    let by_letter = (0..header.titles.len()).find(|place| is_match(&table::letter(*place)));
+    let column = by_letter.or_else(|| header.titles.iter().position(|title| is_match(title)));
+    Ok((column.ok_or_else(|| unknown_in_choice("column", choice))?, field.trim().into()))
 }
 
-fn names_no(what: &str, choice: &str) -> String {
+fn unknown_in_choice(what: &str, choice: &str) -> String {
     format!("in columns, “{}” names no {what}; write it as A:name,B:start", excerpt(choice))
 }
 
@@ -75,7 +83,8 @@ pub fn names(header: &Header) -> Vec<String> {
     header.titles.iter().map(name).collect()
 }
 
-/// With no answers yet. A table with no header has none, since nothing says that the next is like it.
+/// The table's layout, with no answers yet. A table with no header has no layout, since nothing
+/// would show that the next file is like it.
 pub fn layout(header: &Header, kind: Kind) -> Option<Layout> {
     let headings = names(header).into_iter().zip(&header.titles);
     let headings = headings.filter(|(_, title)| !title.is_empty()).map(|(name, _)| name).collect();

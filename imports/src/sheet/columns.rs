@@ -4,7 +4,7 @@ use super::fields::Field;
 use super::header::{Header, SAMPLED};
 use super::outline::Slot;
 use super::vocabulary::{Holds, Vocabulary};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::table::{self, Cell, Row, Sort};
 use crate::values::headings::Heading;
 
@@ -17,43 +17,44 @@ pub struct Columns<'a> {
 
 #[derive(Clone, Default)]
 pub struct Column {
-    /// `None` if it is left out, or in doubt.
+    /// The column's field. `None` if the column is left out, or in doubt.
     pub holds: Option<Holds>,
     pub heading: Heading,
+    /// How unusual the heading is as a name for its field. 0 is the field's own name.
     pub rank: usize,
     pub basis: Basis,
-    /// What the user called its field, qualifiers included.
+    /// The name that the user gave for the column's field, qualifiers included.
     pub answer: Option<String>,
     pub doubt: Option<Doubt>,
-    /// Whether any of the rows has something in it.
+    /// Whether any row has content in this column.
     pub is_filled: bool,
     /// For a column of rewards, the column of their quantities.
     pub counted_by: Option<usize>,
 }
 
-/// Why a column holds what it does. Of two that claim one field, the lesser wins.
+/// Why a column holds what it does. When two columns claim one field, the earlier variant wins.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
     Chosen,
-    /// It was chosen for an earlier file with these headings.
+    /// The user chose the field for an earlier file with these headings.
     Remembered,
     #[default]
     Heading,
-    /// In a table with no header.
+    /// Guessed from the cells, in a table with no header.
     Content,
 }
 
-/// Why a column is a question.
+/// Why the user must be asked about a column.
 #[derive(Clone)]
 pub struct Doubt {
-    /// The end of a sentence that starts with the column.
+    /// The reason, worded to follow the column's name: "has no heading".
     pub why: String,
     pub likely: Vec<Holds>,
-    /// Whether it stays a question even when the rest may be left out.
+    /// Whether to ask even if the user has agreed to leave unknown columns out.
     pub is_firm: bool,
 }
 
-/// A cell that is not empty, with its place.
+/// A cell that is not empty, with its row and column for use in messages.
 #[derive(Clone, Copy)]
 pub struct Found<'a> {
     pub cell: &'a Cell,
@@ -67,17 +68,18 @@ impl<'a> Columns<'a> {
     }
 
     pub fn holds(&self, wanted: &Holds) -> bool {
-        self.those(|holds| holds.is_the_same_as(wanted)).next().is_some()
+        self.holding(|holds| holds.is_the_same_as(wanted)).next().is_some()
     }
 
     /// The columns that hold `field`.
     pub fn of(&self, field: Field) -> impl Iterator<Item = usize> {
-        self.those(move |holds| matches!(holds, Holds::Field(own) if *own == field))
+        self.holding(move |holds| matches!(holds, Holds::Field(own) if *own == field))
     }
 
-    pub fn those(&self, is_so: impl Fn(&Holds) -> bool) -> impl Iterator<Item = usize> {
+    /// The columns whose field passes `predicate`.
+    pub fn holding(&self, predicate: impl Fn(&Holds) -> bool) -> impl Iterator<Item = usize> {
         (0..self.all.len())
-            .filter(move |column| self.all[*column].holds.as_ref().is_some_and(&is_so))
+            .filter(move |column| self.all[*column].holds.as_ref().is_some_and(&predicate))
     }
 
     pub fn cells<'r>(&self, row: &'r Row, field: Field) -> impl Iterator<Item = Found<'r>> {
@@ -88,31 +90,32 @@ impl<'a> Columns<'a> {
         self.cells(row, field).next()
     }
 
-    /// Whether the row is a record with no key for the column. Unlike a blank cell, that clears nothing.
-    pub fn is_unsaid(&self, row: &Row, column: usize) -> bool {
+    /// Whether the row is a JSON record with no key for the column. Unlike a blank cell, a missing
+    /// key clears nothing.
+    pub fn is_omitted(&self, row: &Row, column: usize) -> bool {
         let is_absent = |cell: &Cell| cell.text.is_empty() && cell.sort != Sort::Null;
         self.header.has_keys && row.cells.get(column).is_none_or(is_absent)
     }
 
     /// Whether the row has a cell for one of `fields`, if only a blank one.
     pub fn mentions(&self, row: &Row, fields: &[Field]) -> bool {
-        fields.iter().flat_map(|field| self.of(*field)).any(|column| !self.is_unsaid(row, column))
+        fields.iter().flat_map(|field| self.of(*field)).any(|column| !self.is_omitted(row, column))
     }
 
-    /// The question for a cell that says otherwise than the rest of its row.
-    pub fn contradicts(&self, found: Found, why: &str) -> Snag {
+    /// The question to ask about a cell that contradicts the rest of its row.
+    pub fn contradicts(&self, found: Found, why: &str) -> ReadError {
         let called = self.called(found.column);
         let message = format!("{found} {why}. Mend the row, or leave column {called} out.");
         let answer = format!("{}:", table::letter(found.column));
-        Snag::Open(question("columns", message, &[(&answer, "Leave it out")]))
+        ReadError::Question(question("columns", message, &[(&answer, "Leave it out")]))
     }
 
-    /// The cell that counts the rewards of `column`.
+    /// The cell that gives the quantity of the rewards in `column`.
     pub fn quantity<'r>(&self, row: &'r Row, column: usize) -> Option<Found<'r>> {
         Found::at(row, self.all.get(column)?.counted_by?)
     }
 
-    /// Each slot with its columns, a parent before what lies in it.
+    /// Each slot with its columns. A parent comes before its children.
     pub fn slots(&self) -> Vec<(&Slot, Vec<usize>)> {
         let mut slots: Vec<(&Slot, Vec<usize>)> = Vec::new();
         for (place, column) in self.all.iter().enumerate() {
@@ -139,9 +142,10 @@ impl<'a> Columns<'a> {
         self.rows.iter().filter_map(move |row| Found::at(row, column)).take(SAMPLED)
     }
 
-    pub fn mostly(&self, column: usize, is_so: impl Fn(&Cell) -> bool) -> bool {
+    /// Whether more than half of the column's sampled cells pass `predicate`.
+    pub fn mostly(&self, column: usize, predicate: impl Fn(&Cell) -> bool) -> bool {
         let sample: Vec<_> = self.sample(column).collect();
-        2 * sample.iter().filter(|found| is_so(found.cell)).count() > sample.len()
+        2 * sample.iter().filter(|found| predicate(found.cell)).count() > sample.len()
     }
 }
 
@@ -150,7 +154,7 @@ impl<'a> Found<'a> {
         Some(Self { cell: row.cell(column)?, column, row: row.number })
     }
 
-    /// A part of the cell, in its place.
+    /// Gives `cell`, which is a piece of this cell, the same row and column.
     pub fn with(self, cell: &Cell) -> Found<'_> {
         Found { cell, column: self.column, row: self.row }
     }
@@ -160,7 +164,7 @@ impl<'a> Found<'a> {
     }
 }
 
-/// `B2 (“03/04/2027”)`.
+/// Shows the cell's address and text: `B2 (“03/04/2027”)`.
 impl std::fmt::Display for Found<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}{} (“{}”)", table::letter(self.column), self.row, excerpt(self.text()))

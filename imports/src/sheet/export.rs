@@ -1,7 +1,8 @@
 //! Manifests as a table that imports back unchanged.
 //!
-//! Each value has a column that is named for its place. One that would not read back from its cell
-//! to the letter, such as a name with a space at its end, is also in the column `more`, as JSON.
+//! Each value has a column that is named for its path. A value that would not read back exactly
+//! from its cell, such as a name that ends in a space, is also written as JSON in the column
+//! `more`.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -29,10 +30,11 @@ use crate::table::{Cell, Origin, Row, Sort, Table};
 use crate::values::zones;
 use crate::{Import, limits};
 
-/// A cell of a workbook holds 32,767 characters.
+/// The most text to put in one cell. A workbook's cell holds 32,767 characters.
 const LONGEST: usize = 32_000;
 
-/// Free JSON can have any number of keys. The least used stay in `more`.
+/// Free-form JSON can have any number of keys. Past this many columns, the least used keys stay in
+/// `more`.
 const MOST_COLUMNS: usize = 300;
 
 /// The columns that come first, in their order. The first three are always there.
@@ -54,17 +56,17 @@ const LEADING: [&str; 11] = [
 struct Entry {
     heading: Rc<str>,
     cell: Cell,
-    /// What `more` need not hold, given this cell.
+    /// The path that this cell gives exactly, which `more` can therefore leave out.
     covers: Option<Path>,
 }
 
-/// A heading, and what it names.
+/// A heading, and the field that it names.
 type Headed = (Rc<str>, Holds);
 
 struct Exporter<'a> {
     reader: &'a Reader<'a>,
     vocabularies: HashMap<Kind, Vocabulary<'static>>,
-    /// Each place that a heading can name, with that heading.
+    /// The heading of each path that has been looked up. `None` if no heading can name the path.
     places: HashMap<(Kind, Path), Option<Headed>>,
 }
 
@@ -75,7 +77,7 @@ pub fn export(manifests: &[Manifest]) -> Table {
         manifests.iter().map(|manifest| exporter.entries(manifest)).collect()
     });
     let headings = headings(&rows);
-    let columns: HashMap<_, _> = headings.iter().cloned().zip(0..).collect();
+    let columns: HashMap<_, usize> = headings.iter().cloned().zip(0..).collect();
     let row = |(manifest, entries): (&Manifest, Vec<Entry>)| {
         let mut cells = vec![Cell::default(); headings.len()];
         let mut more = manifest.json().clone();
@@ -90,10 +92,9 @@ pub fn export(manifests: &[Manifest]) -> Table {
             put(&mut more, "schedule.type", Value::Null);
         }
         for Entry { heading, cell, .. } in entries {
-            columns
-                .get(&heading)
-                .into_iter()
-                .for_each(|column: &usize| cells[*column] = cell.clone());
+            if let Some(&column) = columns.get(&heading) {
+                cells[column] = cell;
+            }
         }
         cells.extend(pieces(&more).into_iter().map(Cell::from));
         cells
@@ -106,7 +107,7 @@ pub fn export(manifests: &[Manifest]) -> Table {
     Table::of([header].into_iter().chain(rows))
 }
 
-/// A reader of one column that has no heading, to try cells on.
+/// Runs `work` with a reader of a one-column table, to test whether cells read back.
 fn with_a_reader<T>(work: impl FnOnce(&Reader) -> T) -> T {
     let header =
         Header { titles: vec![String::new()], first_cells: vec![None], ..Header::default() };
@@ -119,13 +120,14 @@ fn with_a_reader<T>(work: impl FnOnce(&Reader) -> T) -> T {
     work(&Reader::new(&timing, &options, Origin::Text { delimiter: b',' }, &names))
 }
 
-/// The leading ones, and then the others as they first appear.
+/// The table's headings: those in [`LEADING`], and then the others as they first appear.
 fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
     let mut uses: HashMap<Rc<str>, (usize, usize)> = HashMap::new();
     let always = LEADING[..3].iter().map(|heading| Rc::from(*heading));
     for heading in always.chain(rows.iter().flatten().map(|entry| entry.heading.clone())) {
         let next = uses.len();
-        uses.entry(heading).or_insert((next, 0)).1 += 1;
+        let (_first, count) = uses.entry(heading).or_insert((next, 0));
+        *count += 1;
     }
     let lead = |heading: &str| {
         LEADING.iter().position(|leading| *leading == heading).unwrap_or(LEADING.len())
@@ -142,7 +144,7 @@ fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
     all.into_iter().map(|(heading, _)| heading).collect()
 }
 
-/// An import lists prices in the order of their columns.
+/// Whether the prices would be imported in their present order, which is that of their columns.
 fn prices_keep_their_order(entries: &[Entry], columns: &HashMap<Rc<str>, usize>) -> bool {
     let prices = entries.iter().filter(|entry| entry.heading.starts_with("price ("));
     let places: Option<Vec<_>> = prices
@@ -223,15 +225,16 @@ impl Exporter<'_> {
             .or_insert_with(|| Vocabulary::of(Subject::of(kind), style));
         let find = || {
             let holds = vocabulary.slot(&path.to_string())?;
-            let finds_it = |heading: &String| {
+            let reads_back_as_path = |heading: &String| {
                 let claim = vocabulary.claim(heading).filter(|claim| claim.unread().is_empty());
                 Cell::tidy(heading).text == *heading
                     && claim.is_some_and(|claim| claim.holds == holds)
             };
-            // These have no column of their own, so their names need not find them.
+            // `spec` and `schedule` get no column of their own, so their headings need not read
+            // back.
             let is_a_branch = ["spec", "schedule"].iter().any(|branch| path.is(branch));
             let mut headings = [vocabulary.name_of(&holds), path.to_string()].into_iter();
-            let heading = headings.find(|heading| is_a_branch || finds_it(heading))?;
+            let heading = headings.find(|heading| is_a_branch || reads_back_as_path(heading))?;
             holds.slot().is_some_and(|slot| slot.path == *path).then(|| (heading.into(), holds))
         };
         self.places.entry((kind, path.clone())).or_insert_with(find).clone()
@@ -252,7 +255,7 @@ impl Exporter<'_> {
         Some(Entry { heading, cell, covers: is_exact.then(|| slot.path.clone()) })
     }
 
-    /// In a column for its currency, so that it is a number.
+    /// An amount of money goes in a column for its currency, so that the cell can be a number.
     fn money(&self, heading: &str, slot: &Slot, money: &Value) -> Entry {
         let [amount, currency] =
             ["amount", "currency"].map(|field| money[field].as_str().unwrap_or_default());
@@ -278,7 +281,8 @@ impl Exporter<'_> {
     }
 }
 
-/// A long list, such as a pass's tiers, would take hundreds.
+/// Whether a list gets columns for each item. A long one, such as a pass's tiers, would need
+/// hundreds.
 fn fit_in_columns(items: &[Value]) -> bool {
     (1..=12).contains(&items.len()) && items.iter().all(Value::is_object)
 }
@@ -292,7 +296,7 @@ fn is_a_plain_instant(text: &str) -> bool {
         .is_ok_and(|instant| instant.timestamp_subsec_nanos() == 0 && rfc3339(instant) == text)
 }
 
-/// Whether its start, end and zone are spelled as an import would spell them.
+/// Whether a schedule's start, end and zone are spelled as an import would spell them.
 fn is_plain(schedule: &Value) -> bool {
     let is_civil = |edge: &str| {
         schedule[edge]
@@ -303,7 +307,8 @@ fn is_plain(schedule: &Value) -> bool {
     is_civil("start") && is_civil("end") && schedule["zone"].as_str().is_none_or(is_zone)
 }
 
-/// Reading tidies a cell, so the JSON has no unusual space, and no piece has one at its edge.
+/// Cuts the JSON of `more` into cell-sized pieces. An import tidies each cell's spaces, so unusual
+/// spaces are escaped, and so is a space at the edge of a piece.
 fn pieces(more: &Value) -> Vec<String> {
     let mut pieces = Vec::new();
     let mut piece = String::new();

@@ -11,7 +11,7 @@ macro_rules! fields {
         impl Field {
             pub const ALL: &[Self] = &[$(Self::$field,)*];
 
-            /// In the API.
+            /// The field's name in the API.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$field => $name,)* }
             }
@@ -20,7 +20,7 @@ macro_rules! fields {
                 match self { $(Self::$field => $label,)* }
             }
 
-            /// What else its column is headed, with no spaces in a name, the likeliest first.
+            /// Other headings for the field, the likeliest first. Spaces separate the names.
             pub fn other_names(self) -> &'static str {
                 match self { $(Self::$field => $names,)* }
             }
@@ -67,7 +67,7 @@ fields! {
 }
 
 impl Field {
-    /// Those of a table with a row for each tier.
+    /// The fields of a table that has a row for each tier.
     pub const OF_TIERS: &[Self] = &[
         Self::Pass,
         Self::Season,
@@ -83,18 +83,18 @@ impl Field {
         Self::Quantity,
     ];
 
-    /// Whether its cells are dates or times of day.
+    /// Whether the field's cells are dates or times of day.
     pub fn is_timed(self) -> bool {
         use Field::{Dates, End, EndTime, RevealAt, Start, StartTime};
         matches!(self, Dates | Start | StartTime | End | EndTime | RevealAt)
     }
 }
 
-/// What people call a place in a manifest, besides the name that its schema gives it.
+/// The headings that people use for a path in a manifest, besides its name in the schema.
 pub struct Usual {
     pub path: &'static str,
     pub label: &'static str,
-    /// With no spaces in a name, the likeliest first.
+    /// The likeliest name comes first. Spaces separate the names.
     pub names: &'static str,
 }
 

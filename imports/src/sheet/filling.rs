@@ -1,4 +1,4 @@
-//! Writes a row's cells over a manifest. What the table has no column for stays as it is.
+//! Writes a row's cells over a manifest. A field that has no column stays as it is.
 
 use manifests::Amount;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use super::outline::Slot;
 use super::schema::Form;
 use super::shown;
 use crate::Import;
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::path::{Path, merge_fields};
 use crate::table::{Cell, Row};
 
@@ -37,9 +37,10 @@ impl<'a> Filler<'a> {
         is_wanted: impl Fn(&Slot) -> bool,
         more: &Value,
         import: &mut Import,
-    ) -> Result<(), Snag> {
+    ) -> Result<(), ReadError> {
         let wanted = || self.slots.iter().enumerate().filter(|(_, (slot, _))| is_wanted(slot));
-        // The last slot that a cell gave whole. A blank cell for a part of it clears nothing.
+        // The last slot whose whole value came from a cell. A blank cell for one of its children
+        // clears nothing.
         let mut whole: Option<&Path> = None;
         for (place, (slot, columns)) in wanted() {
             let cells: Vec<_> =
@@ -49,36 +50,24 @@ impl<'a> Filler<'a> {
                 return Err("the file is too large".into());
             }
             self.require_items_for_quantities(row, columns)?;
+            let filled_parent = whole.filter(|whole| slot.path.0.starts_with(&whole.0));
+            match (cells.first(), filled_parent) {
+                (Some(found), Some(parent)) => require_room_in(parent, manifest, *found)?,
+                (Some(_), None) => whole = Some(&slot.path),
+                (None, _) => {}
+            }
+
             let held = slot.path.get(manifest);
-            let is_in_a_filled_one = whole.is_some_and(|whole| slot.path.0.starts_with(&whole.0));
-            if let (Some(found), Some(whole)) =
-                (cells.first(), whole.filter(|_| is_in_a_filled_one))
-                && !whole.get(manifest).is_object()
-                && !whole.get(manifest).is_array()
-            {
-                return Err(
-                    format!("{found} is a part of {whole}, which has a value of its own").into()
-                );
-            }
-            if !cells.is_empty() && !is_in_a_filled_one {
-                whole = Some(&slot.path);
-            }
-            let next = self.slots.get(place + 1);
-            let is_a_parent = next.is_some_and(|(next, _)| next.path.0.starts_with(&slot.path.0));
-            let value = match cells[..] {
-                [] if is_void(held) || is_in_a_filled_one || !slot.path.get(more).is_null() => {
-                    continue;
-                }
-                _ if slot.form == Form::Prices => self.prices(held, row, columns)?,
-                [] if slot.is_required || is_a_parent || self.is_unsaid(row, columns) => continue,
-                [] if slot.form == Form::Money && !self.is_in_one_of(held, columns) => continue,
-                [_, second, ..] if slot.form == Form::Money => {
-                    return Err(format!("{second} is a second price, and this has only one").into());
-                }
-                [only] if self.shows(slot, held, row, only) => continue,
-                _ => self.value(slot, held, row, &cells)?,
+            let is_given_elsewhere = filled_parent.is_some() || !slot.path.get(more).is_null();
+            let value = if !cells.is_empty() {
+                self.value_of_cells(slot, held, row, columns, &cells)?
+            } else if is_given_elsewhere || shows_as_blank(held) {
+                None
+            } else {
+                self.value_of_blanks(place, held, row)?
             };
-            if !is_the_same_amount(&slot.form, held, &value) {
+            if let Some(value) = value.filter(|value| !is_the_same_amount(&slot.form, held, value))
+            {
                 slot.path.put(manifest, value);
             }
         }
@@ -86,9 +75,49 @@ impl<'a> Filler<'a> {
         Ok(())
     }
 
-    /// Whether the row is a record that has no key for any of the columns.
-    fn is_unsaid(&self, row: &Row, columns: &[usize]) -> bool {
-        columns.iter().all(|column| self.columns.is_unsaid(row, *column))
+    /// A slot's new value when the row has `cells` for it, or `None` to keep `held`.
+    fn value_of_cells(
+        &self,
+        slot: &Slot,
+        held: &Value,
+        row: &Row,
+        columns: &[usize],
+        cells: &[Found],
+    ) -> Result<Option<Value>, ReadError> {
+        match (&slot.form, cells) {
+            (Form::Prices, _) => self.prices(held, row, columns).map(Some),
+            (Form::Money, [_, second, ..]) => {
+                Err(format!("{second} is a second price, and this has only one").into())
+            }
+            (_, [only]) if self.shows(slot, held, row, *only) => Ok(None),
+            _ => self.value(slot, held, row, cells).map(Some),
+        }
+    }
+
+    /// The new value of the slot at `place` when all its cells are blank, or `None` to keep `held`.
+    fn value_of_blanks(
+        &self,
+        place: usize,
+        held: &Value,
+        row: &Row,
+    ) -> Result<Option<Value>, ReadError> {
+        let (slot, columns) = &self.slots[place];
+        if slot.form == Form::Prices {
+            return self.prices(held, row, columns).map(Some);
+        }
+        let next = self.slots.get(place + 1);
+        let is_a_parent = next.is_some_and(|(next, _)| next.path.0.starts_with(&slot.path.0));
+        let is_in_another_currency = slot.form == Form::Money && !self.is_in_one_of(held, columns);
+        let is_kept = slot.is_required
+            || is_a_parent
+            || is_in_another_currency
+            || self.is_omitted(row, columns);
+        Ok((!is_kept).then_some(Value::Null))
+    }
+
+    /// Whether the row is a JSON record that has no key for any of the columns.
+    fn is_omitted(&self, row: &Row, columns: &[usize]) -> bool {
+        columns.iter().all(|column| self.columns.is_omitted(row, *column))
     }
 
     /// Whether one of the columns could hold `money`, by its currency.
@@ -99,7 +128,8 @@ impl<'a> Filler<'a> {
             .any(|column| headed(column).is_none_or(|own| money["currency"] == own.code()))
     }
 
-    /// A cell that shows what is there already leaves it to the letter.
+    /// Whether the cell shows the value that the manifest already holds, which then stays exactly
+    /// as it is.
     fn shows(&self, slot: &Slot, held: &Value, row: &Row, found: Found) -> bool {
         let heading = self.columns.heading(found);
         heading.scale.is_none()
@@ -114,7 +144,13 @@ impl<'a> Filler<'a> {
         quantity.map_or(Ok(()), |quantity| Err(format!("{quantity} is the quantity of no item")))
     }
 
-    fn value(&self, slot: &Slot, held: &Value, row: &Row, cells: &[Found]) -> Result<Value, Snag> {
+    fn value(
+        &self,
+        slot: &Slot,
+        held: &Value,
+        row: &Row,
+        cells: &[Found],
+    ) -> Result<Value, ReadError> {
         let mut whole = Value::Null;
         for &found in cells {
             match (&mut whole, self.reader.value(&slot.form, row, found)?) {
@@ -125,21 +161,22 @@ impl<'a> Filler<'a> {
                     } else {
                         held.clone()
                     };
-                    merge_fields(&mut whole, object, slot.is_the_games_own());
+                    merge_fields(&mut whole, object, slot.is_game_defined());
                 }
                 (_, value) => whole = value,
             }
         }
-        // In Almanac's own fields, an empty list is the same as none.
-        let is_none = whole == json!([]) && !slot.is_the_games_own() && *held != whole;
+        // In Almanac's own fields, an empty list is the same as no list.
+        let is_none = whole == json!([]) && !slot.is_game_defined() && *held != whole;
         Ok(if is_none { Value::Null } else { whole })
     }
 
-    /// A price replaces the one in its currency, and a blank cell clears the one in its column's.
-    fn prices(&self, held: &Value, row: &Row, columns: &[usize]) -> Result<Value, Snag> {
+    /// Merges the row's prices into `held`. A price replaces the one in the same currency, and a
+    /// blank cell clears the one in its column's currency.
+    fn prices(&self, held: &Value, row: &Row, columns: &[usize]) -> Result<Value, ReadError> {
         let mut given: Vec<Value> = Vec::new();
         let mut prices = held.as_array().cloned().unwrap_or_default();
-        for &column in columns.iter().filter(|column| !self.columns.is_unsaid(row, **column)) {
+        for &column in columns.iter().filter(|column| !self.columns.is_omitted(row, **column)) {
             let Some(found) = Found::at(row, column) else {
                 let amounts = &self.reader.amounts;
                 let given = amounts.given_currency().filter(|_| columns.len() == 1);
@@ -172,7 +209,15 @@ impl<'a> Filler<'a> {
     }
 }
 
-/// A workbook keeps 4.90 as 4.9, which is no change.
+/// Fails unless `parent` is an object or a list, which can hold the value of the cell `found`.
+fn require_room_in(parent: &Path, manifest: &Value, found: Found) -> Result<(), String> {
+    match parent.get(manifest) {
+        Value::Object(_) | Value::Array(_) => Ok(()),
+        _ => Err(format!("{found} is a part of {parent}, which has a value of its own")),
+    }
+}
+
+/// Whether two values are equal amounts. A workbook stores 4.90 as 4.9, which is no change.
 fn is_the_same_amount(form: &Form, one: &Value, other: &Value) -> bool {
     let amount = |value: &Value| value.as_str()?.parse::<Amount>().ok();
     match form {
@@ -185,7 +230,7 @@ fn is_the_same_amount(form: &Form, one: &Value, other: &Value) -> bool {
     }
 }
 
-/// Whether its cell is blank anyway.
-fn is_void(value: &Value) -> bool {
+/// Whether `value` is shown as a blank cell, so that a blank cell does not change it.
+fn shows_as_blank(value: &Value) -> bool {
     *value == json!([]) || *value == json!("")
 }

@@ -1,4 +1,4 @@
-//! Cells to values, for the columns that stand by themselves.
+//! Reads a cell into a JSON value, for the columns that do not depend on other columns.
 
 use api::ImportOptions;
 use manifests::time::{Civil, Instant};
@@ -10,11 +10,11 @@ use super::columns::{Columns, Found};
 use super::names::Names;
 use super::schema::{Form, Percent};
 use super::timing::Timing;
-use crate::import::{Snag, excerpt};
+use crate::import::{ReadError, excerpt};
 use crate::table::{Cell, Origin, Row, Sort};
 use crate::values::{self, flag, headings, key, numbers, zones};
 
-/// What cells are read against.
+/// Reads cells, with the table's dates and number format and the names of what is published.
 pub struct Reader<'a> {
     columns: &'a Columns<'a>,
     pub names: &'a Names,
@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
         Self { columns, names, timing, amounts: Amounts::new(columns, options, origin) }
     }
 
-    pub fn value(&self, form: &Form, row: &Row, found: Found) -> Result<Value, Snag> {
+    pub fn value(&self, form: &Form, row: &Row, found: Found) -> Result<Value, ReadError> {
         let text = found.text();
         let is_a_list = matches!(form, Form::List(_) | Form::Rewards | Form::Prices);
         let is_an_object = matches!(form, Form::Money | Form::Reward);
@@ -84,14 +84,15 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Its texts and numbers are each read as a cell would be, so that they too may be names.
+    /// Reads a list that is written as JSON. Each text and number in it is read as a cell would be,
+    /// so that it too may name a manifest.
     fn json_list(
         &self,
         form: &Form,
         items: Vec<Value>,
         row: &Row,
         found: Found,
-    ) -> Result<Value, Snag> {
+    ) -> Result<Value, ReadError> {
         let item_form = if let Form::List(item_form) = form { item_form } else { form };
         let mut list = Vec::new();
         for item in items {
@@ -113,7 +114,7 @@ impl<'a> Reader<'a> {
         Ok(list.into())
     }
 
-    fn list(&self, form: &Form, row: &Row, found: Found) -> Result<Vec<Value>, Snag> {
+    fn list(&self, form: &Form, row: &Row, found: Found) -> Result<Vec<Value>, ReadError> {
         let text = found.text();
         let is_one_name =
             matches!(form, Form::One(kind) if self.names.of(*kind).find(text).is_some());
@@ -122,12 +123,15 @@ impl<'a> Reader<'a> {
         if *form == Form::Declared && self.names.means_everyone(text) {
             return Ok(Vec::new());
         }
-        let marks: &[char] = match () {
-            () if *form == Form::Declared => &[';', ',', '|', '\n', '/', '&', '+'],
-            () if is_one_name || found.cell.sort != Sort::Text => &[],
-            () if matches!(form, Form::Instant | Form::Civil | Form::Day) => &[';', '|', '\n'],
-            () if has_decimals && text.contains([';', '|', '\n']) => &[';', '|', '\n'],
-            () => &[';', ',', '|', '\n'],
+        let has_dates = matches!(form, Form::Instant | Form::Civil | Form::Day);
+        let marks: &[char] = if *form == Form::Declared {
+            &[';', ',', '|', '\n', '/', '&', '+']
+        } else if is_one_name || found.cell.sort != Sort::Text {
+            &[]
+        } else if has_dates || has_decimals && text.contains([';', '|', '\n']) {
+            &[';', '|', '\n']
+        } else {
+            &[';', ',', '|', '\n']
         };
         let parts = text.split(marks).map(str::trim).filter(|part| !part.is_empty());
         let read = |part: &str| {
@@ -137,7 +141,7 @@ impl<'a> Reader<'a> {
         parts.map(read).collect()
     }
 
-    fn any(&self, found: Found) -> Result<Value, Snag> {
+    fn any(&self, found: Found) -> Result<Value, ReadError> {
         let text = found.text();
         let digits = text.trim_start_matches('-').trim_end_matches('%');
         let marks = if digits.contains(',') { "., " } else { ".," };
@@ -152,8 +156,8 @@ impl<'a> Reader<'a> {
         if is_a_number && !is_quoted {
             match self.amounts.figure(found, Percent::Unsaid) {
                 Ok(figure) => return number(&figure, found),
-                Err(question @ Snag::Open(_)) => return Err(question),
-                Err(Snag::Fault(_)) => {}
+                Err(question @ ReadError::Question(_)) => return Err(question),
+                Err(ReadError::Fault(_)) => {}
             }
         }
         let is_json = text.starts_with(['{', '['])
@@ -178,7 +182,8 @@ impl<'a> Reader<'a> {
         values::duration(&text, unit).ok_or_else(wrong)
     }
 
-    /// A name must be published. An id need not be yet: the change's checks will say so.
+    /// The id of the manifest that `text` names. A name must be that of a published manifest. An id
+    /// need not be, since the change's checks report a missing one.
     pub fn id(&self, kind: Kind, text: &str, found: Found) -> Result<String, String> {
         let known = self.names.of(kind).find(text).map(String::from);
         known.or_else(|| text.parse::<Id>().ok().map(|id| id.to_string())).ok_or_else(|| {
@@ -199,14 +204,14 @@ impl<'a> Reader<'a> {
         {
             return Ok(Vec::new());
         }
-        // `Cost (Gems)` heads numbers of that item.
+        // Under a heading such as `Cost (Gems)`, a number is a quantity of that item.
         let headed = self.columns.heading(found).unknown.first().and_then(|name| items.find(name));
         let mut rewards = match headed.zip(numbers::whole(found.cell)) {
             Some((item, count)) => vec![json!({ "item": item, "quantity": count })],
             None => items.rewards(text).as_array().cloned().unwrap_or_default(),
         };
         for item in rewards.iter().filter_map(|reward| reward["item"].as_str()) {
-            // As ids that are still to be published, these would pass.
+            // Numbers and placeholders would otherwise pass for ids that are not yet published.
             let is_no_id =
                 !item.contains(char::is_alphabetic) || ["tbd", "tbc", "tba"].contains(&&*key(item));
             if is_no_id && items.find(item).is_none() {
@@ -232,18 +237,18 @@ pub fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-fn number(digits: &str, found: Found) -> Result<Value, Snag> {
+fn number(digits: &str, found: Found) -> Result<Value, ReadError> {
     let number = digits.parse::<Value>().ok().filter(Value::is_number);
     Ok(number.ok_or_else(|| format!("{found} is not a number"))?)
 }
 
-/// A list or an object. What is larger than any manifest is not parsed.
+/// Parses a JSON list or object, unless the text is larger than any manifest can be.
 fn parsed(text: &str) -> Option<Value> {
     let fits = text.len() <= 8 * manifests::limits::MANIFEST_BYTES;
     fits.then(|| json::parse(text.as_bytes()).ok()).flatten()
 }
 
-/// By its value or its title, in any case and spacing, where only one fits.
+/// The one choice whose value or title matches `text`, ignoring case and spacing.
 fn choice<'c>(choices: &'c [(Value, String)], text: &str) -> Option<&'c Value> {
     let shown = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
     if let Some((value, _)) = choices.iter().find(|(value, _)| value.as_str() == Some(text)) {

@@ -8,37 +8,38 @@ use crate::import::excerpt;
 use crate::table::{self, Cell, Origin, Row, Sort, Table};
 use crate::values::dates;
 
-/// How many rows a header may be below, and a column's content is told by.
+/// How many rows are searched for a header, and how many cells of a column are sampled.
 pub const SAMPLED: usize = 30;
 
-/// What the row under a header holds in tables that a game's tools read.
+/// The type names that fill the row under the header, in tables that a game's tools read.
 const TYPES: &str = "int uint long ulong short ushort byte sbyte integer i u f float double number \
                      decimal bool boolean string str text fstring fname ftext date time datetime \
                      timestamp enum json list array map";
 
 #[derive(Default)]
 pub struct Header<'a> {
-    /// None, one, or two that are read as one, as "Start" over "Date" and "Time".
+    /// The header's rows: none, one, or two that are read together, as "Start" over "Date" and
+    /// "Time".
     pub rows: Vec<&'a Row>,
-    /// By column. It is empty for a column that has none.
+    /// Each column's heading, which is empty if the column has none.
     pub titles: Vec<String>,
     /// Whether the titles are the keys of JSON records.
     pub has_keys: bool,
-    /// In text, a cell past this many means that a delimiter has split another. Where every row has
-    /// one, the last column only lacks a heading.
+    /// The number of columns in delimited text. A row with more cells has had one split by a
+    /// delimiter. `None` if every row has more, since the last column then only lacks a heading.
     pub width: Option<usize>,
-    /// By column, its first cell of data, unless it has none.
+    /// Each column's first data cell that is not empty.
     pub first_cells: Vec<Option<&'a Cell>>,
     pub above: &'a [Row],
     /// A row under the header that gives each column's type.
     pub types: Option<&'a Row>,
-    /// The rows below, less any repeat of the header.
+    /// The rows below the header, without any repeat of the header.
     pub data: Vec<&'a Row>,
 }
 
 impl<'a> Header<'a> {
-    /// `given` is the header's row number, or 0 if the table has none. A heading counts as
-    /// understood if one of the `vocabularies` has it.
+    /// Finds the table's header. `given` is its row number if the user gave one, or 0 for no
+    /// header. A heading counts as understood if one of the `vocabularies` has it.
     pub fn of(
         table: &'a Table,
         given: Option<usize>,
@@ -94,7 +95,7 @@ impl<'a> Header<'a> {
         })
     }
 
-    /// Of its first row, or 0 if the table has none.
+    /// The number of the header's first row, or 0 if the table has no header.
     pub fn number(&self) -> usize {
         self.rows.first().map_or(0, |row| row.number)
     }
@@ -104,7 +105,7 @@ impl<'a> Header<'a> {
         self.types.or(self.rows.last().copied()).map_or(0, |row| row.number) + 1
     }
 
-    /// `D (“Owner”)`.
+    /// How messages refer to a column: `D (“Owner”)`.
     pub fn called(&self, column: usize) -> String {
         match self.titles[column].as_str() {
             "" => table::letter(column),
@@ -125,7 +126,7 @@ fn titles(rows: &[Row]) -> Vec<String> {
         match own {
             "" | "-" | "–" => above.into(),
             _ if above == own || above.is_empty() => own.into(),
-            // After a path, it would be taken for a part of the last key.
+            // Without brackets, the lower heading would be read as part of the path's last key.
             _ if above.contains('.') => format!("{above} ({own})"),
             _ => format!("{above} {own}"),
         }
@@ -133,7 +134,8 @@ fn titles(rows: &[Row]) -> Vec<String> {
     (0..top.cells.len().max(lower.cells.len())).map(title).collect()
 }
 
-/// Whether most of its cells start as their columns' titles do, as `Start (JST)` under `Start (UTC)`.
+/// Whether most of the row's cells start as their columns' titles do, as `Start (JST)` does under
+/// `Start (UTC)`.
 fn is_another_header(row: &Row, titles: &[String]) -> bool {
     let first_word = |text: &str| text.split([' ', '(']).next().map(str::to_lowercase);
     let starts_alike = |(cell, title): &(&Cell, &String)| {
@@ -147,7 +149,7 @@ fn is_another_header(row: &Row, titles: &[String]) -> bool {
         && 2 * row.cells.iter().zip(titles).filter(starts_alike).count() > titles.len().max(2)
 }
 
-/// How many different things the titles name.
+/// How many different fields the titles name.
 fn understood(titles: &[String], vocabularies: &[Vocabulary]) -> usize {
     let count = |vocabulary: &Vocabulary| {
         let claims = titles.iter().filter_map(|title| vocabulary.claim(title));
@@ -176,8 +178,9 @@ fn are_one_header(rows: &[Row], vocabularies: &[Vocabulary]) -> bool {
     together > lower_alone && (together > upper_alone || together == upper_alone && only_qualifies)
 }
 
-/// Of the rows above the first with a date or a number, the one that names the most fields. In
-/// another language, it is the last of them that is about as wide as the data.
+/// The index of the likeliest header: the row that names the most fields, among those above the
+/// first date or number. If the headings are in an unknown language, it is the last of those rows
+/// that is about as wide as the data.
 fn likeliest(rows: &[Row], vocabularies: &[Vocabulary]) -> Option<usize> {
     let rows = &rows[..rows.len().min(SAMPLED)];
     let width = rows.iter().map(|row| row.filled().count()).max()?;
@@ -205,7 +208,7 @@ pub fn distinct(row: &Row) -> usize {
     row.filled().map(|cell| &cell.text).collect::<HashSet<_>>().len()
 }
 
-/// `int`, `uint16`, `string[]` and `list<int>`.
+/// Whether every cell of the row is a type, such as `int`, `uint16`, `string[]` or `list<int>`.
 pub fn gives_types(row: &Row) -> bool {
     let is_type = |cell: &Cell| {
         let lower = cell.text.to_lowercase();

@@ -1,86 +1,99 @@
-//! Which manifest a row with no id is: one that is there already, perhaps moved, or a new one.
+//! Matches rows that have no id to existing manifests, which they may move, or gives them new ids.
 //!
-//! A row is the manifest that has its name, start and audience. What is left of a name is paired
-//! only where little else can be meant, since next quarter's sheet has this quarter's names.
+//! A row matches the manifest that has its name, start and audience. The remaining rows and
+//! manifests of one name are paired only where little else can be meant, since next quarter's sheet
+//! reuses this quarter's names.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use api::{Answer, Unclear};
 use chrono::{NaiveDateTime, TimeDelta};
+use manifests::time::Civil;
 use manifests::{Kind, Manifest, Ref, counted};
 use serde_json::Value;
 
-use super::Setting;
+use super::Context;
 use super::new_ids::NewIds;
 use super::outline::Slot;
 use super::pairing::{Pairing, pairings};
-use super::schedules::{self, civil};
-use crate::import::{Snag, excerpt, question};
+use super::schedules;
+use crate::import::{ReadError, excerpt, question};
 use crate::precedents::Sources;
 use crate::{Import, ids};
 
-/// Further than this, a row is as likely the next of its name as the same one moved.
+/// If a row starts further than this from a manifest of its name, it is as likely to be a new
+/// manifest as a move.
 pub const FARTHEST_MOVE: TimeDelta = TimeDelta::days(45);
 
 pub const UNCLEAR_ROWS: &[(&str, &str)] =
     &[("new", "New, and what is there stays"), ("same", "The same, so change what is there")];
 
-pub struct Nameless {
+/// A row that gives no id, and so must be matched by its name, start and audience.
+pub struct RowWithoutId {
     pub row: usize,
     pub name: String,
     pub start: Start,
-    /// With the row's audience alone.
+    /// A partial manifest, which has only the row's audience.
     pub manifest: Value,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Start {
     None,
-    /// As `03-01`.
+    /// A month and day, such as `03-01`.
     Yearly(String),
     At(NaiveDateTime),
 }
 
-/// A manifest that is published or drafted, which a row may be.
+/// A published or drafted manifest that a row may match.
 pub struct Candidate<'a> {
     manifest: &'a Manifest,
     pub start: Start,
     pub audience: String,
-    /// It has the id that the row's name gives, and another name.
+    /// Whether the manifest has another name, but the id that the row's name would give.
     is_renamed: bool,
 }
 
 /// The rows and the manifests of one name.
 #[derive(Default)]
 struct Namesakes<'a> {
-    rows: Vec<(&'a Nameless, String)>,
+    rows: Vec<(&'a RowWithoutId, String)>,
     candidates: Vec<Candidate<'a>>,
     /// The audience and the start of each row that has found its manifest.
     settled: BTreeSet<(String, Start)>,
 }
 
+/// Matches the rows of one file, so that no two of them take the same manifest.
 pub struct Matcher<'a> {
-    setting: &'a Setting<'a>,
+    context: &'a Context<'a>,
     sources: &'a Sources,
-    /// The user's word, by row: an id, or nothing for a new manifest.
+    /// The user's choice for each row: an id, or an empty string for a new manifest.
     given: BTreeMap<usize, String>,
-    /// What the file's rows have been found to be.
+    /// The manifests that the file's rows have matched so far.
     found: HashSet<Ref>,
     new_ids: NewIds,
-    /// By row.
-    ids: HashMap<usize, Result<String, Snag>>,
+    /// The outcome for each row, by row number.
+    ids: HashMap<usize, Result<String, ReadError>>,
     /// How many rows the file has.
     size: usize,
-    /// Each row that may or may not be the manifest beside it.
-    unclear: Vec<(usize, String, Manifest)>,
+    /// The rows that the user must be asked about.
+    unclear: Vec<UnclearRow>,
+}
+
+/// A row that may be a new manifest or a change to `manifest`.
+struct UnclearRow {
+    row: usize,
+    name: String,
+    manifest: Manifest,
 }
 
 impl Start {
     fn of(manifest: &Manifest) -> Self {
         let schedule = &manifest.json()["schedule"];
         let yearly = schedule["first"].as_str().map(|first| Self::Yearly(first.into()));
-        civil(&schedule["start"])
-            .or_else(|| civil(&schedule["from"]).filter(|_| yearly.is_none()))
+        Civil::time_in(&schedule["start"])
+            .or_else(|| Civil::time_in(&schedule["from"]).filter(|_| yearly.is_none()))
             .map(Self::At)
             .or(yearly)
             .unwrap_or(Self::None)
@@ -92,14 +105,15 @@ impl Start {
 }
 
 impl<'a> Matcher<'a> {
-    /// `own` are the refs of the rows that have ids.
+    /// `own` has the refs of the rows that give their own ids, and `size` counts all the file's
+    /// rows.
     pub fn new(
-        setting: &'a Setting<'a>,
+        context: &'a Context<'a>,
         sources: &'a Sources,
         own: HashSet<Ref>,
         size: usize,
     ) -> Result<Self, String> {
-        let choices = setting.options.rows.as_deref().unwrap_or_default().split(',');
+        let choices = context.options.rows.as_deref().unwrap_or_default().split(',');
         let choice = |text: &str| {
             let parsed = text
                 .split_once(':')
@@ -112,14 +126,14 @@ impl<'a> Matcher<'a> {
             })
         };
         Ok(Self {
-            setting,
+            context,
             sources,
             given: choices
                 .filter(|text| !text.trim().is_empty())
                 .map(choice)
                 .collect::<Result<_, _>>()?,
             new_ids: NewIds::besides(
-                setting.known().map(|manifest| &manifest.reference).chain(&own),
+                context.known().map(|manifest| &manifest.reference).chain(&own),
             ),
             found: own,
             ids: HashMap::new(),
@@ -128,14 +142,15 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// By row. `audience` has the audience's fields that the table has columns for.
+    /// The id of each row, by row number. `audience` has the audience's fields that the table has
+    /// columns for.
     pub fn ids(
         &mut self,
         kind: Kind,
-        rows: &[Nameless],
+        rows: &[RowWithoutId],
         audience: &[&Slot],
         import: &mut Import,
-    ) -> HashMap<usize, Result<String, Snag>> {
+    ) -> HashMap<usize, Result<String, ReadError>> {
         let mut groups = self.namesakes(kind, rows, audience);
         for group in groups.values_mut() {
             self.settle(group);
@@ -155,10 +170,10 @@ impl<'a> Matcher<'a> {
 
     /// Asks one question for all the rows that are unclear.
     pub fn ask(mut self, import: &mut Import) {
-        self.unclear.sort_by_key(|(row, ..)| *row);
-        let Some((row, name, manifest)) = self.unclear.first() else { return };
+        self.unclear.sort_by_key(|unclear| unclear.row);
+        let Some(UnclearRow { row, name, manifest }) = self.unclear.first() else { return };
         let others = self.unclear.len() - 1;
-        let when = self.setting.published.when(manifest);
+        let when = self.context.published.when(manifest);
         let rest = if others == 0 {
             String::new()
         } else {
@@ -172,10 +187,12 @@ impl<'a> Matcher<'a> {
         import.ask(question("unclear", message, UNCLEAR_ROWS));
     }
 
+    /// Groups the rows by name, each group with the manifests that it may match. A row that the
+    /// user has given an id is settled here, and joins no group.
     fn namesakes<'r>(
         &mut self,
         kind: Kind,
-        rows: &'r [Nameless],
+        rows: &'r [RowWithoutId],
         audience: &[&Slot],
     ) -> BTreeMap<String, Namesakes<'r>>
     where
@@ -189,8 +206,12 @@ impl<'a> Matcher<'a> {
             let fields: Vec<BTreeSet<_>> = audience.iter().map(unordered).collect();
             manifests::json::canonical(&fields)
         };
-        let known = self.setting.known().filter(|manifest| manifest.kind() == kind);
-        let known: HashSet<_> = known.map(|manifest| manifest.reference.id.as_str()).collect();
+        let context = self.context;
+        // Only the option `rows` needs these ids, and most imports do not give it.
+        let known = LazyCell::new(|| {
+            let of_kind = context.known().filter(|manifest| manifest.kind() == kind);
+            of_kind.map(|manifest| manifest.reference.id.as_str()).collect::<HashSet<_>>()
+        });
         let mut groups: BTreeMap<String, Namesakes> = BTreeMap::new();
         for row in rows {
             let group = groups.entry(row.name.to_lowercase()).or_default();
@@ -205,7 +226,7 @@ impl<'a> Matcher<'a> {
         }
         let by_id: HashMap<_, _> =
             groups.keys().map(|name| (ids::from_name(name), name.clone())).collect();
-        for manifest in self.setting.known().filter(|manifest| manifest.kind() == kind) {
+        for manifest in self.context.known().filter(|manifest| manifest.kind() == kind) {
             let own =
                 Some(manifest.name.trim().to_lowercase()).filter(|name| groups.contains_key(name));
             let is_renamed = own.is_none();
@@ -219,7 +240,7 @@ impl<'a> Matcher<'a> {
         groups
     }
 
-    fn take(&mut self, row: &Nameless, kind: Kind, id: String) {
+    fn take(&mut self, row: &RowWithoutId, kind: Kind, id: String) {
         self.found.extend(id.parse().map(|id| Ref { kind, id }));
         self.ids.insert(row.row, Ok(id));
     }
@@ -227,7 +248,7 @@ impl<'a> Matcher<'a> {
     /// Pairs each row with the candidate that has its start and its audience.
     fn settle(&mut self, group: &mut Namesakes) {
         let mut alike: HashMap<_, Vec<&Ref>> = HashMap::new();
-        // With neither its name nor a date, a candidate has too little of the row.
+        // A candidate with another name and no date has too little in common with the row.
         for candidate in group
             .candidates
             .iter()
@@ -243,7 +264,7 @@ impl<'a> Matcher<'a> {
         group.rows.retain(|(row, audience)| {
             let only = match alike.get(&(&row.start, audience)).map(Vec::as_slice) {
                 Some([only]) => *only,
-                // Of several that are alike, a dated row is the first.
+                // If several candidates are alike, a dated row matches the first.
                 Some([first, ..]) if row.start != Start::None => *first,
                 _ => return true,
             };
@@ -256,7 +277,8 @@ impl<'a> Matcher<'a> {
         });
     }
 
-    /// `revised` are the earlier files that this one is a later version of.
+    /// Pairs the rows that had no exact match with the remaining candidates. `revised` names the
+    /// earlier files that this file is a later version of.
     fn pair_the_rest(
         &mut self,
         group: &mut Namesakes,
@@ -279,7 +301,7 @@ impl<'a> Matcher<'a> {
         }
         let is_a_revision = left.iter().all(|candidate| is_of_this_file(candidate))
             || group.settled.len() >= group.rows.len();
-        // What is over is history, and a row with its name is the next one.
+        // A manifest that has ended is history, so a row with its name is a new manifest.
         if is_dated && !is_a_revision {
             let only_row = group.rows.first().filter(|_| group.rows.len() == 1);
             left.retain(|candidate| {
@@ -313,11 +335,12 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// A new row that starts just when something of the earlier file did, which no row is, may be that renamed.
+    /// Looks for renames: an unmatched row that starts exactly when an unmatched manifest of the
+    /// earlier file does.
     fn pair_the_renamed(
         &mut self,
         kind: Kind,
-        rows: &[Nameless],
+        rows: &[RowWithoutId],
         revised: &BTreeSet<&str>,
         import: &mut Import,
     ) {
@@ -328,7 +351,7 @@ impl<'a> Matcher<'a> {
                 && source.is_some_and(|source| revised.contains(source))
         };
         let mut left: HashMap<_, _> = self
-            .setting
+            .context
             .known()
             .filter(is_left)
             .map(|manifest| (Start::of(manifest), manifest))
@@ -343,22 +366,34 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Takes `row` for `manifest` or leaves it to be new, and notes the other way for the user to choose.
-    fn pair(&mut self, row: &Nameless, manifest: &Manifest, is_clear: bool, import: &mut Import) {
+    /// Matches `row` to `manifest` or leaves it to be new, and records the other choice for the
+    /// user.
+    fn pair(
+        &mut self,
+        row: &RowWithoutId,
+        manifest: &Manifest,
+        is_clear: bool,
+        import: &mut Import,
+    ) {
         let id = manifest.reference.id.to_string();
-        let is_the_same = match self.setting.options.unclear {
+        let is_the_same = match self.context.options.unclear {
             _ if self.given.contains_key(&row.row) => false,
             _ if is_clear => true,
             Some(answer) => answer == Unclear::Same,
-            // Nothing is overwritten, and a draft that the file corrects will be withdrawn.
-            None if self.setting.published.get(&manifest.reference).is_none() => {
+            // Taking the row as new overwrites nothing, and a draft that the file corrects will be
+            // withdrawn.
+            None if self.context.published.get(&manifest.reference).is_none() => {
                 import.note(
                     "Some rows have the names of what an open change holds. They are taken as new.",
                 );
                 false
             }
             None => {
-                self.unclear.push((row.row, row.name.clone(), manifest.clone()));
+                self.unclear.push(UnclearRow {
+                    row: row.row,
+                    name: row.name.clone(),
+                    manifest: manifest.clone(),
+                });
                 false
             }
         };
@@ -375,7 +410,8 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Whether it is a short way, past no other of its name, and of something that has not begun.
+    /// Whether a move is short, passes no other manifest of the same name, and moves something that
+    /// has not begun.
     fn is_a_plain_move(
         &self,
         from: NaiveDateTime,
@@ -386,12 +422,12 @@ impl<'a> Matcher<'a> {
         let [first, last] =
             [from.min(to), from.max(to)].map(|time| (audience.to_string(), Start::At(time)));
         let passes_another = settled.range(first..last).next().is_some();
-        let has_begun = self.setting.precedents.now.is_some_and(|now| from <= now.naive_utc());
+        let has_begun = self.context.precedents.now.is_some_and(|now| from <= now.naive_utc());
         (to - from).abs() <= FARTHEST_MOVE && !passes_another && !has_begun
     }
 
     fn is_over(&self, candidate: &Candidate) -> bool {
-        let now = self.setting.precedents.now;
+        let now = self.context.precedents.now;
         end_of(candidate).zip(now).is_some_and(|(end, now)| end < now.naive_utc())
     }
 }
@@ -400,8 +436,8 @@ fn end_of(candidate: &Candidate) -> Option<NaiveDateTime> {
     schedules::end_of(&candidate.manifest.json()["schedule"])
 }
 
-/// Whether the row starts so near that the two would share half their time.
-fn is_a_nudge(row: &Nameless, candidate: &Candidate) -> bool {
+/// Whether the row starts so near the candidate that the two would share half their time.
+fn is_a_nudge(row: &RowWithoutId, candidate: &Candidate) -> bool {
     let times = row.start.time().zip(candidate.start.time()).zip(end_of(candidate));
     times.is_some_and(|((to, from), end)| (to - from).abs() * 2 <= end - from)
 }

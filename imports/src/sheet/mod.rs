@@ -3,6 +3,8 @@
 //! `header` finds the headings, `vocabulary` knows what each can name, and `settling` gives every
 //! column a field, an agreement to leave it out, or a question. `rows` and `tiers` then read the cells.
 
+use std::collections::BTreeMap;
+
 use api::{ImportOptions, TableReading};
 use manifests::{Catalogue, Kind, Manifest};
 
@@ -13,7 +15,7 @@ use self::forms::Reader;
 use self::header::Header;
 use self::matching::Matcher;
 use self::names::Names;
-use self::parts::{Part, Parting};
+use self::parts::{Part, Partitioner};
 use self::rows::Rows;
 use self::timing::Timing;
 use self::vocabulary::{Style, Subject, Vocabulary};
@@ -58,8 +60,8 @@ mod written;
 pub use export::export;
 pub use paste::pasted_tiers;
 
-/// What a table is read against.
-struct Setting<'a> {
+/// What a table is read against: the user's options, the catalogue and earlier imports.
+struct Context<'a> {
     options: &'a ImportOptions,
     origin: Origin,
     published: &'a Catalogue,
@@ -67,7 +69,7 @@ struct Setting<'a> {
     precedents: &'a Precedents,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> Context<'a> {
     /// What is published, and then what open changes would publish.
     fn known(&self) -> impl Iterator<Item = &'a Manifest> + use<'a> {
         self.published.manifests().chain(&self.precedents.drafted)
@@ -93,13 +95,13 @@ pub(crate) fn read(
     let earlier = layout.as_ref().and_then(|layout| precedents.earlier(layout));
     let choices = Choices::of(&header, options, earlier)?;
     let names = Names::within(published);
-    let setting = Setting { options, origin: table.origin, published, names, precedents };
+    let context = Context { options, origin: table.origin, published, names, precedents };
 
     let mut import = Import::default();
     import.family = layout.as_ref().map_or_else(|| format!("{kind} with no header"), Layout::key);
     import.questions.extend(table.doubt.clone());
-    let parting = Parting { header: &header, choices: &choices, setting: &setting };
-    let parts = parting.parts(&mut import)?;
+    let partitioner = Partitioner { header: &header, choices: &choices, context: &context };
+    let parts = partitioner.parts(&mut import)?;
     choices.require_known(&parts)?;
     if let (Some(sheet), [_, _, ..], None) = (&table.sheet, &table.sheets[..], &options.sheet) {
         import.note(format!("Of {} sheets, only “{sheet}” is read.", table.sheets.len()));
@@ -121,13 +123,11 @@ pub(crate) fn read(
             accounting::explain_columns(&header, &parts, &mut import);
             let passed_over =
                 accounting::explain_rows_above(&header, &parts, options, earlier, &mut import);
-            let unanswered = Parting { choices: &Choices::default(), ..parting };
-            let unanswered = unanswered.parts(&mut Import::default())?;
-            let mut answers = accounting::answers(&header, &parts, &unanswered);
+            let mut answers = answers_to_remember(&partitioner, &parts)?;
             answers.extend(passed_over.into_iter().map(|name| (name, String::new())));
             import.layout =
                 layout.filter(|_| !answers.is_empty()).map(|layout| Layout { answers, ..layout });
-            read_parts(&parts, &setting, &mut reading, &mut import)?;
+            read_parts(&parts, &context, &mut reading, &mut import)?;
         }
     }
     import.taken.sort_by_key(|taken| taken.row);
@@ -136,36 +136,50 @@ pub(crate) fn read(
     Ok(import)
 }
 
+/// The answers about columns to keep for the next file with these headings.
+fn answers_to_remember(
+    partitioner: &Partitioner,
+    parts: &[Part],
+) -> Result<BTreeMap<String, String>, Unreadable> {
+    if partitioner.choices.is_empty() {
+        return Ok(BTreeMap::new());
+    }
+    // Settling the columns again without the answers shows which of them were needed.
+    let unanswered = Partitioner { choices: &Choices::default(), ..*partitioner };
+    let unanswered = unanswered.parts(&mut Import::default())?;
+    Ok(accounting::answers(partitioner.header, parts, &unanswered))
+}
+
 fn read_parts(
     parts: &[Part],
-    setting: &Setting,
+    context: &Context,
     reading: &mut TableReading,
     import: &mut Import,
 ) -> Result<(), Unreadable> {
-    let counts_from_1904 = setting.origin == Origin::Workbook { counts_from_1904: true };
+    let counts_from_1904 = context.origin == Origin::Workbook { counts_from_1904: true };
     let written: Vec<_> =
         parts.iter().map(|part| WrittenDates::of(&part.columns, counts_from_1904)).collect();
-    reading.day_order = written::day_order(&written, setting.options.day_order, import);
+    reading.day_order = written::day_order(&written, context.options.day_order, import);
     let timings: Vec<_> = written
         .iter()
-        .map(|dates| Timing::of(dates, setting.options, reading.day_order, import))
+        .map(|dates| Timing::of(dates, context.options, reading.day_order, import))
         .collect();
     reading.ends = timings.iter().find_map(|timing| timing.ends);
-    let reader = |timing| Reader::new(timing, setting.options, setting.origin, &setting.names);
+    let reader = |timing| Reader::new(timing, context.options, context.origin, &context.names);
     let readers: Vec<_> = timings.iter().map(reader).collect();
     if let ([part], [reader]) = (parts, &readers[..])
         && part.columns.vocabulary.subject.is_tiers
     {
-        tiers::read(&part.columns, reader, setting, import);
+        tiers::read(&part.columns, reader, context, import);
         return Ok(());
     }
-    let rows = |((part, timing), reader)| Rows::new(setting, part, timing, reader);
+    let rows = |((part, timing), reader)| Rows::new(context, part, timing, reader);
     let all: Vec<_> = parts.iter().zip(&timings).zip(&readers).map(rows).collect();
     let none = Sources::default();
-    let sources = setting.precedents.sources.get(&import.family).unwrap_or(&none);
+    let sources = context.precedents.sources.get(&import.family).unwrap_or(&none);
     let size = parts.iter().map(|part| part.columns.rows.len()).sum();
     let mut matcher =
-        Matcher::new(setting, sources, all.iter().flat_map(Rows::own_refs).collect(), size)?;
+        Matcher::new(context, sources, all.iter().flat_map(Rows::own_refs).collect(), size)?;
     all.iter().for_each(|rows| rows.read(&mut matcher, import));
     // While a column is in doubt, the rows' dates may not be the ones that are meant.
     if import.questions.is_empty() {
@@ -174,6 +188,7 @@ fn read_parts(
     Ok(())
 }
 
+/// Whether the table has a column that identifies each row: a name or an id, or a tier's fields.
 fn tells_rows_apart(columns: &Columns) -> bool {
     let is_tiers = columns.vocabulary.subject.is_tiers;
     if is_tiers {
@@ -226,7 +241,7 @@ fn kind_called(text: &str) -> Option<Kind> {
     Kind::ALL.iter().copied().find(|kind| kind.name().eq_ignore_ascii_case(&word))
 }
 
-/// Whether a row of this kind with no date is a slip.
+/// Whether a row of this kind that has no date is a mistake.
 fn is_dated(kind: Kind) -> bool {
     matches!(kind, Kind::Season | Kind::Event | Kind::Theme)
 }

@@ -48,7 +48,7 @@ impl Names {
         WORDS.contains(&&*text.to_lowercase()) && !is_declared
     }
 
-    /// In the case that the settings have it in, or else in lower case.
+    /// An id as the settings spell it, or in lower case if they do not list it.
     pub fn declared(&self, text: &str) -> String {
         let known = self.declared.iter().find(|id| id.as_str().eq_ignore_ascii_case(text));
         known.map_or_else(|| text.to_lowercase(), Id::to_string)

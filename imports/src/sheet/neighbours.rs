@@ -1,4 +1,5 @@
-//! Columns whose meaning depends on another: a time on its date, a quantity on its item.
+//! Columns whose meaning depends on another column, as a time depends on its date and a quantity on
+//! its item.
 
 use std::collections::BTreeSet;
 
@@ -31,7 +32,8 @@ pub fn place_times(columns: &mut Columns) {
             _ => {}
         }
     }
-    // "Start time" often heads whole dates, and beside a "Date", "Start" heads a time of day.
+    // A column headed "Start time" often holds whole dates. Beside a "Date" column, one headed
+    // "Start" holds times of day.
     for (date, time) in [(Field::Start, Field::StartTime), (Field::End, Field::EndTime)] {
         let holds_times = |column| columns.mostly(column, |cell| dates::time(cell).is_some());
         let swap = match (&by_heading(columns, date)[..], &by_heading(columns, time)[..]) {
@@ -47,10 +49,11 @@ pub fn place_times(columns: &mut Columns) {
     }
 }
 
-/// A quantity counts the nearest rewards to its left, or in a table that starts with one, to its right.
+/// Pairs each column of quantities with the nearest rewards to its left, or to its right if the
+/// table puts quantities first.
 pub fn pair_quantities(columns: &mut Columns) {
-    let rewards: Vec<_> = columns.those(Holds::is_rewards).collect();
-    let quantities: Vec<_> = columns.those(Holds::is_quantity).collect();
+    let rewards: Vec<_> = columns.holding(Holds::is_rewards).collect();
+    let quantities: Vec<_> = columns.holding(Holds::is_quantity).collect();
     let leads = quantities.first() < rewards.first();
     for quantity in quantities {
         let track = match columns.all[quantity].holds {
@@ -76,10 +79,11 @@ pub fn pair_quantities(columns: &mut Columns) {
     }
 }
 
-/// "Amount" is a quantity only right after its items, and where something else is the price.
+/// Whether a column headed "Amount" may hold prices. It is taken for quantities only if it comes
+/// right after its items and another column has the price.
 fn may_be_a_price(columns: &Columns, quantity: usize, counted: usize) -> bool {
     let column = &columns.all[quantity];
-    let is_priced = columns.those(|holds| holds.has_form(&[Form::Prices, Form::Reward])).next();
+    let is_priced = columns.holding(|holds| holds.has_form(&[Form::Prices, Form::Reward])).next();
     let lacks_a_price = is_priced.is_none() && columns.vocabulary.slot("spec.prices").is_some();
     column.basis == Basis::Heading
         && column.heading.words == "amount"
@@ -88,18 +92,18 @@ fn may_be_a_price(columns: &Columns, quantity: usize, counted: usize) -> bool {
             || !columns.mostly(quantity, |cell| numbers::whole(cell).is_some()))
 }
 
-/// Doubts each column that says nothing without another, which the table lacks.
-pub fn doubt_the_unaccompanied(columns: &mut Columns) {
-    let has = |is_so: &dyn Fn(&Holds) -> bool| columns.those(is_so).next().is_some();
-    // The other may yet be found, once its own question is answered.
-    let may_have = |is_so: &dyn Fn(&Holds) -> bool| {
-        has(is_so)
+/// Puts in doubt each column that is meaningless without another column that the table lacks.
+pub fn doubt_dependent_columns(columns: &mut Columns) {
+    let has = |predicate: &dyn Fn(&Holds) -> bool| columns.holding(predicate).next().is_some();
+    // The other column may still turn up, once its own question is answered.
+    let may_have = |predicate: &dyn Fn(&Holds) -> bool| {
+        has(predicate)
             || columns
                 .all
                 .iter()
                 .flat_map(|column| &column.doubt)
                 .flat_map(|doubt| &doubt.likely)
-                .any(is_so)
+                .any(predicate)
     };
     let tracks = [Field::Free, Field::Premium].map(Holds::Field);
     let needs = [
@@ -123,10 +127,11 @@ pub fn doubt_the_unaccompanied(columns: &mut Columns) {
     doubt_later_items(columns);
 }
 
-/// With a column of languages left out, each row's translation would replace the name itself.
+/// Puts names and descriptions in doubt if an unused column gives each row's language. Otherwise a
+/// row's translation would replace the name itself.
 fn doubt_languages_by_row(columns: &mut Columns) {
     let is_a_text = |holds: &Holds| holds.slot().is_some_and(|slot| slot.path.is("description"));
-    let texts = columns.of(Field::Name).chain(columns.those(is_a_text));
+    let texts = columns.of(Field::Name).chain(columns.holding(is_a_text));
     let texts: Vec<_> =
         texts.filter(|column| columns.all[*column].basis == Basis::Heading).collect();
     let names_languages = |column: &usize| {
@@ -159,7 +164,8 @@ fn doubt_languages_by_row(columns: &mut Columns) {
     }
 }
 
-/// The columns of a list are the whole list, so `Item 2` by itself would drop the first item.
+/// Puts in doubt a list that lacks its first column. A list's columns replace all of it, so `Item
+/// 2` by itself would drop the first item.
 fn doubt_later_items(columns: &mut Columns) {
     let is_later = |column: &usize| {
         let Column { heading, basis, .. } = &columns.all[*column];
@@ -186,7 +192,8 @@ fn doubt_english(columns: &mut Columns) {
         ("description", columns.vocabulary.slot("description")),
     ];
     for (field, main) in mains {
-        let Some(main) = main.filter(|main| columns.those(|holds| holds == main).next().is_none())
+        let Some(main) =
+            main.filter(|main| columns.holding(|holds| holds == main).next().is_none())
         else {
             continue;
         };

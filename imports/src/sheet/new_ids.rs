@@ -6,11 +6,11 @@ use chrono::{Datelike, Timelike};
 use manifests::{Id, Kind, Ref};
 use serde_json::Value;
 
-use super::matching::Nameless;
+use super::matching::RowWithoutId;
 use crate::ids;
 
 pub struct NewIds {
-    /// In lower case, since ids that differ only in case cannot coexist.
+    /// The ids in use, in lower case, since ids that differ only in case cannot coexist.
     used: HashSet<(Kind, String)>,
     /// The last number that was added to each id.
     counts: HashMap<String, usize>,
@@ -24,8 +24,9 @@ impl NewIds {
         Self { used, counts: HashMap::new() }
     }
 
-    /// The id of its name, or where that is taken, with what tells the row apart added.
-    pub fn make(&mut self, kind: Kind, row: &Nameless) -> String {
+    /// An id made from the row's name. If that is taken, the row's audience, its date or a number
+    /// is appended.
+    pub fn make(&mut self, kind: Kind, row: &RowWithoutId) -> String {
         let bare = ids::from_name(&row.name);
         let audience = words_in(&row.manifest).filter(|words| words.len() <= 12);
         let named = audience.map(|audience| format!("{bare}-{audience}"));

@@ -1,20 +1,20 @@
-//! Notices a table that is read as events only because nobody said what its rows are.
+//! Notices a table that is being read as events only because nobody gave its kind.
 
 use api::Question;
 use manifests::{Kind, listed};
 
-use super::Setting;
+use super::Context;
 use super::columns::Columns;
 use super::fields::Field;
 use super::vocabulary::{Holds, Style, Subject, Vocabulary};
 use crate::import::question;
 
-/// `events` are the table's columns as those of events.
-pub fn ask(events: &Columns, setting: &Setting) -> Option<Question> {
+/// Asks for the table's kind if another fits better. `events` has its columns as read for events.
+pub fn ask(events: &Columns, context: &Context) -> Option<Question> {
     let others = Kind::ALL.iter().copied().filter(|kind| *kind != Kind::Event);
     let names_some = |kind: Kind| {
         let mut ids = events.of(Field::Id).flat_map(|column| events.sample(column));
-        ids.any(|found| setting.names.of(kind).with_id(found.text()).is_some())
+        ids.any(|found| context.names.of(kind).with_id(found.text()).is_some())
     };
     let has_dates = events.has(Field::Start) || events.has(Field::Dates);
     let may_update_others = !has_dates && !names_some(Kind::Event);
@@ -30,7 +30,8 @@ pub fn ask(events: &Columns, setting: &Setting) -> Option<Question> {
     })
 }
 
-/// Whether `kind` understands every column in doubt, and finds among them all that it requires.
+/// Whether `kind` understands every column in doubt, and those columns give all its required
+/// fields.
 fn fits(events: &Columns, kind: Kind) -> bool {
     let vocabulary = Vocabulary::of(Subject::of(kind), Style::default());
     let in_doubt =
@@ -39,7 +40,7 @@ fn fits(events: &Columns, kind: Kind) -> bool {
         in_doubt.map(|(_, title)| Some(vocabulary.claim(title)?.holds)).collect();
     let required: Vec<_> = vocabulary.offered.iter().filter(|holds| holds.is_needed()).collect();
     // Many a table of events has a "Type" of its own.
-    let says_little = kind == Kind::Item && events.those(Holds::is_dated).next().is_some();
+    let says_little = kind == Kind::Item && events.holding(Holds::is_dated).next().is_some();
     claims.is_some_and(|claims| required.iter().all(|holds| claims.contains(holds)))
         && !required.is_empty()
         && !says_little

@@ -9,32 +9,34 @@ use crate::limits;
 use crate::path::{Path, Step};
 use crate::values::{key, languages};
 
-/// These are read as a `Field`, or not at all.
+/// The paths that are read as a `Field`, or not at all.
 const NOT_SLOTS: [&str; 4] = ["kind", "id", "name", "revealAt"];
 
-/// A heading may leave these out. The first that has the field counts.
+/// The prefixes that a heading may leave out of a path. The first that has the field is used.
 const BASES: [&str; 4] = ["spec", "", "audience", "spec.value"];
 
-/// How deep, and how many, the slots are that are known by a plain name.
+/// Limits on the depth and the number of the slots that a plain heading can name.
 const DEEPEST: usize = 5;
 const MOST_LISTED: usize = 1000;
 
+/// A path in a manifest that a column can fill, with the way that its cells are read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Slot {
     pub path: Path,
     pub form: Form,
-    /// A blank cell cannot clear it.
+    /// Whether the schema requires the value, so that a blank cell cannot clear it.
     pub is_required: bool,
     pub title: Option<String>,
 }
 
+/// The schemas that one kind's slots are found in.
 pub struct Outline<'a> {
     manifest: Node<'a>,
     /// The schema of a config's value.
     value: Option<Node<'a>>,
 }
 
-/// A place, on the way to a slot.
+/// A path that is being followed through the schema, on the way to a slot.
 #[derive(Clone)]
 struct Place<'a> {
     path: Path,
@@ -47,7 +49,7 @@ impl<'a> Outline<'a> {
         Self { manifest: Node::root(kind.schema()), value: value.map(Node::root) }
     }
 
-    /// Those that the schema names, the shallowest first.
+    /// The slots that the schema names, the shallowest first.
     pub fn slots(&self) -> Vec<Slot> {
         let mut places = vec![self.top()];
         let mut next = 0;
@@ -82,9 +84,9 @@ impl<'a> Outline<'a> {
         }
         let short = ["spec", "audience"].into_iter().find_map(|base| slot.path.below(base));
         let short = short.map(|steps| Path(steps.into()).to_string());
-        let finds_it =
+        let finds_slot =
             |name: &String| self.find(name, 1).is_some_and(|found| found.path == slot.path);
-        short.filter(finds_it).unwrap_or_else(|| slot.path.to_string())
+        short.filter(finds_slot).unwrap_or_else(|| slot.path.to_string())
     }
 
     fn top(&self) -> Place<'a> {
@@ -99,7 +101,7 @@ impl<'a> Outline<'a> {
         Some(Place { path, node, is_required: is_always_there && place.node.requires(name) })
     }
 
-    /// In any case and spacing, if no field has just that name.
+    /// The field called `word`: exactly, or else ignoring case and spacing.
     fn named(&self, place: &Place<'a>, word: &str) -> Option<Place<'a>> {
         self.field(place, word).or_else(|| {
             let wanted = Some(key(word)).filter(|wanted| !wanted.is_empty())?;
@@ -141,12 +143,12 @@ impl Place<'_> {
 }
 
 impl Slot {
-    /// Whether it is in `params` or a config's value, which Almanac passes on as they are.
-    pub fn is_the_games_own(&self) -> bool {
+    /// Whether the slot is in `params` or a config's value, which Almanac passes on unchanged.
+    pub fn is_game_defined(&self) -> bool {
         ["params", "spec.value"].iter().any(|place| self.path.below(place).is_some())
     }
 
-    /// `Licence: holder`.
+    /// The slot's name for people, such as `Licence: holder`.
     pub fn label(&self) -> String {
         if let Some(usual) = USUAL.iter().find(|usual| self.path.is(usual.path)) {
             return usual.label.into();

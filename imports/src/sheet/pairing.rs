@@ -1,30 +1,36 @@
-//! Lines up rows with the manifests of their name that they are most like.
+//! Pairs rows with the manifests of the same name that they are most like.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::matching::{Candidate, Nameless, Start};
+use super::matching::{Candidate, RowWithoutId, Start};
 
 pub struct Pairing<'a> {
-    pub row: &'a Nameless,
-    /// The row's.
+    pub row: &'a RowWithoutId,
+    /// The row's audience.
     pub audience: &'a str,
     pub candidate: &'a Candidate<'a>,
-    /// Whether it comes from as many rows as candidates, so that none was left over.
+    /// Whether there were as many rows as candidates, so that none was left over.
     pub is_one_for_one: bool,
 }
 
-type Row<'a> = &'a (&'a Nameless, String);
+/// A row with its audience.
+type Row<'a> = &'a (&'a RowWithoutId, String);
 
-/// Within each audience first, so that two regions' rows do not swap when their dates cross.
+/// Pairs within each audience first, so that two regions' rows do not swap when their dates cross.
 pub fn pairings<'a>(
-    rows: &'a [(&'a Nameless, String)],
+    rows: &'a [(&'a RowWithoutId, String)],
     candidates: &[&'a Candidate<'a>],
 ) -> Vec<Pairing<'a>> {
     let mut by_audience: BTreeMap<&str, (Vec<Row>, Vec<&Candidate>)> = BTreeMap::new();
-    rows.iter().for_each(|row| by_audience.entry(&row.1).or_default().0.push(row));
-    candidates.iter().for_each(|candidate| {
-        by_audience.entry(&candidate.audience).or_default().1.push(candidate)
-    });
+    for row in rows {
+        let (_, audience) = row;
+        let (own_rows, _) = by_audience.entry(audience).or_default();
+        own_rows.push(row);
+    }
+    for candidate in candidates {
+        let (_, own_candidates) = by_audience.entry(&candidate.audience).or_default();
+        own_candidates.push(candidate);
+    }
     let mut all: Vec<_> =
         by_audience.into_values().flat_map(|(rows, own)| by_start(rows, own)).collect();
 
@@ -40,7 +46,8 @@ pub fn pairings<'a>(
     all
 }
 
-/// In the order of their starts if they are as many, and else each of the fewer with its nearest.
+/// Pairs rows and candidates in the order of their starts if there are as many of each. Otherwise
+/// pairs each on the shorter side with its nearest.
 fn by_start<'a>(
     mut rows: Vec<Row<'a>>,
     mut candidates: Vec<&'a Candidate<'a>>,
@@ -67,15 +74,15 @@ fn by_start<'a>(
     places.into_iter().map(pairing).collect()
 }
 
-/// The place of each of `few`, with that of the nearest of `many` that is still free.
+/// Pairs the index of each time in `few` with the index of the nearest unpaired time in `many`.
 fn nearest(few: &[i64], many: &[i64]) -> Vec<(usize, usize)> {
     let mut free: BTreeSet<_> = many.iter().copied().zip(0..).collect();
     let pair = |(place, &time): (usize, &i64)| {
         let around = [free.range(..(time, 0)).next_back(), free.range((time, 0)..).next()];
-        let closest =
+        let (closest, index) =
             *around.into_iter().flatten().min_by_key(|(other, _)| (other - time).abs())?;
-        free.remove(&closest);
-        Some((place, closest.1))
+        free.remove(&(closest, index));
+        Some((place, index))
     };
     few.iter().enumerate().filter_map(pair).collect()
 }

@@ -1,4 +1,5 @@
-//! Parts a table's rows by their kind, and configs by their type, since each has its own columns.
+//! Splits a table's rows by kind, and configs by type, since each kind and type has its own
+//! columns.
 
 use std::collections::BTreeMap;
 
@@ -10,42 +11,43 @@ use super::columns::Columns;
 use super::fields::Field;
 use super::header::Header;
 use super::vocabulary::{Holds, Style, Subject, Vocabulary, indexes_as_steps};
-use super::{Setting, kind_called, other_kinds};
+use super::{Context, kind_called, other_kinds};
 use crate::import::question;
 use crate::table::Row;
 use crate::values::key;
 use crate::{Import, Unreadable};
 
-/// Each has its columns worked out, so a file of 200,000 types must not make as many.
+/// The columns are worked out again for each config type, so a file must not have 200,000 types.
 const MOST_CONFIG_TYPES: usize = 500;
 
+/// The rows of one kind, or of one config type, with their columns.
 pub struct Part<'a> {
     pub columns: Columns<'a>,
     pub config_type: Option<String>,
 }
 
-pub struct Parting<'a, 'c> {
+pub struct Partitioner<'a, 'c> {
     pub header: &'a Header<'a>,
     pub choices: &'c Choices,
-    pub setting: &'a Setting<'a>,
+    pub context: &'a Context<'a>,
 }
 
-impl<'a> Parting<'a, '_> {
+impl<'a> Partitioner<'a, '_> {
     pub fn parts(&self, import: &mut Import) -> Result<Vec<Part<'a>>, Unreadable> {
-        let kind = self.setting.options.kind.unwrap_or(Kind::Event);
+        let kind = self.context.options.kind.unwrap_or(Kind::Event);
         let whole = self.columns(self.header.data.clone(), Subject::of(kind), self.style());
         if kind == Kind::BattlePass && !whole.has(Field::Kind) {
             let tiers = self.columns(self.header.data.clone(), Subject::TIERS, self.style());
             let is_named = whole.has(Field::Name) || whole.has(Field::Id);
-            if super::tiers::are_in(&tiers) || !is_named || self.setting.options.pass.is_some() {
+            if super::tiers::are_in(&tiers) || !is_named || self.context.options.pass.is_some() {
                 return Ok(vec![Part { columns: tiers, config_type: None }]);
             }
         }
         if kind != Kind::Config && !whole.has(Field::Kind) {
-            let is_unsaid = self.setting.options.kind.is_none();
+            let is_omitted = self.context.options.kind.is_none();
             import
                 .questions
-                .extend(is_unsaid.then(|| other_kinds::ask(&whole, self.setting)).flatten());
+                .extend(is_omitted.then(|| other_kinds::ask(&whole, self.context)).flatten());
             return Ok(vec![Part { columns: whole, config_type: None }]);
         }
         let mut by_kind: BTreeMap<Kind, Vec<&Row>> = BTreeMap::new();
@@ -62,10 +64,10 @@ impl<'a> Parting<'a, '_> {
                 }
             }
         }
-        // A row that is added to a list of offers is an offer.
+        // A row with no kind takes that of the other rows, if they all have the same.
         let only_kind = by_kind.keys().next().copied().filter(|_| by_kind.len() == 1);
         for row in unsaid {
-            match self.setting.options.kind.or(only_kind) {
+            match self.context.options.kind.or(only_kind) {
                 Some(kind) => by_kind.entry(kind).or_default().push(row),
                 None => import.reject(row.number, "", "it has no kind"),
             }
@@ -99,31 +101,32 @@ impl<'a> Parting<'a, '_> {
         }
     }
 
-    /// A row's type is in its cell, or else is the option's, or else that of the config that it names.
+    /// Splits rows of configs by type. A row's type comes from its cell, or else from the options,
+    /// or else from the published config that the row names.
     fn by_config_type(
         &self,
         configs: &Columns<'a>,
         import: &mut Import,
     ) -> Result<Vec<Part<'a>>, Unreadable> {
-        let types = self.setting.names.of(Kind::ConfigType);
+        let types = self.context.names.of(Kind::ConfigType);
         let is_type = |holds: &Holds| holds.slot().is_some_and(|slot| slot.path.is("spec.type"));
         // A config's value may have a `type` of its own.
-        let column = configs.those(is_type).find(|column| {
+        let column = configs.holding(is_type).find(|column| {
             configs.has(Field::Kind)
                 || key(&self.header.titles[*column]) != "type"
                 || configs.sample(*column).any(|found| types.find(found.text()).is_some())
         });
         let of_published = |row: &Row| {
             let named = configs.cell(row, Field::Id).or(configs.cell(row, Field::Name))?;
-            let id = self.setting.names.of(Kind::Config).find(named.text())?.parse().ok()?;
-            let config = self.setting.published.get(&Ref { kind: Kind::Config, id })?;
+            let id = self.context.names.of(Kind::Config).find(named.text())?.parse().ok()?;
+            let config = self.context.published.get(&Ref { kind: Kind::Config, id })?;
             Some(config.spec_as::<Config>()?.r#type.id.to_string())
         };
         let mut by_type: BTreeMap<String, Vec<&Row>> = BTreeMap::new();
         for &row in &configs.rows {
             let own = column.and_then(|column| row.cell(column));
             let own = own.map(|cell| types.find(&cell.text).unwrap_or(&cell.text).to_string());
-            let given = || self.setting.options.config_type.as_ref().map(ToString::to_string);
+            let given = || self.context.options.config_type.as_ref().map(ToString::to_string);
             match own.or_else(given).or_else(|| of_published(row)) {
                 Some(id) => by_type.entry(id).or_default().push(row),
                 None if types.iter().next().is_none() => {
@@ -144,7 +147,7 @@ impl<'a> Parting<'a, '_> {
         crate::table::within(by_type.len(), MOST_CONFIG_TYPES, "config types")?;
         let part = |(id, rows): (String, Vec<&'a Row>)| {
             let reference = id.parse().ok().map(|id| Ref { kind: Kind::ConfigType, id });
-            let definition = reference.and_then(|reference| self.setting.published.get(&reference));
+            let definition = reference.and_then(|reference| self.context.published.get(&reference));
             let value = definition
                 .and_then(|manifest| manifest.spec_as::<ConfigType>())
                 .map(|config_type| &config_type.schema);

@@ -17,7 +17,7 @@ use super::tiers::{self, HIGHEST};
 use super::timing::Timing;
 use super::vocabulary::{Holds, Style, Subject, Vocabulary};
 use super::written::WrittenDates;
-use crate::import::{Snag, excerpt};
+use crate::import::{ReadError, excerpt};
 use crate::table::{self, Row, Table};
 use crate::values::numbers;
 use crate::{Import, Unreadable};
@@ -25,7 +25,8 @@ use crate::{Import, Unreadable};
 const TRACKS: [(TierColumn, Field); 2] =
     [(TierColumn::Free, Field::Free), (TierColumn::Premium, Field::Premium)];
 
-/// With no header, a number past both this and the pass's last tier is not taken for a tier's.
+/// In cells with no header, a number above both this and the pass's last tier is not taken for a
+/// tier number.
 const USUAL_TIERS: usize = 99;
 
 pub fn pasted_tiers(paste: &TierPaste, catalogue: &Catalogue) -> Result<PastedTiers, Unreadable> {
@@ -55,11 +56,11 @@ pub fn pasted_tiers(paste: &TierPaste, catalogue: &Catalogue) -> Result<PastedTi
     let by_number = numbered(&columns, &reader, paste, &mut import)?;
 
     let mut cells = Vec::new();
-    let mut reached = (0, 0);
+    let mut reached = tiers::RunningTotal::default();
     for (&tier, rows) in &by_number {
         reached = reached_before(tier, reached, &paste.totals);
         let cost = tiers::cost(&columns, &reader, rows, tier, &mut reached);
-        if let Err(Snag::Open(contradiction)) = &cost {
+        if let Err(ReadError::Question(contradiction)) = &cost {
             return Err(contradiction.message.as_str().into());
         }
         let cost = cost.unwrap_or_else(|_| unread_cost(&columns, rows));
@@ -86,8 +87,9 @@ fn vocabulary() -> Vocabulary<'static> {
     Vocabulary::of(Subject::TIERS, Style::default())
 }
 
-/// A spreadsheet parts cells with tabs, and the comma of a lone "1,500" parts nothing. Only a
-/// header shows that the text came from a file with another delimiter.
+/// Splits pasted text into cells. A spreadsheet separates them with tabs, so the comma in a lone
+/// "1,500" is no delimiter. Only a header can show that the text came from a file with another
+/// delimiter.
 fn table_of(text: &str, items: &ByName) -> Result<Table, Unreadable> {
     let table = match table::sniffed(text) {
         Ok(table) if headed_columns(&table, items).is_some_and(|count| count > 1) => table,
@@ -131,7 +133,7 @@ fn columns_by_place(table: &Table, paste: &TierPaste) -> Result<String, Unreadab
         TierColumn::Xp if !may_be_numbered => &[Field::Xp, Field::Free, Field::Premium],
         TierColumn::Free if !may_be_numbered => &[Field::Free, Field::Premium],
         TierColumn::Premium if !may_be_numbered => &[Field::Premium],
-        // No reward is a bare number, so of two such columns the first is the tiers'.
+        // A reward is never a bare number, so the first of two numeric columns holds tier numbers.
         _ if is_numeric(1) || width > 3 => &[Field::Tier, Field::Xp, Field::Free, Field::Premium],
         TierColumn::Xp if !counts_up => {
             return Err("the first column could hold tier numbers or XP; copy the cells with \
@@ -172,16 +174,18 @@ fn numbered<'a>(
     Ok(by_number)
 }
 
-/// The tier before `tier` with the XP that it takes in all, counting on from the last tier that
-/// was pasted by what the tiers between them cost now.
-fn reached_before(tier: usize, (last, reached): (usize, i64), totals: &[u64]) -> (usize, i64) {
+/// The running total at the tier before `tier`. It counts on from `last`, the last tier that was
+/// pasted, by what the tiers between them cost now.
+fn reached_before(tier: usize, last: tiers::RunningTotal, totals: &[u64]) -> tiers::RunningTotal {
     let total = |tier: usize| match tier {
         0 => Some(0),
         _ => i64::try_from(*totals.get(tier - 1)?).ok(),
     };
-    match total(tier - 1).zip(total(last)) {
-        Some((to, from)) => (tier - 1, reached.saturating_add(to - from)),
-        None => (last, reached),
+    match total(tier - 1).zip(total(last.tier)) {
+        Some((to, from)) => {
+            tiers::RunningTotal { tier: tier - 1, xp: last.xp.saturating_add(to - from) }
+        }
+        None => last,
     }
 }
 

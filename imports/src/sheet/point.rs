@@ -10,9 +10,9 @@ use crate::values::zones;
 pub struct Point {
     pub date: NaiveDate,
     pub seconds: Option<u32>,
-    /// Seconds east of UTC.
+    /// The offset in seconds east of UTC.
     pub offset: Option<i32>,
-    /// Whose clocks the offset is of, if it is written as `PST`.
+    /// The IANA zone behind an offset that is written as a name, such as `PST`.
     pub region: Option<&'static str>,
 }
 
@@ -38,7 +38,8 @@ impl Point {
         self.date.and_time(NaiveTime::MIN) + TimeDelta::seconds(self.seconds.unwrap_or(0).into())
     }
 
-    /// What the clocks of `zone` show then. With no offset of its own, it is on those of `written_in`.
+    /// What the clocks of `zone` show at this point. A point with no offset is taken to be in the
+    /// zone `written_in`.
     pub fn on_clock_of(
         self,
         zone: &Zone,

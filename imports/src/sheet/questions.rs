@@ -77,7 +77,7 @@ fn likely(columns: &Columns, column: usize) -> Vec<Holds> {
     likely
 }
 
-/// `Drop rate` and `DropRate` as `dropRate`.
+/// Turns `Drop rate` and `DropRate` into `dropRate`.
 fn camel_case(title: &str) -> String {
     let letters: Vec<_> = title.chars().collect();
     let spaced = letters.iter().enumerate().flat_map(|(place, letter)| {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use manifests::time::Civil;
 use manifests::{Kind, Manifest, Ref, json};
 use serde_json::{Value, json};
 
@@ -13,17 +14,18 @@ use super::identities::Identified;
 use super::matching::Matcher;
 use super::outline::Slot;
 use super::parts::Part;
-use super::schedules::{Scheduler, Season, civil};
+use super::schedules::{Scheduler, Season};
 use super::schema::Form;
 use super::timing::Timing;
-use super::{Setting, is_dated};
+use super::{Context, is_dated};
 use crate::Import;
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::path::{self, put};
 use crate::table::{Cell, Row};
 
+/// Reads the rows of one part of a table into manifests.
 pub struct Rows<'a> {
-    pub setting: &'a Setting<'a>,
+    pub context: &'a Context<'a>,
     pub columns: &'a Columns<'a>,
     pub timing: &'a Timing<'a>,
     pub filler: Filler<'a>,
@@ -34,14 +36,14 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(
-        setting: &'a Setting<'a>,
+        context: &'a Context<'a>,
         part: &'a Part<'a>,
         timing: &'a Timing<'a>,
         reader: &'a Reader<'a>,
     ) -> Self {
         let columns = &part.columns;
         Self {
-            setting,
+            context,
             columns,
             timing,
             filler: Filler::new(columns, reader),
@@ -56,7 +58,7 @@ impl<'a> Rows<'a> {
     }
 
     pub fn published(&self, id: &str) -> Option<&'a Manifest> {
-        self.setting.published.get(&self.reference(id)?)
+        self.context.published.get(&self.reference(id)?)
     }
 
     pub fn read(&self, matcher: &mut Matcher, import: &mut Import) {
@@ -64,7 +66,7 @@ impl<'a> Rows<'a> {
         let seasons = self.seasons(&all);
         let updates_some = all.iter().any(|row| self.published(&row.id).is_some());
         let drafted: HashSet<_> =
-            self.setting.precedents.drafted.iter().map(|manifest| &manifest.reference).collect();
+            self.context.precedents.drafted.iter().map(|manifest| &manifest.reference).collect();
         for identified in &all {
             let Identified { row, id, .. } = identified;
             let is_drafted =
@@ -85,14 +87,14 @@ impl<'a> Rows<'a> {
             };
             match manifest {
                 Ok(manifest) => self.take(row, &manifest, import),
-                Err(snag) => self.stumble(row, snag, import),
+                Err(error) => self.reject_or_ask(row, error, import),
             }
         }
         self.scheduler.ask_about_ends(import);
     }
 
-    /// Whether the table has too little to make a manifest of a row that names none, which is
-    /// then more likely a slip. `updates_some` is whether it has rows that do name one.
+    /// Whether the table has too few columns to create a manifest, so that a row which matches none
+    /// is probably a mistake. `updates_some` is whether any row does match one.
     fn only_updates(&self, updates_some: bool) -> bool {
         let is_under = |place: &'static str| move |slot: &Slot| slot.path.below(place).is_some();
         let slots = || self.filler.slots();
@@ -106,13 +108,13 @@ impl<'a> Rows<'a> {
         lacks_dates && (updates_some || !is_named) || only_translates && !is_named
     }
 
-    /// In the order of their starts.
+    /// The rows of a table of seasons, in the order of their starts. Empty for other kinds.
     fn seasons(&self, all: &[Identified]) -> Vec<Season> {
         let season = |row: &Identified| {
             let was = self
                 .published(&row.id)
-                .and_then(|manifest| civil(&manifest.json()["schedule"]["start"]));
-            Some(Season { start: row.stretch?.start, was })
+                .and_then(|manifest| Civil::time_in(&manifest.json()["schedule"]["start"]));
+            Some(Season { start: row.range?.start, was })
         };
         let mut seasons: Vec<_> =
             all.iter().filter(|_| self.kind == Kind::Season).filter_map(season).collect();
@@ -123,9 +125,10 @@ impl<'a> Rows<'a> {
     fn take(&self, row: &Row, manifest: &Value, import: &mut Import) {
         let rejected_before = import.rejected.len();
         import.take(row.number, manifest, self.timing.written.quoted(row));
-        // A row that only updates, with a slip in its id, would be told of fields that it need not have.
+        // A row that was meant as an update but has a mistyped id is rejected for missing fields,
+        // so point to the id as well.
         let is_known =
-            self.setting.names.of(self.kind).with_id(manifest["id"].as_str().unwrap_or_default());
+            self.context.names.of(self.kind).with_id(manifest["id"].as_str().unwrap_or_default());
         if let Some(rejected) = import.rejected.get_mut(rejected_before)
             && is_known.is_none()
             && !self.columns.has(Field::Name)
@@ -134,9 +137,9 @@ impl<'a> Rows<'a> {
         }
     }
 
-    pub fn stumble(&self, row: &Row, snag: Snag, import: &mut Import) {
+    pub fn reject_or_ask(&self, row: &Row, error: ReadError, import: &mut Import) {
         let name = self.columns.cell(row, Field::Name).or(self.columns.cell(row, Field::Id));
-        import.stumble(row.number, name.map_or("", |found| found.text()), snag);
+        import.reject_or_ask(row.number, name.map_or("", |found| found.text()), error);
     }
 
     fn manifest(
@@ -144,8 +147,8 @@ impl<'a> Rows<'a> {
         identified: &Identified,
         seasons: &[Season],
         import: &mut Import,
-    ) -> Result<Value, Snag> {
-        let &Identified { row, stretch, ref id, ref other_prices } = identified;
+    ) -> Result<Value, ReadError> {
+        let &Identified { row, range, ref id, ref other_prices } = identified;
         let mut manifest =
             self.published(id).map_or(json!({}), |published| published.json().clone());
         let more = self.more(row, import)?;
@@ -157,7 +160,7 @@ impl<'a> Rows<'a> {
             put(&mut manifest, "spec.type", config_type.into());
         }
         self.name(&mut manifest, row, id)?;
-        let takes_dates = self.scheduler.prepare(&mut manifest, row, stretch)?;
+        let takes_dates = self.scheduler.prepare(&mut manifest, row, range)?;
         let was_limited = !manifest["audience"].is_null();
         self.filler.fill(&mut manifest, row, |_| true, &more, import)?;
         self.add_prices(&mut manifest, row, other_prices, import)?;
@@ -169,7 +172,7 @@ impl<'a> Rows<'a> {
         }
         self.embargo(&mut manifest, row, import)?;
         if takes_dates {
-            self.scheduler.write(&mut manifest, row, stretch, has_own_schedule, seasons, import)?;
+            self.scheduler.write(&mut manifest, row, range, has_own_schedule, seasons, import)?;
         }
         Ok(manifest)
     }
@@ -180,7 +183,7 @@ impl<'a> Rows<'a> {
         first: &Row,
         others: &[&Row],
         import: &mut Import,
-    ) -> Result<(), Snag> {
+    ) -> Result<(), ReadError> {
         let currency =
             |row| self.columns.cell(row, Field::Currency).map(|found| found.text().to_uppercase());
         let mut seen = HashSet::from([currency(first)]);
@@ -203,7 +206,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn name(&self, manifest: &mut Value, row: &Row, id: &str) -> Result<(), Snag> {
+    fn name(&self, manifest: &mut Value, row: &Row, id: &str) -> Result<(), ReadError> {
         let held = manifest["name"].as_str().map(|name| Cell::tidy(name).text);
         match (self.columns.cell(row, Field::Name), held) {
             (Some(found), held) if held.as_deref() != Some(found.text()) => {
@@ -225,12 +228,17 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn embargo(&self, manifest: &mut Value, row: &Row, import: &mut Import) -> Result<(), Snag> {
+    fn embargo(
+        &self,
+        manifest: &mut Value,
+        row: &Row,
+        import: &mut Import,
+    ) -> Result<(), ReadError> {
         let Some(column) = self.columns.of(Field::RevealAt).next() else { return Ok(()) };
         match Found::at(row, column) {
             Some(found) if manifest["revealAt"] == found.text() => {}
             Some(found) => put(manifest, "revealAt", self.timing.instant(row, found)?.into()),
-            None if manifest["revealAt"].is_null() || self.columns.is_unsaid(row, column) => {}
+            None if manifest["revealAt"].is_null() || self.columns.is_omitted(row, column) => {}
             None => {
                 import.note(format!(
                     "Row {} has a blank reveal, which lifts its embargo.",
@@ -242,7 +250,7 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    /// What the row has as JSON, which may be cut into several cells.
+    /// The JSON in the row's `more` column, which may be cut into several cells.
     fn more(&self, row: &Row, import: &mut Import) -> Result<Value, String> {
         let Some(first) = self.columns.cell(row, Field::More) else { return Ok(json!({})) };
         let whole: String =

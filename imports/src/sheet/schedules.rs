@@ -14,15 +14,15 @@ use super::fields::Field;
 use super::forms::Reader;
 use super::is_dated;
 use super::point::Point;
-use super::timing::{Stretch, Timing, month_day};
+use super::timing::{DateRange, Timing, month_day};
 use super::vocabulary::Holds;
 use crate::Import;
-use crate::import::{Snag, question, which_zone};
+use crate::import::{ReadError, question, which_zone};
 use crate::path::put;
 use crate::table::Row;
 use crate::values::{dates, key, zones};
 
-/// Each type of schedule that a column's name gives away, with that name.
+/// Each type of schedule, with the field whose column implies that type.
 const PATTERNS: [(&str, &str); 5] = [
     ("cron", "cron"),
     ("rrule", "rule"),
@@ -34,7 +34,7 @@ const PATTERNS: [(&str, &str); 5] = [
 const ENDS: &[(&str, &str)] =
     &[("included", "The last day"), ("excluded", "The day after the last")];
 
-/// What a schedule of any type can have, and so keeps when its type changes.
+/// The fields that every type of schedule has, which are kept when the type changes.
 const EXTRAS: [&str; 4] = ["also", "preview", "endingSoon", "review"];
 
 pub struct Scheduler<'a> {
@@ -42,15 +42,16 @@ pub struct Scheduler<'a> {
     timing: &'a Timing<'a>,
     reader: &'a Reader<'a>,
     kind: Kind,
-    /// How many rows end as they are published, and how many would if the last day were read the other way.
+    /// How many rows end when their published manifests do.
     same_ends: Cell<usize>,
+    /// How many rows would do so if the last day were read the other way.
     ends_off_by_a_day: Cell<usize>,
 }
 
 /// A row of a table of seasons. One with no end runs until the next.
 pub struct Season {
     pub start: Point,
-    /// Its start as it is published.
+    /// The season's published start.
     pub was: Option<NaiveDateTime>,
 }
 
@@ -67,7 +68,8 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// A row that is added or taken out can change how all of a table's ends are read.
+    /// Asks how to read ends if most would move by a day. Adding or removing one row can change the
+    /// guess for a whole table.
     pub fn ask_about_ends(&self, import: &mut Import) {
         let off = self.ends_off_by_a_day.get();
         if !self.timing.are_ends_said && off > self.same_ends.get().max(1) {
@@ -88,7 +90,7 @@ impl<'a> Scheduler<'a> {
                         && slot.path.last_key() == field
                 })
             };
-            self.columns.those(holds_it).find_map(|column| row.cell(column))
+            self.columns.holding(holds_it).find_map(|column| row.cell(column))
         };
         let named = cell("type").map(|cell| key(&cell.text));
         let mut types = PATTERNS.into_iter().map(|(name, _)| name).chain(["once"]);
@@ -98,15 +100,15 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Gives the schedule the row's type, before the row's `schedule.` columns are written into it.
-    /// Says whether the row's dates are to be written too.
+    /// Returns whether the row's dates should be written too.
     pub fn prepare(
         &self,
         manifest: &mut Value,
         row: &Row,
-        stretch: Option<Stretch>,
-    ) -> Result<bool, Snag> {
+        range: Option<DateRange>,
+    ) -> Result<bool, ReadError> {
         let pattern = self.pattern(row);
-        let of_dates = stretch.map(|stretch| if stretch.is_yearly { "yearly" } else { "once" });
+        let of_dates = range.map(|range| if range.is_yearly { "yearly" } else { "once" });
         let earlier = &manifest["schedule"];
         let Some(wanted) = pattern.or(of_dates).filter(|wanted| earlier["type"] != *wanted) else {
             return Ok(true);
@@ -124,7 +126,7 @@ impl<'a> Scheduler<'a> {
                 );
                 let answers =
                     [("keep", "No, keep such schedules"), ("replace", "Yes, replace them")];
-                return Err(Snag::Open(question("schedules", message, &answers)));
+                return Err(ReadError::Question(question("schedules", message, &answers)));
             }
         }
         let mut schedule = json!({ "type": wanted });
@@ -137,24 +139,25 @@ impl<'a> Scheduler<'a> {
         Ok(true)
     }
 
-    /// `is_own` is whether the row has a schedule as JSON, which its blank dates do not clear.
+    /// Writes the row's dates into its schedule. `is_own` is whether the row also has a schedule as
+    /// JSON, which blank dates do not clear.
     pub fn write(
         &self,
         manifest: &mut Value,
         row: &Row,
-        stretch: Option<Stretch>,
+        range: Option<DateRange>,
         is_own: bool,
         seasons: &[Season],
         import: &mut Import,
-    ) -> Result<(), Snag> {
+    ) -> Result<(), ReadError> {
         let mut schedule = manifest["schedule"].clone();
         let pattern = self.pattern(row).filter(|pattern| *pattern != "once");
-        match (stretch, pattern) {
-            (Some(stretch), None) if stretch.is_yearly => {
-                self.yearly(&mut schedule, row, stretch, import)?;
+        match (range, pattern) {
+            (Some(range), None) if range.is_yearly => {
+                self.yearly(&mut schedule, row, range, import)?;
             }
-            (Some(stretch), None) => self.once(&mut schedule, row, stretch, seasons, import)?,
-            (Some(stretch), Some(_)) => self.series(&mut schedule, row, stretch)?,
+            (Some(range), None) => self.once(&mut schedule, row, range, seasons, import)?,
+            (Some(range), Some(_)) => self.series(&mut schedule, row, range)?,
             (None, _) => {
                 self.without_a_start(&mut schedule, row, is_own || pattern.is_some(), import)?;
             }
@@ -169,9 +172,9 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The zone of a row's schedule, and its start on that zone's clocks.
-    pub fn start(&self, row: &Row, stretch: Stretch) -> Result<(Zone, NaiveDateTime), Snag> {
-        let zone = self.timing.zone(row, stretch.start, self.timing.written.start_cell(row))?;
-        let start = stretch.start.on_clock_of(&zone, self.timing.zone_of_starts())?;
+    pub fn start(&self, row: &Row, range: DateRange) -> Result<(Zone, NaiveDateTime), ReadError> {
+        let zone = self.timing.zone(row, range.start, self.timing.written.start_cell(row))?;
+        let start = range.start.on_clock_of(&zone, self.timing.zone_of_starts())?;
         Ok((zone, start))
     }
 
@@ -183,17 +186,17 @@ impl<'a> Scheduler<'a> {
         &self,
         schedule: &mut Value,
         row: &Row,
-        stretch: Stretch,
+        range: DateRange,
         seasons: &[Season],
         import: &mut Import,
-    ) -> Result<(), Snag> {
-        let (zone, start) = self.start(row, stretch)?;
-        let on_clock = |end| self.timing.end_in(&zone, stretch.start, end);
-        let own_end = stretch.end.map(|end| on_clock(self.timing.past(end))).transpose()?;
+    ) -> Result<(), ReadError> {
+        let (zone, start) = self.start(row, range)?;
+        let on_clock = |end| self.timing.end_in(&zone, range.start, end);
+        let own_end = range.end.map(|end| on_clock(self.timing.past(end))).transpose()?;
         let duration = self.duration(row)?;
         if let Some((found, duration)) =
             self.columns.cell(row, Field::Duration).zip(duration.as_ref())
-            && (stretch.is_open || own_end.is_some_and(|end| after(start, duration) != Some(end)))
+            && (range.is_open || own_end.is_some_and(|end| after(start, duration) != Some(end)))
         {
             let last_day = own_end.map(|end| end - TimeDelta::days(1));
             if !self.timing.are_ends_said
@@ -203,45 +206,46 @@ impl<'a> Scheduler<'a> {
                 let message = format!(
                     "{found} does not count the day that its row ends on. Is an end that has no time the last day?"
                 );
-                return Err(Snag::Open(question("ends", message, ENDS)));
+                return Err(ReadError::Question(question("ends", message, ENDS)));
             }
             return Err(self
                 .columns
                 .contradicts(found, "is not the time from its start to its end"));
         }
         let gives_ends = self.columns.mentions(row, &[Field::End, Field::Duration]);
-        let was = civil(&schedule["start"]);
+        let was = Civil::time_in(&schedule["start"]);
         let ended = end_of(schedule);
         if let Some((ended, end)) =
-            ended.zip(own_end).filter(|_| stretch.end.is_some_and(|end| !end.has_time()))
+            ended.zip(own_end).filter(|_| range.end.is_some_and(|end| !end.has_time()))
         {
             let other_way = TimeDelta::days(if self.timing.includes_ends() { -1 } else { 1 });
             self.same_ends.update(|count| count + usize::from(ended == end));
             self.ends_off_by_a_day.update(|count| count + usize::from(ended == end + other_way));
         }
         let next_season =
-            seasons.get(seasons.partition_point(|season| season.start.date <= stretch.start.date));
-        // A published season follows the next row only if it ran up to that, or had no end.
+            seasons.get(seasons.partition_point(|season| season.start.date <= range.start.date));
+        // A published season is extended to the next row's start only if it ran up to that season,
+        // or had no end.
         let next_season = next_season.filter(|next| ended.is_none() || ended == next.was);
         let (end, duration) = match (own_end, next_season, was) {
             (Some(end), ..) => (Some(end), None),
-            _ if gives_ends || stretch.is_open => (None, duration),
+            _ if gives_ends || range.is_open => (None, duration),
             (_, Some(next), _) => {
                 import.note("A season that has no end runs until the next starts.");
                 (Some(on_clock(next.start)?), None)
             }
-            // It stays as long as it is published.
+            // The window keeps its published length.
             (_, _, Some(was)) => {
-                let end = civil(&schedule["end"]).map(|end| end + (start - was));
+                let end = Civil::time_in(&schedule["end"]).map(|end| end + (start - was));
                 (end, schedule["duration"].as_str().map(String::from))
             }
             _ if schedule["duration"].is_string() => {
                 (None, schedule["duration"].as_str().map(String::from))
             }
-            _ if self.kind == Kind::Season || stretch.start.has_time() => (None, None),
+            _ if self.kind == Kind::Season || range.start.has_time() => (None, None),
             _ => {
                 import.note("A date by itself is that one day.");
-                (Some(on_clock(stretch.start.next_day())?), None)
+                (Some(on_clock(range.start.next_day())?), None)
             }
         };
         schedule["zone"] = json!(zone);
@@ -254,10 +258,10 @@ impl<'a> Scheduler<'a> {
         &self,
         schedule: &mut Value,
         row: &Row,
-        stretch: Stretch,
+        range: DateRange,
         import: &mut Import,
-    ) -> Result<(), Snag> {
-        let Stretch { start, end, is_open, .. } = stretch;
+    ) -> Result<(), ReadError> {
+        let DateRange { start, end, is_open, .. } = range;
         let has_time = start.has_time() || end.is_some_and(Point::has_time);
         let has_length = is_open || self.columns.cell(row, Field::Duration).is_some();
         let has_two_zones =
@@ -275,14 +279,14 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The start of a row that has a cron line or a rule is where its series begins.
-    fn series(&self, schedule: &mut Value, row: &Row, stretch: Stretch) -> Result<(), Snag> {
-        if stretch.is_yearly {
+    fn series(&self, schedule: &mut Value, row: &Row, range: DateRange) -> Result<(), ReadError> {
+        if range.is_yearly {
             return Err(self.timing.which_year(row));
         }
-        if stretch.end.is_some() {
+        if range.end.is_some() {
             return Err("its end could be of each window or of the series; write duration for the one, and schedule.until for the other".into());
         }
-        let (zone, start) = self.start(row, stretch)?;
+        let (zone, start) = self.start(row, range)?;
         let field = if schedule["type"] == "rrule" { "start" } else { "from" };
         schedule[field] = json!(Civil(start));
         schedule["zone"] = json!(zone);
@@ -290,14 +294,14 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    /// An end, a duration or a zone alters the schedule that is there.
+    /// Handles a row with no start, whose end, duration or zone alters the existing schedule.
     fn without_a_start(
         &self,
         schedule: &mut Value,
         row: &Row,
         is_own: bool,
         import: &mut Import,
-    ) -> Result<(), Snag> {
+    ) -> Result<(), ReadError> {
         let is_once = schedule["type"] == "once";
         let has_starts = self.columns.mentions(row, &[Field::Start, Field::Dates])
             || schedule.is_null()
@@ -345,14 +349,14 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
-    /// An end with no zone of its own is in that of the schedule.
+    /// Writes a new end. An end with no zone of its own is in the schedule's zone.
     fn end(
         &self,
         schedule: &mut Value,
         row: &Row,
         found: Found,
         import: &mut Import,
-    ) -> Result<(), Snag> {
+    ) -> Result<(), ReadError> {
         if dates::is_no_end(found.cell) {
             set_end(schedule, None, None, row, import);
             return Ok(());
@@ -371,7 +375,8 @@ impl<'a> Scheduler<'a> {
     }
 }
 
-/// An end past the years that can be scheduled is none.
+/// Sets the schedule's end and duration. An end past the years that can be scheduled counts as no
+/// end.
 fn set_end(
     schedule: &mut Value,
     end: Option<NaiveDateTime>,
@@ -387,18 +392,14 @@ fn set_end(
     put(schedule, "duration", duration.into());
 }
 
-pub fn civil(value: &Value) -> Option<NaiveDateTime> {
-    Some(value.as_str()?.parse::<Civil>().ok()?.0)
-}
-
-/// Of a schedule with one window, on its own clocks.
+/// The end of a schedule that has one window, on the clocks of its own zone.
 pub fn end_of(schedule: &Value) -> Option<NaiveDateTime> {
     let schedule = Some(schedule).filter(|schedule| schedule["type"] == "once")?;
-    civil(&schedule["end"])
-        .or_else(|| after(civil(&schedule["start"])?, schedule["duration"].as_str()?))
+    Civil::time_in(&schedule["end"])
+        .or_else(|| after(Civil::time_in(&schedule["start"])?, schedule["duration"].as_str()?))
 }
 
-/// On the same clocks as `start`.
+/// The time that is `duration` after `start`, on the same clocks.
 fn after(start: NaiveDateTime, duration: &str) -> Option<NaiveDateTime> {
     let Duration { months, days, seconds } = duration.parse().ok()?;
     let rest = TimeDelta::days(days.into()) + TimeDelta::seconds(seconds.into());

@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use crate::values::key;
 
-/// A studio's schema can branch without end, and this many branches show its fields.
+/// A studio's schema can branch without end, so only this many branches are followed.
 const MOST_BRANCHES: usize = 1000;
 
 /// How a cell is read into a value.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Form {
     Text,
-    /// Text in which a break or a run of spaces is a slip.
+    /// One line of text. Line breaks and runs of spaces become one space.
     Line,
     /// Each of the values, with its title.
     Choice(Vec<(Value, String)>),
@@ -28,7 +28,7 @@ pub enum Form {
     Number(Percent),
     /// A number that is kept as text, so that nobody rounds it.
     Decimal(Percent),
-    /// What something is multiplied by.
+    /// A multiplier.
     Factor,
     Instant,
     Civil,
@@ -41,13 +41,13 @@ pub enum Form {
     Reward,
     Rewards,
     List(Box<Form>),
-    /// What no plain cell can hold.
+    /// A value that only JSON can express.
     Json,
     /// A number, `true`, `false` or JSON where it looks like one, and else text.
     Any,
 }
 
-/// What a number's schema says that 50% is.
+/// What 50% means for a number, going by its schema: 50, 0.5, or not known.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Percent {
     Fifty,
@@ -89,7 +89,7 @@ impl<'a> Node<'a> {
         self.all(keyword).find_map(Value::as_str)
     }
 
-    /// Its own, and not that of one of its choices.
+    /// The value's own title, and not that of one of its choices.
     pub fn title(&self) -> Option<&'a str> {
         self.branches.first()?["title"].as_str()
     }
@@ -112,7 +112,7 @@ impl<'a> Node<'a> {
         (!schemas.is_empty()).then(|| Self::of(schemas, self.root))
     }
 
-    /// What a field that it does not name holds, if it may have one.
+    /// The schema of a field that this schema does not name, if it allows such fields.
     pub fn any_field(&self) -> Option<Self> {
         let types = self.types();
         let is_closed = self.all("additionalProperties").any(|others| others == false);
@@ -138,7 +138,7 @@ impl<'a> Node<'a> {
         named.filter(|name| *name != "null").collect()
     }
 
-    /// `name` is the field's, which says what its schema cannot.
+    /// How to read a cell for this value. The field's `name` settles what the schema cannot.
     pub fn form(&self, name: &str) -> Form {
         let types: Vec<_> = self.types().into_iter().collect();
         if types != ["array"] {

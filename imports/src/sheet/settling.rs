@@ -37,7 +37,7 @@ impl<'a> Columns<'a> {
             columns.guess_by_content();
         }
         neighbours::pair_quantities(&mut columns);
-        neighbours::doubt_the_unaccompanied(&mut columns);
+        neighbours::doubt_dependent_columns(&mut columns);
         columns.weigh_doubts(choices.leaves_out_the_rest);
         columns
     }
@@ -67,7 +67,8 @@ impl<'a> Columns<'a> {
             let why = format!("says {}, which is not understood", listed(quoted, "and"));
             return in_doubt(why, vec![claim.holds]);
         }
-        // In a table of several kinds, it may be another kind's own column, and must clear nothing.
+        // In a table of several kinds, the column may belong to another kind, so it must clear
+        // nothing.
         if !is_filled && claim.rank > 0 && self.header.first_cells[column].is_some() {
             return Column::default();
         }
@@ -75,7 +76,8 @@ impl<'a> Columns<'a> {
         Column { holds: Some(holds), heading, rank, is_filled, ..Column::default() }
     }
 
-    /// A few names are also what studios call something else, which the content shows.
+    /// Checks a claim against the column's content, since studios use a few of our headings for
+    /// other things.
     fn fitted(&self, column: usize, claim: Claim) -> Option<Claim> {
         let holds_json = || self.sample(column).all(|found| found.text().starts_with('{'));
         match claim.holds {
@@ -92,7 +94,8 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// A name that this kind has no field for changes nothing, since it may be for another kind.
+    /// Assigns the field `name` to a column. A name that this kind lacks changes nothing, since it
+    /// may be meant for another kind.
     fn choose(&mut self, column: usize, name: &str, basis: Basis) {
         let claim = self.vocabulary.chosen(name);
         if claim.is_none() && !name.is_empty() {
@@ -111,9 +114,10 @@ impl<'a> Columns<'a> {
         };
     }
 
-    /// Of the columns that claim one field, the likeliest gets it and the others are questions.
+    /// Gives each field to the likeliest of the columns that claim it, and puts the others in
+    /// doubt.
     fn settle_rivals(&mut self, choices: &Choices) {
-        let mut order: Vec<_> = self.those(|_| true).collect();
+        let mut order: Vec<_> = self.holding(|_| true).collect();
         order.sort_by_key(|place| {
             let column = &self.all[*place];
             let chosen_at = choices.given.iter().rposition(|(chosen, _)| chosen == place);
@@ -146,6 +150,7 @@ impl<'a> Columns<'a> {
         }
     }
 
+    /// Whether two columns claim the same field, and cannot each hold a part of it.
     fn are_rivals(&self, one: usize, other: usize) -> bool {
         let one = &self.all[one];
         let other = &self.all[other];
@@ -161,14 +166,14 @@ impl<'a> Columns<'a> {
             _ if first.has_form(&[Form::Money]) => false,
             (Some(_), None) | (None, Some(_)) => true,
             _ if one.basis < Basis::Heading || first.is_quantity() => true,
-            // "Item, Qty, Item, Qty".
+            // Headings may repeat, as in "Item, Qty, Item, Qty".
             _ if first.is_rewards() && one.heading.words == other.heading.words => true,
             _ => number(one) != number(other),
         };
         is_same && !each_holds_a_part
     }
 
-    /// Fills in what a table with no header cannot do without, where its content leaves no choice.
+    /// Guesses the essential columns of a table with no header, where its content leaves no choice.
     fn guess_by_content(&mut self) {
         let subject = self.vocabulary.subject;
         let open = (0..self.all.len())
@@ -209,10 +214,12 @@ impl<'a> Columns<'a> {
         }
     }
 
+    /// Drops the doubts about empty columns, and about those that the user has agreed to leave out.
     fn weigh_doubts(&mut self, leaves_out_the_rest: bool) {
         for place in 0..self.all.len() {
             let Some(mut doubt) = self.all[place].doubt.take() else { continue };
-            // Without its only dates, embargo or audience, content would reach too many for too long.
+            // If the only column of dates, embargoes or audiences were left out, content would
+            // reach too many players for too long.
             let is_a_limit = |holds: &Holds| {
                 holds.is_dated()
                     || holds.slot().is_some_and(|slot| slot.path.below("audience").is_some())

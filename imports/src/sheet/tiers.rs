@@ -6,17 +6,18 @@ use api::LaterTiers;
 use manifests::{Kind, Ref, counted};
 use serde_json::{Value, json};
 
-use super::Setting;
+use super::Context;
 use super::columns::{Columns, Found};
 use super::fields::Field;
 use super::forms::Reader;
-use crate::import::{Snag, question};
+use crate::import::{ReadError, question};
 use crate::path::put;
 use crate::table::Row;
 use crate::values::key;
 use crate::{Import, ids};
 
-/// A tier's number is its place in a list, so a slip of the finger must not make that list huge.
+/// The highest tier number. A tier's number is its index in a list, so a typo must not make that
+/// list huge.
 pub const HIGHEST: i64 = 10_000;
 
 pub const TRACKS: [Field; 2] = [Field::Free, Field::Premium];
@@ -25,18 +26,26 @@ pub const TRACKS: [Field; 2] = [Field::Free, Field::Premium];
 pub const FIELDS: [Field; 6] =
     [Field::Tier, Field::Xp, Field::TotalXp, Field::Free, Field::Premium, Field::Reward];
 
-/// What a row that sums the others is called, as `key` leaves it.
+/// The labels of a row of totals, as `key` normalises them.
 const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"];
 
+/// The XP that it takes in all to reach a tier.
+#[derive(Clone, Copy, Default)]
+pub struct RunningTotal {
+    pub tier: usize,
+    pub xp: i64,
+}
+
+/// Whether the table has a row for each tier.
 pub fn are_in(columns: &Columns) -> bool {
     FIELDS.into_iter().any(|field| columns.has(field))
 }
 
-/// A tier that has no row, or cannot be read, stays as it is published, or empty, so that those
-/// after it keep their numbers.
-pub fn read(columns: &Columns, reader: &Reader, setting: &Setting, import: &mut Import) {
+/// Reads the table into passes. A tier that has no row, or cannot be read, stays as it is
+/// published, or empty, so that later tiers keep their numbers.
+pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut Import) {
     let mut passes: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
-    let mut pass = setting.options.pass.as_ref().map(manifests::Id::as_str);
+    let mut pass = context.options.pass.as_ref().map(manifests::Id::as_str);
     for row in &columns.rows {
         // A pass is often named in its first row alone.
         pass = columns.cell(row, Field::Pass).map(|found| found.text()).or(pass);
@@ -52,27 +61,27 @@ pub fn read(columns: &Columns, reader: &Reader, setting: &Setting, import: &mut 
         }
     }
     for (name, rows) in passes {
-        match self::pass(name, &rows, columns, reader, setting, import) {
+        match self::pass(name, &rows, columns, reader, context, import) {
             Ok((manifest, count)) => import.take(rows[0].number, &manifest, counted(count, "tier")),
-            Err(snag) => import.stumble(rows[0].number, name, snag),
+            Err(error) => import.reject_or_ask(rows[0].number, name, error),
         }
     }
 }
 
-/// With how many tiers it has.
+/// The manifest of one pass, and how many tiers it has.
 fn pass(
     name: &str,
     rows: &[&Row],
     columns: &Columns,
     reader: &Reader,
-    setting: &Setting,
+    context: &Context,
     import: &mut Import,
-) -> Result<(Value, usize), Snag> {
-    let known = setting.names.of(Kind::BattlePass).find(name);
+) -> Result<(Value, usize), ReadError> {
+    let known = context.names.of(Kind::BattlePass).find(name);
     let id = known.map_or_else(|| ids::from_id_or_name(name), String::from);
     let reference = id.parse().ok().map(|id| Ref { kind: Kind::BattlePass, id });
     let mut manifest =
-        reference.and_then(|reference| setting.published.get(&reference)).map_or_else(
+        reference.and_then(|reference| context.published.get(&reference)).map_or_else(
             || json!({ "kind": Kind::BattlePass, "id": id, "name": name }),
             |published| published.json().clone(),
         );
@@ -84,12 +93,12 @@ fn pass(
         return Err(format!("{other} is a second season for one pass").into());
     }
     let own = first.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
-    match own.or(setting.options.season.as_ref().map(ToString::to_string)) {
+    match own.or(context.options.season.as_ref().map(ToString::to_string)) {
         Some(season) => put(&mut manifest, "spec.season", season.into()),
         None if manifest["spec"]["season"].is_string() => {}
         None => {
             let message = format!("the pass {id} is new. Which season is it for?");
-            return Err(Snag::Open(question("season", message, &[])));
+            return Err(ReadError::Question(question("season", message, &[])));
         }
     }
     let is_counted_by_rows =
@@ -107,9 +116,9 @@ fn pass(
     let by_number = numbered(columns, reader, rows, import);
     let mut tiers = tiers(columns, reader, &by_number, &published, import);
     if let Some(later) = published.get(tiers.len()..).filter(|later| !later.is_empty()) {
-        // Every tier from the first may be the whole of a shorter pass, or only its start.
+        // Rows for every tier from the first may be the whole of a shorter pass, or only its start.
         let may_be_whole = by_number.len() == tiers.len() && !tiers.is_empty();
-        match setting.options.later_tiers {
+        match context.options.later_tiers {
             Some(LaterTiers::Remove) => {}
             None if may_be_whole => return Err(which_length(&id, tiers.len(), published.len())),
             _ => tiers.extend_from_slice(later),
@@ -120,11 +129,11 @@ fn pass(
     Ok((manifest, count))
 }
 
-fn which_length(id: &str, given: usize, published: usize) -> Snag {
+fn which_length(id: &str, given: usize, published: usize) -> ReadError {
     let message = format!(
         "the table ends at tier {given}, and the pass {id} has {published}. What becomes of the later tiers?"
     );
-    Snag::Open(question(
+    ReadError::Question(question(
         "laterTiers",
         message,
         &[("keep", "They stay"), ("remove", "They are removed")],
@@ -147,14 +156,14 @@ fn tiers(
         ));
     }
     let tracks: Vec<_> = TRACKS.into_iter().filter(|track| gives(columns, *track)).collect();
-    // The tier before, with the XP that it takes in all.
-    let mut reached = (0, 0);
+    let mut reached = RunningTotal::default();
     for (&number, rows) in by_number {
         let tier = &mut tiers[number - 1];
         let read = |track| Ok((track, rewards(columns, reader, rows, track)?));
-        let rewards: Result<Vec<_>, Snag> = tracks.iter().copied().map(read).collect();
+        let rewards: Result<Vec<_>, ReadError> = tracks.iter().copied().map(read).collect();
         let cost = cost(columns, reader, rows, number, &mut reached);
-        // With no cost at all, a new tier would take the whole pass down with it.
+        // A new tier with no cost would make the whole pass invalid, so it gets its cost even if
+        // its rewards cannot be read.
         if let (Ok(Some(xp)), true) = (&cost, rewards.is_ok() || number > published.len()) {
             put(tier, "xp", xp.clone());
         }
@@ -162,7 +171,7 @@ fn tiers(
             Ok(rewards) => {
                 rewards.into_iter().for_each(|(track, all)| put(tier, track.name(), all));
             }
-            Err(snag) => import.stumble(rows[0].number, &format!("Tier {number}"), snag),
+            Err(error) => import.reject_or_ask(rows[0].number, &format!("Tier {number}"), error),
         }
         if tier.is_null() {
             *tier = json!({});
@@ -180,7 +189,7 @@ pub fn numbered<'a>(
 ) -> BTreeMap<usize, Vec<&'a Row>> {
     let mut by_number: BTreeMap<usize, Vec<&Row>> = BTreeMap::new();
     let mut last = None;
-    // Such a row is a total that nobody labelled.
+    // A row with XP but no number and no rewards is a total that nobody labelled.
     let has_only_xp = |row: &Row| {
         let has = |field| columns.cell(row, field).is_some();
         (has(Field::Xp) || has(Field::TotalXp))
@@ -208,7 +217,8 @@ pub fn numbered<'a>(
     by_number
 }
 
-/// Why `row` cannot be of the same tier as `earlier`, if it gives the tier another cost.
+/// Why `row` cannot belong to the same tier as the `earlier` rows, if it gives the tier another
+/// cost.
 fn second_cost(columns: &Columns, earlier: &[&Row], row: &Row) -> Option<String> {
     [Field::Xp, Field::TotalXp].into_iter().find_map(|field| {
         let own = columns.cell(row, field)?;
@@ -217,7 +227,7 @@ fn second_cost(columns: &Columns, earlier: &[&Row], row: &Row) -> Option<String>
     })
 }
 
-/// Rejects each row that sums the others.
+/// Rejects each row of totals, and returns the other rows.
 pub fn without_totals<'a>(
     columns: &Columns,
     reader: &Reader,
@@ -239,7 +249,8 @@ pub fn without_totals<'a>(
     tiers
 }
 
-/// Whether the table says what is on `track`. One with a column of tracks may have rows for only one.
+/// Whether the table gives the rewards of `track`. A table with a column of tracks may have rows
+/// for only one track.
 pub fn gives(columns: &Columns, track: Field) -> bool {
     let mut tracks = columns.rows.iter().filter_map(|row| columns.cell(row, Field::Track));
     columns.has(track)
@@ -277,7 +288,7 @@ pub fn reward_cells<'r>(
         .collect())
 }
 
-/// Null if there are none.
+/// A tier's rewards on `track`, or null if there are none.
 fn rewards(
     columns: &Columns,
     reader: &Reader,
@@ -299,21 +310,23 @@ fn rewards(
     Ok(if rewards.is_empty() { Value::Null } else { rewards.into() })
 }
 
-/// `None` if the table has no word for it.
+/// The XP that tier `number` costs, or `None` if the table does not say. Moves `reached` on to this
+/// tier if the row has a running total.
 pub fn cost(
     columns: &Columns,
     reader: &Reader,
     rows: &[&Row],
     number: usize,
-    reached: &mut (usize, i64),
-) -> Result<Option<Value>, Snag> {
+    reached: &mut RunningTotal,
+) -> Result<Option<Value>, ReadError> {
     let cell = |field| rows.iter().find_map(|row| columns.cell(row, field));
     let own = cell(Field::Xp).map(|found| reader.whole(found)).transpose()?;
     let Some(found) = cell(Field::TotalXp) else {
         return Ok(columns.has(Field::Xp).then(|| own.into()));
     };
-    let (before, earlier) = std::mem::replace(reached, (number, reader.whole(found)?));
-    let by_totals = (before + 1 == number).then(|| reached.1.saturating_sub(earlier));
+    let total = reader.whole(found)?;
+    let before = std::mem::replace(reached, RunningTotal { tier: number, xp: total });
+    let by_totals = (before.tier + 1 == number).then(|| total.saturating_sub(before.xp));
     match (own, by_totals) {
         (Some(own), Some(other)) if own != other => {
             Err(columns.contradicts(found, "is not the sum of the XP so far"))

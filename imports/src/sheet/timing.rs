@@ -12,15 +12,15 @@ use super::fields::Field;
 use super::point::Point;
 use super::written::{Pair, WrittenDates};
 use crate::Import;
-use crate::import::{Snag, question, which_zone};
+use crate::import::{ReadError, question, which_zone};
 use crate::table::Row;
 use crate::values::dates::Written;
 use crate::values::{key, numbers, zones};
 
-/// Dates that come round every year are worked out in one that has 29 February.
+/// Dates that recur every year are worked out in this year, because it has 29 February.
 const ANY_YEAR: i32 = 2000;
 
-/// A time's heading comes before its date's.
+/// The columns whose headings may name a zone. The time's heading wins over the date's.
 const STARTS: [Field; 3] = [Field::StartTime, Field::Start, Field::Dates];
 const ENDS: [Field; 2] = [Field::EndTime, Field::End];
 
@@ -29,20 +29,22 @@ pub struct Timing<'a> {
     columns: &'a Columns<'a>,
     pub options: &'a ImportOptions,
     day_order: Option<DayOrder>,
-    /// `None` if no date depends on it.
+    /// Whether an end with no time includes that day. `None` if no date depends on it.
     pub ends: Option<Ends>,
-    /// By the user or a heading, and not told from the rows.
+    /// Whether `ends` was given by the user or a heading, and not guessed from the rows.
     pub are_ends_said: bool,
-    /// By row. `None` if it has no start.
-    pub stretches: Vec<Result<Option<Stretch>, Snag>>,
-    /// By column, the zones that headings name.
+    /// Each row's dates, or `None` if the row has no start.
+    pub ranges: Vec<Result<Option<DateRange>, ReadError>>,
+    /// The zones that headings name, by column.
     headed: HashMap<usize, Zone>,
 }
 
+/// A row's start and end, with their years filled in.
 #[derive(Debug, Clone, Copy)]
-pub struct Stretch {
+pub struct DateRange {
     pub start: Point,
     pub end: Option<Point>,
+    /// Whether the dates have no year, and so recur every year.
     pub is_yearly: bool,
     /// Whether the row says that it has no end.
     pub is_open: bool,
@@ -66,20 +68,20 @@ impl<'a> Timing<'a> {
             day_order,
             ends: None,
             are_ends_said: said.is_some(),
-            stretches: Vec::new(),
+            ranges: Vec::new(),
             headed,
         };
         written.explain(import);
-        let stretch = |(pair, row): (&Result<Option<Pair>, String>, &&Row)| {
-            pair.clone()?.map(|pair| timing.stretch(row, pair)).transpose()
+        let range = |(pair, row): (&Result<Option<Pair>, String>, &&Row)| {
+            pair.clone()?.map(|pair| timing.range(row, pair)).transpose()
         };
-        timing.stretches = written.pairs.iter().zip(&columns.rows).map(stretch).collect();
+        timing.ranges = written.pairs.iter().zip(&columns.rows).map(range).collect();
         timing.reject_what_is_past_new_year();
         timing.ends = timing.settle_ends(said, import);
         timing
     }
 
-    fn stretch(&self, row: &Row, Pair { start, end, is_open }: Pair) -> Result<Stretch, Snag> {
+    fn range(&self, row: &Row, Pair { start, end, is_open }: Pair) -> Result<DateRange, ReadError> {
         let start_cell = self.written.start_cell(row);
         let end_cell = self.columns.cell(row, Field::End).or(start_cell);
         let point = |date: Written, year: i32, cell: Option<Found>| {
@@ -108,7 +110,7 @@ impl<'a> Timing<'a> {
         // February of the year after ANY_YEAR has no 29th.
         let last = if year.is_some() { first + wraps } else { ANY_YEAR + 4 * wraps };
         let end = end.map(|end| point(end, end.year.unwrap_or(last), end_cell)).transpose()?;
-        Ok(Stretch {
+        Ok(DateRange {
             start: point(start, first, start_cell)?,
             end,
             is_yearly: year.is_none(),
@@ -116,31 +118,32 @@ impl<'a> Timing<'a> {
         })
     }
 
-    /// A plan that runs in order from December into January is not all in the year that was given.
+    /// Rejects the rows after New Year in a plan that runs from December into January, since they
+    /// cannot be in the one year that was given.
     fn reject_what_is_past_new_year(&mut self) {
         let Some(year) = self.options.year.filter(|_| !self.columns.has(Field::Year)) else {
             return;
         };
         let start = |place: usize| {
             let Pair { start, end, .. } = self.written.pairs[place].clone().ok()??;
-            let stretch = self.stretches[place].clone().ok()??;
+            let range = self.ranges[place].clone().ok()??;
             start
                 .year
                 .or(end.and_then(|end| end.year))
                 .is_none()
-                .then_some((place, stretch.start.date))
+                .then_some((place, range.start.date))
         };
-        let starts: Vec<_> = (0..self.stretches.len()).filter_map(start).collect();
+        let starts: Vec<_> = (0..self.ranges.len()).filter_map(start).collect();
         let runs: Vec<_> = starts.chunk_by(|(_, one), (_, next)| one <= next).collect();
         let [[(_, first), ..], after @ [.., (_, last)]] = runs[..] else { return };
-        let is_at_new_year =
-            runs[0].last().is_some_and(|(_, day)| day.month() >= 11) && after[0].1.month() <= 2;
+        let is_at_new_year = runs[0].last().is_some_and(|(_, day)| day.month() >= 11)
+            && after.first().is_some_and(|(_, day)| day.month() <= 2);
         for (place, _) in after.iter().filter(|_| is_at_new_year && last < first) {
             let why = format!(
                 "it follows New Year, so it may be in {year} or {}; write its year",
                 year + 1
             );
-            self.stretches[*place] = Err(why.into());
+            self.ranges[*place] = Err(why.into());
         }
     }
 
@@ -155,21 +158,22 @@ impl<'a> Timing<'a> {
         Some(Point::on(date.day.in_year(year, order)?, date))
     }
 
-    /// Rows that each end on the day that the next starts cannot all include that day.
+    /// Decides whether an end with no time includes that day. It does not if each row ends on the
+    /// day that the next starts.
     fn settle_ends(&self, said: Option<Ends>, import: &mut Import) -> Option<Ends> {
-        let mut all: Vec<_> = self.stretches.iter().flatten().flatten().collect();
+        let mut all: Vec<_> = self.ranges.iter().flatten().flatten().collect();
         let is_a_day = |column| {
             self.columns
                 .sample(column)
                 .any(|found| self.written.date(found).is_ok_and(|date| date.seconds.is_none()))
         };
-        let has_days = all.iter().any(|stretch| stretch.end.is_some_and(|end| !end.has_time()))
+        let has_days = all.iter().any(|range| range.end.is_some_and(|end| !end.has_time()))
             || all.is_empty() && self.columns.of(Field::End).any(is_a_day);
         if !has_days {
             return None;
         }
-        all.sort_by_key(|stretch| stretch.start.date);
-        let meet = |[one, next]: &[&Stretch; 2]| {
+        all.sort_by_key(|range| range.start.date);
+        let meet = |[one, next]: &[&DateRange; 2]| {
             one.end.is_some_and(|end| end.date == next.start.date && end.date > one.start.date)
         };
         let is_chain = all.len() > 1 && all.array_windows().all(meet);
@@ -188,7 +192,8 @@ impl<'a> Timing<'a> {
         self.ends != Some(Ends::Excluded)
     }
 
-    /// The zone that the headings name for starts. If only the ends' do, that holds for both.
+    /// The zone that the headings name for starts. If only the end's heading names one, it holds
+    /// for both.
     pub fn zone_of_starts(&self) -> Option<&Zone> {
         self.headed_zone(&STARTS).or(self.headed_zone(&ENDS))
     }
@@ -212,8 +217,8 @@ impl<'a> Timing<'a> {
         zones::zone(found.text()).map(Some).map_err(|why| format!("{found}: {why}"))
     }
 
-    /// The zone that a schedule which starts at `point` is in.
-    pub fn zone(&self, row: &Row, point: Point, cell: Option<Found>) -> Result<Zone, Snag> {
+    /// The zone of a schedule that starts at `point`.
+    pub fn zone(&self, row: &Row, point: Point, cell: Option<Found>) -> Result<Zone, ReadError> {
         let is_own = self.columns.cell(row, Field::Zone).is_some();
         match self.named_zone(row)? {
             Some(zone) if is_own || point.offset.is_none() || zone.name().is_some() => Ok(zone),
@@ -222,23 +227,24 @@ impl<'a> Timing<'a> {
         }
     }
 
-    /// When `stretch` ends on the clocks of `zone`. An end with no zone is on its start's clocks.
+    /// What the clocks of `zone` show at `end`. An end with no zone is on the same clocks as
+    /// `start`.
     pub fn end_in(&self, zone: &Zone, start: Point, end: Point) -> Result<NaiveDateTime, String> {
         let region = start.region.map(zones::zone).transpose()?;
         let clocks = self.headed_zone(&ENDS).or(region.as_ref());
-        // The offset that `zone` has at the start is not the one that it has after a clock change.
+        // An end must not inherit the offset of `zone` itself, which differs after a clock change.
         let is_foreign = |offset: &i32| zones::offset_at(zone, start.civil()) != Ok(*offset);
         let inherited = start.offset.filter(|offset| clocks.is_none() && is_foreign(offset));
         Point { offset: end.offset.or(inherited), ..end }
             .on_clock_of(zone, clocks.or(self.zone_of_starts()))
     }
 
-    /// The instant after `end`: the next midnight, if it is a day that is included.
+    /// The exclusive form of `end`: the next midnight, if `end` is a day that is included.
     pub fn past(&self, end: Point) -> Point {
         if !end.has_time() && self.includes_ends() { end.next_day() } else { end }
     }
 
-    /// A cell that is a whole date by itself.
+    /// Resolves a date that stands alone in its cell, and so needs a year.
     pub fn point(&self, found: Found, date: Written) -> Result<Point, String> {
         let point =
             date.year.or(self.options.year).and_then(|year| self.in_year(date, year, Some(found)));
@@ -250,7 +256,7 @@ impl<'a> Timing<'a> {
     }
 
     /// A date of a schedule, such as `until`, on that schedule's clocks.
-    pub fn civil(&self, row: &Row, found: Found) -> Result<NaiveDateTime, Snag> {
+    pub fn civil(&self, row: &Row, found: Found) -> Result<NaiveDateTime, ReadError> {
         let point = self.point(found, self.written.date(found)?)?;
         let written_in = self.headed.get(&found.column);
         if point.offset.is_none() && written_in.is_none() {
@@ -261,7 +267,7 @@ impl<'a> Timing<'a> {
         Ok(point.on_clock_of(&zone, written_in)?)
     }
 
-    pub fn instant(&self, row: &Row, found: Found) -> Result<String, Snag> {
+    pub fn instant(&self, row: &Row, found: Found) -> Result<String, ReadError> {
         let point = self.point(found, self.written.date(found)?)?;
         if let Some(offset) = point.offset {
             return Ok(rfc3339(point.civil().and_utc() - TimeDelta::seconds(offset.into())));
@@ -274,13 +280,13 @@ impl<'a> Timing<'a> {
         Ok(rfc3339(rules.to_instant(point.civil())))
     }
 
-    pub fn which_year(&self, row: &Row) -> Snag {
+    pub fn which_year(&self, row: &Row) -> ReadError {
         let cell = self.written.start_cell(row).map(|cell| cell.to_string()).unwrap_or_default();
-        Snag::Open(question("year", format!("{cell} has no year. Which is meant?"), &[]))
+        ReadError::Question(question("year", format!("{cell} has no year. Which is meant?"), &[]))
     }
 }
 
-/// `02-29`.
+/// Formats a date as `02-29`.
 pub fn month_day(date: NaiveDate) -> String {
     format!("{:02}-{:02}", date.month(), date.day())
 }
@@ -290,13 +296,14 @@ fn year_in(found: Found) -> Option<i32> {
     year.filter(|year| (1970..2100).contains(year))
 }
 
-/// `given` stands in for a name such as CST, which several zones have.
+/// The zone that each column's heading names. `given` stands in for a name such as CST, which
+/// several zones share.
 fn headed_zones(
     columns: &Columns,
     given: Option<&Zone>,
     import: &mut Import,
 ) -> HashMap<usize, Zone> {
-    let timed = columns.those(|holds| holds.is_dated() || holds.is_time_of_day());
+    let timed = columns.holding(|holds| holds.is_dated() || holds.is_time_of_day());
     let zone_of = |column: usize| {
         let named = zones::zone(columns.all[column].heading.zone.as_ref()?).ok();
         let zone = named.or_else(|| {

@@ -18,6 +18,7 @@ use crate::values::key;
 /// The rank of "Event" as the heading of events' names: after "Title", and before "Summary".
 const RANK_OF_THE_KIND: usize = 3;
 
+/// What a column holds: a field that is read together with others, or a slot of the schema.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Holds {
     Field(Field),
@@ -39,11 +40,11 @@ pub struct Subject<'a> {
     pub kind: Kind,
     /// Whether it has a row for each tier of a pass.
     pub is_tiers: bool,
-    /// The schema of its configs' type.
+    /// The schema of the value, in a table of configs of one type.
     pub value: Option<&'a Value>,
 }
 
-/// What a table's other headings say of how each is meant.
+/// The conventions that a table's headings follow, which affect how each one is read.
 #[derive(Clone, Copy, Default)]
 pub struct Style {
     /// Whether a heading such as `items.0.item` shows that lists count from 0.
@@ -54,13 +55,14 @@ pub struct Style {
     pub names_config_types: bool,
 }
 
+/// The headings that one kind of table can have.
 pub struct Vocabulary<'a> {
     pub subject: Subject<'a>,
     outline: Outline<'a>,
     style: Style,
-    /// By a name as `key` leaves it, with its rank.
+    /// The rank and the field of each known heading, as `key` normalises it.
     words: HashMap<String, (usize, Holds)>,
-    /// What a user can choose from.
+    /// The fields that a user can choose for a column.
     pub offered: Vec<Holds>,
 }
 
@@ -73,7 +75,7 @@ impl Subject<'_> {
 }
 
 impl<'a> Vocabulary<'a> {
-    /// Where two things have one name, the first that is learnt keeps it.
+    /// Builds the vocabulary. If two fields share a name, the one that is learnt first keeps it.
     pub fn of(subject: Subject<'a>, style: Style) -> Self {
         let outline = Outline::of(subject.kind, subject.value);
         let slots = if subject.is_tiers { Vec::new() } else { outline.slots() };
@@ -136,7 +138,8 @@ impl<'a> Vocabulary<'a> {
         (1..).zip(names.split_whitespace()).for_each(|(rank, name)| self.learn(name, rank, holds));
     }
 
-    /// Each by its path from `base`, as `licenceHolder`, and by its title.
+    /// Learns the slots under `base`, each by its path from there, such as `licenceHolder`. A field
+    /// of a config's value is also learnt by its title.
     fn learn_below<'s>(&mut self, base: &str, slots: impl IntoIterator<Item = &'s Rc<Slot>>) {
         for slot in slots {
             let Some(steps) = slot.path.below(base) else { continue };
@@ -164,6 +167,7 @@ impl<'a> Vocabulary<'a> {
         }
     }
 
+    /// The field that the heading `title` names, if any.
     pub fn claim(&self, title: &str) -> Option<Claim> {
         // `items[0].item` is a path, and has no qualifier.
         let title = indexes_as_steps(title);
@@ -197,13 +201,13 @@ impl<'a> Vocabulary<'a> {
 
     fn named(&self, word: &str) -> Option<(usize, Holds)> {
         let listed = |word: &str| self.words.get(word).cloned();
-        // "Event name" and "Event" in a table of events.
+        // A heading may start with the kind, as "Event name" and "Event" do in a table of events.
         let of_kind = || match word.strip_prefix(&key(self.subject.kind.name()))? {
             "" => listed("name").map(|(_, holds)| (RANK_OF_THE_KIND, holds)),
             "type" if self.subject.kind == Kind::Config => Some((0, self.slot("spec.type")?)),
             rest => listed(rest),
         };
-        // "Tag 2".
+        // A heading may be numbered, as in "Tag 2".
         let numbered = || {
             let unnumbered = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
             let listed = listed(unnumbered).filter(|(_, holds)| holds.is_repeatable());
@@ -212,7 +216,7 @@ impl<'a> Vocabulary<'a> {
         listed(word).or_else(of_kind).or_else(numbered)
     }
 
-    /// A bare `EUR` heads prices.
+    /// A bare currency code, such as `EUR`, heads a column of prices.
     fn claim_of_a_currency(&self, title: &str) -> Option<Claim> {
         let code = Some(title).filter(|code| code.len() == 3 && *code == code.to_uppercase())?;
         let claim = self.claim(&format!("price ({code})"))?;
@@ -245,7 +249,7 @@ impl<'a> Vocabulary<'a> {
         self.outline.find(&format!("value.{name}"), 1).filter(|slot| slot.is_required)
     }
 
-    /// In the API.
+    /// The name of `holds` in the API.
     pub fn name_of(&self, holds: &Holds) -> String {
         match holds {
             Holds::Field(field) => field.name().into(),
@@ -255,7 +259,7 @@ impl<'a> Vocabulary<'a> {
 }
 
 impl Claim {
-    /// The heading's qualifiers that say nothing of such a column, and so are not understood.
+    /// The heading's qualifiers that mean nothing for this field, and so are not understood.
     pub fn unread(&self) -> Vec<&str> {
         use Aspect::{Cumulative, Currency, DayOrder, Ends, Language, Percent, Unit, Zone};
         let scale: &[_] =
@@ -291,7 +295,8 @@ impl Holds {
         }
     }
 
-    /// A range of dates is the same as a start, since no table can have both.
+    /// Whether two columns hold the same field. A range of dates counts as a start, since no table
+    /// can have both.
     pub fn is_the_same_as(&self, other: &Self) -> bool {
         let is_start = |holds: &Self| matches!(holds, Self::Field(Field::Start | Field::Dates));
         match (self.slot(), other.slot()) {
@@ -300,7 +305,7 @@ impl Holds {
         }
     }
 
-    /// Whether every manifest of its kind has it.
+    /// Whether this is a field of the spec that every manifest of its kind must have.
     pub fn is_needed(&self) -> bool {
         self.slot().is_some_and(|slot| slot.is_required && slot.path.below("spec").is_some())
     }
@@ -316,7 +321,7 @@ impl Holds {
         }
     }
 
-    /// Whether its cells name items, which a column of quantities may count.
+    /// Whether the column's cells name items, which a column of quantities may count.
     pub fn is_rewards(&self) -> bool {
         matches!(self, Self::Field(Field::Free | Field::Premium | Field::Reward))
             || self.has_form(&[Form::Rewards])
@@ -326,7 +331,7 @@ impl Holds {
         matches!(self, Self::Field(Field::Quantity | Field::FreeQuantity | Field::PremiumQuantity))
     }
 
-    /// Whether its cells hold dates.
+    /// Whether the column's cells hold dates.
     pub fn is_dated(&self) -> bool {
         matches!(self, Self::Field(Field::Dates | Field::Start | Field::End | Field::RevealAt))
             || self.has_form(&[Form::Instant, Form::Civil, Form::Day])
@@ -336,7 +341,7 @@ impl Holds {
         matches!(self, Self::Field(Field::StartTime | Field::EndTime))
     }
 
-    /// Whether several columns can each hold a part of it.
+    /// Whether several columns can each hold a part of this field.
     pub fn is_repeatable(&self) -> bool {
         let is_list = |slot: &Slot| matches!(slot.form, Form::List(_) | Form::Prices | Form::Money);
         self.is_rewards()
@@ -350,7 +355,7 @@ fn is_just_below(path: &Path, parent: &Path) -> bool {
     path.0.split_last().is_some_and(|(_, above)| above == parent.0)
 }
 
-/// `items[0].item` as `items.0.item`.
+/// Rewrites `items[0].item` as `items.0.item`.
 pub fn indexes_as_steps(title: &str) -> String {
     static INDEX: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(\w)\[(\d+)\]").expect("a pattern"));

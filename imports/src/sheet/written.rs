@@ -14,7 +14,7 @@ use crate::values::zones;
 pub struct WrittenDates<'a> {
     pub columns: &'a Columns<'a>,
     counts_from_1904: bool,
-    /// By row. `None` if it has no start.
+    /// Each row's start and end, or `None` if the row has no start.
     pub pairs: Vec<Result<Option<Pair>, String>>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> WrittenDates<'a> {
             Some(end) => Some(self.with_time(row, end, Field::EndTime)?),
             None => self.time(row, Field::EndTime)?.map(|(_, time)| start.until(time)),
         };
-        // A serial at midnight has a time if the other in its row does.
+        // A serial number at midnight counts as having a time if the row's other date has one.
         if let Some(end) = end.as_mut().filter(|end| start.is_serial && end.is_serial)
             && start.seconds.or(end.seconds).is_some()
         {
@@ -106,7 +106,7 @@ impl<'a> WrittenDates<'a> {
 
     fn date_or_range(&self, found: Found) -> Result<(Written, Option<Written>), String> {
         dates::read(found.cell, self.counts_from_1904).ok_or_else(|| {
-            match found.text().rsplit_once(' ').filter(|(_, last)| zones::seems_one(last)) {
+            match found.text().rsplit_once(' ').filter(|(_, last)| zones::looks_like_zone(last)) {
                 Some((_, last)) => {
                     format!("in {found}, {last} names no one zone; write an offset such as -06:00")
                 }
@@ -126,7 +126,7 @@ impl<'a> WrittenDates<'a> {
         })
     }
 
-    /// Says how the forms were read that someone could have meant otherwise.
+    /// Adds notes on how dates were read, where the writer could have meant something else.
     pub fn explain(&self, import: &mut Import) {
         if let Some((row, region)) = self.each().find_map(|(row, date)| Some((row, date.region?))) {
             let quoted = self.quoted(row);
@@ -145,13 +145,14 @@ impl<'a> WrittenDates<'a> {
 
     /// The days that are written as two numbers, in the columns whose headings do not order them.
     fn unordered(&self) -> impl Iterator<Item = (Found<'a>, Day)> {
-        let open = self.columns.those(Holds::is_dated);
+        let open = self.columns.holding(Holds::is_dated);
         let open: Vec<_> =
             open.filter(|column| self.columns.all[*column].heading.day_order.is_none()).collect();
         let cells = self.columns.rows.iter().flat_map(move |row| {
             open.iter().filter_map(|column| Found::at(row, *column)).collect::<Vec<_>>()
         });
-        // A year in front leaves nothing open, and most tables would be read twice for nothing.
+        // A date that starts with its year is unambiguous. Skipping those saves parsing most tables
+        // twice.
         let cells =
             cells.filter(|found| found.text().get(4..5) != Some("-") || found.text().contains('/'));
         let days = cells.flat_map(|found| {
@@ -164,7 +165,8 @@ impl<'a> WrittenDates<'a> {
     }
 }
 
-/// For the columns whose headings do not say. `None` if no date depends on it, or it must be asked.
+/// Whether the day or the month comes first, in the columns whose headings do not say. `None` if no
+/// date depends on it, or the user must be asked.
 pub fn day_order(
     parts: &[WrittenDates],
     given: Option<DayOrder>,

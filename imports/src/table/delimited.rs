@@ -1,4 +1,4 @@
-//! CSV and its kin.
+//! CSV, TSV and other delimited text.
 
 use std::collections::BTreeMap;
 
@@ -10,25 +10,25 @@ use crate::{Unreadable, limits};
 /// Where two fit a file equally, the later is taken: commas are in numbers and sentences too.
 const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
-/// How much of a file its delimiter is told by.
+/// How many bytes of a file are used to detect its delimiter.
 pub(super) const SAMPLED: usize = 64 << 10;
 
 pub fn read(text: &str) -> Result<Table, Unreadable> {
     let text = with_plain_breaks(text);
     let (delimiter, skipped) = dialect(&text);
-    parted_by(delimiter, &text[skipped..])
+    split_by(delimiter, &text[skipped..])
 }
 
 /// Cells as a spreadsheet puts them on the clipboard.
 pub fn tab_separated(text: &str) -> Result<Table, Unreadable> {
-    parted_by(b'\t', &with_plain_breaks(text))
+    split_by(b'\t', &with_plain_breaks(text))
 }
 
 fn with_plain_breaks(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
+fn split_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
     let mut table = Table { origin: Origin::Text { delimiter }, ..Table::default() };
     let mut reader = reader(text.as_bytes(), delimiter);
     let mut record = StringRecord::new();
@@ -38,8 +38,8 @@ fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
         let end = usize::try_from(reader.position().byte()).unwrap_or(text.len());
         let written = text.get(read..end).unwrap_or_default();
         // The reader passes over empty lines, which a spreadsheet counts.
-        (read, number) =
-            (end, number + 1 + written.bytes().take_while(|byte| *byte == b'\n').count());
+        number += 1 + written.bytes().take_while(|byte| *byte == b'\n').count();
+        read = end;
         let has_breaks = record.iter().any(|field| field.contains('\n'));
         if has_breaks && written.matches('"').count() % 2 == 1 {
             return Err(format!(
@@ -55,7 +55,7 @@ fn parted_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
     Ok(table)
 }
 
-/// Its delimiter, and the length of any first line that names it, as Excel's does.
+/// The text's delimiter, and the length of a first line that names it, such as Excel's `sep=;`.
 pub(super) fn dialect(text: &str) -> (u8, usize) {
     let first = text.split_once('\n').map_or("", |(first, _)| first);
     match first.trim_matches('"').as_bytes() {
@@ -69,11 +69,11 @@ pub(super) fn cell(field: &str) -> Cell {
     let spaced = field.starts_with(' ').then(|| field.trim().strip_prefix('"')).flatten();
     let quoted = spaced.or(field.strip_prefix("=\"")).and_then(|rest| rest.strip_suffix('"'));
     Cell::tidy(
-        quoted.filter(|inner| !inner.contains('"')).unwrap_or_else(|| write::disarmed(field)),
+        quoted.filter(|inner| !inner.contains('"')).unwrap_or_else(|| write::without_guard(field)),
     )
 }
 
-/// The one that gives the most rows the same width, of more than one cell.
+/// The delimiter that gives the most rows the same width, of more than one cell.
 fn likeliest_delimiter(text: &str) -> u8 {
     let sample = &text[..text.floor_char_boundary(SAMPLED)];
     let fit = |delimiter: &u8| {

@@ -14,17 +14,17 @@ mod write;
 pub(crate) use delimited::{read as sniffed, tab_separated};
 pub(crate) use records::list as json_items;
 use records::records;
-pub(crate) use stream::{Passing, scan};
+pub(crate) use stream::{StreamedRow, scan};
 pub use write::Format;
 
 #[derive(Debug, Default)]
 pub struct Table {
-    /// Blank ones are left out.
+    /// The rows that are not blank.
     pub rows: Vec<Row>,
     pub origin: Origin,
     pub sheets: Vec<String>,
     pub sheet: Option<String>,
-    /// What must be answered before its cells can be trusted.
+    /// A question that must be answered before the cells can be trusted.
     pub doubt: Option<Question>,
     cells: usize,
     bytes: usize,
@@ -45,7 +45,7 @@ pub enum Origin {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Row {
-    /// As a spreadsheet would show it.
+    /// The row's number, as a spreadsheet would show it.
     pub number: usize,
     pub cells: Vec<Cell>,
 }
@@ -56,17 +56,19 @@ pub struct Cell {
     pub sort: Sort,
 }
 
-/// What the file says that a cell is.
+/// A cell's type, as the file gives it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Sort {
     #[default]
     Text,
-    /// Its text has a decimal point, and nothing between thousands. In a workbook, a percent sign,
-    /// a currency or a unit of time follows where the sheet shows one: `50%`, `4.99 EUR`, `3 days`.
+    /// A number, whose text has a decimal point and no thousands separators. In a workbook, a
+    /// percent sign, a currency or a unit of time follows where the sheet shows one: `50%`, `4.99
+    /// EUR`, `3 days`.
     Number,
-    /// Its text is ISO 8601, with a time if it has one or the sheet shows one, and then any zone that it shows.
+    /// A date, whose text is ISO 8601. A time follows if it has one or the sheet shows one, and
+    /// then any zone that the sheet shows.
     Date,
-    /// It is empty, in a JSON record that has its key.
+    /// An empty value in a JSON record that does have the key.
     Null,
 }
 
@@ -98,7 +100,8 @@ fn of_text(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
     Ok(Table { doubt, ..table })
 }
 
-/// Without its padding: DOS ends a file with Ctrl-Z, and a transfer can fill one up with zeros.
+/// Fails if `bytes` are not text, and strips their padding: DOS ends a file with Ctrl-Z, and a
+/// transfer can fill one up with zeros.
 fn require_text(bytes: &[u8]) -> Result<&[u8], Unreadable> {
     let end = bytes.iter().rposition(|byte| ![0, 0x1a].contains(byte)).map_or(0, |last| last + 1);
     match &bytes[..end] {
@@ -109,7 +112,7 @@ fn require_text(bytes: &[u8]) -> Result<&[u8], Unreadable> {
 }
 
 impl Table {
-    /// For writing. Its cells are kept as they are.
+    /// A table to be written. Its cells are kept as they are.
     pub fn of(rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         let rows = (1..).zip(rows).map(|(number, cells)| Row { number, cells });
         Self { rows: rows.collect(), ..Self::default() }
@@ -125,7 +128,7 @@ impl Table {
         self.cells += cells.len();
         self.bytes += cells.iter().map(|cell| cell.text.len()).sum::<usize>();
         within(cells.len(), limits::COLUMNS, "columns")?;
-        // One more for a header.
+        // The count is taken before the push, which allows one more row for a header.
         within(self.rows.len(), limits::ROWS, "rows")?;
         within(self.cells, limits::CELLS, "cells")?;
         within(self.bytes, limits::UNPACKED_BYTES, "bytes of text")?;
@@ -140,7 +143,7 @@ pub(crate) fn within(count: usize, most: usize, noun: &str) -> Result<(), Unread
 }
 
 impl Row {
-    /// Unless it is empty.
+    /// The cell in `column`, unless it is empty.
     pub fn cell(&self, column: usize) -> Option<&Cell> {
         self.cells.get(column).filter(|cell| !cell.text.is_empty())
     }
@@ -151,7 +154,7 @@ impl Row {
 }
 
 impl Cell {
-    /// Without the spaces and marks that nobody meant to type.
+    /// A text cell, without the spaces and invisible marks that nobody meant to type.
     pub fn tidy(text: &str) -> Self {
         let is_unseen = |character: char| {
             character.is_whitespace() || "\u{200b}\u{200e}\u{200f}\u{feff}".contains(character)
@@ -160,7 +163,8 @@ impl Cell {
         Self::from(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
-    /// To the 15 digits that a spreadsheet shows, so that 4.99 is not 4.990000000000001.
+    /// A number cell, rounded to the 15 digits that a spreadsheet shows, so that 4.99 is not
+    /// 4.990000000000001.
     pub fn number(value: f64) -> Self {
         let shown = format!("{value:.14e}").parse::<f64>().unwrap_or(value);
         Self { text: shown.to_string(), sort: Sort::Number }

@@ -15,14 +15,14 @@ use crate::import::question;
 use crate::{Unreadable, limits, text};
 
 /// A row whose cells are tidied only when they are asked for.
-pub enum Passing<'a> {
+pub enum StreamedRow<'a> {
     Text { number: usize, fields: &'a ByteRecord },
     Held(&'a Row),
 }
 
-pub type Visit<'a> = &'a mut dyn FnMut(&Passing) -> Result<ControlFlow<()>, Unreadable>;
+pub type Visit<'a> = &'a mut dyn FnMut(&StreamedRow) -> Result<ControlFlow<()>, Unreadable>;
 
-impl Passing<'_> {
+impl StreamedRow<'_> {
     pub fn number(&self) -> usize {
         match self {
             Self::Text { number, .. } | Self::Held(Row { number, .. }) => *number,
@@ -36,7 +36,7 @@ impl Passing<'_> {
         }
     }
 
-    /// Unless it is empty.
+    /// The cell in `column`, unless it is empty.
     pub fn cell(&self, column: usize) -> Option<Cell> {
         let cell = match self {
             Self::Text { fields, .. } => {
@@ -53,10 +53,10 @@ impl Passing<'_> {
     }
 }
 
-/// Shows each row that is not blank to `visit`, from the start of `file`, until that breaks.
+/// Calls `visit` with each row that is not blank, from the start of `file`, until `visit` breaks.
 ///
-/// It stops at a question about the file's encoding or its hidden cells, and gives that. The rows
-/// that were shown are then not all.
+/// If there is a question about the file's encoding or its hidden cells, the scan stops early and
+/// returns that question.
 pub fn scan(
     file: &mut (impl Read + Seek),
     options: &ImportOptions,
@@ -66,14 +66,14 @@ pub fn scan(
     let start = first_bytes(file, 4)?;
     file.rewind().map_err(unreadable)?;
     match &start[..] {
-        [0x1f, 0x8b, ..] => unpacked(MultiGzDecoder::new(file), options, visit),
-        workbook::COMPOUND_FILE => held(file, options, visit),
+        [0x1f, 0x8b, ..] => scan_unpacked(MultiGzDecoder::new(file), options, visit),
+        workbook::COMPOUND_FILE => scan_whole(file, options, visit),
         b"PK\x03\x04" => {
             let mut zip = ZipArchive::new(&mut *file).map_err(damaged)?;
             within(zip.len(), limits::FILES, "files")?;
             if zip.file_names().flatten().any(|path| workbook::is_marked_by(&path)) {
                 file.rewind().map_err(unreadable)?;
-                return held(file, options, visit);
+                return scan_whole(file, options, visit);
             }
             let is_content = |name: &String| {
                 !(name.ends_with('/')
@@ -89,13 +89,13 @@ pub fn scan(
                 )
                 .into());
             };
-            unpacked(zip.by_name(only).map_err(damaged)?, options, visit)
+            scan_unpacked(zip.by_name(only).map_err(damaged)?, options, visit)
         }
-        _ => unpacked(file, options, visit),
+        _ => scan_unpacked(file, options, visit),
     }
 }
 
-fn unpacked(
+fn scan_unpacked(
     mut file: impl Read,
     options: &ImportOptions,
     visit: Visit,
@@ -107,11 +107,11 @@ fn unpacked(
         start.starts_with(workbook::COMPOUND_FILE) || start.starts_with(b"PK\x03\x04");
     let whole = Cursor::new(start).chain(file);
     if is_workbook {
-        return held(whole, options, visit);
+        return scan_whole(whole, options, visit);
     }
     let sample = String::from_utf8_lossy(require_text(&sample)?);
     if records::are_in(&sample) {
-        return held(whole, options, visit);
+        return scan_whole(whole, options, visit);
     }
     let (delimiter, _) = delimited::dialect(&sample.replace("\r\n", "\n").replace('\r', "\n"));
     let lines = Lines {
@@ -148,15 +148,15 @@ fn unpacked(
             .as_slice()
             .iter()
             .all(|byte| byte.is_ascii_whitespace() || [0, 0x1a].contains(byte));
-        if !is_blank && visit(&Passing::Text { number, fields: &fields })?.is_break() {
+        if !is_blank && visit(&StreamedRow::Text { number, fields: &fields })?.is_break() {
             break;
         }
     }
     Ok(None)
 }
 
-/// A workbook and JSON are read whole, within the limits of any table.
-fn held(
+/// Scans a workbook or JSON, which must be read whole and so has the limits of any table.
+fn scan_whole(
     mut file: impl Read,
     options: &ImportOptions,
     visit: Visit,
@@ -168,7 +168,7 @@ fn held(
         let options = ImportOptions { sheet: Some(sheet.clone()), ..options.clone() };
         super::read_with(&bytes, &options, Purpose::Report).is_ok()
     };
-    // Each look reads the workbook again, so a great many sheets are asked about unseen.
+    // Testing a sheet for rows reads the workbook again, so with many sheets just ask.
     let mut others = table.sheets.iter().filter(|sheet| Some(*sheet) != table.sheet.as_ref());
     if options.sheet.is_none() && (table.sheets.len() > 5 || others.any(has_rows)) {
         let answers: Vec<_> =
@@ -177,7 +177,7 @@ fn held(
         return Ok(Some(question("sheet", message.into(), &answers)));
     }
     for row in table.rows.iter().take_while(|_| table.doubt.is_none()) {
-        if visit(&Passing::Held(row))?.is_break() {
+        if visit(&StreamedRow::Held(row))?.is_break() {
             break;
         }
     }
@@ -194,7 +194,8 @@ fn unreadable(why: impl std::fmt::Display) -> Unreadable {
     format!("this file is damaged or cut short ({why})").into()
 }
 
-/// Ends every line with a line feed, so that they can be counted, and stops at the limits.
+/// A reader that ends every line with a line feed, so that lines can be counted, and that fails at
+/// the size limits.
 struct Lines<R> {
     text: R,
     was_return: bool,
@@ -216,13 +217,19 @@ impl<R: Read> Read for Lines<R> {
         let mut kept = 0;
         while kept == 0 {
             let read = self.text.read(buffer)?;
-            (self.total, self.in_row) = (self.total + read as u64, self.in_row + read);
-            if read == 0 || excess(self).is_some() {
-                return if read == 0 { Ok(0) } else { Err(io::ErrorKind::FileTooLarge.into()) };
+            self.total += read as u64;
+            self.in_row += read;
+            if read == 0 {
+                return Ok(0);
+            }
+            if excess(self).is_some() {
+                return Err(io::ErrorKind::FileTooLarge.into());
             }
             for index in 0..read {
                 let byte = buffer[index];
-                if !(std::mem::replace(&mut self.was_return, byte == b'\r') && byte == b'\n') {
+                let ends_crlf = self.was_return && byte == b'\n';
+                self.was_return = byte == b'\r';
+                if !ends_crlf {
                     buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
                     kept += 1;
                 }

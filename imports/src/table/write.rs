@@ -1,8 +1,8 @@
-//! Tables as files. No cell that is text can become a formula.
+//! Writes tables as files. No cell that is text can become a formula.
 //!
-//! A cell's sort says what a workbook stores. A number is a plain decimal, and shows the places that
-//! it is written with. A date is a day, a time on some clock, or an instant in RFC 3339. Whatever
-//! does not read as its sort is text.
+//! A cell's [`Sort`] says what a workbook stores. A number is a plain decimal, and shows the places
+//! that it is written with. A date is a day, a time on some clock, or an instant in RFC 3339. A
+//! cell whose text does not fit its sort is stored as text.
 
 use std::borrow::Cow;
 
@@ -15,7 +15,8 @@ use super::{Cell, Sort, Table};
 /// What makes a spreadsheet take text in a CSV for a formula.
 const FORMULA_MARKS: [char; 10] = ['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'];
 
-/// LibreOffice offers to split a CSV at semicolons and tabs too, and a piece could be a formula.
+/// The characters that get a field quoted. LibreOffice offers to split a CSV at semicolons and tabs
+/// too, and a piece could be a formula.
 const QUOTED_MARKS: [char; 6] = [',', ';', '\t', '"', '\r', '\n'];
 
 /// The digits that a spreadsheet keeps of a number.
@@ -27,7 +28,7 @@ const MOST_PLACES: usize = 8;
 /// The characters that a workbook's cell holds.
 const LONGEST: usize = 32_767;
 
-/// In characters.
+/// The widest that a column is made, in characters.
 const WIDEST_COLUMN: usize = 56;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +38,7 @@ pub enum Format {
 }
 
 impl Table {
-    /// Its first row is taken for the header.
+    /// The table as a file. Its first row is taken for the header.
     pub fn write(&self, format: Format) -> Result<Vec<u8>, String> {
         match format {
             Format::Csv => Ok(self.csv().into_bytes()),
@@ -54,7 +55,8 @@ impl Table {
         self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0)
     }
 
-    /// With the rest of each text that is too long for a workbook in further columns, if one is.
+    /// A copy of the table in which text that is too long for a workbook's cell goes on in further
+    /// columns. `None` if no text is that long.
     fn continued(&self) -> Option<Self> {
         let is_long =
             |cell: &Cell| cell.text.len() > LONGEST && cell.text.encode_utf16().count() > LONGEST;
@@ -81,7 +83,7 @@ impl Table {
     }
 
     fn csv(&self) -> String {
-        // Without the mark, Excel takes UTF-8 for its own code page.
+        // Without a byte order mark, Excel reads UTF-8 in its own code page.
         let mut file = String::from("\u{feff}");
         let width = self.width();
         for row in &self.rows {
@@ -95,7 +97,7 @@ impl Table {
     fn xlsx(&self) -> Result<Vec<u8>, XlsxError> {
         let mut workbook = Workbook::new();
         let sheet = workbook.add_worksheet();
-        // As text, a cell stays so even when someone edits it.
+        // With the text format, a cell stays text even when someone edits it.
         let text = Style::new().set_num_format("@");
         let header = text.clone().set_bold();
         // The library's own fitting ignores number formats, and so leaves a time showing as ####.
@@ -132,7 +134,7 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 /// A cell as a CSV holds it.
 fn field(cell: &Cell) -> Cow<'_, str> {
     let is_number = cell.sort == Sort::Number && number(&cell.text).is_some();
-    let guard = if is_armed(&cell.text) && !is_number { "'" } else { "" };
+    let guard = if needs_guard(&cell.text) && !is_number { "'" } else { "" };
     if cell.text.contains(QUOTED_MARKS) {
         format!("\"{guard}{}\"", cell.text.replace('"', "\"\"")).into()
     } else if guard.is_empty() {
@@ -154,7 +156,7 @@ fn stored(cell: &Cell) -> Option<(f64, String)> {
         _ if text.contains(['e', 'E']) => "General".into(),
         Some((_, places)) if places.len() > MOST_PLACES => "General".into(),
         Some((_, places)) => format!("0.{}", "0".repeat(places.len())),
-        // So long a whole number is some id, whose last digits matter.
+        // A whole number this long is an id, whose last digits a workbook would lose.
         None if text.trim_start_matches('-').len() > PRECISION => return None,
         None => "0".into(),
     };
@@ -165,7 +167,8 @@ fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// A workbook's times have no zone, so the format of an instant says that it is in UTC.
+/// Parses a date, and picks its format. A workbook's times have no zone, so the format of an
+/// instant says that it is in UTC.
 fn date(text: &str) -> Option<(NaiveDateTime, &'static str)> {
     if let Ok(instant) = DateTime::parse_from_rfc3339(text) {
         return Some((instant.naive_utc(), "yyyy-mm-dd hh:mm:ss \"UTC\""));
@@ -177,21 +180,23 @@ fn date(text: &str) -> Option<(NaiveDateTime, &'static str)> {
     }
 }
 
-/// To the second, since a fraction would be shown rounded up. A workbook has no day before 1900.
+/// A time as a workbook's serial number, or `None` before 1900. It is cut to the second, since a
+/// fraction would be shown rounded up.
 fn serial(time: NaiveDateTime) -> Option<f64> {
     let year = time.year().try_into().ok()?;
     let day = ExcelDateTime::from_ymd(year, time.month() as u8, time.day() as u8).ok()?;
     Some(day.to_excel() + f64::from(time.num_seconds_from_midnight()) / 86_400.0)
 }
 
-/// Text that already starts with apostrophes gets one more, so that reading takes off only ours.
-fn is_armed(text: &str) -> bool {
+/// Whether text needs an apostrophe to keep it from being a formula. Text that already starts with
+/// apostrophes gets one more, so that reading takes off only ours.
+fn needs_guard(text: &str) -> bool {
     text.trim_start_matches(['\'', ' ']).starts_with(FORMULA_MARKS)
 }
 
 /// A CSV's field without the apostrophe that kept it from being a formula.
-pub fn disarmed(field: &str) -> &str {
-    field.strip_prefix('\'').filter(|rest| is_armed(rest)).unwrap_or(field)
+pub fn without_guard(field: &str) -> &str {
+    field.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(field)
 }
 
 #[cfg(test)]

@@ -9,11 +9,11 @@ use regex::Regex;
 
 use super::{key, languages, numbers, zones};
 
-/// With the full-width ones that Chinese and Japanese keyboards type.
+/// Brackets, including the full-width ones that Chinese and Japanese keyboards type.
 const OPENING: [char; 4] = ['(', '[', '（', '【'];
 const CLOSING: [char; 4] = [')', ']', '）', '】'];
 
-/// What is past this is not read, and makes the heading unknown.
+/// The most bytes of a heading that are read. A longer heading is not understood.
 const LONGEST: usize = 200;
 
 /// Hints to whoever fills the sheet in, which change no cell's meaning.
@@ -23,19 +23,20 @@ const HINTS: &str = "in of as optional required mandatory yn yesno truefalse tex
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Heading {
-    /// Without the qualifiers, as `key` leaves them.
+    /// The words without the qualifiers, as `key` normalises them.
     pub words: String,
-    /// Its text outside the brackets.
+    /// The heading's text outside the brackets.
     pub label: String,
     pub currency: Option<Currency>,
     /// `$` or `¥`, which several currencies share.
     pub sign: Option<String>,
     pub scale: Option<Scale>,
-    /// As it is written. `zones::zone` refuses one such as CST, which several regions have.
+    /// The zone as it is written. `zones::zone` refuses one such as CST, which several regions
+    /// have.
     pub zone: Option<String>,
     pub day_order: Option<DayOrder>,
     pub ends: Option<Ends>,
-    /// Of time: `seconds`, `minutes`, `hours`, `days` or `weeks`.
+    /// A unit of time: `seconds`, `minutes`, `hours`, `days` or `weeks`.
     pub unit: Option<&'static str>,
     pub is_percent: bool,
     pub is_cumulative: bool,
@@ -43,11 +44,12 @@ pub struct Heading {
     pub language: Option<String>,
     /// The qualifiers that mean nothing here, such as `old`.
     pub unknown: Vec<String>,
-    /// Each other qualifier, with all that it can mean: `PT` is a zone or a language.
+    /// The qualifiers that are understood, each with all that it can mean: `PT` is a zone or a
+    /// language.
     known: Vec<(String, Vec<Aspect>)>,
 }
 
-/// What a qualifier tells of.
+/// What a qualifier can say about a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Aspect {
     Currency,
@@ -86,7 +88,8 @@ impl Scale {
 }
 
 impl Heading {
-    /// Takes its first and last words for qualifiers too, where they can be: `price_usd`, `Start PT`.
+    /// Parses a heading whose first and last words may be qualifiers too, as in `price_usd` and
+    /// `Start PT`.
     pub fn read(text: &str) -> Self {
         let mut heading = Self::bracketed(text);
         let label = heading.label.clone();
@@ -110,14 +113,14 @@ impl Heading {
         Self { words: key(&words.concat()), ..heading }
     }
 
-    /// Takes only what is in brackets for qualifiers, so that `Tier No` is not in Norwegian.
+    /// Parses a heading whose only qualifiers are in brackets, so that `Tier No` is not in
+    /// Norwegian.
     pub fn bracketed(text: &str) -> Self {
         let (heading, label) = Self::without_brackets(text);
         Self { words: key(&label), label: label.trim().into(), ..heading }
     }
 
-    /// The way to part it into words and qualifiers that keeps the most words, of those whose words
-    /// are known.
+    /// Splits `text` into words and qualifiers, keeping as many words as `are_known` accepts.
     pub fn with_words(text: &str, are_known: impl Fn(&str) -> bool) -> Option<Self> {
         let bracketed = Self::bracketed(text);
         // In `SKU (Steam)`, the brackets hold one of the words.
@@ -129,7 +132,7 @@ impl Heading {
         if are_known(&bracketed.words) {
             return Some(bracketed);
         }
-        // `PRICEUSD` and `startutc` show no seam.
+        // In `PRICEUSD` and `startutc`, nothing separates the word from its qualifier.
         let glued = |length: usize| {
             let (words, last) =
                 bracketed.words.split_at(bracketed.words.len().checked_sub(length)?);
@@ -161,7 +164,7 @@ impl Heading {
         heading
     }
 
-    /// With the text outside the brackets.
+    /// Returns the qualifiers in brackets as a heading, and the text outside them.
     fn without_brackets(text: &str) -> (Self, String) {
         let (mut rest, excess) = text.split_at(text.floor_char_boundary(LONGEST));
         let mut heading = Self::default();
@@ -211,7 +214,8 @@ impl Heading {
         }
     }
 
-    /// Whether `text` is a qualifier. One that contradicts an earlier one is not.
+    /// Records `text` as a qualifier, and returns whether it is one. A qualifier that contradicts
+    /// an earlier one does not count.
     fn qualify(&mut self, text: &str) -> bool {
         fn fill<T: PartialEq>(slot: &mut Option<T>, value: Option<T>) -> bool {
             let fits = value.is_some() && (slot.is_none() || *slot == value);
@@ -242,15 +246,17 @@ impl Heading {
             (Aspect::Cumulative, is_cumulative),
             (Aspect::Language, fill(&mut self.language, languages::tag(text))),
         ];
-        let means: Vec<_> =
-            meanings.into_iter().filter_map(|(aspect, is_so)| is_so.then_some(aspect)).collect();
+        let means: Vec<_> = meanings
+            .into_iter()
+            .filter_map(|(aspect, applies)| applies.then_some(aspect))
+            .collect();
         let is_known = !means.is_empty();
         self.known.extend(is_known.then(|| (text.into(), means)));
         is_known
     }
 }
 
-/// Parted at spaces, underscores and capitals: `priceUSD` has two.
+/// Splits a label at spaces, underscores and capitals: `priceUSD` has two words.
 fn words_of(label: &str) -> Vec<&str> {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         let whole = r"[A-Z][a-z]+/\S+|[a-z]{2}[-_](?:[A-Z]{2}|Han[st])\b";
@@ -259,7 +265,7 @@ fn words_of(label: &str) -> Vec<&str> {
     WORD.find_iter(label).map(|word| word.as_str()).filter(|word| !key(word).is_empty()).collect()
 }
 
-/// Codes that are also English words count only in capitals.
+/// The currency that `text` names. A code that is also an English word counts only in capitals.
 fn currency(text: &str) -> Option<Currency> {
     let is_word = ["all", "top", "try", "cup", "pen", "mad", "gel", "sos", "bob", "mop", "rub"]
         .contains(&&*text.to_lowercase());
@@ -285,7 +291,7 @@ fn day_order(word: &str) -> Option<DayOrder> {
     }
 }
 
-/// `YYYY-MM-DD` and `HH:MM`, which leave no order open.
+/// Whether `text` is a pattern such as `YYYY-MM-DD` or `HH:MM`, whose order is never in doubt.
 fn is_pattern(text: &str) -> bool {
     let word = key(text);
     (word.starts_with("yyyymm") || word.starts_with("hhmm"))
@@ -300,7 +306,7 @@ fn ends(word: &str) -> Option<Ends> {
     }
 }
 
-/// The unit of time that `word` names, as `key` leaves it.
+/// The unit of time that `word` names. `word` must be normalised by `key`.
 pub fn unit(word: &str) -> Option<&'static str> {
     match word {
         "s" | "sec" | "secs" | "seconds" | "sekunden" => Some("seconds"),

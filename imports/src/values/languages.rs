@@ -2,7 +2,7 @@
 
 use super::key;
 
-/// Tags, each with its names as `key` leaves them.
+/// Language tags, each with its names as `key` normalises them.
 const LANGUAGES: [(&str, &str); 32] = [
     ("ar", "arabic"),
     ("bg", "bulgarian"),
@@ -38,7 +38,7 @@ const LANGUAGES: [(&str, &str); 32] = [
     ("zh-Hant", "cht traditionalchinese chinesetraditional"),
 ];
 
-/// The tag of `French`.
+/// The tag of a language's name, such as `French`.
 pub fn named(text: &str) -> Option<&'static str> {
     let word = key(text);
     let found = LANGUAGES.into_iter().find(|(_, names)| names.split(' ').any(|name| name == word));

@@ -6,13 +6,14 @@ use rust_decimal::Decimal;
 
 use crate::table::{Cell, Sort};
 
-/// What a number's own digits say of its marks.
+/// What a number's text shows about its decimal mark.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Marks {
-    /// It reads the same either way.
+    /// The number has no comma and no point.
     Plain,
     Only(DecimalMark),
-    /// As `1,500`. It holds the mark with which it has decimals.
+    /// The mark may be decimal or may separate thousands, as in `1,500`. This holds the mark that
+    /// is written.
     Either(DecimalMark),
 }
 
@@ -33,7 +34,7 @@ pub fn marks(digits: &str) -> Marks {
     }
 }
 
-/// With a point, and nothing between thousands.
+/// Rewrites `digits` with a decimal point and no thousands separators.
 pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
     if digits.contains(['e', 'E']) {
         return Some(
@@ -47,7 +48,7 @@ pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
     fraction.bytes().all(|byte| byte.is_ascii_digit()).then(|| format!("{whole}{point}{fraction}"))
 }
 
-/// `1,000`, `-2`, or `3.0` as a program writes it.
+/// Reads a whole number: `1,000`, `-2`, or `3.0` as a program writes it.
 pub fn whole(cell: &Cell) -> Option<i64> {
     let (sign, digits) = cell
         .text
@@ -70,7 +71,7 @@ pub fn split_price(text: &str) -> Option<(&str, String)> {
     Some((&text[first..=last], format!("{}{}", text[..first].trim(), text[last + 1..].trim())))
 }
 
-/// `-1,234.50`, `(12.17)` or `4,99 €`, exactly.
+/// Reads an amount such as `-1,234.50`, `(12.17)` or `4,99 €`, exactly.
 pub fn amount(cell: &Cell, mark: DecimalMark) -> Option<Decimal> {
     let (digits, around) = split_price(&cell.text)?;
     let sign = around.replace(['-', '−', '+', '(', ')', '$', '¥', ' '], "");
@@ -97,7 +98,7 @@ pub fn currency(text: &str) -> Option<iso_currency::Currency> {
     })
 }
 
-/// Whether what stands beside a number, such as `$` or nothing, can be of `own`.
+/// Whether the text beside a number, such as `$` or nothing, fits the currency `own`.
 pub fn is_sign_of(sign: &str, own: iso_currency::Currency) -> bool {
     match sign {
         "" => true,
@@ -107,7 +108,8 @@ pub fn is_sign_of(sign: &str, own: iso_currency::Currency) -> bool {
     }
 }
 
-/// With the currency's own number of places at least, so that 4.9 and 4.90 are the same price.
+/// Pads `amount` to at least the currency's number of decimal places, so that 4.9 and 4.90 are the
+/// same price.
 pub fn padded(amount: &str, currency: iso_currency::Currency) -> String {
     let (whole, fraction) = amount.split_once('.').unwrap_or((amount, ""));
     let fraction = fraction.trim_end_matches('0');

@@ -1,7 +1,7 @@
 use manifests::time::Duration;
 use manifests::whole_number;
 
-/// What is left of a label when case, accents, spaces and marks are put aside.
+/// Normalises a label for comparison, by dropping case, accents, spaces and punctuation.
 pub fn key(text: &str) -> String {
     let ascii = deunicode::deunicode(&text[..text.floor_char_boundary(200)]);
     ascii
@@ -22,7 +22,8 @@ pub fn flag(text: &str) -> Option<bool> {
     }
 }
 
-/// `P3D`, `3 days`, `1d 12h` or `1:30`, as ISO 8601. A bare number counts `unit`, if there is one.
+/// Converts `P3D`, `3 days`, `1d 12h` or `1:30` to ISO 8601. A bare number counts `unit`, if there
+/// is one.
 pub fn duration(text: &str, unit: Option<&str>) -> Option<String> {
     if text.parse::<Duration>().is_ok() {
         return Some(text.into());
@@ -52,12 +53,13 @@ pub fn duration(text: &str, unit: Option<&str>) -> Option<String> {
                 "s" | "sec" | "second" => (&mut total.seconds, 1),
                 _ => return None,
             };
-        (*part, rest) = (count.parse::<u32>().ok()?.checked_mul(each)?.checked_add(*part)?, after);
+        *part = count.parse::<u32>().ok()?.checked_mul(each)?.checked_add(*part)?;
+        rest = after;
     }
     (!total.is_zero()).then(|| total.to_string())
 }
 
-/// `1.5 days` as `1d43200s`, and `0,5` hours as `1800s`.
+/// Rewrites `1.5 days` as `1d43200s`, and `0,5` hours as `0d1800s`.
 fn without_a_fraction(text: &str, unit: Option<&str>) -> Option<String> {
     let (number, own_unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number = number.trim().replace(',', ".");

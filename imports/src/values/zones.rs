@@ -25,8 +25,8 @@ pub fn region(word: &str) -> Option<&'static str> {
     REGIONS.into_iter().find(|(words, _)| has(words)).map(|(_, zone)| zone)
 }
 
-/// Whether it has the look of `CST` or `UTC+5:30`.
-pub fn seems_one(text: &str) -> bool {
+/// Whether `text` looks like a zone, as `CST` and `UTC+5:30` do.
+pub fn looks_like_zone(text: &str) -> bool {
     let is_short =
         (2..=4).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_uppercase());
     is_short && text.ends_with('T') || text.starts_with("UTC") || text.starts_with("GMT")
@@ -34,7 +34,8 @@ pub fn seems_one(text: &str) -> bool {
 
 /// Whether a part of a heading is meant as a zone, which "AT" in `STARTS AT` is not.
 pub fn is_written_in(text: &str) -> bool {
-    // Every word of every heading comes here, and `zone` would look for what a wrong one was meant to be.
+    // Every word of every heading is tested, so use a set. `zone` would search for a suggestion
+    // after each miss.
     static NAMES: LazyLock<HashSet<String>> = LazyLock::new(|| {
         let of_windows = WindowsTimezone::iter().flat_map(|zone| [zone.name(), zone.description()]);
         let short = REGIONS.into_iter().flat_map(|(words, _)| words.split(' '));
@@ -45,10 +46,10 @@ pub fn is_written_in(text: &str) -> bool {
             .map(str::to_lowercase)
             .collect()
     });
-    text != "AT" && (seems_one(text) || NAMES.contains(&text.to_lowercase()))
+    text != "AT" && (looks_like_zone(text) || NAMES.contains(&text.to_lowercase()))
 }
 
-/// `UTC+8`, whose IANA name has the other sign.
+/// The IANA name of an offset such as `UTC+8`. Those names have the opposite sign.
 fn of_offset(text: &str) -> Option<String> {
     let hours = text.strip_prefix("UTC").or(text.strip_prefix("GMT"))?.trim();
     let hours: i8 = hours.strip_suffix(":00").unwrap_or(hours).parse().ok()?;
@@ -58,7 +59,8 @@ fn of_offset(text: &str) -> Option<String> {
 /// An IANA zone or `local`, in any case or after a vendor's prefix; a Windows zone, by its name or
 /// as Outlook shows it; a region's short name; or whole hours from UTC.
 pub fn zone(text: &str) -> Result<Zone, String> {
-    let (text, offset) = (text.trim(), of_offset(text.trim()));
+    let text = text.trim();
+    let offset = of_offset(text);
     let text = region(text).or(offset.as_deref()).unwrap_or(text);
     if let Some(zone) = text
         .parse()
@@ -76,7 +78,7 @@ pub fn zone(text: &str) -> Result<Zone, String> {
     let known = names.find_map(|name| {
         tzdb::names().chain(["local"]).find(|known| known.eq_ignore_ascii_case(name))
     });
-    if known.is_none() && seems_one(text) {
+    if known.is_none() && looks_like_zone(text) {
         return Err(format!("{text} names no one zone; write one such as Asia/Kolkata"));
     }
     read::zone(known.unwrap_or(text)).map_err(|why| why.0)

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, Timelike};
+use serde_json::Value;
 
 use super::YEARS;
 use crate::{Invalid, text_type};
@@ -44,6 +45,12 @@ impl Civil {
         let civil: Self = text.parse()?;
         let known = YEARS.contains(&civil.0.year());
         known.then_some(civil).ok_or_else(|| Invalid::expected("a year from 1970 to 2099", text))
+    }
+
+    /// The time in a JSON value, if the value is a string such as `"2027-01-12T10:00"`.
+    pub fn time_in(value: &Value) -> Option<NaiveDateTime> {
+        let Self(time) = value.as_str()?.parse().ok()?;
+        Some(time)
     }
 }
 
@@ -102,6 +109,15 @@ mod tests {
         let written = |text: &str| text.parse::<Civil>().unwrap().to_string();
         assert_eq!(written("2027-01-12T10:00:00"), "2027-01-12T10:00");
         assert_eq!(written("2027-01-12T10:00:05"), "2027-01-12T10:00:05");
+    }
+
+    #[test]
+    fn only_a_json_string_with_a_date_and_a_time_holds_a_time() {
+        let ten = NaiveDate::from_ymd_opt(2027, 1, 12).unwrap().and_hms_opt(10, 0, 0);
+        assert_eq!(Civil::time_in(&"2027-01-12T10:00".into()), ten);
+        for other in [Value::Null, 2027.into(), "2027-01-12".into()] {
+            assert_eq!(Civil::time_in(&other), None, "{other}");
+        }
     }
 
     #[test]

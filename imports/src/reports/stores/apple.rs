@@ -5,7 +5,7 @@ use manifests::Figure;
 use rust_decimal::Decimal;
 
 use super::{BLANK, Meaning, Store, dollars};
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::reports::cells::Cells;
 use crate::values::{key, numbers};
 
@@ -34,7 +34,7 @@ pub const FINANCIAL: Store = Store {
     ..BLANK
 };
 
-/// The same month for all regions at once, by the day.
+/// The financial report for all regions at once, with a row for each day.
 pub const DETAILED: Store = Store {
     needs: &[
         "transactiondate",
@@ -78,17 +78,17 @@ pub const PAYMENTS: Store = Store {
     ..FINANCIAL
 };
 
-fn financial(row: Cells) -> Result<Meaning, Snag> {
+fn financial(row: Cells) -> Result<Meaning, ReadError> {
     settled(row, row.days("startdate", "enddate")?)
 }
 
 /// A row has the day of its purchase, which can be before the month that settles it.
-fn detailed(row: Cells) -> Result<Meaning, Snag> {
+fn detailed(row: Cells) -> Result<Meaning, ReadError> {
     let has_purchase = row.get("transactiondate").is_some();
     settled(row, row.days(if has_purchase { "transactiondate" } else { "settlementdate" }, "")?)
 }
 
-fn settled(row: Cells, period: Period) -> Result<Meaning, Snag> {
+fn settled(row: Cells, period: Period) -> Result<Meaning, ReadError> {
     const KIND: &str = "salesorreturn saleorreturn";
     let quantity = row.units("quantity")?;
     let share = row.amount("extendedpartnershare")?;
@@ -106,8 +106,9 @@ fn settled(row: Cells, period: Period) -> Result<Meaning, Snag> {
     priced(row, Line { units, net: Figure(share), ..line })
 }
 
-/// Its amounts are for one unit, and a refund negates both the units and the price.
-fn sales(row: Cells) -> Result<Meaning, Snag> {
+/// Reads a row of the estimate. Its amounts are for one unit, and a refund negates both the units
+/// and the price.
+fn sales(row: Cells) -> Result<Meaning, ReadError> {
     let units = row.units("units")?;
     let net = row.times("developerproceeds", units)?.unwrap_or_default();
     // An update or a free download, which may name no currency.
@@ -123,7 +124,7 @@ fn sales(row: Cells) -> Result<Meaning, Snag> {
     priced(row, Line { units, net: Figure(net), ..line })
 }
 
-fn priced(row: Cells, line: Line) -> Result<Meaning, Snag> {
+fn priced(row: Cells, line: Line) -> Result<Meaning, ReadError> {
     let gross = row.times("customerprice", line.units)?.map(Figure);
     let paid_in =
         row.get("customercurrency").map(|_| row.currency("customercurrency")).transpose()?;
@@ -131,7 +132,7 @@ fn priced(row: Cells, line: Line) -> Result<Meaning, Snag> {
     Ok(Meaning::Lines(Line { refund: line.units < 0, gross, paid_in, ..line }, None))
 }
 
-fn payment(row: Cells) -> Result<Meaning, Snag> {
+fn payment(row: Cells) -> Result<Meaning, ReadError> {
     let region = row
         .row
         .cell(row.layout.column(REGION).unwrap_or(0))

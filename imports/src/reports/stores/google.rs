@@ -10,7 +10,7 @@ use manifests::{Figure, listed};
 use rust_decimal::Decimal;
 
 use super::{BLANK, Meaning, PACIFIC, Store};
-use crate::import::{Snag, excerpt, question};
+use crate::import::{ReadError, excerpt, question};
 use crate::reports::cells::Cells;
 use crate::reports::kinds::RowKind;
 use crate::reports::skus::Found;
@@ -60,8 +60,9 @@ pub const SALES: Store = Store {
     ..EARNINGS
 };
 
-/// One order is several rows, each with its own sign. A rebill charges an order again.
-fn earnings(row: Cells) -> Result<Meaning, Snag> {
+/// Reads a row of earnings. One order is several rows, each with its own sign. A rebill charges an
+/// order again.
+fn earnings(row: Cells) -> Result<Meaning, ReadError> {
     let amount = row.amount(AMOUNT)?;
     let written = key(&row.text(TYPE));
     let period = row.moment("transactiondate", "transactiontime")?;
@@ -96,7 +97,7 @@ fn earnings(row: Cells) -> Result<Meaning, Snag> {
         }
         "charge" => (if refund { -1 } else { 1 }, amount, zero, amount),
         "tax" if (amount < zero) != refund => (0, zero, -amount, amount),
-        // Collected on top of the price, for the studio to hand on.
+        // This tax was collected on top of the price, for the studio to hand on.
         "tax" => (0, amount, amount, zero),
         _ => (0, zero, zero, amount),
     };
@@ -105,9 +106,9 @@ fn earnings(row: Cells) -> Result<Meaning, Snag> {
     Ok(Meaning::Lines(Line { refund, units, gross, tax, net: Figure(net), ..line }, None))
 }
 
-/// Its amounts are in the buyer's currency, with tax and before Google's fee. A refund may have a
-/// minus or not.
-fn sales(row: Cells) -> Result<Meaning, Snag> {
+/// Reads a row of the estimate. Its amounts are in the buyer's currency, with tax and before
+/// Google's fee. A refund may have a minus or not.
+fn sales(row: Cells) -> Result<Meaning, ReadError> {
     const STATUS: &str = "financialstatus";
     let mut period = row.days("orderchargeddate", "")?;
     if row.get("orderchargedtimestamp").is_some() {
@@ -146,9 +147,9 @@ fn from_its_month_of_earnings(sale: Period) -> Period {
     Period { first: pacific.map_or(sale.first, |day| day.min(sale.first)), ..sale }
 }
 
-/// The earnings leave out the tax that Google collects and pays itself. A drive that gives a part
-/// of what players paid needs it back.
-pub fn add_vat(lines: &mut [Line], recipe: &Recipe) -> Result<(), Snag> {
+/// Adds back the tax that Google collects and pays itself, which the earnings leave out. A drive
+/// that gives a share of what players paid needs it.
+pub fn add_vat(lines: &mut [Line], recipe: &Recipe) -> Result<(), ReadError> {
     let said = recipe.hints.vat.as_deref();
     let mut rates = HashMap::new();
     for entry in said.into_iter().flat_map(|said| said.split(',')) {
@@ -197,5 +198,9 @@ pub fn add_vat(lines: &mut [Line], recipe: &Recipe) -> Result<(), Snag> {
         listed(open.into_iter().map(named), "and")
     );
     let none = said.map_or("0".into(), |said| format!("{said},0"));
-    Err(Snag::Open(question("vat", message, &[(&none, "Nothing: the amounts are what they paid")])))
+    Err(ReadError::Question(question(
+        "vat",
+        message,
+        &[(&none, "Nothing: the amounts are what they paid")],
+    )))
 }

@@ -5,7 +5,7 @@ use manifests::{Currency, Figure};
 use rust_decimal::Decimal;
 
 use super::{BLANK, Meaning, Store};
-use crate::import::{Snag, question};
+use crate::import::{ReadError, question};
 use crate::reports::cells::{Cells, is_in_bounds};
 use crate::reports::kinds::RowKind;
 use crate::reports::layout::{currency_beside, which_currency};
@@ -35,8 +35,9 @@ struct Money {
     currency: Currency,
 }
 
-/// A refund may be written with or without a minus. Tax and fees keep their signs against the row's.
-pub fn read(row: Cells) -> Result<Meaning, Snag> {
+/// Reads a row. A refund may be written with or without a minus. The signs of its tax and fee are
+/// relative to that of the row.
+pub fn read(row: Cells) -> Result<Meaning, ReadError> {
     let period = match row.get("endDate") {
         Some(_) => row.days("date", "endDate")?,
         None => row.moment("date", "time")?,
@@ -57,7 +58,7 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     let refund = kind == RowKind::Refund;
     let signed = |amount: Decimal| if refund && !has_minus { -amount } else { amount };
     let needed = |field| match money(row, field)? {
-        None if has(field) => Err(Snag::from(row.wrong(field, "an amount"))),
+        None if has(field) => Err(ReadError::from(row.wrong(field, "an amount"))),
         money => Ok(money),
     };
     let gross = needed("gross")?;
@@ -66,14 +67,14 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     let paid_in = gross.as_ref().map_or(&currency, |gross| &gross.currency).clone();
     let cost = |field, own: Option<&Currency>| match money(row, field)? {
         None => Ok(Decimal::ZERO),
-        Some(cost) if own.is_some_and(|own| *own != cost.currency) => {
-            Err(Snag::from(row.wrong(field, &format!("in {paid_in}, as what players paid is"))))
-        }
+        Some(cost) if own.is_some_and(|own| *own != cost.currency) => Err(ReadError::from(
+            row.wrong(field, &format!("in {paid_in}, as what players paid is")),
+        )),
         Some(cost) if row.layout.negated.contains(&field) => Ok(-signed(cost.amount)),
         Some(cost) => Ok(signed(cost.amount)),
     };
     let tax = cost("tax", Some(&paid_in))?;
-    // Beside the net receipts, a fee is only a check.
+    // If the row has net receipts, its fee is only used to check them.
     let fee = cost("fee", net.is_none().then_some(&paid_in))?;
     let gross = gross.map(|gross| gross.amount);
     let net = net.map(|net| net.amount);
@@ -107,8 +108,8 @@ pub fn read(row: Cells) -> Result<Meaning, Snag> {
     Ok(Meaning::Lines(line, None))
 }
 
-/// By its type, its sign and its status.
-fn kind(row: Cells, is_negative: bool) -> Result<RowKind, Snag> {
+/// Classifies a row by its type, its sign and its status.
+fn kind(row: Cells, is_negative: bool) -> Result<RowKind, ReadError> {
     let has = |field| row.layout.column(field).is_some();
     let is_one_of = |field, words: &str| {
         let word = key(&row.text(field));
@@ -134,7 +135,7 @@ fn kind(row: Cells, is_negative: bool) -> Result<RowKind, Snag> {
     Ok(if by_status == RowKind::Sale { typed } else { by_status })
 }
 
-fn money(row: Cells, field: &str) -> Result<Option<Money>, Snag> {
+fn money(row: Cells, field: &str) -> Result<Option<Money>, ReadError> {
     let Some(written) = row.optional(field)? else { return Ok(None) };
     let currency = currency_of(row, field)?;
     let own = numbers::currency(currency.as_str());
@@ -150,8 +151,9 @@ fn money(row: Cells, field: &str) -> Result<Option<Money>, Snag> {
     Ok(Some(Money { amount: amount.ok_or_else(|| row.wrong(field, "an amount"))?, currency }))
 }
 
-/// Under `Net ($)`, a column of currencies that says JPY is only the buyer's.
-fn currency_of(row: Cells, field: &str) -> Result<Currency, Snag> {
+/// The currency of an amount. Under the heading `Net ($)`, a currency column that says JPY gives
+/// only the buyer's currency.
+fn currency_of(row: Cells, field: &str) -> Result<Currency, ReadError> {
     let heading = row.layout.column(field).and_then(|column| row.layout.header.cell(column));
     let sign =
         ["$", "¥"].into_iter().find(|sign| heading.is_some_and(|cell| cell.text.contains(sign)));
@@ -163,13 +165,13 @@ fn currency_of(row: Cells, field: &str) -> Result<Currency, Snag> {
     let said = row.layout.recipe.hints.currency.clone();
     [named].into_iter().chain(said).find(fits).ok_or_else(|| {
         let message = format!("{}, is in {sign}. Which currency is that?", row.place(field));
-        Snag::Open(question("currency", message, &[]))
+        ReadError::Question(question("currency", message, &[]))
     })
 }
 
-/// An amount's heading comes first, since a column of currencies may be the buyer's. Last comes
-/// what the row's amounts name.
-fn named_currency(row: Cells, field: &str) -> Result<Currency, Snag> {
+/// The currency that the report names for an amount. The amount's heading comes first, since a
+/// currency column may be the buyer's. A code or sign beside the row's amounts comes last.
+fn named_currency(row: Cells, field: &str) -> Result<Currency, ReadError> {
     let headed = |field: &str| row.layout.heading(field)?.currency;
     let named = |field: &str| headed(field).or_else(|| currency_beside(&row.get(field)?));
     let is_said = row.get("currency").is_some() || row.layout.recipe.hints.currency.is_some();

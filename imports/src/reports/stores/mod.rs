@@ -9,7 +9,7 @@ use rust_decimal::Decimal;
 use super::cells::Cells;
 use super::columns::name_of;
 use super::layout::TITLE_ROWS;
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::table::Row;
 
 mod apple;
@@ -23,35 +23,37 @@ pub use mapped::MAPPED;
 
 const PACIFIC: &str = "America/Los_Angeles";
 
-/// Columns are named as `values::key` leaves their headings, and lists are parted by spaces.
+/// One format of report. Columns are named as `values::key` normalises their headings, and spaces
+/// separate the names in a list.
 pub struct Store {
     pub format: ReportFormat,
-    /// In a drive's `skus`.
+    /// The store's name in a drive's `skus`.
     pub name: &'static str,
-    /// The clock that it counts days on, if that is always the same.
+    /// The zone that the store counts days in, if that is always the same.
     pub zone: Option<&'static str>,
-    /// It has one column of each of these lists.
+    /// The columns that identify the format. A report must have one column from each list.
     pub needs: &'static [&'static str],
-    /// Its other columns: those that are read if they are there, and then those that change nothing.
+    /// The format's other columns: first those that are read if present, then those that change
+    /// nothing.
     pub others: &'static str,
     pub dates: &'static str,
     pub amounts: &'static str,
     pub sku: &'static str,
-    /// A second name for what is sold.
+    /// The column with a second name for what is sold.
     pub product: &'static str,
-    /// Which of the account's apps a row is of.
+    /// The column that says which of the account's apps a row is for.
     pub app: &'static str,
-    /// Ties a refund to its sale.
+    /// The column that ties a refund to its sale.
     pub order: &'static str,
     /// The column that a total is the sum of.
     pub totalled: &'static str,
-    pub read: fn(Cells) -> Result<Meaning, Snag>,
+    pub read: fn(Cells) -> Result<Meaning, ReadError>,
 }
 
 pub enum Meaning {
-    /// A row can hold both sales and refunds.
+    /// A ledger line, and a second one if the row holds both sales and refunds.
     Lines(Line, Option<Box<Line>>),
-    /// With its day, which the report still covers.
+    /// A row that does not count. Its line gives the day, which the report still covers.
     Skipped(Skipped, Line),
     Payment(Currency, Payment),
     /// What Apple paid in all.
@@ -72,7 +74,7 @@ pub const KNOWN: [&Store; 10] = [
     &stripe::HISTORY,
 ];
 
-/// What a format has unless it says otherwise.
+/// The defaults for a format.
 const BLANK: Store = Store {
     format: ReportFormat::Mapped,
     name: "",
@@ -105,7 +107,7 @@ impl Store {
     pub fn knows(&self, name: &str) -> bool {
         let mut known = self.needs.iter().chain([&self.others]).flat_map(|names| names.split(' '));
         known.any(|own| own == name)
-            || self.format == ReportFormat::StripeBalance && stripe::is_aside(name)
+            || self.format == ReportFormat::StripeBalance && stripe::is_ignored(name)
     }
 }
 

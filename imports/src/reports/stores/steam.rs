@@ -5,7 +5,7 @@ use manifests::Figure;
 use rust_decimal::Decimal;
 
 use super::{BLANK, Meaning, PACIFIC, Store, dollars};
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::reports::cells::Cells;
 use crate::values::key;
 
@@ -42,7 +42,7 @@ pub const BY_COUNTRY: Store = Store {
 };
 
 /// A row has a day's sales and returns together, with one figure of tax for both.
-fn daily(row: Cells) -> Result<Meaning, Snag> {
+fn daily(row: Cells) -> Result<Meaning, ReadError> {
     let line = row.line(row.days("date", "")?, dollars(), "countrycode");
     if row.text("type").eq_ignore_ascii_case("retail") {
         return Ok(Meaning::Skipped(Skipped::KeyActivation, line));
@@ -74,7 +74,8 @@ fn daily(row: Cells) -> Result<Meaning, Snag> {
     if returns.is_zero() || gross.is_zero() {
         return Ok(Meaning::Lines(part(!returns.is_zero(), units, gross - returns, tax), None));
     }
-    // The two are parted so that a late refund can be decided on. Together they are exact.
+    // Sales and returns get separate lines, so that a late refund can be decided on. Their sum is
+    // exact.
     let rate =
         tax.checked_div(gross - returns).unwrap_or_default().clamp(Decimal::ZERO, Decimal::ONE);
     let returned_tax = -(returns * rate).round_dp(4);
@@ -88,7 +89,7 @@ fn daily(row: Cells) -> Result<Meaning, Snag> {
 }
 
 /// A row is for all the report's days, and is net of returns and tax.
-fn by_country(row: Cells) -> Result<Meaning, Snag> {
+fn by_country(row: Cells) -> Result<Meaning, ReadError> {
     if row.get("sku").is_none() || key(&row.text("country")) == "total" {
         return Err(row.wrong("sku", "a product").into());
     }

@@ -4,7 +4,7 @@ use events::charity::{Line, ReportFormat, Skipped};
 use manifests::Figure;
 
 use super::{BLANK, Meaning, Store};
-use crate::import::Snag;
+use crate::import::ReadError;
 use crate::reports::cells::Cells;
 use crate::reports::kinds::RowKind;
 use crate::values::key;
@@ -12,7 +12,7 @@ use crate::values::key;
 const CREATED: &str = "createdutc created";
 const CATEGORY: &str = "reportingcategory type";
 
-/// How the categories start that are the account's own business, and no part of a sale.
+/// The prefixes of the categories that are the account's own business, and no part of a sale.
 const OF_THE_ACCOUNT: &str = "fee stripe payout transfer topup tax network advance contribution \
     risk reserve connect platform applicationfee issuing anticipation climate unreconciled";
 
@@ -44,16 +44,18 @@ pub const HISTORY: Store = Store {
     ..BALANCE
 };
 
-/// Addresses, payouts and the studio's own metadata, unless that could say what or how many.
-pub fn is_aside(name: &str) -> bool {
+/// Whether a column can be ignored: addresses, payouts, and the studio's own metadata unless it
+/// could say what was sold or how many.
+pub fn is_ignored(name: &str) -> bool {
     let starts = ["shippingaddress", "cardaddress", "customeraddress", "automaticpayout"];
     let telling = ["sku", "quantity", "qty", "units", "product", "item", "amount", "tax"];
     starts.iter().any(|start| name.starts_with(start))
         || name.contains("metadata") && !telling.iter().any(|word| name.contains(word))
 }
 
-/// A refund has a whole unit here. `refunds` gives it back if the refund is only of a part.
-fn read(row: Cells) -> Result<Meaning, Snag> {
+/// Reads a row. A refund takes off a whole unit here, which `refunds` restores if the refund is
+/// partial.
+fn read(row: Cells) -> Result<Meaning, ReadError> {
     let line = row.line(row.moment(CREATED, "")?, row.currency("currency")?, "cardcountry");
     let gross = row.amount("gross amount")?;
     let fee = row.amount("fee")?;

@@ -7,19 +7,21 @@ use super::values::unwrapped;
 use crate::limits;
 use crate::table::Cell;
 
-/// Whether all are objects, and two have a key in common. The parts of one record have none.
+/// Whether the entries are records: all are objects, and two have a key in common. The fields of a
+/// single record would share none.
 pub fn are_records(all: &[Entry]) -> bool {
     let is_object = |json: &str| json.starts_with('{') && unwrapped(json).is_none();
-    let keys = |(_, json): &Entry| {
+    let keys = |Entry { json, .. }: &Entry| {
         let fields = entries(json.get(), limits::COLUMNS, "columns").unwrap_or_default();
-        fields.into_iter().filter_map(|(key, _)| key).collect::<HashSet<_>>()
+        fields.into_iter().filter_map(|field| field.name).collect::<HashSet<_>>()
     };
     let mut seen = HashSet::new();
-    all.iter().all(|(_, json)| is_object(json.get()))
+    all.iter().all(|entry| is_object(entry.json.get()))
         && all.iter().flat_map(keys).take(limits::COLUMNS + 1).any(|key| !seen.insert(key))
 }
 
-/// Adds the key that a record is under to its `fields`. Beside another id, it is a column `key`.
+/// Adds the key that a record is under to its `fields` as `id`, or as `key` if the record has a
+/// different id.
 pub fn add_id(id: &str, fields: &mut Vec<(String, Cell)>) {
     match fields.iter().find(|(name, _)| name.eq_ignore_ascii_case("id")) {
         Some((_, own)) if own.text == id => {}

@@ -18,7 +18,7 @@ mod syntax;
 mod tests;
 mod values;
 
-/// What an API puts beside its rows, and that is about the answer and not about them.
+/// The paging fields that an API puts beside its rows, which say nothing about the rows.
 const PAGING: &str = "total totalcount totalitems totalpages totalresults count page pages pagesize \
     perpage limit offset next nextcursor nextpage nextpagetoken previous prev cursor hasmore links \
     pagination paging object url ok success schema range majordimension";
@@ -26,8 +26,8 @@ const PAGING: &str = "total totalcount totalitems totalpages totalresults count 
 /// The paths of a game's own JSON, in which every key and every empty value counts.
 const GAMES_OWN: [&str; 3] = ["params.", "value.", "spec.value."];
 
-/// A CSV can start with a bracket too, as in `[RH] Raid Hour`. JSON under a comment or a Markdown
-/// fence counts, so that it is refused as that.
+/// Whether `text` is JSON. A CSV can start with a bracket too, as in `[RH] Raid Hour`. JSON under a
+/// comment or a Markdown fence counts, so that it is refused as bad JSON.
 pub fn are_in(text: &str) -> bool {
     let is_preamble =
         |line: &&str| ["//", "/*", "```"].iter().any(|opening| line.starts_with(opening));
@@ -51,12 +51,12 @@ pub fn records(text: &str) -> Result<Table, Unreadable> {
 
     let mut table = Table::default();
     let mut headings = Headings::default();
-    for (number, (id, item)) in (1..).zip(items) {
+    for (number, Entry { name: id, json: item }) in (1..).zip(items) {
         let cells = match item.get().as_bytes() {
             b"null" => continue,
             [b'[', ..] => {
                 let values = entries(item.get(), limits::COLUMNS, "columns")?;
-                values.iter().map(|(_, value)| values::cell(value.get())).collect()
+                values.iter().map(|value| values::cell(value.json.get())).collect()
             }
             [b'{', ..] => {
                 let mut fields = Vec::new();
@@ -87,30 +87,31 @@ pub fn records(text: &str) -> Result<Table, Unreadable> {
 
 /// The records, without what stands beside them.
 pub fn list(text: &str) -> Result<Vec<&RawValue>, Unreadable> {
-    Ok(Listing::of(text)?.items.into_iter().map(|(_, item)| item).collect())
+    Ok(Listing::of(text)?.items.into_iter().map(|item| item.json).collect())
 }
 
 struct Listing<'a> {
-    /// Each with its id, if it is under one.
+    /// The records, each with its key if the listing is keyed by id.
     items: Vec<Entry<'a>>,
     beside: Vec<Entry<'a>>,
 }
 
 impl<'a> Listing<'a> {
-    /// The array that `text` is, or that is the only one in the object that it is. An object of
-    /// records counts as such an array. Any other is one record, and so is each line of JSON Lines.
+    /// Finds the records: `text` is an array of them, or an object with just one such array. An
+    /// object keyed by id counts as an array. Any other object is one record, and so is each line
+    /// of JSON Lines.
     fn of(text: &'a str) -> Result<Self, Unreadable> {
         if let Some(lines) = syntax::lines(text)? {
             return Ok(Self {
-                items: lines.into_iter().map(|line| (None, line)).collect(),
+                items: lines.into_iter().map(|json| Entry { name: None, json }).collect(),
                 beside: Vec::new(),
             });
         }
         let outer = entries(text, limits::ROWS, "rows")?;
-        if outer.iter().all(|(name, _)| name.is_none()) {
+        if outer.iter().all(|entry| entry.name.is_none()) {
             return Ok(Self { items: outer, beside: Vec::new() });
         }
-        let is_remark = |entry: &Entry| is_paging(entry) && !entry.1.get().starts_with('{');
+        let is_remark = |entry: &Entry| is_paging(entry) && !entry.json.get().starts_with('{');
         let own: Vec<_> = outer.iter().filter(|entry| !is_remark(entry)).cloned().collect();
         if keyed::are_records(&own) {
             return Ok(Self { items: own, beside: Vec::new() });
@@ -120,9 +121,9 @@ impl<'a> Listing<'a> {
         let is_own_list = |entry: &Entry| {
             is_named && ["rewards", "items", "prices"].iter().any(|list| is_called(entry, list))
         };
-        let has_list = outer.iter().any(|(_, json)| json.get().starts_with('['));
+        let has_list = outer.iter().any(|entry| entry.json.get().starts_with('['));
         let holds_rows = |entry: &&Entry| {
-            let json = entry.1.get();
+            let json = entry.json.get();
             let is_keyed = || {
                 entries(json, limits::ROWS, "rows")
                     .is_ok_and(|members| keyed::are_records(&members))
@@ -133,22 +134,25 @@ impl<'a> Listing<'a> {
         let (lists, beside): (Vec<&Entry<'a>>, Vec<_>) = outer.iter().partition(holds_rows);
         Ok(match lists[..] {
             [only] if !has("kind") => Self {
-                items: entries(only.1.get(), limits::ROWS, "rows")?,
+                items: entries(only.json.get(), limits::ROWS, "rows")?,
                 beside: beside.into_iter().cloned().collect(),
             },
             _ => Self {
-                items: vec![(None, serde_json::from_str(text).map_err(malformed)?)],
+                items: vec![Entry {
+                    name: None,
+                    json: serde_json::from_str(text).map_err(malformed)?,
+                }],
                 beside: Vec::new(),
             },
         })
     }
 }
 
-fn is_paging((name, _): &Entry) -> bool {
+fn is_paging(Entry { name, .. }: &Entry) -> bool {
     name.as_deref().map(key).is_some_and(|name| PAGING.split(' ').any(|word| word == name))
 }
 
-fn is_called((name, _): &Entry, wanted: &str) -> bool {
+fn is_called(Entry { name, .. }: &Entry, wanted: &str) -> bool {
     name.as_deref().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
 }
 
@@ -162,11 +166,13 @@ fn flatten(path: &str, fields: &[Entry], all: &mut Vec<(String, Cell)>) -> Resul
     let (verbatim, fields): (Vec<_>, Vec<_>) =
         fields.iter().partition(|field| is_free && fits_no_cell(field));
     if !verbatim.is_empty() {
-        let field = |(name, value): &&Entry| format!("{}:{value}", Value::from(name.as_deref()));
+        let field = |Entry { name, json: value }: &&Entry| {
+            format!("{}:{value}", Value::from(name.as_deref()))
+        };
         let object = format!("{{{}}}", verbatim.iter().map(field).collect::<Vec<_>>().join(","));
         all.push((path.trim_end_matches('.').into(), object.into()));
     }
-    for (name, value) in fields {
+    for Entry { name, json: value } in fields {
         let path = format!("{path}{}", name.as_deref().unwrap_or_default());
         within(path.len(), 1000, "bytes in a key")?;
         let json = value.get();
@@ -181,8 +187,9 @@ fn flatten(path: &str, fields: &[Entry], all: &mut Vec<(String, Cell)>) -> Resul
     Ok(())
 }
 
-/// Whether a column of its own would alter it: a dot would part its key, and it would pass for a blank.
-fn fits_no_cell((name, value): &Entry) -> bool {
+/// Whether a column of its own would alter the entry: its key would be read as a path, or its empty
+/// value as a blank.
+fn fits_no_cell(Entry { name, json: value }: &Entry) -> bool {
     let json = value.get();
     let is_hollow = json.starts_with(['"', '[', '{']) && json[1..json.len() - 1].trim().is_empty();
     is_hollow
@@ -192,7 +199,7 @@ fn fits_no_cell((name, value): &Entry) -> bool {
 #[derive(Default)]
 struct Headings {
     names: Vec<String>,
-    /// A key that a record repeats has several.
+    /// The columns of each key. A key that a record repeats has several.
     columns: HashMap<String, Vec<usize>>,
 }
 
@@ -218,8 +225,8 @@ impl Headings {
         Ok(cells)
     }
 
-    /// Makes one column of keys that differ only in case, unless a record has values for both.
-    /// Gives the header.
+    /// Merges the columns of keys that differ only in case, unless a record has values for both.
+    /// Returns the header.
     fn join_spellings(mut self, rows: &mut [Row]) -> Vec<Cell> {
         let mut first_columns = HashMap::new();
         let mut column = 0;

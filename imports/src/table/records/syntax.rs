@@ -10,7 +10,13 @@ use serde_json::value::RawValue;
 use crate::table::within;
 use crate::{Unreadable, limits};
 
-pub type Entry<'a> = (Option<String>, &'a RawValue);
+/// A field of an object, or an item of an array, not yet parsed.
+#[derive(Clone)]
+pub struct Entry<'a> {
+    /// The field's key. `None` for an item of an array.
+    pub name: Option<String>,
+    pub json: &'a RawValue,
+}
 
 /// An object's values with their keys, or an array's with none, in the order of the file.
 pub fn entries<'a>(json: &'a str, most: usize, noun: &str) -> Result<Vec<Entry<'a>>, Unreadable> {
@@ -22,7 +28,7 @@ pub fn entries<'a>(json: &'a str, most: usize, noun: &str) -> Result<Vec<Entry<'
     read.map(|()| found).map_err(malformed)
 }
 
-/// The objects of JSON Lines, as `mongoexport` writes them. None unless there are several.
+/// The objects of JSON Lines, as `mongoexport` writes them. `None` unless there are several.
 pub fn lines(json: &str) -> Result<Option<Vec<&RawValue>>, Unreadable> {
     if !json.trim_start().starts_with('{') {
         return Ok(None);
@@ -61,11 +67,11 @@ impl<'json> Visitor<'json> for Collector<'_, 'json> {
     }
 
     fn visit_seq<A: SeqAccess<'json>>(self, mut items: A) -> Result<(), A::Error> {
-        self.collect(|| Ok(items.next_element()?.map(|item| (None, item))))
+        self.collect(|| Ok(items.next_element()?.map(|json| Entry { name: None, json })))
     }
 
     fn visit_map<A: MapAccess<'json>>(self, mut fields: A) -> Result<(), A::Error> {
-        self.collect(|| Ok(fields.next_entry()?.map(|(key, value)| (Some(key), value))))
+        self.collect(|| Ok(fields.next_entry()?.map(|(key, json)| Entry { name: Some(key), json })))
     }
 }
 
@@ -73,7 +79,8 @@ pub fn malformed(why: impl fmt::Display) -> Unreadable {
     format!("this is not a JSON table: {why}").into()
 }
 
-/// The parser passes over raw values without counting how deep they go.
+/// Fails if the JSON is nested too deeply. The parser skips raw values without counting their
+/// depth.
 pub fn require_shallow(json: &str) -> Result<(), Unreadable> {
     let mut depth = 0_usize;
     let mut in_text = false;
@@ -87,7 +94,7 @@ pub fn require_shallow(json: &str) -> Result<(), Unreadable> {
             b']' | b'}' if !in_text => depth = depth.saturating_sub(1),
             _ => {}
         }
-        // Besides a manifest's own levels: the list, and an object around that.
+        // Two levels are allowed besides a manifest's own: the list, and an object around that.
         if depth > NESTING + 2 {
             return Err(format!("this JSON is nested more than {NESTING} levels deep").into());
         }

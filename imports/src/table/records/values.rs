@@ -20,7 +20,7 @@ pub fn cell(json: &str) -> Cell {
     }
 }
 
-/// With its items unwrapped.
+/// A JSON list as text, with each item passed through [`unwrapped`].
 fn list(json: &str) -> Option<String> {
     let items = entries(json, limits::COLUMNS, "items").ok()?;
     let item =
@@ -29,15 +29,16 @@ fn list(json: &str) -> Option<String> {
             Some(Cell { text, .. }) => serde_json::Value::from(text).to_string(),
             None => json.into(),
         };
-    let items: Vec<_> = items.iter().map(|(_, json)| item(json.get())).collect();
+    let items: Vec<_> = items.iter().map(|entry| item(entry.json.get())).collect();
     Some(format!("[{}]", items.join(",")))
 }
 
-/// The value in what a database writes for one that JSON has no type for: MongoDB's Extended JSON,
-/// and Firestore's timestamps.
+/// The plain value inside a database's wrapper for a type that JSON lacks: MongoDB's Extended JSON,
+/// or a Firestore timestamp.
 pub fn unwrapped(json: &str) -> Option<Cell> {
     let fields = entries(json, 2, "fields").ok()?;
-    let fields: Vec<_> = fields.iter().map(|(key, value)| (key.as_deref(), value.get())).collect();
+    let fields: Vec<_> =
+        fields.iter().map(|field| (field.name.as_deref(), field.json.get())).collect();
     let instant = |milliseconds: i64| {
         let instant = DateTime::from_timestamp_millis(milliseconds)?;
         Some(Cell::from(instant.to_rfc3339_opts(SecondsFormat::Secs, true)))

@@ -26,10 +26,10 @@ pub const NUMBER: u16 = 0x0203;
 const RK: u16 = 0x027e;
 const MUL_RK: u16 = 0x00bd;
 pub const FORMULA: u16 = 0x0006;
-/// `ShrFmla`, `Array` and `Lbl`.
+/// The records `ShrFmla`, `Array` and `Lbl`.
 const SHARED_FORMULAS_AND_NAMES: [u16; 3] = [0x04bc, 0x0221, 0x0018];
 
-/// The formats that a file need not spell out, and that say something of a cell.
+/// The built-in number formats that affect how a cell is read. A file need not spell them out.
 const BUILT_IN: [(usize, &str); 11] = [
     (1, "0"),
     (2, "0.00"),
@@ -45,7 +45,7 @@ const BUILT_IN: [(usize, &str); 11] = [
 ];
 
 #[derive(Default)]
-pub struct Looks {
+pub struct Formatting {
     formats: HashMap<usize, NumberFormat>,
     plain: NumberFormat,
     /// Each style's format.
@@ -67,57 +67,58 @@ pub struct Layout {
 #[derive(Clone, Copy)]
 struct Record<'a> {
     start: usize,
-    sort: u16,
+    kind: u16,
     data: &'a [u8],
 }
 
-impl Looks {
-    /// Also bounds the text that the cells share, which `calamine` copies for each of them.
+impl Formatting {
+    /// Reads a workbook's formats and layouts. Also bounds the text that the cells share, which
+    /// `calamine` copies for each of them.
     pub fn read(stream: &[u8]) -> Result<Self, Unreadable> {
         let formats = BUILT_IN.map(|(id, code)| (id, NumberFormat::parse(code))).into();
-        let mut looks = Self { formats, ..Self::default() };
+        let mut formatting = Self { formats, ..Self::default() };
         let mut text_lengths = Vec::new();
         let mut characters = 0;
         // The starts of the open runs of records. A chart's run is inside its sheet's.
         let mut open = Vec::new();
         for record in records(stream, 0) {
             let word = |at| usize::from(record.word(at));
-            match (record.sort, &open[..]) {
+            match (record.kind, &open[..]) {
                 (BOF, []) if record.start == 0 && word(0) != 0x0600 => return Err(TOO_OLD.into()),
                 (BOF, _) => {
                     if open.is_empty() {
-                        looks.layouts.insert(record.start, Layout::default());
+                        formatting.layouts.insert(record.start, Layout::default());
                     }
                     open.push(record.start);
                 }
                 (EOF, _) => drop(open.pop()),
                 (FILE_PASS, _) => return Err(HAS_A_PASSWORD.into()),
-                (BOUND_SHEET, _) => looks.starts.push(word(0) | word(2) << 16),
-                (FORMAT, _) => drop(looks.formats.insert(word(0), record.number_format())),
-                (XF, _) => looks.styles.push(word(2)),
+                (BOUND_SHEET, _) => formatting.starts.push(word(0) | word(2) << 16),
+                (FORMAT, _) => drop(formatting.formats.insert(word(0), record.number_format())),
+                (XF, _) => formatting.styles.push(word(2)),
                 (SST, _) => text_lengths = shared_text_lengths(stream, record),
                 (LABEL_SST, _) => {
                     characters += text_lengths.get(word(6) | word(8) << 16).unwrap_or(&0);
                     within(characters, limits::UNPACKED_BYTES, "bytes of text")?;
                 }
-                (_, [sheet]) => looks.layouts.entry(*sheet).or_default().note(record),
+                (_, [sheet]) => formatting.layouts.entry(*sheet).or_default().note(record),
                 _ => {}
             }
-            within(looks.layouts.len(), limits::SHEETS + 1, "sheets")?;
+            within(formatting.layouts.len(), limits::SHEETS + 1, "sheets")?;
         }
         // Sheets that shared their records would each be read, and counted here only once.
-        let mut starts = looks.starts.clone();
+        let mut starts = formatting.starts.clone();
         starts.sort_unstable();
         if !open.is_empty()
             || !starts.is_sorted_by(|a, b| a < b)
-            || !starts.iter().all(|start| looks.layouts.contains_key(start))
+            || !starts.iter().all(|start| formatting.layouts.contains_key(start))
         {
             return Err(damaged("its sheets are not where it says"));
         }
-        Ok(looks)
+        Ok(formatting)
     }
 
-    /// `place` counts hidden sheets too.
+    /// The layout of the sheet at index `place`, which counts hidden sheets too.
     pub fn sheet(&self, place: usize) -> Option<&Layout> {
         self.layouts.get(self.starts.get(place)?)
     }
@@ -136,7 +137,7 @@ impl Layout {
 
     fn note(&mut self, record: Record) {
         let [first, second] = [0, 2].map(|at| record.word(at));
-        match record.sort {
+        match record.kind {
             ROW if record.word(12) & 0x20 != 0 => self.hidden_rows.push(first.into()),
             COL_INFO if record.word(8) & 1 != 0 || record.word(4) == 0 => {
                 self.hidden_columns.push(first.into()..usize::from(second) + 1);
@@ -157,7 +158,7 @@ impl Layout {
 }
 
 impl Record<'_> {
-    /// Zero past the record's end.
+    /// The 16-bit word at `at`, or zero past the record's end.
     fn word(self, at: usize) -> u16 {
         self.data
             .get(at..)
@@ -184,23 +185,23 @@ impl Record<'_> {
 fn record_at(stream: &[u8], start: usize) -> Option<Record<'_>> {
     let ([a, b, c, d], rest) = stream.get(start..)?.split_first_chunk()?;
     let data = rest.get(..u16::from_le_bytes([*c, *d]).into())?;
-    Some(Record { start, sort: u16::from_le_bytes([*a, *b]), data })
+    Some(Record { start, kind: u16::from_le_bytes([*a, *b]), data })
 }
 
 fn records(stream: &[u8], start: usize) -> impl Iterator<Item = Record<'_>> {
     std::iter::successors(record_at(stream, start), move |record| record_at(stream, record.end()))
 }
 
-/// Leaves only the values of formulas. `calamine` would spell each one out for every cell that
-/// shares it, which a small file can make take gigabytes.
+/// Blanks out formulas and leaves their values. `calamine` would spell out a shared formula for
+/// every cell that uses it, so a small file could take gigabytes.
 pub fn drop_formulas(stream: &mut [u8]) {
     let mut next = 0;
     while let Some(record) = record_at(stream, next) {
-        let Record { start, sort, .. } = record;
+        let Record { start, kind, .. } = record;
         next = record.end();
-        if SHARED_FORMULAS_AND_NAMES.contains(&sort) {
+        if SHARED_FORMULAS_AND_NAMES.contains(&kind) {
             stream[start..start + 2].fill(0xff);
-        } else if sort == FORMULA {
+        } else if kind == FORMULA {
             stream[(start + 4 + 20).min(next)..next].fill(0);
         }
     }
@@ -209,7 +210,7 @@ pub fn drop_formulas(stream: &mut [u8]) {
 /// How many characters each shared text has. A text can go on in the next record, which then
 /// starts by saying again whether a character takes one byte or two.
 fn shared_text_lengths(stream: &[u8], table: Record) -> Vec<usize> {
-    let mut parts = records(stream, table.end()).take_while(|record| record.sort == CONTINUE);
+    let mut parts = records(stream, table.end()).take_while(|record| record.kind == CONTINUE);
     let mut rest = table.data.get(8..).unwrap_or_default();
     let mut lengths = Vec::new();
     let mut read_one = || {

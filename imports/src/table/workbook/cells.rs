@@ -9,15 +9,15 @@ use crate::table::{Cell, Sort};
 use crate::values::dates;
 
 /// What a cell is read with, besides its value.
-pub struct Look<'a> {
+pub struct CellContext<'a> {
     pub format: &'a NumberFormat,
     pub purpose: Purpose,
     pub is_formula: bool,
     pub counts_from_1904: bool,
 }
 
-pub fn of_excel(data: &DataRef, look: &Look) -> Cell {
-    let Look { format, purpose, is_formula, counts_from_1904 } = *look;
+pub fn of_excel(data: &DataRef, context: &CellContext) -> Cell {
+    let CellContext { format, purpose, is_formula, counts_from_1904 } = *context;
     let zone = format.zone.as_deref();
     match data {
         DataRef::Empty => Cell::default(),
@@ -44,7 +44,7 @@ pub fn in_zone(cell: Cell, zone: Option<&str>) -> Cell {
     Cell { text: format!("{} {zone}", cell.text), ..cell }
 }
 
-/// At midnight, it has a time only if the sheet shows one.
+/// A date cell. At midnight, it has a time only if the sheet shows one.
 pub fn date(civil: NaiveDateTime, shows_hours: bool) -> Cell {
     let is_timed = shows_hours || civil.time() != NaiveTime::MIN;
     let text = if is_timed { civil.to_string() } else { civil.date().to_string() };

@@ -11,11 +11,11 @@ use crate::import::question;
 use crate::table::{Cell, Origin, Row, Sort, Table, letter, within};
 use crate::{Unreadable, limits};
 
-/// Rows and columns count from 0.
+/// A sheet's cells, merges and hidden ranges. Rows and columns count from 0.
 #[derive(Default)]
 pub struct Grid {
     pub counts_from_1904: bool,
-    /// In the order of the file, which is nearly always that of the sheet.
+    /// The rows in the order of the file, which is nearly always that of the sheet.
     rows: Vec<Row>,
     merges: Vec<Area>,
     hidden_rows: Vec<Range<usize>>,
@@ -57,7 +57,8 @@ impl Grid {
         self.hidden_columns.extend(columns.start..columns.end.min(limits::COLUMNS));
     }
 
-    /// Until `hidden` is answered, what is hidden is read, so that a preview can show it.
+    /// The table that the sheet shows. Until `hidden` is answered, hidden cells are read too, so
+    /// that a preview can show them.
     pub fn shown(mut self, hidden: Option<Hidden>, purpose: Purpose) -> Result<Table, Unreadable> {
         self.rows.sort_by_key(|row| row.number);
         self.fill_merges(purpose)?;
@@ -79,7 +80,7 @@ impl Grid {
         Ok(table)
     }
 
-    /// `place` is the row's among those that have content.
+    /// Stores a cell. `place` is the row's index among the rows that have content.
     fn set(&mut self, place: usize, column: usize, cell: Cell) -> Result<(), Unreadable> {
         within(column + 1, limits::COLUMNS, "columns")?;
         let cells = &mut self.rows[place].cells;
@@ -93,14 +94,14 @@ impl Grid {
         Ok(())
     }
 
-    /// The places of those of `rows` that have content.
+    /// The indexes in `self.rows` of the sheet's `rows`.
     fn places(&self, rows: &Range<usize>) -> Range<usize> {
         let before = |row: usize| self.rows.partition_point(|stored| stored.number <= row);
         before(rows.start)..before(rows.end)
     }
 
-    /// A merged cell's value goes to each row and column that it spans and that has content of its
-    /// own. One that has none only makes its neighbour taller or wider.
+    /// Copies a merged cell's value to each row and column that it spans and that has content of
+    /// its own. A row or column with no content only makes its neighbour taller or wider.
     fn fill_merges(&mut self, purpose: Purpose) -> Result<(), Unreadable> {
         let merges = std::mem::take(&mut self.merges);
         if merges.is_empty() {
@@ -130,7 +131,7 @@ impl Grid {
         Ok(())
     }
 
-    /// A file can keep values beneath a merged cell, where nobody sees them.
+    /// Clears the values that a file keeps beneath a merged cell, where nobody sees them.
     fn clear_covered(&mut self, merges: &[Area]) -> Result<(), Unreadable> {
         let mut covered = 0;
         for area in merges {
@@ -188,7 +189,7 @@ impl Grid {
     }
 }
 
-/// "rows 3, 4, 5, 8, 9 and 12 more".
+/// Lists the first few places: "rows 3, 4, 5, 8, 9 and 12 more".
 fn some_of(noun: &str, mut places: Vec<String>) -> Option<String> {
     const NAMED: usize = 5;
     let count = places.len();
@@ -201,9 +202,8 @@ fn some_of(noun: &str, mut places: Vec<String>) -> Option<String> {
 impl From<calamine::Dimensions> for Area {
     fn from(corners: calamine::Dimensions) -> Self {
         let between = |a: u32, b: u32| a.min(b) as usize..a.max(b) as usize + 1;
-        Self {
-            rows: between(corners.start.0, corners.end.0),
-            columns: between(corners.start.1, corners.end.1),
-        }
+        let (top, left) = corners.start;
+        let (bottom, right) = corners.end;
+        Self { rows: between(top, bottom), columns: between(left, right) }
     }
 }

@@ -26,21 +26,22 @@ pub const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 const HAS_A_PASSWORD: &str = "this workbook has a password; save it without one";
 
-/// Each sheet that is tried can cost as much as the whole file.
+/// How many empty sheets are skipped. Each sheet that is tried can cost as much as the whole file.
 const MOST_EMPTY_SHEETS: usize = 10;
 
 /// What a sheet's numbers are read for.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Purpose {
-    /// Each is as it shows, and a merged one holds for each of its rows, as a price does.
+    /// Each number is read as it shows, and a merged one holds for each of its rows, as a price
+    /// does.
     #[default]
     Manifests,
-    /// They are summed, so each keeps all its digits and a merged one counts once.
+    /// The numbers will be summed, so each keeps all its digits and a merged one counts once.
     Report,
 }
 
 trait Workbook {
-    /// The names of its worksheets, but for hidden ones.
+    /// The names of the worksheets that are not hidden.
     fn sheets(&self) -> Vec<String>;
 
     fn grid(&mut self, sheet: &str, purpose: Purpose) -> Result<Grid, Unreadable>;
@@ -51,7 +52,7 @@ pub fn is_marked_by(path: &str) -> bool {
     [xlsx::INDEX, ods::CONTENT].contains(&path)
 }
 
-/// None if the file is neither a zip nor an xls file.
+/// Reads one sheet of a workbook. `None` if the file is neither a zip nor an xls file.
 pub fn read(
     file: &[u8],
     options: &ImportOptions,
@@ -105,7 +106,8 @@ fn open(file: &[u8]) -> Result<Option<Box<dyn Workbook + '_>>, Unreadable> {
     }
 }
 
-/// Some libraries save a formula without working it out, and it would pass for a blank.
+/// The error for a formula with no stored value. Some libraries save one without working it out,
+/// and it would pass for a blank.
 fn formula_without_value(row: usize, column: usize) -> Unreadable {
     let place = format!("{}{}", super::letter(column), row + 1);
     format!("{place} is a formula that was saved without its value; open the file in a spreadsheet and save it again").into()

@@ -8,7 +8,7 @@ use crate::values::{headings, numbers, zones};
 /// Currencies' signs that are letters.
 const LETTERED_SIGNS: &str = "kr kr. zł kč ft fr fr. sfr. lei tl rp rm руб. р. лв. 円 元 원";
 
-/// Excel's own limit.
+/// The longest format code, which is Excel's own limit.
 const LONGEST_CODE: usize = 255;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -16,7 +16,7 @@ pub struct NumberFormat {
     pub meaning: Meaning,
     pub places: Option<Places>,
     pub shows_hours: bool,
-    /// What it writes beside a date or a time, such as `PST`.
+    /// The zone that the format writes beside a date or a time, such as `PST`.
     pub zone: Option<String>,
 }
 
@@ -26,21 +26,23 @@ pub enum Meaning {
     Plain,
     /// 0.5 shows as 50%.
     Fraction,
-    /// A currency, or a percent sign that is only written there.
+    /// The number is followed by a currency, or by a percent sign that does not scale it.
     Followed(String),
-    /// A unit of time.
+    /// The number counts this unit of time.
     Lasting(&'static str),
     /// A code such as `SKU-0042`: the text before each of its digits, and after the last.
     Padded(Vec<String>),
 }
 
 impl NumberFormat {
-    /// `code` is as ECMA-376 has it, such as `[$€-407] #,##0.00`. Its first section decides.
+    /// Parses a format code of ECMA-376, such as `[$€-407] #,##0.00`. Only its first section is
+    /// used.
     pub fn parse(code: &str) -> Self {
-        // The text between its zeros, and all else that is no text.
+        // The literal text between the format's zeros. `marks` gets the symbols that are not text.
         let mut texts = vec![String::new()];
         let mut marks = String::new();
-        // The digits' marks, and the words that are written out between the parts of a date.
+        // The digit placeholders. `words` gets the text that is written between the parts of a
+        // date.
         let mut mask = String::new();
         let mut words = String::new();
         let mut currency = None;
@@ -60,7 +62,7 @@ impl NumberFormat {
                     continue;
                 }
                 '\\' => characters.next().into_iter().collect(),
-                // The next character only makes room.
+                // The next character is only padding.
                 '_' | '*' => {
                     characters.next();
                     continue;
@@ -97,7 +99,8 @@ impl NumberFormat {
         }
     }
 
-    /// A formula's result is rounded as it shows, but a digit that someone typed is never dropped.
+    /// The cell for a number in this format. A formula's result is rounded as it shows, but a digit
+    /// that someone typed is never dropped.
     pub fn cell(&self, value: f64, purpose: Purpose, is_formula: bool) -> Cell {
         let stored = Cell::number(value).text;
         let places = self.places.filter(|_| purpose == Purpose::Manifests);
@@ -158,7 +161,7 @@ fn code_or_sign(sign: &str) -> String {
     numbers::currency(sign).map_or(sign, |currency| currency.code()).into()
 }
 
-/// None where the format adds nothing to the digits.
+/// A code such as `SKU-0042`, or `None` if the format adds nothing to the digits.
 fn padded(value: f64, texts: &[String]) -> Option<Cell> {
     let (first, rest) = texts.split_first()?;
     let bare = Cell::number(value).text.parse::<u64>().ok()?.to_string();

@@ -65,7 +65,8 @@ impl Workbook for Book<'_> {
 
     fn grid(&mut self, sheet: &str, purpose: Purpose) -> Result<Grid, Unreadable> {
         let mut reader = SheetReader { purpose, ..SheetReader::default() };
-        // How many tables the place is in, from this sheet down. A drawing can hold one.
+        // How many tables are open, counting from this sheet. A drawing in a sheet can hold a
+        // table.
         let mut depth = 0;
         xml::walk(&mut self.archive, CONTENT, |node| {
             match node {
@@ -101,15 +102,15 @@ struct SheetReader {
 
 /// A cell that is being read.
 struct Stored {
-    sort: String,
+    value_type: String,
     value: String,
     currency: Option<String>,
     is_formula: bool,
     repeats: usize,
-    /// Its text as the sheet shows it. None until its first paragraph.
+    /// The cell's text as the sheet shows it. `None` until its first paragraph.
     shown: Option<String>,
-    /// How many elements inside it are open, and whether the outermost is a paragraph. A comment
-    /// and a drawing have text too.
+    /// How many elements inside the cell are open. Only text in the cell's own paragraphs counts,
+    /// since a comment and a drawing have text too.
     depth: usize,
     is_in_paragraph: bool,
 }
@@ -163,8 +164,8 @@ impl SheetReader {
             let columns = self.column..self.column + width;
             self.grid.merge(Area { rows: self.row..self.row + height, columns })?;
         }
-        let sort = attributes.get("value-type").unwrap_or_default().into_owned();
-        let value = match &*sort {
+        let value_type = attributes.get("value-type").unwrap_or_default().into_owned();
+        let value = match &*value_type {
             "float" | "percentage" | "currency" => attributes.get("value"),
             other => attributes.get(&format!("{other}-value")),
         };
@@ -173,7 +174,7 @@ impl SheetReader {
             currency: attributes.get("currency").map(String::from),
             is_formula: attributes.get("formula").is_some(),
             repeats: count(attributes, "number-columns-repeated"),
-            sort,
+            value_type,
             shown: None,
             depth: 0,
             is_in_paragraph: false,
@@ -183,7 +184,7 @@ impl SheetReader {
 
     fn close_cell(&mut self) -> Result<(), Unreadable> {
         let Some(stored) = self.cell.take() else { return Ok(()) };
-        if stored.is_formula && stored.sort.is_empty() && stored.shown.is_none() {
+        if stored.is_formula && stored.value_type.is_empty() && stored.shown.is_none() {
             return Err(formula_without_value(self.row, self.column));
         }
         let columns = self.column..self.column + stored.repeats;
@@ -227,7 +228,7 @@ impl Stored {
         let shown = self.shown.as_deref().unwrap_or_default();
         let value = &self.value;
         let in_zone = |cell| cells::in_zone(cell, zone_in(after_the_time(shown)).as_deref());
-        let typed = match &*self.sort {
+        let typed = match &*self.value_type {
             "float" | "percentage" | "currency" => {
                 value.parse().ok().map(|value| self.number(value, shown, purpose))
             }
@@ -243,7 +244,7 @@ impl Stored {
     fn number(&self, value: f64, shown: &str, purpose: Purpose) -> Cell {
         let (digits, around) = numbers::split_price(shown).unwrap_or_default();
         let meaning = match suffix(&around).or(self.currency.clone()) {
-            _ if self.sort == "percentage" => Meaning::Fraction,
+            _ if self.value_type == "percentage" => Meaning::Fraction,
             Some(sign) => Meaning::Followed(sign),
             None if is_a_code(value, shown) => return Cell::tidy(shown),
             None => unit_of_time(&around).map_or(Meaning::Plain, Meaning::Lasting),
@@ -275,7 +276,7 @@ fn is_a_code(value: f64, shown: &str) -> bool {
     digits.parse() == Ok(value) && !shown.contains(['.', ',']) && (is_padded || shown.contains('-'))
 }
 
-/// To the nearest second.
+/// Parses a date or a date and time, to the nearest second.
 fn civil(text: &str) -> Option<NaiveDateTime> {
     let day = || text.parse::<NaiveDate>().ok().map(|day| day.and_time(NaiveTime::MIN));
     text.parse::<NaiveDateTime>()
@@ -285,7 +286,7 @@ fn civil(text: &str) -> Option<NaiveDateTime> {
         .map(|civil| civil.round_subsecs(0))
 }
 
-/// `PT36H00M00S`.
+/// Parses a duration such as `PT36H00M00S` into seconds.
 fn seconds(text: &str) -> Option<f64> {
     let (sign, text) = text.strip_prefix('-').map_or((1.0, text), |rest| (-1.0, rest));
     let mut rest = text.strip_prefix('P')?.replace('T', "");

@@ -14,7 +14,8 @@ pub struct Places {
 }
 
 impl Places {
-    /// `mask` is a format without its text, such as `#,##0.0#`. None if it has no digits, or scales them.
+    /// The places of `mask`, which is a format without its text, such as `#,##0.0#`. `None` if it
+    /// has no digits, or scales them.
     pub fn of_mask(mask: &str) -> Option<Self> {
         let (whole, fraction) = mask.split_once('.').unwrap_or((mask, ""));
         let is_plain = whole.chars().all(|mark| "0#?,".contains(mark))
@@ -24,7 +25,8 @@ impl Places {
         (is_plain && !mask.is_empty()).then_some(Self { least, most: fraction.len() })
     }
 
-    /// Those with which `value` has the digits of `shown`, whatever its marks are.
+    /// The places at which `value` has the same digits as `shown`, whichever decimal mark that
+    /// uses.
     pub fn of_shown(value: f64, shown: &str) -> Option<Self> {
         let digits = |text: &str| -> String {
             text.chars().filter(char::is_ascii_digit).skip_while(|digit| *digit == '0').collect()
@@ -39,7 +41,8 @@ impl Places {
         })
     }
 
-    /// A number that would show as nothing, such as a small rate, keeps its digits.
+    /// Rounds `digits` as the sheet shows them. A number that would show as zero, such as a small
+    /// rate, keeps its digits.
     pub fn round(self, digits: &str) -> String {
         let shown = self.most.try_into().ok().and_then(|most| rounded(digits, most));
         shown
@@ -57,7 +60,7 @@ impl Places {
     }
 }
 
-/// As a spreadsheet rounds.
+/// Rounds half away from zero, as a spreadsheet does.
 fn rounded(digits: &str, places: u8) -> Option<Decimal> {
     let number = Decimal::from_str_exact(digits).ok()?;
     Some(number.round_dp_with_strategy(places.into(), RoundingStrategy::MidpointAwayFromZero))

@@ -7,7 +7,7 @@ use std::panic::catch_unwind;
 use calamine::{Data, DataRef, Reader, Xls, XlsError, XlsOptions};
 use cfb::CompoundFile;
 
-use super::biff::{self, Looks};
+use super::biff::{self, Formatting};
 use super::grid::Grid;
 use super::{HAS_A_PASSWORD, Purpose, Workbook, cells, shown_sheets};
 use crate::archive::damaged;
@@ -15,7 +15,7 @@ use crate::{Unreadable, limits};
 
 pub struct Book {
     values: Xls<Cursor<Vec<u8>>>,
-    looks: Looks,
+    formatting: Formatting,
 }
 
 impl Book {
@@ -27,7 +27,7 @@ impl Book {
         let stream = compound.open_stream("Workbook").map_err(|_| biff::TOO_OLD)?;
         let mut records = Vec::new();
         stream.take(file.len() as u64).read_to_end(&mut records).map_err(damaged)?;
-        let looks = Looks::read(&records)?;
+        let formatting = Formatting::read(&records)?;
         biff::drop_formulas(&mut records);
 
         let mut options = XlsOptions::default();
@@ -42,7 +42,7 @@ impl Book {
             }
             other => damaged(other),
         })?;
-        Ok(Self { values, looks })
+        Ok(Self { values, formatting })
     }
 }
 
@@ -54,7 +54,7 @@ impl Workbook for Book {
     fn grid(&mut self, sheet: &str, purpose: Purpose) -> Result<Grid, Unreadable> {
         let place =
             self.values.sheets_metadata().iter().position(|metadata| metadata.name == sheet);
-        let layout = place.and_then(|place| self.looks.sheet(place));
+        let layout = place.and_then(|place| self.formatting.sheet(place));
         let layout = layout.ok_or_else(|| damaged(format!("it lacks {sheet}")))?;
         let mut grid = Grid::default();
         grid.counts_from_1904 = self.values.has_1904_epoch();
@@ -68,13 +68,13 @@ impl Workbook for Book {
         for (row, column, data) in range.used_cells() {
             let row = top as usize + row;
             let column = left as usize + column;
-            let look = cells::Look {
-                format: self.looks.format(layout, row, column),
+            let context = cells::CellContext {
+                format: self.formatting.format(layout, row, column),
                 purpose,
                 is_formula: layout.is_formula(row, column),
                 counts_from_1904: grid.counts_from_1904,
             };
-            grid.put(row, column, cells::of_excel(&borrowed(data), &look))?;
+            grid.put(row, column, cells::of_excel(&borrowed(data), &context))?;
         }
         Ok(grid)
     }

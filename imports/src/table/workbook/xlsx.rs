@@ -73,7 +73,8 @@ impl<'a> Book<'a> {
         let mut reader = self.values.worksheet_cells_reader(sheet).map_err(damaged)?;
         while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(damaged)? {
             if cell.formula.is_some() && cell.value == DataRef::Empty {
-                return Err(formula_without_value(cell.pos.0 as usize, cell.pos.1 as usize));
+                let (row, column) = cell.pos;
+                return Err(formula_without_value(row as usize, column as usize));
             }
             if cell.formula.is_some() && matches!(cell.value, DataRef::Float(_)) {
                 places.insert(cell.pos);
@@ -107,13 +108,13 @@ impl Workbook for Book<'_> {
                 .or_insert_with(|| format_of(styles.get(style)));
             let (row, column) = next.get_position();
             let is_formula = formulas.contains(&(row, column));
-            let look = cells::Look {
+            let context = cells::CellContext {
                 format,
                 purpose,
                 is_formula,
                 counts_from_1904: grid.counts_from_1904,
             };
-            let cell = cells::of_excel(next.get_value(), &look);
+            let cell = cells::of_excel(next.get_value(), &context);
             grid.put(row as usize, column as usize, cell)?;
         }
         Ok(grid)
@@ -145,13 +146,13 @@ fn pairs(
     Ok(pairs)
 }
 
-/// Dragging a row or a column shut hides it too.
+/// Whether a row or a column is hidden, which includes being dragged to a size of zero.
 fn is_hidden(attributes: Attributes, size: &str) -> bool {
     matches!(attributes.get("hidden").as_deref(), Some("1" | "true"))
         || attributes.number(size) == Some(0.0_f64)
 }
 
-/// `B2:C3`.
+/// Parses a range such as `B2:C3`.
 fn area(text: &str) -> Option<Area> {
     let corner = |text: &str| {
         let (letters, row) =

@@ -1,4 +1,4 @@
-//! The XML inside a zipped workbook, as it passes.
+//! Streams the XML inside a zipped workbook.
 
 use std::borrow::Cow;
 use std::io::BufReader;
@@ -12,7 +12,7 @@ use crate::archive::{Archive, damaged};
 /// No spreadsheet nests its elements deeper.
 const DEEPEST: usize = 200;
 
-/// Names are without their prefix.
+/// A piece of XML. Element names have no namespace prefix.
 pub enum Node<'a> {
     Open(&'a str, Attributes<'a>),
     Close(&'a str),
@@ -23,7 +23,7 @@ pub enum Node<'a> {
 pub struct Attributes<'a>(&'a BytesStart<'a>);
 
 impl<'a> Attributes<'a> {
-    /// The first with this name, under any prefix.
+    /// The first attribute with this name, under any prefix.
     pub fn get(self, name: &str) -> Option<Cow<'a, str>> {
         let mut all = self.0.attributes();
         all.with_checks(false);
@@ -38,14 +38,14 @@ impl<'a> Attributes<'a> {
     }
 }
 
-/// Shows `visit` each node of the file at `path`, which is found in any letter case.
+/// Calls `visit` with each node of the file at `path`, which is found in any letter case.
 pub fn walk(
     archive: &mut Archive,
     path: &str,
     mut visit: impl FnMut(Node) -> Result<(), Unreadable>,
 ) -> Result<(), Unreadable> {
-    let is_it = |name: &str| name.replace('\\', "/").eq_ignore_ascii_case(path);
-    let name = archive.file_names().flatten().find(|name| is_it(name)).map(String::from);
+    let is_match = |name: &str| name.replace('\\', "/").eq_ignore_ascii_case(path);
+    let name = archive.file_names().flatten().find(|name| is_match(name)).map(String::from);
     let name = name.ok_or_else(|| damaged(format!("it lacks {path}")))?;
     let file = archive.by_name(&name).map_err(damaged)?;
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(file));

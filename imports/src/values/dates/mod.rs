@@ -12,7 +12,7 @@ use crate::table::Cell;
 
 mod names;
 
-/// No date is written longer.
+/// Longer text is not taken for a date.
 const LONGEST: usize = 120;
 
 /// Nothing can be scheduled later.
@@ -22,18 +22,20 @@ pub const LAST_YEAR: i32 = 2099;
 pub struct Written {
     pub year: Option<i32>,
     pub day: Day,
-    /// Since midnight. `24:00` is a whole day.
+    /// The time, in seconds since midnight. `24:00` is a whole day.
     pub seconds: Option<u32>,
-    /// Seconds east of UTC.
+    /// The offset in seconds east of UTC.
     pub offset: Option<i32>,
-    /// Whose clocks the offset is of, if it is written as `PST`.
+    /// The IANA zone behind an offset that is written as a name, such as `PST`.
     pub region: Option<&'static str>,
-    /// A bare serial, which at midnight does not show whether it has a time.
+    /// Whether the date is a spreadsheet's bare serial number, which at midnight does not show
+    /// whether it has a time.
     pub is_serial: bool,
 }
 
 impl Written {
-    /// Its offset if it is on `date`: as written, unless its region has another then.
+    /// The offset of this time on `date`. It is the written one, unless the region has another
+    /// offset on that day.
     pub fn offset_on(self, date: NaiveDate) -> Option<i32> {
         let Some(rules) = self.region.and_then(|region| tzdb::rules(&region.parse().ok()?)) else {
             return self.offset;
@@ -50,12 +52,12 @@ impl Written {
         self.year.is_some_and(|year| year > LAST_YEAR)
     }
 
-    /// On this one's day, at the time of `other`.
+    /// This date's day, at the time of `other`.
     pub fn at(self, other: Self) -> Self {
         Self { year: self.year, day: self.day, is_serial: false, ..other }
     }
 
-    /// `end`, which is only a time, on this one's day or overnight.
+    /// Gives `end`, which is only a time, this date's day. An earlier time runs past midnight.
     pub fn until(self, end: Self) -> Self {
         let night = if end.seconds < self.seconds { 86_400 } else { 0 };
         self.at(Self { seconds: end.seconds.map(|seconds| seconds + night), ..end })
@@ -68,20 +70,21 @@ pub enum Day {
         month: u32,
         day: u32,
     },
-    /// `03/04`. With dots, custom has the day first.
+    /// Two numbers in an unknown order, such as `03/04`. With dots, the day usually comes first.
     Either {
         first: u32,
         second: u32,
         is_dotted: bool,
     },
-    /// These two stand only at one end of a range, as in `3–7 March` and `3 March 10:00–12:00`.
+    /// A day with no month, which can only be one end of a range, as in `3–7 March`.
     Alone(u32),
+    /// No day at all, as at the end of `3 March 10:00–12:00`.
     #[default]
     Unsaid,
 }
 
 impl Day {
-    /// The only order in which it can be read.
+    /// The order of day and month, if only one is possible.
     pub fn proves(self) -> Option<DayOrder> {
         match self {
             Self::Either { first: 13.., second: ..=12, .. } => Some(DayOrder::DayFirst),
@@ -149,7 +152,8 @@ pub fn time(cell: &Cell) -> Option<Written> {
     }
 }
 
-/// To the nearest second: 10:00 is stored as a little less.
+/// The time of a spreadsheet's serial number. It is rounded to the second, since 10:00 is stored as
+/// a little less.
 pub fn of_serial(days: f64, counts_from_1904: bool) -> Option<NaiveDateTime> {
     let (year, month, day) = if counts_from_1904 { (1904, 1, 1) } else { (1899, 12, 30) };
     let seconds = TimeDelta::try_seconds((days * 86_400.0).round() as i64)?;
@@ -160,8 +164,8 @@ fn serial(date: Written) -> Written {
     Written { seconds: date.seconds.filter(|seconds| *seconds > 0), is_serial: true, ..date }
 }
 
-/// A number is told by its size: a serial of 1970 to 2099, `20270302`, or seconds or milliseconds
-/// since 1970 from 2001 on.
+/// Reads a date that is a number, going by its size: a spreadsheet's serial of 1970 to 2099, or a
+/// Unix time from 2001 on, in seconds or milliseconds.
 fn counted(text: &str, counts_from_1904: bool) -> Option<Written> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || b".,".contains(&byte));
     let number: f64 = text.replace(',', ".").parse().ok().filter(|_| is_plain)?;
@@ -204,13 +208,14 @@ fn range(text: &str) -> Option<(Written, Written)> {
             _ => {}
         }
         if start.offset.is_none() {
-            (start.offset, start.region) = (end.offset, end.region);
+            start.offset = end.offset;
+            start.region = end.region;
         }
         (start.day.is_whole() && end.day.is_whole()).then_some((start, end))
     })
 }
 
-/// `text` is in lower case.
+/// Reads a date, a time or both from `text`, which must be in lower case.
 fn spelled(text: &str) -> Option<Written> {
     static COMPACT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:t(\d\d)(\d\d)(\d\d)(z?))?$").expect("a pattern")
@@ -227,7 +232,7 @@ fn spelled(text: &str) -> Option<Written> {
     Some(Written { year, day, ..time })
 }
 
-/// The date's text, and the time.
+/// Splits `text` into the date's text and the parsed time.
 fn split_time(text: &str) -> Option<(&str, Written)> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         let clock = r"(?<hour>\d\d?)(?:[:h](?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?)?";
@@ -269,7 +274,7 @@ fn split_time(text: &str) -> Option<(&str, Written)> {
 
 #[derive(Clone, Copy)]
 enum Part {
-    /// With how many digits it has.
+    /// A number, and how many digits it is written with.
     Number(u32, usize),
     Month(u32),
 }
@@ -283,7 +288,7 @@ fn day(text: &str) -> Option<(Option<i32>, Day)> {
         return None;
     }
     let mut pieces: Vec<_> = PIECE.find_iter(text).map(|piece| piece.as_str()).collect();
-    // Only at an edge: "2nd Saturday of April" is no date.
+    // A weekday is ignored only at the start or the end: "2nd Saturday of April" is no date.
     pieces.pop_if(|last| names::is_weekday(last));
     let pieces = pieces.iter().enumerate().filter(|(place, piece)| {
         !(names::is_filler(piece) || *place == 0 && names::is_weekday(piece))

@@ -25,7 +25,8 @@ const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday
     lundi mardi mercredi jeudi vendredi samedi dimanche \
     lunes martes miercoles jueves viernes sabado domingo";
 
-/// A name, or three or more letters that start the names of one month only.
+/// The number of the month that `word` names, in full or by three or more letters that fit only one
+/// month.
 pub fn month(word: &str) -> Option<u32> {
     let fits = |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(word));
     let mut fitting = (1..).zip(MONTHS).filter(|(_, names)| fits(names));
@@ -59,7 +60,7 @@ pub fn offset(word: &str) -> Option<i32> {
     Some(hours * 3600)
 }
 
-/// With `2027年3月2日(火)` as `2027 march 2`.
+/// Transliterates a date, so that `2027年3月2日(火)` becomes `2027 march 2`.
 pub fn in_ascii(text: &str) -> String {
     static COUNTED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"([0-9]{1,2}) ?[月월]|[(（][^\x00-\x7f][)）]|[年년日일]").expect("a pattern")
