@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use crate::limits;
 
-/// Work is counted in steps and not in seconds, so the same input gets the same verdict on every
-/// machine and under any load. A step is about one look at one value.
+/// An allowance of work. It is counted in steps and not in seconds, so the same input gets the same
+/// verdict on every machine and under any load. A step is about one read of one value.
 #[derive(Debug)]
 pub struct Budget {
     steps: Cell<u64>,
@@ -32,12 +32,13 @@ impl Budget {
         self.left() == 0
     }
 
-    /// Whether anything is left after paying. A price that is too high takes all that there is.
+    /// Spends `steps`, and returns whether any are left. Asking for more than there is empties the
+    /// budget.
     pub fn spend(&self, steps: u64) -> bool {
         take(&self.steps, steps)
     }
 
-    /// Whether a hint that takes this many steps may be worked out.
+    /// Spends `steps` of the hints' allowance, and returns whether the hint may be worked out.
     pub fn spend_on_a_hint(&self, steps: u64) -> bool {
         take(&self.hint_steps, steps)
     }

@@ -10,13 +10,13 @@ use crate::Id;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ByName {
     names: BTreeMap<String, String>,
-    /// By lower-case name. A name that several have finds none.
+    /// The id for each lower-case name. `None` if several manifests share the name.
     named: HashMap<String, Option<String>>,
-    /// By lower-case id.
+    /// The id for each lower-case id.
     ids: HashMap<String, String>,
 }
 
-/// From ids with their names.
+/// Collects pairs of an id and a name.
 impl FromIterator<(String, String)> for ByName {
     fn from_iter<T: IntoIterator<Item = (String, String)>>(all: T) -> Self {
         let mut by_name = Self::default();
@@ -31,28 +31,28 @@ impl FromIterator<(String, String)> for ByName {
 }
 
 impl ByName {
-    /// Ids with their names, by id.
+    /// Each id with its name, in the order of the ids.
     pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
         self.names.iter()
     }
 
-    /// The id of the only one with this name, in any case.
+    /// The id of the only manifest with this name, ignoring case.
     pub fn named(&self, name: &str) -> Option<&str> {
         self.named.get(&name.trim().to_lowercase())?.as_deref()
     }
 
-    /// That id, in whichever case it has.
+    /// The id that equals `id` when case is ignored, as the manifest spells it.
     pub fn with_id(&self, id: &str) -> Option<&str> {
         self.ids.get(&id.trim().to_lowercase()).map(String::as_str)
     }
 
-    /// An id, or the name of exactly one, in any case.
+    /// The id that `text` stands for: an id, or the name of exactly one manifest, ignoring case.
     pub fn find(&self, text: &str) -> Option<&str> {
         let exact = self.names.get_key_value(text.trim()).map(|(id, _)| id.as_str());
         exact.or_else(|| self.named(text)).or_else(|| self.with_id(text))
     }
 
-    /// Its name, unless that would read back as something else.
+    /// The manifest's name, or its id if the name would read back as something else.
     pub fn label<'a>(&'a self, id: &'a str) -> &'a str {
         let name = self.names.get(id).map(String::as_str);
         name.filter(|name| !name.contains([';', '\n']) && self.find(name) == Some(id)).unwrap_or(id)
@@ -69,13 +69,15 @@ impl ByName {
         words.collect::<Vec<_>>().join("; ")
     }
 
-    /// What names no item is kept as it is written, for the checks to find.
+    /// Parses a cell of rewards. Text that names no item is kept as it is written, for the checks
+    /// to report.
     pub fn rewards(&self, cell: &str) -> Value {
         let parts = cell.split([';', '\n']).map(str::trim).filter(|part| !part.is_empty());
         parts.flat_map(|part| self.read_part(part)).collect()
     }
 
-    /// A comma or a plus parts rewards only where each side then names an item.
+    /// Parses the text between two semicolons. A comma or a plus separates rewards only if each
+    /// side then names an item.
     fn read_part(&self, part: &str) -> Vec<Value> {
         let split = |mark| part.split(mark).map(|piece| self.reward(piece)).collect::<Option<_>>();
         let read =
@@ -88,7 +90,7 @@ impl ByName {
         read.unwrap_or_else(|| vec![of_unknown().unwrap_or_else(|| json!({ "item": part }))])
     }
 
-    /// "Credits", "100 Credits", "100x Credits", "Credits x100" or "Credits (100)".
+    /// Parses "Credits", "100 Credits", "100x Credits", "Credits x100" or "Credits (100)".
     fn reward(&self, text: &str) -> Option<Value> {
         const TIMES: [char; 7] = ['x', 'X', '×', '*', ' ', '(', ')'];
         if let Some(item) = self.find(text) {
@@ -107,7 +109,8 @@ impl ByName {
     }
 }
 
-/// With any of the marks that part thousands, where they stand as such.
+/// Parses a whole number, which may have any of the usual separators between groups of three
+/// digits.
 pub fn whole_number(text: &str) -> Option<u64> {
     let mut groups = text.trim().split([',', '.', ' ', '\'', '\u{a0}', '\u{202f}']);
     let first = groups.next().filter(|group| !group.is_empty())?;

@@ -25,8 +25,8 @@ pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(bytes).map(|Unambiguous(value)| value)
 }
 
-/// Counts the values in JSON before it is parsed, when each would take up to a hundred times its
-/// size. Texts that are kept together share one tally.
+/// Counts the values in JSON before it is parsed, since a parsed value takes up to a hundred times
+/// its size. Texts that are kept in memory together share one tally.
 #[derive(Debug, Default)]
 pub struct Tally {
     values: usize,
@@ -53,7 +53,7 @@ impl Tally {
                 _ => is_in_a_word = true,
             }
             self.values += usize::from(!(was_in_a_word && is_in_a_word));
-            // One more may be the name of a field.
+            // Allow one more, since the latest string may turn out to be a field's name.
             self.require_within(limits::JSON_VALUES + 1)?;
         }
         self.require_within(limits::JSON_VALUES)
@@ -71,7 +71,7 @@ impl Tally {
     }
 }
 
-/// Passes the rest of a string, with its closing quote.
+/// Skips the rest of a string, with its closing quote.
 fn skip_text(bytes: &mut std::slice::Iter<u8>) {
     while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
         bytes.next();

@@ -1,5 +1,5 @@
-//! Finds the references in a value, by following its schema beside it. The schema is one of ours,
-//! or a studio's, which was refused if its own references loop.
+//! Finds the references in a value, by walking its schema alongside it. The schema is one of ours,
+//! or a studio's, which would have been refused if its own `$ref`s looped.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -24,16 +24,17 @@ pub(crate) fn find(schema: &Value, manifest: &Value) -> Vec<Link> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Follow {
-    /// These decide what a snapshot holds, so a later version may find neither more nor fewer.
+    /// The references that decide what a snapshot holds. A later version must find neither more nor
+    /// fewer.
     AsSnapshotsDo,
-    /// Also those under one of [`UNFOLLOWED`].
+    /// Also the references under one of [`UNFOLLOWED`].
     All,
 }
 
 /// The keywords that snapshots do not follow, or in the case of `else`, not always.
 const UNFOLLOWED: [&str; 4] = ["contains", "dependencies", "else", "propertyNames"];
 
-/// A schema, and what is known of where it leads.
+/// A schema, with a record of which of its parts lead to a reference.
 pub(crate) struct Guide<'a> {
     root: &'a Value,
     /// Whether each part, by its address, has a reference anywhere under it.
@@ -46,7 +47,7 @@ impl<'a> Guide<'a> {
         Self { root, leads_to_a_link: HashMap::new(), hides_some: false }
     }
 
-    /// One that passes over the parts that hold no reference, such as a titled enum's branches.
+    /// A guide that skips the parts that hold no reference, such as a titled enum's branches.
     pub fn pruned(root: &'a Value) -> Self {
         let mut guide = Self::whole(root);
         guide.mark(root);
@@ -57,7 +58,8 @@ impl<'a> Guide<'a> {
         self.hides_some
     }
 
-    /// `value` lies at `path` in its manifest. If `budget` runs out, some are missing.
+    /// The references in `value`, which lies at `path` in its manifest. If `budget` runs out, some
+    /// are missing.
     pub fn find(&self, value: &Value, path: &str, follow: Follow, budget: &Budget) -> Vec<Link> {
         let mut finder = Finder { guide: self, follow, budget, found: Vec::new() };
         finder.visit(&[self.root], value, path);
@@ -71,7 +73,7 @@ impl<'a> Guide<'a> {
         if let Some(known) = self.leads_to_a_link.get(&std::ptr::from_ref(part)) {
             return *known;
         }
-        // Until it is known, so that even a schema that loops is marked in the end.
+        // Assume so for now, so that marking ends even if the schema loops.
         self.leads_to_a_link.insert(part, true);
         let mut leads = part[KIND_KEYWORD].is_string() || part["format"] == "almanac-ref";
         for other in part.as_array().into_iter().flatten().chain(self.referred_to_by(part)) {
@@ -160,9 +162,9 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// `schema`, and those that it brings to bear on the same value. No validator runs here, since
-    /// its verdicts could change between versions, and snapshots with them. A branch is left out
-    /// only where a constant rules it out.
+    /// Adds `schema` to `applying`, with the subschemas that apply to the same value. No validator
+    /// runs here, since its verdicts could change between versions, and snapshots with them. A
+    /// branch is left out only where a constant rules it out.
     fn gather(&self, schema: &'a Value, value: &Value, applying: &mut Vec<&'a Value>) {
         let dependents = ["dependentSchemas", "dependencies"].map(|keyword| &schema[keyword]);
         let scanned = size(&schema["if"]["properties"]) + dependents.map(size).iter().sum::<u64>();
@@ -189,7 +191,7 @@ impl<'a> Finder<'a> {
         let dependent = dependents.filter_map(Value::as_object).flatten();
         let dependent = dependent
             .filter(|(field, _)| value.get(field).is_some())
-            .map(|dependency| dependency.1);
+            .map(|(_, subschema)| subschema);
         let others =
             referred.into_iter().chain(branches.flatten()).chain(conditional.into_iter().flatten());
         for other in others.chain(dependent) {

@@ -59,7 +59,7 @@ impl FromStr for Figure {
     }
 }
 
-/// With no trailing zeros, so that equal figures have equal bytes.
+/// Writes no trailing zeros, so that equal figures have equal bytes.
 impl fmt::Display for Figure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.normalize().fmt(f)
@@ -68,7 +68,8 @@ impl fmt::Display for Figure {
 
 text_type!(Figure, "signed-decimal");
 
-/// The bounds leave room to add up any number of these without overflow.
+/// Parses digits with at most `places` decimals. The bounds leave room to add up any number of
+/// these without overflow.
 fn plain_decimal(text: &str, places: usize) -> Option<Decimal> {
     let digits = |part: &str, most: usize| {
         (1..=most).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
@@ -77,8 +78,8 @@ fn plain_decimal(text: &str, places: usize) -> Option<Decimal> {
     Decimal::from_str_exact(text).ok().filter(|_| digits(whole, 15) && digits(fraction, places))
 }
 
-/// An ISO 4217 code. Whether the code is assigned is asked on the way in only, since the list
-/// changes and old manifests must still read.
+/// An ISO 4217 code. Whether the code is assigned is checked only when a manifest is written, since
+/// the list changes and old manifests must still read.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Currency(String);
 

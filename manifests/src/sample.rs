@@ -19,7 +19,7 @@ pub struct Chapter {
 struct Amendment {
     reference: &'static str,
     path: &'static str,
-    /// As JSON.
+    /// The new value, as JSON.
     value: &'static str,
 }
 
@@ -77,8 +77,8 @@ const fn adding(title: &'static str, adds: &'static str) -> Chapter {
 }
 
 impl Chapter {
-    /// Its manifests, with their dates moved to lie around `today`. They move by whole weeks, so
-    /// that a weekend stays a weekend.
+    /// The chapter's manifests, with their dates moved to lie around `today`. They move by whole
+    /// weeks, so that a weekend stays a weekend.
     pub fn manifests(&self, today: NaiveDate) -> Result<Vec<Manifest>, Vec<Finding>> {
         let mut written = self.added();
         written.extend(self.edits.iter().map(Amendment::applied));

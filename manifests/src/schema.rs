@@ -23,8 +23,9 @@ pub fn of<T: JsonSchema>() -> Value {
         .to_value()
 }
 
-/// The types themselves ignore unknown fields, as a game server must. Authors are held to more.
-/// An optional field is described by its own type alone, which keeps messages and forms simple.
+/// Makes a generated schema strict. The types themselves ignore unknown fields, as a game server
+/// must, but authors may not write any. An optional field is described by its own type alone, which
+/// keeps messages and forms simple.
 fn tighten(schema: &mut Schema) {
     let Some(fields) = schema.as_object_mut() else { return };
     if let Some(Value::Array(choices)) = fields.get("anyOf")

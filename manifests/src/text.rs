@@ -20,13 +20,13 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}{ellipsis}", text.chars().take(LONGEST).collect::<String>())
 }
 
-/// "1 day", "3 days".
+/// A count with its noun: "1 day", "3 days".
 pub fn counted<N: Copy + Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
     let plural = if count == N::from(1) { "" } else { "s" };
     format!("{count} {noun}{plural}")
 }
 
-/// "a", "a and b", "a, b and c".
+/// A list in words: "a", "a and b", "a, b and c".
 pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {
@@ -50,7 +50,7 @@ pub(crate) fn some_of(items: impl IntoIterator<Item = impl Display>, conjunction
     listed(shown, conjunction)
 }
 
-/// At most `longest` characters of it.
+/// The first `longest` characters of `text`, with an ellipsis if there are more.
 pub(crate) fn clipped(text: impl Display, longest: usize) -> String {
     let text = text.to_string();
     match text.char_indices().nth(longest) {

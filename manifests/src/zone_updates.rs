@@ -64,9 +64,9 @@ impl Catalogue {
     }
 }
 
-/// The first window with an edge in `span` that `new` puts elsewhere. A few that stay are passed
-/// over: an exact length carries an end across a change of rules, and a pattern that matches every
-/// hour fills the same instants under any.
+/// The first window with an edge in `span` that `new` puts elsewhere. Several are tried, since some
+/// stay where they are: an exact length carries an end across a change of rules, and a pattern that
+/// matches every hour fills the same instants under any rules.
 fn first_move(old: &Plan, new: &Plan, span: Span) -> Option<(Civil, Extent, Option<Extent>)> {
     const TRIES: usize = 3;
     let holds = |edge: Instant| (span.from..span.to).contains(&edge);

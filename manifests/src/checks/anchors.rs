@@ -1,4 +1,4 @@
-//! A schedule that hangs on another manifest needs one window to hang on.
+//! A schedule that is anchored to another manifest needs that manifest to have exactly one window.
 
 use crate::kinds::{CharityDrive, Season};
 use crate::schedule::Schedule;

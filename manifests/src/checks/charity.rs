@@ -52,7 +52,8 @@ pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> 
     findings
 }
 
-/// From this year, or the first drive's if that is later, to the last drive's.
+/// Warns of each year that has more or fewer drives than the settings ask for. The years run from
+/// this one, or the first drive's if that is later, to the last drive's.
 pub(super) fn cadence(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let Some((settings, spec)) = catalogue.settings() else { return Vec::new() };
     let Some(wanted) = spec.charity_drives_per_year.map(usize::from) else { return Vec::new() };
@@ -142,5 +143,5 @@ fn reductions(old: &CharityDrive, new: &CharityDrive) -> Vec<(&'static str, &'st
         (!old.beneficiaries.iter().all(keeps), "/spec/beneficiaries", "gives a beneficiary less"),
         (new.refunds_until > old.refunds_until, "/spec/refundsUntil", "counts refunds for longer"),
     ];
-    all.into_iter().filter(|reduction| reduction.0).map(|(_, path, what)| (path, what)).collect()
+    all.into_iter().filter_map(|(applies, path, what)| applies.then_some((path, what))).collect()
 }

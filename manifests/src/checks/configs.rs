@@ -6,15 +6,16 @@ use super::Step;
 use crate::kinds::{Config, ConfigType};
 use crate::{Budget, Catalogue, Finding, Manifest, limits, read};
 
-/// Only a config that is written, or whose type is, can have stopped fitting. All of them share one
-/// budget, and checking ends when that is spent or enough faults are known.
+/// Validates each config that the change writes, or whose type it writes: no other can have stopped
+/// fitting. All share one budget, and checking ends when that is spent or enough faults are known.
 pub(super) fn invalid(step: &Step) -> Vec<Finding> {
     let touched: HashSet<_> = step.edit.refs().collect();
     let mut by_type: BTreeMap<_, (&ConfigType, Vec<&Manifest>)> = BTreeMap::new();
     for (manifest, config) in step.after.of_kind::<Config>() {
         let Some((of_type, spec)) = step.after.find(&config.r#type) else { continue };
         if touched.contains(&manifest.reference) || touched.contains(&of_type.reference) {
-            by_type.entry(&of_type.reference).or_insert((spec, Vec::new())).1.push(manifest);
+            let (_, configs) = by_type.entry(&of_type.reference).or_insert((spec, Vec::new()));
+            configs.push(manifest);
         }
     }
     let budget = Budget::default();
@@ -44,8 +45,8 @@ pub(super) fn invalid(step: &Step) -> Vec<Finding> {
     findings
 }
 
-/// Why the references in the configs of `after` must not be followed. A catalogue that is already
-/// over the limit may still change, as long as it gets no costlier.
+/// An error if finding the references in the configs of `after` would cost too much. A catalogue
+/// that is already over the limit may still change, as long as it gets no costlier.
 pub fn too_costly_to_follow(before: &Catalogue, after: &Catalogue) -> Option<Finding> {
     let allowed = limits::CHECK_STEPS.max(before.steps_to_follow_configs() + 1);
     let last = after.follow_configs_within(allowed).err()?;

@@ -23,7 +23,7 @@ pub(super) fn affect_gameplay(catalogue: &Catalogue, _: Instant) -> Vec<Finding>
         }
         for (index, id) in tie_in.items.iter().enumerate() {
             if let Some((item, _)) =
-                catalogue.find(id).filter(|found| found.1.r#type != ItemType::Cosmetic)
+                catalogue.find(id).filter(|(_, spec)| spec.r#type != ItemType::Cosmetic)
             {
                 let message = format!("a tie-in holds cosmetics only; take {} out", item.reference);
                 let finding = Finding::error(CODE, format!("/spec/items/{index}"), message);

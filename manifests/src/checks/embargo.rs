@@ -1,4 +1,4 @@
-//! Nothing gives away a manifest before its reveal. A reveal that has passed binds nothing.
+//! Nothing may give a manifest away before its reveal. A reveal that has passed restricts nothing.
 
 use std::collections::HashMap;
 
@@ -48,8 +48,8 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
     findings
 }
 
-/// A pattern with no `from` has always recurred, so its reveal is its beginning, and only a window
-/// that the reveal would cut in two counts.
+/// Finds windows that start before their manifest's reveal. A pattern with no `from` has always
+/// recurred, so for it only a window that the reveal would cut in two counts.
 pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let findings = catalogue.embargoed().iter().filter_map(|manifest| {
         let reveal = embargo(manifest, now)?;

@@ -14,7 +14,7 @@ type Pay<'a> = BTreeMap<&'a Id, u64>;
 struct Terms<'a> {
     ranks: &'a [Rank],
     ranks_path: String,
-    /// By rank.
+    /// What each rank earns, by the rank's id.
     pay: HashMap<&'a Id, Pay<'a>>,
 }
 
@@ -54,7 +54,8 @@ impl<'a> Terms<'a> {
         })
     }
 
-    /// The first rating that earns less in `new`. A new rank that pays nothing lowers a reward too.
+    /// The first rating that earns less in `new`. Adding a rank that pays nothing also lowers a
+    /// reward.
     fn lowered_in(&self, new: &Terms) -> Option<String> {
         self.ranks.iter().chain(new.ranks).find_map(|edge| {
             let rating = edge.min_rating;
@@ -156,8 +157,8 @@ fn broken_promise(
     Some(Finding::risk("rank-reward-reduced", path, message))
 }
 
-/// A rank earns its own rewards and not those below it, so climbing can cost a player. Rewards of
-/// different items cannot be compared, and pass.
+/// Warns of a rank that earns less than one below it. A rank earns only its own rewards, so
+/// climbing could cost a player. Rewards of different items cannot be compared, so they pass.
 pub(super) fn higher_pays_less(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings = Vec::new();
     for Dated { season, .. } in seasons(catalogue).filter(|dated| now < dated.span.to) {
@@ -175,7 +176,7 @@ pub(super) fn higher_pays_less(catalogue: &Catalogue, now: Instant) -> Vec<Findi
     findings
 }
 
-/// The lowest rank that pays less than one below it, and that one.
+/// The lowest rank that pays less than a rank below it, and that lower rank.
 fn first_inversion<'a>(terms: &Terms<'a>) -> Option<(&'a Rank, &'a Rank)> {
     if terms.pay.is_empty() {
         return None;

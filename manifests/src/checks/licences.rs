@@ -18,8 +18,8 @@ pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     for giver in catalogue.manifests().take_while(|_| !licensed.is_empty()) {
         for link in catalogue.mentions(giver).filter(|link| gives(giver, link)) {
             for (manifest, tie_in) in licensed.get(&link.target).into_iter().flatten() {
-                let grant = Grant { catalogue, giver, link };
-                findings.extend(grant.breach(tie_in, now).map(|breach| {
+                let handout = Handout { catalogue, giver, link };
+                findings.extend(handout.breach(tie_in, now).map(|breach| {
                     let message = format!(
                         "{} is licensed through {} {breach}",
                         link.target, manifest.reference
@@ -45,8 +45,8 @@ pub(super) fn expiring(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     catalogue.of_kind().filter_map(warning).collect()
 }
 
-/// Every reward and every item on sale is an `item` field. What a config does with an item cannot
-/// be known, so it is taken to hand it out.
+/// Whether `link` hands an item to players. Every reward and every item on sale is an `item` field.
+/// What a config does with an item cannot be known, so it is taken to hand the item out.
 fn gives(giver: &Manifest, link: &Link) -> bool {
     link.target.kind == Kind::Item
         && (giver.kind() == Kind::Config
@@ -54,13 +54,13 @@ fn gives(giver: &Manifest, link: &Link) -> bool {
 }
 
 /// One place where an item is offered or awarded.
-struct Grant<'a> {
+struct Handout<'a> {
     catalogue: &'a Catalogue,
     giver: &'a Manifest,
     link: &'a Link,
 }
 
-impl Grant<'_> {
+impl Handout<'_> {
     fn breach(&self, tie_in: &TieIn, now: Instant) -> Option<String> {
         let unlimited = Licence::default();
         let Licence { start, end, regions } = tie_in.licence.as_ref().unwrap_or(&unlimited);
@@ -96,18 +96,21 @@ impl Grant<'_> {
         })
     }
 
-    /// A ladder is always there, and hands out each reward for one season.
+    /// Whether the item is handed out during `span`. A ladder is always available, but hands out
+    /// each reward for one season.
     fn happens(&self, span: Span) -> bool {
         let season = self.giver.spec_as::<Ladder>().and_then(|ladder| {
             let index: usize = self.link.path.split('/').nth(3)?.parse().ok()?;
-            Some(self.catalogue.find(&ladder.rewards.get(index)?.season)?.0)
+            let (season, _) = self.catalogue.find(&ladder.rewards.get(index)?.season)?;
+            Some(season)
         });
         let timed = season.unwrap_or(self.giver);
         self.catalogue.is_always_available(timed)
             || self.catalogue.first_window(timed, span).is_some()
     }
 
-    /// A reward is only as wide as its item's audience. An offer is on sale to all of its own.
+    /// Whether the item reaches only the `allowed` platforms or regions. A reward is limited by its
+    /// item's audience too, but an offer is on sale to all of its own audience.
     fn stays_within(&self, allowed: &[Id], along: fn(&Audience) -> &Vec<Id>) -> bool {
         let is_within = |manifest: &Manifest| {
             let audience = along(&manifest.audience);

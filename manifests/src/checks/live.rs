@@ -32,7 +32,8 @@ pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
     findings.collect()
 }
 
-/// A mode or a DLC with no schedule has no window to cut, and can be in use all the same.
+/// Finds modes and DLC that the change takes away. With no schedule they have no window to cut, but
+/// players can be using them all the same.
 pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
     let playable = [Kind::Dlc, Kind::Mode].into_iter().flat_map(|kind| step.before.all(kind));
     let available = playable.filter(|manifest| {
@@ -54,7 +55,7 @@ pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
     findings.collect()
 }
 
-/// The field that takes something away, and what it does.
+/// The path of the field that takes something away, and what it does, in words.
 type Cut = (&'static str, String);
 
 fn narrowed(step: &Step, before: &Manifest, after: &Manifest) -> Option<Cut> {
@@ -65,8 +66,8 @@ fn narrowed(step: &Step, before: &Manifest, after: &Manifest) -> Option<Cut> {
         .then(|| ("/audience", "takes it from some of them".into()))
 }
 
-/// The windows that a catalogue has at the starts of running ones. A rotation is expanded once,
-/// however many members it has on the air.
+/// Looks up whether running windows survive a change. It caches each source's windows, so that a
+/// rotation is expanded once, however many members it has on the air.
 struct Kept<'a> {
     catalogue: &'a Catalogue,
     starts: HashMap<(&'a Ref, Instant), HashMap<&'a Ref, Extent>>,

@@ -56,7 +56,7 @@ const OF_CATALOGUE: &[fn(&Catalogue, Instant) -> Vec<Finding>] = &[
     embargo::starts_too_early,
 ];
 
-/// Checks that judge the step from one catalogue to the next, or only what it writes.
+/// Checks that judge a change: the difference between two catalogues, or only what is written.
 const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     references::removing_nothing,
     configs::invalid,
@@ -77,6 +77,7 @@ const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     translations::missing,
 ];
 
+/// A change under check, with the catalogues before and after it.
 struct Step<'a> {
     before: &'a Catalogue,
     after: &'a Catalogue,
@@ -93,11 +94,11 @@ impl Step<'_> {
     }
 }
 
-/// What counts against `edit`, worst first. It must hold the rules of any zone that is new to
+/// The findings against `edit`, worst first. `edit` must hold the rules of any zone that is new to
 /// `before`: see [`Catalogue::pin_zones`].
 pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     let after = before.edited(edit);
-    // The other checks expand windows, which is what this one bounds.
+    // Size is checked first, because it bounds the windows that the other checks expand.
     let too_large = size::grown_too_large(before, &after, now);
     if !too_large.is_empty() {
         return too_large;
@@ -105,7 +106,8 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     let touched: HashSet<&Ref> = edit.refs().collect();
     let mut findings = Vec::new();
     for check in OF_CATALOGUE {
-        // An old fault elsewhere must not block an urgent change, so it counts only if it is new.
+        // An old fault elsewhere must not block an urgent change, so a finding about untouched
+        // manifests counts only if it is new.
         let (named, mut elsewhere): (Vec<_>, Vec<_>) =
             check(&after, now).into_iter().partition(|finding| {
                 finding
@@ -126,7 +128,8 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
     with_fewer_errors(worst_first(findings))
 }
 
-/// Risks are all kept, since each must be accepted. One error is enough to block a change.
+/// Caps the number of errors, since one is enough to block a change. Risks are all kept, since each
+/// must be accepted.
 fn with_fewer_errors(mut findings: Vec<Finding>) -> Vec<Finding> {
     let errors = findings.partition_point(|finding| finding.severity == Severity::Error);
     if errors > limits::FAULTS_LISTED {
@@ -156,7 +159,7 @@ fn identity(finding: &Finding) -> (&Option<Ref>, &str, &str, &[Ref]) {
     (&finding.reference, &finding.code, &finding.path, &finding.related)
 }
 
-/// "12 January 2027 at 18:00 UTC".
+/// Formats an instant for a message: "12 January 2027 at 18:00 UTC".
 pub fn when(instant: Instant) -> String {
     instant.format("%-d %B %Y at %H:%M UTC").to_string()
 }

@@ -1,4 +1,4 @@
-//! A slipped decimal point, or three zeros too many.
+//! Finds figures that look like a slipped decimal point, or three zeros too many.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,10 +25,11 @@ impl<'a> Figure<'a> {
     }
 }
 
-/// With no kind and field, it is every figure in the unit.
+/// What makes figures comparable: the kind and field, and the unit. With no kind and field, it
+/// covers every figure in the unit.
 type Role<'a> = (Option<(Kind, String)>, &'a str);
 
-/// Only a figure that the change writes is judged, so a risk is accepted once.
+/// Judges only the figures that the change writes, so that a risk has to be accepted only once.
 pub(super) fn outliers(step: &Step) -> Vec<Finding> {
     let mut changed = Vec::new();
     for manifest in step.written() {
@@ -48,8 +49,7 @@ pub(super) fn outliers(step: &Step) -> Vec<Finding> {
     let findings = changed.iter().filter_map(|(manifest, figure, was)| {
         let Figure { path, unit, value } = figure;
         let alike = &peers[&figure.role(manifest.kind())];
-        let (usual, whose) = (was.filter(|was| is_far(*value, *was)).map(|was| (was, "it was")))
-            .or_else(|| Some((unlike_peers(*value, alike, &peers[&(None, *unit)])?, "others like it are")))?;
+        let (usual, whose) = match *was { Some(was) if is_far(*value, was) => (was, "it was"), _ => (unlike_peers(*value, alike, &peers[&(None, *unit)])?, "others like it are"), };
         let message = format!("this is {value} {unit}, where {whose} {usual}; check its zeros, or accept this with a reason");
         Some(Finding::risk("outlier", path, message).about(&manifest.reference))
     });
@@ -60,7 +60,8 @@ fn is_far(value: Decimal, usual: Decimal) -> bool {
     !usual.is_zero() && (value >= usual * Decimal::TEN || value * Decimal::TEN <= usual)
 }
 
-/// Every figure in these units, in order, by role. What is free sets no price for the rest.
+/// Every figure in these units, sorted, by role. Zeros are left out, since what is free sets no
+/// price for the rest.
 fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<Decimal>> {
     let mut peers: HashMap<_, Vec<_>> = HashMap::new();
     for manifest in step.after.manifests().take_while(|_| !units.is_empty()) {
@@ -79,13 +80,14 @@ fn peers<'a>(step: &Step<'a>, units: &HashSet<&str>) -> HashMap<Role<'a>, Vec<De
     peers
 }
 
-/// What `value` is far from. Both lists hold it. It takes two others to say which is the odd one,
-/// and then their median counts. Without them, only the largest in its unit can stand out.
+/// The usual figure, if `value` is far from it. Both lists include `value`. With two or more others
+/// in its role, their median is the usual figure. With fewer, only the largest figure in the unit
+/// can stand out.
 fn unlike_peers(value: Decimal, alike: &[Decimal], in_unit: &[Decimal]) -> Option<Decimal> {
     let usual = match (alike, in_unit) {
         _ if value.is_zero() => return None,
         ([_, _, _, ..], _) => {
-            // The median of the others. Of two in the middle it is the nearer.
+            // The median of the others. If two are in the middle, take the one nearer to `value`.
             let others = alike.len() - 1;
             if value > alike[others / 2] { alike[others / 2] } else { alike[(others - 1) / 2 + 1] }
         }
@@ -130,7 +132,7 @@ fn figures(manifest: &Manifest, wanted: impl Fn(&str) -> bool) -> Vec<Figure<'_>
         }
         Spec::Challenge(_) => figures.extend(measure("xp", "XP")),
         Spec::Dlc(dlc) => {
-            figures.extend(dlc.price.as_ref().map(|money| price("/spec/price", money)))
+            figures.extend(dlc.price.as_ref().map(|money| price("/spec/price", money)));
         }
         Spec::Event(_) => figures.extend(measure("xpMultiplier", MULTIPLIER)),
         Spec::Offer(offer) => {

@@ -52,8 +52,16 @@ fn reduction(old: &BattlePass, new: &BattlePass) -> Option<(String, String)> {
 #[derive(Default)]
 struct Earned<'a> {
     xp: u64,
-    /// Of each item, what every player gets and what a buyer gets.
-    items: BTreeMap<&'a Id, (u64, u64)>,
+    /// How many of each item the tiers give.
+    items: BTreeMap<&'a Id, Quantities>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Quantities {
+    /// What every player gets.
+    free: u64,
+    /// What a buyer of the pass gets, the free track included.
+    bought: u64,
 }
 
 impl<'a> Earned<'a> {
@@ -61,14 +69,15 @@ impl<'a> Earned<'a> {
         self.xp += u64::from(pass.cost(tier).unwrap_or(0));
         for (rewards, is_free) in [(&tier.free, true), (&tier.premium, false)] {
             for reward in rewards {
-                let (free, bought) = self.items.entry(&reward.item.id).or_default();
+                let Quantities { free, bought } = self.items.entry(&reward.item.id).or_default();
                 *free += if is_free { reward.quantity.into() } else { 0 };
                 *bought += u64::from(reward.quantity);
             }
         }
     }
 
-    /// Only the items of `latest` can have newly fallen short.
+    /// How these tiers give less than `before`, if they do. Only the items of the `latest` tier can
+    /// have newly fallen short.
     fn shortfall(&self, before: &Self, latest: &Tier) -> Option<String> {
         if self.xp > before.xp {
             return Some(format!("asks {} XP in place of {}", self.xp, before.xp));
@@ -78,7 +87,7 @@ impl<'a> Earned<'a> {
         let lost = items.find(|item| {
             let had = held(before, *item);
             let has = held(self, *item);
-            has.0 < had.0 || has.1 < had.1
+            has.free < had.free || has.bought < had.bought
         })?;
         Some(format!("gives less of item/{lost}"))
     }

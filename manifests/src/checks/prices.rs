@@ -5,7 +5,8 @@ use crate::kinds::Spec;
 use crate::time::Span;
 use crate::{Finding, Kind, Manifest, Money, counted, listed};
 
-/// Each sum of a manifest that is paid as it stands, with its path. A drive's `perUnit` is a rate.
+/// Each amount in a manifest that is paid exactly as written, with its path. A drive's `perUnit` is
+/// left out, since it is a rate.
 fn sums(manifest: &Manifest) -> Vec<(String, &Money)> {
     fn field<'a>(name: &str, money: Option<&'a Money>) -> Option<(String, &'a Money)> {
         Some((format!("/spec/{name}"), money?))
@@ -25,7 +26,8 @@ fn sums(manifest: &Manifest) -> Vec<(String, &Money)> {
     }
 }
 
-/// A sum that is already published passes, so that it never blocks an urgent edit beside it.
+/// Finds amounts with more decimal places than their currency has. One that is already published
+/// passes, so that it never blocks an urgent edit beside it.
 pub(super) fn finer_than_the_currency(step: &Step) -> Vec<Finding> {
     let mut findings = Vec::new();
     for manifest in step.written() {

@@ -12,10 +12,10 @@ pub(super) fn unfit_members(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     for (rotation, spec) in catalogue.of_kind::<Rotation>() {
         for (path, member) in spec.members() {
             let message = match catalogue.get(member) {
-                Some(written) if written.kind() == Kind::Settings => {
+                Some(manifest) if manifest.kind() == Kind::Settings => {
                     "settings hold always, so they cannot take turns".into()
                 }
-                Some(written) if written.schedule.is_some() => {
+                Some(manifest) if manifest.schedule.is_some() => {
                     format!(
                         "{member} has a schedule of its own; remove that, or take it out of this slot"
                     )
@@ -29,7 +29,8 @@ pub(super) fn unfit_members(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     findings
 }
 
-/// A member has no schedule, so once no rotation holds it, it is always available.
+/// Finds members that the change takes out of their last rotation. A member has no schedule, so it
+/// would then be always available.
 pub(super) fn left_behind(step: &Step) -> Vec<Finding> {
     let mut left = BTreeMap::new();
     for rotation in step.edit.refs().filter_map(|reference| step.before.get(reference)) {
@@ -41,12 +42,17 @@ pub(super) fn left_behind(step: &Step) -> Vec<Finding> {
         }
     }
     let findings = left.into_values().map(|(member, rotation)| {
-        unbound(member, rotation, &format!("this no longer takes turns in {}", rotation.name))
+        always_available_risk(
+            member,
+            rotation,
+            &format!("this no longer takes turns in {}", rotation.name),
+        )
     });
     findings.collect()
 }
 
-/// A member's copy is as unbound as the member would be, if its rotation is not copied with it.
+/// Finds copies of a rotation's members that no rotation holds, and that would therefore be always
+/// available.
 pub(super) fn copied_alone(step: &Step) -> Vec<Finding> {
     let added = || step.written().filter(|put| step.before.get(&put.reference).is_none());
     let adds_a_season = added().any(|put| put.kind() == Kind::Season);
@@ -69,13 +75,14 @@ pub(super) fn copied_alone(step: &Step) -> Vec<Finding> {
             "this is like {}, which takes turns in {}, but no rotation holds it",
             original.name, rotation.name
         );
-        Some(unbound(copy, rotation, &why))
+        Some(always_available_risk(copy, rotation, &why))
     });
     findings.collect()
 }
 
-/// What a copy shares with its original: a manifest does not say what it was copied from. Many
-/// events and challenges are alike by chance, so they count only where a season is being planned.
+/// What a copy has in common with its original, since a manifest does not say what it was copied
+/// from. Many events and challenges are alike by chance, so they count only if the change adds a
+/// season.
 fn likeness(manifest: &Manifest, adds_a_season: bool) -> Option<(Kind, String)> {
     let spec = &manifest.json()["spec"];
     let shared = match manifest.kind() {
@@ -87,7 +94,7 @@ fn likeness(manifest: &Manifest, adds_a_season: bool) -> Option<(Kind, String)> 
     Some((manifest.kind(), json::canonical(shared)))
 }
 
-fn unbound(manifest: &Manifest, rotation: &Manifest, why: &str) -> Finding {
+fn always_available_risk(manifest: &Manifest, rotation: &Manifest, why: &str) -> Finding {
     let state = if manifest.kind() == Kind::Offer { "on sale" } else { "available" };
     let message = format!(
         "{why}, so it would be {state} at once and for good; retire it, give it a slot or a \

@@ -8,31 +8,31 @@ use crate::time::{Instant, Span};
 use crate::{Catalogue, Finding, Kind, Manifest, PhaseName, Ref};
 
 /// A season from the start of its pre-season to its end.
-struct Stretch<'a> {
+struct SeasonSpan<'a> {
     season: &'a Ref,
     start: Instant,
     end: Instant,
 }
 
-/// In the order of their starts.
-fn stretches(catalogue: &Catalogue) -> Vec<Stretch<'_>> {
-    let mut stretches: Vec<_> = catalogue
+/// The seasons' spans, in the order of their starts.
+fn spans(catalogue: &Catalogue) -> Vec<SeasonSpan<'_>> {
+    let mut spans: Vec<_> = catalogue
         .of_kind::<Season>()
         .filter_map(|(manifest, _)| {
             let window = catalogue.first_window(manifest, Span::ALWAYS)?;
             let start = window.phase(PhaseName::PreSeason).unwrap_or(&window.extent).start;
             let end = window.extent.end.unwrap_or(Instant::MAX_UTC);
-            Some(Stretch { season: &manifest.reference, start, end })
+            Some(SeasonSpan { season: &manifest.reference, start, end })
         })
         .collect();
-    stretches.sort_by_key(|stretch| stretch.start);
-    stretches
+    spans.sort_by_key(|span| span.start);
+    spans
 }
 
-/// Holds each season against the one that runs longest of those that start before it.
+/// Compares each season with the one that ends last of those that start before it.
 pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let mut findings = Vec::new();
-    stretches(catalogue).into_iter().reduce(|earlier, later| {
+    spans(catalogue).into_iter().reduce(|earlier, later| {
         let finding = succession(&earlier, &later, now);
         findings.extend(finding.map(|finding| finding.about(later.season).with(earlier.season)));
         if later.end > earlier.end { later } else { earlier }
@@ -40,7 +40,7 @@ pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Find
     findings
 }
 
-fn succession(earlier: &Stretch, later: &Stretch, now: Instant) -> Option<Finding> {
+fn succession(earlier: &SeasonSpan, later: &SeasonSpan, now: Instant) -> Option<Finding> {
     let start = when(later.start);
     let other = earlier.season;
     if later.start < earlier.end {
@@ -60,7 +60,7 @@ fn succession(earlier: &Stretch, later: &Stretch, now: Instant) -> Option<Findin
 
 pub(super) fn running_dry(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     const NOTICE: TimeDelta = TimeDelta::days(30);
-    let last = stretches(catalogue).into_iter().max_by_key(|stretch| stretch.end);
+    let last = spans(catalogue).into_iter().max_by_key(|span| span.end);
     let findings = last.filter(|last| last.end < now + NOTICE).map(|last| {
         let message =
             format!("no season follows this one's end on {}; plan the next", when(last.end));
@@ -69,8 +69,8 @@ pub(super) fn running_dry(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     findings.into_iter().collect()
 }
 
-/// A shop or a challenge that runs with no break during a coming season should be there on its first
-/// day. A season that moves leaves them on their weekday.
+/// Warns of a shop or a challenge that runs with no break during a coming season, but opens after
+/// its first day. That happens when a season moves and they stay on their weekday.
 pub(super) fn opening_late(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let finding = |manifest: &Manifest| {
         let season = manifest.schedule.as_ref()?.series()?.during.as_ref();

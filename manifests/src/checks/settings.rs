@@ -56,7 +56,8 @@ pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     findings
 }
 
-/// One of the settings' lists. It may be long, and is asked about every manifest.
+/// One of the settings' lists, with a set for look-ups, since it may be long and every manifest is
+/// checked against it.
 struct Declared<'a> {
     ids: &'a [Id],
     known: HashSet<&'a Id>,

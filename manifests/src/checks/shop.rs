@@ -9,7 +9,7 @@ pub(super) fn exclusive_on_sale(catalogue: &Catalogue, _: Instant) -> Vec<Findin
     for (manifest, offer) in catalogue.of_kind::<Offer>() {
         for (index, sold) in offer.items.iter().enumerate() {
             if let Some((item, _)) =
-                catalogue.find(&sold.item).filter(|found| found.1.pass_exclusive)
+                catalogue.find(&sold.item).filter(|(_, spec)| spec.pass_exclusive)
             {
                 let message = format!(
                     "players were promised that {} comes from a battle pass only; take it out of this offer",

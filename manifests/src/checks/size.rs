@@ -1,5 +1,5 @@
-//! No snapshot, now or later, grows past what a fleet can fetch. Nothing is expanded to find out:
-//! each manifest counts at its heaviest for as long as it can be in a snapshot.
+//! No snapshot, now or later, may grow past what a fleet can fetch. No schedule is expanded to find
+//! out: each manifest counts at its heaviest for as long as it can be in a snapshot.
 
 use std::collections::HashSet;
 
@@ -11,11 +11,18 @@ use crate::{Catalogue, Finding, Manifest, limits, snapshot};
 /// About what one listed window takes, with its phases.
 const BYTES_PER_WINDOW: usize = 200;
 
-/// What the catalogue's snapshots from `now` on hold at the most.
+/// The most that the catalogue's snapshots hold from `now` on.
 #[derive(Default)]
 struct Peak {
-    bytes: (i64, Instant),
-    windows: (i64, Instant),
+    bytes: Level,
+    windows: Level,
+}
+
+/// An amount, and when it is reached.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Level {
+    amount: i64,
+    at: Instant,
 }
 
 /// Why no snapshot of `catalogue` should be compiled for `at`.
@@ -23,24 +30,29 @@ pub fn too_large(catalogue: &Catalogue, at: Instant) -> Vec<Finding> {
     grown_too_large(&Catalogue::default(), catalogue, at)
 }
 
-/// A catalogue that is already over a limit may still shrink.
+/// The errors if `after` is over a limit. A catalogue that is already over one may still shrink.
 pub(super) fn grown_too_large(before: &Catalogue, after: &Catalogue, now: Instant) -> Vec<Finding> {
-    // Measuring follows references, which is what this bounds.
+    // This comes first, because measuring the catalogue follows its references.
     if let Some(finding) = super::too_costly_to_follow(before, after) {
         return vec![finding];
     }
     let mut findings = endless_rotations(before, after);
     let new = peak(after, now);
-    let is_over = |(amount, _): (i64, Instant), limit: usize| amount > limit as i64;
+    let is_over = |level: Level, limit: usize| level.amount > limit as i64;
     let (what, at, limit) = if is_over(new.windows, limits::SNAPSHOT_WINDOWS)
-        && new.windows.0 > peak(before, now).windows.0
-    {
-        (format!("{} windows", new.windows.0), new.windows.1, limits::SNAPSHOT_WINDOWS.to_string())
-    } else if is_over(new.bytes, limits::SNAPSHOT_BYTES) && new.bytes.0 > peak(before, now).bytes.0
+        && new.windows.amount > peak(before, now).windows.amount
     {
         (
-            format!("{} KiB", new.bytes.0 >> 10),
-            new.bytes.1,
+            format!("{} windows", new.windows.amount),
+            new.windows.at,
+            limits::SNAPSHOT_WINDOWS.to_string(),
+        )
+    } else if is_over(new.bytes, limits::SNAPSHOT_BYTES)
+        && new.bytes.amount > peak(before, now).bytes.amount
+    {
+        (
+            format!("{} KiB", new.bytes.amount >> 10),
+            new.bytes.at,
             format!("{} KiB", limits::SNAPSHOT_BYTES >> 10),
         )
     } else {
@@ -100,14 +112,16 @@ fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
     changes.push((now, 0, 0));
     changes.sort_unstable();
     for (at, more_bytes, more_windows) in changes {
-        (bytes, windows) = (bytes + more_bytes, windows + more_windows);
-        peak =
-            Peak { bytes: peak.bytes.max((bytes, at)), windows: peak.windows.max((windows, at)) };
+        bytes += more_bytes;
+        windows += more_windows;
+        peak.bytes = peak.bytes.max(Level { amount: bytes, at });
+        peak.windows = peak.windows.max(Level { amount: windows, at });
     }
     peak
 }
 
-/// A battle pass that runs with its season has one.
+/// The most windows that a manifest adds to a snapshot. That is at least one, which a battle pass
+/// takes from its season.
 fn most_windows(manifest: &Manifest) -> usize {
     let own = manifest.weight().windows.max(1);
     own + manifest.spec_as::<Rotation>().map_or(0, |rotation| rotation.most_members_in(own))

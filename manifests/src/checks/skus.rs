@@ -16,13 +16,24 @@ struct Product<'a> {
 }
 
 /// An offer's price for a product.
-type Listing<'a> = (&'a Manifest, &'a Money);
+#[derive(Clone, Copy)]
+struct Listing<'a> {
+    offer: &'a Manifest,
+    price: &'a Money,
+}
+
+/// A listing that goes on sale at `start`, while `rival` has another price.
+struct Clash<'a> {
+    listing: Listing<'a>,
+    rival: Listing<'a>,
+    start: Instant,
+}
 
 /// A stretch of time in which an offer is on sale to an audience.
 struct Sale {
     extent: Extent,
     audience: Audience,
-    /// Equal for equal audiences.
+    /// A text that is the same for equal audiences, to group sales by.
     audience_key: String,
 }
 
@@ -34,16 +45,20 @@ pub(super) fn at_two_prices(catalogue: &Catalogue, now: Instant) -> Vec<Finding>
                 skus.iter().flat_map(|sku| offer.prices.iter().map(move |price| (sku, price)))
             {
                 let product = Product { store: store_key(store), sku, currency: &price.currency };
-                products.entry(product).or_default().push((manifest, price));
+                products.entry(product).or_default().push(Listing { offer: manifest, price });
             }
         }
     }
-    products.retain(|_, listings| listings.iter().any(|(_, price)| *price != listings[0].1));
-    let offers = products.values().flatten().map(|(offer, _)| (&offer.reference, *offer));
+    products
+        .retain(|_, listings| listings.iter().any(|listing| listing.price != listings[0].price));
+    let offers =
+        products.values().flatten().map(|listing| (&listing.offer.reference, listing.offer));
     let sales = sales(catalogue, &offers.collect(), now);
     let mut findings = BTreeMap::new();
     for (Product { store, sku, .. }, listings) in &products {
-        for ((offer, price), (other, other_price), start) in clashes(listings, &sales) {
+        for Clash { listing, rival, start } in clashes(listings, &sales) {
+            let Listing { offer, price } = listing;
+            let Listing { offer: other, price: other_price } = rival;
             findings.entry(&offer.reference).or_insert_with(|| {
                 let message = format!(
                     "from {}, a player sees the {store} SKU {sku} at {price} here and at \
@@ -96,30 +111,33 @@ fn sales<'a>(
     sales
 }
 
-/// Each listing that goes on sale beside one at another price, with that one and the time.
-fn clashes<'a>(
-    listings: &[Listing<'a>],
-    sales: &HashMap<&Ref, Vec<Sale>>,
-) -> Vec<(Listing<'a>, Listing<'a>, Instant)> {
+/// Each listing that goes on sale while another has a different price, with that other listing and
+/// the time.
+fn clashes<'a>(listings: &[Listing<'a>], sales: &HashMap<&Ref, Vec<Sale>>) -> Vec<Clash<'a>> {
     let mut in_order = Vec::new();
     for listing in listings {
-        let own = sales.get(&listing.0.reference).into_iter().flatten();
+        let own = sales.get(&listing.offer.reference).into_iter().flatten();
         in_order.extend(own.map(|sale| (*listing, sale)));
     }
     in_order.sort_by_key(|(_, sale)| sale.extent.start);
-    // Of sales that differ only in their dates, the one that ends last stands for them all.
+    // The sales that are under way. Of those that differ only in their dates, only the one that
+    // ends last is kept.
     let mut begun: BTreeMap<(Amount, &str, bool), (Listing, &Sale)> = BTreeMap::new();
     let end = |sale: &Sale| sale.extent.end.unwrap_or(Instant::MAX_UTC);
     let mut clashes = Vec::new();
     for (listing, sale) in in_order {
         begun.retain(|_, (_, earlier)| sale.extent.start < end(earlier));
-        let rival = begun.values().find(|((_, price), earlier)| {
-            *price != listing.1
+        let rival = begun.values().find(|(other, earlier)| {
+            other.price != listing.price
                 && overlap_on_one_clock(&earlier.extent, &sale.extent)
                 && earlier.audience.shared_with(&sale.audience).is_some()
         });
-        clashes.extend(rival.map(|(rival, _)| (listing, *rival, sale.extent.start)));
-        let key = (listing.1.amount, sale.audience_key.as_str(), sale.extent.is_local());
+        clashes.extend(rival.map(|(rival, _)| Clash {
+            listing,
+            rival: *rival,
+            start: sale.extent.start,
+        }));
+        let key = (listing.price.amount, sale.audience_key.as_str(), sale.extent.is_local());
         if begun.get(&key).is_none_or(|(_, earlier)| end(earlier) < end(sale)) {
             begun.insert(key, (listing, sale));
         }
@@ -127,7 +145,8 @@ fn clashes<'a>(
     clashes
 }
 
-/// Windows on the players' clocks can overlap across the world and still never for one player.
+/// Whether one player can see both windows. Windows on the players' own clocks can overlap across
+/// the world without overlapping for anyone.
 fn overlap_on_one_clock(earlier: &Extent, later: &Extent) -> bool {
     earlier.local_end.zip(later.local_start).is_none_or(|(end, start)| start < end)
 }

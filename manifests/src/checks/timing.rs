@@ -5,8 +5,9 @@ use crate::Finding;
 use crate::kinds::Season;
 use crate::time::Span;
 
-/// A schedule that reads well can still be empty once it is placed: a clock change can swallow a
-/// short window whole, and a season can end before the day that something starts on.
+/// Finds schedules with no window left. A valid schedule can be empty once it is placed in time: a
+/// clock change can swallow a short window whole, and a season can end before the day that
+/// something starts on.
 pub(super) fn never_or_no_longer(step: &Step) -> Vec<Finding> {
     let findings = step.retimed.iter().filter(|manifest| manifest.schedule.is_some()).filter_map(|manifest| {
         let plan = step.after.plan(manifest)?;

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use super::Step;
 use crate::{Finding, Kind, Language, Manifest, listed};
 
-/// The languages are those of the settings. Where they list none, they are those that others of
-/// the same kind have.
+/// Warns of missing translations. The languages are those of the settings, or if they list none,
+/// those that other manifests of the same kind have.
 pub(super) fn missing(step: &Step) -> Vec<Finding> {
     let declared = step.after.settings().map_or(&[][..], |(_, settings)| &settings.languages);
     let mut in_use: HashMap<Kind, BTreeSet<&Language>> = HashMap::new();

@@ -1,4 +1,4 @@
-//! What is written now is placed by the zone rules that were pinned earlier.
+//! New schedules are placed by the zone rules that were pinned earlier, which may be out of date.
 
 use std::collections::HashSet;
 

@@ -18,5 +18,5 @@ fn object<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Value, D::Error> 
     Map::deserialize(from).map(Value::Object)
 }
 
-/// `read` compiles the schema, since all the types of a request share one budget.
+/// The schema is checked in `read` and not here, since all the types of a request share one budget.
 impl KindSpec for ConfigType {}

@@ -73,9 +73,11 @@ pub struct RankReward {
 }
 
 impl Ladder {
-    /// The code of the error that a finished season's ranks would move. It relates the seasons.
+    /// The code of the error for changing a finished season's ranks. The finding's `related` has
+    /// the seasons.
     pub const RANKS_REWRITTEN: &str = "finished-season-rewritten";
-    /// The code of the risk that a running season's rank gets harder. It relates the season.
+    /// The code of the risk for making a running season's rank harder. The finding's `related` has
+    /// the season.
     pub const RANK_RAISED: &str = "rank-raised";
 
     /// Where `season` is in `season_ranks`, if it has ranks of its own.
@@ -98,7 +100,7 @@ impl Rank {
         ranks.iter().position(|rank| rank.id == *id)
     }
 
-    /// The highest of `ranks` that `rating` reaches. Below them all, it is the lowest.
+    /// The highest of `ranks` that `rating` reaches. A rating below them all gets the lowest.
     pub fn reached(ranks: &[Self], rating: f64) -> Option<&Self> {
         ranks.iter().rfind(|rank| rank.min_rating <= rating).or(ranks.first())
     }

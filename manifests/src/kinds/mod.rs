@@ -153,7 +153,7 @@ macro_rules! kinds {
     };
 }
 
-// In the order of their names, so that refs sort as their text does.
+// Keep these in the order of their names, so that refs sort as their text does.
 kinds! {
     BattlePass: "battlePass", "Battle pass", "Battle passes";
     Challenge: "challenge", "Challenge", "Challenges";

@@ -83,7 +83,7 @@ pub enum PlatformClass {
 }
 
 impl Mode {
-    /// Whether a build for `target` may run it, and the reason either way.
+    /// Whether a build for `target` may run this mode, and the reason either way.
     pub fn gate(&self, target: Target) -> (bool, &'static str) {
         use Network::*;
         match (target, self.network) {

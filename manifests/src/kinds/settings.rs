@@ -43,7 +43,8 @@ pub struct PriceBounds {
 }
 
 impl Settings {
-    /// Why `id` cannot be used where `declared` lists each `noun` that there is.
+    /// Why `id` cannot be used, if the list `declared` is not empty and lacks it. `noun` says what
+    /// the list holds.
     pub fn undeclared(declared: &[Id], noun: &str, id: &Id) -> Option<String> {
         (!declared.is_empty() && !declared.contains(id)).then(|| {
             format!(

@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 pub type Skus = BTreeMap<String, Vec<String>>;
 
 pub struct KnownStore {
-    /// What `skus` and reports call it.
+    /// The store's key in `skus` and in reports.
     pub key: &'static str,
     pub name: &'static str,
-    /// In lower case, with only their letters and digits.
+    /// The ways that people write the name, in lower case, with only letters and digits.
     spellings: &'static [&'static str],
 }
 
@@ -28,7 +28,8 @@ pub const STORES: [KnownStore; 4] = [
     KnownStore { key: "stripe", name: "Stripe", spellings: &["stripe"] },
 ];
 
-/// `googlePlay` for `Google Play`. Any other store is called as it is written.
+/// The key of a known store, such as `googlePlay` for `Google Play`. Any other store keeps its
+/// spelling.
 pub fn store_key(written: &str) -> &str {
     let is_spelled = |spelling: &&str| letters(written).eq(spelling.chars());
     let known = STORES.iter().find(|store| store.spellings.iter().any(is_spelled));
@@ -42,7 +43,8 @@ pub fn store_among<'a>(written: &'a str, skus: &'a Skus) -> &'a str {
     alike.filter(|_| !skus.contains_key(key)).map_or(key, |store| store_key(store))
 }
 
-/// With each store under its key, and the lists of its spellings joined.
+/// `skus` with each store under its key. If a store is spelled in several ways, its lists are
+/// joined.
 pub fn by_store_key(skus: &Skus) -> Skus {
     let mut joined = Skus::new();
     for (store, own) in skus {

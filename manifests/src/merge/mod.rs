@@ -13,19 +13,21 @@ mod tests;
 
 use rows::Rows;
 
-/// Fields that say what a row is about. Where one changes, the others mean something else.
+/// The fields that say what a row is about. If one changes, the row's other fields mean something
+/// else.
 const SUBJECTS: [&[&str]; 6] =
     [&["id"], &["key"], &["item"], &["currency"], &["mode"], &["season", "rank"]];
 
 pub struct Merged {
-    /// With all edits that do not clash, and with my side of those that do.
+    /// The merged manifest. Where the edits clash, it has my side.
     pub value: Value,
-    /// The places in `value` that their edits reached.
+    /// The paths in `value` that took their edits.
     pub taken: Vec<String>,
     pub clashes: Vec<Clash>,
 }
 
-/// A place in [`Merged::value`] that both changed, in different ways. Null stands for nothing.
+/// A path in [`Merged::value`] that both people changed, in different ways. Null stands for an
+/// absent value.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clash {
     pub path: String,
@@ -40,9 +42,14 @@ pub fn merge(base: &Value, mine: &Value, theirs: &Value) -> Merged {
         let mut pass = Pass { prefers_theirs, taken: Vec::new(), clashes: Vec::new() };
         (pass.merge("", versions).unwrap_or_default(), pass)
     };
-    // The two passes differ only within the places that clash.
+    // A second pass that prefers their side differs from the first only where the edits clash.
     let (value, pass) = run(false);
-    let their_way = if pass.clashes.is_empty() { Value::Null } else { run(true).0 };
+    let their_way = if pass.clashes.is_empty() {
+        Value::Null
+    } else {
+        let (their_way, _) = run(true);
+        their_way
+    };
     let clash = |path: String| {
         let [mine, theirs] =
             [&value, &their_way].map(|whole| whole.pointer(&path).cloned().unwrap_or_default());
@@ -53,7 +60,7 @@ pub fn merge(base: &Value, mine: &Value, theirs: &Value) -> Merged {
 }
 
 impl Clash {
-    /// Puts their side in `merged`. No other clash moves because of it.
+    /// Puts their side of this clash in `merged`. The paths of other clashes stay valid.
     pub fn take_theirs(&self, merged: &mut Value) {
         let Some((parent, last)) = self.path.rsplit_once('/') else {
             return merged.clone_from(&self.theirs);
@@ -131,28 +138,29 @@ impl Pass {
         if are_ambiguous {
             return self.merge_whole(path, versions);
         }
-        let before = (self.taken.len(), self.clashes.len());
+        let taken_before = self.taken.len();
+        let clashes_before = self.clashes.len();
         let mut merged = Vec::new();
         for row in rows {
             let place = json::pointer(path, merged.len());
-            let is_in_both = row[1].is_some() && row[2].is_some();
+            let is_in_both = matches!(row, [_, Some(_), Some(_)]);
             merged.extend(match is_in_both && have_one_subject(row) {
                 true => self.merge(&place, row),
                 false => self.merge_whole(&place, row),
             });
         }
-        // Rows have no place that both sides agree on, so the choice is of the whole merged list.
+        // The rows have no index that both sides agree on, so the whole merged list is one clash.
         if are_disputed {
-            self.clashes.truncate(before.1);
+            self.clashes.truncate(clashes_before);
             self.clashes.push(path.into());
         }
         if are_disputed || have_moved {
-            self.taken.truncate(before.0);
+            self.taken.truncate(taken_before);
             self.taken.extend((!are_disputed).then(|| path.into()));
         }
         // An editor leaves out a list that it has emptied.
-        (!merged.is_empty() || versions[1].is_some() && versions[2].is_some())
-            .then(|| merged.into())
+        let both_have_it = matches!(versions, [_, Some(_), Some(_)]);
+        (!merged.is_empty() || both_have_it).then(|| merged.into())
     }
 }
 
@@ -177,7 +185,7 @@ fn subject(value: &Value) -> Option<String> {
     })
 }
 
-/// The server writes 2.0 as 2.
+/// Whether two values are equal as canonical JSON, since the server writes 2.0 as 2.
 fn same(one: Option<&Value>, other: Option<&Value>) -> bool {
     one == other
         || one.zip(other).is_some_and(|(one, other)| json::canonical(one) == json::canonical(other))

@@ -7,12 +7,12 @@ use serde_json::Value;
 use super::subject;
 use crate::json;
 
-/// The largest table of old rows by new rows that is searched. Past it, rows are matched by place.
+/// The largest table of old rows by new rows that is searched. Past it, rows are matched by index.
 const MOST_CELLS: usize = 4_000_000;
 
 #[derive(Clone, Copy)]
 pub struct Origin {
-    /// In the base.
+    /// The row's index in the base.
     pub place: usize,
     /// False where another reading of the edit is as likely.
     pub is_certain: bool,
@@ -30,7 +30,8 @@ pub fn origins(base: &[Value], edited: &[Value]) -> Vec<Option<Origin>> {
     for step in steps.iter().filter(|step| is_unchanged(step)) {
         matching.pair(*step, true);
     }
-    // Then rows that were moved, and then those that were edited and still name the same thing.
+    // Next pair the rows that were moved, and then those that were edited and still name the same
+    // thing.
     matching.pair_the_unique(|place| Some(old[place].clone()), |place| Some(new[place].clone()));
     let is_a_reordering = matching.origins.iter().all(Option::is_some);
     matching.pair_the_unique(|place| subject(&base[place]), |place| subject(&edited[place]));
@@ -50,17 +51,18 @@ pub fn origins(base: &[Value], edited: &[Value]) -> Vec<Option<Origin>> {
     matching.origins
 }
 
-/// A place in the old list and one in the new. With one missing, a row is added or removed.
+/// One step of an edit: an index in the old list and one in the new. With one missing, a row is
+/// added or removed.
 type Step = (Option<usize>, Option<usize>);
 
 struct Matching {
     origins: Vec<Option<Origin>>,
-    /// By place in the base.
+    /// Whether each row of the base is matched.
     is_claimed: Vec<bool>,
 }
 
 impl Matching {
-    /// Does nothing if either row is matched already.
+    /// Matches the two rows of `step`, unless either is matched already.
     fn pair(&mut self, step: Step, is_certain: bool) {
         if let (Some(place), Some(to)) = step
             && !self.is_claimed[place]
@@ -71,7 +73,8 @@ impl Matching {
         }
     }
 
-    /// Pairs the unmatched rows whose key is the only such among the unmatched of both lists.
+    /// Pairs the unmatched rows whose key occurs exactly once among the unmatched rows of each
+    /// list.
     fn pair_the_unique(
         &mut self,
         old_key: impl Fn(usize) -> Option<String>,
@@ -99,7 +102,7 @@ impl Matching {
 fn shortest_edit(old: &[String], new: &[String]) -> Vec<Step> {
     let width = new.len() + 1;
     let is_searched = (old.len() + 1).saturating_mul(width) <= MOST_CELLS;
-    // At `from * width + to`, the steps that are needed for the rows from there on.
+    // At `from * width + to`, how many steps turn `old[from..]` into `new[to..]`.
     let mut remaining = vec![0_u32; if is_searched { (old.len() + 1) * width } else { 0 }];
     let cost = |from: usize, to: usize| u32::from(old[from] != new[to]);
     for cell in (0..remaining.len()).rev() {
@@ -128,8 +131,9 @@ fn shortest_edit(old: &[String], new: &[String]) -> Vec<Step> {
             (true, false) => (Some(from), None),
             (_, _) => (None, Some(to)),
         };
-        from += usize::from(step.0.is_some());
-        to += usize::from(step.1.is_some());
+        let (old_row, new_row) = step;
+        from += usize::from(old_row.is_some());
+        to += usize::from(new_row.is_some());
         steps.push(step);
     }
     steps

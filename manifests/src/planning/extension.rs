@@ -3,21 +3,22 @@
 use chrono::{NaiveDateTime, TimeDelta};
 use serde_json::{Value, json};
 
-use super::series::{Journey, keeps_pace};
-use super::{Choices, Planned, Stretch, chosen_edit, start_of, suggest};
+use super::series::{SeriesMove, follows_the_season};
+use super::{Choices, Planned, SeasonWindow, chosen_edit, start_of, suggest};
 use crate::schedule::pattern::{self, shift, shift_added_windows};
 use crate::schedule::{Plan, Schedule};
 use crate::time::{Civil, Duration, Span};
 use crate::{Catalogue, Finding, Kind, Manifest};
 
-/// The season comes first. What is relative to it moves by itself, and is not among the rest.
+/// The edits that extend `season` by `days`. The season comes first. What is relative to it moves
+/// by itself, and needs no edit.
 pub fn extension(
     catalogue: &Catalogue,
     season: &Manifest,
     days: u16,
     choices: &Choices,
 ) -> Planned {
-    let stretch = Stretch::of(catalogue, season)?;
+    let season_window = SeasonWindow::of(catalogue, season)?;
     let longer = lengthened(season, days).ok_or_else(|| {
         let message = "this season ends with another manifest; extend that one";
         vec![Finding::invalid("/schedule", message).about(&season.reference)]
@@ -25,11 +26,11 @@ pub fn extension(
     let mut suggestions = vec![suggest(season, &longer, true)?];
     let mut undated = Vec::new();
     for other in catalogue.manifests().filter(|other| *other != season) {
-        let Some(edited) = dated_follower(catalogue, other, &stretch, days) else {
+        let Some(edited) = dated_follower(catalogue, other, &season_window, days) else {
             undated.push(other);
             continue;
         };
-        // These keep to the real calendar, or to what was agreed with someone else.
+        // These kinds keep to the real calendar, or to what was agreed with a partner.
         let has_its_own_date =
             matches!(other.kind(), Kind::CharityDrive | Kind::Event | Kind::Theme | Kind::TieIn);
         let chosen = choices.get(&other.reference).copied().unwrap_or(!has_its_own_date);
@@ -50,7 +51,7 @@ pub fn extension(
 fn dated_follower(
     catalogue: &Catalogue,
     manifest: &Manifest,
-    season: &Stretch,
+    season: &SeasonWindow,
     days: u16,
 ) -> Option<Value> {
     let schedule = manifest.schedule.as_ref()?;
@@ -73,14 +74,15 @@ fn dated_follower(
         }
         Schedule::Once(_) => return None,
         _ if begins_after && schedule.has_a_first_window() => {
-            *written = Journey { plan, destination: catalogue, by, turns: true }.schedule(written);
+            *written = SeriesMove { plan, destination: catalogue, by, moves_pattern: true }
+                .schedule(written);
         }
         _ => prolong(plan, written, season.end, by),
     }
     (edited != *manifest.json()).then_some(edited)
 }
 
-/// Lets a series go on to the season's new end, if it stops when the season did.
+/// Extends a series to the season's new end, if it stops at the old one.
 fn prolong(plan: Plan, written: &mut Value, old_end: NaiveDateTime, by: TimeDelta) {
     let schedule = plan.schedule;
     let until = schedule.series().and_then(|series| series.until);
@@ -116,7 +118,7 @@ fn prolong(plan: Plan, written: &mut Value, old_end: NaiveDateTime, by: TimeDelt
     }
 }
 
-/// `manifest`, with its own dates and days brought along, if what it hangs on now starts later.
+/// `manifest` with its own dates and days moved along, if its anchor now starts later.
 fn anchored_follower(before: &Catalogue, after: &Catalogue, manifest: &Manifest) -> Option<Value> {
     let schedule = manifest.schedule.as_ref()?;
     let mut edited = manifest.json().clone();
@@ -129,13 +131,14 @@ fn anchored_follower(before: &Catalogue, after: &Catalogue, manifest: &Manifest)
         shift_added_windows(written, start(after)? - start(before)?);
     } else if !by.is_zero() {
         let plan = before.plan(manifest)?;
-        let turns = keeps_pace(manifest.kind(), plan, opening + schedule.during_offset());
-        *written = Journey { plan, destination: after, by, turns }.schedule(written);
+        let moves_pattern =
+            follows_the_season(manifest.kind(), plan, opening + schedule.during_offset());
+        *written = SeriesMove { plan, destination: after, by, moves_pattern }.schedule(written);
     }
     (edited != *manifest.json()).then_some(edited)
 }
 
-/// None if it says no length of its own.
+/// `manifest` made longer by `days`. `None` if it gives no end or duration of its own.
 fn lengthened(manifest: &Manifest, days: u16) -> Option<Value> {
     let mut edited = manifest.json().clone();
     match manifest.schedule.as_ref()? {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Choices, Stretch};
+use super::{Choices, SeasonWindow};
 use crate::kinds::{Rotation, TieIn};
 use crate::schedule::Schedule;
 use crate::time::Span;
@@ -10,11 +10,11 @@ use crate::{Catalogue, IdOf, Kind, Manifest, Ref};
 
 pub struct Family<'a> {
     catalogue: &'a Catalogue,
-    /// In the order of their refs, without the season.
+    /// What belongs to the season, in the order of the refs, without the season itself.
     pub members: Vec<&'a Manifest>,
     /// The members that are not copied.
     left_out: HashSet<&'a Ref>,
-    /// Why a member cannot be copied, ticked or not.
+    /// Why each blocked member cannot be copied, even if staff choose it.
     pub obstacles: BTreeMap<&'a Ref, String>,
 }
 
@@ -22,11 +22,12 @@ impl<'a> Family<'a> {
     pub fn of(
         catalogue: &'a Catalogue,
         season: &'a Manifest,
-        stretch: &Stretch,
+        season_window: &SeasonWindow,
         choices: &Choices,
     ) -> Self {
-        let members = members(catalogue, season, stretch);
-        // A licence was agreed for its own dates.
+        let members = members(catalogue, season, season_window);
+        // Offers of licensed items are not copied by default, since a licence was agreed for its
+        // own dates.
         let licensed = catalogue.of_kind::<TieIn>().flat_map(|(_, tie_in)| &tie_in.items);
         let licensed: HashSet<_> = licensed.map(IdOf::to_ref).collect();
         let is_ticked = |member: &Manifest| {
@@ -45,7 +46,8 @@ impl<'a> Family<'a> {
         self.left_out.contains(reference)
     }
 
-    /// A member that staff unticked gets no obstacle, so that they can always tick it again.
+    /// Leaves out each member that needs one that is left out. A member that staff unticked gets no
+    /// obstacle, so that they can always tick it again.
     fn leave_out_dependants(&mut self) {
         loop {
             let copied = self.members.iter().copied();
@@ -93,12 +95,12 @@ impl<'a> Family<'a> {
 /// Where a challenge names the pass that its XP counts towards.
 pub const PASS: &str = "/spec/pass";
 
-/// What belongs to a season: what hangs on it or on something else that does, what takes turns in
+/// What belongs to a season: whatever refers to it or to another member, whatever takes turns in
 /// its rotations, and the offers that are dated inside it. Items are shared and not copied.
 fn members<'a>(
     catalogue: &'a Catalogue,
     season: &'a Manifest,
-    stretch: &Stretch,
+    season_window: &SeasonWindow,
 ) -> Vec<&'a Manifest> {
     const COPIED: [Kind; 5] =
         [Kind::BattlePass, Kind::Challenge, Kind::Event, Kind::Offer, Kind::Rotation];
@@ -106,28 +108,23 @@ fn members<'a>(
         matches!((manifest.kind(), &manifest.schedule), (Kind::Offer, Some(Schedule::Once(_))))
             && catalogue
                 .first_window(manifest, Span::ALWAYS)
-                .is_some_and(|window| stretch.extent.contains(window.extent.start))
+                .is_some_and(|window| season_window.extent.contains(window.extent.start))
     };
     let mut others: Vec<_> =
         catalogue.manifests().filter(|manifest| COPIED.contains(&manifest.kind())).collect();
     let mut family = Vec::new();
     let mut refs = HashSet::from([&season.reference]);
     loop {
-        let joining: Vec<_> = others
-            .extract_if(.., |manifest| {
-                let named = manifest
-                    .links()
-                    .iter()
-                    .map(|link| &link.target)
-                    .filter(|_| manifest.kind() != Kind::Rotation);
-                let anchor =
-                    manifest.schedule.as_ref().and_then(Schedule::anchor).map(|(_, anchor)| anchor);
-                let holders =
-                    catalogue.rotations(manifest).iter().map(|rotation| &rotation.reference);
-                named.chain(anchor).chain(holders).any(|other| refs.contains(other))
-                    || is_dated_inside(manifest)
-            })
-            .collect();
+        let belongs = |manifest: &Manifest| {
+            let links = manifest.links().iter().filter(|_| manifest.kind() != Kind::Rotation);
+            let named = links.map(|link| &link.target);
+            let anchor =
+                manifest.schedule.as_ref().and_then(Schedule::anchor).map(|(_, anchor)| anchor);
+            let holders = catalogue.rotations(manifest).iter().map(|rotation| &rotation.reference);
+            named.chain(anchor).chain(holders).any(|other| refs.contains(other))
+                || is_dated_inside(manifest)
+        };
+        let joining: Vec<_> = others.extract_if(.., |manifest| belongs(manifest)).collect();
         if joining.is_empty() {
             family.sort_by_key(|manifest: &&Manifest| &manifest.reference);
             return family;

@@ -24,14 +24,15 @@ pub use next_season::{NextSeason, next_season};
 /// One manifest that a plan would write.
 #[derive(Debug, Clone)]
 pub struct Suggestion {
-    /// The manifest that it is an edit or a copy of.
+    /// The manifest that this one is an edit or a copy of.
     pub source: Ref,
     pub manifest: Manifest,
-    /// Whether it is part of the plan: as staff chose, or else as is usually wanted.
+    /// Whether the manifest is part of the plan: as staff chose, or else by default.
     pub chosen: bool,
-    /// Whether it cannot be chosen, because something that it needs is not. A note says what.
+    /// Whether the manifest cannot be chosen, because something that it needs is not. A note says
+    /// what.
     pub is_blocked: bool,
-    /// Sentences on what the plan does to it that its schedule does not show.
+    /// Sentences on what the plan does to the manifest that its schedule does not show.
     pub notes: Vec<String>,
 }
 
@@ -57,14 +58,14 @@ pub fn chosen_edit(suggestions: &[Suggestion]) -> Edit {
 }
 
 /// A season's window, which must end.
-struct Stretch<'a> {
+struct SeasonWindow<'a> {
     extent: Extent,
     zone: &'a Zone,
     start: NaiveDateTime,
     end: NaiveDateTime,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> SeasonWindow<'a> {
     fn of(catalogue: &'a Catalogue, season: &'a Manifest) -> Result<Self, Vec<Finding>> {
         let found = || {
             let (start, end) = catalogue.plan(season)?.as_anchor()?.civil();
@@ -78,5 +79,6 @@ impl<'a> Stretch<'a> {
 
 /// When the one window of `reference` starts, on its own clock.
 fn start_of(catalogue: &Catalogue, reference: &Ref) -> Option<NaiveDateTime> {
-    Some(catalogue.plan(catalogue.get(reference)?)?.as_anchor()?.civil().0)
+    let (start, _) = catalogue.plan(catalogue.get(reference)?)?.as_anchor()?.civil();
+    Some(start)
 }

@@ -1,5 +1,5 @@
-//! The windows that differ between two catalogues. A plan's preview is this and nothing else, so
-//! it cannot promise a move that the plan does not make.
+//! The windows that differ between two catalogues. A plan's preview shows only these, so it cannot
+//! promise a move that the plan does not make.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,11 +16,11 @@ const MOST_COMPARED: usize = 1_000;
 pub struct Retiming<'a> {
     pub manifest: &'a Manifest,
     pub windows: Vec<WindowMove>,
-    /// Whether it has too many windows to compare them all.
+    /// Whether the manifest has too many windows to compare them all.
     pub is_partial: bool,
 }
 
-/// A window that is added has no `before`, and one that is dropped no `after`.
+/// One window before and after. An added window has no `before`, and a dropped one no `after`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct WindowMove {
     pub before: Option<Extent>,
@@ -68,7 +68,8 @@ pub fn retimings<'a>(
     retimings
 }
 
-/// All of time, or else as long a span from about `focus` as has no more than `most` windows.
+/// The span to compare: all of time, or else the longest span from about `focus` that has at most
+/// `most` windows.
 fn comparable_span(catalogues: [&Catalogue; 2], source: &Ref, focus: Instant, most: usize) -> Span {
     let fits = |span: &Span| {
         catalogues.iter().all(|catalogue| {
@@ -92,7 +93,7 @@ fn windows_from(catalogue: &Catalogue, source: &Ref, span: Span) -> BTreeMap<Ref
     windows
 }
 
-/// Says which window became which. Both lists are in order.
+/// Works out which old window became which new one. Both lists are in order.
 fn moves(old: &[Window], new: &[Window], is_partial: bool) -> Vec<WindowMove> {
     let start = |windows: &[Window]| windows.first().map(|window| window.extent.start);
     let extent = |window: Option<&Window>| window.map(|window| window.extent);

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::{Catalogue, Id, Kind};
 
-/// `name`, with the new season where it mentions the old one: in full, or as "Season 2" or
-/// "Cold Front" of "Season 2: Cold Front". None if it does not mention it.
+/// `name` with the new season in place of the old one, or `None` if it does not mention the old
+/// one. "Season 2: Cold Front" may be mentioned in full, or as "Season 2" or "Cold Front".
 pub fn renamed(name: &str, old_season: &str, new_season: &str) -> Option<String> {
     let mentions = [old_season].into_iter().chain(old_season.split(':').map(str::trim));
     mentions.filter(|mention| !mention.is_empty()).find_map(|mention| {
@@ -19,7 +19,8 @@ pub fn renamed(name: &str, old_season: &str, new_season: &str) -> Option<String>
     })
 }
 
-/// "Patch Party (Season 4)", cut to the length that a name may have.
+/// Appends the season, as in "Patch Party (Season 4)". The name is cut so that the result is not
+/// too long.
 pub fn marked(name: &str, season: &str) -> String {
     const LONGEST: usize = 300;
     let room = LONGEST.saturating_sub(season.chars().count() + " ()".len());
@@ -45,7 +46,7 @@ impl Ids {
         self.0.insert((kind, id.to_ascii_lowercase()))
     }
 
-    /// `like`, or if that is taken, one that counts on from it.
+    /// Takes the id `like`, or if that is in use, the first free id that counts on from it.
     pub fn free(&mut self, kind: Kind, like: &str) -> String {
         let mut id: String = like.chars().take(Id::LONGEST - 8).collect();
         while !self.take(kind, &id) {
@@ -55,7 +56,7 @@ impl Ids {
     }
 }
 
-/// "season-10" after "season-09", and "Frost 2" after "Frost".
+/// The next name in a sequence: "season-10" after "season-09", and "Frost 2" after "Frost".
 pub fn counted_on(text: &str) -> String {
     let end = text.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1);
     let (before, digits) =

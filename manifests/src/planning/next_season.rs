@@ -7,34 +7,34 @@ use serde_json::{Value, json};
 
 use super::family::{Family, PASS};
 use super::naming::{Ids, counted_on, marked, renamed};
-use super::series::{Journey, keeps_pace};
-use super::{Choices, Planned, Stretch, Suggestion, start_of, suggest};
+use super::series::{SeriesMove, follows_the_season};
+use super::{Choices, Planned, SeasonWindow, Suggestion, start_of, suggest};
 use crate::kinds::{Rotation, Season};
 use crate::schedule::Schedule;
 use crate::schedule::pattern::{shift, shift_added_windows};
 use crate::time::{Civil, Duration, Instant, Span, rfc3339};
 use crate::{Catalogue, Edit, Finding, Id, Kind, Manifest, Ref, listed};
 
-/// What is left out follows from the last season.
+/// What staff want of the next season. Whatever they leave out follows from the last season.
 #[derive(Debug, Default)]
 pub struct NextSeason {
     pub id: Option<Id>,
     pub name: Option<String>,
-    /// In the model's zone. Without it, the pre-season begins as the last season ends, and moves
-    /// when that does.
+    /// The start, in the zone of the season that is copied. Without it, the pre-season begins as
+    /// the last season ends, and moves when that does.
     pub start: Option<Civil>,
     pub days: Option<u16>,
     pub choices: Choices,
 }
 
-/// The new season comes first.
+/// The copies of `model` and its members. The new season comes first.
 pub fn next_season(
     catalogue: &Catalogue,
     model: &Manifest,
     wanted: &NextSeason,
     now: Instant,
 ) -> Planned {
-    let stretch = Stretch::of(catalogue, model)?;
+    let season_window = SeasonWindow::of(catalogue, model)?;
     let seasons = catalogue.of_kind::<Season>().map(|(season, _)| season);
     let last = seasons.max_by_key(|season| {
         catalogue.first_window(season, Span::ALWAYS).map(|window| window.extent.start)
@@ -42,14 +42,18 @@ pub fn next_season(
     let last = last.unwrap_or(model);
     let pre_season = model.spec_as::<Season>().map_or(0, |season| season.pre_season_days);
     let (mut schedule, start) = match wanted.start {
-        Some(start) => (json!({ "type": "once", "zone": stretch.zone, "start": start }), start.0),
+        Some(start) => {
+            (json!({ "type": "once", "zone": season_window.zone, "start": start }), start.0)
+        }
         None => (
             json!({ "type": "relative", "to": last.reference, "afterEnd": Duration::days(pre_season.into()) }),
-            Stretch::of(catalogue, last)?.end + TimeDelta::days(pre_season.into()),
+            SeasonWindow::of(catalogue, last)?.end + TimeDelta::days(pre_season.into()),
         ),
     };
     schedule["duration"] = json!(
-        wanted.days.map_or_else(|| length(model, &stretch), |days| Duration::days(days.into()))
+        wanted
+            .days
+            .map_or_else(|| length(model, &season_window), |days| Duration::days(days.into()))
     );
     for phase in ["preview", "endingSoon", "review"] {
         model.json()["schedule"].get(phase).inspect(|length| schedule[phase] = (*length).clone());
@@ -67,7 +71,7 @@ pub fn next_season(
         .name
         .clone()
         .unwrap_or_else(|| counted_on(last.name.split(':').next().unwrap_or_default()));
-    let family = Family::of(catalogue, model, &stretch, &wanted.choices);
+    let family = Family::of(catalogue, model, &season_window, &wanted.choices);
     let mut copy_ids = BTreeMap::from([(&model.reference, id.clone())]);
     for member in &family.members {
         let own = member.reference.id.as_str();
@@ -82,15 +86,15 @@ pub fn next_season(
         ids: copy_ids,
         old_name: &model.name,
         new_name: &name,
-        opening: stretch.start,
-        by: start - stretch.start,
+        opening: season_window.start,
+        by: start - season_window.start,
         now,
     };
 
     let mut season = copier.copy(model, &mut Vec::new());
     season["schedule"] = schedule;
     let mut suggestions = vec![suggest(model, &season, true)?];
-    // A series is placed by what it runs during, so it is copied after what has one window.
+    // A series is placed by the window that it runs during, so series are copied last.
     let (series, others): (Vec<&Manifest>, Vec<&Manifest>) = (family.members.iter().copied())
         .partition(|member| member.schedule.as_ref().and_then(Schedule::series).is_some());
     for member in others {
@@ -105,9 +109,9 @@ pub fn next_season(
     Ok(suggestions)
 }
 
-fn length(season: &Manifest, stretch: &Stretch) -> Duration {
+fn length(season: &Manifest, season_window: &SeasonWindow) -> Duration {
     season.schedule.as_ref().and_then(Schedule::duration).unwrap_or_else(|| {
-        let seconds = (stretch.end - stretch.start).num_seconds().unsigned_abs();
+        let seconds = (season_window.end - season_window.start).num_seconds().unsigned_abs();
         Duration { months: 0, days: (seconds / 86_400) as u32, seconds: (seconds % 86_400) as u32 }
     })
 }
@@ -127,7 +131,8 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
-    /// For a series, `placed` holds the copy of what it runs during.
+    /// The suggestion to copy `source`. For a series, `placed` holds the copy of what it runs
+    /// during.
     fn suggestion(
         &self,
         source: &Manifest,
@@ -164,12 +169,12 @@ impl Copier<'_> {
                 };
             }
         }
-        // A store's product is one offer, and its sales could not be told from the copy's.
+        // A store's SKU belongs to one offer, whose sales could not be told from the copy's.
         if take(&mut copy, "/spec/skus").is_some_and(|skus| skus != json!({})) {
             notes.push("Its store SKUs are not copied. Give it its own.".into());
         }
         take(&mut copy, "/revealAt");
-        // An embargo that has ended is not taken up again: what it hid is public.
+        // An embargo that has ended is not renewed, since what it hid is public.
         if let Some(reveal) = source.reveal_at.filter(|reveal| self.now < *reveal) {
             copy["revealAt"] = rfc3339(reveal + self.by.max(TimeDelta::zero())).into();
         }
@@ -214,11 +219,13 @@ impl Copier<'_> {
         let anchor =
             plan.schedule.anchor().and_then(|(_, anchor)| start_of(self.catalogue, anchor));
         let opening = anchor.unwrap_or(self.opening) + plan.schedule.during_offset();
-        let turns = plan.schedule.has_a_first_window() && keeps_pace(source.kind(), plan, opening);
-        *schedule = Journey { plan, destination, by: self.by, turns }.schedule(schedule);
+        let moves_pattern =
+            plan.schedule.has_a_first_window() && follows_the_season(source.kind(), plan, opening);
+        *schedule = SeriesMove { plan, destination, by: self.by, moves_pattern }.schedule(schedule);
     }
 
-    /// A copy never falls back on last season's pass or offers.
+    /// Removes the copy's references to what is left out, so that it never falls back on last
+    /// season's pass or offers.
     fn unlink_what_is_left_out(
         &self,
         source: &Manifest,

@@ -16,7 +16,7 @@ const SAMPLED: usize = 12;
 
 /// Whether a series counts from `opening`, as a shop or weekly challenges do, and so must start on
 /// another weekday when the season does. A weekend event keeps its weekend.
-pub fn keeps_pace(kind: Kind, plan: Plan, opening: NaiveDateTime) -> bool {
+pub fn follows_the_season(kind: Kind, plan: Plan, opening: NaiveDateTime) -> bool {
     let keys: Vec<_> = plan.keys().take(SAMPLED).collect();
     let Some((first, length)) = keys.first().zip(plan.schedule.duration()) else { return false };
     let length = length.at_most();
@@ -26,38 +26,39 @@ pub fn keeps_pace(kind: Kind, plan: Plan, opening: NaiveDateTime) -> bool {
     is_unbroken || opens_with_it && matches!(kind, Kind::Rotation | Kind::Challenge)
 }
 
-/// One series on its way from one catalogue to another.
-pub struct Journey<'a> {
-    /// The series as it is.
+/// The move of one series from one catalogue to another.
+pub struct SeriesMove<'a> {
+    /// The series before the move.
     pub plan: Plan<'a>,
-    /// The catalogue that places it afterwards.
+    /// The catalogue that places the series after the move.
     pub destination: &'a Catalogue,
     pub by: TimeDelta,
-    /// Whether its pattern moves too, or only its bounds.
-    pub turns: bool,
+    /// Whether the pattern moves too, and not only its bounds.
+    pub moves_pattern: bool,
 }
 
-impl Journey<'_> {
-    /// `written`, moved on with the skipped and moved windows that it has.
+impl SeriesMove<'_> {
+    /// The schedule `written` after the move, with its skipped and moved windows carried along.
     pub fn schedule(&self, written: &Value) -> Value {
-        let turned = self.turns.then(|| self.turned(written)).flatten();
-        let is_turned = turned.is_some();
-        let mut edited = turned.unwrap_or_else(|| self.rebounded(written));
+        let moved = self.moves_pattern.then(|| self.with_starts_moved(written)).flatten();
+        let has_moved_pattern = moved.is_some();
+        let mut edited = moved.unwrap_or_else(|| self.with_bounds_moved(written));
         pattern::shift_added_windows(&mut edited, self.by);
-        if self.turns && !is_turned {
+        if self.moves_pattern && !has_moved_pattern {
             self.fill_the_opening(&mut edited);
         }
         let has_exceptions = ["except", "moved"].iter().any(|list| written.get(list).is_some());
         if let Some(series) = self.plan.schedule.series().filter(|_| has_exceptions) {
-            self.carry_exceptions(series, &mut edited, is_turned);
+            self.carry_exceptions(series, &mut edited, has_moved_pattern);
         }
         edited
     }
 
     /// The schedule with each start moved, if a pattern can say that.
-    fn turned(&self, written: &Value) -> Option<Value> {
+    fn with_starts_moved(&self, written: &Value) -> Option<Value> {
         let old: Vec<_> = self.plan.keys().take(SAMPLED).collect();
-        // In another zone than the season's, summer time can put its start an hour before that.
+        // If the series is in another zone than the season, summer time can put its start an hour
+        // before the season's. So try an hour later too.
         [self.by, self.by + TimeDelta::hours(1)].into_iter().find_map(|by| {
             let mut edited = self.with_pattern_moved(written, by)?;
             shift(&mut edited, &["from", "until"], by);
@@ -70,8 +71,8 @@ impl Journey<'_> {
         })
     }
 
-    /// The same days of the calendar, between new bounds.
-    fn rebounded(&self, written: &Value) -> Value {
+    /// The schedule with new bounds, and the same days of the calendar.
+    fn with_bounds_moved(&self, written: &Value) -> Value {
         // A rule with its own end would be over before the new bounds begin.
         let weeks = TimeDelta::weeks((self.by.num_days() + 6).div_euclid(7));
         let renewed =
@@ -106,9 +107,10 @@ impl Journey<'_> {
         }
     }
 
-    /// In a pattern that has turned, the third window is still the one that is skipped or moved. In
-    /// one that keeps to the calendar, so do its exceptions, unless a moved window would be lost.
-    fn carry_exceptions(&self, series: &Series, edited: &mut Value, is_turned: bool) {
+    /// Carries skipped and moved windows over. If the pattern has moved, they keep their positions
+    /// in the series: the third window is still the one that is skipped. Otherwise they keep their
+    /// dates, unless a moved window would be lost.
+    fn carry_exceptions(&self, series: &Series, edited: &mut Value, has_moved_pattern: bool) {
         let exceptions = series.except.iter().chain(series.moved.iter().map(|moved| &moved.key));
         let Some(Civil(last)) = exceptions.max().copied() else { return };
         let old = self.plan.keys().take_while(|key| *key <= last);
@@ -124,13 +126,13 @@ impl Journey<'_> {
 
         let mut taken = BTreeSet::new();
         for &key in &series.except {
-            let key = if is_turned { successor(key) } else { exists(key).then_some(key) };
+            let key = if has_moved_pattern { successor(key) } else { exists(key).then_some(key) };
             if let Some(key) = key.filter(|key| taken.insert(*key)) {
                 push(edited, "except", json!(key));
             }
         }
         let stays = |key: Civil| {
-            !is_turned && exists(key) && new.first().is_some_and(|first| *first <= key.0)
+            !has_moved_pattern && exists(key) && new.first().is_some_and(|first| *first <= key.0)
         };
         let (staying, leaving): (Vec<_>, Vec<_>) =
             series.moved.iter().partition(|moved| stays(moved.key));

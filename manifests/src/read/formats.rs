@@ -1,5 +1,5 @@
-//! The string formats that our schemas name, each with the reason for a refusal. The validator
-//! may call a check many times, so the costly guess at what was meant is apart from it.
+//! The string formats that our schemas name, each with the reason for a refusal. The validator may
+//! call a check many times, so the costly guess at what was meant is made separately.
 
 use std::str::FromStr;
 
@@ -84,7 +84,8 @@ fn zone_name(text: &str) -> Result<ZoneName, Invalid> {
     })
 }
 
-/// By the city: an area alone, as in "Pacific Standard Time", says nothing of which is meant.
+/// Suggests a zone by its city. An area alone, as in "Pacific Standard Time", does not say which
+/// zone is meant.
 fn zone_hint(text: &str) -> String {
     fn city(name: &str) -> &str {
         name.rsplit('/').next().unwrap_or(name)

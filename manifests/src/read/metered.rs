@@ -1,4 +1,4 @@
-//! JSON that charges the validator for each look at it.
+//! JSON that charges the validator for each read.
 //!
 //! The validator has no limits of its own, and collects every error before it returns the first.
 //! But it reads a value only through these types. Once the meter has run out, every value reads as
@@ -23,14 +23,15 @@ const BYTES_PER_ERROR: u64 = 256;
 /// What every value reads as once the meter has run out.
 static BLANK: Value = Value::Null;
 
-/// The work that a schema does unseen by the meter, which is added to the price of a look.
+/// The work that a schema causes and the meter cannot see, which is added to the price of each
+/// read.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Tariff {
-    /// The most subschemas that apply to one value. Some, such as `true`, never look at it.
+    /// The most subschemas that apply to one value. Some, such as `true`, never read it.
     pub breadth: u64,
     /// The most states that a `pattern` or a `format` is in at one byte of a text.
     pub text_width: u64,
-    /// The same, for all `patternProperties` together at one byte of a field's name.
+    /// The most states that all `patternProperties` together are in at one byte of a field's name.
     pub name_width: u64,
     /// The most bytes of the schema that one error copies.
     pub error_bytes: u64,
@@ -39,12 +40,12 @@ pub(super) struct Tariff {
 pub(super) struct Meter<'a> {
     tariff: Tariff,
     steps: &'a Budget,
-    /// In bytes.
+    /// The bytes that errors may still take.
     memory: Budget,
 }
 
 impl<'a> Meter<'a> {
-    /// For `is_valid`, which keeps nothing.
+    /// A meter for `is_valid`, which keeps no errors and so needs no limit on memory.
     pub fn for_a_verdict(tariff: Tariff, steps: &'a Budget) -> Self {
         Self { tariff, steps, memory: Budget::of(u64::MAX) }
     }
@@ -96,7 +97,7 @@ impl Json for Metered {
         key.into()
     }
 
-    /// No meter is at hand here, so names come through `try_for_each_name_node` instead.
+    /// No meter is available here, so field names are metered in `try_for_each_name_node` instead.
     fn with_string_node<T>((): &mut (), text: &str, look: impl FnOnce(Self::Node<'_>) -> T) -> T {
         let steps = Budget::default();
         look(Meter::for_a_verdict(Tariff::default(), &steps).over(&text.into()))
@@ -107,7 +108,7 @@ impl Json for Metered {
 pub(super) struct Watched<'a, T: ?Sized> {
     inner: &'a T,
     meter: &'a Meter<'a>,
-    /// The length of its JSON Pointer, which each error about it copies.
+    /// The length of the value's JSON Pointer, which each error about the value copies.
     path_bytes: u64,
 }
 

@@ -40,7 +40,8 @@ pub fn manifest_within(written: &Value, budget: &Budget) -> Result<Manifest, Vec
 
 fn checked_manifest(written: &Value, budget: &Budget) -> Result<Manifest, Vec<Finding>> {
     let kind = kind(written).map_err(|fault| vec![fault])?;
-    // Reading makes several copies, so what cannot fit however it is spelt goes no further.
+    // Reading makes several copies, so first refuse a manifest that is too large however it is
+    // spelt.
     if fewest_bytes(written) > limits::MANIFEST_BYTES {
         return Err(too_large(written.to_string().len()).into_iter().collect());
     }
@@ -74,7 +75,8 @@ fn too_large(bytes: usize) -> Option<Finding> {
     (bytes > limits::MANIFEST_BYTES).then(|| Finding::error("too-large", "", message))
 }
 
-/// The length of its JSON, if each number had one digit and no text had an escape.
+/// A lower bound on the length of `value` as JSON: as if each number had one digit and no text had
+/// an escape.
 fn fewest_bytes(value: &Value) -> usize {
     let field = |(name, field): (&String, &Value)| name.len() + 4 + fewest_bytes(field);
     1 + match value {

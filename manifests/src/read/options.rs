@@ -8,7 +8,8 @@ use super::affordable_hint;
 use crate::Budget;
 use crate::text::{clipped, quoted, some_of};
 
-/// `titles` is null, or a list with a title or null for each option.
+/// The message for a value that is not among `options`. `titles` is null, or a list with a title or
+/// null for each option.
 pub(super) fn not_an_option<'a>(
     found: &Value,
     options: impl Iterator<Item = &'a Value>,
@@ -38,14 +39,15 @@ impl Display for Choice<'_> {
     }
 }
 
-/// The start of its JSON, without spelling the rest.
+/// The start of `value` as JSON, without serialising the rest.
 fn start_of(value: &Value) -> String {
     let mut start = [0; 256];
     let _is_cut_short = serde_json::to_writer(&mut start[..], value);
     clipped(String::from_utf8_lossy(&start).trim_end_matches('\0'), 60)
 }
 
-/// A form shows the titles, so an author may well have written one.
+/// Suggests the option that `text` was meant to be. A form shows the titles, so an author may well
+/// have written one.
 fn hint(text: &str, choices: &[Choice], budget: &Budget) -> String {
     let has_the_title =
         |choice: &&Choice| choice.title.is_some_and(|title| title.eq_ignore_ascii_case(text));

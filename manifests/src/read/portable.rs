@@ -35,7 +35,8 @@ pub(super) fn overlong_path(value: &Value) -> Option<Finding> {
     search(value, 0).map(|path| too_long_a_path(&path))
 }
 
-/// It points at the parent, since the path itself is too long to show.
+/// The fault for an overlong path. It points at the parent, since the path itself is too long to
+/// show.
 pub(super) fn too_long_a_path(path: &str) -> Finding {
     let (parent, name) = path.rsplit_once('/').unwrap_or_default();
     let message = format!(

@@ -36,7 +36,8 @@ impl Shape {
         Self { is_ours: true, ..shape }
     }
 
-    /// Its patterns match in linear time, which `tariff` counts on.
+    /// Compiles a schema in which null is an ordinary value. Its patterns match in linear time,
+    /// which `tariff` relies on.
     pub(super) fn exact(schema: Value, tariff: Tariff) -> Result<Self, ValidationError<'static>> {
         let options = FORMATS.iter().fold(jsonschema::options_for(), |options, (name, check)| {
             options.with_format(*name, |text| check(text).is_ok())
@@ -60,7 +61,7 @@ impl Shape {
         self.faults_within(value, &Budget::default())
     }
 
-    /// If `budget` runs out, there is at least one.
+    /// The faults of `value`. If `budget` runs out, there is at least one.
     pub(crate) fn faults_within(&self, value: &Value, budget: &Budget) -> Vec<Finding> {
         if let Some(fault) = portable::overlong_path(value) {
             return vec![fault];
@@ -74,10 +75,10 @@ impl Shape {
 
     fn violations(&self, value: &Value, budget: &Budget) -> Vec<Finding> {
         // Our schemas take a few steps for each value, and values are counted as they are parsed.
-        // So a large import is not refused for their sum.
+        // So each gets a budget of its own, and a large import is not refused for their sum.
         let unshared = Budget::default();
         let steps = if self.is_ours { &unshared } else { budget };
-        // The validator's work on the outermost value, which no look at a parent pays for.
+        // Pay for the outermost value here. Every other value is paid for when its parent is read.
         steps.spend(1 + self.tariff.breadth / 16);
         let meter = Meter::for_a_verdict(self.tariff, steps);
         let is_valid = self.validator.is_valid(meter.over(value));
@@ -198,7 +199,8 @@ impl Shape {
         self.variants(error).filter_map(|variant| variant.get("const"))
     }
 
-    /// Of a tagged union, only the faults of the variant that the author chose are of any use.
+    /// Explains a tagged union's error by the faults of the variant that the author chose. Those of
+    /// other variants are of no use.
     fn explain_variant(
         &self,
         error: &ValidationError,
@@ -232,7 +234,7 @@ fn is_about_extra_fields(error: &ValidationError) -> bool {
     error.schema_path().as_str().ends_with("/additionalProperties")
 }
 
-/// `holder` is the schema that holds the keyword that failed.
+/// The message for one error. `holder` is the schema that holds the keyword that failed.
 fn reason(error: &ValidationError, holder: &Value, budget: &Budget) -> String {
     let found = &**error.instance();
     let expected = match error.kind() {

@@ -18,12 +18,14 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
     let scored = known.into_iter().map(|word| {
         let candidate = plain(word);
         let alike = strsim::normalized_damerau_levenshtein(&written, &candidate);
-        // "timezone" holds "zone", and "Europe/Berlin" holds "Berlin".
+        // A word that holds the other is close, as "timezone" holds "zone" and "Europe/Berlin"
+        // holds "Berlin".
         let shorter = written.len().min(candidate.len());
         let nested = shorter >= 3 && (written.contains(&candidate) || candidate.contains(&written));
         (if nested { 0.5 + alike / 2.0 } else { alike }, word)
     });
-    scored.filter(|(score, _)| *score >= 0.55).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    let close = scored.filter(|(score, _)| *score >= 0.55);
+    close.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, word)| word)
 }
 
 /// `; did you mean "x"?`, or nothing.

@@ -7,15 +7,16 @@ use chrono::{Days, Months, NaiveDateTime, TimeDelta};
 use crate::Extent;
 use crate::time::{Civil, Duration, Instant, ZoneRules};
 
-/// A moment both as it was written and as it falls. The two differ in a skipped hour, and calendar
-/// durations add to the time as written.
+/// A start or an end, both as the time that was written and as an instant. The two differ in a
+/// skipped hour, and calendar durations add to the time as written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Edge {
     pub civil: NaiveDateTime,
     pub instant: Instant,
 }
 
-/// A zone's rules, or with none the players' own clocks, which are reckoned as if they were UTC.
+/// A zone's rules. `None` stands for the players' own clocks, which are reckoned as if they were
+/// UTC.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Clock<'a>(pub Option<&'a Arc<ZoneRules>>);
 

@@ -19,12 +19,13 @@ pub struct Crontab {
     pub(super) hours: Vec<u32>,
     pub(super) days: Vec<u32>,
     pub(super) months: Vec<u32>,
-    /// Sunday is 0.
+    /// The weekdays, with Sunday as 0.
     pub(super) weekdays: Vec<u32>,
 }
 
 impl Crontab {
-    /// A line that matches every hour follows real time, so a long day has 25 starts.
+    /// Whether the line matches every hour. Such a line follows real time, so a long day has 25
+    /// starts.
     pub(super) fn is_hourly(&self) -> bool {
         self.hours.len() == 24
     }
@@ -48,7 +49,7 @@ impl Crontab {
         })
     }
 
-    /// The matching times on those days, in order.
+    /// The matching times on the days from `first` to `last`, in order.
     pub(super) fn matches(
         &self,
         first: NaiveDate,
@@ -109,7 +110,8 @@ fn hours(field: &str) -> Option<Vec<u32>> {
     parse(&format!("0 0 {field} * * *")).map(|line| values(line.hours()))
 }
 
-/// With its names as numbers, a weekday field is an hour field that stops at 7.
+/// Parses the weekday field. Once its names are numbers, it can be parsed as an hour field that
+/// stops at 7.
 fn weekdays(field: &str) -> Option<Vec<u32>> {
     let mut numeric = field.to_ascii_uppercase().replace("SUN-SUN", "0").replace("-SUN", "-7");
     for (number, name) in ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"].iter().enumerate() {

@@ -28,8 +28,8 @@ impl Schedule {
         crowds.max().unwrap_or(0) + series.moved.len() + self.extras().also.len()
     }
 
-    /// The days on which the pattern starts windows, for `length` from the first that it may, and
-    /// the most that it starts on one.
+    /// The days on which the pattern starts windows, in the first `length` of its bounds, and the
+    /// most windows that it starts on one day.
     fn busy_days(&self, length: TimeDelta) -> (Box<dyn Iterator<Item = NaiveDate> + '_>, usize) {
         let bounds = self.bounds();
         let sampled = common(&bounds, &(bounds.start..bounds.start + length));

@@ -10,7 +10,7 @@ use crate::time::{Civil, Duration};
 use crate::{Finding, limits};
 
 impl Schedule {
-    /// The paths point into the schedule.
+    /// The schedule's faults. Their paths point into the schedule.
     pub fn faults(&self) -> Vec<Finding> {
         let mut faults = Vec::new();
         match self {
@@ -45,7 +45,7 @@ impl Schedule {
         faults
     }
 
-    /// Whether its pattern gives a window that starts at `key`.
+    /// Whether the pattern gives a window that starts at `key`.
     pub fn starts_at(&self, Civil(key): Civil) -> bool {
         self.starts(&(key..key + TimeDelta::seconds(1))).next().is_some()
     }

@@ -189,18 +189,21 @@ pub struct Also {
 }
 
 impl Schedule {
-    /// A relative schedule has none of its own.
+    /// The schedule's zone. A relative schedule has none of its own.
     pub fn zone(&self) -> Option<&Zone> {
-        self.parts().0
+        let (zone, ..) = self.parts();
+        zone
     }
 
-    /// What bounds and amends it, if it recurs.
+    /// The bounds and exceptions of a schedule that recurs.
     pub fn series(&self) -> Option<&Series> {
-        self.parts().1
+        let (_, series, _) = self.parts();
+        series
     }
 
     pub fn extras(&self) -> &Extras {
-        self.parts().2
+        let (.., extras) = self.parts();
+        extras
     }
 
     fn parts(&self) -> (Option<&Zone>, Option<&Series>, &Extras) {
@@ -226,7 +229,7 @@ impl Schedule {
         }
     }
 
-    /// The manifest whose window places or bounds it, with the field that names it.
+    /// The manifest whose window places or bounds this schedule, with the field that names it.
     pub fn anchor(&self) -> Option<(&'static str, &Ref)> {
         match self {
             Self::Relative(relative) => Some(("to", &relative.to)),
@@ -239,7 +242,7 @@ impl Schedule {
         TimeDelta::minutes(self.series().map_or(0, |series| series.during_offset_minutes.into()))
     }
 
-    /// Whether it is a rule that ends by its own `COUNT` or `UNTIL`.
+    /// Whether this is a recurrence rule that ends by its own `COUNT` or `UNTIL`.
     pub fn is_a_finite_rule(&self) -> bool {
         matches!(self, Self::Rrule(rrule) if rrule.rule.count.is_some() || rrule.rule.until.is_some())
     }
@@ -248,7 +251,7 @@ impl Schedule {
         self.series().is_none() && self.extras().also.is_empty()
     }
 
-    /// Whether its author said when it begins. Otherwise it has been recurring since 1970.
+    /// Whether the schedule says when it begins. Otherwise it has been recurring since 1970.
     pub fn has_a_first_window(&self) -> bool {
         matches!(self, Self::Rrule(_))
             || self.series().is_none_or(|series| series.from.is_some() || series.during.is_some())
@@ -258,7 +261,7 @@ impl Schedule {
 /// Whose clock a schedule is written in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Zone {
-    /// That of each player, or of each regional server.
+    /// The clock of each player, or of each regional server.
     Local,
     Named(ZoneName),
 }

@@ -35,7 +35,7 @@ pub fn shift_added_windows(schedule: &mut Value, by: TimeDelta) {
     }
 }
 
-/// Moves what bounds a series, so that starts which move as far stay inside it, and no others enter.
+/// Moves a series' bounds, so that starts which move as far stay inside them, and no others enter.
 pub fn shift_bounds(schedule: &mut Value, by: TimeDelta) {
     const OFFSET: &str = "duringOffsetMinutes";
     shift(schedule, &["from", "until"], by);
@@ -56,8 +56,8 @@ pub fn cron(line: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let [minute, hour, day, month, weekday] = fields.as_mut_slice() else { return None };
     let times: Vec<_> =
         matches(&format!("{minute} {hour} * * *"), 1).iter().map(|start| start.time()).collect();
-    let before = Clocks::of(&times, TimeDelta::zero())?;
-    let after = Clocks::of(&times, by)?;
+    let before = TimesOfDay::of(&times, TimeDelta::zero())?;
+    let after = TimesOfDay::of(&times, by)?;
     if after.minutes != before.minutes {
         *minute = list(&after.minutes);
     }
@@ -93,7 +93,8 @@ fn matches(line: &str, days: i64) -> Vec<NaiveDateTime> {
     starts(&schedule, &(first..first + TimeDelta::days(days)))
 }
 
-/// The same for a rule, whose own `start` the caller moves.
+/// The rule `text`, with its start at `key` and all the others moved by `by`. The caller must move
+/// the schedule's own `start`.
 pub fn rrule(text: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let upper = text.to_ascii_uppercase();
     let mut rule = Parts::of(&upper);
@@ -103,10 +104,10 @@ pub fn rrule(text: &str, key: NaiveDateTime, by: TimeDelta) -> Option<String> {
     let times = hours.iter().flat_map(|hour| {
         minutes.iter().filter_map(|minute| NaiveTime::from_hms_opt(*hour as u32, *minute as u32, 0))
     });
-    let clocks =
-        Clocks::of(&times.collect::<Vec<_>>(), by).filter(|clocks| clocks.days.len() == 1)?;
-    rule.replace("BYHOUR", list(clocks.hours));
-    rule.replace("BYMINUTE", list(clocks.minutes));
+    let moved_times = TimesOfDay::of(&times.collect::<Vec<_>>(), by)
+        .filter(|moved_times| moved_times.days.len() == 1)?;
+    rule.replace("BYHOUR", list(moved_times.hours));
+    rule.replace("BYMINUTE", list(moved_times.minutes));
 
     rule.move_until(by)?;
     if key.date() != (key + by).date() {
@@ -124,6 +125,7 @@ pub fn rrule_until(text: &str, last: Option<NaiveDateTime>) -> String {
     rule.text()
 }
 
+/// A rule's `NAME=value` parts, in the order that they are written.
 struct Parts<'a>(Vec<(&'a str, String)>);
 
 impl<'a> Parts<'a> {
@@ -147,17 +149,17 @@ impl<'a> Parts<'a> {
     }
 
     fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|part| part.0 == name).map(|part| part.1.as_str())
+        self.0.iter().find(|(own, _)| *own == name).map(|(_, value)| value.as_str())
     }
 
     fn numbers(&self, name: &str) -> Option<Vec<i32>> {
         self.get(name)?.split(',').map(|number| number.parse().ok()).collect()
     }
 
-    /// A part that the rule leaves unsaid stays so.
+    /// Replaces the value of a part. A part that the rule lacks is not added.
     fn replace(&mut self, name: &str, value: String) {
-        if let Some(part) = self.0.iter_mut().find(|part| part.0 == name) {
-            part.1 = value;
+        if let Some((_, held)) = self.0.iter_mut().find(|(own, _)| *own == name) {
+            *held = value;
         }
     }
 
@@ -193,7 +195,7 @@ impl<'a> Parts<'a> {
                 && self.get("INTERVAL").is_some_and(|interval| interval != "1");
             if skips_weeks && !is_one_day {
                 let week_start = turned(self.get("WKST").unwrap_or("MO"))?;
-                self.0.retain(|part| part.0 != "WKST");
+                self.0.retain(|(name, _)| *name != "WKST");
                 self.0.push(("WKST", week_start.into()));
             }
         }
@@ -209,22 +211,22 @@ impl<'a> Parts<'a> {
 }
 
 /// Times of day after a move, as both notations give them: these minutes of each of these hours.
-struct Clocks {
+struct TimesOfDay {
     hours: BTreeSet<u32>,
     minutes: BTreeSet<u32>,
     /// The days that they land on, from any one day.
     days: BTreeSet<NaiveDate>,
 }
 
-impl Clocks {
+impl TimesOfDay {
     fn of(times: &[NaiveTime], by: TimeDelta) -> Option<Self> {
         let moved = || times.iter().map(|time| NaiveDate::default().and_time(*time) + by);
-        let clocks = Self {
+        let moved_times = Self {
             hours: moved().map(|time| time.hour()).collect(),
             minutes: moved().map(|time| time.minute()).collect(),
             days: moved().map(|time| time.date()).collect(),
         };
-        (clocks.hours.len() * clocks.minutes.len() == times.len()).then_some(clocks)
+        (moved_times.hours.len() * moved_times.minutes.len() == times.len()).then_some(moved_times)
     }
 }
 

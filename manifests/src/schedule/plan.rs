@@ -23,10 +23,10 @@ pub struct Plan<'a> {
     season: Option<&'a Season>,
 }
 
-/// A manifest's one window, as what is relative to it or runs during it needs it.
+/// A manifest's one window, which other schedules are relative to or run during.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Anchor {
-    /// None on the players' own clocks.
+    /// The rules of the window's zone, or `None` for the players' own clocks.
     rules: Option<Arc<ZoneRules>>,
     start: Edge,
     end: Option<Edge>,
@@ -41,7 +41,7 @@ struct Occurrence {
 }
 
 impl Anchor {
-    /// Its start and its end on its own clock.
+    /// The window's start and end on its own clock.
     pub fn civil(&self) -> (NaiveDateTime, Option<NaiveDateTime>) {
         (self.start.civil, self.end.map(|end| end.civil))
     }
@@ -54,7 +54,8 @@ impl Occurrence {
 }
 
 impl<'a> Plan<'a> {
-    /// More than a civil time can be from its instant, with a clock change inside the window.
+    /// A margin that exceeds the gap between any civil time and its instant, even with a clock
+    /// change inside the window.
     const SLACK: TimeDelta = TimeDelta::hours(40);
 
     /// `rules` are those of the schedule's zone, or none for `local`. `anchor` is the window of
@@ -69,7 +70,7 @@ impl<'a> Plan<'a> {
         Self { schedule, clock, anchor, season: None }
     }
 
-    /// Its window, if it has exactly one.
+    /// The schedule's window, if it has exactly one.
     pub fn as_anchor(&self) -> Option<Anchor> {
         let Occurrence { start, end, .. } = self.single().filter(Occurrence::lasts)?;
         self.schedule.has_one_window().then(|| Anchor { rules: self.clock.0.cloned(), start, end })
@@ -84,7 +85,7 @@ impl<'a> Plan<'a> {
         self.clock.0.is_none()
     }
 
-    /// Gives the windows a season's pre-season and days.
+    /// Makes this the plan of a season, whose window has a pre-season and numbered days.
     #[must_use]
     pub fn of_season(self, season: Option<&'a Season>) -> Self {
         Self { season, ..self }
@@ -92,16 +93,17 @@ impl<'a> Plan<'a> {
 
     /// The windows that overlap `span`, or whose phases do, in the order of their starts.
     ///
-    /// The work grows with the span. Where a user chooses that, ask [`Plan::count`] first.
+    /// The work grows with the span. If a user chooses the span, ask [`Plan::count`] first.
     pub fn windows(&self, span: Span) -> Vec<Window> {
         let windows = self.occurrences(span).into_iter().map(|occurrence| self.window(occurrence));
         windows.filter(|window| window.overlaps(span)).collect()
     }
 
-    /// The same windows, each with how many the schedule has had before it.
+    /// The same windows as [`Plan::windows`], each with how many the schedule has had before it.
     pub fn numbered_windows(&self, span: Span) -> impl Iterator<Item = (usize, Window)> {
         let all = self.occurrences(Span { from: Span::ALWAYS.from, to: span.to });
-        let reach = self.schedule.margins().1 + Self::SLACK;
+        let (_, after) = self.schedule.margins();
+        let reach = after + Self::SLACK;
         let is_near = move |occurrence: &Occurrence| {
             occurrence.end.is_none_or(|end| span.from < end.instant + reach)
         };
@@ -110,38 +112,38 @@ impl<'a> Plan<'a> {
             .filter(move |(_, window)| window.overlaps(span))
     }
 
-    /// The first window that is on the air during `span` and that `wanted` takes. The work ends
-    /// there, so the span may be as long as any.
+    /// The first window that is on the air during `span` and that `wanted` accepts. The search ends
+    /// there, so the span may be of any length.
     pub fn first_in(&self, span: Span, wanted: impl Fn(&Extent) -> bool) -> Option<Window> {
-        let is_it = |occurrence: &Occurrence| {
+        let is_match = |occurrence: &Occurrence| {
             let extent = self.clock.extent(occurrence.start, occurrence.end);
             occurrence.lasts() && span.overlaps(extent.start, extent.end) && wanted(&extent)
         };
-        let first = self.written().filter(is_it).chain(self.patterned(span).find(is_it));
+        let first = self.written().filter(is_match).chain(self.patterned(span).find(is_match));
         first
             .min_by_key(|occurrence| occurrence.start.instant)
             .map(|occurrence| self.window(occurrence))
     }
 
-    /// The starts of its pattern that are within its bounds, in order, skipped and moved ones
-    /// included. There may be millions.
+    /// The pattern's starts that are within its bounds, in order, skipped and moved ones included.
+    /// There may be millions.
     pub fn keys(self) -> impl Iterator<Item = NaiveDateTime> + use<'a> {
-        self.starts(&EVER).filter(move |start| self.admits(self.clock.at(*start)))
+        self.starts(&EVER).filter(move |start| self.is_in_bounds(self.clock.at(*start)))
     }
 
     /// Those of [`Plan::keys`] that are on `day`.
     pub fn keys_on(self, day: NaiveDate) -> impl Iterator<Item = NaiveDateTime> + use<'a> {
         let midnight = day.and_time(NaiveTime::MIN);
         let starts = self.starts(&(midnight..midnight + TimeDelta::days(1)));
-        starts.filter(move |start| self.admits(self.clock.at(*start)))
+        starts.filter(move |start| self.is_in_bounds(self.clock.at(*start)))
     }
 
-    /// About how many windows `span` holds, and no fewer, counting no further than `most`.
+    /// An upper estimate of how many windows `span` holds. Counting stops at `most`.
     pub fn count(&self, span: Span, most: usize) -> usize {
         self.written().count() + self.starts(&self.reach(span)).take(most).count()
     }
 
-    /// No window or phase lies outside this.
+    /// A span that holds every window and phase of the schedule.
     pub fn lifetime(&self) -> Span {
         let bounds = self.schedule.series().map(|_| self.bounds());
         let pattern = bounds
@@ -149,7 +151,9 @@ impl<'a> Plan<'a> {
         let written = self.written().map(|occurrence| {
             (occurrence.start.instant, occurrence.end.map_or(Span::ALWAYS.to, |end| end.instant))
         });
-        let whole = written.chain(pattern).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let whole = written
+            .chain(pattern)
+            .reduce(|(from, to), (start, end)| (from.min(start), to.max(end)));
         let (from, to) = whole.unwrap_or_default();
         let (before, after) = self.schedule.margins();
         let pre_season =
@@ -221,8 +225,9 @@ impl<'a> Plan<'a> {
         self.schedule.starts(&common(range, &self.bounds()))
     }
 
-    /// Whether a start of the pattern is within the bounds that only a zone can settle.
-    fn admits(&self, start: Edge) -> bool {
+    /// Whether a start of the pattern is within the bounds that depend on a zone: the anchor's
+    /// window, and an `UNTIL` in UTC.
+    fn is_in_bounds(&self, start: Edge) -> bool {
         let is_during = self.anchor.is_none_or(|anchor| {
             let offset = self.schedule.during_offset();
             let start = if offset.is_zero() { start } else { self.clock.at(start.civil - offset) };
@@ -249,7 +254,7 @@ impl<'a> Plan<'a> {
             .iter()
             .map(move |extra| spelled(extra.start, extra.start, extra.end));
         let moved = self.schedule.series().into_iter().flat_map(|series| &series.moved);
-        let moved = moved.filter(move |moved| self.admits(at(moved.key)));
+        let moved = moved.filter(move |moved| self.is_in_bounds(at(moved.key)));
         also.chain(self.single())
             .chain(moved.map(move |moved| spelled(moved.key, moved.start, moved.end)))
     }
@@ -263,10 +268,11 @@ impl<'a> Plan<'a> {
         let starts = self.starts(&self.reach(span)).filter(move |start| !absent.contains(start));
         starts
             .flat_map(|start| self.recurring(start))
-            .filter(|occurrence| self.admits(occurrence.start))
+            .filter(|occurrence| self.is_in_bounds(occurrence.start))
     }
 
-    /// In order, with equal starts merged and empty windows dropped.
+    /// The windows that may reach into `span`, in order, with equal starts merged and empty windows
+    /// dropped.
     fn occurrences(&self, span: Span) -> Vec<Occurrence> {
         let mut all: Vec<_> = self.written().chain(self.patterned(span)).collect();
         all.retain(Occurrence::lasts);

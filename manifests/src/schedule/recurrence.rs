@@ -44,17 +44,18 @@ impl<'a> Recurrence<'a> {
         matches.filter(move |time| range.contains(time))
     }
 
-    /// The days from `first` to `last` on which it can match. `first` is not before the start.
+    /// The days from `first` to `last` on which the rule can match. `first` must not be before the
+    /// start.
     pub fn days(self, first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = NaiveDate> + 'a {
         let periods = self.periods(first).take_while(move |period| period.start <= last);
         let days = periods.flat_map(move |period| {
             let days = period.start.max(first).iter_days();
             days.take_while(move |day| *day < period.end && *day <= last)
         });
-        days.filter(move |day| self.admits(*day))
+        days.filter(move |day| self.matches_day(*day))
     }
 
-    /// No day has more matches.
+    /// An upper bound on the matches in one day.
     pub fn most_in_a_day(self) -> usize {
         let Rule { frequency, interval, hours, minutes, positions, .. } = self.rule;
         let steps = |per_hour: usize| {
@@ -93,7 +94,7 @@ impl<'a> Recurrence<'a> {
     /// Those of a period's matches that `BYSETPOS` picks.
     fn chosen_in(self, period: &Range<NaiveDate>, times: &[NaiveTime]) -> Vec<NaiveDateTime> {
         let days = period.start.iter_days().take_while(|day| *day < period.end);
-        let days: Vec<_> = days.filter(|day| self.admits(*day)).collect();
+        let days: Vec<_> = days.filter(|day| self.matches_day(*day)).collect();
         let size = days.len() * times.len();
         let from_end = |n: &i32| if *n > 0 { n - 1 } else { size as i32 + n };
         let chosen = self.rule.positions.iter().filter_map(|n| usize::try_from(from_end(n)).ok());
@@ -102,7 +103,7 @@ impl<'a> Recurrence<'a> {
         chosen.into_iter().map(at).collect()
     }
 
-    /// For a rule that steps by hours or minutes.
+    /// The matches on `day`, for a rule that steps by hours or minutes.
     fn within_day(self, day: NaiveDate) -> impl Iterator<Item = NaiveDateTime> + 'a {
         let rule = self.rule;
         let unit = if rule.frequency == Frequency::Hourly { 60 } else { 1 };
@@ -111,7 +112,8 @@ impl<'a> Recurrence<'a> {
         let minute_of = |time: NaiveDateTime| time.and_utc().timestamp().div_euclid(60);
         let first = (minute_of(self.start) / unit * unit - minute_of(midnight)).rem_euclid(step);
         let steps = (first..24 * 60).step_by(step as usize);
-        let minutes = if unit == 60 { or(&rule.minutes, self.start.minute()) } else { vec![0] };
+        let minutes =
+            if unit == 60 { given_or(&rule.minutes, self.start.minute()) } else { vec![0] };
         let second = TimeDelta::seconds(self.second().into());
         steps
             .filter(move |minute| {
@@ -124,26 +126,26 @@ impl<'a> Recurrence<'a> {
     }
 
     pub fn times_of_day(self) -> Vec<NaiveTime> {
-        let minutes = or(&self.rule.minutes, self.start.minute());
+        let minutes = given_or(&self.rule.minutes, self.start.minute());
         let in_hour = |hour| {
             minutes
                 .iter()
                 .filter_map(move |minute| NaiveTime::from_hms_opt(hour, *minute, self.second()))
         };
-        or(&self.rule.hours, self.start.hour()).into_iter().flat_map(in_hour).collect()
+        given_or(&self.rule.hours, self.start.hour()).into_iter().flat_map(in_hour).collect()
     }
 
     fn second(self) -> u32 {
         self.rule.second.map_or(self.start.second(), |second| second as u32)
     }
 
-    /// Whether the rule says which days, or takes that from its start.
+    /// Whether the rule says which days it matches. Otherwise its start decides that.
     pub fn names_days(self) -> bool {
         let Rule { weekdays, month_days, year_days, weeks, .. } = self.rule;
         !(weekdays.is_empty() && month_days.is_empty() && year_days.is_empty() && weeks.is_empty())
     }
 
-    fn admits(self, day: NaiveDate) -> bool {
+    fn matches_day(self, day: NaiveDate) -> bool {
         let rule = self.rule;
         let start = self.start;
         let of_month = || (day.day(), day.num_days_in_month().into());
@@ -184,8 +186,8 @@ impl<'a> Recurrence<'a> {
     }
 }
 
-/// Whether a place among so many is in `wanted`, which is in order and counts from the end where
-/// negative. An empty list wants all.
+/// Whether a position in a sequence of some length is in `wanted`. `wanted` is sorted, and its
+/// negative numbers count from the end. An empty list wants every position.
 fn is_among(wanted: &[i32], place_and_length: impl FnOnce() -> (u32, u32)) -> bool {
     wanted.is_empty() || {
         let (place, length) = place_and_length();
@@ -195,6 +197,6 @@ fn is_among(wanted: &[i32], place_and_length: impl FnOnce() -> (u32, u32)) -> bo
     }
 }
 
-fn or(given: &[i32], otherwise: u32) -> Vec<u32> {
+fn given_or(given: &[i32], otherwise: u32) -> Vec<u32> {
     if given.is_empty() { vec![otherwise] } else { given.iter().map(|n| *n as u32).collect() }
 }

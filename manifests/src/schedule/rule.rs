@@ -18,7 +18,8 @@ pub struct Rule {
     pub(super) count: Option<usize>,
     pub(super) until: Option<Until>,
     pub(super) week_start: Weekday,
-    /// Each with which of them it is in the month or year, from the end if negative.
+    /// The `BYDAY` weekdays, each with any number that says which one of the month or year it is. A
+    /// negative number counts from the end.
     pub(super) weekdays: Vec<(Option<i32>, Weekday)>,
     pub(super) second: Option<i32>,
     pub(super) minutes: Vec<i32>,
@@ -85,7 +86,8 @@ impl FromStr for Rule {
 }
 
 impl Rule {
-    /// What the RFC forbids, and two forms that would be slow to search and have a plainer one.
+    /// Why the rule is refused, if it is: for what the RFC forbids, and for two forms that would be
+    /// slow to search and have a plainer equivalent.
     fn conflict(&self) -> Option<&'static str> {
         use Frequency::*;
         let is_numbered = self.weekdays.iter().any(|(nth, _)| nth.is_some());
@@ -118,7 +120,7 @@ impl Parts<'_> {
         what: &str,
         parse: impl FnOnce(&str) -> Option<T>,
     ) -> Result<Option<T>, Invalid> {
-        let Some(index) = self.0.iter().position(|part| part.0 == name) else { return Ok(None) };
+        let Some(index) = self.0.iter().position(|(own, _)| *own == name) else { return Ok(None) };
         let (_, value) = self.0.remove(index);
         parse(value)
             .map(Some)
@@ -130,7 +132,7 @@ impl Parts<'_> {
         self.take(name, &what, |value| number(value, &range))
     }
 
-    /// In order, and each once.
+    /// Takes a list of numbers, sorted and without repeats.
     fn numbers(&mut self, name: &str, range: RangeInclusive<i32>) -> Result<Vec<i32>, Invalid> {
         let what = format!("numbers from {} to {}", range.start(), range.end());
         let parse = |list: &str| list.split(',').map(|value| number(value, &range)).collect();
@@ -139,7 +141,8 @@ impl Parts<'_> {
     }
 }
 
-/// Where a number may count from the end, it counts from 1 and -1, and 0 is nothing.
+/// Parses a number in `range`. If the range lets it count from the end, it counts from 1 and -1, so
+/// 0 is refused.
 fn number(text: &str, range: &RangeInclusive<i32>) -> Option<i32> {
     text.parse().ok().filter(|n| range.contains(n) && (*n != 0 || *range.start() == 0))
 }

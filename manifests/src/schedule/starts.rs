@@ -17,7 +17,7 @@ pub(super) fn common(a: &Range<NaiveDateTime>, b: &Range<NaiveDateTime>) -> Rang
 }
 
 impl Schedule {
-    /// Where the pattern's starts lie, by what the schedule itself says.
+    /// The range that the pattern's starts lie in, going by the schedule alone.
     pub(super) fn bounds(&self) -> Range<NaiveDateTime> {
         let (from, until) =
             self.series().map_or((None, None), |series| (series.from, series.until));
@@ -59,7 +59,7 @@ impl Schedule {
         Some(Duration::days((days.end - days.start).num_days().try_into().ok()?))
     }
 
-    /// No recurring window of this schedule lasts longer.
+    /// An upper bound on the length of a recurring window.
     pub(super) fn longest(&self) -> TimeDelta {
         self.duration().unwrap_or(Duration::days(366)).at_most()
     }
@@ -70,7 +70,8 @@ impl Rrule {
         Recurrence { rule: &self.rule, start: self.start.0 }
     }
 
-    /// An `UNTIL` in UTC is only bounded here, as far east as a clock can be. The plan settles it.
+    /// The range that the rule's starts lie in. An `UNTIL` in UTC gets its latest possible civil
+    /// time, and the plan, which knows the zone, applies it exactly.
     fn bounds(&self) -> Range<NaiveDateTime> {
         let last = match (self.rule.count, self.rule.until) {
             (Some(count), _) => {

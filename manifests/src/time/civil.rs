@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::YEARS;
 use crate::{Invalid, text_type};
 
-/// `2027-01-12T10:00`, with seconds only where they are not zero.
+/// A date and a time in no zone. It is written as `2027-01-12T10:00`, with seconds only where they
+/// are not zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Civil(pub NaiveDateTime);
 
@@ -76,7 +77,7 @@ impl MonthDay {
         self.0.with_year(year)
     }
 
-    /// "1 December".
+    /// The day in words: "1 December".
     pub fn in_words(self) -> String {
         self.0.format("%-d %B").to_string()
     }

@@ -27,13 +27,13 @@ impl Duration {
         self == Self::default()
     }
 
-    /// No shorter than this duration is on any date, clock changes apart.
+    /// An upper bound on this duration's length from any date, clock changes apart.
     pub fn at_most(self) -> TimeDelta {
         TimeDelta::days(i64::from(self.months) * 31 + i64::from(self.days))
             + TimeDelta::seconds(self.seconds.into())
     }
 
-    /// "1 day and 12 hours".
+    /// The duration in words: "1 day and 12 hours".
     pub fn in_words(self) -> String {
         let words = self.parts().into_iter().filter(|(count, ..)| *count > 0);
         listed(words.map(|(count, _, noun)| counted(count, noun)), "and")

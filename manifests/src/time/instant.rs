@@ -46,7 +46,7 @@ impl fmt::Display for Moment {
 
 text_type!(Moment, "instant");
 
-/// `[from, to)`.
+/// The instants from `from` up to but not including `to`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Span {
     pub from: Instant,

@@ -11,7 +11,7 @@ use super::{YEARS, ZoneName, ZoneRules, new_year};
 /// Where the rules of a zone that is not pinned yet come from.
 pub type ZoneSource = fn(&ZoneName) -> Option<Arc<ZoneRules>>;
 
-/// By exact name: jiff's own look-up ignores case, and one zone must have one spelling.
+/// The zones by exact name. jiff's own look-up ignores case, and one zone must have one spelling.
 static ZONES: LazyLock<BTreeMap<String, OnceLock<Option<Arc<ZoneRules>>>>> = LazyLock::new(|| {
     let database = TimeZoneDatabase::bundled();
     database.available().map(|name| (name.to_string(), OnceLock::new())).collect()
@@ -23,7 +23,7 @@ pub fn version() -> &'static str {
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    // It stands for a clock that was never set.
+    // "Factory" stands for a clock that was never set.
     ZONES.keys().map(String::as_str).filter(|name| *name != "Factory")
 }
 

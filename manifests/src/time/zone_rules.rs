@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Instant, Span};
 use crate::{Invalid, text_type};
 
-/// An IANA zone's name. Whether the zone exists is asked on the way in only.
+/// An IANA zone's name. Whether the zone exists is checked only when a manifest is written.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ZoneName(Arc<str>);
 
@@ -71,7 +71,8 @@ impl ZoneRules {
     /// When the zone's clocks show `civil`. A time that a clock change skips moves forward by the
     /// length of the gap, and one that occurs twice means the first.
     pub fn to_instant(&self, civil: NaiveDateTime) -> Instant {
-        self.readings(civil).0
+        let (by_old_offset, _) = self.readings(civil);
+        by_old_offset
     }
 
     /// Every instant at which the zone's clocks show `civil`: none in a gap, and two in a fold.
@@ -99,8 +100,9 @@ impl ZoneRules {
         parts.filter(|part| self.to_civil(part.from) != other.to_civil(part.from)).collect()
     }
 
-    /// `civil` read with the offset in force, and with the next one. The offset in force is the
-    /// old one until a change's gap or fold is wholly behind, which gives both clock-change rules.
+    /// `civil` read with the offset in force, and with the next one. The old offset stays in force
+    /// until a change's gap or fold is wholly past, which gives both of the rules in
+    /// [`Self::to_instant`].
     fn readings(&self, civil: NaiveDateTime) -> (Instant, Instant) {
         const WIDEST_OFFSET: i64 = 24 * 3600;
         let as_if_utc = civil.and_utc();

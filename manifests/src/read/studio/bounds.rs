@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::{Finding, json};
 
-/// Each lower bound, with an upper one that it may equal, or may not.
+/// Each lower bound, with an upper bound and whether the two may be equal.
 const PAIRS: [(&str, &str, bool); 8] = [
     ("minimum", "maximum", true),
     ("minimum", "exclusiveMaximum", false),
@@ -16,7 +16,7 @@ const PAIRS: [(&str, &str, bool); 8] = [
     ("minProperties", "maxProperties", true),
 ];
 
-/// The first such pair of the schema at `path`.
+/// A fault for the first pair of bounds that cross in the schema at `path`.
 pub(super) fn crossed(schema: &Map<String, Value>, path: &str) -> Option<Finding> {
     PAIRS.into_iter().find_map(|(lower, upper, may_be_equal)| {
         let least = schema.get(lower)?.as_f64()?;

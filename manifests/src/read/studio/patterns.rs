@@ -11,7 +11,7 @@ pub(super) fn width(pattern: &str, budget: &Budget) -> Option<u64> {
     // The validator matches a leading look-ahead as a pattern of its own.
     let plain = pattern.replace("(?=", "(?:").replace("(?!", "(?:");
     let translated = jsonschema_regex::to_rust_regex(&plain).ok();
-    // One that does not parse is left for the validator to refuse.
+    // A pattern that does not parse is left for the validator to refuse.
     let Some(parsed) = translated.and_then(|plain| regex_syntax::parse(&plain).ok()) else {
         return Some(pattern.len() as u64);
     };
@@ -30,7 +30,7 @@ fn steps_to_parse(pattern: &str) -> u64 {
     2_000 + 50 * pattern.len() as u64 + 2_000 * tables as u64 + 200_000 * folded as u64
 }
 
-/// How many ranges of characters it has, with its repetitions written out.
+/// How many ranges of characters `part` has, with its repetitions written out.
 fn size(part: &Hir) -> u64 {
     match part.kind() {
         HirKind::Literal(literal) => literal.0.len() as u64,
@@ -40,7 +40,8 @@ fn size(part: &Hir) -> u64 {
     }
 }
 
-/// A part that can begin at only one place in the text is in one of its copies at a time.
+/// The most states that `part` is in at one byte. If it can begin at only one place in the text,
+/// only one of its repetitions is active at a time.
 fn states(part: &Hir, begins_once: bool) -> u64 {
     match part.kind() {
         HirKind::Empty | HirKind::Look(_) => 0,
@@ -59,7 +60,7 @@ fn states(part: &Hir, begins_once: bool) -> u64 {
     }
 }
 
-/// Whether it surely matches the same number of characters each time.
+/// Whether `part` surely matches the same number of characters each time.
 fn has_one_length(part: &Hir) -> bool {
     match part.kind() {
         HirKind::Repetition(repeated) if repeated.max != Some(repeated.min) => false,

@@ -24,13 +24,13 @@ const SLOW_FORMAT_WIDTH: u64 = 256;
 
 pub(super) struct Survey {
     pub tariff: Tariff,
-    /// Each by the pointer to the schema that holds it, and its keyword.
+    /// The enumerations to fold, each as the pointer to the schema that holds it and its keyword.
     pub titled_enums: Vec<(String, String)>,
     pub crossed_bounds: Option<Finding>,
 }
 
 impl Survey {
-    /// `budget` pays for the walk, and for compiling the schema afterwards.
+    /// Surveys `schema`. `budget` pays for the walk, and for compiling the schema afterwards.
     pub fn of(schema: &Value, budget: &Budget) -> Result<Self, Finding> {
         let mut walk = Walk { root: schema, budget, found: Found::default() };
         walk.pay(STEPS_PER_SCHEMA)?;
@@ -92,14 +92,15 @@ struct Found<'a> {
     /// The pointers that references name.
     targets: BTreeSet<String>,
     pattern_widths: HashMap<&'a str, u64>,
-    /// Each with its holder, its keyword and its number of branches.
+    /// The enumerations with titles, each as its holder's pointer, its keyword and its number of
+    /// branches.
     titled_enums: Vec<(String, String, u64)>,
     uses_draft_4: bool,
     crossed_bounds: Option<Finding>,
 }
 
 impl<'a> Walk<'a> {
-    /// Gives the number of schemas that `node` applies to one value.
+    /// Visits `node`, and returns the number of schemas that it applies to one value.
     fn visit(
         &mut self,
         node: &'a Value,
@@ -171,7 +172,7 @@ impl<'a> Walk<'a> {
     ) -> Result<u64, Finding> {
         let value = &schema[keyword];
         let mut role = Role::of(keyword, value);
-        if titled::is_one(schema, keyword) {
+        if titled::is_titled_enum(schema, keyword) {
             let branches = value.as_array().map_or(0, Vec::len) as u64;
             self.found.titled_enums.push((path.into(), keyword.into(), branches));
             role = Role::Data;

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::json;
 
-/// Beside a folded `enum`, the title of each option or null.
+/// The keyword that is put beside a folded `enum`, with the title of each option or null.
 pub(in crate::read) const TITLES: &str = "x-almanac-titles";
 
 const ANNOTATIONS: [&str; 8] = [
@@ -24,14 +24,14 @@ const ANNOTATIONS: [&str; 8] = [
 ];
 
 /// Whether the list under `keyword` in `holder` means the same as an `enum`.
-pub(super) fn is_one(holder: &Map<String, Value>, keyword: &str) -> bool {
+pub(super) fn is_titled_enum(holder: &Map<String, Value>, keyword: &str) -> bool {
     let other = match keyword {
         "oneOf" => "anyOf",
         "anyOf" => "oneOf",
         _ => return false,
     };
     let branches = holder[keyword].as_array().map_or(&[][..], Vec::as_slice);
-    // A value that two branches of a `oneOf` have is not allowed.
+    // A `oneOf` refuses a value that two of its branches have, and an `enum` would allow it.
     let mut seen = HashSet::new();
     let mut is_new = |value: &Value| seen.insert(json::canonical(value)) || keyword == "anyOf";
     !branches.is_empty()
@@ -40,7 +40,7 @@ pub(super) fn is_one(holder: &Map<String, Value>, keyword: &str) -> bool {
         && branches.iter().all(|branch| option_of(branch).is_some_and(&mut is_new))
 }
 
-/// Replaces a list that [`is_one`] by an `enum`.
+/// Replaces a list that [`is_titled_enum`] by an `enum`.
 pub(super) fn fold(holder: &mut Map<String, Value>, keyword: &str) {
     let Some(Value::Array(branches)) = holder.remove(keyword) else { return };
     holder.insert("enum".into(), branches.iter().filter_map(option_of).cloned().collect());

@@ -10,12 +10,12 @@ mod cron;
 mod rrule;
 
 impl Schedule {
-    /// Another manifest is called by its ref.
+    /// The schedule in words. Any other manifest is called by its ref.
     pub fn in_words(&self) -> String {
         self.in_words_naming(Ref::to_string)
     }
 
-    /// Another manifest is called what `name` says.
+    /// The schedule in words. Any other manifest is called what `name` returns.
     pub fn in_words_naming(&self, name: impl Fn(&Ref) -> String) -> String {
         let zone = self.zone().map(zone).unwrap_or_default();
         let length = self
@@ -41,7 +41,7 @@ impl Schedule {
         if let Some(series) = self.series() {
             clauses.extend(series.from.map(|from| format!("from {}", date_and_time(from))));
             clauses.extend(series.until.map(|until| format!("until {}", date_and_time(until))));
-            clauses.extend(series.during.as_ref().map(|season| format!("during {}", name(season))));
+            clauses.extend(series.during.as_ref().map(|anchor| format!("during {}", name(anchor))));
             clauses.extend(offset(series.during_offset_minutes));
             clauses.extend(windows(series.except.len(), "skipped"));
             clauses.extend(windows(series.moved.len(), "moved"));

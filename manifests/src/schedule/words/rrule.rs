@@ -6,7 +6,7 @@ use crate::schedule::rule::Frequency;
 use crate::time::Civil;
 use crate::{counted, listed};
 
-/// "Every other week on Tuesday at 18:00".
+/// The rule's pattern in words: "Every other week on Tuesday at 18:00".
 pub(super) fn pattern(rrule: &Rrule) -> String {
     let rule = &rrule.rule;
     let unit = match rule.frequency {
@@ -26,16 +26,16 @@ pub(super) fn pattern(rrule: &Rrule) -> String {
     let parts = [
         Some(every),
         days(rrule).map(|days| format!("on {days}")),
-        some(&rule.weeks).map(|weeks| format!("in the {} week", places(weeks))),
-        some(&rule.months).map(|_| format!("in {}", listed(months, "and"))),
-        some(&rule.positions).map(|chosen| format!("(only the {} of those)", places(chosen))),
+        non_empty(&rule.weeks).map(|weeks| format!("in the {} week", places(weeks))),
+        non_empty(&rule.months).map(|_| format!("in {}", listed(months, "and"))),
+        non_empty(&rule.positions).map(|chosen| format!("(only the {} of those)", places(chosen))),
         times(rrule),
     ];
     let words = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
     if rule.frequency < Frequency::Daily { words + "," } else { words }
 }
 
-/// "starting 16 March 2027, 3 times".
+/// The rule's bounds in words: "starting 16 March 2027, 3 times".
 pub(super) fn bounds(rrule: &Rrule) -> String {
     let start = match rrule.rule.frequency {
         Frequency::Minutely | Frequency::Hourly => date_and_time(rrule.start),
@@ -67,9 +67,9 @@ fn days(rrule: &Rrule) -> Option<String> {
         None => weekday(*day).into(),
     });
     let limits = [
-        some(&rule.weekdays).map(|_| listed(weekdays, "and")),
-        some(&rule.month_days).map(|days| format!("the {} day of the month", places(days))),
-        some(&rule.year_days).map(|days| format!("the {} day of the year", places(days))),
+        non_empty(&rule.weekdays).map(|_| listed(weekdays, "and")),
+        non_empty(&rule.month_days).map(|days| format!("the {} day of the month", places(days))),
+        non_empty(&rule.year_days).map(|days| format!("the {} day of the year", places(days))),
     ];
     limits.into_iter().flatten().reduce(|first, second| format!("{first} if it is {second}"))
 }
@@ -87,12 +87,13 @@ fn times(rrule: &Rrule) -> Option<String> {
         });
     }
     let minutes = rule.minutes.iter().map(|minute| format!(":{minute:02}"));
-    let minutes = some(&rule.minutes).map(|_| format!("at {}", listed(minutes, "and")));
-    let hours = some(&rule.hours).map(|hours| format!("in the hours {}", listed(hours, "and")));
+    let minutes = non_empty(&rule.minutes).map(|_| format!("at {}", listed(minutes, "and")));
+    let hours =
+        non_empty(&rule.hours).map(|hours| format!("in the hours {}", listed(hours, "and")));
     minutes.into_iter().chain(hours).reduce(|minutes, hours| format!("{minutes} {hours}"))
 }
 
-fn some<T>(values: &[T]) -> Option<&[T]> {
+fn non_empty<T>(values: &[T]) -> Option<&[T]> {
     Some(values).filter(|values| !values.is_empty())
 }
 
@@ -100,7 +101,7 @@ fn weekday(day: Weekday) -> &'static str {
     WEEKDAYS[day.num_days_from_sunday() as usize]
 }
 
-/// Those that count from the end come last.
+/// Positions in words, with those that count from the end last.
 fn places(numbers: &[i32]) -> String {
     let (from_end, from_start) = numbers.split_at(numbers.partition_point(|number| *number < 0));
     listed(from_start.iter().chain(from_end).map(|number| place(*number)), "and")
