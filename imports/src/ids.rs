@@ -13,7 +13,7 @@ pub fn from_foreign(id: &str) -> String {
     format!("{readable}-{}", Digest::of(id).short())
 }
 
-/// "Fête d'été!" gives `fete-d-ete`.
+/// Makes an id of a name: "Fête d'été!" gives `fete-d-ete`.
 pub fn from_name(name: &str) -> String {
     const LONGEST: usize = 100;
     let ascii =

@@ -180,7 +180,7 @@ pub const DAY_ORDERS: &[(&str, &str)] = &[("dayFirst", "The day"), ("monthFirst"
 pub const DECIMAL_MARKS: &[(&str, &str)] =
     &[("point", "A point: 1,500.25"), ("comma", "A comma: 1.500,25")];
 
-/// `answers` are values of `parameter`, each with its label.
+/// A question for the user. `answers` are values of the option `parameter`, each with its label.
 pub fn question(parameter: &str, message: String, answers: &[(&str, &str)]) -> Question {
     let answer =
         |&(value, label): &(&str, &str)| Answer { value: value.into(), label: label.into() };

@@ -56,7 +56,7 @@ impl NewIds {
     }
 }
 
-/// `pc-eu`, for an audience of that platform and region.
+/// The manifest's audience as part of an id: `pc-eu` for that platform and region.
 fn words_in(manifest: &Value) -> Option<String> {
     let lists = manifest["audience"].as_object()?.values().filter_map(Value::as_array);
     let words: Vec<_> = lists.flatten().filter_map(Value::as_str).collect();

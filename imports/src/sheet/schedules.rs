@@ -83,14 +83,14 @@ impl<'a> Scheduler<'a> {
     /// The type of schedule that the row's `schedule.` columns give, if they give one.
     fn pattern(&self, row: &Row) -> Option<&'static str> {
         let cell = |field: &str| {
-            let holds_it = |holds: &Holds| {
+            let holds_field = |holds: &Holds| {
                 holds.slot().is_some_and(|slot| {
                     slot.path.0.len() == 2
                         && slot.path.below("schedule").is_some()
                         && slot.path.last_key() == field
                 })
             };
-            self.columns.holding(holds_it).find_map(|column| row.cell(column))
+            self.columns.holding(holds_field).find_map(|column| row.cell(column))
         };
         let named = cell("type").map(|cell| key(&cell.text));
         let mut types = PATTERNS.into_iter().map(|(name, _)| name).chain(["once"]);

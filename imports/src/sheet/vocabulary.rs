@@ -38,7 +38,7 @@ pub struct Claim {
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub kind: Kind,
-    /// Whether it has a row for each tier of a pass.
+    /// Whether the table has a row for each tier of a pass.
     pub is_tiers: bool,
     /// The schema of the value, in a table of configs of one type.
     pub value: Option<&'a Value>,

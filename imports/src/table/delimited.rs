@@ -7,7 +7,8 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use super::{Cell, Origin, Table, within, write};
 use crate::{Unreadable, limits};
 
-/// Where two fit a file equally, the later is taken: commas are in numbers and sentences too.
+/// The delimiters that are tried. If two fit a file equally, the later is taken, since commas are
+/// in numbers and sentences too.
 const DELIMITERS: [u8; 4] = [b',', b'|', b';', b'\t'];
 
 /// How many bytes of a file are used to detect its delimiter.

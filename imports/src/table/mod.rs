@@ -177,7 +177,7 @@ impl From<String> for Cell {
     }
 }
 
-/// `A` for 0, and `AA` for 26.
+/// A column's letter: `A` for 0, and `AA` for 26.
 pub fn letter(column: usize) -> String {
     let mut letters = if column < 26 { String::new() } else { letter(column / 26 - 1) };
     letters.push(char::from(b'A' + (column % 26) as u8));

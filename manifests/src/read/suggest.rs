@@ -28,7 +28,7 @@ pub fn nearest<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> O
     close.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, word)| word)
 }
 
-/// `; did you mean "x"?`, or nothing.
+/// The end of a message, `; did you mean "x"?`, or an empty string if no word is close.
 pub fn did_you_mean<'a>(written: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     nearest(written, known).map(|word| format!("; did you mean {word:?}?")).unwrap_or_default()
 }

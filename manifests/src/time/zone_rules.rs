@@ -21,7 +21,7 @@ impl ZoneName {
         &self.0
     }
 
-    /// "Los Angeles" for `America/Los_Angeles`.
+    /// The zone's city, such as "Los Angeles" for `America/Los_Angeles`.
     pub fn city(&self) -> String {
         // `Etc/GMT+5` is five hours behind UTC, and reads as the opposite.
         match self.0.strip_prefix("Etc/GMT").and_then(|hours| hours.parse::<i8>().ok()) {

@@ -112,7 +112,7 @@ impl Day {
     }
 }
 
-/// One date, or a start with its end.
+/// Reads a cell that holds one date, or a start with its end.
 pub fn read(cell: &Cell, counts_from_1904: bool) -> Option<(Written, Option<Written>)> {
     let text = Some(cell.text.to_lowercase()).filter(|text| text.len() <= LONGEST)?;
     let single = counted(&text, counts_from_1904).or_else(|| spelled(&text));
