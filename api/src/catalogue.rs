@@ -64,6 +64,13 @@ pub struct ManifestFilter {
     pub change: Option<ChangeId>,
 }
 
+impl ManifestFilter {
+    /// Whether the list is in ascending order of refs, which is the order that a catalogue has.
+    pub fn is_by_ref(&self) -> bool {
+        self.sort.unwrap_or_default() == ManifestOrder::Ref && self.descending != Some(true)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ManifestOrder {

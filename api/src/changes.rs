@@ -1,12 +1,12 @@
 use std::collections::BTreeMap;
-use std::fmt;
 
 use events::access::Grants;
-use events::event::{AcceptedRisk, Freeze};
+use events::event::{AcceptedRisk, Content, Freeze};
 use events::{Actor, ChangeId, EnvironmentId, UserId, ZoneAdoption};
+pub use events::{ChangeState, Returned};
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, Moment, ZoneName};
-use manifests::{Difference, Digest, Finding, Id, Manifest, Ref};
+use manifests::{Catalogue, Difference, Digest, Finding, Id, Manifest, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -105,45 +105,6 @@ pub struct Publication {
     pub at: Option<Moment>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum ChangeState {
-    Draft,
-    InReview,
-    Approved,
-    Scheduled,
-    Published,
-    Rejected,
-    Withdrawn,
-}
-
-impl ChangeState {
-    pub const ALL: [Self; 7] = [
-        Self::Draft,
-        Self::InReview,
-        Self::Approved,
-        Self::Scheduled,
-        Self::Published,
-        Self::Rejected,
-        Self::Withdrawn,
-    ];
-
-    pub fn is_open(self) -> bool {
-        matches!(self, Self::Draft | Self::InReview | Self::Approved | Self::Scheduled)
-    }
-
-    /// For people. `Display` gives the name that JSON has.
-    pub fn in_words(self) -> String {
-        if self == Self::InReview { "in review".into() } else { self.to_string() }
-    }
-}
-
-impl fmt::Display for ChangeState {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// An item of `GET E/changes?state=&open=`, newest first.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -189,12 +150,6 @@ impl ChangeSummary {
     pub fn environment_id(&self) -> EnvironmentId {
         EnvironmentId { game: self.game.clone(), name: self.environment.clone() }
     }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Returned {
-    pub by: Actor,
-    pub comment: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -243,6 +198,22 @@ pub struct ChangeView {
     /// Worst first. A closed change has none.
     pub findings: Vec<Finding>,
     pub diff: Vec<Difference>,
+}
+
+impl ChangeView {
+    /// The view of a change against `before`, with no findings and not overtaken.
+    pub fn new(summary: ChangeSummary, content: &Content, before: &Catalogue) -> Self {
+        Self {
+            summary,
+            put: content.edit.put.clone(),
+            remove: content.edit.remove.clone(),
+            adopt_zones: content.edit.zones.keys().cloned().collect(),
+            lowers_approvals_to: content.approvals,
+            overtaken: Vec::new(),
+            findings: Vec::new(),
+            diff: content.edit.diff(before),
+        }
+    }
 }
 
 /// An item of `GET /v1/changes/{id}/conflicts`: a manifest that has overtaken the change.

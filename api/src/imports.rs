@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use events::ChangeId;
+pub use events::{Answer, Question};
 use manifests::schedule::Zone;
 use manifests::{Currency, Id, Kind, Ref};
 pub use manifests::{DayOrder, DecimalMark, Hidden, LeaveOut};
@@ -112,23 +113,6 @@ pub enum Schedules {
 pub enum LaterTiers {
     Keep,
     Remove,
-}
-
-/// What the file leaves open. No change is opened until each has its answer.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Question {
-    /// The option that answers it.
-    pub parameter: String,
-    /// It names the cell or the line.
-    pub message: String,
-    /// Values for that option, where there are few.
-    pub answers: Vec<Answer>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Answer {
-    pub value: String,
-    pub label: String,
 }
 
 /// Either answer to an import.

@@ -3,10 +3,9 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::ChangeState;
 use events::access::Permission;
 use events::event::{ApprovalLapsed, ApprovalsSet, ChangeOpened, ChangeSubmitted, Content};
-use events::{ChangeId, EnvironmentId, Event};
+use events::{ChangeId, ChangeState, EnvironmentId, Event};
 use manifests::kinds::Capacity;
 use manifests::{Digest, Edit};
 use projections::{Change, Environment};

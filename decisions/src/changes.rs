@@ -3,13 +3,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use api::ChangeState;
 use events::access::Permission;
 use events::event::{
     ChangeApproved, ChangeCommented, ChangeOpened, ChangeRejected, ChangeReopened, ChangeReturned,
     ChangeRevised, ChangeSubmitted, ChangeUnscheduled, ChangeWithdrawn, Content,
 };
-use events::{ChangeAction, ChangeId, EnvironmentId, Event, Proposal, UserId};
+use events::{ChangeAction, ChangeId, ChangeState, EnvironmentId, Event, Proposal, UserId};
 use manifests::{Catalogue, Digest, Edit, Finding, Id, Ref};
 use projections::{Change, Environment};
 

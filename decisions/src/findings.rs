@@ -1,29 +1,12 @@
-//! What counts against a change, and how staff see it.
+//! What counts against a change.
 
-use api::{ChangeView, SignOff};
 use events::ChangeId;
 use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
 use projections::{Change, Environment};
 
-use super::{Context, Refusal, artwork, freezes, schedules};
+use super::{Context, Refusal, artwork, freezes};
 
 impl Context<'_> {
-    /// A change as staff see it, against `environment` as it is now.
-    pub fn view(self, change: &Change, environment: &Environment) -> ChangeView {
-        let mut view = ChangeView::new(change.summary(), &change.content, &environment.catalogue);
-        if change.state.is_open() {
-            view.findings = self.findings_at_its_time(change, environment);
-            view.summary.blocked = self.hindrance(change, environment, &view.findings);
-            view.findings.extend(schedules::overtaken_by(self, change, environment));
-            let given = |capacity| change.sign_offs.get(&capacity).copied().flatten();
-            let needed = change.sign_offs_needed(environment).into_iter();
-            view.summary.sign_offs =
-                needed.map(|capacity| SignOff { capacity, by: given(capacity) }).collect();
-            view.overtaken = environment.overtaken(&change.content);
-        }
-        view
-    }
-
     /// A scheduled change will be judged at its time, and any other now.
     pub fn findings_at_its_time(self, change: &Change, environment: &Environment) -> Vec<Finding> {
         let now = change

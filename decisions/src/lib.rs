@@ -14,6 +14,7 @@ use projections::{Environment, State};
 
 mod approvals;
 mod artwork;
+mod assessment;
 mod changes;
 mod drives;
 mod findings;
@@ -31,6 +32,7 @@ mod tests;
 mod tokens;
 mod webhooks;
 
+pub use assessment::Assessment;
 pub use people::{RELINK_WITHIN, may_invite_again, require_administrator};
 pub use refusal::Refusal;
 pub use tokens::manages;

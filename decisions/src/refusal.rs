@@ -1,6 +1,5 @@
-use api::ChangeState;
 use events::access::Permission;
-use events::{ChangeId, EnvironmentId};
+use events::{ChangeId, ChangeState, EnvironmentId};
 use manifests::kinds::Capacity;
 use manifests::{Digest, Finding, Id, Ref, counted, listed};
 use projections::charity::Unfit;

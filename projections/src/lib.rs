@@ -1,5 +1,5 @@
-//! What follows from the log: the state and its fold, the snapshot compiler, offline replay, what
-//! the API takes and returns, and the Postgres read models.
+//! What follows from the log: the state and its fold, the charity ledger, the snapshot compiler,
+//! offline replay and the audit, the views that the API answers with, and the Postgres read models.
 
 pub mod audit;
 pub mod charity;
@@ -11,9 +11,11 @@ pub mod live;
 #[cfg(feature = "postgres")]
 pub mod read_models;
 pub mod replay;
+mod snapshot_digest;
 mod state;
 pub mod tie_ins;
 pub mod timeline;
+mod views;
 
 pub use compile::compile;
 pub use state::{Appointment, Change, Environment, Inconsistent, State, Token};

@@ -115,12 +115,6 @@ impl<'a> Listing<'a> {
     }
 }
 
-impl ManifestFilter {
-    pub fn is_by_ref(&self) -> bool {
-        self.sort.unwrap_or_default() == ManifestOrder::Ref && self.descending != Some(true)
-    }
-}
-
 /// `words` are in lower case.
 fn mentions(manifest: &Manifest, words: &str) -> bool {
     words.trim().is_empty() || {

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use api::{ChangeState, Expiry, TieInFilter, TieInView};
 use manifests::kinds::TieIn;
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Ref};
 
 use crate::{Change, Environment, State};
-use api::{ChangeState, Expiry, TieInFilter, TieInView};
 
 /// By how far they have come, and then by partner and platform.
 pub fn queue(

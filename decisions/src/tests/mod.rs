@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use api::ChangeState;
 use events::access::{Grant, Grants, Permission, Role};
 use events::event::Bearer;
 use events::{
-    Actor, ChangeAction, ChangeId, Command, Event, Hash, Proposal, Recorded, UserId, ZoneAdoption,
+    Actor, ChangeAction, ChangeId, ChangeState, Command, Event, Hash, Proposal, Recorded, UserId,
+    ZoneAdoption,
 };
 use manifests::time::tzdb::{self, ZoneSource};
 use manifests::time::{Instant, ZoneRules, rfc3339};

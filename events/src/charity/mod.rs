@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 mod line;
 mod recipe;
 mod report;
+pub mod statement;
 
 pub use line::{Line, Period};
 pub use recipe::{EarlierSales, Hints, Recipe, Refunded, SimilarSkus};

@@ -8,12 +8,11 @@ use events::access::{Grants, Permission};
 use events::event::{
     ApprovalsSet, ChangeApproved, ChangeOpened, ChangeReopened, ChangeRevised, ReleasePublished,
 };
-use events::{Entry, EnvironmentId, Event, Recorded, UserId};
+use events::{ChangeState, Entry, EnvironmentId, Event, Recorded, UserId};
 use manifests::time::Instant;
 use manifests::{Edit, counted, listed};
 
 use crate::{Change, Environment, State};
-use api::ChangeState;
 
 #[derive(Default)]
 pub struct Approvals {

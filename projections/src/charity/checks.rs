@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use events::charity::statement::LedgerQuestion;
 use events::charity::{Dispute, Line, Report, ReportFormat, Skipped};
 use manifests::kinds::by_store_key;
 use manifests::{Currency, Digest};
@@ -14,7 +15,6 @@ use super::recording::with_days;
 use super::superseding::store_of;
 use super::words::{self, store_name};
 use super::{Ledger, totals};
-use api::LedgerQuestion;
 
 pub struct Check {
     /// What was found. A statement that is signed off without an answer warns of this.

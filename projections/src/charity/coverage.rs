@@ -12,7 +12,7 @@ use super::superseding::store_of;
 use super::words::store_name;
 
 impl Ledger {
-    pub(super) fn all_reports(&self) -> impl Iterator<Item = &Report> {
+    pub(crate) fn all_reports(&self) -> impl Iterator<Item = &Report> {
         self.reports.values().map(AsRef::as_ref)
     }
 

@@ -1,11 +1,10 @@
 //! Fractions, so that nothing is rounded before it is stated. Even a third of a cent stays whole.
 
+use events::charity::statement::Sum;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, Zero};
 use rust_decimal::Decimal;
-
-use api::Sum;
 
 pub type Exact = BigRational;
 

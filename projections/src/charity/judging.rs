@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use chrono::{NaiveTime, TimeDelta};
+use events::charity::statement::Standing;
 use events::charity::{Edge, Line, Period, Report, Terms};
 use manifests::Digest;
 use manifests::kinds::{Basis, by_store_key};
@@ -11,7 +12,6 @@ use serde::Serialize;
 
 use super::Ledger;
 use super::superseding::{Replacement, store_of};
-use api::Standing;
 
 #[derive(Clone, Copy)]
 pub struct Judged<'a> {
@@ -49,7 +49,7 @@ enum Side {
 }
 
 impl Ledger {
-    pub(super) fn judged(&self) -> impl Iterator<Item = Judged<'_>> {
+    pub(crate) fn judged(&self) -> impl Iterator<Item = Judged<'_>> {
         let mut reports: Vec<_> = self.all_reports().collect();
         reports.sort_by_key(|it| (&it.contents.store, it.contents.covers));
         reports.into_iter().flat_map(move |report| {

@@ -2,13 +2,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use chrono::{NaiveDate, TimeDelta};
+use events::charity::statement::{Booked, DriveSignOff, Statement};
 use events::charity::{Decision, Dispute, Rate, Remittance, Report, Terms, entry_id};
 use events::event::{Remitted, ReportReadAgain, ReportRecorded, TermsSet};
 use events::{Actor, DriveId, Entry, Event, StreamId};
 use manifests::Digest;
 use manifests::time::Instant;
-
-use api::{Booked, DriveSignOff, Statement};
 
 /// The entries of one drive that stand, each by its id.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,7 +24,7 @@ pub struct Ledger {
     /// The position of the last event that recorded each report, reversed ones too.
     pub recorded_at: BTreeMap<Digest, u64>,
     /// Each earlier report, with a later one that replaces some of its days.
-    pub(super) superseded: BTreeSet<(Digest, Digest)>,
+    pub(crate) superseded: BTreeSet<(Digest, Digest)>,
     /// The reports whose files are not read now as they were recorded.
     pub disputes: BTreeMap<Digest, Dispute>,
     /// What to call each report and receipt, those of reversed entries too.
@@ -155,7 +154,7 @@ impl Ledger {
 
     /// As it would be after `events`, which must fit it.
     #[must_use]
-    pub(super) fn after(&self, events: &[Event]) -> Self {
+    pub(crate) fn after(&self, events: &[Event]) -> Self {
         let mut ledger = Self { sign_off: None, statement: Kept::default(), ..self.clone() };
         events.iter().for_each(|event| ledger.enter(event));
         ledger

@@ -5,17 +5,16 @@
 
 mod checks;
 mod coverage;
-mod exact;
+pub(crate) mod exact;
 mod history;
-mod judging;
+pub(crate) mod judging;
 mod ledger;
-mod lines;
 mod omissions;
 mod rates;
 mod recording;
 mod rereading;
 mod statement;
-mod superseding;
+pub(crate) mod superseding;
 mod takings;
 mod terms;
 pub mod typed;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
+use events::charity::statement::{LedgerQuestion, Sum};
 use events::charity::{Column, Period, Report, ReportFormat};
 use manifests::kinds::Basis;
 use manifests::{Currency, Digest, listed};
@@ -12,7 +13,6 @@ use super::Ledger;
 use super::coverage::uncovered;
 use super::superseding::{is_paid_by, store_of};
 use super::words::store_name;
-use api::{LedgerQuestion, Sum};
 
 impl Ledger {
     /// Apple has a file for each region, and sends none for a region with no sales. So where one

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use events::charity::{Hints, Recipe, Report, ReportFormat};
 use events::event::{RateRecorded, ReportReadAgain, ReportRecorded, Reversed};
-use events::{Event, OnOverlap};
+use events::{Answer, Event, OnOverlap, Question};
 use manifests::kinds::{by_store_key, store_among};
 use manifests::{Digest, listed};
 
 use super::Ledger;
-use api::{Answer, Question, ReportReading};
 
 /// How many reports a message names.
 const NAMED: usize = 5;
@@ -49,58 +48,6 @@ impl Ledger {
         }
     }
 
-    /// Fills in what recording it would do.
-    pub fn foresee(
-        &self,
-        report: &Arc<Report>,
-        on_overlap: OnOverlap,
-        reading: &mut ReportReading,
-    ) -> Result<(), &'static str> {
-        let overlapped = self.newly_overlapped(report);
-        reading.overlaps = overlapped.iter().map(|earlier| self.report_view(earlier)).collect();
-        let events = match self.recording(report, on_overlap) {
-            Ok(events) => events,
-            Err(Unsettled::Overlaps(_)) => {
-                let added = self.recording(report, OnOverlap::Add).ok();
-                reading.owed_if_added = added.map(|it| self.after(&it).statement().owed.clone());
-                self.events_of(report, &overlapped)
-            }
-            Err(Unsettled::Asks(question)) => {
-                reading.question = Some(question);
-                return Ok(());
-            }
-            Err(Unsettled::Impossible(why)) => return Err(why),
-        };
-        if events.is_empty() {
-            self.repeat(report, reading);
-            return Ok(());
-        }
-        for event in &events {
-            if let Event::RateRecorded(RateRecorded { rate, .. }) = event {
-                reading.notes.push(format!("It takes over {}.", self.tell_rate(rate)));
-            }
-        }
-        let after = self.after(&events);
-        reading.report = Some(after.report_view(report));
-        reading.statement = Some((*after.statement()).clone());
-        Ok(())
-    }
-
-    /// Fills in the answer to a file that is already recorded, and stays as it is.
-    pub fn repeat(&self, report: &Report, reading: &mut ReportReading) {
-        reading.duplicate = true;
-        let is_later = |later: &&Report| self.superseded.contains(&(report.hash, later.hash));
-        reading.notes.extend(self.all_reports().filter(is_later).map(|later| {
-            format!(
-                "It stays superseded by {}. To go back to it, reverse that report, {}.",
-                later.filename,
-                later.hash.short()
-            )
-        }));
-        reading.report = Some(self.report_view(report));
-        reading.statement = Some((*self.statement()).clone());
-    }
-
     /// The rates that a report inherited go with it, since nobody entered them.
     pub fn reversal(&self, entry: Digest, reason: &str) -> Vec<Event> {
         let inherited = self
@@ -116,7 +63,7 @@ impl Ledger {
     }
 
     /// A file that is read again keeps its place among the reports that it already overlapped.
-    fn newly_overlapped<'a>(&'a self, report: &'a Report) -> Vec<&'a Report> {
+    pub(crate) fn newly_overlapped<'a>(&'a self, report: &'a Report) -> Vec<&'a Report> {
         let before = self.reports.get(&report.hash).into_iter();
         let settled: Vec<_> =
             before.flat_map(|it| self.overlapped_by(it)).map(|other| other.hash).collect();
@@ -209,7 +156,7 @@ impl Ledger {
         })
     }
 
-    fn events_of(&self, report: &Arc<Report>, superseded: &[&Report]) -> Vec<Event> {
+    pub(crate) fn events_of(&self, report: &Arc<Report>, superseded: &[&Report]) -> Vec<Event> {
         let overlapped = self.newly_overlapped(report);
         let sources = if superseded.is_empty() { &overlapped } else { superseded };
         let sources: Vec<_> = self.standing_among(sources, report).collect();

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use events::charity::statement::Sum;
 use events::charity::{Column, Contents, Line, Report, ReportFormat, Terms, Totals};
 use events::event::ReportReadAgain;
 use manifests::Digest;
@@ -14,7 +15,6 @@ use super::exact::{exact, in_full};
 use super::judging::eligibility;
 use super::superseding::store_of;
 use super::{Ledger, in_places};
-use api::Sum;
 
 pub fn totals(contents: &Contents) -> Totals {
     let mut net = BTreeMap::<_, Decimal>::new();

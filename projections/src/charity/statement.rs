@@ -2,6 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use events::charity::statement::{
+    BeneficiaryDue, Booked, LedgerQuestion, LeftOut, Obstacle, ObstacleCode, PeriodTakings,
+    ReportView, Standing, Statement, Sum,
+};
 use events::charity::{Line, Period, Report, Skipped};
 use manifests::Digest;
 use num_traits::{One, Signed, Zero};
@@ -13,7 +17,6 @@ use super::judging::{Asked, Judged};
 use super::superseding::{is_estimate, store_of};
 use super::takings::{Tally, Unconverted};
 use super::words::store_name;
-use api::*;
 
 /// What the lines come to.
 #[derive(Default)]
@@ -286,21 +289,6 @@ impl Ledger {
                 .collect(),
             estimate: is_estimate(report),
             erased: self.erased.contains(&report.hash),
-        }
-    }
-
-    pub fn summary(&self, public: bool) -> DriveSummary {
-        let statement = self.statement();
-        DriveSummary {
-            id: self.drive.id.clone(),
-            terms: statement.terms.clone(),
-            owed: statement.owed.clone(),
-            remitted: statement.remitted.clone(),
-            outstanding: statement.outstanding.clone(),
-            complete: statement.complete,
-            sign_off: self.sign_off,
-            public,
-            events: self.events,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use events::charity::Line;
+use events::charity::statement::{CurrencyTakings, Obstacle, ObstacleCode, Takings};
 use manifests::Currency;
 use manifests::kinds::Basis;
 use num_traits::{One, ToPrimitive, Zero};
@@ -11,7 +12,6 @@ use super::exact::{Exact, exact, in_full, percent, stated, whole};
 use super::judging::Judged;
 use super::rates::Conversion;
 use super::{Ledger, in_places};
-use api::{CurrencyTakings, Obstacle, ObstacleCode, Takings};
 
 /// An amount that one line does not have, no sum with that line has.
 #[derive(Clone)]
@@ -36,7 +36,7 @@ impl Judged<'_> {
 
 impl Ledger {
     /// What a line that counts adds to the pledge, and how it is converted.
-    pub(super) fn pledge_of(
+    pub(crate) fn pledge_of(
         &self,
         judged: &Judged,
     ) -> Result<(Exact, Option<Conversion>), Obstacle> {

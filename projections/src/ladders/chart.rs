@@ -1,11 +1,11 @@
 //! Where the marks of a ladder's charts go. Places are percentages of the plot, from its top left,
 //! so that a chart fills any width while its text keeps its size.
 
+use api::{Bucket, Reading};
 use manifests::Id;
 use manifests::kinds::Rank;
 
 use super::words;
-use api::{Bucket, Reading};
 
 /// The tallest bar leaves room above it for the ranks' names.
 const TALLEST: f64 = 82.0;

@@ -1,8 +1,7 @@
+use api::{Bucket, RankShare, Reading};
 use manifests::Finding;
 use manifests::kinds::Rank;
 use manifests::time::{Instant, Span, rfc3339};
-
-use api::{Bucket, RankShare, Reading};
 
 /// How far a backend's clock may run ahead of ours.
 const CLOCK_SKEW: chrono::TimeDelta = chrono::TimeDelta::minutes(5);

@@ -5,6 +5,10 @@ use std::error::Error;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use api::{
+    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, LogFilter, ManifestVersion,
+    Narrowing, ReleaseView,
+};
 use events::event::Content;
 use events::{Actor, ChangeId, EnvironmentId, Event, store};
 use manifests::kinds::Capacity;
@@ -13,11 +17,6 @@ use manifests::{Catalogue, Edit, Manifest, Ref, diff};
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 
-use api::{
-    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, LogFilter, ManifestVersion,
-    Narrowing, ReleaseView,
-};
-
 /// Up to `limit` rows that come after the one whose key is `cursor`.
 #[derive(Debug, Clone, Copy)]
 pub struct Slice {
@@ -25,17 +24,16 @@ pub struct Slice {
     pub limit: i64,
 }
 
-impl Narrowing {
-    /// For `ILIKE ALL`, with the user's own wildcards made plain.
-    fn patterns(&self) -> Vec<String> {
-        let plain = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        let words = self.q.iter().flat_map(|q| q.split_whitespace());
-        words.map(|word| format!("%{}%", plain(word))).collect()
-    }
+/// The search words as patterns for `ILIKE ALL`, with the user's own wildcards escaped.
+fn like_patterns(narrowing: &Narrowing) -> Vec<String> {
+    let escaped = |word: &str| word.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+    let words = narrowing.q.iter().flat_map(|q| q.split_whitespace());
+    words.map(|word| format!("%{}%", escaped(word))).collect()
+}
 
-    fn actor(&self) -> Option<String> {
-        self.by.map(|user| Actor::User(user).to_string())
-    }
+/// The person whom the list is narrowed to, as the tables write an actor.
+fn wanted_actor(narrowing: &Narrowing) -> Option<String> {
+    narrowing.by.map(|user| Actor::User(user).to_string())
 }
 
 /// Newest first.
@@ -57,7 +55,7 @@ pub async fn changes(
         &states,
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
-        &narrowing.patterns(),
+        &like_patterns(narrowing),
         narrowing.by.map(|user| serde_json::json!([user])),
     );
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
@@ -177,8 +175,8 @@ pub async fn releases(
         environment.name.as_str(),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
-        &narrowing.patterns(),
-        narrowing.actor(),
+        &like_patterns(narrowing),
+        wanted_actor(narrowing),
     );
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
 }
@@ -294,8 +292,8 @@ pub async fn index(
         filter.environment.as_ref().map(|it| it.as_str()),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
-        &filter.narrowing.patterns(),
-        filter.narrowing.actor(),
+        &like_patterns(&filter.narrowing),
+        wanted_actor(&filter.narrowing),
         filter.r#type,
         filter.from.map(|it| it.0),
         filter.to.map(|it| it.0),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use api::ReleaseView;
 use events::event::ReleasePublished;
 use events::{ChangeId, Entry, Event, Recorded};
 use serde_json::{Value, json};
@@ -11,7 +12,6 @@ use sqlx::{PgConnection, Result};
 use super::index::IndexRow;
 use super::proofs::SMALLEST_KEPT;
 use crate::{Change, State};
-use api::ReleaseView;
 
 /// The rows that a run of events leads to, to be written in one statement.
 #[derive(Debug, Default)]

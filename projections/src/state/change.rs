@@ -3,13 +3,12 @@ use std::sync::Arc;
 
 use events::access::{Grants, Permission};
 use events::event::{AcceptedRisk, ChangeOpened, ChangeReopened, Content};
-use events::{Actor, ChangeId, Entry, Event, Recorded, UserId};
+use events::{Actor, ChangeId, ChangeState, Entry, Event, Recorded, Returned, UserId};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Digest};
 
 use super::{Environment, State};
-use api::{ChangeState, ChangeSummary, ChangeView, Returned, SignOff};
 
 /// Manifests to put or remove in one environment, on their way through review.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,20 +26,20 @@ pub struct Change {
     pub sign_offs: BTreeMap<Capacity, Option<UserId>>,
     pub appointment: Option<Appointment>,
     /// Why it was not published at its time, until someone acts on that.
-    suspension: Option<String>,
+    pub(crate) suspension: Option<String>,
     /// The last word of the log on why it will not be published at its time.
     pub blocked: Option<String>,
     /// Of the last event that bore on `blocked`.
     pub blocked_position: u64,
-    returned: Option<Returned>,
-    standalone: bool,
+    pub(crate) returned: Option<Returned>,
+    pub(crate) standalone: bool,
     /// Of the event that holds `content`.
     pub(crate) content_position: u64,
     /// Until someone approves it, when it was opened.
     pub(super) last_approved_at: Instant,
-    opened_at: Instant,
-    updated_at: Instant,
-    release: Option<u32>,
+    pub(crate) opened_at: Instant,
+    pub(crate) updated_at: Instant,
+    pub(crate) release: Option<u32>,
 }
 
 /// What is kept of a rejected or withdrawn change, so that it can be reopened as it was.
@@ -268,49 +267,5 @@ impl Change {
     pub fn sign_offs_awaited(&self, environment: &Environment) -> Vec<Capacity> {
         let needed = self.sign_offs_needed(environment).into_iter();
         needed.filter(|capacity| self.sign_offs.get(capacity).is_none_or(Option::is_none)).collect()
-    }
-
-    pub fn summary(&self) -> ChangeSummary {
-        ChangeSummary {
-            id: self.id,
-            game: self.content.environment.game.clone(),
-            environment: self.content.environment.name.clone(),
-            title: self.content.title.clone(),
-            state: self.state,
-            digest: self.digest,
-            authors: self.authors.clone(),
-            approvals: self.approvals.clone(),
-            approvals_needed: self.approvals_needed,
-            sign_offs: self
-                .sign_offs
-                .iter()
-                .map(|(&capacity, &by)| SignOff { capacity, by })
-                .collect(),
-            manifests: self.content.edit.refs().count(),
-            opened_at: self.opened_at,
-            updated_at: self.updated_at,
-            release: self.release,
-            publish_at: self.appointment.as_ref().filter(|_| self.state.is_open()).map(|it| it.at),
-            blocked: self.blocked.clone().filter(|_| self.state.is_open()),
-            returned: self.returned.clone(),
-            standalone: self.standalone,
-            suspended: self.suspension.clone().filter(|_| self.state.is_open()),
-        }
-    }
-}
-
-impl ChangeView {
-    /// The view of a change against `before`, with no findings and not overtaken.
-    pub fn new(summary: ChangeSummary, content: &Content, before: &Catalogue) -> Self {
-        Self {
-            summary,
-            put: content.edit.put.clone(),
-            remove: content.edit.remove.clone(),
-            adopt_zones: content.edit.zones.keys().cloned().collect(),
-            lowers_approvals_to: content.approvals,
-            overtaken: Vec::new(),
-            findings: Vec::new(),
-            diff: content.edit.diff(before),
-        }
     }
 }

@@ -5,11 +5,9 @@ use events::{Actor, EnvironmentId, FreezeId, UserId};
 use imbl::OrdMap;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
-use manifests::{Catalogue, Digest, Edit, Ref, Viewpoint};
+use manifests::{Catalogue, Edit, Ref};
 
 use super::Change;
-use crate::compile;
-use api::{Casualty, StopView};
 
 /// One stage of a game, at its latest release.
 #[derive(Debug, Clone, PartialEq)]
@@ -88,11 +86,6 @@ impl Environment {
         }
     }
 
-    /// What a release records: the digest of its snapshot for no particular audience.
-    pub fn snapshot_digest(&self, at: Instant) -> Digest {
-        Digest::of(compile(self, at, &Viewpoint::default()).to_json())
-    }
-
     /// Notes who stands behind the refs that `change` has published.
     pub(super) fn note_authors(&mut self, change: &Change) {
         for reference in change.content.edit.refs() {
@@ -130,26 +123,5 @@ impl Environment {
     pub fn overtaken(&self, content: &Content) -> Vec<Ref> {
         let moved_on = |it: &&Ref| self.versions.get(*it) != content.bases.get(*it);
         content.edit.refs().filter(moved_on).cloned().collect()
-    }
-
-    /// What a stop of `reference` takes down with it.
-    pub fn casualties(&self, reference: &Ref) -> Vec<Casualty> {
-        let others =
-            self.catalogue.taken_down_by([reference]).into_iter().filter(|it| *it != reference);
-        others
-            .map(|it| Casualty { reference: it.clone(), name: self.catalogue.name_of(it) })
-            .collect()
-    }
-
-    pub fn stop_view(&self, reference: &Ref) -> Option<StopView> {
-        let Stop { reason, by, at } = self.stops.get(reference)?.clone();
-        Some(StopView {
-            reference: reference.clone(),
-            name: self.catalogue.name_of(reference),
-            reason,
-            stopped_by: by,
-            stopped_at: at,
-            takes_down: self.casualties(reference),
-        })
     }
 }

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use chrono::SubsecRound;
 use events::access::Grants;
-use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId};
+use events::{Actor, ChangeState, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId};
 use manifests::time::{Instant, rfc3339};
 
 use super::{Environment, State, Token};
 use crate::charity::Ledger;
-use api::ChangeState;
 
 /// An event that cannot follow the ones before it.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]

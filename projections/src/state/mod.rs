@@ -13,7 +13,6 @@ use manifests::time::Instant;
 use manifests::{Digest, Id};
 
 use crate::charity::Ledger;
-use api::{EnvironmentView, GameView, TokenScope, TokenView};
 
 mod change;
 mod environment;
@@ -23,8 +22,7 @@ mod places;
 mod streams;
 
 pub use change::{Appointment, Change, Shelved};
-pub use environment::Environment;
-use environment::Stop;
+pub use environment::{Environment, Stop};
 pub use fold::Inconsistent;
 use people::FromGroups;
 
@@ -132,54 +130,10 @@ impl State {
             .filter(|(_, grants)| grants.allow_in(Permission::Review, id))
             .map(|(user, _)| *user)
     }
-
-    /// With the environments that `reader` can read.
-    pub fn game_view(&self, game: &Id, reader: &Grants) -> Option<GameView> {
-        let mut environments = self.stages_of(game);
-        environments.retain(|environment| reader.allow_in(Permission::Read, &environment.id));
-        Some(GameView {
-            id: game.clone(),
-            name: self.games.get(game)?.to_string(),
-            environments: environments.into_iter().map(|it| self.environment_view(it)).collect(),
-        })
-    }
-
-    pub fn environment_view(&self, environment: &Environment) -> EnvironmentView {
-        EnvironmentView {
-            id: environment.id.name.clone(),
-            approvals: environment.approvals,
-            approvers: self.approvers_in(&environment.id).count(),
-            release: environment.release,
-            open_changes: self.changes_in(&environment.id).count(),
-        }
-    }
 }
 
 impl Token {
     pub fn is_live(&self, now: Instant) -> bool {
         self.expires_at.is_none_or(|at| now < at)
-    }
-
-    pub fn view(&self) -> TokenView {
-        let (user, scope) = match &self.bearer {
-            Bearer::Person(user) => (Some(*user), None),
-            Bearer::Server(_) => (None, Some(TokenScope::Server)),
-            Bearer::Ladders(_) => (None, Some(TokenScope::Ladders)),
-            Bearer::Calendar(_) => (None, Some(TokenScope::Calendar)),
-        };
-        let environment = self.bearer.environment();
-        TokenView {
-            id: self.id,
-            name: self.name.clone(),
-            game: environment.map(|environment| environment.game.clone()),
-            environment: environment.map(|environment| environment.name.clone()),
-            scope,
-            user,
-            issued_by: self.issued_by,
-            issued_at: self.issued_at,
-            expires_at: self.expires_at,
-            last_used_at: None,
-            token: None,
-        }
     }
 }

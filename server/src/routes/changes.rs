@@ -12,7 +12,7 @@ use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId};
 use manifests::time::Moment;
 use manifests::{Digest, diff};
-use projections::read_models;
+use projections::{Change, Environment, read_models};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -25,7 +25,7 @@ use crate::http::{
 };
 use crate::node::Node;
 use crate::writer::{Failure, Outcome};
-use decisions::{Context, Refusal};
+use decisions::{Assessment, Context, Refusal};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Filter {
@@ -55,7 +55,7 @@ pub async fn list(
 
 pub async fn read(State(node): App, staff: Staff, Path(id): Path<ChangeId>) -> Result<Response> {
     let view = match staff.context().open_change(id, Permission::Read) {
-        Ok((change, environment)) => block_in_place(|| staff.context().view(change, environment)),
+        Ok((change, environment)) => block_in_place(|| view(staff.context(), change, environment)),
         Err(_) => recorded(&node, &staff, id).await?,
     };
     Ok(respond(StatusCode::OK, to_json(&view)))
@@ -232,11 +232,17 @@ pub(super) async fn recorded(node: &Node, staff: &Staff, id: ChangeId) -> Result
     Ok(view.ok_or(Refusal::NotOpen(id))?)
 }
 
+/// A change as staff see it, with what the rules say of it now.
+fn view(cx: Context, change: &Change, environment: &Environment) -> ChangeView {
+    let Assessment { findings, blocked } = cx.assess(change, environment);
+    change.view(environment, findings, blocked)
+}
+
 /// The change as a command left it.
 pub(super) fn change_answer(Outcome { before, events, .. }: &Outcome) -> Value {
     let change = events.iter().rev().find_map(|last| before.state.change_after(last));
     to_json(&change.and_then(|change| {
-        Some(before.view(&change, before.state.environments.get(&change.content.environment)?))
+        Some(view(*before, &change, before.state.environments.get(&change.content.environment)?))
     }))
 }
 

@@ -1,13 +1,13 @@
 //! The lines behind a statement's figures.
 
+use api::{LineFilter, LineView, Standing};
 use manifests::kinds::store_key;
 use num_traits::Zero;
 
-use super::Ledger;
-use super::exact::{Exact, in_full, whole};
-use super::judging::Judged;
-use super::superseding::store_of;
-use api::{LineFilter, LineView, Standing};
+use crate::charity::Ledger;
+use crate::charity::exact::{Exact, in_full, whole};
+use crate::charity::judging::Judged;
+use crate::charity::superseding::store_of;
 
 impl Ledger {
     /// Those that pass `filter`, less the first `skipped`, each with its place among them.
