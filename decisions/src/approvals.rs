@@ -64,7 +64,9 @@ pub fn admit(
 ) -> Result<(), Refusal> {
     let approver = cx.actor.user().filter(|user| !change.authors.contains(user));
     let approver = approver.ok_or(Refusal::OwnChange)?;
-    if let Some(capacity) = capacity.filter(|it| !cx.grants().hold(*it, &environment.id)) {
+    if let Some(capacity) =
+        capacity.filter(|capacity| !cx.grants().hold(*capacity, &environment.id))
+    {
         return Err(Refusal::LacksCapacity(capacity));
     }
     if seen != change.digest {

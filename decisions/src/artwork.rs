@@ -25,12 +25,16 @@ pub fn erase(cx: Context, game: &Id, hash: Digest) -> Decision {
 /// Nobody can approve a picture that they cannot see. One that is already published may be gone.
 pub fn missing(cx: Context, environment: &Environment, edit: &Edit) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (manifest, tie_in) in edit.put.iter().filter_map(|it| Some((it, it.spec_as::<TieIn>()?))) {
-        let published =
-            environment.catalogue.get(&manifest.reference).and_then(|it| it.spec_as::<TieIn>());
+    for (manifest, tie_in) in
+        edit.put.iter().filter_map(|manifest| Some((manifest, manifest.spec_as::<TieIn>()?)))
+    {
+        let published = environment
+            .catalogue
+            .get(&manifest.reference)
+            .and_then(|published| published.spec_as::<TieIn>());
         for (index, hash) in tie_in.artwork.iter().enumerate() {
             let is_uploaded = cx.state.artwork.contains(&(environment.id.game.clone(), *hash));
-            if !is_uploaded && published.is_none_or(|it| !it.artwork.contains(hash)) {
+            if !is_uploaded && published.is_none_or(|published| !published.artwork.contains(hash)) {
                 let message = format!(
                     "the artwork {} has not been uploaded; upload it, or take it out",
                     hash.short()

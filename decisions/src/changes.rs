@@ -48,8 +48,10 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
         cx.environment(&EnvironmentId { name: from.clone(), ..to.clone() }, Permission::Read)?;
     let ours = &target.catalogue;
     let theirs = &source.catalogue;
-    if let Some(unknown) =
-        refs.into_iter().flatten().find(|it| ours.get(it).or(theirs.get(it)).is_none())
+    if let Some(unknown) = refs
+        .into_iter()
+        .flatten()
+        .find(|reference| ours.get(reference).or(theirs.get(reference)).is_none())
     {
         return Err(Refusal::NotFound(format!("{unknown} in {from}")));
     }
@@ -177,13 +179,13 @@ fn amended(
     let old = &change.content;
     let edit = old.edit.amended(&environment.catalogue, &proposal.put, &proposal.remove, restore);
     let (current, earlier): (_, HashSet<_>) = (environment.bases(&edit), old.edit.refs().collect());
-    let bases = edit.refs().filter_map(|it| {
-        let base = if earlier.contains(it) {
-            old.bases.get(it)
+    let bases = edit.refs().filter_map(|reference| {
+        let base = if earlier.contains(reference) {
+            old.bases.get(reference)
         } else {
-            proposal.bases.get(it).or(current.get(it))
+            proposal.bases.get(reference).or(current.get(reference))
         };
-        Some((it.clone(), *base.filter(|release| **release > 0)?))
+        Some((reference.clone(), *base.filter(|release| **release > 0)?))
     });
     let title = if proposal.title.is_empty() { &old.title } else { &proposal.title }.clone();
     Content {
@@ -240,8 +242,11 @@ impl<'a> Context<'a> {
 
     /// An open change of `environment`, for a request that has already been admitted to it.
     pub fn change_in(self, environment: &Environment, id: ChangeId) -> Result<&'a Change, Refusal> {
-        let change =
-            self.state.changes.get(&id).filter(|it| it.content.environment == environment.id);
+        let change = self
+            .state
+            .changes
+            .get(&id)
+            .filter(|change| change.content.environment == environment.id);
         change.map(Arc::as_ref).ok_or_else(|| Refusal::NotOpenHere(id, environment.id.clone()))
     }
 

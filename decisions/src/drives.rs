@@ -30,7 +30,7 @@ impl<'a> Context<'a> {
             .state
             .ledgers
             .get(drive)
-            .filter(|it| !it.is_blank() || catalogue.get(&drive.reference()).is_some());
+            .filter(|ledger| !ledger.is_blank() || catalogue.get(&drive.reference()).is_some());
         ledger.ok_or_else(|| Refusal::NotFound(format!("published charity drive {}", drive.id)))
     }
 }
@@ -40,7 +40,7 @@ pub fn new_terms(cx: Context, released: &Environment) -> Vec<Event> {
     let changed = released.catalogue.all(Kind::CharityDrive).filter_map(|manifest| {
         let drive = DriveId { environment: released.id.clone(), id: manifest.reference.id.clone() };
         let terms = terms_of(&released.catalogue, manifest)?;
-        let is_new = cx.state.ledgers.get(&drive).is_none_or(|it| *it.terms != terms);
+        let is_new = cx.state.ledgers.get(&drive).is_none_or(|ledger| *ledger.terms != terms);
         is_new.then(|| TermsSet { drive, terms: terms.into() }.into())
     });
     changed.collect()
@@ -103,26 +103,28 @@ fn unsettled(why: Unsettled) -> Refusal {
 }
 
 fn admit_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
-    let pair = |it: &Rate| BTreeSet::from([it.from.clone(), it.to.clone()]);
+    let pair = |rate: &Rate| BTreeSet::from([rate.from.clone(), rate.to.clone()]);
     let own = &ledger.terms.currency;
     require(rate.rate.0 > Decimal::ZERO, "/rate", "a rate must be more than 0")?;
     require(rate.from != rate.to, "/to", "a rate is between two currencies")?;
     require(pair(rate).contains(own), "/to", "one of its currencies must be the drive's")?;
     require(
-        rate.report.is_none_or(|it| ledger.reports.contains_key(&it)),
+        rate.report.is_none_or(|report| ledger.reports.contains_key(&report)),
         "/report",
         "no report of this drive has that id",
     )?;
     require(rate.inherited.is_none(), "/inherited", "only Almanac sets this; leave it out")?;
-    let rival = (ledger.rates.iter().filter(|(_, it)| it.inherited.is_none()))
-        .find(|(_, it)| (pair(it), it.date, it.report) == (pair(rate), rate.date, rate.report));
+    let rival =
+        (ledger.rates.iter().filter(|(_, other)| other.inherited.is_none())).find(|(_, other)| {
+            (pair(other), other.date, other.report) == (pair(rate), rate.date, rate.report)
+        });
     rival.map_or(Ok(()), |(id, _)| {
         Err(reverse_first("there is already a rate for those currencies on that day", id))
     })
 }
 
 fn admit_remittance(ledger: &Ledger, remittance: &Remittance, now: Instant) -> Result<(), Refusal> {
-    let names = ledger.terms.beneficiaries.iter().map(|it| &it.name);
+    let names = ledger.terms.beneficiaries.iter().map(|beneficiary| &beneficiary.name);
     let amount = remittance.amount.amount.0;
     if !names.clone().any(|name| *name == remittance.beneficiary) {
         return Err(Refusal::NoSuchBeneficiary(listed(names, "or")));
@@ -132,38 +134,42 @@ fn admit_remittance(ledger: &Ledger, remittance: &Remittance, now: Instant) -> R
     require(is_payable, "/amount/amount", "this has more decimal places than its currency")?;
     let has_come = remittance.date <= latest_day(now);
     require(has_come, "/date", "that day has not come; record a remittance once it is sent")?;
-    let is_same = |it: &Remittance| {
-        (&it.beneficiary, &it.amount, &it.reference)
+    let is_same = |other: &Remittance| {
+        (&other.beneficiary, &other.amount, &other.reference)
             == (&remittance.beneficiary, &remittance.amount, &remittance.reference)
     };
-    let twin = ledger.remittances.values().find(|it| is_same(it));
-    twin.map_or(Ok(()), |it| Err(reverse_first("that transfer is already recorded", &entry_id(it))))
+    let twin = ledger.remittances.values().find(|other| is_same(other));
+    twin.map_or(Ok(()), |twin| {
+        Err(reverse_first("that transfer is already recorded", &entry_id(twin)))
+    })
 }
 
 fn admit_decision(ledger: &Ledger, decision: &charity::Decision) -> Result<(), Refusal> {
     require(decision.percent.0 <= Decimal::ONE_HUNDRED, "/percent", "expected 100 at most")?;
     let statement = ledger.statement();
-    let asked = statement.questions.iter().find(|it| it.id == decision.question);
+    let asked = statement.questions.iter().find(|question| question.id == decision.question);
     require(asked.is_some(), "/question", "the statement asks no question with that id")?;
-    let is_possible = decision.percent.0.is_zero() || asked.is_some_and(|it| !it.only_zero);
+    let is_possible =
+        decision.percent.0.is_zero() || asked.is_some_and(|question| !question.only_zero);
     require(
         is_possible,
         "/percent",
         "what is in no report cannot count; import its file, or answer 0",
     )?;
     require(
-        asked.is_some_and(|it| !it.read_again),
+        asked.is_some_and(|question| !question.read_again),
         "/question",
         "no percent answers this; read the report again",
     )?;
     require(
-        decision.percent.0 == Decimal::ONE_HUNDRED || asked.is_some_and(|it| !it.only_all),
+        decision.percent.0 == Decimal::ONE_HUNDRED
+            || asked.is_some_and(|question| !question.only_all),
         "/percent",
         "the only answer to this is 100, which leaves the ledger as it is",
     )?;
     ledger
         .decision_on(&decision.question)
-        .map_or(Ok(()), |it| Err(reverse_first("that is already decided", &it.id)))
+        .map_or(Ok(()), |earlier| Err(reverse_first("that is already decided", &earlier.id)))
 }
 
 fn reverse_first(why: &str, entry: &Digest) -> Refusal {

@@ -29,13 +29,17 @@ pub fn lift(cx: Context, id: &EnvironmentId, freeze: FreezeId) -> Decision {
 }
 
 pub fn in_force(environment: &Environment, now: Instant) -> impl Iterator<Item = Finding> {
-    environment.freezes.values().filter(move |it| (it.start..it.end).contains(&now)).map(|it| {
-        let name = &it.name;
-        let end = checks::when(it.end);
-        let message = format!(
-            "{} is frozen for “{name}” until {end}; publish after that if it can wait",
-            environment.id.name
-        );
-        Finding::risk("freeze", "", message)
-    })
+    environment
+        .freezes
+        .values()
+        .filter(move |freeze| (freeze.start..freeze.end).contains(&now))
+        .map(|freeze| {
+            let name = &freeze.name;
+            let end = checks::when(freeze.end);
+            let message = format!(
+                "{} is frozen for “{name}” until {end}; publish after that if it can wait",
+                environment.id.name
+            );
+            Finding::risk("freeze", "", message)
+        })
 }

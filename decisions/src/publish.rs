@@ -43,7 +43,7 @@ pub fn publish(
         snapshot_digest: released.snapshot_digest(cx.now),
     };
     events.push(closing.into());
-    let lower = change.content.approvals.filter(|it| *it < environment.approvals);
+    let lower = change.content.approvals.filter(|approvals| *approvals < environment.approvals);
     events.extend(lower.map(|approvals| ApprovalsSet { environment: id(), approvals }.into()));
     events.extend(drives::new_terms(cx, &released));
     Ok(events)

@@ -21,8 +21,9 @@ pub fn remove(cx: Context, webhook: WebhookId) -> Decision {
 impl<'a> Context<'a> {
     /// A webhook, if the actor administers its game.
     pub fn webhook(self, id: WebhookId) -> Result<&'a Subscription, Refusal> {
-        let is_seen =
-            |it: &&Arc<Subscription>| self.environment(&it.environment, Permission::Read).is_ok();
+        let is_seen = |webhook: &&Arc<Subscription>| {
+            self.environment(&webhook.environment, Permission::Read).is_ok()
+        };
         let webhook = self.state.webhooks.get(&id).filter(is_seen);
         let webhook = webhook.ok_or_else(|| Refusal::NotFound(format!("webhook {id}")))?;
         self.environment(&webhook.environment, Permission::Administer)?;

@@ -20,7 +20,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let environments = SIZES.map(|size| environment(&id, size, now));
     let one_offer = Edit { put: vec![manifest(&offer(0, 0, 900))], ..Edit::default() };
     let longer_season = Edit { put: vec![manifest(&season("P97D"))], ..Edit::default() };
-    let check = |edit| move |it: &Environment| checks::findings(&it.catalogue, edit, now).len();
+    let check = |edit| {
+        move |environment: &Environment| checks::findings(&environment.catalogue, edit, now).len()
+    };
 
     println!("| Work | 1,000 manifests | 10,000 manifests | Ratio |\n| --- | --- | --- | --- |");
     compare("Check a change to one offer", &environments, check(&one_offer));
@@ -62,11 +64,11 @@ fn environment(id: &EnvironmentId, size: usize, now: time::Instant) -> Environme
     let secret =
         json!({ "kind": "mode", "id": "a", "name": "A", "revealAt": "2030-01-01T00:00:00Z" });
     let written = [season("P90D"), gold, tie_in, secret].into_iter().chain((0..).flat_map(shelf));
-    let put = written.take(size + 4).map(|it| manifest(&it)).collect();
+    let put = written.take(size + 4).map(|json| manifest(&json)).collect();
     let empty = Environment::new(id.clone(), 0, 0);
     let edit = empty.catalogue.pin_zones(&Edit { put, ..Edit::default() }, tzdb::rules);
     let findings = checks::findings(&empty.catalogue, &edit, now);
-    assert!(findings.iter().all(|it| it.severity != Severity::Error), "{}", findings[0]);
+    assert!(findings.iter().all(|finding| finding.severity != Severity::Error), "{}", findings[0]);
     empty.released(&edit, 1)
 }
 

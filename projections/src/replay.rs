@@ -76,8 +76,8 @@ impl Replay {
     pub fn push(&mut self, line: &Checked) -> Result<(), Fault> {
         match line {
             _ if self.gap.is_some() => {}
-            Checked::Open(it) => {
-                self.state.fold(it).map_err(|why| Fault::at(it.entry.position, why))?;
+            Checked::Open(recorded) => {
+                self.state.fold(recorded).map_err(|why| Fault::at(recorded.entry.position, why))?;
             }
             Checked::Shut { entry, why, .. } => self.gap = Some(Fault::at(entry.position, why)),
         }

@@ -30,7 +30,8 @@ pub fn queue(
             artwork: spec.artwork.clone(),
             stopped: environment.stops.contains_key(&manifest.reference),
             embargoed: !manifest.is_revealed(now),
-            removed: change.is_some_and(|it| it.content.edit.remove.contains(&manifest.reference)),
+            removed: change
+                .is_some_and(|change| change.content.edit.remove.contains(&manifest.reference)),
             change: change.map(Change::summary),
         }
     };
@@ -40,21 +41,25 @@ pub fn queue(
         // A tie-in that the change removes is shown as it is published.
         let with_removed =
             environment.catalogue.edited(&manifests::Edit { remove: Vec::new(), ..edit.clone() });
-        queue
-            .extend(touched(&with_removed, edit.refs().collect()).map(|it| view(it, Some(change))));
+        queue.extend(
+            touched(&with_removed, edit.refs().collect()).map(|tie_in| view(tie_in, Some(change))),
+        );
     }
-    let in_a_change: HashSet<_> = queue.iter().map(|it| it.reference.clone()).collect();
+    let in_a_change: HashSet<_> = queue.iter().map(|tie_in| tie_in.reference.clone()).collect();
     let published = environment.catalogue.of_kind::<TieIn>();
     queue.extend(
-        published.filter(|(it, _)| !in_a_change.contains(&it.reference)).map(|it| view(it, None)),
+        published
+            .filter(|(manifest, _)| !in_a_change.contains(&manifest.reference))
+            .map(|tie_in| view(tie_in, None)),
     );
-    queue.retain(|it| {
-        filter.partner.as_ref().is_none_or(|partner| *partner == it.partner)
-            && filter.platform.iter().zip(&it.platform).all(|(wanted, own)| wanted == own)
+    queue.retain(|tie_in| {
+        filter.partner.as_ref().is_none_or(|partner| *partner == tie_in.partner)
+            && filter.platform.iter().zip(&tie_in.platform).all(|(wanted, own)| wanted == own)
     });
-    queue.sort_by_cached_key(|it| {
-        let stage = it.change.as_ref().map_or(2, |it| u8::from(it.state == ChangeState::Draft));
-        (stage, it.partner.to_lowercase(), it.platform.clone())
+    queue.sort_by_cached_key(|tie_in| {
+        let stage =
+            tie_in.change.as_ref().map_or(2, |change| u8::from(change.state == ChangeState::Draft));
+        (stage, tie_in.partner.to_lowercase(), tie_in.platform.clone())
     });
     queue
 }

@@ -36,8 +36,8 @@ fn any_move() -> impl Strategy<Value = Move> {
     let manifest = move || {
         prop_oneof![
             select(&["Hat", "Cap"][..]).prop_map(hat),
-            capacities().prop_map(|it| tie_in(&it)),
-            capacities().prop_map(|it| settings(&it)),
+            capacities().prop_map(|capacities| tie_in(&capacities)),
+            capacities().prop_map(|capacities| settings(&capacities)),
         ]
     };
     prop_oneof![
@@ -71,24 +71,29 @@ impl Log {
 
     /// Makes a move on `change`, or one that opens the next.
     fn play(&mut self, user: UserId, change: ChangeId, step: Move) -> Result<Vec<String>, Refusal> {
-        let digest = self.state.changes.get(&change).map_or(Digest::of(""), |it| it.digest);
+        let digest = self.state.changes.get(&change).map_or(Digest::of(""), |change| change.digest);
         let environment = stage("prod");
         let on = |action| Command::OnChange { change, action };
         let command = match step {
-            Move::Open(it) => Command::OpenChange { environment, proposal: proposing(&[it]) },
-            Move::Try(it) => {
+            Move::Open(manifest) => {
+                Command::OpenChange { environment, proposal: proposing(&[manifest]) }
+            }
+            Move::Try(manifest) => {
                 self.run(
                     user,
-                    &Command::OpenChange { environment: stage("dev"), proposal: proposing(&[it]) },
+                    &Command::OpenChange {
+                        environment: stage("dev"),
+                        proposal: proposing(&[manifest]),
+                    },
                 )?;
                 return self.act(user, ChangeAction::Submit).and_then(|_| self.publish());
             }
             Move::Promote => Command::Promote { environment, from: stage("dev").name, refs: None },
-            Move::Revise(it) => {
-                on(ChangeAction::Revise { proposal: proposing(&[it]), expected: None })
+            Move::Revise(manifest) => {
+                on(ChangeAction::Revise { proposal: proposing(&[manifest]), expected: None })
             }
-            Move::Amend(it) => on(ChangeAction::Amend {
-                proposal: proposing(&[it]),
+            Move::Amend(manifest) => on(ChangeAction::Amend {
+                proposal: proposing(&[manifest]),
                 restore: vec![],
                 expected: None,
             }),
@@ -117,17 +122,21 @@ fn owed(before: &Catalogue, after: &Catalogue) -> BTreeSet<Capacity> {
     let differs = |reference: &str| {
         before.get(&reference.parse().unwrap()) != after.get(&reference.parse().unwrap())
     };
-    let general =
-        |it: &Catalogue| it.settings().map(|it| it.1.tie_in_sign_offs.clone()).unwrap_or_default();
+    let general = |catalogue: &Catalogue| {
+        catalogue
+            .settings()
+            .map(|(_, settings)| settings.tie_in_sign_offs.clone())
+            .unwrap_or_default()
+    };
     let own: Vec<_> = [before, after]
         .iter()
-        .flat_map(|it| it.of_kind::<TieIn>())
-        .map(|it| it.1.sign_offs.clone())
+        .flat_map(|catalogue| catalogue.of_kind::<TieIn>())
+        .map(|(_, tie_in)| tie_in.sign_offs.clone())
         .collect();
     if !own.is_empty() && (differs("tieIn/a") || differs("item/hat")) {
         return [own.concat(), general(before), general(after)].concat().into_iter().collect();
     }
-    general(before).into_iter().filter(|it| !general(after).contains(it)).collect()
+    general(before).into_iter().filter(|capacity| !general(after).contains(capacity)).collect()
 }
 
 fn assert_approved(seen: &Witnessed, before: &Environment, after: &Environment) {
@@ -141,7 +150,7 @@ fn assert_approved(seen: &Witnessed, before: &Environment, after: &Environment) 
         } else {
             &[LEGAL_AND_BRAND]
         };
-        let signed = seen.approvals.iter().find(|it| it.1 == Some(capacity));
+        let signed = seen.approvals.iter().find(|(_, signed_for)| *signed_for == Some(capacity));
         assert!(
             signed.is_some_and(|(by, _)| holders.contains(by) && signers.insert(*by)),
             "{capacity}"
@@ -172,10 +181,10 @@ proptest! {
             let seen = witnessed.entry(change).or_default();
             match step {
                 _ if outcome.is_err() => {}
-                Move::Try(it) => wrote_in_dev.entry(it.reference.clone()).or_default().extend([user]),
+                Move::Try(manifest) => wrote_in_dev.entry(manifest.reference.clone()).or_default().extend([user]),
                 Move::Promote => {
                     let refs = log.state.changes[&change].content.edit.refs();
-                    seen.authors.extend(refs.filter_map(|it| wrote_in_dev.get(it)).flatten());
+                    seen.authors.extend(refs.filter_map(|reference| wrote_in_dev.get(reference)).flatten());
                 }
                 Move::Revise(_) | Move::Amend(_) => {
                     seen.authors.insert(user);

@@ -14,11 +14,11 @@ impl Log {
     pub fn with_capacities() -> Self {
         let mut log = Self::new();
         for held in [&[Capacity::Legal][..], &[Capacity::Legal, Capacity::Brand]] {
-            let grants = held.iter().map(|it| Grant {
+            let grants = held.iter().map(|capacity| Grant {
                 role: Role::Approver,
                 game: None,
                 environment: None,
-                capacity: Some(*it),
+                capacity: Some(*capacity),
             });
             let grants = Grants(grants.chain([Grant::new(Role::Editor, None)]).collect());
             log.run(ADMIN, &Command::CreateUser { grants }).unwrap();

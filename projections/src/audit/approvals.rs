@@ -36,16 +36,22 @@ impl Approvals {
                 | Event::ChangeRevised(ChangeRevised { digest, content, .. }),
                 _,
             ) => require(*digest == content.digest(), "its digest is not that of its content"),
-            (Event::ChangeApproved(it), Some(change)) => approval(before, entry, it, change),
-            (Event::ReleasePublished(it), Some(change)) => {
+            (Event::ChangeApproved(approved), Some(change)) => {
+                approval(before, entry, approved, change)
+            }
+            (Event::ReleasePublished(published), Some(change)) => {
                 self.lowering =
-                    change.content.approvals.map(|number| (it.environment.clone(), number));
-                let environment = before.environments.get(&it.environment);
-                environment
-                    .map_or(Ok(()), |environment| release(before, entry, it, change, environment))
+                    change.content.approvals.map(|number| (published.environment.clone(), number));
+                let environment = before.environments.get(&published.environment);
+                environment.map_or(Ok(()), |environment| {
+                    release(before, entry, published, change, environment)
+                })
             }
             (Event::ApprovalsSet(ApprovalsSet { environment, approvals }), _) => require(
-                before.environments.get(environment).is_none_or(|it| it.approvals <= *approvals)
+                before
+                    .environments
+                    .get(environment)
+                    .is_none_or(|current| current.approvals <= *approvals)
                     || lowering == Some((environment.clone(), *approvals)),
                 "it lowers an environment's approvals with no approved change",
             ),
@@ -107,7 +113,8 @@ fn release(
 
 /// A release leaves out what is put as it stands, and adds the rules of zones that are new.
 fn is_as_approved(Environment { staged, catalogue, .. }: &Environment, approved: &Edit) -> bool {
-    let altered = approved.put.iter().filter(|it| catalogue.get(&it.reference) != Some(it));
+    let altered =
+        approved.put.iter().filter(|manifest| catalogue.get(&manifest.reference) != Some(manifest));
     let is_due = |(zone, rules)| match approved.zones.get(zone) {
         Some(adopted) => adopted == rules,
         None => catalogue.zone(zone).is_none(),

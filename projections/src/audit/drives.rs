@@ -42,17 +42,19 @@ impl Drives {
             against_the_rest(state, drive, entry, event)?;
         }
         match (event, own) {
-            (Event::TermsSet(it), None) if entry.version == 1 => {
+            (Event::TermsSet(set), None) if entry.version == 1 => {
                 require(
-                    self.all().all(|other| other.ledger.drive != it.drive),
+                    self.all().all(|other| other.ledger.drive != set.drive),
                     "it opens a second ledger for one drive",
                 )?;
-                let ledger = Ledger::opened(it, entry.stream);
+                let ledger = Ledger::opened(set, entry.stream);
                 self.0.insert(entry.stream, Drive { ledger, gap: None, sign_offs_checked: 0 });
                 Ok(())
             }
             (_, None) => require(
-                event.drive().is_none_or(|drive| self.all().all(|it| it.ledger.drive != *drive)),
+                event
+                    .drive()
+                    .is_none_or(|drive| self.all().all(|other| other.ledger.drive != *drive)),
                 "it is outside the stream of its drive",
             ),
             (_, Some(drive)) => {
@@ -60,9 +62,9 @@ impl Drives {
                     event.drive() == Some(&drive.ledger.drive),
                     "it is in the stream of another drive",
                 )?;
-                if let Event::SignedOff(it) = event {
+                if let Event::SignedOff(signed) = event {
                     let admitted =
-                        drive.ledger.upholds_sign_off(entry.actor, it.digest, entry.time);
+                        drive.ledger.upholds_sign_off(entry.actor, signed.digest, entry.time);
                     admitted.map_err(|why| format!("this sign-off does not hold: {why}"))?;
                     drive.sign_offs_checked += 1;
                 }
@@ -79,17 +81,22 @@ fn against_the_rest(
     entry: &Entry,
     event: &Event,
 ) -> Result<(), String> {
-    let catalogue = state.environments.get(&drive.environment).map(|it| &it.catalogue);
-    let published = catalogue.and_then(|it| terms_of(it, it.get(&drive.reference())?));
+    let catalogue =
+        state.environments.get(&drive.environment).map(|environment| &environment.catalogue);
+    let published =
+        catalogue.and_then(|catalogue| terms_of(catalogue, catalogue.get(&drive.reference())?));
     let is_published = |terms: &Terms| {
-        published.as_ref().map(|it| Terms { places: terms.places, ..it.clone() } == *terms)
+        published
+            .as_ref()
+            .map(|published| Terms { places: terms.places, ..published.clone() } == *terms)
     };
     let differ = "the ledger's terms are not those of the published drive";
     let permission = match event {
-        Event::TermsSet(it) => return require(is_published(&it.terms) == Some(true), differ),
+        Event::TermsSet(set) => return require(is_published(&set.terms) == Some(true), differ),
         Event::SignedOff(_) => {
             require(
-                state.ledgers.get(drive).and_then(|it| is_published(&it.terms)) != Some(false),
+                state.ledgers.get(drive).and_then(|ledger| is_published(&ledger.terms))
+                    != Some(false),
                 differ,
             )?;
             Permission::Audit

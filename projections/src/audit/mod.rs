@@ -102,7 +102,7 @@ impl Audit {
     fn follow(&mut self, entry: &Entry) -> Result<(), String> {
         self.versions.push(0);
         let last = usize::try_from(entry.stream.0).ok().and_then(|at| self.versions.get_mut(at));
-        let last = last.filter(|it| **it > 0 || entry.stream.0 == entry.position);
+        let last = last.filter(|version| **version > 0 || entry.stream.0 == entry.position);
         let last = last.ok_or_else(|| format!("no stream {} has begun", entry.stream))?;
         *last += 1;
         if u64::from(*last) != entry.version {
@@ -138,7 +138,8 @@ impl Audit {
     fn reproduce(&mut self, release: &ReleasePublished, at: Instant) -> Result<(), String> {
         let environment = self.replay.state.environments.get(&release.environment);
         if !self.skips_snapshots
-            && environment.map(|it| it.snapshot_digest(at)) != Some(release.snapshot_digest)
+            && environment.map(|environment| environment.snapshot_digest(at))
+                != Some(release.snapshot_digest)
         {
             return Err(
                 "replaying the log does not give the snapshot that this release recorded".into()

@@ -84,13 +84,14 @@ impl Ledger {
             let reports = standing.iter().copied().filter(|report| {
                 store_of(report) == store && report.contents.format != ReportFormat::ApplePayments
             });
-            let Some(latest) = reports.clone().max_by_key(|it| it.contents.covers) else {
+            let Some(latest) = reports.clone().max_by_key(|report| report.contents.covers) else {
                 continue;
             };
             let lines = reports.clone().flat_map(|report| self.standing_lines(report));
             let sold: BTreeSet<_> = lines.map(|line| &line.sku).collect();
             // The answer was given for these, and the next may hold the SKU under another spelling.
-            let seen: Vec<_> = reports.filter(|it| has_other_skus(it)).map(|it| it.hash).collect();
+            let seen: Vec<_> =
+                reports.filter(|report| has_other_skus(report)).map(|report| report.hash).collect();
             for sku in skus.iter().collect::<BTreeSet<_>>().difference(&sold) {
                 let finding = format!("No report of {} has the SKU {sku}.", store_name(&store));
                 let advice = "If the store spells it otherwise, add that spelling to the drive and read the reports again. If nothing was sold under this one, answer 0.";
@@ -128,7 +129,9 @@ impl Ledger {
         let mut lost = BTreeMap::new();
         for earlier in self.all_reports() {
             if self.superseded.contains(&(earlier.hash, report.hash)) {
-                lost.extend(self.own_rates(earlier).into_iter().map(|it| (self.foreign(it), it)));
+                lost.extend(
+                    self.own_rates(earlier).into_iter().map(|rate| (self.foreign(rate), rate)),
+                );
             }
         }
         lost.retain(|currency, rate| {
@@ -149,7 +152,7 @@ impl Ledger {
     fn rates_orphaned(&self, standing: &[&Report]) -> Vec<Check> {
         let checks = self.rates.iter().filter_map(|(id, rate)| {
             rate.report.filter(|report| !self.reports.contains_key(report))?;
-            let lacking = standing.iter().filter(|it| self.lacks_own_rate(it, self.foreign(rate)));
+            let lacking = standing.iter().filter(|report| self.lacks_own_rate(report, self.foreign(rate)));
             let latest = lacking.max_by_key(|report| report.contents.covers)?;
             let finding = format!(
                 "No line is converted by {}, since that report is reversed.",

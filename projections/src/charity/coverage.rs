@@ -40,7 +40,7 @@ impl Ledger {
             by_store_key(&self.terms.skus).iter().filter(|(_, skus)| !skus.is_empty())
         {
             let mut by_source: BTreeMap<_, Vec<&Report>> = BTreeMap::new();
-            for report in self.all_reports().filter(|it| store_of(it) == store) {
+            for report in self.all_reports().filter(|report| store_of(report) == store) {
                 if report.contents.format != ReportFormat::ApplePayments {
                     by_source.entry((&report.account, &report.region)).or_default().push(report);
                 }
@@ -52,7 +52,7 @@ impl Ledger {
                 }
                 let read_for = by_store_key(&report.recipe.skus).remove(store).unwrap_or_default();
                 if report.contents.skipped.contains_key(&Skipped::OtherSku)
-                    && let Some(added) = skus.iter().find(|it| !read_for.contains(it))
+                    && let Some(added) = skus.iter().find(|sku| !read_for.contains(sku))
                 {
                     gaps.push(format!(
                         "{} was read before {added} joined the drive; read it again.",
@@ -68,12 +68,14 @@ impl Ledger {
                 let fitting = by_source
                     .iter()
                     .filter(|((own, its), _)| own == account && (its == region || its.is_none()));
-                let missing =
-                    uncovered(window, fitting.flat_map(|it| it.1).map(|it| it.contents.covers));
+                let missing = uncovered(
+                    window,
+                    fitting.flat_map(|(_, reports)| reports).map(|report| report.contents.covers),
+                );
                 let source: String = [account, region]
                     .into_iter()
-                    .flat_map(|it| it.iter())
-                    .map(|it| format!(" ({it})"))
+                    .flat_map(|label| label.iter())
+                    .map(|label| format!(" ({label})"))
                     .collect();
                 gaps.extend((!missing.is_empty()).then(|| {
                     format!(
@@ -92,9 +94,13 @@ pub fn uncovered(window: Period, covered: impl Iterator<Item = Period>) -> Vec<P
     let mut gaps = Vec::new();
     let mut next = window.first;
     let after = |day: NaiveDate| day.succ_opt().unwrap_or(day);
-    for period in covered.filter(|it| it.meets(window)).collect::<BTreeSet<_>>() {
+    for period in covered.filter(|period| period.meets(window)).collect::<BTreeSet<_>>() {
         gaps.extend(
-            period.first.pred_opt().filter(|it| next <= *it).map(|it| Period::days(next, it)),
+            period
+                .first
+                .pred_opt()
+                .filter(|last| next <= *last)
+                .map(|last| Period::days(next, last)),
         );
         next = next.max(after(period.last));
     }

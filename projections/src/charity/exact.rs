@@ -45,7 +45,7 @@ pub fn stated(value: &Exact, places: u8) -> Sum {
 
 /// With more than `places` where it has more.
 pub fn in_full(value: &Exact, places: u8) -> Sum {
-    let enough = (places..FINEST).find(|it| (value / step(*it)).is_integer());
+    let enough = (places..FINEST).find(|places| (value / step(*places)).is_integer());
     stated(value, enough.unwrap_or(FINEST))
 }
 

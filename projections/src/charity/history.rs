@@ -52,13 +52,14 @@ impl Ledger {
         let transfer = |Remittance { amount, beneficiary, reference, .. }: &Remittance| {
             format!("the remittance {reference} of {amount} to {beneficiary}")
         };
-        let what = (self.reports.get(entry).map(|it| format!("the report {}", with_days(it))))
-            .or_else(|| self.rates.get(entry).map(|rate| self.tell_rate(rate)))
-            .or_else(|| self.remittances.get(entry).map(transfer))
-            .or_else(|| {
-                let decision = self.decisions.get(entry)?;
-                Some(format!("the decision on {}% (“{}”)", decision.percent, decision.reason))
-            });
+        let what =
+            (self.reports.get(entry).map(|report| format!("the report {}", with_days(report))))
+                .or_else(|| self.rates.get(entry).map(|rate| self.tell_rate(rate)))
+                .or_else(|| self.remittances.get(entry).map(transfer))
+                .or_else(|| {
+                    let decision = self.decisions.get(entry)?;
+                    Some(format!("the decision on {}% (“{}”)", decision.percent, decision.reason))
+                });
         let entry = entry.short();
         let drive = &self.drive.id;
         format!("reversed {}, entry {entry} of {drive}: {reason}", what.unwrap_or_default())

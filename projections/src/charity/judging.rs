@@ -51,7 +51,7 @@ enum Side {
 impl Ledger {
     pub(crate) fn judged(&self) -> impl Iterator<Item = Judged<'_>> {
         let mut reports: Vec<_> = self.all_reports().collect();
-        reports.sort_by_key(|it| (&it.contents.store, it.contents.covers));
+        reports.sort_by_key(|report| (&report.contents.store, report.contents.covers));
         reports.into_iter().flat_map(move |report| {
             let later = self.replacements(report);
             let skus = by_store_key(&self.terms.skus).remove(store_of(report)).unwrap_or_default();
@@ -59,11 +59,15 @@ impl Ledger {
             report.contents.lines.iter().map(move |line| {
                 let verdict = verdict(&self.terms, &skus, line, &later);
                 let lacks_tax = self.terms.basis == Basis::NetOfTax && line.tax.is_none();
-                let doubts = verdict.map_or([None; 2], |it| [it, lacks_tax.then_some(Doubt::Tax)]);
+                let doubts =
+                    verdict.map_or([None; 2], |doubt| [doubt, lacks_tax.then_some(Doubt::Tax)]);
                 let questions = doubts.map(|doubt| {
-                    doubt.map(|it| *asked.entry(it).or_insert_with(|| self.ask(report, it)))
+                    doubt
+                        .map(|doubt| *asked.entry(doubt).or_insert_with(|| self.ask(report, doubt)))
                 });
-                let has = |percent| questions.iter().flatten().any(|it| it.percent == percent);
+                let has = |percent| {
+                    questions.iter().flatten().any(|question| question.percent == percent)
+                };
                 let standing = match verdict {
                     Err(reason) => reason,
                     Ok(_) if has(Some(Decimal::ZERO)) => Standing::DecidedAgainst,
@@ -78,7 +82,7 @@ impl Ledger {
     /// A decision was for the window as it then was, so a new window asks again.
     fn ask(&self, report: &Report, doubt: Doubt) -> Asked {
         let id = Digest::of_json(&(report.hash, doubt, self.terms.cuts()));
-        Asked { doubt, id, percent: self.decision_on(&id).map(|it| it.entry.percent.0) }
+        Asked { doubt, id, percent: self.decision_on(&id).map(|decision| decision.entry.percent.0) }
     }
 }
 
@@ -105,19 +109,20 @@ pub fn eligibility(terms: &Terms, line: &Line) -> Result<Option<Doubt>, Standing
     let straddles = Some(Doubt::Straddles(Period { times: None, ..line.period }));
     let own = is_inside(terms, line.period);
     let is_late = terms.end.is_some_and(|end| side(line.period, end) == Side::After);
-    match (line.sold.map(|it| is_inside(terms, it)), own) {
-        _ if !line.refund => {
-            own.map_or(Ok(straddles), |it| it.then_some(None).ok_or(Standing::OutsideWindow))
-        }
+    match (line.sold.map(|sold| is_inside(terms, sold)), own) {
+        _ if !line.refund => own
+            .map_or(Ok(straddles), |inside| inside.then_some(None).ok_or(Standing::OutsideWindow)),
         (Some(Some(false)), _) => Err(Standing::SoldOutsideWindow),
         (Some(None), Some(true)) | (_, None) => Ok(straddles),
         (_, Some(true)) => Ok(None),
         (_, Some(false)) if !is_late => Err(Standing::OutsideWindow),
-        (sold, Some(false)) => match terms.refunds_until.map(|it| side(line.period, it)) {
-            None | Some(Side::After) => Err(Standing::RefundTooLate),
-            Some(Side::Before) if sold == Some(Some(true)) => Ok(None),
-            Some(_) => Ok(Some(Doubt::LateRefund)),
-        },
+        (sold, Some(false)) => {
+            match terms.refunds_until.map(|deadline| side(line.period, deadline)) {
+                None | Some(Side::After) => Err(Standing::RefundTooLate),
+                Some(Side::Before) if sold == Some(Some(true)) => Ok(None),
+                Some(_) => Ok(Some(Doubt::LateRefund)),
+            }
+        }
     }
 }
 

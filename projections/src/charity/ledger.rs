@@ -107,7 +107,8 @@ impl Ledger {
     }
 
     pub fn decision_on(&self, question: &Digest) -> Option<Booked<Decision>> {
-        let (id, decision) = self.decisions.iter().find(|(_, it)| it.question == *question)?;
+        let (id, decision) =
+            self.decisions.iter().find(|(_, decision)| decision.question == *question)?;
         Some(Booked { id: *id, entry: decision.clone() })
     }
 
@@ -144,7 +145,8 @@ impl Ledger {
         if self.terms.end.is_some_and(|end| now < end.at) {
             return Err(Unfit::Unfinished("The drive has not ended.".into()));
         }
-        let obstacles: Vec<_> = statement.obstacles.iter().map(|it| it.message.as_str()).collect();
+        let obstacles: Vec<_> =
+            statement.obstacles.iter().map(|obstacle| obstacle.message.as_str()).collect();
         obstacles.is_empty().then_some(()).ok_or_else(|| Unfit::Unfinished(obstacles.join(" ")))
     }
 
@@ -167,21 +169,21 @@ impl Ledger {
             _ if id.is_some_and(|id| self.holds(&id)) => {
                 return Err("it repeats an entry of the ledger");
             }
-            Event::Reversed(it) if !self.holds(&it.entry) => {
+            Event::Reversed(reversed) if !self.holds(&reversed.entry) => {
                 return Err("it reverses an entry that is not in the ledger");
             }
-            Event::ReportReadAgain(it) if !self.reports.contains_key(&it.report.hash) => {
+            Event::ReportReadAgain(reread) if !self.reports.contains_key(&reread.report.hash) => {
                 return Err("it reads a report again that is not in the ledger");
             }
-            Event::ReportDisputed(it) if !self.reports.contains_key(&it.report) => {
+            Event::ReportDisputed(disputed) if !self.reports.contains_key(&disputed.report) => {
                 return Err("it disputes a report that is not in the ledger");
             }
             Event::ReportRecorded(ReportRecorded { report, .. })
             | Event::ReportReadAgain(ReportReadAgain { report, .. }) => {
                 self.recorded_at.insert(report.hash, entry.position);
             }
-            Event::Remitted(it) if it.remittance.date > latest_day(entry.time) => {
-                self.postdated.insert(entry_id(&it.remittance), entry.time.date_naive());
+            Event::Remitted(remitted) if remitted.remittance.date > latest_day(entry.time) => {
+                self.postdated.insert(entry_id(&remitted.remittance), entry.time.date_naive());
             }
             _ => {}
         }
@@ -203,7 +205,7 @@ impl Ledger {
 
     fn enter(&mut self, event: &Event) {
         match event {
-            Event::TermsSet(it) => self.terms = it.terms.clone(),
+            Event::TermsSet(set) => self.terms = set.terms.clone(),
             Event::ReportRecorded(ReportRecorded { report, supersedes, .. })
             | Event::ReportReadAgain(ReportReadAgain { report, supersedes, .. }) => {
                 self.superseded.extend(supersedes.iter().map(|earlier| (*earlier, report.hash)));
@@ -212,8 +214,12 @@ impl Ledger {
                 self.erased.remove(&report.hash);
                 self.disputes.remove(&report.hash);
             }
-            Event::ReportDisputed(it) => drop(self.disputes.insert(it.report, it.dispute.clone())),
-            Event::RateRecorded(it) => drop(self.rates.insert(entry_id(&it.rate), it.rate.clone())),
+            Event::ReportDisputed(disputed) => {
+                drop(self.disputes.insert(disputed.report, disputed.dispute.clone()))
+            }
+            Event::RateRecorded(recorded) => {
+                drop(self.rates.insert(entry_id(&recorded.rate), recorded.rate.clone()))
+            }
             Event::Remitted(Remitted { remittance, .. }) => {
                 if let Some(receipt) = remittance.receipt {
                     let name = || format!("the receipt of {}", remittance.reference);
@@ -221,11 +227,11 @@ impl Ledger {
                 }
                 self.remittances.insert(entry_id(remittance), remittance.clone());
             }
-            Event::Decided(it) => {
-                self.decisions.insert(entry_id(&it.decision), it.decision.clone());
+            Event::Decided(decided) => {
+                self.decisions.insert(entry_id(&decided.decision), decided.decision.clone());
             }
-            Event::Reversed(it) => self.reverse(&it.entry),
-            Event::FileErased(it) => drop(self.erased.insert(it.hash)),
+            Event::Reversed(reversed) => self.reverse(&reversed.entry),
+            Event::FileErased(erased) => drop(self.erased.insert(erased.hash)),
             _ => {}
         }
     }
@@ -250,10 +256,10 @@ pub fn latest_day(now: Instant) -> NaiveDate {
 /// The id of the entry that it makes, if it makes one.
 fn new_entry(event: &Event) -> Option<Digest> {
     match event {
-        Event::ReportRecorded(it) => Some(it.report.hash),
-        Event::RateRecorded(it) => Some(entry_id(&it.rate)),
-        Event::Remitted(it) => Some(entry_id(&it.remittance)),
-        Event::Decided(it) => Some(entry_id(&it.decision)),
+        Event::ReportRecorded(recorded) => Some(recorded.report.hash),
+        Event::RateRecorded(recorded) => Some(entry_id(&recorded.rate)),
+        Event::Remitted(remitted) => Some(entry_id(&remitted.remittance)),
+        Event::Decided(decided) => Some(entry_id(&decided.decision)),
         _ => None,
     }
 }

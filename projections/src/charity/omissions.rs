@@ -38,9 +38,10 @@ impl Ledger {
             };
         for summary in self.current() {
             for (currency, payment) in &summary.contents.payments {
-                let paid_for = self.current().filter(|it| is_paid_by(it, summary));
-                let reported: Decimal =
-                    paid_for.filter_map(|it| Some(it.contents.earned.get(currency)?.0)).sum();
+                let paid_for = self.current().filter(|report| is_paid_by(report, summary));
+                let reported: Decimal = paid_for
+                    .filter_map(|report| Some(report.contents.earned.get(currency)?.0))
+                    .sum();
                 let short = (payment.earned.0 - reported).normalize();
                 if short > Decimal::ZERO {
                     let what = format!(
@@ -59,24 +60,29 @@ impl Ledger {
                 }
             }
         }
-        let of_apple = |format| self.all_reports().filter(move |it| it.contents.format == format);
+        let of_apple =
+            |format| self.all_reports().filter(move |report| report.contents.format == format);
         let financial = || of_apple(ReportFormat::AppleFinancial);
-        let Some(window) = self
-            .days()
-            .filter(|it| uncovered(*it, financial().map(|it| it.contents.covers)).is_empty())
-        else {
+        let Some(window) = self.days().filter(|days| {
+            uncovered(*days, financial().map(|report| report.contents.covers)).is_empty()
+        }) else {
             return questions;
         };
         let selling: BTreeMap<_, _> = financial()
-            .flat_map(|it| it.contents.lines.iter().map(move |line| (&line.currency, it)))
+            .flat_map(|report| {
+                report.contents.lines.iter().map(move |line| (&line.currency, report))
+            })
             .collect();
         for (currency, report) in selling {
-            let is_settled = |it: &&Report| {
-                it.contents.earned.contains_key(currency)
-                    || of_apple(ReportFormat::ApplePayments).any(|summary| is_paid_by(it, summary))
+            let is_settled = |report: &&Report| {
+                report.contents.earned.contains_key(currency)
+                    || of_apple(ReportFormat::ApplePayments)
+                        .any(|summary| is_paid_by(report, summary))
             };
-            let missing =
-                uncovered(window, financial().filter(is_settled).map(|it| it.contents.covers));
+            let missing = uncovered(
+                window,
+                financial().filter(is_settled).map(|report| report.contents.covers),
+            );
             if !missing.is_empty() {
                 let what = format!(
                     "Apple has sales in {currency}, and no report in {currency} for {}.",
@@ -91,21 +97,22 @@ impl Ledger {
     pub(super) fn warnings(&self) -> Vec<String> {
         let mut warnings = BTreeSet::new();
         for report @ Report { filename, contents, .. } in self.current() {
-            let of_its_store = || self.all_reports().filter(|it| store_of(it) == store_of(report));
+            let of_its_store =
+                || self.all_reports().filter(|other| store_of(other) == store_of(report));
             let store = store_name(&contents.store);
             let format = contents.format;
-            let twin = self.current().find(|it| {
-                it.hash < report.hash
-                    && it.contents.lines == contents.lines
+            let twin = self.current().find(|other| {
+                other.hash < report.hash
+                    && other.contents.lines == contents.lines
                     && !contents.lines.is_empty()
             });
             let found = [
                 (format == ReportFormat::AppleFinancial && !contents.checked).then(|| format!("{filename} has no Total_Amount, so it may be cut short.")),
                 (format == ReportFormat::Mapped && self.terms.basis == Basis::PerUnit && !contents.headings.contains_key(&Column::Units))
                     .then(|| format!("{filename} has no column of units, so each of its rows counts as one.")),
-                twin.map(|it| format!("{filename} has the same lines as {}, and both count.", it.filename)),
-                self.days_at(format).map(|days| uncovered(days, of_its_store().map(|it| it.contents.covers))).and_then(|mut missing| {
-                    missing.retain(|it| self.days().is_some_and(|own| !own.meets(*it)));
+                twin.map(|twin| format!("{filename} has the same lines as {}, and both count.", twin.filename)),
+                self.days_at(format).map(|days| uncovered(days, of_its_store().map(|other| other.contents.covers))).and_then(|mut missing| {
+                    missing.retain(|gap| self.days().is_some_and(|own| !own.meets(*gap)));
                     (!missing.is_empty()).then(|| format!("By {store}'s own clock the drive also runs on {}, for which it has no report.", listed(missing, "and")))
                 }),
             ];
@@ -113,7 +120,7 @@ impl Ledger {
         }
         for (id, recorded) in &self.postdated {
             warnings.extend(self.remittances.get(id).map(|remittance| {
-                let [recorded, sent] = [*recorded, remittance.date].map(|it| it.format("%-d %b %Y"));
+                let [recorded, sent] = [*recorded, remittance.date].map(|day| day.format("%-d %b %Y"));
                 format!(
                     "The remittance {} is dated {sent}, and was recorded before then, on {recorded}.",
                     remittance.reference
@@ -124,7 +131,7 @@ impl Ledger {
     }
 
     fn current(&self) -> impl Iterator<Item = &Report> {
-        self.all_reports().filter(|it| !self.is_superseded(it))
+        self.all_reports().filter(|report| !self.is_superseded(report))
     }
 
     /// The days that the window is sure to touch for a store whose zone is known.

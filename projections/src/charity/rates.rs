@@ -36,9 +36,13 @@ impl Ledger {
         let mut reports = Vec::from_iter(report);
         let payment = self
             .all_reports()
-            .filter(|it| report.is_some_and(|own| is_paid_by(own, it)) && !self.is_superseded(it))
-            .find_map(|it| Some((it, it.contents.payments.get(currency)?)))
-            .filter(|(_, it)| it.earned.0 > Decimal::ZERO && it.owed.0 > Decimal::ZERO);
+            .filter(|summary| {
+                report.is_some_and(|own| is_paid_by(own, summary)) && !self.is_superseded(summary)
+            })
+            .find_map(|summary| Some((summary, summary.contents.payments.get(currency)?)))
+            .filter(|(_, payment)| {
+                payment.earned.0 > Decimal::ZERO && payment.owed.0 > Decimal::ZERO
+            });
         if let Some((summary, payment)) = payment {
             conversion.exchange = exact(payment.paid.0) / exact(payment.owed.0);
             conversion.kept = exact(payment.owed.0) / exact(payment.earned.0);
@@ -66,11 +70,16 @@ impl Ledger {
         let fitting = self.rates.values().filter(|rate| {
             [(from, to), (to, from)].contains(&(&rate.from, &rate.to))
                 && rate.rate.0 > Decimal::ZERO
-                && rate.report.is_none_or(|own| reports.iter().any(|it| it.hash == own))
+                && rate.report.is_none_or(|own| reports.iter().any(|report| report.hash == own))
                 && limit_of(rate).is_none_or(|days| days.holds(Period::days(day, day)))
         });
-        fitting.min_by_key(|it| {
-            (it.report.is_none(), it.inherited.is_some(), it.date > day, (it.date - day).abs())
+        fitting.min_by_key(|rate| {
+            (
+                rate.report.is_none(),
+                rate.inherited.is_some(),
+                rate.date > day,
+                (rate.date - day).abs(),
+            )
         })
     }
 

@@ -42,7 +42,10 @@ impl Ledger {
             return Ok(Vec::new());
         }
         let superseded = self.to_supersede(report, on_overlap)?;
-        match self.standing_among(&superseded, report).find_map(|it| self.ask_days(report, it)) {
+        match self
+            .standing_among(&superseded, report)
+            .find_map(|earlier| self.ask_days(report, earlier))
+        {
             Some(question) => Err(Unsettled::Asks(question)),
             None => Ok(self.events_of(report, &superseded)),
         }
@@ -65,8 +68,10 @@ impl Ledger {
     /// A file that is read again keeps its place among the reports that it already overlapped.
     pub(crate) fn newly_overlapped<'a>(&'a self, report: &'a Report) -> Vec<&'a Report> {
         let before = self.reports.get(&report.hash).into_iter();
-        let settled: Vec<_> =
-            before.flat_map(|it| self.overlapped_by(it)).map(|other| other.hash).collect();
+        let settled: Vec<_> = before
+            .flat_map(|recorded| self.overlapped_by(recorded))
+            .map(|other| other.hash)
+            .collect();
         self.overlapped_by(report).filter(|other| !settled.contains(&other.hash)).collect()
     }
 
@@ -88,7 +93,7 @@ impl Ledger {
     ) -> Result<Vec<&'a Report>, Unsettled> {
         let overlapped = self.newly_overlapped(report);
         match on_overlap {
-            OnOverlap::SupersedeOne(id) if overlapped.iter().all(|it| it.hash != id) => {
+            OnOverlap::SupersedeOne(id) if overlapped.iter().all(|earlier| earlier.hash != id) => {
                 Err(Unsettled::Impossible(
                     "it covers none of the days of the report that it is to replace",
                 ))
@@ -96,11 +101,13 @@ impl Ledger {
             // What that one superseded must not count again if it is reversed.
             OnOverlap::SupersedeOne(id) => Ok(overlapped
                 .into_iter()
-                .filter(|it| it.hash == id || self.superseded.contains(&(it.hash, id)))
+                .filter(|earlier| {
+                    earlier.hash == id || self.superseded.contains(&(earlier.hash, id))
+                })
                 .collect()),
             _ if overlapped.is_empty() => Ok(overlapped),
             OnOverlap::Refuse => {
-                let named = overlapped.iter().take(NAMED).map(|it| with_days(it));
+                let named = overlapped.iter().take(NAMED).map(|earlier| with_days(earlier));
                 Err(Unsettled::Overlaps(listed(named, "and")))
             }
             OnOverlap::Add if report.contents.format == ReportFormat::ApplePayments => {
@@ -121,8 +128,9 @@ impl Ledger {
     fn ask_which(&self, report: &Report, overlapped: &[&Report]) -> Option<Question> {
         let standing: Vec<_> = self.standing_among(overlapped, report).collect();
         let adds_up = |one: &&Report| standing.iter().any(|other| self.count_together(one, other));
-        let each =
-            standing.iter().map(|it| Answer { value: it.hash.short(), label: with_days(it) });
+        let each = standing
+            .iter()
+            .map(|earlier| Answer { value: earlier.hash.short(), label: with_days(earlier) });
         let all = Answer { value: "all".into(), label: "All of them".into() };
         standing.iter().any(adds_up).then(|| Question {
             parameter: "replaces".into(),
@@ -134,7 +142,7 @@ impl Ledger {
 
     fn ask_days(&self, report: &Report, earlier: &Report) -> Option<Question> {
         let left = self.left_behind(earlier, report)?;
-        let [own, other] = [report, earlier].map(|it| it.contents.covers);
+        let [own, other] = [report, earlier].map(|report| report.contents.covers);
         let (parameter, edge, days) = match own.last < left.last && report.recipe.hints.to.is_none()
         {
             true => ("to", "last", [other.last, own.last]),

@@ -64,7 +64,8 @@ impl Ledger {
         };
         let may_have_untied = || {
             let mut lines = self.standing_lines(report);
-            report.recipe.hints.sku.is_some() || lines.any(|it| it.refund && it.sold.is_none())
+            report.recipe.hints.sku.is_some()
+                || lines.any(|line| line.refund && line.sold.is_none())
         };
         let sources = self.all_reports().filter(|other| {
             store_of(other) == store_of(report)
@@ -99,7 +100,12 @@ fn figures(terms: &Terms, contents: &Contents) -> BTreeMap<impl Ord + use<>, [Op
             .or_insert_with(|| line.clone());
     }
     let amounts = |sum: Line| {
-        [Some(sum.units.into()), sum.gross.map(|it| it.0), sum.tax.map(|it| it.0), Some(sum.net.0)]
+        [
+            Some(sum.units.into()),
+            sum.gross.map(|gross| gross.0),
+            sum.tax.map(|tax| tax.0),
+            Some(sum.net.0),
+        ]
     };
     sums.into_iter().map(|(key, sum)| (key, amounts(sum))).collect()
 }

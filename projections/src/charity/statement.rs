@@ -47,7 +47,7 @@ impl Ledger {
         let mut sums = self.sums();
         let state = |amount: &Exact| stated(amount, terms.places);
         let raised = self.payable(&sums.pledged);
-        let minimum = terms.minimum.map_or(Exact::zero(), |it| exact(it.0));
+        let minimum = terms.minimum.map_or(Exact::zero(), |minimum| exact(minimum.0));
         let owed = self.payable(&sums.pledged.clone().max(minimum));
         let Dues { beneficiaries, remitted, outstanding } = self.dues(&owed, &mut sums.obstacles);
         let gaps = self.gaps().into_iter();
@@ -56,7 +56,7 @@ impl Ledger {
         let mut questions: Vec<_> = sums
             .questions
             .iter()
-            .map(|it| self.question(it))
+            .map(|asked| self.question(asked))
             .chain(self.missing_regions())
             .collect();
         sums.obstacles.extend(undecided(&questions));
@@ -75,12 +75,13 @@ impl Ledger {
             let store = store_name(store);
             format!("Some figures of {store} are estimates, until its final report is recorded.")
         }));
-        let mut reports: Vec<_> = self.all_reports().map(|it| self.report_view(it)).collect();
-        reports.sort_by_key(|it| (it.store.clone(), it.covers));
+        let mut reports: Vec<_> =
+            self.all_reports().map(|report| self.report_view(report)).collect();
+        reports.sort_by_key(|report| (report.store.clone(), report.covers));
         let mut rates = booked(&self.rates);
         let mut remittances = booked(&self.remittances);
-        rates.sort_by_key(|it| it.entry.date);
-        remittances.sort_by_key(|it| it.entry.date);
+        rates.sort_by_key(|rate| rate.entry.date);
+        remittances.sort_by_key(|remittance| remittance.entry.date);
         let total = sums.total.stated(terms.places);
         let of_period = |(period, tally): (Period, Tally)| PeriodTakings {
             period,
@@ -107,7 +108,7 @@ impl Ledger {
             by_store: sums
                 .by_store
                 .iter()
-                .map(|(store, it)| (String::from(*store), it.stated(terms.places)))
+                .map(|(store, tally)| (String::from(*store), tally.stated(terms.places)))
                 .collect(),
             by_period: sums.by_period.into_iter().map(of_period).collect(),
             total,
@@ -141,7 +142,7 @@ impl Ledger {
 
     fn sums(&self) -> Sums<'_> {
         let mut sums = Sums::default();
-        for (reason, rows) in self.all_reports().flat_map(|it| &it.contents.skipped) {
+        for (reason, rows) in self.all_reports().flat_map(|report| &report.contents.skipped) {
             let reason = match reason {
                 Skipped::OtherSku => Standing::OtherSku,
                 Skipped::KeyActivation => Standing::KeyActivation,
@@ -195,7 +196,7 @@ impl Ledger {
         let terms = &self.terms;
         let step = step(self.terms.places);
         let raised = at_least_zero(pledged.clone());
-        let held = terms.cap.map(|it| exact(it.0)).filter(|cap| *cap < raised).unwrap_or(raised);
+        let held = terms.cap.map(|cap| exact(cap.0)).filter(|cap| *cap < raised).unwrap_or(raised);
         (held / &step).ceil() * step
     }
 
@@ -213,7 +214,8 @@ impl Ledger {
             }
         }
         sent.values_mut().for_each(|sum| *sum = (&*sum / &step).floor() * &step);
-        let shares: Vec<_> = terms.beneficiaries.iter().map(|it| percent(it.share.0)).collect();
+        let shares: Vec<_> =
+            terms.beneficiaries.iter().map(|beneficiary| percent(beneficiary.share.0)).collect();
         let mut dues = Dues::default();
         for (beneficiary, owed) in
             terms.beneficiaries.iter().zip(apportioned(owed, &shares, terms.places))
@@ -221,7 +223,7 @@ impl Ledger {
             let remitted = sent.get(&*beneficiary.name).cloned().unwrap_or_default();
             let short = at_least_zero(&owed - &remitted);
             let [owed, remitted, outstanding] =
-                [&owed, &remitted, &short].map(|it| stated(it, terms.places));
+                [&owed, &remitted, &short].map(|amount| stated(amount, terms.places));
             let name = beneficiary.name.clone();
             // Too much to one charity does not make up for too little to another.
             obstacles.extend(short.is_positive().then(|| Obstacle {
@@ -249,8 +251,8 @@ impl Ledger {
             id: asked.id,
             report: report.hash,
             message: asked.doubt.asked_of(report),
-            units: at_stake.values().fold(0, |sum: i64, it| sum.saturating_add(it.units)),
-            net: at_stake.into_iter().map(|(currency, it)| (currency, it.net)).collect(),
+            units: at_stake.values().fold(0, |sum: i64, takings| sum.saturating_add(takings.units)),
+            net: at_stake.into_iter().map(|(currency, takings)| (currency, takings.net)).collect(),
             only_zero: false,
             only_all: false,
             read_again: false,
@@ -281,7 +283,11 @@ impl Ledger {
             rows: contents.rows,
             by_currency: by_currency.stated(),
             payments: contents.payments.clone(),
-            superseded_by: self.replacements(report).iter().map(|it| it.report.hash).collect(),
+            superseded_by: self
+                .replacements(report)
+                .iter()
+                .map(|later| later.report.hash)
+                .collect(),
             partly_superseded: self.is_superseded(report) && !self.is_wholly_superseded(report),
             counts_with: (self.all_reports())
                 .filter(|other| self.count_together(report, other))
@@ -299,7 +305,10 @@ fn is_complete(obstacles: &BTreeSet<Obstacle>) -> bool {
 
 fn undecided(questions: &[LedgerQuestion]) -> impl Iterator<Item = Obstacle> {
     let open = questions.iter().filter(|question| question.decision.is_none());
-    open.map(|it| Obstacle { code: ObstacleCode::Decision, message: it.message.clone() })
+    open.map(|question| Obstacle {
+        code: ObstacleCode::Decision,
+        message: question.message.clone(),
+    })
 }
 
 fn booked<T: Clone>(entries: &BTreeMap<Digest, T>) -> Vec<Booked<T>> {

@@ -143,7 +143,10 @@ fn overlap(one: &Report, other: &Report) -> bool {
     let shares_a_region = || {
         !both_are(ReportFormat::AppleFinancial)
             || !old.countries.is_disjoint(&new.countries)
-            || old.earned.keys().any(|it| !is_of_many_regions(it) && new.earned.contains_key(it))
+            || old
+                .earned
+                .keys()
+                .any(|currency| !is_of_many_regions(currency) && new.earned.contains_key(currency))
     };
     one.hash != other.hash
         && old.covers.meets(new.covers)

@@ -30,7 +30,7 @@ pub struct Unconverted(BTreeMap<Currency, (Exact, Exact)>);
 impl Judged<'_> {
     /// How much of it is eligible.
     pub fn part(&self) -> Exact {
-        self.questions[0].and_then(|it| it.percent).map_or(Exact::one(), percent)
+        self.questions[0].and_then(|asked| asked.percent).map_or(Exact::one(), percent)
     }
 }
 
@@ -43,14 +43,14 @@ impl Ledger {
         let terms = &self.terms;
         let line = judged.line;
         if terms.basis == Basis::PerUnit {
-            let each = exact(terms.per_unit.map(|it| it.0).unwrap_or_default());
+            let each = exact(terms.per_unit.map(|per_unit| per_unit.0).unwrap_or_default());
             return Ok((whole(line.units) * each * judged.part(), None));
         }
-        let gross = line.gross.map(|it| exact(it.0)).ok_or_else(|| Obstacle {
+        let gross = line.gross.map(|gross| exact(gross.0)).ok_or_else(|| Obstacle {
             code: ObstacleCode::Coverage,
             message: format!("{} does not say what players paid.", judged.report.filename),
         });
-        let after_tax = judged.questions[1].and_then(|it| it.percent).map(percent);
+        let after_tax = judged.questions[1].and_then(|asked| asked.percent).map(percent);
         let (amount, currency) = match (terms.basis, line.tax) {
             (Basis::Gross, _) => (gross?, paid_in(line)),
             (Basis::NetOfTax, Some(tax)) => (gross? - exact(tax.0), paid_in(line)),
@@ -126,7 +126,7 @@ impl Tally {
     }
 
     pub fn stated(&self, places: u8) -> Takings {
-        let state = |amount: &Option<Exact>| amount.as_ref().map(|it| stated(it, places));
+        let state = |amount: &Option<Exact>| amount.as_ref().map(|amount| stated(amount, places));
         let paid =
             self.sales.as_ref().zip(self.refunds.as_ref()).map(|(sales, refunds)| sales + refunds);
         let deductions = self.net.as_ref().zip(paid).map(|(net, paid)| net - paid);
@@ -135,7 +135,7 @@ impl Tally {
             units: units(&self.units),
             gross: state(&self.sales),
             refunds: state(&self.refunds),
-            tax: state(&self.tax.as_ref().map(|it| -it)),
+            tax: state(&self.tax.as_ref().map(|tax| -tax)),
             fee: state(&fee),
             deductions: state(&deductions),
             net: state(&self.net),

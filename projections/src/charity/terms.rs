@@ -9,14 +9,16 @@ pub fn terms_of(catalogue: &Catalogue, manifest: &Manifest) -> Option<Terms> {
     let drive = manifest.spec_as::<CharityDrive>()?;
     let window = catalogue.first_window(manifest, Span::ALWAYS)?.extent;
     let zone = catalogue.zone_of(manifest).and_then(Zone::name);
-    let rules = zone.and_then(|it| catalogue.zone(it));
-    let edge =
-        |at: Instant| Edge { at, civil: Civil(rules.map_or(at.naive_utc(), |it| it.to_civil(at))) };
-    let amount = |money: &Option<Money>| money.as_ref().map(|it| it.amount);
+    let rules = zone.and_then(|zone| catalogue.zone(zone));
+    let edge = |at: Instant| Edge {
+        at,
+        civil: Civil(rules.map_or(at.naive_utc(), |rules| rules.to_civil(at))),
+    };
+    let amount = |money: &Option<Money>| money.as_ref().map(|money| money.amount);
     Some(Terms {
         name: manifest.name.clone(),
         public_wording: drive.public_wording.clone(),
-        zone: zone.map_or("UTC", |it| it.as_str()).into(),
+        zone: zone.map_or("UTC", |zone| zone.as_str()).into(),
         start: edge(window.start),
         end: window.end.map(edge),
         refunds_until: drive.refunds_until.map(edge),
@@ -35,6 +37,6 @@ pub fn terms_of(catalogue: &Catalogue, manifest: &Manifest) -> Option<Terms> {
 /// How many decimal places a currency has today.
 pub fn in_places(currency: &Currency) -> u8 {
     let exponent =
-        iso_currency::Currency::from_code(currency.as_str()).and_then(|it| it.exponent());
-    exponent.map_or(2, |it| it as u8)
+        iso_currency::Currency::from_code(currency.as_str()).and_then(|known| known.exponent());
+    exponent.map_or(2, |places| places as u8)
 }

@@ -78,20 +78,23 @@ fn is_grouping(digits: &str, at: usize, unit: Unit) -> Result<bool, String> {
 
 fn has_thousandths(code: &str) -> bool {
     let currency = iso_currency::Currency::from_code(&code.to_uppercase());
-    currency.and_then(|it| it.exponent()).is_none_or(|places| places >= 3)
+    currency.and_then(|currency| currency.exponent()).is_none_or(|places| places >= 3)
 }
 
 fn is_sign_of(sign: &str, code: &str) -> bool {
     let code = code.to_uppercase();
     let sign = sign.to_uppercase().replacen(&code, "", 1);
-    let own = iso_currency::Currency::from_code(&code).map(|it| it.symbol().symbol.to_uppercase());
+    let own = iso_currency::Currency::from_code(&code)
+        .map(|currency| currency.symbol().symbol.to_uppercase());
     match (&*sign, sign.strip_suffix('$')) {
         ("", _) => true,
         _ if own.as_ref() == Some(&sign) => true,
         ("¥" | "￥", _) => code == "JPY" || code == "CNY",
         ("円", _) => code == "JPY",
         // `$`, `US$` or `C$`.
-        (_, Some(country)) => code.starts_with(country) && own.is_some_and(|it| it.contains('$')),
+        (_, Some(country)) => {
+            code.starts_with(country) && own.is_some_and(|symbol| symbol.contains('$'))
+        }
         _ => false,
     }
 }

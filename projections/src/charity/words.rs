@@ -34,7 +34,7 @@ pub fn dispute(dispute: &Dispute) -> String {
 
 /// `100% of net receipts, at least 1,000 USD`.
 pub fn promise(terms: &Terms) -> String {
-    let money = |it: Amount| format!("{} {}", Sum::of(it), terms.currency);
+    let money = |amount: Amount| format!("{} {}", Sum::of(amount), terms.currency);
     let percent = terms.percent;
     let mut parts = vec![match terms.basis {
         Basis::Gross => format!("{percent}% of what players pay"),
@@ -42,18 +42,18 @@ pub fn promise(terms: &Terms) -> String {
         Basis::NetReceipts => format!("{percent}% of net receipts"),
         Basis::PerUnit => format!("{} a unit", terms.per_unit.map(money).unwrap_or_default()),
     }];
-    parts.extend(terms.minimum.map(|it| format!("at least {}", money(it))));
-    parts.extend(terms.cap.map(|it| format!("at most {}", money(it))));
+    parts.extend(terms.minimum.map(|minimum| format!("at least {}", money(minimum))));
+    parts.extend(terms.cap.map(|cap| format!("at most {}", money(cap))));
     parts.join(", ")
 }
 
 pub fn window(terms: &Terms) -> String {
-    let [start, end] =
-        [Some(terms.start), terms.end].map(|it| it.map(|it| it.civil.0.format("%-d %b %Y, %H:%M")));
-    let end = end.map_or("with no end".into(), |it| format!("to {it}"));
+    let [start, end] = [Some(terms.start), terms.end]
+        .map(|edge| edge.map(|edge| edge.civil.0.format("%-d %b %Y, %H:%M")));
+    let end = end.map_or("with no end".into(), |end| format!("to {end}"));
     format!(
         "{} {end} ({})",
-        start.map(|it| it.to_string()).unwrap_or_default(),
+        start.map(|start| start.to_string()).unwrap_or_default(),
         terms.zone.replace('_', " ")
     )
 }

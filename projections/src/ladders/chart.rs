@@ -53,7 +53,7 @@ impl Distribution {
         let mut last_tick = f64::NEG_INFINITY;
         for (index, rank) in ranks.iter().enumerate() {
             let low = if index == 0 { first.from } else { rank.min_rating.max(first.from) };
-            let high = ranks.get(index + 1).map_or(last.to, |it| it.min_rating.min(last.to));
+            let high = ranks.get(index + 1).map_or(last.to, |next| next.min_rating.min(last.to));
             if high <= low {
                 continue;
             }
@@ -62,8 +62,9 @@ impl Distribution {
             last_tick = tick.map_or(last_tick, |_| x);
             let is_tight = place(high) - x < (rank.id.as_str().len() + 1) as f64 * 1.1;
             chart.edges.push(Edge { x: rounded(x), rank: rank.id.clone(), is_tight, tick });
-            for bucket in
-                buckets.iter().filter(|it| it.players > 0 && it.from < high && low < it.to)
+            for bucket in buckets
+                .iter()
+                .filter(|bucket| bucket.players > 0 && bucket.from < high && low < bucket.to)
             {
                 let left = place(bucket.from.max(low));
                 let right = place(bucket.to.min(high));
@@ -87,10 +88,10 @@ impl Distribution {
 /// `readings` go oldest first. It takes two to show a movement.
 pub fn movement(readings: &[Reading]) -> Vec<String> {
     let [first, .., last] = readings else { return Vec::new() };
-    let since_first = |it: &Reading| (it.taken_at - first.taken_at).as_seconds_f64();
+    let since_first = |reading: &Reading| (reading.taken_at - first.taken_at).as_seconds_f64();
     let outline = |ranks_below: usize| {
         readings.iter().map(move |reading| {
-            let below: f64 = reading.ranks.iter().take(ranks_below).map(|it| it.share).sum();
+            let below: f64 = reading.ranks.iter().take(ranks_below).map(|rank| rank.share).sum();
             let x = since_first(reading) / since_first(last) * 100.0;
             format!("{},{}", rounded(x), rounded(100.0 - below * 100.0))
         })
@@ -122,7 +123,8 @@ mod tests {
         let Distribution { bars, edges } = Distribution::of(&ladder(), &buckets);
         let bars: Vec<_> = bars.iter().map(|bar| (bar.x, bar.width, bar.height)).collect();
         assert_eq!(bars, [(0.0, 40.0, 41.0), (40.0, 40.0, 41.0), (80.0, 20.0, 82.0)]);
-        let edges: Vec<_> = edges.iter().map(|it| (it.rank.as_str(), it.x, it.tick)).collect();
+        let edges: Vec<_> =
+            edges.iter().map(|edge| (edge.rank.as_str(), edge.x, edge.tick)).collect();
         assert_eq!(edges, [("Bronze", 0.0, Some(800.0)), ("Silver", 40.0, Some(1000.0))]);
     }
 

@@ -108,7 +108,7 @@ pub(super) mod tests {
     }
 
     fn players(buckets: &[(f64, f64, u32)]) -> Vec<u64> {
-        histogram(buckets).reading(&ladder(), None).ranks.iter().map(|it| it.players).collect()
+        histogram(buckets).reading(&ladder(), None).ranks.iter().map(|rank| rank.players).collect()
     }
 
     #[test]
@@ -135,14 +135,14 @@ pub(super) mod tests {
         let before = histogram(&[(0.0, 1000.0, 3), (1000.0, 1500.0, 1)]);
         let after = histogram(&[(0.0, 1000.0, 4), (1000.0, 2000.0, 4)]);
         let ranks = after.reading(&ladder(), Some(&before)).ranks;
-        let moved: Vec<_> = ranks.iter().map(|it| (it.share, it.change.unwrap())).collect();
+        let moved: Vec<_> = ranks.iter().map(|rank| (rank.share, rank.change.unwrap())).collect();
         assert_eq!(moved, [(0.5, -0.25), (0.25, 0.0), (0.25, 0.25)]);
     }
 
     #[test]
     fn an_empty_ladder_has_no_shares() {
         let reading = histogram(&[(0.0, 10.0, 0)]).reading(&ladder(), None);
-        assert!(reading.ranks.iter().all(|it| it.share == 0.0 && it.change.is_none()));
+        assert!(reading.ranks.iter().all(|rank| rank.share == 0.0 && rank.change.is_none()));
     }
 
     #[test]

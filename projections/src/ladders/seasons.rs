@@ -17,7 +17,8 @@ pub fn measured_span(catalogue: &Catalogue, season: &Manifest) -> Option<Span> {
 
 /// Of the revealed seasons, the last to have begun its pre-season, or else the first to come.
 pub fn current_season(catalogue: &Catalogue, now: Instant) -> Option<&Manifest> {
-    let revealed = catalogue.of_kind::<Season>().filter(|(it, _)| it.is_revealed(now));
-    let starts = revealed.filter_map(|(it, _)| Some((measured_span(catalogue, it)?.from, it)));
+    let revealed = catalogue.of_kind::<Season>().filter(|(season, _)| season.is_revealed(now));
+    let starts =
+        revealed.filter_map(|(season, _)| Some((measured_span(catalogue, season)?.from, season)));
     starts.min_by_key(|(start, _)| (now < *start, (now - *start).abs())).map(|(_, season)| season)
 }

@@ -33,9 +33,11 @@ pub fn rewards(
         })
     };
     let earned = |rank: &Id| {
-        let own =
-            ladder.rewards.iter().filter(|it| it.rank == *rank && Some(&it.season.id) == season);
-        listed(own.flat_map(|it| &it.rewards).filter_map(told), "and")
+        let own = ladder
+            .rewards
+            .iter()
+            .filter(|prize| prize.rank == *rank && Some(&prize.season.id) == season);
+        listed(own.flat_map(|prize| &prize.rewards).filter_map(told), "and")
     };
     ladder.ranks_in(season).iter().map(|rank| earned(&rank.id)).collect()
 }

@@ -41,26 +41,35 @@ impl IndexRow {
             environment: before.environment_of(event).map(|environment| environment.name.clone()),
             change: change.map(|change| change.id.0),
             r#ref: match event {
-                Event::ManifestPublished(it) => Some(it.manifest.reference.clone()),
-                Event::ManifestRetired(it) => Some(it.reference.clone()),
-                Event::StopPlaced(it) => Some(it.reference.clone()),
-                Event::StopLifted(it) => Some(it.reference.clone()),
+                Event::ManifestPublished(published) => Some(published.manifest.reference.clone()),
+                Event::ManifestRetired(retired) => Some(retired.reference.clone()),
+                Event::StopPlaced(placed) => Some(placed.reference.clone()),
+                Event::StopLifted(lifted) => Some(lifted.reference.clone()),
                 _ => event.drive().map(DriveId::reference),
             },
             summary: summary(before, event, change),
-            capacity: if let Event::ChangeApproved(it) = event { it.capacity } else { None },
+            capacity: if let Event::ChangeApproved(approved) = event {
+                approved.capacity
+            } else {
+                None
+            },
             comment: match event {
-                Event::ChangeApproved(it) => it.comment.clone(),
-                Event::ChangeRejected(it) => it.comment.clone(),
-                Event::ChangeReturned(it) => Some(it.comment.clone()),
-                Event::ChangeBlocked(it) => it.reason.clone(),
-                Event::ChangeCommented(it) => Some(it.text.clone()),
-                Event::ChangeScheduled(it) if !it.accepted.is_empty() => {
-                    Some(it.accepted.iter().map(|it| &*it.reason).collect::<Vec<_>>().join("\n"))
-                }
-                Event::ChangeSuspended(it) => Some(it.reason.clone()),
+                Event::ChangeApproved(approved) => approved.comment.clone(),
+                Event::ChangeRejected(rejected) => rejected.comment.clone(),
+                Event::ChangeReturned(returned) => Some(returned.comment.clone()),
+                Event::ChangeBlocked(blocked) => blocked.reason.clone(),
+                Event::ChangeCommented(commented) => Some(commented.text.clone()),
+                Event::ChangeScheduled(scheduled) if !scheduled.accepted.is_empty() => Some(
+                    scheduled
+                        .accepted
+                        .iter()
+                        .map(|risk| &*risk.reason)
+                        .collect::<Vec<_>>()
+                        .join("\n"),
+                ),
+                Event::ChangeSuspended(suspended) => Some(suspended.reason.clone()),
                 Event::ApprovalLapsed(_) => Some(WHY_APPROVALS_LAPSE.into()),
-                Event::StopPlaced(it) => Some(it.reason.clone()),
+                Event::StopPlaced(placed) => Some(placed.reason.clone()),
                 _ => None,
             },
         }
@@ -68,7 +77,7 @@ impl IndexRow {
 }
 
 fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
-    let change = change.map(|it| format!("change {}, {}", it.id, it.content.title));
+    let change = change.map(|change| format!("change {}, {}", change.id, change.content.title));
     let change = change.unwrap_or_default();
     let by_ledger = |tell: &dyn Fn(&Ledger) -> String| {
         let ledger = event.drive().and_then(|drive| before.ledgers.get(drive));
@@ -76,21 +85,31 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
     };
     match event {
         Event::LogStarted(_) => "started the log".into(),
-        Event::LogRestored(it) => format!("accepted a restore, which began epoch {}", it.epoch),
-        Event::SnapshotKeysSet(it) => {
-            let ids = listed(it.keys.iter().map(|key| &key.id), "and");
+        Event::LogRestored(restored) => {
+            format!("accepted a restore, which began epoch {}", restored.epoch)
+        }
+        Event::SnapshotKeysSet(set) => {
+            let ids = listed(set.keys.iter().map(|key| &key.id), "and");
             format!("set the keys that sign snapshots to {ids}")
         }
-        Event::UserCreated(it) => format!("added {} with {}", it.user, roles(&it.grants)),
+        Event::UserCreated(created) => {
+            format!("added {} with {}", created.user, roles(&created.grants))
+        }
         Event::RolesChanged(changed) if !changed.made_permanent.is_empty() => format!(
             "left {} with {}, and made {} permanent",
             changed.user,
             roles(&changed.grants),
             roles(&changed.made_permanent)
         ),
-        Event::RolesChanged(it) => format!("left {} with {}", it.user, roles(&it.grants)),
-        Event::GroupsChanged(it) => {
-            format!("left {} with {}, as their groups have it", it.user, roles(&it.grants))
+        Event::RolesChanged(changed) => {
+            format!("left {} with {}", changed.user, roles(&changed.grants))
+        }
+        Event::GroupsChanged(changed) => {
+            format!(
+                "left {} with {}, as their groups have it",
+                changed.user,
+                roles(&changed.grants)
+            )
         }
         Event::GroupsConfirmed(GroupsConfirmed { user, until }) => {
             format!("confirmed the groups of {user} until {}", rfc3339(*until))
@@ -101,21 +120,27 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::RelinkAllowed(RelinkAllowed { user, until }) => {
             format!("allowed {user} to be linked again until {}", rfc3339(*until))
         }
-        Event::UserRecovered(it) => format!("gave {} a link to recover access", it.user),
-        Event::UserErased(it) => format!("erased {}", it.user),
-        Event::GroupsMapped(it) if it.groups.is_empty() => "gave no group a role".into(),
-        Event::GroupsMapped(it) => {
-            let groups =
-                it.groups.iter().map(|(group, it)| format!("the group {group} {}", roles(it)));
+        Event::UserRecovered(recovered) => {
+            format!("gave {} a link to recover access", recovered.user)
+        }
+        Event::UserErased(erased) => format!("erased {}", erased.user),
+        Event::GroupsMapped(mapped) if mapped.groups.is_empty() => "gave no group a role".into(),
+        Event::GroupsMapped(mapped) => {
+            let groups = mapped
+                .groups
+                .iter()
+                .map(|(group, grants)| format!("the group {group} {}", roles(grants)));
             format!("gave {}", groups.collect::<Vec<_>>().join("; "))
         }
-        Event::TokenIssued(it) => format!("issued token {}, {}", it.token, it.name),
-        Event::TokenRevoked(it) => {
-            let name = before.token(it.token).map_or("", |(_, token)| &token.name);
-            format!("revoked token {}, {name}", it.token)
+        Event::TokenIssued(issued) => format!("issued token {}, {}", issued.token, issued.name),
+        Event::TokenRevoked(revoked) => {
+            let name = before.token(revoked.token).map_or("", |(_, token)| &token.name);
+            format!("revoked token {}, {name}", revoked.token)
         }
-        Event::GameCreated(it) => format!("created the game {}", it.name),
-        Event::EnvironmentCreated(it) => format!("created the environment {}", it.environment),
+        Event::GameCreated(created) => format!("created the game {}", created.name),
+        Event::EnvironmentCreated(created) => {
+            format!("created the environment {}", created.environment)
+        }
         Event::EnvironmentsOrdered(ordered) => {
             format!(
                 "put the environments of {} in the order {}",
@@ -123,21 +148,26 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
                 listed(&ordered.order, "and")
             )
         }
-        Event::ApprovalsSet(it) => {
-            format!("set the approvals of {} to {}", it.environment, it.approvals)
+        Event::ApprovalsSet(set) => {
+            format!("set the approvals of {} to {}", set.environment, set.approvals)
         }
-        Event::FreezeDeclared(it) => {
-            let start = rfc3339(it.terms.start);
-            let end = rfc3339(it.terms.end);
-            format!("declared freeze {}, {}, from {start} to {end}", it.freeze, it.terms.name)
+        Event::FreezeDeclared(declared) => {
+            let start = rfc3339(declared.terms.start);
+            let end = rfc3339(declared.terms.end);
+            format!(
+                "declared freeze {}, {}, from {start} to {end}",
+                declared.freeze, declared.terms.name
+            )
         }
-        Event::FreezeLifted(it) => format!("lifted freeze {}", it.freeze),
-        Event::ArtworkUploaded(it) => format!("uploaded the artwork {}", it.hash.short()),
-        Event::ArtworkErased(it) => format!("erased the artwork {}", it.hash.short()),
-        Event::WebhookAdded(it) => {
-            format!("added webhook {}, {}", it.webhook, it.subscription.name)
+        Event::FreezeLifted(lifted) => format!("lifted freeze {}", lifted.freeze),
+        Event::ArtworkUploaded(uploaded) => {
+            format!("uploaded the artwork {}", uploaded.hash.short())
         }
-        Event::WebhookRemoved(it) => format!("removed webhook {}", it.webhook),
+        Event::ArtworkErased(erased) => format!("erased the artwork {}", erased.hash.short()),
+        Event::WebhookAdded(added) => {
+            format!("added webhook {}, {}", added.webhook, added.subscription.name)
+        }
+        Event::WebhookRemoved(removed) => format!("removed webhook {}", removed.webhook),
         Event::ChangeOpened(_) => format!("opened {change}"),
         Event::ChangeReopened(_) => format!("reopened {change}"),
         Event::ChangeReturned(_) => format!("asked for changes to {change}"),
@@ -147,11 +177,13 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         },
         Event::ChangeRevised(_) => format!("revised {change}"),
         Event::ChangeSubmitted(_) => format!("submitted {change}"),
-        Event::ChangeApproved(it) => match it.capacity {
+        Event::ChangeApproved(approved) => match approved.capacity {
             Some(capacity) => format!("signed off {change}, for {capacity}"),
             None => format!("approved {change}"),
         },
-        Event::ChangeScheduled(it) => format!("scheduled {change}, for {}", rfc3339(it.at)),
+        Event::ChangeScheduled(scheduled) => {
+            format!("scheduled {change}, for {}", rfc3339(scheduled.at))
+        }
         Event::ApprovalLapsed(lapsed) => {
             format!("withdrew the lapsed approval that {} gave {change}", lapsed.user)
         }
@@ -160,26 +192,32 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::ChangeRejected(_) => format!("rejected {change}"),
         Event::ChangeWithdrawn(_) => format!("withdrew {change}"),
         Event::ChangeCommented(_) => format!("commented on {change}"),
-        Event::StopPlaced(it) => {
-            format!("stopped {}: {}", named(before, &it.environment, &it.reference), it.reason)
+        Event::StopPlaced(placed) => {
+            format!(
+                "stopped {}: {}",
+                named(before, &placed.environment, &placed.reference),
+                placed.reason
+            )
         }
-        Event::StopLifted(it) => {
-            format!("lifted the stop of {}", named(before, &it.environment, &it.reference))
+        Event::StopLifted(lifted) => {
+            format!("lifted the stop of {}", named(before, &lifted.environment, &lifted.reference))
         }
-        Event::ZonePinned(it) => format!("pinned the rules of the zone {}", it.zone),
-        Event::ManifestPublished(it) => {
-            format!("published {}, {}", it.manifest.reference, it.manifest.name)
+        Event::ZonePinned(pinned) => format!("pinned the rules of the zone {}", pinned.zone),
+        Event::ManifestPublished(published) => {
+            format!("published {}, {}", published.manifest.reference, published.manifest.name)
         }
-        Event::ManifestRetired(it) => {
-            format!("retired {}", named(before, &it.environment, &it.reference))
+        Event::ManifestRetired(retired) => {
+            format!("retired {}", named(before, &retired.environment, &retired.reference))
         }
-        Event::ReleasePublished(it) => format!("published release {} from {change}", it.release),
-        Event::TermsSet(it) => {
-            format!("set the terms of {}: {}", it.drive.id, words::promise(&it.terms))
+        Event::ReleasePublished(published) => {
+            format!("published release {} from {change}", published.release)
         }
-        Event::ReportRecorded(it) => by_ledger(&|ledger| ledger.tell_recorded(it)),
-        Event::ReportReadAgain(it) => by_ledger(&|ledger| ledger.tell_read_again(it)),
-        Event::ReportDisputed(it) => by_ledger(&|ledger| ledger.tell_disputed(it)),
+        Event::TermsSet(set) => {
+            format!("set the terms of {}: {}", set.drive.id, words::promise(&set.terms))
+        }
+        Event::ReportRecorded(recorded) => by_ledger(&|ledger| ledger.tell_recorded(recorded)),
+        Event::ReportReadAgain(reread) => by_ledger(&|ledger| ledger.tell_read_again(reread)),
+        Event::ReportDisputed(disputed) => by_ledger(&|ledger| ledger.tell_disputed(disputed)),
         Event::RateRecorded(RateRecorded { drive, rate }) => by_ledger(&|ledger| {
             let rate_told = ledger.tell_rate(rate);
             match rate.report.filter(|_| rate.inherited.is_some()) {
@@ -189,26 +227,26 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
                 None => format!("recorded {rate_told} in {}, from {}", drive.id, rate.source),
             }
         }),
-        Event::Remitted(Remitted { drive, remittance: it }) => {
+        Event::Remitted(Remitted { drive, remittance }) => {
             format!(
                 "recorded that {} went to {} for {}, as {}",
-                it.amount, it.beneficiary, drive.id, it.reference
+                remittance.amount, remittance.beneficiary, drive.id, remittance.reference
             )
         }
-        Event::Decided(Decided { drive, decision: it }) => {
+        Event::Decided(Decided { drive, decision }) => {
             format!(
                 "decided on {}% for question {} of {}: {}",
-                it.percent,
-                it.question.short(),
+                decision.percent,
+                decision.question.short(),
                 drive.id,
-                it.reason
+                decision.reason
             )
         }
-        Event::Reversed(it) => by_ledger(&|ledger| ledger.tell_reversed(it)),
-        Event::SignedOff(it) => {
-            format!("signed off statement {} of {}", it.digest.short(), it.drive.id)
+        Event::Reversed(reversed) => by_ledger(&|ledger| ledger.tell_reversed(reversed)),
+        Event::SignedOff(signed) => {
+            format!("signed off statement {} of {}", signed.digest.short(), signed.drive.id)
         }
-        Event::FileErased(it) => by_ledger(&|ledger| ledger.tell_erased(&it.hash)),
+        Event::FileErased(erased) => by_ledger(&|ledger| ledger.tell_erased(&erased.hash)),
     }
 }
 
@@ -222,7 +260,8 @@ fn named(state: &State, environment: &EnvironmentId, reference: &Ref) -> String 
 
 fn roles(grants: &Grants) -> String {
     let roles = grants.0.iter().map(|grant| {
-        let capacity = grant.capacity.map(|it| format!(" for {it}")).unwrap_or_default();
+        let capacity =
+            grant.capacity.map(|capacity| format!(" for {capacity}")).unwrap_or_default();
         let game = grant.game.as_ref().map_or("all games", Id::as_str);
         let environment =
             grant.environment.as_ref().map(|name| format!("/{name}")).unwrap_or_default();

@@ -13,9 +13,11 @@ pub(super) const SMALLEST_KEPT: u64 = 32;
 pub async fn roots(db: &PgPool, runs: &[Range<u64>]) -> Result<Vec<Hash>> {
     let subtrees = runs.iter().cloned().flat_map(proof::subtrees);
     let (large, small): (Vec<_>, Vec<_>) =
-        subtrees.partition(|it| it.end - it.start >= SMALLEST_KEPT);
-    let (firsts, sizes): (Vec<_>, Vec<_>) =
-        large.iter().map(|it| (it.start.cast_signed(), (it.end - it.start).cast_signed())).unzip();
+        subtrees.partition(|subtree| subtree.end - subtree.start >= SMALLEST_KEPT);
+    let (firsts, sizes): (Vec<_>, Vec<_>) = large
+        .iter()
+        .map(|subtree| (subtree.start.cast_signed(), (subtree.end - subtree.start).cast_signed()))
+        .unzip();
     let leaves: Vec<_> = small.into_iter().flatten().map(u64::cast_signed).collect();
     let rows = sqlx::query!(
         r#"SELECT first AS "first!", size AS "size!", root AS "root!"
@@ -28,8 +30,8 @@ pub async fn roots(db: &PgPool, runs: &[Range<u64>]) -> Result<Vec<Hash>> {
         &leaves,
     );
     let known: HashMap<_, Hash> = (rows.fetch_all(db).await?.into_iter())
-        .filter_map(|it| {
-            Some(((it.first.cast_unsigned(), it.size.cast_unsigned()), it.root.parse().ok()?))
+        .filter_map(|row| {
+            Some(((row.first.cast_unsigned(), row.size.cast_unsigned()), row.root.parse().ok()?))
         })
         .collect();
     let of_subtree = |subtree: Range<u64>| {

@@ -121,8 +121,11 @@ async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
 
 /// The versions that `content` was written against.
 pub async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
-    let (refs, releases): (Vec<_>, Vec<_>) =
-        content.bases.iter().map(|(it, release)| (it.to_string(), i64::from(*release))).unzip();
+    let (refs, releases): (Vec<_>, Vec<_>) = content
+        .bases
+        .iter()
+        .map(|(reference, release)| (reference.to_string(), i64::from(*release)))
+        .unzip();
     let rows = sqlx::query_scalar!(
         r#"SELECT manifest AS "manifest!: Json<Manifest>"
            FROM unnest($3::text[], $4::bigint[]) AS base (ref, release)
@@ -153,7 +156,9 @@ pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec
             r#type: row.r#type,
             actor: parsed(&row.actor)?,
             comment: row.comment,
-            capacity: Capacity::ALL.into_iter().find(|it| Some(it.to_string()) == row.capacity),
+            capacity: Capacity::ALL
+                .into_iter()
+                .find(|capacity| Some(capacity.to_string()) == row.capacity),
         })
     });
     steps.collect()
@@ -188,7 +193,7 @@ pub async fn release(
 ) -> Result<Option<ReleaseView>> {
     let slice = Slice { cursor: Some(i64::from(number) + 1), limit: 1 };
     let mut found = releases(db, environment, &Narrowing::default(), slice).await?;
-    Ok(found.pop().filter(|it| it.release == number))
+    Ok(found.pop().filter(|release| release.release == number))
 }
 
 /// The manifests that an environment had at a release, with no zone rules.
@@ -288,15 +293,15 @@ pub async fn index(
                  SELECT change FROM read.manifest_versions
                  JOIN read.releases USING (game, environment, release) WHERE ref = $10))
          ORDER BY position DESC LIMIT $4",
-        filter.game.as_ref().map(|it| it.as_str()),
-        filter.environment.as_ref().map(|it| it.as_str()),
+        filter.game.as_ref().map(|game| game.as_str()),
+        filter.environment.as_ref().map(|environment| environment.as_str()),
         slice.cursor.unwrap_or(i64::MAX),
         slice.limit,
         &like_patterns(&filter.narrowing),
         wanted_actor(&filter.narrowing),
         filter.r#type,
-        filter.from.map(|it| it.0),
-        filter.to.map(|it| it.0),
+        filter.from.map(|from| from.0),
+        filter.to.map(|to| to.0),
         filter.reference.as_ref().map(Ref::to_string),
         serde_json::json!(found_by),
     );

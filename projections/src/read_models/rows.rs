@@ -87,7 +87,8 @@ impl Rows {
             "published_by": view.published_by,
             "view": view,
         }));
-        let staged = before.environments.get(&event.environment).map(|it| &it.staged);
+        let staged =
+            before.environments.get(&event.environment).map(|environment| &environment.staged);
         self.versions.extend(staged.into_iter().flat_map(|edit| edit.entries()).map(
             |(reference, manifest)| {
                 json!({

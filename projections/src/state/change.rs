@@ -63,15 +63,15 @@ impl State {
     /// The open changes whose approvals `event` bears on, as it leaves them.
     pub fn recounted(&self, event: &Event) -> Vec<Change> {
         let (user, grants) = match event {
-            Event::ApprovalsSet(it) => {
+            Event::ApprovalsSet(set) => {
                 return self
-                    .changes_in(&it.environment)
-                    .map(|change| change.needing(it.approvals))
+                    .changes_in(&set.environment)
+                    .map(|change| change.needing(set.approvals))
                     .collect();
             }
-            Event::RolesChanged(it) => (it.user, &it.grants),
-            Event::GroupsChanged(it) => (it.user, &it.grants),
-            Event::UserErased(it) => (it.user, &Grants::default()),
+            Event::RolesChanged(changed) => (changed.user, &changed.grants),
+            Event::GroupsChanged(changed) => (changed.user, &changed.grants),
+            Event::UserErased(erased) => (erased.user, &Grants::default()),
             _ => return Vec::new(),
         };
         let approved = self.changes.values().filter(|change| change.approvals.contains(&user));
@@ -118,7 +118,8 @@ impl State {
 impl Change {
     fn opened(event: &ChangeOpened, entry: &Entry, approvals_needed: u8) -> Self {
         let opener = entry.actor.user();
-        let earlier = event.earlier_authors.iter().copied().filter(|it| Some(*it) != opener);
+        let earlier =
+            event.earlier_authors.iter().copied().filter(|author| Some(*author) != opener);
         Self {
             id: event.change,
             content: event.content.clone(),
@@ -165,7 +166,8 @@ impl Change {
             Event::ChangeSubmitted(submitted) => {
                 self.returned = None;
                 self.standalone = true;
-                self.sign_offs = submitted.sign_offs.iter().map(|it| (*it, None)).collect();
+                self.sign_offs =
+                    submitted.sign_offs.iter().map(|capacity| (*capacity, None)).collect();
                 self.count_approvals();
             }
             Event::ChangeApproved(approved) => {
@@ -175,14 +177,17 @@ impl Change {
                 self.sign_offs.extend(approved.capacity.map(|capacity| (capacity, actor)));
                 self.count_approvals();
             }
-            Event::ChangeScheduled(it) => {
-                let appointment =
-                    Appointment { at: it.at, by: entry.actor, accepted: it.accepted.clone() };
+            Event::ChangeScheduled(scheduled) => {
+                let appointment = Appointment {
+                    at: scheduled.at,
+                    by: entry.actor,
+                    accepted: scheduled.accepted.clone(),
+                };
                 self.appoint(Some(appointment), None);
                 self.blocked_position = entry.position;
             }
             Event::ChangeUnscheduled(_) => self.appoint(None, None),
-            Event::ChangeSuspended(it) => self.appoint(None, Some(it.reason.clone())),
+            Event::ChangeSuspended(suspended) => self.appoint(None, Some(suspended.reason.clone())),
             Event::ChangeRejected(rejected) => {
                 self.state = ChangeState::Rejected;
                 self.returned =
@@ -241,7 +246,7 @@ impl Change {
     }
 
     pub fn is_due(&self, now: Instant) -> bool {
-        self.appointment.as_ref().is_some_and(|it| it.at <= now)
+        self.appointment.as_ref().is_some_and(|appointment| appointment.at <= now)
     }
 
     fn count_approvals(&mut self) {

@@ -99,7 +99,11 @@ impl Environment {
 
     /// Who made the refs of `edit` what they are here, with nobody's approval.
     pub fn unreviewed_authors(&self, edit: &Edit) -> BTreeSet<UserId> {
-        edit.refs().filter_map(|it| self.unreviewed.get(it)).flatten().copied().collect()
+        edit.refs()
+            .filter_map(|reference| self.unreviewed.get(reference))
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// An environment that needs no approval needs no sign-off. So a change that lowers its
@@ -116,12 +120,15 @@ impl Environment {
 
     /// The version that each ref that `edit` touches has now.
     pub fn bases(&self, edit: &Edit) -> BTreeMap<Ref, u32> {
-        edit.refs().filter_map(|it| Some((it.clone(), *self.versions.get(it)?))).collect()
+        edit.refs()
+            .filter_map(|reference| Some((reference.clone(), *self.versions.get(reference)?)))
+            .collect()
     }
 
     /// The refs of `content` that a release has changed since it was written.
     pub fn overtaken(&self, content: &Content) -> Vec<Ref> {
-        let moved_on = |it: &&Ref| self.versions.get(*it) != content.bases.get(*it);
+        let moved_on =
+            |reference: &&Ref| self.versions.get(*reference) != content.bases.get(*reference);
         content.edit.refs().filter(moved_on).cloned().collect()
     }
 }

@@ -67,7 +67,8 @@ impl State {
         if let Some((user, game)) = newcomer {
             self.acted_in.entry(user).or_default().insert(game);
         }
-        self.changes.extend(self.recounted(event).into_iter().map(|it| (it.id, Arc::new(it))));
+        self.changes
+            .extend(self.recounted(event).into_iter().map(|change| (change.id, Arc::new(change))));
         self.streams.advance(event, entry.position);
         self.tree.push(*hash);
         (self.time, self.last_hash) = (entry.time, Some(*hash));
@@ -77,88 +78,101 @@ impl State {
     fn apply(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
         let entry = &recorded.entry;
         match &recorded.event {
-            Event::LogStarted(it) => {
+            Event::LogStarted(started) => {
                 expect("log.started at position", &0, &entry.position)?;
-                self.identity = Some(Arc::new(it.clone()));
-                self.snapshot_keys = [it.snapshot_key.clone()].into();
+                self.identity = Some(Arc::new(started.clone()));
+                self.snapshot_keys = [started.snapshot_key.clone()].into();
             }
-            Event::LogRestored(it) => self.begin_epoch(it.epoch, entry.position)?,
-            Event::SnapshotKeysSet(it) => self.snapshot_keys = it.keys.clone().into(),
-            Event::UserCreated(it) => {
-                self.note_creator(it.user, entry.actor);
-                self.users.insert(it.user, it.grants.clone().into());
+            Event::LogRestored(restored) => self.begin_epoch(restored.epoch, entry.position)?,
+            Event::SnapshotKeysSet(set) => self.snapshot_keys = set.keys.clone().into(),
+            Event::UserCreated(created) => {
+                self.note_creator(created.user, entry.actor);
+                self.users.insert(created.user, created.grants.clone().into());
             }
-            Event::RolesChanged(it) => {
-                self.set_grants(it.user, it.grants.clone())?;
-                self.note_roles(it);
+            Event::RolesChanged(changed) => {
+                self.set_grants(changed.user, changed.grants.clone())?;
+                self.note_roles(changed);
             }
-            Event::GroupsChanged(it) => {
-                self.set_grants(it.user, it.grants.clone())?;
-                self.set_group_grants(it.user, it.from_groups.clone());
+            Event::GroupsChanged(changed) => {
+                self.set_grants(changed.user, changed.grants.clone())?;
+                self.set_group_grants(changed.user, changed.from_groups.clone());
             }
-            Event::GroupsConfirmed(it) => {
-                let roles = self.from_groups.get_mut(&it.user);
-                let roles = roles.ok_or_else(|| absent("a role from the groups of", it.user))?;
-                roles.confirmed_until = Some(it.until);
+            Event::GroupsConfirmed(confirmed) => {
+                let roles = self.from_groups.get_mut(&confirmed.user);
+                let roles =
+                    roles.ok_or_else(|| absent("a role from the groups of", confirmed.user))?;
+                roles.confirmed_until = Some(confirmed.until);
             }
-            Event::UserLinked(it) => drop(self.relink_until.remove(&it.user)),
-            Event::RelinkAllowed(it) => drop(self.relink_until.insert(it.user, it.until)),
+            Event::UserLinked(linked) => drop(self.relink_until.remove(&linked.user)),
+            Event::RelinkAllowed(allowed) => {
+                drop(self.relink_until.insert(allowed.user, allowed.until))
+            }
             Event::UserRecovered(_) => {}
-            Event::UserErased(it) => {
-                self.set_grants(it.user, Grants::default())?;
-                self.from_groups.remove(&it.user);
-                self.erased.insert(it.user);
+            Event::UserErased(erased) => {
+                self.set_grants(erased.user, Grants::default())?;
+                self.from_groups.remove(&erased.user);
+                self.erased.insert(erased.user);
             }
-            Event::GroupsMapped(it) => self.map_groups(it, entry.time),
-            Event::TokenIssued(it) => {
+            Event::GroupsMapped(mapped) => self.map_groups(mapped, entry.time),
+            Event::TokenIssued(issued) => {
                 let token = Token {
-                    id: it.token,
-                    name: it.name.clone(),
-                    bearer: it.bearer.clone(),
+                    id: issued.token,
+                    name: issued.name.clone(),
+                    bearer: issued.bearer.clone(),
                     issued_by: entry.actor,
                     issued_at: entry.time,
-                    expires_at: it.expires_at,
+                    expires_at: issued.expires_at,
                 };
-                self.tokens.insert(it.hash, token.into());
+                self.tokens.insert(issued.hash, token.into());
                 self.tokens_issued += 1;
             }
-            Event::TokenRevoked(it) => {
-                let (&hash, _) = self.token(it.token).ok_or_else(|| absent("token", it.token))?;
+            Event::TokenRevoked(revoked) => {
+                let (&hash, _) =
+                    self.token(revoked.token).ok_or_else(|| absent("token", revoked.token))?;
                 self.tokens.remove(&hash);
             }
-            Event::GameCreated(it) => drop(self.games.insert(it.game.clone(), (*it.name).into())),
-            Event::EnvironmentCreated(it) => {
+            Event::GameCreated(created) => {
+                drop(self.games.insert(created.game.clone(), (*created.name).into()))
+            }
+            Event::EnvironmentCreated(created) => {
                 expect("stream version", &1, &entry.version)?;
-                let created =
-                    Environment::new(it.environment.clone(), it.approvals, entry.position);
-                let created = Environment { epoch: self.epoch, ..created };
-                self.environments.insert(it.environment.clone(), created.into());
+                let id = created.environment.clone();
+                let mut environment =
+                    Environment::new(id.clone(), created.approvals, entry.position);
+                environment.epoch = self.epoch;
+                self.environments.insert(id, environment.into());
             }
             Event::EnvironmentsOrdered(ordered) => {
                 self.environment_order.insert(ordered.game.clone(), ordered.order.clone().into());
             }
-            Event::ApprovalsSet(it) => {
-                self.environment_mut(&it.environment)?.approvals = it.approvals;
+            Event::ApprovalsSet(set) => {
+                self.environment_mut(&set.environment)?.approvals = set.approvals;
             }
-            Event::FreezeDeclared(it) => {
-                let freezes = &mut self.environment_mut(&it.environment)?.freezes;
+            Event::FreezeDeclared(declared) => {
+                let freezes = &mut self.environment_mut(&declared.environment)?.freezes;
                 freezes.retain(|_, earlier| earlier.end > entry.time);
-                freezes.insert(it.freeze, it.terms.clone());
+                freezes.insert(declared.freeze, declared.terms.clone());
             }
-            Event::FreezeLifted(it) => {
-                let freezes = &mut self.environment_mut(&it.environment)?.freezes;
-                freezes.remove(&it.freeze).ok_or_else(|| absent("freeze", it.freeze))?;
+            Event::FreezeLifted(lifted) => {
+                let freezes = &mut self.environment_mut(&lifted.environment)?.freezes;
+                freezes.remove(&lifted.freeze).ok_or_else(|| absent("freeze", lifted.freeze))?;
             }
-            Event::ArtworkUploaded(it) => drop(self.artwork.insert((it.game.clone(), it.hash))),
-            Event::ArtworkErased(it) => drop(self.artwork.remove(&(it.game.clone(), it.hash))),
-            Event::WebhookAdded(it) => {
-                self.webhooks.insert(it.webhook, it.subscription.clone().into());
+            Event::ArtworkUploaded(uploaded) => {
+                drop(self.artwork.insert((uploaded.game.clone(), uploaded.hash)))
             }
-            Event::WebhookRemoved(it) => {
-                self.webhooks.remove(&it.webhook).ok_or_else(|| absent("webhook", it.webhook))?;
+            Event::ArtworkErased(erased) => {
+                drop(self.artwork.remove(&(erased.game.clone(), erased.hash)))
             }
-            Event::ChangeOpened(it) => {
-                expect("change", &(self.changes_opened + 1), &it.change.0)?;
+            Event::WebhookAdded(added) => {
+                self.webhooks.insert(added.webhook, added.subscription.clone().into());
+            }
+            Event::WebhookRemoved(removed) => {
+                self.webhooks
+                    .remove(&removed.webhook)
+                    .ok_or_else(|| absent("webhook", removed.webhook))?;
+            }
+            Event::ChangeOpened(opened) => {
+                expect("change", &(self.changes_opened + 1), &opened.change.0)?;
                 self.step_change(recorded)?;
                 self.changes_opened += 1;
             }
@@ -175,41 +189,47 @@ impl State {
             | Event::ChangeRejected(_)
             | Event::ChangeWithdrawn(_)
             | Event::ChangeCommented(_) => self.step_change(recorded)?,
-            Event::StopPlaced(it) => {
-                let environment = self.environment_mut(&it.environment)?;
+            Event::StopPlaced(placed) => {
+                let environment = self.environment_mut(&placed.environment)?;
                 let stop =
-                    super::Stop { reason: it.reason.clone(), by: entry.actor, at: entry.time };
-                environment.stops.insert(it.reference.clone(), stop);
+                    super::Stop { reason: placed.reason.clone(), by: entry.actor, at: entry.time };
+                environment.stops.insert(placed.reference.clone(), stop);
                 environment.log_position = entry.position;
             }
-            Event::StopLifted(it) => {
-                let environment = self.environment_mut(&it.environment)?;
+            Event::StopLifted(lifted) => {
+                let environment = self.environment_mut(&lifted.environment)?;
                 environment
                     .stops
-                    .remove(&it.reference)
-                    .ok_or_else(|| absent("stop", &it.reference))?;
+                    .remove(&lifted.reference)
+                    .ok_or_else(|| absent("stop", &lifted.reference))?;
                 environment.log_position = entry.position;
             }
-            Event::ZonePinned(it) => {
-                let staged = &mut self.environment_mut(&it.environment)?.staged;
-                staged.zones.insert(it.zone.clone(), it.rules.clone());
+            Event::ZonePinned(pinned) => {
+                let staged = &mut self.environment_mut(&pinned.environment)?.staged;
+                staged.zones.insert(pinned.zone.clone(), pinned.rules.clone());
             }
-            Event::ManifestPublished(it) => {
-                self.environment_mut(&it.environment)?.staged.put.push(it.manifest.clone());
+            Event::ManifestPublished(published) => {
+                self.environment_mut(&published.environment)?
+                    .staged
+                    .put
+                    .push(published.manifest.clone());
             }
-            Event::ManifestRetired(it) => {
-                self.environment_mut(&it.environment)?.staged.remove.push(it.reference.clone());
+            Event::ManifestRetired(retired) => {
+                self.environment_mut(&retired.environment)?
+                    .staged
+                    .remove
+                    .push(retired.reference.clone());
             }
-            Event::ReleasePublished(it) => {
-                let environment = self.environment_mut(&it.environment)?;
+            Event::ReleasePublished(published) => {
+                let environment = self.environment_mut(&published.environment)?;
                 let mut released = environment.released(&environment.staged, entry.position);
-                expect("release", &released.release, &it.release)?;
-                self.changes.get(&it.change).inspect(|change| released.note_authors(change));
+                expect("release", &released.release, &published.release)?;
+                self.changes.get(&published.change).inspect(|change| released.note_authors(change));
                 self.step_change(recorded)?;
-                self.environments.insert(it.environment.clone(), released.into());
+                self.environments.insert(published.environment.clone(), released.into());
             }
-            Event::TermsSet(it) if !self.ledgers.contains_key(&it.drive) => {
-                self.ledgers.insert(it.drive.clone(), Ledger::opened(it, entry.stream).into());
+            Event::TermsSet(set) if !self.ledgers.contains_key(&set.drive) => {
+                self.ledgers.insert(set.drive.clone(), Ledger::opened(set, entry.stream).into());
             }
             Event::TermsSet(_)
             | Event::ReportRecorded(_)
@@ -223,7 +243,7 @@ impl State {
             | Event::FileErased(_) => {
                 let ledger = recorded.event.drive().and_then(|drive| self.ledgers.get_mut(drive));
                 let ledger = ledger.ok_or("it is of a drive that has no terms at that point");
-                (ledger.and_then(|it| Arc::make_mut(it).apply(entry, &recorded.event)))
+                (ledger.and_then(|ledger| Arc::make_mut(ledger).apply(entry, &recorded.event)))
                     .map_err(|why| Inconsistent(why.into()))?;
             }
         }
@@ -235,9 +255,13 @@ impl State {
         if epoch <= self.epoch {
             return Err(Inconsistent(format!("epoch {epoch} is not after {}", self.epoch)));
         }
-        let renewed = |it: &Environment| Environment { epoch, log_position, ..it.clone() };
-        self.environments =
-            self.environments.values().map(|it| (it.id.clone(), Arc::new(renewed(it)))).collect();
+        let renewed =
+            |environment: &Environment| Environment { epoch, log_position, ..environment.clone() };
+        self.environments = self
+            .environments
+            .values()
+            .map(|environment| (environment.id.clone(), Arc::new(renewed(environment))))
+            .collect();
         self.epoch = epoch;
         Ok(())
     }

@@ -95,11 +95,17 @@ impl State {
     }
 
     pub fn environments_of<'a>(&'a self, game: &'a Id) -> impl Iterator<Item = &'a Environment> {
-        self.environments.values().map(Arc::as_ref).filter(move |it| it.id.game == *game)
+        self.environments
+            .values()
+            .map(Arc::as_ref)
+            .filter(move |environment| environment.id.game == *game)
     }
 
     pub fn changes_in<'a>(&'a self, id: &'a EnvironmentId) -> impl Iterator<Item = &'a Change> {
-        self.changes.values().map(Arc::as_ref).filter(move |it| it.content.environment == *id)
+        self.changes
+            .values()
+            .map(Arc::as_ref)
+            .filter(move |change| change.content.environment == *id)
     }
 
     pub fn webhooks_in<'a>(
@@ -108,8 +114,8 @@ impl State {
     ) -> impl Iterator<Item = (WebhookId, &'a Subscription)> {
         self.webhooks
             .iter()
-            .filter(move |(_, it)| it.environment == *id)
-            .map(|(id, it)| (*id, &**it))
+            .filter(move |(_, subscription)| subscription.environment == *id)
+            .map(|(id, subscription)| (*id, &**subscription))
     }
 
     /// The environments of a game, in the order in which content is promoted.

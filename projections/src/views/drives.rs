@@ -38,7 +38,8 @@ impl Ledger {
             Ok(events) => events,
             Err(Unsettled::Overlaps(_)) => {
                 let added = self.recording(report, OnOverlap::Add).ok();
-                reading.owed_if_added = added.map(|it| self.after(&it).statement().owed.clone());
+                reading.owed_if_added =
+                    added.map(|events| self.after(&events).statement().owed.clone());
                 self.events_of(report, &overlapped)
             }
             Err(Unsettled::Asks(question)) => {

@@ -14,7 +14,10 @@ impl State {
         Some(GameView {
             id: game.clone(),
             name: self.games.get(game)?.to_string(),
-            environments: environments.into_iter().map(|it| self.environment_view(it)).collect(),
+            environments: environments
+                .into_iter()
+                .map(|environment| self.environment_view(environment))
+                .collect(),
         })
     }
 

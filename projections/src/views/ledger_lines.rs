@@ -16,8 +16,8 @@ impl Ledger {
         filter: &'a LineFilter,
         skipped: usize,
     ) -> impl Iterator<Item = (usize, LineView)> + 'a {
-        let passing = self.judged().filter(|it| passes(it, filter)).enumerate();
-        passing.skip(skipped).map(|(place, it)| (place, self.line_view(&it)))
+        let passing = self.judged().filter(|judged| passes(judged, filter)).enumerate();
+        passing.skip(skipped).map(|(place, judged)| (place, self.line_view(&judged)))
     }
 
     fn line_view(&self, judged: &Judged) -> LineView {
@@ -39,11 +39,11 @@ impl Ledger {
 }
 
 fn passes(Judged { report, line, standing, questions }: &Judged, filter: &LineFilter) -> bool {
-    filter.store.as_ref().is_none_or(|it| store_key(it) == store_of(report))
-        && filter.report.is_none_or(|it| it == report.hash)
-        && filter.currency.as_ref().is_none_or(|it| *it == line.currency)
-        && filter.day.is_none_or(|it| it == line.period.first)
-        && filter.refund.is_none_or(|it| it == line.refund)
-        && filter.standing.is_none_or(|it| it == *standing)
-        && filter.question.is_none_or(|id| questions.iter().flatten().any(|it| it.id == id))
+    filter.store.as_ref().is_none_or(|store| store_key(store) == store_of(report))
+        && filter.report.is_none_or(|hash| hash == report.hash)
+        && filter.currency.as_ref().is_none_or(|currency| *currency == line.currency)
+        && filter.day.is_none_or(|day| day == line.period.first)
+        && filter.refund.is_none_or(|refund| refund == line.refund)
+        && filter.standing.is_none_or(|wanted| wanted == *standing)
+        && filter.question.is_none_or(|id| questions.iter().flatten().any(|asked| asked.id == id))
 }

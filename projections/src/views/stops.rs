@@ -9,9 +9,9 @@ impl Environment {
     /// What a stop of `reference` takes down with it.
     pub fn casualties(&self, reference: &Ref) -> Vec<Casualty> {
         let others =
-            self.catalogue.taken_down_by([reference]).into_iter().filter(|it| *it != reference);
+            self.catalogue.taken_down_by([reference]).into_iter().filter(|other| *it != reference);
         others
-            .map(|it| Casualty { reference: it.clone(), name: self.catalogue.name_of(it) })
+            .map(|other| Casualty { reference: other.clone(), name: self.catalogue.name_of(other) })
             .collect()
     }
 

@@ -24,7 +24,7 @@ impl Sum {
     }
 
     pub fn is_zero(&self) -> bool {
-        !self.0.contains(|it| ('1'..='9').contains(&it))
+        !self.0.contains(|digit| ('1'..='9').contains(&digit))
     }
 }
 
@@ -75,9 +75,11 @@ impl ReportView {
     /// `Steam sales (EU account), 1 Feb to 7 Feb 2027`.
     pub fn about(&self) -> String {
         let source: String =
-            self.account.iter().chain(&self.region).map(|it| format!(" ({it})")).collect();
-        let share =
-            self.store_share.map(|it| format!(", less {it}% for the store")).unwrap_or_default();
+            self.account.iter().chain(&self.region).map(|label| format!(" ({label})")).collect();
+        let share = self
+            .store_share
+            .map(|share| format!(", less {share}% for the store"))
+            .unwrap_or_default();
         format!("{}{source}, {}{share}", self.format.label(), self.covers)
     }
 
@@ -94,12 +96,20 @@ impl ReportView {
 
     /// Its net receipts, or of a payment summary, what was paid.
     pub fn amounts(&self) -> String {
-        let net = self.by_currency.iter().map(|(currency, it)| format!("{} {currency}", it.net));
-        let paid = self.payments.iter().map(|(currency, it)| {
-            format!("{} {} for {} {currency}", Sum::of(it.paid), it.paid_in, Sum::of(it.earned))
+        let net = self
+            .by_currency
+            .iter()
+            .map(|(currency, takings)| format!("{} {currency}", takings.net));
+        let paid = self.payments.iter().map(|(currency, payment)| {
+            format!(
+                "{} {} for {} {currency}",
+                Sum::of(payment.paid),
+                payment.paid_in,
+                Sum::of(payment.earned)
+            )
         });
         Some(listed(net.chain(paid), "and"))
-            .filter(|it| !it.is_empty())
+            .filter(|amounts| !amounts.is_empty())
             .unwrap_or("No sales".into())
     }
 }
