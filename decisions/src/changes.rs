@@ -86,6 +86,7 @@ fn opened(
     ]
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
     let (change, environment) = cx.open_change(id, action.permission())?;
     let event = match action {

@@ -46,6 +46,7 @@ pub fn new_terms(cx: Context, released: &Environment) -> Vec<Event> {
     changed.collect()
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
     let ledger = cx.ledger(drive, action.permission())?;
     let drive = drive.clone();

@@ -49,6 +49,9 @@ pub struct Context<'a> {
     pub zones: ZoneSource,
 }
 
+/// The events that `command` leads to, or why it is refused. A command that would alter nothing
+/// gives no events.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub fn decide(cx: Context, command: &Command) -> Decision {
     match command {
         Command::StartLog(_) if cx.state.size() > 0 => Ok(Vec::new()),

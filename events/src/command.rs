@@ -219,7 +219,13 @@ impl DriveAction {
         match self {
             Self::SignOff { .. } => Permission::Audit,
             Self::EraseFile { .. } => Permission::Administer,
-            _ => Permission::Record,
+            Self::Report { .. }
+            | Self::ReadAgain { .. }
+            | Self::Dispute { .. }
+            | Self::Rate(_)
+            | Self::Remit(_)
+            | Self::Decide(_)
+            | Self::Reverse { .. } => Permission::Record,
         }
     }
 }

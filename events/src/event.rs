@@ -15,6 +15,7 @@ use crate::charity::{Decision, Dispute, Rate, Remittance, Report, Terms};
 use crate::checkpoint::{Checkpoint, SnapshotKey, VerifierKey};
 use crate::webhook::Subscription;
 use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
+use crate::{access_events, change_events, content_events, drive_events, log_events, setup_events};
 
 /// An event that this build cannot fold. Going on without it would make a different state.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -255,6 +256,7 @@ impl Event {
     }
 
     /// The drive in whose ledger it is, if any.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn drive(&self) -> Option<&DriveId> {
         match self {
             Self::TermsSet(TermsSet { drive, .. })
@@ -267,11 +269,16 @@ impl Event {
             | Self::Reversed(Reversed { drive, .. })
             | Self::SignedOff(SignedOff { drive, .. })
             | Self::FileErased(FileErased { drive, .. }) => Some(drive),
-            _ => None,
+            log_events!()
+            | access_events!()
+            | setup_events!()
+            | change_events!()
+            | content_events!() => None,
         }
     }
 
     /// The change that it is a step of, if any.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn change(&self) -> Option<ChangeId> {
         match self {
             Self::ChangeOpened(ChangeOpened { change, .. })
@@ -289,7 +296,41 @@ impl Event {
             | Self::ChangeWithdrawn(ChangeWithdrawn { change })
             | Self::ChangeCommented(ChangeCommented { change, .. })
             | Self::ReleasePublished(ReleasePublished { change, .. }) => Some(*change),
-            _ => None,
+            Self::StopPlaced(_)
+            | Self::StopLifted(_)
+            | Self::ZonePinned(_)
+            | Self::ManifestPublished(_)
+            | Self::ManifestRetired(_)
+            | log_events!()
+            | access_events!()
+            | setup_events!()
+            | drive_events!() => None,
+        }
+    }
+
+    /// The content that the event gives its change, if it gives it any.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn content(&self) -> Option<&Arc<Content>> {
+        match self {
+            Self::ChangeOpened(ChangeOpened { content, .. })
+            | Self::ChangeReopened(ChangeReopened { content, .. })
+            | Self::ChangeRevised(ChangeRevised { content, .. }) => Some(content),
+            Self::ChangeSubmitted(_)
+            | Self::ChangeApproved(_)
+            | Self::ApprovalLapsed(_)
+            | Self::ChangeScheduled(_)
+            | Self::ChangeUnscheduled(_)
+            | Self::ChangeBlocked(_)
+            | Self::ChangeSuspended(_)
+            | Self::ChangeReturned(_)
+            | Self::ChangeRejected(_)
+            | Self::ChangeWithdrawn(_)
+            | Self::ChangeCommented(_)
+            | log_events!()
+            | access_events!()
+            | setup_events!()
+            | content_events!()
+            | drive_events!() => None,
         }
     }
 }

@@ -7,6 +7,7 @@ pub mod checkpoint;
 mod command;
 mod entry;
 pub mod event;
+mod families;
 mod ids;
 mod merkle;
 pub mod proof;

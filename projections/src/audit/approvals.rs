@@ -9,6 +9,7 @@ use events::event::{
     ApprovalsSet, ChangeApproved, ChangeOpened, ChangeReopened, ChangeRevised, ReleasePublished,
 };
 use events::{ChangeState, Entry, EnvironmentId, Event, Recorded, UserId};
+use events::{access_events, drive_events, log_events};
 use manifests::time::Instant;
 use manifests::{Edit, counted, listed};
 
@@ -17,11 +18,12 @@ use crate::{Change, Environment, State};
 #[derive(Default)]
 pub struct Approvals {
     /// The lower number that the event before, a release, was approved to set.
-    lowering: Option<(EnvironmentId, u8)>,
+    lowering: Option<ApprovalsSet>,
 }
 
 impl Approvals {
     /// What names something that does not exist is left for the fold to refuse.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn check(
         &mut self,
         before: &State,
@@ -29,38 +31,65 @@ impl Approvals {
     ) -> Result<(), String> {
         let lowering = self.lowering.take();
         let change = event.change().and_then(|id| before.changes.get(&id));
-        match (event, change) {
-            (
-                Event::ChangeOpened(ChangeOpened { digest, content, .. })
-                | Event::ChangeReopened(ChangeReopened { digest, content, .. })
-                | Event::ChangeRevised(ChangeRevised { digest, content, .. }),
-                _,
-            ) => require(*digest == content.digest(), "its digest is not that of its content"),
-            (Event::ChangeApproved(approved), Some(change)) => {
-                approval(before, entry, approved, change)
+        match event {
+            Event::ChangeOpened(ChangeOpened { digest, content, .. })
+            | Event::ChangeReopened(ChangeReopened { digest, content, .. })
+            | Event::ChangeRevised(ChangeRevised { digest, content, .. }) => {
+                require(*digest == content.digest(), "its digest is not that of its content")
             }
-            (Event::ReleasePublished(published), Some(change)) => {
-                self.lowering =
-                    change.content.approvals.map(|number| (published.environment.clone(), number));
+            Event::ChangeApproved(approved) => {
+                change.map_or(Ok(()), |change| check_approval(before, entry, approved, change))
+            }
+            Event::ReleasePublished(published) => {
                 let environment = before.environments.get(&published.environment);
-                environment.map_or(Ok(()), |environment| {
-                    release(before, entry, published, change, environment)
-                })
+                let Some((change, environment)) = change.zip(environment) else { return Ok(()) };
+                let id = &published.environment;
+                self.lowering = change
+                    .content
+                    .approvals
+                    .map(|approvals| ApprovalsSet { environment: id.clone(), approvals });
+                check_release(before, entry, published, change, environment)
             }
-            (Event::ApprovalsSet(ApprovalsSet { environment, approvals }), _) => require(
-                before
-                    .environments
-                    .get(environment)
-                    .is_none_or(|current| current.approvals <= *approvals)
-                    || lowering == Some((environment.clone(), *approvals)),
-                "it lowers an environment's approvals with no approved change",
-            ),
-            _ => Ok(()),
+            Event::ApprovalsSet(set) => {
+                let current = before.environments.get(&set.environment);
+                let is_lower = current.is_some_and(|current| set.approvals < current.approvals);
+                require(
+                    !is_lower || lowering.as_ref() == Some(set),
+                    "it lowers an environment's approvals with no approved change",
+                )
+            }
+            Event::GameCreated(_)
+            | Event::EnvironmentCreated(_)
+            | Event::EnvironmentsOrdered(_)
+            | Event::FreezeDeclared(_)
+            | Event::FreezeLifted(_)
+            | Event::ArtworkUploaded(_)
+            | Event::ArtworkErased(_)
+            | Event::WebhookAdded(_)
+            | Event::WebhookRemoved(_)
+            | Event::ChangeSubmitted(_)
+            | Event::ApprovalLapsed(_)
+            | Event::ChangeScheduled(_)
+            | Event::ChangeUnscheduled(_)
+            | Event::ChangeBlocked(_)
+            | Event::ChangeSuspended(_)
+            | Event::ChangeReturned(_)
+            | Event::ChangeRejected(_)
+            | Event::ChangeWithdrawn(_)
+            | Event::ChangeCommented(_)
+            | Event::StopPlaced(_)
+            | Event::StopLifted(_)
+            | Event::ZonePinned(_)
+            | Event::ManifestPublished(_)
+            | Event::ManifestRetired(_)
+            | log_events!()
+            | access_events!()
+            | drive_events!() => Ok(()),
         }
     }
 }
 
-fn approval(
+fn check_approval(
     before: &State,
     entry: &Entry,
     approval: &ChangeApproved,
@@ -79,7 +108,7 @@ fn approval(
     require(!change.sign_offs.values().any(|by| *by == Some(user)), "one person signs off twice")
 }
 
-fn release(
+fn check_release(
     before: &State,
     entry: &Entry,
     release: &ReleasePublished,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use events::access::Permission;
 use events::charity::Terms;
 use events::{Actor, DriveId, Entry, Event, Recorded, StreamId};
+use events::{access_events, change_events, content_events, log_events, setup_events};
 
 use super::approvals::{may, require};
 use crate::State;
@@ -75,6 +76,7 @@ impl Drives {
 }
 
 /// That the terms are those which players were shown, and that people had their roles.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn against_the_rest(
     state: &State,
     drive: &DriveId,
@@ -105,7 +107,17 @@ fn against_the_rest(
             return require(entry.actor == Actor::System, "only Almanac itself disputes a report");
         }
         Event::FileErased(_) => Permission::Administer,
-        _ => Permission::Record,
+        Event::ReportRecorded(_)
+        | Event::ReportReadAgain(_)
+        | Event::RateRecorded(_)
+        | Event::Remitted(_)
+        | Event::Decided(_)
+        | Event::Reversed(_) => Permission::Record,
+        log_events!()
+        | access_events!()
+        | setup_events!()
+        | change_events!()
+        | content_events!() => return Ok(()),
     };
     let has_role =
         entry.actor.user().is_some() && may(state, entry, permission, &drive.environment);

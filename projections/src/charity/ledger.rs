@@ -6,6 +6,7 @@ use events::charity::statement::{Booked, DriveSignOff, Statement};
 use events::charity::{Decision, Dispute, Rate, Remittance, Report, Terms, entry_id};
 use events::event::{Remitted, ReportReadAgain, ReportRecorded, TermsSet};
 use events::{Actor, DriveId, Entry, Event, StreamId};
+use events::{access_events, change_events, content_events, log_events, setup_events};
 use manifests::Digest;
 use manifests::time::Instant;
 
@@ -162,47 +163,82 @@ impl Ledger {
         ledger
     }
 
-    /// Takes in a later event of the drive. On an error it is as it was.
+    /// Folds in a later event of the drive. On an error the ledger is as it was.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn apply(&mut self, entry: &Entry, event: &Event) -> Result<(), &'static str> {
-        let id = new_entry(event);
         match event {
-            _ if id.is_some_and(|id| self.holds(&id)) => {
-                return Err("it repeats an entry of the ledger");
-            }
-            Event::Reversed(reversed) if !self.holds(&reversed.entry) => {
-                return Err("it reverses an entry that is not in the ledger");
-            }
-            Event::ReportReadAgain(reread) if !self.reports.contains_key(&reread.report.hash) => {
-                return Err("it reads a report again that is not in the ledger");
-            }
-            Event::ReportDisputed(disputed) if !self.reports.contains_key(&disputed.report) => {
-                return Err("it disputes a report that is not in the ledger");
-            }
-            Event::ReportRecorded(ReportRecorded { report, .. })
-            | Event::ReportReadAgain(ReportReadAgain { report, .. }) => {
+            Event::TermsSet(_) => self.sign_off = None,
+            Event::ReportRecorded(ReportRecorded { report, .. }) => {
+                self.require_new(&report.hash)?;
                 self.recorded_at.insert(report.hash, entry.position);
+                self.note_entry_by(entry.actor);
             }
-            Event::Remitted(remitted) if remitted.remittance.date > latest_day(entry.time) => {
-                self.postdated.insert(entry_id(&remitted.remittance), entry.time.date_naive());
+            Event::ReportReadAgain(ReportReadAgain { report, .. }) => {
+                if !self.reports.contains_key(&report.hash) {
+                    return Err("it reads a report again that is not in the ledger");
+                }
+                self.recorded_at.insert(report.hash, entry.position);
+                self.note_entry_by(entry.actor);
             }
-            _ => {}
+            Event::ReportDisputed(disputed) => {
+                if !self.reports.contains_key(&disputed.report) {
+                    return Err("it disputes a report that is not in the ledger");
+                }
+                self.sign_off = None;
+            }
+            Event::RateRecorded(recorded) => {
+                self.require_new(&entry_id(&recorded.rate))?;
+                self.note_entry_by(entry.actor);
+            }
+            Event::Remitted(Remitted { remittance, .. }) => {
+                let id = entry_id(remittance);
+                self.require_new(&id)?;
+                if remittance.date > latest_day(entry.time) {
+                    self.postdated.insert(id, entry.time.date_naive());
+                }
+                self.note_entry_by(entry.actor);
+            }
+            Event::Decided(decided) => {
+                self.require_new(&entry_id(&decided.decision))?;
+                self.note_entry_by(entry.actor);
+            }
+            Event::Reversed(reversed) => {
+                if !self.holds(&reversed.entry) {
+                    return Err("it reverses an entry that is not in the ledger");
+                }
+                self.note_entry_by(entry.actor);
+            }
+            Event::SignedOff(_) => {
+                self.sign_off = Some(DriveSignOff { by: entry.actor, at: entry.time });
+            }
+            // What was recorded from the file stands, and so does a sign-off.
+            Event::FileErased(_) => {}
+            log_events!()
+            | access_events!()
+            | setup_events!()
+            | change_events!()
+            | content_events!() => return Err("it is no event of a drive"),
         }
         self.enter(event);
-        self.sign_off = match event {
-            Event::SignedOff(_) => Some(DriveSignOff { by: entry.actor, at: entry.time }),
-            Event::FileErased(_) => self.sign_off,
-            _ => None,
-        };
-        if (id.is_some() || matches!(event, Event::Reversed(_) | Event::ReportReadAgain(_)))
-            && !self.recorders.contains(&entry.actor)
-        {
-            self.recorders.push(entry.actor);
-        }
         self.events += 1;
         self.statement = Kept::default();
         Ok(())
     }
 
+    fn require_new(&self, entry: &Digest) -> Result<(), &'static str> {
+        if self.holds(entry) { Err("it repeats an entry of the ledger") } else { Ok(()) }
+    }
+
+    /// An entry reopens a statement that was signed off, and bars whoever made it from signing.
+    fn note_entry_by(&mut self, recorder: Actor) {
+        self.sign_off = None;
+        if !self.recorders.contains(&recorder) {
+            self.recorders.push(recorder);
+        }
+    }
+
+    /// Alters the terms and entries that the statement follows from. A preview needs only this part.
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn enter(&mut self, event: &Event) {
         match event {
             Event::TermsSet(set) => self.terms = set.terms.clone(),
@@ -215,10 +251,10 @@ impl Ledger {
                 self.disputes.remove(&report.hash);
             }
             Event::ReportDisputed(disputed) => {
-                drop(self.disputes.insert(disputed.report, disputed.dispute.clone()))
+                self.disputes.insert(disputed.report, disputed.dispute.clone());
             }
             Event::RateRecorded(recorded) => {
-                drop(self.rates.insert(entry_id(&recorded.rate), recorded.rate.clone()))
+                self.rates.insert(entry_id(&recorded.rate), recorded.rate.clone());
             }
             Event::Remitted(Remitted { remittance, .. }) => {
                 if let Some(receipt) = remittance.receipt {
@@ -231,8 +267,15 @@ impl Ledger {
                 self.decisions.insert(entry_id(&decided.decision), decided.decision.clone());
             }
             Event::Reversed(reversed) => self.reverse(&reversed.entry),
-            Event::FileErased(erased) => drop(self.erased.insert(erased.hash)),
-            _ => {}
+            Event::FileErased(erased) => {
+                self.erased.insert(erased.hash);
+            }
+            Event::SignedOff(_) => {}
+            log_events!()
+            | access_events!()
+            | setup_events!()
+            | change_events!()
+            | content_events!() => {}
         }
     }
 
@@ -251,15 +294,4 @@ impl Ledger {
 /// The date in the zone that is furthest ahead. Nobody can have sent money on a later one.
 pub fn latest_day(now: Instant) -> NaiveDate {
     (now + TimeDelta::hours(14)).date_naive()
-}
-
-/// The id of the entry that it makes, if it makes one.
-fn new_entry(event: &Event) -> Option<Digest> {
-    match event {
-        Event::ReportRecorded(recorded) => Some(recorded.report.hash),
-        Event::RateRecorded(recorded) => Some(entry_id(&recorded.rate)),
-        Event::Remitted(remitted) => Some(entry_id(&remitted.remittance)),
-        Event::Decided(decided) => Some(entry_id(&decided.decision)),
-        _ => None,
-    }
 }

@@ -3,6 +3,7 @@
 use events::access::Grants;
 use events::event::{Decided, GroupsConfirmed, RateRecorded, RelinkAllowed, Remitted};
 use events::{Actor, DriveId, EnvironmentId, Event, Recorded};
+use events::{access_events, change_events, drive_events, log_events, setup_events};
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, rfc3339};
 use manifests::{Id, Ref, listed};
@@ -40,42 +41,72 @@ impl IndexRow {
             game: before.game_of(event).cloned(),
             environment: before.environment_of(event).map(|environment| environment.name.clone()),
             change: change.map(|change| change.id.0),
-            r#ref: match event {
-                Event::ManifestPublished(published) => Some(published.manifest.reference.clone()),
-                Event::ManifestRetired(retired) => Some(retired.reference.clone()),
-                Event::StopPlaced(placed) => Some(placed.reference.clone()),
-                Event::StopLifted(lifted) => Some(lifted.reference.clone()),
-                _ => event.drive().map(DriveId::reference),
-            },
+            r#ref: reference(event),
             summary: summary(before, event, change),
             capacity: if let Event::ChangeApproved(approved) = event {
                 approved.capacity
             } else {
                 None
             },
-            comment: match event {
-                Event::ChangeApproved(approved) => approved.comment.clone(),
-                Event::ChangeRejected(rejected) => rejected.comment.clone(),
-                Event::ChangeReturned(returned) => Some(returned.comment.clone()),
-                Event::ChangeBlocked(blocked) => blocked.reason.clone(),
-                Event::ChangeCommented(commented) => Some(commented.text.clone()),
-                Event::ChangeScheduled(scheduled) if !scheduled.accepted.is_empty() => Some(
-                    scheduled
-                        .accepted
-                        .iter()
-                        .map(|risk| &*risk.reason)
-                        .collect::<Vec<_>>()
-                        .join("\n"),
-                ),
-                Event::ChangeSuspended(suspended) => Some(suspended.reason.clone()),
-                Event::ApprovalLapsed(_) => Some(WHY_APPROVALS_LAPSE.into()),
-                Event::StopPlaced(placed) => Some(placed.reason.clone()),
-                _ => None,
-            },
+            comment: comment(event),
         }
     }
 }
 
+/// The manifest that the event is about, by which the index can be filtered.
+#[deny(clippy::wildcard_enum_match_arm)]
+fn reference(event: &Event) -> Option<Ref> {
+    match event {
+        Event::ManifestPublished(published) => Some(published.manifest.reference.clone()),
+        Event::ManifestRetired(retired) => Some(retired.reference.clone()),
+        Event::StopPlaced(placed) => Some(placed.reference.clone()),
+        Event::StopLifted(lifted) => Some(lifted.reference.clone()),
+        drive_events!() => event.drive().map(DriveId::reference),
+        Event::ZonePinned(_)
+        | Event::ReleasePublished(_)
+        | log_events!()
+        | access_events!()
+        | setup_events!()
+        | change_events!() => None,
+    }
+}
+
+/// The comment or the reason that was given with the event, for a change's activity to show.
+#[deny(clippy::wildcard_enum_match_arm)]
+fn comment(event: &Event) -> Option<String> {
+    match event {
+        Event::ChangeApproved(approved) => approved.comment.clone(),
+        Event::ChangeRejected(rejected) => rejected.comment.clone(),
+        Event::ChangeReturned(returned) => Some(returned.comment.clone()),
+        Event::ChangeBlocked(blocked) => blocked.reason.clone(),
+        Event::ChangeCommented(commented) => Some(commented.text.clone()),
+        Event::ChangeScheduled(scheduled) => {
+            let reasons: Vec<_> = scheduled.accepted.iter().map(|risk| &*risk.reason).collect();
+            (!reasons.is_empty()).then(|| reasons.join("\n"))
+        }
+        Event::ChangeSuspended(suspended) => Some(suspended.reason.clone()),
+        Event::ApprovalLapsed(_) => Some(WHY_APPROVALS_LAPSE.into()),
+        Event::StopPlaced(placed) => Some(placed.reason.clone()),
+        Event::ChangeOpened(_)
+        | Event::ChangeReopened(_)
+        | Event::ChangeRevised(_)
+        | Event::ChangeSubmitted(_)
+        | Event::ChangeUnscheduled(_)
+        | Event::ChangeWithdrawn(_)
+        | Event::StopLifted(_)
+        | Event::ZonePinned(_)
+        | Event::ManifestPublished(_)
+        | Event::ManifestRetired(_)
+        | Event::ReleasePublished(_)
+        | log_events!()
+        | access_events!()
+        | setup_events!()
+        | drive_events!() => None,
+    }
+}
+
+/// What the actor did, in words that follow their name.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
     let change = change.map(|change| format!("change {}, {}", change.id, change.content.title));
     let change = change.unwrap_or_default();

@@ -10,7 +10,7 @@ use api::{
     Narrowing, ReleaseView,
 };
 use events::event::Content;
-use events::{Actor, ChangeId, EnvironmentId, Event, store};
+use events::{Actor, ChangeId, EnvironmentId, store};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Edit, Manifest, Ref, diff};
@@ -111,12 +111,8 @@ pub async fn earlier_review(
 
 async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
     let record = store::read(db, position..position + 1).await?.pop();
-    match record.ok_or(sqlx::Error::RowNotFound)?.open().map_err(sqlx::Error::decode)?.event {
-        Event::ChangeOpened(opened) => Ok(opened.content),
-        Event::ChangeReopened(reopened) => Ok(reopened.content),
-        Event::ChangeRevised(revised) => Ok(revised.content),
-        _ => Err(sqlx::Error::RowNotFound),
-    }
+    let recorded = record.ok_or(sqlx::Error::RowNotFound)?.open().map_err(sqlx::Error::decode)?;
+    recorded.event.content().cloned().ok_or(sqlx::Error::RowNotFound)
 }
 
 /// The versions that `content` was written against.

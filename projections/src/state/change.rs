@@ -4,9 +4,12 @@ use std::sync::Arc;
 use events::access::{Grants, Permission};
 use events::event::{AcceptedRisk, ChangeOpened, ChangeReopened, Content};
 use events::{Actor, ChangeId, ChangeState, Entry, Event, Recorded, Returned, UserId};
+use events::{
+    access_events, change_events, content_events, drive_events, log_events, setup_events,
+};
+use manifests::Digest;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
-use manifests::{Catalogue, Digest};
 
 use super::{Environment, State};
 
@@ -61,6 +64,7 @@ pub struct Appointment {
 
 impl State {
     /// The open changes whose approvals `event` bears on, as it leaves them.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn recounted(&self, event: &Event) -> Vec<Change> {
         let (user, grants) = match event {
             Event::ApprovalsSet(set) => {
@@ -72,7 +76,27 @@ impl State {
             Event::RolesChanged(changed) => (changed.user, &changed.grants),
             Event::GroupsChanged(changed) => (changed.user, &changed.grants),
             Event::UserErased(erased) => (erased.user, &Grants::default()),
-            _ => return Vec::new(),
+            Event::UserCreated(_)
+            | Event::GroupsConfirmed(_)
+            | Event::UserLinked(_)
+            | Event::RelinkAllowed(_)
+            | Event::UserRecovered(_)
+            | Event::GroupsMapped(_)
+            | Event::TokenIssued(_)
+            | Event::TokenRevoked(_)
+            | Event::GameCreated(_)
+            | Event::EnvironmentCreated(_)
+            | Event::EnvironmentsOrdered(_)
+            | Event::FreezeDeclared(_)
+            | Event::FreezeLifted(_)
+            | Event::ArtworkUploaded(_)
+            | Event::ArtworkErased(_)
+            | Event::WebhookAdded(_)
+            | Event::WebhookRemoved(_)
+            | log_events!()
+            | change_events!()
+            | content_events!()
+            | drive_events!() => return Vec::new(),
         };
         let approved = self.changes.values().filter(|change| change.approvals.contains(&user));
         approved.map(|change| change.once_they_have(user, grants)).collect()
@@ -143,6 +167,7 @@ impl Change {
         }
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn apply(&mut self, event: &Event, entry: &Entry) {
         self.updated_at = entry.time;
         let actor = entry.actor.user();
@@ -198,7 +223,19 @@ impl Change {
                 self.state = ChangeState::Published;
                 self.release = Some(published.release);
             }
-            _ => {}
+            // `State::change_after` takes these steps, since they need more than the change itself.
+            Event::ChangeOpened(_) | Event::ChangeReopened(_) | Event::ApprovalLapsed(_) => {}
+            Event::ChangeCommented(_) => {}
+            // These are no steps of a change.
+            Event::StopPlaced(_)
+            | Event::StopLifted(_)
+            | Event::ZonePinned(_)
+            | Event::ManifestPublished(_)
+            | Event::ManifestRetired(_)
+            | log_events!()
+            | access_events!()
+            | setup_events!()
+            | drive_events!() => {}
         }
     }
 
@@ -206,7 +243,9 @@ impl Change {
         self.state = ChangeState::Draft;
         self.approvals.clear();
         self.sign_offs.clear();
-        (self.appointment, self.suspension, self.blocked) = (None, None, None);
+        self.appointment = None;
+        self.suspension = None;
+        self.blocked = None;
     }
 
     pub(super) fn shelved(&self) -> Shelved {
@@ -240,7 +279,8 @@ impl Change {
     }
 
     fn appoint(&mut self, appointment: Option<Appointment>, suspension: Option<String>) {
-        (self.appointment, self.suspension) = (appointment, suspension);
+        self.appointment = appointment;
+        self.suspension = suspension;
         self.blocked = None;
         self.count_approvals();
     }

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use chrono::SubsecRound;
 use events::access::Grants;
-use events::{Actor, ChangeState, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId};
+use events::{
+    Actor, ChangeState, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId, drive_events,
+};
 use manifests::time::{Instant, rfc3339};
 
-use super::{Environment, State, Token};
+use super::streams::StreamPosition;
+use super::{Environment, State, Stop, Token};
 use crate::charity::Ledger;
 
 /// An event that cannot follow the ones before it.
@@ -37,7 +40,7 @@ impl State {
 
     /// Wraps `event` as the next record of this log.
     pub fn seal(&self, event: &Event, actor: Actor, now: Instant, salt: Hash) -> Record {
-        let (stream, version) = self.streams.place(event, self.size());
+        let StreamPosition { stream, version } = self.streams.next_position(event, self.size());
         Record::seal(event.encode(), salt, |data_hash| Entry {
             position: self.size(),
             time: self.next_time(now),
@@ -54,7 +57,7 @@ impl State {
     pub fn fold(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
         let Recorded { entry, hash, event } = recorded;
         expect("position", &self.size(), &entry.position)?;
-        let (stream, version) = self.streams.place(event, entry.position);
+        let StreamPosition { stream, version } = self.streams.next_position(event, entry.position);
         expect("stream", &stream, &entry.stream)?;
         expect("stream version", &version, &entry.version)?;
         if entry.time < self.time {
@@ -71,10 +74,12 @@ impl State {
             .extend(self.recounted(event).into_iter().map(|change| (change.id, Arc::new(change))));
         self.streams.advance(event, entry.position);
         self.tree.push(*hash);
-        (self.time, self.last_hash) = (entry.time, Some(*hash));
+        self.time = entry.time;
+        self.last_hash = Some(*hash);
         Ok(())
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn apply(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
         let entry = &recorded.entry;
         match &recorded.event {
@@ -103,9 +108,11 @@ impl State {
                     roles.ok_or_else(|| absent("a role from the groups of", confirmed.user))?;
                 roles.confirmed_until = Some(confirmed.until);
             }
-            Event::UserLinked(linked) => drop(self.relink_until.remove(&linked.user)),
+            Event::UserLinked(linked) => {
+                self.relink_until.remove(&linked.user);
+            }
             Event::RelinkAllowed(allowed) => {
-                drop(self.relink_until.insert(allowed.user, allowed.until))
+                self.relink_until.insert(allowed.user, allowed.until);
             }
             Event::UserRecovered(_) => {}
             Event::UserErased(erased) => {
@@ -132,7 +139,7 @@ impl State {
                 self.tokens.remove(&hash);
             }
             Event::GameCreated(created) => {
-                drop(self.games.insert(created.game.clone(), (*created.name).into()))
+                self.games.insert(created.game.clone(), (*created.name).into());
             }
             Event::EnvironmentCreated(created) => {
                 expect("stream version", &1, &entry.version)?;
@@ -158,10 +165,10 @@ impl State {
                 freezes.remove(&lifted.freeze).ok_or_else(|| absent("freeze", lifted.freeze))?;
             }
             Event::ArtworkUploaded(uploaded) => {
-                drop(self.artwork.insert((uploaded.game.clone(), uploaded.hash)))
+                self.artwork.insert((uploaded.game.clone(), uploaded.hash));
             }
             Event::ArtworkErased(erased) => {
-                drop(self.artwork.remove(&(erased.game.clone(), erased.hash)))
+                self.artwork.remove(&(erased.game.clone(), erased.hash));
             }
             Event::WebhookAdded(added) => {
                 self.webhooks.insert(added.webhook, added.subscription.clone().into());
@@ -191,8 +198,7 @@ impl State {
             | Event::ChangeCommented(_) => self.step_change(recorded)?,
             Event::StopPlaced(placed) => {
                 let environment = self.environment_mut(&placed.environment)?;
-                let stop =
-                    super::Stop { reason: placed.reason.clone(), by: entry.actor, at: entry.time };
+                let stop = Stop { reason: placed.reason.clone(), by: entry.actor, at: entry.time };
                 environment.stops.insert(placed.reference.clone(), stop);
                 environment.log_position = entry.position;
             }
@@ -209,43 +215,27 @@ impl State {
                 staged.zones.insert(pinned.zone.clone(), pinned.rules.clone());
             }
             Event::ManifestPublished(published) => {
-                self.environment_mut(&published.environment)?
-                    .staged
-                    .put
-                    .push(published.manifest.clone());
+                let staged = &mut self.environment_mut(&published.environment)?.staged;
+                staged.put.push(published.manifest.clone());
             }
             Event::ManifestRetired(retired) => {
-                self.environment_mut(&retired.environment)?
-                    .staged
-                    .remove
-                    .push(retired.reference.clone());
+                let staged = &mut self.environment_mut(&retired.environment)?.staged;
+                staged.remove.push(retired.reference.clone());
             }
             Event::ReleasePublished(published) => {
                 let environment = self.environment_mut(&published.environment)?;
                 let mut released = environment.released(&environment.staged, entry.position);
                 expect("release", &released.release, &published.release)?;
-                self.changes.get(&published.change).inspect(|change| released.note_authors(change));
+                if let Some(change) = self.changes.get(&published.change) {
+                    released.note_authors(change);
+                }
                 self.step_change(recorded)?;
                 self.environments.insert(published.environment.clone(), released.into());
             }
             Event::TermsSet(set) if !self.ledgers.contains_key(&set.drive) => {
                 self.ledgers.insert(set.drive.clone(), Ledger::opened(set, entry.stream).into());
             }
-            Event::TermsSet(_)
-            | Event::ReportRecorded(_)
-            | Event::ReportReadAgain(_)
-            | Event::ReportDisputed(_)
-            | Event::RateRecorded(_)
-            | Event::Remitted(_)
-            | Event::Decided(_)
-            | Event::Reversed(_)
-            | Event::SignedOff(_)
-            | Event::FileErased(_) => {
-                let ledger = recorded.event.drive().and_then(|drive| self.ledgers.get_mut(drive));
-                let ledger = ledger.ok_or("it is of a drive that has no terms at that point");
-                (ledger.and_then(|ledger| Arc::make_mut(ledger).apply(entry, &recorded.event)))
-                    .map_err(|why| Inconsistent(why.into()))?;
-            }
+            drive_events!() => self.step_ledger(recorded)?,
         }
         Ok(())
     }
@@ -285,6 +275,17 @@ impl State {
             self.changes.remove(&change.id);
         }
         Ok(())
+    }
+
+    fn step_ledger(
+        &mut self,
+        Recorded { entry, event, .. }: &Recorded,
+    ) -> Result<(), Inconsistent> {
+        let ledger =
+            event.drive().and_then(|drive| self.ledgers.get_mut(drive)).ok_or_else(|| {
+                Inconsistent("it is of a drive that has no terms at that point".into())
+            })?;
+        Arc::make_mut(ledger).apply(entry, event).map_err(|why| Inconsistent(why.into()))
     }
 
     fn environment_mut(&mut self, id: &EnvironmentId) -> Result<&mut Environment, Inconsistent> {

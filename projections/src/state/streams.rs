@@ -6,7 +6,15 @@ use manifests::{Id, Ref};
 
 /// The streams that can still get events, each with its last version.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Streams(OrdMap<Subject, (StreamId, u64)>);
+pub(super) struct Streams(OrdMap<Subject, StreamPosition>);
+
+/// Where an event stands in its stream.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct StreamPosition {
+    pub stream: StreamId,
+    /// Counted from 1.
+    pub version: u64,
+}
 
 /// What a stream is about. The log shows only the stream's opaque id.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,32 +32,47 @@ enum Subject {
 }
 
 impl Streams {
-    /// The stream and version that `event` gets at `position`.
-    pub fn place(&self, event: &Event, position: u64) -> (StreamId, u64) {
-        let (stream, version) =
-            self.0.get(&subject(event)).unwrap_or(&(StreamId(position), 0)).to_owned();
-        (stream, version + 1)
+    /// The stream and version that `event` gets at `position` in the log.
+    pub fn next_position(&self, event: &Event, position: u64) -> StreamPosition {
+        self.next_in(&step(event).subject, position)
     }
 
-    /// A stream is forgotten with its subject. A manifest that comes back starts a new one.
+    /// Counts `event` in its stream. A stream is forgotten with its subject, so a manifest that
+    /// comes back starts a new one.
     pub fn advance(&mut self, event: &Event, position: u64) {
-        self.0.insert(subject(event), self.place(event, position));
-        let ended = match event {
-            Event::TokenRevoked(_)
-            | Event::UserErased(_)
-            | Event::WebhookRemoved(_)
-            | Event::ManifestRetired(_)
-            | Event::ChangeRejected(_)
-            | Event::ChangeWithdrawn(_) => subject(event),
-            Event::ReleasePublished(published) => Subject::Change(published.change),
-            _ => return,
-        };
-        self.0.remove(&ended);
+        let Step { subject, ends } = step(event);
+        let next = self.next_in(&subject, position);
+        self.0.insert(subject, next);
+        if let Some(ended) = ends {
+            self.0.remove(&ended);
+        }
+    }
+
+    fn next_in(&self, subject: &Subject, position: u64) -> StreamPosition {
+        match self.0.get(subject) {
+            Some(last) => StreamPosition { stream: last.stream, version: last.version + 1 },
+            None => StreamPosition { stream: StreamId(position), version: 1 },
+        }
     }
 }
 
-fn subject(event: &Event) -> Subject {
-    match event {
+/// What an event does to the streams.
+struct Step {
+    /// The stream that the event goes in.
+    subject: Subject,
+    /// The stream that gets no more events after this one.
+    ends: Option<Subject>,
+}
+
+impl Step {
+    fn last_of(subject: Subject) -> Self {
+        Self { subject: subject.clone(), ends: Some(subject) }
+    }
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+fn step(event: &Event) -> Step {
+    let subject = match event {
         Event::LogStarted(_) | Event::LogRestored(_) | Event::SnapshotKeysSet(_) => Subject::Log,
         Event::UserCreated(created) => Subject::User(created.user),
         Event::RolesChanged(changed) => Subject::User(changed.user),
@@ -58,12 +81,12 @@ fn subject(event: &Event) -> Subject {
         Event::UserLinked(linked) => Subject::User(linked.user),
         Event::RelinkAllowed(allowed) => Subject::User(allowed.user),
         Event::UserRecovered(recovered) => Subject::User(recovered.user),
-        Event::UserErased(erased) => Subject::User(erased.user),
+        Event::UserErased(erased) => return Step::last_of(Subject::User(erased.user)),
         Event::GroupsMapped(_) => Subject::Groups,
         Event::WebhookAdded(added) => Subject::Webhook(added.webhook),
-        Event::WebhookRemoved(removed) => Subject::Webhook(removed.webhook),
+        Event::WebhookRemoved(removed) => return Step::last_of(Subject::Webhook(removed.webhook)),
         Event::TokenIssued(issued) => Subject::Token(issued.token),
-        Event::TokenRevoked(revoked) => Subject::Token(revoked.token),
+        Event::TokenRevoked(revoked) => return Step::last_of(Subject::Token(revoked.token)),
         Event::GameCreated(created) => Subject::Game(created.game.clone()),
         Event::EnvironmentsOrdered(ordered) => Subject::Game(ordered.game.clone()),
         Event::ArtworkUploaded(uploaded) => Subject::Game(uploaded.game.clone()),
@@ -75,7 +98,10 @@ fn subject(event: &Event) -> Subject {
         Event::StopPlaced(placed) => Subject::Environment(placed.environment.clone()),
         Event::StopLifted(lifted) => Subject::Environment(lifted.environment.clone()),
         Event::ZonePinned(pinned) => Subject::Environment(pinned.environment.clone()),
-        Event::ReleasePublished(published) => Subject::Environment(published.environment.clone()),
+        Event::ReleasePublished(published) => {
+            let subject = Subject::Environment(published.environment.clone());
+            return Step { subject, ends: Some(Subject::Change(published.change)) };
+        }
         Event::ChangeOpened(opened) => Subject::Change(opened.change),
         Event::ChangeReopened(reopened) => Subject::Change(reopened.change),
         Event::ChangeReturned(returned) => Subject::Change(returned.change),
@@ -87,8 +113,10 @@ fn subject(event: &Event) -> Subject {
         Event::ChangeScheduled(scheduled) => Subject::Change(scheduled.change),
         Event::ChangeUnscheduled(unscheduled) => Subject::Change(unscheduled.change),
         Event::ChangeSuspended(suspended) => Subject::Change(suspended.change),
-        Event::ChangeRejected(rejected) => Subject::Change(rejected.change),
-        Event::ChangeWithdrawn(withdrawn) => Subject::Change(withdrawn.change),
+        Event::ChangeRejected(rejected) => return Step::last_of(Subject::Change(rejected.change)),
+        Event::ChangeWithdrawn(withdrawn) => {
+            return Step::last_of(Subject::Change(withdrawn.change));
+        }
         Event::ChangeCommented(commented) => Subject::Change(commented.change),
         Event::TermsSet(set) => Subject::Drive(set.drive.clone()),
         Event::ReportRecorded(recorded) => Subject::Drive(recorded.drive.clone()),
@@ -104,7 +132,9 @@ fn subject(event: &Event) -> Subject {
             Subject::Manifest(published.environment.clone(), published.manifest.reference.clone())
         }
         Event::ManifestRetired(retired) => {
-            Subject::Manifest(retired.environment.clone(), retired.reference.clone())
+            let subject = Subject::Manifest(retired.environment.clone(), retired.reference.clone());
+            return Step::last_of(subject);
         }
-    }
+    };
+    Step { subject, ends: None }
 }
