@@ -6,7 +6,7 @@ use manifests::kinds::TieIn;
 use manifests::{Digest, Edit, Finding, Id};
 use projections::Environment;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 pub fn upload(cx: Context, game: &Id, hash: Digest) -> Decision {
     cx.require_somewhere(Permission::Edit, game)?;

@@ -25,3 +25,30 @@ impl Context<'_> {
         Assessment { findings, blocked }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+    use events::access::Permission;
+    use events::{Actor, ChangeAction, Command};
+
+    use crate::testing::{ADMIN, EDITOR, FIRST, Log, putting};
+    use crate::{Context, Refusal};
+
+    #[test]
+    fn a_scheduled_change_is_blocked_once_its_publisher_has_lost_the_role() {
+        let blocked = |log: &Log| {
+            let cx =
+                Context { state: &log.state, actor: Actor::System, now: log.now, zones: log.zones };
+            let (change, environment) = cx.open_change(FIRST, Permission::Read).unwrap();
+            cx.assess(change, environment).blocked
+        };
+        let mut log = Log::new();
+        let at = log.now + TimeDelta::hours(1);
+        log.submitted(EDITOR, "dev", putting("a"));
+        log.act(EDITOR, ChangeAction::Schedule { seen: None, at, accept: Vec::new() }).unwrap();
+        assert_eq!(blocked(&log), None);
+        log.run(ADMIN, &Command::Erase { user: EDITOR }).unwrap();
+        assert_eq!(blocked(&log), Some(Refusal::PublisherLacksRole.to_string()));
+    }
+}

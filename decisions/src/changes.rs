@@ -9,10 +9,11 @@ use events::event::{
     ChangeRevised, ChangeSubmitted, ChangeUnscheduled, ChangeWithdrawn, Content,
 };
 use events::{ChangeAction, ChangeId, ChangeState, EnvironmentId, Event, Proposal, UserId};
-use manifests::{Catalogue, Digest, Edit, Finding, Id, Ref};
+use manifests::{Digest, Edit, Finding, Id, Ref};
 use projections::{Change, Environment};
 
-use super::{Context, Decision, Refusal, approvals, publish};
+use crate::context::hide_change;
+use crate::{Context, Decision, Refusal, approvals, publish, schedules};
 
 pub fn open(cx: Context, environment: &EnvironmentId, proposal: &Proposal) -> Decision {
     let content = content(cx, cx.environment(environment, Permission::Edit)?, proposal);
@@ -23,7 +24,7 @@ pub fn reopen(cx: Context, id: ChangeId, content: &Arc<Content>) -> Decision {
     // Only an administrator asks for fewer approvals.
     let permission =
         if content.approvals.is_some() { Permission::Administer } else { Permission::Edit };
-    cx.environment(&content.environment, permission).map_err(|refusal| hidden(refusal, id))?;
+    cx.environment(&content.environment, permission).map_err(|refusal| hide_change(refusal, id))?;
     let Some(shelved) = cx.state.shelved.get(&id) else {
         let state = cx.state.changes.get(&id).map_or(ChangeState::Published, |open| open.state);
         return Err(Refusal::WrongState { state, done: "reopened" });
@@ -33,11 +34,6 @@ pub fn reopen(cx: Context, id: ChangeId, content: &Arc<Content>) -> Decision {
         return Err(Refusal::Stale { seen: digest, current: shelved.digest });
     }
     Ok(vec![ChangeReopened { change: id, digest, content: content.clone() }.into()])
-}
-
-/// To someone who cannot see its environment, a change does not exist.
-fn hidden(refusal: Refusal, id: ChangeId) -> Refusal {
-    if matches!(refusal, Refusal::NotFound(_)) { Refusal::NotOpen(id) } else { refusal }
 }
 
 /// Whoever wrote the content where it needed no review is an author here too. Otherwise they could
@@ -140,7 +136,7 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
             return publish::publish(cx, change, environment, accept);
         }
         ChangeAction::Schedule { at, accept, .. } => {
-            publish::schedule(cx, change, environment, *at, accept)?
+            schedules::schedule(cx, change, environment, *at, accept)?
         }
         ChangeAction::Unschedule if change.appointment.is_none() => {
             return Err(Refusal::WrongState { state: change.state, done: "unscheduled" });
@@ -158,7 +154,7 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Conte
     });
     let mut put = proposal.put.clone();
     let mut remove = proposal.remove.clone();
-    put.sort_by(|a, b| a.reference.cmp(&b.reference));
+    put.sort_by(|one, other| one.reference.cmp(&other.reference));
     remove.sort();
     let edit = Edit { put, remove, zones: adopted.collect() };
     let mut bases = environment.bases(&edit);
@@ -179,7 +175,8 @@ fn amended(
 ) -> Content {
     let old = &change.content;
     let edit = old.edit.amended(&environment.catalogue, &proposal.put, &proposal.remove, restore);
-    let (current, earlier): (_, HashSet<_>) = (environment.bases(&edit), old.edit.refs().collect());
+    let current = environment.bases(&edit);
+    let earlier: HashSet<_> = old.edit.refs().collect();
     let bases = edit.refs().filter_map(|reference| {
         let base = if earlier.contains(reference) {
             old.bases.get(reference)
@@ -224,42 +221,50 @@ fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Eve
     Ok(ChangeSubmitted { change: change.id, digest: change.digest, sign_offs }.into())
 }
 
-impl<'a> Context<'a> {
-    /// An open change with its environment, if the actor has `permission` on its game.
-    pub fn open_change(
-        self,
-        id: ChangeId,
-        permission: Permission,
-    ) -> Result<(&'a Change, &'a Environment), Refusal> {
-        let change = self.state.changes.get(&id).ok_or(Refusal::NotOpen(id))?;
-        let environment = self.environment(&change.content.environment, permission);
-        Ok((change, environment.map_err(|refusal| hidden(refusal, id))?))
+#[cfg(test)]
+mod tests {
+    use events::{ChangeAction, ChangeState, Command};
+
+    use crate::Refusal;
+    use crate::testing::{ADMIN, APPROVER, EDITOR, FIRST, Log, hat, proposing, putting};
+
+    #[test]
+    fn a_closed_change_leaves_the_state() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "prod", putting("a"));
+        assert_eq!(log.state.changes[&FIRST].state, ChangeState::InReview);
+        log.act(APPROVER, ChangeAction::Reject { comment: None }).unwrap();
+        assert!(log.state.changes.is_empty());
+        assert_eq!(log.publish(), Err(Refusal::NotOpen(FIRST)));
     }
 
-    /// The change's edit, with rules for the zones that it would be the first to use.
-    pub fn pinned(self, change: &Change, environment: &Environment) -> Edit {
-        environment.catalogue.pin_zones(&change.content.edit, self.zones)
+    #[test]
+    fn promoting_unreviewed_content_carries_its_authors_through_every_stage() {
+        let mut log = Log::with_capacities();
+        log.submitted(ADMIN, "dev", proposing(&[hat("Hat")])).publish().unwrap();
+        let promote = |log: &mut Log, from: &str, to: &str| {
+            let environment = format!("orbit/{to}").parse().unwrap();
+            let from = from.parse().unwrap();
+            log.run(EDITOR, &Command::Promote { environment, from, refs: None }).unwrap();
+            log.act(EDITOR, ChangeAction::Submit).unwrap();
+        };
+        promote(&mut log, "dev", "staging");
+        log.publish().unwrap();
+        promote(&mut log, "staging", "prod");
+        assert_eq!(log.approve(ADMIN), Err(Refusal::OwnChange));
+        log.approve(APPROVER).unwrap();
     }
 
-    /// An open change of `environment`, for a request that has already been admitted to it.
-    pub fn change_in(self, environment: &Environment, id: ChangeId) -> Result<&'a Change, Refusal> {
-        let change = self
-            .state
-            .changes
-            .get(&id)
-            .filter(|change| change.content.environment == environment.id);
-        change.map(Arc::as_ref).ok_or_else(|| Refusal::NotOpenHere(id, environment.id.clone()))
-    }
-
-    /// The catalogue of `environment`, with an open change applied if one is named.
-    pub fn catalogue(
-        self,
-        environment: &Environment,
-        change: Option<ChangeId>,
-    ) -> Result<Catalogue, Refusal> {
-        let Some(id) = change else { return Ok(environment.catalogue.clone()) };
-        Ok(environment
-            .catalogue
-            .edited(&self.pinned(self.change_in(environment, id)?, environment)))
+    #[test]
+    fn a_change_that_lowers_approvals_cannot_be_passed_off_as_another() {
+        let mut log = Log::new();
+        log.run(
+            ADMIN,
+            &Command::SetApprovals { environment: "orbit/prod".parse().unwrap(), approvals: 0 },
+        )
+        .unwrap();
+        let amend =
+            ChangeAction::Amend { proposal: putting("typo"), restore: Vec::new(), expected: None };
+        assert_eq!(log.act(EDITOR, amend), Err(Refusal::Unalterable));
     }
 }

@@ -15,7 +15,7 @@ use projections::Environment;
 use projections::charity::{Ledger, Unsettled, in_places, latest_day, terms_of};
 use rust_decimal::Decimal;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 impl<'a> Context<'a> {
     /// The drive's ledger, if the actor has `permission` on its game. A drive that was removed before

@@ -4,7 +4,7 @@ use events::ChangeId;
 use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
 use projections::{Change, Environment};
 
-use super::{Context, Refusal, artwork, freezes};
+use crate::{Context, Refusal, artwork, freezes};
 
 impl Context<'_> {
     /// A scheduled change will be judged at its time, and any other now.
@@ -49,7 +49,7 @@ impl Context<'_> {
     }
 
     /// The change's findings, unless one is an error.
-    pub(super) fn free_of_errors(
+    pub(crate) fn free_of_errors(
         self,
         change: &Change,
         environment: &Environment,

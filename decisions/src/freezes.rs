@@ -7,7 +7,7 @@ use manifests::time::Instant;
 use manifests::{Finding, checks};
 use projections::Environment;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 pub fn declare(cx: Context, id: &EnvironmentId, terms: &Freeze) -> Decision {
     cx.environment(id, Permission::Administer)?;
@@ -42,4 +42,29 @@ pub fn in_force(environment: &Environment, now: Instant) -> impl Iterator<Item =
             );
             Finding::risk("freeze", "", message)
         })
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+    use events::Command;
+    use events::event::Freeze;
+
+    use crate::Refusal;
+    use crate::testing::{ADMIN, EDITOR, Log, putting, stage};
+
+    #[test]
+    fn publishing_is_a_risk_until_the_freeze_ends() {
+        let mut log = Log::new();
+        let end = log.now + TimeDelta::hours(1);
+        let terms = Freeze { name: "Launch".into(), start: log.now, end };
+        let declare = Command::DeclareFreeze { environment: stage("dev"), terms };
+        log.run(ADMIN, &declare).unwrap();
+        let refusal = log.submitted(EDITOR, "dev", putting("a")).publish();
+        assert!(matches!(refusal, Err(Refusal::Risks(risks)) if risks[0].code == "freeze"));
+
+        log.now = end;
+        log.publish().unwrap();
+        assert!(matches!(log.run(ADMIN, &declare), Err(Refusal::Invalid { path: "/end", .. })));
+    }
 }

@@ -3,7 +3,7 @@ use events::access::Permission;
 use events::event::{EnvironmentCreated, EnvironmentsOrdered, GameCreated};
 use manifests::Id;
 
-use super::{Context, Decision, Refusal, approvals};
+use crate::{Context, Decision, Refusal, approvals};
 
 /// The environments of a new game, with the approvals that each needs.
 const STAGES: [(&str, u8); 3] = [("dev", 0), ("staging", 0), (PRODUCTION, 1)];
@@ -55,4 +55,25 @@ pub fn order(cx: Context, game: &Id, order: &[Id]) -> Decision {
 
 fn present_order(cx: Context, game: &Id) -> Vec<Id> {
     cx.state.stages_of(game).into_iter().map(|environment| environment.id.name.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use events::Command;
+
+    use crate::testing::{ADMIN, Log, stage};
+
+    #[test]
+    fn a_new_environment_comes_before_production() {
+        let mut log = Log::new();
+        let environment = stage("cert");
+        log.run(
+            ADMIN,
+            &Command::CreateEnvironment { environment: environment.clone(), approvals: 0 },
+        )
+        .unwrap();
+        let stages = log.state.stages_of(&environment.game);
+        let names: Vec<_> = stages.iter().map(|environment| environment.id.name.as_str()).collect();
+        assert_eq!(names, ["dev", "staging", "cert", "prod"]);
+    }
 }

@@ -1,21 +1,16 @@
 //! Every rule about who may do what, and when: pure functions from a state and a command to events.
 //!
 //! They run inside the writer, on the state at the head of the log, so they hold on any number of
-//! nodes.
+//! nodes. [`decide`] hands each command to the module that has its rule. A rule's tests are in that
+//! module too, and run on the log in memory that `testing` provides.
 
-use std::sync::Arc;
-
-use events::access::{Grants, Permission, Role};
-use events::{Actor, Command, EnvironmentId, Event};
-use manifests::Id;
-use manifests::time::Instant;
-use manifests::time::tzdb::ZoneSource;
-use projections::{Environment, State};
+use events::{Command, Event};
 
 mod approvals;
 mod artwork;
 mod assessment;
 mod changes;
+mod context;
 mod drives;
 mod findings;
 mod freezes;
@@ -28,26 +23,17 @@ mod refusal;
 mod schedules;
 mod stops;
 #[cfg(test)]
-mod tests;
+mod testing;
 mod tokens;
 mod webhooks;
 
 pub use assessment::Assessment;
+pub use context::Context;
 pub use people::{RELINK_WITHIN, may_invite_again, require_administrator};
 pub use refusal::Refusal;
 pub use tokens::manages;
 
 type Decision = Result<Vec<Event>, Refusal>;
-
-/// All that a decision may look at.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub state: &'a State,
-    pub actor: Actor,
-    /// The time that the events will have.
-    pub now: Instant,
-    pub zones: ZoneSource,
-}
 
 /// The events that `command` leads to, or why it is refused. A command that would alter nothing
 /// gives no events.
@@ -75,7 +61,7 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::MapGroups { groups, seen } => groups::map(cx, groups, seen.as_ref()),
         Command::OrderEnvironments { game, order } => games::order(cx, game, order),
         Command::NoteBlocked { change, reason, size } => {
-            Ok(schedules::note(cx, *change, reason.as_deref(), *size))
+            Ok(schedules::note_blocked(cx, *change, reason.as_deref(), *size))
         }
         Command::ReopenChange { change, content } => changes::reopen(cx, *change, content),
         Command::Recover { user, as_administrator } => {
@@ -99,10 +85,10 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::EraseArtwork { game, hash } => artwork::erase(cx, game, *hash),
         Command::AddWebhook(subscription) => webhooks::add(cx, subscription),
         Command::RemoveWebhook(webhook) => webhooks::remove(cx, *webhook),
-        Command::PublishIfDue(change) => Ok(publish::if_due(cx, *change)),
+        Command::PublishIfDue(change) => Ok(schedules::publish_if_due(cx, *change)),
         Command::LapseApprovals => Ok(approvals::lapse(cx)),
         Command::SuspendIfDue { change, reason } => {
-            Ok(publish::suspend_if_due(cx, *change, reason))
+            Ok(schedules::suspend_if_due(cx, *change, reason))
         }
         Command::Stop { environment, reference, reason } => {
             stops::place(cx, environment, reference, reason)
@@ -114,72 +100,5 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         }
         Command::OnChange { change, action } => changes::act(cx, *change, action),
         Command::OnDrive { drive, action } => drives::act(cx, drive, action),
-    }
-}
-
-impl<'a> Context<'a> {
-    /// The roles that the actor can use now.
-    pub fn grants(self) -> Arc<Grants> {
-        match self.actor {
-            Actor::System => Grants::on_all_games(Role::Admin).into(),
-            Actor::User(user) => self.state.grants_at(user, self.now),
-        }
-    }
-
-    /// The actor's roles that signing on again would bring back.
-    fn lapsed_grants(self) -> Option<&'a Grants> {
-        self.state.lapsed_grants(self.actor.user()?, self.now)
-    }
-
-    /// Requires `permission` on `game`, or with no game, on all games. To someone with no role on
-    /// it, a game does not exist.
-    pub fn require(self, permission: Permission, game: Option<&Id>) -> Result<(), Refusal> {
-        let grants = self.grants();
-        if !grants.allow(permission, game)
-            && self.lapsed_grants().is_some_and(|lapsed| lapsed.allow(permission, game))
-        {
-            return Err(Refusal::Lapsed);
-        }
-        if let Some(game) = game
-            && !(self.state.games.contains_key(game) && grants.allow(Permission::Read, Some(game)))
-        {
-            return Err(Refusal::NotFound(format!("game {game}")));
-        }
-        let forbidden = || Refusal::Forbidden { permission, game: game.cloned() };
-        grants.allow(permission, game).then_some(()).ok_or_else(forbidden)
-    }
-
-    /// The environment, if the actor has `permission` in it. To someone whose roles are all in
-    /// others, it does not exist.
-    pub fn environment(
-        self,
-        id: &EnvironmentId,
-        permission: Permission,
-    ) -> Result<&'a Arc<Environment>, Refusal> {
-        let grants = self.grants();
-        let absent = || Refusal::NotFound(format!("environment {id}"));
-        if !grants.allow_in(permission, id)
-            && self.lapsed_grants().is_some_and(|lapsed| lapsed.allow_in(permission, id))
-        {
-            return Err(Refusal::Lapsed);
-        }
-        self.require(Permission::Read, Some(&id.game))?;
-        if !grants.allow_in(Permission::Read, id) {
-            return Err(absent());
-        }
-        if !grants.allow_in(permission, id) {
-            return Err(Refusal::Forbidden { permission, game: Some(id.game.clone()) });
-        }
-        self.state.environments.get(id).ok_or_else(absent)
-    }
-
-    /// For what belongs to a whole game and is needed in each of its environments, such as pictures.
-    pub fn require_somewhere(self, permission: Permission, game: &Id) -> Result<(), Refusal> {
-        let grants = self.grants();
-        let mut environments = self.state.environments_of(game);
-        match environments.any(|environment| grants.allow_in(permission, &environment.id)) {
-            true => Ok(()),
-            false => self.require(permission, Some(game)),
-        }
     }
 }

@@ -4,7 +4,7 @@ use events::TokenId;
 use events::checkpoint::SnapshotKey;
 use events::event::{LogRestored, SnapshotKeysSet, StopPlaced, TokenRevoked};
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 /// The stops commit with the new epoch, so that no game server ever gets it without them.
 pub fn accept_restore(

@@ -7,7 +7,7 @@ use events::event::{
 use events::{Actor, EnvironmentId, Event, UserId};
 use manifests::Id;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 /// How long an operator's leave to link someone again lasts.
 pub const RELINK_WITHIN: TimeDelta = TimeDelta::days(7);
@@ -151,7 +151,7 @@ impl<'a> Context<'a> {
     }
 
     /// The roles of someone who exists and has not been erased.
-    pub(super) fn person(self, user: UserId) -> Result<&'a Grants, Refusal> {
+    pub(crate) fn person(self, user: UserId) -> Result<&'a Grants, Refusal> {
         let grants = self.state.users.get(&user).filter(|_| !self.state.erased.contains(&user));
         grants.map(AsRef::as_ref).ok_or_else(|| Refusal::NotFound(format!("person {user}")))
     }
@@ -185,4 +185,59 @@ pub fn require_administrator<'a>(
         };
         Err(Refusal::Invalid { path: "/grants", why })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use events::Command;
+    use events::access::{Grant, Grants, Permission, Role};
+
+    use crate::Refusal;
+    use crate::testing::{ADMIN, APPROVER, EDITOR, Log};
+
+    #[test]
+    fn the_last_administrator_keeps_the_role() {
+        let step_down = Command::SetGrants {
+            user: ADMIN,
+            grants: Grants::default(),
+            seen: None,
+            permanent: false,
+        };
+        assert_eq!(Log::new().run(ADMIN, &step_down), Err(Refusal::LastAdministrator));
+    }
+
+    #[test]
+    fn a_games_administrator_sets_roles_on_that_game_and_leaves_the_rest() {
+        let mut log = Log::new();
+        let on = |role, game: &str| Grant::new(role, game.parse().ok());
+        let set = |user, grants: &[Grant]| Command::SetGrants {
+            user,
+            grants: Grants(grants.iter().cloned().collect()),
+            seen: None,
+            permanent: false,
+        };
+        log.run(
+            ADMIN,
+            &Command::CreateGame { game: "comet".parse().unwrap(), name: "Comet".into() },
+        )
+        .unwrap();
+        log.run(ADMIN, &set(APPROVER, &[on(Role::Admin, "orbit")])).unwrap();
+        log.run(ADMIN, &set(EDITOR, &[on(Role::Editor, "comet"), on(Role::Editor, "orbit")]))
+            .unwrap();
+
+        log.run(APPROVER, &set(EDITOR, &[on(Role::Viewer, "orbit")])).unwrap();
+        assert_eq!(
+            log.state.users[&EDITOR].0,
+            [on(Role::Editor, "comet"), on(Role::Viewer, "orbit")].into()
+        );
+        let forbidden = Refusal::Forbidden { permission: Permission::Administer, game: None };
+        assert_eq!(log.run(APPROVER, &set(ADMIN, &[])), Err(forbidden));
+    }
+
+    #[test]
+    fn no_administrator_opens_a_way_into_anothers_account() {
+        for command in [Command::Link { user: APPROVER }, Command::AllowRelink { user: APPROVER }] {
+            assert!(matches!(Log::new().run(ADMIN, &command), Err(Refusal::NotFound(_))));
+        }
+    }
 }

@@ -1,16 +1,13 @@
 //! Turns an approved change into a release.
 
-use events::access::Permission;
+use events::Event;
 use events::event::{
-    AcceptedRisk, ApprovalsSet, ChangeScheduled, ChangeSuspended, ManifestPublished,
-    ManifestRetired, ReleasePublished, ZonePinned,
+    AcceptedRisk, ApprovalsSet, ManifestPublished, ManifestRetired, ReleasePublished, ZonePinned,
 };
-use events::{ChangeId, Event};
-use manifests::time::Instant;
 use manifests::{Finding, Severity};
 use projections::{Change, Environment};
 
-use super::{Context, Decision, Refusal, approvals, drives, schedules};
+use crate::{Context, Decision, Refusal, approvals, drives};
 
 /// The checks run again here: the catalogue and the time have both moved on since the approval.
 pub fn publish(
@@ -20,7 +17,7 @@ pub fn publish(
     accept: &[AcceptedRisk],
 ) -> Decision {
     approvals::require(cx, change, environment)?;
-    let accepted = clear(cx, change, environment, accept)?;
+    let accepted = ensure_publishable(cx, change, environment, accept)?;
     let mut edit = cx.pinned(change, environment);
     // A manifest that is put as it stands gets no new version, and overtakes nobody.
     edit.put.retain(|put| environment.catalogue.get(&put.reference) != Some(put));
@@ -49,68 +46,24 @@ pub fn publish(
     Ok(events)
 }
 
-/// The change must be fit to publish at `at`, as far as can be told now.
-pub fn schedule(
-    cx: Context,
-    change: &Change,
-    environment: &Environment,
-    at: Instant,
-    accept: &[AcceptedRisk],
-) -> Result<Event, Refusal> {
-    if at <= cx.now {
-        return Err(Refusal::Invalid {
-            path: "/at",
-            why: "that time has passed; leave it out to publish now",
-        });
-    }
-    approvals::require(cx, change, environment)?;
-    schedules::require_no_rival(cx, change, environment, at)?;
-    let accepted = clear(Context { now: at, ..cx }, change, environment, accept)?;
-    Ok(ChangeScheduled { change: change.id, at, accepted }.into())
-}
-
-/// Both outcomes end the appointment, and this runs at the head of the log, so it happens once.
-pub fn if_due(cx: Context, id: ChangeId) -> Vec<Event> {
-    let due =
-        cx.open_change(id, Permission::Publish).ok().filter(|(change, _)| change.is_due(cx.now));
-    let Some((change, environment)) = due else { return Vec::new() };
-    let Some(appointment) = &change.appointment else { return Vec::new() };
-    let published = schedules::require_its_publisher(cx, change, appointment)
-        .and_then(|()| publish(cx, change, environment, &appointment.accepted));
-    published.unwrap_or_else(|refusal| {
-        vec![
-            ChangeSuspended { change: id, reason: schedules::as_a_reason(&refusal, environment) }
-                .into(),
-        ]
-    })
-}
-
-pub fn suspend_if_due(cx: Context, id: ChangeId, reason: &str) -> Vec<Event> {
-    let is_due = cx.state.changes.get(&id).is_some_and(|change| change.is_due(cx.now));
-    Vec::from_iter(is_due.then(|| ChangeSuspended { change: id, reason: reason.into() }.into()))
-}
-
 /// All that stands between an approved change and its release. Gives the risks that were accepted.
-fn clear(
+pub fn ensure_publishable(
     cx: Context,
     change: &Change,
     environment: &Environment,
     accept: &[AcceptedRisk],
 ) -> Result<Vec<AcceptedRisk>, Refusal> {
     require_not_overtaken(change, environment)?;
-    accepted(cx.free_of_errors(change, environment)?, accept)
+    accepted_risks(cx.free_of_errors(change, environment)?, accept)
 }
 
-pub(super) fn require_not_overtaken(
-    change: &Change,
-    environment: &Environment,
-) -> Result<(), Refusal> {
+pub fn require_not_overtaken(change: &Change, environment: &Environment) -> Result<(), Refusal> {
     let overtaken = environment.overtaken(&change.content);
     if overtaken.is_empty() { Ok(()) } else { Err(Refusal::Overtaken(overtaken)) }
 }
 
 /// Those of `offered` that answer a risk, provided that every risk has one.
-pub(super) fn accepted(
+pub fn accepted_risks(
     mut findings: Vec<Finding>,
     offered: &[AcceptedRisk],
 ) -> Result<Vec<AcceptedRisk>, Refusal> {
@@ -124,4 +77,74 @@ pub(super) fn accepted(
     let used: Vec<_> = used.cloned().collect();
     findings.retain(|risk| !used.iter().any(|offer| answers(offer, risk)));
     if findings.is_empty() { Ok(used) } else { Err(Refusal::Risks(findings)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use events::{ChangeAction, Command, Proposal, ZoneAdoption};
+    use manifests::Viewpoint;
+    use manifests::time::{ZoneRules, rfc3339, tzdb};
+    use projections::compile;
+
+    use crate::Refusal;
+    use crate::testing::{EDITOR, FIRST, Log, putting, stage};
+
+    /// When the first window of `dev` starts.
+    fn first_start(log: &Log) -> String {
+        let snapshot =
+            compile(&log.state.environments[&stage("dev")], log.now, &Viewpoint::default());
+        rfc3339(snapshot.windows[0].window.extent.start)
+    }
+
+    #[test]
+    fn checks_run_again_at_publish() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "dev", putting("gala")).submitted(EDITOR, "dev", putting("GALA"));
+        log.publish().unwrap();
+        let publish = Command::OnChange {
+            change: FIRST,
+            action: ChangeAction::Publish { seen: None, accept: vec![] },
+        };
+        assert!(
+            matches!(log.run(EDITOR, &publish), Err(Refusal::Errors(found)) if found[0].code == "id-clash")
+        );
+    }
+
+    #[test]
+    fn putting_a_manifest_as_it_stands_gives_it_no_new_version() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "dev", putting("a")).publish().unwrap();
+        assert_eq!(
+            log.submitted(EDITOR, "dev", putting("a")).publish().unwrap(),
+            ["release.published"]
+        );
+    }
+
+    #[test]
+    fn a_zones_first_rules_hold_until_a_change_adopts_newer_ones() {
+        let mut log = Log::new();
+        log.zones =
+            |_| Some(Arc::new(ZoneRules { first_offset: 3 * 3600, transitions: Vec::new() }));
+        log.submitted(EDITOR, "dev", putting("a")).publish().unwrap();
+        log.zones = tzdb::rules;
+        log.submitted(EDITOR, "dev", putting("b")).publish().unwrap();
+        assert_eq!(first_start(&log), "2027-01-15T07:00:00Z");
+
+        let adoption = Proposal { adopt_zones: ZoneAdoption::All(true), ..Proposal::default() };
+        let events = log.submitted(EDITOR, "dev", adoption).publish().unwrap();
+        assert_eq!(events, ["zone.pinned", "release.published"]);
+        assert_eq!(first_start(&log), "2027-01-15T09:00:00Z");
+    }
+
+    #[test]
+    fn event_times_are_cut_to_microseconds_and_never_go_backwards() {
+        let mut log = Log::new();
+        log.now = "2027-01-02T00:00:00.123456789Z".parse().unwrap();
+        log.submitted(EDITOR, "dev", putting("a"));
+        log.now = "2027-01-01T23:59:59Z".parse().unwrap();
+        log.publish().unwrap();
+        assert_eq!(rfc3339(log.state.time), "2027-01-02T00:00:00.123456Z");
+    }
 }

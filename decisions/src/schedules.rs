@@ -1,18 +1,58 @@
-//! Whether a scheduled change will really be published, worked out from the present state.
+//! Publishing at a set time, and whether a scheduled change will really be published then, worked
+//! out from the present state.
 
 use std::collections::HashSet;
 
 use events::access::Permission;
-use events::event::ChangeBlocked;
+use events::event::{AcceptedRisk, ChangeBlocked, ChangeScheduled, ChangeSuspended};
 use events::{ChangeId, Event};
 use manifests::time::Instant;
 use manifests::{Finding, Ref, Severity, checks, counted, listed};
 use projections::{Appointment, Change, Environment};
 
-use super::{Context, Refusal, approvals, freezes, publish};
+use crate::{Context, Refusal, approvals, freezes, publish};
 
 /// How many manifests a message names.
 const NAMED: usize = 5;
+
+/// The change must be fit to publish at `at`, as far as can be told now.
+pub fn schedule(
+    cx: Context,
+    change: &Change,
+    environment: &Environment,
+    at: Instant,
+    accept: &[AcceptedRisk],
+) -> Result<Event, Refusal> {
+    if at <= cx.now {
+        return Err(Refusal::Invalid {
+            path: "/at",
+            why: "that time has passed; leave it out to publish now",
+        });
+    }
+    approvals::require(cx, change, environment)?;
+    require_no_rival(cx, change, environment, at)?;
+    let accepted =
+        publish::ensure_publishable(Context { now: at, ..cx }, change, environment, accept)?;
+    Ok(ChangeScheduled { change: change.id, at, accepted }.into())
+}
+
+/// Both outcomes end the appointment, and this runs at the head of the log, so it happens once.
+pub fn publish_if_due(cx: Context, id: ChangeId) -> Vec<Event> {
+    let due =
+        cx.open_change(id, Permission::Publish).ok().filter(|(change, _)| change.is_due(cx.now));
+    let Some((change, environment)) = due else { return Vec::new() };
+    let Some(appointment) = &change.appointment else { return Vec::new() };
+    let published = require_its_publisher(cx, change, appointment)
+        .and_then(|()| publish::publish(cx, change, environment, &appointment.accepted));
+    published.unwrap_or_else(|refusal| {
+        vec![ChangeSuspended { change: id, reason: as_a_reason(&refusal, environment) }.into()]
+    })
+}
+
+pub fn suspend_if_due(cx: Context, id: ChangeId, reason: &str) -> Vec<Event> {
+    let is_due = cx.state.changes.get(&id).is_some_and(|change| change.is_due(cx.now));
+    Vec::from_iter(is_due.then(|| ChangeSuspended { change: id, reason: reason.into() }.into()))
+}
 
 impl Context<'_> {
     /// Why `change` would be suspended if its time came now. `findings` are its own, for that time.
@@ -30,7 +70,7 @@ impl Context<'_> {
             if findings.iter().any(|finding| finding.severity == Severity::Error) {
                 return Err(Refusal::Errors(findings.into()));
             }
-            publish::accepted(findings.into(), &appointment.accepted)
+            publish::accepted_risks(findings.into(), &appointment.accepted)
         };
         let overtaker = || {
             let (other, names) =
@@ -62,7 +102,7 @@ impl Context<'_> {
 }
 
 /// A role that has only lapsed will do, since nobody signs on at night to see a launch off.
-pub fn require_its_publisher(
+fn require_its_publisher(
     cx: Context,
     change: &Change,
     appointment: &Appointment,
@@ -75,7 +115,7 @@ pub fn require_its_publisher(
 }
 
 /// Words that follow "because".
-pub fn as_a_reason(refusal: &Refusal, environment: &Environment) -> String {
+fn as_a_reason(refusal: &Refusal, environment: &Environment) -> String {
     match refusal {
         Refusal::Errors(found) => format!("it has an error: {}", found[0].message),
         Refusal::Risks(found) => {
@@ -92,7 +132,7 @@ pub fn as_a_reason(refusal: &Refusal, environment: &Environment) -> String {
 }
 
 /// Of two scheduled changes that write one manifest, the later would never be published.
-pub fn require_no_rival(
+fn require_no_rival(
     cx: Context,
     change: &Change,
     environment: &Environment,
@@ -153,7 +193,7 @@ fn names<'a>(mut refs: impl Iterator<Item = &'a Ref>, environment: &Environment)
 }
 
 /// A node that judged an older state than the log's last word on the change is not heard.
-pub fn note(cx: Context, id: ChangeId, reason: Option<&str>, size: u64) -> Vec<Event> {
+pub fn note_blocked(cx: Context, id: ChangeId, reason: Option<&str>, size: u64) -> Vec<Event> {
     let is_news = cx.state.changes.get(&id).is_some_and(|change| {
         change.appointment.is_some()
             && change.blocked_position < size
@@ -162,4 +202,70 @@ pub fn note(cx: Context, id: ChangeId, reason: Option<&str>, size: u64) -> Vec<E
     Vec::from_iter(
         is_news.then(|| ChangeBlocked { change: id, reason: reason.map(Into::into) }.into()),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+    use events::{Actor, ChangeAction, ChangeId, Command};
+    use manifests::kinds::Capacity;
+
+    use crate::testing::{
+        ADMIN, APPROVER, EDITOR, FIRST, LEGAL, Log, hat, proposing, putting, tie_in,
+    };
+
+    #[test]
+    fn a_timed_change_is_suspended_by_a_tie_in_that_has_come_to_bear_on_it() {
+        let mut log = Log::with_capacities();
+        log.submitted(EDITOR, "prod", proposing(&[hat("Hat")])).approve(APPROVER).unwrap();
+        log.publish().unwrap();
+        log.submitted(EDITOR, "prod", proposing(&[hat("Cap")])).approve(APPROVER).unwrap();
+        let at = log.now + TimeDelta::hours(1);
+        log.act(EDITOR, ChangeAction::Schedule { seen: None, at, accept: Vec::new() }).unwrap();
+        log.submitted(EDITOR, "prod", proposing(&[tie_in(&[Capacity::Legal])]))
+            .sign_off(LEGAL, Capacity::Legal)
+            .unwrap();
+        log.publish().unwrap();
+
+        let due =
+            |log: &mut Log| log.run_as(Actor::System, &Command::PublishIfDue(ChangeId(2))).unwrap();
+        assert!(due(&mut log).is_empty());
+        log.now = at;
+        assert_eq!(due(&mut log), ["change.suspended"]);
+        assert!(due(&mut log).is_empty());
+    }
+
+    #[test]
+    fn a_timed_change_is_suspended_if_its_publisher_has_lost_the_role() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "dev", putting("a"));
+        log.act(
+            EDITOR,
+            ChangeAction::Schedule {
+                seen: None,
+                at: log.now + TimeDelta::hours(1),
+                accept: Vec::new(),
+            },
+        )
+        .unwrap();
+        log.run(ADMIN, &Command::Erase { user: EDITOR }).unwrap();
+        log.now += TimeDelta::hours(1);
+        assert_eq!(
+            log.run_as(Actor::System, &Command::PublishIfDue(FIRST)).unwrap(),
+            ["change.suspended"]
+        );
+    }
+
+    #[test]
+    fn a_change_that_could_not_be_carried_through_is_suspended_once_and_only_when_due() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "dev", putting("a"));
+        let at = log.now + TimeDelta::hours(1);
+        log.act(EDITOR, ChangeAction::Schedule { seen: None, at, accept: Vec::new() }).unwrap();
+        let give_up = Command::SuspendIfDue { change: FIRST, reason: "it took too long" };
+        assert!(log.run_as(Actor::System, &give_up).unwrap().is_empty());
+        log.now = at;
+        assert_eq!(log.run_as(Actor::System, &give_up).unwrap(), ["change.suspended"]);
+        assert!(log.run_as(Actor::System, &Command::PublishIfDue(FIRST)).unwrap().is_empty());
+    }
 }

@@ -5,7 +5,7 @@ use events::access::Permission;
 use events::event::{StopLifted, StopPlaced};
 use manifests::{Kind, Ref};
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 pub fn place(cx: Context, id: &EnvironmentId, reference: &Ref, reason: &str) -> Decision {
     let environment = cx.environment(id, Permission::Stop)?;
@@ -31,4 +31,32 @@ pub fn lift(cx: Context, id: &EnvironmentId, reference: &Ref) -> Decision {
         return Err(Refusal::NotFound(format!("stop of {reference}")));
     }
     Ok(vec![StopLifted { environment: id.clone(), reference: reference.clone() }.into()])
+}
+
+#[cfg(test)]
+mod tests {
+    use events::Command;
+    use manifests::Ref;
+
+    use crate::Refusal;
+    use crate::testing::{APPROVER, EDITOR, Log, putting, stage};
+
+    #[test]
+    fn an_editor_stops_a_published_manifest_and_only_an_approver_lifts_the_stop() {
+        let mut log = Log::new();
+        let reference: Ref = "event/a".parse().unwrap();
+        let stop = Command::Stop {
+            environment: stage("dev"),
+            reference: reference.clone(),
+            reason: "It crashes".into(),
+        };
+        let lift = Command::LiftStop { environment: stage("dev"), reference: reference.clone() };
+        assert!(matches!(log.run(EDITOR, &stop), Err(Refusal::NotFound(_))));
+
+        log.submitted(EDITOR, "dev", putting("a")).publish().unwrap();
+        assert_eq!(log.run(EDITOR, &stop).unwrap(), ["stop.placed"]);
+        assert_eq!(log.run(EDITOR, &stop), Err(Refusal::AlreadyStopped(reference)));
+        assert!(matches!(log.run(EDITOR, &lift), Err(Refusal::Forbidden { .. })));
+        assert_eq!(log.run(APPROVER, &lift).unwrap(), ["stop.lifted"]);
+    }
 }

@@ -4,7 +4,7 @@ use events::{Actor, TokenId};
 use manifests::Digest;
 use manifests::time::Instant;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 pub fn issue(
     cx: Context,
@@ -58,5 +58,26 @@ pub fn manages(cx: Context, bearer: &Bearer) -> Result<(), Refusal> {
             Err(Refusal::NotFound(format!("person {user}")))
         }
         Bearer::Person(_) => cx.require(Permission::Administer, None),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use events::Command;
+    use events::event::Bearer;
+    use manifests::Digest;
+
+    use crate::testing::{ADMIN, APPROVER, Log};
+
+    #[test]
+    fn nobody_gets_a_token_that_speaks_for_someone_else() {
+        let issue = Command::IssueToken {
+            name: "x".into(),
+            bearer: Bearer::Person(APPROVER),
+            hash: Digest::of("x"),
+            expires_at: None,
+        };
+        assert!(Log::new().run(ADMIN, &issue).is_err());
+        assert_eq!(Log::new().run(APPROVER, &issue).unwrap(), ["token.issued"]);
     }
 }

@@ -5,7 +5,7 @@ use events::access::Permission;
 use events::event::{WebhookAdded, WebhookRemoved};
 use events::webhook::Subscription;
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
 
 pub fn add(cx: Context, subscription: &Subscription) -> Decision {
     cx.environment(&subscription.environment, Permission::Administer)?;

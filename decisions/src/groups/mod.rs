@@ -7,7 +7,10 @@ use events::UserId;
 use events::access::{Grants, Permission};
 use events::event::{GroupsChanged, GroupsConfirmed, GroupsMapped, UserCreated};
 
-use super::{Context, Decision, Refusal, people};
+use crate::{Context, Decision, Refusal, people};
+
+#[cfg(test)]
+mod tests;
 
 type Groups = BTreeMap<String, Grants>;
 

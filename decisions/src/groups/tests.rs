@@ -1,12 +1,15 @@
 //! Roles that came from single sign-on groups, as time passes.
 
 use chrono::TimeDelta;
+use events::access::{Grant, Grants, Permission, Role};
 use events::event::{ChangeApproved, GroupsChanged};
+use events::{Actor, ChangeAction, ChangeState, Command, UserId};
 use manifests::kinds::Capacity;
 use projections::audit::Audit;
 use projections::replay::Checked;
 
-use super::*;
+use crate::Refusal;
+use crate::testing::{ADMIN, APPROVER, EDITOR, FIRST, Log, putting};
 
 /// Has no role but those of their groups.
 const MEMBER: UserId = UserId(5);
@@ -206,11 +209,4 @@ fn a_lapsed_administrator_is_no_last_resort_until_the_shell_recovers_them() {
     assert_eq!(log.set_roles(ADMIN, Grants::default(), false), Err(Refusal::LastAdministrator));
     log.run_as(Actor::System, &Command::Recover { user: MEMBER, as_administrator: true }).unwrap();
     log.set_roles(ADMIN, Grants::default(), false).unwrap();
-}
-
-#[test]
-fn no_administrator_opens_a_way_into_anothers_account() {
-    for command in [Command::Link { user: APPROVER }, Command::AllowRelink { user: APPROVER }] {
-        assert!(matches!(Log::new().run(ADMIN, &command), Err(Refusal::NotFound(_))));
-    }
 }

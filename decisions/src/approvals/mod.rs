@@ -10,7 +10,12 @@ use manifests::kinds::Capacity;
 use manifests::{Digest, Edit};
 use projections::{Change, Environment};
 
-use super::{Context, Decision, Refusal};
+use crate::{Context, Decision, Refusal};
+
+#[cfg(test)]
+mod random_tests;
+#[cfg(test)]
+mod tests;
 
 /// Asking for more needs nobody's consent. Asking for fewer is a change, reviewed under the old
 /// number.

@@ -1,18 +1,22 @@
-//! Random commands by random people, watched by a witness who keeps their own account.
+//! Random people give random commands. The test keeps its own account of who wrote and approved
+//! what, and holds each release of `prod` against it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use chrono::TimeDelta;
-use events::EnvironmentId;
+use events::{Actor, ChangeAction, ChangeId, Command, UserId};
 use manifests::kinds::{Capacity, TieIn};
-use manifests::{Catalogue, Manifest, Ref};
+use manifests::{Catalogue, Digest, Manifest, Ref};
 use projections::Environment;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 
-use super::sign_offs::{LEGAL, LEGAL_AND_BRAND, hat, proposing, settings, tie_in};
-use super::*;
+use crate::Refusal;
+use crate::testing::{
+    EDITOR, LEGAL, LEGAL_AND_BRAND, Log, hat, proposing, settings, stage, tie_in,
+};
 
 #[derive(Debug, Clone)]
 enum Move {
@@ -58,10 +62,6 @@ fn any_move() -> impl Strategy<Value = Move> {
 struct Witnessed {
     authors: BTreeSet<UserId>,
     approvals: Vec<(UserId, Option<Capacity>)>,
-}
-
-fn stage(name: &str) -> EnvironmentId {
-    format!("orbit/{name}").parse().unwrap()
 }
 
 impl Log {
@@ -191,7 +191,8 @@ proptest! {
                     seen.approvals.clear();
                 }
                 Move::Approve(capacity) => seen.approvals.push((user, capacity)),
-                _ => {}
+                Move::Open(_) | Move::SetApprovals(_) | Move::Submit => {}
+                Move::Publish | Move::Schedule | Move::Tick => {}
             }
             let after = log.prod();
             if after.release > before.release || after.approvals < before.approvals {
