@@ -1,3 +1,5 @@
+//! Published manifests, stops, releases, the timeline, and what is on the air.
+
 use events::event::AcceptedRisk;
 use events::{Actor, ChangeId, UserId};
 use manifests::schedule::Zone;

@@ -1,3 +1,5 @@
+//! Changes: opening, reviewing, merging and publishing them.
+
 use std::collections::BTreeMap;
 
 use events::access::Grants;

@@ -1,3 +1,5 @@
+//! Charity drives and their reports. A statement's own types come from `events`.
+
 use chrono::NaiveDate;
 pub use events::charity::statement::*;
 use events::charity::{Column, Hints, Line, Terms};

@@ -1,3 +1,5 @@
+//! What publishing a change would do to what players get.
+
 use manifests::time::Instant;
 use manifests::{Extent, Phase, Ref};
 use schemars::JsonSchema;

@@ -1,3 +1,5 @@
+//! The game servers that poll an environment.
+
 use manifests::time::Instant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Games, environments and freezes.
+
 use events::event::Freeze;
 use events::{ChangeId, FreezeId};
 use manifests::Id;

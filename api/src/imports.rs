@@ -1,3 +1,5 @@
+//! The options of an import, and how its file was read.
+
 use std::collections::BTreeMap;
 
 use events::ChangeId;
@@ -115,7 +117,7 @@ pub enum LaterTiers {
     Remove,
 }
 
-/// Either answer to an import.
+/// The answer to an import: the change that it opened, or a preview.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum ImportOutcome {

@@ -1,3 +1,5 @@
+//! Ladders' rating histograms and statistics.
+
 use chrono::NaiveDate;
 use manifests::time::{Instant, Moment};
 use manifests::{Id, Manifest};

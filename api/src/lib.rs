@@ -1,5 +1,8 @@
 //! What the HTTP API takes and returns. The server and the console share these types.
 //!
+//! The doc comments of a type that derives `JsonSchema` are published in the OpenAPI document. A type
+//! that the state holds too, such as `ChangeState`, is defined in `events` and re-exported here.
+//!
 //! `E` below is `/v1/games/{game}/environments/{environment}`.
 
 use events::UserId;

@@ -1,3 +1,5 @@
+//! The log in words, its keys and its proofs.
+
 use events::checkpoint::{SnapshotKey, VerifierKey};
 use events::{Actor, ChangeId, EnvironmentId, Hash, UserId};
 use manifests::time::{Instant, Moment};

@@ -1,3 +1,5 @@
+//! Signing in, people, their roles, and tokens.
+
 use std::collections::BTreeMap;
 
 use events::access::Grants;

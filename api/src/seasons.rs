@@ -1,3 +1,5 @@
+//! Planning the next season, or a longer one.
+
 use std::collections::BTreeMap;
 
 use events::ChangeId;

@@ -1,3 +1,5 @@
+//! The queue of tie-ins, and their artwork.
+
 use manifests::kinds::Licence;
 use manifests::{Digest, Id, Ref};
 use schemars::JsonSchema;

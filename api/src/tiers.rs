@@ -1,3 +1,5 @@
+//! Cells that are pasted into a battle pass's grid.
+
 use events::ChangeId;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,5 @@
+//! Webhooks and their deliveries.
+
 use std::collections::BTreeSet;
 
 use events::WebhookId;

@@ -22,7 +22,8 @@ pub fn erase(cx: Context, game: &Id, hash: Digest) -> Decision {
     Ok(vec![ArtworkErased { game: game.clone(), hash }.into()])
 }
 
-/// Nobody can approve a picture that they cannot see. One that is already published may be gone.
+/// An error for each picture that `edit` names and that is not uploaded, since nobody can approve
+/// what they cannot see. A picture that is already published may have been erased since.
 pub fn missing(cx: Context, environment: &Environment, edit: &Edit) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (manifest, tie_in) in

@@ -36,8 +36,9 @@ pub fn reopen(cx: Context, id: ChangeId, content: &Arc<Content>) -> Decision {
     Ok(vec![ChangeReopened { change: id, digest, content: content.clone() }.into()])
 }
 
-/// Whoever wrote the content where it needed no review is an author here too. Otherwise they could
-/// have a colleague promote it, and approve it themselves.
+/// Opens a change that brings manifests from another environment. Whoever wrote them there without
+/// review is an author here too. Otherwise they could have a colleague promote their work, and
+/// approve it themselves.
 pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>) -> Decision {
     let target = cx.environment(to, Permission::Edit)?;
     let source =
@@ -115,7 +116,7 @@ pub fn act(cx: Context, id: ChangeId, action: &ChangeAction) -> Decision {
         }
         ChangeAction::Submit => submit(cx, change, environment)?,
         ChangeAction::Approve { digest, comment, capacity } => {
-            approvals::admit(cx, change, environment, *digest, *capacity)?;
+            approvals::validate_approval(cx, change, environment, *digest, *capacity)?;
             ChangeApproved {
                 change: id,
                 digest: *digest,
@@ -165,8 +166,8 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Conte
     Content { environment, title, bases, edit, approvals: None }
 }
 
-/// An entry keeps the version that it was first written against, so that amending one manifest
-/// never hides that another was overtaken.
+/// The content of `change` with `proposal` added. Each manifest keeps the version that it was first
+/// written against, so that amending one never hides that another was overtaken.
 fn amended(
     change: &Change,
     environment: &Environment,

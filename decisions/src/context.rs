@@ -77,7 +77,8 @@ impl<'a> Context<'a> {
         self.state.environments.get(id).ok_or_else(absent)
     }
 
-    /// For what belongs to a whole game and is needed in each of its environments, such as pictures.
+    /// Requires `permission` in at least one environment of `game`. This is for what belongs to the
+    /// whole game and is needed in each environment, such as pictures.
     pub fn require_somewhere(self, permission: Permission, game: &Id) -> Result<(), Refusal> {
         let grants = self.grants();
         let mut environments = self.state.environments_of(game);
@@ -103,7 +104,7 @@ impl<'a> Context<'a> {
         environment.catalogue.pin_zones(&change.content.edit, self.zones)
     }
 
-    /// An open change of `environment`, for a request that has already been admitted to it.
+    /// An open change of `environment`. The caller has already checked the actor's roles there.
     pub fn change_in(self, environment: &Environment, id: ChangeId) -> Result<&'a Change, Refusal> {
         let change = self
             .state

@@ -12,7 +12,7 @@ use events::{DriveAction, DriveId, Event};
 use manifests::time::Instant;
 use manifests::{Digest, Kind, listed};
 use projections::Environment;
-use projections::charity::{Ledger, Unsettled, in_places, latest_day, terms_of};
+use projections::charity::{Ledger, Unrecordable, decimal_places, latest_day, terms_of};
 use rust_decimal::Decimal;
 
 use crate::{Context, Decision, Refusal};
@@ -35,7 +35,8 @@ impl<'a> Context<'a> {
     }
 }
 
-/// A release can move a drive without touching it, by moving what its schedule follows.
+/// An event for each drive whose terms `released` alters. Every drive is looked at, because a
+/// release can move one without touching it, by moving what its schedule follows.
 pub fn new_terms(cx: Context, released: &Environment) -> Vec<Event> {
     let changed = released.catalogue.all(Kind::CharityDrive).filter_map(|manifest| {
         let drive = DriveId { environment: released.id.clone(), id: manifest.reference.id.clone() };
@@ -55,7 +56,7 @@ pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
         DriveAction::Report { report, .. } if ledger.holds(&report.hash) => return Ok(Vec::new()),
         DriveAction::Report { report, on_overlap }
         | DriveAction::ReadAgain { report, on_overlap } => {
-            return ledger.recording(&report, on_overlap).map_err(unsettled);
+            return ledger.recording(&report, on_overlap).map_err(as_refusal);
         }
         DriveAction::Dispute { report, position, .. }
             if !ledger.can_dispute(&report)
@@ -67,15 +68,15 @@ pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
             ReportDisputed { drive, report, dispute }.into()
         }
         DriveAction::Rate(rate) => {
-            admit_rate(ledger, &rate)?;
+            validate_rate(ledger, &rate)?;
             RateRecorded { drive, rate }.into()
         }
         DriveAction::Remit(remittance) => {
-            admit_remittance(ledger, &remittance, cx.now)?;
+            validate_remittance(ledger, &remittance, cx.now)?;
             Remitted { drive, remittance }.into()
         }
         DriveAction::Decide(decision) => {
-            admit_decision(ledger, &decision)?;
+            validate_decision(ledger, &decision)?;
             Decided { drive, decision }.into()
         }
         DriveAction::Reverse { entry, .. } if !ledger.holds(&entry) => {
@@ -83,7 +84,7 @@ pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
         }
         DriveAction::Reverse { entry, reason } => return Ok(ledger.reversal(entry, &reason)),
         DriveAction::SignOff { digest } => {
-            ledger.admits_sign_off(cx.actor, digest, cx.now)?;
+            ledger.validate_sign_off(cx.actor, digest, cx.now)?;
             if ledger.sign_off.is_some() {
                 return Err(Refusal::Ledger("this statement is already signed off".into()));
             }
@@ -94,16 +95,16 @@ pub fn act(cx: Context, drive: &DriveId, action: &DriveAction) -> Decision {
     Ok(vec![event])
 }
 
-fn unsettled(why: Unsettled) -> Refusal {
+fn as_refusal(why: Unrecordable) -> Refusal {
     match why {
-        Unsettled::Overlaps(reports) => Refusal::Overlaps(reports),
-        // The route has already asked, so the ledger has changed meanwhile.
-        Unsettled::Asks(question) => Refusal::Ledger(question.message),
-        Unsettled::Impossible(why) => Refusal::Invalid { path: "", why },
+        Unrecordable::Overlaps(reports) => Refusal::Overlaps(reports),
+        // The route has already asked its questions, so the ledger must have changed since.
+        Unrecordable::Asks(question) => Refusal::Ledger(question.message),
+        Unrecordable::Impossible(why) => Refusal::Invalid { path: "", why },
     }
 }
 
-fn admit_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
+fn validate_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
     let pair = |rate: &Rate| BTreeSet::from([rate.from.clone(), rate.to.clone()]);
     let own = &ledger.terms.currency;
     require(rate.rate.0 > Decimal::ZERO, "/rate", "a rate must be more than 0")?;
@@ -124,14 +125,19 @@ fn admit_rate(ledger: &Ledger, rate: &Rate) -> Result<(), Refusal> {
     })
 }
 
-fn admit_remittance(ledger: &Ledger, remittance: &Remittance, now: Instant) -> Result<(), Refusal> {
+fn validate_remittance(
+    ledger: &Ledger,
+    remittance: &Remittance,
+    now: Instant,
+) -> Result<(), Refusal> {
     let names = ledger.terms.beneficiaries.iter().map(|beneficiary| &beneficiary.name);
     let amount = remittance.amount.amount.0;
     if !names.clone().any(|name| *name == remittance.beneficiary) {
         return Err(Refusal::NoSuchBeneficiary(listed(names, "or")));
     }
     require(!amount.is_zero(), "/amount/amount", "a remittance must be more than 0")?;
-    let is_payable = amount.normalize().scale() <= in_places(&remittance.amount.currency).into();
+    let is_payable =
+        amount.normalize().scale() <= decimal_places(&remittance.amount.currency).into();
     require(is_payable, "/amount/amount", "this has more decimal places than its currency")?;
     let has_come = remittance.date <= latest_day(now);
     require(has_come, "/date", "that day has not come; record a remittance once it is sent")?;
@@ -145,7 +151,7 @@ fn admit_remittance(ledger: &Ledger, remittance: &Remittance, now: Instant) -> R
     })
 }
 
-fn admit_decision(ledger: &Ledger, decision: &charity::Decision) -> Result<(), Refusal> {
+fn validate_decision(ledger: &Ledger, decision: &charity::Decision) -> Result<(), Refusal> {
     require(decision.percent.0 <= Decimal::ONE_HUNDRED, "/percent", "expected 100 at most")?;
     let statement = ledger.statement();
     let asked = statement.questions.iter().find(|question| question.id == decision.question);

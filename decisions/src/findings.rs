@@ -7,7 +7,7 @@ use projections::{Change, Environment};
 use crate::{Context, Refusal, artwork, freezes};
 
 impl Context<'_> {
-    /// A scheduled change will be judged at its time, and any other now.
+    /// The findings of a scheduled change at its scheduled time, and of any other change now.
     pub fn findings_at_its_time(self, change: &Change, environment: &Environment) -> Vec<Finding> {
         let now = change
             .appointment
@@ -48,7 +48,7 @@ impl Context<'_> {
         findings
     }
 
-    /// The change's findings, unless one is an error.
+    /// The change's findings, or a refusal if one of them is an error.
     pub(crate) fn free_of_errors(
         self,
         change: &Change,

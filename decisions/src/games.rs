@@ -1,3 +1,5 @@
+//! Games, their environments, and the order in which content is promoted through those.
+
 use events::EnvironmentId;
 use events::access::Permission;
 use events::event::{EnvironmentCreated, EnvironmentsOrdered, GameCreated};

@@ -1,3 +1,5 @@
+//! People and their roles: who may add, alter, recover and erase whom.
+
 use chrono::TimeDelta;
 use events::access::{Grant, Grants, Permission, Role};
 use events::event::{
@@ -9,7 +11,7 @@ use manifests::Id;
 
 use crate::{Context, Decision, Refusal};
 
-/// How long an operator's leave to link someone again lasts.
+/// How long an operator's permission to link someone to another account lasts.
 pub const RELINK_WITHIN: TimeDelta = TimeDelta::days(7);
 
 pub fn create_first(cx: Context) -> Decision {
@@ -58,7 +60,8 @@ pub fn set_grants(
     Ok(Vec::from_iter(differs.then(|| RolesChanged { user, grants, made_permanent }.into())))
 }
 
-/// The roles are permanent, even those that the person's groups had already given.
+/// Gives `user` more roles. They are permanent, even those that the person's groups had already
+/// given.
 pub fn add_grants(cx: Context, user: UserId, added: &Grants) -> Decision {
     require_administrator(cx, added.0.iter())?;
     let current = cx.person(user)?;
@@ -108,7 +111,8 @@ pub fn allow_relink(cx: Context, user: UserId) -> Decision {
     Ok(vec![RelinkAllowed { user, until: cx.now + RELINK_WITHIN }.into()])
 }
 
-/// No person opens a way into another's account. An administrator who could would approve as anyone.
+/// Only the server's shell may open a way into someone's account. An administrator who could do so
+/// could approve as anyone.
 fn require_the_system(cx: Context, user: UserId) -> Result<(), Refusal> {
     if cx.actor != Actor::System {
         return Err(Refusal::NotFound(format!("person {user}")));
@@ -125,7 +129,8 @@ pub fn erase(cx: Context, user: UserId) -> Decision {
     Ok(revoked.chain([UserErased { user }.into()]).collect())
 }
 
-/// Someone whose role has lapsed may have left the studio, so they do not count.
+/// Refuses to leave nobody who administers all games. Someone whose role has lapsed may have left
+/// the studio, so they do not count.
 fn keep_an_administrator(cx: Context, user: UserId, left_with: &Grants) -> Result<(), Refusal> {
     let administers =
         |person| cx.state.grants_at(person, cx.now).allow(Permission::Administer, None);
@@ -142,7 +147,7 @@ impl<'a> Context<'a> {
         self.actor == Actor::User(user) || self.state.is_known_to(user, &self.grants())
     }
 
-    /// To the actor, the staff of other games do not exist.
+    /// As `person`, but the staff of other games do not exist to the actor.
     fn known_person(self, user: UserId) -> Result<&'a Grants, Refusal> {
         if !self.knows(user) {
             return Err(Refusal::NotFound(format!("person {user}")));

@@ -16,10 +16,10 @@ pub fn publish(
     environment: &Environment,
     accept: &[AcceptedRisk],
 ) -> Decision {
-    approvals::require(cx, change, environment)?;
+    approvals::require_approved(cx, change, environment)?;
     let accepted = ensure_publishable(cx, change, environment, accept)?;
     let mut edit = cx.pinned(change, environment);
-    // A manifest that is put as it stands gets no new version, and overtakes nobody.
+    // A manifest that is put unchanged gets no new version, and so overtakes no other change.
     edit.put.retain(|put| environment.catalogue.get(&put.reference) != Some(put));
     let id = || environment.id.clone();
     let zones = edit.zones.clone().into_iter();
@@ -46,7 +46,8 @@ pub fn publish(
     Ok(events)
 }
 
-/// All that stands between an approved change and its release. Gives the risks that were accepted.
+/// Requires that `change` is not overtaken, has no errors, and has every risk accepted. Gives the
+/// risks that were accepted.
 pub fn ensure_publishable(
     cx: Context,
     change: &Change,
@@ -62,7 +63,7 @@ pub fn require_not_overtaken(change: &Change, environment: &Environment) -> Resu
     if overtaken.is_empty() { Ok(()) } else { Err(Refusal::Overtaken(overtaken)) }
 }
 
-/// Those of `offered` that answer a risk, provided that every risk has one.
+/// The acceptances among `offered` that answer a risk. It refuses if any risk has none.
 pub fn accepted_risks(
     mut findings: Vec<Finding>,
     offered: &[AcceptedRisk],

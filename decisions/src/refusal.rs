@@ -1,3 +1,5 @@
+//! Every reason for which a command is refused, in the words that the caller reads.
+
 use events::access::Permission;
 use events::{ChangeId, ChangeState, EnvironmentId};
 use manifests::kinds::Capacity;
@@ -9,10 +11,10 @@ use projections::charity::Unfit;
 pub enum Refusal {
     #[error("there is no {0}, or you have no role that can see it")]
     NotFound(String),
-    /// It is closed, it never existed, or it is another game's. The state cannot tell which.
+    /// The change is closed, never existed, or is another game's. The state cannot tell which.
     #[error("there is no change {0}, or you have no role that can see it")]
     NotOpen(ChangeId),
-    /// A request named it as a parameter.
+    /// A request's parameter names a change that is not open in the request's environment.
     #[error("change {0} is not open in {1}")]
     NotOpenHere(ChangeId, EnvironmentId),
     #[error(
@@ -42,7 +44,7 @@ pub enum Refusal {
     AlreadyReleased(u32),
     #[error("{0} is already stopped")]
     AlreadyStopped(Ref),
-    /// One field of the request, by its JSON Pointer.
+    /// One field of the request is wrong. `path` is its JSON Pointer.
     #[error("{why}")]
     Invalid { path: &'static str, why: &'static str },
     #[error("this token is unknown or revoked")]
@@ -108,7 +110,7 @@ pub enum Refusal {
     Overlaps(String),
     #[error("expected one of the drive's beneficiaries: {0}")]
     NoSuchBeneficiary(String),
-    /// It clashes with what a drive's ledger holds.
+    /// The command clashes with what a drive's ledger holds.
     #[error("{0}")]
     Ledger(String),
     #[error(transparent)]

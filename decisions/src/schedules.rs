@@ -15,7 +15,7 @@ use crate::{Context, Refusal, approvals, freezes, publish};
 /// How many manifests a message names.
 const NAMED: usize = 5;
 
-/// The change must be fit to publish at `at`, as far as can be told now.
+/// Schedules `change`, which must be fit to publish at `at`, as far as can be told now.
 pub fn schedule(
     cx: Context,
     change: &Change,
@@ -29,14 +29,15 @@ pub fn schedule(
             why: "that time has passed; leave it out to publish now",
         });
     }
-    approvals::require(cx, change, environment)?;
+    approvals::require_approved(cx, change, environment)?;
     require_no_rival(cx, change, environment, at)?;
     let accepted =
         publish::ensure_publishable(Context { now: at, ..cx }, change, environment, accept)?;
     Ok(ChangeScheduled { change: change.id, at, accepted }.into())
 }
 
-/// Both outcomes end the appointment, and this runs at the head of the log, so it happens once.
+/// Publishes a change whose time has come, or suspends it if that is refused. Both outcomes end the
+/// appointment, and this runs at the head of the log, so it happens once.
 pub fn publish_if_due(cx: Context, id: ChangeId) -> Vec<Event> {
     let due =
         cx.open_change(id, Permission::Publish).ok().filter(|(change, _)| change.is_due(cx.now));
@@ -55,7 +56,8 @@ pub fn suspend_if_due(cx: Context, id: ChangeId, reason: &str) -> Vec<Event> {
 }
 
 impl Context<'_> {
-    /// Why `change` would be suspended if its time came now. `findings` are its own, for that time.
+    /// Why `change` would be suspended if its time came now. `findings` are the change's findings
+    /// at its scheduled time.
     pub fn hindrance(
         self,
         change: &Change,
@@ -65,7 +67,7 @@ impl Context<'_> {
         let appointment = change.appointment.as_ref()?;
         let attempt = || {
             require_its_publisher(self, change, appointment)?;
-            approvals::require(self, change, environment)?;
+            approvals::require_approved(self, change, environment)?;
             publish::require_not_overtaken(change, environment)?;
             if findings.iter().any(|finding| finding.severity == Severity::Error) {
                 return Err(Refusal::Errors(findings.into()));
@@ -89,7 +91,8 @@ impl Context<'_> {
         attempt().err().map(|refusal| as_a_reason(&refusal, environment)).or_else(overtaker)
     }
 
-    /// The same, by what an administrator can alter. It runs no checks, and so is quick.
+    /// As `hindrance`, but only for what an administrator can alter: freezes, approvals and roles.
+    /// It runs no checks, and so is quick.
     pub fn hindrance_by_settings(
         self,
         change: &Change,
@@ -101,7 +104,8 @@ impl Context<'_> {
     }
 }
 
-/// A role that has only lapsed will do, since nobody signs on at night to see a launch off.
+/// Requires that whoever scheduled the change may still publish. A role that has only lapsed will
+/// do, since nobody signs on at night for a launch.
 fn require_its_publisher(
     cx: Context,
     change: &Change,
@@ -114,7 +118,7 @@ fn require_its_publisher(
     may_publish.then_some(()).ok_or(Refusal::PublisherLacksRole)
 }
 
-/// Words that follow "because".
+/// `refusal` as words that can follow "because".
 fn as_a_reason(refusal: &Refusal, environment: &Environment) -> String {
     match refusal {
         Refusal::Errors(found) => format!("it has an error: {}", found[0].message),
@@ -172,10 +176,10 @@ fn rivals<'a>(
         move |other| {
             let is_earlier = (other.appointment.as_ref()?.at, other.id) < (at, change.id);
             let (first, second) = if is_earlier { (other, change) } else { (change, other) };
-            // One that is overtaken already will not be published, and has nothing more to lose.
+            // A change that is already overtaken will not be published anyway.
             publish::require_not_overtaken(other, environment).ok()?;
             let later: HashSet<_> = second.content.edit.refs().collect();
-            // A manifest that is put as it stands overtakes nobody.
+            // A manifest that is put unchanged overtakes no other change.
             let altered = first.content.edit.entries().filter(|(reference, put)| {
                 later.contains(reference) && *put != environment.catalogue.get(reference)
             });
@@ -192,7 +196,8 @@ fn names<'a>(mut refs: impl Iterator<Item = &'a Ref>, environment: &Environment)
     names
 }
 
-/// A node that judged an older state than the log's last word on the change is not heard.
+/// Records why a scheduled change will not be published, unless the log already says so. `size` is
+/// how many events the node had read, and its word is ignored if the log has a later one.
 pub fn note_blocked(cx: Context, id: ChangeId, reason: Option<&str>, size: u64) -> Vec<Event> {
     let is_news = cx.state.changes.get(&id).is_some_and(|change| {
         change.appointment.is_some()

@@ -1,3 +1,5 @@
+//! Who may issue, see and revoke tokens.
+
 use events::access::Permission;
 use events::event::{Bearer, TokenIssued, TokenRevoked};
 use events::{Actor, TokenId};
@@ -19,7 +21,8 @@ pub fn issue(
         | Bearer::Calendar(environment) => {
             cx.environment(environment, Permission::Administer)?;
         }
-        // Not even an administrator: with another's token, they could approve their own change.
+        // Nobody gets a token for someone else, not even an administrator, who could approve their
+        // own change with it.
         Bearer::Person(user) if ![Actor::User(*user), Actor::System].contains(&cx.actor) => {
             return Err(Refusal::NotFound(format!("person {user}")));
         }

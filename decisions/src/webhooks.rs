@@ -1,3 +1,5 @@
+//! Who may add and remove an environment's webhooks.
+
 use std::sync::Arc;
 
 use events::WebhookId;

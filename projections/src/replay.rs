@@ -18,13 +18,14 @@ impl Fault {
     }
 }
 
-/// A line whose hashes are right. Reading one needs no other, so it can be done ahead.
+/// A line of an export whose hashes are right. Checking a line needs no other line, so it can be
+/// done ahead of the fold.
 #[derive(Debug)]
 #[expect(clippy::large_enum_variant, reason = "nearly every line is the larger")]
 pub enum Checked {
     Open(Recorded),
-    /// Its data is withheld, or is from a later version.
-    Shut {
+    /// The event's data is withheld, or was written by a later version of Almanac.
+    Unreadable {
         entry: Entry,
         hash: Hash,
         why: String,
@@ -32,7 +33,7 @@ pub enum Checked {
 }
 
 impl Checked {
-    /// `position` is the one that the line should have.
+    /// Parses one line and checks its hashes. `position` is the position that the line should have.
     pub fn read(line: &[u8], position: u64) -> Result<Self, Fault> {
         let unsound = |why: Unsound| Fault::at(position, why);
         let line: ExportLine = serde_json::from_slice(line).map_err(|why| unsound(why.into()))?;
@@ -47,20 +48,20 @@ impl Checked {
         }
         Ok(match data.map(|data| Event::decode(&entry.r#type, entry.schema, &data)) {
             Some(Ok(event)) => Self::Open(Recorded { entry, hash, event }),
-            Some(Err(why)) => Self::Shut { entry, hash, why: why.to_string() },
-            None => Self::Shut { entry, hash, why: "its data is withheld".into() },
+            Some(Err(why)) => Self::Unreadable { entry, hash, why: why.to_string() },
+            None => Self::Unreadable { entry, hash, why: "its data is withheld".into() },
         })
     }
 
     pub fn entry(&self) -> &Entry {
         match self {
-            Self::Open(Recorded { entry, .. }) | Self::Shut { entry, .. } => entry,
+            Self::Open(Recorded { entry, .. }) | Self::Unreadable { entry, .. } => entry,
         }
     }
 
     pub fn hash(&self) -> Hash {
         match self {
-            Self::Open(Recorded { hash, .. }) | Self::Shut { hash, .. } => *hash,
+            Self::Open(Recorded { hash, .. }) | Self::Unreadable { hash, .. } => *hash,
         }
     }
 }
@@ -79,7 +80,9 @@ impl Replay {
             Checked::Open(recorded) => {
                 self.state.fold(recorded).map_err(|why| Fault::at(recorded.entry.position, why))?;
             }
-            Checked::Shut { entry, why, .. } => self.gap = Some(Fault::at(entry.position, why)),
+            Checked::Unreadable { entry, why, .. } => {
+                self.gap = Some(Fault::at(entry.position, why));
+            }
         }
         Ok(())
     }

@@ -9,7 +9,8 @@ use manifests::{Catalogue, Manifest, Ref};
 
 use crate::{Change, Environment, State};
 
-/// By how far they have come, and then by partner and platform.
+/// Lists the tie-ins under review, then those in a draft, then those that are published. Each group
+/// is sorted by partner and platform.
 pub fn queue(
     state: &State,
     environment: &Environment,

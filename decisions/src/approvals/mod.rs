@@ -17,8 +17,8 @@ mod random_tests;
 #[cfg(test)]
 mod tests;
 
-/// Asking for more needs nobody's consent. Asking for fewer is a change, reviewed under the old
-/// number.
+/// Sets how many approvals an environment needs. Raising the number needs nobody's consent.
+/// Lowering it is a change, which is reviewed under the old number.
 pub fn set(cx: Context, id: &EnvironmentId, approvals: u8) -> Decision {
     let environment = cx.environment(id, Permission::Administer)?;
     match approvals.cmp(&environment.approvals) {
@@ -51,16 +51,18 @@ pub fn set(cx: Context, id: &EnvironmentId, approvals: u8) -> Decision {
     }
 }
 
-/// The actor must be able to lower the number again, and cannot approve that themselves. One approval
-/// may always be asked for, since a studio's first administrator is alone.
+/// Requires enough approvers besides the actor, who must be able to lower the number again and
+/// cannot approve that themselves. One approval may always be asked for, since a studio's first
+/// administrator is alone.
 pub fn require_approvers(cx: Context, id: &EnvironmentId, approvals: u8) -> Result<(), Refusal> {
     let Some(actor) = cx.actor.user().filter(|_| approvals > 1) else { return Ok(()) };
     let others = cx.state.approvers_in(id).filter(|user| *user != actor).count();
     if others < approvals.into() { Err(Refusal::TooFewApprovers(others)) } else { Ok(()) }
 }
 
-/// An approval covers exactly the content that the approver saw.
-pub fn admit(
+/// Checks that the actor may approve `change` now. An approval covers exactly the content that the
+/// approver has `seen`.
+pub fn validate_approval(
     cx: Context,
     change: &Change,
     environment: &Environment,
@@ -82,7 +84,8 @@ pub fn admit(
             Err(Refusal::AlreadyApproved)
         }
         (ChangeState::InReview, None) => Ok(()),
-        // Another release can bring a tie-in to bear on a change that was already approved.
+        // An approved change can need a new sign-off, if another release has since published a
+        // tie-in for its items.
         (
             ChangeState::InReview | ChangeState::Approved | ChangeState::Scheduled,
             Some(capacity),
@@ -103,8 +106,13 @@ pub fn lapse(cx: Context) -> Vec<Event> {
     lapsed.map(|(change, user)| ApprovalLapsed { change, user }.into()).collect()
 }
 
-/// Requires all that a change needs before it is published, worked out afresh.
-pub fn require(cx: Context, change: &Change, environment: &Environment) -> Result<(), Refusal> {
+/// Requires the approvals and sign-offs that `change` needs to be published. They are counted
+/// afresh, since roles lapse and other releases add sign-offs.
+pub fn require_approved(
+    cx: Context,
+    change: &Change,
+    environment: &Environment,
+) -> Result<(), Refusal> {
     let change = cx.state.without_lapsed_approvals(change, cx.now);
     if change.state == ChangeState::Draft {
         return Err(Refusal::WrongState { state: change.state, done: "published" });

@@ -14,7 +14,8 @@ mod tests;
 
 type Groups = BTreeMap<String, Grants>;
 
-/// With what the actor has `seen`, only the difference is applied, and a colleague's edit stays.
+/// Sets the roles that each group brings. Given what the actor has `seen`, only the difference is
+/// applied, so a colleague's edit stays.
 pub fn map(cx: Context, wanted: &Groups, seen: Option<&Groups>) -> Decision {
     cx.require(Permission::Administer, None)?;
     people::require_administrator(cx, wanted.values().flat_map(|grants| &grants.0))?;
@@ -38,7 +39,8 @@ fn altered(present: &Groups, seen: &Groups, wanted: &Groups) -> Groups {
         .collect()
 }
 
-/// What groups gave goes with them, and lapses after `lifetime`. What an administrator gave stays.
+/// Gives someone who signs on the roles of their `groups`, which lapse after `lifetime`, and takes
+/// away those of groups that they have left. Roles that an administrator gave stay.
 pub fn apply(
     cx: Context,
     user: Option<UserId>,

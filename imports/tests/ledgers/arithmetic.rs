@@ -114,7 +114,8 @@ fn a_sign_off_needs_every_beneficiary_paid_and_someone_who_entered_nothing() {
     let auditor = Actor::User(UserId(8));
     let start = drive.0.terms.start.at;
     let end = "2027-05-01T00:00:00Z".parse().unwrap();
-    let admits = |drive: &Drive, who| drive.0.admits_sign_off(who, drive.0.statement().digest, end);
+    let admits =
+        |drive: &Drive, who| drive.0.validate_sign_off(who, drive.0.statement().digest, end);
     drive.record(shop("USD", &[("2027-03-02", 1, "10.01")]), &all_of_march());
     drive.remit("A", "11.00");
     assert_eq!(drive.says("outstanding overpaid beneficiaries/0/owed"), "5.00 5.99 5.01");
@@ -128,7 +129,7 @@ fn a_sign_off_needs_every_beneficiary_paid_and_someone_who_entered_nothing() {
         (admits(&drive, auditor), admits(&drive, FINANCE)),
         (Ok(()), Err(Unfit::OwnEntries))
     );
-    assert!(matches!(drive.0.admits_sign_off(auditor, earlier, end), Err(Unfit::Stale { .. })));
-    let too_soon = drive.0.admits_sign_off(auditor, drive.0.statement().digest, start);
+    assert!(matches!(drive.0.validate_sign_off(auditor, earlier, end), Err(Unfit::Stale { .. })));
+    let too_soon = drive.0.validate_sign_off(auditor, drive.0.statement().digest, start);
     assert_eq!(too_soon, Err(Unfit::Unfinished("The drive has not ended.".into())));
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use events::OnOverlap::{self, Add, Refuse, Supersede, SupersedeAll, SupersedeOne};
 use events::charity::ReportFormat;
-use projections::charity::Unsettled;
+use projections::charity::Unrecordable;
 
 use super::*;
 
@@ -14,7 +14,7 @@ impl Drive {
     }
 
     /// As the server records it.
-    pub fn take(&mut self, report: &Arc<Report>, how: OnOverlap) -> Result<Digest, Unsettled> {
+    pub fn take(&mut self, report: &Arc<Report>, how: OnOverlap) -> Result<Digest, Unrecordable> {
         self.0.recording(report, how)?.into_iter().for_each(|event| self.enter(event));
         Ok(report.hash)
     }
@@ -33,8 +33,8 @@ pub fn march(currency: &str, rows: &[(u8, &str)]) -> String {
 
 /// The parameter, and the values that are offered for it.
 #[track_caller]
-fn asked(outcome: Result<Digest, Unsettled>) -> String {
-    let Err(Unsettled::Asks(question)) = outcome else { panic!("{outcome:?} is no question") };
+fn asked(outcome: Result<Digest, Unrecordable>) -> String {
+    let Err(Unrecordable::Asks(question)) = outcome else { panic!("{outcome:?} is no question") };
     let values: Vec<_> = question.answers.into_iter().map(|answer| answer.value).collect();
     format!("{} {}", question.parameter, values.join(" "))
 }
@@ -45,7 +45,7 @@ fn corrections_add_to_their_month_and_a_new_version_replaces_only_the_one_that_i
     let month = drive.march("month", "USD", &[(2, "1000"), (20, "2000")]);
     let fixes = drive.march("fixes", "USD", &[(2, "1"), (20, "3")]);
     drive.take(&month, Refuse).unwrap();
-    assert!(matches!(drive.take(&fixes, Refuse), Err(Unsettled::Overlaps(_))));
+    assert!(matches!(drive.take(&fixes, Refuse), Err(Unrecordable::Overlaps(_))));
     drive.take(&fixes, Add).unwrap();
     assert_eq!(drive.says("owed reports/0/supersededBy"), "3004.00 []");
     assert!(drive.0.statement().reports.iter().all(|report| report.counts_with.len() == 1));
@@ -174,7 +174,7 @@ fn the_same_days_in_another_layout_do_not_count_twice_unasked() {
     let [mut own, other] = ["7", "8"].map(mapped);
     own.contents.format = ReportFormat::Steam;
     drive.take(&own.into(), Refuse).unwrap();
-    assert!(matches!(drive.take(&other.into(), Refuse), Err(Unsettled::Overlaps(_))));
+    assert!(matches!(drive.take(&other.into(), Refuse), Err(Unrecordable::Overlaps(_))));
 }
 
 #[test]

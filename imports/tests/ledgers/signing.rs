@@ -64,7 +64,7 @@ fn what_an_earlier_version_did_not_ask_holds_up_a_sign_off_and_spoils_none() {
         (open_questions(&drive).len(), drive.says("owed complete")),
         (3, "211.00 false".into())
     );
-    assert!(drive.0.admits_sign_off(AUDITOR, digest, day("2027-06-01")).is_err());
+    assert!(drive.0.validate_sign_off(AUDITOR, digest, day("2027-06-01")).is_err());
 
     let ledger = &drive.0;
     let others = ledger.rates.keys().chain(ledger.remittances.keys()).copied();
@@ -80,7 +80,7 @@ fn what_an_earlier_version_did_not_ask_holds_up_a_sign_off_and_spoils_none() {
         "owed": "211.00", "remitted": "211.00", "complete": true,
     });
     assert_eq!(
-        ledger.upholds_sign_off(AUDITOR, Digest::of_json(&signed), day("2027-04-02")),
+        ledger.verify_sign_off(AUDITOR, Digest::of_json(&signed), day("2027-04-02")),
         Ok(())
     );
 
@@ -110,10 +110,10 @@ fn a_remittance_is_neither_paid_nor_signed_off_before_its_day() {
     let digest = drive.0.statement().digest;
     let why = "The remittance TX is dated 1 May 2027, which has not come.";
     assert_eq!(
-        drive.0.admits_sign_off(AUDITOR, digest, day("2027-04-30")),
+        drive.0.validate_sign_off(AUDITOR, digest, day("2027-04-30")),
         Err(Unfit::Unfinished(why.into()))
     );
-    assert_eq!(drive.0.admits_sign_off(AUDITOR, digest, day("2027-05-01")), Ok(()));
+    assert_eq!(drive.0.validate_sign_off(AUDITOR, digest, day("2027-05-01")), Ok(()));
     let paid = |date| drive.0.statement_at(day(date)).remitted.0.clone();
     assert_eq!([paid("2027-04-30"), paid("2027-05-01")], ["0.00", "10.00"]);
 }

@@ -1,4 +1,4 @@
-//! That each release holds what was approved, by enough of the right people.
+//! Checks that each release holds what was approved, by enough of the right people.
 //!
 //! The server's decisions refuse all of this too. An auditor does not take their word for it.
 
@@ -17,12 +17,14 @@ use crate::{Change, Environment, State};
 
 #[derive(Default)]
 pub struct Approvals {
-    /// The lower number that the event before, a release, was approved to set.
+    /// If the previous event released a change that lowers an environment's approvals, the event
+    /// that may now follow.
     lowering: Option<ApprovalsSet>,
 }
 
 impl Approvals {
-    /// What names something that does not exist is left for the fold to refuse.
+    /// Checks one event against the state before it. An event that names something that does not
+    /// exist passes here, because the fold refuses it.
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn check(
         &mut self,
@@ -97,7 +99,8 @@ fn check_approval(
 ) -> Result<(), String> {
     let environment = &change.content.environment;
     let actor = entry.actor;
-    let user = actor.user().filter(|_| may(before, entry, Permission::Review, environment));
+    let user =
+        actor.user().filter(|_| had_permission(before, entry, Permission::Review, environment));
     let user = user.ok_or(format!("{actor} approves without the role for it"))?;
     require(!change.authors.contains(&user), "a change is approved by someone who wrote it")?;
     require(approval.digest == change.digest, "it approves content other than the change's")?;
@@ -133,14 +136,15 @@ fn check_release(
         return Err(format!("release {number} lacks the sign-off for {}", listed(awaited, "and")));
     }
     require(
-        may(before, entry, Permission::Publish, &environment.id),
+        had_permission(before, entry, Permission::Publish, &environment.id),
         "its publisher lacked the role",
     )?;
     require(environment.overtaken(content).is_empty(), "its change was overtaken")?;
     require(is_as_approved(environment, &content.edit), "it holds other content than its change")
 }
 
-/// A release leaves out what is put as it stands, and adds the rules of zones that are new.
+/// Whether the staged release is the `approved` edit. A release leaves out a manifest that is put
+/// unchanged, and adds the rules of zones that are new.
 fn is_as_approved(Environment { staged, catalogue, .. }: &Environment, approved: &Edit) -> bool {
     let altered =
         approved.put.iter().filter(|manifest| catalogue.get(&manifest.reference) != Some(manifest));
@@ -151,8 +155,9 @@ fn is_as_approved(Environment { staged, catalogue, .. }: &Environment, approved:
     altered.eq(&staged.put) && approved.remove == staged.remove && staged.zones.iter().all(is_due)
 }
 
-/// The system publishes what a person has scheduled.
-pub fn may(
+/// Whether the entry's actor had `permission`. The system always has, because it publishes what a
+/// person has scheduled.
+pub fn had_permission(
     state: &State,
     entry: &Entry,
     permission: Permission,

@@ -7,7 +7,7 @@ use events::charity::Terms;
 use events::{Actor, DriveId, Entry, Event, Recorded, StreamId};
 use events::{access_events, change_events, content_events, log_events, setup_events};
 
-use super::approvals::{may, require};
+use super::approvals::{had_permission, require};
 use crate::State;
 use crate::charity::{Ledger, terms_of};
 use crate::replay::Checked;
@@ -17,7 +17,7 @@ pub struct Drives(BTreeMap<StreamId, Drive>);
 
 pub struct Drive {
     pub ledger: Ledger,
-    /// The position of its first event that cannot be read. The ledger stops there.
+    /// The position of the drive's first event that cannot be read. The ledger stops there.
     pub gap: Option<u64>,
     pub sign_offs_checked: u64,
 }
@@ -27,20 +27,23 @@ impl Drives {
         self.0.values()
     }
 
-    /// `state` is what the events before give, unless some are withheld.
+    /// Checks the next line. `state` is the fold of the earlier events, or `None` if some were
+    /// withheld.
     pub fn push(&mut self, line: &Checked, state: Option<&State>) -> Result<(), String> {
         let entry = line.entry();
         let own = self.0.get_mut(&line.entry().stream);
         let (event, own) = match (line, own) {
-            (Checked::Shut { .. }, Some(drive)) => {
+            (Checked::Unreadable { .. }, Some(drive)) => {
                 drive.gap.get_or_insert(entry.position);
                 return Ok(());
             }
-            (Checked::Shut { .. }, None) | (_, Some(Drive { gap: Some(_), .. })) => return Ok(()),
+            (Checked::Unreadable { .. }, None) | (_, Some(Drive { gap: Some(_), .. })) => {
+                return Ok(());
+            }
             (Checked::Open(Recorded { event, .. }), own) => (event, own),
         };
         if let (Some(state), Some(drive)) = (state, event.drive()) {
-            against_the_rest(state, drive, entry, event)?;
+            check_against_state(state, drive, entry, event)?;
         }
         match (event, own) {
             (Event::TermsSet(set), None) if entry.version == 1 => {
@@ -64,9 +67,9 @@ impl Drives {
                     "it is in the stream of another drive",
                 )?;
                 if let Event::SignedOff(signed) = event {
-                    let admitted =
-                        drive.ledger.upholds_sign_off(entry.actor, signed.digest, entry.time);
-                    admitted.map_err(|why| format!("this sign-off does not hold: {why}"))?;
+                    let verified =
+                        drive.ledger.verify_sign_off(entry.actor, signed.digest, entry.time);
+                    verified.map_err(|why| format!("this sign-off does not hold: {why}"))?;
                     drive.sign_offs_checked += 1;
                 }
                 Ok(drive.ledger.apply(entry, event)?)
@@ -75,9 +78,9 @@ impl Drives {
     }
 }
 
-/// That the terms are those which players were shown, and that people had their roles.
+/// Checks that the terms are those which players were shown, and that the actor had the role.
 #[deny(clippy::wildcard_enum_match_arm)]
-fn against_the_rest(
+fn check_against_state(
     state: &State,
     drive: &DriveId,
     entry: &Entry,
@@ -119,7 +122,7 @@ fn against_the_rest(
         | change_events!()
         | content_events!() => return Ok(()),
     };
-    let has_role =
-        entry.actor.user().is_some() && may(state, entry, permission, &drive.environment);
+    let has_role = entry.actor.user().is_some()
+        && had_permission(state, entry, permission, &drive.environment);
     require(has_role, format!("{} lacked the role for it", entry.actor))
 }

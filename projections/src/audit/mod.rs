@@ -15,25 +15,25 @@ mod drives;
 pub use drives::Drive;
 
 /// How many of each environment's releases are kept for the report.
-const RELEASES_TOLD: usize = 100;
+const RELEASES_KEPT: usize = 100;
 
 #[derive(Default)]
 pub struct Audit {
     /// Whether to leave out the slow part, which is compiling each release's snapshot.
     pub skips_snapshots: bool,
     pub replay: Replay,
-    /// Over every line, withheld ones too.
+    /// The Merkle tree over every line, including the withheld ones.
     pub tree: Tree,
-    /// Of the first event and the last.
+    /// The times of the first event and the last.
     pub times: Option<(Instant, Instant)>,
     pub withheld: u64,
-    /// The latest, oldest first.
+    /// Each environment's latest releases, oldest first.
     pub releases: BTreeMap<EnvironmentId, VecDeque<Release>>,
     pub releases_checked: u64,
     pub restores: Vec<(Entry, LogRestored)>,
     drives: drives::Drives,
     approvals: approvals::Approvals,
-    /// By position: the last version of the stream that began there, or 0.
+    /// For each position, the last version of the stream that began there, or 0 if none did.
     versions: Vec<u32>,
 }
 
@@ -50,7 +50,7 @@ impl Audit {
     pub fn push(&mut self, line: &Checked) -> Result<(), Fault> {
         let entry = line.entry();
         let fault = |why: String| Fault::at(entry.position, why);
-        self.follow(entry).map_err(fault)?;
+        self.check_sequence(entry).map_err(fault)?;
         let state = self.replay.gap.is_none().then_some(&self.replay.state);
         self.drives.push(line, state).map_err(fault)?;
         match (line, state) {
@@ -58,8 +58,8 @@ impl Audit {
                 self.approvals.check(before, recorded).map_err(fault)?;
                 self.note_release(recorded);
             }
-            (Checked::Shut { .. }, _) => self.withheld += 1,
-            _ => {}
+            (Checked::Unreadable { .. }, _) => self.withheld += 1,
+            (Checked::Open(_), None) => {}
         }
         self.replay.push(line)?;
         if let Checked::Open(Recorded { event: Event::LogRestored(restored), .. }) = line {
@@ -68,13 +68,13 @@ impl Audit {
         if let Checked::Open(Recorded { event: Event::ReleasePublished(release), .. }) = line
             && self.replay.gap.is_none()
         {
-            self.reproduce(release, entry.time).map_err(fault)?;
+            self.check_snapshot(release, entry.time).map_err(fault)?;
         }
         self.tree.push(line.hash());
         Ok(())
     }
 
-    /// Those whose first event is disclosed.
+    /// The drives whose first event is disclosed.
     pub fn drives(&self) -> impl Iterator<Item = &Drive> {
         self.drives.all()
     }
@@ -97,9 +97,9 @@ impl Audit {
         Ok(())
     }
 
-    /// What an entry must be even where its data is withheld. This is what shows that a drive's
-    /// stream has no event left out.
-    fn follow(&mut self, entry: &Entry) -> Result<(), String> {
+    /// Checks an entry's stream version and time, which are known even where its data is withheld.
+    /// This is what shows that a drive's stream has no event left out.
+    fn check_sequence(&mut self, entry: &Entry) -> Result<(), String> {
         self.versions.push(0);
         let last = usize::try_from(entry.stream.0).ok().and_then(|at| self.versions.get_mut(at));
         let last = last.filter(|version| **version > 0 || entry.stream.0 == entry.position);
@@ -132,10 +132,10 @@ impl Audit {
             authors: change.authors.clone(),
             approvals: change.approvals.clone(),
         });
-        latest.drain(..latest.len().saturating_sub(RELEASES_TOLD));
+        latest.drain(..latest.len().saturating_sub(RELEASES_KEPT));
     }
 
-    fn reproduce(&mut self, release: &ReleasePublished, at: Instant) -> Result<(), String> {
+    fn check_snapshot(&mut self, release: &ReleasePublished, at: Instant) -> Result<(), String> {
         let environment = self.replay.state.environments.get(&release.environment);
         if !self.skips_snapshots
             && environment.map(|environment| environment.snapshot_digest(at))

@@ -22,12 +22,12 @@ pub struct Check {
     pub question: LedgerQuestion,
 }
 
-/// What finance can answer.
+/// The one way in which finance can settle a check.
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
-    /// 0: nothing is missing.
+enum Remedy {
+    /// Answer 0, to say that nothing is missing.
     Zero,
-    /// 100: the ledger is right as it is.
+    /// Answer 100, to say that the ledger is right as it is.
     All,
     ReadAgain,
 }
@@ -37,7 +37,7 @@ impl Ledger {
         let standing: Vec<_> =
             self.all_reports().filter(|report| !self.is_wholly_superseded(report)).collect();
         let of_each = standing.iter().flat_map(|report| {
-            let own = [self.disputed(report), self.unmatched(report), self.half_replaced(report)];
+            let own = [self.disputed(report), self.unmatched(report), self.partly_replaced(report)];
             own.into_iter().flatten().chain(self.rates_lost(report))
         });
         of_each.chain(self.unsold(&standing)).chain(self.rates_orphaned(&standing)).collect()
@@ -51,22 +51,22 @@ impl Ledger {
             words::totals(&totals(&report.contents)),
             words::dispute(dispute)
         );
-        let (advice, way) = match dispute {
+        let (advice, remedy) = match dispute {
             _ if self.erased.contains(&report.hash) => (
                 "Its file is erased. Import it again to supersede itself, or answer 100 to keep the recorded lines.",
-                Way::All,
+                Remedy::All,
             ),
             Dispute::Refused => (
                 "Read it again to see why. Then supersede it with a file that can be read, or answer 100 to keep the recorded lines.",
-                Way::All,
+                Remedy::All,
             ),
             Dispute::Differs(_) if self.later_source(report).is_some() => (
                 "A report that came in after it may have the sales of its refunds. Read it again.",
-                Way::ReadAgain,
+                Remedy::ReadAgain,
             ),
-            Dispute::Differs(_) | Dispute::Asks => ("Read it again.", Way::ReadAgain),
+            Dispute::Differs(_) | Dispute::Asks => ("Read it again.", Remedy::ReadAgain),
         };
-        Some(self.check(&("disputed", report.hash, dispute), report, finding, advice, way))
+        Some(self.check(&("disputed", report.hash, dispute), report, finding, advice, remedy))
     }
 
     fn unmatched(&self, report: &Report) -> Option<Check> {
@@ -74,7 +74,7 @@ impl Ledger {
             let finding =
                 format!("{} has sales, and none is of the drive's SKUs.", report.filename);
             let advice = "If the store spells one otherwise, add that spelling to the drive and read the report again. If none of them is the drive's, answer 0.";
-            self.check(&("unmatched", report.hash), report, finding, advice, Way::Zero)
+            self.check(&("unmatched", report.hash), report, finding, advice, Remedy::Zero)
         })
     }
 
@@ -89,21 +89,23 @@ impl Ledger {
             };
             let lines = reports.clone().flat_map(|report| self.standing_lines(report));
             let sold: BTreeSet<_> = lines.map(|line| &line.sku).collect();
-            // The answer was given for these, and the next may hold the SKU under another spelling.
+            // The question's id depends on these reports, so a new report asks again: it may hold
+            // the SKU under another spelling.
             let seen: Vec<_> =
                 reports.filter(|report| has_other_skus(report)).map(|report| report.hash).collect();
             for sku in skus.iter().collect::<BTreeSet<_>>().difference(&sold) {
                 let finding = format!("No report of {} has the SKU {sku}.", store_name(&store));
                 let advice = "If the store spells it otherwise, add that spelling to the drive and read the reports again. If nothing was sold under this one, answer 0.";
                 let about = ("unsold", &store, sku, &seen);
-                checks.push(self.check(&about, latest, finding, advice, Way::Zero));
+                checks.push(self.check(&about, latest, finding, advice, Remedy::Zero));
             }
         }
         checks
     }
 
-    /// Recording a report asks this first, so only a ledger from before that gets here.
-    fn half_replaced(&self, report: &Report) -> Option<Check> {
+    /// Finds a report that is superseded while its lines on other days still count. Recording a
+    /// report now asks about those days first, so only an older ledger has such a report.
+    fn partly_replaced(&self, report: &Report) -> Option<Check> {
         let said = |later: &&Report| self.superseded.contains(&(report.hash, later.hash));
         let left: Option<Vec<_>> = (self.all_reports().filter(said))
             .map(|later| Some((later, self.left_behind(report, later)?)))
@@ -120,11 +122,12 @@ impl Ledger {
             report,
             finding,
             advice,
-            Way::All,
+            Remedy::All,
         ))
     }
 
-    /// Of the reports that it supersedes.
+    /// Finds the rates of the reports that `report` supersedes, which it needs and has not taken
+    /// over.
     fn rates_lost(&self, report: &Report) -> Vec<Check> {
         let mut lost = BTreeMap::new();
         for earlier in self.all_reports() {
@@ -141,14 +144,15 @@ impl Ledger {
         });
         let checks = lost.into_iter().map(|(currency, rate)| {
             let finding =
-                format!("{} does not take over {}.", report.filename, self.tell_rate(rate));
+                format!("{} does not take over {}.", report.filename, self.describe_rate(rate));
             let advice = "Record a rate for it, or answer 100 to convert it as any other report.";
-            self.check(&("rateLost", report.hash, currency), report, finding, advice, Way::All)
+            self.check(&("rateLost", report.hash, currency), report, finding, advice, Remedy::All)
         });
         checks.collect()
     }
 
-    /// To reverse a report and import another loses its rate, just as superseding it once did.
+    /// Finds the rates whose report was reversed. Another report that is imported in its place does
+    /// not take them over.
     fn rates_orphaned(&self, standing: &[&Report]) -> Vec<Check> {
         let checks = self.rates.iter().filter_map(|(id, rate)| {
             rate.report.filter(|report| !self.reports.contains_key(report))?;
@@ -156,15 +160,15 @@ impl Ledger {
             let latest = lacking.max_by_key(|report| report.contents.covers)?;
             let finding = format!(
                 "No line is converted by {}, since that report is reversed.",
-                self.tell_rate(rate)
+                self.describe_rate(rate)
             );
             let advice = "Record it for the report that takes its place, and reverse this one. If none needs it, answer 100.";
-            Some(self.check(&("rateOrphaned", id), latest, finding, advice, Way::All))
+            Some(self.check(&("rateOrphaned", id), latest, finding, advice, Remedy::All))
         });
         checks.collect()
     }
 
-    /// Whether it has amounts in `currency`, and no rate of its own for them.
+    /// Whether `report` has amounts in `currency`, and no rate of its own for them.
     fn lacks_own_rate(&self, report: &Report, currency: &Currency) -> bool {
         let contents = &report.contents;
         let is_in_it =
@@ -181,7 +185,7 @@ impl Ledger {
         report: &Report,
         finding: String,
         advice: &str,
-        way: Way,
+        remedy: Remedy,
     ) -> Check {
         let id = Digest::of_json(about);
         let question = LedgerQuestion {
@@ -190,9 +194,9 @@ impl Ledger {
             message: format!("{finding} {advice}"),
             units: 0,
             net: BTreeMap::new(),
-            only_zero: way == Way::Zero,
-            only_all: way == Way::All,
-            read_again: way == Way::ReadAgain,
+            only_zero: remedy == Remedy::Zero,
+            only_all: remedy == Remedy::All,
+            read_again: remedy == Remedy::ReadAgain,
             decision: self.decision_on(&id),
         };
         Check { finding, question }

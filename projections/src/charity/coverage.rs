@@ -1,4 +1,4 @@
-//! Which days the reports speak for.
+//! Which of the drive's days the reports cover, and which they leave out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,7 +16,7 @@ impl Ledger {
         self.reports.values().map(AsRef::as_ref)
     }
 
-    /// Those that the window touches, on the drive's own clock.
+    /// The days that the drive's window touches, on the drive's own clock.
     pub(super) fn days(&self) -> Option<Period> {
         Some(Period::days(
             self.terms.start.civil.0.date(),
@@ -24,7 +24,8 @@ impl Ledger {
         ))
     }
 
-    /// Play's earnings are asked for their VAT only while the basis needs it.
+    /// Whether `report` was read without the VAT that the drive now needs. Google Play's earnings
+    /// are read for VAT only while the drive counts what players paid.
     fn lacks_vat(&self, report: &Report) -> bool {
         self.terms.basis == Basis::Gross
             && report.contents.format == ReportFormat::GoogleEarnings

@@ -23,7 +23,7 @@ pub fn percent(decimal: Decimal) -> Exact {
     exact(decimal) / whole(100)
 }
 
-/// A cent, for two places.
+/// The smallest amount that has `places` decimal places: a cent, for two.
 pub fn step(places: u8) -> Exact {
     Exact::new(1.into(), BigInt::from(10).pow(places.into()))
 }
@@ -32,7 +32,7 @@ pub fn at_least_zero(value: Exact) -> Exact {
     value.max(Exact::zero())
 }
 
-/// To the nearest step.
+/// `value` as a decimal, rounded to `places`.
 pub fn stated(value: &Exact, places: u8) -> Sum {
     let steps = (value / step(places)).round().to_integer();
     let places = usize::from(places);
@@ -43,14 +43,14 @@ pub fn stated(value: &Exact, places: u8) -> Sum {
     Sum(format!("{sign}{whole}{point}{fraction}"))
 }
 
-/// With more than `places` where it has more.
+/// `value` as a decimal with at least `places` places, and up to `FINEST` if it needs them.
 pub fn in_full(value: &Exact, places: u8) -> Sum {
     let enough = (places..FINEST).find(|places| (value / step(*places)).is_integer());
     stated(value, enough.unwrap_or(FINEST))
 }
 
-/// Parts `total`, a whole number of steps, by shares that add up to 1. The steps that are left over
-/// go to the largest remainders, and among equals to the first.
+/// Divides `total`, a whole number of steps, by shares that add up to 1. The steps that are left
+/// over go to the largest remainders, and among equals to the first.
 pub fn apportioned(total: &Exact, shares: &[Exact], places: u8) -> Vec<Exact> {
     let steps = total / step(places);
     let ideal: Vec<_> = shares.iter().map(|share| &steps * share).collect();

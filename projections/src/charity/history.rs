@@ -1,5 +1,5 @@
-//! A ledger's events in words, which name the reports and entries that an event has only ids for.
-//! Each is told by the ledger as it was before the event.
+//! A ledger's events in words. An event has only ids for reports and entries, so each is described
+//! by the ledger as it was before the event, which knows their names.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use super::recording::with_days;
 use super::{Ledger, totals, words};
 
 impl Ledger {
-    pub fn tell_recorded(
+    pub fn describe_recorded(
         &self,
         ReportRecorded { report, supersedes, .. }: &ReportRecorded,
     ) -> String {
@@ -30,7 +30,7 @@ impl Ledger {
         )
     }
 
-    pub fn tell_read_again(&self, event: &ReportReadAgain) -> String {
+    pub fn describe_read_again(&self, event: &ReportReadAgain) -> String {
         let sum = |report: &Report| words::totals(&totals(&report.contents));
         format!(
             "read {} again for {}: {}, where it had {}{}",
@@ -42,19 +42,22 @@ impl Ledger {
         )
     }
 
-    pub fn tell_disputed(&self, ReportDisputed { report, dispute, .. }: &ReportDisputed) -> String {
+    pub fn describe_disputed(
+        &self,
+        ReportDisputed { report, dispute, .. }: &ReportDisputed,
+    ) -> String {
         let file = self.file_name(report);
         let drive = &self.drive.id;
         format!("asked for {file} of {drive} to be read again, since {}", words::dispute(dispute))
     }
 
-    pub fn tell_reversed(&self, Reversed { entry, reason, .. }: &Reversed) -> String {
+    pub fn describe_reversed(&self, Reversed { entry, reason, .. }: &Reversed) -> String {
         let transfer = |Remittance { amount, beneficiary, reference, .. }: &Remittance| {
             format!("the remittance {reference} of {amount} to {beneficiary}")
         };
         let what =
             (self.reports.get(entry).map(|report| format!("the report {}", with_days(report))))
-                .or_else(|| self.rates.get(entry).map(|rate| self.tell_rate(rate)))
+                .or_else(|| self.rates.get(entry).map(|rate| self.describe_rate(rate)))
                 .or_else(|| self.remittances.get(entry).map(transfer))
                 .or_else(|| {
                     let decision = self.decisions.get(entry)?;
@@ -65,13 +68,13 @@ impl Ledger {
         format!("reversed {}, entry {entry} of {drive}: {reason}", what.unwrap_or_default())
     }
 
-    pub fn tell_erased(&self, hash: &Digest) -> String {
+    pub fn describe_erased(&self, hash: &Digest) -> String {
         let name = self.files.get(hash).map_or("an upload that no entry names", String::as_str);
         format!("erased {name}, file {} of {}", hash.short(), self.drive.id)
     }
 
     /// `the rate 1 EUR = 1.1 USD for march.csv`.
-    pub fn tell_rate(&self, Rate { from, to, rate, report, inherited, .. }: &Rate) -> String {
+    pub fn describe_rate(&self, Rate { from, to, rate, report, inherited, .. }: &Rate) -> String {
         let whose = match (inherited, report) {
             (Some(inherited), _) => format!(" from {}", self.file_name(&inherited.from)),
             (None, Some(report)) => format!(" for {}", self.file_name(report)),

@@ -18,7 +18,8 @@ pub struct Judged<'a> {
     pub report: &'a Report,
     pub line: &'a Line,
     pub standing: Standing,
-    /// Whether it is eligible, and how much of it is tax, where either is in doubt.
+    /// The questions of whether the line is eligible and of how much of it is tax, where either is
+    /// in doubt.
     pub questions: [Option<Asked>; 2],
 }
 
@@ -26,11 +27,12 @@ pub struct Judged<'a> {
 pub struct Asked {
     pub doubt: Doubt,
     pub id: Digest,
-    /// As decided.
+    /// The percent that finance has decided on, if they have.
     pub percent: Option<Decimal>,
 }
 
-/// A question's id is made from this, so its spelling is part of the format.
+/// What a report leaves unclear about a line. A question's id is made from the serialised doubt, so
+/// these names must not change.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Doubt {
@@ -86,7 +88,7 @@ impl Ledger {
     }
 }
 
-/// Why it is left out, or else any doubt about it.
+/// Why `line` is left out, or else any doubt about whether it counts.
 fn verdict(
     terms: &Terms,
     skus: &[String],
@@ -126,7 +128,7 @@ pub fn eligibility(terms: &Terms, line: &Line) -> Result<Option<Doubt>, Standing
     }
 }
 
-/// `None` if it is partly in the window.
+/// Whether `period` is in the drive's window, or `None` if it is partly in it.
 fn is_inside(terms: &Terms, period: Period) -> Option<bool> {
     match (side(period, terms.start), terms.end.map_or(Side::Before, |end| side(period, end))) {
         (Side::After, Side::Before) => Some(true),

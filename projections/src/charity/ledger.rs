@@ -1,3 +1,5 @@
+//! A drive's ledger, its fold, and the rules of a sign-off.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +12,7 @@ use events::{access_events, change_events, content_events, log_events, setup_eve
 use manifests::Digest;
 use manifests::time::Instant;
 
-/// The entries of one drive that stand, each by its id.
+/// One drive's entries that have not been reversed, each by its id.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Ledger {
     pub drive: DriveId,
@@ -22,20 +24,21 @@ pub struct Ledger {
     pub remittances: BTreeMap<Digest, Remittance>,
     pub decisions: BTreeMap<Digest, Decision>,
     pub sign_off: Option<DriveSignOff>,
-    /// The position of the last event that recorded each report, reversed ones too.
+    /// For each report, even a reversed one, the position of the last event that recorded it.
     pub recorded_at: BTreeMap<Digest, u64>,
-    /// Each earlier report, with a later one that replaces some of its days.
+    /// Pairs of an earlier report and a later report that replaces some of its days.
     pub(crate) superseded: BTreeSet<(Digest, Digest)>,
-    /// The reports whose files are not read now as they were recorded.
+    /// The reports whose files this version of Almanac reads differently from what was recorded.
     pub disputes: BTreeMap<Digest, Dispute>,
-    /// What to call each report and receipt, those of reversed entries too.
+    /// The name of each report's file and of each receipt, including those of reversed entries.
     pub(super) files: BTreeMap<Digest, String>,
     pub(super) erased: BTreeSet<Digest>,
-    /// The remittances that were recorded before the day that they give, with when that was.
+    /// The remittances that were recorded before their own date, each with the day of its
+    /// recording.
     pub(super) postdated: BTreeMap<Digest, NaiveDate>,
-    /// All who have made an entry, even one that was reversed.
+    /// Everyone who has made an entry, even one that was reversed. None of them may sign off.
     recorders: Vec<Actor>,
-    statement: Kept,
+    statement: CachedStatement,
 }
 
 /// Why someone cannot sign a statement off.
@@ -51,9 +54,9 @@ pub enum Unfit {
 
 /// The statement, once it has been asked for. It follows from the rest, so it is no part of equality.
 #[derive(Debug, Clone, Default)]
-struct Kept(OnceLock<Arc<Statement>>);
+struct CachedStatement(OnceLock<Arc<Statement>>);
 
-impl PartialEq for Kept {
+impl PartialEq for CachedStatement {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -78,20 +81,23 @@ impl Ledger {
             erased: BTreeSet::new(),
             postdated: BTreeMap::new(),
             recorders: Vec::new(),
-            statement: Kept::default(),
+            statement: CachedStatement::default(),
         }
     }
 
     pub fn statement(&self) -> Arc<Statement> {
-        self.statement.0.get_or_init(|| self.work_out(self.sign_off.is_none()).into()).clone()
+        self.statement
+            .0
+            .get_or_init(|| self.compute_statement(self.sign_off.is_none()).into())
+            .clone()
     }
 
-    /// Without the remittances whose day has not come.
+    /// The statement without the remittances whose date is still to come.
     pub fn statement_at(&self, now: Instant) -> Arc<Statement> {
-        if self.unsent(now).is_none() {
+        if self.future_remittance(now).is_none() {
             return self.statement();
         }
-        let mut ledger = Self { statement: Kept::default(), ..self.clone() };
+        let mut ledger = Self { statement: CachedStatement::default(), ..self.clone() };
         ledger.remittances.retain(|_, remittance| remittance.date <= latest_day(now));
         ledger.statement()
     }
@@ -113,10 +119,15 @@ impl Ledger {
         Some(Booked { id: *id, entry: decision.clone() })
     }
 
-    /// The server asks this before a sign-off.
-    pub fn admits_sign_off(&self, signer: Actor, seen: Digest, now: Instant) -> Result<(), Unfit> {
-        self.is_fit(&self.statement(), signer, seen, now)?;
-        self.unsent(now).map_or(Ok(()), |Remittance { reference, date, .. }| {
+    /// Whether `signer` may sign off, at `now`, the statement with the digest `seen`.
+    pub fn validate_sign_off(
+        &self,
+        signer: Actor,
+        seen: Digest,
+        now: Instant,
+    ) -> Result<(), Unfit> {
+        self.ensure_signable(&self.statement(), signer, seen, now)?;
+        self.future_remittance(now).map_or(Ok(()), |Remittance { reference, date, .. }| {
             Err(Unfit::Unfinished(format!(
                 "The remittance {reference} is dated {}, which has not come.",
                 date.format("%-d %b %Y")
@@ -124,13 +135,13 @@ impl Ledger {
         })
     }
 
-    /// An audit asks this of a sign-off. It leaves out the checks, which the version of Almanac
-    /// that took the sign-off may not have made.
-    pub fn upholds_sign_off(&self, signer: Actor, seen: Digest, at: Instant) -> Result<(), Unfit> {
-        self.is_fit(&self.work_out(false), signer, seen, at)
+    /// Whether a recorded sign-off was in order. An audit leaves out the questions of `checks`,
+    /// which the version of Almanac that took the sign-off may not have asked.
+    pub fn verify_sign_off(&self, signer: Actor, seen: Digest, at: Instant) -> Result<(), Unfit> {
+        self.ensure_signable(&self.compute_statement(false), signer, seen, at)
     }
 
-    fn is_fit(
+    fn ensure_signable(
         &self,
         statement: &Statement,
         signer: Actor,
@@ -151,14 +162,15 @@ impl Ledger {
         obstacles.is_empty().then_some(()).ok_or_else(|| Unfit::Unfinished(obstacles.join(" ")))
     }
 
-    fn unsent(&self, now: Instant) -> Option<&Remittance> {
+    fn future_remittance(&self, now: Instant) -> Option<&Remittance> {
         self.remittances.values().find(|remittance| remittance.date > latest_day(now))
     }
 
-    /// As it would be after `events`, which must fit it.
+    /// The ledger as it would be after `events`, for a preview. The events are not validated.
     #[must_use]
     pub(crate) fn after(&self, events: &[Event]) -> Self {
-        let mut ledger = Self { sign_off: None, statement: Kept::default(), ..self.clone() };
+        let mut ledger =
+            Self { sign_off: None, statement: CachedStatement::default(), ..self.clone() };
         events.iter().for_each(|event| ledger.enter(event));
         ledger
     }
@@ -221,7 +233,7 @@ impl Ledger {
         }
         self.enter(event);
         self.events += 1;
-        self.statement = Kept::default();
+        self.statement = CachedStatement::default();
         Ok(())
     }
 
@@ -279,7 +291,7 @@ impl Ledger {
         }
     }
 
-    /// What a reversed report had superseded stands again.
+    /// Takes an entry out. What a reversed report had superseded counts again.
     fn reverse(&mut self, entry: &Digest) {
         self.reports.remove(entry);
         self.disputes.remove(entry);

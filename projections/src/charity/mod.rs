@@ -21,6 +21,6 @@ pub mod typed;
 pub mod words;
 
 pub use ledger::{Ledger, Unfit, latest_day};
-pub use recording::Unsettled;
+pub use recording::Unrecordable;
 pub use rereading::totals;
-pub use terms::{in_places, terms_of};
+pub use terms::{decimal_places, terms_of};

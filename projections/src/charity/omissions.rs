@@ -106,17 +106,32 @@ impl Ledger {
                     && other.contents.lines == contents.lines
                     && !contents.lines.is_empty()
             });
-            let found = [
-                (format == ReportFormat::AppleFinancial && !contents.checked).then(|| format!("{filename} has no Total_Amount, so it may be cut short.")),
-                (format == ReportFormat::Mapped && self.terms.basis == Basis::PerUnit && !contents.headings.contains_key(&Column::Units))
-                    .then(|| format!("{filename} has no column of units, so each of its rows counts as one.")),
-                twin.map(|twin| format!("{filename} has the same lines as {}, and both count.", twin.filename)),
-                self.days_at(format).map(|days| uncovered(days, of_its_store().map(|other| other.contents.covers))).and_then(|mut missing| {
-                    missing.retain(|gap| self.days().is_some_and(|own| !own.meets(*gap)));
-                    (!missing.is_empty()).then(|| format!("By {store}'s own clock the drive also runs on {}, for which it has no report.", listed(missing, "and")))
-                }),
-            ];
-            warnings.extend(found.into_iter().flatten());
+            if format == ReportFormat::AppleFinancial && !contents.checked {
+                warnings.insert(format!("{filename} has no Total_Amount, so it may be cut short."));
+            }
+            if format == ReportFormat::Mapped
+                && self.terms.basis == Basis::PerUnit
+                && !contents.headings.contains_key(&Column::Units)
+            {
+                warnings.insert(format!(
+                    "{filename} has no column of units, so each of its rows counts as one."
+                ));
+            }
+            if let Some(twin) = twin {
+                warnings.insert(format!(
+                    "{filename} has the same lines as {}, and both count.",
+                    twin.filename
+                ));
+            }
+            let Some(days) = self.days_at(format) else { continue };
+            let mut missing = uncovered(days, of_its_store().map(|other| other.contents.covers));
+            missing.retain(|gap| self.days().is_some_and(|own| !own.meets(*gap)));
+            if !missing.is_empty() {
+                let days = listed(missing, "and");
+                warnings.insert(format!(
+                    "By {store}'s own clock the drive also runs on {days}, for which it has no report."
+                ));
+            }
         }
         for (id, recorded) in &self.postdated {
             warnings.extend(self.remittances.get(id).map(|remittance| {
@@ -134,7 +149,8 @@ impl Ledger {
         self.all_reports().filter(|report| !self.is_superseded(report))
     }
 
-    /// The days that the window is sure to touch for a store whose zone is known.
+    /// The days that the drive's window is sure to touch on the store's clock, if the store's zone
+    /// is known.
     fn days_at(&self, format: ReportFormat) -> Option<Period> {
         let (least, most) = match format {
             ReportFormat::StripeBalance | ReportFormat::GoogleSales => (0, 0),

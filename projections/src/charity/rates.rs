@@ -1,4 +1,4 @@
-//! From a store's currency to the drive's. A missing rate is never taken for 1, or for 0.
+//! Converts a store's currency to the drive's. A missing rate is never taken for 1, or for 0.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,8 @@ pub struct Conversion {
 pub type Missing = Currency;
 
 impl Ledger {
-    /// By what the store paid, if that is known, and from there by a recorded rate.
+    /// How `currency` becomes the drive's: by what the store paid for it, if that is known, and
+    /// from there by a recorded rate.
     pub(super) fn conversion(
         &self,
         report: Option<&Report>,
@@ -63,8 +64,9 @@ impl Ledger {
         Ok(conversion)
     }
 
-    /// One for these very reports comes first, and then one that they inherited. Among those that are
-    /// alike in that, the latest up to `day`, or else the next.
+    /// The rate to use on `day`. A rate that was recorded for these `reports` comes first, then one
+    /// that they inherited, then a general one. Among equals it is the latest up to `day`, or else
+    /// the next.
     fn rate(&self, reports: &[&Report], from: &Currency, day: NaiveDate) -> Option<&Rate> {
         let to = &self.terms.currency;
         let fitting = self.rates.values().filter(|rate| {
@@ -83,7 +85,7 @@ impl Ledger {
         })
     }
 
-    /// Those that are recorded for it, less any that it inherited and has a better one for.
+    /// The rates of `report`, less any inherited one for a currency that it has its own rate for.
     pub(super) fn own_rates(&self, report: &Report) -> Vec<&Rate> {
         let own = self.rates.values().filter(|rate| rate.report == Some(report.hash));
         let is_outranked = |rate: &Rate| {
@@ -95,13 +97,13 @@ impl Ledger {
         own.clone().filter(|rate| !is_outranked(rate)).collect()
     }
 
-    /// The one of its currencies that is not the drive's.
+    /// The currency of `rate` that is not the drive's.
     pub(super) fn foreign<'a>(&self, rate: &'a Rate) -> &'a Currency {
         if rate.from == self.terms.currency { &rate.to } else { &rate.from }
     }
 
-    /// What `report` takes over from those that it supersedes or adds to. Without them its lines
-    /// would fall back on some older rate, and nobody would be told.
+    /// The rates that `report` takes over from the reports that it supersedes or adds to. Without
+    /// them its lines would fall back on some older rate, and nobody would be told.
     pub(super) fn rates_to_inherit(&self, report: &Report, earlier: &[&Report]) -> Vec<Rate> {
         let is_a_new_version = matches!(earlier, [only] if !follows_on(report, only));
         let mut rates = BTreeMap::new();

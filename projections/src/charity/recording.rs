@@ -15,27 +15,29 @@ const NAMED: usize = 5;
 
 /// Why a report that was read cannot be recorded as it is.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Unsettled {
-    /// Nothing says what it does to these reports.
+pub enum Unrecordable {
+    /// The report overlaps the reports that are named here, and finance has not said what it does
+    /// to them.
     Overlaps(String),
     Asks(Question),
     Impossible(&'static str),
 }
 
 impl Ledger {
-    /// How a file is read for the drive as it now is.
+    /// The recipe by which a file is read, for the drive's present terms.
     pub fn recipe(&self, mut hints: Hints) -> Recipe {
         let skus = by_store_key(&self.terms.skus);
         hints.store = hints.store.map(|store| store_among(&store, &skus).into());
         Recipe { skus, ..Recipe::of(&self.terms, hints) }
     }
 
-    /// There are none if the ledger already holds this very reading.
+    /// The events that record `report`. There are none if the ledger already holds this very
+    /// reading.
     pub fn recording(
         &self,
         report: &Arc<Report>,
         on_overlap: OnOverlap,
-    ) -> Result<Vec<Event>, Unsettled> {
+    ) -> Result<Vec<Event>, Unrecordable> {
         if self.reports.get(&report.hash) == Some(report)
             && !self.disputes.contains_key(&report.hash)
         {
@@ -46,12 +48,13 @@ impl Ledger {
             .standing_among(&superseded, report)
             .find_map(|earlier| self.ask_days(report, earlier))
         {
-            Some(question) => Err(Unsettled::Asks(question)),
+            Some(question) => Err(Unrecordable::Asks(question)),
             None => Ok(self.events_of(report, &superseded)),
         }
     }
 
-    /// The rates that a report inherited go with it, since nobody entered them.
+    /// The events that reverse `entry`. The rates that a report inherited go with it, since nobody
+    /// entered them.
     pub fn reversal(&self, entry: Digest, reason: &str) -> Vec<Event> {
         let inherited = self
             .rates
@@ -65,7 +68,8 @@ impl Ledger {
             .collect()
     }
 
-    /// A file that is read again keeps its place among the reports that it already overlapped.
+    /// The reports that `report` overlaps, leaving out those that an earlier reading of its file
+    /// already did. A file that is read again keeps its place among those.
     pub(crate) fn newly_overlapped<'a>(&'a self, report: &'a Report) -> Vec<&'a Report> {
         let before = self.reports.get(&report.hash).into_iter();
         let settled: Vec<_> = before
@@ -90,15 +94,16 @@ impl Ledger {
         &'a self,
         report: &'a Report,
         on_overlap: OnOverlap,
-    ) -> Result<Vec<&'a Report>, Unsettled> {
+    ) -> Result<Vec<&'a Report>, Unrecordable> {
         let overlapped = self.newly_overlapped(report);
         match on_overlap {
             OnOverlap::SupersedeOne(id) if overlapped.iter().all(|earlier| earlier.hash != id) => {
-                Err(Unsettled::Impossible(
+                Err(Unrecordable::Impossible(
                     "it covers none of the days of the report that it is to replace",
                 ))
             }
-            // What that one superseded must not count again if it is reversed.
+            // The reports that `id` superseded are superseded too, so that they do not count again
+            // if `id` is reversed.
             OnOverlap::SupersedeOne(id) => Ok(overlapped
                 .into_iter()
                 .filter(|earlier| {
@@ -108,23 +113,24 @@ impl Ledger {
             _ if overlapped.is_empty() => Ok(overlapped),
             OnOverlap::Refuse => {
                 let named = overlapped.iter().take(NAMED).map(|earlier| with_days(earlier));
-                Err(Unsettled::Overlaps(listed(named, "and")))
+                Err(Unrecordable::Overlaps(listed(named, "and")))
             }
             OnOverlap::Add if report.contents.format == ReportFormat::ApplePayments => {
-                Err(Unsettled::Impossible(
+                Err(Unrecordable::Impossible(
                     "a month has one payment summary, so this can only supersede the other",
                 ))
             }
             OnOverlap::Add => Ok(Vec::new()),
             OnOverlap::Supersede => match self.ask_which(report, &overlapped) {
-                Some(question) => Err(Unsettled::Asks(question)),
+                Some(question) => Err(Unrecordable::Asks(question)),
                 None => Ok(overlapped),
             },
             OnOverlap::SupersedeAll => Ok(overlapped),
         }
     }
 
-    /// A new version of a month's corrections must not replace the month.
+    /// Asks which report is replaced, if several add to each other. A new version of a month's
+    /// corrections must not replace the month's own report.
     fn ask_which(&self, report: &Report, overlapped: &[&Report]) -> Option<Question> {
         let standing: Vec<_> = self.standing_among(overlapped, report).collect();
         let adds_up = |one: &&Report| standing.iter().any(|other| self.count_together(one, other));

@@ -14,7 +14,7 @@ use rust_decimal::Decimal;
 use super::exact::{exact, in_full};
 use super::judging::eligibility;
 use super::superseding::store_of;
-use super::{Ledger, in_places};
+use super::{Ledger, decimal_places};
 
 pub fn totals(contents: &Contents) -> Totals {
     let mut net = BTreeMap::<_, Decimal>::new();
@@ -22,9 +22,9 @@ pub fn totals(contents: &Contents) -> Totals {
         *net.entry(&line.currency).or_default() += line.net.0;
     }
     let units: i128 = contents.lines.iter().map(|line| i128::from(line.units)).sum();
-    let net = net
-        .into_iter()
-        .map(|(currency, sum)| (currency.clone(), in_full(&exact(sum), in_places(currency)).0));
+    let net = net.into_iter().map(|(currency, sum)| {
+        (currency.clone(), in_full(&exact(sum), decimal_places(currency)).0)
+    });
     Totals { units: units.to_string(), net: net.collect() }
 }
 
@@ -41,15 +41,16 @@ impl Ledger {
             && figures(&self.terms, one) == figures(&self.terms, other)
     }
 
-    /// What is signed off stays so, whatever a later reader makes of its files.
+    /// Whether a dispute of `report` would be new. What is signed off stays so, whatever a later
+    /// version reads in its files.
     pub fn can_dispute(&self, report: &Digest) -> bool {
         self.sign_off.is_none()
             && self.reports.contains_key(report)
             && !self.disputes.contains_key(report)
     }
 
-    /// If it has refunds with no sale, the position of the last report that came in after it and
-    /// could hold those sales.
+    /// If `report` has refunds that it does not tie to a sale, the position of the last report that
+    /// was recorded after it and could hold those sales.
     pub fn later_source(&self, report: &Report) -> Option<u64> {
         let contents = &report.contents;
         let names_orders = match contents.format {
@@ -88,7 +89,8 @@ impl Ledger {
     }
 }
 
-/// The lines' amounts, by all that decides whether they count and how they are converted.
+/// The lines' amounts, summed by everything that decides whether they count and how they are
+/// converted.
 fn figures(terms: &Terms, contents: &Contents) -> BTreeMap<impl Ord + use<>, [Option<Decimal>; 4]> {
     let mut sums = BTreeMap::<_, Line>::new();
     for line in &contents.lines {

@@ -41,8 +41,9 @@ struct Dues {
 }
 
 impl Ledger {
-    /// Unless it `is_open`, a check with no answer is only a warning.
-    pub(super) fn work_out(&self, is_open: bool) -> Statement {
+    /// Works the statement out. A check that has no answer is a question if the drive `is_open`,
+    /// and otherwise only a warning.
+    pub(super) fn compute_statement(&self, is_open: bool) -> Statement {
         let terms = &self.terms;
         let mut sums = self.sums();
         let state = |amount: &Exact| stated(amount, terms.places);
@@ -56,7 +57,7 @@ impl Ledger {
         let mut questions: Vec<_> = sums
             .questions
             .iter()
-            .map(|asked| self.question(asked))
+            .map(|(asked, (report, at_stake))| self.question(asked, report, at_stake))
             .chain(self.missing_regions())
             .collect();
         sums.obstacles.extend(undecided(&questions));
@@ -124,7 +125,8 @@ impl Ledger {
         }
     }
 
-    /// Of the terms, the entries and the result, and of no wording.
+    /// The digest that a sign-off is bound to. It covers the terms, the entries and the result, and
+    /// no wording, so that messages can be improved.
     fn digest(&self, owed: &Sum, remitted: &Sum, complete: bool) -> Digest {
         let others = self.rates.keys().chain(self.remittances.keys()).chain(self.decisions.keys());
         let entries: BTreeSet<_> =
@@ -150,13 +152,13 @@ impl Ledger {
             };
             *sums.left_out.entry(reason).or_default() += u64::from(*rows);
         }
-        for (first, line) in self.parcels() {
+        for (first, line) in self.summed_lines() {
             let report = first.report;
             let judged = Judged { line: &line, ..first };
             for asked in judged.questions.into_iter().flatten() {
-                let at_stake =
+                let (_, at_stake) =
                     sums.questions.entry(asked).or_insert((report, Unconverted::default()));
-                at_stake.1.add(&line, &Exact::one());
+                at_stake.add(&line, &Exact::one());
             }
             if judged.standing != Standing::Counted {
                 *sums.left_out.entry(judged.standing).or_default() += u64::from(line.rows);
@@ -176,22 +178,22 @@ impl Ledger {
         sums
     }
 
-    /// Lines that are judged and converted alike, summed. Fractions are slow, and decimals are not.
-    fn parcels(&self) -> impl Iterator<Item = (Judged<'_>, Line)> {
-        let mut parcels = BTreeMap::<_, (Judged, Line)>::new();
+    /// Sums the lines that are judged and converted alike. Adding decimals first leaves fewer sums
+    /// of fractions, which are slow.
+    fn summed_lines(&self) -> impl Iterator<Item = (Judged<'_>, Line)> {
+        let mut sums = BTreeMap::<_, (Judged, Line)>::new();
         for judged in self.judged() {
             let line = judged.line;
             let verdict = (judged.report.hash, judged.standing, judged.questions);
             let amounts = (&line.currency, &line.paid_in, line.gross.is_some(), line.tax.is_some());
-            parcels
-                .entry((verdict, line.period.first, line.period.last, line.refund, amounts))
+            sums.entry((verdict, line.period.first, line.period.last, line.refund, amounts))
                 .and_modify(|(_, sum)| sum.absorb(line))
                 .or_insert_with(|| (judged, line.clone()));
         }
-        parcels.into_values()
+        sums.into_values()
     }
 
-    /// Held to the cap, with the one rounding, which is up.
+    /// What is owed for `pledged`: no more than the cap, and rounded up. This is the only rounding.
     fn payable(&self, pledged: &Exact) -> Exact {
         let terms = &self.terms;
         let step = step(self.terms.places);
@@ -242,10 +244,7 @@ impl Ledger {
         Dues { remitted: sent.into_values().sum(), ..dues }
     }
 
-    fn question(
-        &self,
-        (asked, (report, at_stake)): (&Asked, &(&Report, Unconverted)),
-    ) -> LedgerQuestion {
+    fn question(&self, asked: &Asked, report: &Report, at_stake: &Unconverted) -> LedgerQuestion {
         let at_stake = at_stake.stated();
         LedgerQuestion {
             id: asked.id,

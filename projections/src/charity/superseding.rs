@@ -16,14 +16,15 @@ pub struct Replacement<'a> {
 
 impl Replacement<'_> {
     pub fn takes_all_of(&self, line: &Line) -> bool {
-        speaks_for(self.report, line) && self.days.holds(self.days_of(line))
+        can_replace(self.report, line) && self.days.holds(self.days_of(line))
     }
 
     pub fn takes_some_of(&self, line: &Line) -> bool {
-        speaks_for(self.report, line) && self.days.meets(self.days_of(line))
+        can_replace(self.report, line) && self.days.meets(self.days_of(line))
     }
 
-    /// As the later report counts them. Play's estimate gives its earnings' day first.
+    /// A line's days as the later report counts them. In Google Play's estimate, the first day of a
+    /// line is the day that its earnings report gives.
     fn days_of(&self, line: &Line) -> Period {
         match (self.earlier.contents.format, self.report.contents.format) {
             (ReportFormat::GoogleSales, ReportFormat::GoogleEarnings) => {
@@ -40,7 +41,8 @@ impl Ledger {
         self.all_reports().filter(move |other| overlap(report, other))
     }
 
-    /// Those that were said to supersede it, and for an estimate, the store's final reports.
+    /// The reports that finance said supersede `report`, and if it is an estimate, the store's
+    /// final reports.
     pub(super) fn replacements<'a>(&'a self, report: &'a Report) -> Vec<Replacement<'a>> {
         let replacing = |later: &'a Report| {
             if self.superseded.contains(&(report.hash, later.hash)) {
@@ -55,7 +57,8 @@ impl Ledger {
         self.all_reports().filter_map(replacing).collect()
     }
 
-    /// The estimates that it supersedes by itself.
+    /// The estimates that `report` supersedes without being asked, because it is the store's final
+    /// report.
     pub(super) fn settled_by<'a>(&'a self, report: &'a Report) -> impl Iterator<Item = &'a Report> {
         self.all_reports().filter(|estimate| settlement(report, estimate).is_some())
     }
@@ -64,12 +67,12 @@ impl Ledger {
         !self.replacements(report).is_empty()
     }
 
-    /// Whether later reports leave nothing of it.
+    /// Whether later reports replace every line of `report`.
     pub(super) fn is_wholly_superseded(&self, report: &Report) -> bool {
         self.is_superseded(report) && self.standing_lines(report).next().is_none()
     }
 
-    /// Those of its lines that no later report replaces.
+    /// The lines of `report` that no later report replaces.
     pub(super) fn standing_lines<'a>(
         &'a self,
         report: &'a Report,
@@ -79,7 +82,8 @@ impl Ledger {
         lines.filter(move |line| !replacements.iter().any(|later| later.takes_all_of(line)))
     }
 
-    /// Whether no report but `ignored` was said to supersede it on all of `days`.
+    /// Whether `report` still counts on some of `days`: no report but `ignored` supersedes it on
+    /// all of them.
     pub(super) fn stands_on(&self, report: &Report, days: Period, ignored: &Report) -> bool {
         !self.all_reports().any(|later| {
             later.hash != ignored.hash
@@ -103,7 +107,7 @@ impl Ledger {
         let hints = &later.recipe.hints;
         let is_in_doubt = |line: &&Line| {
             let days = reported_on(line, earlier);
-            speaks_for(later, line)
+            can_replace(later, line)
                 && (hints.from.is_none() && days.last < covers.first
                     || hints.to.is_none() && covers.last < days.first)
         };
@@ -122,7 +126,8 @@ pub fn is_estimate(report: &Report) -> bool {
     report.contents.format.settled_by().is_some()
 }
 
-/// A summary is named for the calendar month that holds most of the fiscal one.
+/// Whether Apple's payment `summary` pays for the financial `report`. A summary is named for the
+/// calendar month that holds most of the fiscal one.
 pub fn is_paid_by(report: &Report, summary: &Report) -> bool {
     let Period { first, last, .. } = report.contents.covers;
     let middle = first + (last - first) / 2;
@@ -132,7 +137,7 @@ pub fn is_paid_by(report: &Report, summary: &Report) -> bool {
         && summary.contents.covers.holds(Period::days(middle, middle))
 }
 
-/// The key of its store, however that was spelled.
+/// The key of the report's store, however that was spelled.
 pub fn store_of(report: &Report) -> &str {
     store_key(&report.contents.store)
 }
@@ -174,7 +179,8 @@ fn settlement<'a>(later: &'a Report, estimate: &'a Report) -> Option<Replacement
     (days.meets(contents.covers) || has_its_last_hours()).then_some(replacement)
 }
 
-/// Play's earnings are for whole months, whichever days have rows.
+/// The days for which a final report replaces estimates. Google Play's earnings are for whole
+/// months, whichever days have rows.
 fn settled_days(report: &Report) -> Period {
     let covers = report.contents.covers;
     if report.contents.format != ReportFormat::GoogleEarnings {
@@ -197,7 +203,7 @@ fn reported_on(line: &Line, report: &Report) -> Period {
 }
 
 /// Whether `later` replaces a line on the days that it covers.
-fn speaks_for(later: &Report, line: &Line) -> bool {
+fn can_replace(later: &Report, line: &Line) -> bool {
     let later = &later.contents;
     later.format != ReportFormat::AppleFinancial
         || later.earned.contains_key(&line.currency)

@@ -11,9 +11,9 @@ use num_traits::{One, ToPrimitive, Zero};
 use super::exact::{Exact, exact, in_full, percent, stated, whole};
 use super::judging::Judged;
 use super::rates::Conversion;
-use super::{Ledger, in_places};
+use super::{Ledger, decimal_places};
 
-/// An amount that one line does not have, no sum with that line has.
+/// A sum of lines in the drive's currency. If any line lacks an amount, the sum lacks it too.
 #[derive(Clone)]
 pub struct Tally {
     pub units: Exact,
@@ -25,10 +25,16 @@ pub struct Tally {
 
 /// Units and net receipts in each currency, as reported.
 #[derive(Default)]
-pub struct Unconverted(BTreeMap<Currency, (Exact, Exact)>);
+pub struct Unconverted(BTreeMap<Currency, Receipts>);
+
+#[derive(Default)]
+struct Receipts {
+    units: Exact,
+    net: Exact,
+}
 
 impl Judged<'_> {
-    /// How much of it is eligible.
+    /// The fraction of the line that is eligible.
     pub fn part(&self) -> Exact {
         self.questions[0].and_then(|asked| asked.percent).map_or(Exact::one(), percent)
     }
@@ -145,23 +151,26 @@ impl Tally {
 
 impl Unconverted {
     pub fn add(&mut self, line: &Line, part: &Exact) {
-        let (units, net) = self.0.entry(line.currency.clone()).or_default();
+        let Receipts { units, net } = self.0.entry(line.currency.clone()).or_default();
         *units += whole(line.units) * part;
         *net += exact(line.net.0) * part;
     }
 
     pub fn stated(&self) -> BTreeMap<Currency, CurrencyTakings> {
-        let state = |(currency, (count, net)): (&Currency, &(Exact, Exact))| {
+        let state = |(currency, Receipts { units: count, net }): (&Currency, &Receipts)| {
             (
                 currency.clone(),
-                CurrencyTakings { units: units(count), net: in_full(net, in_places(currency)) },
+                CurrencyTakings {
+                    units: units(count),
+                    net: in_full(net, decimal_places(currency)),
+                },
             )
         };
         self.0.iter().map(state).collect()
     }
 }
 
-/// A decision can leave a part of one.
+/// Whole units, rounded up. A decision on a percent can leave a fraction of a unit.
 fn units(count: &Exact) -> i64 {
     count.ceil().to_i64().unwrap_or(i64::MAX)
 }

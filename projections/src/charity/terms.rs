@@ -1,3 +1,5 @@
+//! Turns a drive's manifest into the terms that its ledger records.
+
 use events::charity::{Edge, Terms};
 use manifests::kinds::CharityDrive;
 use manifests::schedule::Zone;
@@ -26,7 +28,7 @@ pub fn terms_of(catalogue: &Catalogue, manifest: &Manifest) -> Option<Terms> {
         basis: drive.basis,
         percent: Amount(drive.percent()),
         currency: drive.currency.clone(),
-        places: in_places(&drive.currency),
+        places: decimal_places(&drive.currency),
         per_unit: amount(&drive.per_unit),
         minimum: amount(&drive.minimum),
         cap: amount(&drive.cap),
@@ -35,7 +37,7 @@ pub fn terms_of(catalogue: &Catalogue, manifest: &Manifest) -> Option<Terms> {
 }
 
 /// How many decimal places a currency has today.
-pub fn in_places(currency: &Currency) -> u8 {
+pub fn decimal_places(currency: &Currency) -> u8 {
     let exponent =
         iso_currency::Currency::from_code(currency.as_str()).and_then(|known| known.exponent());
     exponent.map_or(2, |places| places as u8)

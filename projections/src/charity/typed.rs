@@ -2,10 +2,10 @@
 
 use manifests::whole_number;
 
-/// What a number is of.
+/// What a typed number measures.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unit<'a> {
-    /// In the currency with this code.
+    /// An amount in the currency with this code.
     Money(&'a str),
     /// What one of the first currency buys of the second.
     Rate(&'a str, &'a str),
@@ -52,8 +52,8 @@ pub fn currency_in(typed: &str) -> Option<String> {
     (code.len() == 3).then(|| code.to_uppercase())
 }
 
-/// Whether the last mark, at `at`, parts thousands. Pages group amounts with a comma, so `1,500` is
-/// no doubt there. They do not group rates, and a percent has no thousands.
+/// Whether the last mark, at `at`, separates thousands. The console groups amounts with a comma, so
+/// an amount of `1,500` is not ambiguous. It does not group rates, and a percent has no thousands.
 fn is_grouping(digits: &str, at: usize, unit: Unit) -> Result<bool, String> {
     let whole = &digits[..at];
     let mark = &digits[at..=at];

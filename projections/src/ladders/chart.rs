@@ -7,7 +7,7 @@ use manifests::kinds::Rank;
 
 use super::words;
 
-/// The tallest bar leaves room above it for the ranks' names.
+/// The height of the tallest bar, which leaves room above it for the ranks' names.
 const TALLEST: f64 = 82.0;
 
 /// The least distance between two numbers on the axis.
@@ -100,7 +100,8 @@ pub fn movement(readings: &[Reading]) -> Vec<String> {
     (0..last.ranks.len()).map(|height| band(height).join(" ")).collect()
 }
 
-/// From cool to warm as ranks rise, at a lightness that shows on a light page and on a dark one.
+/// A rank's colour. It runs from cool to warm as ranks rise, at a lightness that shows on a light
+/// page and on a dark one.
 pub fn colour(height: usize, ranks: usize) -> String {
     let rise = height as f64 / ranks.saturating_sub(1).max(1) as f64;
     format!("oklch(0.68 {:.3} {:.0})", 0.1 + 0.06 * rise, (200.0 + 230.0 * rise) % 360.0)

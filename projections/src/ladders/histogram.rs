@@ -1,3 +1,5 @@
+//! Validates a histogram of ratings, and divides it among a ladder's ranks.
+
 use api::{Bucket, RankShare, Reading};
 use manifests::Finding;
 use manifests::kinds::Rank;
@@ -16,8 +18,15 @@ pub struct Histogram {
     pub buckets: Vec<Bucket>,
 }
 
+/// The players of one rank.
+struct Portion {
+    players: u64,
+    /// Their fraction of all players, from 0 to 1.
+    share: f64,
+}
+
 impl Histogram {
-    /// Why it cannot be posted at `now` to a season that is measured during `season`.
+    /// Why this histogram cannot be posted at `now` to a season that is measured during `season`.
     pub fn faults(&self, season: Span, now: Instant) -> Vec<Finding> {
         let mut faults = Vec::new();
         if self.taken_at > now + CLOCK_SKEW {
@@ -53,15 +62,15 @@ impl Histogram {
         faults
     }
 
-    /// How it falls over `ranks`, and how that has moved since `before`.
+    /// How the players fall over `ranks`, and how that has moved since `before`.
     pub fn reading(&self, ranks: &[Rank], before: Option<&Self>) -> Reading {
         let earlier = before.map(|before| before.by_rank(ranks));
         let ranks = ranks.iter().zip(self.by_rank(ranks)).enumerate();
-        let ranks = ranks.map(|(height, (rank, (players, share)))| RankShare {
+        let ranks = ranks.map(|(height, (rank, Portion { players, share }))| RankShare {
             rank: rank.id.clone(),
             players,
             share,
-            change: earlier.as_ref().map(|earlier| share - earlier[height].1),
+            change: earlier.as_ref().map(|earlier| share - earlier[height].share),
         });
         Reading {
             taken_at: self.taken_at,
@@ -72,15 +81,17 @@ impl Histogram {
     }
 
     /// Each rank's players and share. Rounding at the edges, and not in each rank, keeps the sum.
-    fn by_rank(&self, ranks: &[Rank]) -> Vec<(u64, f64)> {
+    fn by_rank(&self, ranks: &[Rank]) -> Vec<Portion> {
         let total = self.players_below(f64::INFINITY);
         let edges = ranks.iter().skip(1).map(|rank| self.players_below(rank.min_rating));
         let below: Vec<u64> = [0].into_iter().chain(edges).chain([total]).collect();
         let players = below.array_windows().map(|[lower, upper]| upper - lower);
-        players.map(|players| (players, players as f64 / total.max(1) as f64)).collect()
+        players
+            .map(|players| Portion { players, share: players as f64 / total.max(1) as f64 })
+            .collect()
     }
 
-    /// A bucket's players are taken to be spread evenly over it.
+    /// How many players are rated below `rating`, taking each bucket's players to be spread evenly.
     fn players_below(&self, rating: f64) -> u64 {
         let below = self.buckets.iter().map(|Bucket { from, to, players }| {
             f64::from(*players) * ((rating - from) / (to - from)).clamp(0.0, 1.0)

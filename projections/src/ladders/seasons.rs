@@ -1,3 +1,5 @@
+//! Which season a ladder's statistics are for.
+
 use chrono::TimeDelta;
 use manifests::kinds::Season;
 use manifests::time::{Instant, Span};

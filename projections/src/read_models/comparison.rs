@@ -8,13 +8,13 @@ use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection, Result};
 
 use super::Rows;
-use super::tables::{self, CHANGES, Table, Unsettled};
+use super::tables::{self, CHANGES, PendingRows, Table};
 use crate::State;
 
 #[derive(Default)]
 pub struct Comparison {
-    unsettled: Unsettled,
-    /// By the table's name.
+    pending: PendingRows,
+    /// What has been found so far, by the table's name.
     counts: BTreeMap<&'static str, Count>,
 }
 
@@ -28,9 +28,9 @@ struct Count {
 }
 
 impl Comparison {
-    /// `rows` are those of the events that led to `state`.
+    /// Compares a batch of `rows`, which are those of the events that led to `state`.
     pub async fn add(&mut self, db: &mut PgConnection, rows: Rows, state: &State) -> Result<()> {
-        for (table, rows) in self.unsettled.settle(rows, state) {
+        for (table, rows) in self.pending.take_final(rows, state) {
             self.compare(db, &table, &rows).await?;
         }
         Ok(())
@@ -38,7 +38,7 @@ impl Comparison {
 
     /// A sentence for each table that differs.
     pub async fn differences(mut self, db: &mut PgConnection) -> Result<Vec<String>> {
-        let open = self.unsettled.take();
+        let open = self.pending.take();
         self.compare(db, &CHANGES, &open).await?;
         let mut differences = Vec::new();
         for table in tables::names() {

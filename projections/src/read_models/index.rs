@@ -30,7 +30,7 @@ pub(super) struct IndexRow {
 }
 
 impl IndexRow {
-    /// `change` is the one that the event is a step of, as the event leaves it.
+    /// `change` is the change that the event is a step of, as it is after the event.
     pub fn new(before: &State, recorded: &Recorded, change: Option<&Change>) -> Self {
         let Recorded { entry, event, .. } = recorded;
         Self {
@@ -110,9 +110,9 @@ fn comment(event: &Event) -> Option<String> {
 fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
     let change = change.map(|change| format!("change {}, {}", change.id, change.content.title));
     let change = change.unwrap_or_default();
-    let by_ledger = |tell: &dyn Fn(&Ledger) -> String| {
+    let by_ledger = |describe: &dyn Fn(&Ledger) -> String| {
         let ledger = event.drive().and_then(|drive| before.ledgers.get(drive));
-        ledger.map(|ledger| tell(ledger)).unwrap_or_default()
+        ledger.map(|ledger| describe(ledger)).unwrap_or_default()
     };
     match event {
         Event::LogStarted(_) => "started the log".into(),
@@ -246,16 +246,16 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
         Event::TermsSet(set) => {
             format!("set the terms of {}: {}", set.drive.id, words::promise(&set.terms))
         }
-        Event::ReportRecorded(recorded) => by_ledger(&|ledger| ledger.tell_recorded(recorded)),
-        Event::ReportReadAgain(reread) => by_ledger(&|ledger| ledger.tell_read_again(reread)),
-        Event::ReportDisputed(disputed) => by_ledger(&|ledger| ledger.tell_disputed(disputed)),
+        Event::ReportRecorded(recorded) => by_ledger(&|ledger| ledger.describe_recorded(recorded)),
+        Event::ReportReadAgain(reread) => by_ledger(&|ledger| ledger.describe_read_again(reread)),
+        Event::ReportDisputed(disputed) => by_ledger(&|ledger| ledger.describe_disputed(disputed)),
         Event::RateRecorded(RateRecorded { drive, rate }) => by_ledger(&|ledger| {
-            let rate_told = ledger.tell_rate(rate);
+            let rate_words = ledger.describe_rate(rate);
             match rate.report.filter(|_| rate.inherited.is_some()) {
                 Some(heir) => {
-                    format!("gave {} of {} {rate_told}", ledger.file_name(&heir), drive.id)
+                    format!("gave {} of {} {rate_words}", ledger.file_name(&heir), drive.id)
                 }
-                None => format!("recorded {rate_told} in {}, from {}", drive.id, rate.source),
+                None => format!("recorded {rate_words} in {}, from {}", drive.id, rate.source),
             }
         }),
         Event::Remitted(Remitted { drive, remittance }) => {
@@ -273,15 +273,15 @@ fn summary(before: &State, event: &Event, change: Option<&Change>) -> String {
                 decision.reason
             )
         }
-        Event::Reversed(reversed) => by_ledger(&|ledger| ledger.tell_reversed(reversed)),
+        Event::Reversed(reversed) => by_ledger(&|ledger| ledger.describe_reversed(reversed)),
         Event::SignedOff(signed) => {
             format!("signed off statement {} of {}", signed.digest.short(), signed.drive.id)
         }
-        Event::FileErased(erased) => by_ledger(&|ledger| ledger.tell_erased(&erased.hash)),
+        Event::FileErased(erased) => by_ledger(&|ledger| ledger.describe_erased(&erased.hash)),
     }
 }
 
-/// The ref stays beside the name, since the log is searched by either.
+/// A manifest's ref and its name. Both are given, since people search the log by either.
 fn named(state: &State, environment: &EnvironmentId, reference: &Ref) -> String {
     let manifest =
         state.environments.get(environment).and_then(|found| found.catalogue.get(reference));

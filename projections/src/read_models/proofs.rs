@@ -1,4 +1,4 @@
-//! The hashes of a proof.
+//! Looks up the hashes that an inclusion or consistency proof is made of.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,14 +6,15 @@ use std::ops::Range;
 use events::{Hash, Tree, proof};
 use sqlx::{PgPool, Result};
 
-/// A smaller subtree is worked out from its leaves.
-pub(super) const SMALLEST_KEPT: u64 = 32;
+/// The fewest leaves of a subtree whose root is stored. A smaller one is worked out from its
+/// leaves.
+pub(super) const SMALLEST_STORED: u64 = 32;
 
 /// The root of each run of leaves.
 pub async fn roots(db: &PgPool, runs: &[Range<u64>]) -> Result<Vec<Hash>> {
     let subtrees = runs.iter().cloned().flat_map(proof::subtrees);
     let (large, small): (Vec<_>, Vec<_>) =
-        subtrees.partition(|subtree| subtree.end - subtree.start >= SMALLEST_KEPT);
+        subtrees.partition(|subtree| subtree.end - subtree.start >= SMALLEST_STORED);
     let (firsts, sizes): (Vec<_>, Vec<_>) = large
         .iter()
         .map(|subtree| (subtree.start.cast_signed(), (subtree.end - subtree.start).cast_signed()))

@@ -36,7 +36,7 @@ fn wanted_actor(narrowing: &Narrowing) -> Option<String> {
     narrowing.by.map(|user| Actor::User(user).to_string())
 }
 
-/// Newest first.
+/// An environment's changes that are in one of `states`, newest first.
 pub async fn changes(
     db: &PgPool,
     environment: &EnvironmentId,
@@ -83,8 +83,8 @@ pub async fn last_content(db: &PgPool, id: ChangeId) -> Result<Option<Arc<Conten
     content(db, position.cast_unsigned()).await.map(Some)
 }
 
-/// The review that a change was last sent back from or outgrew: `reader`'s own if they gave one. Gives
-/// who reviewed it, when, and what it held then.
+/// The last review that a change had before it was edited or submitted again, or `reader`'s own if
+/// they gave one. Gives who reviewed it, when, and what it held then.
 pub async fn earlier_review(
     db: &PgPool,
     id: ChangeId,
@@ -136,7 +136,7 @@ pub async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
     Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))
 }
 
-/// Oldest first.
+/// The steps of a change, oldest first.
 pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec<Activity>> {
     let rows = sqlx::query!(
         "SELECT position, time, type, actor, comment, capacity FROM read.audit_index
@@ -160,7 +160,7 @@ pub async fn activity(db: &PgPool, change: ChangeId, slice: Slice) -> Result<Vec
     steps.collect()
 }
 
-/// Newest first.
+/// An environment's releases, newest first.
 pub async fn releases(
     db: &PgPool,
     environment: &EnvironmentId,
@@ -233,7 +233,7 @@ pub async fn last_names(
         .collect()
 }
 
-/// Newest first.
+/// A manifest's published versions, newest first.
 pub async fn history(
     db: &PgPool,
     environment: &EnvironmentId,
@@ -263,7 +263,8 @@ pub async fn history(
     Ok(versions.collect())
 }
 
-/// Newest first. A manifest's events include the steps of the changes that released it.
+/// Events in words, newest first. A manifest's events include the steps of the changes that
+/// released it.
 ///
 /// The log holds no names. `found_by` has, by a person's id, more words that find their events.
 pub async fn index(

@@ -5,7 +5,7 @@ use serde_json::Value;
 use sqlx::types::Json;
 use sqlx::{AssertSqlSafe, PgConnection, Result};
 
-use super::tables::{self, CHANGES, TABLES, Table, Unsettled};
+use super::tables::{self, CHANGES, PendingRows, TABLES, Table};
 use super::{Rows, VERSION};
 use crate::State;
 
@@ -21,9 +21,9 @@ pub async fn foreign_tables(db: &mut PgConnection) -> Result<Vec<String>> {
     .await
 }
 
-/// All of its steps belong in one transaction.
+/// A repair in progress. All of its steps belong in one transaction.
 pub struct Repair {
-    unsettled: Unsettled,
+    pending: PendingRows,
 }
 
 impl Repair {
@@ -34,12 +34,12 @@ impl Repair {
             "CREATE TEMPORARY TABLE due_keys (table_name text, key text) ON COMMIT DROP"
         );
         sqlx::raw_sql(SCRIPT).execute(db).await?;
-        Ok(Self { unsettled: Unsettled::default() })
+        Ok(Self { pending: PendingRows::default() })
     }
 
-    /// `rows` are those of the events that led to `state`.
+    /// Writes a batch of `rows`, which are those of the events that led to `state`.
     pub async fn add(&mut self, db: &mut PgConnection, rows: Rows, state: &State) -> Result<()> {
-        for (table, rows) in self.unsettled.settle(rows, state) {
+        for (table, rows) in self.pending.take_final(rows, state) {
             put(db, &table, &rows).await?;
         }
         Ok(())
@@ -47,7 +47,7 @@ impl Repair {
 
     /// Deletes the rows that no event gave. The caller holds the log's head, and has added every event.
     pub async fn finish(mut self, db: &mut PgConnection) -> Result<()> {
-        put(db, &CHANGES, &self.unsettled.take()).await?;
+        put(db, &CHANGES, &self.pending.take()).await?;
         // Without statistics, Postgres may plan to scan the keys once for each row.
         sqlx::raw_sql("ANALYZE due_keys").execute(&mut *db).await?;
         for Table { name, key, .. } in TABLES {

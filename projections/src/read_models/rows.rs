@@ -10,13 +10,13 @@ use sqlx::types::Json;
 use sqlx::{PgConnection, Result};
 
 use super::index::IndexRow;
-use super::proofs::SMALLEST_KEPT;
+use super::proofs::SMALLEST_STORED;
 use crate::{Change, State};
 
 /// The rows that a run of events leads to, to be written in one statement.
 #[derive(Debug, Default)]
 pub struct Rows {
-    /// Only the last state of each: one statement cannot write a row twice.
+    /// Only the last row of each change is kept, because one statement cannot write a row twice.
     pub(super) changes: BTreeMap<ChangeId, Value>,
     pub(super) releases: Vec<Value>,
     pub(super) versions: Vec<Value>,
@@ -30,7 +30,7 @@ impl Rows {
         let change = before.change_after(recorded);
         self.index.push(IndexRow::new(before, recorded, change.as_ref()));
         let completed =
-            before.tree.completed_by(recorded.hash).filter(|(size, _)| *size >= SMALLEST_KEPT);
+            before.tree.completed_by(recorded.hash).filter(|(size, _)| *size >= SMALLEST_STORED);
         self.subtrees.extend(completed.map(
             |(size, root)| json!({ "first": before.size() + 1 - size, "size": size, "root": root }),
         ));
@@ -110,7 +110,8 @@ impl Rows {
         self.subtrees.extend(later.subtrees);
     }
 
-    /// It names the columns, so that one which an analyst has added gets its default.
+    /// Writes all the rows. The statement names its columns, so that a column which an analyst has
+    /// added gets its default.
     pub async fn write(&self, db: &mut PgConnection) -> Result<()> {
         sqlx::query!(
             "WITH changes AS (

@@ -79,11 +79,11 @@ pub fn names() -> [&'static str; 5] {
 
 /// Holds back the rows that a later event could still alter, so that a replay gives each row once.
 #[derive(Default)]
-pub struct Unsettled(BTreeMap<ChangeId, Value>);
+pub struct PendingRows(BTreeMap<ChangeId, Value>);
 
-impl Unsettled {
+impl PendingRows {
     /// Takes the rows of the events that led to `state`, and gives those that are now final.
-    pub fn settle(&mut self, rows: Rows, state: &State) -> Vec<(Table, Vec<Value>)> {
+    pub fn take_final(&mut self, rows: Rows, state: &State) -> Vec<(Table, Vec<Value>)> {
         self.0.extend(rows.changes);
         let can_alter =
             |id: &ChangeId| state.changes.contains_key(id) || state.shelved.contains_key(id);

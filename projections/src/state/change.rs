@@ -1,3 +1,5 @@
+//! An open change, and what each step of its review does to it.
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -20,25 +22,28 @@ pub struct Change {
     pub content: Arc<Content>,
     pub digest: Digest,
     pub state: ChangeState,
-    /// All who wrote any of it, the opener first.
+    /// Everyone who wrote any of the change, the opener first. None of them may approve it.
     pub authors: Vec<UserId>,
     /// Who approved this digest.
     pub approvals: Vec<UserId>,
     pub approvals_needed: u8,
-    /// The capacities that it needed when it was submitted or has been signed off in, and by whom.
+    /// The capacities that the change needed when it was submitted, and any others in which it has
+    /// been signed off. Each has its signer, or `None` while it is awaited.
     pub sign_offs: BTreeMap<Capacity, Option<UserId>>,
     pub appointment: Option<Appointment>,
-    /// Why it was not published at its time, until someone acts on that.
+    /// Why the change was not published at its scheduled time. It is cleared once someone acts on
+    /// that.
     pub(crate) suspension: Option<String>,
-    /// The last word of the log on why it will not be published at its time.
+    /// Why the change will not be published at its scheduled time, as the log last recorded it.
     pub blocked: Option<String>,
-    /// Of the last event that bore on `blocked`.
+    /// The position of the last event that affected `blocked`. A node that judged the change before
+    /// that position is out of date.
     pub blocked_position: u64,
     pub(crate) returned: Option<Returned>,
     pub(crate) standalone: bool,
-    /// Of the event that holds `content`.
+    /// The position of the event that holds `content`.
     pub(crate) content_position: u64,
-    /// Until someone approves it, when it was opened.
+    /// When the change was last approved, or when it was opened if nobody has approved it.
     pub(super) last_approved_at: Instant,
     pub(crate) opened_at: Instant,
     pub(crate) updated_at: Instant,
@@ -54,7 +59,7 @@ pub struct Shelved {
     returned: Option<Returned>,
 }
 
-/// When a change is to be published, and on whose word.
+/// When a scheduled change is to be published, who scheduled it, and the risks that they accepted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Appointment {
     pub at: Instant,
@@ -63,14 +68,14 @@ pub struct Appointment {
 }
 
 impl State {
-    /// The open changes whose approvals `event` bears on, as it leaves them.
+    /// The open changes whose approvals `event` affects, each as it is after the event.
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn recounted(&self, event: &Event) -> Vec<Change> {
         let (user, grants) = match event {
             Event::ApprovalsSet(set) => {
                 return self
                     .changes_in(&set.environment)
-                    .map(|change| change.needing(set.approvals))
+                    .map(|change| change.with_approvals_needed(set.approvals))
                     .collect();
             }
             Event::RolesChanged(changed) => (changed.user, &changed.grants),
@@ -99,10 +104,11 @@ impl State {
             | drive_events!() => return Vec::new(),
         };
         let approved = self.changes.values().filter(|change| change.approvals.contains(&user));
-        approved.map(|change| change.once_they_have(user, grants)).collect()
+        approved.map(|change| change.with_grants_of(user, grants)).collect()
     }
 
-    /// What `recorded` makes of the change that it is a step of, even if that closes the change.
+    /// The change that `recorded` is a step of, as it is after that step, even if the step closes
+    /// it.
     pub fn change_after(&self, recorded: &Recorded) -> Option<Change> {
         let Recorded { entry, event, .. } = recorded;
         if let Event::ChangeOpened(opened) = event {
@@ -115,7 +121,7 @@ impl State {
         let mut change = Change::clone(self.changes.get(&event.change()?)?);
         change.apply(event, entry);
         if let Event::ApprovalLapsed(lapsed) = event {
-            return Some(change.once_they_have(lapsed.user, &self.permanent_grants(lapsed.user)));
+            return Some(change.with_grants_of(lapsed.user, &self.permanent_grants(lapsed.user)));
         }
         Some(change)
     }
@@ -124,7 +130,8 @@ impl State {
         let shelved =
             self.shelved.get(&event.change).filter(|shelved| shelved.digest == event.digest)?;
         let Shelved { digest, mut authors, opened_at, returned } = Shelved::clone(shelved);
-        // Or one person could revive what others gave up, approve it and publish it.
+        // Whoever reopens a change becomes an author. Otherwise one person could revive what others
+        // gave up, approve it and publish it.
         authors.extend(entry.actor.user().filter(|reopener| !authors.contains(reopener)));
         let content = event.content.clone();
         let approvals = self.environments.get(&content.environment)?.approvals;
@@ -208,11 +215,13 @@ impl Change {
                     by: entry.actor,
                     accepted: scheduled.accepted.clone(),
                 };
-                self.appoint(Some(appointment), None);
+                self.set_appointment(Some(appointment), None);
                 self.blocked_position = entry.position;
             }
-            Event::ChangeUnscheduled(_) => self.appoint(None, None),
-            Event::ChangeSuspended(suspended) => self.appoint(None, Some(suspended.reason.clone())),
+            Event::ChangeUnscheduled(_) => self.set_appointment(None, None),
+            Event::ChangeSuspended(suspended) => {
+                self.set_appointment(None, Some(suspended.reason.clone()));
+            }
             Event::ChangeRejected(rejected) => {
                 self.state = ChangeState::Rejected;
                 self.returned =
@@ -253,7 +262,7 @@ impl Change {
         Shelved { digest, authors, opened_at, returned }
     }
 
-    fn needing(&self, approvals: u8) -> Self {
+    fn with_approvals_needed(&self, approvals: u8) -> Self {
         let mut change = Self { approvals_needed: approvals, ..self.clone() };
         change.sign_offs.retain(|_, by| approvals > 0 || by.is_some());
         if change.state != ChangeState::Draft {
@@ -262,8 +271,9 @@ impl Change {
         change
     }
 
-    /// An approval lapses with the role that gave it, so removing an account undoes what it approved.
-    pub(super) fn once_they_have(&self, user: UserId, grants: &Grants) -> Self {
+    /// This change once `user` has only `grants`. An approval lapses with the role that gave it, so
+    /// removing an account undoes what it approved.
+    pub(super) fn with_grants_of(&self, user: UserId, grants: &Grants) -> Self {
         let mut change = self.clone();
         let environment = &self.content.environment;
         change
@@ -278,7 +288,7 @@ impl Change {
         change
     }
 
-    fn appoint(&mut self, appointment: Option<Appointment>, suspension: Option<String>) {
+    fn set_appointment(&mut self, appointment: Option<Appointment>, suspension: Option<String>) {
         self.appointment = appointment;
         self.suspension = suspension;
         self.blocked = None;
@@ -302,7 +312,7 @@ impl Change {
         usize::from(self.approvals_needed).saturating_sub(self.approvals.len())
     }
 
-    /// What it needed when it was submitted, and what it needs now.
+    /// The sign-offs that the change needed when it was submitted, and those that it needs now.
     pub fn sign_offs_needed(&self, environment: &Environment) -> BTreeSet<Capacity> {
         let mut needed = environment.sign_offs(&self.content);
         needed.extend(self.sign_offs.keys());

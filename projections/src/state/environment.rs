@@ -1,3 +1,5 @@
+//! An environment: its catalogue, stops and freezes, and who wrote what.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use events::event::{Content, Freeze};
@@ -15,23 +17,24 @@ pub struct Environment {
     pub id: EnvironmentId,
     /// How many people must approve a change.
     pub approvals: u8,
-    /// 0 before the first.
+    /// The number of the latest release, or 0 before the first.
     pub release: u32,
     pub catalogue: Catalogue,
-    /// They outlast releases, even one that removes the manifest, until someone lifts them.
+    /// The stops in force. A stop lasts until someone lifts it, even if a release removes its
+    /// manifest.
     pub stops: OrdMap<Ref, Stop>,
-    /// Those that have ended stay until the next is declared.
+    /// The declared freezes. One that has ended stays here until the next is declared.
     pub freezes: BTreeMap<FreezeId, Freeze>,
     pub epoch: u32,
-    /// The position of the last event that affects its delivery.
+    /// The position of the last event that affects what this environment's game servers get.
     pub log_position: u64,
-    /// The position of the event that created it.
+    /// The position of the event that created the environment.
     pub(crate) created_at: u64,
     /// The release that last wrote each manifest.
     pub(crate) versions: OrdMap<Ref, u32>,
     /// Who has written or removed each manifest since a reviewed release last did.
     pub(crate) unreviewed: OrdMap<Ref, BTreeSet<UserId>>,
-    /// The events of a release whose `release.published` is still to come.
+    /// The parts of a release whose `release.published` event is still to come.
     pub(crate) staged: Edit,
 }
 
@@ -43,7 +46,7 @@ pub struct Stop {
 }
 
 impl Environment {
-    /// Before its first release. `position` is that of the event that creates it.
+    /// An environment before its first release. `position` is that of the event that creates it.
     pub fn new(id: EnvironmentId, approvals: u8, position: u64) -> Self {
         Self {
             id,
@@ -86,7 +89,8 @@ impl Environment {
         }
     }
 
-    /// Notes who stands behind the refs that `change` has published.
+    /// Notes the authors of what `change` has published without review. A reviewed change clears
+    /// them.
     pub(super) fn note_authors(&mut self, change: &Change) {
         for reference in change.content.edit.refs() {
             if change.approvals.is_empty() {
@@ -97,7 +101,7 @@ impl Environment {
         }
     }
 
-    /// Who made the refs of `edit` what they are here, with nobody's approval.
+    /// The people whose edits of the refs in `edit` were published here with nobody's approval.
     pub fn unreviewed_authors(&self, edit: &Edit) -> BTreeSet<UserId> {
         edit.refs()
             .filter_map(|reference| self.unreviewed.get(reference))
@@ -106,8 +110,9 @@ impl Environment {
             .collect()
     }
 
-    /// An environment that needs no approval needs no sign-off. So a change that lowers its
-    /// approvals to 0 needs every sign-off that its manifests ask for.
+    /// The sign-offs that `content` needs. An environment that needs no approval needs no sign-off.
+    /// So a change that lowers the approvals to 0 needs every sign-off that the environment's
+    /// manifests ask for.
     pub fn sign_offs(&self, content: &Content) -> BTreeSet<Capacity> {
         match (self.approvals, content.approvals) {
             (0, _) => BTreeSet::new(),
@@ -118,7 +123,7 @@ impl Environment {
         }
     }
 
-    /// The version that each ref that `edit` touches has now.
+    /// For each ref that `edit` touches, the release that last wrote it.
     pub fn bases(&self, edit: &Edit) -> BTreeMap<Ref, u32> {
         edit.refs()
             .filter_map(|reference| Some((reference.clone(), *self.versions.get(reference)?)))

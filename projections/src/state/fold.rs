@@ -1,4 +1,5 @@
-//! The fold. The server, the time machine and an auditor's offline replay all call this one.
+//! The fold, which turns events into the state. The server, its previews of the past and an
+//! auditor's offline replay all call the same one.
 
 use std::sync::Arc;
 
@@ -65,7 +66,7 @@ impl State {
             let last = rfc3339(self.time);
             return Err(Inconsistent(format!("its time, {time}, is before the last, {last}")));
         }
-        let newcomer = self.newly_acting_in(recorded);
+        let newcomer = self.first_act_in_game(recorded);
         self.apply(recorded)?;
         if let Some((user, game)) = newcomer {
             self.acted_in.entry(user).or_default().insert(game);

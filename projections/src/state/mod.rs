@@ -30,14 +30,14 @@ use people::FromGroups;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct State {
     pub tree: Tree,
-    /// Of the last event. No later one is earlier.
+    /// The time of the last event. No later event has an earlier time.
     pub time: Instant,
     pub identity: Option<Arc<LogStarted>>,
-    /// Of the last event.
+    /// The hash of the last event.
     pub last_hash: Option<Hash>,
-    /// It rises with each restore.
+    /// Rises with each accepted restore, so that game servers prefer what is delivered after it.
     pub epoch: u32,
-    /// Newest first.
+    /// The keys that sign snapshots, newest first.
     pub snapshot_keys: Arc<[SnapshotKey]>,
     /// Everyone's roles, lapsed ones too. [`State::grants_at`] gives those that can be used.
     pub users: OrdMap<UserId, Arc<Grants>>,
@@ -46,27 +46,29 @@ pub struct State {
     pub groups: Arc<BTreeMap<String, Grants>>,
     /// Which of each person's roles came from their groups, and so go with them.
     pub from_groups: OrdMap<UserId, FromGroups>,
-    /// Those whose invitation went through the hands of an administrator of only some games.
+    /// The people who were invited by an administrator of only some games. That administrator saw
+    /// the invitation's link, and could have used it.
     pub invited_for_one_game: OrdSet<UserId>,
-    /// Until when an operator lets each be linked to another account at the OpenID provider.
+    /// For each person whom an operator has allowed to be linked to another account at the OpenID
+    /// provider, when that permission ends.
     pub relink_until: OrdMap<UserId, Instant>,
     /// The games in whose history each person is named.
     acted_in: OrdMap<UserId, OrdSet<Id>>,
-    /// By the hash of their secret.
+    /// The tokens that have not been revoked, by the hash of their secret.
     pub tokens: OrdMap<Digest, Arc<Token>>,
-    /// Their names, by id.
+    /// Each game's name, by its id.
     pub games: OrdMap<Id, Arc<str>>,
     pub environments: OrdMap<EnvironmentId, Arc<Environment>>,
-    /// The open ones. Closed ones are in the read models.
+    /// The open changes. Closed changes are in the read models.
     pub changes: OrdMap<ChangeId, Arc<Change>>,
-    /// Those that were rejected or withdrawn.
+    /// The changes that were rejected or withdrawn, and can be reopened.
     pub shelved: OrdMap<ChangeId, Arc<Shelved>>,
-    /// By game, where one has been set.
+    /// The order of each game's environments, if an order has been set.
     environment_order: OrdMap<Id, Arc<[Id]>>,
     /// The hashes of the uploaded files, each with its game.
     pub artwork: OrdSet<(Id, Digest)>,
     pub webhooks: OrdMap<WebhookId, Arc<Subscription>>,
-    /// They outlast their manifests.
+    /// Each charity drive's ledger. A ledger stays when the drive's manifest is removed.
     pub ledgers: OrdMap<DriveId, Arc<Ledger>>,
     pub changes_opened: u64,
     pub tokens_issued: u64,
@@ -129,7 +131,7 @@ impl State {
         environments
     }
 
-    /// Who can approve there, or can once they have signed on again.
+    /// The people who can approve in the environment `id`, or can once they have signed on again.
     pub fn approvers_in<'a>(&'a self, id: &'a EnvironmentId) -> impl Iterator<Item = UserId> + 'a {
         self.users
             .iter()

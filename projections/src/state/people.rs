@@ -19,7 +19,8 @@ const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct FromGroups {
     pub grants: Grants,
-    /// Absent if they last signed on under a version of Almanac in which roles did not lapse.
+    /// When these roles lapse. Absent if the person last signed on under a version of Almanac in
+    /// which roles did not lapse.
     pub confirmed_until: Option<Instant>,
 }
 
@@ -32,21 +33,21 @@ impl State {
         }
     }
 
-    /// The roles from their groups, if the provider's last word on them has run out.
+    /// The roles from `user`'s groups, if the provider's confirmation of them has expired.
     pub fn lapsed_grants(&self, user: UserId, now: Instant) -> Option<&Grants> {
         let from_groups = self.from_groups.get(&user)?;
-        // A clock that is behind the log must not bring them back.
+        // A clock that is behind the log must not bring lapsed roles back.
         let now = now.max(self.time);
         from_groups.confirmed_until.is_none_or(|until| until <= now).then_some(&from_groups.grants)
     }
 
-    /// The roles that an administrator gave.
+    /// The roles that an administrator gave `user`, which do not lapse.
     pub fn permanent_grants(&self, user: UserId) -> Grants {
         let all = self.users.get(&user).cloned().unwrap_or_default();
         all.without(&self.group_grants(user))
     }
 
-    /// The roles from their groups, whether or not they have lapsed.
+    /// The roles from `user`'s groups, whether or not they have lapsed.
     pub fn group_grants(&self, user: UserId) -> Grants {
         self.from_groups.get(&user).map(|roles| roles.grants.clone()).unwrap_or_default()
     }
@@ -72,12 +73,13 @@ impl State {
     /// `change` with only the approvals that count at `now`.
     pub fn without_lapsed_approvals(&self, change: &Change, now: Instant) -> Change {
         self.lapsed_approvers(change, now).fold(change.clone(), |change, approver| {
-            change.once_they_have(approver, &self.permanent_grants(approver))
+            change.with_grants_of(approver, &self.permanent_grants(approver))
         })
     }
 
-    /// A scheduled change has none. Its approvals were counted when it was scheduled, and a launch
-    /// must not fail because an approver is on holiday.
+    /// The approvers of `change` whose approvals have lapsed. A scheduled change has none: its
+    /// approvals were counted when it was scheduled, and a launch must not fail because an approver
+    /// is on holiday.
     fn lapsed_approvers(&self, change: &Change, now: Instant) -> impl Iterator<Item = UserId> {
         change.approvals.iter().copied().filter(move |&approver| {
             let Some(from_groups) = self.from_groups.get(&approver) else { return false };
@@ -85,7 +87,7 @@ impl State {
             if change.appointment.is_some() || now < last_good + APPROVAL_GRACE {
                 return false;
             }
-            let left = change.once_they_have(approver, &self.permanent_grants(approver));
+            let left = change.with_grants_of(approver, &self.permanent_grants(approver));
             left.approvals != change.approvals || left.sign_offs != change.sign_offs
         })
     }
@@ -99,8 +101,9 @@ impl State {
         }
     }
 
-    /// Call it before the event is applied, while what the event names still exists.
-    pub(super) fn newly_acting_in(&self, recorded: &Recorded) -> Option<(UserId, Id)> {
+    /// The actor and the game of an event, if it is the actor's first in that game. Call this
+    /// before the event is applied, while what the event names still exists.
+    pub(super) fn first_act_in_game(&self, recorded: &Recorded) -> Option<(UserId, Id)> {
         let user = recorded.entry.actor.user()?;
         let game = self.game_of(&recorded.event)?;
         let is_noted = self.acted_in.get(&user).is_some_and(|games| games.contains(game));

@@ -7,7 +7,7 @@ use events::charity::Report;
 use events::event::RateRecorded;
 use events::{Event, OnOverlap};
 
-use crate::charity::{Ledger, Unsettled};
+use crate::charity::{Ledger, Unrecordable};
 
 impl Ledger {
     pub fn summary(&self, public: bool) -> DriveSummary {
@@ -25,8 +25,8 @@ impl Ledger {
         }
     }
 
-    /// Fills in what recording it would do.
-    pub fn foresee(
+    /// Fills in `reading` with what recording `report` would do.
+    pub fn preview_recording(
         &self,
         report: &Arc<Report>,
         on_overlap: OnOverlap,
@@ -36,25 +36,25 @@ impl Ledger {
         reading.overlaps = overlapped.iter().map(|earlier| self.report_view(earlier)).collect();
         let events = match self.recording(report, on_overlap) {
             Ok(events) => events,
-            Err(Unsettled::Overlaps(_)) => {
+            Err(Unrecordable::Overlaps(_)) => {
                 let added = self.recording(report, OnOverlap::Add).ok();
                 reading.owed_if_added =
                     added.map(|events| self.after(&events).statement().owed.clone());
                 self.events_of(report, &overlapped)
             }
-            Err(Unsettled::Asks(question)) => {
+            Err(Unrecordable::Asks(question)) => {
                 reading.question = Some(question);
                 return Ok(());
             }
-            Err(Unsettled::Impossible(why)) => return Err(why),
+            Err(Unrecordable::Impossible(why)) => return Err(why),
         };
         if events.is_empty() {
-            self.repeat(report, reading);
+            self.preview_duplicate(report, reading);
             return Ok(());
         }
         for event in &events {
             if let Event::RateRecorded(RateRecorded { rate, .. }) = event {
-                reading.notes.push(format!("It takes over {}.", self.tell_rate(rate)));
+                reading.notes.push(format!("It takes over {}.", self.describe_rate(rate)));
             }
         }
         let after = self.after(&events);
@@ -64,7 +64,7 @@ impl Ledger {
     }
 
     /// Fills in the answer to a file that is already recorded, and stays as it is.
-    pub fn repeat(&self, report: &Report, reading: &mut ReportReading) {
+    pub fn preview_duplicate(&self, report: &Report, reading: &mut ReportReading) {
         reading.duplicate = true;
         let is_later = |later: &&Report| self.superseded.contains(&(report.hash, later.hash));
         reading.notes.extend(self.all_reports().filter(is_later).map(|later| {

@@ -7,7 +7,7 @@ use manifests::Id;
 use crate::state::{Environment, State};
 
 impl State {
-    /// With the environments that `reader` can read.
+    /// The game, with those of its environments that `reader` can read.
     pub fn game_view(&self, game: &Id, reader: &Grants) -> Option<GameView> {
         let mut environments = self.stages_of(game);
         environments.retain(|environment| reader.allow_in(Permission::Read, &environment.id));

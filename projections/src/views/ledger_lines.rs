@@ -10,7 +10,7 @@ use crate::charity::judging::Judged;
 use crate::charity::superseding::store_of;
 
 impl Ledger {
-    /// Those that pass `filter`, less the first `skipped`, each with its place among them.
+    /// The lines that pass `filter`, less the first `skipped`, each with its index among them.
     pub fn lines<'a>(
         &'a self,
         filter: &'a LineFilter,

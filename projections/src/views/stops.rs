@@ -8,8 +8,11 @@ use crate::state::{Environment, Stop};
 impl Environment {
     /// What a stop of `reference` takes down with it.
     pub fn casualties(&self, reference: &Ref) -> Vec<Casualty> {
-        let others =
-            self.catalogue.taken_down_by([reference]).into_iter().filter(|other| *it != reference);
+        let others = self
+            .catalogue
+            .taken_down_by([reference])
+            .into_iter()
+            .filter(|other| *other != reference);
         others
             .map(|other| Casualty { reference: other.clone(), name: self.catalogue.name_of(other) })
             .collect()

@@ -131,9 +131,9 @@ async fn take(
     };
     drop(turn);
     if recorded.is_some() {
-        block_in_place(|| ledger.repeat(&report, &mut answer));
+        block_in_place(|| ledger.preview_duplicate(&report, &mut answer));
     } else {
-        block_in_place(|| ledger.foresee(&report, on_overlap, &mut answer))
+        block_in_place(|| ledger.preview_recording(&report, on_overlap, &mut answer))
             .map_err(|why| ApiError::invalid("", why))?;
     }
     if preview == Some(true) {

@@ -29,7 +29,7 @@ impl Sum {
 }
 
 impl Standing {
-    /// Those by which the console filters lines.
+    /// The standings by which the console filters lines.
     pub const OF_LINES: [Self; 7] = [
         Self::Counted,
         Self::Undecided,
@@ -59,7 +59,7 @@ impl Standing {
 impl Takings {
     pub const HEADINGS: [&str; 6] = ["Units", "Gross", "Refunds", "Tax", "Store fee", "Net"];
 
-    /// Under `HEADINGS`, each with how many columns it spans.
+    /// The cells that go under `HEADINGS`, each with how many columns it spans.
     pub fn cells(&self) -> Vec<(String, usize)> {
         let cell = |sum: &Option<Sum>| (sum.as_ref().map_or("—".into(), Sum::to_string), 1);
         let deductions = match (&self.tax, &self.deductions) {
@@ -83,7 +83,7 @@ impl ReportView {
         format!("{}{source}, {}{share}", self.format.label(), self.covers)
     }
 
-    /// How it stands among the other reports.
+    /// Labels for how this report stands among the others.
     pub fn marks(&self) -> Vec<&'static str> {
         let marks = [
             (self.estimate, "estimate"),
@@ -94,7 +94,7 @@ impl ReportView {
         marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark).collect()
     }
 
-    /// Its net receipts, or of a payment summary, what was paid.
+    /// The report's net receipts, or for a payment summary, what was paid.
     pub fn amounts(&self) -> String {
         let net = self
             .by_currency
