@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use almanac_api::{ManifestEffect, Showings};
 use almanac_projections::effects::Effects;
 use almanac_projections::{Environment, compile};
+use api::{ManifestEffect, Showings};
 use chrono::TimeDelta;
 use manifests::time::Instant;
 use manifests::{Edit, Target, Viewpoint, read};
