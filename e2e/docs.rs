@@ -29,7 +29,26 @@ almanac() {
 set -x
 "#;
 
-/// These build the project or need root.
+/// A reader of the tutorial, whose terminal is the file `screen`. `see` waits until the game server's
+/// latest line is the given one. Its deadline only ends a test that has already failed.
+const TUTORIAL_READER: &str = r#"
+set -eo pipefail
+exec 3>&1 >>screen 2>&1
+trap 'status=$?; kill $(jobs -p) 2>/dev/null || true; wait; cat screen >&3; exit $status' EXIT
+see() {
+  for _ in {1..900}; do
+    if [ "$(grep '^game: ' screen | tail -n 1)" = "$1" ]; then return; fi
+    sleep 0.1
+  done
+  echo "gave up waiting for: $1"
+  exit 1
+}
+"#;
+
+/// The one page whose commands start from an empty installation, and not from the demo.
+const TUTORIAL: &str = "docs/tutorial.md";
+
+/// Blocks that start with one of these build the project or need root.
 const NOT_RUN: [&str; 4] = ["cargo ", "podman ", "scripts/", "sudo "];
 
 fn root() -> PathBuf {
@@ -37,13 +56,18 @@ fn root() -> PathBuf {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(root().join("docs")).unwrap().map(|it| it.unwrap().path());
+    let docs = fs::read_dir(root().join("docs")).unwrap().map(|file| file.unwrap().path());
     let mut paths: Vec<_> = docs
-        .filter(|it| it.extension().is_some_and(|it| it == "md"))
-        .chain([root().join("README.md")])
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root().join("README.md"), root().join("CHANGELOG.md")])
         .collect();
     paths.sort();
     paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Each fenced block of a page, with its language as the first line.
+fn code_blocks(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```").skip(1).step_by(2)
 }
 
 #[test]
@@ -65,7 +89,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
         heading
             .trim_matches(['#', ' '])
             .to_lowercase()
-            .replace(|it: char| !it.is_alphanumeric() && !" -".contains(it), "")
+            .replace(|letter: char| !letter.is_alphanumeric() && !" -".contains(letter), "")
             .replace(' ', "-")
     };
     let mut broken = Vec::new();
@@ -73,20 +97,21 @@ fn every_link_leads_to_a_file_and_a_heading() {
         for link in text
             .split("](")
             .skip(1)
-            .filter_map(|it| it.split(')').next())
-            .filter(|it| !it.starts_with("http"))
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.starts_with("http"))
         {
             let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
             let target =
                 fs::read(if file.is_empty() { path.clone() } else { path.with_file_name(file) });
-            let has_it = |bytes: Vec<u8>| {
+            let has_heading = |bytes: Vec<u8>| {
                 wanted.is_empty()
                     || String::from_utf8_lossy(&bytes)
                         .lines()
-                        .any(|it| it.starts_with('#') && anchor(it) == wanted)
+                        .any(|line| line.starts_with('#') && anchor(line) == wanted)
             };
-            broken
-                .extend((!target.is_ok_and(has_it)).then(|| format!("{}: {link}", path.display())));
+            broken.extend(
+                (!target.is_ok_and(has_heading)).then(|| format!("{}: {link}", path.display())),
+            );
         }
     }
     assert_eq!(broken, [""; 0]);
@@ -107,10 +132,11 @@ fn the_commands_that_it_shows_work_on_the_demo() {
     database.run("CREATE DATABASE empty");
     let log_key = demo.anonymous().get("/v1/keys").json()["log"][0].as_str().unwrap().to_owned();
     let mut run = 0;
-    for (path, text) in pages() {
-        let blocks = text.split("```sh\n").skip(1).filter_map(|it| it.split("```").next());
-        let blocks: Vec<_> =
-            blocks.filter(|block| NOT_RUN.iter().all(|it| !block.starts_with(it))).collect();
+    for (path, text) in pages().into_iter().filter(|(path, _)| !path.ends_with(TUTORIAL)) {
+        let blocks: Vec<_> = code_blocks(&text)
+            .filter_map(|block| block.strip_prefix("sh\n"))
+            .filter(|block| NOT_RUN.iter().all(|command| !block.starts_with(command)))
+            .collect();
         run += blocks.len();
         let script = blocks
             .concat()
@@ -143,7 +169,54 @@ fn the_commands_that_it_shows_work_on_the_demo() {
     assert!(run > 15, "only {run} blocks were found");
 }
 
-/// Those that the manual supposes its reader to have.
+#[test]
+fn the_tutorial_leads_from_an_empty_installation_to_a_game_server_that_reacts() {
+    let page = fs::read_to_string(root().join(TUTORIAL)).unwrap();
+    let mut blocks = code_blocks(&page);
+    assert_eq!(blocks.next(), Some("sh\nalmanac serve\n"));
+    let node = Almanac::serve();
+    let token = set_up_as_in_the_console(&node);
+
+    // Commands are run, and the output that the page shows is waited for.
+    let mut script = TUTORIAL_READER.to_owned();
+    for block in blocks {
+        match block.split_once('\n').unwrap() {
+            ("sh", commands) => script.push_str(commands),
+            ("text", shown) => script.extend(["see '", shown.trim_end(), "'\n"]),
+            (language, _) => panic!("the tutorial has a block of {language:?}"),
+        }
+    }
+    let script = script.replace("http://127.0.0.1:8080", &node.url).replace('…', &token);
+    let binaries = Path::new(env!("CARGO_BIN_EXE_almanac")).parent().unwrap();
+    let search_path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+    let folder = scratch();
+    let mut bash = Command::new("bash");
+    bash.args(["-c", &script]).env_clear().env("PATH", search_path).current_dir(&folder);
+    let screen = assert_says(said(&mut bash), 0, "Wrote release 1 with 1 stopped");
+
+    let mut multipliers: Vec<_> =
+        screen.lines().filter_map(|line| line.strip_prefix("game: XP counts ")).collect();
+    multipliers.dedup();
+    assert_eq!(multipliers, ["1x", "2x", "1x"], "{screen}");
+}
+
+/// Sends the requests behind the tutorial's steps in the browser, and gives the personal token.
+fn set_up_as_in_the_console(node: &Almanac) -> String {
+    let link = node.setup_link();
+    let (_, secret) = link.split_once('#').unwrap();
+    let administrator = json!({
+        "secret": secret, "name": "Producer", "email": "producer@studio.example",
+        "password": "four unrelated little words",
+    });
+    let cookie =
+        node.anonymous().post("/v1/setup", &administrator).expect(200).header("set-cookie");
+    let console = node.anonymous().header("cookie", cookie.split(';').next().unwrap());
+    console.post("/v1/games", &json!({ "id": "skyfall", "name": "Skyfall" })).expect(201);
+    let issued = console.post("/v1/tokens", &json!({ "name": "Tutorial" })).expect(201).json();
+    issued["token"].as_str().unwrap().into()
+}
+
+/// Writes the files that the manual supposes its reader to have.
 fn provide_files(demo: &Almanac, folder: &Path) {
     let seasons = demo
         .api("editor")
