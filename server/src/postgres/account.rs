@@ -16,16 +16,18 @@ pub fn is_root() -> bool {
 
 /// The user `postgres` or `nobody` if this process is root. `None` stands for this process's own user.
 #[derive(Clone)]
-pub struct Account(Option<User>);
+pub struct Account {
+    user: Option<User>,
+}
 
 impl Account {
     pub fn choose() -> Result<Self> {
         if !is_root() {
-            return Ok(Self(None));
+            return Ok(Self { user: None });
         }
         let user =
             ["postgres", "nobody"].into_iter().find_map(|name| User::from_name(name).ok()?);
-        user.map(|user| Self(Some(user)))
+        user.map(|user| Self { user: Some(user) })
             .context("Postgres needs a user postgres or nobody to run as")
     }
 
@@ -35,12 +37,12 @@ impl Account {
         // Postgres after everything else.
         command.current_dir("/").stdin(Stdio::null()).process_group(0);
         // Settings meant for another Postgres, such as PGPORT, must not steer this one.
-        for (name, _) in
-            std::env::vars_os().filter(|variable| variable.0.as_encoded_bytes().starts_with(b"PG"))
-        {
-            command.env_remove(name);
+        for (name, _) in std::env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"PG") {
+                command.env_remove(name);
+            }
         }
-        if let Some(user) = &self.0 {
+        if let Some(user) = &self.user {
             command.uid(user.uid.as_raw()).gid(user.gid.as_raw());
         }
         stop_with_this_thread(&mut command);
@@ -49,7 +51,7 @@ impl Account {
 
     /// Gives `folder` to this account, and closes it to every other user.
     pub fn own(&self, folder: &Path) -> Result<()> {
-        if let Some(user) = &self.0 {
+        if let Some(user) = &self.user {
             chown(folder, Some(user.uid.as_raw()), Some(user.gid.as_raw()))?;
         }
         Ok(fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?)
@@ -57,8 +59,8 @@ impl Account {
 
     /// Lets this account pass through `folder`, which is Almanac's. The folders above it belong
     /// to the operator, so a closed one is reported and not changed.
-    pub fn admit_to(&self, folder: &Path) -> Result<()> {
-        let Some(user) = &self.0 else { return Ok(()) };
+    pub fn allow_into(&self, folder: &Path) -> Result<()> {
+        let Some(user) = &self.user else { return Ok(()) };
         let mode = fs::metadata(folder)?.permissions().mode();
         fs::set_permissions(folder, fs::Permissions::from_mode(mode | 0o011))?;
         ensure!(

@@ -1,13 +1,14 @@
 //! Finds Postgres's programs on this machine.
 
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use super::account::Account;
 use super::fetch::{self, Cache};
-use super::kept;
+use super::programs::{bins_in, output};
+use super::saved_copy;
 
 /// The oldest major version that Almanac's SQL runs on.
 const OLDEST: u32 = 14;
@@ -23,9 +24,8 @@ pub enum NoPrograms {
     ForNewData,
     #[error(
         "the data was made by Postgres {0}, which no other major version can open, and none was \
-         found. The data is unharmed. Install Postgres {0} beside the one that you have, or install \
-         micromamba, with which Almanac fetches it. If it is in an unusual place, name its folder \
-         with --postgres-bin"
+         found. The data is unharmed. Install Postgres {0} beside the one that you have. If it is in \
+         an unusual place, name its folder with --postgres-bin"
     )]
     ForDataOf(u32),
     #[error("{} holds no working postgres and initdb of version {wanted}", folder.display())]
@@ -36,15 +36,15 @@ pub enum NoPrograms {
 #[derive(Clone)]
 pub struct Binaries {
     folder: PathBuf,
-    /// For programs whose libraries are not installed.
+    /// `LD_LIBRARY_PATH`, for a fetched or saved Postgres whose libraries the system does not have.
     library_path: Option<OsString>,
     account: Account,
 }
 
 impl Binaries {
     /// Looks in `named` if the user gave it, and otherwise wherever Postgres gets installed. Data that
-    /// exists can only be opened by its own `major` version, so the copy that is kept in `data` comes
-    /// next. Last of all it fetches one.
+    /// exists can only be opened by its own `major` version, so the copy that is saved in `data` comes
+    /// next. If there is none of those, it fetches Postgres.
     pub fn find(
         named: Option<&Path>,
         major: Option<u32>,
@@ -62,8 +62,8 @@ impl Binaries {
         let best_in = |folders: Vec<PathBuf>| {
             best(folders.iter().filter_map(|folder| Self::at(folder, account)).collect())
         };
-        let kept = || {
-            let (folder, libraries) = kept::find(data)?;
+        let saved = || {
+            let (folder, libraries) = saved_copy::find(data)?;
             best(vec![Self {
                 folder,
                 library_path: Some(libraries.into()),
@@ -72,13 +72,13 @@ impl Binaries {
         };
         if let Some(named) = named {
             let wanted = major.map_or(format!("{OLDEST} or later"), |major| major.to_string());
-            let found = best_in(vec![named.into(), named.join("bin")]).or_else(kept);
+            let found = best_in(vec![named.into(), named.join("bin")]).or_else(saved);
             return found.ok_or(NoPrograms::InNamedFolder { folder: named.into(), wanted });
         }
         let cache = Cache::of(data);
         let found = best_in(installed())
             .or_else(|| best_in(cache.programs()))
-            .or_else(kept)
+            .or_else(saved)
             .or_else(|| {
                 cache.fetch(major);
                 best_in(cache.programs())
@@ -90,13 +90,13 @@ impl Binaries {
         self.folder.join(program)
     }
 
-    /// One of Postgres's programs.
+    /// A command that runs one of Postgres's programs.
     pub fn command(&self, program: &str) -> Command {
-        self.helper(self.path_of(program))
+        self.command_as_postgres(self.path_of(program))
     }
 
-    /// Any program, with the account and the libraries of Postgres's.
-    pub fn helper(&self, program: impl AsRef<OsStr>) -> Command {
+    /// A command that runs any program under Postgres's account, and with its libraries.
+    pub fn command_as_postgres(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = self.account.command(program);
         command.envs(self.library_path.iter().map(|path| ("LD_LIBRARY_PATH", path)));
         command
@@ -107,10 +107,11 @@ impl Binaries {
         Some(Self { library_path: fetch::libraries_of(&folder), folder, account: account.clone() })
     }
 
-    /// Asks as the account that will run it, which may not reach a folder that we can.
+    /// The major version of `program`. It is run under Postgres's account, which may be unable to enter
+    /// a folder that this process can.
     fn major(&self, program: &str) -> Option<u32> {
         // "initdb (PostgreSQL) 15.18 (Debian 15.18-0+deb12u1)"
-        let said = fetch::output(self.command(program).arg("--version")).ok()?;
+        let said = output(self.command(program).arg("--version")).ok()?;
         said.split(|c: char| !c.is_ascii_digit()).find_map(|number| number.parse().ok())
     }
 }
@@ -127,11 +128,4 @@ fn installed() -> Vec<PathBuf> {
     let versioned =
         versioned.into_iter().flat_map(|(parent, prefix)| bins_in(parent.as_ref(), prefix));
     env::split_paths(&path).chain(versioned).collect()
-}
-
-/// The `bin` of each folder in `parent` whose name starts with `prefix`.
-pub(super) fn bins_in(parent: &Path, prefix: &str) -> Vec<PathBuf> {
-    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
-    let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-    named.map(|entry| entry.path().join("bin")).collect()
 }

@@ -9,10 +9,10 @@ use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, PgConnection};
 use tokio::sync::{Mutex, watch};
 
-use super::patience::within;
+use super::timeouts::within;
 use crate::clock;
 
-const PACE: Duration = Duration::from_secs(1);
+const INTERVAL: Duration = Duration::from_secs(1);
 const SILENCE_SECONDS: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ impl Heartbeat {
             if let Err(error) = clock::remember(&self.data) {
                 tracing::debug!(%error, "could not note how the clocks differ");
             }
-            tokio::time::sleep(PACE).await;
+            tokio::time::sleep(INTERVAL).await;
             self.beat().await;
         }
     }

@@ -15,7 +15,7 @@ pub enum Job {
 
 /// Begins the transaction of `job`. A lock lets only one migration or rebuild run at a time, across all nodes.
 pub async fn begin(pool: &PgPool, job: Job) -> Result<Transaction<'static, Postgres>> {
-    let (isolation, turn) = match job {
+    let (isolation, lock) = match job {
         Job::ReadOneMoment => ("REPEATABLE READ READ ONLY", ""),
         Job::Load => ("READ COMMITTED", ""),
         Job::Migrate | Job::Rebuild => {
@@ -31,7 +31,7 @@ pub async fn begin(pool: &PgPool, job: Job) -> Result<Transaction<'static, Postg
          SET LOCAL idle_in_transaction_session_timeout = '10min';
          SET LOCAL extra_float_digits = 3;
          SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout';
-         {turn}"
+         {lock}"
     );
     pool.begin_with(AssertSqlSafe(script)).await
 }

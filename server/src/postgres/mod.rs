@@ -12,11 +12,12 @@ mod binaries;
 mod fetch;
 mod heartbeat;
 mod jobs;
-mod kept;
 mod migrations;
-mod patience;
 mod pooler;
 mod private;
+mod programs;
+mod saved_copy;
+mod timeouts;
 
 pub use account::is_root;
 pub use address::{options_of, place};
@@ -26,9 +27,9 @@ pub use jobs::{Job, begin};
 pub use migrations::{
     MIGRATIONS, is_migrated, latest_migration, migrate, migrate_to, require_migrated,
 };
-pub use patience::{Lease, in_time};
 pub use pooler::can_listen;
 pub use private::{Private, running_in};
+pub use timeouts::{Lease, in_time};
 
 /// Checks that Postgres can be reached, and gives a pool of up to `size` connections.
 pub async fn connect(options: PgConnectOptions, size: u32) -> Result<PgPool> {
@@ -46,13 +47,13 @@ pub fn pool(options: PgConnectOptions, size: u32) -> PgPool {
 /// would retry a refused connection and report only a time-out.
 pub async fn reach(options: &PgConnectOptions) -> Result<()> {
     let options = options.clone().disable_statement_logging();
-    let look = async {
+    let check = async {
         let mut connection = options.connect().await?;
         pooler::require_prepared_statements(&mut connection, &options).await?;
         anyhow::Ok(connection.close().await?)
     };
-    let looked = tokio::time::timeout(Duration::from_secs(10), look).await;
-    looked.map_err(Into::into).flatten().map_err(|error| {
+    let checked = tokio::time::timeout(Duration::from_secs(10), check).await;
+    checked.map_err(Into::into).flatten().map_err(|error| {
         let remedy = address::remedy(&error, &options);
         error.context(format!("could not connect to Postgres at {}; {remedy}", place(&options)))
     })
@@ -66,7 +67,7 @@ pub fn is_outage(error: &anyhow::Error) -> bool {
             let code = refusal.code().unwrap_or_default();
             code.starts_with("53") || code.starts_with("57") || pooler::has_no_server(&**refusal)
         }
-        Some(sqlx::Error::Io(it)) => it.kind() != std::io::ErrorKind::InvalidData,
+        Some(sqlx::Error::Io(failure)) => failure.kind() != std::io::ErrorKind::InvalidData,
         Some(_) => false,
         None => error.is::<tokio::time::error::Elapsed>(),
     }

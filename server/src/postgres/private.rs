@@ -25,19 +25,27 @@ use tempfile::TempDir;
 
 use super::account::Account;
 use super::binaries::Binaries;
-use super::fetch::output;
-use super::kept;
+use super::programs::output;
+use super::saved_copy;
 
 const USER: &str = "almanac";
 const PORT: u16 = 5432;
 
 /// A running private Postgres. Dropping this value shuts Postgres down, and waits until it has exited.
 pub struct Private {
-    supervisor: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+    /// Only `drop` takes it.
+    supervisor: Option<Supervisor>,
     socket: TempDir,
     folder: PathBuf,
     binaries: Binaries,
     _lock: File,
+}
+
+/// The thread that keeps Postgres running.
+struct Supervisor {
+    /// Dropping this tells the thread to stop Postgres.
+    stop: mpsc::Sender<()>,
+    thread: JoinHandle<()>,
 }
 
 /// How to reach the private Postgres of an Almanac that is running in `folder`, if one is.
@@ -52,7 +60,7 @@ impl Private {
         let lock = lock(folder).with_context(|| format!("could not use {}", folder.display()))?;
         let folder = folder.canonicalize()?;
         let account = Account::choose()?;
-        account.admit_to(&folder)?;
+        account.allow_into(&folder)?;
         let data = folder.join("postgres");
         let version = fs::read_to_string(data.join("PG_VERSION")).ok();
         let major = version.and_then(|version| version.trim().parse().ok());
@@ -72,9 +80,9 @@ impl Private {
         server.args(["--listen_addresses=", "--jit=off"]).stdout(log.try_clone()?).stderr(log);
         let (stop, stopped) = mpsc::channel();
         // A thread of its own, because Postgres is told to stop when its spawning thread ends.
-        let supervisor = thread::spawn(move || supervise(&mut server, &data, &stopped));
-        let private =
-            Self { supervisor: Some((stop, supervisor)), socket, folder, binaries, _lock: lock };
+        let thread = thread::spawn(move || supervise(&mut server, &data, &stopped));
+        let supervisor = Some(Supervisor { stop, thread });
+        let private = Self { supervisor, socket, folder, binaries, _lock: lock };
         private.wait_until_ready().await?;
         Ok(private)
     }
@@ -88,7 +96,7 @@ impl Private {
     pub async fn keep_programs(&self) {
         let keep = async {
             let mut db = self.options().disable_statement_logging().connect().await?;
-            kept::keep(&self.folder, &self.binaries, &mut db).await?;
+            saved_copy::save(&self.folder, &self.binaries, &mut db).await?;
             anyhow::Ok(db.close().await?)
         };
         if let Err(error) = keep.await {
@@ -106,8 +114,8 @@ impl Private {
             match self.options().connect().await {
                 Ok(connection) => return Ok(connection.close().await?),
                 // Recovery after a crash takes as long as it takes.
-                Err(sqlx::Error::Database(it))
-                    if it.code().is_some_and(|code| code == STARTING_UP) =>
+                Err(sqlx::Error::Database(refusal))
+                    if refusal.code().is_some_and(|code| code == STARTING_UP) =>
                 {
                     last_sign_of_life = Instant::now();
                 }
@@ -125,9 +133,9 @@ impl Private {
 
 impl Drop for Private {
     fn drop(&mut self) {
-        if let Some((stop, supervisor)) = self.supervisor.take() {
+        if let Some(Supervisor { stop, thread }) = self.supervisor.take() {
             drop(stop);
-            let _ = supervisor.join();
+            let _ = thread.join();
         }
         let _ = fs::remove_file(self.folder.join("socket"));
     }

@@ -17,30 +17,30 @@ use sqlx::PgConnection;
 use walkdir::WalkDir;
 
 use super::binaries::Binaries;
-use super::fetch::output;
+use super::programs::output;
 
 const FOLDER: &str = "programs";
 
 /// The parts of the C library, which must match the system's loader.
-const SYSTEMS_OWN: [&str; 7] =
+const C_LIBRARY: [&str; 7] =
     ["ld-", "libc.", "libdl.", "libm.", "libpthread.", "libresolv.", "librt."];
 
-/// The folder of the kept `postgres`, and the folder of its libraries, if `data` has a copy.
+/// The folder of the saved `postgres`, and the folder of its libraries, if `data` has a copy.
 pub fn find(data: &Path) -> Option<(PathBuf, PathBuf)> {
-    let kept = data.join(FOLDER);
-    let server = kept.join("root").join(fs::read_to_string(kept.join("server")).ok()?);
-    Some((server.parent()?.into(), kept.join("libraries")))
+    let saved = data.join(FOLDER);
+    let server = saved.join("root").join(fs::read_to_string(saved.join("server")).ok()?);
+    Some((server.parent()?.into(), saved.join("libraries")))
 }
 
-/// Copies `binaries`, which are running at the other end of `db`, unless that version is kept already.
-pub async fn keep(data: &Path, binaries: &Binaries, db: &mut PgConnection) -> Result<()> {
-    // Conda's builds cannot be moved. No upgrade of the system removes one, and it can be fetched again.
+/// Copies `binaries`, which are running at the other end of `db`, unless that version is saved already.
+pub async fn save(data: &Path, binaries: &Binaries, db: &mut PgConnection) -> Result<()> {
+    // Conda's builds stop working when they are moved, and no upgrade of the system removes one.
     if binaries.path_of("../conda-meta").exists() {
         return Ok(());
     }
-    let kept = data.join(FOLDER);
+    let saved = data.join(FOLDER);
     let version = output(binaries.command("postgres").arg("--version"))?;
-    if fs::read_to_string(kept.join("version")).is_ok_and(|kept| kept == version) {
+    if fs::read_to_string(saved.join("version")).is_ok_and(|saved| saved == version) {
         return Ok(());
     }
     let (modules, shared): (String, String) = sqlx::query_as(
@@ -82,23 +82,23 @@ pub async fn keep(data: &Path, binaries: &Binaries, db: &mut PgConnection) -> Re
         fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o755))?;
         fs::File::open(entry.path())?.sync_all()?;
     }
-    if kept.exists() {
-        fs::remove_dir_all(&kept)?;
+    if saved.exists() {
+        fs::remove_dir_all(&saved)?;
     }
-    Ok(fs::rename(draft.keep(), kept)?)
+    Ok(fs::rename(draft.keep(), saved)?)
 }
 
 /// The name and the file of each library that the server needs.
 fn linked(binaries: &Binaries) -> Result<Vec<(String, PathBuf)>> {
-    let listing = output(binaries.helper("ldd").arg(binaries.path_of("postgres")))?;
+    let listing = output(binaries.command_as_postgres("ldd").arg(binaries.path_of("postgres")))?;
     // "libssl.so.3 => /lib/x86_64-linux-gnu/libssl.so.3 (0x00007fafc55ab000)"
     let libraries = listing.lines().filter_map(|line| {
         let (name, place) = line.trim().split_once(" => ")?;
         Some((name.to_owned(), PathBuf::from(place.rsplit_once(" (")?.0)))
     });
-    let is_the_systems =
-        |name: &str| name.contains('/') || SYSTEMS_OWN.iter().any(|own| name.starts_with(own));
-    Ok(libraries.filter(|(name, _)| !is_the_systems(name)).collect())
+    let belongs_to_the_system =
+        |name: &str| name.contains('/') || C_LIBRARY.iter().any(|own| name.starts_with(own));
+    Ok(libraries.filter(|(name, _)| !belongs_to_the_system(name)).collect())
 }
 
 fn copy(from: &Path, to: &Path) -> Result<()> {

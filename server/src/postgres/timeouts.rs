@@ -33,21 +33,23 @@ pub(super) async fn within<T>(seconds: u32, work: impl Future<Output = T>) -> Op
 
 /// A pooled connection that is closed when dropped, unless `give_back` is called. If it went back with
 /// an abandoned query, the pool would wait for the answer, and be one connection short until then.
-pub struct Lease(Option<PoolConnection<Postgres>>);
+pub struct Lease {
+    connection: Option<PoolConnection<Postgres>>,
+}
 
 impl Lease {
     pub async fn of(pool: &PgPool) -> Result<Self> {
-        Ok(Self(Some(pool.acquire().await?)))
+        Ok(Self { connection: Some(pool.acquire().await?) })
     }
 
     pub fn give_back(mut self) {
-        self.0.take();
+        self.connection.take();
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        drop(self.0.take().map(PoolConnection::detach));
+        drop(self.connection.take().map(PoolConnection::detach));
     }
 }
 
@@ -55,12 +57,12 @@ impl Deref for Lease {
     type Target = PgConnection;
 
     fn deref(&self) -> &PgConnection {
-        self.0.as_ref().expect("only the end of a lease empties it")
+        self.connection.as_ref().expect("only the end of a lease empties it")
     }
 }
 
 impl DerefMut for Lease {
     fn deref_mut(&mut self) -> &mut PgConnection {
-        self.0.as_mut().expect("only the end of a lease empties it")
+        self.connection.as_mut().expect("only the end of a lease empties it")
     }
 }
