@@ -20,7 +20,7 @@ mod shared;
 #[path = "../support/mod.rs"]
 mod support;
 
-use shared::{Log, median, peak_of};
+use shared::{Cost, Log, median, peak_of};
 use support::{Almanac, DEV, almanac, assert_says, said, scratch};
 
 const SIZES: [u64; 2] = [100_000, 1_000_000];
@@ -42,29 +42,28 @@ fn main() {
                 almanac().args(["audit", "verify", "--key", &key]).args(flags).arg(folder.path()),
             )
         };
-        let rounds: Vec<_> = (0..ROUNDS)
-            .map(|_| {
-                (
-                    measure(Command::new("jq").args(["-c", "."]).arg(&file)).0,
-                    verify(&["--skip-snapshots"]).0,
-                )
-            })
-            .collect();
-        let jq = median(rounds.iter().map(|round| round.0));
-        let ours = median(rounds.iter().map(|round| round.1));
-        let (whole, peak) = verify(&[]);
+        let mut jq_times = Vec::new();
+        let mut our_times = Vec::new();
+        for _ in 0..ROUNDS {
+            jq_times.push(measure(Command::new("jq").args(["-c", "."]).arg(&file)).seconds());
+            our_times.push(verify(&["--skip-snapshots"]).seconds());
+        }
+        let jq = median(jq_times.into_iter());
+        let ours = median(our_times.into_iter());
+        let with_snapshots = verify(&[]);
+        let peak = with_snapshots.peak_megabytes;
         let megabytes = fs::metadata(&file).unwrap().len() / 1_000_000;
         println!(
             "| {size} | {megabytes} MB | {jq:.1} s | {ours:.1} s | {:.2} | {peak} MB | {:.1} s more |",
             ours / jq,
-            whole - ours
+            with_snapshots.seconds() - ours
         );
     }
     import_a_million_rows();
 }
 
-/// Seconds, and peak megabytes.
-fn measure(command: &mut Command) -> (f64, u64) {
+/// Runs `command` to its end.
+fn measure(command: &mut Command) -> Cost {
     let start = Instant::now();
     let mut peak = 0;
     let mut child = command.stdout(Stdio::null()).spawn().unwrap();
@@ -73,7 +72,7 @@ fn measure(command: &mut Command) -> (f64, u64) {
         std::thread::sleep(Duration::from_millis(10));
     }
     assert!(child.wait().unwrap().success());
-    (start.elapsed().as_secs_f64(), peak)
+    Cost { time: start.elapsed(), peak_megabytes: peak }
 }
 
 fn write_log(folder: &Path, size: u64, signer: &SigningKey) {

@@ -13,9 +13,10 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::{Api, Database, eventually, seeded};
 
-/// The binary, with none of the developer's own settings.
+/// The binary, with none of the developer's own settings. `ALMANAC_BINARY` names another build to run.
 pub fn almanac() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_almanac"));
+    let binary = std::env::var_os("ALMANAC_BINARY");
+    let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_almanac").into()));
     for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("ALMANAC_")) {
         if name != "ALMANAC_POSTGRES_BIN" {
             command.env_remove(name);

@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::json;
 
 use crate::support::{Almanac, DEV, event};
-use crate::{figure, in_turns, row};
+use crate::{figure, in_turns, print_row};
 
 const TABLES: &str = "CREATE TABLE bench_head (size bigint); INSERT INTO bench_head VALUES (0);
     CREATE TABLE bench_events (position bigint PRIMARY KEY, entry text, hash bytea, salt bytea, data text)";
@@ -52,7 +52,7 @@ pub fn run() {
         )
     };
     let rates = in_turns(5, ours, || pgbench("32", "tps ="));
-    row(
+    print_row(
         &format!("Commands, with a commit taking {:.2} ms", pgbench("1", "latency average =")),
         rates,
         "/s",

@@ -1,7 +1,7 @@
 //! Polls, commands, a stop that wakes a fleet, and starting up, each in turn with its baseline.
 //!
 //! `cargo bench --bench delivery`, and after `--`, the names of any parts. It needs two cores, `nginx`,
-//! `wrk`, `taskset` and `pgbench`.
+//! `wrk`, `taskset` and `pgbench`. Set `ALMANAC_BINARY` to measure another build, such as the last release.
 #![expect(clippy::unwrap_used, reason = "a step that fails should end the benchmark")]
 #![expect(dead_code, unused_imports, reason = "it borrows a part of the tests' harness")]
 
@@ -30,20 +30,34 @@ fn main() {
         .for_each(|(_, run)| run());
 }
 
-/// The medians of `rounds` turns each.
+/// One figure of Almanac's, and the same figure of what it is compared with.
+#[derive(Clone, Copy)]
+struct Comparison {
+    ours: f64,
+    baseline: f64,
+}
+
+impl Comparison {
+    fn median_of(rounds: &[Self]) -> Self {
+        Self {
+            ours: shared::median(rounds.iter().map(|round| round.ours)),
+            baseline: shared::median(rounds.iter().map(|round| round.baseline)),
+        }
+    }
+}
+
+/// Measures the two in alternation, `rounds` times each, and gives their medians.
 fn in_turns(
     rounds: usize,
     mut ours: impl FnMut() -> f64,
     mut baseline: impl FnMut() -> f64,
-) -> (f64, f64) {
-    let turns: Vec<_> = (0..rounds).map(|_| (ours(), baseline())).collect();
-    (
-        shared::median(turns.iter().map(|turn| turn.0)),
-        shared::median(turns.iter().map(|turn| turn.1)),
-    )
+) -> Comparison {
+    let rounds: Vec<_> =
+        (0..rounds).map(|_| Comparison { ours: ours(), baseline: baseline() }).collect();
+    Comparison::median_of(&rounds)
 }
 
-fn row(work: &str, (ours, baseline): (f64, f64), unit: &str) {
+fn print_row(work: &str, Comparison { ours, baseline }: Comparison, unit: &str) {
     println!("| {work} | {ours:.0} {unit} | {baseline:.0} {unit} | {:.2} |", ours / baseline);
 }
 

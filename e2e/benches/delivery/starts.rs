@@ -6,9 +6,9 @@ use events::store;
 use projections::State;
 use sqlx::PgPool;
 
-use crate::shared::{Log, peak_of};
+use crate::shared::{Cost, Log, peak_of};
 use crate::support::{Almanac, almanac, assert_says, said};
-use crate::{in_turns, row};
+use crate::{in_turns, print_row};
 
 pub fn run() {
     let [large, small] = [1_000_000, 100_000].map(with_a_log_of);
@@ -19,16 +19,16 @@ pub fn run() {
             }
             let began = Instant::now();
             let node = primary.another_node();
-            (began.elapsed().as_secs_f64() * 1000.0, peak_of(node.id()).unwrap())
+            Cost { time: began.elapsed(), peak_megabytes: peak_of(node.id()).unwrap() }
         };
         let mut peak = 0;
         let of_the_large = || {
-            let (time, memory) = start(&large);
-            peak = peak.max(memory);
-            time
+            let cost = start(&large);
+            peak = peak.max(cost.peak_megabytes);
+            cost.milliseconds()
         };
-        let times = in_turns(3, of_the_large, || start(&small).0);
-        row(&format!("{work} with 1,000,000 events, in {peak} MB"), times, "ms");
+        let times = in_turns(3, of_the_large, || start(&small).milliseconds());
+        print_row(&format!("{work} with 1,000,000 events, in {peak} MB"), times, "ms");
     }
 }
 

@@ -9,10 +9,10 @@ use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::polls::fill;
-use crate::row;
-use crate::shared::{median, memory_of};
+use crate::polls::publish_items;
+use crate::shared::memory_of;
 use crate::support::{Almanac, DEV, eventually};
+use crate::{Comparison, print_row};
 
 const SERVERS: usize = 5000;
 
@@ -20,7 +20,7 @@ pub fn run() {
     let (_, most) = getrlimit(Resource::RLIMIT_NOFILE).unwrap();
     setrlimit(Resource::RLIMIT_NOFILE, most, most).unwrap();
     let demo = Almanac::demo();
-    fill(&demo, 10);
+    publish_items(&demo, 50);
     let node = demo.another_node();
     let token = demo.dev_token();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
@@ -62,12 +62,12 @@ pub fn run() {
                 &json!({ "ref": format!("item/hat-{round:04}"), "reason": "Bench" }),
             )
             .expect(201);
-        rounds.push((hear(&mut servers, Instant::now()), polled));
+        rounds.push(Comparison { ours: hear(&mut servers, Instant::now()), baseline: polled });
     }
     let each = (waiting - idle) as f64 / SERVERS as f64 / 1000.0;
-    row(
+    print_row(
         &format!("A stop to 5,000 servers, at {each:.0} kB each"),
-        (median(rounds.iter().map(|round| round.0)), median(rounds.iter().map(|round| round.1))),
+        Comparison::median_of(&rounds),
         "ms",
     );
 }

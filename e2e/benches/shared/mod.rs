@@ -1,10 +1,27 @@
 //! What more than one benchmark needs.
 
 use std::fs;
+use std::time::Duration;
 
 mod log;
 
 pub use log::Log;
+
+/// What one run of a program took.
+pub struct Cost {
+    pub time: Duration,
+    pub peak_megabytes: u64,
+}
+
+impl Cost {
+    pub fn seconds(&self) -> f64 {
+        self.time.as_secs_f64()
+    }
+
+    pub fn milliseconds(&self) -> f64 {
+        self.seconds() * 1000.0
+    }
+}
 
 /// The most memory that `process` has held so far, in megabytes.
 pub fn peak_of(process: u32) -> Option<u64> {
