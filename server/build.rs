@@ -36,7 +36,7 @@ fn main() -> Result<()> {
         fs::remove_dir_all(&assets)?;
     }
     fs::create_dir(&assets)?;
-    // Clippy makes no binary, and has an OUT_DIR of its own.
+    // Clippy makes no binary, so it skips the console. It has its own OUT_DIR, which no real build reads.
     if env::var_os("CLIPPY_ARGS").is_none() {
         ensure_target()?;
         let main = split(&compile_console(&out)?, &assets, &out)?;
@@ -63,7 +63,8 @@ fn split(module: &Path, assets: &Path, out: &Path) -> Result<PathBuf> {
     let bytes = fs::read(module)?;
     let main = out.join("main.wasm");
     let mut options = wasm_split_cli_support::Options::new(&bytes);
-    (options.output_dir, options.main_out_path) = (assets, &main);
+    options.output_dir = assets;
+    options.main_out_path = &main;
     options.main_module = "./console.js";
     wasm_split_cli_support::transform(options).map_err(|why| anyhow!("{why:#}"))?;
     Ok(main)
@@ -76,16 +77,24 @@ fn embed(assets: &Path, out: &Path) -> Result<()> {
     for file in files_in(assets)? {
         let bytes = fs::read(&file)?;
         bytes.hash(&mut version);
-        // Left empty, they are not offered. A development build is too large to be worth the wait.
+        // An empty form is not offered. A development build's console is too large to wait for.
         let (brotli, gzip) = if is_release()? { compressed(&bytes)? } else { Default::default() };
-        let forms =
-            [file.clone(), file.with_added_extension("br"), file.with_added_extension("gz")];
-        fs::write(&forms[1], brotli)?;
-        fs::write(&forms[2], gzip)?;
-        let forms = forms.map(|form| format!("include_bytes!({form:?})")).join(", ");
-        list += &format!("({:?}, [{forms}]),", file.file_name().unwrap_or_default());
+        let include = |extension: &str, form: &[u8]| -> Result<String> {
+            let path = file.with_added_extension(extension);
+            fs::write(&path, form)?;
+            Ok(format!("include_bytes!({path:?})"))
+        };
+        // The plain form is twice the size of the other two together, and the server can unzip it.
+        let plain =
+            if gzip.is_empty() { format!("include_bytes!({file:?})") } else { "&[]".into() };
+        let name = file.file_name().unwrap_or_default();
+        list += &format!(
+            "({name:?}, [{plain}, {}, {}]),",
+            include("br", &brotli)?,
+            include("gz", &gzip)?
+        );
     }
-    // Assets are served under this, and so can be cached for ever.
+    // This hash is part of each asset's URL, so browsers can cache assets for ever.
     println!("cargo::rustc-env=CONSOLE_VERSION={:016x}", version.finish());
     Ok(fs::write(out.join("assets.rs"), format!("&[{list}]"))?)
 }
@@ -94,7 +103,7 @@ fn is_release() -> Result<bool> {
     Ok(env::var("PROFILE")? == "release")
 }
 
-/// As Brotli and as gzip. Browsers take the first only over HTTPS and from localhost.
+/// `bytes` as Brotli and as gzip. Both are needed, since browsers take Brotli only over HTTPS and from localhost.
 fn compressed(mut bytes: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
     gzip.write_all(bytes)?;
@@ -122,17 +131,17 @@ fn ensure_target() -> Result<()> {
 }
 
 fn compile_console(out: &Path) -> Result<PathBuf> {
-    // A folder of its own, since the outer cargo holds the lock on its. Build and test
-    // may each have another OUT_DIR, and share this.
+    // The console has a target folder of its own, since the outer cargo holds the lock on the usual one.
+    // It is outside OUT_DIR, which can differ between `cargo build` and `cargo test`, so that both share it.
     let target_dir = out.ancestors().nth(4).context("OUT_DIR is too shallow")?.join("console");
     let (profile, folder) = if is_release()? { ("console", "console") } else { ("dev", "debug") };
     let status = Command::new(env::var("CARGO")?)
         .args(["rustc", "--package", "almanac-web", "--target", TARGET, "--profile", profile])
-        // Splitting follows the relocations, which are in the symbols.
+        // The splitter reads the relocations and the symbol table, so the linker must keep both.
         .args(["--", "-Clink-arg=--emit-relocs", "-Cstrip=debuginfo"])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
-        // This halves a rebuild, and keeps the host's flags out.
+        // Leptos's `erase_components` halves a rebuild. Setting the flags also keeps the host's flags out.
         .env("CARGO_ENCODED_RUSTFLAGS", "--cfg\x1ferase_components")
         // The bindings' generator drops debug info anyway.
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
@@ -145,7 +154,7 @@ fn stylesheet() -> Result<String> {
     files_in("../web/style")?.iter().map(|file| Ok(fs::read_to_string(file)?)).collect()
 }
 
-/// In the order of their names.
+/// The files in `folder`, in the order of their names.
 fn files_in(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>> {
     let files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut files = files.collect::<Result<Vec<_>>>()?;

@@ -1,10 +1,13 @@
 //! Serves the console, which `build.rs` compiled into this binary.
 
+use std::collections::HashMap;
+use std::io::Read;
 use std::sync::LazyLock;
 
 use askama::Template;
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Response};
+use flate2::read::GzDecoder;
 use manifests::time::tzdb;
 
 use crate::http::{ApiError, Path, Result, offered_codings};
@@ -37,6 +40,20 @@ type Forms = [&'static [u8]; 3];
 
 static ASSETS: &[(&str, Forms)] = include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
+/// A release build holds its files only compressed. They are unzipped when a client first asks for one plain.
+static UNZIPPED: LazyLock<HashMap<&str, Vec<u8>>> = LazyLock::new(|| unzip(ASSETS));
+
+fn unzip<'a>(assets: &[(&'a str, Forms)]) -> HashMap<&'a str, Vec<u8>> {
+    let mut unzipped = HashMap::new();
+    for &(name, [_, _, gzip]) in assets {
+        if !gzip.is_empty() {
+            let plain = unzipped.entry(name).or_default();
+            GzDecoder::new(gzip).read_to_end(plain).expect("the build wrote valid gzip");
+        }
+    }
+    unzipped
+}
+
 pub async fn asset(
     Path((version, file)): Path<(String, String)>,
     request: HeaderMap,
@@ -59,7 +76,11 @@ pub async fn asset(
         (header::VARY, "Accept-Encoding"),
     ];
     let coding = chosen.map(|(coding, _)| [(header::CONTENT_ENCODING, coding)]);
-    Ok((headers, coding, chosen.map_or(plain, |(_, bytes)| bytes)).into_response())
+    let body = match chosen {
+        Some((_, compressed)) => compressed,
+        None => UNZIPPED.get(file.as_str()).map_or(plain, Vec::as_slice),
+    };
+    Ok((headers, coding, body).into_response())
 }
 
 fn accepts(request: &HeaderMap, coding: &str) -> bool {
@@ -69,6 +90,16 @@ fn accepts(request: &HeaderMap, coding: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_is_held_only_compressed_is_unzipped() {
+        let mut gzip = Vec::new();
+        let mut encoder = flate2::read::GzEncoder::new(&b"body {}"[..], Default::default());
+        encoder.read_to_end(&mut gzip).unwrap();
+        let assets: [(&str, Forms); 2] =
+            [("a.css", [&[], &[], gzip.leak()]), ("b.js", [b"b()", &[], &[]])];
+        assert_eq!(unzip(&assets), HashMap::from([("a.css", b"body {}".to_vec())]));
+    }
 
     #[test]
     fn a_coding_is_accepted_if_it_is_listed_with_any_weight_but_zero() {
