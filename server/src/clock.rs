@@ -15,7 +15,8 @@ use manifests::time::Instant;
 
 const TOLERANCE: TimeDelta = TimeDelta::seconds(5);
 
-/// In the data folder while the machine's clock is ahead, with the number of seconds.
+/// A file that is in the data folder while the machine's clock is ahead. It holds the number of
+/// seconds.
 const AHEAD_FILE: &str = "clock-ahead";
 
 static CLOCK: LazyLock<Clock> = LazyLock::new(|| Clock::starting_at(Utc::now()));

@@ -10,7 +10,14 @@ use axum::response::{Html, IntoResponse, Response};
 use flate2::read::GzDecoder;
 use manifests::time::tzdb;
 
-use crate::http::{ApiError, Path, Result, offered_codings};
+use crate::http::{ApiError, Path, Result, Table, offered_codings};
+
+pub fn routes() -> Table {
+    Table::default()
+        .on("GET /assets/{version}/{file}", asset, "")
+        .with_its_query_untouched()
+        .undocumented()
+}
 
 pub const VERSION: &str = env!("CONSOLE_VERSION");
 
@@ -54,7 +61,7 @@ fn unzip<'a>(assets: &[(&'a str, Forms)]) -> HashMap<&'a str, Vec<u8>> {
     unzipped
 }
 
-pub async fn asset(
+async fn asset(
     Path((version, file)): Path<(String, String)>,
     request: HeaderMap,
 ) -> Result<Response> {
@@ -105,6 +112,9 @@ mod tests {
     fn a_coding_is_accepted_if_it_is_listed_with_any_weight_but_zero() {
         let offer = header::HeaderValue::from_static("deflate, GZIP;q=0.5, br; q=0");
         let request = HeaderMap::from_iter([(header::ACCEPT_ENCODING, offer)]);
-        assert_eq!(["gzip", "br", "zstd"].map(|it| accepts(&request, it)), [true, false, false]);
+        assert_eq!(
+            ["gzip", "br", "zstd"].map(|coding| accepts(&request, coding)),
+            [true, false, false]
+        );
     }
 }

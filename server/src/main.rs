@@ -1,45 +1,46 @@
 //! The `almanac` binary.
 //!
 //! ```text
-//! request → routes → writer → decisions(state, command, now) → events ─┬→ log          ┐ one
-//!                                                                      └→ read models  ┘ transaction
-//!                    state = fold(log) → compile(state, instant, audience) → game servers
+//! request → handler → writer → decide(state, command, now) → events ─┬→ log          ┐ one
+//!                                                                    └→ read models  ┘ transaction
+//!                     state = fold(log) → compile(state, instant, audience) → game servers
 //! ```
+//!
+//! A module imports only from its own group below and from earlier groups, and never in a circle.
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-mod artwork;
-mod backup;
-mod charity;
-mod cli;
+// Foundations, which know no feature.
 mod clock;
+mod http;
+mod log;
+mod metrics;
+mod postgres;
+mod secret;
+mod tasks;
+
+// Features, each with its routes, its tables and its background tasks.
+mod audit;
+mod backup;
+mod catalogue;
+mod changes;
+mod charity;
 mod console;
 mod delivery;
-mod demo;
-mod evidence;
 mod exports;
-mod hindrances;
-mod history;
-mod http;
-mod import_memory;
-mod keys;
+mod games;
+mod importing;
 mod ladders;
-mod log_copy;
-mod node;
 mod people;
-mod postgres;
 mod public;
-mod rebuild;
-mod reference;
-mod routes;
-mod secret;
-mod settings;
-mod tasks;
-mod timed;
+mod tie_ins;
 mod webhooks;
-mod writer;
+
+// What puts the features together.
+mod app;
+mod cli;
 
 fn main() -> ExitCode {
     cli::Cli::parse().run().unwrap_or_else(|error| {

@@ -1,3 +1,5 @@
+//! Loads a backup into an empty database.
+
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
@@ -9,9 +11,9 @@ use sqlx::{PgConnection, PgPool};
 use zip::ZipArchive;
 
 use super::{FORMAT, LABEL_FILE, Label, TABLES};
-use crate::keys::{self, Keys};
-use crate::postgres::Job;
-use crate::{history, postgres, rebuild};
+use crate::log::keys::{self, Keys};
+use crate::log::{history, rebuild};
+use crate::postgres::{self, Job};
 
 pub fn open(file: &Path) -> Result<(ZipArchive<File>, Label)> {
     let not_a_backup = "it is not a whole backup of Almanac";
@@ -25,7 +27,8 @@ pub fn open(file: &Path) -> Result<(ZipArchive<File>, Label)> {
     Ok((zip, label))
 }
 
-/// Into a database with no log. The rows commit together, and only once they have given the backup's root.
+/// Loads the backup into a database with no log. The rows commit together, and only once their events
+/// have given the root that the backup records.
 pub async fn load(
     (mut zip, label): (ZipArchive<File>, Label),
     pool: &PgPool,

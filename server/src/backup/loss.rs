@@ -11,30 +11,33 @@ use manifests::counted;
 use projections::State;
 use sqlx::PgPool;
 
-use crate::evidence::EVENTS_FILE;
-use crate::history;
-use crate::log_copy::{self, LogCopy, Stranded};
+use crate::log::EVENTS_FILE;
+use crate::log::copy::{self as log_copy, LogCopy, Stranded};
+use crate::log::history;
 
-/// Three states of one log.
+/// The difference between the history that a node had read and the restored one.
 pub struct Loss<'a> {
-    /// After the last event that both histories have.
+    /// The state after the last event that both histories have.
     pub(super) shared: State,
+    /// The state that the node's copy gives.
     pub(super) abandoned: State,
+    /// The state that the database gives.
     pub(super) restored: &'a State,
     /// A damaged copy, with what it holds beyond `abandoned`.
     pub stranded: Option<(PathBuf, Stranded)>,
 }
 
 impl<'a> Loss<'a> {
-    /// By the copy in `data` that had got furthest, if one is of this log. It may show that nothing is lost.
+    /// Compares `restored` with the copy in `data` that had got furthest, if any copy is of this log.
+    /// The result may show that nothing is lost.
     pub async fn find(pool: &PgPool, restored: &'a State, data: &Path) -> Result<Option<Self>> {
         let hashes = store::hashes(pool, restored.size()).await?;
         let mut all = Vec::new();
         for path in LogCopy::all_in(data) {
-            let loss = Self::by(&path, restored, &hashes, pool)
+            let loss = Self::shown_by(&path, restored, &hashes, pool)
                 .await
                 .with_context(|| format!("could not read {}", path.display()))?;
-            // One of an earlier epoch matters only if the restore that ended it did not know of it.
+            // A copy of an earlier epoch matters only if the restore that ended it did not know of it.
             let is_settled = loss.abandoned.epoch < restored.epoch
                 && (loss.events() == 0
                     || history::was_abandoned(&mut *pool.acquire().await?, &loss.abandoned)
@@ -43,13 +46,18 @@ impl<'a> Loss<'a> {
         }
         Ok(all
             .into_iter()
-            .max_by_key(|it| (it.events() > 0, it.abandoned.epoch, it.abandoned.size())))
+            .max_by_key(|loss| (loss.events() > 0, loss.abandoned.epoch, loss.abandoned.size())))
     }
 
     /// `hashes` are those of the events in `restored`.
-    async fn by(copy: &Path, restored: &'a State, hashes: &[Hash], pool: &PgPool) -> Result<Self> {
+    async fn shown_by(
+        copy: &Path,
+        restored: &'a State,
+        hashes: &[Hash],
+        pool: &PgPool,
+    ) -> Result<Self> {
         let (loss, sound_length) = Self::as_far_as_sound(&File::open(copy)?, restored, hashes)?;
-        // What was set aside is of another history, whose gaps Postgres cannot fill.
+        // A copy that was set aside is of another history, whose gaps Postgres cannot fill.
         if sound_length == copy.metadata()?.len() || !copy.ends_with(EVENTS_FILE) {
             return Ok(loss);
         }
@@ -58,7 +66,7 @@ impl<'a> Loss<'a> {
         Ok(Self { stranded: stitched.stranded.map(|stranded| (copy.into(), stranded)), ..loss })
     }
 
-    /// With the number of bytes that are.
+    /// The loss that the copy shows up to its first damage, and the length in bytes of that sound part.
     fn as_far_as_sound(copy: &File, restored: &'a State, hashes: &[Hash]) -> Result<(Self, u64)> {
         let mut hashes = hashes.iter();
         let mut shared = None;
@@ -71,6 +79,7 @@ impl<'a> Loss<'a> {
         Ok((Self { shared, abandoned: replayed.state, restored, stranded: None }, replayed.length))
     }
 
+    /// How many events are lost.
     pub fn events(&self) -> u64 {
         let end = self
             .stranded
@@ -83,7 +92,7 @@ impl<'a> Loss<'a> {
         self.stranded.iter().flat_map(|(_, stranded)| &stranded.safeguards)
     }
 
-    /// The latest that either history has.
+    /// The latest epoch that either history has.
     pub fn epoch(&self) -> u32 {
         self.abandoned.epoch.max(self.restored.epoch)
     }
@@ -97,13 +106,13 @@ impl<'a> Loss<'a> {
         })
     }
 
-    /// Those that were placed in what is lost, and were still in force.
+    /// The stops that lost events placed, and that were still in force.
     pub fn stops(&self) -> Vec<StopPlaced> {
-        let lacks = |state: &State, it: &StopPlaced| {
+        let lacks = |state: &State, stop: &StopPlaced| {
             state
                 .environments
-                .get(&it.environment)
-                .map(|there| !there.stops.contains_key(&it.reference))
+                .get(&stop.environment)
+                .map(|there| !there.stops.contains_key(&stop.reference))
         };
         let all = self.abandoned.environments.values().flat_map(|environment| {
             environment.stops.iter().map(|(reference, stop)| StopPlaced {
@@ -151,17 +160,17 @@ impl<'a> Loss<'a> {
         let added = wanted
             .iter()
             .rev()
-            .filter(|it| !present.contains(it))
+            .filter(|key| !present.contains(key))
             .cloned()
             .map(Command::AddSnapshotKey);
         let retired = present
             .iter()
-            .filter(|it| !wanted.contains(it))
-            .map(|it| Command::RetireSnapshotKey { id: it.id.clone() });
+            .filter(|key| !wanted.contains(key))
+            .map(|key| Command::RetireSnapshotKey { id: key.id.clone() });
         added.chain(retired).collect()
     }
 
-    /// What only a person can do again, in words.
+    /// The lost steps that only a person can take again, in words.
     pub fn to_redo(&self) -> Vec<String> {
         let shared = &self.shared;
         let abandoned = &self.abandoned;
@@ -181,7 +190,7 @@ impl<'a> Loss<'a> {
         }
         for (id, environment) in &abandoned.environments {
             let before = shared.environments.get(id);
-            let releases = environment.release - before.map_or(0, |it| it.release);
+            let releases = environment.release - before.map_or(0, |earlier| earlier.release);
             lines.extend((releases > 0).then(|| {
                 format!(
                     "{id} has lost {}, which game servers will drop",
@@ -191,15 +200,16 @@ impl<'a> Loss<'a> {
             let declared = environment
                 .freezes
                 .iter()
-                .filter(|(id, _)| before.is_none_or(|it| !it.freezes.contains_key(*id)));
+                .filter(|(id, _)| before.is_none_or(|earlier| !earlier.freezes.contains_key(*id)));
             lines.extend(
                 declared.map(|(_, freeze)| format!("{id} has lost the freeze {:?}", freeze.name)),
             );
         }
         let issued = abandoned.tokens.iter().filter(|(hash, _)| !shared.tokens.contains_key(*hash));
-        lines.extend(issued.map(|(_, it)| format!("the token {:?} no longer works", it.name)));
+        lines
+            .extend(issued.map(|(_, token)| format!("the token {:?} no longer works", token.name)));
         let changed =
-            abandoned.ledgers.iter().filter(|(id, it)| shared.ledgers.get(*id) != Some(it));
+            abandoned.ledgers.iter().filter(|(id, ledger)| shared.ledgers.get(*id) != Some(ledger));
         lines.extend(changed.map(|(id, _)| format!("the drive {id} has lost entries")));
         lines
     }

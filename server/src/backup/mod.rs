@@ -16,8 +16,8 @@ pub use save::save;
 const FORMAT: u32 = 1;
 const LABEL_FILE: &str = "backup.json";
 
-/// Each after those that it refers to. The others hold only sign-ins, the fleet view, the pace of
-/// webhooks, or what follows from the log.
+/// The tables in a backup, each after the tables that it refers to. The others hold only sign-ins,
+/// the fleet view, the pace of webhooks, or what follows from the log.
 const TABLES: [&str; 13] = [
     "events",
     "idempotency",
@@ -37,7 +37,7 @@ const TABLES: [&str; 13] = [
 #[derive(Serialize, Deserialize)]
 pub struct Label {
     format: u32,
-    /// The last that had been applied.
+    /// The last migration that had been applied.
     migration: i64,
     pub time: Instant,
     pub size: u64,
@@ -46,11 +46,11 @@ pub struct Label {
 
 #[test]
 fn every_table_is_backed_up_or_known_not_to_need_it() {
-    let scripts = crate::postgres::MIGRATIONS.iter().map(|it| it.sql.as_str());
+    let scripts = crate::postgres::MIGRATIONS.iter().map(|migration| migration.sql.as_str());
     let created = scripts
-        .flat_map(|it| it.split("CREATE TABLE ").skip(1))
-        .filter_map(|it| it.split(' ').next());
-    let left_out: Vec<_> = created.filter(|it| !TABLES.contains(it)).collect();
+        .flat_map(|script| script.split("CREATE TABLE ").skip(1))
+        .filter_map(|definition| definition.split(' ').next());
+    let left_out: Vec<_> = created.filter(|table| !TABLES.contains(table)).collect();
     assert_eq!(
         left_out,
         ["log_head", "sessions", "password_attempts", "webhook_turns", "read_models"]

@@ -15,7 +15,7 @@ pub struct Safeguard {
 }
 
 impl Loss<'_> {
-    /// All but stops, revocations and keys, which are part of the acceptance itself.
+    /// Every lost safeguard but stops, revocations and keys, which the acceptance itself makes again.
     pub fn safeguards(&self) -> Vec<Safeguard> {
         let mut all = self.of_people();
         all.extend(self.of_groups());
@@ -83,7 +83,7 @@ impl Loss<'_> {
                 },
             })
         });
-        // It was withdrawn, edited or put off, or was published and perhaps rolled back since.
+        // The scheduled change was withdrawn, edited or put off, or was published and perhaps rolled back since.
         let called_off = shared.changes.iter().filter_map(|(&change, before)| {
             let appointment = before.appointment.as_ref()?;
             let stands_in = |state: &projections::State| {

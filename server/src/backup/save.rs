@@ -1,3 +1,5 @@
+//! Writes a backup.
+
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -11,11 +13,12 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::{FORMAT, LABEL_FILE, Label, TABLES};
-use crate::keys::{self, Keys};
-use crate::postgres::Job;
-use crate::{history, postgres};
+use crate::log::history;
+use crate::log::keys::{self, Keys};
+use crate::postgres::{self, Job};
 
-/// Of one moment of the database, holding up nobody. The log is folded first, so a damaged one is not saved as sound.
+/// Saves the database as it is at one moment, without blocking writes. The log is folded first, so
+/// that a damaged log is not saved as sound.
 pub async fn save(pool: &PgPool, keys: &Path, to: &File) -> Result<Label> {
     ensure!(
         postgres::is_migrated(pool).await,

@@ -13,7 +13,8 @@ use tokio::task::block_in_place;
 use crate::http::Result;
 use crate::http::files::next_part;
 
-/// It comes before the event that names it, so a crash leaves at worst a file that nothing names.
+/// Stores a file. Call this before recording the event that names the file, so that a crash leaves
+/// at worst a file that nothing names.
 pub async fn keep(db: &PgPool, drive: &DriveId, hash: Digest, file: &mut File) -> Result<()> {
     let mut transaction = db.begin().await?;
     let drive = drive.to_string();
@@ -43,7 +44,7 @@ pub async fn exists(db: &PgPool, drive: &DriveId, hash: Digest) -> sqlx::Result<
     query.fetch_one(db).await
 }
 
-/// A part at a time, so that a slow download holds no connection.
+/// Reads a stored file a part at a time, so that a slow download holds no connection.
 pub fn parts(
     db: PgPool,
     drive: &DriveId,
@@ -60,7 +61,7 @@ pub fn parts(
     })
 }
 
-/// A copy that goes when it is dropped, unless the file was erased.
+/// A temporary copy of a stored file, or `None` if the file was erased.
 pub async fn copy(db: &PgPool, drive: &DriveId, hash: Digest) -> Result<Option<File>> {
     let mut file = tempfile::tempfile()?;
     let mut parts = pin!(parts(db.clone(), drive, hash));

@@ -1,17 +1,8 @@
 //! The statement on paper.
 
-use std::sync::LazyLock;
-
 use api::{Statement, Sum, Takings};
 use askama::Template;
 use projections::charity::words;
-
-use crate::public;
-
-/// Also that of an audit's report.
-pub const STYLE: &str = include_str!("../../templates/paper/style.css");
-
-pub static POLICY: LazyLock<String> = LazyLock::new(|| public::policy(STYLE));
 
 #[derive(Template)]
 #[template(path = "paper/statement.html")]
@@ -23,8 +14,11 @@ pub struct Printed<'a> {
 
 impl Printed<'_> {
     fn takings(&self) -> Vec<(&str, &Takings)> {
-        let stores =
-            self.statement.by_store.iter().map(|(store, it)| (words::store_name(store), it));
+        let stores = self
+            .statement
+            .by_store
+            .iter()
+            .map(|(store, takings)| (words::store_name(store), takings));
         stores.chain([("Total", &self.statement.total)]).collect()
     }
 

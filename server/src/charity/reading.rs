@@ -15,7 +15,7 @@ use tokio::task::block_in_place;
 use super::files;
 use crate::http::Result;
 
-/// `hash` is that of `file`.
+/// Reads `file`, whose hash is `hash`, as a report for `ledger`.
 pub fn read(
     db: &PgPool,
     state: &State,
@@ -32,15 +32,15 @@ pub fn read(
     };
     let others = ledger.reports.values().filter(|report| report.hash != hash);
     let sources = Sources { reports: others.map(AsRef::as_ref).collect(), open: &mut open };
-    let earlier = of_the_game(state, &ledger.drive);
+    let earlier = reports_of_the_game(state, &ledger.drive);
     let reading =
         block_in_place(|| imports::reports::read_with(file, recipe, &earlier, Some(sources)));
     failure.map_or(Ok(()), Err)?;
     Ok(reading?)
 }
 
-/// The latest first.
-fn of_the_game<'a>(state: &'a State, drive: &DriveId) -> Vec<&'a Report> {
+/// The reports of all the drives of `drive`'s game, the most recently recorded first.
+fn reports_of_the_game<'a>(state: &'a State, drive: &DriveId) -> Vec<&'a Report> {
     let game = &drive.environment.game;
     let ledgers = state.ledgers.values().filter(|ledger| ledger.drive.environment.game == *game);
     let mut reports: Vec<_> = ledgers

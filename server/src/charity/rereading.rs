@@ -7,18 +7,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use api::Question;
 use events::charity::{Contents, Dispute, Recipe, Report, Skipped};
-use events::{Actor, Command, DriveAction, DriveId};
+use events::{Command, DriveAction, DriveId};
 use imports::reports::Sources;
 use manifests::Digest;
 use projections::charity::{Ledger, totals};
-use serde_json::Value;
 use tokio::task::block_in_place;
 
-use super::{files, reading};
+use super::{Charity, files, reading};
 use crate::http::Result;
-use crate::node::Node;
-use crate::routes::READERS;
-use crate::writer::Order;
+use crate::importing::FILE_READERS;
+use crate::log::WriteRequest;
 
 /// What this version makes of a file.
 pub enum Rereading {
@@ -27,20 +25,26 @@ pub enum Rereading {
     Refuses(String),
 }
 
-/// The files that this process has read, each with its `Ledger::later_source` at the time. Its
-/// reader cannot change, so only another such source calls for another reading.
+/// The files that this process has read. Its reader cannot change while it runs, so a file is read
+/// again only when the file's `Ledger::later_source` changes.
 #[derive(Default)]
 pub struct FilesRead(Mutex<HashSet<FileRead>>);
 
-type FileRead = (DriveId, Digest, Option<u64>);
+#[derive(PartialEq, Eq, Hash)]
+struct FileRead {
+    drive: DriveId,
+    file: Digest,
+    /// The file's `Ledger::later_source` when it was read.
+    source: Option<u64>,
+}
 
 impl FilesRead {
     pub fn note(&self, drive: &DriveId, file: Digest, source: Option<u64>) {
-        self.all().insert((drive.clone(), file, source));
+        self.all().insert(FileRead { drive: drive.clone(), file, source });
     }
 
     fn has(&self, drive: &DriveId, file: Digest, source: Option<u64>) -> bool {
-        self.all().contains(&(drive.clone(), file, source))
+        self.all().contains(&FileRead { drive: drive.clone(), file, source })
     }
 
     fn all(&self) -> MutexGuard<'_, HashSet<FileRead>> {
@@ -56,46 +60,48 @@ pub fn read(file: &mut File, recipe: &Recipe, sources: Option<Sources>) -> Rerea
     }
 }
 
-/// Once, as a node starts. A statement and a sign-off make up for whatever this misses.
-pub async fn run(node: Arc<Node>) {
-    let ledgers: Vec<_> = node.writer.state().ledgers.values().cloned().collect();
+/// Checks every drive once, as a node starts. Reading a statement and signing off check again, which
+/// makes up for whatever this misses.
+pub async fn run(charity: Arc<Charity>) {
+    let ledgers: Vec<_> = charity.writer.reader.state().ledgers.values().cloned().collect();
     for ledger in ledgers {
-        if let Err(why) = check(&node, &ledger).await {
+        if let Err(why) = check(&charity, &ledger).await {
             let drive = &ledger.drive;
             tracing::warn!(%drive, why = why.detail(), "could not read a drive's files again");
         }
     }
 }
 
-/// Whether there was a file to read, so that the ledger may have changed.
-pub async fn check(node: &Node, ledger: &Ledger) -> Result<bool> {
+/// Reads each of the drive's files that is due, and records any dispute. Gives whether a file was
+/// due, in which case the ledger may have changed.
+pub async fn check(charity: &Charity, ledger: &Ledger) -> Result<bool> {
     let drive = &ledger.drive;
     let is_due = |report: &Report| {
         ledger.can_dispute(&report.hash)
-            && !node.files_read.has(drive, report.hash, ledger.later_source(report))
+            && !charity.files_read.has(drive, report.hash, ledger.later_source(report))
     };
     let due: Vec<_> = ledger.reports.values().filter(|report| is_due(report)).collect();
     for report in &due {
         // The turn lasts until the outcome is in the log, so that whoever waited for it finds that.
-        let _turn = READERS.acquire().await;
+        let _turn = FILE_READERS.acquire().await;
         if !is_due(report) {
             continue;
         }
-        if let Some(mut file) = files::copy(&node.pool, drive, report.hash).await?
-            && let Some(dispute) = dispute(node, ledger, &mut file, report)?
+        if let Some(mut file) = files::copy(&charity.db, drive, report.hash).await?
+            && let Some(dispute) = dispute(charity, ledger, &mut file, report)?
         {
             let position = ledger.recorded_at.get(&report.hash).copied().unwrap_or_default();
             let action = DriveAction::Dispute { report: report.hash, position, dispute };
             let command = Command::OnDrive { drive: drive.clone(), action };
-            node.writer.execute(Order::new(Actor::System, command, |_| Value::Null)).await?;
+            charity.writer.execute(WriteRequest::by_the_system(command)).await?;
         }
-        node.files_read.note(drive, report.hash, ledger.later_source(report));
+        charity.files_read.note(drive, report.hash, ledger.later_source(report));
     }
     Ok(!due.is_empty())
 }
 
 fn dispute(
-    node: &Node,
+    charity: &Charity,
     ledger: &Ledger,
     file: &mut File,
     report: &Report,
@@ -108,8 +114,8 @@ fn dispute(
         let has_untied = contents.lines.iter().any(|line| line.refund && line.sold.is_none())
             || contents.skipped.contains_key(&Skipped::OtherSku);
         if !recipe.asked && has_untied || ledger.later_source(report).is_some() {
-            let state = node.writer.state();
-            match reading::read(&node.pool, &state, ledger, report.hash, file, &recipe)?.outcome {
+            let state = charity.writer.reader.state();
+            match reading::read(&charity.db, &state, ledger, report.hash, file, &recipe)?.outcome {
                 Ok((found, tied)) if ties_more(&found, &recipe) => **contents = tied,
                 Err(question) if !recipe.asked => now = Rereading::Asks(question),
                 // Ties to a file that has since been erased or reversed stand as recorded.

@@ -109,7 +109,9 @@ fn entries(statement: &Statement, rows: &mut Rows) {
     for left_out in &statement.left_out {
         rows.add("left out", left_out.reason.label(), "rows").number(left_out.rows);
     }
-    for message in statement.obstacles.iter().map(|it| &it.message).chain(&statement.warnings) {
+    for message in
+        statement.obstacles.iter().map(|obstacle| &obstacle.message).chain(&statement.warnings)
+    {
         rows.add("open", "", "").detail(message);
     }
 }

@@ -14,8 +14,10 @@ use manifests::{counted, listed};
 use super::progress;
 use super::report::print;
 use super::storage::{self, Storage};
+use crate::app::FeatureRows;
 use crate::backup::{self, Loss};
-use crate::{history, log_copy, postgres, rebuild, writer};
+use crate::log::{self, history, rebuild};
+use crate::postgres;
 
 #[derive(Args)]
 pub struct Backup {
@@ -36,7 +38,8 @@ impl Backup {
         let (pool, _closer) = self.storage.open_existing().await?;
         let name = self.file.display();
         let unwritable = || format!("could not write {name}");
-        let folder = self.file.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let folder =
+            self.file.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
         let draft = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
         let spinner = progress::spinner("Backing up");
         let label = backup::save(&pool, &self.storage.keys(false)?, draft.as_file())
@@ -106,7 +109,7 @@ impl AcceptRestore {
         ensure!(state.size() > 0, "the database holds no log; restore a backup into it first");
         let loss = Loss::find(&pool, &state, &data).await?;
         let is_due = store::head(&pool).await?.awaits_acceptance
-            || loss.as_ref().is_some_and(|it| it.events() > 0);
+            || loss.as_ref().is_some_and(|loss| loss.events() > 0);
         if !is_due && self.epoch.is_none() {
             print(format!(
                 "There is nothing to accept: no copy of the log in {} has an event that the database lacks.",
@@ -135,11 +138,12 @@ impl AcceptRestore {
         let (descriptions, attempts): (Vec<_>, Vec<_>) =
             safeguards.map(|step| (step.words, step.command)).unzip();
         let outcomes =
-            writer::execute_once_and_try(&pool, state.clone(), commands, attempts).await?;
+            log::execute_once_and_try(&pool, &FeatureRows, state.clone(), commands, attempts)
+                .await?;
         if let Some((copy, _)) = loss.as_ref().and_then(|loss| loss.stranded.as_ref()) {
             print(format!(
                 "The damaged copy is kept as {}.",
-                log_copy::keep_as_damaged(copy)?.display()
+                log::copy::keep_as_damaged(copy)?.display()
             ))?;
         }
         for (words, outcome) in descriptions.iter().zip(outcomes) {
@@ -172,16 +176,15 @@ fn in_words(loss: &Loss) -> String {
         }
         lost => format!("The database lacks {} that this node had read.", counted(lost, "event")),
     }];
-    let stops = loss
-        .stops()
-        .into_iter()
-        .map(|it| format!("the stop of {} in {}: {:?}", it.reference, it.environment, it.reason));
+    let stops = loss.stops().into_iter().map(|stop| {
+        format!("the stop of {} in {}: {:?}", stop.reference, stop.environment, stop.reason)
+    });
     let revocations = loss
         .revocations()
         .into_iter()
         .map(|(id, name)| format!("the revocation of token {id}, {name:?}"));
     let keys = loss.keys().map(|keys| {
-        format!("the rotation to snapshot key {}", listed(keys.iter().map(|it| &it.id), "and"))
+        format!("the rotation to snapshot key {}", listed(keys.iter().map(|key| &key.id), "and"))
     });
     let others = loss.safeguards().into_iter().map(|step| step.words);
     for (heading, items) in [
@@ -192,7 +195,7 @@ fn in_words(loss: &Loss) -> String {
         ("warning: these are yours to put right afterwards:", loss.to_redo()),
     ] {
         lines.extend((!items.is_empty()).then(|| heading.into()));
-        lines.extend(items.iter().map(|it| format!("  {it}")));
+        lines.extend(items.iter().map(|line| format!("  {line}")));
     }
     lines.join("\n")
 }

@@ -38,8 +38,10 @@ impl Check {
         let mut reports = found.reports();
         reports.extend(general.iter().map(|finding| Report::unplaced(None, finding)));
         let manifests: usize = files.iter().map(|file| file.entries.len()).sum();
-        let [errors, risks, warnings] = [Severity::Error, Severity::Risk, Severity::Warning]
-            .map(|severity| reports.iter().filter(|it| it.finding.severity == severity).count());
+        let [errors, risks, warnings] =
+            [Severity::Error, Severity::Risk, Severity::Warning].map(|severity| {
+                reports.iter().filter(|report| report.finding.severity == severity).count()
+            });
         ensure!(manifests + errors > 0, "these files hold no manifests");
 
         let output = if self.json {

@@ -30,7 +30,7 @@ impl Found {
             fs::metadata(path).with_context(|| format!("could not read {}", path.display()))?;
             let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
             let entries: Vec<_> = (walk.filter_entry(is_wanted))
-                .filter(|it| !it.as_ref().is_ok_and(|it| it.file_type().is_dir()))
+                .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()))
                 .collect();
             found.empty.extend(entries.is_empty().then(|| path.clone()));
             for entry in entries {
@@ -38,7 +38,9 @@ impl Found {
                     Ok(entry) => found.read(entry.path()),
                     // A link back to a folder that is being read leads to nothing new.
                     Err(error) => {
-                        error.io_error().inspect(|it| found.fail(error.path().unwrap_or(path), it));
+                        error
+                            .io_error()
+                            .inspect(|cause| found.fail(error.path().unwrap_or(path), cause));
                     }
                 }
             }
@@ -47,9 +49,12 @@ impl Found {
     }
 
     pub fn reports(&self) -> Vec<Report<'_>> {
-        let unreadable = self.unreadable.iter().map(|(name, it)| Report::unplaced(Some(name), it));
-        let faults =
-            self.files.iter().flat_map(|file| file.faults.iter().map(|it| Report::of(file, it)));
+        let unreadable =
+            self.unreadable.iter().map(|(name, finding)| Report::unplaced(Some(name), finding));
+        let faults = self
+            .files
+            .iter()
+            .flat_map(|file| file.faults.iter().map(|fault| Report::of(file, fault)));
         unreadable.chain(faults).collect()
     }
 

@@ -115,10 +115,10 @@ impl Import {
         {
             Err(error) => match error.downcast::<Refused>() {
                 Ok(Refused(problem)) if [413, 422].contains(&problem.status) => {
-                    let faults = problem.findings.iter().map(|it| &it.message);
+                    let faults = problem.findings.iter().map(|finding| &finding.message);
                     let told: Vec<_> = faults
                         .chain(problem.findings.is_empty().then_some(&problem.detail))
-                        .map(|it| format!("error: {it}"))
+                        .map(|message| format!("error: {message}"))
                         .collect();
                     report::print(if self.target.remote.json {
                         serde_json::to_string(&problem)?
@@ -136,25 +136,29 @@ impl Import {
             ImportOutcome::Previewed(preview) => previewed(preview, self.preview),
             ImportOutcome::Opened(imported) => {
                 let Imported { change, rejected, notes, gone } = &**imported;
-                let errors =
-                    change.findings.iter().filter(|it| it.severity == Severity::Error).take(20);
+                let errors = change
+                    .findings
+                    .iter()
+                    .filter(|finding| finding.severity == Severity::Error)
+                    .take(20);
                 let errors: String = errors
-                    .map(|it| format!("to mend before it is submitted: {}\n", it.message))
+                    .map(|finding| format!("to mend before it is submitted: {}\n", finding.message))
                     .collect();
                 remarks(notes, gone, rejected) + &errors + &self.target.tell(change)
             }
         })?;
         let (is_blocked, rejected) = match &outcome {
-            ImportOutcome::Previewed(it) => {
-                let took_nothing = it.new + it.edited + it.unchanged == 0 && !self.preview;
-                (took_nothing || !it.questions.is_empty(), it.rejected_count)
+            ImportOutcome::Previewed(preview) => {
+                let took_nothing =
+                    preview.new + preview.edited + preview.unchanged == 0 && !self.preview;
+                (took_nothing || !preview.questions.is_empty(), preview.rejected_count)
             }
             ImportOutcome::Opened(imported) => (false, imported.rejected.len()),
         };
         Ok(ExitCode::from(if is_blocked { 1 } else { 3 * u8::from(rejected > 0) }))
     }
 
-    /// It is previewed first, so that what is asked can be told in flags.
+    /// Previews the file first, so that the server's questions can be shown with their flags.
     fn file(&self, name: &str) -> Result<ImportOutcome> {
         let bytes = read_at_most(&self.path, limits::BYTES as u64)?;
         ensure!(!bytes.is_empty(), "{} is empty", self.path.display());
@@ -183,7 +187,7 @@ impl Import {
     fn plugins(&self, name: &str) -> Result<ImportOutcome> {
         let tree = tree_under(&self.path)?;
         let views = self.target.remote.list::<ManifestView>(&self.target.path("manifests"))?;
-        let put = views.into_iter().map(|it| it.manifest).collect();
+        let put = views.into_iter().map(|view| view.manifest).collect();
         let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
         let import = tree.read(&published)?;
         let changed = import.changed(&published);
@@ -218,13 +222,13 @@ impl Import {
 fn tree_under(folder: &Path) -> Result<Tree> {
     let mut tree = Tree::default();
     let _spinner = progress::spinner("Looking for plugins");
-    let is_passed = |it: &walkdir::DirEntry| {
-        it.depth() > 0
-            && it.file_type().is_dir()
-            && Tree::passes_over(&it.file_name().to_string_lossy())
+    let is_passed = |entry: &walkdir::DirEntry| {
+        entry.depth() > 0
+            && entry.file_type().is_dir()
+            && Tree::passes_over(&entry.file_name().to_string_lossy())
     };
     for entry in
-        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|it| !is_passed(it))
+        WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_passed(entry))
     {
         let entry = match entry {
             Err(error) if error.loop_ancestor().is_some() => continue,
@@ -239,7 +243,7 @@ fn tree_under(folder: &Path) -> Result<Tree> {
             tree.0.insert(path.into(), read_at_most(entry.path(), Tree::LARGEST_FILE)?);
         }
     }
-    let has_plugins = tree.0.keys().any(|it| it.to_lowercase().ends_with(".uplugin"));
+    let has_plugins = tree.0.keys().any(|path| path.to_lowercase().ends_with(".uplugin"));
     ensure!(
         has_plugins,
         "{} holds no *.uplugin; for a folder of manifests, use almanac push",
@@ -248,7 +252,7 @@ fn tree_under(folder: &Path) -> Result<Tree> {
     Ok(tree)
 }
 
-/// With one byte more if the file is larger.
+/// Reads up to `most` bytes, and one more if the file is larger, so that the caller can tell.
 fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
@@ -256,11 +260,12 @@ fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>> {
 }
 
 fn remarks(notes: &[String], gone: &[GoneRow], rejected: &[RejectedRow]) -> String {
-    let gone = gone.iter().map(|it| {
-        format!("no longer in the file, and kept: {}  {}  {}\n", it.reference, it.name, it.when)
+    let gone = gone.iter().map(|row| {
+        format!("no longer in the file, and kept: {}  {}  {}\n", row.reference, row.name, row.when)
     });
-    let rejected = rejected.iter().map(|it| format!("left out: row {}: {}\n", it.row, it.message));
-    notes.iter().map(|it| format!("note: {it}\n")).chain(gone).chain(rejected).collect()
+    let rejected =
+        rejected.iter().map(|row| format!("left out: row {}: {}\n", row.row, row.message));
+    notes.iter().map(|note| format!("note: {note}\n")).chain(gone).chain(rejected).collect()
 }
 
 /// The flags that are given, as the parameters of an upload.
@@ -273,21 +278,27 @@ pub fn as_query(answers: &impl Serialize, filename: &str) -> Result<String> {
         }
         _ => value.as_str().map(String::from),
     };
-    let given =
-        answers.as_object().into_iter().flatten().filter_map(|(name, it)| Some((name, text(it)?)));
+    let given = answers
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(name, answer)| Some((name, text(answer)?)));
     Ok(form_urlencoded::Serializer::new(String::new())
         .extend_pairs(given)
         .append_pair("filename", filename)
         .finish())
 }
 
-/// With the flag that answers it.
+/// A question in words, with the flag that answers it.
 pub fn asked(Question { parameter, message, answers }: &Question) -> String {
-    let spelled =
-        |it: char| if it.is_uppercase() { format!("-{}", it.to_lowercase()) } else { it.into() };
+    let spelled = |letter: char| {
+        if letter.is_uppercase() { format!("-{}", letter.to_lowercase()) } else { letter.into() }
+    };
     let flag: String = parameter.chars().map(spelled).collect();
-    let ways: String =
-        answers.iter().map(|it| format!("\n  --{flag} {}  ({})", it.value, it.label)).collect();
+    let ways: String = answers
+        .iter()
+        .map(|answer| format!("\n  --{flag} {}  ({})", answer.value, answer.label))
+        .collect();
     format!(
         "question: {message}{}\n",
         if ways.is_empty() { format!(" Answer with --{flag}.") } else { ways }
@@ -296,7 +307,8 @@ pub fn asked(Question { parameter, message, answers }: &Question) -> String {
 
 fn previewed(preview: &ImportPreview, lists_rows: bool) -> String {
     if !preview.questions.is_empty() {
-        let asks_of_columns = preview.table.iter().flat_map(|it| &it.columns).any(|it| it.is_asked);
+        let asks_of_columns =
+            preview.table.iter().flat_map(|table| &table.columns).any(|column| column.is_asked);
         let hint = if asks_of_columns {
             " --columns can name any field, and --leave-out rest leaves out what is not understood."
         } else {

@@ -6,8 +6,9 @@ use events::{Command, store};
 
 use super::report::print;
 use super::storage::Storage;
-use crate::keys::{self, Keys};
-use crate::{history, writer};
+use crate::app::FeatureRows;
+use crate::log::keys::{self, Keys};
+use crate::log::{self, history};
 
 #[derive(Subcommand)]
 pub enum Rotation {
@@ -32,7 +33,7 @@ impl Rotation {
         let (pool, _closer) = storage.open_existing().await?;
         let folder = storage.keys(false)?;
         let state = history::present(&pool).await?;
-        ensure!(!store::head(&pool).await?.awaits_acceptance, writer::AWAITS_ACCEPTANCE);
+        ensure!(!store::head(&pool).await?.awaits_acceptance, log::AWAITS_ACCEPTANCE);
         // A new key in the wrong folder would reach no node.
         Keys::of_log(&state, &folder, true)?;
         let (command, said) = match self {
@@ -47,7 +48,7 @@ impl Rotation {
                 (Command::AddSnapshotKey(key), said)
             }
             Self::Retire { id, yes, .. } => {
-                let ids: Vec<_> = state.snapshot_keys.iter().map(|it| &*it.id).collect();
+                let ids: Vec<_> = state.snapshot_keys.iter().map(|key| &*key.id).collect();
                 ensure!(
                     ids.contains(&&*id),
                     "no snapshot key {id:?} is in use; those in use are {}",
@@ -62,7 +63,7 @@ impl Rotation {
                 (Command::RetireSnapshotKey { id }, said)
             }
         };
-        writer::execute_once(&pool, state, vec![command]).await?;
+        log::execute_once(&pool, &FeatureRows, state, vec![command]).await?;
         Ok(print(said)?)
     }
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::report::print;
 use super::storage::Storage;
-use crate::{postgres, rebuild};
+use crate::log::rebuild;
+use crate::postgres;
 
 #[tokio::main]
 pub async fn run(storage: &Storage) -> Result<()> {

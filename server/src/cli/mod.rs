@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{console, reference, routes};
+use crate::app::{reference, router};
+use crate::console;
 
 mod audit;
 mod backup;
@@ -194,7 +195,7 @@ impl Cli {
                 report::print(reference::markdown().trim_end())?;
             }
             Command::AcceptRestore(accept) => return accept.run(),
-            Command::Routes => report::print(routes::listed().collect::<Vec<_>>().join("\n"))?,
+            Command::Routes => report::print(router::listed().collect::<Vec<_>>().join("\n"))?,
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "almanac", &mut script);

@@ -8,7 +8,8 @@ use manifests::counted;
 
 use super::progress;
 use super::storage::Storage;
-use crate::{postgres, rebuild};
+use crate::log::rebuild;
+use crate::postgres;
 
 #[derive(Args)]
 pub struct Rebuild {

@@ -10,9 +10,10 @@ use manifests::listed;
 use url::Url;
 
 use super::storage::Storage;
+use crate::app::{FeatureRows, settings};
+use crate::log::{self, history};
 use crate::people::{directory, throttle};
 use crate::secret::Secret;
-use crate::{history, settings, writer};
 
 #[derive(Args)]
 pub struct Recover {
@@ -48,7 +49,7 @@ impl Recover {
             );
         };
         let command = Command::Recover { user, as_administrator: self.admin };
-        writer::execute_once(&pool, state, vec![command]).await?;
+        log::execute_once(&pool, &FeatureRows, state, vec![command]).await?;
         let secret = Secret::generate();
         directory::offer_recovery(&pool, user, secret.hash()).await?;
         throttle::forget(&pool, &self.email).await?;

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
+use decisions::RELINK_WITHIN;
 use events::Command;
 use manifests::counted;
 
 use super::storage::Storage;
+use crate::app::FeatureRows;
+use crate::log::{self, history};
 use crate::people::linking;
-use crate::{history, writer};
-use decisions::RELINK_WITHIN;
 
 #[derive(Args)]
 pub struct Relink {
@@ -32,7 +33,7 @@ impl Relink {
             bail!("nobody with the email {email} has used single sign-on");
         }
         let commands = users.iter().map(|&user| Command::AllowRelink { user }).collect();
-        writer::execute_once(&pool, state, commands).await?;
+        log::execute_once(&pool, &FeatureRows, state, commands).await?;
         super::report::print(format!(
             "For {} days, {} can be linked again, once, by signing on with the same verified email.",
             RELINK_WITHIN.num_days(),

@@ -56,7 +56,7 @@ impl Remote {
         self.whole(self.send("GET", path, ())?)
     }
 
-    /// To a file that goes when it is dropped.
+    /// Downloads to a temporary file, which is deleted when it is dropped.
     pub fn download(&self, path: &str) -> Result<File> {
         let _spinner = progress::spinner("Downloading");
         let mut file = tempfile::tempfile()?;
@@ -76,7 +76,7 @@ impl Remote {
         self.read(&self.text(path)?)
     }
 
-    /// For a caller that has better things to do than to wait.
+    /// The same as `get`, for a caller that cannot wait longer than `patience`.
     pub fn get_within<T: DeserializeOwned>(&self, path: &str, patience: Duration) -> Result<T> {
         self.read(&self.whole(self.send_within("GET", path, (), patience)?)?)
     }
@@ -101,7 +101,7 @@ impl Remote {
             spinner.set_message(format!("Reading: {} so far", items.len()));
             let Some(next) = page.next else { return Ok(items) };
             cursor = form_urlencoded::byte_serialize(next.as_bytes())
-                .fold("&cursor=".into(), |all: String, it| all + it);
+                .fold("&cursor=".into(), |all: String, piece| all + piece);
         }
     }
 

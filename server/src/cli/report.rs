@@ -54,7 +54,7 @@ impl<'a> Report<'a> {
         let from = whole.floor_char_boundary(marked.start.saturating_sub(CONTEXT));
         let to = whole.floor_char_boundary(marked.start + CONTEXT);
         let mark = (AnnotationKind::Primary.span(marked.start - from..marked.end.min(to) - from))
-            .label(reference.as_ref().map(|it| format!("in {it}")));
+            .label(reference.as_ref().map(|reference| format!("in {reference}")));
         let snippet = Snippet::source(&whole[from..to]).line_start(line).annotation(mark);
         if from == 0 {
             return title.element(snippet.path(file));
@@ -63,23 +63,26 @@ impl<'a> Report<'a> {
     }
 }
 
-/// Each with an empty line after it.
+/// The reports as text, each with an empty line after it.
 pub fn render(reports: &[Report]) -> String {
     let has_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
-    reports.iter().map(|it| renderer.render(&[it.shown()]) + "\n\n").collect()
+    reports.iter().map(|report| renderer.render(&[report.shown()]) + "\n\n").collect()
 }
 
-/// A name or a reason could hold codes that make a terminal hide or rewrite its lines. JSON escapes these itself.
+/// Replaces control characters. A name or a reason could hold codes that make a terminal hide or
+/// rewrite its lines. JSON escapes these itself.
 pub fn inert(text: impl Display) -> String {
-    text.to_string().replace(|it| it < ' ' && !matches!(it, '\n' | '\t'), "\u{fffd}")
+    text.to_string()
+        .replace(|character| character < ' ' && !matches!(character, '\n' | '\t'), "\u{fffd}")
 }
 
 pub fn print(output: impl Display) -> io::Result<()> {
     print_styled(&inert(output))
 }
 
-/// For what `render` has coloured. A reader such as `head` may leave early, and the verdict still stands.
+/// Prints what `render` has coloured. A broken pipe is no error: a reader such as `head` may leave
+/// early, and the verdict still stands.
 pub fn print_styled(output: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{output}")
         .or_else(|error| (error.kind() == io::ErrorKind::BrokenPipe).then_some(()).ok_or(error))

@@ -12,13 +12,12 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::storage::Storage;
-use crate::node::{Node, Places};
+use crate::app::settings::Settings;
+use crate::app::{self, Node, Places, demo};
+use crate::log::NodeRole;
 use crate::people::directory;
 use crate::postgres::Private;
 use crate::secret::Secret;
-use crate::settings::Settings;
-use crate::writer::Part;
-use crate::{demo, http};
 
 /// How long requests that are under way may take once a stop is asked for.
 const GRACE: Duration = Duration::from_secs(5);
@@ -44,7 +43,8 @@ impl Serve {
         Ok(super::report::print("Stopped.")?)
     }
 
-    /// Gives the private Postgres, which must outlast the tasks that would take its end for an outage.
+    /// Serves until a signal comes. It returns the private Postgres, so that this stops only after the
+    /// runtime's tasks, which would otherwise take its end for an outage.
     #[tokio::main]
     async fn serve(self, is_demo: bool) -> Result<Option<Private>> {
         // Each waiting game server is an open file, and the usual limit is 1,024.
@@ -64,9 +64,9 @@ impl Serve {
             }
             let places =
                 Places { database, data: folder.clone(), keys: self.storage.keys(is_demo)? };
-            let part = if self.delivery_only { Part::Follower } else { Part::Writer };
-            let node = Node::start(places, self.settings, part, is_demo).await?;
-            welcome(&node, listener.local_addr()?, &folder).await?;
+            let role = if self.delivery_only { NodeRole::Follower } else { NodeRole::Writer };
+            let node = Node::start(places, self.settings, role, is_demo).await?;
+            welcome(&node, listener.local_addr()?, &folder, is_demo).await?;
             anyhow::Ok((node, private))
         };
         let (node, private) = tokio::select! {
@@ -75,7 +75,7 @@ impl Serve {
         };
 
         tokio::select! {
-            () = http::serve(listener, node, stop.clone()) => {}
+            () = app::serve(listener, node, stop.clone()) => {}
             () = stop.then(|()| tokio::time::sleep(GRACE)) => {}
         }
         Ok(private)
@@ -95,23 +95,23 @@ impl Serve {
 }
 
 /// Gets a first start ready for its user, and says where to go.
-async fn welcome(node: &Node, address: SocketAddr, folder: &Path) -> Result<()> {
+async fn welcome(node: &Node, address: SocketAddr, folder: &Path, is_demo: bool) -> Result<()> {
     let mut lines = vec![format!("Almanac is ready at http://{address}")];
-    if node.is_demo {
+    if is_demo {
         let tokens = folder.join("demo-tokens.json");
-        if node.writer.halted().is_none() {
+        if node.writer.reader.halted().is_none() {
             demo::populate(node, &tokens).await?;
         }
         lines.push(format!("Sign in there with one click. Tokens are in {}", tokens.display()));
     } else if node.can_write()
         && node.heartbeat.is_answered()
-        && node.writer.state().users.is_empty()
+        && node.writer.reader.state().users.is_empty()
     {
         let secret = Secret::generate();
-        directory::invite(&node.pool, None, secret.hash()).await?;
+        directory::invite(&node.db, None, secret.hash()).await?;
         let path = format!("/setup#{}", secret.reveal());
         let link =
-            node.settings.link(&path).map_or(format!("http://{address}{path}"), String::from);
+            node.public_url.link(&path).map_or(format!("http://{address}{path}"), String::from);
         lines.push(format!("Create the administrator at {link}"));
     }
     super::report::print(format!("{}\nPress Ctrl-C to stop.", lines.join("\n")))?;

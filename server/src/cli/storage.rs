@@ -11,7 +11,7 @@ use sqlx::PgPool;
 use sqlx::postgres::PgConnectOptions;
 use tokio::runtime::Handle;
 
-use crate::log_copy::COPIES;
+use crate::log::copy::COPIES;
 use crate::postgres::{self, Private};
 
 #[derive(Args)]
@@ -103,9 +103,9 @@ impl Drop for Closer {
 
 /// A node could not read the keys or the database that `sudo almanac` would leave in its folder.
 fn require_that_root_runs_it(folder: &Path) -> Result<()> {
-    let runner = folder.join(COPIES).metadata().map(|it| Uid::from_raw(it.uid()));
-    let Some(runner) = runner.ok().filter(|it| !it.is_root()) else { return Ok(()) };
-    let name = User::from_uid(runner).ok().flatten().map_or(runner.to_string(), |it| it.name);
+    let runner = folder.join(COPIES).metadata().map(|metadata| Uid::from_raw(metadata.uid()));
+    let Some(runner) = runner.ok().filter(|uid| !uid.is_root()) else { return Ok(()) };
+    let name = User::from_uid(runner).ok().flatten().map_or(runner.to_string(), |user| user.name);
     bail!(
         "the user {name} runs Almanac in {}, and could not read what root writes there; run this as that user",
         folder.display()

@@ -12,7 +12,7 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// Of those that a client likes equally, the later is taken.
+    /// Of the encodings that a client likes equally, the later in this list is taken.
     pub const ALL: [Self; 3] = [Self::Identity, Self::Gzip, Self::Zstd];
 
     pub fn name(self) -> &'static str {
@@ -23,20 +23,21 @@ impl Encoding {
         let mut weights = [None; 3];
         let mut of_others = None;
         for (name, weight) in offered_codings(request) {
-            match Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name)) {
+            match Self::ALL.into_iter().find(|encoding| encoding.name().eq_ignore_ascii_case(name))
+            {
                 Some(known) => weights[known as usize] = Some(weight),
                 None if name == "*" => of_others = Some(weight),
                 None => {}
             }
         }
-        let weight = |it: &Self| weights[*it as usize].or(of_others).unwrap_or(0.0);
-        let accepted = Self::ALL.into_iter().filter(|it| weight(it) > 0.0);
+        let weight = |encoding: &Self| weights[*encoding as usize].or(of_others).unwrap_or(0.0);
+        let accepted = Self::ALL.into_iter().filter(|encoding| weight(encoding) > 0.0);
         accepted
             .max_by(|one, other| weight(one).total_cmp(&weight(other)))
             .unwrap_or(Self::Identity)
     }
 
-    /// At levels that keep a stop quick.
+    /// Compresses `bytes`, at levels that are fast enough not to delay a stop.
     pub fn applied_to(self, bytes: &[u8]) -> Vec<u8> {
         let encoded = match self {
             Self::Identity => Ok(bytes.into()),

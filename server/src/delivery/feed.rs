@@ -10,20 +10,21 @@ use manifests::time::Instant;
 use projections::Environment;
 use tokio::sync::{Mutex, watch};
 
+use super::Delivery;
 use super::prepared::Prepared;
 use crate::clock;
-use crate::node::Node;
 
-/// After this with no poll, nothing is prepared ahead for it.
+/// A feed that has had no poll for this long is idle, and nothing is prepared ahead for it.
 const IDLE: TimeDelta = TimeDelta::minutes(10);
 
 pub struct Feed {
     pub environment: EnvironmentId,
     pub viewpoint: Viewpoint,
     current: watch::Sender<Option<Arc<Prepared>>>,
-    /// Its lock is held while either is compiled, so a crowd of polls compiles once.
+    /// The snapshot that is prepared ahead. This lock is held while it or `current` is compiled, so
+    /// a crowd of polls compiles once.
     next: Mutex<Option<Arc<Prepared>>>,
-    /// In seconds since 1970.
+    /// The time of the last poll, in seconds since 1970.
     polled_at: AtomicI64,
 }
 
@@ -42,13 +43,13 @@ impl Feed {
 
     /// The snapshot for this instant, if it is ready.
     pub fn ready(&self, environment: &Environment, now: Instant) -> Option<Arc<Prepared>> {
-        self.current.borrow().as_ref().filter(|it| it.serves(environment, now)).cloned()
+        self.current.borrow().as_ref().filter(|prepared| prepared.serves(environment, now)).cloned()
     }
 
     /// The snapshot for this instant, with the instant.
     pub async fn current(
         &self,
-        node: &Node,
+        delivery: &Delivery,
         environment: &Environment,
     ) -> (Arc<Prepared>, Instant) {
         let now = clock::now();
@@ -56,16 +57,17 @@ impl Feed {
             return (prepared, now);
         }
         let mut next = self.next.lock().await;
-        // Both are read under the lock, so that a poll that waited cannot put back an earlier snapshot.
-        let state = node.writer.state();
+        // The state and the time are read under the lock, so that a poll that waited cannot put
+        // back an earlier snapshot.
+        let state = delivery.log.state();
         let now = clock::now();
         let environment =
             state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
         let prepared = self.ready(environment, now).unwrap_or_else(|| {
-            let ahead = next.take().filter(|it| it.serves(environment, now));
-            let prepared = ahead.unwrap_or_else(|| self.compile(node, environment, now));
+            let ahead = next.take().filter(|prepared| prepared.serves(environment, now));
+            let prepared = ahead.unwrap_or_else(|| self.compile(delivery, environment, now));
             self.current.send_replace(Some(prepared.clone()));
-            node.delivery.renewed.notify_one();
+            delivery.renewed.notify_one();
             prepared
         });
         (prepared, now)
@@ -74,20 +76,21 @@ impl Feed {
     /// Makes the snapshot that begins at `boundary`, unless that is ready. Gives whether it had to.
     pub async fn prepare_for(
         &self,
-        node: &Node,
+        delivery: &Delivery,
         environment: &Environment,
         boundary: Instant,
     ) -> bool {
         let mut next = self.next.lock().await;
-        let is_due = next.as_ref().is_none_or(|it| !it.serves(environment, boundary))
+        let is_due = next.as_ref().is_none_or(|prepared| !prepared.serves(environment, boundary))
             && self.ready(environment, boundary).is_none();
         if is_due {
-            *next = Some(self.compile(node, environment, boundary));
+            *next = Some(self.compile(delivery, environment, boundary));
         }
         is_due
     }
 
-    /// Has it prepared again. Under the lock, so that none that is being compiled outlives this.
+    /// Drops both snapshots, so that they are prepared again. It takes the lock, so that one that
+    /// is being compiled is dropped too.
     pub async fn forget(&self) {
         let mut next = self.next.lock().await;
         *next = None;
@@ -103,7 +106,8 @@ impl Feed {
             || now.timestamp() - self.polled_at.load(Ordering::Relaxed) < IDLE.num_seconds()
     }
 
-    /// Take it before looking at the current snapshot, so that no change falls between.
+    /// Subscribes to new snapshots. Call it before reading the current one, so that no change falls
+    /// between.
     pub fn changes(&self) -> Changes {
         self.current.subscribe()
     }
@@ -116,10 +120,16 @@ impl Feed {
         self.current.send_modify(|_| {});
     }
 
-    fn compile(&self, node: &Node, environment: &Environment, at: Instant) -> Arc<Prepared> {
-        node.delivery.compilations.fetch_add(1, Ordering::Relaxed);
+    fn compile(
+        &self,
+        delivery: &Delivery,
+        environment: &Environment,
+        at: Instant,
+    ) -> Arc<Prepared> {
+        delivery.compilations.inc();
+        let _timer = delivery.compile_latency.start_timer();
         tokio::task::block_in_place(|| {
-            Prepared::new(environment, &self.viewpoint, at, &node.keys.signers())
+            Prepared::new(environment, &self.viewpoint, at, &delivery.keys.signers())
         })
         .into()
     }

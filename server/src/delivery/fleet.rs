@@ -2,8 +2,7 @@
 //! what has changed every few seconds.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use api::{FleetFilter, FleetServer, FleetShare};
@@ -14,36 +13,44 @@ use manifests::Viewpoint;
 use manifests::snapshot::SERVER_HEADER;
 use manifests::time::Instant;
 use projections::Environment;
+use prometheus::IntCounter;
 use serde_json::json;
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
 
 use super::feed::Feed;
 use super::prepared::Version;
-use crate::clock;
-use crate::node::Node;
+use crate::{clock, metrics};
 
-/// Of one environment, on one node.
+/// The most servers that one node lists for one environment.
 const MOST_SERVERS: usize = 50_000;
 const LONGEST_NAME: usize = 100;
 
 /// A server that has been silent for this long is forgotten.
-const MEMORY: TimeDelta = TimeDelta::minutes(10);
+const FORGET_AFTER: TimeDelta = TimeDelta::minutes(10);
 
-/// One whose snapshot has not changed is stored again only this often.
+/// A server whose snapshot has not changed is stored again only this often.
 const REFRESH: TimeDelta = TimeDelta::seconds(60);
 
-const PACE: Duration = Duration::from_secs(3);
+/// How often what has changed is stored.
+pub const PERIOD: Duration = Duration::from_secs(3);
 
 type Servers = HashMap<EnvironmentId, HashMap<Box<str>, Sighting>>;
 
-#[derive(Default)]
 pub struct Fleet {
     servers: Mutex<Servers>,
     /// Polls whose server was not noted, for its name or for want of room.
-    pub unlisted: AtomicU64,
+    pub unlisted: IntCounter,
 }
 
+/// A sighting on its way to Postgres.
+struct Due {
+    environment: EnvironmentId,
+    server: Box<str>,
+    sighting: Sighting,
+}
+
+#[derive(Clone)]
 struct Sighting {
     audience: Viewpoint,
     held: Version,
@@ -55,18 +62,37 @@ struct Sighting {
 
 pub fn valid_name(name: &str) -> Result<String, String> {
     let is_valid = (1..=LONGEST_NAME).contains(&name.len())
-        && name.bytes().all(|it| (b' '..=b'~').contains(&it));
+        && name.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     is_valid
         .then(|| name.into())
         .ok_or_else(|| format!("expected 1 to {LONGEST_NAME} characters of printable ASCII"))
 }
 
+impl Default for Fleet {
+    fn default() -> Self {
+        let help = "Polls whose server had a bad name, or found the list full.";
+        Self { servers: Mutex::default(), unlisted: metrics::counter("fleet_unlisted_total", help) }
+    }
+}
+
 impl Fleet {
+    /// Forgets the servers that have fallen silent, and stores the rest if there is a `db`.
+    pub async fn flush(&self, db: Option<&PgPool>) -> Result<()> {
+        let oldest = clock::now() - FORGET_AFTER;
+        for servers in self.lock().values_mut() {
+            servers.retain(|_, sighting| sighting.seen_at > oldest);
+        }
+        match db {
+            Some(db) => self.store(db).await,
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn note(&self, feed: &Feed, request: &HeaderMap, held: Version, now: Instant) {
         let Some(name) = request.get(const { HeaderName::from_static(SERVER_HEADER) }) else {
             return;
         };
-        let name = name.to_str().ok().filter(|it| (1..=LONGEST_NAME).contains(&it.len()));
+        let name = name.to_str().ok().filter(|name| (1..=LONGEST_NAME).contains(&name.len()));
         let mut all = self.lock();
         let servers = all.entry(feed.environment.clone()).or_default();
         let has_room = servers.len() < MOST_SERVERS;
@@ -81,7 +107,7 @@ impl Fleet {
             Some((_, Some(known))) if known.held == held => known.seen_at = now,
             Some((_, Some(known))) => *known = sighting(),
             Some((name, None)) if has_room => drop(servers.insert(name.into(), sighting())),
-            _ => drop(self.unlisted.fetch_add(1, Ordering::Relaxed)),
+            _ => self.unlisted.inc(),
         }
     }
 
@@ -98,7 +124,7 @@ impl Fleet {
         counts
     }
 
-    /// On any node that can write, by name.
+    /// The servers that poll any node that can write, in the order of their names.
     pub async fn servers(
         &self,
         db: &PgPool,
@@ -115,24 +141,24 @@ impl Fleet {
                ORDER BY server LIMIT $7"#,
             environment.id.to_string(),
             environment.log_position.cast_signed(),
-            clock::now() - MEMORY,
+            clock::now() - FORGET_AFTER,
             after,
             filter.q.as_deref().unwrap_or_default(),
             filter.lags,
             limit as i64,
         );
-        let rows = rows.map(|it| FleetServer {
-            name: it.server,
-            audience: it.audience,
-            release: it.release as u32,
-            lags: it.lags,
-            since: it.since,
-            seen_at: it.seen_at,
+        let rows = rows.map(|row| FleetServer {
+            name: row.server,
+            audience: row.audience,
+            release: row.release as u32,
+            lags: row.lags,
+            since: row.since,
+            seen_at: row.seen_at,
         });
         rows.fetch_all(db).await
     }
 
-    /// The newest first.
+    /// How many servers hold each release, the newest release first.
     pub async fn shares(&self, db: &PgPool, environment: &Environment) -> Result<Vec<FleetShare>> {
         self.store(db).await?;
         let rows = sqlx::query!(
@@ -140,53 +166,32 @@ impl Fleet {
                WHERE environment = $1 AND seen_at > $3 GROUP BY 1, 2 ORDER BY 2, 1 DESC LIMIT 1000"#,
             environment.id.to_string(),
             environment.log_position.cast_signed(),
-            clock::now() - MEMORY,
+            clock::now() - FORGET_AFTER,
         );
-        rows.map(|it| FleetShare {
-            release: it.release as u32,
-            lags: it.lags,
-            servers: it.servers.cast_unsigned(),
+        rows.map(|row| FleetShare {
+            release: row.release as u32,
+            lags: row.lags,
+            servers: row.servers.cast_unsigned(),
         })
         .fetch_all(db)
         .await
     }
 
-    /// What fails to be stored is stored at its next refresh.
+    /// Stores the sightings that are due. One that fails to be stored is stored at its next
+    /// refresh.
     async fn store(&self, db: &PgPool) -> Result<()> {
-        let mut rows = Vec::new();
-        for (environment, servers) in self.lock().iter_mut() {
-            for (server, it) in servers
-                .iter_mut()
-                .filter(|(_, it)| it.stored.is_none_or(|at| it.seen_at - at >= REFRESH))
-            {
-                it.stored = Some(it.seen_at);
-                rows.push((
-                    environment.clone(),
-                    server.clone(),
-                    it.audience.clone(),
-                    it.held,
-                    it.since,
-                    it.seen_at,
-                ));
-            }
-        }
-        if rows.is_empty() {
+        let due = self.take_due();
+        if due.is_empty() {
             return Ok(());
         }
-        let row = |(environment, server, audience, held, since, seen_at): (
-            _,
-            _,
-            Viewpoint,
-            Version,
-            Instant,
-            Instant,
-        )| {
+        let row = |Due { environment, server, sighting }: &Due| {
+            let Sighting { audience, held, since, seen_at, .. } = sighting;
             json!({
                 "environment": environment, "server": server, "audience": audience.to_string(),
                 "release": held.release, "log_position": held.log_position, "since": since, "seen_at": seen_at,
             })
         };
-        // In order, so that two nodes cannot deadlock.
+        // The rows are written in order, so that two nodes cannot deadlock.
         let upsert = sqlx::query!(
             "INSERT INTO fleet AS old
              SELECT * FROM jsonb_populate_recordset(NULL::fleet, $1) ORDER BY environment, server
@@ -196,9 +201,27 @@ impl Fleet {
                  since = CASE old.log_position WHEN excluded.log_position
                      THEN least(old.since, excluded.since) ELSE excluded.since END
              WHERE old.seen_at <= excluded.seen_at",
-            Json(rows.into_iter().map(row).collect::<Vec<_>>()) as _,
+            Json(due.iter().map(row).collect::<Vec<_>>()) as _,
         );
         upsert.execute(db).await.map(drop)
+    }
+
+    /// Marks as stored, and gives, the sightings that Postgres lacks or has had for too long.
+    fn take_due(&self) -> Vec<Due> {
+        let mut due = Vec::new();
+        for (environment, servers) in self.lock().iter_mut() {
+            for (server, sighting) in servers {
+                if sighting.stored.is_none_or(|at| sighting.seen_at - at >= REFRESH) {
+                    sighting.stored = Some(sighting.seen_at);
+                    due.push(Due {
+                        environment: environment.clone(),
+                        server: server.clone(),
+                        sighting: sighting.clone(),
+                    });
+                }
+            }
+        }
+        due
     }
 
     fn lock(&self) -> MutexGuard<'_, Servers> {
@@ -206,22 +229,8 @@ impl Fleet {
     }
 }
 
-pub async fn run(node: Arc<Node>) {
-    let fleet = &node.delivery.fleet;
-    loop {
-        tokio::time::sleep(PACE).await;
-        let oldest = clock::now() - MEMORY;
-        fleet.lock().values_mut().for_each(|servers| servers.retain(|_, it| it.seen_at > oldest));
-        if node.can_write()
-            && let Err(error) = fleet.store(&node.pool).await
-        {
-            tracing::debug!(%error, "could not record what the fleet holds");
-        }
-    }
-}
-
 pub async fn sweep(db: &PgPool) -> Result<()> {
-    sqlx::query!("DELETE FROM fleet WHERE seen_at < $1", clock::now() - MEMORY)
+    sqlx::query!("DELETE FROM fleet WHERE seen_at < $1", clock::now() - FORGET_AFTER)
         .execute(db)
         .await
         .map(drop)

@@ -12,8 +12,8 @@ use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
 use super::encoding::Encoding;
-use crate::http::mirrored;
-use crate::keys::Signers;
+use crate::http::zero_copy::mirrored;
+use crate::log::keys::Signers;
 
 const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
 
@@ -22,8 +22,13 @@ pub struct Prepared {
     epoch: u32,
     pub valid: std::ops::Range<Instant>,
     pub signature: HeaderValue,
-    /// The body and its ETag in each encoding.
-    forms: [(Bytes, HeaderValue); 3],
+    /// The snapshot in each encoding, in the order of `Encoding::ALL`.
+    forms: [Form; 3],
+}
+
+struct Form {
+    body: Bytes,
+    etag: HeaderValue,
 }
 
 /// What a game server holds. An ETag starts with it, so a poll tells this at no cost.
@@ -37,7 +42,7 @@ impl Version {
     pub fn claimed_by(request: &HeaderMap) -> Option<Self> {
         let (_, tag) = request.get(header::IF_NONE_MATCH)?.to_str().ok()?.split_once('"')?;
         let mut parts = tag.split('-');
-        // Signed, so that it fits a Postgres `bigint`.
+        // The position is parsed as an `i64`, so that it fits a Postgres `bigint`.
         Some(Self {
             release: parts.next()?.parse().ok()?,
             log_position: parts.next()?.parse::<i64>().ok()?.try_into().ok()?,
@@ -56,22 +61,23 @@ impl Prepared {
         let body = snapshot.to_json();
         let release = snapshot.release;
         let log_position = snapshot.log_position;
-        let signatures = signers.iter().map(|(key, signer)| {
+        let signatures = signers.iter().map(|signer| {
             format!(
                 "{}:{}",
-                key.id,
-                BASE64_STANDARD.encode(signer.sign(body.as_bytes()).to_bytes())
+                signer.public.id,
+                BASE64_STANDARD.encode(signer.private.sign(body.as_bytes()).to_bytes())
             )
         });
         let signature = signatures.collect::<Vec<_>>().join(",");
         let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");
         let form = |encoding: Encoding| {
             let bytes = encoding.applied_to(body.as_bytes());
-            // With the signatures, so that what a game server keeps on disk gets those of a new key.
+            // The ETag covers the signatures, so that what a game server keeps on disk gets those
+            // of a new key.
             let digest = Digest::of([&Digest::of(&bytes).0, signature.as_bytes()].concat());
             let etag =
                 header(format!("\"{release}-{log_position}-{}\"", hex::encode(&digest.0[..12])));
-            (mirrored(bytes), etag)
+            Form { body: mirrored(bytes), etag }
         };
         Self {
             version: Version { release, log_position },
@@ -82,22 +88,23 @@ impl Prepared {
         }
     }
 
-    /// One from a later release will do: the poll only read the state a moment too early.
+    /// Whether this snapshot answers a poll of `environment` at `now`. One from a later release
+    /// will do: the poll only read the state a moment too early.
     pub fn serves(&self, environment: &Environment, now: Instant) -> bool {
         (self.epoch, self.version.log_position) >= (environment.epoch, environment.log_position)
             && self.valid.contains(&now)
     }
 
     pub fn json(&self) -> Bytes {
-        self.forms[Encoding::Identity as usize].0.clone()
+        self.forms[Encoding::Identity as usize].body.clone()
     }
 
-    /// For HEAD too: the server leaves out the body.
+    /// Answers a GET or a HEAD. For a HEAD, the HTTP server leaves out the body.
     pub fn respond(&self, request: &HeaderMap, now: Instant) -> Response {
         let encoding = Encoding::accepted_by(request);
         let mut response = Response::default();
-        let (body, etag) = &self.forms[encoding as usize];
-        if names(request, etag) {
+        let Form { body, etag } = &self.forms[encoding as usize];
+        if matches_etag(request, etag) {
             *response.status_mut() = StatusCode::NOT_MODIFIED;
         } else {
             *response.body_mut() = Body::from(body.clone());
@@ -122,7 +129,7 @@ impl Prepared {
     }
 
     pub fn is_held_by(&self, request: &HeaderMap) -> bool {
-        names(request, &self.forms[Encoding::accepted_by(request) as usize].1)
+        matches_etag(request, &self.forms[Encoding::accepted_by(request) as usize].etag)
     }
 
     /// A second at most and never past the span's end, so that no cache hides a change for long.
@@ -141,7 +148,7 @@ impl Prepared {
     }
 }
 
-fn names(request: &HeaderMap, etag: &HeaderValue) -> bool {
+fn matches_etag(request: &HeaderMap, etag: &HeaderValue) -> bool {
     let lists = request.get_all(header::IF_NONE_MATCH).into_iter();
     let mut tags = lists.flat_map(|list| list.as_bytes().split(|byte| *byte == b','));
     tags.any(|tag| {

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use decisions::Context;
 use events::{ChangeId, EnvironmentId};
 use manifests::time::{Instant, Moment};
 use manifests::{Viewpoint, checks};
-use projections::{Environment, State, compile};
+use projections::{Environment, compile};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sqlx::PgPool;
 use tokio::task::block_in_place;
 
-use crate::history;
-use crate::http::{ApiError, Result, Staff};
-use crate::node::Node;
-use decisions::Context;
+use super::require_known_audience;
+use crate::http::{Past, Result, Staff, known_at};
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -29,20 +29,6 @@ pub struct Preview {
     pub change: Option<ChangeId>,
 }
 
-/// The time up to which the log is read.
-#[derive(Clone, Copy)]
-pub struct Past {
-    pub time: Moment,
-    /// The parameter that gave it, as a refusal points to it.
-    pub path: &'static str,
-}
-
-impl Past {
-    pub fn as_of(time: Moment) -> Self {
-        Self { time, path: "/asOf" }
-    }
-}
-
 impl Preview {
     pub fn is_asked_for(&self) -> bool {
         self.at.is_some() || self.as_of.is_some() || self.change.is_some()
@@ -50,13 +36,13 @@ impl Preview {
 
     pub async fn respond(
         &self,
-        node: &Node,
+        db: &PgPool,
         staff: &Staff,
         present: &Environment,
         viewpoint: &Viewpoint,
     ) -> Result<Response> {
         let past = self.as_of.map(Past::as_of);
-        let (environment, at) = self.setting(past, node, staff, &present.id, viewpoint).await?;
+        let (environment, at) = self.setting(past, db, staff, &present.id, viewpoint).await?;
         let body = block_in_place(|| compile(&environment, at, viewpoint).to_json());
         let headers =
             [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
@@ -67,12 +53,12 @@ impl Preview {
     pub async fn setting(
         &self,
         past: Option<Past>,
-        node: &Node,
+        db: &PgPool,
         staff: &Staff,
         id: &EnvironmentId,
         viewpoint: &Viewpoint,
     ) -> Result<(Arc<Environment>, Instant)> {
-        let (state, mut environment) = known_at(past, node, staff, id).await?;
+        let (state, mut environment) = known_at(past, db, staff, id).await?;
         let cx = Context { state: &state, ..staff.context() };
         let at = self.at.or(self.as_of).map_or(cx.now, |Moment(at)| at);
         if let Some(change) = self.change {
@@ -84,27 +70,7 @@ impl Preview {
                 return Err(faults.into());
             }
         }
-        super::poll::admit(&environment, viewpoint)?;
+        require_known_audience(&environment, viewpoint)?;
         Ok((environment, at))
     }
-}
-
-/// The state that the events up to `past` gave, or else the present one, and an environment of it.
-pub async fn known_at(
-    past: Option<Past>,
-    node: &Node,
-    staff: &Staff,
-    id: &EnvironmentId,
-) -> Result<(Arc<State>, Arc<Environment>)> {
-    let state = match past.map(|past| past.time) {
-        Some(Moment(time)) if time < staff.state.time => {
-            let _turn = node.delivery.replays.acquire().await;
-            Arc::new(history::as_of(&node.pool, time, staff.state.size()).await?)
-        }
-        _ => staff.state.clone(),
-    };
-    let path = past.map_or("", |past| past.path);
-    let absent = || ApiError::invalid(path, format!("{id} did not exist yet at that time"));
-    let environment = state.environments.get(id).ok_or_else(absent)?.clone();
-    Ok((state, environment))
 }

@@ -12,15 +12,23 @@ use futures_util::{StreamExt, stream};
 use manifests::Viewpoint;
 
 use super::feed::{Changes, Feed};
-use super::poll::{admit, note, renewed};
-use crate::http::{ApiError, App, Caller, EnvironmentPath, Params, Path, Result};
-use crate::node::Node;
+use super::poll::{record_poll, renewed};
+use super::{Delivery, require_known_audience};
+use crate::http::{ApiError, Caller, EnvironmentPath, Own, Params, Path, Placement, Result, Table};
+
+pub fn routes() -> Table<Delivery> {
+    Table::default()
+        .on("GET E/stream", stream, "A server-sent event for each new snapshot")
+        .placed(Placement::Poll)
+        .reads("Last-Event-ID")
+        .sends(200, &["text/event-stream"])
+}
 
 /// A comment at least this often keeps proxies from hanging up, and shows a client that is gone.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
 struct Listener {
-    node: Arc<Node>,
+    delivery: Arc<Delivery>,
     feed: Arc<Feed>,
     changes: Changes,
     headers: HeaderMap,
@@ -28,9 +36,9 @@ struct Listener {
     sent: Option<HeaderValue>,
 }
 
-/// It is for server tokens alone, since it would outlast a person's role or sign-in.
-pub async fn stream(
-    State(node): App,
+/// The stream is for server tokens alone, since it would outlast a person's role or sign-in.
+async fn stream(
+    State(delivery): Own<Delivery>,
     caller: Caller,
     Path(path): Path<EnvironmentPath>,
     viewpoint: Result<Params<Viewpoint>>,
@@ -41,13 +49,14 @@ pub async fn stream(
         return Err(ApiError::forbidden("the stream is for a server token"));
     }
     let Params(viewpoint) = viewpoint?;
-    admit(environment, &viewpoint)?;
-    let feed = node.delivery.feed(&environment.id, &viewpoint);
+    require_known_audience(environment, &viewpoint)?;
+    let feed = delivery.feed(&environment.id, &viewpoint);
     let sent = headers.get("last-event-id").cloned();
     let mut changes = feed.changes();
     changes.mark_changed();
-    let chunks = stream::unfold(Listener { node, feed, changes, headers, sent }, Listener::next)
-        .flat_map(stream::iter);
+    let chunks =
+        stream::unfold(Listener { delivery, feed, changes, headers, sent }, Listener::next)
+            .flat_map(stream::iter);
     let headers = [
         ("content-type", "text/event-stream"),
         ("cache-control", "no-store"),
@@ -57,12 +66,13 @@ pub async fn stream(
 }
 
 impl Listener {
-    /// In pieces, so that every stream shares the one copy of the snapshot.
+    /// Waits for the next event or heartbeat. An event comes in pieces, so that every stream shares
+    /// the one copy of the snapshot.
     async fn next(mut self) -> Option<(Vec<Bytes>, Self)> {
         let _ = tokio::time::timeout(HEARTBEAT, self.changes.changed()).await;
-        let renewed = renewed(&self.node, &self.feed, &self.headers).await;
-        let (prepared, now) = renewed.ok().filter(|_| !self.node.delivery.is_closing())?;
-        note(&self.node, &self.feed, &self.headers, prepared.version, now);
+        let renewed = renewed(&self.delivery, &self.feed, &self.headers).await;
+        let (prepared, now) = renewed.ok().filter(|_| !self.delivery.is_closing())?;
+        record_poll(&self.delivery, &self.feed, &self.headers, prepared.version, now);
         if self.sent.replace(prepared.signature.clone()).as_ref() == Some(&prepared.signature) {
             return Some((vec![":\n\n".into()], self));
         }

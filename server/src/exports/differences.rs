@@ -77,7 +77,8 @@ pub fn of_version(
         return push(sheet, &VERSION, &[&release]);
     }
     for difference in &version.diff {
-        let subject = subject(difference, version.manifest.as_ref().map(|it| &*it.name));
+        let subject =
+            subject(difference, version.manifest.as_ref().map(|manifest| &*manifest.name));
         for values in values_of(difference, [environment; 2]) {
             push(sheet, &VERSION, &[&release, &subject, &values])?;
         }
@@ -161,7 +162,7 @@ fn values(
     rows
 }
 
-/// Gives how many it has visited.
+/// Visits each single value that differs between `sides`, and gives how many it has visited.
 fn each_value(path: &str, sides: [&Value; 2], visit: &mut impl FnMut(&str, [&Value; 2])) -> usize {
     if sides[0] == sides[1] {
         return 0;

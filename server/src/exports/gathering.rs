@@ -14,14 +14,14 @@ use super::schema::{self, Schema};
 use super::sheet::{self, Sheet};
 use super::{differences, records, unfit};
 use crate::http::Result;
-use crate::reference::operation::Output;
+use crate::http::operation::Output;
 
 pub struct Gathering {
     /// The JSON Schema of a page.
     answer: Value,
     environment: Option<EnvironmentId>,
     sheet: Sheet,
-    /// Those of a list of manifests, which gets the columns that import back.
+    /// The items, if the list is of manifests. Such a list gets the columns that an import reads back.
     manifests: Vec<Manifest>,
 }
 
@@ -31,7 +31,7 @@ impl Gathering {
         Self { answer, environment, sheet: Sheet::default(), manifests: Vec::new() }
     }
 
-    /// Gives the cursor of the next page.
+    /// Adds a page of JSON, and gives the cursor of the next page.
     pub fn add(&mut self, page: &[u8]) -> Result<Option<String>> {
         let answer = Schema::new(&self.answer);
         let environment = self.environment.as_ref();

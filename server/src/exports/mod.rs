@@ -1,23 +1,23 @@
 //! Gives any list as a table, for `?format=csv` or `xlsx`. It pages through the list's own route, so
 //! an export holds what that caller's pages would, and besides only the names that they may see.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
-use axum::extract::{FromRequestParts, MatchedPath, Request, State};
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::Method;
 use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
 use events::{ChangeId, EnvironmentId};
 use imports::table::Format;
+use sqlx::PgPool;
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
-use crate::http::{ApiError, EnvironmentPath, Path, Result, Staff, spreadsheet};
-use crate::node::Node;
-use crate::reference::operation::{JSON, Operation};
+use crate::http::operation::{JSON, Operation};
+use crate::http::{ApiError, Common, EnvironmentPath, Path, Result, spreadsheet};
+use crate::log::Reader;
 
 mod differences;
 mod gathering;
@@ -29,26 +29,22 @@ mod sheet;
 use gathering::Gathering;
 use names::Names;
 
-/// Each holds its whole list in memory.
+/// Each export holds its whole list in memory, so few run at once.
 static EXPORTS: Semaphore = Semaphore::const_new(2);
 
 type Query = Vec<(String, String)>;
 
-pub struct Exports {
-    node: Arc<Node>,
-    /// The routes that can be exported, by their paths.
-    routes: HashMap<String, Operation>,
-}
-
-impl Exports {
-    pub fn new(node: Arc<Node>, operations: Vec<Operation>) -> Arc<Self> {
-        let exported = operations.into_iter().filter(|route| route.is_exported);
-        Arc::new(Self { node, routes: exported.map(|route| (route.path.clone(), route)).collect() })
-    }
+/// The state of the `export` middleware on one route.
+pub struct Exporter {
+    pub common: Arc<Common>,
+    pub db: PgPool,
+    pub log: Reader,
+    /// The route's operation, if it gives a list.
+    pub list: Option<Operation>,
 }
 
 pub async fn export(
-    State(exports): State<Arc<Exports>>,
+    State(exporter): State<Arc<Exporter>>,
     request: Request,
     next: Next,
 ) -> Result<Response> {
@@ -70,14 +66,13 @@ pub async fn export(
     };
     let mut parts = request.into_parts().0;
     let no_list = || unfit("this route gives no list");
-    let path = parts.extensions.get::<MatchedPath>().ok_or_else(no_list)?;
-    let route = exports.routes.get(path.as_str()).ok_or_else(no_list)?;
+    let route = exporter.list.as_ref().ok_or_else(no_list)?;
     let answer = route.answers.get(&200).and_then(|forms| *forms.get(JSON)?).ok_or_else(no_list)?;
     query.retain(|(name, _)| name != "limit" && name != "cursor");
     query.extend(longest_page(route).map(|limit| ("limit".into(), limit.to_string())));
 
     let _turn = EXPORTS.acquire().await;
-    let mut gathering = Gathering::new(answer, environment(&mut parts, &exports.node).await);
+    let mut gathering = Gathering::new(answer, environment(&mut parts, &exporter.log).await);
     let mut cursor = None;
     loop {
         let response = next.clone().run(page_request(&parts, &query, cursor)?).await;
@@ -95,30 +90,31 @@ pub async fn export(
     let names = if subjects.is_empty() {
         Names::default()
     } else {
-        let staff = Staff::from_request_parts(&mut parts, &exports.node).await?;
-        Names::of(subjects, &exports.node, &staff).await?
+        let staff = exporter.common.staff(&parts).await?;
+        Names::of(subjects, &exporter.db, &staff).await?
     };
     let file_name = route.path.rsplit('/').next().unwrap_or_default();
     block_in_place(|| spreadsheet(file_name, &gathering.into_table(&names)?, format))
 }
 
-/// The largest `limit` that a route takes. Some work their whole list out for each page.
+/// The largest `limit` that a route takes. Some routes work out their whole list for each page, so
+/// an export asks for as few pages as it can.
 fn longest_page(route: &Operation) -> Option<u64> {
     route.query.iter().find_map(|schema| schema()["properties"]["limit"]["maximum"].as_u64())
 }
 
 /// Where the manifests are that a list names: in the path's environment, or in its open change's.
-async fn environment(parts: &mut Parts, node: &Node) -> Option<EnvironmentId> {
+async fn environment(parts: &mut Parts, log: &Reader) -> Option<EnvironmentId> {
     if let Ok(Path(path)) = Path::<EnvironmentPath>::from_request_parts(parts, &()).await {
         return Some(path.into());
     }
     let Path(change) = Path::<ChangeId>::from_request_parts(parts, &()).await.ok()?;
-    node.writer.state().changes.get(&change).map(|change| change.content.environment.clone())
+    log.state().changes.get(&change).map(|change| change.content.environment.clone())
 }
 
 fn page_request(parts: &Parts, query: &Query, cursor: Option<String>) -> Result<Request> {
     let mut written = form_urlencoded::Serializer::new(String::new());
-    written.extend_pairs(query).extend_pairs(cursor.map(|it| ("cursor", it)));
+    written.extend_pairs(query).extend_pairs(cursor.map(|cursor| ("cursor", cursor)));
     let mut request = Request::from_parts(parts.clone(), Body::empty());
     *request.uri_mut() = format!("{}?{}", parts.uri.path(), written.finish())
         .parse()

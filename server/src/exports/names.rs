@@ -6,9 +6,9 @@ use events::access::Permission;
 use events::{Actor, EnvironmentId};
 use manifests::Ref;
 use projections::read_models;
+use sqlx::PgPool;
 
 use crate::http::{Result, Staff};
-use crate::node::Node;
 use crate::people::names;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,8 +21,8 @@ pub enum Subject {
 pub struct Names(HashMap<Subject, String>);
 
 impl Names {
-    /// Those of `subjects` that `staff` may know.
-    pub async fn of(subjects: HashSet<Subject>, node: &Node, staff: &Staff) -> Result<Self> {
+    /// The names of those `subjects` that `staff` may know.
+    pub async fn of(subjects: HashSet<Subject>, db: &PgPool, staff: &Staff) -> Result<Self> {
         let mut people = Vec::new();
         let mut manifests: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for subject in subjects {
@@ -33,18 +33,18 @@ impl Names {
                 }
             }
         }
-        let people = names::of(&node.pool, staff.context(), people).await?;
+        let people = names::of(db, staff.context(), people).await?;
         let mut names: HashMap<_, _> =
             people.into_iter().map(|(actor, name)| (Subject::Person(actor), name)).collect();
         for (environment, refs) in manifests {
-            let found = of_manifests(&environment, refs, node, staff).await?;
+            let found = of_manifests(&environment, refs, db, staff).await?;
             let subject = |reference| Subject::Manifest(environment.clone(), reference);
             names.extend(found.into_iter().map(|(reference, name)| (subject(reference), name)));
         }
         Ok(Self(names))
     }
 
-    /// Empty for what has no name.
+    /// The subject's name, or an empty string if it has none.
     pub fn get(&self, subject: &Subject) -> &str {
         self.0.get(subject).map_or("", String::as_str)
     }
@@ -55,7 +55,7 @@ impl Names {
 async fn of_manifests(
     id: &EnvironmentId,
     refs: Vec<Ref>,
-    node: &Node,
+    db: &PgPool,
     staff: &Staff,
 ) -> Result<HashMap<Ref, String>> {
     let mut names = HashMap::new();
@@ -74,7 +74,7 @@ async fn of_manifests(
         let proposed = proposed.filter(|manifest| unpublished.contains(&manifest.reference));
         names.extend(proposed.map(|manifest| (manifest.reference.clone(), manifest.name.clone())));
         let refs = Vec::from_iter(unpublished);
-        names.extend(read_models::last_names(&node.pool, id, &refs).await?);
+        names.extend(read_models::last_names(db, id, &refs).await?);
     }
     Ok(names)
 }

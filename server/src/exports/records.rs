@@ -31,13 +31,13 @@ enum Layout {
     LeftOut,
 }
 
-/// The lists that are the substance of an item, or that are often long.
+/// The layout of those lists that are the substance of an item, or that are often long.
 fn layout(item: &Schema, heading: &str) -> Option<Layout> {
     match heading {
         "moves" if item.is::<ZoneUpdate>() => Some(Layout::Rows),
         "ranks" | "buckets" if item.is::<Reading>() => Some(Layout::Rows),
         "latest.ranks" if item.is::<LadderView>() => Some(Layout::Rows),
-        // The ladder's own readings have them.
+        // The export of the ladder's readings has the buckets.
         "latest.buckets" if item.is::<LadderView>() => Some(Layout::LeftOut),
         "lost.first" | "gained.first" | "kept.first" if item.is::<ManifestEffect>() => {
             Some(Layout::Rows)
@@ -48,7 +48,8 @@ fn layout(item: &Schema, heading: &str) -> Option<Layout> {
     }
 }
 
-/// Its refs are those of `environment`, unless it names its own, as an event does.
+/// The rows of one item. Its refs are looked up in `environment`, unless the item names its own
+/// environment, as an event does.
 pub fn rows(
     item: &RawValue,
     schema: &Schema,
@@ -69,7 +70,7 @@ pub fn rows(
     Ok(walk.details.into_iter().map(whole).collect())
 }
 
-/// Those of the fields that every item has.
+/// The headings of the fields that every item has.
 pub fn headings(schema: &Schema) -> Result<Vec<String>> {
     let blank = rows(RawValue::NULL, schema, None)?;
     Ok(blank.into_iter().flatten().map(|(heading, _)| heading).collect())
@@ -84,7 +85,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// What is null has its columns too, so that they do not come and go with the rows.
+    /// A null value gets its columns too, so that columns do not come and go with the rows.
     fn value(&mut self, heading: &str, json: &RawValue, schema: &Schema) -> Result<()> {
         match json.get().as_bytes() {
             // An event's data, whose fields differ from one row to the next.
@@ -93,7 +94,9 @@ impl Walk<'_> {
             }
             _ if schema.is::<Manifest>() => {
                 let manifest: Option<Manifest> = serde_json::from_str(json.get())?;
-                let cells = manifest.map(|it| [Entry::text(&it.reference), Entry::text(&it.name)]);
+                let cells = manifest.map(|manifest| {
+                    [Entry::text(&manifest.reference), Entry::text(&manifest.name)]
+                });
                 let headings = ["ref", "name"].map(String::from);
                 self.row.extend(headings.into_iter().zip(cells.unwrap_or_default()));
             }
@@ -193,7 +196,7 @@ fn name_heading(heading: &str) -> String {
 
 type Field<'a> = (String, &'a RawValue);
 
-/// In the order that they are written in, which a `Value` would not keep.
+/// An object's fields in the order that they are written in, which a `Value` would not keep.
 fn fields(object: &RawValue) -> Result<Vec<Field<'_>>> {
     struct InOrder;
 

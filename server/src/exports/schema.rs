@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::names::Subject;
 use super::sheet::Entry;
-use crate::reference::operation::Output;
+use crate::http::operation::Output;
 
 /// The schema of a route's answer, with the definitions that it refers to.
 pub fn document(answer: Output) -> Value {
@@ -24,9 +24,9 @@ pub fn document(answer: Output) -> Value {
 /// One place in a document.
 pub struct Schema<'a> {
     document: &'a Value,
-    /// All that is said of it, through references and alternatives.
+    /// Every subschema that applies here, through references and alternatives.
     parts: Vec<&'a Value>,
-    /// The definitions among those.
+    /// The names of the definitions among `parts`.
     types: Vec<&'a str>,
 }
 

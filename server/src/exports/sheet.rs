@@ -10,7 +10,8 @@ use super::names::{Names, Subject};
 use super::unfit;
 use crate::http::Result;
 
-/// Blank ones count. Names and nested fields make an export wider than a table that people import.
+/// The limit on cells, blank ones included. It is above an import's, since names and nested fields
+/// make an export wider than a table that people import.
 const MOST_CELLS: usize = 2 * limits::CELLS;
 
 /// A cell, or what it is made from once the names are known.
@@ -18,7 +19,7 @@ const MOST_CELLS: usize = 2 * limits::CELLS;
 pub enum Entry {
     Cell(Cell),
     Name(Box<Subject>),
-    /// With semicolons between.
+    /// Several entries in one cell, with semicolons between.
     Joined(Vec<Entry>),
 }
 

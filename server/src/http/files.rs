@@ -13,8 +13,10 @@ use tokio::task::block_in_place;
 
 use super::{ApiError, Incoming, Result};
 
+pub const ZIP: &str = "application/zip";
+
 /// Copies a body to a file that goes when it is dropped, and gives its hash.
-pub async fn spool(mut body: Incoming) -> Result<(File, Digest)> {
+pub(super) async fn spool(mut body: Incoming) -> Result<(File, Digest)> {
     let mut file = tempfile::tempfile()?;
     let mut hash = Sha256::new();
     let mut size = 0;
@@ -45,7 +47,8 @@ pub fn body_of(mut file: File) -> Result<Body> {
 
 /// A download. A browser never shows it, whatever it holds.
 pub fn attachment(name: &str, media_type: &'static str, body: impl Into<Body>) -> Response {
-    let plain = name.replace(|it: char| !(it.is_ascii_alphanumeric() || "._- ".contains(it)), "_");
+    let plain = name
+        .replace(|symbol: char| !(symbol.is_ascii_alphanumeric() || "._- ".contains(symbol)), "_");
     let disposition = format!("attachment; filename=\"{plain}\"");
     (
         [(header::CONTENT_TYPE, media_type.into()), (header::CONTENT_DISPOSITION, disposition)],

@@ -38,7 +38,7 @@ fn is_cross_origin(headers: &HeaderMap) -> bool {
     match (text("sec-fetch-site"), text("origin")) {
         (Some(site), _) => !matches!(site, "same-origin" | "none"),
         (None, Some(origin)) => {
-            origin.split_once("://").is_none_or(|it| Some(it.1) != text("host"))
+            origin.split_once("://").is_none_or(|(_, host)| Some(host) != text("host"))
         }
         (None, None) => false,
     }

@@ -7,7 +7,6 @@ use axum::http::StatusCode;
 use futures_util::StreamExt;
 
 use super::{ApiError, Result};
-use crate::node::Node;
 
 /// What fits a few short fields, such as those of a sign-in, which strangers can send.
 pub const TINY: u64 = 16 << 10;
@@ -27,7 +26,7 @@ const LARGEST_TO_DISCARD: u64 = 2 * LARGE;
 
 pub struct Incoming {
     chunks: BodyDataStream,
-    patience: Duration,
+    idle_timeout: Duration,
     most: u64,
     /// The size that the request says it has, or 0.
     stated: u64,
@@ -35,14 +34,15 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    /// One that says that it is far larger than `most` is refused unread.
-    pub fn new(body: Body, most: u64, node: &Node) -> Result<Self> {
+    /// `idle_timeout` is how long the body may stall. A body that says that it is far larger than
+    /// `most` is refused unread.
+    pub(super) fn new(body: Body, most: u64, idle_timeout: Duration) -> Result<Self> {
         let stated = body.size_hint().lower();
         if stated > most.max(LARGEST_TO_DISCARD) {
             return Err(too_large(most));
         }
-        let patience = node.settings.idle_timeout;
-        Ok(Self { chunks: body.into_data_stream(), patience, most, stated, size: 0 })
+
+        Ok(Self { chunks: body.into_data_stream(), idle_timeout, most, stated, size: 0 })
     }
 
     pub async fn next(&mut self) -> Result<Option<Bytes>> {
@@ -64,8 +64,9 @@ impl Incoming {
 
     async fn receive(&mut self) -> Result<Option<Bytes>> {
         let chunk =
-            tokio::time::timeout(self.patience, self.chunks.next()).await.map_err(|_| {
-                let detail = format!("nothing of the body came for {} s", self.patience.as_secs());
+            tokio::time::timeout(self.idle_timeout, self.chunks.next()).await.map_err(|_| {
+                let detail =
+                    format!("nothing of the body came for {} s", self.idle_timeout.as_secs());
                 ApiError::new(StatusCode::REQUEST_TIMEOUT, "too-slow", detail)
             })?;
         let chunk = chunk.transpose().map_err(|_| {

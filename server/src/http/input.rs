@@ -18,8 +18,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::incoming::TINY;
-use super::{ApiError, Incoming, Result};
-use crate::node::Node;
+use super::{ApiError, Incoming, Result, RouteState};
 
 /// Reads `value` as a `T`.
 pub fn read<T: Input>(value: &Value) -> Result<T, Vec<Finding>> {
@@ -36,7 +35,7 @@ fn shape<T: Input>() -> Arc<Shape> {
     shapes.entry(TypeId::of::<T>()).or_insert_with(|| Shape::of::<T>().into()).clone()
 }
 
-/// No body reads as `{}`.
+/// Parses a JSON body. An empty body reads as `{}`.
 pub(super) fn parse(body: &[u8]) -> Result<Value> {
     if body.trim_ascii().is_empty() {
         return Ok(Map::new().into());
@@ -56,15 +55,17 @@ pub(super) fn parse(body: &[u8]) -> Result<Value> {
 /// A JSON body of up to `MOST` bytes, for routes that append nothing of the caller's own.
 pub struct Body<T, const MOST: u64 = TINY>(pub T);
 
-impl<T: Input, const MOST: u64> FromRequest<Arc<Node>> for Body<T, MOST> {
+impl<F: Send + Sync, T: Input, const MOST: u64> FromRequest<RouteState<F>> for Body<T, MOST> {
     type Rejection = ApiError;
 
-    async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
-        Ok(Self(read(&parse(&Incoming::new(request.into_body(), MOST, node)?.whole().await?)?)?))
+    async fn from_request(request: Request, state: &RouteState<F>) -> Result<Self> {
+        let body = Incoming::new(request.into_body(), MOST, state.common.idle_timeout)?;
+        Ok(Self(read(&parse(&body.whole().await?)?)?))
     }
 }
 
-/// No route knows half as many. Strangers can send a query, and each unknown name costs a finding.
+/// The most parameters in a query; no route knows half as many. Strangers can send a query, and
+/// each unknown name costs a finding.
 const MOST_PARAMETERS: usize = 100;
 
 /// The query string.

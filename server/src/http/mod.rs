@@ -1,40 +1,43 @@
-//! What every route shares: who is calling, how input is read, and how errors are told.
+//! What every route shares: who is calling, how input is read, how answers and errors are sent, and
+//! the table in which a feature lists its routes. It knows no feature.
 
-use std::sync::Arc;
-
-use crate::node::Node;
-
+mod answers;
 mod caller;
 mod codings;
-mod connections;
 pub mod files;
 mod fixed;
 mod guard;
 mod incoming;
 mod input;
+pub mod operation;
+pub mod pages;
 mod paging;
+mod past;
 mod problem;
+mod public_url;
 mod spreadsheet;
+mod state;
+mod table;
 mod traffic;
 mod write;
-mod zero_copy;
+pub mod zero_copy;
 
-pub use caller::{
-    Caller, DrivePath, EnvironmentPath, LadderBackend, Scope, Staff, bearer_of, presented_token,
-};
+pub use answers::{Accepted, Created, NoContent, to_json};
+pub use caller::{Caller, EnvironmentPath, Scope, Staff, presented_token, require_own};
 pub use codings::offered_codings;
-pub use connections::serve;
 #[cfg(test)]
 pub use fixed::assert_built_once;
 pub use fixed::{Fixed, Prebuilt};
 pub use guard::guard;
-pub use incoming::{Incoming, LARGE, REFS, SMALL};
+use incoming::Incoming;
+pub use incoming::{LARGE, REFS, SMALL};
 pub use input::{Body, Input, Nothing, Params, Path, read, refuse_query};
 pub use paging::{Narrowed, Paging};
+pub use past::{Past, known_at};
 pub use problem::{ApiError, Result};
+pub use public_url::PublicUrl;
 pub use spreadsheet::{CSV, XLSX, spreadsheet};
-pub use traffic::{Traffic, observe};
-pub use write::{UpTo, Write, to_json};
-pub use zero_copy::mirrored;
-
-pub type App = axum::extract::State<Arc<Node>>;
+pub use state::{Common, Db, Identities, Log, Own, RouteState};
+pub use table::{Contract, Placement, QueryUse, Table};
+pub use traffic::{RateLimit, Traffic, observe};
+pub use write::{Streamed, UpTo, Write};

@@ -73,6 +73,7 @@ impl<const MOST: usize> Paging<MOST> {
 
     /// A page of a whole list whose items have no key but their place in it.
     pub fn page_by_place<T>(&self, all: Vec<T>) -> Result<Page<T>> {
-        Ok(self.page_of_sorted(all.into_iter().enumerate(), |(place, _)| *place)?.map(|it| it.1))
+        let numbered = self.page_of_sorted(all.into_iter().enumerate(), |(place, _)| *place)?;
+        Ok(numbered.map(|(_, listed)| listed))
     }
 }

@@ -3,15 +3,15 @@
 use api::Problem;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use decisions::Refusal;
 use imports::Unreadable;
 use manifests::{Finding, counted, limits};
 use projections::charity::Unfit;
 use projections::timeline::TooManyWindows;
 
-use crate::history::Broken;
+use crate::log::history::Broken;
+use crate::log::{Failure, Unsignable};
 use crate::postgres;
-use crate::writer::Failure;
-use decisions::Refusal;
 
 pub type Result<T, E = ApiError> = std::result::Result<T, E>;
 
@@ -22,7 +22,7 @@ pub struct ApiError {
     code: &'static str,
     detail: String,
     findings: Vec<Finding>,
-    /// In seconds.
+    /// The value of `Retry-After`, in seconds.
     retry_after: Option<u32>,
 }
 
@@ -212,6 +212,12 @@ impl From<Broken> for ApiError {
             Broken::Database(error) => error.into(),
             Broken::Event { .. } => Self::unavailable(broken.to_string()),
         }
+    }
+}
+
+impl From<Unsignable> for ApiError {
+    fn from(why: Unsignable) -> Self {
+        Self::unavailable(why.to_string())
     }
 }
 

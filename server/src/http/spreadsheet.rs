@@ -31,14 +31,18 @@ pub fn spreadsheet(name: &str, table: &Table, format: Format) -> Result<Response
 /// Any workbook takes milliseconds to pack, and strangers can ask for that of the list of kinds. So
 /// the last short one is kept, for a table that is the same in every cell.
 fn short_workbook(table: &Table) -> Result<Bytes, String> {
-    static LAST: Mutex<Option<(Digest, Bytes)>> = Mutex::new(None);
+    struct Cached {
+        cells: Digest,
+        workbook: Bytes,
+    }
+    static LAST: Mutex<Option<Cached>> = Mutex::new(None);
     let cells = Digest::of(format!("{:?}", table.rows));
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, workbook)) = last.as_ref().filter(|(known, _)| *known == cells) {
-        return Ok(workbook.clone());
+    if let Some(cached) = last.as_ref().filter(|cached| cached.cells == cells) {
+        return Ok(cached.workbook.clone());
     }
     let workbook = Bytes::from(table.write(Format::Xlsx)?);
-    *last = Some((cells, workbook.clone()));
+    *last = Some(Cached { cells, workbook: workbook.clone() });
     Ok(workbook)
 }
 

@@ -1,65 +1,109 @@
 //! Names, logs, counts and limits every request but the polls.
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderName, HeaderValue};
+use axum::http::{HeaderName, HeaderValue, Method};
 use axum::middleware::Next;
 use axum::response::Response;
 use events::UserId;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use prometheus::{HistogramVec, IntCounter, IntCounterVec};
 use tracing::Instrument;
 
-use super::{ApiError, App, Result};
+use super::{ApiError, Result};
+use crate::metrics;
 use crate::secret::random_bytes;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-pub struct Traffic {
-    /// By the first digit of their status, less one.
-    pub answers: [AtomicU64; 5],
-    pub microseconds: AtomicU64,
-    limit: NonZeroU32,
+/// Other methods share one label, or a stranger could make up any number of series.
+const LABELLED_METHODS: [Method; 6] =
+    [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+
+pub struct RateLimit {
+    per_second: NonZeroU32,
     rates: DefaultKeyedRateLimiter<UserId>,
 }
 
-impl Traffic {
-    pub fn new(limit: NonZeroU32) -> Self {
-        let (answers, microseconds) = Default::default();
-        Self { answers, microseconds, limit, rates: RateLimiter::keyed(Quota::per_second(limit)) }
+impl RateLimit {
+    pub fn per_second(per_second: NonZeroU32) -> Self {
+        Self { per_second, rates: RateLimiter::keyed(Quota::per_second(per_second)) }
     }
 
-    /// By person, so that one runaway script cannot keep another's stop out.
-    pub fn admit(&self, user: UserId) -> Result<()> {
-        self.rates.check_key(&user).map_err(|_| ApiError::too_fast(self.limit.get()))
+    /// The limit is for each person, so that one runaway script cannot keep another's stop out.
+    pub(super) fn check(&self, user: UserId) -> Result<()> {
+        self.rates.check_key(&user).map_err(|_| ApiError::too_fast(self.per_second.get()))
     }
 }
 
-/// It logs the route and never the path or the query, which can hold a secret or an embargoed name.
-pub async fn observe(State(node): App, request: Request, next: Next) -> Response {
-    let is_plain = |id: &&str| {
-        (1..=128).contains(&id.len())
-            && id.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_.=".contains(&it))
-    };
-    let given = request.headers().get(REQUEST_ID).and_then(|it| it.to_str().ok()).filter(is_plain);
-    let id = given.map_or_else(|| hex::encode(&random_bytes()[..12]), String::from);
-    let route = request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str);
-    let span = tracing::error_span!("request", id, method = %request.method(), route, user = tracing::field::Empty);
+pub struct Traffic {
+    pub requests: IntCounterVec,
+    pub microseconds: IntCounter,
+    pub latencies: HistogramVec,
+}
+
+impl Default for Traffic {
+    fn default() -> Self {
+        let help = "Requests other than polls, by class of status.";
+        let requests = metrics::counters("requests_total", help, &["class"]);
+        // A counter that is there from the start lets an alert see its first increase.
+        for class in 1..=5 {
+            requests.with_label_values(&[format!("{class}xx")]);
+        }
+        Self {
+            requests,
+            microseconds: metrics::counter(
+                "request_microseconds_total",
+                "The time taken to answer requests other than polls.",
+            ),
+            latencies: metrics::latencies(
+                "request_duration_seconds",
+                "The time taken to answer requests other than polls, by route.",
+                &["method", "route"],
+            ),
+        }
+    }
+}
+
+/// Logs the route and never the path or the query, which can hold a secret or an embargoed name.
+pub async fn observe(
+    State(traffic): State<Arc<Traffic>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let id = request_id(&request);
+    let method = request.method().clone();
+    let route = request.extensions().get::<MatchedPath>().cloned();
+    let route = route.as_ref().map_or("other", MatchedPath::as_str);
+    let span = tracing::error_span!("request", id, %method, route, user = tracing::field::Empty);
     let began = Instant::now();
-    let is_read = request.method().is_safe();
 
     let mut response = next.run(request).instrument(span.clone()).await;
+    let took = began.elapsed();
     let status = response.status().as_u16();
-    let microseconds = began.elapsed().as_micros() as u64;
-    node.traffic.answers[usize::from(status / 100).clamp(1, 5) - 1].fetch_add(1, Ordering::Relaxed);
-    node.traffic.microseconds.fetch_add(microseconds, Ordering::Relaxed);
+    let microseconds = took.as_micros() as u64;
+    let method_label = if LABELLED_METHODS.contains(&method) { method.as_str() } else { "other" };
+    traffic.requests.with_label_values(&[format!("{}xx", status / 100)]).inc();
+    traffic.microseconds.inc_by(microseconds);
+    traffic.latencies.with_label_values(&[method_label, route]).observe(took.as_secs_f64());
     span.in_scope(|| match status {
         500.. => tracing::warn!(status, microseconds, "answered"),
-        ..400 if is_read => tracing::debug!(status, microseconds, "answered"),
+        ..400 if method.is_safe() => tracing::debug!(status, microseconds, "answered"),
         _ => tracing::info!(status, microseconds, "answered"),
     });
     response.headers_mut().extend(HeaderValue::try_from(id).map(|id| (REQUEST_ID, id)));
     response
+}
+
+/// The id that a proxy gave the request, if it is safe to log, and otherwise a new one.
+fn request_id(request: &Request) -> String {
+    let is_plain = |id: &&str| {
+        (1..=128).contains(&id.len())
+            && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.=".contains(&byte))
+    };
+    let given = request.headers().get(REQUEST_ID).and_then(|header| header.to_str().ok());
+    given.filter(is_plain).map_or_else(|| hex::encode(&random_bytes()[..12]), String::from)
 }

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::body::Bytes;
-use axum::extract::{FromRequest, FromRequestParts, OriginalUri, Request};
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequest, OriginalUri, Request};
 use axum::http::request::Parts;
+use decisions::{Context, Refusal};
 use events::store::{self, Key};
 use events::{Actor, Command};
 use manifests::Digest;
+use projections::State;
 use serde::Serialize;
 use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
@@ -15,30 +17,35 @@ use tokio::task::block_in_place;
 
 use super::caller::presented_token;
 use super::input::{self, Input};
-use super::{ApiError, Incoming, Result, SMALL, Staff};
-use crate::node::Node;
-use crate::writer::{Order, Outcome, Reply};
-use decisions::{Context, Refusal};
+use super::{ApiError, Common, Incoming, Result, RouteState, SMALL, Staff};
+use crate::log::{Failure, Outcome, Reply, WriteRequest};
 
-/// A large body can take hundreds of megabytes once it is parsed, so they take turns. A stop is
-/// never large.
+/// A large body can take hundreds of megabytes once it is parsed, so such bodies take turns. A stop
+/// is never large.
 static LARGE_BODIES: Semaphore = Semaphore::const_new(2);
 
-/// Who is writing, what they sent, and their `Idempotency-Key`. The body is read only once they
-/// are known, and may be [`SMALL`]. A route that takes more asks for [`UpTo`].
+/// Who is writing, what they sent, and their `Idempotency-Key`. The body is read only once the
+/// caller is known, and may be [`SMALL`]. A route that takes more asks for [`UpTo`] or [`Streamed`].
 pub struct Write {
-    pub node: Arc<Node>,
     pub staff: Staff,
     pub body: Bytes,
+    common: Arc<Common>,
+    /// The key, and the digest of the method, the address and the body that it is good for.
     idempotency: Option<(Key, Digest)>,
     token: Option<Digest>,
+    /// A permit of `LARGE_BODIES`, which a large body holds until the request is answered.
     turn: Option<SemaphorePermit<'static>>,
 }
 
+/// A [`Write`] for a route that takes a body of up to `MOST` bytes.
+pub struct UpTo<const MOST: u64>(pub Write);
+
+/// A [`Write`] whose body is too large for memory, and has not been read.
+pub struct Streamed(pub Write, pub Body);
+
 impl Write {
-    /// With no body yet, for a route that reads its own and then calls `bind`.
-    pub async fn begin(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
-        let staff = Staff::from_request_parts(parts, node).await?;
+    async fn without_its_body(parts: &Parts, common: &Arc<Common>) -> Result<Self> {
+        let staff = common.staff(parts).await?;
         let token = presented_token(&parts.headers)?;
         let key = parts.headers.get("idempotency-key").map(|key| {
             let key = key.to_str().ok().filter(|key| (1..=255).contains(&key.len()));
@@ -49,14 +56,23 @@ impl Write {
         let target = Digest::of(format!("{} {uri}", parts.method));
         let idempotency =
             key.transpose()?.map(|key| (Key { actor: Actor::User(staff.user), key }, target));
-        Ok(Self { node: node.clone(), staff, body: Bytes::new(), idempotency, token, turn: None })
+        let common = common.clone();
+        Ok(Self { staff, body: Bytes::new(), common, idempotency, token, turn: None })
     }
 
-    /// Makes the `Idempotency-Key` good for the body with this digest only.
-    pub fn bind(&mut self, body: Digest) {
+    /// Makes the `Idempotency-Key` good only for the body with this digest.
+    fn bind_key_to(&mut self, body: Digest) {
         if let Some((_, request)) = &mut self.idempotency {
             *request = Digest::of([request.0, body.0].concat());
         }
+    }
+
+    /// Copies a [`Streamed`] body of up to `most` bytes to a temporary file, and gives its hash.
+    pub async fn spool(&mut self, body: Body, most: u64) -> Result<(std::fs::File, Digest)> {
+        let incoming = Incoming::new(body, most, self.common.idle_timeout)?;
+        let (file, hash) = super::files::spool(incoming).await?;
+        self.bind_key_to(hash);
+        Ok((file, hash))
     }
 
     /// The body as JSON of any shape.
@@ -73,64 +89,99 @@ impl Write {
         if self.turn.is_some() { block_in_place(read) } else { read() }
     }
 
-    /// Turns the caller away before their body is judged. It is a courtesy and not the rule: the
-    /// decision checks again, at the head of the log.
-    pub async fn admit(
+    /// Turns the caller away before their body is validated. This is a courtesy and not the rule:
+    /// the decision checks again, at the head of the log.
+    pub async fn authorise(
         &mut self,
         check: impl Fn(Context) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         if check(self.staff.context()).is_ok() {
             return Ok(());
         }
-        self.staff.state = self.node.writer.fresh_state().await;
+        self.catch_up().await;
         check(self.staff.context())
     }
 
-    /// Whether its `Idempotency-Key` has been answered, so that `execute` would only repeat that.
+    /// Brings `staff.state` up to all that any node has acknowledged.
+    pub async fn catch_up(&mut self) {
+        self.staff.state = self.common.writer.reader.fresh_state().await;
+    }
+
+    /// This node's state now, which includes any command that has been executed here.
+    pub fn latest_state(&self) -> Arc<State> {
+        self.common.writer.reader.state()
+    }
+
+    /// Whether the `Idempotency-Key` has been answered, so that executing would only repeat that.
     pub async fn was_answered(&self) -> Result<bool> {
         let Some((key, _)) = &self.idempotency else { return Ok(false) };
-        let mut db = self.node.pool.acquire().await?;
+        let mut db = self.common.db.acquire().await?;
         Ok(!store::answers(&mut db, &[key]).await?.is_empty())
     }
 
-    pub fn order(&self, command: Command, answer: fn(&Outcome) -> Value) -> Order {
-        let order = Order::new(Actor::User(self.staff.user), command, answer);
-        Order { idempotency: self.idempotency.clone(), token: self.token, ..order }
+    /// Returns once the command's events are durable.
+    pub async fn execute(&self, command: Command) -> Result<(), Failure> {
+        self.common.writer.execute(self.request(command)).await
     }
 
-    pub async fn execute(&self, command: Command, answer: fn(&Outcome) -> Value) -> Result<Reply> {
-        Ok(self.node.writer.execute(self.order(command, answer)).await?)
+    /// The same, with the answer that `answer` makes of what the command did.
+    pub async fn execute_and_answer<A: Serialize + Send + 'static>(
+        &self,
+        command: Command,
+        answer: impl Fn(&Outcome) -> Option<A> + Send + Sync + 'static,
+    ) -> Result<Reply<A>, Failure> {
+        self.common.writer.execute_and_answer(self.request(command), answer).await
     }
-}
 
-impl FromRequest<Arc<Node>> for Write {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
-        UpTo::<SMALL>::from_request(request, node).await.map(|UpTo(write)| write)
+    /// The same, with an attachment that the log must not hold. See [`WriteRequest::with`].
+    pub async fn execute_with<A: Serialize + Send + 'static>(
+        &self,
+        command: Command,
+        attachment: impl Send + Sync + 'static,
+        answer: impl Fn(&Outcome) -> Option<A> + Send + Sync + 'static,
+    ) -> Result<Reply<A>, Failure> {
+        self.common.writer.execute_and_answer(self.request(command).with(attachment), answer).await
     }
-}
 
-/// A [`Write`] for a route that takes a body of up to `MOST` bytes.
-pub struct UpTo<const MOST: u64>(pub Write);
+    fn request(&self, command: Command) -> WriteRequest {
+        let request = WriteRequest::new(Actor::User(self.staff.user), command);
+        WriteRequest { idempotency: self.idempotency.clone(), token: self.token, ..request }
+    }
 
-impl<const MOST: u64> FromRequest<Arc<Node>> for UpTo<MOST> {
-    type Rejection = ApiError;
-
-    async fn from_request(request: Request, node: &Arc<Node>) -> Result<Self> {
-        let (mut parts, body) = request.into_parts();
-        let mut write = Write::begin(&mut parts, node).await?;
-        write.body = Incoming::new(body, MOST, node)?.whole().await?;
+    async fn read(request: Request, most: u64, common: &Arc<Common>) -> Result<Self> {
+        let (parts, body) = request.into_parts();
+        let mut write = Self::without_its_body(&parts, common).await?;
+        write.body = Incoming::new(body, most, common.idle_timeout)?.whole().await?;
         // The turn is taken only now, so that a stalled upload holds up nobody.
         if write.body.len() as u64 > SMALL {
             write.turn = LARGE_BODIES.acquire().await.ok();
         }
-        write.bind(Digest::of(&write.body));
-        Ok(Self(write))
+        write.bind_key_to(Digest::of(&write.body));
+        Ok(write)
     }
 }
 
-/// An answer as the writer keeps it.
-pub fn to_json(answer: &impl Serialize) -> Value {
-    serde_json::to_value(answer).expect("the API's types have string keys")
+impl<F: Send + Sync> FromRequest<RouteState<F>> for Write {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &RouteState<F>) -> Result<Self> {
+        Self::read(request, SMALL, &state.common).await
+    }
+}
+
+impl<F: Send + Sync, const MOST: u64> FromRequest<RouteState<F>> for UpTo<MOST> {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &RouteState<F>) -> Result<Self> {
+        Write::read(request, MOST, &state.common).await.map(Self)
+    }
+}
+
+impl<F: Send + Sync> FromRequest<RouteState<F>> for Streamed {
+    type Rejection = ApiError;
+
+    async fn from_request(request: Request, state: &RouteState<F>) -> Result<Self> {
+        let (parts, body) = request.into_parts();
+        Ok(Self(Write::without_its_body(&parts, &state.common).await?, body))
+    }
 }

@@ -6,16 +6,16 @@ use chrono::{NaiveTime, TimeDelta, Utc};
 use events::EnvironmentId;
 use manifests::Digest;
 use manifests::kinds::Ladder;
+use projections::State;
 use projections::ladders::{Histogram, current_season, measured_span};
+use sqlx::PgPool;
 
 use super::Series;
-use crate::node::Node;
 
 const MOST_DAYS: usize = 120;
 
 /// Gives each ladder a histogram for every midnight of the current season since its last one.
-pub async fn fill(node: &Node, id: &EnvironmentId) -> Result<()> {
-    let state = node.writer.state();
+pub async fn fill(db: &PgPool, state: &State, id: &EnvironmentId) -> Result<()> {
     let now = Utc::now();
     let Some(environment) = state.environments.get(id) else { return Ok(()) };
     let catalogue = &environment.catalogue;
@@ -28,17 +28,19 @@ pub async fn fill(node: &Node, id: &EnvironmentId) -> Result<()> {
             season: &season.reference.id,
             ladder: &manifest.reference.id,
         };
-        let held = series.newest(&node.pool, None, 1).await?.pop();
-        let since = held.map_or(span.from, |it| it.taken_at);
+        let held = series.newest(db, None, 1).await?.pop();
+        let since = held.map_or(span.from, |histogram| histogram.taken_at);
         let midnights = (0..).map(|days| last_midnight - TimeDelta::days(days));
-        let missing = midnights.take(MOST_DAYS).take_while(|it| since < *it && *it < span.to);
+        let missing = midnights
+            .take(MOST_DAYS)
+            .take_while(|midnight| since < *midnight && *midnight < span.to);
         let histograms: Vec<_> = missing
             .map(|taken_at| {
                 let day = (taken_at - span.from).num_days() as f64;
                 Histogram { taken_at, buckets: buckets(ladder, series.ladder.as_str(), day) }
             })
             .collect();
-        series.keep(&node.pool, &histograms).await.context("could not store sample histograms")?;
+        series.keep(db, &histograms).await.context("could not store sample histograms")?;
     }
     Ok(())
 }
@@ -76,5 +78,9 @@ fn buckets(ladder: &Ladder, name: &str, day: f64) -> Vec<Bucket> {
 /// The first of 1, 2 or 5 times a power of ten that is at least `about`.
 fn round_number(about: f64) -> f64 {
     let power = 10_f64.powf(about.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|it| it * power).find(|it| *it >= about).unwrap_or(power * 10.0)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|factor| factor * power)
+        .find(|number| *number >= about)
+        .unwrap_or(power * 10.0)
 }

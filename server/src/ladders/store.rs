@@ -1,3 +1,5 @@
+//! The table of histograms.
+
 use api::Bucket;
 use chrono::NaiveDate;
 use events::EnvironmentId;
@@ -19,10 +21,11 @@ pub struct Series<'a> {
 
 impl Series<'_> {
     /// Stores each of `histograms` unless its day has a later one, and says how many it stored.
-    /// They must be of different days.
+    /// The histograms must be of different days.
     pub async fn keep(self, pool: &PgPool, histograms: &[Histogram]) -> sqlx::Result<u64> {
-        let times: Vec<Instant> = histograms.iter().map(|it| it.taken_at).collect();
-        let buckets: Vec<_> = histograms.iter().map(|it| to_json(&it.buckets)).collect();
+        let times: Vec<Instant> = histograms.iter().map(|histogram| histogram.taken_at).collect();
+        let buckets: Vec<_> =
+            histograms.iter().map(|histogram| to_json(&histogram.buckets)).collect();
         let upsert = sqlx::query!(
             "INSERT INTO histograms (environment, season, ladder, taken_at, buckets)
              SELECT $1, $2, $3, * FROM unnest($4::timestamptz[], $5::jsonb[])
@@ -38,7 +41,7 @@ impl Series<'_> {
         Ok(upsert.execute(pool).await?.rows_affected())
     }
 
-    /// Newest first, from the day before `before`.
+    /// Up to `limit` histograms of the days before `before`, newest first.
     pub async fn newest(
         self,
         pool: &PgPool,

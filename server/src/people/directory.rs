@@ -30,7 +30,8 @@ pub async fn add(db: &mut PgConnection, user: UserId, profile: &Profile) -> Resu
     }
 }
 
-/// Their links and sign-ins go with them, and so does the hash of their email that counts guesses.
+/// Deletes a person. Their links and sign-ins go with them, and so does the hash of their email
+/// that counts guesses.
 pub async fn erase(db: &mut PgConnection, user: UserId) -> Result<()> {
     sqlx::query!(
         "WITH erased AS (DELETE FROM people WHERE id = $1 RETURNING email)
@@ -44,7 +45,7 @@ pub async fn erase(db: &mut PgConnection, user: UserId) -> Result<()> {
 }
 
 pub fn is_email_taken(error: &sqlx::Error) -> bool {
-    error.as_database_error().and_then(|it| it.constraint()) == Some("one_person_per_email")
+    error.as_database_error().and_then(|error| error.constraint()) == Some("one_person_per_email")
 }
 
 /// Those of `users` who have not been erased, in the order of their ids.
@@ -75,7 +76,8 @@ pub async fn credentials(db: &PgPool, email: &str) -> Result<Option<(UserId, Opt
     Ok(row.fetch_optional(db).await?.map(|row| (UserId(row.id.cast_unsigned()), row.password_hash)))
 }
 
-/// It ends their sign-ins, since one of those may be why.
+/// Replaces a password, and ends the person's sign-ins, since a stolen one may be the reason for
+/// the change.
 pub async fn set_password(db: impl PgExecutor<'_>, user: UserId, hash: &str) -> Result<()> {
     sqlx::query!(
         "WITH ended AS (DELETE FROM sessions WHERE person = $1)

@@ -46,7 +46,12 @@ pub enum Unproven {
 }
 
 impl Candidate {
-    pub fn admit(&self, claimant: &Claimant, state: &State, now: Instant) -> Result<(), Unproven> {
+    pub fn accepts(
+        &self,
+        claimant: &Claimant,
+        state: &State,
+        now: Instant,
+    ) -> Result<(), Unproven> {
         if !claimant.is_email_verified {
             return Err(Unproven::Email);
         }

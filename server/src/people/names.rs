@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use decisions::Context;
 use events::Actor;
 use sqlx::{PgPool, Result};
 
 use super::directory;
-use decisions::Context;
 
 /// The name of each of `actors` whom the reader may know. That of an erased person is gone.
 pub async fn of(db: &PgPool, cx: Context<'_>, actors: Vec<Actor>) -> Result<Vec<(Actor, String)>> {

@@ -7,7 +7,7 @@ use events::UserId;
 use manifests::Digest;
 use sqlx::Result;
 
-use crate::node::Node;
+use super::People;
 use crate::secret::Secret;
 
 const SESSION: &str = "almanac_session";
@@ -19,7 +19,7 @@ pub const WITH_A_PASSWORD: Duration = Duration::days(14);
 
 /// Signs `user` in, and gives the value of `Set-Cookie`.
 pub async fn open(
-    node: &Node,
+    people: &People,
     user: UserId,
     lifetime: Duration,
     request: &HeaderMap,
@@ -31,60 +31,60 @@ pub async fn open(
         user.0.cast_signed(),
         lifetime.as_seconds_f64(),
     )
-    .execute(&node.pool)
+    .execute(&people.db)
     .await?;
-    Ok(set_cookie(node, request, SESSION, secret.reveal(), lifetime))
+    Ok(set_cookie(people, request, SESSION, secret.reveal(), lifetime))
 }
 
 /// Signs out whoever sent `request`, and gives the value of `Set-Cookie`.
-pub async fn close(node: &Node, request: &HeaderMap) -> Result<String> {
-    if let Some(secret) = cookie(node, request, SESSION).map(Digest::of) {
+pub async fn close(people: &People, request: &HeaderMap) -> Result<String> {
+    if let Some(secret) = cookie(people, request, SESSION).map(Digest::of) {
         sqlx::query!("DELETE FROM sessions WHERE secret_hash = $1", &secret.0[..])
-            .execute(&node.pool)
+            .execute(&people.db)
             .await?;
     }
-    Ok(set_cookie(node, request, SESSION, String::new(), Duration::ZERO))
+    Ok(set_cookie(people, request, SESSION, String::new(), Duration::ZERO))
 }
 
 /// Who the cookie of `request` belongs to.
-pub async fn user(node: &Node, request: &HeaderMap) -> Result<Option<UserId>> {
-    let Some(secret) = cookie(node, request, SESSION).map(Digest::of) else { return Ok(None) };
+pub async fn user(people: &People, request: &HeaderMap) -> Result<Option<UserId>> {
+    let Some(secret) = cookie(people, request, SESSION).map(Digest::of) else { return Ok(None) };
     let id = sqlx::query_scalar!(
         "SELECT person FROM sessions WHERE secret_hash = $1 AND expires_at > now()",
         &secret.0[..],
     );
-    Ok(id.fetch_optional(&node.pool).await?.map(|id| UserId(id.cast_unsigned())))
+    Ok(id.fetch_optional(&people.db).await?.map(|id| UserId(id.cast_unsigned())))
 }
 
-pub fn cookie(node: &Node, request: &HeaderMap, name: &str) -> Option<String> {
+pub fn cookie(people: &People, request: &HeaderMap, name: &str) -> Option<String> {
     let headers = request.get_all(header::COOKIE).into_iter();
     let texts = headers.map(|header| String::from_utf8_lossy(header.as_bytes()));
     let mut cookies = texts.flat_map(Cookie::split_parse).flatten();
-    let name = full_name(node, name);
+    let name = full_name(people, name);
     cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().into())
 }
 
 /// Almanac speaks plain HTTP. With no public URL, only the browser's `Origin` shows a proxy's TLS.
 pub fn set_cookie(
-    node: &Node,
+    people: &People,
     request: &HeaderMap,
     name: &str,
     value: String,
     lifetime: Duration,
 ) -> String {
     let came_over_tls =
-        request.get(header::ORIGIN).is_some_and(|it| it.as_bytes().starts_with(b"https:"));
-    Cookie::build((full_name(node, name), value))
+        request.get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
+    Cookie::build((full_name(people, name), value))
         .path("/")
         .http_only(true)
         .same_site(SameSite::Lax)
-        .secure(came_over_tls || node.settings.is_behind_tls())
+        .secure(came_over_tls || people.public_url.is_behind_tls())
         .max_age(lifetime)
         .to_string()
 }
 
-fn full_name(node: &Node, name: &str) -> String {
-    format!("{}{name}", if node.settings.is_behind_tls() { OWN_HOST } else { "" })
+fn full_name(people: &People, name: &str) -> String {
+    format!("{}{name}", if people.public_url.is_behind_tls() { OWN_HOST } else { "" })
 }
 
 pub async fn close_all(db: &mut sqlx::PgConnection) -> sqlx::Result<()> {

@@ -1,18 +1,13 @@
 //! When each token was last used. A request only notes it in memory, so a poll costs no query.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Duration;
+use std::sync::{PoisonError, RwLock};
 
 use events::TokenId;
 use manifests::time::Instant;
 use sqlx::{PgPool, Result};
 
-use crate::node::Node;
-
-const PACE: Duration = Duration::from_secs(5);
-
-/// Those used since the last flush.
+/// The tokens that have been used since the last flush.
 #[derive(Default)]
 pub struct TokenUses(RwLock<HashSet<TokenId>>);
 
@@ -24,7 +19,7 @@ impl TokenUses {
         }
     }
 
-    /// On any node.
+    /// When each token was last used, on any node.
     pub async fn latest(&self, db: &PgPool) -> Result<HashMap<TokenId, Instant>> {
         self.flush(db).await?;
         let rows = sqlx::query!("SELECT token, last_used_at FROM token_uses").fetch_all(db).await?;
@@ -34,13 +29,13 @@ impl TokenUses {
             .collect())
     }
 
-    async fn flush(&self, db: &PgPool) -> Result<()> {
+    pub async fn flush(&self, db: &PgPool) -> Result<()> {
         let used = std::mem::take(&mut *self.0.write().unwrap_or_else(PoisonError::into_inner));
         let ids: Vec<_> = used.iter().map(|token| token.0.cast_signed()).collect();
         if ids.is_empty() {
             return Ok(());
         }
-        // In order, so that two nodes cannot deadlock.
+        // The rows are written in order, so that two nodes cannot deadlock.
         let upsert = sqlx::query!(
             "INSERT INTO token_uses SELECT token, now() FROM unnest($1::bigint[]) AS token
              ORDER BY token ON CONFLICT (token) DO UPDATE SET last_used_at = now()",
@@ -50,15 +45,6 @@ impl TokenUses {
             .execute(db)
             .await
             .map(drop)
-            .inspect_err(|_| used.iter().for_each(|it| self.note(*it)))
-    }
-}
-
-pub async fn run(node: Arc<Node>) {
-    loop {
-        tokio::time::sleep(PACE).await;
-        if let Err(error) = node.token_uses.flush(&node.pool).await {
-            tracing::debug!(%error, "could not record which tokens were used");
-        }
+            .inspect_err(|_| used.iter().for_each(|token| self.note(*token)))
     }
 }

@@ -8,7 +8,7 @@ use manifests::{Airing, Extent, Kind, Manifest, Reach};
 
 use super::sight::Sight;
 
-/// The shop, challenges, modes and configuration would drown these.
+/// The kinds that the calendar lists. The shop, challenges, modes and configuration would drown them.
 const KINDS: [Kind; 8] = [
     Kind::Season,
     Kind::BattlePass,
@@ -22,16 +22,16 @@ const KINDS: [Kind; 8] = [
 
 const AHEAD: TimeDelta = TimeDelta::days(90);
 
-/// Of those that are on, and of those to come.
+/// The limit on each of the two lists: what is on, and what is to come.
 const MOST_ENTRIES: usize = 40;
 
 /// One manifest's running or next window.
 pub struct Entry<'a> {
     pub manifest: &'a Manifest,
     pub extent: Extent,
-    /// Whether it has a later window in sight.
+    /// Whether the manifest has a later window within `AHEAD`.
     pub repeats: bool,
-    /// Whether some players do not get it.
+    /// Whether some players do not get the manifest.
     pub is_limited: bool,
 }
 
@@ -39,29 +39,31 @@ pub struct Entry<'a> {
 pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
     let Sight { catalogue, now, .. } = sight;
     let span = Span { from: now, to: now + AHEAD };
-    let is_listed = |it: &Manifest| KINDS.contains(&it.kind());
-    let sources = catalogue.manifests().filter(|it| is_listed(it) || it.kind() == Kind::Rotation);
+    let is_listed = |manifest: &Manifest| KINDS.contains(&manifest.kind());
+    let sources = catalogue
+        .manifests()
+        .filter(|manifest| is_listed(manifest) || manifest.kind() == Kind::Rotation);
     let mut airings: Vec<_> = (sources.filter(|source| sight.shows(source)))
         .flat_map(|source| catalogue.airings_from(source, span))
-        .filter(|it| is_listed(it.manifest) && sight.shows(it.manifest))
-        .filter(|it| span.overlaps(it.window.extent.start, it.window.extent.end))
+        .filter(|airing| is_listed(airing.manifest) && sight.shows(airing.manifest))
+        .filter(|airing| span.overlaps(airing.window.extent.start, airing.window.extent.end))
         .collect();
     airings.sort_by_key(|airing| airing.window.extent.start);
 
     let mut entries = BTreeMap::new();
     for Airing { manifest, rotation, window } in airings {
         let is_limited =
-            rotation.into_iter().chain([manifest]).any(|it| sight.reach(it) == Reach::Some);
+            rotation.into_iter().chain([manifest]).any(|source| sight.reach(source) == Reach::Some);
         let first = Entry { manifest, extent: window.extent, repeats: false, is_limited };
         entries
             .entry(&manifest.reference)
-            .and_modify(|it: &mut Entry| it.repeats = true)
+            .and_modify(|entry: &mut Entry| entry.repeats = true)
             .or_insert(first);
     }
     let (mut on, mut coming): (Vec<_>, Vec<_>) =
-        entries.into_values().partition(|it| it.extent.start <= now);
-    on.sort_by_key(|it| it.extent.end.unwrap_or(Span::ALWAYS.to));
-    coming.sort_by_key(|it| it.extent.start);
+        entries.into_values().partition(|entry| entry.extent.start <= now);
+    on.sort_by_key(|entry| entry.extent.end.unwrap_or(Span::ALWAYS.to));
+    coming.sort_by_key(|entry| entry.extent.start);
     [on, coming].map(|entries| entries.into_iter().take(MOST_ENTRIES).collect())
 }
 

@@ -23,8 +23,8 @@ use crate::ladders::Series;
 /// How long a new histogram can take to appear.
 const KEPT_FOR: TimeDelta = TimeDelta::seconds(30);
 
-/// After this the page goes out without its histograms. The rest needs no database.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// After this wait the page goes out without its histograms. The rest needs no database.
+const HISTOGRAM_TIMEOUT: Duration = Duration::from_secs(2);
 
 const MOST_RETROSPECTIVES: usize = 12;
 
@@ -39,7 +39,7 @@ pub struct Content<'a> {
     histograms_were_read: bool,
     retrospectives: Vec<WriteUp<'a>>,
     now: Instant,
-    /// When it must be gathered again, even without a release.
+    /// When the content must be gathered again, even without a release.
     pub until: Instant,
 }
 
@@ -62,18 +62,20 @@ impl<'a> Content<'a> {
         let season = current_season(sight.catalogue, now);
         let season_id = season.map(|season| &season.reference.id);
         let reading = latest_histograms(pool, &environment.id, sight, season_id);
-        let histograms = tokio::time::timeout(PATIENCE, reading).await.ok().and_then(Result::ok);
+        let histograms =
+            tokio::time::timeout(HISTOGRAM_TIMEOUT, reading).await.ok().and_then(Result::ok);
         if histograms.is_none() {
             tracing::warn!(environment = %environment.id, "the public page lacks its histograms");
         }
         tokio::task::block_in_place(|| {
             let ladders = sight.of_kind::<Ladder>().map(|ladder| {
-                let histogram = histograms.as_ref().and_then(|it| it.get(&ladder.0.reference.id));
+                let histogram =
+                    histograms.as_ref().and_then(|latest| latest.get(&ladder.0.reference.id));
                 Standings::new(sight, ladder, season_id, histogram)
             });
             let [on, coming] = calendar::entries(sight);
-            let ends = on.iter().filter_map(|it| it.extent.end);
-            let edges = ends.chain(coming.iter().map(|it| it.extent.start));
+            let ends = on.iter().filter_map(|entry| entry.extent.end);
+            let edges = ends.chain(coming.iter().map(|entry| entry.extent.start));
             Self {
                 until: edges.chain(sight.next_reveal()).fold(now + KEPT_FOR, Instant::min),
                 game,
@@ -99,7 +101,7 @@ async fn latest_histograms(
     let mut latest = HashMap::new();
     let Some(season) = season else { return Ok(latest) };
     let ladders: Vec<_> =
-        sight.of_kind::<Ladder>().map(|(it, _)| it.reference.id.clone()).collect();
+        sight.of_kind::<Ladder>().map(|(manifest, _)| manifest.reference.id.clone()).collect();
     for ladder in ladders {
         let held =
             Series { environment, season, ladder: &ladder }.newest(pool, None, 1).await?.pop();
@@ -108,17 +110,21 @@ async fn latest_histograms(
     Ok(latest)
 }
 
-/// The latest season's first. One with a schedule appears when that begins, and then stays.
+/// The retrospectives to show, the latest season's first. One with a schedule appears when its
+/// schedule begins, and then stays.
 fn retrospectives(sight: Sight<'_>) -> Vec<WriteUp<'_>> {
     let Sight { catalogue, now, .. } = sight;
     let so_far = Span { from: Span::ALWAYS.from, to: Span::at(now).to };
-    let is_out =
-        |it| catalogue.is_always_available(it) || catalogue.first_window(it, so_far).is_some();
+    let is_out = |manifest| {
+        catalogue.is_always_available(manifest)
+            || catalogue.first_window(manifest, so_far).is_some()
+    };
     let out = sight.of_kind::<Retrospective>().filter(|(manifest, _)| is_out(manifest));
-    let mut out: Vec<_> =
-        out.filter_map(|(it, spec)| Some((it, spec, sight.get(&spec.season.to_ref())?))).collect();
+    let mut out: Vec<_> = out
+        .filter_map(|(manifest, spec)| Some((manifest, spec, sight.get(&spec.season.to_ref())?)))
+        .collect();
     out.sort_by_cached_key(|(.., season)| {
-        Reverse(measured_span(catalogue, season).map(|it| it.from))
+        Reverse(measured_span(catalogue, season).map(|span| span.from))
     });
     let latest = out.into_iter().take(MOST_RETROSPECTIVES);
     latest

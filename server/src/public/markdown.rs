@@ -1,3 +1,5 @@
+//! The Markdown of retrospectives.
+
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
 
 /// HTML that is safe to put in the page. Raw HTML stays text, an image becomes its description,

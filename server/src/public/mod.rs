@@ -1,6 +1,6 @@
 //! The page that anyone may see, for an environment whose settings ask for one.
 //!
-//! A request costs a look-up in memory. The first to find the page out of date renders the next.
+//! A request costs a look-up in memory. The first request to find the page out of date renders it again.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, PoisonError};
@@ -10,45 +10,35 @@ use axum::body::Bytes;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use events::EnvironmentId;
-use manifests::Digest;
 use manifests::time::Instant;
 use projections::Environment;
+use sqlx::PgPool;
 use tokio::sync::Mutex;
 
 use crate::clock;
-use crate::http::{App, EnvironmentPath, Path, Result};
-use crate::node::Node;
+use crate::http::pages::{HTML, policy};
+use crate::http::{Db, EnvironmentPath, Log, Own, Path, Result, Table};
 
 mod calendar;
 mod content;
-mod drive;
 mod markdown;
 mod sight;
 mod standings;
 
 use content::Content;
-pub use drive::drive;
+pub use sight::Sight;
 
-const STYLE: &str = include_str!("../../templates/public/style.css");
+/// Public, since the template of a drive's page, in `charity`, includes it too.
+pub const STYLE: &str = include_str!("../../templates/public/style.css");
 
 static POLICY: LazyLock<String> = LazyLock::new(|| policy(STYLE));
 
-/// A page with this style may load nothing and run nothing, whatever text it holds.
-pub fn policy(style: &str) -> String {
-    format!(
-        "default-src 'none'; style-src 'sha256-{}'; img-src data:; base-uri 'none'; \
-         form-action 'none'; frame-ancestors 'none'",
-        BASE64_STANDARD.encode(Digest::of(style).0)
-    )
-}
-
 #[derive(Default)]
 pub struct PublicPages {
-    /// The last rendering of each. Its lock is held while the next is made, so a crowd makes one.
+    /// The last rendering of each environment's page. Its lock is held while the next is made, so
+    /// that many requests at once cause only one rendering.
     environments: std::sync::Mutex<HashMap<EnvironmentId, Arc<Mutex<Option<Rendered>>>>>,
-    drives: drive::DrivePages,
 }
 
 struct Rendered {
@@ -61,40 +51,56 @@ struct Rendered {
 #[template(path = "public/absent.html")]
 struct Absent;
 
-/// A page that is not public is answered exactly as that of a game that does not exist.
-pub async fn page(State(node): App, path: Result<Path<EnvironmentPath>>) -> Response {
-    let state = node.writer.state();
+pub fn routes() -> Table<PublicPages> {
+    Table::default()
+        .on("GET /public/{game}/{environment}", page, "The public page, if it is turned on")
+        .with_its_query_untouched()
+        .sends(200, &[HTML])
+        .sends(404, &[HTML])
+}
+
+async fn page(
+    State(pages): Own<PublicPages>,
+    State(db): Db,
+    State(log): Log,
+    path: Result<Path<EnvironmentPath>>,
+) -> Response {
+    let state = log.state();
     let public = path.ok().and_then(|Path(path)| {
         let environment = state.environments.get(&EnvironmentId::from(path))?;
         let game = state.games.get(&environment.id.game)?;
         environment.catalogue.settings()?.1.public_page.then_some((game, environment))
     });
-    let (status, html) = match public {
-        Some((game, environment)) => (StatusCode::OK, current(&node, game, environment).await),
-        None => (StatusCode::NOT_FOUND, Absent.to_string().into()),
-    };
-    answer(status, html)
+    match public {
+        Some((game, environment)) => found(current(&pages, &db, game, environment).await),
+        None => absent(),
+    }
 }
 
-fn answer(status: StatusCode, html: Bytes) -> Response {
-    (status, [(header::CONTENT_SECURITY_POLICY, POLICY.as_str())], Html(html)).into_response()
+pub fn found(html: Bytes) -> Response {
+    ([(header::CONTENT_SECURITY_POLICY, POLICY.as_str())], Html(html)).into_response()
 }
 
-async fn current(node: &Node, game: &str, environment: &Environment) -> Bytes {
+/// A page that is not public is answered exactly as that of a game that does not exist.
+pub fn absent() -> Response {
+    (StatusCode::NOT_FOUND, found(Absent.to_string().into())).into_response()
+}
+
+async fn current(pages: &PublicPages, db: &PgPool, game: &str, environment: &Environment) -> Bytes {
     let slot = {
-        let mut slots =
-            node.public_pages.environments.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = pages.environments.lock().unwrap_or_else(PoisonError::into_inner);
         slots.entry(environment.id.clone()).or_default().clone()
     };
     let mut slot = slot.lock().await;
     let now = clock::now();
     let log_position = environment.log_position;
-    if let Some(held) = slot.as_ref().filter(|it| it.log_position >= log_position && now < it.until)
+    if let Some(held) =
+        slot.as_ref().filter(|last| last.log_position >= log_position && now < last.until)
     {
         return held.html.clone();
     }
     let stopped = environment.catalogue.taken_down_by(environment.stops.keys());
-    let content = Content::gather(&node.pool, game, environment, &stopped, now).await;
+    let content = Content::gather(db, game, environment, &stopped, now).await;
     let html = content.to_string().into();
     slot.insert(Rendered { html, log_position, until: content.until }).html.clone()
 }

@@ -1,3 +1,5 @@
+//! A ladder's ranks, distribution and rewards, as the public page shows them.
+
 use manifests::kinds::Ladder;
 use manifests::{Id, Manifest};
 use projections::ladders::chart::{Distribution, colour};
@@ -33,24 +35,30 @@ impl<'a> Standings<'a> {
         histogram: Option<&Histogram>,
     ) -> Self {
         let ranks = ladder.ranks_in(season);
-        let reading = histogram.map(|it| it.reading(ranks, None));
+        let reading = histogram.map(|histogram| histogram.reading(ranks, None));
         let rewards = words::rewards(ladder, season, |item| Some(sight.get(item)?.name.clone()));
-        let has_rewards = rewards.iter().any(|it| !it.is_empty());
+        let has_rewards = rewards.iter().any(|reward| !reward.is_empty());
         let rows = ranks.iter().zip(rewards).enumerate().map(|(height, (rank, rewards))| Row {
             rank: &rank.id,
             colour: colour(height, ranks.len()),
             min_rating: rank.min_rating,
-            share: reading.as_ref().map(|it| words::percent(it.ranks[height].share)),
+            share: reading.as_ref().map(|reading| words::percent(reading.ranks[height].share)),
             rewards,
         });
         Self {
             manifest,
-            chart: histogram.map(|it| Distribution::of(ranks, &it.buckets)).unwrap_or_default(),
+            chart: histogram
+                .map(|histogram| Distribution::of(ranks, &histogram.buckets))
+                .unwrap_or_default(),
             rows: rows.rev().collect(),
             has_rewards,
             rules: words::rules(ladder),
-            counted: reading.map(|it| {
-                format!("{} on {}", words::players(it.players), it.taken_at.format("%-d %b %Y"))
+            counted: reading.map(|reading| {
+                format!(
+                    "{} on {}",
+                    words::players(reading.players),
+                    reading.taken_at.format("%-d %b %Y")
+                )
             }),
         }
     }

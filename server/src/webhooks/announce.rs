@@ -2,68 +2,88 @@
 
 use api::ChangeState;
 use events::webhook::Topic;
-use events::{EnvironmentId, Event, Recorded, WebhookId};
+use events::{
+    EnvironmentId, Event, Recorded, WebhookId, access_events, drive_events, log_events,
+    setup_events,
+};
 use manifests::time::Instant;
 use manifests::{Catalogue, Manifest, Ref};
 use projections::{Change, State};
 use serde_json::{Value, json};
 
-use super::Message;
+use super::{Message, Summary};
 
 /// `before` and `after` are the states around the command that `recorded` is part of.
 pub fn announce(before: &State, after: &State, recorded: &Recorded) -> Vec<(WebhookId, Message)> {
     if after.webhooks.is_empty() {
         return Vec::new();
     }
-    let Some(News { topic, environment, told, data }) = news(before, after, recorded) else {
+    let Some(Announcement { topic, environment, summary, data }) =
+        announcement(before, after, recorded)
+    else {
         return Vec::new();
     };
-    let message = Message::new(topic, &environment, recorded.entry.time, told, data);
-    let listeners = after.webhooks_in(&environment).filter(|(_, it)| it.topics.contains(&topic));
+    let message = Message::new(topic, &environment, recorded.entry.time, summary, data);
+    let listeners = after
+        .webhooks_in(&environment)
+        .filter(|(_, subscription)| subscription.topics.contains(&topic));
     listeners.map(|(id, _)| (id, message.clone())).collect()
 }
 
-struct News {
+struct Announcement {
     topic: Topic,
     environment: EnvironmentId,
-    /// In words, and the page that shows it.
-    told: (String, String),
+    summary: Summary,
     data: Value,
 }
 
-fn news(before: &State, after: &State, Recorded { entry, event, .. }: &Recorded) -> Option<News> {
+#[deny(clippy::wildcard_enum_match_arm)]
+fn announcement(
+    before: &State,
+    after: &State,
+    Recorded { entry, event, .. }: &Recorded,
+) -> Option<Announcement> {
     let of_change = |topic, change: &Change, what: &str, mut data: Value| {
         let environment = change.content.environment.clone();
         let catalogue = &before.environments.get(&environment)?.catalogue;
         // Until it is published, a change lifts no embargo.
         let is_public = |&(reference, put): &(&Ref, Option<&Manifest>)| {
             let is_replaced = topic == Topic::Published && put.is_some();
-            put.is_none_or(|it| it.is_revealed(entry.time))
+            put.is_none_or(|manifest| manifest.is_revealed(entry.time))
                 && (is_replaced || is_revealed(catalogue, reference, entry.time))
         };
         // A title can name anything in its change.
         let (public, secret): (Vec<_>, Vec<_>) = change.content.edit.entries().partition(is_public);
         let title = secret.is_empty().then_some(&change.content.title);
-        (data["change"], data["title"]) = (json!(change.id), json!(title));
+        data["change"] = json!(change.id);
+        data["title"] = json!(title);
         data["refs"] = public.iter().map(|(reference, _)| json!(reference)).collect();
         let title = title.map(|title| format!(", “{title}”,")).unwrap_or_default();
-        let told =
-            (format!("change {}{title} {what}.", change.id), format!("changes/{}", change.id));
-        Some(News { topic, environment, told, data })
+        let summary = Summary {
+            text: format!("change {}{title} {what}.", change.id),
+            page: format!("changes/{}", change.id),
+        };
+        Some(Announcement { topic, environment, summary, data })
     };
     let of_stop = |topic, id: &EnvironmentId, reference: &Ref, what: String, mut data: Value| {
         let catalogue = &after.environments.get(id)?.catalogue;
-        let manifest = catalogue.get(reference).filter(|it| it.is_revealed(entry.time))?;
-        (data["ref"], data["name"]) = (json!(reference), json!(manifest.name));
-        let told = (format!("{} {what}", manifest.name), format!("catalogue/{reference}"));
-        Some(News { topic, environment: id.clone(), told, data })
+        let manifest =
+            catalogue.get(reference).filter(|manifest| manifest.is_revealed(entry.time))?;
+        data["ref"] = json!(reference);
+        data["name"] = json!(manifest.name);
+        let summary = Summary {
+            text: format!("{} {what}", manifest.name),
+            page: format!("catalogue/{reference}"),
+        };
+        Some(Announcement { topic, environment: id.clone(), summary, data })
     };
     match event {
-        Event::ChangeSubmitted(it) => {
-            let change =
-                after.changes.get(&it.change).filter(|it| it.state == ChangeState::InReview)?;
-            let needs =
-                json!({ "approvalsNeeded": change.approvals_needed, "signOffs": it.sign_offs });
+        Event::ChangeSubmitted(submitted) => {
+            let change = after
+                .changes
+                .get(&submitted.change)
+                .filter(|change| change.state == ChangeState::InReview)?;
+            let needs = json!({ "approvalsNeeded": change.approvals_needed, "signOffs": submitted.sign_offs });
             of_change(Topic::ReviewRequested, change, "awaits review", needs)
         }
         Event::ChangeReturned(_) | Event::ChangeRejected(_) => {
@@ -91,41 +111,59 @@ fn news(before: &State, after: &State, Recorded { entry, event, .. }: &Recorded)
                 json!({ "blocked": is_blocked, "publishAt": change.appointment.as_ref()?.at });
             of_change(Topic::Blocked, change, what, data)
         }
-        Event::ChangeSuspended(it) => {
+        Event::ChangeSuspended(suspended) => {
             let what = "could not be published at its time, and is suspended";
-            of_change(Topic::Suspended, after.changes.get(&it.change)?, what, json!({}))
+            of_change(Topic::Suspended, after.changes.get(&suspended.change)?, what, json!({}))
         }
-        Event::ReleasePublished(it) => {
-            let what = format!("is published as release {}", it.release);
+        Event::ReleasePublished(published) => {
+            let what = format!("is published as release {}", published.release);
             of_change(
                 Topic::Published,
-                before.changes.get(&it.change)?,
+                before.changes.get(&published.change)?,
                 &what,
-                json!({ "release": it.release }),
+                json!({ "release": published.release }),
             )
         }
-        Event::StopPlaced(it) => {
-            let environment = after.environments.get(&it.environment)?;
-            let mut others: Vec<_> =
-                environment.casualties(&it.reference).into_iter().map(|it| it.reference).collect();
+        Event::StopPlaced(stop) => {
+            let environment = after.environments.get(&stop.environment)?;
+            let mut others: Vec<_> = environment
+                .casualties(&stop.reference)
+                .into_iter()
+                .map(|casualty| casualty.reference)
+                .collect();
             others.retain(|other| is_revealed(&environment.catalogue, other, entry.time));
-            let data = json!({ "reason": it.reason, "takesDown": others });
+            let data = json!({ "reason": stop.reason, "takesDown": others });
             of_stop(
                 Topic::Stopped,
-                &it.environment,
-                &it.reference,
-                format!("is stopped: “{}”", it.reason),
+                &stop.environment,
+                &stop.reference,
+                format!("is stopped: “{}”", stop.reason),
                 data,
             )
         }
-        Event::StopLifted(it) => of_stop(
+        Event::StopLifted(lifted) => of_stop(
             Topic::StopLifted,
-            &it.environment,
-            &it.reference,
+            &lifted.environment,
+            &lifted.reference,
             "is no longer stopped.".into(),
             json!({}),
         ),
-        _ => None,
+        Event::ChangeOpened(_)
+        | Event::ChangeReopened(_)
+        | Event::ChangeRevised(_)
+        | Event::ChangeApproved(_)
+        | Event::ApprovalLapsed(_)
+        | Event::ChangeScheduled(_)
+        | Event::ChangeUnscheduled(_)
+        | Event::ChangeWithdrawn(_)
+        | Event::ChangeCommented(_)
+        | Event::ZonePinned(_)
+        | Event::ManifestPublished(_)
+        | Event::ManifestRetired(_)
+        | log_events!()
+        | access_events!()
+        | setup_events!()
+        | drive_events!() => None,
     }
 }
 

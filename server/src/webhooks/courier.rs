@@ -16,50 +16,56 @@ use ureq::Agent;
 use ureq::http::header::RETRY_AFTER;
 use ureq::unversioned::transport::DefaultConnector;
 
+use super::Webhooks;
 use super::pacing::{self, Answer};
-use super::reach::Reach;
+use super::reach::AddressFilter;
 use super::turns::{self, Claimed};
 use crate::clock;
-use crate::node::Node;
 
-const PACE: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Each webhook has a task of its own, so a slow receiver holds up no other.
-pub async fn run(node: Arc<Node>) {
+pub async fn run(webhooks: Arc<Webhooks>) {
     // A redirect or a proxy would take a message past the check of its address.
     let config = Agent::config_builder().max_redirects(0).proxy(None).http_status_as_error(false);
-    let config = config.timeout_global(Some(PATIENCE)).user_agent("Almanac");
+    let config = config.timeout_global(Some(REQUEST_TIMEOUT)).user_agent("Almanac");
     let config = config.tls_config(client::tls_config()).build();
     let agent = Agent::with_parts(
         config,
         DefaultConnector::new(),
-        Reach(node.settings.webhook_allow.clone()),
+        AddressFilter(webhooks.allowed_networks.clone()),
     );
     let mut rounds: HashMap<WebhookId, JoinHandle<()>> = HashMap::new();
     loop {
-        rounds.retain(|_, round| !round.is_finished());
-        for (&id, subscription) in &node.writer.state().webhooks {
+        for (_, round) in rounds.extract_if(|_, round| round.is_finished()).collect::<Vec<_>>() {
+            // The driver sees only this task, so a round's panic is passed on to be counted.
+            if let Some(panic) = round.await.err().and_then(|error| error.try_into_panic().ok()) {
+                std::panic::resume_unwind(panic);
+            }
+        }
+        for (&id, subscription) in &webhooks.log.state().webhooks {
             let round =
-                || tokio::spawn(drain(node.clone(), agent.clone(), id, subscription.format));
+                || tokio::spawn(drain(webhooks.clone(), agent.clone(), id, subscription.format));
             rounds.entry(id).or_insert_with(round);
         }
-        tokio::time::sleep(PACE).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 
-async fn drain(node: Arc<Node>, agent: Agent, webhook: WebhookId, format: Format) {
+async fn drain(webhooks: Arc<Webhooks>, agent: Agent, webhook: WebhookId, format: Format) {
     let all = async {
-        while let Some(claimed) = turns::claim(&node.pool, webhook, 2 * PATIENCE).await? {
-            let body =
-                claimed.message.body(format, node.settings.link(&claimed.message.path).as_ref());
+        while let Some(claimed) = turns::claim(&webhooks.db, webhook, 2 * REQUEST_TIMEOUT).await? {
+            let body = claimed
+                .message
+                .body(format, webhooks.public_url.link(&claimed.message.path).as_ref());
             let time = clock::now();
             let answer = block_in_place(|| send(&agent, &claimed, time.timestamp(), &body));
             let verdict =
                 pacing::judge(answer.as_ref().ok(), &claimed.attempts, format, fastrand::f64());
             let status = answer.as_ref().ok().map(|answer| answer.status);
             let attempt = Attempt { time, status, error: answer.err() };
-            turns::record(&node.pool, &claimed, &attempt, &verdict).await?;
+            turns::record(&webhooks.db, &claimed, &attempt, &verdict).await?;
             if verdict.switches_off {
                 tracing::warn!(%webhook, "switched a webhook off, since its receiver answered 410");
             }
@@ -85,7 +91,9 @@ fn send(agent: &Agent, claimed: &Claimed, timestamp: i64, body: &str) -> Result<
     let response = request.send(body).map_err(|error| match error {
         ureq::Error::Other(why) => why.to_string(),
         ureq::Error::Io(why) => why.to_string(),
-        ureq::Error::Timeout(_) => format!("no answer came in {} seconds", PATIENCE.as_secs()),
+        ureq::Error::Timeout(_) => {
+            format!("no answer came in {} seconds", REQUEST_TIMEOUT.as_secs())
+        }
         other => other.to_string(),
     })?;
     let header = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());

@@ -6,26 +6,49 @@
 //! ```
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use base64::prelude::*;
 use events::EnvironmentId;
 use events::webhook::Format;
+use ipnet::IpNet;
 use manifests::time::{Instant, rfc3339};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sqlx::PgPool;
 use url::Url;
 
+use crate::http::PublicUrl;
+use crate::log::Reader;
 use crate::secret::random_bytes;
+use crate::tasks::Task;
 
 mod announce;
-pub mod courier;
+mod courier;
 mod pacing;
-pub mod reach;
+mod reach;
+mod routes;
 pub mod store;
-pub mod turns;
-pub mod windows;
+mod turns;
+mod windows;
 
 pub use announce::announce;
+pub use routes::routes;
+
+pub struct Webhooks {
+    pub db: PgPool,
+    pub log: Reader,
+    /// The private networks that the operator lets webhooks reach.
+    pub allowed_networks: Vec<IpNet>,
+    pub public_url: PublicUrl,
+}
+
+pub fn tasks(webhooks: &Arc<Webhooks>) -> [Task; 2] {
+    [
+        Task::new("webhook deliveries", webhooks, courier::run),
+        Task::new("webhook windows", webhooks, windows::run),
+    ]
+}
 
 /// Where a webhook's messages go, and what signs them. It has no `Debug`, since both are secrets.
 pub struct Endpoint {
@@ -53,16 +76,25 @@ pub struct Message {
     pub data: Value,
 }
 
+/// What a message says to people.
+pub struct Summary {
+    /// One sentence, which follows the environment's name.
+    pub text: String,
+    /// The page that shows it: what follows the environment in the console's paths.
+    pub page: String,
+}
+
 impl Message {
-    /// `page` follows the environment in the console's paths, and `data` is an object.
+    /// `data` must be an object. The game and the environment are added to it.
     pub fn new(
         r#type: impl Display,
         environment: &EnvironmentId,
         time: Instant,
-        (text, page): (String, String),
+        Summary { text, page }: Summary,
         mut data: Value,
     ) -> Self {
-        (data["game"], data["environment"]) = (json!(environment.game), json!(environment.name));
+        data["game"] = json!(environment.game);
+        data["environment"] = json!(environment.name);
         let text = format!("{environment}: {text}");
         let path = format!("/g/{environment}/{page}");
         Self { r#type: r#type.to_string(), time, text, path, data }
@@ -72,14 +104,15 @@ impl Message {
         let body = match format {
             Format::Standard => {
                 let mut data = self.data.clone();
-                (data["text"], data["url"]) = (json!(self.text), json!(link.map(Url::as_str)));
+                data["text"] = json!(self.text);
+                data["url"] = json!(link.map(Url::as_str));
                 json!({ "type": self.r#type, "timestamp": rfc3339(self.time), "data": data })
             }
             Format::Slack => {
                 // Unescaped, a title could hold a link or call the whole channel.
                 let text =
                     self.text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                json!({ "text": text + &link.map(|it| format!(" <{it}|Open>")).unwrap_or_default() })
+                json!({ "text": text + &link.map(|url| format!(" <{url}|Open>")).unwrap_or_default() })
             }
         };
         body.to_string()

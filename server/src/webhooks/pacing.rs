@@ -11,13 +11,13 @@ const WAITS: [u64; 9] = [5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_
 /// Slack takes one message a second at each address.
 const SLACK_GAP: Duration = Duration::from_secs(1);
 
-/// After a 502 or a 504, which usually mean an overloaded receiver.
+/// The pause after a 502 or a 504, which usually mean an overloaded receiver.
 const OVERLOAD_PAUSE: Duration = Duration::from_secs(5);
 
 /// The pause after a 429 doubles up to this, unless `Retry-After` asks for more.
 const LONGEST_THROTTLE: Duration = Duration::from_secs(3600);
 
-/// About three days of those pauses.
+/// A message is given up after this many 429s, whose pauses add up to about three days.
 const MOST_THROTTLES: usize = 80;
 
 /// A mistaken `Retry-After` must not silence a webhook for years.
@@ -31,7 +31,7 @@ pub struct Answer {
 #[derive(Debug, Default, PartialEq)]
 pub struct Verdict {
     pub is_delivered: bool,
-    /// Until this message is tried again, if it is to be.
+    /// The wait until this message is tried again, or `None` if it will not be.
     pub retry_in: Option<Duration>,
     /// The usual time between two messages to this address.
     pub gap: Duration,
@@ -46,7 +46,8 @@ pub fn judge(answer: Option<&Answer>, earlier: &[Attempt], format: Format, chanc
     let gap = if format == Format::Slack { SLACK_GAP } else { Duration::ZERO };
     let usual = Verdict { gap, ..Verdict::default() };
     let asked = answer.and_then(|answer| answer.retry_after);
-    // Counted apart, so that a busy receiver does not use up a message's attempts in a minute.
+    // Answers of 429 are counted apart, so that a busy receiver does not use up a message's
+    // attempts in a minute.
     let throttles = earlier.iter().filter(|attempt| attempt.status == Some(429)).count();
     let failures = earlier.len() - throttles;
 

@@ -26,29 +26,30 @@ pub struct Private(IpAddr);
 /// The networks that the operator allows. As a resolver, it judges the very addresses that are then
 /// connected to, so a name that changes its answer gains nothing.
 #[derive(Debug)]
-pub struct Reach(pub Vec<IpNet>);
+pub struct AddressFilter(pub Vec<IpNet>);
 
-impl Reach {
-    fn admit(&self, address: IpAddr) -> Result<(), Private> {
+impl AddressFilter {
+    fn check(&self, address: IpAddr) -> Result<(), Private> {
         let address = address.to_canonical();
-        let is_in = |networks: &[IpNet]| networks.iter().any(|it| it.contains(&address));
+        let is_in = |networks: &[IpNet]| networks.iter().any(|network| network.contains(&address));
         if is_in(&PRIVATE) && !is_in(&self.0) { Err(Private(address)) } else { Ok(()) }
     }
 
-    /// Reads a new webhook's address, and refuses at once what every delivery would. It blocks.
-    pub fn vet(&self, text: &str) -> Result<Url, String> {
+    /// Reads a new webhook's address, and refuses at once what every delivery would refuse. It
+    /// blocks while the name is resolved.
+    pub fn validate_url(&self, text: &str) -> Result<Url, String> {
         let url =
             Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("expected an address such as https://hooks.example.com/almanac")?;
         // A name that does not resolve yet may do so by the first message.
         for address in url.socket_addrs(|| None).unwrap_or_default() {
-            self.admit(address.ip()).map_err(|why| why.to_string())?;
+            self.check(address.ip()).map_err(|why| why.to_string())?;
         }
         Ok(url)
     }
 }
 
-impl Resolver for Reach {
+impl Resolver for AddressFilter {
     fn resolve(
         &self,
         uri: &Uri,
@@ -56,8 +57,8 @@ impl Resolver for Reach {
         timeout: NextTimeout,
     ) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let addresses = DefaultResolver::default().resolve(uri, config, timeout)?;
-        let admitted = addresses.iter().try_for_each(|address| self.admit(address.ip()));
-        admitted.map(|()| addresses).map_err(|why| ureq::Error::Other(why.into()))
+        let checked = addresses.iter().try_for_each(|address| self.check(address.ip()));
+        checked.map(|()| addresses).map_err(|why| ureq::Error::Other(why.into()))
     }
 }
 
@@ -65,9 +66,9 @@ impl Resolver for Reach {
 mod tests {
     use super::*;
 
-    fn admits(allowed: &[&str], address: &str) -> bool {
-        Reach(allowed.iter().map(|it| it.parse().unwrap()).collect())
-            .admit(address.parse().unwrap())
+    fn allows(allowed: &[&str], address: &str) -> bool {
+        AddressFilter(allowed.iter().map(|network| network.parse().unwrap()).collect())
+            .check(address.parse().unwrap())
             .is_ok()
     }
 
@@ -75,13 +76,13 @@ mod tests {
     fn private_addresses_are_refused_however_they_are_written() {
         let private = "0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.0.1 172.31.255.255 192.168.0.1 \
             255.255.255.255 :: ::1 ::ffff:10.0.0.1 64:ff9b::a00:1 2002:a00:1:: fd00::1 fe80::1 ff02::1";
-        assert_eq!(private.split_whitespace().find(|it| admits(&[], it)), None);
-        assert!(["172.32.0.0", "100.128.0.0", "2400::"].iter().all(|it| admits(&[], it)));
+        assert_eq!(private.split_whitespace().find(|address| allows(&[], address)), None);
+        assert!(["172.32.0.0", "100.128.0.0", "2400::"].iter().all(|address| allows(&[], address)));
     }
 
     #[test]
     fn an_operator_allows_one_network_and_no_more() {
-        assert!(admits(&["10.20.0.0/16"], "10.20.3.4"));
-        assert!(!admits(&["10.20.0.0/16"], "10.21.3.4"));
+        assert!(allows(&["10.20.0.0/16"], "10.20.3.4"));
+        assert!(!allows(&["10.20.0.0/16"], "10.21.3.4"));
     }
 }

@@ -13,7 +13,7 @@ use super::windows::{Aired, Progress};
 use super::{Endpoint, Message, turns};
 
 /// How a webhook is doing.
-pub struct Standing {
+pub struct Status {
     pub url: String,
     /// How many of its messages have failed and are not delivered.
     pub undelivered: u64,
@@ -38,7 +38,7 @@ pub async fn remove(db: &mut PgConnection, id: WebhookId) -> Result<()> {
     Ok(())
 }
 
-pub async fn standings(db: &PgPool) -> Result<HashMap<WebhookId, Standing>> {
+pub async fn statuses(db: &PgPool) -> Result<HashMap<WebhookId, Status>> {
     let rows = sqlx::query!(
         r#"SELECT id, url, (
                SELECT count(*) FROM webhook_deliveries
@@ -51,16 +51,16 @@ pub async fn standings(db: &PgPool) -> Result<HashMap<WebhookId, Standing>> {
            ) AS paused_until
            FROM webhooks"#
     );
-    let standings = rows.fetch_all(db).await?.into_iter().map(|row| {
-        let standing = Standing {
+    let statuses = rows.fetch_all(db).await?.into_iter().map(|row| {
+        let status = Status {
             url: row.url,
             undelivered: row.undelivered.cast_unsigned(),
             off_since: row.off_since,
             paused_until: row.paused_until,
         };
-        (WebhookId(row.id.cast_unsigned()), standing)
+        (WebhookId(row.id.cast_unsigned()), status)
     });
-    Ok(standings.collect())
+    Ok(statuses.collect())
 }
 
 /// A message for a webhook that has been removed meanwhile is dropped.
@@ -69,7 +69,7 @@ pub async fn enqueue(db: &mut PgConnection, messages: &[(WebhookId, Message)]) -
         return Ok(());
     }
     let (ids, messages): (Vec<_>, Vec<_>) =
-        messages.iter().map(|(id, it)| (id.0.cast_signed(), Json(it))).unzip();
+        messages.iter().map(|(id, message)| (id.0.cast_signed(), Json(message))).unzip();
     sqlx::query!(
         "INSERT INTO webhook_deliveries (webhook, message)
          SELECT id, message
@@ -93,7 +93,7 @@ pub async fn retry(db: &PgPool, webhook: WebhookId, number: i64) -> Result<bool>
     Ok(update.execute(db).await?.rows_affected() > 0)
 }
 
-/// Newest first.
+/// A webhook's deliveries, the newest first.
 pub async fn deliveries(
     db: &PgPool,
     webhook: WebhookId,
@@ -121,7 +121,8 @@ pub async fn deliveries(
     Ok(views.collect())
 }
 
-/// The lock lets the writer go on queueing messages.
+/// Locks a webhook's row, and reads how far it has been told of windows. The lock is a weak one,
+/// which lets the writer go on queueing messages.
 pub async fn lock_progress(db: &mut PgConnection, id: WebhookId) -> Result<Option<Progress>> {
     // A node that freezes here must not silence the others.
     sqlx::query!("SET LOCAL idle_in_transaction_session_timeout = '30s'").execute(&mut *db).await?;
@@ -131,7 +132,10 @@ pub async fn lock_progress(db: &mut PgConnection, id: WebhookId) -> Result<Optio
         id.0.cast_signed(),
     );
     let row = row.fetch_optional(db).await?;
-    Ok(row.map(|row| Progress { told_until: row.told_until, running: row.running.map(|it| it.0) }))
+    Ok(row.map(|row| Progress {
+        told_until: row.told_until,
+        running: row.running.map(|json| json.0),
+    }))
 }
 
 pub async fn advance(

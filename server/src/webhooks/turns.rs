@@ -69,7 +69,7 @@ pub async fn record(
     verdict: &Verdict,
 ) -> Result<()> {
     if verdict.switches_off {
-        // First, so that no node finds the turn free and the webhook still on.
+        // This comes first, so that no node finds the turn free and the webhook still on.
         sqlx::query!(
             "INSERT INTO webhooks_off (webhook) SELECT id FROM webhooks WHERE id = $1
              ON CONFLICT DO NOTHING",

@@ -1,7 +1,7 @@
 //! Tells of windows that start and end.
 //!
 //! Each webhook's row says how far it has been told, and moves on in the transaction that queues
-//! its messages. So any node may look at any time, and an outage delays messages and loses none.
+//! its messages. So any node may scan at any time, and an outage delays messages and loses none.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -18,18 +18,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::task::block_in_place;
 
-use super::{Message, store};
+use super::{Message, Summary, Webhooks, store};
 use crate::clock;
-use crate::node::Node;
 
-const PACE: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// How far a look sees ahead, and so the longest between two.
-const AHEAD: TimeDelta = TimeDelta::minutes(5);
+/// How far ahead a scan sees, and so the longest time between two scans.
+const LOOK_AHEAD: TimeDelta = TimeDelta::minutes(5);
 
 /// Windows that came and went longer ago than this, with no node running, are not told of.
-const BEHIND: TimeDelta = TimeDelta::days(3);
+const LOOK_BACK: TimeDelta = TimeDelta::days(3);
 
+/// A window that game servers are told of, as a message's data and a webhook's row hold it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Aired {
     #[serde(rename = "ref")]
@@ -41,7 +41,8 @@ pub struct Aired {
 }
 
 impl Aired {
-    /// With its start, since two windows share a key in the hour that autumn repeats.
+    /// What tells one window from another. It includes the start, since two windows share a key in
+    /// the hour that autumn repeats.
     fn identity(&self) -> (Ref, Civil, Instant) {
         (self.reference.clone(), self.key, self.extent.start)
     }
@@ -50,63 +51,95 @@ impl Aired {
 /// How far a webhook has been told.
 pub struct Progress {
     pub told_until: Instant,
-    /// `None` before the first look.
+    /// `None` before the first scan.
     pub running: Option<Vec<Aired>>,
 }
 
-pub async fn run(node: Arc<Node>) {
-    // Of each webhook: its environment's log position at the last look, and when the next is due.
-    let mut looked: HashMap<WebhookId, (u64, Instant)> = HashMap::new();
+/// A webhook's last scan. It holds until the environment changes or the next scan is due.
+struct LastScan {
+    log_position: u64,
+    next_due: Instant,
+}
+
+/// The start or the end of a window.
+struct Edge {
+    time: Instant,
+    topic: Topic,
+    window: Aired,
+}
+
+struct Pending {
+    /// The starts and ends that are still to be told, in order.
+    edges: Vec<Edge>,
+    /// The windows that are running now.
+    running: Vec<Aired>,
+}
+
+pub async fn run(webhooks: Arc<Webhooks>) {
+    let mut scans: HashMap<WebhookId, LastScan> = HashMap::new();
     loop {
-        let state = node.writer.state();
-        looked.retain(|id, _| state.webhooks.contains_key(id));
+        let state = webhooks.log.state();
+        scans.retain(|id, _| state.webhooks.contains_key(id));
         for (&id, subscription) in &state.webhooks {
             let listens = [Topic::WindowStarted, Topic::WindowEnded]
                 .iter()
-                .any(|it| subscription.topics.contains(it));
-            let position =
-                state.environments.get(&subscription.environment).map_or(0, |it| it.log_position);
-            let is_current =
-                looked.get(&id).is_some_and(|it| it.0 == position && clock::now() < it.1);
-            if listens && !is_current && node.writer.halted().is_none() {
-                let next = look(&node, id, subscription).await.unwrap_or_else(|error| {
+                .any(|topic| subscription.topics.contains(topic));
+            let position = state
+                .environments
+                .get(&subscription.environment)
+                .map_or(0, |environment| environment.log_position);
+            let is_current = scans
+                .get(&id)
+                .is_some_and(|last| last.log_position == position && clock::now() < last.next_due);
+            if listens && !is_current && webhooks.log.halted().is_none() {
+                let next = scan(&webhooks, id, subscription).await.unwrap_or_else(|error| {
                     tracing::warn!(webhook = %id, "could not tell of windows: {error:#}");
                     clock::now() + TimeDelta::seconds(10)
                 });
-                looked.insert(id, (position, next));
+                scans.insert(id, LastScan { log_position: position, next_due: next });
             }
         }
-        tokio::time::sleep(PACE).await;
+        tokio::time::sleep(POLL_INTERVAL).await;
     }
 }
 
-/// Queues what is owed, and gives the time of the next look.
-async fn look(node: &Node, id: WebhookId, subscription: &Subscription) -> anyhow::Result<Instant> {
-    let mut transaction = node.pool.begin().await?;
+/// Queues a message for each start and end that the webhook has not been told of, and gives the
+/// time of the next scan.
+async fn scan(
+    webhooks: &Webhooks,
+    id: WebhookId,
+    subscription: &Subscription,
+) -> anyhow::Result<Instant> {
+    let mut transaction = webhooks.db.begin().await?;
     let progress = store::lock_progress(&mut transaction, id).await?;
-    // Read under the lock, so that this look knows all that the last one did, on whichever node.
+    // Read under the lock, so that this scan knows all that the last one did, on whichever node.
     let head = events::store::head(&mut *transaction).await?;
-    let state = node.writer.state();
+    let state = webhooks.log.state();
     let now = clock::now();
     let environment =
         state.environments.get(&subscription.environment).filter(|_| state.size() >= head.size);
-    let Some((progress, environment)) = progress.filter(|it| it.told_until <= now).zip(environment)
+    let Some((progress, environment)) =
+        progress.filter(|progress| progress.told_until <= now).zip(environment)
     else {
         return Ok(now);
     };
-    let span = Span { from: progress.told_until.max(now - BEHIND), to: now + AHEAD };
+    let span = Span { from: progress.told_until.max(now - LOOK_BACK), to: now + LOOK_AHEAD };
     let windows = block_in_place(|| aired(environment, span, now))?;
-    let edges = windows.iter().flat_map(|it| [Some(it.extent.start), it.extent.end]).flatten();
-    let reveals = environment.catalogue.embargoed().iter().filter_map(|it| it.reveal_at);
-    let next = edges.chain(reveals).filter(|it| *it > now).fold(span.to, Instant::min);
+    let times =
+        windows.iter().flat_map(|window| [Some(window.extent.start), window.extent.end]).flatten();
+    let reveals =
+        environment.catalogue.embargoed().iter().filter_map(|manifest| manifest.reveal_at);
+    let next = times.chain(reveals).filter(|time| *time > now).fold(span.to, Instant::min);
 
-    let (mut news, running) = owed(progress, windows, now);
-    news.retain(|(_, topic, _)| subscription.topics.contains(topic));
-    let messages = news.into_iter().map(|(time, topic, window)| {
+    let Pending { mut edges, running } = pending(progress, windows, now);
+    edges.retain(|edge| subscription.topics.contains(&edge.topic));
+    let messages = edges.into_iter().map(|Edge { time, topic, window }| {
         let verb = if topic == Topic::WindowStarted { "started" } else { "ended" };
-        let told =
-            (format!("{} has {verb}.", window.name), format!("catalogue/{}", window.reference));
-        (id, Message::new(topic, &environment.id, time, told, json!(window)))
+        let summary = Summary {
+            text: format!("{} has {verb}.", window.name),
+            page: format!("catalogue/{}", window.reference),
+        };
+        (id, Message::new(topic, &environment.id, time, summary, json!(window)))
     });
     store::enqueue(&mut transaction, &messages.collect::<Vec<_>>()).await?;
     store::advance(&mut transaction, id, now, &running).await?;
@@ -117,32 +150,32 @@ async fn look(node: &Node, id: WebhookId, subscription: &Subscription) -> anyhow
 /// The windows that game servers are told of.
 fn aired(environment: &Environment, span: Span, now: Instant) -> anyhow::Result<Vec<Aired>> {
     let windows = Timeline::of(environment, span, Viewpoint::default())?.into_aired(now);
-    let aired = windows.into_iter().map(|it| Aired {
-        reference: it.reference,
-        name: it.name,
-        key: it.window.key,
-        extent: it.window.extent,
+    let aired = windows.into_iter().map(|aired| Aired {
+        reference: aired.reference,
+        name: aired.name,
+        key: aired.window.key,
+        extent: aired.window.extent,
     });
     Ok(aired.collect())
 }
 
-/// What is still to be told, in order, and the windows that are running. A release or a stop starts
-/// and ends windows as the clock does.
-fn owed(
-    progress: Progress,
-    windows: Vec<Aired>,
-    now: Instant,
-) -> (Vec<(Instant, Topic, Aired)>, Vec<Aired>) {
+/// Compares `windows` with what the webhook has been told. A release or a stop starts and ends
+/// windows as the clock does.
+fn pending(progress: Progress, windows: Vec<Aired>, now: Instant) -> Pending {
     let since = progress.told_until;
-    let at_first = || windows.iter().filter(|it| it.extent.contains(since)).cloned().collect();
+    let at_first =
+        || windows.iter().filter(|window| window.extent.contains(since)).cloned().collect();
     let earlier: Vec<_> = progress.running.unwrap_or_else(at_first);
-    let mut earlier: BTreeMap<_, _> = earlier.into_iter().map(|it| (it.identity(), it)).collect();
-    let when = |edge: Option<Instant>| edge.filter(|it| since < *it && *it <= now).unwrap_or(now);
+    let mut earlier: BTreeMap<_, _> =
+        earlier.into_iter().map(|window| (window.identity(), window)).collect();
+    let when =
+        |edge: Option<Instant>| edge.filter(|edge| since < *edge && *edge <= now).unwrap_or(now);
 
-    let mut news = Vec::new();
+    let mut edges = Vec::new();
     let mut running = Vec::new();
-    let has_been_on =
-        |it: &Aired| it.extent.start <= now && it.extent.end.is_none_or(|end| end > since);
+    let has_been_on = |window: &Aired| {
+        window.extent.start <= now && window.extent.end.is_none_or(|end| end > since)
+    };
     // Two rotations can put one manifest on the air together.
     let mut seen = BTreeSet::new();
     let listed: BTreeSet<_> = windows.iter().map(Aired::identity).collect();
@@ -163,17 +196,21 @@ fn owed(
         if identity.and_then(|identity| earlier.remove(&identity)).is_none() {
             let time =
                 if is_running { when(Some(window.extent.start)) } else { window.extent.start };
-            news.push((time, Topic::WindowStarted, window.clone()));
+            edges.push(Edge { time, topic: Topic::WindowStarted, window: window.clone() });
         }
         if is_running {
             running.push(window);
         } else {
-            news.push((when(window.extent.end), Topic::WindowEnded, window));
+            edges.push(Edge { time: when(window.extent.end), topic: Topic::WindowEnded, window });
         }
     }
-    news.extend(earlier.into_values().map(|gone| (now, Topic::WindowEnded, gone)));
-    news.sort_by_key(|(time, topic, _)| (*time, *topic == Topic::WindowStarted));
-    (news, running)
+    edges.extend(earlier.into_values().map(|window| Edge {
+        time: now,
+        topic: Topic::WindowEnded,
+        window,
+    }));
+    edges.sort_by_key(|edge| (edge.time, edge.topic == Topic::WindowStarted));
+    Pending { edges, running }
 }
 
 #[cfg(test)]
@@ -192,11 +229,15 @@ mod tests {
         Aired { reference, name: id.into(), key, extent }
     }
 
-    /// From 10:00 to 12:00.
+    /// What a webhook that was last told at 10:00 is told at 12:00.
     fn told(running: Option<Vec<Aired>>, windows: Vec<Aired>) -> Vec<String> {
-        let (news, _) = owed(Progress { told_until: hour(10), running }, windows, hour(12));
-        news.iter()
-            .map(|(time, topic, it)| format!("{} {topic} {}", time.format("%H"), it.name))
+        let Pending { edges, .. } =
+            pending(Progress { told_until: hour(10), running }, windows, hour(12));
+        edges
+            .iter()
+            .map(|Edge { time, topic, window }| {
+                format!("{} {topic} {}", time.format("%H"), window.name)
+            })
             .collect()
     }
 

@@ -8,11 +8,10 @@ use events::charity::{Decision, Hints, Period, Rate, Recipe, Remittance, Report}
 use events::{Actor, Command, DriveAction, DriveId, EnvironmentId, OnOverlap, UserId};
 use manifests::{Digest, Money};
 use projections::charity::Ledger;
-use serde_json::Value;
 use sqlx::PgPool;
 
 use super::files;
-use crate::writer::Order;
+use crate::log::WriteRequest;
 
 mod reports;
 
@@ -25,12 +24,12 @@ pub async fn next_step(
     state: &projections::State,
     prod: &EnvironmentId,
     today: NaiveDate,
-) -> Result<Option<Order>> {
+) -> Result<Option<WriteRequest>> {
     for (id, is_closed) in [("clean-water", true), ("light-the-way", false)] {
         let drive = DriveId { environment: prod.clone(), id: id.parse()? };
         let ledger = state.ledgers.get(&drive).context("the sample game has no such drive")?;
         let mut sources =
-            if is_closed { of_the_closed(ledger) } else { of_the_running(ledger, today) };
+            if is_closed { closed_drive_files(ledger) } else { running_drive_files(ledger, today) };
         sources.retain(|(_, text)| !ledger.holds(&Digest::of(text)));
         let action = match sources.first() {
             Some((name, text)) => Some(report(db, ledger, name, text).await?),
@@ -39,15 +38,14 @@ pub async fn next_step(
         if let Some(action) = action {
             let actor =
                 if matches!(action, DriveAction::SignOff { .. }) { AUDITOR } else { FINANCE };
-            return Ok(Some(Order::new(actor, Command::OnDrive { drive, action }, |_| {
-                Value::Null
-            })));
+            return Ok(Some(WriteRequest::new(actor, Command::OnDrive { drive, action })));
         }
     }
     Ok(None)
 }
 
-fn of_the_closed(ledger: &Ledger) -> Vec<(String, String)> {
+/// The name and the text of each report of the drive that is signed off.
+fn closed_drive_files(ledger: &Ledger) -> Vec<(String, String)> {
     let start = ledger.terms.start.civil.0.date();
     let sku = "vanguard.wellspring";
     let days =
@@ -66,14 +64,15 @@ fn of_the_closed(ledger: &Ledger) -> Vec<(String, String)> {
     ]
 }
 
-/// Steam's weeks that have ended, and the web shop's days up to yesterday.
-fn of_the_running(ledger: &Ledger, today: NaiveDate) -> Vec<(String, String)> {
+/// The reports of the running drive: Steam's weeks that have ended, and the web shop's days up to
+/// yesterday.
+fn running_drive_files(ledger: &Ledger, today: NaiveDate) -> Vec<(String, String)> {
     let start = ledger.terms.start.civil.0.date();
     let sku = "lamplighter-cape";
     let weeks = start
         .iter_weeks()
-        .map(|it| Period::days(it, it + TimeDelta::days(6)))
-        .take_while(|it| it.last < today);
+        .map(|first| Period::days(first, first + TimeDelta::days(6)))
+        .take_while(|week| week.last < today);
     let steam =
         weeks.map(|week| (format!("steam-{}.csv", week.first), reports::steam(sku, start, week)));
     let so_far = Period::days(start, today - TimeDelta::days(1));
@@ -121,7 +120,8 @@ async fn next_entry(
             inherited: None,
         })));
     }
-    if let Some(question) = statement.questions.iter().find(|it| it.decision.is_none()) {
+    if let Some(question) = statement.questions.iter().find(|question| question.decision.is_none())
+    {
         let reason =
             "The pack was on sale only during the drive, so all of the fiscal month counts.".into();
         return Ok(Some(DriveAction::Decide(Decision {
@@ -130,7 +130,7 @@ async fn next_entry(
             reason,
         })));
     }
-    let Some(due) = statement.beneficiaries.iter().find(|it| it.remitted.is_zero()) else {
+    let Some(due) = statement.beneficiaries.iter().find(|due| due.remitted.is_zero()) else {
         return Ok((is_closed && ledger.sign_off.is_none())
             .then_some(DriveAction::SignOff { digest: statement.digest }));
     };

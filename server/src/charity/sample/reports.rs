@@ -7,7 +7,7 @@ use events::charity::Period;
 use manifests::Digest;
 use rust_decimal::Decimal;
 
-/// A spike at the start, which fades, and more at weekends.
+/// The units sold on `day`: a spike at the start, which fades, and more at weekends.
 fn sold(start: NaiveDate, day: NaiveDate, market: &str, peak: f64) -> i64 {
     let age = (day - start).num_days();
     let noise = 0.85 + f64::from(Digest::of(format!("{market} {age}")).0[0]) / 850.0;
@@ -65,7 +65,7 @@ pub fn stripe(sku: &str, start: NaiveDate, days: Period) -> String {
     text
 }
 
-/// With one refund after the last of `days`.
+/// A Google Play earnings report, with one refund after the last of `days`.
 pub fn google(sku: &str, days: Period) -> String {
     let mut text = String::from(
         "Description,Transaction Date,Transaction Time,Transaction Type,Sku Id,Buyer Country,Merchant Currency,Amount (Merchant Currency)\n",
@@ -78,7 +78,9 @@ pub fn google(sku: &str, days: Period) -> String {
         );
     };
     for day in each_day(days) {
-        for order in (0..sold(days.first, day, "play", 36.0)).map(|it| format!("{day}-{it}")) {
+        for order in
+            (0..sold(days.first, day, "play", 36.0)).map(|number| format!("{day}-{number}"))
+        {
             row(&order, day, "Charge", "4.99");
             row(&order, day, "Google fee", "-0.75");
         }
@@ -106,6 +108,6 @@ pub fn apple(sku: &str, days: Period, currency: &str, markets: &[(&str, i64)]) -
             "{first}\t{last}\t{sku}\t{units}\t{shares}\t{currency}\t{kind}\t{country}\t{price}\t{currency}"
         );
     }
-    let total = cents(each * markets.iter().map(|it| it.1).sum::<i64>());
+    let total = cents(each * markets.iter().map(|(_, units)| *units).sum::<i64>());
     text + &format!("Total_Rows\t{}\nTotal_Amount\t{total}\n", markets.len())
 }

@@ -8,7 +8,7 @@ use events::checkpoint::Checkpoint;
 use manifests::Digest;
 
 use super::verify::REPORT_FILE;
-use crate::evidence::CHECKPOINT_FILE;
+use crate::audit::archive::CHECKPOINT_FILE;
 
 /// Copies the checkpoint in `dir`, which is the auditor's only proof against a rewritten history, and
 /// gives the copy's path. Removes the report, which would seem to be of the new export.
@@ -17,7 +17,8 @@ pub fn set_aside(dir: &Path) -> io::Result<Option<PathBuf>> {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read?,
     };
-    let size = Checkpoint::unverified(&String::from_utf8_lossy(&note)).map_or(0, |it| it.size);
+    let size = Checkpoint::unverified(&String::from_utf8_lossy(&note))
+        .map_or(0, |checkpoint| checkpoint.size);
     let kept = dir.join(format!("{CHECKPOINT_FILE}-{size}-{}", Digest::of(&note).short()));
     client::write_atomically(&kept, &note)?;
     if dir.join(REPORT_FILE).exists() {
@@ -28,8 +29,8 @@ pub fn set_aside(dir: &Path) -> io::Result<Option<PathBuf>> {
 
 /// A line to add to what a command prints.
 pub fn advice(kept: Option<&Path>) -> String {
-    let line = |it: &Path| {
-        format!("\nThe earlier checkpoint is kept. Verify with --since {}", it.display())
+    let line = |path: &Path| {
+        format!("\nThe earlier checkpoint is kept. Verify with --since {}", path.display())
     };
     kept.map(line).unwrap_or_default()
 }

@@ -13,9 +13,10 @@ use manifests::counted;
 use serde_json::json;
 
 use super::earlier;
+use crate::audit::archive::CHECKPOINT_FILE;
 use crate::cli::progress;
 use crate::cli::remote::Remote;
-use crate::evidence::{CHECKPOINT_FILE, EVENTS_FILE};
+use crate::log::EVENTS_FILE;
 
 #[derive(Args)]
 pub struct Export {
@@ -44,7 +45,7 @@ impl Export {
 
         if self.remote.json {
             crate::cli::report::print(
-                json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key, "earlier": kept.map(|it| it.display().to_string()) }),
+                json!({ "size": checkpoint.size, "root": checkpoint.root, "key": key, "earlier": kept.map(|path| path.display().to_string()) }),
             )?;
         } else {
             let events = counted(checkpoint.size, "event");

@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 use projections::replay::Checked;
 
 use crate::cli::progress;
-use crate::evidence::EVENTS_FILE;
+use crate::log::EVENTS_FILE;
 
 /// How much of the file is handed over at once.
 const BATCH_BYTES: usize = 256 << 10;
 
-/// A line that is not sound is a `Fault`, and is the last.
+/// The checked lines of the export in `dir`. A line that is not sound is a `Fault`, and is the last.
 pub fn lines(dir: &Path) -> Result<impl Iterator<Item = Result<Checked>> + use<>> {
     let path = dir.join(EVENTS_FILE);
     let file = File::open(&path).with_context(|| format!("could not read {}", path.display()))?;
@@ -27,7 +27,7 @@ pub fn lines(dir: &Path) -> Result<impl Iterator<Item = Result<Checked>> + use<>
         let ended = read(file, &sender, &mut batch, |bytes| own.inc(bytes as u64));
         batch.extend(ended.err().map(Err));
         own.finish_and_clear();
-        // The replay may have had enough.
+        // The replay may have stopped reading, which is no error.
         let _ = sender.send(batch);
     });
     Ok(batches.into_iter().flatten().inspect(move |line| {
@@ -37,7 +37,7 @@ pub fn lines(dir: &Path) -> Result<impl Iterator<Item = Result<Checked>> + use<>
     }))
 }
 
-/// As bytes, so that a damaged character is a fault at its position.
+/// Reads the lines as bytes, so that a damaged character is a fault at its position.
 fn read(
     mut file: BufReader<impl Read>,
     sender: &SyncSender<Vec<Result<Checked>>>,

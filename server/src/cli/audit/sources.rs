@@ -16,13 +16,14 @@ use sha2::{Digest as _, Sha256};
 
 use crate::charity::rereading::{self, Rereading};
 
-/// Each takes another reading of the whole file.
+/// How many of a question's answers are tried. Each takes another reading of the whole file.
 const ANSWERS_TRIED: usize = 4;
 
 pub struct Compared {
     /// The names of the reports and receipts whose files are not here.
     pub absent: Vec<String>,
-    /// In words, with both figures. The reader may have been mended since, so these prove no fault.
+    /// Where a file now reads differently, in words and with both figures. The reader may have been
+    /// mended since the file was recorded, so these prove no fault.
     pub disagreements: Vec<String>,
 }
 
@@ -54,7 +55,7 @@ impl Sources {
                     .into()
             };
             let Some(path) = self.0.get(&report.hash) else {
-                if self.0.values().any(|it| it.ends_with(report.hash.to_string())) {
+                if self.0.values().any(|path| path.ends_with(report.hash.to_string())) {
                     return Err(fault(format!(
                         "the file that is given for {} does not have its hash",
                         report.filename
@@ -93,11 +94,10 @@ impl Sources {
                 ledger.owed_with(readings)
             ));
         }
-        let unseen = ledger
-            .remittances
-            .values()
-            .filter(|it| it.receipt.is_some_and(|hash| !self.0.contains_key(&hash)));
-        absent.extend(unseen.map(|it| format!("the receipt of {}", it.reference)));
+        let unseen = ledger.remittances.values().filter(|remittance| {
+            remittance.receipt.is_some_and(|hash| !self.0.contains_key(&hash))
+        });
+        absent.extend(unseen.map(|remittance| format!("the receipt of {}", remittance.reference)));
         Ok(Compared { absent, disagreements })
     }
 

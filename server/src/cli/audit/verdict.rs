@@ -37,7 +37,7 @@ pub struct Verdict<'a> {
 #[derive(Serialize)]
 struct Check {
     claim: &'static str,
-    /// Otherwise it was not made in full, and `detail` says why.
+    /// False if the check could not be made in full, and then `detail` says why.
     holds: bool,
     detail: String,
 }
@@ -76,8 +76,12 @@ impl DriveVerdict {
                     "Its event at position {position} is withheld, so its statement cannot be worked out."
                 );
             }
-            (_, Some(it)) => {
-                format!("{} signed it off on {}, and that holds", it.by, it.at.format("%-d %b %Y"))
+            (_, Some(sign_off)) => {
+                format!(
+                    "{} signed it off on {}, and that holds",
+                    sign_off.by,
+                    sign_off.at.format("%-d %b %Y")
+                )
             }
             (_, None) if self.sign_offs_checked > 0 => {
                 "It was signed off, and has been reopened since".into()
@@ -131,7 +135,11 @@ impl<'a> Verdict<'a> {
                 )
             }));
             wanting.extend(
-                drive.sources_absent.iter().flatten().map(|it| format!("The sources lack {it}.")),
+                drive
+                    .sources_absent
+                    .iter()
+                    .flatten()
+                    .map(|name| format!("The sources lack {name}.")),
             );
         }
         wanting.extend(drives.iter().flat_map(|drive| drive.disagreements.clone()));
@@ -139,7 +147,11 @@ impl<'a> Verdict<'a> {
         Self {
             fault,
             wanting,
-            restores: audit.restores.iter().map(|(entry, it)| restore(entry, it)).collect(),
+            restores: audit
+                .restores
+                .iter()
+                .map(|(entry, restored)| restore(entry, restored))
+                .collect(),
             size: audit.tree.size(),
             root: audit.tree.root(),
             key: asked.key.to_string(),
@@ -172,13 +184,18 @@ impl<'a> Verdict<'a> {
             self.root
         )];
         lines.extend(self.wanting.iter().chain(&self.restores).cloned());
-        lines.extend(self.checks.iter().map(|it| {
-            format!("  {} {} {}", if it.holds { "ok " } else { "-- " }, it.claim, it.detail)
+        lines.extend(self.checks.iter().map(|check| {
+            format!(
+                "  {} {} {}",
+                if check.holds { "ok " } else { "-- " },
+                check.claim,
+                check.detail
+            )
         }));
         for drive in &self.drives {
             let Statement { drive: id, digest, warnings, .. } = &*drive.statement;
             lines.push(format!("{id}: {}", drive.standing()));
-            lines.extend(warnings.iter().map(|it| format!("  warning: {it}")));
+            lines.extend(warnings.iter().map(|warning| format!("  warning: {warning}")));
             lines.extend(
                 drive
                     .withheld_from
@@ -198,9 +215,14 @@ fn restore(
     Entry { position, time, .. }: &Entry,
     LogRestored { abandoned, .. }: &LogRestored,
 ) -> String {
-    let lost = abandoned.as_ref().map_or("Any events after the backup are lost.".into(), |it| {
-        format!("It gave up a history of {} with the root {}.", counted(it.size, "event"), it.root)
-    });
+    let lost =
+        abandoned.as_ref().map_or("Any events after the backup are lost.".into(), |checkpoint| {
+            format!(
+                "It gave up a history of {} with the root {}.",
+                counted(checkpoint.size, "event"),
+                checkpoint.root
+            )
+        });
     format!("The log was restored on {}, at position {position}. {lost}", time.format("%-d %b %Y"))
 }
 

@@ -12,8 +12,8 @@ use projections::replay::Fault;
 use super::reading;
 use super::sources::Sources;
 use super::verdict::{DriveVerdict, Verdict};
+use crate::audit::archive::{CHECKPOINT_FILE, SOURCES_FOLDER};
 use crate::cli::report;
-use crate::evidence::{CHECKPOINT_FILE, SOURCES_FOLDER};
 
 const AFTER_A_RESTORE: &str = "The log has been restored from a backup since, and has lost events that \
     you had seen. Verify without --since to read what it records of that";
@@ -51,7 +51,8 @@ impl Verify {
     pub fn run(&self) -> Result<ExitCode> {
         let own = fs::canonicalize(self.dir.join(CHECKPOINT_FILE)).ok();
         ensure!(
-            own.is_none() || own != self.since.as_ref().and_then(|it| fs::canonicalize(it).ok()),
+            own.is_none()
+                || own != self.since.as_ref().and_then(|path| fs::canonicalize(path).ok()),
             "--since names this export's own checkpoint, which proves nothing; give one that you kept from before"
         );
         let mut audit = Audit::default();
@@ -90,7 +91,7 @@ impl Verify {
         Ok(verdict.exit_code())
     }
 
-    /// Gives how many events the earlier checkpoint covers.
+    /// Checks the export, and gives how many events the earlier checkpoint covers.
     fn check(&self, audit: &mut Audit, drives: &mut Vec<DriveVerdict>) -> Result<Option<u64>> {
         let checkpoint = self.checkpoint(&self.dir.join(CHECKPOINT_FILE))?;
         let since = self.since.as_deref().map(|file| self.checkpoint(file)).transpose()?;
@@ -106,22 +107,25 @@ impl Verify {
             continues = audit.matches(since, "the earlier checkpoint");
         }
         continues.map_err(|fault| {
-            match since.as_ref().is_some_and(|it| it.origin != checkpoint.origin) {
+            match since.as_ref().is_some_and(|earlier| earlier.origin != checkpoint.origin) {
                 true => Fault::at(fault.position, format!("{}. {AFTER_A_RESTORE}", fault.why)),
                 false => fault,
             }
         })?;
-        let folder =
-            self.sources.clone().or(Some(self.dir.join(SOURCES_FOLDER)).filter(|it| it.is_dir()));
+        let folder = self
+            .sources
+            .clone()
+            .or(Some(self.dir.join(SOURCES_FOLDER)).filter(|folder| folder.is_dir()));
         let sources = folder.as_deref().map(Sources::under).transpose()?;
         for drive in audit
             .drives()
-            .filter(|it| self.drive.as_ref().is_none_or(|id| *id == it.ledger.drive.id))
+            .filter(|drive| self.drive.as_ref().is_none_or(|id| *id == drive.ledger.drive.id))
         {
-            let compared = sources.as_ref().map(|it| it.compare(&drive.ledger)).transpose()?;
+            let compared =
+                sources.as_ref().map(|sources| sources.compare(&drive.ledger)).transpose()?;
             drives.push(DriveVerdict::new(drive, compared));
         }
-        Ok(since.map(|it| it.size))
+        Ok(since.map(|earlier| earlier.size))
     }
 
     fn checkpoint(&self, file: &Path) -> Result<Checkpoint> {

@@ -145,7 +145,7 @@ impl ReadAgain {
 }
 
 impl How {
-    /// It is previewed first, so that what is asked can be told in flags.
+    /// Previews the report first, so that the server's questions can be shown with their flags.
     fn run(
         &self,
         of: &Of,

@@ -136,7 +136,7 @@ pub struct Transfer {
 impl Drive {
     /// What the ledger refuses is a verdict, and exits with 1.
     pub fn run(self) -> Result<ExitCode> {
-        self.carry_out().or_else(|error| match error.downcast::<Refused>()? {
+        self.execute().or_else(|error| match error.downcast::<Refused>()? {
             Refused(problem) if [409, 413, 422].contains(&problem.status) => {
                 eprintln!("error: {}", inert(problem.detail));
                 Ok(ExitCode::FAILURE)
@@ -145,7 +145,7 @@ impl Drive {
         })
     }
 
-    fn carry_out(self) -> Result<ExitCode> {
+    fn execute(self) -> Result<ExitCode> {
         match self {
             Self::List(target) => {
                 let drives: Vec<DriveSummary> = target.remote.list(&target.path("drives"))?;
@@ -170,7 +170,8 @@ impl Drive {
             Self::Report(import) => return import.run(),
             Self::ReadAgain(reading) => return reading.run(),
             Self::Rate { of, rate } => {
-                let report = rate.report.as_deref().map(|it| of.id_starting(it)).transpose()?;
+                let report =
+                    rate.report.as_deref().map(|start| of.id_starting(start)).transpose()?;
                 of.enter("rates", &json!(Rate { report, ..rate }))?;
             }
             Self::Remit { of, transfer } => of.enter("remittances", &transfer.uploaded(&of)?)?,
@@ -187,7 +188,8 @@ impl Drive {
                     of.target.remote.download(&of.path(&format!("evidence?sources={sources}")))?;
                 let unwritable = || format!("could not write to {}", dir.display());
                 let kept = earlier::set_aside(&dir).with_context(unwritable)?;
-                let unpacked = zip::ZipArchive::new(zip).and_then(|mut it| it.extract(&dir));
+                let unpacked =
+                    zip::ZipArchive::new(zip).and_then(|mut archive| archive.extract(&dir));
                 unpacked.with_context(unwritable)?;
                 let check = format!(
                     "almanac audit verify {} --drive {} --key \"$LOG_KEY\"{}",
@@ -220,22 +222,25 @@ impl Of {
         tell(&self.target, &answer, format!("Recorded. {}", telling::dues(&self.statement()?)))
     }
 
-    /// A statement shows the first eight digits of each id.
+    /// The one id in the statement that begins with `start`. A statement shows the first eight digits
+    /// of each id.
     fn id_starting(&self, start: &str) -> Result<String> {
-        let it = self.statement()?;
-        let questions = it
+        let statement = self.statement()?;
+        let questions = statement
             .questions
             .iter()
-            .flat_map(|it| [Some(it.id), it.decision.as_ref().map(|it| it.id)])
+            .flat_map(|question| {
+                [Some(question.id), question.decision.as_ref().map(|decision| decision.id)]
+            })
             .flatten();
-        let entries = it
+        let entries = statement
             .reports
             .iter()
-            .map(|it| it.id)
-            .chain(it.rates.iter().map(|it| it.id))
-            .chain(it.remittances.iter().map(|it| it.id));
+            .map(|report| report.id)
+            .chain(statement.rates.iter().map(|rate| rate.id))
+            .chain(statement.remittances.iter().map(|remittance| remittance.id));
         let mut fitting =
-            entries.chain(questions).map(|it| it.to_string()).filter(|id| id.starts_with(start));
+            entries.chain(questions).map(|id| id.to_string()).filter(|id| id.starts_with(start));
         let only = fitting.next().filter(|_| fitting.next().is_none() && start.len() >= 4);
         only.with_context(|| {
             format!(
@@ -249,8 +254,9 @@ impl Of {
 impl Transfer {
     fn uploaded(self, of: &Of) -> Result<Value> {
         let currency = self.currency.or_else(|| typed::currency_in(&self.amount));
-        let is_sign =
-            |it: char| !it.is_ascii_digit() && !it.is_whitespace() && !".,'’".contains(it);
+        let is_sign = |character: char| {
+            !character.is_ascii_digit() && !character.is_whitespace() && !".,'’".contains(character)
+        };
         let currency = match currency {
             Some(currency) => currency,
             // The server refuses a sign that is not that of the drive's currency.

@@ -6,11 +6,11 @@ use manifests::listed;
 use projections::charity::words::{self, Stage};
 
 pub fn drives(drives: &[DriveSummary]) -> String {
-    let told = |it: &DriveSummary| {
-        let stage = Stage::of(&it.terms, it.sign_off, Utc::now()).label();
+    let told = |drive: &DriveSummary| {
+        let stage = Stage::of(&drive.terms, drive.sign_off, Utc::now()).label();
         format!(
             "{}  {} ({stage}): owes {} {}, and {} is outstanding",
-            it.id, it.terms.name, it.owed, it.terms.currency, it.outstanding
+            drive.id, drive.terms.name, drive.owed, drive.terms.currency, drive.outstanding
         )
     };
     if drives.is_empty() {
@@ -23,7 +23,7 @@ pub fn drives(drives: &[DriveSummary]) -> String {
 pub fn dues(statement: &Statement) -> String {
     let Statement { owed, remitted, outstanding, currency, .. } = statement;
     let state = match (statement.sign_off, statement.complete) {
-        (Some(it), _) => format!("signed off by {}", it.by),
+        (Some(sign_off), _) => format!("signed off by {}", sign_off.by),
         (None, true) => "complete".into(),
         (None, false) => "incomplete".into(),
     };
@@ -32,14 +32,13 @@ pub fn dues(statement: &Statement) -> String {
     )
 }
 
-pub fn statement(it: &Statement) -> String {
-    let statement = it;
+pub fn statement(statement: &Statement) -> String {
     let mut text = format!(
         "{}: {}, from {}\n{}\n",
-        it.terms.name,
-        words::promise(&it.terms),
-        words::window(&it.terms),
-        dues(it)
+        statement.terms.name,
+        words::promise(&statement.terms),
+        words::window(&statement.terms),
+        dues(statement)
     );
     let mut section = |title: &str, lines: Vec<String>| {
         if !lines.is_empty() {
@@ -48,90 +47,96 @@ pub fn statement(it: &Statement) -> String {
     };
     section(
         "Beneficiaries",
-        each(&it.beneficiaries, |it| {
-            format!("{} ({}%): owed {}, remitted {}", it.name, it.share, it.owed, it.remitted)
+        each(&statement.beneficiaries, |due| {
+            format!("{} ({}%): owed {}, remitted {}", due.name, due.share, due.owed, due.remitted)
         }),
     );
     section(
         "Net, as reported",
-        each(&it.by_currency, |(currency, it)| {
-            let noun = if it.units == 1 { "unit" } else { "units" };
-            format!("{} {currency} for {} {noun}", it.net, it.units)
+        each(&statement.by_currency, |(currency, takings)| {
+            let noun = if takings.units == 1 { "unit" } else { "units" };
+            format!("{} {currency} for {} {noun}", takings.net, takings.units)
         }),
     );
     section(
         "Reports",
-        each(&it.reports, |it| {
-            let estimate = if it.estimate { ", as an estimate" } else { "" };
-            let about = it.about();
-            let amounts = it.amounts();
-            let relations = statement.relations(it);
+        each(&statement.reports, |report| {
+            let estimate = if report.estimate { ", as an estimate" } else { "" };
+            let about = report.about();
+            let amounts = report.amounts();
+            let relations = statement.relations(report);
             let told = format!(
                 "{}  {}: {about}. {amounts}{estimate}. {relations}",
-                it.id.short(),
-                it.filename
+                report.id.short(),
+                report.filename
             );
             told.trim_end().into()
         }),
     );
     section(
         "Rates",
-        each(&it.rates, |it| {
+        each(&statement.rates, |rate| {
             format!(
                 "{}  1 {} = {} {} ({}, {}){}",
-                it.id.short(),
-                it.entry.from,
-                it.entry.rate,
-                it.entry.to,
-                it.entry.source,
-                it.entry.date,
-                statement.scope(&it.entry).map(|scope| format!(", {scope}")).unwrap_or_default()
+                rate.id.short(),
+                rate.entry.from,
+                rate.entry.rate,
+                rate.entry.to,
+                rate.entry.source,
+                rate.entry.date,
+                statement.scope(&rate.entry).map(|scope| format!(", {scope}")).unwrap_or_default()
             )
         }),
     );
     section(
         "Remittances",
-        each(&it.remittances, |it| {
+        each(&statement.remittances, |remittance| {
             format!(
                 "{}  {} to {} on {} ({})",
-                it.id.short(),
-                it.entry.amount,
-                it.entry.beneficiary,
-                it.entry.date,
-                it.entry.reference
+                remittance.id.short(),
+                remittance.entry.amount,
+                remittance.entry.beneficiary,
+                remittance.entry.date,
+                remittance.entry.reference
             )
         }),
     );
     section(
         "Questions",
-        each(&it.questions, |it| {
-            let decision = it.decision.as_ref().map(|it| {
+        each(&statement.questions, |question| {
+            let decision = question.decision.as_ref().map(|decision| {
                 format!(
                     "\n  {}  Decided: {}%. {}",
-                    it.id.short(),
-                    it.entry.percent,
-                    it.entry.reason
+                    decision.id.short(),
+                    decision.entry.percent,
+                    decision.entry.reason
                 )
             });
-            let how = it.read_again.then(|| {
-                format!("\n  almanac drive read-again {} {}", statement.drive.id, it.report.short())
+            let how = question.read_again.then(|| {
+                format!(
+                    "\n  almanac drive read-again {} {}",
+                    statement.drive.id,
+                    question.report.short()
+                )
             });
             format!(
                 "{}  {} {}{}",
-                it.id.short(),
-                it.message,
-                it.at_stake(),
+                question.id.short(),
+                question.message,
+                question.at_stake(),
                 decision.or(how).unwrap_or_default()
             )
         }),
     );
     section(
         "Rows left out",
-        each(&it.left_out, |it| format!("{}: {}", it.reason.label(), it.rows)),
+        each(&statement.left_out, |left_out| {
+            format!("{}: {}", left_out.reason.label(), left_out.rows)
+        }),
     );
-    section("Before sign-off", each(&it.obstacles, |it| it.message.clone()));
-    section("Warnings", it.warnings.clone());
-    text + &format!("\nDigest {}", it.digest)
+    section("Before sign-off", each(&statement.obstacles, |obstacle| obstacle.message.clone()));
+    section("Warnings", statement.warnings.clone());
+    text + &format!("\nDigest {}", statement.digest)
 }
 
 pub fn lines(lines: &[LineView]) -> String {
@@ -150,14 +155,20 @@ pub fn lines(lines: &[LineView]) -> String {
 }
 
 pub fn reading(reading: &ReportReading) -> String {
-    let columns = reading.columns.iter().map(|it| {
-        let unread = if it.asked { "not understood" } else { "left out" };
-        format!("{} ({}): {}", it.letter, it.header, it.holds.map_or(unread, |it| it.name()))
+    let columns = reading.columns.iter().map(|column| {
+        let unread = if column.asked { "not understood" } else { "left out" };
+        format!(
+            "{} ({}): {}",
+            column.letter,
+            column.header,
+            column.holds.map_or(unread, |field| field.name())
+        )
     });
-    let report = reading.report.iter().map(|it| format!("{}: {}", it.about(), it.amounts()));
-    let notes = reading.notes.iter().map(|it| format!("note: {it}"));
+    let report =
+        reading.report.iter().map(|report| format!("{}: {}", report.about(), report.amounts()));
+    let notes = reading.notes.iter().map(|note| format!("note: {note}"));
     let after = reading.statement.iter().filter(|_| reading.owed_if_added.is_none());
-    let after = after.map(|it| format!("With it: {}", dues(it)));
+    let after = after.map(|statement| format!("With it: {}", dues(statement)));
     columns.chain(report).chain(notes).chain(after).map(|line| line + "\n").collect()
 }
 

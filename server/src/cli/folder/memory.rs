@@ -16,7 +16,7 @@ use crate::cli::remote::{Refused, Target};
 pub struct Memory {
     /// The digest of each manifest, as the folder and the server last both had it.
     pub pulled: BTreeMap<Ref, Digest>,
-    /// Those that may yet be published.
+    /// The pushes that may yet be published.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pushes: Vec<Pushed>,
 }
@@ -24,7 +24,7 @@ pub struct Memory {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Pushed {
     pub change: ChangeId,
-    /// None for a manifest that it removes.
+    /// The digest of each manifest as it was pushed, or `None` for one that the push removes.
     pub digests: BTreeMap<Ref, Option<Digest>>,
 }
 
@@ -61,8 +61,10 @@ impl Memory {
             }
         }
         for (push, change) in published.into_values() {
-            // A reviewer may have taken some of it out.
-            for reference in change.put.iter().map(|it| &it.reference).chain(&change.remove) {
+            // A reviewer may have taken some manifests out of the change.
+            for reference in
+                change.put.iter().map(|manifest| &manifest.reference).chain(&change.remove)
+            {
                 if let Some(digest) = push.digests.get(reference) {
                     self.see(reference, *digest);
                 }
@@ -82,8 +84,9 @@ impl Memory {
         let path = target.path(&format!("manifests/{reference}/history"));
         let newest_first = if_found::<Vec<ManifestVersion>>(target.remote.list(&path))?;
         let pulled = self.pulled.get(reference).copied();
-        let versions = newest_first.iter().flatten().map(|it| it.manifest.as_ref().map(digest));
-        if versions.take_while(|it| *it != pulled).any(|it| it == ours) {
+        let versions =
+            newest_first.iter().flatten().map(|version| version.manifest.as_ref().map(digest));
+        if versions.take_while(|version| *version != pulled).any(|version| version == ours) {
             self.see(reference, ours);
         }
         Ok(())
@@ -97,7 +100,11 @@ pub fn digest(manifest: &Manifest) -> Digest {
 /// A server that was restored from a backup may have lost what the folder remembers.
 fn if_found<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
-        Err(error) if error.downcast_ref().is_some_and(|Refused(it)| it.status == 404) => Ok(None),
+        Err(error)
+            if error.downcast_ref().is_some_and(|Refused(problem)| problem.status == 404) =>
+        {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }

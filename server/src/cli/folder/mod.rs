@@ -25,11 +25,16 @@ pub use pull::Pull;
 
 struct Folder {
     found: Found,
-    /// Each ref's file and entry.
-    places: BTreeMap<Ref, (usize, usize)>,
+    places: BTreeMap<Ref, Place>,
     published: BTreeMap<Ref, ManifestView>,
     memory: Memory,
     record: PathBuf,
+}
+
+/// Where a manifest is written: indexes into `Found::files` and into that file's entries.
+struct Place {
+    file: usize,
+    entry: usize,
 }
 
 /// Who has changed a manifest since the last pull, where the two sides differ.
@@ -41,7 +46,7 @@ enum Drift {
 }
 
 impl Folder {
-    /// `None`, once it has said why, if the files have faults.
+    /// Reads the folder and the environment. If the files have faults, it prints them and gives `None`.
     fn open(dir: &Path, target: &Target) -> Result<Option<Self>> {
         let mut found = Found::under(&[dir.into()])?;
         files::mark_duplicates(&mut found.files);
@@ -53,23 +58,25 @@ impl Folder {
             })?;
             return Ok(None);
         }
-        let entries = found.files.iter().enumerate().flat_map(|(file, it)| {
-            (0..).zip(&it.entries).map(move |(entry, it)| (it, (file, entry)))
+        let entries = found.files.iter().enumerate().flat_map(|(file, contents)| {
+            (0..)
+                .zip(&contents.entries)
+                .map(move |(entry, written)| (written, Place { file, entry }))
         });
         let places = entries
-            .filter_map(|(it, place)| Some((it.manifest.as_ref()?.reference.clone(), place)))
+            .filter_map(|(entry, place)| Some((entry.manifest.as_ref()?.reference.clone(), place)))
             .collect();
 
         let id = target.id();
         let record = dir.join(".almanac").join(id.game.as_str()).join(format!("{}.json", id.name));
         let mut memory = Memory::read(&record)?;
-        // Before the list, which must be no older than any push that counts as published.
+        // This comes before listing the manifests, since the list must be no older than any push that counts as published.
         memory.follow_pushes(target)?;
         let published = target.remote.list::<ManifestView>(&target.path("manifests"))?;
-        let published = published.into_iter().map(|it| (it.reference.clone(), it)).collect();
+        let published = published.into_iter().map(|view| (view.reference.clone(), view)).collect();
         let mut folder = Self { found, places, published, memory, record };
         let clashes = folder.drifts().filter(|(_, drift)| *drift == Drift::Both);
-        for reference in clashes.map(|(it, _)| it.clone()).collect::<Vec<_>>() {
+        for reference in clashes.map(|(reference, _)| reference.clone()).collect::<Vec<_>>() {
             let ours = folder.ours(&reference).map(digest);
             folder.memory.find_in_history(target, &reference, ours)?;
         }
@@ -77,7 +84,7 @@ impl Folder {
     }
 
     fn place(&self, reference: &Ref) -> Option<(&ManifestFile, &Entry)> {
-        let &(file, entry) = self.places.get(reference)?;
+        let &Place { file, entry } = self.places.get(reference)?;
         Some((&self.found.files[file], &self.found.files[file].entries[entry]))
     }
 
@@ -86,7 +93,7 @@ impl Folder {
     }
 
     fn theirs(&self, reference: &Ref) -> Option<&Manifest> {
-        self.published.get(reference).map(|it| &it.manifest)
+        self.published.get(reference).map(|view| &view.manifest)
     }
 
     /// The server's version that the folder last saw.
@@ -104,15 +111,20 @@ impl Folder {
 
     fn drifts(&self) -> impl Iterator<Item = (&Ref, Drift)> {
         let refs: BTreeSet<_> = self.places.keys().chain(self.published.keys()).collect();
-        refs.into_iter().filter(|it| self.ours(it) != self.theirs(it)).map(|reference| {
-            let is_as_pulled = |side: Option<&Manifest>| side.map(digest) == self.base(reference);
-            let drift =
-                match (is_as_pulled(self.ours(reference)), is_as_pulled(self.theirs(reference))) {
+        refs.into_iter().filter(|reference| self.ours(reference) != self.theirs(reference)).map(
+            |reference| {
+                let is_as_pulled =
+                    |side: Option<&Manifest>| side.map(digest) == self.base(reference);
+                let drift = match (
+                    is_as_pulled(self.ours(reference)),
+                    is_as_pulled(self.theirs(reference)),
+                ) {
                     (true, _) => Drift::Theirs,
                     (_, true) => Drift::Ours,
                     _ => Drift::Both,
                 };
-            (reference, drift)
-        })
+                (reference, drift)
+            },
+        )
     }
 }

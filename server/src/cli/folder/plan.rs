@@ -74,14 +74,16 @@ impl Push {
         let target = &self.source.target;
         if !outlook.is_blocked() && !outlook.diff.is_empty() {
             outlook.request.title.clone_from(&self.title);
-            let mut change: ChangeView = match twin(target, &outlook.request)? {
+            let mut change: ChangeView = match identical_open_change(target, &outlook.request)? {
                 Some(open) => open,
                 None => target.remote.post(&target.path("changes"), &outlook.request)?,
             };
             let mut memory = folder.memory.clone();
             let refs = outlook.request.bases.keys();
-            refs.clone().for_each(|it| memory.see(it, folder.base(it)));
-            let digests = refs.map(|it| (it.clone(), folder.ours(it).map(digest))).collect();
+            refs.clone().for_each(|reference| memory.see(reference, folder.base(reference)));
+            let digests = refs
+                .map(|reference| (reference.clone(), folder.ours(reference).map(digest)))
+                .collect();
             memory.pushes.retain(|push| push.change != change.summary.id);
             memory.pushes.push(Pushed { change: change.summary.id, digests });
             folder.remember(&memory)?;
@@ -99,9 +101,9 @@ impl Push {
 }
 
 /// A recent open change that already holds all that `request` does, so that a job may run twice.
-fn twin(target: &Target, request: &ChangeRequest) -> Result<Option<ChangeView>> {
+fn identical_open_change(target: &Target, request: &ChangeRequest) -> Result<Option<ChangeView>> {
     let open: Page<ChangeSummary> = target.remote.get(&target.path("changes?open=true"))?;
-    for summary in open.items.iter().filter(|it| it.manifests == request.bases.len()) {
+    for summary in open.items.iter().filter(|summary| summary.manifests == request.bases.len()) {
         let change: ChangeView = target.remote.get(&format!("/v1/changes/{}", summary.id))?;
         let is_same = change.put.iter().map(Manifest::json).eq(&request.put)
             && change.remove == request.remove;
@@ -143,13 +145,15 @@ impl Outlook {
             None => self.request.remove.push(reference.clone()),
         }
         // A release between this look and the push then overtakes the change.
-        self.request
-            .bases
-            .insert(reference.clone(), folder.published.get(reference).map_or(0, |it| it.release));
+        self.request.bases.insert(
+            reference.clone(),
+            folder.published.get(reference).map_or(0, |view| view.release),
+        );
     }
 
     fn is_blocked(&self) -> bool {
-        !self.conflicts.is_empty() || self.findings.iter().any(|it| it.severity == Severity::Error)
+        !self.conflicts.is_empty()
+            || self.findings.iter().any(|finding| finding.severity == Severity::Error)
     }
 
     fn print(&self, folder: &Folder, target: &Target) -> Result<()> {
@@ -165,7 +169,7 @@ impl Outlook {
         lines.extend(
             self.conflicts
                 .iter()
-                .map(|it| format!("! {it} has changed both here and on the server")),
+                .map(|reference| format!("! {reference} has changed both here and on the server")),
         );
         let placed = |finding: &Finding| {
             let (file, entry) = folder.place(finding.reference.as_ref()?)?;
@@ -174,7 +178,8 @@ impl Outlook {
         let shown = |finding| {
             placed(finding).unwrap_or_else(|| report::render(&[Report::unplaced(None, finding)]))
         };
-        lines.extend(self.findings.iter().map(|it| format!("\n{}", shown(it).trim_end())));
+        lines
+            .extend(self.findings.iter().map(|finding| format!("\n{}", shown(finding).trim_end())));
         lines.extend((!lines.is_empty()).then(String::new));
         if !self.behind.is_empty() {
             lines.push(format!(
@@ -211,8 +216,16 @@ fn told(differences: &[Difference]) -> String {
         [whole] if whole.path.is_empty() => {
             format!("{} {}", if whole.after.is_null() { '-' } else { '+' }, whole.reference)
         }
-        _ => differences.iter().fold(format!("~ {}", differences[0].reference), |text, it| {
-            format!("{text}\n    {}: {} → {}", it.path, shown(&it.before), shown(&it.after))
-        }),
+        _ => differences.iter().fold(
+            format!("~ {}", differences[0].reference),
+            |text, difference| {
+                format!(
+                    "{text}\n    {}: {} → {}",
+                    difference.path,
+                    shown(&difference.before),
+                    shown(&difference.after)
+                )
+            },
+        ),
     }
 }

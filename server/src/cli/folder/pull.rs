@@ -58,16 +58,19 @@ impl Pull {
             }
         }
         self.write_files(&folder, &taken)?;
-        // After the files, so that a pull that is cut short is finished by the next.
+        // The memory is saved after the files, so that the next pull finishes one that is cut short.
         let mut memory = folder.memory.clone();
-        memory.pulled.retain(|it, _| conflicts.contains(&it));
-        for (reference, view) in folder.published.iter().filter(|it| !conflicts.contains(&it.0)) {
+        memory.pulled.retain(|reference, _| conflicts.contains(&reference));
+        for (reference, view) in
+            folder.published.iter().filter(|(reference, _)| !conflicts.contains(reference))
+        {
             memory.pulled.insert(reference.clone(), digest(&view.manifest));
         }
         // What is still in review may yet be published.
         for push in &mut memory.pushes {
-            push.digests
-                .retain(|it, _| !taken.contains(&it) && folder.ours(it) != folder.theirs(it));
+            push.digests.retain(|reference, _| {
+                !taken.contains(&reference) && folder.ours(reference) != folder.theirs(reference)
+            });
         }
         memory.pushes.retain(|push| !push.digests.is_empty());
         folder.remember(&memory)?;
@@ -77,7 +80,7 @@ impl Pull {
         } else {
             let mut lines: Vec<_> = conflicts
                 .iter()
-                .map(|it| format!("! {it} has changed both here and on the server"))
+                .map(|reference| format!("! {reference} has changed both here and on the server"))
                 .collect();
             lines.push(format!(
                 "Pulled {} from {}.",
@@ -94,8 +97,11 @@ impl Pull {
 
     /// A manifest stays in the file that it is in, and no other file is touched.
     fn write_files(&self, folder: &Folder, taken: &[&Ref]) -> Result<()> {
-        let is_yaml =
-            folder.found.files.first().is_some_and(|it| Syntax::of(&it.name) == Some(Syntax::Yaml));
+        let is_yaml = folder
+            .found
+            .files
+            .first()
+            .is_some_and(|file| Syntax::of(&file.name) == Some(Syntax::Yaml));
         let extension = match self.format {
             Some(Extension::Yaml) => "yaml",
             None if is_yaml => "yaml",
@@ -108,7 +114,7 @@ impl Pull {
             by_path.entry(path).or_default().push(reference);
         }
         let files: BTreeMap<_, _> =
-            folder.found.files.iter().map(|it| (Path::new(&it.name), it)).collect();
+            folder.found.files.iter().map(|file| (Path::new(&file.name), file)).collect();
         let bar = progress::bar("Writing", by_path.len() as u64);
         for (path, refs) in bar.wrap_iter(by_path.iter()) {
             let syntax = Syntax::of(&path.to_string_lossy()).unwrap_or(Syntax::Json);
@@ -126,26 +132,31 @@ impl Pull {
 
 /// What `file` holds once `refs`, which are in order, are as the server has them.
 fn content(folder: &Folder, file: Option<&ManifestFile>, refs: &[&Ref]) -> Option<Value> {
-    let held = file.into_iter().flat_map(|it| &it.entries).filter_map(|it| it.manifest.as_ref());
-    let kept = held.filter_map(|it| {
-        if refs.binary_search(&&it.reference).is_ok() {
-            folder.theirs(&it.reference)
+    let held =
+        file.into_iter().flat_map(|file| &file.entries).filter_map(|entry| entry.manifest.as_ref());
+    let kept = held.filter_map(|manifest| {
+        if refs.binary_search(&&manifest.reference).is_ok() {
+            folder.theirs(&manifest.reference)
         } else {
-            Some(it)
+            Some(manifest)
         }
     });
-    let new =
-        refs.iter().filter(|it| folder.place(it).is_none()).filter_map(|it| folder.theirs(it));
-    let mut all: Vec<_> = kept.chain(new).map(|it| it.json().clone()).collect();
-    if all.len() > 1 || file.is_some_and(|it| !it.is_alone) {
+    let new = refs
+        .iter()
+        .filter(|reference| folder.place(reference).is_none())
+        .filter_map(|reference| folder.theirs(reference));
+    let mut all: Vec<_> = kept.chain(new).map(|manifest| manifest.json().clone()).collect();
+    if all.len() > 1 || file.is_some_and(|file| !file.is_alone) {
         return (!all.is_empty()).then(|| all.into());
     }
     let mut only = all.pop()?;
-    file.and_then(|it| it.schema.clone()).into_iter().for_each(|schema| only["$schema"] = schema);
+    file.and_then(|file| file.schema.clone())
+        .into_iter()
+        .for_each(|schema| only["$schema"] = schema);
     Some(only)
 }
 
-/// All of it or none.
+/// Writes a file atomically, and makes its folder if need be.
 pub(super) fn write(path: &Path, text: &str) -> Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))
         .and_then(|()| client::write_atomically(path, text.as_bytes()))

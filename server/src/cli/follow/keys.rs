@@ -10,10 +10,11 @@ use client::{TrustedKey, write_atomically};
 
 use crate::cli::remote::Remote;
 
-/// Short, since a start from disk or a stop may be waiting for the answer.
+/// The wait for the server's keys is short, since a start from disk or a stop may be waiting for the answer.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// For a `follow` that was given no key. It keeps the list in a file, to start from while the server is away.
+/// The source of keys for a `follow` that was given none. It keeps the server's list in a file, to
+/// start from while the server is away.
 pub struct ServerKeys {
     pub remote: Remote,
     pub file: PathBuf,
@@ -71,7 +72,7 @@ fn listed_by(remote: &Remote) -> Result<Keys> {
     remote.get_within("/v1/keys", PATIENCE)
 }
 
-/// As `--key` takes them.
+/// The snapshot keys, written as `--key` takes them.
 fn spelled(keys: &Keys) -> Vec<String> {
     keys.snapshot.iter().map(|key| format!("{}:{}", key.id, key.key)).collect()
 }

@@ -20,7 +20,7 @@ use crate::delivery::fleet;
 
 mod keys;
 
-/// After this many refusals of the token or the audience with no other news between, it is no passing fault.
+/// After this many refusals in a row of the token or the audience, the fault is taken to be lasting.
 const MOST_REFUSALS: u32 = 5;
 
 #[derive(Args)]
@@ -57,7 +57,7 @@ pub struct Follow {
 }
 
 impl Follow {
-    /// It outlasts any outage. It ends only when no stop could reach the file until someone acts: at a key,
+    /// Following outlasts any outage. It ends only when no stop could reach the file until someone acts: at a key,
     /// a token or an audience that is no longer in use, or a file that it cannot write.
     pub fn run(&self) -> Result<ExitCode> {
         let mut client = self.client()?;
@@ -67,7 +67,8 @@ impl Follow {
             return Ok(ExitCode::from(u8::from(!self.run_hook(held.snapshot.release))));
         }
         std::thread::scope(|scope| {
-            // On a thread of its own, so that a slow hook holds back no stop. What comes meanwhile gets one more run.
+            // The hook runs on a thread of its own, so that a slow hook holds back no stop. Changes
+            // that come while it runs get one more run.
             let (changed, changes) = mpsc::channel();
             scope.spawn(move || {
                 while let Ok(release) = changes.recv() {
@@ -123,10 +124,10 @@ impl Follow {
         let id = self.target.id();
         let remote = &self.target.remote;
         let is_http =
-            url::Url::parse(&remote.url).is_ok_and(|it| matches!(it.scheme(), "http" | "https"));
+            url::Url::parse(&remote.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
         ensure!(is_http, "--url is not like https://almanac.example.com");
         ensure!(
-            remote.token.trim().bytes().all(|it| it.is_ascii_graphic()),
+            remote.token.trim().bytes().all(|byte| byte.is_ascii_graphic()),
             "--token is not a token"
         );
         let server_keys = self.key.is_empty().then(|| ServerKeys {
@@ -166,7 +167,7 @@ impl Follow {
         Ok(())
     }
 
-    /// Gives whether it went well.
+    /// Runs the `--on-change` command, if there is one, and gives whether that succeeded.
     fn run_hook(&self, release: u32) -> bool {
         let Some(hook) = &self.on_change else { return true };
         let mut shell = Command::new("sh");

@@ -1,0 +1,22 @@
+//! What is published, seen in many ways: as manifests and releases, as windows on a timeline or in a
+//! calendar feed, and as what is on the air. Stops are here too, since they act on it.
+
+use crate::http::Table;
+
+mod calendars;
+mod live;
+mod published;
+mod schemas;
+mod seasons;
+mod stops;
+mod timeline;
+
+pub fn routes() -> Table {
+    published::routes()
+        .merge(stops::routes())
+        .merge(live::routes())
+        .merge(timeline::routes())
+        .merge(calendars::routes())
+        .merge(seasons::routes())
+        .merge(schemas::routes())
+}

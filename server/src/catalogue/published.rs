@@ -1,0 +1,165 @@
+//! What is published, and how it came to be.
+
+use api::{ManifestFilter, ManifestVersion, ManifestView, Page, ReleaseView, Use};
+use axum::Json;
+use axum::extract::State;
+use events::ChangeId;
+use manifests::{Id, Invalid, Kind, Ref, checks};
+use projections::listing::Listing;
+use projections::read_models;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tokio::task::block_in_place;
+
+use crate::changes::unless_published;
+use crate::http::{ApiError, Db, Narrowed, Nothing, Paging, Params, Path, Result, Scope, Table};
+
+pub fn routes() -> Table {
+    Table::default()
+        .on("GET E/manifests", list, "Lists manifests")
+        .on("GET E/manifests/{kind}/{id}", read, "A manifest")
+        .on("GET E/manifests/{kind}/{id}/uses", uses, "Lists the manifests that name this one")
+        .on("GET E/manifests/{kind}/{id}/history", history, "Lists a manifest's versions")
+        .on("GET E/releases", list_releases, "Lists releases, newest first")
+        .on("GET E/releases/{release}", read_release, "A release")
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Search {
+    #[serde(flatten)]
+    filter: ManifestFilter,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Applying<T> {
+    /// An open change to apply first.
+    change: Option<ChangeId>,
+    #[serde(flatten)]
+    rest: T,
+}
+
+#[derive(Deserialize)]
+pub struct ManifestPath {
+    kind: Kind,
+    id: Id,
+}
+
+impl From<ManifestPath> for Ref {
+    fn from(ManifestPath { kind, id }: ManifestPath) -> Self {
+        Self { kind, id }
+    }
+}
+
+#[derive(Deserialize)]
+struct ReleasePath {
+    release: u32,
+}
+
+/// Lists, searches and sorts the manifests.
+async fn list(
+    State(db): Db,
+    scope: Scope,
+    Params(Search { filter, paging }): Params<Search>,
+) -> Result<Json<Page<ManifestView>>> {
+    let kinds = filter.kind.iter().flat_map(|kinds| kinds.split(',')).map(str::parse);
+    let kinds: Vec<Kind> =
+        kinds.collect::<Result<_, _>>().map_err(|Invalid(why)| ApiError::invalid("/kind", why))?;
+    for reference in filter.refs.iter().flat_map(|refs| refs.split(',')) {
+        reference.parse::<Ref>().map_err(|Invalid(why)| ApiError::invalid("/refs", why))?;
+    }
+    let change = unless_published(&db, &scope.staff, &scope.environment.id, filter.change).await?;
+    browse(&scope, change, |listing| {
+        let views = listing.views(&kinds, &filter);
+        if filter.is_by_ref() {
+            paging.page_of_sorted(views, |view| view.reference.clone())
+        } else {
+            paging.page_by_place(views.collect())
+        }
+    })
+}
+
+async fn read(
+    State(db): Db,
+    scope: Scope,
+    Path(path): Path<ManifestPath>,
+    Params(asked): Params<Applying<Nothing>>,
+) -> Result<Json<ManifestView>> {
+    let reference = Ref::from(path);
+    let change = unless_published(&db, &scope.staff, &scope.environment.id, asked.change).await?;
+    browse(&scope, change, |listing| {
+        listing.find(&reference).ok_or(ApiError::not_found(reference.to_string()))
+    })
+}
+
+/// Lists the manifests that name this one.
+async fn uses(
+    State(db): Db,
+    scope: Scope,
+    Path(path): Path<ManifestPath>,
+    Params(asked): Params<Applying<Paging>>,
+) -> Result<Json<Page<Use>>> {
+    let reference = Ref::from(path);
+    let change = unless_published(&db, &scope.staff, &scope.environment.id, asked.change).await?;
+    let cx = scope.staff.context();
+    let catalogue = cx.catalogue(&scope.environment, change)?;
+    block_in_place(|| {
+        // An open change has not passed the check that bounds the search for references.
+        let published = &scope.environment.catalogue;
+        if let Some(finding) = checks::too_costly_to_follow(published, &catalogue) {
+            return Err(vec![finding].into());
+        }
+        let listing = Listing::new(&scope.environment, &catalogue, change, cx.now);
+        asked
+            .rest
+            .page_of_sorted(listing.uses(&reference), |usage| usage.reference.clone())
+            .map(Json)
+    })
+}
+
+fn browse<T>(
+    scope: &Scope,
+    change: Option<ChangeId>,
+    look: impl FnOnce(&Listing) -> Result<T>,
+) -> Result<Json<T>> {
+    let cx = scope.staff.context();
+    let catalogue = cx.catalogue(&scope.environment, change)?;
+    block_in_place(|| look(&Listing::new(&scope.environment, &catalogue, change, cx.now))).map(Json)
+}
+
+/// Lists every version of a manifest, newest first. A removed one keeps its history.
+async fn history(
+    State(db): Db,
+    scope: Scope,
+    Path(path): Path<ManifestPath>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<ManifestVersion>>> {
+    let reference = Ref::from(path);
+    let slice = paging.slice()?;
+    let versions = read_models::history(&db, &scope.environment.id, &reference, slice).await?;
+    if versions.is_empty() && slice.cursor.is_none() {
+        return Err(ApiError::not_found(reference.to_string()));
+    }
+    Ok(Json(paging.page(versions, |version| version.release)))
+}
+
+/// Lists the releases, newest first.
+async fn list_releases(
+    State(db): Db,
+    scope: Scope,
+    Params(Narrowed { narrowing, paging }): Params<Narrowed>,
+) -> Result<Json<Page<ReleaseView>>> {
+    let releases =
+        read_models::releases(&db, &scope.environment.id, &narrowing, paging.slice()?).await?;
+    Ok(Json(paging.page(releases, |release| release.release)))
+}
+
+async fn read_release(
+    State(db): Db,
+    scope: Scope,
+    Path(ReleasePath { release }): Path<ReleasePath>,
+) -> Result<Json<ReleaseView>> {
+    let view = read_models::release(&db, &scope.environment.id, release).await?;
+    view.map(Json).ok_or(ApiError::not_found(format!("release {release}")))
+}

@@ -1,0 +1,98 @@
+//! Comparing what is or was published, and opening changes from the difference.
+
+use api::{Comparison, Promotion, Rollback, Sides};
+use axum::Json;
+use axum::extract::State;
+use decisions::Refusal;
+use events::access::Permission;
+use events::{Command, EnvironmentId, Proposal};
+use manifests::{Catalogue, Edit};
+use projections::{Environment, read_models};
+use sqlx::PgPool;
+
+use super::answers::{Opened, change_after};
+use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, REFS, Result, Scope, Table, UpTo};
+
+pub fn routes() -> Table {
+    Table::default()
+        .on("GET E/compare", compare, "Compares two releases, of one environment or of two")
+        .lists()
+        .on("POST E/promote", promote, "Opens a change from another environment")
+        .takes::<Promotion>()
+        .on("POST E/rollback", roll_back, "Opens a change that returns to a release")
+        .takes::<Rollback>()
+}
+
+/// Compares two releases, of one environment or of two.
+async fn compare(
+    State(db): Db,
+    scope: Scope,
+    Params(sides): Params<Sides>,
+) -> Result<Json<Comparison>> {
+    let own = &scope.environment;
+    let name = sides.base.unwrap_or_else(|| own.id.name.clone());
+    let base = scope
+        .staff
+        .context()
+        .environment(&EnvironmentId { name, ..own.id.clone() }, Permission::Read)?;
+    let release = sides.release.unwrap_or(own.release);
+    let base_release = sides.base_release.unwrap_or(base.release);
+    let before = catalogue_at(&db, base, base_release).await?;
+    let after = catalogue_at(&db, own, release).await?;
+    let edit = before.edit_towards(&after, before.refs().chain(after.refs()));
+    let diff = edit.diff(&before);
+    let Edit { put, remove, .. } = edit;
+    Ok(Json(Comparison { release, base: base.id.name.clone(), base_release, put, remove, diff }))
+}
+
+async fn catalogue_at(db: &PgPool, environment: &Environment, release: u32) -> Result<Catalogue> {
+    if release > environment.release {
+        return Err(ApiError::not_found(format!("release {release} of {}", environment.id.name)));
+    }
+    Ok(read_models::catalogue_at(db, &environment.id, release).await?)
+}
+
+/// Opens a change that brings content from another environment.
+async fn promote(Path(path): Path<EnvironmentPath>, UpTo(mut write): UpTo<REFS>) -> Result<Opened> {
+    let environment = EnvironmentId::from(path);
+    write.authorise(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
+    let Promotion { from, refs } = write.json()?;
+    let command = Command::Promote { environment, from, refs };
+    Ok(Opened(write.execute_and_answer(command, change_after).await?))
+}
+
+/// Opens a change that returns to an earlier release. Zone rules stay as they are pinned now.
+async fn roll_back(
+    State(db): Db,
+    Path(path): Path<EnvironmentPath>,
+    UpTo(mut write): UpTo<REFS>,
+) -> Result<Opened> {
+    let id = EnvironmentId::from(path);
+    write.catch_up().await;
+    let present = write.staff.context().environment(&id, Permission::Edit)?;
+    let Rollback { release, refs } = write.json()?;
+    let now = &present.catalogue;
+    let then = catalogue_at(&db, present, release).await?;
+    if let Some(unknown) =
+        refs.iter().flatten().find(|reference| now.get(reference).or(then.get(reference)).is_none())
+    {
+        return Err(ApiError::not_found(format!("{unknown} now or in release {release}")));
+    }
+    let (edit, title) = match &refs {
+        Some(refs) => {
+            (now.edit_towards(&then, refs), format!("Roll back in part to release {release}"))
+        }
+        None => (
+            now.edit_towards(&then, now.refs().chain(then.refs())),
+            format!("Roll back to release {release}"),
+        ),
+    };
+    if edit == Edit::default() {
+        return Err(Refusal::NoDifference(format!("release {release}")).into());
+    }
+    let bases = present.bases(&edit);
+    let Edit { put, remove, .. } = edit;
+    let proposal = Proposal { title, put, remove, bases, standalone: true, ..Proposal::default() };
+    let command = Command::OpenChange { environment: id, proposal };
+    Ok(Opened(write.execute_and_answer(command, change_after).await?))
+}

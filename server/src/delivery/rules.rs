@@ -1,0 +1,133 @@
+//! The game rules, for servers that would rather ask than work them out from a snapshot.
+
+use axum::Json;
+use axum::extract::RawQuery;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use manifests::rules::{self, CatalogueAt, Question, Rule, RuleError};
+use manifests::time::Moment;
+use manifests::{Viewpoint, json, schema};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{Delivery, require_known_audience};
+use crate::clock;
+use crate::http::operation::Operation;
+use crate::http::{ApiError, Caller, EnvironmentPath, Params, Path, Placement, Result, Table};
+
+pub fn routes() -> Table<Delivery> {
+    Table::default()
+        .on("GET E/rules/{rule}", evaluate, "")
+        .placed(Placement::EveryNode)
+        .documented_as(vec![
+            operation::<rules::PassProgress>(
+                Rule::PassProgress,
+                "The tier and the rewards that XP has earned",
+            ),
+            operation::<rules::RankDecay>(Rule::RankDecay, "What an idle player's rating loses"),
+            operation::<rules::Rank>(Rule::Rank, "The rank of a rating"),
+            operation::<rules::MatchFairness>(
+                Rule::MatchFairness,
+                "Whether a match is fair enough to make",
+            ),
+            operation::<rules::QuickPlay>(
+                Rule::QuickPlay,
+                "The mode that a seed picks from a playlist",
+            ),
+            operation::<rules::ModeGate>(Rule::ModeGate, "Whether a mode may be played"),
+            operation::<rules::ModeTransition>(
+                Rule::ModeTransition,
+                "What going from one mode to another takes",
+            ),
+            operation::<rules::LocalPlay>(Rule::LocalPlay, "Whether players may share a screen"),
+        ])
+}
+
+/// Documents `E/rules/{rule}` for one rule.
+fn operation<Q: Question<Answer: JsonSchema> + JsonSchema>(
+    rule: Rule,
+    summary: &'static str,
+) -> Operation {
+    let mut operation = Operation::new(&format!("GET E/rules/{}", rule.name()), summary);
+    let setting =
+        if rule == Rule::QuickPlay { schema::of::<Setting> } else { setting_without_a_target };
+    operation.needs_token = true;
+    operation.query = vec![schema::of::<Q>, setting];
+    operation.gives::<Q::Answer>(200);
+    operation
+}
+
+fn setting_without_a_target() -> serde_json::Value {
+    let mut setting = schema::of::<Setting>();
+    setting["properties"].as_object_mut().map(|properties| properties.remove("target"));
+    setting
+}
+
+#[derive(Deserialize)]
+struct RulePath {
+    rule: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Setting {
+    at: Option<Moment>,
+    #[serde(flatten)]
+    viewpoint: Viewpoint,
+}
+
+/// Evaluates a rule on what is revealed now, or for staff, at the instant `at`.
+async fn evaluate(
+    caller: Caller,
+    Path(path): Path<EnvironmentPath>,
+    Path(RulePath { rule }): Path<RulePath>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let environment = caller.environment(&path.into())?;
+    let rule = rule.parse::<Rule>().map_err(|why| ApiError::absent(why.to_string()))?;
+    let pairs = query.as_deref().unwrap_or_default().split('&');
+    // The rules about modes ask for a target themselves, and give the gate's reason.
+    let is_setting = |pair: &&str| match pair.split('=').next() {
+        Some("target") => rule == Rule::QuickPlay,
+        name => matches!(name, Some("at" | "platform" | "region")),
+    };
+    let (setting, own): (Vec<_>, Vec<_>) = pairs.partition(is_setting);
+    let Setting { at, viewpoint } = Params::parse(Some(&setting.join("&")))?;
+    if at.is_some() && matches!(caller, Caller::Server(_)) {
+        return Err(ApiError::forbidden("at is for staff, not for a server token"));
+    }
+    require_known_audience(environment, &viewpoint)?;
+    let answer = match rule {
+        Rule::PassProgress => answer::<rules::PassProgress>,
+        Rule::RankDecay => answer::<rules::RankDecay>,
+        Rule::Rank => answer::<rules::Rank>,
+        Rule::MatchFairness => answer::<rules::MatchFairness>,
+        Rule::QuickPlay => answer::<rules::QuickPlay>,
+        Rule::ModeGate => answer::<rules::ModeGate>,
+        Rule::ModeTransition => answer::<rules::ModeTransition>,
+        Rule::LocalPlay => answer::<rules::LocalPlay>,
+    };
+    let catalogue = CatalogueAt::new(&environment.catalogue, at.map_or_else(clock::now, |at| at.0));
+    answer(&own.join("&"), &catalogue.with_stops(environment.stops.keys()).seen_from(viewpoint))
+}
+
+fn answer<Q>(query: &str, catalogue: &CatalogueAt) -> Result<Response>
+where
+    Q: Question + DeserializeOwned + JsonSchema + 'static,
+{
+    Ok(Json(Params::<Q>::parse(Some(query))?.answer(catalogue)?).into_response())
+}
+
+impl From<RuleError> for ApiError {
+    fn from(error: RuleError) -> Self {
+        match error {
+            RuleError::NotFound(_) => Self::absent(error.to_string()),
+            RuleError::BadParameter { parameter, why } => {
+                Self::invalid(&json::pointer("", parameter), why.0)
+            }
+            RuleError::Unreadable { .. } => {
+                Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", error.to_string())
+            }
+        }
+    }
+}
