@@ -121,7 +121,8 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
         1
     );
     let names_the_game = |api: crate::support::Api| {
-        let named = r#"fleet_servers{environment="prod",game="vanguard",lags="false",release="11"}"#;
+        let named =
+            r#"fleet_servers{environment="prod",game="vanguard",lags="false",release="11"}"#;
         let text = api.get("/metrics").expect(200).text;
         assert_eq!(text.contains(named), text.contains("vanguard"));
         text.contains(named)

@@ -12,7 +12,6 @@ use manifests::{Digest, Viewpoint};
 use projections::{Environment, compile};
 
 use super::encoding::Encoding;
-use crate::http::zero_copy::mirrored;
 use crate::log::keys::Signers;
 
 const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
@@ -77,7 +76,7 @@ impl Prepared {
             let digest = Digest::of([&Digest::of(&bytes).0, signature.as_bytes()].concat());
             let etag =
                 header(format!("\"{release}-{log_position}-{}\"", hex::encode(&digest.0[..12])));
-            Form { body: mirrored(bytes), etag }
+            Form { body: bytes.into(), etag }
         };
         Self {
             version: Version { release, log_position },

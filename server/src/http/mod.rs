@@ -20,7 +20,6 @@ mod state;
 mod table;
 mod traffic;
 mod write;
-pub mod zero_copy;
 
 pub use answers::{Accepted, Created, NoContent, to_json};
 pub use caller::{Caller, EnvironmentPath, Scope, Staff, presented_token, require_own};
