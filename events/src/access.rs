@@ -112,7 +112,7 @@ impl Grants {
         Self([Grant::new(role, None)].into())
     }
 
-    /// Whether they allow `permission` on all of `game`, or with no game, on all games. A role on one
+    /// Whether the roles allow `permission` on all of `game`, or with no game, on all games. A role on one
     /// environment only shows that its game exists.
     pub fn allow(&self, permission: Permission, game: Option<&Id>) -> bool {
         let is_wide_enough =
@@ -128,18 +128,25 @@ impl Grants {
             .any(|grant| grant.covers_environment(environment) && grant.role.allows(permission))
     }
 
-    /// A capacity is given by name. Being an administrator brings none.
+    /// Whether a role gives `capacity` in `environment`. A capacity is given by name, so being an
+    /// administrator brings none.
     pub fn hold(&self, capacity: Capacity, environment: &EnvironmentId) -> bool {
         self.0
             .iter()
             .any(|grant| grant.covers_environment(environment) && grant.capacity == Some(capacity))
     }
 
-    /// Those on all games, and on the games that `reader` has a role on.
+    /// The roles that `reader` may see: those on all games, and on the games that `reader` has a role on.
     #[must_use]
     pub fn seen_by(&self, reader: &Grants) -> Self {
         let hidden = |game: &Id| !reader.allow(Permission::Read, Some(game));
-        Self(self.0.iter().filter(|it| !it.game.as_ref().is_some_and(hidden)).cloned().collect())
+        Self(
+            self.0
+                .iter()
+                .filter(|grant| !grant.game.as_ref().is_some_and(hidden))
+                .cloned()
+                .collect(),
+        )
     }
 
     #[must_use]
@@ -152,7 +159,8 @@ impl Grants {
         Self(&self.0 - &taken.0)
     }
 
-    /// With the roles that `wanted` adds to `seen`, and without those that it takes from it.
+    /// These roles, plus what `wanted` adds to `seen` and less what it takes away. So an edit made on
+    /// an old view does not undo someone else's.
     #[must_use]
     pub fn altered(&self, seen: &Grants, wanted: &Grants) -> Self {
         self.without(&seen.without(wanted)).with(&wanted.without(seen))

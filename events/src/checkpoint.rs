@@ -43,7 +43,7 @@ impl VerifierKey {
         [&[ED25519], &self.key.as_bytes()[..]].concat()
     }
 
-    /// The signature on this line of a note, if the line is by this key.
+    /// The signature on one line of a note, if this key made it.
     fn signature_on(&self, line: &str) -> Option<Signature> {
         let encoded = line.strip_prefix("— ")?.strip_prefix(&self.name)?.strip_prefix(' ')?;
         Signature::from_slice(BASE64_STANDARD.decode(encoded).ok()?.strip_prefix(&self.id())?).ok()

@@ -21,7 +21,7 @@ use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, Webhook
 #[derive(Debug, Clone)]
 pub enum Command {
     StartLog(LogStarted),
-    /// With the stops and the revocations that the restore lost, to be made again.
+    /// Accepts a restore, and makes again the stops and the revocations that it lost.
     AcceptRestore {
         restored: LogRestored,
         stops: Vec<StopPlaced>,
@@ -39,7 +39,7 @@ pub enum Command {
     SetGrants {
         user: UserId,
         grants: Grants,
-        /// What the actor saw them to have, if that is known.
+        /// The roles that the actor saw the person to have, if that is known.
         seen: Option<Grants>,
         /// Whether those of `grants` that came from the person's groups stop depending on them.
         permanent: bool,
@@ -49,11 +49,11 @@ pub enum Command {
         user: UserId,
         grants: Grants,
     },
-    /// At a single sign-on. With no `user`, it creates one.
+    /// Gives the roles of a person's groups, at a single sign-on. With no `user`, it creates one.
     ApplyGroups {
         user: Option<UserId>,
         groups: Vec<String>,
-        /// How long the provider's word is taken for.
+        /// How long the roles last before the provider must confirm the groups again.
         lifetime: TimeDelta,
     },
     Link {
@@ -64,7 +64,7 @@ pub enum Command {
     },
     MapGroups {
         groups: BTreeMap<String, Grants>,
-        /// What the actor saw them to be, if that is known.
+        /// The mapping that the actor saw, if that is known.
         seen: Option<BTreeMap<String, Grants>>,
     },
     Recover {
@@ -176,7 +176,7 @@ pub enum DriveAction {
         report: Arc<Report>,
         on_overlap: OnOverlap,
     },
-    /// As `Report`, but it takes the place of an earlier reading of its file.
+    /// Like `Report`, but takes the place of an earlier reading of its file.
     ReadAgain {
         report: Arc<Report>,
         on_overlap: OnOverlap,
@@ -207,10 +207,10 @@ pub enum DriveAction {
 pub enum OnOverlap {
     Refuse,
     Add,
-    /// Finance is asked which, if some of them add to each other.
+    /// Replaces them. If some of them add to each other, finance is asked which to replace.
     Supersede,
     SupersedeAll,
-    /// It adds to the others.
+    /// Replaces this one, and adds to the others.
     SupersedeOne(Digest),
 }
 
@@ -304,7 +304,7 @@ pub struct Proposal {
     pub adopt_zones: ZoneAdoption,
     /// The versions that the editor started from, where they said. 0 is a manifest's absence.
     pub bases: BTreeMap<Ref, u32>,
-    /// When opening: whether it is whole as it is.
+    /// When opening a change: whether it is complete, so that no later edit should join it.
     pub standalone: bool,
 }
 

@@ -74,7 +74,7 @@ fn in_microseconds<S: Serializer>(time: &Instant, to: S) -> Result<S::Ok, S::Err
     to.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, true))
 }
 
-/// The very bytes that were hashed.
+/// An entry and its data, as the very bytes that were hashed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Record {
     pub entry: String,
@@ -111,7 +111,8 @@ impl From<serde_json::Error> for Unsound {
 }
 
 impl Record {
-    /// `entry` is given the hash of the salted `data`, and completes the envelope around it.
+    /// Makes the record of `data`. The closure `entry` gets the hash of the salted data, and builds the
+    /// envelope around it.
     pub fn seal(data: String, salt: Hash, entry: impl FnOnce(Hash) -> Entry) -> Self {
         let entry = json::canonical(&entry(salted(salt, &data)));
         Self { hash: Hash::leaf(entry.as_bytes()), entry, salt, data }
@@ -199,7 +200,7 @@ mod tests {
             stream: StreamId(9),
             version: 2,
             r#type: event.name().into(),
-            schema: Event::SCHEMA,
+            schema: event.schema(),
             actor: Actor::User(UserId(2)),
             data_hash,
         })

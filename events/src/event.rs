@@ -1,4 +1,7 @@
 //! What happened. Events hold no secrets and no personal data.
+//!
+//! The table below defines each event's type in the log and its data. `*` in a type stands for a
+//! manifest's kind. To change the shape of an event's data, see the `schemas` module.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::access::Grants;
 use crate::charity::{Decision, Dispute, Rate, Remittance, Report, Terms};
 use crate::checkpoint::{Checkpoint, SnapshotKey, VerifierKey};
+use crate::schemas::events;
 use crate::webhook::Subscription;
 use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 use crate::{access_events, change_events, content_events, drive_events, log_events, setup_events};
@@ -26,74 +30,35 @@ pub struct Unreadable {
     why: String,
 }
 
-/// Defines each event's data and its type in the log. `*` in a type stands for a manifest's kind.
-macro_rules! events {
-    ($($(#[$doc:meta])* $name:literal => $event:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {
-        $(
-            $(#[$doc])*
-            #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-            #[serde(rename_all = "camelCase", deny_unknown_fields)]
-            pub struct $event {
-                $($(#[$meta])* pub $field: $type,)*
-            }
-
-            impl From<$event> for Event {
-                fn from(event: $event) -> Self {
-                    Self::$event(event)
-                }
-            }
-        )*
-
-        #[derive(Debug, Clone, PartialEq, Serialize)]
-        #[serde(untagged)]
-        pub enum Event {
-            $($event($event),)*
-        }
-
-        impl Event {
-            pub const TYPES: &[&str] = &[$($name),*];
-
-            fn pattern(&self) -> &'static str {
-                match self { $(Self::$event(_) => $name,)* }
-            }
-
-            fn parse(pattern: &str, data: &str) -> Option<serde_json::Result<Self>> {
-                match pattern {
-                    $($name => Some(serde_json::from_str(data).map(Self::$event)),)*
-                    _ => None,
-                }
-            }
-        }
-    };
-}
-
 events! {
     /// Always the first event. A node with other keys refuses to start.
     "log.started" => LogStarted { log_key: VerifierKey, snapshot_key: SnapshotKey, demo: bool }
     /// An operator has accepted that the log goes on from here, without what `abandoned` had beyond it.
     "log.restored" => LogRestored { epoch: u32, abandoned: Option<Checkpoint> }
-    /// Each of these signs every snapshot from now on. Newest first.
+    /// Each of these keys signs every snapshot from now on. The newest is first.
     "log.snapshotKeysSet" => SnapshotKeysSet { keys: Vec<SnapshotKey> }
 
     "user.created" => UserCreated { user: UserId, grants: Grants }
     "user.rolesChanged" => RolesChanged {
         user: UserId,
         grants: Grants,
-        /// Those of `grants` that had come from their groups, and no longer depend on them.
+        /// Those of `grants` that had come from the person's groups, and no longer depend on them.
         #[serde(default, skip_serializing_if = "Grants::is_empty")]
         made_permanent: Grants,
     }
-    /// At a single sign-on. `from_groups` is the part of `grants` that their groups gave them.
+    /// A single sign-on changed a person's roles. `from_groups` is the part of `grants` that their
+    /// groups gave them.
     "user.groupsChanged" => GroupsChanged { user: UserId, grants: Grants, from_groups: Grants }
-    /// At a single sign-on. The roles from their groups lapse at `until`.
+    /// A single sign-on confirmed a person's groups. The roles from those groups lapse at `until`.
     "user.groupsConfirmed" => GroupsConfirmed { user: UserId, until: Instant }
-    /// From now on, an account at the OpenID provider signs on as them, in place of any other.
+    /// From now on, an account at the OpenID provider signs on as `user`, in place of any other.
     "user.linked" => UserLinked { user: UserId }
-    /// From the server's shell: another account with their verified email may be linked to them.
+    /// An operator, at the server's shell, let another account with the person's verified email be
+    /// linked to them.
     "user.relinkAllowed" => RelinkAllowed { user: UserId, until: Instant }
-    /// From the server's shell, they were given a link that sets a new password.
+    /// An operator, at the server's shell, gave the person a link that sets a new password.
     "user.recovered" => UserRecovered { user: UserId }
-    /// Their name and email are gone, with their roles. The id stays, and says nothing.
+    /// The person's name and email are gone, with their roles. The id stays, and says nothing.
     "user.erased" => UserErased { user: UserId }
     /// The roles that each group of the OpenID provider brings.
     "groups.mapped" => GroupsMapped { groups: BTreeMap<String, Grants> }
@@ -111,7 +76,7 @@ events! {
 
     "game.created" => GameCreated { game: Id, name: String }
     "environment.created" => EnvironmentCreated { environment: EnvironmentId, approvals: u8 }
-    /// The order in which content is promoted through them.
+    /// The order in which content is promoted through a game's environments.
     "game.environmentsOrdered" => EnvironmentsOrdered { game: Id, order: Vec<Id> }
     /// A lower number comes only straight after the release of a change that asked for it.
     "environment.approvalsSet" => ApprovalsSet { environment: EnvironmentId, approvals: u8 }
@@ -128,10 +93,11 @@ events! {
         change: ChangeId,
         digest: Digest,
         content: Arc<Content>,
-        /// Who wrote its content in another environment, where nobody reviewed it.
+        /// Who wrote the change's content in another environment, where nobody reviewed it.
         #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
         earlier_authors: BTreeSet<UserId>,
-        /// Whether it is whole as it is, as a rollback or a promotion is.
+        /// Whether the change is complete, like a rollback or a promotion, so that no later edit should
+        /// join it.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         standalone: bool,
     }
@@ -142,7 +108,7 @@ events! {
     "change.submitted" => ChangeSubmitted {
         change: ChangeId,
         digest: Digest,
-        /// The capacities that it needed then. Publishing works them out again.
+        /// The capacities that the change needed then. Publishing works them out again.
         #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
         sign_offs: BTreeSet<Capacity>,
     }
@@ -150,7 +116,7 @@ events! {
         change: ChangeId,
         digest: Digest,
         comment: Option<String>,
-        /// Makes it a sign-off too.
+        /// With a capacity, the approval is a sign-off too.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         capacity: Option<Capacity>,
     }
@@ -158,11 +124,12 @@ events! {
     "change.approvalLapsed" => ApprovalLapsed { change: ChangeId, user: UserId }
     "change.scheduled" => ChangeScheduled { change: ChangeId, at: Instant, accepted: Vec<AcceptedRisk> }
     "change.unscheduled" => ChangeUnscheduled { change: ChangeId }
-    /// As things stand, it will not be published at its time. With no reason, it now will again.
+    /// As things stand, a scheduled change will not be published at its time. With no `reason`, the
+    /// obstacle has gone.
     "change.blocked" => ChangeBlocked { change: ChangeId, reason: Option<String> }
-    /// Its time came, and it could not be published.
+    /// A scheduled change's time came, and it could not be published.
     "change.suspended" => ChangeSuspended { change: ChangeId, reason: String }
-    /// An approver has asked for changes. It returns to draft, and its approvals are void.
+    /// An approver has asked for changes. The change returns to draft, and its approvals are void.
     "change.returned" => ChangeReturned { change: ChangeId, comment: String }
     "change.rejected" => ChangeRejected { change: ChangeId, comment: Option<String> }
     "change.withdrawn" => ChangeWithdrawn { change: ChangeId }
@@ -189,19 +156,19 @@ events! {
         #[serde(rename = "ref")]
         reference: Ref,
     }
-    /// Closes its change.
+    /// Makes a release, and closes the change that it came from.
     "release.published" => ReleasePublished {
         environment: EnvironmentId,
         release: u32,
         change: ChangeId,
         accepted: Vec<AcceptedRisk>,
-        /// Of the snapshot for no particular audience, at this event's time.
+        /// The digest of the snapshot for no particular audience, at this event's time.
         snapshot_digest: Digest,
     }
 
     /// Follows each release that gives a drive new terms.
     "charity.termsSet" => TermsSet { drive: DriveId, terms: Arc<Terms> }
-    /// It replaces what the reports in `supersedes` say of its days, and adds to any others.
+    /// The report replaces what those in `supersedes` say of its days, and adds to any others.
     "charity.reportRecorded" => ReportRecorded { drive: DriveId, report: Arc<Report>, supersedes: BTreeSet<Digest> }
     /// A new reading of a recorded file takes the place of the old, among the same reports and rates.
     "charity.reportReadAgain" => ReportReadAgain { drive: DriveId, report: Arc<Report>, supersedes: BTreeSet<Digest> }
@@ -212,23 +179,28 @@ events! {
     "charity.decided" => Decided { drive: DriveId, decision: Decision }
     /// Takes a report, a rate, a remittance or a decision back.
     "charity.reversed" => Reversed { drive: DriveId, entry: Digest, reason: String }
-    /// Of the statement with this digest. Any later event of the drive but an erasure reopens it.
+    /// Signs off the statement with this digest. Any later event of the drive but an erasure reopens it.
     "charity.signedOff" => SignedOff { drive: DriveId, digest: Digest }
     /// A report's file or a receipt is deleted. What was recorded from it stands.
     "charity.fileErased" => FileErased { drive: DriveId, hash: Digest }
 }
 
 impl Event {
-    /// The version of the data that this build writes. When an event's data changes shape, it gets
-    /// a higher one, and `decode` upcasts the old data. The log is never rewritten.
-    pub const SCHEMA: u32 = 1;
-
-    /// Its type in the log, such as `change.approved` or `season.published`.
+    /// The event's type in the log, such as `change.approved` or `season.published`.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn name(&self) -> Cow<'static, str> {
         let kind = match self {
             Self::ManifestPublished(event) => event.manifest.kind(),
             Self::ManifestRetired(event) => event.reference.kind,
-            _ => return self.pattern().into(),
+            Self::StopPlaced(_)
+            | Self::StopLifted(_)
+            | Self::ZonePinned(_)
+            | Self::ReleasePublished(_)
+            | log_events!()
+            | access_events!()
+            | setup_events!()
+            | change_events!()
+            | drive_events!() => return self.pattern().into(),
         };
         self.pattern().replace('*', kind.name()).into()
     }
@@ -238,24 +210,21 @@ impl Event {
         json::canonical(self)
     }
 
+    /// Reads stored data. Data of an older `schema` is upcast to the shape that this build has.
     pub fn decode(name: &str, schema: u32, data: &str) -> Result<Self, Unreadable> {
         let unreadable = |why: String| Unreadable { name: name.into(), schema, why };
-        if schema != Self::SCHEMA {
-            return Err(unreadable("that schema is unknown".into()));
-        }
         let pattern = match name.split_once('.') {
             Some((noun, verb)) if noun.parse::<Kind>().is_ok() => format!("*.{verb}"),
             _ => name.into(),
         };
-        match Self::parse(&pattern, data) {
-            Some(Ok(event)) if event.name() == name => Ok(event),
-            Some(Ok(event)) => Err(unreadable(format!("its data is that of {}", event.name()))),
-            Some(Err(error)) => Err(unreadable(error.to_string())),
-            None => Err(unreadable("that type is unknown".into())),
+        let event = Self::parse(&pattern, schema, data).map_err(unreadable)?;
+        if event.name() != name {
+            return Err(unreadable(format!("its data is that of {}", event.name())));
         }
+        Ok(event)
     }
 
-    /// The drive in whose ledger it is, if any.
+    /// The drive in whose ledger the event is, if any.
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn drive(&self) -> Option<&DriveId> {
         match self {
@@ -277,7 +246,7 @@ impl Event {
         }
     }
 
-    /// The change that it is a step of, if any.
+    /// The change that the event is a step of, if any.
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn change(&self) -> Option<ChangeId> {
         match self {
@@ -420,12 +389,21 @@ mod tests {
     }
 
     #[test]
+    fn a_newer_schema_is_refused_by_the_name_of_its_type() {
+        let error = Event::decode("stop.placed", 2, "{}").unwrap_err().to_string();
+        let expected = "this version of Almanac cannot read stop.placed (schema 2): \
+                        that schema is unknown, and the newest known is 1";
+        assert_eq!(error, expected);
+    }
+
+    #[test]
     fn a_later_type_schema_or_field_is_unreadable_rather_than_ignored() {
         let data = retired().encode();
         let extended = data.replace('{', r#"{"grace":1,"#);
         for (name, schema, data, why) in [
             ("quest.retired", 1, &data, "that type is unknown"),
             ("battlePass.retired", 2, &data, "that schema is unknown"),
+            ("battlePass.retired", 0, &data, "that schema is unknown"),
             ("season.retired", 1, &data, "its data is that of battlePass.retired"),
             ("battlePass.retired", 1, &extended, "unknown field `grace`"),
         ] {

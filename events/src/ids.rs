@@ -61,7 +61,7 @@ numbered!(
     StreamId, "s", "a stream's id such as \"s412\""
 );
 
-/// Who did it.
+/// Who caused an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Actor {
     /// Almanac itself, or whoever has the server's shell.

@@ -12,6 +12,7 @@ mod ids;
 mod merkle;
 pub mod proof;
 mod question;
+mod schemas;
 #[cfg(feature = "postgres")]
 pub mod store;
 pub mod webhook;

@@ -27,7 +27,8 @@ impl Tree {
     pub fn completed_by(&self, leaf: Hash) -> impl Iterator<Item = (u64, Hash)> {
         let twins = self.edge.iter().rev().take(self.size.trailing_ones() as usize);
         twins.scan((1, leaf), |(size, right), left| {
-            (*size, *right) = (2 * *size, node(*left, *right));
+            *size *= 2;
+            *right = node(*left, *right);
             Some((*size, *right))
         })
     }

@@ -5,25 +5,28 @@ use std::ops::Range;
 use crate::Hash;
 use crate::merkle::joined;
 
-/// Shows that the leaf at `position` is in the tree of `size`, which is larger.
+/// The proof that the leaf at `position` is in the tree of `size` leaves. `position` is below `size`.
 pub fn inclusion(position: u64, size: u64) -> Vec<Range<u64>> {
-    descend(size, position, |tree| tree.end - tree.start == 1).0
+    descend(size, position, |tree| tree.end - tree.start == 1).siblings
 }
 
-/// Shows that the tree of `size` continues that of `earlier`, which is from 1 to `size`.
+/// The proof that the tree of `size` leaves continues the tree of `earlier` leaves. `earlier` is from
+/// 1 to `size`.
 pub fn consistency(earlier: u64, size: u64) -> Vec<Range<u64>> {
-    let (siblings, last) = descend(size, earlier - 1, |tree| tree.end == earlier);
+    let Descent { siblings, last } = descend(size, earlier - 1, |tree| tree.end == earlier);
     // The verifier has the earlier root, so a subtree that is all of it is left out.
-    Some(last).filter(|it| it.start > 0).into_iter().chain(siblings).collect()
+    Some(last).filter(|subtree| subtree.start > 0).into_iter().chain(siblings).collect()
 }
 
-/// Goes down from the root towards `leaf`. Gives the siblings on the way, lowest first, and where
-/// it stopped.
-fn descend(
-    size: u64,
-    leaf: u64,
-    is_there: impl Fn(&Range<u64>) -> bool,
-) -> (Vec<Range<u64>>, Range<u64>) {
+struct Descent {
+    /// The subtrees that were passed on the way, lowest first.
+    siblings: Vec<Range<u64>>,
+    /// The subtree at which the descent stopped.
+    last: Range<u64>,
+}
+
+/// Goes down from the root towards `leaf`, until a subtree `is_there`.
+fn descend(size: u64, leaf: u64, is_there: impl Fn(&Range<u64>) -> bool) -> Descent {
     let mut tree = 0..size;
     let mut siblings = Vec::new();
     while !is_there(&tree) {
@@ -35,7 +38,7 @@ fn descend(
         siblings.push(sibling);
     }
     siblings.reverse();
-    (siblings, tree)
+    Descent { siblings, last: tree }
 }
 
 /// The perfect subtrees that a run is made of, largest first.

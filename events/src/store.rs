@@ -9,7 +9,7 @@ use sqlx::{Connection, PgConnection, PgExecutor, Postgres, Result, Transaction};
 
 use crate::{Actor, Hash, Record, Tree};
 
-/// Notified on every append, with no payload: it is only a reason to look.
+/// The channel that is notified on every append. There is no payload: a listener reads the log.
 pub const CHANNEL: &str = "almanac_log";
 
 const PAGE_EVENTS: u64 = 1000;
@@ -21,7 +21,7 @@ pub struct Head {
     pub size: u64,
     pub root: Hash,
     pub epoch: u32,
-    /// Whether it comes from a backup, and so may not be written until an operator says so.
+    /// Whether the log comes from a backup, and so may not be written until an operator says so.
     pub awaits_acceptance: bool,
     /// Postgres's clock when the head was read.
     pub clock: Instant,
@@ -181,7 +181,7 @@ pub struct Key {
 /// The first answer under a [`Key`].
 #[derive(Debug, Clone)]
 pub struct Answered {
-    /// Of the request that got it.
+    /// The digest of the request that got this answer.
     pub request: Digest,
     pub answer: String,
 }
@@ -212,8 +212,8 @@ pub async fn keep_answers(db: &mut PgConnection, answers: &HashMap<Key, Answered
         return Ok(());
     }
     let (actors, names) = columns(answers.keys());
-    let requests: Vec<&[u8]> = answers.values().map(|it| &it.request.0[..]).collect();
-    let texts: Vec<&str> = answers.values().map(|it| it.answer.as_str()).collect();
+    let requests: Vec<&[u8]> = answers.values().map(|answered| &answered.request.0[..]).collect();
+    let texts: Vec<&str> = answers.values().map(|answered| answered.answer.as_str()).collect();
     // A conflict is with a row past its 24 hours that has not been swept yet.
     sqlx::query!(
         "INSERT INTO idempotency (actor, key, request, answer)

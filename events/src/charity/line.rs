@@ -56,9 +56,11 @@ impl Line {
         self.period = self.period.with(other.period);
         self.sold = self.sold.zip(other.sold).map(|(one, other)| one.with(other));
         self.units = self.units.saturating_add(other.units);
-        (self.gross, self.tax) = (sum(self.gross, other.gross), sum(self.tax, other.tax));
+        self.gross = sum(self.gross, other.gross);
+        self.tax = sum(self.tax, other.tax);
         self.net.0 += other.net.0;
-        (self.rows, self.row) = (self.rows.saturating_add(other.rows), self.row.min(other.row));
+        self.rows = self.rows.saturating_add(other.rows);
+        self.row = self.row.min(other.row);
     }
 }
 
@@ -67,7 +69,7 @@ impl Period {
         Self { first, last, times: None }
     }
 
-    /// The shortest that holds both.
+    /// The shortest period that holds both.
     #[must_use]
     pub fn with(self, other: Self) -> Self {
         let times = self.times.zip(other.times).map(|([a, b], [c, d])| [a.min(c), b.max(d)]);
@@ -78,7 +80,7 @@ impl Period {
         self.first <= other.last && other.first <= self.last
     }
 
-    /// The days that it shares with one that it meets.
+    /// The days that two periods share. They must overlap: see [`Period::meets`].
     #[must_use]
     pub fn within(self, other: Self) -> Self {
         Self::days(self.first.max(other.first), self.last.min(other.last))

@@ -89,7 +89,7 @@ pub enum Dispute {
     Refused,
 }
 
-/// Of all of a report's lines.
+/// The sums of all of a report's lines.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Totals {
@@ -131,12 +131,13 @@ pub fn entry_id(entry: &impl Serialize) -> Digest {
 }
 
 impl Terms {
-    /// The instants at which a report's lines are parted, so that none with a time straddles one.
+    /// The instants at which a report's lines are split, so that no line with times lies partly inside
+    /// the drive and partly outside.
     pub fn cuts(&self) -> Vec<Instant> {
         [Some(self.start), self.end, self.refunds_until]
             .into_iter()
             .flatten()
-            .map(|it| it.at)
+            .map(|edge| edge.at)
             .collect()
     }
 }

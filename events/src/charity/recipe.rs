@@ -15,13 +15,13 @@ use super::{Period, Report, ReportFormat, Terms};
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub hints: Hints,
-    /// The drive's. Sales of anything else stay out of the log.
+    /// The drive's SKUs. Sales of anything else stay out of the log.
     pub skus: Skus,
     pub cuts: Vec<Instant>,
-    /// Whether its hints hold no assumption. Version 0.1.0 wrote its own among the user's answers.
+    /// Whether every hint is a user's answer. Version 0.1.0 wrote its own assumptions among them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asked: bool,
-    /// The drive's, which decides what is worth asking.
+    /// The drive's basis, which decides what is worth asking.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
     /// The headings of the columns that were agreed to be left out, for the next file that has them.
@@ -30,7 +30,7 @@ pub struct Recipe {
     /// The Google Play apps in which the drive's SKUs were found.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub apps: BTreeSet<String>,
-    /// What earlier files show of its refunds, so that reading it again needs no other file.
+    /// What earlier files show of this report's refunds, so that reading it again needs no other file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_sales: Vec<EarlierSales>,
 }
@@ -126,7 +126,7 @@ pub struct EarlierSales {
 }
 
 impl Recipe {
-    /// For a first reading of a file.
+    /// The recipe for a first reading of a file.
     pub fn of(terms: &Terms, hints: Hints) -> Self {
         Self {
             hints,
@@ -138,7 +138,7 @@ impl Recipe {
         }
     }
 
-    /// For checking a recorded reading against the drive as it now is.
+    /// The recipe for checking a recorded reading against the drive as it now is.
     #[must_use]
     pub fn under(&self, terms: &Terms) -> Self {
         Self { basis: Some(terms.basis), ..self.clone() }
@@ -146,7 +146,7 @@ impl Recipe {
 }
 
 impl Report {
-    /// Its hints, less what version 0.1.0 may have assumed: that a column could be left out, and
+    /// The report's hints, less what version 0.1.0 may have assumed: that a column could be left out, and
     /// that any store puts the month first, as Apple does.
     pub fn answers(&self) -> Hints {
         let mut hints = self.recipe.hints.clone();

@@ -26,18 +26,18 @@ pub struct Contents {
     pub format: ReportFormat,
     pub store: String,
     pub covers: Period,
-    /// Whether it states a total of its own, which then agreed with its rows.
+    /// Whether the file states a total of its own, which then agreed with its rows.
     pub checked: bool,
     pub rows: u32,
     pub skipped: BTreeMap<Skipped, u32>,
     pub lines: Vec<Line>,
-    /// Of Apple's financial report, over all SKUs. They tell which region it is, and what payment
-    /// goes with it.
+    /// The earnings in Apple's financial report, over all SKUs. With `countries`, they tell which
+    /// region the report is for, and which payment goes with it.
     pub earned: BTreeMap<Currency, Figure>,
     pub countries: BTreeSet<String>,
-    /// Of Apple's payment summary.
+    /// The payments in Apple's payment summary.
     pub payments: BTreeMap<Currency, Payment>,
-    /// Of a mapped report: each column's heading, so that the next is mapped the same.
+    /// Each column's heading in a mapped report, so that the next file is mapped the same way.
     pub headings: BTreeMap<Column, String>,
 }
 
@@ -100,7 +100,7 @@ pub enum Column {
 }
 
 impl Column {
-    /// Each with its name in `Hints::columns`, and its label.
+    /// Each column, with its name in `Hints::columns`, and its label.
     pub const ALL: [(Self, &str, &str); 15] = [
         (Self::Date, "date", "Date"),
         (Self::EndDate, "endDate", "Last day of the period"),

@@ -144,7 +144,7 @@ impl Drive {
     /// As it reads back from the log.
     fn enter(&mut self, event: impl Into<Event>) {
         let event = event.into();
-        let event = Event::decode(&event.name(), Event::SCHEMA, &event.encode()).unwrap();
+        let event = Event::decode(&event.name(), event.schema(), &event.encode()).unwrap();
         let position = self.0.events;
         let time = Default::default();
         let data_hash = Hash([0; 32]);

@@ -48,7 +48,7 @@ impl State {
             stream,
             version,
             r#type: event.name().into(),
-            schema: Event::SCHEMA,
+            schema: event.schema(),
             actor,
             data_hash,
         })
