@@ -5,7 +5,7 @@ use events::{Actor, ChangeId, UserId};
 use manifests::schedule::Zone;
 use manifests::time::{Instant, Moment};
 use manifests::{
-    Difference, Digest, Extent, Id, Kind, Manifest, PhaseName, Ref, Viewpoint, Window,
+    Difference, Digest, Extent, Id, Kind, Manifest, PhaseName, Ref, Trusted, Viewpoint, Window,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,6 +29,7 @@ pub struct ManifestView {
     pub status: Status,
     /// The window that it is in, or else its next.
     pub window: Option<Extent>,
+    #[serde(deserialize_with = "Trusted::one")]
     pub manifest: Manifest,
 }
 
@@ -134,6 +135,7 @@ pub struct ManifestVersion {
     pub published_at: Instant,
     pub published_by: Actor,
     /// Null where the release removed it.
+    #[serde(deserialize_with = "Trusted::optional")]
     pub manifest: Option<Manifest>,
     pub diff: Vec<Difference>,
 }

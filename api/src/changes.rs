@@ -8,7 +8,7 @@ use events::{Actor, ChangeId, EnvironmentId, UserId, ZoneAdoption};
 pub use events::{ChangeState, Returned};
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, Moment, ZoneName};
-use manifests::{Catalogue, Difference, Digest, Finding, Id, Manifest, Ref};
+use manifests::{Catalogue, Difference, Digest, Finding, Id, Manifest, Ref, Trusted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -188,6 +188,7 @@ pub struct Promotion {
 pub struct ChangeView {
     #[serde(flatten)]
     pub summary: ChangeSummary,
+    #[serde(deserialize_with = "Trusted::list")]
     pub put: Vec<Manifest>,
     pub remove: Vec<Ref>,
     /// The pinned zones whose rules it replaces.
@@ -224,7 +225,9 @@ pub struct Conflict {
     #[serde(rename = "ref")]
     pub reference: Ref,
     /// What the change was written against.
+    #[serde(deserialize_with = "Trusted::optional")]
     pub base: Option<Manifest>,
+    #[serde(deserialize_with = "Trusted::optional")]
     pub published: Option<Manifest>,
     /// The release that wrote `published`, or 0 if one removed it.
     pub release: u32,
@@ -324,6 +327,7 @@ pub struct Comparison {
     pub release: u32,
     pub base: Id,
     pub base_release: u32,
+    #[serde(deserialize_with = "Trusted::list")]
     pub put: Vec<Manifest>,
     pub remove: Vec<Ref>,
     pub diff: Vec<Difference>,

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use manifests::time::{Instant, Moment};
-use manifests::{Id, Manifest};
+use manifests::{Id, Manifest, Trusted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,7 @@ pub struct RankShare {
 /// An item of `GET E/ladders`, and `GET E/ladders/{id}?season=`: a ladder in one season.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct LadderView {
+    #[serde(deserialize_with = "Trusted::one")]
     pub manifest: Manifest,
     /// The one asked for, or else the current one. Absent where no season is published.
     #[schemars(extend("x-almanac-kind" = "season"))]

@@ -3,6 +3,9 @@
 //! The doc comments of a type that derives `JsonSchema` are published in the OpenAPI document. A type
 //! that the state holds too, such as `ChangeState`, is defined in `events` and re-exported here.
 //!
+//! A manifest in an answer is read as `manifests::Trusted`, which keeps the console small. A request
+//! holds plain JSON, which the server reads strictly.
+//!
 //! `E` below is `/v1/games/{game}/environments/{environment}`.
 
 use events::UserId;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use events::ChangeId;
 use manifests::time::{Civil, ZoneName};
-use manifests::{Extent, Finding, Id, Manifest, Ref};
+use manifests::{Extent, Finding, Id, Manifest, Ref, Trusted};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,7 @@ pub struct SuggestionView {
     /// The manifest that it is an edit or a copy of.
     pub source: Ref,
     pub chosen: bool,
+    #[serde(deserialize_with = "Trusted::one")]
     pub manifest: Manifest,
     /// For the change's `bases`.
     pub release: u32,

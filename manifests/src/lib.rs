@@ -45,7 +45,7 @@ pub use finding::{Finding, Severity};
 pub use id::{Id, IdOf, Ref};
 pub use kinds::Kind;
 pub use links::Link;
-pub use manifest::{Language, Manifest, Translation, Weight};
+pub use manifest::{Language, Manifest, Translation, Trusted, Weight};
 pub use money::{Amount, Currency, Figure, Money};
 pub use notation::{DayOrder, DecimalMark, Hidden, LeaveOut};
 pub use text::{Invalid, counted, listed};

@@ -120,6 +120,12 @@ impl Manifest {
         Ok(manifest)
     }
 
+    /// Reads a [`Trusted`] manifest again, strictly. Do so before acting on what it means, since a
+    /// newer server may have sent it.
+    pub fn checked(&self) -> Result<Self, Finding> {
+        Self::from_json(self.json.clone()).map_err(|fault| fault.about(&self.reference))
+    }
+
     fn new(envelope: Envelope<Option<Value>>, json: Value) -> Self {
         Self(Arc::new(Meaning {
             reference: Ref { kind: envelope.kind, id: envelope.id },
@@ -146,6 +152,8 @@ impl Manifest {
         self.kind().read_spec(&self.written_spec()).map_err(|fault| fault.under("/spec"))
     }
 
+    /// The spec, of whichever kind. It panics for a [`Trusted`] manifest that is not
+    /// [`checked`](Self::checked) and that this version cannot read.
     pub fn spec(&self) -> &Spec {
         self.spec.get_or_init(|| self.read_spec().expect("only accepted manifests are trusted"))
     }
@@ -161,7 +169,8 @@ impl Manifest {
 
     /// The spec, if the manifest is of that kind.
     pub fn spec_as<S: OfKind>(&self) -> Option<&S> {
-        if cfg!(feature = "trusting") && self.kind() == S::KIND && self.spec.get().is_none() {
+        // Only a `Trusted` manifest has a spec that is still unread.
+        if self.kind() == S::KIND && self.spec.get().is_none() {
             let _ = self.spec.set(S::deserialize(&*self.written_spec()).ok()?.into_spec());
         }
         S::from_spec(self.spec.get()?)
@@ -245,13 +254,44 @@ impl Serialize for Manifest {
     }
 }
 
+/// Strict, like [`Manifest::from_json`]. [`Trusted`] is the lenient way.
 impl<'de> Deserialize<'de> for Manifest {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Self::from_json(Value::deserialize(from)?).map_err(D::Error::custom)
+    }
+}
+
+/// A manifest in an answer from Almanac, which has already checked it. Deserialising this type
+/// ignores unknown fields, and leaves the spec unread until [`Manifest::spec_as`] asks for one kind.
+///
+/// The console reads every manifest this way, because the strict readers of all the kinds would be
+/// a sixth of its download. Never use it for the log or for a request.
+pub struct Trusted(Manifest);
+
+/// For `#[serde(deserialize_with)]`, so that a field stays a plain [`Manifest`].
+impl Trusted {
+    pub fn one<'de, D: Deserializer<'de>>(from: D) -> Result<Manifest, D::Error> {
+        Self::deserialize(from).map(Self::into_manifest)
+    }
+
+    pub fn optional<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Manifest>, D::Error> {
+        Ok(Option::<Self>::deserialize(from)?.map(Self::into_manifest))
+    }
+
+    pub fn list<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Manifest>, D::Error> {
+        Ok(Vec::<Self>::deserialize(from)?.into_iter().map(Self::into_manifest).collect())
+    }
+
+    fn into_manifest(self) -> Manifest {
+        self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Trusted {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let json = Value::deserialize(from)?;
-        if cfg!(feature = "trusting") {
-            return Ok(Self::new(Envelope::deserialize(&json).map_err(D::Error::custom)?, json));
-        }
-        Self::from_json(json).map_err(D::Error::custom)
+        let envelope = Envelope::deserialize(&json).map_err(D::Error::custom)?;
+        Ok(Self(Manifest::new(envelope, json)))
     }
 }
 
@@ -262,5 +302,36 @@ impl JsonSchema for Manifest {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         json_schema!({ "type": "object", "additionalProperties": true })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::kinds::{Event, Mode};
+
+    fn duel(spec: &Value) -> Value {
+        json!({ "kind": "mode", "id": "duel", "name": "Duel", "spec": spec })
+    }
+
+    #[test]
+    fn a_trusted_manifest_reads_its_spec_only_when_asked() {
+        let manifest = Trusted::one(duel(&json!({ "cabinet": true }))).unwrap();
+        assert!(manifest.spec_as::<Event>().is_none() && manifest.spec.get().is_none());
+        assert!(manifest.spec_as::<Mode>().unwrap().cabinet);
+        assert_eq!(manifest.checked().unwrap(), manifest);
+    }
+
+    #[test]
+    fn only_a_trusted_manifest_may_have_an_unknown_field() {
+        let later = duel(&json!({ "cabinet": true, "later": 1 }));
+        let refusal = Manifest::deserialize(&later).unwrap_err().to_string();
+        assert!(refusal.contains("unknown field later"), "{refusal}");
+
+        let trusted = Trusted::one(later).unwrap();
+        assert!(trusted.spec_as::<Mode>().unwrap().cabinet);
+        assert_eq!(trusted.checked().unwrap_err().code, "unknown-field");
     }
 }

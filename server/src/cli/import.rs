@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use api::{
     ChangeRequest, ChangeSummary, ChangeView, GoneRow, ImportOutcome, ImportPreview, Imported,
-    ManifestView, PreviewRow, Question, RejectedRow, RowOutcome,
+    PreviewRow, Question, RejectedRow, RowOutcome,
 };
 use clap::Args;
 use events::ChangeId;
@@ -186,7 +186,7 @@ impl Import {
 
     fn plugins(&self, name: &str) -> Result<ImportOutcome> {
         let tree = tree_under(&self.path)?;
-        let views = self.target.remote.list::<ManifestView>(&self.target.path("manifests"))?;
+        let views = self.target.published()?;
         let put = views.into_iter().map(|view| view.manifest).collect();
         let published = Catalogue::default().edited(&Edit { put, ..Edit::default() });
         let import = tree.read(&published)?;

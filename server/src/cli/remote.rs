@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use api::{ChangeView, Page, Problem};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use api::{ChangeView, ManifestView, Page, Problem};
 use clap::Args;
 use events::EnvironmentId;
 use manifests::Id;
@@ -167,6 +167,15 @@ impl Target {
 
     pub fn path(&self, rest: &str) -> String {
         format!("/v1/games/{}/environments/{}/{rest}", self.game, self.environment)
+    }
+
+    /// The published manifests. One that this version cannot fully read is an error.
+    pub fn published(&self) -> Result<Vec<ManifestView>> {
+        let mut views: Vec<ManifestView> = self.remote.list(&self.path("manifests"))?;
+        for view in &mut views {
+            view.manifest = view.manifest.checked().map_err(|fault| anyhow!("{fault}"))?;
+        }
+        Ok(views)
     }
 
     /// What has become of a change, and where to go on with it.

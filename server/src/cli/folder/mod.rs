@@ -72,7 +72,7 @@ impl Folder {
         let mut memory = Memory::read(&record)?;
         // This comes before listing the manifests, since the list must be no older than any push that counts as published.
         memory.follow_pushes(target)?;
-        let published = target.remote.list::<ManifestView>(&target.path("manifests"))?;
+        let published = target.published()?;
         let published = published.into_iter().map(|view| (view.reference.clone(), view)).collect();
         let mut folder = Self { found, places, published, memory, record };
         let clashes = folder.drifts().filter(|(_, drift)| *drift == Drift::Both);
