@@ -160,3 +160,26 @@ fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() 
     assert!(held.ask_at(&quick_play, horizon - TimeDelta::seconds(1)).is_ok());
     assert!(matches!(held.ask_at(&quick_play, horizon), Err(Error::NotCovered { .. })));
 }
+
+#[test]
+fn the_client_answers_each_rule_by_name_as_the_route_does() {
+    let demo = Almanac::demo();
+    let mut manifests = content("", 2090);
+    manifests[2]["schedule"] =
+        json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" });
+    demo.publish(DEV, &manifests);
+    let key = demo.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0].clone();
+    let key = TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap();
+    let token = demo.dev_token();
+    let held = Client::new(&demo.url, "vanguard", "dev", &token, vec![key]).poll().unwrap();
+    let server = demo.anonymous().bearer(&token);
+
+    let narrowed = "quick-play?playlist=quick&seed=0&target=DedicatedServer";
+    for question in QUESTIONS.into_iter().chain([narrowed]) {
+        let question = question.replace('@', "");
+        let (rule, query) = question.split_once('?').unwrap();
+        let parameters: Value = query.split('&').filter_map(|pair| pair.split_once('=')).collect();
+        let over_http = server.get(&format!("{DEV}/rules/{question}")).expect(200).json();
+        assert_eq!(held.ask_by_name(rule, &parameters).unwrap(), over_http, "{question}");
+    }
+}

@@ -31,8 +31,10 @@ std::string present() {
   return text.str();
 }
 
-// From `windows` and not from `live`, which goes stale while Almanac is away. It leaves out
-// conditional windows, such as those by build or by a local clock.
+// The active refs, from `windows`: `live` goes stale while Almanac is away. It leaves out
+// conditional windows, such as those by build or by a local clock. The answer is for the audience
+// that `almanac follow` polled for, so give that command your `--target`. Without one, no mode's
+// gate has been applied.
 std::set<std::string> active(const nlohmann::json& snapshot, const std::string& instant) {
   const std::string now = std::max(second_of(instant), second_of(snapshot.at("validFrom")));
   if (now >= second_of(snapshot.at("horizon"))) {

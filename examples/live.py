@@ -11,9 +11,11 @@ from typing import Any
 
 
 def active(snapshot: dict[str, Any], now: datetime) -> list[str]:
-    """From `windows` and not from `live`, which goes stale while Almanac is away.
+    """The active refs, from `windows`: `live` goes stale while Almanac is away.
 
     It leaves out conditional windows, such as those by build or by a local clock.
+    The answer is for the audience that `almanac follow` polled for, so give that
+    command your `--target`. Without one, no mode's gate has been applied.
     """
     when = datetime.fromisoformat
     now = max(now, when(snapshot["validFrom"]))

@@ -1,6 +1,11 @@
 //! Follows an environment's snapshot from a game server, and trusts it only once it is verified.
 //!
+//! [`Core`], [`Held`] and [`Tracker`] verify snapshots and answer from them with no I/O and no clock.
+//! The default feature `polling` adds `Client` and `Follower`, which fetch and keep them:
+//!
 //! ```no_run
+//! # #[cfg(not(feature = "polling"))] fn main() {}
+//! # #[cfg(feature = "polling")]
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! use std::time::Duration;
 //!
@@ -30,28 +35,22 @@
 
 pub use manifests::kinds::{LocalPlayKind, PlatformClass};
 use manifests::rules::RuleError;
-pub use manifests::snapshot::{ListedWindow, Live, LiveSeason, Player, Snapshot};
+pub use manifests::snapshot::{ListedWindow, Live, LiveSeason, Snapshot};
 pub use manifests::time::Instant;
-pub use manifests::{Build, Id, Target, Viewpoint, rules};
+pub use manifests::{Build, Id, Player, Target, Viewpoint, rules};
 
-mod authorities;
-mod client;
-mod disk;
-mod follower;
-mod held;
-mod signature;
+mod core;
+#[cfg(feature = "polling")]
+mod polling;
 #[cfg(test)]
 mod tests;
-mod tracker;
 
+pub use crate::core::{Core, Held, Signed, Tracker, TrustedKey, Update};
+#[cfg(feature = "polling")]
 #[doc(hidden)]
-pub use authorities::tls_config;
-pub use client::Client;
-pub use disk::write_atomically;
-pub use follower::Follower;
-pub use held::Held;
-pub use signature::TrustedKey;
-pub use tracker::Update;
+pub use crate::polling::tls_config;
+#[cfg(feature = "polling")]
+pub use crate::polling::{Client, Follower, write_atomically};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -76,6 +75,11 @@ pub enum Error {
     NotCovered { at: Instant, from: Instant, horizon: Instant },
     #[error("could not use the copy on disk: {0}")]
     Disk(std::io::Error),
+    #[error("{0}")]
+    UnknownRule(String),
+    /// A parameter of a rule that was asked by name is missing, unknown or malformed.
+    #[error("{0}")]
+    BadParameters(String),
     #[error(transparent)]
     Rule(#[from] RuleError),
 }

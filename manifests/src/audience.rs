@@ -7,6 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::kinds::Settings;
 use crate::{Finding, Id, Invalid, listed, text_type};
 
 /// Who gets a manifest. What is left out is not limited.
@@ -40,7 +41,30 @@ pub struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// The query of a poll for it.
+    /// This viewpoint, with what it leaves open taken from `other`.
+    #[must_use]
+    pub fn or(&self, other: &Self) -> Self {
+        Self {
+            platform: self.platform.as_ref().or(other.platform.as_ref()).cloned(),
+            region: self.region.as_ref().or(other.region.as_ref()).cloned(),
+            target: self.target.or(other.target),
+        }
+    }
+
+    /// An error for a platform or a region that `settings` do not declare. Its path names the
+    /// parameter.
+    pub fn undeclared_in(&self, settings: &Settings) -> Option<Finding> {
+        let asked = [
+            ("platform", &settings.platforms, &self.platform),
+            ("region", &settings.regions, &self.region),
+        ];
+        asked.into_iter().find_map(|(noun, declared, id)| {
+            let why = Settings::undeclared(declared, noun, id.as_ref()?)?;
+            Some(Finding::error("undeclared", format!("/{noun}"), why))
+        })
+    }
+
+    /// The query parameters of a poll from this viewpoint.
     pub fn parameters(&self) -> Vec<(&'static str, String)> {
         let named = [
             ("platform", self.platform.as_ref().map(Id::to_string)),
@@ -61,57 +85,31 @@ impl fmt::Display for Viewpoint {
     }
 }
 
-/// How many of those whom a poll describes are in an audience. Two audiences together reach as
-/// few as the narrower.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Nobody,
-    Some,
-    Everyone,
+/// What is known of one player, or of all the players of a game server. Content that depends on
+/// something left out here stays conditional.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Player {
+    pub viewpoint: Viewpoint,
+    pub build: Option<Build>,
+    /// The offset of the player's clock, in seconds east of UTC.
+    pub utc_offset: Option<i32>,
 }
 
+/// Audiences as sets. Whether a player is in one is for the `visibility` module to say.
 impl Audience {
-    pub fn reach(&self, viewpoint: &Viewpoint) -> Reach {
-        self.reach_with(viewpoint, None)
-    }
-
-    /// Only a game server knows a `build`.
-    pub fn reach_with(&self, viewpoint: &Viewpoint, build: Option<&Build>) -> Reach {
-        fn along<T: PartialEq>(allowed: &[T], asked: Option<&T>) -> Reach {
-            match asked {
-                _ if allowed.is_empty() => Reach::Everyone,
-                Some(asked) if allowed.contains(asked) => Reach::Everyone,
-                Some(_) => Reach::Nobody,
-                None => Reach::Some,
-            }
-        }
-        let of_builds = match (self.min_build.as_ref(), self.max_build.as_ref(), build) {
-            (None, None, _) => Reach::Everyone,
-            (.., None) => Reach::Some,
-            (min, max, Some(own)) if min > build || max.is_some_and(|max| max < own) => {
-                Reach::Nobody
-            }
-            _ => Reach::Everyone,
-        };
-        along(&self.platforms, viewpoint.platform.as_ref())
-            .min(along(&self.regions, viewpoint.region.as_ref()))
-            .min(along(&self.targets, viewpoint.target.as_ref()))
-            .min(of_builds)
-    }
-
     /// Whether everyone in `other` is in this audience.
     pub fn holds(&self, other: &Self) -> bool {
         fn along<T: PartialEq>(wide: &[T], narrow: &[T]) -> bool {
-            wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|it| wide.contains(it))
+            wide.is_empty()
+                || !narrow.is_empty() && narrow.iter().all(|member| wide.contains(member))
         }
         along(&self.platforms, &other.platforms)
             && along(&self.regions, &other.regions)
-            && along(&self.targets, &other.targets)
+            && (along(&self.targets, &other.targets) || along(&self.targets, &Target::ALL))
             && self.min_build <= other.min_build
-            && self
-                .max_build
-                .as_ref()
-                .is_none_or(|max| other.max_build.as_ref().is_some_and(|it| it <= max))
+            && self.max_build.as_ref().is_none_or(|max| {
+                other.max_build.as_ref().is_some_and(|their_max| their_max <= max)
+            })
     }
 
     /// Those who are in both audiences, if anyone is.
@@ -133,7 +131,7 @@ impl Audience {
         shared.faults().is_none().then_some(shared)
     }
 
-    /// The paths point into the audience.
+    /// What is wrong with the audience. The path of the finding is relative to `/audience`.
     pub fn faults(&self) -> Option<Finding> {
         let (min, max) = self.min_build.as_ref().zip(self.max_build.as_ref())?;
         (max < min).then(|| {
@@ -185,6 +183,7 @@ impl FromStr for Target {
 pub struct Build(Vec<u64>);
 
 impl Build {
+    /// The parts without any zeros at the end, which do not count.
     fn significant(&self) -> &[u64] {
         &self.0[..self.0.iter().rposition(|part| *part > 0).map_or(0, |last| last + 1)]
     }

@@ -32,10 +32,11 @@ pub mod schema;
 pub mod snapshot;
 mod text;
 pub mod time;
+pub mod visibility;
 mod window;
 mod zone_updates;
 
-pub use audience::{Audience, Build, Reach, Target, Viewpoint};
+pub use audience::{Audience, Build, Player, Target, Viewpoint};
 pub use budget::Budget;
 pub use by_name::{ByName, whole_number};
 pub use catalogue::{Airing, Catalogue, Edit};
@@ -49,6 +50,7 @@ pub use manifest::{Language, Manifest, Translation, Trusted, Weight};
 pub use money::{Amount, Currency, Figure, Money};
 pub use notation::{DayOrder, DecimalMark, Hidden, LeaveOut};
 pub use text::{Invalid, counted, listed};
+pub use visibility::Reach;
 pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
 pub use zone_updates::{Move, ZoneUpdate};
 

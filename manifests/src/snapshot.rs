@@ -8,10 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{NaiveTime, TimeDelta};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use crate::kinds::{OfKind, Settings};
 use crate::time::{Instant, Span};
-use crate::{Audience, Build, Id, Kind, PhaseName, Reach, Viewpoint, Window, json};
+use crate::visibility::SnapshotAt;
+use crate::{Id, Kind, PhaseName, Player, Viewpoint, Window, json};
 
 pub const FORMAT: u32 = 1;
 
@@ -27,7 +29,7 @@ pub const SERVER_HEADER: &str = "almanac-server";
 /// The longest that a poll may wait, in seconds.
 pub const LONGEST_WAIT: u64 = 120;
 
-/// From the start of the UTC day of `instant` to the horizon.
+/// The span whose windows a snapshot lists: from the start of the UTC day of `instant` to the horizon.
 pub fn outlook(instant: Instant) -> Span {
     let from = instant.date_naive().and_time(NaiveTime::MIN).and_utc();
     Span { from, to: from + HORIZON }
@@ -96,14 +98,12 @@ pub struct LiveSeason {
     pub balance_patch_day: bool,
 }
 
-/// What a game server knows of a player, or of all of its players. What it leaves out stays
-/// conditional.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Player {
-    pub viewpoint: Viewpoint,
-    pub build: Option<Build>,
-    /// Of their clock, in seconds east of UTC.
-    pub utc_offset: Option<i32>,
+/// A window that is open for the players asked about, or that may be.
+#[derive(Debug, Clone, Copy)]
+pub struct Running<'a> {
+    pub listed: &'a ListedWindow,
+    /// Whether it is open for all of them.
+    pub is_certain: bool,
 }
 
 impl Snapshot {
@@ -112,93 +112,61 @@ impl Snapshot {
         json::canonical(self)
     }
 
-    /// What is live at any instant from `validFrom` to `horizon`, with no zone data.
+    /// What is live at any instant from `validFrom` to `horizon`. It needs no zone data.
     pub fn live_at(&self, instant: Instant) -> Live {
-        let running = self.windows.iter().filter(|it| it.window.extent.contains(instant));
-        self.live_among(instant, running.map(|it| (it, it.conditional)).collect())
+        SnapshotAt::new(self, instant).live()
     }
 
-    /// The same, with player-local windows, build limits and audiences settled for `player`.
+    /// Like [`Self::live_at`], with player-local windows, build limits, audiences and the gates of
+    /// modes settled for `player`.
     pub fn live_for(&self, instant: Instant, player: &Player) -> Live {
-        self.live_among(instant, self.running_for(instant, player).collect())
+        SnapshotAt::new(self, instant).for_player(player).live()
     }
 
-    /// The windows that `player` may be in, each with whether that is still in doubt.
-    pub fn running_for(
+    /// What is live by the windows' own `conditional`. This is for the compiler, which has just
+    /// judged them. A reader must use [`Self::live_at`], which also heeds what it cannot read.
+    pub fn live_as_listed(&self, instant: Instant) -> Live {
+        let open = self.windows.iter().filter(|listed| listed.window.extent.contains(instant));
+        let running = open.map(|listed| Running { listed, is_certain: !listed.conditional });
+        self.live_among(instant, running, |_| true)
+    }
+
+    /// The environment's settings, if it has any that this version can read.
+    pub fn settings(&self) -> Option<Settings> {
+        let mut manifests = self.manifests.iter();
+        let (_, manifest) =
+            manifests.find(|(reference, _)| id_if_kind(reference, Kind::Settings).is_some())?;
+        spec_of(manifest).ok()
+    }
+
+    /// Sums up the `running` windows. A season is live in its phases too, outside its window, so
+    /// seasons are picked by `season_counts`.
+    pub(crate) fn live_among<'a>(
         &self,
         instant: Instant,
-        player: &Player,
-    ) -> impl Iterator<Item = (&ListedWindow, bool)> {
-        let running = self.windows.iter().filter(move |it| it.window.extent.contains(instant));
-        running.filter_map(move |listed| match self.reach(listed, instant, player) {
-            Reach::Nobody => None,
-            reach => Some((listed, reach == Reach::Some)),
-        })
-    }
-
-    fn reach(&self, listed: &ListedWindow, instant: Instant, player: &Player) -> Reach {
-        if !listed.conditional {
-            return Reach::Everyone;
-        }
-        let own = player.viewpoint.clone();
-        let asked = self.audience.clone();
-        let viewpoint = Viewpoint {
-            platform: own.platform.or(asked.platform),
-            region: own.region.or(asked.region),
-            target: own.target.or(asked.target),
-        };
-        let of_audience = |reference: &String| match self
-            .manifests
-            .get(reference)
-            .and_then(|it| it.get("audience"))
-        {
-            None | Some(Value::Null) => Reach::Everyone,
-            Some(json) => Audience::deserialize(json)
-                .map_or(Reach::Some, |it| it.reach_with(&viewpoint, player.build.as_ref())),
-        };
-        let extent = listed.window.extent;
-        let on_their_clock = match (extent.local_start, player.utc_offset) {
-            (None, _) => Reach::Everyone,
-            (Some(_), None) => Reach::Some,
-            (Some(start), Some(offset)) => {
-                let clock = instant.naive_utc() + TimeDelta::seconds(offset.into());
-                let is_inside =
-                    start.0 <= clock && extent.local_end.is_none_or(|end| clock < end.0);
-                if is_inside { Reach::Everyone } else { Reach::Nobody }
-            }
-        };
-        // What is played in a mode reaches no further than the mode.
-        let mode = self.manifests.get(&listed.reference).and_then(|it| {
-            let id = it["spec"]["mode"].as_str().or(it["spec"]["baseModeId"].as_str())?;
-            Some(format!("{}/{id}", Kind::Mode))
-        });
-        listed
-            .rotation
-            .iter()
-            .chain([&listed.reference])
-            .chain(&mode)
-            .map(of_audience)
-            .fold(on_their_clock, Reach::min)
-    }
-
-    fn live_among(&self, instant: Instant, running: Vec<(&ListedWindow, bool)>) -> Live {
-        let (doubtful, certain): (Vec<_>, Vec<_>) =
-            running.into_iter().partition(|(_, is_in_doubt)| *is_in_doubt);
-        let refs = |windows: &[(&ListedWindow, bool)]| {
-            windows.iter().map(|it| it.0.reference.clone()).collect::<BTreeSet<_>>()
+        running: impl Iterator<Item = Running<'a>>,
+        season_counts: impl Fn(&ListedWindow) -> bool,
+    ) -> Live {
+        let (certain, doubtful): (Vec<_>, Vec<_>) = running.partition(|window| window.is_certain);
+        let refs = |windows: &[Running]| {
+            windows.iter().map(|window| window.listed.reference.clone()).collect::<BTreeSet<_>>()
         };
         let active = refs(&certain);
         Live {
-            season: self.season_at(instant),
-            theme: self.theme_among(certain.iter().map(|it| it.0)),
+            season: self.season_at(instant, season_counts),
+            theme: self.theme_among(certain.iter().map(|window| window.listed)),
             conditional: &refs(&doubtful) - &active,
             active,
         }
     }
 
-    fn season_at(&self, instant: Instant) -> Option<LiveSeason> {
+    fn season_at(
+        &self,
+        instant: Instant,
+        counts: impl Fn(&ListedWindow) -> bool,
+    ) -> Option<LiveSeason> {
         let seasons = self.windows.iter().filter_map(|listed| {
-            let id = id_if_kind(&listed.reference, Kind::Season)?;
+            let id = id_if_kind(&listed.reference, Kind::Season).filter(|_| counts(listed))?;
             Some((listed.window.phase_at(instant)?, id, &listed.window))
         });
         let (phase, id, window) = seasons.min_by_key(|(phase, ..)| *phase)?;
@@ -220,6 +188,14 @@ impl Snapshot {
             Some((priority.unwrap_or(0), listed.window.extent.start, id))
         });
         themes.max().map(|(.., id)| id.into())
+    }
+}
+
+/// The spec of a delivered manifest, ignoring unknown fields. A missing spec reads as an empty one.
+pub(crate) fn spec_of<S: OfKind>(manifest: &Value) -> serde_json::Result<S> {
+    match &manifest["spec"] {
+        Value::Null => S::deserialize(&Value::Object(Map::new())),
+        spec => S::deserialize(spec),
     }
 }
 

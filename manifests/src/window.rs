@@ -124,7 +124,8 @@ impl Window {
         extents.chain(self.days.iter().map(|day| day.start))
     }
 
-    /// One number for the whole community: for daily missions, generated content and playlists.
+    /// A number that is the same for every player in this window of the manifest `of`. Games seed
+    /// daily missions, generated content and playlists with it.
     pub fn seed(&self, of: &Ref) -> u32 {
         let [a, b, c, d, ..] = Digest::of(format!("{of}@{}", self.key)).0;
         u32::from_be_bytes([a & 0x7f, b, c, d])

@@ -3,12 +3,13 @@
 //! The same log must give the same bytes in every later version. New output is allowed only for a
 //! kind, field or event that older logs cannot hold; anything else is a new `format`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use manifests::snapshot::{self, ListedWindow, Live, Snapshot};
 use manifests::time::{Instant, Span};
-use manifests::{Airing, Catalogue, Kind, Manifest, Reach, Ref, Target, Viewpoint};
+use manifests::visibility::CatalogueAt;
+use manifests::{Airing, Kind, Manifest, Ref, Target, Viewpoint};
 use serde_json::Value;
 
 use crate::Environment;
@@ -16,20 +17,22 @@ use crate::Environment;
 /// What game servers get at `at`. Every instant of the result's span gives the same result.
 pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Snapshot {
     let catalogue = &environment.catalogue;
-    let stopped = catalogue.taken_down_by(environment.stops.keys());
-    let sight = Sight { catalogue, stopped, at, viewpoint };
+    let view = CatalogueAt::new(catalogue, at)
+        .with_stops(environment.stops.keys())
+        .seen_from(viewpoint.clone());
     let outlook = snapshot::outlook(at);
-    let mut airings = sight.airings(outlook);
+    let mut airings = airings(&view, outlook);
 
     let today = Span { from: outlook.from, to: outlook.from + TimeDelta::days(1) };
     let edges = airings.iter().flat_map(|airing| airing.window.edges());
-    let valid = narrowed(today, at, edges.chain(sight.reveals()));
+    let valid = narrowed(today, at, edges.chain(view.reveals()));
     airings.retain(|airing| airing.window.overlaps(Span { from: valid.from, to: outlook.to }));
     airings.sort_by_key(|airing| (airing.window.extent.start, &airing.manifest.reference));
 
-    let always = catalogue.manifests().filter(|it| catalogue.is_always_available(it));
-    let held = sight.with_references(always.chain(airings.iter().map(|it| it.manifest)).collect());
-    let rotating = held.values().filter(|it| !catalogue.rotations(it).is_empty());
+    let always = catalogue.manifests().filter(|manifest| catalogue.is_always_available(manifest));
+    let scheduled = airings.iter().map(|airing| airing.manifest);
+    let held = with_references(&view, always.chain(scheduled).collect());
+    let rotating = held.values().filter(|manifest| !catalogue.rotations(manifest).is_empty());
     let mut snapshot = Snapshot {
         format: snapshot::FORMAT,
         game: environment.id.game.clone(),
@@ -45,12 +48,12 @@ pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) ->
         rotating: rotating.map(|manifest| manifest.reference.to_string()).collect(),
         manifests: held
             .values()
-            .map(|it| (it.reference.to_string(), sight.delivered(it)))
+            .map(|manifest| (manifest.reference.to_string(), delivered(manifest, viewpoint)))
             .collect(),
-        windows: airings.into_iter().map(|airing| sight.listed(airing)).collect(),
-        stopped: sight.stopped_refs(),
+        windows: airings.into_iter().map(|airing| listed(&view, airing)).collect(),
+        stopped: stopped_refs(&view),
     };
-    snapshot.live = snapshot.live_at(valid.from);
+    snapshot.live = snapshot.live_as_listed(valid.from);
     snapshot
 }
 
@@ -65,78 +68,55 @@ fn narrowed(span: Span, at: Instant, boundaries: impl Iterator<Item = Instant>) 
     })
 }
 
-/// A catalogue as one audience sees it at one instant. All that a snapshot holds passes `shows`.
-struct Sight<'a> {
-    catalogue: &'a Catalogue,
-    stopped: BTreeSet<&'a Ref>,
-    at: Instant,
-    viewpoint: &'a Viewpoint,
+/// Every window in `outlook` that shows, with the days of seasons filled in.
+fn airings<'a>(view: &CatalogueAt<'a>, outlook: Span) -> Vec<Airing<'a>> {
+    let catalogue = view.catalogue();
+    let mut airings: Vec<_> =
+        catalogue.manifests().flat_map(|source| view.airings_from(source, outlook)).collect();
+    for season in airings.iter_mut().filter(|airing| airing.manifest.kind() == Kind::Season) {
+        let plan = catalogue.plan(season.manifest);
+        season.window.days = plan.map(|plan| plan.season_days(outlook)).unwrap_or_default();
+    }
+    airings
 }
 
-impl<'a> Sight<'a> {
-    fn reach(&self, manifest: &Manifest) -> Reach {
-        self.catalogue.reach(manifest, self.viewpoint)
+fn listed(view: &CatalogueAt, airing: Airing) -> ListedWindow {
+    ListedWindow {
+        reference: airing.manifest.reference.to_string(),
+        seed: airing.window.seed(&airing.manifest.reference),
+        conditional: view.is_conditional(&airing),
+        rotation: airing.rotation.map(|rotation| rotation.reference.to_string()),
+        window: airing.window,
     }
+}
 
-    fn may_know_of(&self, manifest: &Manifest) -> bool {
-        manifest.is_revealed(self.at) && self.reach(manifest) != Reach::Nobody
-    }
+fn stopped_refs(view: &CatalogueAt) -> Vec<String> {
+    let stopped = view.stopped().iter().filter_map(|reference| view.catalogue().get(reference));
+    let named = stopped.filter(|manifest| view.may_name(manifest));
+    named.map(|manifest| manifest.reference.to_string()).collect()
+}
 
-    fn shows(&self, manifest: &Manifest) -> bool {
-        self.may_know_of(manifest) && !self.stopped.contains(&manifest.reference)
-    }
-
-    fn stopped_refs(&self) -> Vec<String> {
-        let stopped = self.stopped.iter().filter_map(|reference| self.catalogue.get(reference));
-        stopped.filter(|it| self.may_know_of(it)).map(|it| it.reference.to_string()).collect()
-    }
-
-    fn reveals(&self) -> impl Iterator<Item = Instant> {
-        let manifests = self.catalogue.embargoed().iter();
-        manifests.filter_map(|it| it.reveal_at.filter(|_| self.reach(it) != Reach::Nobody))
-    }
-
-    fn airings(&self, outlook: Span) -> Vec<Airing<'a>> {
-        let sources = self.catalogue.manifests().filter(|source| self.shows(source));
-        let airings = sources.flat_map(|source| self.catalogue.airings_from(source, outlook));
-        let mut airings: Vec<_> = airings.filter(|airing| self.shows(airing.manifest)).collect();
-        for airing in airings.iter_mut().filter(|it| it.manifest.kind() == Kind::Season) {
-            let plan = self.catalogue.plan(airing.manifest);
-            airing.window.days = plan.map(|plan| plan.season_days(outlook)).unwrap_or_default();
-        }
-        airings
-    }
-
-    fn listed(&self, Airing { manifest, rotation, window }: Airing) -> ListedWindow {
-        let is_open = |it: &Manifest| self.reach(it) == Reach::Some;
-        ListedWindow {
-            reference: manifest.reference.to_string(),
-            seed: window.seed(&manifest.reference),
-            conditional: window.extent.is_local()
-                || is_open(manifest)
-                || rotation.is_some_and(is_open),
-            rotation: rotation.map(|rotation| rotation.reference.to_string()),
-            window,
+/// The `wanted` manifests and all that they refer to, as far as they show.
+fn with_references<'a>(
+    view: &CatalogueAt<'a>,
+    mut wanted: Vec<&'a Manifest>,
+) -> BTreeMap<&'a Ref, &'a Manifest> {
+    let catalogue = view.catalogue();
+    let mut found = BTreeMap::new();
+    while let Some(manifest) = wanted.pop() {
+        if view.shows(manifest) && found.insert(&manifest.reference, manifest).is_none() {
+            let links = catalogue.links(manifest);
+            wanted.extend(links.filter_map(|link| catalogue.get(&link.target)));
         }
     }
+    found
+}
 
-    /// The `wanted` manifests and all that they refer to, as far as they show.
-    fn with_references(&self, mut wanted: Vec<&'a Manifest>) -> BTreeMap<&'a Ref, &'a Manifest> {
-        let mut found = BTreeMap::new();
-        while let Some(manifest) = wanted.pop() {
-            if self.shows(manifest) && found.insert(&manifest.reference, manifest).is_none() {
-                let links = self.catalogue.links(manifest);
-                wanted.extend(links.filter_map(|link| self.catalogue.get(&link.target)));
-            }
-        }
-        found
+/// A cabinet runs its modes offline, whatever they need elsewhere.
+fn delivered(manifest: &Manifest, viewpoint: &Viewpoint) -> Value {
+    let mut json = manifest.delivered();
+    if manifest.kind() == Kind::Mode && viewpoint.target == Some(Target::ArcadeCabinet) {
+        json["spec"]["requiresOnline"] = false.into();
     }
-
-    fn delivered(&self, manifest: &Manifest) -> Value {
-        let mut json = manifest.delivered();
-        if manifest.kind() == Kind::Mode && self.viewpoint.target == Some(Target::ArcadeCabinet) {
-            json["spec"]["requiresOnline"] = false.into();
-        }
-        json
-    }
+    json
 }

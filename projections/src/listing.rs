@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use events::ChangeId;
 use manifests::time::{Instant, Span};
+use manifests::visibility::CatalogueAt;
 use manifests::{Catalogue, Kind, Manifest, Ref};
 
 use crate::Environment;
@@ -14,7 +15,7 @@ pub struct Listing<'a> {
     environment: &'a Environment,
     catalogue: &'a Catalogue,
     change: Option<ChangeId>,
-    stopped: BTreeSet<&'a Ref>,
+    visible: CatalogueAt<'a>,
     now: Instant,
 }
 
@@ -30,7 +31,7 @@ impl<'a> Listing<'a> {
             environment,
             catalogue,
             change,
-            stopped: catalogue.taken_down_by(environment.stops.keys()),
+            visible: CatalogueAt::new(catalogue, now).with_stops(environment.stops.keys()),
             now,
         }
     }
@@ -41,11 +42,14 @@ impl<'a> Listing<'a> {
 
     fn view(&self, manifest: &Manifest) -> ManifestView {
         let reference = &manifest.reference;
-        let window =
-            self.catalogue.first_window(manifest, Span::after(self.now)).map(|it| it.extent);
+        let window = self
+            .catalogue
+            .first_window(manifest, Span::after(self.now))
+            .map(|window| window.extent);
+        let visibility = self.visible.visibility(manifest);
         let status = match window {
-            _ if self.stopped.contains(reference) => Status::Stopped,
-            _ if !manifest.is_revealed(self.now) => Status::Embargoed,
+            _ if visibility.is_stopped => Status::Stopped,
+            _ if !visibility.is_revealed(self.now) => Status::Embargoed,
             Some(window) if window.contains(self.now) => Status::Live,
             Some(_) => Status::Upcoming,
             None if self.catalogue.is_always_available(manifest) => Status::Always,
@@ -64,8 +68,8 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// The manifests of `kinds`, or of all, that `filter` takes, in its order. In the order of
-    /// their refs, only those that are drawn from the iterator are worked out.
+    /// The manifests that pass `filter`, in the order that it asks for. An empty `kinds` means all.
+    /// In the order of refs the iterator is lazy, so one page costs only its own views.
     pub fn views(
         &'a self,
         kinds: &'a [Kind],
@@ -81,19 +85,23 @@ impl<'a> Listing<'a> {
                 && mentions(manifest, &words)
         });
         let views = found
-            .map(|it| self.view(it))
-            .filter(|it| filter.status.is_none_or(|status| status == it.status));
+            .map(|manifest| self.view(manifest))
+            .filter(|view| filter.status.is_none_or(|status| status == view.status));
         if filter.is_by_ref() {
             return Box::new(views);
         }
         let mut views: Vec<_> = views.collect();
         match filter.sort.unwrap_or_default() {
             ManifestOrder::Ref => {}
-            ManifestOrder::Name => views.sort_by_cached_key(|it| it.manifest.name.to_lowercase()),
-            ManifestOrder::Status => {
-                views.sort_by_key(|it| (it.status, it.window.map(|window| window.start)));
+            ManifestOrder::Name => {
+                views.sort_by_cached_key(|view| view.manifest.name.to_lowercase());
             }
-            ManifestOrder::Release => views.sort_by_key(|it| (it.change.is_some(), it.release)),
+            ManifestOrder::Status => {
+                views.sort_by_key(|view| (view.status, view.window.map(|window| window.start)));
+            }
+            ManifestOrder::Release => {
+                views.sort_by_key(|view| (view.change.is_some(), view.release));
+            }
         }
         if filter.descending == Some(true) {
             views.reverse();
@@ -115,7 +123,7 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// `words` are in lower case.
+/// Whether the ref, name, description and tags hold all of `words`, which are in lower case.
 fn mentions(manifest: &Manifest, words: &str) -> bool {
     words.trim().is_empty() || {
         let description = manifest.description.as_deref().unwrap_or_default();

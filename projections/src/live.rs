@@ -2,25 +2,26 @@
 
 use manifests::snapshot::ListedWindow;
 use manifests::time::Instant;
-use manifests::{Kind, Manifest, Reach, Viewpoint};
+use manifests::visibility::{CatalogueAt, Reach};
+use manifests::{Kind, Manifest, Viewpoint};
 
 use crate::{Environment, compile};
 use api::{LiveManifest, LiveRotation};
 
-/// By ref. It is read from the snapshot, so it cannot disagree with what was delivered.
+/// What is on the air, in the order of refs. The list is read from the snapshot, so it cannot
+/// disagree with what was delivered.
 pub fn live(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Vec<LiveManifest> {
     let catalogue = &environment.catalogue;
     let snapshot = compile(environment, at, viewpoint);
+    let view = CatalogueAt::new(catalogue, at).seen_from(viewpoint.clone());
     let find = |reference: &String| catalogue.get(&reference.parse().ok()?);
     let listed = |manifest: &Manifest, window: Option<&ListedWindow>| LiveManifest {
         reference: manifest.reference.clone(),
         name: manifest.name.clone(),
         window: window.map(|listed| listed.window.extent),
         phase: window.and_then(|listed| listed.window.phase_at(at)),
-        conditional: window.map_or_else(
-            || catalogue.reach(manifest, viewpoint) == Reach::Some,
-            |listed| listed.conditional,
-        ),
+        conditional: window
+            .map_or_else(|| view.reach(manifest) != Reach::Everyone, |listed| listed.conditional),
         rotation: window.and_then(|listed| find(listed.rotation.as_ref()?)).map(|rotation| {
             LiveRotation { reference: rotation.reference.clone(), name: rotation.name.clone() }
         }),
@@ -29,7 +30,8 @@ pub fn live(environment: &Environment, at: Instant, viewpoint: &Viewpoint) -> Ve
         at,
     };
     // A season is live in its pre-season, its preview and its review too.
-    let season = snapshot.live.season.as_ref().map(|it| format!("{}/{}", Kind::Season, it.id));
+    let season =
+        snapshot.live.season.as_ref().map(|season| format!("{}/{}", Kind::Season, season.id));
     let running = snapshot.windows.iter().filter(|listed| {
         listed.window.extent.contains(at) || season.as_ref() == Some(&listed.reference)
     });

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use events::ChangeId;
 use manifests::schedule::Plan;
 use manifests::time::{Instant, Span};
-use manifests::{Airing, Catalogue, Edit, Manifest, Reach, Ref, Viewpoint, Window, limits};
+use manifests::visibility::{CatalogueAt, Visibility};
+use manifests::{Airing, Catalogue, Edit, Manifest, Ref, Viewpoint, Window, limits};
 
 use crate::Environment;
 use api::TimelineWindow;
@@ -18,26 +19,45 @@ pub struct TooManyWindows;
 pub struct Timeline {
     span: Span,
     viewpoint: Viewpoint,
-    stopped: HashSet<Ref>,
-    /// The changes that would move or remove a published window, by its ref and its start.
-    replaced: HashMap<(Ref, Instant), Vec<ChangeId>>,
-    windows: Vec<TimelineWindow>,
+    /// The refs that have a stop of their own.
+    stops: Vec<Ref>,
+    /// The changes that would move or remove a published window.
+    replaced: HashMap<WindowId, Vec<ChangeId>>,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    listed: TimelineWindow,
+    visibility: Visibility,
+}
+
+/// What a window is known by from one catalogue to the next.
+#[derive(PartialEq, Eq, Hash)]
+struct WindowId {
+    reference: Ref,
+    start: Instant,
+}
+
+impl WindowId {
+    fn of(airing: &Airing) -> Self {
+        Self { reference: airing.manifest.reference.clone(), start: airing.window.extent.start }
+    }
 }
 
 impl Timeline {
-    /// Leaves out what is meant for others.
+    /// The published windows in `span`, less those that are meant only for other viewpoints.
     pub fn of(
         environment: &Environment,
         span: Span,
         viewpoint: Viewpoint,
     ) -> Result<Self, TooManyWindows> {
         let catalogue = &environment.catalogue;
-        let stopped =
-            catalogue.taken_down_by(environment.stops.keys()).into_iter().cloned().collect();
+        let stops = environment.stops.keys().cloned().collect();
         let mut timeline =
-            Self { span, viewpoint, stopped, replaced: HashMap::new(), windows: Vec::new() };
+            Self { span, viewpoint, stops, replaced: HashMap::new(), rows: Vec::new() };
+        let view = timeline.view_of(catalogue);
         for source in catalogue.manifests() {
-            timeline.add(None, catalogue, source, timeline.airings_from(catalogue, source)?);
+            timeline.add(None, &view, source, timeline.airings_from(catalogue, source)?);
         }
         Ok(timeline)
     }
@@ -51,51 +71,64 @@ impl Timeline {
     ) -> Result<(), TooManyWindows> {
         let after = before.edited(edit);
         // An edit that leaves the schedule alone would not show, unless its windows all did.
-        let is_edited_in_place = |it: &Manifest| {
-            let old = before.get(&it.reference).filter(|old| *old != it);
-            old.is_some_and(|old| old.json()["schedule"] == it.json()["schedule"])
+        let is_edited_in_place = |manifest: &Manifest| {
+            let old = before.get(&manifest.reference).filter(|old| *old != manifest);
+            old.is_some_and(|old| old.json()["schedule"] == manifest.json()["schedule"])
         };
         let mut published = HashMap::new();
         // A rotation that gains a member is retimed only as seen from after.
         let retimed = after.sources_retimed(before);
-        let earlier = retimed.iter().filter_map(|it| before.get(&it.reference));
-        let sources: HashMap<_, _> =
-            earlier.chain(before.sources_retimed(&after)).map(|it| (&it.reference, it)).collect();
+        let earlier = retimed.iter().filter_map(|source| before.get(&source.reference));
+        let sources: HashMap<_, _> = earlier
+            .chain(before.sources_retimed(&after))
+            .map(|source| (&source.reference, source))
+            .collect();
         for source in sources.into_values() {
             let airings = self.airings_from(before, source)?;
-            published.extend(airings.into_iter().map(|it| (place(&it), it.window)));
+            published
+                .extend(airings.into_iter().map(|airing| (WindowId::of(&airing), airing.window)));
         }
+        let view = self.view_of(&after);
         let mut kept = HashSet::new();
         for source in retimed {
             let mut airings = self.airings_from(&after, source)?;
-            airings.retain(|it| {
-                let is_kept = published.get(&place(it)) == Some(&it.window);
-                kept.extend(is_kept.then(|| place(it)));
-                is_edited_in_place(it.manifest) || !is_kept
+            airings.retain(|airing| {
+                let is_kept = published.get(&WindowId::of(airing)) == Some(&airing.window);
+                kept.extend(is_kept.then(|| WindowId::of(airing)));
+                is_edited_in_place(airing.manifest) || !is_kept
             });
-            self.add(Some(change), &after, source, airings);
+            self.add(Some(change), &view, source, airings);
         }
-        for gone in published.into_keys().filter(|it| !kept.contains(it)) {
+        for gone in published.into_keys().filter(|id| !kept.contains(id)) {
             self.replaced.entry(gone).or_default().push(change);
         }
         Ok(())
     }
 
-    /// By start, and then by ref.
-    pub fn into_windows(mut self) -> Vec<TimelineWindow> {
-        for listed in self.windows.iter_mut().filter(|it| it.change.is_none()) {
-            let place = (listed.reference.clone(), listed.window.extent.start);
-            listed.replaced_in = self.replaced.get(&place).cloned().unwrap_or_default();
+    /// All the windows, by start and then by ref.
+    pub fn into_windows(self) -> Vec<TimelineWindow> {
+        let mut windows: Vec<_> = self.rows.into_iter().map(|row| row.listed).collect();
+        for listed in windows.iter_mut().filter(|listed| listed.change.is_none()) {
+            let reference = listed.reference.clone();
+            let id = WindowId { reference, start: listed.window.extent.start };
+            listed.replaced_in = self.replaced.get(&id).cloned().unwrap_or_default();
         }
-        self.windows.sort_by_cached_key(|it| (it.window.extent.start, it.reference.clone()));
-        self.windows
+        windows.sort_by_cached_key(|listed| (listed.window.extent.start, listed.reference.clone()));
+        windows
     }
 
-    /// Those that may be told to others at `now`: not stopped, and not under embargo.
-    pub fn into_aired(self, now: Instant) -> Vec<TimelineWindow> {
-        let mut windows = self.into_windows();
-        windows.retain(|it| !it.stopped && it.reveal_at.is_none_or(|at| at <= now));
-        windows
+    /// The windows that webhooks and calendar feeds may tell of at `now`: those that are neither
+    /// stopped nor under embargo.
+    pub fn into_aired(mut self, now: Instant) -> Vec<TimelineWindow> {
+        self.rows.retain(|row| row.visibility.is_shown(now));
+        self.into_windows()
+    }
+
+    /// Staff see embargoed windows too, so the instant of the view does not matter.
+    fn view_of<'a>(&self, catalogue: &'a Catalogue) -> CatalogueAt<'a> {
+        CatalogueAt::new(catalogue, self.span.from)
+            .with_stops(&self.stops)
+            .seen_from(self.viewpoint.clone())
     }
 
     fn airings_from<'a>(
@@ -103,7 +136,7 @@ impl Timeline {
         catalogue: &'a Catalogue,
         source: &'a Manifest,
     ) -> Result<Vec<Airing<'a>>, TooManyWindows> {
-        let room = limits::WINDOWS_PER_REQUEST.saturating_sub(self.windows.len());
+        let room = limits::WINDOWS_PER_REQUEST.saturating_sub(self.rows.len());
         if catalogue.count_airings_from(source, self.span, room + 1) > room {
             return Err(TooManyWindows);
         }
@@ -113,33 +146,30 @@ impl Timeline {
     fn add(
         &mut self,
         change: Option<ChangeId>,
-        catalogue: &Catalogue,
+        view: &CatalogueAt,
         source: &Manifest,
         airings: Vec<Airing>,
     ) {
-        let Some(zone) = catalogue.zone_of(source) else { return };
+        let Some(zone) = view.catalogue().zone_of(source) else { return };
         for Airing { manifest, rotation, window } in airings {
-            let both = || rotation.into_iter().chain([manifest]);
-            if both().any(|it| catalogue.reach(it, &self.viewpoint) == Reach::Nobody) {
+            let visibility = view.visibility_in(manifest, rotation);
+            if !visibility.reach.is_anyone() {
                 continue;
             }
-            self.windows.push(TimelineWindow {
+            let listed = TimelineWindow {
                 reference: manifest.reference.clone(),
                 name: manifest.name.clone(),
                 change,
                 rotation: rotation.map(|rotation| rotation.reference.clone()),
-                stopped: both().any(|it| self.stopped.contains(&it.reference)),
+                stopped: visibility.is_stopped,
                 zone: zone.clone(),
-                reveal_at: both().filter_map(|it| it.reveal_at).max(),
+                reveal_at: visibility.reveal_at,
                 replaced_in: Vec::new(),
                 window,
-            });
+            };
+            self.rows.push(Row { listed, visibility });
         }
     }
-}
-
-fn place(airing: &Airing) -> (Ref, Instant) {
-    (airing.manifest.reference.clone(), airing.window.extent.start)
 }
 
 /// The windows of `plan` in `span`, within one request's limit.

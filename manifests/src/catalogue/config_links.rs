@@ -9,10 +9,11 @@ use crate::{Budget, Link, Manifest, Ref};
 
 #[derive(Debug, Default)]
 pub(super) struct ConfigLinks {
+    /// The references that snapshots follow, by config.
     delivered: HashMap<Ref, Vec<Link>>,
-    /// Only for the configs whose type can hold more references than snapshots follow.
+    /// Every reference, but only for the configs whose type can hold more than snapshots follow.
     all: HashMap<Ref, Vec<Link>>,
-    /// What finding them took.
+    /// How many steps of the budget it took to find them.
     steps: u64,
 }
 
@@ -23,9 +24,10 @@ impl ConfigLinks {
         let mut links = Self::default();
         let mut guides = HashMap::new();
         for (config, spec) in catalogue.of_kind::<Config>() {
-            let Some((of_type, of_spec)) = catalogue.find(&spec.r#type) else { continue };
-            let guide =
-                guides.entry(&of_type.reference).or_insert_with(|| Guide::pruned(&of_spec.schema));
+            let Some((config_type, type_spec)) = catalogue.find(&spec.r#type) else { continue };
+            let guide = guides
+                .entry(&config_type.reference)
+                .or_insert_with(|| Guide::pruned(&type_spec.schema));
             let find = |follow| guide.find(&spec.value, "/spec/value", follow, &budget);
             links.delivered.insert(config.reference.clone(), find(Follow::AsSnapshotsDo));
             if guide.hides_some_from_snapshots() {
@@ -70,7 +72,7 @@ impl Catalogue {
         Ok(())
     }
 
-    /// This has no limit, since what was published must always compile to the same snapshot.
+    /// Finds the references with no limit on the steps, since what was published must always compile to the same snapshot.
     fn config_links(&self) -> &ConfigLinks {
         self.config_links.get_or_init(|| {
             ConfigLinks::within(self, u64::MAX).expect("no catalogue takes 2^64 steps")

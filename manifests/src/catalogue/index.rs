@@ -1,4 +1,4 @@
-//! What takes more than one manifest to know.
+//! Facts that span manifests, worked out once for a catalogue: rotations, anchors and embargoes.
 
 use std::collections::{HashMap, HashSet};
 
@@ -35,7 +35,7 @@ impl Index {
         index
     }
 
-    /// Follows the chain from `anchor` to its root, and places it on the way back. This is a loop
+    /// Follows the chain from `anchor` to its root, and works out each window on the way back. This is a loop
     /// and not a recursion, since a chain is as long as its author likes.
     fn resolve<'a>(&mut self, catalogue: &'a Catalogue, anchor: &'a Ref) {
         let mut chain: Vec<(&Ref, &Schedule)> = Vec::new();
@@ -47,7 +47,8 @@ impl Index {
                 break;
             }
             self.anchors.insert(reference.clone(), None);
-            let schedule = catalogue.get(reference).and_then(|it| self.schedule(catalogue, it));
+            let schedule =
+                catalogue.get(reference).and_then(|manifest| self.schedule(catalogue, manifest));
             chain.extend(schedule.map(|schedule| (reference, schedule)));
             next = schedule.and_then(Schedule::anchor).map(|(_, anchor)| anchor);
         }

@@ -6,16 +6,13 @@ use std::sync::{Arc, OnceLock};
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
-use crate::kinds::{Event, Ladder, Mode, OfKind, Settings, SignatureMode, Spec};
+use crate::kinds::{OfKind, Settings};
 use crate::time::{ZoneName, ZoneRules};
-use crate::{
-    Audience, Difference, Finding, Id, IdOf, Kind, Manifest, Reach, Ref, Target, Viewpoint, diff,
-};
+use crate::{Difference, Finding, Id, IdOf, Kind, Manifest, Ref, Viewpoint, diff};
 
 mod config_links;
 mod index;
 mod sign_offs;
-mod stops;
 mod timing;
 
 use config_links::ConfigLinks;
@@ -29,7 +26,7 @@ pub struct Catalogue {
     zones: OrdMap<ZoneName, Arc<ZoneRules>>,
     /// Worked out when it is first needed, which for most of a log's releases is never.
     index: Arc<OnceLock<Index>>,
-    /// Apart from the index, since a draft's may cost too much to find.
+    /// Kept apart from the index, because a draft's links may cost too much to find.
     config_links: Arc<OnceLock<ConfigLinks>>,
 }
 
@@ -45,7 +42,7 @@ impl PartialEq for Catalogue {
 pub struct Edit {
     pub put: Vec<Manifest>,
     pub remove: Vec<Ref>,
-    /// Rules that replace pinned ones.
+    /// Zone rules that replace the pinned ones.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub zones: BTreeMap<ZoneName, Arc<ZoneRules>>,
 }
@@ -74,17 +71,22 @@ impl Edit {
         let mut entries: BTreeMap<_, _> = self.entries().collect();
         let puts = put.iter().map(|manifest| (&manifest.reference, Some(manifest)));
         let restored = restore.iter().map(|reference| (reference, before.get(reference)));
-        for (reference, after) in puts.chain(remove.iter().map(|it| (it, None))).chain(restored) {
+        for (reference, after) in
+            puts.chain(remove.iter().map(|removed| (removed, None))).chain(restored)
+        {
             let had = entries.remove(reference).is_some();
             // Removing what was never there stays, so that the checks can say so.
-            let is_a_slip = after.is_none() && !had && !restore.contains(reference);
-            if after != before.get(reference) || is_a_slip {
+            let removes_nothing = after.is_none() && !had && !restore.contains(reference);
+            if after != before.get(reference) || removes_nothing {
                 entries.insert(reference, after);
             }
         }
         Self {
             put: entries.values().flatten().copied().cloned().collect(),
-            remove: entries.iter().filter(|it| it.1.is_none()).map(|it| (*it.0).clone()).collect(),
+            remove: (entries.iter())
+                .filter(|(_, after)| after.is_none())
+                .map(|(&reference, _)| reference.clone())
+                .collect(),
             zones: self.zones.clone(),
         }
     }
@@ -114,7 +116,9 @@ impl Catalogue {
     /// The manifests of one kind.
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Manifest> {
         let from_first = self.manifests.range(Ref { kind, id: Id::least() }..);
-        from_first.take_while(move |(reference, _)| reference.kind == kind).map(|(_, it)| it)
+        from_first
+            .take_while(move |(reference, _)| reference.kind == kind)
+            .map(|(_, manifest)| manifest)
     }
 
     /// The manifests of one kind, each with its spec.
@@ -133,51 +137,10 @@ impl Catalogue {
         Some((manifest, manifest.spec_as()?))
     }
 
-    /// How many of those whom `viewpoint` describes get `manifest`. What is played in a mode
-    /// reaches no further than the mode.
-    pub fn reach(&self, manifest: &Manifest, viewpoint: &Viewpoint) -> Reach {
-        let mode = self.mode_of(manifest);
-        let of_mode = mode.map_or(Reach::Everyone, |(manifest, mode)| match viewpoint.target {
-            Some(target) if !mode.gate(target).0 => Reach::Nobody,
-            _ => manifest.audience.reach(viewpoint),
-        });
-        manifest.audience.reach(viewpoint).min(of_mode)
-    }
-
-    /// The mode that `manifest` is, or is played in.
-    pub fn mode_of<'a>(&'a self, manifest: &'a Manifest) -> Option<(&'a Manifest, &'a Mode)> {
-        match manifest.spec() {
-            Spec::Mode(mode) => Some((manifest, mode)),
-            Spec::Event(Event { mode: Some(id), .. })
-            | Spec::Ladder(Ladder { mode: Some(id), .. })
-            | Spec::SignatureMode(SignatureMode { base_mode_id: id, .. }) => self.find(id),
-            _ => None,
-        }
-    }
-
-    /// All whom `manifest` reaches when `source`, which is itself or a rotation, puts it on the
-    /// air. None if it reaches nobody.
-    pub fn audience_through(&self, manifest: &Manifest, source: &Manifest) -> Option<Audience> {
-        let audience = manifest.audience.shared_with(&source.audience)?;
-        let Some((mode, _)) = self.mode_of(manifest) else { return Some(audience) };
-        let mut targets = Target::ALL.to_vec();
-        targets.retain(|&target| {
-            let viewpoint = Viewpoint { target: Some(target), ..Viewpoint::default() };
-            self.reach(manifest, &viewpoint) != Reach::Nobody
-        });
-        targets.first()?;
-        audience.shared_with(&Audience { targets, ..mode.audience.clone() })
-    }
-
     /// Why nobody can poll from `viewpoint`, with the parameter that is wrong.
     pub fn refuses(&self, viewpoint: &Viewpoint) -> Option<Finding> {
-        let (_, Settings { platforms, regions, .. }) = self.settings()?;
-        let asked =
-            [("platform", platforms, &viewpoint.platform), ("region", regions, &viewpoint.region)];
-        asked.into_iter().find_map(|(noun, declared, id)| {
-            let why = Settings::undeclared(declared, noun, id.as_ref()?)?;
-            Some(Finding::error("undeclared", format!("/{noun}"), why))
-        })
+        let (_, settings) = self.settings()?;
+        viewpoint.undeclared_in(settings)
     }
 
     pub fn settings(&self) -> Option<(&Manifest, &Settings)> {
@@ -208,11 +171,12 @@ impl Catalogue {
         edited
     }
 
-    /// What makes `refs` here as they are in `model`.
+    /// The edit that makes `refs` the same here as they are in `model`.
     pub fn edit_towards<'a>(&self, model: &Self, refs: impl IntoIterator<Item = &'a Ref>) -> Edit {
         let mut edit = Edit::default();
-        for reference in
-            BTreeSet::from_iter(refs).into_iter().filter(|it| self.get(it) != model.get(it))
+        for reference in BTreeSet::from_iter(refs)
+            .into_iter()
+            .filter(|reference| self.get(reference) != model.get(reference))
         {
             match model.get(reference) {
                 Some(manifest) => edit.put.push(manifest.clone()),
@@ -222,7 +186,7 @@ impl Catalogue {
         edit
     }
 
-    /// `refs`, and all that they name here, however far.
+    /// `refs`, and all that they name in this catalogue, directly or through others.
     pub fn with_all_they_name<'a>(&'a self, refs: &'a [Ref]) -> BTreeSet<&'a Ref> {
         let mut found = BTreeSet::new();
         let mut wanted = Vec::from_iter(refs);

@@ -47,10 +47,11 @@ impl Catalogue {
     /// Whether `manifest` is on the air anywhere at `instant`, be it revealed or not.
     pub fn is_on_air(&self, manifest: &Manifest, instant: Instant) -> bool {
         let windows = || self.windows(manifest, Span::at(instant));
-        self.is_always_available(manifest) || windows().iter().any(|it| it.extent.contains(instant))
+        self.is_always_available(manifest)
+            || windows().iter().any(|window| window.extent.contains(instant))
     }
 
-    /// Whether its schedule hangs on itself, directly or through others.
+    /// Whether the schedule of `manifest` hangs on itself, directly or through others.
     pub fn is_circular(&self, manifest: &Manifest) -> bool {
         self.index().is_circular(&manifest.reference)
     }
@@ -61,7 +62,10 @@ impl Catalogue {
         match (&manifest.schedule, manifest.spec_as::<BattlePass>()) {
             (Some(schedule), _) => schedule.in_words_naming(|other| self.name_of(other)),
             _ if !rotations.is_empty() => {
-                format!("In its turn in {}", listed(rotations.iter().map(|it| &it.name), "and"))
+                format!(
+                    "In its turn in {}",
+                    listed(rotations.iter().map(|rotation| &rotation.name), "and")
+                )
             }
             (None, Some(pass)) => format!("With {}", self.name_of(&pass.season.to_ref())),
             (None, None) => "Always available".into(),
@@ -70,7 +74,7 @@ impl Catalogue {
 
     /// A manifest's name, or where there is no such manifest, its ref.
     pub fn name_of(&self, reference: &Ref) -> String {
-        self.get(reference).map_or_else(|| reference.to_string(), |it| it.name.clone())
+        self.get(reference).map_or_else(|| reference.to_string(), |manifest| manifest.name.clone())
     }
 
     /// The windows of `manifest` that overlap `span`, or whose phases do, in order.
@@ -87,10 +91,12 @@ impl Catalogue {
     pub fn first_window(&self, manifest: &Manifest, span: Span) -> Option<Window> {
         let own = self.plan(manifest).and_then(|plan| plan.first_in(span, |_| true));
         let rotations = self.rotations(manifest).iter();
-        let turns = rotations.filter_map(|it| self.first_turn(it, &manifest.reference, span));
+        let turns =
+            rotations.filter_map(|rotation| self.first_turn(rotation, &manifest.reference, span));
         own.into_iter().chain(turns).min_by_key(|window| window.extent.start)
     }
 
+    /// The first window in `span` in which `rotation` has `member` on the air.
     fn first_turn(&self, rotation: &Manifest, member: &Ref, span: Span) -> Option<Window> {
         let plan = self.plan(rotation)?;
         let Rotation { slots } = rotation.spec_as()?;
@@ -111,11 +117,12 @@ impl Catalogue {
         // Both are in the order of their refs, so one walk pairs them.
         let mut theirs = other.manifests.iter().peekable();
         let retimed = self.manifests.iter().filter(|(reference, manifest)| {
-            while theirs.next_if(|(it, _)| it < reference).is_some() {}
-            theirs.peek().is_none_or(|(_, it)| it != manifest)
+            while theirs.next_if(|(their_ref, _)| their_ref < reference).is_some() {}
+            theirs.peek().is_none_or(|(_, their_manifest)| their_manifest != manifest)
                 || !self.places_alike(other, manifest)
         });
-        let sources = retimed.flat_map(|(_, it)| self.rotations(it).iter().chain([it]));
+        let sources =
+            retimed.flat_map(|(_, manifest)| self.rotations(manifest).iter().chain([manifest]));
         let by_ref: BTreeMap<_, _> = sources.map(|source| (&source.reference, source)).collect();
         by_ref.into_values().collect()
     }
@@ -143,10 +150,12 @@ impl Catalogue {
         airings
     }
 
-    /// No fewer than [`Catalogue::airings_from`] gives, counting little further than `most`.
+    /// An upper bound on how many airings [`Catalogue::airings_from`] gives. Counting stops soon after
+    /// `most`.
     pub fn count_airings_from(&self, source: &Manifest, span: Span, most: usize) -> usize {
         let windows = self.plan(source).map_or(0, |plan| plan.count(span, most));
-        windows + source.spec_as::<Rotation>().map_or(0, |it| it.most_members_in(windows))
+        windows
+            + source.spec_as::<Rotation>().map_or(0, |rotation| rotation.most_members_in(windows))
     }
 
     /// How far from `from` the schedule of `source` is worth expanding: to its end if it has few
@@ -156,25 +165,29 @@ impl Catalogue {
         const FEW: usize = 400;
         let whole = Span::after(from);
         let Some(plan) = self.plan(source) else { return Some(whole) };
-        let next = plan.first_in(whole, |_| true).map_or(from, |it| it.extent.start.max(from));
+        let next =
+            plan.first_in(whole, |_| true).map_or(from, |window| window.extent.start.max(from));
         let to_its_end = (plan.count(whole, FEW + 1) <= FEW).then_some(whole);
         let shorter = [TimeDelta::days(366), snapshot::HORIZON];
         let mut spans =
-            to_its_end.into_iter().chain(shorter.map(|it| Span { from, to: next + it }));
+            to_its_end.into_iter().chain(shorter.map(|length| Span { from, to: next + length }));
         let most = limits::SNAPSHOT_WINDOWS;
         spans.find(|span| self.count_airings_from(source, *span, most + 1) <= most)
     }
 
     /// Whether a manifest that is in both catalogues has the same schedule, zone rules and anchor.
     pub(crate) fn places_alike(&self, other: &Self, manifest: &Manifest) -> bool {
-        let [ours, theirs] = [self, other].map(|it| it.index().schedule(it, manifest));
+        let [ours, theirs] =
+            [self, other].map(|catalogue| catalogue.index().schedule(catalogue, manifest));
         // A season that a change leaves alone is shared, and its schedule with it.
         ours.map(std::ptr::from_ref) == theirs.map(std::ptr::from_ref)
             && ours.is_none_or(|schedule| {
                 let zone = schedule.zone().and_then(Zone::name);
                 let anchor = schedule.anchor().map(|(_, anchor)| anchor);
-                zone.is_none_or(|it| self.zone(it) == other.zone(it))
-                    && anchor.is_none_or(|it| self.index().anchor(it) == other.index().anchor(it))
+                zone.is_none_or(|zone| self.zone(zone) == other.zone(zone))
+                    && anchor.is_none_or(|anchor| {
+                        self.index().anchor(anchor) == other.index().anchor(anchor)
+                    })
             })
     }
 }

@@ -6,7 +6,7 @@ use crate::Id;
 use crate::kinds::Reward;
 
 /// JSON readers round integers past this.
-const MOST: u64 = 1 << 53;
+const LARGEST_QUANTITY: u64 = 1 << 53;
 
 /// A reward that a player has earned, perhaps many times over.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +19,7 @@ impl Award {
     /// `reward`, earned `times` times. A stopped item is held back, and the rest go on without it.
     pub(super) fn of(reward: &Reward, times: u64, shelf: &impl Shelf) -> Option<Self> {
         let is_stopped = shelf.availability(&reward.item.to_ref()) == Availability::Stopped;
-        let quantity = times.saturating_mul(reward.quantity.into()).min(MOST);
+        let quantity = times.saturating_mul(reward.quantity.into()).min(LARGEST_QUANTITY);
         (quantity > 0 && !is_stopped).then(|| Self { item: reward.item.id.clone(), quantity })
     }
 }

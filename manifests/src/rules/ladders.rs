@@ -84,8 +84,10 @@ impl Question for Rank {
             why: "it has no ranks".into(),
         })?;
         let rewards = (ladder.rewards.iter())
-            .filter(|it| it.rank == rank.id && Some(&it.season.id) == self.season.as_ref())
-            .flat_map(|it| &it.rewards)
+            .filter(|promised| {
+                promised.rank == rank.id && Some(&promised.season.id) == self.season.as_ref()
+            })
+            .flat_map(|promised| &promised.rewards)
             .filter_map(|reward| Award::of(reward, 1, shelf));
         let reset = |SoftReset { toward, factor }: &SoftReset| toward + (rating - toward) * factor;
         let after_reset = ladder.soft_reset.as_ref().map_or(rating, reset);
@@ -96,7 +98,8 @@ impl Question for Rank {
 /// The running season's own ranks if it has any, and otherwise the ladder's.
 fn ranks_in_force<'a>(ladder: &'a Ladder, shelf: &impl Shelf) -> &'a [kinds::Rank] {
     let mut seasons = ladder.season_ranks.iter().flat_map(|own| &own.seasons);
-    let running = seasons.find(|it| shelf.availability(&it.to_ref()) == Availability::Available);
+    let running =
+        seasons.find(|season| shelf.availability(&season.to_ref()) == Availability::Available);
     ladder.ranks_in(running.map(|season| &season.id))
 }
 

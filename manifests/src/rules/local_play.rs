@@ -29,7 +29,7 @@ pub struct Allowance {
 impl Question for LocalPlay {
     type Answer = Allowance;
 
-    /// Like the gate, it fails closed.
+    /// Like `mode-gate`, this rule fails closed: an unknown mode is a refusal, never an error.
     fn answer(&self, shelf: &impl Shelf) -> Result<Allowance, RuleError> {
         let mode = shelf.spec::<Mode>(&self.mode).map_err(|error| error.to_string());
         let verdict = mode.and_then(|mode| self.verdict(&mode));
@@ -51,7 +51,8 @@ impl LocalPlay {
         };
         let wanted = format!("{kind} for {}", counted(self.players, "player"));
 
-        let mut offers: Vec<_> = mode.local_play.iter().filter(|it| it.kind == self.kind).collect();
+        let mut offers: Vec<_> =
+            mode.local_play.iter().filter(|offer| offer.kind == self.kind).collect();
         if offers.is_empty() {
             return Err(format!("the mode does not offer {kind}"));
         }

@@ -1,10 +1,14 @@
 //! The rules that game servers evaluate. Each is a [`Question`], whose fields are the rule's
-//! parameters and whose answer is a pure function of them and of a [`Shelf`].
+//! parameters and whose answer is a pure function of them and of a [`Shelf`]. [`Rule::ask`]
+//! asks any of them by name.
 
 use std::fmt;
 use std::str::FromStr;
 
+use schemars::JsonSchema;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use crate::{Invalid, Ref, listed};
 
@@ -22,7 +26,9 @@ pub use local_play::{Allowance, LocalPlay};
 pub use modes::{Gate, ModeGate, ModeTransition, Transition, TransitionResult};
 pub use passes::{PassProgress, Progress};
 pub use quick_play::{Pick, QuickPlay, Seed};
-pub use shelf::{Availability, CatalogueAt, Shelf, SnapshotAt};
+pub use shelf::Shelf;
+
+pub use crate::visibility::{Availability, CatalogueAt, SnapshotAt};
 
 /// The parameters of one rule.
 pub trait Question {
@@ -31,9 +37,17 @@ pub trait Question {
     fn answer(&self, shelf: &impl Shelf) -> Result<Self::Answer, RuleError>;
 }
 
+/// The parameters of a rule that is asked by name, such as a query string or a JSON object.
+pub trait Parameters {
+    type Error: From<RuleError>;
+
+    /// Reads the parameters as those of `Q`. One that is missing, unknown or malformed is an error.
+    fn read<Q: DeserializeOwned + JsonSchema + 'static>(&self) -> Result<Q, Self::Error>;
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum RuleError {
-    /// It names only what was asked for, so it tells nothing of what is embargoed.
+    /// The error names only what was asked for, so it tells nothing of what is embargoed.
     #[error("there is no {0}")]
     NotFound(Ref),
     #[error("{parameter}: {why}")]
@@ -80,6 +94,44 @@ impl Rule {
             Self::LocalPlay => "local-play",
         }
     }
+
+    /// Whether `parameter` says whose view of the manifests the rule takes, and so belongs to a
+    /// `Viewpoint` and not to the rule's own [`Parameters`].
+    pub fn is_viewpoint_parameter(self, parameter: &str) -> bool {
+        match parameter {
+            "platform" | "region" => true,
+            // The rules about modes take a target themselves, so that they can give the gate's reason.
+            "target" => self == Self::QuickPlay,
+            _ => false,
+        }
+    }
+
+    /// The rule's answer, as JSON. The HTTP route and the client both ask through here.
+    pub fn ask<P: Parameters>(
+        self,
+        parameters: &P,
+        shelf: &impl Shelf,
+    ) -> Result<Box<RawValue>, P::Error> {
+        match self {
+            Self::PassProgress => answer::<PassProgress, P>(parameters, shelf),
+            Self::RankDecay => answer::<RankDecay, P>(parameters, shelf),
+            Self::Rank => answer::<Rank, P>(parameters, shelf),
+            Self::MatchFairness => answer::<MatchFairness, P>(parameters, shelf),
+            Self::QuickPlay => answer::<QuickPlay, P>(parameters, shelf),
+            Self::ModeGate => answer::<ModeGate, P>(parameters, shelf),
+            Self::ModeTransition => answer::<ModeTransition, P>(parameters, shelf),
+            Self::LocalPlay => answer::<LocalPlay, P>(parameters, shelf),
+        }
+    }
+}
+
+fn answer<Q, P>(parameters: &P, shelf: &impl Shelf) -> Result<Box<RawValue>, P::Error>
+where
+    Q: Question + DeserializeOwned + JsonSchema + 'static,
+    P: Parameters,
+{
+    let answer = parameters.read::<Q>()?.answer(shelf)?;
+    Ok(serde_json::value::to_raw_value(&answer).expect("an answer holds no map, so it serialises"))
 }
 
 impl FromStr for Rule {

@@ -21,7 +21,7 @@ pub struct Gate {
 impl Question for ModeGate {
     type Answer = Gate;
 
-    /// It fails closed: a mode that is unknown or unreadable is a refusal, never an error.
+    /// The gate fails closed: a mode that is unknown or unreadable is a refusal, never an error.
     fn answer(&self, shelf: &impl Shelf) -> Result<Gate, RuleError> {
         let Self { mode, target } = self;
         let refused = |reason| Gate { enabled: false, reason };

@@ -45,7 +45,8 @@ impl Question for PassProgress {
         let mut rewards = Vec::new();
         for tier in &pass.tiers {
             let Some(rest) = cost(tier).and_then(|cost| left.checked_sub(cost)) else { break };
-            (reached, left) = (reached + 1, rest);
+            reached += 1;
+            left = rest;
             rewards.extend(earned(tier, 1));
         }
         let next_cost = match (pass.tiers.get(reached), &pass.excess_xp) {

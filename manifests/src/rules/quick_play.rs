@@ -15,7 +15,7 @@ pub struct QuickPlay {
     pub seed: Seed,
 }
 
-/// It is read as text, since a JSON number would round the largest.
+/// A seed is read as text, since a JSON number would round the largest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Seed(pub i64);
 

@@ -20,7 +20,7 @@ fn ask<Q: Question>(catalogue: &Catalogue, question: &Q) -> Result<Q::Answer, Ru
 }
 
 fn told(rewards: &[Award]) -> String {
-    let each = rewards.iter().map(|it| format!("{} {}", it.quantity, it.item));
+    let each = rewards.iter().map(|award| format!("{} {}", award.quantity, award.item));
     each.collect::<Vec<_>>().join(", ")
 }
 
@@ -30,8 +30,8 @@ fn progress(extra: &Value, xp: u64, premium: bool) -> (usize, u64, Option<u64>, 
     let mut spec = json!({ "season": "s", "xpPerTier": 1000, "tiers": ([1, 2, 3, 4].map(tier)) });
     spec.as_object_mut().unwrap().extend(extra.as_object().cloned().unwrap_or_default());
     let passes = catalogue(&[with_spec("battlePass/p", &spec)]);
-    let it = ask(&passes, &PassProgress { pass: id("p"), xp, premium }).unwrap();
-    (it.tier, it.xp_into_tier, it.xp_to_next, told(&it.rewards))
+    let progress = ask(&passes, &PassProgress { pass: id("p"), xp, premium }).unwrap();
+    (progress.tier, progress.xp_into_tier, progress.xp_to_next, told(&progress.rewards))
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn ladders() -> Catalogue {
 fn decay_begins_at_its_rank_and_on_its_day() {
     let lost = |ladder, rank, idle_days| {
         let question = RankDecay { ladder: id(ladder), rank: id(rank), idle_days };
-        ask(&ladders(), &question).map(|it| (it.decays, it.rating_lost))
+        ask(&ladders(), &question).map(|loss| (loss.decays, loss.rating_lost))
     };
     assert_eq!(lost("full", "Diamond", 13), Ok((false, 0.0)));
     assert_eq!(lost("full", "Diamond", 14), Ok((true, 25.0)));
@@ -92,8 +92,11 @@ fn decay_begins_at_its_rank_and_on_its_day() {
 #[test]
 fn a_rating_has_a_rank_that_seasons_rewards_and_a_reset() {
     let standing = |ladder, rating, season: Option<&str>| {
-        let it = ask(&ladders(), &Rank { ladder: id(ladder), rating, season: season.map(id) });
-        it.map(|it| format!("{} [{}] {}", it.rank, told(&it.rewards), it.after_reset))
+        let answer = ask(&ladders(), &Rank { ladder: id(ladder), rating, season: season.map(id) });
+        answer
+            .map(|standing| {
+                format!("{} [{}] {}", standing.rank, told(&standing.rewards), standing.after_reset)
+            })
             .unwrap_or_else(|error| error.to_string())
     };
     assert_eq!(standing("full", 2000.0, Some("s1")), "Diamond [1 charm] 1750");
@@ -116,8 +119,8 @@ fn the_expected_score_counts_both_deviations_and_agrees_with_glickmans_example()
         (1550.0, 100.0, "0.441587", true, "0.432"),
         (1700.0, 300.0, "0.319169", false, "0.303"),
     ] {
-        let it = fairness("full", [1500.0, 200.0, opponent, rd]).unwrap();
-        assert_eq!((format!("{:.6}", it.expected).as_str(), it.fair), (both, fair));
+        let answer = fairness("full", [1500.0, 200.0, opponent, rd]).unwrap();
+        assert_eq!((format!("{:.6}", answer.expected).as_str(), answer.fair), (both, fair));
         let certain = fairness("full", [1500.0, 0.0, opponent, rd]).unwrap();
         assert_eq!(format!("{:.3}", certain.expected), glickman);
     }
@@ -140,7 +143,8 @@ fn a_number_that_is_no_rating_or_deviation_is_refused_by_name() {
 
 /// What each seed draws from `entries`, with a dash for nothing.
 fn drawn(entries: &Value, seeds: &[i64]) -> String {
-    let mut manifests = ["mode/a", "mode/b", "mode/c"].map(|it| manifest(it, json!({}))).to_vec();
+    let mut manifests =
+        ["mode/a", "mode/b", "mode/c"].map(|reference| manifest(reference, json!({}))).to_vec();
     manifests.extend([
         manifest("mode/over", json!({ "schedule": once("2027-02-01T00:00", "P28D") })),
         manifest("mode/secret", json!({ "revealAt": LATER })),
@@ -148,7 +152,10 @@ fn drawn(entries: &Value, seeds: &[i64]) -> String {
     ]);
     let playlists = catalogue(&manifests);
     let pick = |seed: &i64| ask(&playlists, &QuickPlay { playlist: id("p"), seed: Seed(*seed) });
-    seeds.iter().map(|it| pick(it).unwrap().mode.map_or("-".into(), |it| it.to_string())).collect()
+    seeds
+        .iter()
+        .map(|seed| pick(seed).unwrap().mode.map_or("-".into(), |mode| mode.to_string()))
+        .collect()
 }
 
 #[test]
@@ -271,7 +278,10 @@ fn local_play_refuses_each_thing_that_is_not_offered() {
         ("x", Lan, 8, Pc, true, false, "there is no mode/x"),
     ] {
         let question = LocalPlay { mode: id(mode), kind, players, platform_class, backend };
-        let it = ask(&modes, &question).unwrap();
-        assert!(it.allowed == allowed && it.reason.ends_with(reason), "{question:?}: {it:?}");
+        let answer = ask(&modes, &question).unwrap();
+        assert!(
+            answer.allowed == allowed && answer.reason.ends_with(reason),
+            "{question:?}: {answer:?}"
+        );
     }
 }

@@ -31,18 +31,23 @@ impl<'a> Effects<'a> {
     pub fn new(environment: &'a Environment, after: &'a Catalogue, from: Instant) -> Self {
         let before = Side::new(&environment.catalogue, environment, from);
         let after = Side::new(after, environment, from);
-        let mut suspects: BTreeSet<&Ref> =
-            before.stopped.symmetric_difference(&after.stopped).copied().collect();
+        let mut suspects: BTreeSet<&Ref> = before
+            .visible
+            .stopped()
+            .symmetric_difference(after.visible.stopped())
+            .copied()
+            .collect();
         for (one, other) in [(&before, &after), (&after, &before)] {
             let retimed = one.catalogue.sources_retimed(other.catalogue);
             suspects.extend(retimed.into_iter().map(|source| &source.reference));
         }
-        let is_written = |it: &&Ref| before.catalogue.get(it) != after.catalogue.get(it);
+        let is_written =
+            |reference: &&Ref| before.catalogue.get(reference) != after.catalogue.get(reference);
         let written: HashSet<_> = suspects.iter().copied().filter(is_written).collect();
         if written.iter().any(|reference| reference.kind == Kind::Mode) {
             let is_in_a_written_mode = |manifest: &&Manifest| {
                 let mode = after.catalogue.mode_of(manifest);
-                mode.is_some_and(|(mode, _)| written.contains(&mode.reference))
+                mode.is_some_and(|mode| written.contains(&mode.reference))
             };
             let played = after.catalogue.manifests().filter(is_in_a_written_mode);
             suspects.extend(played.map(|manifest| &manifest.reference));
@@ -50,7 +55,7 @@ impl<'a> Effects<'a> {
         let mut members = Vec::new();
         for catalogue in [before.catalogue, after.catalogue] {
             let rotations =
-                suspects.iter().filter_map(|it| catalogue.get(it)?.spec_as::<Rotation>());
+                suspects.iter().filter_map(|suspect| catalogue.get(suspect)?.spec_as::<Rotation>());
             members.extend(rotations.flat_map(|rotation| rotation.slots.iter().flatten()));
         }
         suspects.extend(members);
@@ -60,7 +65,7 @@ impl<'a> Effects<'a> {
         Self { before, after, written, candidates }
     }
 
-    /// Up to `limit` effects from the place `start` on, and the place to go on from. A page ends
+    /// Up to `limit` effects from the cursor `start` on, and the cursor of the next page. A page ends
     /// early once it has expanded as many windows as one request may.
     pub fn page(
         mut self,
@@ -92,7 +97,7 @@ impl<'a> Effects<'a> {
         let has = self.after.prospect_of(reference)?;
         let until = had.followed_until.min(has.followed_until);
         let compared_until = (until < Span::ALWAYS.to).then_some(until);
-        let [lost, gained, kept] = compare(had.showings, has.showings, until);
+        let Compared { lost, gained, kept } = compare(had.showings, has.showings, until);
         let written = self.written.contains(reference);
         let is_affected = lost.count + gained.count > 0
             || compared_until.is_some() && had.ends != has.ends
@@ -111,20 +116,30 @@ impl<'a> Effects<'a> {
     }
 }
 
-/// Of the showings that start before `until`: those only in `had`, only in `has`, and in both.
-fn compare(had: Vec<Showing>, has: Vec<Showing>, until: Instant) -> [Showings; 3] {
+struct Compared {
+    lost: Showings,
+    gained: Showings,
+    kept: Showings,
+}
+
+/// Compares what players `had` with what the change `has`, among the showings that start before `until`.
+fn compare(had: Vec<Showing>, has: Vec<Showing>, until: Instant) -> Compared {
     let in_order = |showings: Vec<Showing>| -> BTreeMap<_, _> {
-        let near = showings.into_iter().filter(|it| it.window.is_none_or(|it| it.start < until));
+        let near = showings
+            .into_iter()
+            .filter(|showing| showing.window.is_none_or(|window| window.start < until));
         near.map(|showing| (sort_key(&showing), showing)).collect()
     };
     let had = in_order(had);
     let mut has = in_order(has);
-    let [mut lost, mut gained, mut kept] = [(); 3].map(|()| Showings::default());
+    let mut lost = Showings::default();
+    let mut gained = Showings::default();
+    let mut kept = Showings::default();
     for (key, showing) in had {
         add(if has.remove(&key).is_some() { &mut kept } else { &mut lost }, showing);
     }
     has.into_values().for_each(|showing| add(&mut gained, showing));
-    [lost, gained, kept]
+    Compared { lost, gained, kept }
 }
 
 /// Orders showings by their starts, and is equal only for equal showings.

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 
 use manifests::time::{Instant, Span};
+use manifests::visibility::CatalogueAt;
 use manifests::{Audience, Catalogue, Manifest, Ref, Target, Window, listed};
 
 use crate::Environment;
@@ -12,10 +13,10 @@ use api::{Placement, Showing};
 
 pub struct Side<'a> {
     pub catalogue: &'a Catalogue,
-    pub stopped: BTreeSet<&'a Ref>,
+    pub visible: CatalogueAt<'a>,
     pub windows_expanded: usize,
     from: Instant,
-    /// By the manifest whose schedule it is, so that a rotation is expanded once for all members.
+    /// Keyed by the manifest that has the schedule, so that a rotation is expanded once for all members.
     expansions: HashMap<&'a Ref, Expansion<'a>>,
 }
 
@@ -27,19 +28,20 @@ struct Expansion<'a> {
 /// What players will get of one manifest.
 pub struct Prospect {
     pub showings: Vec<Showing>,
+    /// How far ahead its schedules were expanded.
     pub followed_until: Instant,
-    /// About when its last schedule runs out, which tells of a change past `followed_until`.
+    /// Roughly when its last schedule runs out. This reveals a change that lies past `followed_until`.
     pub ends: Option<Instant>,
 }
 
 impl<'a> Side<'a> {
     pub fn new(catalogue: &'a Catalogue, environment: &Environment, from: Instant) -> Self {
-        let stopped = catalogue.taken_down_by(environment.stops.keys());
-        Self { catalogue, stopped, windows_expanded: 0, from, expansions: HashMap::new() }
+        let visible = CatalogueAt::new(catalogue, from).with_stops(environment.stops.keys());
+        Self { catalogue, visible, windows_expanded: 0, from, expansions: HashMap::new() }
     }
 
     pub fn placement(&self, manifest: &Manifest) -> Placement {
-        let stopped = self.stopped.contains(&manifest.reference);
+        let stopped = self.visible.visibility(manifest).is_stopped;
         Placement { when: self.catalogue.when(manifest), stopped }
     }
 
@@ -71,14 +73,15 @@ impl<'a> Side<'a> {
     /// Who gets `manifest` from `source` and from when, as a showing with no window. None if
     /// nobody does.
     fn terms(&self, manifest: &Manifest, source: &Manifest) -> Option<Showing> {
-        if [manifest, source].iter().any(|it| self.stopped.contains(&it.reference)) {
+        let visibility = self.visible.visibility_in(manifest, Some(source));
+        if visibility.is_stopped {
             return None;
         }
         Some(Showing {
             window: None,
             phases: Vec::new(),
             audience: in_words(&self.catalogue.audience_through(manifest, source)?),
-            reveal_at: manifest.reveal_at.max(source.reveal_at).filter(|at| self.from < *at),
+            reveal_at: visibility.reveal_at.filter(|_| !visibility.is_revealed(self.from)),
         })
     }
 

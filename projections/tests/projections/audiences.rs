@@ -2,7 +2,8 @@
 
 use almanac_projections::timeline::Timeline;
 use almanac_projections::{Environment, compile};
-use manifests::snapshot::{Player, Snapshot};
+use manifests::Player;
+use manifests::snapshot::Snapshot;
 use manifests::time::{Span, rfc3339};
 use serde_json::{Value, json};
 

@@ -36,7 +36,8 @@ fn game() -> Value {
 /// An edit that sets one field of the game's manifest with this id.
 fn setting(id: &str, path: &str, value: Value) -> Edit {
     let game = game();
-    let mut manifest = game.as_array().unwrap().iter().find(|it| it["id"] == id).unwrap().clone();
+    let mut manifest =
+        game.as_array().unwrap().iter().find(|manifest| manifest["id"] == id).unwrap().clone();
     let (parent, field) = path.rsplit_once('/').unwrap();
     manifest.pointer_mut(parent).unwrap()[field] = value;
     Edit { put: vec![read::manifest(&manifest).unwrap()], ..Edit::default() }
@@ -112,9 +113,13 @@ fn the_effects_name_exactly_the_manifests_that_snapshots_would_time_otherwise() 
     ];
     for edit in edits {
         let has = delivered(&before.released(&edit, 8));
-        let differing = had.keys().chain(has.keys()).filter(|it| had.get(*it) != has.get(*it));
-        let retimed =
-            effects(&before, &edit).into_iter().filter(|it| it.lost.count + it.gained.count > 0);
+        let differing = had
+            .keys()
+            .chain(has.keys())
+            .filter(|reference| had.get(*reference) != has.get(*reference));
+        let retimed = effects(&before, &edit)
+            .into_iter()
+            .filter(|effect| effect.lost.count + effect.gained.count > 0);
         assert_eq!(
             retimed.map(|effect| effect.reference.to_string()).collect::<BTreeSet<_>>(),
             differing.cloned().collect(),
@@ -128,8 +133,14 @@ fn the_effects_name_exactly_the_manifests_that_snapshots_would_time_otherwise() 
 fn what_is_not_written_comes_first_with_the_windows_that_it_loses_and_gains() {
     let found = effects(&released(&game()), &setting("shop", "/spec/slots", json!([["offer/a"]])));
     let told: Vec<_> = (found.iter())
-        .map(|it| {
-            format!("{} {} -{:?} +{:?}", it.reference, it.written, days(&it.lost), days(&it.gained))
+        .map(|effect| {
+            format!(
+                "{} {} -{:?} +{:?}",
+                effect.reference,
+                effect.written,
+                days(&effect.lost),
+                days(&effect.gained)
+            )
         })
         .collect();
     let expected = [

@@ -7,3 +7,4 @@ mod replay;
 mod rules;
 mod snapshots;
 mod support;
+mod visibility;

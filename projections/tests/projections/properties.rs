@@ -48,7 +48,7 @@ fn pattern() -> impl Strategy<Value = Value> {
         "FREQ=HOURLY;INTERVAL=7",
         "FREQ=MONTHLY;BYDAY=-1SU",
     ];
-    let month_day = || civil().prop_map(|it| it.0.format("%m-%d").to_string());
+    let month_day = || civil().prop_map(|civil| civil.0.format("%m-%d").to_string());
     prop_oneof![
         (select(crons.to_vec()), duration()).prop_map(|(cron, duration)| json!({ "type": "cron", "cron": cron, "duration": duration })),
         (civil(), select(rules.to_vec()), duration()).prop_map(|(start, rule, duration)| json!({ "type": "rrule", "start": start, "rule": rule, "duration": duration })),
@@ -85,7 +85,7 @@ fn schedule() -> impl Strategy<Value = Value> {
 fn environment() -> impl Strategy<Value = Environment> {
     let season = (zone().prop_filter("a season needs a zone", |zone| *zone != "local"), civil());
     let manifests = (season, schedule(), prop::option::of(time()), schedule()).prop_map(|((zone, start), event, reveal, mut rotation)| {
-        if rotation["during"].is_null() && !["once", "relative"].iter().any(|it| rotation["type"] == *it) {
+        if rotation["during"].is_null() && !["once", "relative"].iter().any(|name| rotation["type"] == *name) {
             rotation["from"] = "2026-12-01T00:00".into();
         }
         let season = json!({ "type": "once", "zone": zone, "start": start, "duration": "P90D" });
@@ -96,8 +96,9 @@ fn environment() -> impl Strategy<Value = Environment> {
             { "kind": "rotation", "id": "a", "name": "A", "schedule": rotation, "spec": { "slots": [[], ["event/member"], []] } },
         ])
     });
-    let is_readable =
-        |all: &Value| all.as_array().unwrap().iter().all(|it| read::manifest(it).is_ok());
+    let is_readable = |all: &Value| {
+        all.as_array().unwrap().iter().all(|manifest| read::manifest(manifest).is_ok())
+    };
     manifests.prop_filter("a schedule is refused", is_readable).prop_map(|all| released(&all))
 }
 
@@ -114,7 +115,7 @@ proptest! {
         for manifest in catalogue.manifests() {
             let whole = catalogue.windows(manifest, Span { from: cuts[0], to: cuts[cuts.len() - 1] });
             prop_assert!(whole.is_sorted_by(|a, b| a.extent.start < b.extent.start));
-            prop_assert!(whole.iter().all(|it| it.extent.end.is_none_or(|end| it.extent.start < end)));
+            prop_assert!(whole.iter().all(|window| window.extent.end.is_none_or(|end| window.extent.start < end)));
 
             let piece = |[from, to]: &[Instant; 2]| catalogue.windows(manifest, Span { from: *from, to: *to });
             let mut pieces: Vec<_> = cuts.array_windows().flat_map(piece).collect();

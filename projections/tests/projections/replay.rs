@@ -22,8 +22,13 @@ const PUBLISHED: usize = 8;
 const RELEASE: usize = 9;
 const TERMS: usize = 10;
 
-/// Each event with who did it.
-type History = Vec<(u64, Event)>;
+/// An event, with the number of the user who caused it.
+struct Step {
+    user: u64,
+    event: Event,
+}
+
+type History = Vec<Step>;
 
 fn drive(name: &str) -> Manifest {
     let spec = json!({ "basis": "gross", "currency": "USD", "skus": { "steam": ["hat"] }, "beneficiaries": [{ "name": "A", "share": "100" }] });
@@ -55,7 +60,7 @@ fn honest() -> History {
     };
     let rules = manifests::time::tzdb::rules(&zone).unwrap();
     let snapshot_digest = Digest::of("filled in by `sealed`");
-    vec![
+    let steps: [(u64, Event); 11] = [
         person(AUTHOR, Role::Admin),
         person(APPROVER, Role::Approver),
         person(VIEWER, Role::Viewer),
@@ -87,20 +92,21 @@ fn honest() -> History {
             .into(),
         ),
         (AUTHOR, TermsSet { drive: "orbit/prod/a".parse().unwrap(), terms: terms().into() }.into()),
-    ]
+    ];
+    steps.map(|(user, event)| Step { user, event }).into()
 }
 
 /// As a careful forger would: every hash, version and snapshot digest is right.
 fn sealed(history: History) -> Vec<Record> {
     let mut state = State::default();
     let now = instant("2027-01-01T00:00Z");
-    let seal = |(user, mut event): (u64, Event)| {
+    let seal = |Step { user, mut event }: Step| {
         let record =
             |event: &Event| state.seal(event, Actor::User(UserId(user)), now, Hash([0; 32]));
         let mut after = state.clone();
         after.fold(&record(&event).open().unwrap()).unwrap();
-        if let Event::ReleasePublished(it) = &mut event {
-            it.snapshot_digest = after.environments[&it.environment].snapshot_digest(now);
+        if let Event::ReleasePublished(release) = &mut event {
+            release.snapshot_digest = after.environments[&release.environment].snapshot_digest(now);
         }
         let record = record(&event);
         state.fold(&record.open().unwrap()).unwrap();
@@ -142,25 +148,30 @@ fn a_manifest_takes_effect_only_at_its_releases_closing_event() {
 #[test]
 fn a_release_is_a_fault_without_the_approval_of_the_right_person_for_that_content() {
     assert_eq!(
-        fault(|it| drop(it.remove(APPROVAL))),
+        fault(|steps| drop(steps.remove(APPROVAL))),
         "position 8: release 1 has 0 approvals, and orbit/prod needed 1"
     );
     assert_eq!(
-        fault(|it| it[APPROVAL].0 = AUTHOR),
+        fault(|steps| steps[APPROVAL].user = AUTHOR),
         "position 6: a change is approved by someone who wrote it"
     );
     assert_eq!(
-        fault(|it| it[APPROVAL].0 = VIEWER),
+        fault(|steps| steps[APPROVAL].user = VIEWER),
         "position 6: u3 approves without the role for it"
     );
-    assert_eq!(fault(|it| it[RELEASE].0 = VIEWER), "position 9: its publisher lacked the role");
+    assert_eq!(
+        fault(|steps| steps[RELEASE].user = VIEWER),
+        "position 9: its publisher lacked the role"
+    );
     let other = ManifestPublished { environment: created().environment, manifest: drive("B") };
     assert_eq!(
-        fault(|it| it[PUBLISHED].1 = other.into()),
+        fault(|steps| steps[PUBLISHED].event = other.into()),
         "position 9: it holds other content than its change"
     );
     let lowered = ApprovalsSet { environment: created().environment, approvals: 0 };
-    assert!(fault(|it| it[APPROVAL].1 = lowered.into()).starts_with("position 6: it lowers"));
+    assert!(
+        fault(|steps| steps[APPROVAL].event = lowered.into()).starts_with("position 6: it lowers")
+    );
 }
 
 #[test]
@@ -171,7 +182,7 @@ fn a_drive_is_a_fault_with_other_terms_or_a_sign_off_that_does_not_hold() {
         terms: Terms { percent: "10".parse().unwrap(), ..terms() }.into(),
     };
     assert!(
-        fault(|it| it[TERMS].1 = meaner.into())
+        fault(|steps| steps[TERMS].event = meaner.into())
             .contains("terms are not those of the published drive")
     );
 
@@ -184,7 +195,7 @@ fn a_drive_is_a_fault_with_other_terms_or_a_sign_off_that_does_not_hold() {
         .statement()
         .digest;
     let mut history = honest();
-    history.push((AUTHOR, SignedOff { drive: drive(), digest }.into()));
+    history.push(Step { user: AUTHOR, event: SignedOff { drive: drive(), digest }.into() });
     let in_evidence =
         audit(sealed(history), |position| position < TERMS).err().unwrap().to_string();
     assert!(
@@ -207,14 +218,15 @@ fn a_wrong_snapshot_version_or_time_is_a_fault_and_the_last_two_even_if_withheld
         audit(records, |_| is_withheld).err().unwrap().to_string()
     };
     assert!(
-        forge(false, |it| it)
+        forge(false, |entry| entry)
             .starts_with("position 9: replaying the log does not give the snapshot")
     );
     assert_eq!(
-        forge(true, |it| Entry { version: 9, ..it }),
+        forge(true, |entry| Entry { version: 9, ..entry }),
         "position 9: expected stream version 3, found 9"
     );
     assert!(
-        forge(true, |it| Entry { time: Default::default(), ..it }).contains("is before the last")
+        forge(true, |entry| Entry { time: Default::default(), ..entry })
+            .contains("is before the last")
     );
 }

@@ -76,7 +76,7 @@ fn answers(shelf: &impl Shelf) -> Vec<Value> {
         ),
     ];
     answers.extend(
-        (0..10).map(|it| asked(shelf, &QuickPlay { playlist: id("quick"), seed: Seed(it) })),
+        (0..10).map(|seed| asked(shelf, &QuickPlay { playlist: id("quick"), seed: Seed(seed) })),
     );
     for mode in MODES.map(id) {
         for target in Target::ALL {
@@ -100,7 +100,7 @@ fn a_snapshot_answers_as_its_catalogue_does_up_to_its_horizon() {
     let mut seen = Vec::new();
     for at in instants.take_while(|at| *at < snapshot.horizon) {
         let expected = answers(&CatalogueAt::new(&environment.catalogue, at));
-        assert_eq!(answers(&SnapshotAt(&snapshot, at)), expected, "at {at}");
+        assert_eq!(answers(&SnapshotAt::new(&snapshot, at)), expected, "at {at}");
         if !seen.contains(&expected) {
             seen.push(expected);
         }
@@ -111,16 +111,16 @@ fn a_snapshot_answers_as_its_catalogue_does_up_to_its_horizon() {
 #[test]
 fn fields_from_a_later_version_are_ignored_and_an_unknown_value_closes_the_gate() {
     let (_, mut snapshot) = game();
-    let before = answers(&SnapshotAt(&snapshot, start()));
+    let before = answers(&SnapshotAt::new(&snapshot, start()));
     for manifest in snapshot.manifests.values_mut() {
         manifest["later"] = true.into();
         manifest["spec"]["later"] = true.into();
     }
-    assert_eq!(answers(&SnapshotAt(&snapshot, start())), before);
+    assert_eq!(answers(&SnapshotAt::new(&snapshot, start())), before);
 
     snapshot.manifests.get_mut("mode/always").unwrap()["spec"]["network"] = "mesh".into();
     let gate = ModeGate { mode: id("always"), target: Target::LanOffline };
-    let gate = gate.answer(&SnapshotAt(&snapshot, start())).unwrap();
+    let gate = gate.answer(&SnapshotAt::new(&snapshot, start())).unwrap();
     assert!(!gate.enabled && gate.reason.starts_with("mode/always cannot be read"), "{gate:?}");
 }
 
@@ -128,7 +128,7 @@ fn fields_from_a_later_version_are_ignored_and_an_unknown_value_closes_the_gate(
 fn a_stopped_mode_is_blocked_and_playlists_and_passes_go_on_without_what_is_stopped() {
     let (_, mut snapshot) = game();
     snapshot.stopped = vec!["item/coin".into(), "mode/always".into()];
-    let shelf = SnapshotAt(&snapshot, start());
+    let shelf = SnapshotAt::new(&snapshot, start());
     let switch = ModeTransition { from: None, to: id("always"), target: Target::Editor };
     assert_eq!(switch.answer(&shelf).unwrap().result, TransitionResult::Blocked);
     let pick = QuickPlay { playlist: id("quick"), seed: Seed(0) }.answer(&shelf).unwrap();

@@ -31,7 +31,8 @@ pub fn empty() -> Environment {
 /// An environment whose first release holds `manifests`, a JSON array.
 #[track_caller]
 pub fn released(manifests: &Value) -> Environment {
-    let put = manifests.as_array().unwrap().iter().map(|it| read::manifest(it).unwrap()).collect();
+    let put =
+        manifests.as_array().unwrap().iter().map(|json| read::manifest(json).unwrap()).collect();
     let empty = empty();
     empty.released(&empty.catalogue.pin_zones(&Edit { put, ..Edit::default() }, tzdb::rules), 7)
 }

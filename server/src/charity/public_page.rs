@@ -79,9 +79,8 @@ async fn page(
     let shown = path.ok().and_then(|Path(path)| {
         let drive = DriveId::from(path);
         let environment = state.environments.get(&drive.environment)?;
-        let stopped = environment.catalogue.taken_down_by(environment.stops.keys());
-        let sight =
-            Sight { catalogue: &environment.catalogue, stopped: &stopped, now: clock::now() };
+        let view = public::for_players(environment, clock::now());
+        let sight = Sight::new(&view);
         sight.get(&drive.reference())?.spec_as::<CharityDrive>().filter(|spec| spec.public_page)?;
         state.games.get(&drive.environment.game).zip(state.ledgers.get(&drive))
     });

@@ -1,7 +1,7 @@
 //! All that one rendering of the public page says.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::time::Duration;
 
 use askama::Template;
@@ -9,7 +9,7 @@ use chrono::TimeDelta;
 use events::EnvironmentId;
 use manifests::kinds::{Ladder, Retrospective};
 use manifests::time::{Instant, Span};
-use manifests::{Id, Manifest, Ref};
+use manifests::{Id, Manifest};
 use projections::Environment;
 use projections::ladders::{Histogram, current_season, measured_span};
 use sqlx::PgPool;
@@ -55,10 +55,9 @@ impl<'a> Content<'a> {
         pool: &PgPool,
         game: &'a str,
         environment: &'a Environment,
-        stopped: &'a BTreeSet<&'a Ref>,
-        now: Instant,
+        sight: Sight<'a>,
     ) -> Self {
-        let sight = Sight { catalogue: &environment.catalogue, stopped, now };
+        let now = sight.now;
         let season = current_season(sight.catalogue, now);
         let season_id = season.map(|season| &season.reference.id);
         let reading = latest_histograms(pool, &environment.id, sight, season_id);

@@ -27,7 +27,7 @@ mod sight;
 mod standings;
 
 use content::Content;
-pub use sight::Sight;
+pub use sight::{Sight, for_players};
 
 /// Public, since the template of a drive's page, in `charity`, includes it too.
 pub const STYLE: &str = include_str!("../../templates/public/style.css");
@@ -99,8 +99,8 @@ async fn current(pages: &PublicPages, db: &PgPool, game: &str, environment: &Env
     {
         return held.html.clone();
     }
-    let stopped = environment.catalogue.taken_down_by(environment.stops.keys());
-    let content = Content::gather(db, game, environment, &stopped, now).await;
+    let view = for_players(environment, now);
+    let content = Content::gather(db, game, environment, Sight::new(&view)).await;
     let html = content.to_string().into();
     slot.insert(Rendered { html, log_position, until: content.until }).html.clone()
 }

@@ -1,27 +1,36 @@
-use std::collections::BTreeSet;
+//! What the public may see: what a shipped build of the game gets.
 
 use manifests::kinds::OfKind;
 use manifests::time::Instant;
+use manifests::visibility::CatalogueAt;
 use manifests::{Catalogue, Manifest, Reach, Ref, Target, Viewpoint};
+use projections::Environment;
 
-/// A catalogue as the public may see it at one instant. All that the page tells passes `shows`.
+/// An environment as those who play the shipped game see it.
+pub fn for_players(environment: &Environment, now: Instant) -> CatalogueAt<'_> {
+    let players = Viewpoint { target: Some(Target::ShippingClient), ..Viewpoint::default() };
+    CatalogueAt::new(&environment.catalogue, now)
+        .with_stops(environment.stops.keys())
+        .seen_from(players)
+}
+
+/// The look-ups of a public page. All that a page tells passes `shows`.
 #[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub catalogue: &'a Catalogue,
-    pub stopped: &'a BTreeSet<&'a Ref>,
     pub now: Instant,
+    view: &'a CatalogueAt<'a>,
 }
 
 impl<'a> Sight<'a> {
+    /// `view` comes from [`for_players`].
+    pub fn new(view: &'a CatalogueAt<'a>) -> Self {
+        Self { catalogue: view.catalogue(), now: view.at(), view }
+    }
+
     /// What only a hidden rotation puts on the air is hidden with it.
     pub fn shows(self, manifest: &Manifest) -> bool {
-        let is_out = |it: &Manifest| {
-            it.is_revealed(self.now)
-                && !self.stopped.contains(&it.reference)
-                && self.reach(it) != Reach::Nobody
-        };
-        let rotations = self.catalogue.rotations(manifest);
-        is_out(manifest) && (rotations.is_empty() || rotations.iter().any(is_out))
+        self.view.offers(manifest)
     }
 
     pub fn of_kind<S: OfKind + 'static>(self) -> impl Iterator<Item = (&'a Manifest, &'a S)> {
@@ -33,17 +42,11 @@ impl<'a> Sight<'a> {
     }
 
     pub fn next_reveal(self) -> Option<Instant> {
-        self.catalogue
-            .embargoed()
-            .iter()
-            .filter_map(|it| it.reveal_at)
-            .filter(|it| self.now < *it)
-            .min()
+        self.view.reveals().filter(|reveal| self.now < *reveal).min()
     }
 
     /// How many of those who play the shipped game get `manifest`.
     pub fn reach(self, manifest: &Manifest) -> Reach {
-        let players = Viewpoint { target: Some(Target::ShippingClient), ..Viewpoint::default() };
-        self.catalogue.reach(manifest, &players)
+        self.view.reach(manifest)
     }
 }

@@ -1,0 +1,77 @@
+use std::collections::BTreeSet;
+
+use base64::prelude::*;
+use ed25519_dalek::{Signature, VerifyingKey};
+
+use crate::{Error, Held};
+
+/// A snapshot as it arrives. Nothing in it is to be trusted until [`crate::Core::accept`] says so.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signed {
+    /// The body of the answer, after any decompression.
+    pub bytes: Vec<u8>,
+    /// The `Almanac-Signature` header.
+    pub signatures: String,
+    /// The `ETag` header, or nothing.
+    pub etag: String,
+}
+
+impl Signed {
+    /// Reads what [`Held::to_saved`] wrote. A damaged copy reads too, and then does not verify.
+    pub fn from_saved(saved: &[u8]) -> Self {
+        let mut lines = saved.splitn(3, |byte| *byte == b'\n');
+        let mut next = || lines.next().unwrap_or_default();
+        let signatures = String::from_utf8_lossy(next()).into_owned();
+        let etag = String::from_utf8_lossy(next()).into_owned();
+        Self { bytes: next().to_vec(), signatures, etag }
+    }
+
+    /// Whether the signatures bear the id of each of `keys`, and of no other key. This verifies nothing.
+    pub fn names_exactly(&self, keys: &[TrustedKey]) -> bool {
+        let signers: BTreeSet<_> = self.by_key().map(|(id, _)| id).collect();
+        signers == keys.iter().map(|key| key.id.as_str()).collect()
+    }
+
+    /// Each key's id, with its signature in base64.
+    fn by_key(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.signatures.split(',').filter_map(|item| item.trim().split_once(':'))
+    }
+}
+
+impl Held {
+    /// A copy to start from next time: the signatures on one line, the ETag on the next, and then
+    /// the snapshot's bytes.
+    pub fn to_saved(&self) -> Vec<u8> {
+        [format!("{}\n{}\n", self.signatures, self.etag).as_bytes(), &self.bytes].concat()
+    }
+}
+
+/// A key whose signature on a snapshot is believed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TrustedKey {
+    id: String,
+    key: VerifyingKey,
+}
+
+impl TrustedKey {
+    /// Takes the `id` and `key` of an item of `snapshot` in `GET /v1/keys`.
+    pub fn new(id: &str, key: &str) -> Result<Self, Error> {
+        let bytes = BASE64_STANDARD.decode(key).map_err(|_| Error::BadKey)?;
+        Ok(Self { id: id.into(), key: bytes.as_slice().try_into().map_err(|_| Error::BadKey)? })
+    }
+
+    pub(super) fn has_signed(&self, offered: &Signed) -> bool {
+        let own = offered.by_key().filter(|(id, _)| *id == self.id);
+        own.filter_map(|(_, text)| Signature::from_slice(&BASE64_STANDARD.decode(text).ok()?).ok())
+            .any(|signature| self.key.verify_strict(&offered.bytes, &signature).is_ok())
+    }
+}
+
+/// Reads `<id>:<key in base64>`.
+impl std::str::FromStr for TrustedKey {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.split_once(':').map_or(Err(Error::BadKey), |(id, key)| Self::new(id, key))
+    }
+}

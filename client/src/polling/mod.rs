@@ -1,0 +1,40 @@
+//! What the `polling` feature adds above the core: the network, the disk, a thread and the clock.
+
+use std::time::SystemTime;
+
+use manifests::rules::Question;
+use serde_json::Value;
+
+use crate::{Error, Held, Instant, Live, Player};
+
+mod authorities;
+mod client;
+mod disk;
+mod follower;
+
+pub use authorities::tls_config;
+pub use client::Client;
+pub use disk::write_atomically;
+pub use follower::Follower;
+
+fn now() -> Instant {
+    SystemTime::now().into()
+}
+
+/// The core's questions, asked at the time on this machine's clock.
+impl Held {
+    /// What is live for `player` now.
+    pub fn live(&self, player: &Player) -> Result<Live, Error> {
+        self.live_at(self.present(now()), player)
+    }
+
+    /// Answers a rule now.
+    pub fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer, Error> {
+        self.ask_at(question, self.present(now()))
+    }
+
+    /// Answers a rule now, by its name. See [`Held::ask_by_name_at`].
+    pub fn ask_by_name(&self, rule: &str, parameters: &Value) -> Result<Value, Error> {
+        self.ask_by_name_at(rule, parameters, self.present(now()))
+    }
+}
