@@ -113,8 +113,10 @@ impl Handout<'_> {
     /// item's audience too, but an offer is on sale to all of its own audience.
     fn stays_within(&self, allowed: &[Id], along: fn(&Audience) -> &Vec<Id>) -> bool {
         let is_within = |manifest: &Manifest| {
-            let audience = along(&manifest.audience);
-            !audience.is_empty() && audience.iter().all(|id| allowed.contains(id))
+            self.catalogue.audience_through(manifest, manifest).is_none_or(|audience| {
+                let reached = along(&audience);
+                !reached.is_empty() && reached.iter().all(|id| allowed.contains(id))
+            })
         };
         let rotations = self.catalogue.rotations(self.giver);
         let item =

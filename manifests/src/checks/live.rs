@@ -62,8 +62,13 @@ fn narrowed(step: &Step, before: &Manifest, after: &Manifest) -> Option<Cut> {
     if !after.is_revealed(step.now) {
         return Some(("/revealAt", "hides it again".into()));
     }
-    (!after.audience.holds(&before.audience))
-        .then(|| ("/audience", "takes it from some of them".into()))
+    let had = step.before.audience_through(before, before)?;
+    if step.after.audience_through(after, after).is_some_and(|has| has.holds(&had)) {
+        return None;
+    }
+    // If its own audience is as wide as it was, the cause is its mode or that mode's gate.
+    let path = if after.audience.holds(&before.audience) { "/spec" } else { "/audience" };
+    Some((path, "takes it from some of them".into()))
 }
 
 /// Looks up whether running windows survive a change. It caches each source's windows, so that a

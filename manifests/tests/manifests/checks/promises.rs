@@ -86,6 +86,19 @@ fn licence_expiring() {
 }
 
 #[test]
+fn an_event_stays_inside_a_licence_if_its_mode_does() {
+    let played_on = |platforms: &[&str]| {
+        let mode = manifest("mode/duel", json!({ "audience": { "platforms": platforms } }));
+        let rewards = json!({ "mode": "duel", "rewards": [{ "item": "hat" }] });
+        let event = timed("event/cup", "2027-03-01T00:00", "P7D", &rewards);
+        let licensed = amended(&tie_in(), "/spec/platform", "pc");
+        found("outside-licence", &[licensed, cosmetic("hat"), mode, event])
+    };
+    assert_eq!(played_on(&["pc"]), NONE);
+    assert_eq!(played_on(&["pc", "xbox"]), ["event/cup"]);
+}
+
+#[test]
 fn outside_licence_platform_and_regions() {
     let limited = amended(
         &amended(&tie_in(), "/spec/platform", "pc"),

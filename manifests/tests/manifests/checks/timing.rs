@@ -110,6 +110,19 @@ fn taking_an_available_mode_away_is_a_cut() {
 }
 
 #[test]
+fn closing_a_modes_gate_or_moving_a_running_event_to_a_narrower_mode_is_a_cut() {
+    let code = "live-window-cut";
+    let duel = |is_for_cabinets: bool| spec("mode/duel", &json!({ "cabinet": is_for_cabinets }));
+    assert_eq!(found_by(code, &[duel(true)], &[duel(false)], &[]), ["mode/duel"]);
+    assert_eq!(found_by(code, &[duel(false)], &[duel(true)], &[]), NONE);
+
+    let gala = |mode| timed("event/gala", "2027-02-01T00:00", "P7D", &json!({ "mode": mode }));
+    let running_in = |mode| [duel(true), spec("mode/raid", &json!({})), gala(mode)];
+    assert_eq!(found_by(code, &running_in("duel"), &[gala("raid")], &[]), ["event/gala"]);
+    assert_eq!(found_by(code, &running_in("raid"), &[gala("duel")], &[]), NONE);
+}
+
+#[test]
 fn narrowing_a_running_windows_audience_is_a_cut() {
     let gala = timed("event/gala", "2027-02-01T00:00", "P7D", &json!({}));
     let on = |platforms: &[&str]| [amended(&gala, "/audience", json!({ "platforms": platforms }))];
