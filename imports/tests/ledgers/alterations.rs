@@ -15,11 +15,11 @@ struct Sample {
     rows: &'static str,
     /// The headings that are agreed or known to be left out, and those that only tie rows together.
     left_out: &'static [&'static str],
-    /// Those that only check the others. Without them, the lines are the same.
+    /// The columns that only check the others. Without them, the lines are the same.
     checks: &'static [&'static str],
 }
 
-/// Every row is of the drive's SKU, on a day of its own.
+/// A report of each format. Every row is of the drive's SKU, on a day of its own.
 fn samples() -> Vec<Sample> {
     vec![
         Sample {
@@ -92,11 +92,11 @@ static READ: LazyLock<Vec<Read>> = LazyLock::new(|| {
     samples().into_iter().map(read).collect()
 });
 
-/// Each changes what a cell says, and not only how it is written.
+/// Replacements for a cell. Each changes what the cell says, and not only how it is written.
 const CELLS: [&str; 9] =
     ["", "37", "-41.25", "12%", "CHF", "Failed", "Retail", "2027-03-25", "something else"];
 
-/// `{}` stands for the heading.
+/// Replacements for a heading, in which `{}` stands for the original.
 const HEADINGS: [&str; 8] = [
     "{} (old)",
     "{} (CHF)",

@@ -55,7 +55,7 @@ fn a_third_that_comes_back_whole_is_not_rounded_up() {
     let rate = serde_json::from_value(
         json!({ "from": "USD", "to": "EUR", "rate": "3", "date": "2027-03-01", "source": "Bank" }),
     );
-    drive.enter(RateRecorded { drive: drive.0.drive.clone(), rate: rate.unwrap() });
+    drive.enter(RateRecorded { drive: drive.ledger.drive.clone(), rate: rate.unwrap() });
     assert_eq!(drive.says("owed"), "2.00");
 }
 
@@ -112,10 +112,11 @@ fn a_sign_off_needs_every_beneficiary_paid_and_someone_who_entered_nothing() {
     let shares = json!([{ "name": "A", "share": "50" }, { "name": "B", "share": "50" }]);
     let mut drive = drive("shop", &json!({ "beneficiaries": shares }));
     let auditor = Actor::User(UserId(8));
-    let start = drive.0.terms.start.at;
+    let start = drive.ledger.terms.start.at;
     let end = "2027-05-01T00:00:00Z".parse().unwrap();
-    let admits =
-        |drive: &Drive, who| drive.0.validate_sign_off(who, drive.0.statement().digest, end);
+    let admits = |drive: &Drive, who| {
+        drive.ledger.validate_sign_off(who, drive.ledger.statement().digest, end)
+    };
     drive.record(shop("USD", &[("2027-03-02", 1, "10.01")]), &all_of_march());
     drive.remit("A", "11.00");
     assert_eq!(drive.says("outstanding overpaid beneficiaries/0/owed"), "5.00 5.99 5.01");
@@ -123,13 +124,16 @@ fn a_sign_off_needs_every_beneficiary_paid_and_someone_who_entered_nothing() {
         admits(&drive, auditor),
         Err(Unfit::Unfinished("5.00 USD is not yet remitted to B.".into()))
     );
-    let earlier = drive.0.statement().digest;
+    let earlier = drive.ledger.statement().digest;
     drive.remit("B", "5");
     assert_eq!(
         (admits(&drive, auditor), admits(&drive, FINANCE)),
         (Ok(()), Err(Unfit::OwnEntries))
     );
-    assert!(matches!(drive.0.validate_sign_off(auditor, earlier, end), Err(Unfit::Stale { .. })));
-    let too_soon = drive.0.validate_sign_off(auditor, drive.0.statement().digest, start);
+    assert!(matches!(
+        drive.ledger.validate_sign_off(auditor, earlier, end),
+        Err(Unfit::Stale { .. })
+    ));
+    let too_soon = drive.ledger.validate_sign_off(auditor, drive.ledger.statement().digest, start);
     assert_eq!(too_soon, Err(Unfit::Unfinished("The drive has not ended.".into())));
 }

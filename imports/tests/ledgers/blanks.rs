@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Each row is a day of March, an amount, a charge and a SKU.
+/// A Stripe report. Each row is a day of March, an amount, a charge and a SKU.
 fn stripe(rows: &[(u8, i32, &str, &str)]) -> String {
     let row = |(day, amount, charge, sku): &(u8, i32, &str, &str)| {
         let category = if *amount < 0 { "refund" } else { "charge" };
@@ -12,14 +12,15 @@ fn stripe(rows: &[(u8, i32, &str, &str)]) -> String {
     format!("created_utc,currency,gross,fee,net,reporting_category,charge_id,sku\n{rows}")
 }
 
-/// With no answer, with the drive's SKU, and with another's.
+/// How `file` reads with no answer about blank SKUs, with the drive's SKU, and with another
+/// product's.
 fn outcomes(drive: &Drive, file: &str) -> [String; 3] {
     [json!({}), json!({ "sku": "hat" }), json!({ "sku": "other" })].map(|mut hints| {
-        if drive.0.terms.skus.contains_key("steam") {
+        if drive.ledger.terms.skus.contains_key("steam") {
             hints["storeShare"] = json!("0");
         }
         let read = drive.read(file, &hints);
-        read.map_or_else(|why| why, |report| drive.0.owed_with([report]).to_string())
+        read.map_or_else(|why| why, |report| drive.ledger.owed_with([report]).to_string())
     })
 }
 

@@ -83,7 +83,7 @@ fn a_column_that_is_not_understood_is_asked_about_once() {
     drive.record(file(11), &json!({}));
     drive.record("Rebate,Net (USD),SKU,Date\n2,10,hat,2027-03-12\n", &json!({}));
     assert_eq!(drive.says("owed"), "30.00");
-    // It was empty when the answer was given.
+    // The column Spare was empty when the answer was given.
     let filled = file(13).replace("Hello,", "Hello,4");
     assert!(drive.question(filled, &json!({})).message.starts_with("column F (Spare)"));
 }

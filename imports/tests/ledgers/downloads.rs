@@ -4,7 +4,8 @@ use super::*;
 
 const PLAY: &str = "Description,Transaction Date,Transaction Time,Transaction Type,Product Title,Package ID,SKU ID,Buyer Country,Merchant Currency,Amount (Merchant Currency)";
 
-/// Each row is a day of March, a type, a package, a SKU, a country and an amount.
+/// A Google earnings report. Each row is a day of March, a type, a package, a SKU, a country and an
+/// amount.
 fn earnings(rows: &[&str]) -> String {
     let row = |(order, row): (usize, &&str)| {
         let [day, kind, app, sku, country, amount] = row.split('|').collect::<Vec<_>>()[..] else {
@@ -43,7 +44,9 @@ fn a_sku_that_two_apps_have_is_asked_about_once() {
     drive.record(file(20), &json!({ "app": "org.orbit" }));
     drive.record(file(21), &json!({}));
     assert_eq!((drive.says("owed"), drive.left_out()), ("8.00".into(), "OtherSku 2".into()));
-    assert!(!json!(drive.0.reports.values().collect::<Vec<_>>()).to_string().contains("comet"));
+    assert!(
+        !json!(drive.ledger.reports.values().collect::<Vec<_>>()).to_string().contains("comet")
+    );
 }
 
 #[test]
@@ -110,11 +113,11 @@ fn what_players_paid_at_google_play_needs_each_countrys_vat() {
 
 #[test]
 fn earnings_are_read_again_when_a_drive_comes_to_count_what_players_paid() {
-    let gross = drive("googlePlay", &json!({ "basis": "gross" })).0.terms;
+    let gross = drive("googlePlay", &json!({ "basis": "gross" })).ledger.terms;
     let mut drive = drive("googlePlay", &json!({}));
     drive.record(earnings(&["20|Charge|org.orbit|hat|DE|100"]), &all_of_march());
     assert_eq!(drive.says("complete"), "true");
-    drive.enter(TermsSet { drive: drive.0.drive.clone(), terms: gross });
+    drive.enter(TermsSet { drive: drive.ledger.drive.clone(), terms: gross });
     assert!(drive.says("complete obstacles/0/message").starts_with("false file was read before"));
 }
 

@@ -27,11 +27,14 @@ mod stores;
 
 const FINANCE: Actor = Actor::User(UserId(7));
 
-/// With the files of its reports.
-struct Drive(Ledger, HashMap<Digest, Vec<u8>>);
+/// A drive's ledger, with the files of its reports.
+struct Drive {
+    ledger: Ledger,
+    files: HashMap<Digest, Vec<u8>>,
+}
 
-/// All of March 2027 in Los Angeles, giving the net receipts of `hat` in dollars. `spec` alters that,
-/// and its `start`, `end` and `zone` the window.
+/// A drive for all of March 2027 in Los Angeles, which gives the net receipts of `hat` in dollars.
+/// `spec` overrides its terms, and with `start`, `end` and `zone`, its window.
 fn drive(store: &str, spec: &Value) -> Drive {
     let mut manifest = json!({
         "kind": "charityDrive", "id": "well", "name": "Well",
@@ -49,17 +52,17 @@ fn drive(store: &str, spec: &Value) -> Drive {
     );
     let terms = terms_of(&catalogue, &manifest).unwrap().into();
     let opening = TermsSet { drive: "orbit/prod/well".parse().unwrap(), terms };
-    Drive(Ledger::opened(&opening, StreamId(0)), HashMap::new())
+    Drive { ledger: Ledger::opened(&opening, StreamId(0)), files: HashMap::new() }
 }
 
 impl Drive {
     fn reading(&self, file: &[u8], hints: &Value) -> Result<reports::Reading, String> {
-        let recipe = self.0.recipe(serde_json::from_value(hints.clone()).unwrap());
-        let mut earlier: Vec<&Report> = self.0.reports.values().map(AsRef::as_ref).collect();
-        earlier.sort_by_key(|report| std::cmp::Reverse(self.0.recorded_at.get(&report.hash)));
+        let recipe = self.ledger.recipe(serde_json::from_value(hints.clone()).unwrap());
+        let mut earlier: Vec<&Report> = self.ledger.reports.values().map(AsRef::as_ref).collect();
+        earlier.sort_by_key(|report| std::cmp::Reverse(self.ledger.recorded_at.get(&report.hash)));
         let mut open = |report: &Report| {
             let mut file = tempfile::tempfile().unwrap();
-            file.write_all(self.1.get(&report.hash)?).unwrap();
+            file.write_all(self.files.get(&report.hash)?).unwrap();
             Some(file)
         };
         let sources = reports::Sources { reports: earlier.clone(), open: &mut open };
@@ -72,7 +75,7 @@ impl Drive {
         self.reading(file.as_ref(), hints).unwrap().outcome.unwrap_err()
     }
 
-    /// A refusal is its message, and a question its parameter.
+    /// Reads a report. The error is a refusal's message, or a question's parameter.
     fn read(&self, file: impl AsRef<[u8]>, hints: &Value) -> Result<Report, String> {
         let reading = self.reading(file.as_ref(), hints)?;
         let (recipe, contents) =
@@ -90,15 +93,15 @@ impl Drive {
         })
     }
 
-    /// It supersedes whatever it overlaps.
+    /// Records a report, which supersedes whatever it overlaps.
     #[track_caller]
     fn record(&mut self, file: impl AsRef<[u8]>, hints: &Value) -> Digest {
         let report = self.read(&file, hints).unwrap();
-        self.1.insert(report.hash, file.as_ref().into());
+        self.files.insert(report.hash, file.as_ref().into());
         let hash = report.hash;
-        let supersedes = self.0.overlapped_by(&report).map(|earlier| earlier.hash).collect();
+        let supersedes = self.ledger.overlapped_by(&report).map(|earlier| earlier.hash).collect();
         self.enter(ReportRecorded {
-            drive: self.0.drive.clone(),
+            drive: self.ledger.drive.clone(),
             report: report.into(),
             supersedes,
         });
@@ -106,18 +109,18 @@ impl Drive {
     }
 
     fn rate(&mut self, from: &str, rate: &str, date: &str, report: Option<Digest>) {
-        let rate = json!({ "from": from, "to": self.0.terms.currency, "rate": rate, "date": date, "source": "Bank", "report": report });
+        let rate = json!({ "from": from, "to": self.ledger.terms.currency, "rate": rate, "date": date, "source": "Bank", "report": report });
         self.enter(RateRecorded {
-            drive: self.0.drive.clone(),
+            drive: self.ledger.drive.clone(),
             rate: serde_json::from_value(rate).unwrap(),
         });
     }
 
     fn remit(&mut self, beneficiary: &str, amount: &str) {
-        let amount = json!({ "amount": amount, "currency": self.0.terms.currency });
+        let amount = json!({ "amount": amount, "currency": self.ledger.terms.currency });
         let remittance = json!({ "beneficiary": beneficiary, "amount": amount, "date": "2027-05-01", "reference": "TX" });
         self.enter(Remitted {
-            drive: self.0.drive.clone(),
+            drive: self.ledger.drive.clone(),
             remittance: serde_json::from_value(remittance).unwrap(),
         });
     }
@@ -125,7 +128,7 @@ impl Drive {
     /// Answers the first question that is open.
     fn decide(&mut self, percent: &str) {
         let question = self
-            .0
+            .ledger
             .statement()
             .questions
             .iter()
@@ -134,18 +137,18 @@ impl Drive {
             .id;
         let decision =
             Decision { question, percent: percent.parse().unwrap(), reason: "So".into() };
-        self.enter(Decided { drive: self.0.drive.clone(), decision });
+        self.enter(Decided { drive: self.ledger.drive.clone(), decision });
     }
 
     fn reverse(&mut self, entry: Digest) {
-        self.enter(Reversed { drive: self.0.drive.clone(), entry, reason: "Wrong".into() });
+        self.enter(Reversed { drive: self.ledger.drive.clone(), entry, reason: "Wrong".into() });
     }
 
-    /// As it reads back from the log.
+    /// Applies an event to the ledger, as the event would read back from the log.
     fn enter(&mut self, event: impl Into<Event>) {
         let event = event.into();
         let event = Event::decode(&event.name(), event.schema(), &event.encode()).unwrap();
-        let position = self.0.events;
+        let position = self.ledger.events;
         let time = Default::default();
         let data_hash = Hash([0; 32]);
         let entry = Entry {
@@ -158,14 +161,14 @@ impl Drive {
             actor: FINANCE,
             data_hash,
         };
-        self.0.apply(&entry, &event).unwrap();
+        self.ledger.apply(&entry, &event).unwrap();
     }
 
     fn statement(&self) -> Value {
-        json!(self.0.statement())
+        json!(self.ledger.statement())
     }
 
-    /// The statement's fields at these paths, parted by spaces.
+    /// The statement's fields at these paths, with spaces between them.
     fn says(&self, paths: &str) -> String {
         let statement = self.statement();
         let field = |path: &str| {
@@ -179,7 +182,7 @@ impl Drive {
     }
 
     fn left_out(&self) -> String {
-        let statement = self.0.statement();
+        let statement = self.ledger.statement();
         statement
             .left_out
             .iter()
@@ -189,7 +192,7 @@ impl Drive {
     }
 }
 
-/// Of a shop that Almanac does not know: a date, units and a net amount in each row.
+/// A report of a shop that Almanac does not know, with a date, units and a net amount in each row.
 fn shop(currency: &str, rows: &[(&str, i64, &str)]) -> String {
     let row =
         |(date, units, net): &(&str, i64, &str)| format!("{date},hat,{units},{net},{currency}\n");

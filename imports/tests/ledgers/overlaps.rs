@@ -13,9 +13,9 @@ impl Drive {
         Report { filename: name.into(), ..self.read(file, hints).unwrap() }.into()
     }
 
-    /// As the server records it.
+    /// Records a report as the server does.
     pub fn take(&mut self, report: &Arc<Report>, how: OnOverlap) -> Result<Digest, Unrecordable> {
-        self.0.recording(report, how)?.into_iter().for_each(|event| self.enter(event));
+        self.ledger.recording(report, how)?.into_iter().for_each(|event| self.enter(event));
         Ok(report.hash)
     }
 
@@ -48,7 +48,7 @@ fn corrections_add_to_their_month_and_a_new_version_replaces_only_the_one_that_i
     assert!(matches!(drive.take(&fixes, Refuse), Err(Unrecordable::Overlaps(_))));
     drive.take(&fixes, Add).unwrap();
     assert_eq!(drive.says("owed reports/0/supersededBy"), "3004.00 []");
-    assert!(drive.0.statement().reports.iter().all(|report| report.counts_with.len() == 1));
+    assert!(drive.ledger.statement().reports.iter().all(|report| report.counts_with.len() == 1));
 
     let again = drive.march("fixes-2", "USD", &[(2, "1"), (20, "5")]);
     let which = asked(drive.take(&again, Supersede));
@@ -75,7 +75,7 @@ fn a_replacement_that_lacks_the_first_or_last_rows_is_asked_which_days_it_replac
             assert_eq!(asked(drive.take(&drive.march("new", "USD", kept), Supersede)), question);
             let new = drive.named("new", &march("USD", kept), &json!({ parameter: answer }));
             drive.take(&new, Supersede).unwrap();
-            let statement = drive.0.statement();
+            let statement = drive.ledger.statement();
             let old = statement.reports.iter().find(|report| report.id == old).unwrap();
             assert_eq!(format!("{} {}", statement.owed.0, old.partly_superseded), owed);
             assert!(statement.questions.is_empty());
@@ -108,9 +108,9 @@ fn a_reports_own_rate_passes_to_what_supersedes_it_or_adds_to_it() {
 
     let fixes = drive.take(&drive.march("fixes", "EUR", &[(3, "10")]), Add).unwrap();
     assert_eq!(drive.says("owed"), "2222.00");
-    let rates = drive.0.rates.len();
-    drive.0.reversal(fixes, "Wrong").into_iter().for_each(|event| drive.enter(event));
-    assert_eq!(drive.0.rates.len(), rates - 1);
+    let rates = drive.ledger.rates.len();
+    drive.ledger.reversal(fixes, "Wrong").into_iter().for_each(|event| drive.enter(event));
+    assert_eq!(drive.ledger.rates.len(), rates - 1);
 
     drive.rate("EUR", "1.2", "2027-05-30", third.ok());
     assert_eq!(drive.says("owed"), "2412.00");
@@ -143,7 +143,7 @@ fn reading_a_file_again_keeps_its_place_among_the_others() {
         drive.take(&read(&drive, gross, "50"), Supersede).unwrap();
         assert_eq!(drive.says("owed"), owed, "{gross}");
     }
-    assert_eq!(drive.0.recording(&read(&drive, "10", "50"), Supersede), Ok(Vec::new()));
+    assert_eq!(drive.ledger.recording(&read(&drive, "10", "50"), Supersede), Ok(Vec::new()));
 }
 
 #[test]
@@ -212,7 +212,7 @@ fn a_sale_in_a_months_last_pacific_hours_counts_once_whichever_of_plays_files_ar
 fn a_new_version_of_plays_estimate_replaces_its_first_hours_too() {
     let mut drive = drive("googlePlay", &json!({}));
     for amount in [100, 90] {
-        // 03:00 on 1 April in UTC.
+        // The timestamp is 03:00 on 1 April in UTC.
         let file = format!(
             "Order Number,Order Charged Date,Order Charged Timestamp,Financial Status,SKU ID,Currency of Sale,Charged Amount\n\
             GPA.1,2027-04-01,1806548400,Charged,hat,USD,{amount}\n"

@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 
 use super::*;
 
-/// A day, units, and ten-thousandths.
+/// A day, a number of units, and an amount in ten-thousandths.
 type Row = (usize, i64, i64);
 
 /// Up to six reports, each for four days of its own.
@@ -37,7 +37,7 @@ fn reports() -> impl Strategy<Value = Vec<String>> {
     })
 }
 
-/// In hundredths of a percent.
+/// Beneficiaries whose shares, in hundredths of a percent, add up to the whole.
 fn beneficiaries() -> impl Strategy<Value = Value> {
     vec(1..1400_i64, 0..7).prop_map(|mut shares| {
         shares.push(10_000 - shares.iter().sum::<i64>());
@@ -58,7 +58,7 @@ proptest! {
 
     #[test]
     fn shares_add_up_to_what_is_owed_and_each_is_within_a_cent(reports in reports(), beneficiaries in beneficiaries(), percent in 1..=100_u8) {
-        let statement = ledger(&json!({ "beneficiaries": beneficiaries, "percent": percent.to_string() }), &reports).0.statement();
+        let statement = ledger(&json!({ "beneficiaries": beneficiaries, "percent": percent.to_string() }), &reports).ledger.statement();
         let decimal = |sum: &api::Sum| sum.0.parse::<Decimal>().unwrap();
         let owed = decimal(&statement.owed);
         let pledged = decimal(&statement.pledged).max(Decimal::ZERO);

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// Each row is a day, an amount, a category and a charge.
+/// A Stripe report. Each row is a day, an amount, a category and a charge.
 fn stripe(rows: &[(&str, i32, &str, &str)]) -> String {
     let row = |(day, amount, category, charge): &(&str, i32, &str, &str)| {
         let sku = if *category == "charge" || charge.is_empty() { "hat" } else { "" };
@@ -84,7 +84,7 @@ fn a_refund_is_tied_to_its_sale_in_an_earlier_file_and_the_log_gets_no_id() {
     );
     assert_eq!(drive.says("units total/net questions"), "1 20.00 []");
     assert_eq!(drive.left_out(), "OutsideWindow 1, SoldOutsideWindow 1");
-    assert!(!json!(drive.0.reports.values().collect::<Vec<_>>()).to_string().contains("ch_"));
+    assert!(!json!(drive.ledger.reports.values().collect::<Vec<_>>()).to_string().contains("ch_"));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_late_refund_whose_sales_file_is_erased_is_left_to_finance() {
     let outcome = |is_erased: bool| {
         let mut drive = drive("googlePlay", &json!({ "refundsUntil": "2027-06-01T00:00:00Z" }));
         drive.record(row("GPA.1,2027-03-09,Charge,hat,USD,10"), &all_of_march());
-        drive.1.retain(|_, _| !is_erased);
+        drive.files.retain(|_, _| !is_erased);
         let notes = drive.reading(refund.as_bytes(), &json!({})).unwrap().notes;
         assert_eq!(notes.iter().any(|note| note.contains("cannot be read any more")), is_erased);
         drive.record(&refund, &json!({}));
@@ -121,7 +121,7 @@ fn a_recipes_ties_are_checked_against_the_earlier_file() {
             Some(copy)
         };
         let sources =
-            reports::Sources { reports: vec![&drive.0.reports[&earlier]], open: &mut open };
+            reports::Sources { reports: vec![&drive.ledger.reports[&earlier]], open: &mut open };
         reports::unfounded_ties(&mut Cursor::new(&file), recipe, sources)
     };
     let mut recipe = drive.read(&file, &json!({})).unwrap().recipe;
@@ -142,7 +142,7 @@ fn what_the_first_version_took_for_windows_1252_reads_alike_and_has_its_refunds_
     let again = reports::read(&mut Cursor::new(&sale), &report.recipe, &[]).unwrap();
     assert_eq!(again.outcome.unwrap().1, report.contents);
 
-    drive.1.insert(report.hash, sale);
+    drive.files.insert(report.hash, sale);
     drive.take(&report.into(), events::OnOverlap::Refuse).unwrap();
     drive.record(file(b"2027-04-09,A,hat,Renee,-4\n"), &json!({}));
     assert_eq!(drive.says("owed questions"), "6.00 []");

@@ -16,7 +16,7 @@ fn day(date: &str) -> Instant {
 }
 
 fn open_questions(drive: &Drive) -> Vec<String> {
-    let statement = drive.0.statement();
+    let statement = drive.ledger.statement();
     let open = statement.questions.iter().filter(|question| question.decision.is_none());
     open.map(|question| question.message.split(". ").next().unwrap().into()).collect()
 }
@@ -44,7 +44,7 @@ fn a_report_with_none_of_the_skus_and_a_sku_in_no_report_are_questions() {
     assert_eq!(open_questions(&drive), expected[1..]);
 }
 
-/// It has a SKU that was never sold, a replacement that left a line and a rate behind, and a
+/// A drive with a SKU that was never sold, a replacement that left a line and a rate behind, and a
 /// remittance whose day had not come. Version 0.1.0 asked about none of them.
 fn as_version_one_left_it() -> Drive {
     let mut drive = drive("shop", &json!({ "skus": { "shop": ["hat", "cape"] } }));
@@ -59,14 +59,14 @@ fn as_version_one_left_it() -> Drive {
 #[test]
 fn what_an_earlier_version_did_not_ask_holds_up_a_sign_off_and_spoils_none() {
     let mut drive = as_version_one_left_it();
-    let digest = drive.0.statement().digest;
+    let digest = drive.ledger.statement().digest;
     assert_eq!(
         (open_questions(&drive).len(), drive.says("owed complete")),
         (3, "211.00 false".into())
     );
-    assert!(drive.0.validate_sign_off(AUDITOR, digest, day("2027-06-01")).is_err());
+    assert!(drive.ledger.validate_sign_off(AUDITOR, digest, day("2027-06-01")).is_err());
 
-    let ledger = &drive.0;
+    let ledger = &drive.ledger;
     let others = ledger.rates.keys().chain(ledger.remittances.keys()).copied();
     let mut entries: Vec<_> = ledger.reports.values().map(Digest::of_json).chain(others).collect();
     entries.sort();
@@ -84,9 +84,9 @@ fn what_an_earlier_version_did_not_ask_holds_up_a_sign_off_and_spoils_none() {
         Ok(())
     );
 
-    drive.enter(SignedOff { drive: drive.0.drive.clone(), digest });
+    drive.enter(SignedOff { drive: drive.ledger.drive.clone(), digest });
     assert_eq!(drive.says("digest complete questions obstacles"), format!("{digest} true [] []"));
-    assert_eq!(drive.0.statement().warnings.len(), 4);
+    assert_eq!(drive.ledger.statement().warnings.len(), 4);
 }
 
 #[test]
@@ -107,14 +107,14 @@ fn a_remittance_is_neither_paid_nor_signed_off_before_its_day() {
     let mut drive = drive("shop", &json!({}));
     drive.record(march("USD", &[(2, "10")]), &all_of_march());
     drive.remit("A", "10");
-    let digest = drive.0.statement().digest;
+    let digest = drive.ledger.statement().digest;
     let why = "The remittance TX is dated 1 May 2027, which has not come.";
     assert_eq!(
-        drive.0.validate_sign_off(AUDITOR, digest, day("2027-04-30")),
+        drive.ledger.validate_sign_off(AUDITOR, digest, day("2027-04-30")),
         Err(Unfit::Unfinished(why.into()))
     );
-    assert_eq!(drive.0.validate_sign_off(AUDITOR, digest, day("2027-05-01")), Ok(()));
-    let paid = |date| drive.0.statement_at(day(date)).remitted.0.clone();
+    assert_eq!(drive.ledger.validate_sign_off(AUDITOR, digest, day("2027-05-01")), Ok(()));
+    let paid = |date| drive.ledger.statement_at(day(date)).remitted.0.clone();
     assert_eq!([paid("2027-04-30"), paid("2027-05-01")], ["0.00", "10.00"]);
 }
 
@@ -134,18 +134,18 @@ fn a_disputed_report_must_be_read_again_unless_its_file_is_gone() {
     let right = drive.named("march.csv", &march("USD", &[(2, "10")]), &all_of_march());
     let mut wrong = Report::clone(&right);
     wrong.contents.lines[0].row += 1;
-    assert!(drive.0.reads_alike(&wrong.contents, &right.contents));
+    assert!(drive.ledger.reads_alike(&wrong.contents, &right.contents));
     wrong.contents.lines[0].net = "109".parse().unwrap();
-    assert!(!drive.0.reads_alike(&wrong.contents, &right.contents));
+    assert!(!drive.ledger.reads_alike(&wrong.contents, &right.contents));
     let hash = drive.take(&wrong.into(), Refuse).unwrap();
-    assert_eq!(drive.0.owed_with([Report::clone(&right)]).0, "10.00");
+    assert_eq!(drive.ledger.owed_with([Report::clone(&right)]).0, "10.00");
 
     let dispute = Dispute::Differs(totals(&right.contents));
-    drive.enter(ReportDisputed { drive: drive.0.drive.clone(), report: hash, dispute });
+    drive.enter(ReportDisputed { drive: drive.ledger.drive.clone(), report: hash, dispute });
     assert_eq!(drive.says("owed complete questions/0/readAgain"), "109.00 false true");
     let message = drive.says("questions/0/message");
     assert!(message.contains("109.00 USD") && message.contains("10.00 USD"), "{message}");
-    drive.enter(FileErased { drive: drive.0.drive.clone(), hash });
+    drive.enter(FileErased { drive: drive.ledger.drive.clone(), hash });
     assert_eq!(drive.says("questions/0/readAgain questions/0/onlyAll"), "false true");
 
     drive.take(&right, Supersede).unwrap();
@@ -162,7 +162,7 @@ fn a_store_counts_however_the_drive_spells_it() {
     ] {
         let mut drive = drive("shop", &json!({ "skus": skus }));
         let hints = json!({ "store": said, "from": "2027-03-01", "to": "2027-03-31" });
-        let recipe = drive.0.recipe(serde_json::from_value(hints).unwrap());
+        let recipe = drive.ledger.recipe(serde_json::from_value(hints).unwrap());
         let file = march("USD", &[(2, "10")]);
         let reading = reports::read(&mut Cursor::new(&file), &recipe, &[]).unwrap();
         let (recipe, contents) = reading.outcome.unwrap();

@@ -138,7 +138,7 @@ fn googles_rows_are_parted_at_the_windows_edge_and_a_refund_follows_its_sale() {
     );
     assert_eq!(soon.left_out(), "OutsideWindow 1, SoldOutsideWindow 1, RefundTooLate 3");
     assert_eq!(late.says("units owed total/refunds complete"), "1 17.00 -10.00 true");
-    let logged = json!(late.0.reports.values().collect::<Vec<_>>()).to_string();
+    let logged = json!(late.ledger.reports.values().collect::<Vec<_>>()).to_string();
     assert!(!logged.contains("GPA") && !logged.contains("01310"), "{logged}");
 }
 

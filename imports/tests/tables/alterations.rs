@@ -61,7 +61,7 @@ const SHEETS: [Sheet; 4] = [
     },
 ];
 
-/// Each changes what any of the headings above means, or makes it unknown.
+/// Edits that each change what any of the headings above means, or make it unknown.
 const HEADING_EDITS: [&str; 8] =
     ["{} (old)", "{} (GBP)", "{} (JST)", "{} (de)", "{} (weeks)", "Former {}", "Status", ""];
 

@@ -22,7 +22,7 @@ fn catalogue(published: &[Value]) -> Catalogue {
     Catalogue::default().edited(&Edit { put, ..Edit::default() })
 }
 
-/// With Berlin for the zone, unless `options` give one or null.
+/// Imports `file` after `precedents`. The zone is Berlin, unless `options` give one or null.
 fn after(
     precedents: &Precedents,
     published: &[Value],
@@ -54,7 +54,7 @@ fn whole(import: &Import) -> Vec<Value> {
     import.taken.iter().map(|taken| taken.manifest.json().clone()).collect()
 }
 
-/// The only question, after the option that answers it.
+/// The import's only question, as `parameter: message`.
 #[track_caller]
 fn asked(import: &Import) -> String {
     assert_eq!(import.questions.len(), 1, "{import:#?}");

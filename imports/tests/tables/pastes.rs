@@ -4,7 +4,7 @@ use api::{PastedTiers, TierColumn, TierPaste};
 
 use super::*;
 
-/// Into a pass of 20 tiers that cost 1,000 XP each.
+/// Pastes into a pass of 20 tiers that cost 1,000 XP each.
 fn try_paste(text: &str, tier: u16, column: TierColumn) -> Result<PastedTiers, Unreadable> {
     let items =
         [("credits", "Credits"), ("boost", "XP Boost"), ("gold", "Premium"), ("sum", "=SUM")];

@@ -12,7 +12,7 @@ mod next_season;
 
 const NOW: &str = "2027-02-01T00:00Z";
 
-/// The season runs from 1 January to 1 April.
+/// A catalogue whose season runs from 1 January to 1 April, with `more` added.
 fn live_year(more: &[Manifest]) -> Catalogue {
     let weekly = json!({ "type": "cron", "zone": "UTC", "cron": "0 0 * * FRI", "duration": "P7D", "during": "season/s-09", "except": ["2027-01-08T00:00"] });
     let hat = json!({ "items": [{ "item": "hat" }] });

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{edit, instant};
 
-/// When the files' own dates apply.
+/// The instant at which the sample's dates are those in its files.
 const AS_WRITTEN: &str = "2027-02-18T12:00Z";
 
 /// The catalogue with every chapter in it, the one in review too.

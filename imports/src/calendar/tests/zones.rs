@@ -2,7 +2,8 @@
 
 use super::*;
 
-/// As Outlook writes it. `changes` are the days on which summer and winter start.
+/// A zone with summer time, as Outlook writes it. `changes` are the days on which summer and winter
+/// start.
 fn seasonal(winter: &str, summer: &str, changes: [&str; 2]) -> String {
     let observance = |name, from, to, day| {
         format!(

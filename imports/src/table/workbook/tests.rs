@@ -14,7 +14,7 @@ fn options(hidden: Option<Hidden>) -> ImportOptions {
     ImportOptions { hidden, ..ImportOptions::default() }
 }
 
-/// Its number, and its cells between bars.
+/// A row's number, and its cells between bars.
 fn written(row: &Row) -> String {
     let cells: Vec<_> = row.cells.iter().map(|cell| &*cell.text).collect();
     format!("{} {}", row.number, cells.join("|"))
@@ -80,7 +80,7 @@ fn record(sort: u16, words: &[u16], rest: &[u8]) -> Vec<u8> {
     words.flat_map(u16::to_le_bytes).chain(rest.iter().copied()).collect()
 }
 
-/// With one sheet, and the records of the workbook and of that sheet.
+/// An xls file with one sheet, from the records of the workbook and of that sheet.
 fn xls(workbook: &[Vec<u8>], sheet: &[Vec<u8>]) -> Vec<u8> {
     let opening = |start: usize| {
         let place = record(BOUND_SHEET, &[start as u16, (start >> 16) as u16, 0], b"\x01\x00S");

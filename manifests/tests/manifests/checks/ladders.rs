@@ -33,7 +33,7 @@ fn game(ladder: Manifest) -> Vec<Manifest> {
     ]
 }
 
-/// The ladder with other ranks, but for the seasons that keep theirs.
+/// The ladder with other ranks. The seasons in `keeping` keep the old ones.
 fn reranked(ranks: Value, keeping: &[&str]) -> Manifest {
     let own =
         (!keeping.is_empty()).then(|| json!([{ "seasons": keeping, "ranks": with_gold_at(1500) }]));

@@ -29,7 +29,7 @@ fn found_by(code: &str, before: &[Manifest], put: &[Manifest], remove: &[&str]) 
     matching.map(|finding| finding.reference.unwrap().to_string()).collect()
 }
 
-/// The same, for a first change.
+/// As `found_by`, for the first change to an empty catalogue.
 fn found(code: &str, put: &[Manifest]) -> Vec<String> {
     found_by(code, &[], put, &[])
 }

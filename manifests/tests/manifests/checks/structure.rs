@@ -138,7 +138,7 @@ fn codes(before: &[Manifest], put: &[Manifest], remove: &[&str]) -> Vec<String> 
 
 #[test]
 fn snapshot_too_large_counts_only_what_is_listed_together() {
-    // Each lists 38 days of 96 windows at the most.
+    // Each of these schedules lists at most 38 days of 96 windows.
     let dense = |year: usize, count: usize| {
         let from = format!("{year}-03-01T00:00");
         let until = format!("{year}-09-01T00:00");

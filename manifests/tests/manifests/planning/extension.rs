@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// A Thursday.
+/// The season's end before the extension, a Thursday.
 const OLD_END: &str = "2027-04-01T00:00";
 
 fn scheduled(reference: &str, schedule: &Value) -> Manifest {
@@ -26,7 +26,8 @@ fn weekly(day: &str, duration: &str, more: &Value) -> Value {
     schedule
 }
 
-/// With `tick` saying which suggestions are ticked, by their place in the catalogue.
+/// The catalogue after an extension. `tick` says which suggestions are chosen, by their index in
+/// the catalogue.
 fn extended(before: &Catalogue, days: u16, tick: impl Fn(usize) -> bool) -> Catalogue {
     let choices = before.refs().enumerate().map(|(n, source)| (source.clone(), tick(n))).collect();
     let plan = planning::extension(before, season(before), days, &choices).unwrap();

@@ -88,7 +88,8 @@ proptest! {
         let oracle: ::rrule::RRuleSet = format!("DTSTART:{}\nRRULE:{rule}", start.format("%Y%m%dT%H%M%SZ")).parse().unwrap();
         let theirs = oracle.into_iter().take(40).map(|time| time.to_utc());
         let theirs: Vec<_> = theirs.take_while(|time| *time < days("2099-01-01", "2099-01-02").from).collect();
-        // From the middle, since the point of our own expansion is not to walk from the start.
+        // Compare from the middle on, since the point of our own expansion is not to walk from the
+        // start.
         let later = &theirs[theirs.len() / 2..];
         prop_assume!(!later.is_empty());
         let span = Span { from: later[0], to: Span::at(later[later.len() - 1]).to };
