@@ -176,6 +176,16 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
         })
         .collect();
     assert_eq!((unknown, demo.metric(r#"requests_total{class="4xx"}"#)), (vec![], Some(1)));
+    demo.api("server").get(&format!("{PROD}/snapshot")).expect(200);
+    for (histogram, count) in [
+        (r#"request_duration_seconds_count{method="POST",route="/v1/tokens"}"#, 1),
+        (r#"request_duration_seconds_bucket{method="POST",route="/v1/session",le="+Inf"}"#, 1),
+    ] {
+        assert_eq!(demo.metric(histogram), Some(count), "{histogram}");
+    }
+    for histogram in ["command_duration_seconds_count", "snapshot_compile_duration_seconds_count"] {
+        assert!(demo.metric(histogram).unwrap() >= 1, "{histogram}");
+    }
 }
 
 #[test]

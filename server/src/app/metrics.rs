@@ -95,6 +95,8 @@ fn fleet_servers(node: &Node, may_name: impl Fn(&EnvironmentId) -> bool) -> Opti
     };
     let by_release = labelled(&["game", "environment", "release", "lags"]);
     let unnamed = labelled(&["lags"]);
+    // With no sample at all, the metric would be missing while no server polls.
+    unnamed.with_label_values(&["true"]);
     let state = node.writer.reader.state();
     for ((id, release, position), servers) in node.delivery.fleet.counts() {
         let environment = state.environments.get(&id);
