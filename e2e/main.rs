@@ -28,6 +28,7 @@ mod hindrances;
 mod imports;
 mod input;
 mod ladders;
+mod layout;
 mod ledgers;
 mod lifecycle;
 mod log;
