@@ -50,7 +50,6 @@ pub use manifest::{Language, Manifest, Translation, Trusted, Weight};
 pub use money::{Amount, Currency, Figure, Money};
 pub use notation::{DayOrder, DecimalMark, Hidden, LeaveOut};
 pub use text::{Invalid, counted, listed};
-pub use visibility::Reach;
 pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
 pub use zone_updates::{Move, ZoneUpdate};
 

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::RawQuery;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use manifests::rules::{self, CatalogueAt, Question, Rule, RuleError};
+use manifests::rules::{self, CatalogueAt, Parameters, Question, Rule, RuleError};
 use manifests::time::Moment;
 use manifests::{Viewpoint, json, schema};
 use schemars::JsonSchema;
@@ -50,8 +50,11 @@ fn operation<Q: Question<Answer: JsonSchema> + JsonSchema>(
     summary: &'static str,
 ) -> Operation {
     let mut operation = Operation::new(&format!("GET E/rules/{}", rule.name()), summary);
-    let setting =
-        if rule == Rule::QuickPlay { schema::of::<Setting> } else { setting_without_a_target };
+    let setting = if rule.is_viewpoint_parameter("target") {
+        schema::of::<Setting>
+    } else {
+        setting_without_a_target
+    };
     operation.needs_token = true;
     operation.query = vec![schema::of::<Q>, setting];
     operation.gives::<Q::Answer>(200);
@@ -86,10 +89,9 @@ async fn evaluate(
     let environment = caller.environment(&path.into())?;
     let rule = rule.parse::<Rule>().map_err(|why| ApiError::absent(why.to_string()))?;
     let pairs = query.as_deref().unwrap_or_default().split('&');
-    // The rules about modes ask for a target themselves, and give the gate's reason.
-    let is_setting = |pair: &&str| match pair.split('=').next() {
-        Some("target") => rule == Rule::QuickPlay,
-        name => matches!(name, Some("at" | "platform" | "region")),
+    let is_setting = |pair: &&str| {
+        let name = pair.split('=').next().unwrap_or_default();
+        name == "at" || rule.is_viewpoint_parameter(name)
     };
     let (setting, own): (Vec<_>, Vec<_>) = pairs.partition(is_setting);
     let Setting { at, viewpoint } = Params::parse(Some(&setting.join("&")))?;
@@ -97,25 +99,21 @@ async fn evaluate(
         return Err(ApiError::forbidden("at is for staff, not for a server token"));
     }
     require_known_audience(environment, &viewpoint)?;
-    let answer = match rule {
-        Rule::PassProgress => answer::<rules::PassProgress>,
-        Rule::RankDecay => answer::<rules::RankDecay>,
-        Rule::Rank => answer::<rules::Rank>,
-        Rule::MatchFairness => answer::<rules::MatchFairness>,
-        Rule::QuickPlay => answer::<rules::QuickPlay>,
-        Rule::ModeGate => answer::<rules::ModeGate>,
-        Rule::ModeTransition => answer::<rules::ModeTransition>,
-        Rule::LocalPlay => answer::<rules::LocalPlay>,
-    };
-    let catalogue = CatalogueAt::new(&environment.catalogue, at.map_or_else(clock::now, |at| at.0));
-    answer(&own.join("&"), &catalogue.with_stops(environment.stops.keys()).seen_from(viewpoint))
+    let view = CatalogueAt::new(&environment.catalogue, at.map_or_else(clock::now, |at| at.0))
+        .with_stops(environment.stops.keys())
+        .seen_from(viewpoint);
+    Ok(Json(rule.ask(&RuleQuery(own.join("&")), &view)?).into_response())
 }
 
-fn answer<Q>(query: &str, catalogue: &CatalogueAt) -> Result<Response>
-where
-    Q: Question + DeserializeOwned + JsonSchema + 'static,
-{
-    Ok(Json(Params::<Q>::parse(Some(query))?.answer(catalogue)?).into_response())
+/// The part of the query string that holds the rule's own parameters.
+struct RuleQuery(String);
+
+impl Parameters for RuleQuery {
+    type Error = ApiError;
+
+    fn read<Q: DeserializeOwned + JsonSchema + 'static>(&self) -> Result<Q> {
+        Params::<Q>::parse(Some(self.0.as_str()))
+    }
 }
 
 impl From<RuleError> for ApiError {

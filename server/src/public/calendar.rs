@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use chrono::{NaiveDateTime, TimeDelta};
 use manifests::time::Span;
-use manifests::{Airing, Extent, Kind, Manifest, Reach};
+use manifests::visibility::Reach;
+use manifests::{Airing, Extent, Kind, Manifest};
 
 use super::sight::Sight;
 
@@ -37,23 +38,22 @@ pub struct Entry<'a> {
 
 /// What is on, ending soonest first, and what is to come, starting soonest first.
 pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
-    let Sight { catalogue, now, .. } = sight;
+    let Sight { catalogue, now, view } = sight;
     let span = Span { from: now, to: now + AHEAD };
     let is_listed = |manifest: &Manifest| KINDS.contains(&manifest.kind());
     let sources = catalogue
         .manifests()
         .filter(|manifest| is_listed(manifest) || manifest.kind() == Kind::Rotation);
-    let mut airings: Vec<_> = (sources.filter(|source| sight.shows(source)))
-        .flat_map(|source| catalogue.airings_from(source, span))
-        .filter(|airing| is_listed(airing.manifest) && sight.shows(airing.manifest))
+    let mut airings: Vec<_> = sources
+        .flat_map(|source| view.airings_from(source, span))
+        .filter(|airing| is_listed(airing.manifest))
         .filter(|airing| span.overlaps(airing.window.extent.start, airing.window.extent.end))
         .collect();
     airings.sort_by_key(|airing| airing.window.extent.start);
 
     let mut entries = BTreeMap::new();
     for Airing { manifest, rotation, window } in airings {
-        let is_limited =
-            rotation.into_iter().chain([manifest]).any(|source| sight.reach(source) == Reach::Some);
+        let is_limited = view.visibility_in(manifest, rotation).reach != Reach::Everyone;
         let first = Entry { manifest, extent: window.extent, repeats: false, is_limited };
         entries
             .entry(&manifest.reference)

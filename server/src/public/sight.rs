@@ -3,7 +3,7 @@
 use manifests::kinds::OfKind;
 use manifests::time::Instant;
 use manifests::visibility::CatalogueAt;
-use manifests::{Catalogue, Manifest, Reach, Ref, Target, Viewpoint};
+use manifests::{Catalogue, Manifest, Ref, Target, Viewpoint};
 use projections::Environment;
 
 /// An environment as those who play the shipped game see it.
@@ -14,12 +14,12 @@ pub fn for_players(environment: &Environment, now: Instant) -> CatalogueAt<'_> {
         .seen_from(players)
 }
 
-/// The look-ups of a public page. All that a page tells passes `shows`.
+/// The look-ups of a public page. All that a page tells comes through `view`.
 #[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub catalogue: &'a Catalogue,
     pub now: Instant,
-    view: &'a CatalogueAt<'a>,
+    pub view: &'a CatalogueAt<'a>,
 }
 
 impl<'a> Sight<'a> {
@@ -43,10 +43,5 @@ impl<'a> Sight<'a> {
 
     pub fn next_reveal(self) -> Option<Instant> {
         self.view.reveals().filter(|reveal| self.now < *reveal).min()
-    }
-
-    /// How many of those who play the shipped game get `manifest`.
-    pub fn reach(self, manifest: &Manifest) -> Reach {
-        self.view.reach(manifest)
     }
 }
