@@ -1,4 +1,4 @@
-//! Every route, tried by every sort of caller, with each answer held to the OpenAPI document.
+//! Tries every route as every sort of caller, and checks each answer against the OpenAPI document.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::ladders::histogram;
 use crate::people::invite;
 use crate::support::{Almanac, Api, DEV, PROD, Receiver, Reply, almanac, event};
 
-/// Each holds that role on all games.
+/// The callers who each hold the role of that name on all games.
 const ROLES: &str = "viewer editor approver finance auditor admin";
 /// An administrator of another game.
 const OUTSIDER: &str = "outsider";
@@ -32,11 +32,11 @@ type Row = (&'static str, &'static str, Request);
 
 #[derive(Default)]
 struct Request {
-    /// For the route's parameters, after its game and environment.
+    /// The values of the route's path parameters, after its game and environment.
     values: Vec<String>,
     query: &'static str,
     body: Vec<u8>,
-    /// What it is answered with, where that is no success.
+    /// The expected status, if the request is not meant to succeed.
     refusal: Option<u16>,
 }
 
@@ -293,7 +293,7 @@ fn every_route_admits_exactly_those_of_its_row() {
             faults.extend(
                 mismatch(&openapi, operation, &reply).map(|why| format!("{route} as {who}: {why}")),
             );
-            // What the first has done, the next may find done.
+            // A later caller may find that the first has already done the write.
             let is_right = match request.refusal {
                 Some(status) => reply.status == status,
                 None => {

@@ -1,4 +1,4 @@
-//! A studio's own certificate authority.
+//! A private certificate authority, such as a studio would run.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -10,7 +10,7 @@ use super::{Nginx, assert_says, said, scratch};
 pub struct Authority(TempDir);
 
 impl Authority {
-    /// With a certificate that it has issued for loopback.
+    /// Creates an authority, and has it issue a certificate for loopback.
     pub fn create() -> Self {
         let folder = scratch();
         for which in [
@@ -26,17 +26,17 @@ impl Authority {
         Self(folder)
     }
 
-    /// It holds the issued `fullchain.pem` and `key.pem`.
+    /// The folder with the issued `fullchain.pem` and `key.pem`.
     pub fn folder(&self) -> &str {
         self.0.path().to_str().unwrap()
     }
 
-    /// For `SSL_CERT_FILE`.
+    /// The authority's own certificate, for `SSL_CERT_FILE`.
     pub fn certificate(&self) -> PathBuf {
         self.0.path().join("authority.pem")
     }
 
-    /// HTTPS with the issued certificate, in front of `url`.
+    /// Starts an nginx that serves HTTPS with the issued certificate, and passes requests to `url`.
     pub fn in_front_of(&self, url: &str) -> Nginx {
         let folder = self.folder();
         let mut nginx = Nginx::configured(|address| {

@@ -1,4 +1,4 @@
-//! Commands that end by themselves.
+//! Runs commands that end by themselves, and checks what they print.
 
 use std::process::Command;
 
@@ -15,7 +15,7 @@ pub fn said(command: &mut Command) -> Said {
     )
 }
 
-/// Gives what was printed.
+/// Asserts a command's exit code, and that its output holds `words`. Returns the output.
 #[track_caller]
 pub fn assert_says((code, output): Said, expected: i32, words: &str) -> String {
     assert!(code == expected && output.contains(words), "exit {code}: {output}");
@@ -23,7 +23,8 @@ pub fn assert_says((code, output): Said, expected: i32, words: &str) -> String {
 }
 
 impl Almanac {
-    /// `words`, parted by spaces, as an operator would run them on this node.
+    /// The `almanac` command with the space-separated arguments `words`, as an operator would run
+    /// it on this node.
     pub fn shell(&self, words: &str) -> Command {
         let mut command = almanac();
         command.args(words.split(' ')).env("ALMANAC_DATA", self.data());
@@ -36,7 +37,8 @@ impl Almanac {
         said(almanac().args(["audit", "verify", "--key", &key]).args(flags).arg(folder))
     }
 
-    /// `words`, parted by spaces, as `who` would run them on an environment of the sample game.
+    /// The `almanac` command with the space-separated arguments `words`, as `who` would run it
+    /// against an environment of the sample game.
     pub fn command(&self, who: &str, environment: &str, words: &str) -> Command {
         let mut command = almanac();
         command

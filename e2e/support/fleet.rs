@@ -1,4 +1,4 @@
-//! Game servers, and what stands between them and a node.
+//! Helpers for tests of delivery: game servers' clients, child processes and Postgres replicas.
 
 use std::fs;
 use std::path::Path;
@@ -22,13 +22,13 @@ impl Almanac {
         issued["token"].as_str().unwrap().into()
     }
 
-    /// As `almanac follow --key` takes it.
+    /// The public snapshot key, in the form that `almanac follow --key` takes.
     pub fn snapshot_key(&self) -> String {
         let key = &self.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0];
         format!("{}:{}", key["id"].as_str().unwrap(), key["key"].as_str().unwrap())
     }
 
-    /// One of the sample game's servers, which polls `url`.
+    /// A client for one of the sample game's servers, which polls `url`.
     pub fn client(&self, url: &str) -> Client {
         Client::new(
             url,
@@ -39,7 +39,7 @@ impl Almanac {
         )
     }
 
-    /// Publishes `event/soon`, and gives when it starts.
+    /// Publishes `event/soon`, and returns the instant at which it starts.
     pub fn publish_one_that_starts_soon(&self) -> Instant {
         let start = soon();
         let mut soon = event("soon");
@@ -63,7 +63,7 @@ impl Almanac {
     }
 }
 
-/// When the first update that `is_awaited` came.
+/// Waits for an update that `is_awaited` accepts, and returns when it came.
 #[track_caller]
 pub fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> Instant {
     eventually("the update comes", || {
@@ -71,6 +71,7 @@ pub fn until(follower: &mut Follower, is_awaited: impl Fn(&Update) -> bool) -> I
     })
 }
 
+/// Accepts an update that brings a snapshot with `text` in it.
 pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
     move |update| matches!(update, Update::Snapshot(held) if String::from_utf8_lossy(&held.bytes).contains(text))
 }
@@ -79,12 +80,14 @@ pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
 pub struct Running(pub Child, Signal);
 
 impl Running {
-    /// Not SIGINT, which a program ignores if the tests were started in the background.
+    /// Ends the child with SIGTERM, since a program ignores SIGINT if the tests were started in the
+    /// background.
     pub fn new(child: Child) -> Self {
         Self(child, Signal::SIGTERM)
     }
 
-    /// It handles SIGINT itself, and at SIGTERM would wait for its clients.
+    /// Ends Postgres with SIGINT. It sets its own handler for that, and at SIGTERM it would wait
+    /// for its clients.
     fn postgres(child: Child) -> Self {
         Self(child, Signal::SIGINT)
     }
@@ -110,7 +113,7 @@ impl Replica {
         Self::with(primary, &[])
     }
 
-    /// With more flags for Postgres.
+    /// Starts a replica with extra flags for Postgres.
     pub fn with(primary: &Almanac, flags: &[&str]) -> Self {
         use std::os::unix::fs::{MetadataExt, chown};
         use std::os::unix::process::CommandExt;

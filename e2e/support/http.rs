@@ -105,7 +105,7 @@ impl Reply {
         problem
     }
 
-    /// The `detail` of that problem document.
+    /// The `detail` of the problem document of a refusal with this status.
     #[track_caller]
     pub fn refusal(self, status: u16) -> String {
         self.problem(status)["detail"].as_str().unwrap().into()

@@ -1,3 +1,5 @@
+//! What the black-box tests and the benchmarks share.
+
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
@@ -31,7 +33,7 @@ pub use receiver::Receiver;
 pub const PROD: &str = "/v1/games/vanguard/environments/prod";
 pub const DEV: &str = "/v1/games/vanguard/environments/dev";
 
-/// Polls until `probe` gives something. The deadline only ends a test that has already failed.
+/// Polls until `probe` returns a value. The deadline only ends a test that has already failed.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(60);

@@ -17,7 +17,8 @@ pub struct Nginx {
 }
 
 impl Nginx {
-    /// One worker, with `in_http` and then a server that holds `in_server`. Paths are in its own folder.
+    /// Starts one worker, with `in_http` in its `http` block and `in_server` in its one `server`
+    /// block. Relative paths are in its own folder.
     pub fn start(in_http: &str, in_server: &str) -> Self {
         Self::configured(|address| {
             let server = format!("server {{ listen {address}; {in_server} }}");
@@ -25,7 +26,7 @@ impl Nginx {
         })
     }
 
-    /// With a whole configuration, which must listen on the address that it is given.
+    /// Starts nginx with a whole configuration, which must listen on the address that it is given.
     pub fn configured(configuration: impl FnOnce(SocketAddr) -> String) -> Self {
         let folder = scratch();
         let address = Self::free_address();
@@ -47,7 +48,7 @@ impl Nginx {
         TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
     }
 
-    /// A log or a cache, by the name that the configuration gave it.
+    /// The path of a log or a cache, by the name that the configuration gave it.
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

@@ -1,4 +1,4 @@
-//! LibreOffice, as someone who was sent a file would open it.
+//! Opens exported files in LibreOffice, as someone who was sent one would.
 
 use std::fs;
 use std::process::Command;
@@ -7,7 +7,8 @@ use tempfile::TempDir;
 
 use super::{assert_says, said, scratch};
 
-/// In UTF-8, split at commas, semicolons and tabs as its dialog offers, and with English numbers.
+/// Reads CSV in UTF-8 with English numbers, split at commas, semicolons and tabs as the import
+/// dialog does.
 const READING_CSV: &str = "--infilter=Text - txt - csv (StarCalc):44/59/9,34,76,1,,1033";
 const WRITING_CSV: &str = "csv:Text - txt - csv (StarCalc):9,,76";
 
@@ -20,7 +21,8 @@ impl Office {
         for (extension, options) in [("csv", &[READING_CSV][..]), ("xlsx", &[])] {
             let mut names = Vec::new();
             for (name, bytes) in files.iter().filter(|(name, _)| name.ends_with(extension)) {
-                // Its conversion keeps the whole name, less the last extension.
+                // The conversion replaces the last extension, so the extension is doubled to keep
+                // the whole name.
                 names.push(format!("{name}.{extension}"));
                 fs::write(office.0.path().join(&names[names.len() - 1]), bytes).unwrap();
             }
@@ -29,12 +31,13 @@ impl Office {
         office
     }
 
-    /// A file as it has understood it, in OpenDocument's XML.
+    /// A file as LibreOffice has understood it, in OpenDocument's XML.
     pub fn document(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(format!("{name}.fods"))).unwrap()
     }
 
-    /// For each file, what the formulas give. In them, `{Heading}` is the column under that heading.
+    /// Evaluates formulas over each named file. In a formula, `{Heading}` is the column under that
+    /// heading.
     pub fn work_out(&self, questions: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
         let mut names = Vec::new();
         for (name, formulas) in questions {
@@ -56,7 +59,7 @@ impl Office {
 
     fn convert(&self, options: &[&str], format: &str, names: &[String]) {
         let mut command = Command::new("soffice");
-        // A profile of its own, so that it hands nothing to an office that is already running.
+        // A separate profile keeps the work from being handed to an office that is already running.
         command.arg(format!("-env:UserInstallation=file://{}/profile", self.0.path().display()));
         command.arg("--headless").args(options).args(["--convert-to", format]).args(names);
         assert_says(said(command.current_dir(self.0.path()).env("LC_ALL", "C.UTF-8")), 0, "");

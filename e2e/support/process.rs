@@ -26,7 +26,7 @@ pub fn almanac() -> Command {
     command
 }
 
-/// A folder that the user Postgres runs as can pass through.
+/// A temporary folder that the user who runs Postgres can enter.
 pub fn scratch() -> TempDir {
     let folder = tempfile::Builder::new().prefix("almanac-e2e-").tempdir_in("/tmp").unwrap();
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
@@ -40,7 +40,7 @@ pub struct Almanac {
     mode: &'static str,
     data: Arc<TempDir>,
     output: NamedTempFile,
-    /// Its environment variables.
+    /// The process's environment variables.
     settings: Vec<(String, String)>,
 }
 
@@ -53,7 +53,8 @@ impl Almanac {
         Self::start("demo", seeded::demo_data().into(), owned(settings))
     }
 
-    /// A first start. The other demos begin as copies, and so share their keys and tokens.
+    /// A demo on its first start. `demo` and `demo_with` start from copies of one folder, and so
+    /// share their keys and tokens.
     pub fn new_demo(settings: &[(&str, &str)]) -> Self {
         Self::start("demo", scratch().into(), owned(settings))
     }
@@ -72,7 +73,7 @@ impl Almanac {
         Self::start("serve", self.data.clone(), [self.settings.clone(), database].concat())
     }
 
-    /// One with this one's keys, and no settings but these.
+    /// Another process with this one's keys, and no settings but these.
     pub fn another_node_with(&self, settings: &[(&str, &str)]) -> Self {
         Self::start("serve", self.data.clone(), owned(settings))
     }
@@ -81,7 +82,7 @@ impl Almanac {
         self.another_node_at(&self.database().url())
     }
 
-    /// One that only delivers, from the database at `url`, and has no log key.
+    /// A node that only delivers, from the database at `url`, and has no log key.
     pub fn delivery_node(&self, url: &str) -> Self {
         let data = scratch();
         fs::create_dir(data.path().join("keys")).unwrap();
@@ -94,20 +95,20 @@ impl Almanac {
         )
     }
 
-    /// One of the same build as its private Postgres.
+    /// The path of a program from the same build as this node's private Postgres.
     pub fn postgres_program(&self, name: &str) -> PathBuf {
         let command = fs::read_to_string(self.data().join("postgres/postmaster.opts")).unwrap();
         Path::new(command.split(" \"").next().unwrap()).with_file_name(name)
     }
 
-    /// Kills its private Postgres, which it starts again.
+    /// Kills the private Postgres, which the node then starts again.
     pub fn kill_postgres(&self) {
         let postmaster = fs::read_to_string(self.data().join("postgres/postmaster.pid")).unwrap();
         kill(Pid::from_raw(postmaster.lines().next().unwrap().parse().unwrap()), Signal::SIGKILL)
             .unwrap();
     }
 
-    /// The same command again, after this process has ended.
+    /// Runs the same command again, after this process has ended.
     pub fn start_again(&self) -> Self {
         Self::start(self.mode, self.data.clone(), self.settings.clone())
     }
@@ -133,7 +134,7 @@ impl Almanac {
         started
     }
 
-    /// All that it has printed.
+    /// All that the process has printed.
     pub fn output(&self) -> String {
         fs::read_to_string(&self.output).unwrap()
     }
@@ -172,7 +173,7 @@ impl Almanac {
         note.lines().nth(1).unwrap().parse().unwrap()
     }
 
-    /// Opens, submits and, where that is needed, approves a change. Gives its path.
+    /// Opens, submits and, where that is needed, approves a change. Returns the change's path.
     pub fn approved(&self, environment: &str, change: &Value) -> String {
         let editor = self.api("editor");
         let path =
@@ -185,13 +186,13 @@ impl Almanac {
         path
     }
 
-    /// Takes `manifests` all the way to a release, and gives the published change.
+    /// Takes `manifests` all the way to a release, and returns the published change.
     pub fn publish(&self, environment: &str, manifests: &[Value]) -> Value {
         let path = self.approved(environment, &json!({ "title": "A test", "put": manifests }));
         self.api("editor").post(&format!("{path}/publish"), &json!({})).expect(200).json()
     }
 
-    /// Runs `almanac audit export`, and gives the folder with the log's key.
+    /// Runs `almanac audit export`, and returns the export's folder and the log's public key.
     pub fn export(&self) -> (PathBuf, String) {
         let folder = self.data().join(format!("export-{}", self.log_size()));
         let mut export = almanac();

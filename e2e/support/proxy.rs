@@ -1,4 +1,5 @@
-//! A loopback proxy in front of Postgres that can cut a connection at its next COMMIT, or lead elsewhere.
+//! A loopback proxy in front of Postgres that can cut a connection at its next COMMIT, or switch to
+//! another database.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -46,7 +47,7 @@ impl Proxy {
         }
     }
 
-    /// For new connections. With none, they are hung up on.
+    /// Sends new connections to `database`. With `None`, they are closed at once.
     pub fn lead_to(&self, database: Option<&Database>) {
         *self.socket.lock().unwrap() = database.map(Database::socket).unwrap_or_default();
     }

@@ -32,7 +32,7 @@ pub struct Received {
 }
 
 impl Receiver {
-    /// What lets a node reach it.
+    /// The setting that lets a node send webhooks to loopback.
     pub const ALLOWED: (&str, &str) = ("ALMANAC_WEBHOOK_ALLOW", "127.0.0.1/32");
 
     pub fn start() -> Self {

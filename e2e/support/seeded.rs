@@ -1,4 +1,4 @@
-//! Copies of one demo's data folder. Filling a new one takes longer than most tests do.
+//! Copies of one demo's data folder, since filling a new one takes longer than most tests do.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -10,7 +10,8 @@ use tempfile::TempDir;
 
 use super::{Almanac, scratch};
 
-/// The data of a demo that was first started today, since its content is dated around that day.
+/// A copy of the data of a demo that was first started today. The day matters, since the sample
+/// content is dated around it.
 pub fn demo_data() -> TempDir {
     static ARCHIVE: Mutex<(NaiveDate, Vec<u8>)> = Mutex::new((NaiveDate::MIN, Vec::new()));
     let mut archive = ARCHIVE.lock().unwrap();

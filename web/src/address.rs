@@ -1,4 +1,5 @@
-//! Where each page is. The router in `ui` reads what this writes.
+//! The address of each page. Links are written from an `Address`, and the router in `ui` matches
+//! the same paths.
 
 use chrono::NaiveDate;
 use events::{ChangeId, EnvironmentId};
@@ -20,7 +21,7 @@ pub enum Address {
     EditIn(ChangeId, Ref),
     /// The editor, on a new manifest that starts as a copy.
     Copy(Ref),
-    /// Plans the season that follows this one.
+    /// The page that plans the season after this one.
     NextSeason(Id),
     ExtendSeason(Id),
     Import,
@@ -33,7 +34,7 @@ pub enum Address {
     Change(ChangeId),
     TieIns,
     Releases,
-    /// An earlier release against the latest.
+    /// The comparison of this earlier release with the latest.
     CompareWith(u32),
     Servers,
     /// What game servers would get if this change were published.
@@ -45,7 +46,7 @@ pub enum Address {
     /// A drive's lines, with the query that narrows them.
     DriveLines(Id, String),
     DriveImport(Id),
-    /// Reading one of a drive's reports again.
+    /// The page that reads one of a drive's recorded reports again.
     DriveRereading(Id, manifests::Digest),
     Log,
     LogOf(Ref),
@@ -55,6 +56,7 @@ pub enum Address {
 }
 
 impl Address {
+    /// The page's path in `environment`.
     pub fn within(&self, environment: &EnvironmentId) -> String {
         let page = match self {
             Self::Overview => "overview".into(),

@@ -6,7 +6,7 @@ use manifests::Kind::{self, *};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Group {
-    /// Its name in a URL.
+    /// The group's name in a URL.
     pub slug: &'static str,
     pub title: &'static str,
     pub kinds: &'static [Kind],

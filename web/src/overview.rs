@@ -1,4 +1,4 @@
-//! What the overview puts before a person.
+//! Works out what the overview page shows to one person.
 
 use api::{ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView};
 use events::access::Permission;
@@ -45,7 +45,7 @@ pub struct Next {
     pub verb: &'static str,
 }
 
-/// Soonest first.
+/// The next start, end or reveal of each manifest, soonest first.
 pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
     let next = |view: &ManifestView| {
         let (at, verb) = match view.status {
@@ -61,8 +61,8 @@ pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
     all
 }
 
-/// Where a new game's first event is best tried: an environment that needs no second person.
-/// `None` once the game is past its first release there.
+/// The environment in which to try a new game's first event: one that needs no approval. `None`
+/// once the game has any release beyond its first one there.
 pub fn practice_ground(game: &GameView) -> Option<&EnvironmentView> {
     let ground = game.environments.iter().find(|environment| environment.approvals == 0)?;
     let releases: u32 = game.environments.iter().map(|environment| environment.release).sum();

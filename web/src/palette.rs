@@ -1,7 +1,7 @@
 //! Which of the command palette's entries match what was typed.
 
-/// Those whose label holds every typed word, in any case. Labels that start with the text come
-/// first, and the rest keep their order.
+/// The entries whose label holds every typed word, ignoring case. Labels that start with the text
+/// come first, and the rest keep their order.
 pub fn matching<T>(mut entries: Vec<T>, typed: &str, label: impl Fn(&T) -> &str) -> Vec<T> {
     let typed = typed.trim().to_lowercase();
     let lower = |entry: &T| label(entry).to_lowercase();

@@ -6,7 +6,8 @@ use manifests::Finding;
 
 use crate::changes::{field_name, sentence};
 
-/// One line for each thing to say. `is_marked` tells the findings that a form shows at a field.
+/// The lines to show for a refusal. `is_marked` says which findings the form already shows beside a
+/// field.
 pub fn explained(problem: &Problem, is_marked: impl Fn(&Finding) -> bool) -> Vec<String> {
     if problem.status == 412 {
         let text = "A colleague changed this while you were working, so nothing was saved. Open \
@@ -31,8 +32,13 @@ mod tests {
     use super::*;
 
     fn refusal(detail: &str, findings: Vec<Finding>) -> Problem {
-        let (r#type, title) = Default::default();
-        Problem { r#type, title, status: 422, detail: detail.into(), findings }
+        Problem {
+            r#type: String::new(),
+            title: String::new(),
+            status: 422,
+            detail: detail.into(),
+            findings,
+        }
     }
 
     #[test]

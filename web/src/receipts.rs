@@ -1,4 +1,5 @@
-//! A drive's net receipts as bars. They are for the eye, so they are not exact.
+//! A drive's net receipts as the bars of a chart. They use floating point, so they are for display
+//! only.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +9,13 @@ use chrono::NaiveDate;
 #[derive(Debug, Default, PartialEq)]
 pub struct Bar {
     pub day: NaiveDate,
+    /// What is reported for this day alone.
     pub daily: f64,
-    /// Its even share of what is reported for longer periods.
+    /// This day's even share of what is reported for longer periods.
     pub spread: f64,
 }
 
-/// One for each day from the first to the last. A day of refunds alone has no height.
+/// One bar for each day from the first period to the last. A day with only refunds has no height.
 pub fn bars(periods: &[PeriodTakings]) -> Vec<Bar> {
     let days = |first: NaiveDate, last| first.iter_days().take_while(move |day| *day <= last);
     let Some(whole) =
@@ -28,7 +30,8 @@ pub fn bars(periods: &[PeriodTakings]) -> Vec<Bar> {
             net.as_ref().and_then(|amount| amount.0.parse::<f64>().ok()).unwrap_or(0.0).max(0.0);
         let count = days(period.first, period.last).count();
         for (_, bar) in bars.range_mut(period.first..=period.last.max(period.first)) {
-            *(if count == 1 { &mut bar.daily } else { &mut bar.spread }) += net / count as f64;
+            let height = if count == 1 { &mut bar.daily } else { &mut bar.spread };
+            *height += net / count as f64;
         }
     }
     bars.into_values().collect()

@@ -1,4 +1,4 @@
-//! The edits that mend a finding, which the console offers at a click.
+//! The edits that fix a finding, which the console offers as buttons.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +24,8 @@ pub fn retire_label(left: &[Ref]) -> String {
     format!("Retire the {what} with it")
 }
 
-/// The seasons whose published ranks would mend a ladder's `findings`, by the label of the button.
+/// The seasons for which restoring the published ranks would fix a ladder's `findings`, grouped by
+/// the label of the button that does so.
 pub fn ranks_to_keep(findings: &[Finding]) -> BTreeMap<&'static str, Vec<Ref>> {
     let mut seasons: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for finding in findings.iter().filter(|finding| !finding.related.is_empty()) {

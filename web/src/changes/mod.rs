@@ -9,11 +9,12 @@ use api::ChangeView;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
-pub use steps::{Offer, Step, can_sign_off, lacking, offers, risks};
+pub use steps::{Offer, Risk, Step, can_sign_off, lacking, offers, risks};
 pub use values::{Piece, Words};
 pub use wording::{field_name, refs_in, sentence, with_names};
 
-/// Roughly when the change first shows on the timeline, to within a zone's offset.
+/// Roughly when the change first shows on the timeline. Civil times are read as UTC, so the answer
+/// can be off by a zone's offset.
 pub fn first_sight(change: &ChangeView, now: Instant) -> Instant {
     let start = |schedule: &Schedule| match (schedule, schedule.series()) {
         (Schedule::Once(once), _) => once.start.0.and_utc(),
@@ -35,8 +36,8 @@ pub fn title(verb: &str, name: &str) -> String {
     format!("{verb} {name}").trim_start().chars().take(300).collect()
 }
 
-/// The title for a draft that gets an edit which would have been called `added`, if its own would
-/// then mislead an approver. Both start with a verb.
+/// A new title for a draft called `old` that gains an edit called `added`, so that the title does
+/// not mislead an approver. `None` if `old` already covers the edit. Both titles start with a verb.
 pub fn widened(old: &str, added: &str) -> Option<String> {
     const MORE: &str = ", and more";
     let subject = added.split_once(' ').map_or(added, |(_, subject)| subject);

@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::values::{SCHEMA, Words, shorthand};
 use super::wording::field_name;
 
-/// A schedule's words only count these, so their entries get rows of their own.
+/// The fields of a schedule that list single windows. A schedule in words only counts these
+/// windows, so each gets a row of its own.
 const AMENDMENTS: [&str; 3] = ["except", "moved", "also"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +27,7 @@ pub struct Section {
     pub reference: Ref,
     pub name: String,
     pub effect: Effect,
-    /// Its schedule as it will be, where no row tells that.
+    /// The manifest's schedule after the change, unless one of the rows already shows it.
     pub when: Option<Words>,
     pub rows: Vec<FieldRow>,
     pub grids: Vec<Grid>,
@@ -47,7 +48,8 @@ pub struct Grid {
     pub rows: Vec<Vec<Option<Words>>>,
 }
 
-/// `after` holds the manifests as they become, which the differences alone do not name.
+/// One section for each manifest in `diff`. `after` holds the manifests as the change leaves them,
+/// since the differences alone lack their names.
 pub fn sections(diff: &[Difference], after: &[Manifest]) -> Vec<Section> {
     let section = |differences: &[Difference]| {
         let Difference { reference, path, before, after: new } = &differences[0];
@@ -69,7 +71,7 @@ pub fn sections(diff: &[Difference], after: &[Manifest]) -> Vec<Section> {
 }
 
 impl Section {
-    /// Every field of a manifest but those that head it, each as an `after`.
+    /// A section that shows a whole manifest: each field but its kind, id and name, as an `after`.
     pub fn whole(reference: &Ref, manifest: &Value) -> Self {
         let when = when(&manifest["schedule"]);
         let in_words = when.is_some();
@@ -119,7 +121,7 @@ impl Section {
         Self { reference, name, effect: Effect::Edited, when, rows, grids: Vec::new() }
     }
 
-    /// The manifests that it names.
+    /// The other manifests that this section mentions.
     pub fn references(&self) -> impl Iterator<Item = &Ref> {
         let rows = self.rows.iter().flat_map(|row| [&row.before, &row.after]);
         let cells = self.grids.iter().flat_map(|grid| grid.rows.iter().flatten());
@@ -165,7 +167,8 @@ fn is_grid(path: &str, items: &[Value]) -> bool {
     path.starts_with("/spec/") && !items.is_empty() && items.iter().all(is_record)
 }
 
-/// Goes down as far as makes a readable row or grid: a price, a list of tags, a pass's tiers.
+/// Visits the fields of `value`, descending only until a value makes a readable row or grid, such
+/// as a price, a list of tags or a pass's tiers.
 fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
     let is_nested = |item: &Value| is_record(item) || item.is_array();
     match value {
@@ -183,8 +186,8 @@ fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
     }
 }
 
-/// Nobody should have to read cron to review it. Undoing the differences gives the old schedule,
-/// and then both can be said in words.
+/// The row that gives the old and the new schedule in words, so that nobody has to read cron to
+/// review it. The old schedule is found by undoing the differences.
 fn rescheduling(differences: &[Difference], after: &Value) -> Option<FieldRow> {
     let mut before = after.as_object()?.clone();
     for difference in differences.iter().filter(|difference| is_told_by_when(&difference.path)) {

@@ -1,5 +1,5 @@
-//! The buttons on the review page. The server decides; this only saves a person from asking for
-//! what it would refuse, and tells them why.
+//! The buttons on the review page. The server decides what is allowed. These rules only save a
+//! person from asking for a step that it would refuse, and tell them why.
 
 use std::collections::BTreeMap;
 
@@ -39,7 +39,7 @@ impl Step {
         }
     }
 
-    /// Whether it leads away from publishing.
+    /// Whether the step takes the change further from being published.
     pub fn abandons(self) -> bool {
         matches!(self, Self::Withdraw | Self::Reject | Self::RequestChanges | Self::Unschedule)
     }
@@ -62,9 +62,11 @@ pub struct Offer {
     pub obstacle: Option<String>,
 }
 
-/// The steps that lead on are always shown, so that everyone can see what the change waits for.
-/// Those that abandon it are shown only to people who can take them.
-/// `has_read` is false if the change has been edited under the reader's eyes.
+/// The steps to show to `user`. Those that lead towards publishing are always shown, so that
+/// everyone can see what the change waits for. Those that abandon it are shown only to people who
+/// can take them.
+///
+/// `has_read` is false if the change has been edited since the user opened the page.
 pub fn offers(change: &ChangeView, user: &UserView, has_read: bool) -> Vec<Offer> {
     use Step::*;
     let steps: &[Step] = match change.summary.state {
@@ -140,7 +142,7 @@ fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> 
     }
 }
 
-/// Says which roles would allow it, unless `grants` already do.
+/// A sentence that names the roles with `permission`, or `None` if `grants` already have it.
 pub fn lacking(
     grants: &Grants,
     permission: Permission,
@@ -150,13 +152,21 @@ pub fn lacking(
     (!grants.allow_in(permission, environment)).then(|| format!("This takes the {roles} role."))
 }
 
-/// The risks' messages by code and ref, which is how a publisher accepts them.
-pub fn risks(findings: &[Finding]) -> BTreeMap<(String, Option<Ref>), Vec<String>> {
+/// What a publisher accepts with one reason: all the risks with this code on this manifest.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Risk {
+    pub code: String,
+    pub reference: Option<Ref>,
+}
+
+/// The risks among `findings`, each with its messages.
+pub fn risks(findings: &[Finding]) -> BTreeMap<Risk, Vec<String>> {
     let mut risks = BTreeMap::<_, Vec<_>>::new();
     for Finding { code, reference, message, .. } in
         findings.iter().filter(|finding| finding.severity == Severity::Risk)
     {
-        let messages = risks.entry((code.clone(), reference.clone())).or_default();
+        let risk = Risk { code: code.clone(), reference: reference.clone() };
+        let messages = risks.entry(risk).or_default();
         if !messages.contains(message) {
             messages.push(message.clone());
         }

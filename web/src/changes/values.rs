@@ -13,10 +13,12 @@ use super::wording::key_words;
 use crate::passes::grouped;
 use crate::time::{date_and_time, stretch};
 
-/// A config type's JSON Schema. Programmers write it, and read it best as it is.
+/// The path of a config type's JSON Schema. It is shown as JSON, which the programmers who write it
+/// read best.
 pub(super) const SCHEMA: &str = "/spec/schema";
 
-/// Text, but for the parts that the page knows better: names, and the user's zone.
+/// A value in words. Names and times stay as separate pieces, since only the page can look up a
+/// name or knows the user's zone.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Words(pub Vec<Piece>);
 
@@ -132,7 +134,7 @@ impl Words {
     }
 }
 
-/// With ids where the page would put names.
+/// Plain text, with ids where the page would show names.
 impl fmt::Display for Words {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|piece| match piece {
@@ -154,7 +156,8 @@ pub(super) enum Shorthand<'a> {
     Price(&'a str, &'a str),
 }
 
-/// Only where those are all its fields: a shorthand must hide nothing from a reviewer.
+/// Recognises a reward or a price. A record with any other field is neither, because a shorthand
+/// must hide nothing from a reviewer.
 pub(super) fn shorthand(fields: &Map<String, Value>) -> Option<Shorthand<'_>> {
     let text = |key| fields.get(key).and_then(Value::as_str);
     let quantity = fields.get("quantity").and_then(Value::as_u64);
@@ -174,7 +177,7 @@ fn time_words(text: &str) -> String {
     }
 }
 
-/// A moved or an added window.
+/// A moved or an added window in words, or `None` if `fields` are not one.
 fn window_words(fields: &Map<String, Value>) -> Option<String> {
     let time = |key| Some(fields.get(key)?.as_str()?.parse::<Civil>().ok()?.0);
     let times = format!("{}, in the schedule’s zone", stretch(time("start")?, Some(time("end")?)));

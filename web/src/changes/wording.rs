@@ -26,7 +26,8 @@ pub fn field_name(path: &str) -> String {
     capitalised(&parts.join(", "))
 }
 
-/// A refused request points at a manifest's field by way of its own list, as in `/put/0/name`.
+/// Strips the prefix from a path such as `/put/0/name`, with which a refused request points into
+/// its list of manifests.
 fn within_manifest(path: &str) -> &str {
     let entry = path.strip_prefix("/put/");
     entry.and_then(|entry| entry.find('/').map(|end| &entry[end..])).unwrap_or(path)
@@ -52,7 +53,8 @@ fn schema_field_name(path: &str) -> String {
     capitalised(&parts.join(", "))
 }
 
-/// The server's messages are clauses, made to follow a path. Alone, they need a capital and a stop.
+/// Gives a message of the server's a capital and a full stop. The server writes clauses, made to
+/// follow a path.
 pub fn sentence(clause: &str) -> String {
     let stop = if clause.ends_with(['.', '?', '!']) { "" } else { "." };
     let starts_with_a_ref = clause.split(' ').next().is_some_and(|word| word.contains('/'));
@@ -64,7 +66,7 @@ pub fn refs_in(message: &str) -> impl Iterator<Item = Ref> {
     message.split(' ').filter_map(|word| bare(word).parse().ok())
 }
 
-/// `message` with each ref that has a name replaced by it.
+/// `message` with a name in place of each ref that `name_of` knows.
 pub fn with_names(message: &str, name_of: impl Fn(&Ref) -> Option<String>) -> String {
     let named = |word: &str| match bare(word).parse().ok().and_then(|reference| name_of(&reference))
     {

@@ -3,7 +3,7 @@
 use manifests::Kind;
 use serde_json::{Map, Value, json};
 
-/// What a field holds.
+/// The types of field that the builder offers.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sort {
     Text,
@@ -30,7 +30,7 @@ impl Sort {
         (Self::List, "A list"),
     ];
 
-    /// `None` for what the builder cannot show.
+    /// The type that `schema` describes, or `None` if the builder cannot show that schema.
     pub fn of(schema: &Value) -> Option<Self> {
         let beyond = ["$ref", "$defs", "oneOf", "anyOf", "allOf", "if", "prefixItems"];
         if beyond.iter().any(|keyword| schema.get(keyword).is_some()) {
@@ -72,7 +72,7 @@ impl Sort {
         }
     }
 
-    /// Makes a field this sort, and keeps its words.
+    /// Changes `schema` to this type, and keeps its title and description.
     pub fn impose(self, schema: &mut Value) {
         let old = std::mem::replace(schema, self.schema());
         for keyword in ["title", "description"] {
@@ -98,10 +98,12 @@ pub fn require(group: &mut Value, name: &str, required: bool) {
     }
 }
 
-/// Lists a group's fields in the order of its form. JSON objects keep no order of their own.
+/// The keyword that lists a group's fields in the order of its form, since JSON objects keep no
+/// order of their own.
 pub const ORDER_KEYWORD: &str = "x-almanac-order";
 
-/// Those that the group puts in order, and then the rest by name.
+/// The names of a group's fields: first those in its `ORDER_KEYWORD` list, and then the rest
+/// alphabetically.
 pub fn field_names(group: &Value) -> Vec<String> {
     let order = group[ORDER_KEYWORD].as_array().map_or(&[][..], Vec::as_slice);
     let mut names: Vec<String> =
@@ -121,7 +123,7 @@ pub fn set_order(group: &mut Value, names: Vec<String>) {
     }
 }
 
-/// The `pattern` that holds a reference to one kind.
+/// The `pattern` that limits a reference to one kind.
 pub fn kind_pattern(kind: Kind) -> String {
     format!("^{kind}/")
 }

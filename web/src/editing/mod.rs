@@ -2,7 +2,7 @@
 //! manifest from two people's edits.
 //!
 //! The manifest is edited in place as JSON, so whatever no control touches stays as it was. The
-//! server judges it, and its findings are the only rules.
+//! console validates nothing itself: it shows the server's findings.
 
 pub mod definition;
 pub mod pointer;
@@ -20,7 +20,8 @@ pub use shape::{Control, Member, Shape, Source, choice_label};
 pub use step::step_over;
 pub use work::{Clash, Work};
 
-/// "double-xp-weekend" for "Double XP Weekend!". Accents must come decomposed to be dropped.
+/// "double-xp-weekend" for "Double XP Weekend!". Accents are dropped if `name` is in decomposed
+/// form (NFD).
 pub fn id_from(name: &str) -> String {
     let silent = |character| matches!(character, '\u{300}'..='\u{36f}' | '\'' | '’');
     let name = name.replace(silent, "").to_ascii_lowercase();

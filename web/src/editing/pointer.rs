@@ -6,7 +6,8 @@ pub fn at<'a>(document: &'a Value, pointer: &str) -> &'a Value {
     document.pointer(pointer).unwrap_or(&Value::Null)
 }
 
-/// Makes the objects on the way. A place past the end of a list is left alone.
+/// Writes `value` at `pointer`, and creates any objects that are missing on the way. An index past
+/// the end of a list writes nothing.
 pub fn put(document: &mut Value, pointer: &str, value: Value) {
     let mut place = document;
     for key in pointer.split('/').skip(1).map(unescaped) {
@@ -29,7 +30,8 @@ pub fn put(document: &mut Value, pointer: &str, value: Value) {
     *place = value;
 }
 
-/// Takes a field out, and then each object that this empties, up to but not including `kept`.
+/// Removes the field at `pointer`, and then each parent that this leaves empty. The object at
+/// `kept` and those above it stay even if they are empty.
 pub fn remove(document: &mut Value, pointer: &str, kept: &str) {
     let Some((parent, key)) = pointer.rsplit_once('/') else { return };
     let Some(Value::Object(fields)) = document.pointer_mut(parent) else { return };
@@ -43,7 +45,7 @@ pub fn is_within(pointer: &str, outer: &str) -> bool {
     pointer.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-/// Whether nothing has been entered anywhere in it.
+/// Whether nothing has been entered anywhere in `value`.
 pub fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,

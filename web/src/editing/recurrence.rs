@@ -19,23 +19,24 @@ pub const WEEKDAYS: [Weekday; 7] = [
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recurrence {
     pub days: Days,
-    /// Every so many days, weeks or months.
+    /// The interval: 2 is every second day, week or month.
     pub every: u16,
     pub time: NaiveTime,
 }
 
-/// A count of -1 is the last of the month.
+/// The days on which a series occurs. In `Date` and `Nth`, -1 means the last of the month.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Days {
     All,
-    /// In the order of `WEEKDAYS`, and never none.
+    /// In the order of `WEEKDAYS`, and never empty.
     Weekdays(Vec<Weekday>),
     Date(i8),
     Nth(i8, Weekday),
 }
 
 impl Recurrence {
-    /// `None` for whatever it could not write again with the same meaning.
+    /// Reads the schedule's pattern. `None` if `write` could not write it back with the same
+    /// meaning.
     pub fn read(schedule: &Value) -> Option<Self> {
         match schedule["type"].as_str()? {
             "cron" => Self::read_cron(schedule["cron"].as_str()?),
@@ -89,8 +90,8 @@ impl Recurrence {
         (start.second() == 0).then_some(Self { days, every, time: start.time() })
     }
 
-    /// As a crontab line where one can say it, and else as a rule. A new rule is counted from the
-    /// schedule's `from`, or with none from `today`.
+    /// Writes the pattern into `schedule`, as a crontab line if one can express it and otherwise as
+    /// a rule. A new rule counts from the schedule's `from`, or from `today` if it has none.
     pub fn write(&self, schedule: &mut Value, today: NaiveDate) {
         let first = civil(&schedule["start"]).or_else(|| civil(&schedule["from"]));
         let line = self.cron();
@@ -139,7 +140,8 @@ impl Recurrence {
         format!("FREQ={frequency}{every}{days}")
     }
 
-    /// The last day stays, since a week with none would never occur.
+    /// Adds or removes a weekday. The only remaining one cannot be removed, since the series would
+    /// then never occur.
     pub fn toggle(&mut self, day: Weekday) {
         if let Days::Weekdays(days) = &mut self.days
             && *days != [day]
@@ -156,6 +158,7 @@ pub fn civil(value: &Value) -> Option<NaiveDateTime> {
     Some(value.as_str()?.parse::<Civil>().ok()?.0)
 }
 
+/// A civil time as a schedule's JSON holds it.
 pub fn written(civil: NaiveDateTime) -> Value {
     Civil(civil).to_string().into()
 }

@@ -5,19 +5,21 @@ use serde_json::Value;
 
 use super::pointer::{at, is_blank, is_within};
 
+/// A finding, with what the form needs to know to show it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Remark {
-    /// Its path is into the manifest.
+    /// The finding, whose path is relative to the manifest.
     pub finding: Finding,
-    /// Whether it is about the manifest in the form, and not another that this one affects.
+    /// Whether the finding is about the manifest in the form, and not another that this one
+    /// affects.
     pub is_own: bool,
-    /// Whether it only says that something is not filled in yet.
+    /// Whether the finding only says that a field is not filled in yet.
     pub is_gap: bool,
 }
 
 impl Remark {
     pub fn on(manifest: &Value, mut finding: Finding) -> Self {
-        // A manifest with no id yet is pointed at through the request.
+        // If the manifest has no id yet, the server's path starts at the request's list.
         let inner = finding.path.strip_prefix("/put/0").map(String::from);
         let is_nameless = inner.is_some();
         finding.path = inner.unwrap_or(finding.path);
@@ -29,7 +31,8 @@ impl Remark {
             && finding.severity == Severity::Error
             && (Self::prevents_saving(&finding) || is_within(&finding.path, "/spec/value"))
             && is_blank(at(manifest, &finding.path));
-        // A cell of the pass grid that names no item is no id either, whose rules would not help.
+        // An unknown item name in the pass grid is reported as a bad id. The rules for ids would
+        // not help the user, so the message is replaced.
         let is_reward = is_within(&finding.path, "/spec/tiers") && finding.path.ends_with("/item");
         if is_own && is_reward && matches!(&*finding.code, "invalid-value" | "missing-reference") {
             let typed = at(manifest, &finding.path).as_str().unwrap_or_default();
@@ -45,7 +48,7 @@ impl Remark {
         matches!(finding.code.as_str(), "invalid-value" | "missing-field" | "unknown-field")
     }
 
-    /// The innermost of the `fields` on screen that it is about.
+    /// The path of the innermost of the `fields` on screen that holds what the finding is about.
     pub fn place<'a>(&self, fields: &'a [String]) -> Option<&'a String> {
         let around =
             fields.iter().filter(|field| self.is_own && is_within(&self.finding.path, field));

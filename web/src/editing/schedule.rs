@@ -1,4 +1,5 @@
-//! The ways that the schedule builder offers, and what carries over from one to another.
+//! The kinds of repetition that the schedule builder offers, and how a schedule is converted from
+//! one to another.
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Weekday};
 use manifests::Kind;
@@ -49,7 +50,7 @@ impl Repeat {
         }
     }
 
-    /// What a new manifest of this kind most often is.
+    /// The repetition that a new manifest of this kind most often has.
     pub fn usual_for(kind: Kind) -> Self {
         match kind {
             Kind::Event | Kind::Season | Kind::Theme | Kind::CharityDrive => Self::Once,
@@ -62,8 +63,8 @@ impl Repeat {
         !matches!(self, Self::Always | Self::Once | Self::Relative)
     }
 
-    /// A schedule of this sort, with as much of `old` as still means something. `zone` and `today`
-    /// fill the gaps.
+    /// Converts `old` to this repetition, and keeps as much of it as still applies. `zone` and
+    /// `today` fill in what it lacks.
     pub fn recast(self, old: &Value, zone: &str, today: NaiveDate) -> Value {
         let start = start_of(old, today);
         let length = old.get("duration").cloned().or_else(|| {
@@ -134,7 +135,7 @@ impl Repeat {
     }
 }
 
-/// The window that was drawn on the timeline.
+/// A one-off schedule for a window that was drawn on the timeline.
 pub fn drawn(start: &str, end: Option<&str>, zone: &str) -> Value {
     let fields =
         [("type", Some("once")), ("zone", Some(zone)), ("start", Some(start)), ("end", end)];
@@ -143,7 +144,7 @@ pub fn drawn(start: &str, end: Option<&str>, zone: &str) -> Value {
     )
 }
 
-/// With nothing to go by, next Friday at ten.
+/// When the schedule starts. The defaults are next Friday and ten o'clock.
 fn start_of(schedule: &Value, today: NaiveDate) -> NaiveDateTime {
     let friday = today + TimeDelta::days((7 - today.weekday().days_since(Weekday::Fri)).into());
     let day = civil(&schedule["from"]).map_or(friday, |from| from.date());

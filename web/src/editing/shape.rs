@@ -1,4 +1,4 @@
-//! The form that a JSON Schema stands for.
+//! Works out a form's controls from a JSON Schema.
 
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ use crate::changes::field_name;
 const MOST_FIELDS: usize = 5000;
 const DEEPEST: usize = 24;
 
+/// How one value is edited.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shape {
     pub control: Control,
@@ -33,7 +34,7 @@ pub enum Control {
     Flag,
     Choice(Vec<Value>),
     Listed(Source),
-    /// Written as a bare id, or else as a ref.
+    /// A reference to a manifest. It is written as an id alone if `bare`, and otherwise as a ref.
     Reference {
         kind: Option<Kind>,
         bare: bool,
@@ -52,25 +53,26 @@ pub enum Control {
         key: Arc<Shape>,
         value: Arc<Shape>,
     },
-    /// Anything, edited as named values.
+    /// A value of any type, whose control is chosen from what it holds.
     Free,
-    /// What a form cannot express.
+    /// Raw JSON, for what a form cannot express.
     Json,
-    /// The fields of each `type`.
+    /// A schedule, with the fields that each of its `type`s has.
     Schedule(Vec<(String, Vec<Member>)>),
     Tiers,
     Artwork,
-    /// Shaped by the config's type.
+    /// A config's value, whose form comes from its config type.
     ConfigValue,
     /// A config type's own schema.
     Definition,
 }
 
-/// A list of choices that the game keeps, and not the schema.
+/// Where a list of choices comes from, if it is the game's own and not in the schema.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Source {
-    /// This field of the settings.
+    /// The list with this name in the game's settings.
     Settings(&'static str),
+    /// The ranks of the ladder that is being edited.
     Ranks,
 }
 
@@ -125,7 +127,7 @@ impl Shape {
         if let Control::Group(members) = &self.control { members } else { &[] }
     }
 
-    /// What a new one holds: the containers that it must have, and nothing in them.
+    /// The value that a new field of this shape starts with: its required containers, empty.
     pub fn blank(&self) -> Value {
         match &self.control {
             Control::Group(members) => {
@@ -145,7 +147,8 @@ impl Shape {
         }
     }
 
-    /// Gives each required yes-or-no field that `value` lacks the answer that its empty box shows.
+    /// Fills in each required yes-or-no field that `value` lacks, so that the value agrees with
+    /// what its checkbox shows.
     pub fn answer_required_flags(&self, value: &mut Value) {
         match (&self.control, value) {
             (Control::Group(members), Value::Object(fields)) => {
@@ -166,7 +169,7 @@ impl Shape {
         }
     }
 
-    /// Whether its control can show `value`.
+    /// Whether this shape's control can show `value`.
     pub fn fits(&self, value: &Value) -> bool {
         match &self.control {
             _ if value.is_null() => true,
@@ -184,7 +187,7 @@ impl Shape {
         matches!(self.control, Control::Choice(_) | Control::Listed(_))
     }
 
-    /// Whether it takes a row of its own.
+    /// Whether the control takes a whole row of the form.
     pub fn is_wide(&self) -> bool {
         use Control::{ConfigValue, Definition, Free, Group, Json, List, Map, Prose, Tiers};
         matches!(self.control, Group(_) | List { .. } | Map { .. } | Prose | Free | Json)
@@ -199,7 +202,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// `place` is the keys that lead to it, with no indices.
+    /// `place` is the path of the field, without the indices of lists.
     fn shape(&mut self, schema: &Value, place: &str, depth: usize) -> Arc<Shape> {
         self.fields += 1;
         if self.fields > MOST_FIELDS || depth > DEEPEST {
@@ -305,8 +308,8 @@ impl Reader<'_> {
         }
     }
 
-    /// In the order that the schema gives. With none, the required fields come first, and the small
-    /// before the large.
+    /// An object's fields, in the order that the schema gives. If it gives none, required fields
+    /// come first, and small controls before large ones.
     fn members(&mut self, schema: &Value, place: &str, depth: usize) -> Vec<Member> {
         let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
         let mut ranked = std::collections::BTreeMap::new();
@@ -340,7 +343,7 @@ fn choices(schema: &Value) -> Option<Vec<Value>> {
     listed.or_else(|| schema["oneOf"].as_array()?.iter().map(constant).collect())
 }
 
-/// Limits that are only those of the number's type go unsaid.
+/// A number's limits, as a hint. Limits that come only from its integer type are left out.
 fn bounds(schema: &Value) -> String {
     let limit = |keyword| {
         schema[keyword].as_f64().filter(|bound| bound.abs() < 32767.0 || schema["format"].is_null())

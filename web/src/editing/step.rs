@@ -1,4 +1,5 @@
-//! One step of rescheduling, taken or undone over whatever has been saved since it was planned.
+//! Applies or undoes one edit from the timeline on top of whatever has been saved since the edit
+//! was made.
 
 use std::collections::BTreeSet;
 
@@ -9,8 +10,8 @@ const PATTERN: [&str; 5] = ["type", "cron", "rule", "start", "zone"];
 /// The fields that name windows by their starts, and so hold for one pattern only.
 const EXCEPTIONS: [&str; 2] = ["except", "moved"];
 
-/// The schedule `latest`, changed as `before` was to give `after`. `None` if the edits that led to
-/// `latest` have changed the same thing.
+/// Applies the edit from `before` to `after` to the schedule `latest`. `None` if the edits that led
+/// to `latest` conflict with it.
 pub fn step_over(latest: &Value, before: &Value, after: &Value) -> Option<Value> {
     if latest == before || latest == after {
         return Some(after.clone());

@@ -28,7 +28,8 @@ fn as_json(shape: &Shape, value: &Value, path: &str) -> Vec<String> {
         Control::Free => as_json(&Shape::of_value(value), value, path),
         Control::Group(members) => group(members),
         Control::Schedule(types) => {
-            group(&types.iter().find(|variant| value["type"] == variant.0).unwrap().1)
+            let (_, members) = types.iter().find(|(name, _)| value["type"] == *name).unwrap();
+            group(members)
         }
         Control::Map { value: shape, .. } => {
             fields.clone().flat_map(|(key, value)| within(shape, value, key)).collect()

@@ -1,19 +1,28 @@
-//! Between values and what is typed for them.
+//! Converts between JSON values and the text that a person types for them.
 
 use manifests::time::Duration;
 use projections::charity::typed::{Unit, plain};
 use serde_json::{Number, Value};
 
-/// A duration's units: the name, and what is written around the count.
-pub const UNITS: [(&str, &str, char); 5] = [
-    ("seconds", "PT", 'S'),
-    ("minutes", "PT", 'M'),
-    ("hours", "PT", 'H'),
-    ("days", "P", 'D'),
-    ("weeks", "P", 'W'),
+/// The units that a duration can be typed in, smallest first.
+pub const UNITS: [DurationUnit; 5] = [
+    DurationUnit { name: "seconds", prefix: "PT", letter: 'S', seconds: 1 },
+    DurationUnit { name: "minutes", prefix: "PT", letter: 'M', seconds: 60 },
+    DurationUnit { name: "hours", prefix: "PT", letter: 'H', seconds: 3600 },
+    DurationUnit { name: "days", prefix: "P", letter: 'D', seconds: 86_400 },
+    DurationUnit { name: "weeks", prefix: "P", letter: 'W', seconds: 604_800 },
 ];
-const SECONDS: [u64; 5] = [1, 60, 3600, 86_400, 604_800];
+/// The index of days in `UNITS`.
 pub const DAYS: usize = 3;
+
+pub struct DurationUnit {
+    pub name: &'static str,
+    /// What ISO 8601 writes before the count.
+    prefix: &'static str,
+    /// What ISO 8601 writes after the count.
+    letter: char,
+    seconds: u64,
+}
 
 pub fn text(value: &Value) -> String {
     match value {
@@ -23,27 +32,29 @@ pub fn text(value: &Value) -> String {
     }
 }
 
-/// An empty field is an absent one.
+/// Typed text as a JSON string. Empty text becomes null, which leaves the field out.
 pub fn words(typed: &str) -> Value {
     if typed.is_empty() { Value::Null } else { typed.into() }
 }
 
-/// An amount in `currency`, or a percent, as pages show one. Anything else goes as it is, to be refused.
+/// Reads an amount in `currency`, or a percent, written as the pages show them. Other text is
+/// passed on as it is, for the server to refuse.
 pub fn decimal(typed: &str, currency: &str) -> Value {
     let is_percent = currency.is_empty() && typed.contains('%');
     let unit = if is_percent { Unit::Percent } else { Unit::Money(currency) };
     plain(typed, unit).map_or_else(|_| words(typed.trim()), Value::String)
 }
 
-/// People type ".5" and JSON has no such number. What is no number goes as text, to be refused.
+/// Reads a number, even one such as ".5" that JSON does not allow. Other text is passed on as a
+/// string, for the server to refuse.
 pub fn number(typed: &str) -> Value {
     let typed = typed.trim();
     let number = typed.parse().ok().or_else(|| Number::from_f64(typed.parse().ok()?));
     number.map_or_else(|| words(typed), Value::Number)
 }
 
-/// So many of the unit at this place in `UNITS`, or why that is no duration. ISO 8601 has no
-/// fractions that every reader takes, so 1.5 days becomes a day and 12 hours.
+/// The duration of `count` times `UNITS[unit]`, or the reason why there is none. Not every reader
+/// of ISO 8601 takes fractions, so 1.5 days becomes a day and 12 hours.
 pub fn duration(count: &str, unit: usize) -> Result<Value, &'static str> {
     let count = count.trim();
     let unit = unit.min(UNITS.len() - 1);
@@ -55,13 +66,13 @@ pub fn duration(count: &str, unit: usize) -> Result<Value, &'static str> {
     if number < 0.0 {
         return Err("A length of time cannot be negative.");
     }
-    let exact = number * SECONDS[unit] as f64;
+    let exact = number * UNITS[unit].seconds as f64;
     if (exact - exact.round()).abs() > 1e-6 {
         return Err("This must come to a whole number of seconds.");
     }
     let written = if number.fract() == 0.0 {
-        let (_, before, after) = UNITS[unit];
-        format!("{before}{}{after}", number as u64)
+        let DurationUnit { prefix, letter, .. } = UNITS[unit];
+        format!("{prefix}{}{letter}", number as u64)
     } else {
         let seconds = exact.round() as u32;
         let days = if unit >= DAYS { seconds / 86_400 } else { 0 };
@@ -70,7 +81,7 @@ pub fn duration(count: &str, unit: usize) -> Result<Value, &'static str> {
     written.parse::<Duration>().map(|_| written.into()).map_err(|_| "This can be at most 20 years.")
 }
 
-/// A duration as a count of its smallest unit, with that unit's place in `UNITS`.
+/// A duration as a count of its smallest unit, with that unit's index in `UNITS`.
 pub fn count_and_unit(duration: &str) -> Option<(u64, usize)> {
     let mut seconds = 0_u64;
     let mut smallest = None;
@@ -81,10 +92,10 @@ pub fn count_and_unit(duration: &str) -> Option<(u64, usize)> {
     }
     let parts = parts.replace('T', "");
     for part in parts.split_inclusive(char::is_alphabetic) {
-        let unit = UNITS.iter().position(|(_, _, letter)| part.ends_with(*letter))?;
+        let unit = UNITS.iter().position(|unit| part.ends_with(unit.letter))?;
         let count: u32 = part[..part.len() - 1].parse().ok()?;
-        seconds = seconds.checked_add(u64::from(count) * SECONDS[unit])?;
+        seconds = seconds.checked_add(u64::from(count) * UNITS[unit].seconds)?;
         smallest = Some(unit);
     }
-    smallest.map(|unit| (seconds / SECONDS[unit], unit))
+    smallest.map(|unit| (seconds / UNITS[unit].seconds, unit))
 }

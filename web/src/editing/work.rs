@@ -7,20 +7,22 @@ use serde_json::Value;
 
 use super::pointer;
 
-/// All that must outlive a reload.
+/// The state of an edit. It is serialised, so that it can outlive a reload.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Work {
     /// The manifest as it was last read or saved.
     pub base: Value,
+    /// The manifest with the user's edits.
     pub value: Value,
     pub clashes: Vec<Clash>,
 }
 
-/// A field that both changed. It holds the user's value until they choose.
+/// A field that both the user and a colleague changed. The form keeps the user's value until they
+/// choose.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Clash {
     pub path: String,
-    /// Null where they removed it.
+    /// The colleague's value, which is null if they removed the field.
     pub theirs: Value,
 }
 
@@ -37,10 +39,11 @@ impl Work {
         !same(&self.base, latest)
     }
 
-    /// Takes in what a colleague changed, and returns where, clashes aside.
+    /// Merges in a colleague's version, and returns the paths that were taken from it. Fields that
+    /// both changed are listed in `clashes` instead.
     pub fn catch_up(&mut self, theirs: &Value) -> Vec<String> {
         let base = std::mem::replace(&mut self.base, theirs.clone());
-        // A choice that is still open is asked again, against what they have now.
+        // A clash that is still open is raised again, against the colleague's newest value.
         let mut disputed = self.value.clone();
         let open = std::mem::take(&mut self.clashes);
         open.iter().for_each(|clash| write(&mut disputed, &clash.path, clash.theirs.clone()));
@@ -76,7 +79,8 @@ impl Work {
     }
 }
 
-/// The nearest place round `path` at which the two differ. Added rows can have moved what was disputed.
+/// `path`, or its nearest parent, at which the two versions differ. Added rows may have moved the
+/// disputed value away from `path`.
 fn still_disputed(mut path: &str, mine: &Value, theirs: &Value) -> Option<String> {
     while same(pointer::at(mine, path), pointer::at(theirs, path)) {
         path =
@@ -93,7 +97,7 @@ fn write(whole: &mut Value, path: &str, value: Value) {
     }
 }
 
-/// The server writes 2.0 as 2.
+/// Compares canonically, because the server writes 2.0 as 2.
 fn same(one: &Value, other: &Value) -> bool {
     one == other || json::canonical(one) == json::canonical(other)
 }

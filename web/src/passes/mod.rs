@@ -1,6 +1,7 @@
 //! A battle pass's tiers as a grid of text, the way a spreadsheet holds them.
 //!
-//! What cannot be read stays in its cell as it was typed, where the server's finding points at it.
+//! Text that cannot be read stays in its cell as it was typed, so that the server's finding can
+//! point at it.
 
 use api::{PastedCell, TierColumn};
 pub use manifests::ByName as Items;
@@ -19,11 +20,19 @@ impl Column {
     pub const ALL: [Self; 3] = [Self::Xp, Self::Free, Self::Premium];
 
     pub fn field(self) -> &'static str {
-        ["xp", "free", "premium"][self as usize]
+        match self {
+            Self::Xp => "xp",
+            Self::Free => "free",
+            Self::Premium => "premium",
+        }
     }
 
     pub fn label(self) -> &'static str {
-        ["XP", "Free", "Premium"][self as usize]
+        match self {
+            Self::Xp => "XP",
+            Self::Free => "Free",
+            Self::Premium => "Premium",
+        }
     }
 
     /// This column's cell of `tier`.
@@ -56,7 +65,11 @@ impl Column {
 
 impl From<Column> for TierColumn {
     fn from(column: Column) -> Self {
-        [Self::Xp, Self::Free, Self::Premium][column as usize]
+        match column {
+            Column::Xp => Self::Xp,
+            Column::Free => Self::Free,
+            Column::Premium => Self::Premium,
+        }
     }
 }
 
@@ -77,7 +90,7 @@ pub fn new_tier() -> Value {
     json!({})
 }
 
-/// The XP that it takes to reach each tier.
+/// The total XP that it takes to reach each tier.
 pub fn totals(tiers: &[Value], xp_per_tier: Option<u64>) -> Vec<u64> {
     let costs = tiers.iter().map(|tier| tier["xp"].as_u64().or(xp_per_tier).unwrap_or(0));
     costs
@@ -88,7 +101,7 @@ pub fn totals(tiers: &[Value], xp_per_tier: Option<u64>) -> Vec<u64> {
         .collect()
 }
 
-/// The grid as tab-separated text, which pastes back as it is.
+/// The grid as tab-separated text, which can be pasted back unchanged.
 pub fn as_table(tiers: &[Value], items: &Items) -> String {
     let mut table = String::from("Tier\tXP\tFree\tPremium\n");
     for (number, tier) in (1..).zip(tiers) {

@@ -1,3 +1,5 @@
+//! The fields of the form that asks a rule, and the query that they make.
+
 use manifests::kinds::{Ladder, OfKind};
 use manifests::rules::Rule;
 use manifests::time::Instant;
@@ -7,7 +9,7 @@ use crate::changes::sentence;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Parameter {
-    /// The same in the page's address as in the rule's.
+    /// The parameter's name, both in the page's URL and in the rule's route.
     pub name: &'static str,
     pub label: &'static str,
     pub control: Control,
@@ -15,13 +17,13 @@ pub struct Parameter {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Control {
-    /// With the value that it starts at.
+    /// A number, with its initial value.
     Number(&'static str),
-    /// Values with their labels.
+    /// A fixed choice, as values with their labels.
     OneOf(&'static [(&'static str, &'static str)]),
     Manifest(Kind),
     ManifestOrNone(Kind),
-    /// Of the chosen ladder.
+    /// One of the ranks of the chosen ladder.
     Rank,
     Target,
 }
@@ -82,7 +84,7 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
     }
 }
 
-/// What the form holds: what the address gives, and a first choice for the rest.
+/// The values in the form: those that the URL gives, and defaults for the rest.
 pub struct Trial<'a> {
     pub catalogue: &'a Catalogue,
     pub at: Instant,
@@ -110,7 +112,8 @@ impl Trial<'_> {
         }
     }
 
-    /// A choice that is not on offer, such as another ladder's rank, gives way to the first.
+    /// The parameter's value. If the URL gives one that is not on offer, such as another ladder's
+    /// rank, the first option is used.
     pub fn value(&self, parameter: Parameter) -> String {
         let given = (self.given)(parameter.name);
         if let Control::Number(first) = parameter.control {
@@ -121,7 +124,7 @@ impl Trial<'_> {
         chosen.or(options.first()).map(|(value, _)| value.clone()).unwrap_or_default()
     }
 
-    /// The rule's query, or what is lacking for one.
+    /// The query to send to the rule, or a sentence that says what is still missing.
     pub fn query(&self, rule: Rule) -> Result<Vec<(&'static str, String)>, String> {
         let pairs = parameters(rule).into_iter().filter_map(|parameter| {
             match (self.value(parameter), parameter.control) {
@@ -141,7 +144,8 @@ impl Trial<'_> {
         self.catalogue.get(&Ladder::reference(&self.value(LADDER).parse().ok()?))?.spec_as()
     }
 
-    /// The embargoed come last and say so, since a rule answers as if they did not exist.
+    /// The manifests of `kind` as options. Embargoed ones come last and are marked, since a rule
+    /// answers as if they did not exist.
     fn manifests(&self, kind: Kind) -> Vec<(String, String)> {
         let mut all: Vec<_> =
             self.catalogue.manifests().filter(|manifest| manifest.kind() == kind).collect();
@@ -170,8 +174,10 @@ mod tests {
         let put =
             vec![ladder("a", "Iron", Some("2090-01-01T00:00:00Z")), ladder("b", "Gold", None)];
         let catalogue = Catalogue::default().edited(&Edit { put, ..Edit::default() });
-        let given =
-            |name: &str| given.iter().find(|input| input.0 == name).map(|input| input.1.to_owned());
+        let given = |wanted: &str| {
+            let (_, value) = given.iter().find(|(name, _)| *name == wanted)?;
+            Some(value.to_string())
+        };
         let pairs =
             Trial { catalogue: &catalogue, at: Instant::default(), given: &given }.query(rule)?;
         Ok(pairs.iter().map(|(name, value)| format!("{name}={value} ")).collect())

@@ -1,3 +1,5 @@
+//! A rule's answer in words.
+
 use std::collections::BTreeMap;
 
 use manifests::rules::*;
@@ -20,7 +22,7 @@ pub fn title(rule: Rule) -> &'static str {
     }
 }
 
-/// The verdict, and then its details. `None` if the answer is not of this rule's shape.
+/// The verdict and its details, or `None` if `answer` does not have this rule's shape.
 pub fn in_words(
     rule: Rule,
     answer: &Value,
@@ -90,7 +92,7 @@ fn read<'a, T: Deserialize<'a>>(answer: &'a Value) -> Option<T> {
     T::deserialize(answer).ok()
 }
 
-/// Each item once, with its total.
+/// A sentence that lists each rewarded item once, with its total.
 fn earned(rewards: &[Award], catalogue: &Catalogue) -> Option<String> {
     let mut totals = BTreeMap::<_, u128>::new();
     for Award { item, quantity } in rewards {

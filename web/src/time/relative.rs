@@ -1,8 +1,8 @@
 use manifests::time::Instant;
 use manifests::{Window, counted};
 
-/// "in 3 days", "2 hours ago". Each unit runs on past the next, since "36 hours" says more than
-/// "1 day".
+/// "in 3 days", "2 hours ago". A unit is used until there are two or three of the next, since "36
+/// hours" says more than "1 day".
 pub fn relative(instant: Instant, now: Instant) -> String {
     let gap = (instant - now).abs();
     let length = match (gap.num_minutes(), gap.num_hours(), gap.num_days()) {

@@ -16,7 +16,8 @@ impl WallClock {
         instant.naive_utc() + (self.offset)(&self.zone, instant)
     }
 
-    /// As in schedules, a skipped time moves forward and a repeated one means the first.
+    /// The instant at which this clock shows `civil`. As in schedules, a time that a clock change
+    /// skips moves forward, and a repeated one means the first.
     pub fn instant(&self, civil: NaiveDateTime) -> Instant {
         let by_offset_on = |days| {
             let nearby = civil.and_utc() + TimeDelta::days(days);
@@ -54,7 +55,7 @@ pub fn date_and_time(civil: NaiveDateTime) -> String {
     civil.format("%-d %b %Y, %H:%M").to_string()
 }
 
-/// A start and an end, without the day twice.
+/// "Fri 12 Mar 2027, 18:00 to 19:00". The day is written once if both ends share it.
 pub fn stretch(start: NaiveDateTime, end: Option<NaiveDateTime>) -> String {
     let in_full = |civil: NaiveDateTime| format!("{} {}", civil.format("%a"), date_and_time(civil));
     match end {

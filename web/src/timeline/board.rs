@@ -1,5 +1,5 @@
-//! The windows that were read, filtered, sorted into lanes and put on the user's clock. It is built
-//! once for each reading, so that a pan has only arithmetic left to do.
+//! The timeline's windows, filtered, sorted into lanes and put on the user's clock. The board is
+//! built once for each answer from the server, so that panning has only arithmetic left to do.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -17,11 +17,12 @@ use crate::time::{WallClock, stretch};
 #[derive(Debug, PartialEq)]
 pub struct Group {
     pub title: &'static str,
-    /// The first gives the lane its colour, and is what a drag on it creates.
+    /// The first kind gives the lane its colour, and is the kind that a drag on the lane creates.
     pub kinds: &'static [Kind],
 }
 
-/// A kind that is not listed goes in the last. A rotation goes where its members would.
+/// The lanes, from the top. A kind that is not listed goes in the last, and a rotation goes where
+/// its members would.
 pub const GROUPS: [Group; 10] = [
     Group { title: "Seasons", kinds: &[Kind::Season, Kind::Retrospective] },
     Group { title: "Battle passes", kinds: &[Kind::BattlePass] },
@@ -62,17 +63,18 @@ impl Times {
     }
 }
 
+/// One window, ready to be drawn.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Entry {
     pub listed: TimelineWindow,
     pub times: Times,
     pub phases: Vec<(PhaseName, Times)>,
-    /// Of a player-local window: from its start in the first zone to its end in the last.
+    /// For a player-local window, the time from its start in the first zone to its end in the last.
     pub worldwide: Option<Times>,
-    /// Of a rotation's window: what it puts on the air.
+    /// For a rotation's window, the ref and name of each manifest that it puts on the air.
     pub members: Vec<(Ref, String)>,
     pub embargoed: bool,
-    /// What its bar says.
+    /// The text on the window's bar.
     pub label: String,
 }
 
@@ -81,7 +83,7 @@ impl Entry {
         window_id(&self.listed)
     }
 
-    /// All that its bar shows, for those who cannot see it. `city` is that of the user's clock.
+    /// All that the window's bar shows, for a screen reader. `city` names the user's zone.
     pub fn description(&self, city: &str) -> String {
         let TimelineWindow { name, change, replaced_in, .. } = &self.listed;
         let zone = if self.worldwide.is_some() { "local time" } else { city };
@@ -134,7 +136,7 @@ impl Board {
                     .or_default()
                     .push((listed.reference.clone(), listed.name.clone()));
             }
-            // A member is told by its rotation's bar, unless its kind was asked for.
+            // A rotation's bar stands for its members, unless the filter asks for their kind.
             if filter.kind.map_or(listed.rotation.is_none(), |kind| kind == listed.reference.kind) {
                 runs.entry((&listed.reference, listed.change)).or_default().push(listed);
             }
@@ -162,10 +164,11 @@ impl Board {
         self.neighbour(id, 0)
     }
 
-    /// The window so many places after `id` in its run.
+    /// The window that comes `places` after the window `id` in the same run.
     pub fn neighbour(&self, id: &str, places: isize) -> Option<&Entry> {
         let mut parts = id.split('@');
-        let (reference, key): (Ref, _) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let reference: Ref = parts.next()?.parse().ok()?;
+        let key = parts.next()?.parse().ok()?;
         let mut runs = self.runs.iter().filter(|run| run.entries[0].listed.reference == reference);
         runs.find_map(|Run { entries, .. }| {
             let index = entries
@@ -176,8 +179,9 @@ impl Board {
     }
 }
 
-/// A change that moves one window of a series shows as that window, not as the series over again.
-/// One that moves none keeps them all, or nothing would show it.
+/// Drops the windows that an open change shares with the published series, so that a change which
+/// moves one window shows as that window alone. A change that moves none keeps them all, or it
+/// would not show.
 fn drop_what_changes_leave_alone(
     runs: &mut BTreeMap<(&Ref, Option<ChangeId>), Vec<&TimelineWindow>>,
 ) {
@@ -202,7 +206,7 @@ fn mentions(entry: &Entry, text: &str) -> bool {
     text.split_whitespace().all(|word| all.contains(word))
 }
 
-/// Asks the clock for one offset a day, since each answer costs a call to `Intl`.
+/// Puts windows on the user's clock. It caches one offset a day, since each costs a call to `Intl`.
 struct Reader<'a> {
     clock: &'a WallClock,
     offsets: BTreeMap<NaiveDate, TimeDelta>,

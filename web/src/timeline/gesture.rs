@@ -1,4 +1,4 @@
-//! A window on its way to another time, by pointer or by keys.
+//! A window that is being moved, resized or drawn, with the pointer or the keys.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use manifests::schedule::Zone;
 use super::{Entry, Times};
 use crate::time::stretch;
 
+/// The part of a window that is being moved.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Grip {
     Whole,
@@ -28,15 +29,15 @@ pub enum Subject {
 pub struct Gesture {
     pub subject: Subject,
     pub zone: Zone,
-    /// Where it was, on the clock of `zone`.
+    /// Where the window was before the gesture, on the clock of `zone`.
     pub from: Times,
     pub to: Times,
-    /// How far the user's clock is ahead of that one.
+    /// How far the user's clock is ahead of the clock of `zone`.
     ahead: TimeDelta,
 }
 
 impl Gesture {
-    /// `own` is the window's times on its schedule's clock.
+    /// Starts a gesture on an existing window. `own` is the window's times on its schedule's clock.
     pub fn on(entry: &Entry, own: Times) -> Self {
         let zone = entry.listed.zone.clone();
         let ahead = entry.times.start - own.start;
@@ -49,7 +50,8 @@ impl Gesture {
         Self { subject: Subject::New(kind), zone, from: times, to: times, ahead: TimeDelta::zero() }
     }
 
-    /// Moves it further. An edge stops a whole number of steps short of the other.
+    /// Moves the gripped part by `by`. An edge moves in whole steps, and stops before it meets the
+    /// other edge.
     #[must_use]
     pub fn nudged(&self, grip: Grip, by: TimeDelta, step: TimeDelta) -> Self {
         let Times { start, end } = self.to;
@@ -63,7 +65,7 @@ impl Gesture {
         Self { to, ..self.clone() }
     }
 
-    /// Where to draw it, on the user's clock.
+    /// Where to draw the window, on the user's clock.
     pub fn shown(&self) -> Times {
         Times { start: self.to.start + self.ahead, end: self.to.end.map(|end| end + self.ahead) }
     }

@@ -1,8 +1,9 @@
 //! Packs windows into rows so that no two bars or names overlap.
 //!
-//! It works in pixels, not time: a one-hour window is a sliver at any zoom, and it is the name
-//! beside it that takes up the room. However many windows there are, the elements stay few: a dense
-//! series is one strip, and so is all that a crowded lane has no rows for.
+//! The layout works in pixels, not time: a one-hour window is a sliver at any zoom, and the name
+//! beside it takes up the room. The number of elements stays small however many windows there are.
+//! A dense series is drawn as one strip, and so are the windows that a crowded lane has no rows
+//! for.
 
 use std::fmt::Write;
 
@@ -10,13 +11,13 @@ use manifests::PhaseName;
 
 use super::{Board, Entry, GROUPS, Group, Scale, Times};
 
-/// Wide enough to see and to click.
+/// The least width of a bar, in pixels: enough to see and to click.
 const NARROWEST_BAR: f64 = 7.0;
 /// With this many windows in view, a manifest gets a row to itself.
 const SERIES: usize = 3;
-/// With more than this many, they are a strip.
+/// A manifest with more than this many windows in view is drawn as a strip.
 const DENSE: usize = 40;
-/// The rows of a lane that has not been unfolded.
+/// How many rows a lane shows until the user unfolds it.
 const MOST_ROWS: usize = 12;
 const ROW: f64 = 28.0;
 const CAPTION: f64 = 18.0;
@@ -26,12 +27,12 @@ pub struct Lane<'a> {
     pub group: &'static Group,
     pub bars: Vec<Bar<'a>>,
     pub strips: Vec<Strip<'a>>,
-    /// The names of the series whose bars do not carry them, each with its top.
+    /// The top and the text of each caption. A series gets one if its bars do not carry its name.
     pub captions: Vec<(f64, &'a str)>,
     pub height: f64,
-    /// How many windows it draws, as bars or in strips.
+    /// How many windows the lane draws, as bars or in strips.
     pub windows: usize,
-    /// How many of those found no row.
+    /// How many of those windows found no row, and share the lane's last strip.
     pub folded: usize,
 }
 
@@ -39,21 +40,22 @@ pub struct Lane<'a> {
 pub struct Bar<'a> {
     pub entry: &'a Entry,
     pub top: f64,
-    /// Absent when only a phase is in view.
+    /// The window itself, which is absent when only one of its phases is in view.
     pub body: Option<Stretch>,
     pub phases: Vec<(PhaseName, Stretch)>,
     pub worldwide: Option<Stretch>,
     pub label: Label,
     /// The body and the phases together.
     pub reach: Stretch,
-    /// A series has one, so that Tab passes it in one press.
+    /// Whether Tab stops here. Only one bar of a series is a stop, so that Tab passes the series in
+    /// one press.
     pub is_tab_stop: bool,
 }
 
 /// Many windows as one shape.
 #[derive(Debug)]
 pub struct Strip<'a> {
-    /// Its place on the board and its first window. What is folded has neither.
+    /// The run's index on the board, and its first window. `None` for a strip of folded windows.
     pub run: Option<(usize, &'a Entry)>,
     pub top: f64,
     /// SVG path data.
@@ -69,7 +71,7 @@ pub enum Label {
     Captioned,
 }
 
-/// Pixels from the left edge.
+/// A horizontal span, in pixels from the chart's left edge.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Stretch {
     pub left: f64,
@@ -94,7 +96,7 @@ impl Scale {
         (left < right).then_some(Stretch { left, right })
     }
 
-    /// The same, widened to what can be clicked.
+    /// The part of `times` that is in view, widened if it is too narrow to click.
     pub fn body(self, times: Times) -> Option<Stretch> {
         let exact = self.stretch(times)?;
         let left = exact.left.min(self.width - NARROWEST_BAR);
@@ -102,7 +104,8 @@ impl Scale {
     }
 }
 
-/// Every lane, even an empty one. The `selected` window of a strip is drawn as a bar too.
+/// Lays out every lane, even an empty one. If the `selected` window is in a strip, it is drawn as a
+/// bar too.
 pub fn lay_out<'a>(
     board: &'a Board,
     scale: Scale,
@@ -115,8 +118,15 @@ pub fn lay_out<'a>(
         phases.chain(entry.worldwide).chain([entry.times]).any(|times| times.overlaps(&range))
     };
     let lane = |group: &'static Group| {
-        let (bars, strips, captions) = Default::default();
-        let mut lane = Lane { group, bars, strips, captions, height: 0.0, windows: 0, folded: 0 };
+        let mut lane = Lane {
+            group,
+            bars: Vec::new(),
+            strips: Vec::new(),
+            captions: Vec::new(),
+            height: 0.0,
+            windows: 0,
+            folded: 0,
+        };
         let mut room = if is_unfolded(group) { usize::MAX } else { MOST_ROWS };
         let mut singles = Vec::new();
         let mut folded = Vec::new();
@@ -187,7 +197,8 @@ impl<'a> Lane<'a> {
         self.height += ROW;
     }
 
-    /// First fit from the left, which for intervals takes the fewest rows. Returns what is left.
+    /// Puts each bar, from the left, in the first row with room, which takes the fewest rows.
+    /// Returns the windows that did not fit in `most_rows`.
     fn pack(&mut self, mut bars: Vec<Bar<'a>>, most_rows: usize) -> Vec<&'a Entry> {
         bars.sort_by(|a, b| a.footprint().left.total_cmp(&b.footprint().left));
         let mut ends = Vec::new();
@@ -208,7 +219,7 @@ impl<'a> Lane<'a> {
     }
 }
 
-/// A rectangle for each run of pixels that some window is on.
+/// SVG path data with a rectangle for each run of pixels that some window covers.
 fn outline(entries: &[&Entry], scale: Scale) -> String {
     let mut covered = vec![false; scale.width as usize + 2];
     for Stretch { left, right } in entries.iter().filter_map(|entry| scale.stretch(entry.times)) {
@@ -252,7 +263,8 @@ impl<'a> Bar<'a> {
         Some(bar)
     }
 
-    /// The first place that holds the whole name, or failing that the roomiest.
+    /// Puts the name inside, after or before the bar: in the first of these that holds it whole, or
+    /// else in the one with the most room.
     fn label_within(&self, width: f64) -> Label {
         let wanted = text_width(&self.entry.label);
         let Stretch { left, right } = self.reach;
@@ -280,8 +292,8 @@ impl<'a> Bar<'a> {
     }
 }
 
-/// An estimate, with padding, for the 12px type of `5-timeline.css`. Measuring would cost a reflow
-/// for each name, and a name that overruns is cut with an ellipsis.
+/// Estimates a name's width, with padding, in the 12px type of `5-timeline.css`. Measuring would
+/// cost a reflow for each name, and a name that overruns is only cut with an ellipsis.
 fn text_width(text: &str) -> f64 {
     let glyph = |character| match character {
         ' ' | 'i' | 'j' | 'l' | 't' | 'f' | 'r' | '.' | ',' | ':' | '[' | ']' => 4.4,

@@ -1,5 +1,5 @@
-//! The timeline without its pixels: what is in view, where each window goes, and what dragging one
-//! does to its schedule.
+//! The timeline's logic, which needs no browser: what is in view, where each window goes, and what
+//! dragging one does to its schedule.
 
 mod board;
 mod gesture;
@@ -18,7 +18,8 @@ pub use month::{Chip, Month, Week};
 pub use transitions::{Transition, transitions};
 pub use viewport::{LeftEdge, Scale, Tick, Viewport, Zoom, midnight};
 
-/// Names one window in a URL. A change's version of a window is not the published one.
+/// Identifies one window in a URL. A change's version of a window has another id than the published
+/// one.
 pub fn window_id(listed: &TimelineWindow) -> String {
     let change = listed.change.map(|change| format!("@{change}")).unwrap_or_default();
     format!("{}@{}{change}", listed.reference, listed.window.key)
@@ -36,7 +37,7 @@ fn window(reference: &str, name: &str, start: &str, hours: i64) -> TimelineWindo
     serde_json::from_value(json).unwrap()
 }
 
-/// Unfiltered, on Berlin's clock, at the start of 2027.
+/// A board with no filter, on Berlin's clock, at the start of 2027.
 #[cfg(test)]
 fn board(windows: &[TimelineWindow]) -> Board {
     let now = "2027-01-01T00:00:00Z".parse().unwrap();

@@ -6,15 +6,16 @@ use std::ops::Range;
 use chrono::{Months, NaiveDate, TimeDelta};
 use manifests::Ref;
 
-use super::{Board, Entry, Group, Viewport, midnight};
+use super::{Board, Entry, Group, Times, Viewport, midnight};
 
 const MOST_ROWS: usize = 7;
 
 pub struct Month<'a> {
-    /// What runs from before the first day until after the last, and would fill every week.
+    /// The windows that span the whole month. They are listed apart, since they would fill every
+    /// week.
     pub throughout: Vec<(&'static Group, &'a Entry)>,
     pub weeks: Vec<Week<'a>>,
-    /// How many windows are on some day of it.
+    /// How many windows touch a day of the grid.
     pub windows: usize,
 }
 
@@ -29,7 +30,7 @@ pub struct Chip<'a> {
     pub group: &'static Group,
     pub entry: &'a Entry,
     pub row: usize,
-    /// Monday is 0.
+    /// The days of the week that the chip covers. Monday is 0.
     pub days: Range<usize>,
 }
 
@@ -40,18 +41,19 @@ impl<'a> Month<'a> {
         let mondays = viewport.from.0.date().iter_weeks().take_while(|monday| *monday < next);
         let shown =
             viewport.from.0..viewport.from.0 + TimeDelta::weeks(mondays.clone().count() as i64);
-        // Where a day is full, the routine gives way to the rare.
+        // When a day is full, manifests with few windows get rows before those that repeat often.
         let mut runs: Vec<_> = board.runs.iter().collect();
         runs.sort_by_key(|run| run.entries.len());
         let routine = runs.iter().filter(|run| run.entries.len() > 2);
         let routine = routine.map(|run| &run.entries[0].listed.reference).collect();
         let all =
             runs.into_iter().flat_map(|run| run.entries.iter().map(|entry| (run.group, entry)));
+        let spans_the_month = |times: Times| {
+            times.start < midnight(first) && times.end.is_none_or(|end| midnight(next) < end)
+        };
+        let in_view = all.filter(|(_, entry)| entry.times.overlaps(&shown));
         let (throughout, rest): (Vec<_>, Vec<_>) =
-            all.filter(|(_, entry)| entry.times.overlaps(&shown)).partition(|(_, entry)| {
-                entry.times.start < midnight(first)
-                    && entry.times.end.is_none_or(|end| midnight(next) < end)
-            });
+            in_view.partition(|(_, entry)| spans_the_month(entry.times));
         let weeks = mondays.map(|monday| Week::of(&rest, &routine, monday)).collect();
         Self { windows: throughout.len() + rest.len(), throughout, weeks }
     }
@@ -73,7 +75,7 @@ impl<'a> Week<'a> {
             },
         );
         let mut chips: Vec<_> = chips.collect();
-        // What starts or ends this week is news, so it gets its row before what only goes on.
+        // A window that starts or ends this week gets its row before one that only continues.
         let goes_on = |entry: &Entry| {
             entry.times.start < range.start && entry.times.end.is_none_or(|end| range.end < end)
         };

@@ -1,5 +1,6 @@
-//! What goes along when a series is given another time or day in the editor. Skipped and moved
-//! windows are named by their starts, so they would otherwise name windows that no longer exist.
+//! Keeps a series' exceptions in step when its time or day is changed in the editor. Skipped and
+//! moved windows are named by their starts, so they would otherwise name windows that no longer
+//! exist.
 
 use chrono::{Datelike, NaiveDateTime, NaiveTime, TimeDelta};
 use manifests::Kind;
@@ -12,8 +13,8 @@ use crate::editing::schedule::Repeat;
 const PATTERN: [&str; 6] = ["cron", "rule", "start", "first", "calendar", "offsetDays"];
 const BOUNDS: [&str; 4] = ["from", "until", "during", "duringOffsetMinutes"];
 
-/// The schedule `new`, amended for the step that the user just took from `old`. None if it needs
-/// nothing. `saved` is the schedule that the editor opened with.
+/// Adjusts the exceptions and bounds of `new` to follow the user's edit from `old`. `None` if they
+/// need no adjusting. `saved` is the schedule that the editor opened with.
 pub fn retyped(kind: Kind, saved: &Value, old: &Value, new: &Value) -> Option<Value> {
     let keeps = |fields: &[&str]| fields.iter().all(|field| old[field] == new[field]);
     if new == saved || keeps(&PATTERN) || !Repeat::of(new).recurs() {
@@ -61,8 +62,8 @@ impl Distance {
     }
 }
 
-/// The start of `pattern` that stands for `key`: that of the same day, week, month or year. A key
-/// that has none stays, and the server points at it.
+/// The start in `pattern` that replaces `key`: the one in the same day, week, month or year. If
+/// there is none, the key stays as it is and the server's finding points at it.
 fn successor(saved: &Value, pattern: &Value, key: NaiveDateTime) -> Option<NaiveDateTime> {
     let repeat = Repeat::of(pattern);
     let reach = match repeat {
@@ -81,7 +82,7 @@ fn successor(saved: &Value, pattern: &Value, key: NaiveDateTime) -> Option<Naive
         .min_by_key(|start| ((start.date() - key.date()).abs(), (*start - key).abs()))
 }
 
-/// The starts on the day of `time`, and on so many days either side.
+/// The schedule's starts on the day of `time`, and within `days` either side of it.
 fn starts_around(schedule: &Value, time: NaiveDateTime, days: i64) -> Vec<NaiveDateTime> {
     let midnight = time.date().and_time(NaiveTime::MIN);
     starts(schedule, &(midnight - TimeDelta::days(days)..midnight + TimeDelta::days(days + 1)))

@@ -1,9 +1,11 @@
+//! The starts and ends that come next.
+
 use std::collections::BTreeSet;
 
 use api::TimelineWindow;
 use manifests::time::Instant;
 
-/// Something that players will notice.
+/// A start or an end that players will notice.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Transition {
     pub at: Instant,

@@ -1,3 +1,5 @@
+//! The stretch of time in view, and how it maps to pixels.
+
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
@@ -44,7 +46,7 @@ impl Zoom {
         }
     }
 
-    /// The whole number of steps that is nearest to `length`.
+    /// `length`, rounded to a whole number of steps.
     pub fn snapped(self, length: TimeDelta) -> TimeDelta {
         self.step() * (length.as_seconds_f64() / self.step().as_seconds_f64()).round() as i32
     }
@@ -65,7 +67,8 @@ impl Zoom {
         })
     }
 
-    /// How much is shown before the day of interest. Planning mostly looks ahead.
+    /// How much time is shown before the day of interest. It is small, since planning mostly looks
+    /// ahead.
     fn lead(self) -> TimeDelta {
         TimeDelta::weeks(self.length().num_weeks() / 6)
     }
@@ -112,7 +115,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// Stays within the years that the server answers for, whatever a URL says.
+    /// A viewport that starts at `from`, kept within the years that the server answers for.
     pub fn starting(from: NaiveDateTime, zoom: Zoom) -> Self {
         let from = within_the_years(from);
         let from = match zoom {
@@ -137,7 +140,8 @@ impl Viewport {
         month_of(self.from.0.date() + Days::new(6))
     }
 
-    /// The longer views turn by half, so that the eye keeps its place.
+    /// Moves by whole pages. In the longer views a page is half the view, so that the reader keeps
+    /// their place.
     pub fn paged(self, pages: i32) -> Self {
         let page = match self.zoom {
             Zoom::Calendar => {
@@ -166,7 +170,8 @@ impl Viewport {
         }
     }
 
-    /// Keeps `day` in view if it was, and otherwise the day that the view was opened on.
+    /// Changes the zoom. It stays on `day` if that is in view, and otherwise on the day that the
+    /// view was opened on.
     pub fn zoomed(self, zoom: Zoom, day: NaiveDate) -> Self {
         let shows_it = (self.from.0.date()..=self.last_day()).contains(&day);
         Self::around(if shows_it { day } else { self.from.0.date() + self.zoom.lead() }, zoom)
@@ -176,8 +181,8 @@ impl Viewport {
         self.from.0..self.from.0 + self.zoom.length()
     }
 
-    /// What to read: half a view more on each side, and the same as `before` until a pan nears
-    /// the edge of that.
+    /// The range to fetch: the view and half as much again on each side. The earlier range `before`
+    /// is reused until a pan nears its edge.
     pub fn to_load(self, before: Option<&Range<NaiveDateTime>>) -> Range<NaiveDateTime> {
         let Range { start, end } = self.range();
         let length = self.zoom.length();
@@ -205,7 +210,7 @@ impl Viewport {
     }
 }
 
-/// A viewport drawn some pixels wide.
+/// A viewport with its width in pixels.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Scale {
     pub viewport: Viewport,
@@ -217,18 +222,19 @@ pub struct Scale {
 pub struct Tick {
     pub left: f64,
     pub width: f64,
-    /// Empty where the column is too narrow.
+    /// The column's heading, which is empty if the column is too narrow.
     pub label: String,
 }
 
 impl Scale {
-    /// Pixels from the left edge. It is negative, or beyond the width, for a time out of view.
+    /// The position of a time, in pixels from the left edge. It is negative, or beyond the width,
+    /// for a time out of view.
     pub fn x(self, civil: NaiveDateTime) -> f64 {
         let elapsed = civil - self.viewport.from.0;
         elapsed.as_seconds_f64() / self.viewport.zoom.length().as_seconds_f64() * self.width
     }
 
-    /// How long so many pixels are.
+    /// The length of time that `pixels` stand for.
     pub fn length(self, pixels: f64) -> TimeDelta {
         let seconds = pixels / self.width.max(1.0) * self.viewport.zoom.length().as_seconds_f64();
         TimeDelta::seconds(seconds as i64)

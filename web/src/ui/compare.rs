@@ -1,4 +1,4 @@
-//! Two releases or two environments side by side, and the way to carry a part of one to the other.
+//! Compares two releases or two environments, and offers to promote or roll back the differences.
 
 use std::collections::BTreeSet;
 
@@ -91,23 +91,23 @@ pub fn ComparePage() -> impl IntoView {
     }
 }
 
-/// What the button carries from one side to the other.
+/// Which manifests the button promotes or rolls back.
 #[derive(Clone, PartialEq)]
 enum Choice {
     Everything,
     Only(Vec<Ref>),
-    /// What was ticked no longer differs. That must never be read as "everything".
+    /// The ticked manifests no longer differ. That must never be read as "everything".
     Nothing,
 }
 
-/// Where it is carried.
+/// What the button does: roll back to a release, or promote to an environment.
 #[derive(Clone, PartialEq)]
 enum Transfer {
     BackTo(u32),
     OnTo(Id),
 }
 
-/// Drawn once, so that the ticks outlast each new comparison.
+/// The list of differences. It is drawn once, so that the ticks outlast each new comparison.
 #[component]
 fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>) -> impl IntoView {
     let here = use_here();
@@ -130,21 +130,23 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
             (false, false) => Choice::Only(refs),
         }
     });
-    let action =
-        move || {
-            let transfer = transfer.get()?;
-            let refs = match choice.get() {
+    let clear_ticks = move || {
+        view! {
+            <p role="status">
+                "Nothing that you ticked differs any more. "
+                <button on:click=move |_| ticked.write().clear()>"Clear the ticks"</button>
+            </p>
+        }
+    };
+    let action = move || {
+        let transfer = transfer.get()?;
+        let refs = match choice.get() {
             Choice::Everything => None,
             Choice::Only(refs) => Some(refs),
-            Choice::Nothing => return Some(view! {
-                <p role="status">
-                    "Nothing that you ticked differs any more. "
-                    <button on:click=move |_| ticked.write().clear()>"Clear the ticks"</button>
-                </p>
-            }.into_any()),
+            Choice::Nothing => return Some(clear_ticks().into_any()),
         };
-            Some(untrack(|| transfer_button(transfer, refs)))
-        };
+        Some(untrack(|| transfer_button(transfer, refs)))
+    };
     let side = move |effect| {
         let Comparison { release, base, base_release, .. } = &*comparison.read();
         match (effect, *base == here.id().name) {
@@ -194,7 +196,8 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
         };
         format!("They differ in {}.{hint}", counted(all.read().len(), "manifest"))
     };
-    // By their numbers, so that the file holds what is shown even if a release lands meanwhile.
+    // The links name both releases by number, so that the file holds what is shown even if another
+    // release lands meanwhile.
     let exports = move || {
         let sides = comparison.with(|both| Sides {
             release: Some(both.release),

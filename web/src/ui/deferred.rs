@@ -11,7 +11,7 @@ use super::parts::Loading;
 
 pub type Fetched = Result<fn() -> AnyView, SplitLoaderError>;
 
-/// A route's view of `$page`, whose code is in the file named for `$part`.
+/// A route's view of `$page`, whose code is in the WebAssembly file named for `$part`.
 macro_rules! deferred {
     ($part:ident, $page:path) => {{
         #[wasm_split_helpers::wasm_split($part, fallible)]

@@ -1,4 +1,4 @@
-//! Periods in which publishing is a risk to accept.
+//! Freezes: periods in which publishing is a risk that has to be accepted.
 
 use api::{FreezeView, IntendedStep};
 use events::access::Permission;
@@ -73,7 +73,7 @@ fn FreezeDialog(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
     };
     let step = move || {
         let (start, end) = start.get().zip(end.get())?;
-        // The name is left out, or each key would ask again.
+        // A fixed name is sent, or each keystroke in the name would make a request.
         let freeze = Some(Freeze { name: "this freeze".into(), start, end });
         Some(IntendedStep { freeze, ..IntendedStep::within(here.id()) })
     };

@@ -1,4 +1,4 @@
-//! The components. Each folder is a part of the business, but for `api`, which talks to the
+//! The components. Each folder is a part of the business, except for `requests`, which talks to the
 //! server, `frame`, which surrounds every page, and `parts`, which pages are built from.
 
 #![allow(clippy::needless_pass_by_value, reason = "a component owns its props")]
@@ -47,7 +47,7 @@ fn start() {
     mount_to_body(Console);
 }
 
-/// The paths are those that `Address` writes.
+/// The router. Its paths must match those that `Address` writes.
 #[component]
 fn Console() -> impl IntoView {
     provide_context(requests::Writes::default());

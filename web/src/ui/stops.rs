@@ -1,4 +1,4 @@
-//! The emergency switch.
+//! Stops: the emergency switch that takes a manifest off the air.
 
 use api::{Casualty, NewStop, StopView};
 use events::access::Permission;
@@ -12,13 +12,18 @@ use super::parts::{Dialog, DialogButtons, Form, Loaded, TextArea, use_modal};
 use super::requests::{self, Remote, Submission};
 use super::session::use_staff;
 
+/// Reads the environment's stops. A page does so once, for its `StopButton` and its `StopNotice`.
+pub fn load_stops() -> Remote<Vec<StopView>> {
+    let here = use_here();
+    Remote::new(move || requests::stops(&here.id()).all())
+}
+
 /// For a published manifest: "Stop", or if it is stopped, "Lift the stop".
 #[component]
-pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
+pub fn StopButton(reference: Ref, name: String, stops: Remote<Vec<StopView>>) -> impl IntoView {
     let here = use_here();
     let modal = use_modal();
     let target = reference.clone();
-    let stops = Remote::new(move || requests::stops(&here.id()).all());
     let own = Memo::new(move |_| {
         stops.with(|all| all.iter().find(|stop| stop.reference == target).cloned()).flatten()
     });
@@ -26,21 +31,16 @@ pub fn StopButton(reference: Ref, name: String) -> impl IntoView {
         view! { <StopDialog reference=reference.clone() name=name.clone() on_close /> }
     };
     let ask = Callback::new(move |()| modal.open(dialog.clone()));
-    move || {
-        match own.get() {
+    let stop_button = move || view! { <button type="button" class="danger" on:click=move |_| ask.run(())>"Stop"</button> };
+    move || match own.get() {
         Some(stop) => view! { <LiftButton stop /> }.into_any(),
-        None => here.may(Permission::Stop).then(|| view! {
-            <button type="button" class="danger" on:click=move |_| ask.run(())>"Stop"</button>
-        }).into_any(),
-    }
+        None => here.may(Permission::Stop).then(stop_button).into_any(),
     }
 }
 
-/// Says who stopped a manifest, or what it needs, and why.
+/// Says who stopped this manifest, or one that it depends on, and why.
 #[component]
-pub fn StopNotice(reference: Ref) -> impl IntoView {
-    let here = use_here();
-    let stops = Remote::new(move || requests::stops(&here.id()).all());
+pub fn StopNotice(reference: Ref, stops: Remote<Vec<StopView>>) -> impl IntoView {
     move || {
         let notice = |stop: StopView| {
             let is_casualty =
@@ -153,7 +153,7 @@ fn after_lifting(reference: &Ref, is_published: bool, stops: Vec<StopView>) -> S
     format!("It goes back on the air at once, whenever its schedule has it on.{also}")
 }
 
-/// With their kinds, since an item and its offer often share a name.
+/// Lists manifests by name and kind, since an item and its offer often share a name.
 fn names(casualties: &[Casualty]) -> String {
     let name =
         |casualty: &Casualty| format!("the {} “{}”", casualty.reference.kind.noun(), casualty.name);

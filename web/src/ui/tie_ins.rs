@@ -66,7 +66,7 @@ pub fn TieInsPage() -> impl IntoView {
     }
 }
 
-/// On a review page: the tie-ins that the change bears on and does not itself show.
+/// For a review page: the tie-ins that the change affects but does not itself write.
 #[component]
 pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
@@ -164,7 +164,7 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
     }
 }
 
-/// A link to the whole picture.
+/// A thumbnail that links to the whole picture.
 #[component]
 pub fn Picture(hash: Digest) -> impl IntoView {
     let address = requests::artwork_address(&use_here().id().game, hash);

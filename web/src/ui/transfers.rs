@@ -1,4 +1,4 @@
-//! Buttons that open and submit a change from what is, or was, published, and go to its review.
+//! The buttons that roll back or promote. Each opens a change, submits it, and goes to its review.
 
 use api::{ChangeView, EnvironmentView, Promotion, Rollback};
 use events::EnvironmentId;
@@ -20,7 +20,7 @@ pub fn RollbackButton(release: u32, #[prop(optional)] only: Option<Ref>) -> impl
     opener(label.into(), Box::new(move || requests::roll_back(&here.id(), &request)))
 }
 
-/// One for each later environment. They promote everything, or with `only`, one manifest.
+/// A button for each later environment, which promotes everything, or with `only`, one manifest.
 #[component]
 pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
     let here = use_here();
@@ -48,7 +48,7 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
     };
     let send = move || {
         let opening = open();
-        // One with errors cannot be submitted, and its review shows them.
+        // A change with errors cannot be submitted. It stays a draft, and its review shows them.
         let submitted = async move {
             let opened = opening.await?;
             Ok(requests::submit(opened.summary.id).await.unwrap_or(opened))
@@ -64,7 +64,8 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
     .into_any()
 }
 
-/// For a page with such buttons: why they are disabled, in words that need no pointer to be seen.
+/// Says why the rollback and promote buttons are disabled, since a tooltip cannot be read without a
+/// pointer.
 #[component]
 pub fn TransferObstacle() -> impl IntoView {
     let here = use_here();

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::Times;
 pub use super::pattern::retyped;
 
-/// Why it cannot be done, and what to change instead.
+/// Why an edit cannot be made, and which manifest to change instead.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Refusal {
     pub why: String,
@@ -28,7 +28,7 @@ impl From<&str> for Refusal {
     }
 }
 
-/// Schedules, as they would be.
+/// The schedule that a move would give.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
     Only(Value),
@@ -39,7 +39,7 @@ pub enum Outcome {
     },
 }
 
-/// The window with this key goes from one time to another.
+/// A move or a resize of the window with this key.
 #[derive(Debug, Clone, Copy)]
 pub struct Move {
     pub key: Civil,
@@ -53,7 +53,8 @@ const WHOLE_DAYS: &str =
     "This schedule counts in whole days. Zoom out to a month to move it by days.";
 const UNSAYABLE: &str = "This pattern cannot be shifted by that much. Edit its schedule instead.";
 
-/// The schedule that makes the window `listed` of `manifest`, if it is the manifest's own.
+/// The schedule behind the window `listed`. It is refused if the window comes from a rotation or a
+/// season, and not from `manifest` itself.
 pub fn schedule_of<'a>(
     manifest: &'a Manifest,
     listed: &TimelineWindow,
@@ -117,7 +118,7 @@ pub fn skipped(written: &Value, key: Civil) -> Result<Value, Refusal> {
     Ok(edited)
 }
 
-/// Whether the window with this key can go while the others stay.
+/// Whether the window with this key can be skipped while the others stay.
 pub fn is_skippable(schedule: &Schedule, key: Civil) -> bool {
     schedule.series().is_some() || added_window(schedule, key).is_some()
 }
@@ -152,7 +153,7 @@ fn move_relative(edited: &mut Value, relative: &Relative, step: Move) -> Result<
             "It follows another window, and cannot start before that ends."
         ))?);
     }
-    // One that ends with its anchor goes on doing so until its end is moved.
+    // A window with no duration ends with its anchor, and keeps doing so until its end is dragged.
     if relative.duration.is_none() && step.to.end != step.from.end {
         edited["duration"] = json!(step.to.length().and_then(in_days).ok_or(TOO_SHORT)?);
     }
@@ -171,7 +172,8 @@ fn move_one(written: &Value, schedule: &Schedule, Move { key, to, .. }: Move) ->
     edited
 }
 
-/// The bounds and the exceptions move too, so that the series keeps the windows that it had.
+/// Shifts the whole series. Its bounds and exceptions move too, so that it keeps the windows that
+/// it had.
 fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, Refusal> {
     let mut edited = written.clone();
     let key = step.key.0;
@@ -222,8 +224,9 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
     Ok(edited)
 }
 
-/// A monthly pattern's first start may land up to a week before where its bounds have moved to.
-/// Losing it would give each of a rotation's slots to the month after.
+/// Widens the bounds if the shift has left the first window outside them. A monthly pattern's first
+/// start may land up to a week before its shifted bounds, and losing that window would push each of
+/// a rotation's slots to the next month.
 fn keep_the_first_window(before: &Schedule, edited: &mut Value, by: TimeDelta) {
     let is_dated = before.has_a_first_window() && before.anchor().is_none();
     let Some(first) = Plan::new(before, None, None).keys().next().filter(|_| is_dated) else {
@@ -267,14 +270,15 @@ fn resize(edited: &mut Value, schedule: &Schedule, step: Move) -> Result<(), Ref
     let Some(duration) = schedule.duration().filter(|_| !step.growth().is_zero()) else {
         return Ok(());
     };
-    // A month less a day has no notation, so it is given in days.
+    // ISO 8601 cannot write a month less a day, so such a length is given in days.
     let in_place_of_months = || in_days(step.to.length().filter(|_| duration.months > 0)?);
     let resized = lengthened(duration, step.growth()).or_else(in_place_of_months);
     edited["duration"] = json!(resized.filter(|duration| !duration.is_zero()).ok_or(TOO_SHORT)?);
     Ok(())
 }
 
-/// Exact hours stay exact, and calendar days stay calendar days.
+/// Adds `by` to a duration. One written in exact hours stays in hours, and one in calendar days
+/// stays in days.
 fn lengthened(duration: Duration, by: TimeDelta) -> Option<Duration> {
     let rest = Duration { months: 0, ..duration }.at_most() + by;
     if duration.seconds >= 24 * 3600 && duration.days == 0 {

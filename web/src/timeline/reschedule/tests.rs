@@ -3,7 +3,7 @@ use crate::timeline::window;
 
 const FRIDAY: &str = "2027-03-12T10:00";
 
-/// A window of so many hours, whose start and end each move by some.
+/// A drag of a window that lasts `hours`. `by` holds the hours that its start and its end move.
 fn drag(start: &str, hours: i64, by: [i64; 2]) -> Move {
     let key: Civil = start.parse().unwrap();
     let at = |hours| key.0 + TimeDelta::hours(hours);
@@ -12,7 +12,8 @@ fn drag(start: &str, hours: i64, by: [i64; 2]) -> Move {
 }
 
 fn with(schedule: &Value, fields: Value) -> Value {
-    let (mut schedule, Value::Object(fields)) = (schedule.clone(), fields) else { panic!() };
+    let Value::Object(fields) = fields else { panic!() };
+    let mut schedule = schedule.clone();
     schedule.as_object_mut().unwrap().extend(fields);
     schedule
 }

@@ -1,4 +1,4 @@
-use api::{Amendment, ChangeView};
+use api::{Amendment, ChangeView, StopView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, Manifest};
@@ -8,17 +8,18 @@ use crate::changes::title;
 use crate::ui::changes::TakeOutButton;
 use crate::ui::frame::{EditorLink, use_draft, use_here};
 use crate::ui::parts::{Form, use_go};
-use crate::ui::requests::Submission;
+use crate::ui::requests::{Remote, Submission};
 use crate::ui::stops::StopButton;
 
-/// What can be done with a manifest.
+/// The buttons of a manifest's page.
 #[component]
 pub fn Actions(
     manifest: Manifest,
+    stops: Remote<Vec<StopView>>,
     is_published: bool,
-    /// Whether it exists once the user's draft is applied.
+    /// Whether the manifest exists once the user's draft is applied.
     is_kept: bool,
-    /// Whether the draft writes it.
+    /// Whether the user's draft writes the manifest.
     is_drafted: bool,
 ) -> impl IntoView {
     let here = use_here();
@@ -45,7 +46,8 @@ pub fn Actions(
         let name = name.clone();
         view! { <TakeOutButton change reference name label="Take out of my draft" /> }
     });
-    let stop = is_published.then(|| view! { <StopButton reference=reference.clone() name /> });
+    let stop =
+        is_published.then(|| view! { <StopButton reference=reference.clone() name stops /> });
     let season = (edits && is_kept && reference.kind == Kind::Season).then(|| {
         view! {
             <EditorLink to=Address::ExtendSeason(reference.id.clone()) label="Extend this season" />

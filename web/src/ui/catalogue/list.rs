@@ -16,13 +16,28 @@ use crate::ui::requests;
 
 const FILTERS: Filters = Filters::new(&["q", "kind", "status", "tag"]);
 
-/// Each order's name in a URL, its label, and whether it descends. The first is the default.
-const ORDERS: [(&str, &str, ManifestOrder, bool); 5] = [
-    ("", "Live first", ManifestOrder::Status, false),
-    ("name", "Name, A to Z", ManifestOrder::Name, false),
-    ("-name", "Name, Z to A", ManifestOrder::Name, true),
-    ("kind", "By kind", ManifestOrder::Ref, false),
-    ("-release", "Last changed first", ManifestOrder::Release, true),
+/// One way to sort the list.
+#[derive(Clone, Copy)]
+struct Order {
+    /// The order's name in a URL.
+    slug: &'static str,
+    label: &'static str,
+    by: ManifestOrder,
+    descending: bool,
+}
+
+/// The first is the default.
+const ORDERS: [Order; 5] = [
+    Order { slug: "", label: "Live first", by: ManifestOrder::Status, descending: false },
+    Order { slug: "name", label: "Name, A to Z", by: ManifestOrder::Name, descending: false },
+    Order { slug: "-name", label: "Name, Z to A", by: ManifestOrder::Name, descending: true },
+    Order { slug: "kind", label: "By kind", by: ManifestOrder::Ref, descending: false },
+    Order {
+        slug: "-release",
+        label: "Last changed first",
+        by: ManifestOrder::Release,
+        descending: true,
+    },
 ];
 
 #[component]
@@ -44,27 +59,25 @@ fn List(group: Group) -> impl IntoView {
         let chosen = kind.get.read().parse().ok().filter(|kind| group.kinds.contains(kind));
         let kinds =
             group.kinds.iter().filter(|kind| chosen.is_none_or(|chosen: Kind| chosen == **kind));
-        let (.., order, descending) =
-            ORDERS.into_iter().find(|order| order.0 == *sort.get.read()).unwrap_or(ORDERS[0]);
+        let order =
+            ORDERS.into_iter().find(|order| order.slug == *sort.get.read()).unwrap_or(ORDERS[0]);
+        let status = STATUSES.iter().find(|style| style.slug == *status.get.read());
         let filter = ManifestFilter {
             kind: Some(kinds.map(|kind| kind.name()).collect::<Vec<_>>().join(",")),
             refs: None,
             q: q.given(),
-            status: STATUSES
-                .iter()
-                .find(|known| known.1 == *status.get.read())
-                .map(|known| known.0),
+            status: status.map(|style| style.status),
             tag: tag.given(),
-            sort: Some(order),
-            descending: Some(descending),
+            sort: Some(order.by),
+            descending: Some(order.descending),
             change: draft.id(),
         };
         requests::search(&here.id(), &filter)
     };
     let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
     let kinds = group.kinds.iter().map(|kind| (kind.name().into(), kind.plural().into()));
-    let statuses = STATUSES.map(|known| (known.1.into(), sentence(known.2).replace('.', "")));
-    let orders = ORDERS.map(|order| (order.0.into(), order.1.into())).to_vec();
+    let statuses = STATUSES.map(|style| (style.slug.into(), sentence(style.text).replace('.', "")));
+    let orders = ORDERS.map(|order| (order.slug.into(), order.label.into())).to_vec();
     let tagged = move || {
         let label = format!("Tagged {} ✕", tag.given()?);
         Some(view! { <button on:click=move |_| tag.set.set(String::new())>{label}</button> })
@@ -118,7 +131,7 @@ fn Row(listed: ManifestView) -> impl IntoView {
         let href = format!("{}?tag={query}", here.link(&Address::Catalogue));
         view! { " " <a class="tag" href=href>{tag.clone()}</a> }
     };
-    // What only a draft has is not on the air, whatever its schedule says.
+    // A manifest that exists only in a draft is not on the air, whatever its schedule says.
     let status = match release {
         0 => view! { <Badge tone=Tone::Plain text="not published" /> }.into_any(),
         _ => view! { <StatusBadge status /> }.into_any(),

@@ -17,14 +17,15 @@ use crate::ui::changes::Fields;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
 use crate::ui::requests::{self, Remote};
-use crate::ui::stops::StopNotice;
+use crate::ui::stops::{StopNotice, load_stops};
 use crate::ui::transfers::PromoteButtons;
 
-/// A manifest may be published, in the user's draft, both, or only in the past.
+/// The versions of a manifest. It may be published, in the user's draft, both, or only in past
+/// releases.
 #[derive(Clone, PartialEq)]
 struct Versions {
     published: Option<ManifestView>,
-    /// As the user's draft would leave it.
+    /// The manifest as the user's draft would leave it.
     drafted: Option<ManifestView>,
     history: Vec<ManifestVersion>,
 }
@@ -76,6 +77,7 @@ pub fn ManifestPage() -> impl IntoView {
 #[component]
 fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
     let here = use_here();
+    let stops = load_stops();
     let Versions { published, drafted, history } = versions;
     let reference = manifest.reference.clone();
     let section = Section::whole(&reference, manifest.json());
@@ -115,9 +117,9 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         <a class="back" href=here.link(&list)>{group.title}</a>
         <Heading title=manifest.name.clone() aside>
             {promote}
-            <Actions manifest=manifest.clone() is_published is_kept is_drafted />
+            <Actions manifest=manifest.clone() stops is_published is_kept is_drafted />
         </Heading>
-        <StopNotice reference=reference.clone() />
+        <StopNotice reference=reference.clone() stops />
         {notice.map(|text| view! { <p class="notice info">{text}</p> })}
         <div class="columns">
             <div class="stack">

@@ -15,18 +15,31 @@ pub use names::{InWords, Name, Names, look_up, named};
 
 use super::parts::{Badge, Tone};
 
-/// Each status, with its name in a URL and in words.
-const STATUSES: [(Status, &str, &str, Tone); 6] = [
-    (Status::Live, "live", "live now", Tone::Good),
-    (Status::Upcoming, "upcoming", "upcoming", Tone::Info),
-    (Status::Embargoed, "embargoed", "embargoed", Tone::Caution),
-    (Status::Always, "always", "always on", Tone::Plain),
-    (Status::Ended, "ended", "ended", Tone::Plain),
-    (Status::Stopped, "stopped", "stopped", Tone::Danger),
+/// How a status is shown.
+struct StatusStyle {
+    status: Status,
+    /// The status's name in a URL.
+    slug: &'static str,
+    text: &'static str,
+    tone: Tone,
+}
+
+const STATUSES: [StatusStyle; 6] = [
+    StatusStyle { status: Status::Live, slug: "live", text: "live now", tone: Tone::Good },
+    StatusStyle { status: Status::Upcoming, slug: "upcoming", text: "upcoming", tone: Tone::Info },
+    StatusStyle {
+        status: Status::Embargoed,
+        slug: "embargoed",
+        text: "embargoed",
+        tone: Tone::Caution,
+    },
+    StatusStyle { status: Status::Always, slug: "always", text: "always on", tone: Tone::Plain },
+    StatusStyle { status: Status::Ended, slug: "ended", text: "ended", tone: Tone::Plain },
+    StatusStyle { status: Status::Stopped, slug: "stopped", text: "stopped", tone: Tone::Danger },
 ];
 
 #[component]
 pub fn StatusBadge(status: Status) -> impl IntoView {
-    let known = STATUSES.into_iter().find(|known| known.0 == status);
-    known.map(|(.., text, tone)| view! { <Badge tone text /> })
+    let style = STATUSES.into_iter().find(|style| style.status == status);
+    style.map(|StatusStyle { text, tone, .. }| view! { <Badge tone text /> })
 }

@@ -1,4 +1,4 @@
-//! Staff know things by name, and manifests refer to each other by id.
+//! Looks up manifests' names. Manifests refer to each other by id, but staff know them by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,10 +14,10 @@ use crate::ui::frame::{use_draft, use_here};
 use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::Picture;
 
-/// Keeps a request's URL to a few kilobytes.
+/// How many refs one request asks for, which keeps its URL to a few kilobytes.
 const REFS_A_REQUEST: usize = 40;
 
-/// Those of `refs` that exist.
+/// Fetches those of `refs` that exist, with `change` applied.
 pub async fn look_up(
     environment: EnvironmentId,
     refs: BTreeSet<Ref>,
@@ -65,7 +65,7 @@ impl Names {
         Self { found, proposed: Signal::default() }
     }
 
-    /// With the names that a change gives, which come first.
+    /// Adds the names that an open change gives, which take precedence over the published ones.
     pub fn proposing(self, proposed: Signal<BTreeMap<Ref, String>>) -> Self {
         Self { proposed, ..self }
     }
@@ -84,7 +84,7 @@ impl Names {
         proposed.or_else(|| Some(self.view(reference)?.manifest.name.clone()))
     }
 
-    /// Its name, or where that is unknown, its id.
+    /// The manifest's name, or its id if the name is unknown.
     pub fn name(self, reference: &Ref) -> String {
         self.known_name(reference).unwrap_or_else(|| reference.id.to_string())
     }

@@ -1,4 +1,4 @@
-//! Where a manifest stands in time, and among the others.
+//! The side cards of a manifest's page: its next windows, and the manifests that use it.
 
 use api::{ManifestView, PreviewRequest, Use};
 use chrono::TimeDelta;
@@ -14,7 +14,7 @@ use crate::ui::parts::{Card, Loaded};
 use crate::ui::requests::{self, Remote};
 
 const WINDOWS: usize = 5;
-/// Far enough to show that a yearly event comes again.
+/// How far ahead to look for windows: enough to show that a yearly event comes again.
 const AHEAD: TimeDelta = TimeDelta::days(400);
 
 #[component]

@@ -7,10 +7,11 @@ use manifests::{counted, listed};
 use crate::ui::parts::{Badge, Card, Tone};
 use crate::ui::session::use_staff;
 
-/// How many of those who could approve are named.
+/// The most possible approvers to list by name.
 const NAMED: usize = 5;
 
-/// Not a component, so that its caller draws it again when the list of people arrives.
+/// The card of approvals. It is a function and not a component, so that its caller draws it again
+/// when the list of people arrives.
 pub fn approvals(summary: ChangeSummary) -> AnyView {
     let staff = use_staff();
     let home = summary.environment_id();

@@ -4,10 +4,11 @@ use manifests::counted;
 use crate::changes::{Effect, FieldRow, Grid, Section, Words};
 use crate::ui::catalogue::{InWords, Names};
 
-/// A pass has a row for each of a hundred tiers. Those past this many are a click away.
+/// How many rows show before the user asks for more. A pass can have a hundred tiers.
 const UNFOLDED: usize = 12;
 
-/// Before and after for an edit. A whole manifest, new or removed, needs only one column.
+/// A section's fields. An edit has columns for before and after, and a new or removed manifest has
+/// one column.
 #[component]
 pub fn Fields(section: Section, names: Names) -> impl IntoView {
     let Section { effect, rows, grids, .. } = section;

@@ -46,7 +46,8 @@ pub fn ChangesPage() -> impl IntoView {
             &narrowing.get(),
         )
     };
-    let broad = [("", "Any state"), ("open", "Only open")].map(|(a, b)| (a.into(), b.into()));
+    let broad = [("", "Any state"), ("open", "Only open")]
+        .map(|(value, label)| (value.into(), label.into()));
     let exact =
         ChangeState::ALL.map(|state| (state.to_string(), format!("Only {}", state.in_words())));
     view! {

@@ -36,7 +36,7 @@ pub fn StateBadge(state: ChangeState) -> impl IntoView {
         ChangeState::Approved | ChangeState::Scheduled => Tone::Info,
         ChangeState::Published => Tone::Good,
         ChangeState::Rejected => Tone::Danger,
-        _ => Tone::Plain,
+        ChangeState::Draft | ChangeState::Withdrawn => Tone::Plain,
     };
     view! { <Badge tone text=state.in_words() /> }
 }

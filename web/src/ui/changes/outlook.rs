@@ -17,7 +17,8 @@ use crate::ui::requests::{self, Remote, Submission};
 const AT_FIRST: usize = 20;
 const AT_EACH_CLICK: usize = 100;
 
-/// The effects of an open change. A closed one has become, or will never be, the timeline.
+/// The effects of an open change. A closed change shows none: it is either on the timeline already
+/// or never will be.
 #[component]
 pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
     view! {
@@ -65,7 +66,7 @@ fn EffectList(change: Signal<ChangeView>) -> impl IntoView {
 
 fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
     let ManifestEffect { lost, gained, kept, .. } = effect;
-    // Phases are told only where they are all that differs between two windows.
+    // Phases are shown only if a lost and a gained window differ in nothing else.
     let with_phases = lost.first.iter().any(|old| {
         gained.first.iter().any(|new| old.window == new.window && old.phases != new.phases)
     });
@@ -121,7 +122,7 @@ fn tell(showing: &Showing, with_phases: bool, wall: &WallClock) -> String {
     parts.join(" · ")
 }
 
-/// Offers to retire what the change leaves without a rotation.
+/// Offers to remove the manifests that the change leaves without a rotation.
 #[component]
 fn Retirement(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();

@@ -13,12 +13,21 @@ use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Form, Ready};
 use crate::ui::requests::{self, Remote, Submission};
 
-/// A clash, with the content and the release that it is between. A choice does not outlast either.
-type Question = (Digest, Ref, u32, String);
+/// Identifies one clash. It includes both sides' versions, so that the user's answer is forgotten
+/// if either side changes.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Question {
+    /// The digest of the change's content.
+    digest: Digest,
+    reference: Ref,
+    /// The release that overtook the change.
+    release: u32,
+    path: String,
+}
 
 type Answers = RwSignal<BTreeMap<Question, Keep>>;
 
-/// What other releases have done to the change's manifests, and the way on.
+/// Shows what later releases did to the change's manifests, and lets the user merge those edits in.
 #[component]
 pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     let id = change.read_untracked().summary.id;
@@ -54,7 +63,7 @@ fn Merging(
     let update = move || {
         let choices = questions.get().into_iter().filter_map(|asked| {
             let keep = *answers.read().get(&asked)?;
-            let (_, reference, release, path) = asked;
+            let Question { reference, release, path, .. } = asked;
             Some(Choice { reference, release, path, keep })
         });
         let request = Update { digest: Some(digest.get()), choices: choices.collect() };
@@ -82,7 +91,12 @@ fn Merging(
 }
 
 fn question(digest: Digest, conflict: &Conflict, clash: &Clash) -> Question {
-    (digest, conflict.reference.clone(), conflict.release, clash.path.clone())
+    Question {
+        digest,
+        reference: conflict.reference.clone(),
+        release: conflict.release,
+        path: clash.path.clone(),
+    }
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "a list hands its items over")]
@@ -115,7 +129,7 @@ fn conflict_item(conflict: Conflict, digest: Digest, answers: Answers, names: Na
 }
 
 fn choice(asked: Question, clash: &Clash, answers: Answers, names: Names) -> AnyView {
-    let (_, reference, _, path) = &asked;
+    let Question { reference, path, .. } = &asked;
     let option = |keep: Keep, label: &'static str, value: &Value| {
         let told = match (path.is_empty(), Words::of(reference.kind, path, value)) {
             (true, None) => "Remove it".into_any(),

@@ -4,18 +4,14 @@ use api::{ChangeSummary, ChangeView, Publication};
 use events::event::AcceptedRisk;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use manifests::Ref;
 use manifests::time::Moment;
 
-use crate::changes::{risks, sentence};
+use crate::changes::{Risk, risks, sentence};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
 use crate::ui::requests::{self, Remote, Submission};
-
-/// A risk's code and ref.
-type Risk = (String, Option<Ref>);
 
 /// Says where the change is going and when, and takes a reason for each of its risks.
 #[component]
@@ -33,7 +29,8 @@ pub fn PublishDialog(
     let at = RwSignal::new(None);
     let own = Memo::new(move |_| risks(&change.read().findings));
     let freezes = Remote::new(move || requests::freezes(&here.id()).all());
-    // Another time can bring other risks. A freeze is known here, and a refusal names the rest.
+    // Publishing at another time can bring other risks. The dialog works out a freeze by itself,
+    // and learns of the rest from the server's refusal.
     let refused = Memo::new(move |earlier: Option<&BTreeMap<_, _>>| {
         let mut refused = earlier.cloned().unwrap_or_default();
         refused
@@ -48,7 +45,7 @@ pub fn PublishDialog(
                 .map(|freeze| &freeze.terms)
                 .filter(|terms| (terms.start..terms.end).contains(&at));
             known.insert(
-                ("freeze".into(), None),
+                Risk { code: "freeze".into(), reference: None },
                 around.map(|terms| format!("that is in the freeze “{}”", terms.name)).collect(),
             );
             known.retain(|_, messages| !messages.is_empty());
@@ -60,7 +57,7 @@ pub fn PublishDialog(
         let told = move || {
             messages.iter().map(|message| names.tell(message)).collect::<Vec<_>>().join(" ")
         };
-        let name = risk.1.as_ref().map(|reference| names.name(reference) + ": ");
+        let name = risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
         let read = risk.clone();
         let reason = Binding::new(
             move || reasons.read().get(&read).cloned().unwrap_or_default(),
@@ -76,11 +73,10 @@ pub fn PublishDialog(
         if is_stale.get() || later.get() && at.is_none() {
             return;
         }
-        let accept = reasons.get().into_iter().map(|((code, reference), reason)| AcceptedRisk {
-            code,
-            reference,
-            reason,
-        });
+        let accept = reasons
+            .get()
+            .into_iter()
+            .map(|(Risk { code, reference }, reason)| AcceptedRisk { code, reference, reason });
         let call = requests::publish(
             id,
             &Publication { digest: Some(digest), accept: accept.collect(), at },
@@ -115,7 +111,8 @@ pub fn PublishDialog(
             .map(|finding| view! { <p class="notice caution">{sentence(&finding.message)}</p> })
             .collect_view()
     };
-    // A browser takes Enter on a tick for the form's main button, which would publish at once.
+    // Enter on a checkbox submits the form, which would publish at once. So it toggles the checkbox
+    // instead.
     let tick_on_enter = move |event: KeyboardEvent| {
         if event.key() == "Enter" {
             event.prevent_default();

@@ -61,7 +61,8 @@ pub fn ReviewPage() -> impl IntoView {
     })
 }
 
-/// Of what the change touches, what those name, and what its findings are about.
+/// Loads the names of the manifests that the change touches, that those refer to, and that its
+/// findings mention.
 fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
     let proposed = Memo::new(move |_| {
         sections

@@ -5,7 +5,7 @@ use super::outlook::TimelineLink;
 use crate::ui::clock::Time;
 use crate::ui::session::use_staff;
 
-/// What has become of a change, or will.
+/// Notices that say whether a change is published, scheduled, suspended or sent back.
 #[component]
 pub fn Standing(change: Signal<ChangeView>) -> impl IntoView {
     let staff = use_staff();

@@ -20,7 +20,8 @@ use crate::ui::session::use_staff;
 pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    // The page redraws by itself, and a button must not come to stand for what nobody has looked at.
+    // The digest that the user has seen. The page redraws by itself, and a button must not approve
+    // content that nobody has looked at.
     let read = RwSignal::new(change.read_untracked().summary.digest);
     let has_read = Memo::new(move |_| change.read().summary.digest == read.get());
     let offers = Memo::new(move |_| offers(&change.read(), &staff.user.read(), has_read.get()));

@@ -4,7 +4,8 @@ use manifests::time::{Civil, Instant};
 use super::use_clock;
 use crate::ui::parts::{Binding, Input};
 
-/// A date and a time on the user's own clock. It is `None` until it is whole.
+/// A field for a date and a time on the user's own clock. `value` is `None` until both are
+/// complete.
 #[component]
 pub fn InstantField(
     label: &'static str,

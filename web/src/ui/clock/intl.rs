@@ -25,7 +25,7 @@ extern "C" {
 }
 
 thread_local! {
-    /// Making a format takes far longer than using one.
+    /// A formatter for each zone, cached because making one takes far longer than using it.
     static FORMATS: RefCell<BTreeMap<String, Option<DateTimeFormat>>> = RefCell::default();
 }
 

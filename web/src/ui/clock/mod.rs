@@ -42,7 +42,7 @@ impl Clock {
         Self { tick, zone }
     }
 
-    /// What reads this is drawn again as time passes.
+    /// The present instant. A view that reads it is drawn again as time passes.
     pub fn now(self) -> Instant {
         self.tick.track();
         now()
@@ -56,7 +56,8 @@ impl Clock {
         self.wall().civil(now()).date()
     }
 
-    /// A zone too new for this browser is passed over, since its times would read as UTC.
+    /// Sets the user's zone. One too new for this browser is ignored, since its times would read as
+    /// UTC.
     pub fn choose(self, name: &str) {
         let Some(zone) = name.parse().ok().filter(intl::knows) else { return };
         self.zone.set(zone);

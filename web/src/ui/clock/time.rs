@@ -11,7 +11,7 @@ pub fn Time(at: Instant) -> impl IntoView {
     view! { <time datetime=rfc3339(at)>{move || clock.wall().tell(at)}</time> }
 }
 
-/// An instant from now, with the exact time on hover.
+/// An instant relative to now, such as "in 3 days", with the exact time on hover.
 #[component]
 pub fn Ago(at: Instant) -> impl IntoView {
     let clock = use_clock();

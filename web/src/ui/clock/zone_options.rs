@@ -33,7 +33,7 @@ pub fn ZoneOptions(chosen: Signal<String>) -> impl IntoView {
     view! { <For each=names key=String::clone children=option /> }
 }
 
-/// Whose clock a schedule is written in.
+/// Chooses the zone that a schedule is written in.
 #[component]
 pub fn ZoneField(
     #[prop(into)] value: Binding,

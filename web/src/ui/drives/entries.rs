@@ -92,8 +92,12 @@ pub fn remittances(drive: Drive, statement: &Statement, entering: Entering) -> A
             <p><strong>{amount}</strong>{format!(" to {}", entry.beneficiary)}</p>
             <p class="muted small">{format!("{} · {} ", entry.date.format("%-d %b %Y"), entry.reference)}{receipt.and_then(|hash| drive.file(hash, "Receipt"))}</p>
         };
-        let erase = receipt.and_then(|hash| button(drive, Permission::Administer, entering, "Erase file", Entry::Erasure(hash, format!("the receipt of {}", entry.reference))));
-        item(text.into_any(), (erase, reverse(drive, entering, *id, entry.reference.clone())).into_any())
+        let erase = receipt.and_then(|hash| {
+        let erasure = Entry::Erasure(hash, format!("the receipt of {}", entry.reference));
+        button(drive, Permission::Administer, entering, "Erase file", erasure)
+        });
+        let reverse = reverse(drive, entering, *id, entry.reference.clone());
+        item(text.into_any(), (erase, reverse).into_any())
     });
     card("remittances", "Remittances", None, items.collect(), "Nothing has been remitted yet.")
 }

@@ -1,4 +1,4 @@
-//! A statement's figures. Each leads to the lines or the entries that it is the sum of.
+//! A statement's figures. Each links to the lines or the entries that it adds up.
 
 use api::{BeneficiaryDue, Statement, Sum, Takings};
 use leptos::prelude::*;

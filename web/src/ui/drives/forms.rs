@@ -1,4 +1,5 @@
-//! The dialogs that write in a ledger. What is typed goes as it is, and the server says what is wrong.
+//! The dialogs that write to a ledger. They send what is typed as it is, and the server says what
+//! is wrong.
 
 use api::{LedgerQuestion, Statement};
 use leptos::prelude::*;
@@ -11,20 +12,29 @@ use crate::ui::clock::now;
 use crate::ui::parts::{Binding, Dialog, DialogButtons, FileField, Form, Input, Select, TextArea};
 use crate::ui::requests::{self, Submission};
 
+/// What a ledger's dialog is open for.
 #[derive(Clone)]
 pub enum Entry {
     Remittance,
     Rate,
     Decision(LedgerQuestion),
-    /// With what to call it.
+    /// The id of the entry to reverse, and what the dialog calls it.
     Reversal(Digest, String),
+    /// The hash of the file to erase, and what the dialog calls it.
     Erasure(Digest, String),
     SignOff(Digest),
 }
 
-/// A dialog's title, its button, its fields, and what submitting it does.
-struct Parts(String, &'static str, Box<dyn FnOnce() -> AnyView + Send>, Callback<()>);
+/// What differs from one dialog to the next.
+struct DialogContent {
+    title: String,
+    /// The label of the button that submits.
+    confirm: &'static str,
+    fields: Box<dyn FnOnce() -> AnyView + Send>,
+    on_submit: Callback<()>,
+}
 
+/// What the forms of all the dialogs share.
 #[derive(Clone, Copy)]
 struct Desk {
     drive: Drive,
@@ -42,33 +52,13 @@ pub fn EntryDialog(
     let desk = Desk { drive, submission: Submission::new(), on_close };
     let danger = matches!(entry, Entry::Reversal(..) | Entry::Erasure(..));
     let reopens = statement.sign_off.is_some() && !matches!(entry, Entry::Erasure(..));
-    let Parts(title, confirm, fields, on_submit) = match entry {
+    let DialogContent { title, confirm, fields, on_submit } = match entry {
         Entry::Remittance => desk.remittance(statement),
         Entry::Rate => desk.rate(statement),
         Entry::Decision(question) => desk.decision(question),
         Entry::Reversal(entry, what) => desk.reversal(entry, &what),
-        Entry::Erasure(hash, what) => Parts(
-            format!("Erase {what}?"),
-            "Erase it",
-            text(
-                "What was recorded from it stands, but no auditor can compare the two again."
-                    .into(),
-            ),
-            Callback::new(move |()| desk.send(requests::erase_file(&drive.id(), hash))),
-        ),
-        Entry::SignOff(digest) => Parts(
-            format!("Sign off {}?", statement.terms.name),
-            "Sign this statement off",
-            text(format!(
-                "You confirm statement {}: {} {} is owed, and {} has been remitted. {}",
-                digest.short(),
-                statement.owed,
-                statement.currency,
-                statement.remitted,
-                statement.warnings.join(" ")
-            )),
-            Callback::new(move |()| desk.send(requests::sign_off(&drive.id(), digest))),
-        ),
+        Entry::Erasure(hash, what) => desk.erasure(hash, &what),
+        Entry::SignOff(digest) => desk.sign_off(digest, &statement),
     };
     view! {
         <Dialog title on_close>
@@ -94,15 +84,46 @@ impl Desk {
         self.submission.send(call, move |_| self.on_close.run(()));
     }
 
-    fn remittance(self, statement: Statement) -> Parts {
+    fn erasure(self, hash: Digest, what: &str) -> DialogContent {
+        let warning = "What was recorded from it stands, but no auditor can compare the two again.";
+        let erase = move |()| self.send(requests::erase_file(&self.drive.id(), hash));
+        DialogContent {
+            title: format!("Erase {what}?"),
+            confirm: "Erase it",
+            fields: text(warning.into()),
+            on_submit: Callback::new(erase),
+        }
+    }
+
+    fn sign_off(self, digest: Digest, statement: &Statement) -> DialogContent {
+        let confirmation = format!(
+            "You confirm statement {}: {} {} is owed, and {} has been remitted. {}",
+            digest.short(),
+            statement.owed,
+            statement.currency,
+            statement.remitted,
+            statement.warnings.join(" ")
+        );
+        let sign_off = move |()| self.send(requests::sign_off(&self.drive.id(), digest));
+        DialogContent {
+            title: format!("Sign off {}?", statement.terms.name),
+            confirm: "Sign this statement off",
+            fields: text(confirmation),
+            on_submit: Callback::new(sign_off),
+        }
+    }
+
+    fn remittance(self, statement: Statement) -> DialogContent {
         let due = statement
             .beneficiaries
             .iter()
             .find(|payee| !payee.outstanding.is_zero())
             .or(statement.beneficiaries.first());
         let beneficiary = Binding::from(typed(due.map_or("", |payee| &payee.name)));
-        let [amount, currency, date, reference] =
-            [typed(""), typed(&statement.currency), typed(now().date_naive()), typed("")];
+        let amount = typed("");
+        let currency = typed(&statement.currency);
+        let date = typed(now().date_naive());
+        let reference = typed("");
         let receipt = RwSignal::<Option<File>, _>::new_local(None);
         let submit = Callback::new(move |()| {
             let drive = self.drive.id();
@@ -140,10 +161,15 @@ impl Desk {
             }
             .into_any()
         };
-        Parts("Record a remittance".into(), "Record it", Box::new(fields), submit)
+        DialogContent {
+            title: "Record a remittance".into(),
+            confirm: "Record it",
+            fields: Box::new(fields),
+            on_submit: submit,
+        }
     }
 
-    fn rate(self, statement: Statement) -> Parts {
+    fn rate(self, statement: Statement) -> DialogContent {
         let lacks = |currency: &&manifests::Currency| {
             **currency != statement.currency
                 && statement.rates.iter().all(|rate| rate.entry.from != **currency)
@@ -151,13 +177,17 @@ impl Desk {
         let from = typed(
             statement.by_currency.keys().find(lacks).map_or("", |currency| currency.as_str()),
         );
-        let [to, rate, date, source] =
-            [typed(&statement.currency), typed(""), typed(now().date_naive()), typed("")];
+        let to = typed(&statement.currency);
+        let rate = typed("");
+        let date = typed(now().date_naive());
+        let source = typed("");
         let report = Binding::from(typed(""));
         let submit = Callback::new(move |()| {
             let [from, to] = [from, to].map(|field| field.get().trim().to_uppercase());
             let mut entry = json!({ "from": from, "to": to, "rate": rate.get().trim(), "date": date.get(), "source": source.get() });
-            report.given().into_iter().for_each(|id| entry["report"] = id.into());
+            if let Some(id) = report.given() {
+                entry["report"] = id.into();
+            }
             self.send(requests::enter(&self.drive.id(), "rates", &entry));
         });
         let fields = move || {
@@ -178,16 +208,22 @@ impl Desk {
             }
             .into_any()
         };
-        Parts("Record a rate".into(), "Record it", Box::new(fields), submit)
+        DialogContent {
+            title: "Record a rate".into(),
+            confirm: "Record it",
+            fields: Box::new(fields),
+            on_submit: submit,
+        }
     }
 
-    fn decision(self, question: LedgerQuestion) -> Parts {
+    fn decision(self, question: LedgerQuestion) -> DialogContent {
         let (only, hint) = match (question.only_zero, question.only_all) {
             (true, _) => ("0", "0 says that nothing is missing."),
             (_, true) => ("100", "100 leaves the ledger as it is."),
             _ => ("", "100 for all of it, and 0 for none."),
         };
-        let [percent, reason] = [typed(only), typed("")];
+        let percent = typed(only);
+        let reason = typed("");
         let id = question.id;
         let submit = Callback::new(move |()| {
             let entry = json!({ "question": id, "percent": percent.get(), "reason": reason.get() });
@@ -202,10 +238,15 @@ impl Desk {
             }
             .into_any()
         };
-        Parts("Decide".into(), "Record the decision", Box::new(fields), submit)
+        DialogContent {
+            title: "Decide".into(),
+            confirm: "Record the decision",
+            fields: Box::new(fields),
+            on_submit: submit,
+        }
     }
 
-    fn reversal(self, entry: Digest, what: &str) -> Parts {
+    fn reversal(self, entry: Digest, what: &str) -> DialogContent {
         let reason = typed("");
         let submit = Callback::new(move |()| {
             self.send(requests::enter(
@@ -217,6 +258,11 @@ impl Desk {
         let fields = move || {
             view! { <TextArea label="Reason" value=reason path="/reason" hint="It stops counting. The log keeps the entry, and this." /> }.into_any()
         };
-        Parts(format!("Reverse {what}?"), "Reverse it", Box::new(fields), submit)
+        DialogContent {
+            title: format!("Reverse {what}?"),
+            confirm: "Reverse it",
+            fields: Box::new(fields),
+            on_submit: submit,
+        }
     }
 }

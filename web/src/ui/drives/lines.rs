@@ -12,7 +12,7 @@ use crate::ui::requests::{self, Remote};
 const FILTERS: Filters =
     Filters::new(&["store", "report", "currency", "day", "refund", "standing", "question"]);
 
-/// Its name in a filter, if lines are filtered by it.
+/// A standing's name in the URL, or `None` if lines cannot be filtered by it.
 pub fn name_of(standing: Standing) -> Option<String> {
     let name = serde_json::to_value(standing).ok()?.as_str()?.to_owned();
     Standing::OF_LINES.contains(&standing).then_some(name)

@@ -53,7 +53,7 @@ impl Drive {
         self.here.link(&Address::Drive(self.id().id))
     }
 
-    /// To the lines that pass a filter.
+    /// A link to the drive's lines that pass `filter`.
     fn lines(self, filter: &[(&str, &str)]) -> String {
         let pairs = filter
             .iter()

@@ -34,7 +34,8 @@ impl Overlap {
         }
     }
 
-    /// `is_upload` is whether a file that is already recorded has to supersede itself to be read.
+    /// The checkboxes for the choice. `is_upload` is true for an uploaded file, which has to
+    /// supersede itself if it is already recorded.
     pub fn ticks(self, reading: Memo<Option<ReportReading>>, is_upload: bool) -> AnyView {
         let is = move |test: fn(&ReportReading) -> bool| reading.read().as_ref().is_some_and(test);
         let overlaps = move || is(|reading| !reading.overlaps.is_empty());
@@ -55,7 +56,7 @@ impl Overlap {
     }
 }
 
-/// What each choice would leave owed, until one is made.
+/// A sentence that says what would be owed after each choice. `None` once the user has chosen.
 pub fn outcomes(reading: &ReportReading) -> Option<String> {
     let added = reading.owed_if_added.as_ref()?;
     let replaced = reading.statement.as_ref()?;

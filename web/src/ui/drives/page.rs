@@ -22,7 +22,8 @@ pub fn DrivePage() -> impl IntoView {
     })
 }
 
-/// The dialog stands outside what is redrawn, so a colleague's entry does not close it.
+/// The drive's page. Its dialog stands outside the part that is redrawn, so that a colleague's
+/// entry does not close it.
 fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
     let entering = RwSignal::new(None);
     let body = move || {

@@ -14,11 +14,11 @@ use super::Drive;
 use super::overlap::{self, Overlap};
 use crate::ui::parts::{
     Binding, Card, Empty, FileColumn, FileField, Form, Heading, Input, Loading, ProblemNotice,
-    asking, column_table, query, use_go,
+    asking, column_table, query_value, use_go,
 };
 use crate::ui::requests::{self, Remote, Submission};
 
-/// By the name of each option, as it is typed.
+/// The user's answers as they were typed, by the name of each option.
 #[derive(Clone, Copy, Default)]
 struct Answers(RwSignal<BTreeMap<String, String>>);
 
@@ -27,7 +27,7 @@ impl Answers {
         self.0.write().insert(name.into(), value);
     }
 
-    /// Adds to what is said of the other columns.
+    /// Says which field a column holds, and keeps the answers for the other columns.
     fn map_column(self, letter: &str, field: &str) {
         let mut answers = self.0.write();
         let said = answers.entry("columns".into()).or_default();
@@ -42,7 +42,7 @@ impl Answers {
         )
     }
 
-    /// What is half typed counts as not said.
+    /// The answers as options for the server. One that cannot be read yet is left out.
     fn options(self) -> ReportOptions {
         let read = |fields: Value| serde_json::from_value::<ReportOptions>(fields).ok();
         let answers = self.0.get().into_iter().filter(|(_, answer)| !answer.trim().is_empty());
@@ -54,8 +54,8 @@ impl Answers {
             };
             (name, value)
         });
-        read(tidied.filter(|(name, answer)| read(json!({ name: answer })).is_some()).collect())
-            .unwrap_or_default()
+        let readable = tidied.filter(|(name, answer)| read(json!({ name: answer })).is_some());
+        read(readable.collect()).unwrap_or_default()
     }
 }
 
@@ -68,8 +68,8 @@ fn page(drive: Drive) -> AnyView {
     let answers = Answers::default();
     let overlap = Overlap::default();
     let file = RwSignal::<Option<File>, _>::new_local(None);
-    // The recorded report whose stored file is read, in place of one that is chosen.
-    let again = query::<Digest>("again").0.get_untracked();
+    // If the URL names a recorded report, its stored file is read in place of an upload.
+    let again = query_value::<Digest>("again").get_untracked();
     let call = move |preview| {
         let options =
             overlap.said_in(ReportOptions { preview: Some(preview), ..answers.options() });
@@ -104,24 +104,26 @@ fn page(drive: Drive) -> AnyView {
         file.set(Some(chosen));
     };
     let record = move || {
-        call(false)
-            .into_iter()
-            .for_each(|call| submission.send(call, move |_| go.run(drive.link())));
+        if let Some(call) = call(false) {
+            submission.send(call, move |_| go.run(drive.link()));
+        }
     };
     let asked = move |name: &'static str, label: &'static str| {
-        let is_open = move || {
-            answers.0.read().contains_key(name)
-                || name == "storeShare"
-                    && again.is_some()
-                    && is(|reading| {
-                        reading.report.iter().any(|report| report.store_share.is_some())
-                    })
-                || reading
-                    .read()
-                    .iter()
-                    .flat_map(|reading| &reading.question)
-                    .any(|question| question.parameter == name)
+        let is_answered = move || answers.0.read().contains_key(name);
+        let is_asked = move || {
+            reading
+                .read()
+                .iter()
+                .flat_map(|reading| &reading.question)
+                .any(|question| question.parameter == name)
         };
+        // A store's share that was given when the report was first recorded can be corrected.
+        let was_given = move || {
+            name == "storeShare"
+                && again.is_some()
+                && is(|reading| reading.report.iter().any(|report| report.store_share.is_some()))
+        };
+        let is_open = move || is_answered() || was_given() || is_asked();
         view! { <Show when=is_open><Input label optional=true value=answers.bind(name) /></Show> }
     };
     let shown = move || {
@@ -177,21 +179,25 @@ fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) 
     let ReportReading { duplicate, report, question, columns, notes, overlaps, statement, .. } =
         reading;
     let caution = |text: String| view! { <p class="notice caution" role="status">{text}</p> };
-    let cautions = (duplicate
-        .then(|| "This file is already recorded, and read in this way it changes nothing.".into())
-        .into_iter())
-    .chain(overlaps.iter().map(|overlap| {
-        format!("It covers days that are already in {} ({}).", overlap.filename, overlap.covers)
-    }))
-    .chain(
-        before
-            .iter()
-            .filter(|statement| statement.sign_off.is_some() && !duplicate)
-            .map(|_| "This drive is signed off, and a report reopens it.".into()),
-    );
-    let cautions = cautions.map(caution).collect_view();
+    let mut cautions = Vec::new();
+    if duplicate {
+        cautions
+            .push("This file is already recorded, and read in this way it changes nothing.".into());
+    }
+    for overlap in &overlaps {
+        cautions.push(format!(
+            "It covers days that are already in {} ({}).",
+            overlap.filename, overlap.covers
+        ));
+    }
+    if !duplicate && before.as_ref().is_some_and(|before| before.sign_off.is_some()) {
+        cautions.push("This drive is signed off, and a report reopens it.".into());
+    }
+    let cautions = cautions.into_iter().map(caution).collect_view();
     let read = report.zip(statement).map(|(report, after)| {
-        let owed = before.map(|statement| format!("What is owed goes from {} to {} {}.", statement.owed, after.owed, after.currency));
+        let owed = before.map(|before| {
+            format!("What is owed goes from {} to {} {}.", before.owed, after.owed, after.currency)
+        });
         let owed = outcomes.or(owed);
         let checked = report.checked.then(|| "Its rows add up to its own total.".to_owned());
         let open = after.obstacles.into_iter().map(|obstacle| obstacle.message).chain(after.warnings);

@@ -13,7 +13,8 @@ use crate::editing::typed::text;
 use crate::editing::{Control, Member, Shape, choice_label};
 use crate::ui::parts::Binding;
 
-/// Fields that the schema does not name are shown too, so that they can be removed.
+/// The controls of an object. Fields that the schema does not name are shown too, so that they can
+/// be removed.
 pub fn group(spot: Spot, members: &[Member]) -> AnyView {
     let known = members.iter().map(|field| field.key.clone()).collect();
     let fields = grid(members.iter().map(|field| member(spot, field)).collect());
@@ -137,7 +138,7 @@ pub fn map(spot: Spot, key: &Shape, value: Arc<Shape>) -> AnyView {
     .into_any()
 }
 
-/// A name that is there already keeps its value.
+/// Adds a named value, unless the name is already there.
 pub fn insert(spot: Spot, name: String, value: Value) {
     let mut fields = spot.peek().as_object().cloned().unwrap_or_default();
     fields.entry(name).or_insert(value);

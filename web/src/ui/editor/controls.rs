@@ -20,8 +20,8 @@ pub fn input(value: Binding, kind: &'static str, placeholder: String) -> AnyView
     input_at(NodeRef::new(), value, kind, placeholder)
 }
 
-/// For text that cannot always be written to the manifest. While `fault` says why not, that is shown
-/// and the browser will not submit the form, which would save the value from before.
+/// An input whose text cannot always be written to the manifest. While `fault` is not empty it is
+/// shown, and the browser will not submit the form, which would save the previous value.
 pub fn checked_input(value: Binding, kind: &'static str, fault: Signal<&'static str>) -> AnyView {
     let node = NodeRef::<html::Input>::new();
     Effect::new(move || {
@@ -36,7 +36,8 @@ pub fn checked_input(value: Binding, kind: &'static str, fault: Signal<&'static 
     (input_at(node, value, kind, String::new()), said).into_any()
 }
 
-/// A `checked_input` that hands `value` only what `accepts` takes.
+/// A `checked_input` that writes to `value` only the text that `accepts` allows. For other text it
+/// shows `otherwise`.
 pub fn strict_input(
     value: Binding,
     kind: &'static str,
@@ -95,14 +96,16 @@ pub fn prose(value: Binding) -> AnyView {
     view! { <textarea rows="2" prop:value=value.get on:input=write /> }.into_any()
 }
 
-/// Each option is a value and its label. `name` is for one that has no label around it.
+/// A `<select>` of values with their labels. `name` labels it for screen readers if it has no
+/// `<label>` around it.
 pub fn select(value: Binding, options: Vec<(String, String)>, name: Option<String>) -> AnyView {
     let options = options.into_iter().map(|(own, label)| value.option(own, label)).collect_view();
     let write = move |event| value.set.set(event_target_value(&event));
     view! { <select aria-label=name on:change=write>{options}</select> }.into_any()
 }
 
-/// What it holds is among the options, even if it should not be.
+/// A `<select>` of `choices`. The current value is always among the options, even if it is not a
+/// valid choice.
 pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> String) -> AnyView {
     let value = spot.memo();
     let write = move |picked: String| spot.set(serde_json::from_str(&picked).unwrap_or_default());
@@ -137,7 +140,7 @@ pub fn tick(
 ) -> AnyView {
     let change = move |event: web_sys::Event| {
         toggle.run(event_target_checked(&event));
-        // The change may have been declined.
+        // `toggle` may have declined the change, so the box is set to the real value.
         event_target::<web_sys::HtmlInputElement>(&event).set_checked(on.get_untracked());
     };
     view! {
@@ -165,7 +168,7 @@ pub fn flag(spot: Spot, shape: &Shape, label: String, required: bool) -> AnyView
 
 pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> AnyView {
     fn erased(label: String, class: &'static str, act: Box<dyn Fn()>) -> AnyView {
-        // A cross says nothing to a screen reader, so its words become its name.
+        // A cross says nothing to a screen reader, so the label becomes its accessible name.
         let (name, shown) =
             if class.starts_with("cross") { (Some(label), "×".into()) } else { (None, label) };
         view! {
@@ -178,13 +181,13 @@ pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> A
     erased(label, class, Box::new(act))
 }
 
-/// A count, and beside it the unit.
+/// The two controls of a duration: its count and its unit.
 pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
     let value = spot.memo();
     let count = RwSignal::new(String::new());
     let unit = RwSignal::new(typed::DAYS);
     let meant = move || typed::duration(&count.read(), unit.get());
-    // What is typed is replaced only when the value becomes one that it does not stand for.
+    // The typed text is replaced only if it no longer means the manifest's value.
     Effect::new(move || {
         let value = value.get();
         let stands_for = untrack(meant).map(|meant| text(&meant));
@@ -204,7 +207,7 @@ pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
         write();
     };
     let fault = Signal::derive(move || meant().err().unwrap_or_default());
-    let units = UNITS.iter().enumerate().map(|(index, unit)| (index.to_string(), unit.0.into()));
+    let units = UNITS.iter().enumerate().map(|(index, unit)| (index.to_string(), unit.name.into()));
     let unit = Binding::new(move || unit.get().to_string(), choose_unit);
     (
         checked_input(Binding::new(move || count.get(), type_count), "decimal", fault),
@@ -212,7 +215,7 @@ pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
     )
 }
 
-/// On the user's clock, and beside it whose that is.
+/// An input for an instant on the user's clock, and the name of that clock's zone.
 pub fn instant(spot: Spot) -> (AnyView, AnyView) {
     let clock = use_clock();
     let show = move |value: &Value| {
@@ -229,21 +232,27 @@ pub fn instant(spot: Spot) -> (AnyView, AnyView) {
     (input(spot.typed(show, read), "datetime-local", String::new()), zone.into_any())
 }
 
-/// The day, and beside it the month.
+/// The two controls of a day of the year: its day and its month.
 pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
-    let parts = move || {
+    let month_and_day = move || {
         let held = spot.with(text);
         let (month, day) = held.split_once('-').unwrap_or(("01", "01"));
-        (month.to_string(), day.to_string())
+        [month, day].map(String::from)
     };
-    let day = Binding::new(
-        move || parts().1,
-        move |day| spot.set(format!("{}-{day}", untrack(parts).0).into()),
-    );
-    let month = Binding::new(
-        move || parts().0,
-        move |month| spot.set(format!("{month}-{}", untrack(parts).1).into()),
-    );
+    let chosen_month = move || {
+        let [month, _] = month_and_day();
+        month
+    };
+    let chosen_day = move || {
+        let [_, day] = month_and_day();
+        day
+    };
+    let day = Binding::new(chosen_day, move |day| {
+        spot.set(format!("{}-{day}", untrack(chosen_month)).into())
+    });
+    let month = Binding::new(chosen_month, move |month| {
+        spot.set(format!("{month}-{}", untrack(chosen_day)).into())
+    });
     let days = (1..=31).map(|day| (format!("{day:02}"), day.to_string()));
     let months = (1..=12).filter_map(|month: u8| {
         Some((format!("{month:02}"), Month::try_from(month).ok()?.name().into()))
@@ -265,7 +274,7 @@ pub fn zone(spot: Spot) -> AnyView {
     .into_any()
 }
 
-/// While its text is not JSON, the browser will not submit the form.
+/// A text area for raw JSON. While the text does not parse, the browser will not submit the form.
 pub fn json(spot: Spot) -> AnyView {
     let node = NodeRef::<html::Textarea>::new();
     let parse = |typed: &str| match typed.trim() {
@@ -275,7 +284,8 @@ pub fn json(spot: Spot) -> AnyView {
     let value = spot.memo();
     let fault = RwSignal::new(String::new());
     Effect::new(move || {
-        let (value, Some(area)) = (value.get(), node.get()) else { return };
+        let value = value.get();
+        let Some(area) = node.get() else { return };
         if parse(&area.value()).ok().as_ref() != Some(&value) {
             area.set_value(&if value.is_null() { String::new() } else { format!("{value:#}") });
             fault.set(String::new());

@@ -23,31 +23,27 @@ const AS_JSON: &str = "A JSON Schema of my own";
 pub fn builder(spot: Spot, label: String) -> AnyView {
     let as_json = RwSignal::new(false);
     let sort = Memo::new(move |_| spot.with(Sort::of).filter(|_| !as_json.get()));
-    // JSON that passes through a simple schema as it is typed must stay JSON.
+    // Once the editor shows JSON it keeps doing so, even if a half-typed schema is simple enough
+    // for the builder.
     Effect::new(move || {
         if sort.get().is_none() && !as_json.get_untracked() && !spot.peek().is_null() {
             as_json.set(true);
         }
     });
     let name = move || {
-        Sort::ALL
-            .iter()
-            .find(|known| Some(known.0) == sort.get())
-            .map_or(AS_JSON, |known| known.1)
-            .into()
+        let current = Sort::ALL.into_iter().find(|(known, _)| Some(*known) == sort.get());
+        current.map_or(AS_JSON, |(_, label)| label).into()
     };
     let choose = move |name: String| {
-        let chosen = Sort::ALL.iter().find(|known| known.1 == name).map(|known| known.0);
+        let chosen =
+            Sort::ALL.into_iter().find_map(|(known, label)| (label == name).then_some(known));
         if let Some(sort) = chosen.filter(|sort| Some(*sort) != Sort::of(&spot.peek())) {
             spot.edit(|schema| sort.impose(schema));
         }
         as_json.set(chosen.is_none());
     };
-    let names = Sort::ALL
-        .iter()
-        .map(|known| known.1)
-        .chain([AS_JSON])
-        .map(|name| (name.into(), name.into()));
+    let names = Sort::ALL.into_iter().map(|(_, label)| label).chain([AS_JSON]);
+    let names = names.map(|name| (name.into(), name.into()));
     let choice = unclaimed(&label, select(Binding::new(name, choose), names.collect(), None));
     let details = move || {
         let sort = sort.get();

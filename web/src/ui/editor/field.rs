@@ -18,7 +18,7 @@ use crate::ui::requests::Remote;
 
 #[derive(Clone, Default)]
 pub struct Caption {
-    /// Empty for what its surroundings name.
+    /// Empty for a field that its surroundings already name.
     pub label: String,
     pub hint: String,
     pub required: bool,
@@ -43,11 +43,13 @@ pub fn member(parent: Spot, member: &Member) -> AnyView {
     field(if stays { spot.kept() } else { spot }, shape, caption)
 }
 
-/// A value that its control cannot show is edited as JSON, so nothing is hidden or lost.
+/// The control for one value. A value that does not fit its shape is edited as JSON, so that
+/// nothing is hidden or lost.
 pub fn field(spot: Spot, shape: Arc<Shape>, caption: Caption) -> AnyView {
     let restarts = RwSignal::new(0);
     let form = shape.clone();
-    // Once JSON, it stays so: a control that changed under the user's hands would lose the caret.
+    // A field that has fallen back to JSON stays so until it is cleared, since swapping the control
+    // during typing would lose the caret.
     let state = Memo::new(move |last: Option<&(u32, bool)>| {
         let round = restarts.get();
         (round, last != Some(&(round, false)) && spot.with(|value| form.fits(value)))
@@ -126,7 +128,8 @@ fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
     labelled(Some(spot.claim()), caption, shape.is_wide(), parts)
 }
 
-/// `parts` are the control, and what stands beside it outside its label.
+/// Puts a caption and findings around a control. `parts` are the control, and whatever stands
+/// beside it outside its `<label>`.
 pub fn labelled(
     claim: Option<Claim>,
     caption: Caption,
@@ -148,7 +151,7 @@ pub fn labelled(
     .into_any()
 }
 
-/// For a control that is about no one field.
+/// A labelled control that belongs to no single field, and so shows no findings.
 pub fn unclaimed(label: &str, control: AnyView) -> AnyView {
     labelled(None, Caption::new(label), false, (control, ().into_any()))
 }
@@ -172,7 +175,7 @@ pub fn grid(fields: Vec<AnyView>) -> AnyView {
     view! { <div class="field-grid">{fields}</div> }.into_any()
 }
 
-/// Fields that stay behind a button each until they are used.
+/// Optional fields, each hidden behind a button until it is asked for or has a value.
 pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
     let one = |tucked: Member| {
         let spot = parent.child(&tucked.key);
@@ -190,7 +193,7 @@ pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
     view! { {grid(fields)} <div class="buttons">{openers}</div> }.into_any()
 }
 
-/// A list that the game has not filled in limits nothing, so then anything may be typed.
+/// A choice from one of the game's lists. If that list is empty, any text may be typed.
 pub fn listed(spot: Spot, source: Source) -> AnyView {
     let choices = Memo::new(move |_| spot.editor.choices(source));
     let is_open = Memo::new(move |_| choices.read().is_empty());

@@ -24,15 +24,15 @@ use crate::ui::frame::use_draft;
 use crate::ui::parts::{Card, ProblemNotice, use_go};
 use crate::ui::requests::Submission;
 
-/// The fields of a manifest that have a place of their own. The rest are tucked away.
+/// The fields of a manifest that have a fixed place in the form. The rest go under "More".
 const PLACED: [&str; 6] = ["kind", "id", "name", "description", "spec", "schedule"];
 
 pub struct Subject {
     pub kind: Kind,
     pub shape: Arc<Shape>,
-    /// What the form starts from.
+    /// The manifest that the form starts from.
     pub manifest: Value,
-    /// The manifest on the server, whenever that is known for sure. A new one has none.
+    /// The manifest on the server, whenever that is known for sure. `None` for a new manifest.
     pub latest: Option<Signal<Option<Value>>>,
     /// The change to save to, where that is not the user's draft.
     pub target: Option<ChangeId>,
@@ -54,7 +54,8 @@ pub fn form(subject: Subject) -> AnyView {
     Effect::new(move || {
         let theirs = latest.and_then(|latest| latest.get());
         if let Some(theirs) = theirs.filter(|theirs| work.read_untracked().is_behind(theirs)) {
-            // The user's own save is no colleague's edit, even if its answer was lost.
+            // If the server's version is the user's own save, whose answer was lost, there is
+            // nothing to merge.
             if has_arrived(editor.unanswered.read_untracked().as_ref(), &theirs) {
                 work.write().base = theirs;
                 editor.unanswered.set(None);
@@ -110,7 +111,8 @@ fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
         let fields = (collections::group(spot, spec.shape.members()), spot.claim().view());
         cards.push(card("Details", fields.into_any()));
     }
-    // The settings hold for everyone, and always.
+    // The settings apply to everyone at all times, so their form hides these fields unless they are
+    // set.
     let applies = |key: &str| {
         root.editor.kind != Kind::Settings
             || !["schedule", "audience", "revealAt"].contains(&key)
@@ -133,7 +135,7 @@ fn identity(root: Spot) -> Vec<AnyView> {
     let id = root.child("id");
     let typed_name = name.typed(text, words);
     let typed_id = id.typed(text, words);
-    // Game servers know a manifest by its id, so one that exists keeps it.
+    // Game servers know a manifest by its id, so the id of an existing one cannot be edited.
     let (typed_name, id_control) = if root.editor.is_new {
         (follow_name(typed_name, typed_id), input(typed_id, "text", String::new()))
     } else {
@@ -154,7 +156,8 @@ fn identity(root: Spot) -> Vec<AnyView> {
     ]
 }
 
-/// What submitting the form does, and the buttons that do so. `settled` runs once nothing is unsaved.
+/// Returns the form's submit action, and the bar with its buttons. `settled` runs after a save or a
+/// discard.
 fn save_bar(
     editor: Editor,
     target: Option<ChangeId>,

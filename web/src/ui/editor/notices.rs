@@ -17,7 +17,8 @@ fn in_words(editor: Editor, path: &str, value: &Value) -> String {
     Words::of(editor.kind, path, value).map_or_else(|| "nothing".into(), |words| words.to_string())
 }
 
-/// `taken` is where a colleague's edit has been merged in.
+/// Shows what a colleague's edit changed, and asks about each clash. `taken` holds the paths that
+/// were merged in.
 pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
     let work = editor.work;
     let clashes = Memo::new(move |_| work.read().clashes.clone());
@@ -58,7 +59,8 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
     notice.into_any()
 }
 
-/// The findings that no field shows, a count of those that one does, and the ways to mend them.
+/// The "Checks" card: the findings that no field shows, a count of those that one does, and buttons
+/// that fix them.
 pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> AnyView {
     let names = Names::load(true, move || {
         let others = editor.remarks.get().into_iter().filter(|(_, remark)| !remark.is_own);

@@ -1,4 +1,4 @@
-//! The ways into the editor.
+//! The pages that open the editor, on a new manifest or an existing one.
 
 use api::ChangeState;
 use events::ChangeId;
@@ -13,6 +13,7 @@ use super::saving::Shelf;
 use crate::editing::schedule::{Repeat, drawn};
 use crate::editing::typed::text;
 use crate::editing::{Shape, id_from};
+use crate::groups::new_label;
 use crate::ui::clock::use_clock;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Heading, Ready, keyed_by_param};
@@ -22,9 +23,9 @@ use crate::ui::requests::{self, Remote};
 #[derive(Clone, PartialEq)]
 struct Reading {
     schema: Value,
-    /// Null for none.
+    /// The manifest to edit or copy, which is null for a blank one.
     manifest: Value,
-    /// The change that it was read with.
+    /// The change that was applied when the manifest was read.
     change: Option<ChangeId>,
 }
 
@@ -42,7 +43,8 @@ pub fn EditPage() -> impl IntoView {
     })
 }
 
-/// Builds a page anew when its query changes. It waits for the user's draft, which it starts from.
+/// Builds a page anew whenever its query changes. The page starts from the user's draft, so it
+/// waits for that to load.
 fn by_query(page: Box<dyn Fn(ParamsMap) -> AnyView + Send + Sync>) -> AnyView {
     let query = use_query_map();
     let page = StoredValue::new(page);
@@ -95,13 +97,14 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
             manifest["kind"] = kind.name().into();
         } else {
             let name = format!("{} copy", text(&manifest["name"]));
-            (manifest["id"], manifest["name"]) = (id_from(&name).into(), name.into());
-            // A store's id is for one product.
-            manifest
-                .get_mut("spec")
-                .and_then(Value::as_object_mut)
-                .filter(|_| kind == Kind::Offer)
-                .map(|spec| spec.remove("skus"));
+            manifest["id"] = id_from(&name).into();
+            manifest["name"] = name.into();
+            // A store's SKU identifies one product, so a copy must not keep it.
+            if kind == Kind::Offer
+                && let Some(Value::Object(spec)) = manifest.get_mut("spec")
+            {
+                spec.remove("skus");
+            }
         }
         if !schedule.is_null() {
             manifest["schedule"] = schedule;
@@ -110,10 +113,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
         (about, form(Subject { kind, shape, manifest, latest: None, target: None, shelf }))
             .into_any()
     };
-    let label = kind.label();
-    let label =
-        if label.chars().all(char::is_uppercase) { label.into() } else { label.to_lowercase() };
-    view! { <Heading title=format!("New {label}") /> <Ready remote children=content /> }.into_any()
+    view! { <Heading title=new_label(kind) /> <Ready remote children=content /> }.into_any()
 }
 
 fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
@@ -122,13 +122,16 @@ fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
     let shelf =
         Shelf::new(&target.map_or(reference.to_string(), |change| format!("{reference}@{change}")));
     let remote = read(kind, Some(reference), target);
-    // Just after a save, an answer may be from before it, or from without the draft that it opened.
+    // Just after a save, a reading may predate the save, or lack the draft that the save opened.
+    // Such a reading is ignored.
     let latest = Signal::derive(move || {
         let is_sure =
             !remote.is_reading() && !draft.remote.is_reading() && remote.problem().is_none();
-        let reading =
-            remote.get().filter(|view| is_sure && view.change == target.or_else(|| draft.id()));
-        reading.map(|view| view.manifest)
+        let is_current = |reading: &Reading| reading.change == target.or_else(|| draft.id());
+        remote
+            .get()
+            .filter(|reading| is_sure && is_current(reading))
+            .map(|reading| reading.manifest)
     });
     let content = move |reading: Signal<Reading>| {
         let Reading { schema, manifest, .. } = reading.get();

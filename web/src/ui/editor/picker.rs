@@ -18,7 +18,8 @@ use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 8;
 
-/// The box, and its list. `bare` writes an id, and not a ref.
+/// Returns the search box and its list of matches. If `bare`, the choice is written as an id, and
+/// not as a ref.
 pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) {
     static PICKERS: AtomicUsize = AtomicUsize::new(0);
     let editor = spot.editor;
@@ -28,7 +29,7 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
         (reference, _) => reference,
     });
     Effect::new(move || learn_name(editor, held.get()));
-    // `Some` while the list is open.
+    // The text being searched for, which is `Some` while the list is open.
     let search = RwSignal::new(None::<String>);
     let active = RwSignal::new(0_usize);
     let found = Remote::new(move || {
@@ -142,7 +143,8 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
     (input.into_any(), (clear, list).into_any())
 }
 
-/// Asks once for each ref, however many pickers hold it. Until the answer, the ref is its name.
+/// Fetches a manifest's name, once however many pickers hold it. Until the answer comes, the ref
+/// stands in for the name.
 fn learn_name(editor: Editor, reference: String) {
     if reference.is_empty() || editor.names.read_untracked().contains_key(&reference) {
         return;

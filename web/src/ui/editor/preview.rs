@@ -1,4 +1,4 @@
-//! What the server makes of the schedule as it is typed.
+//! The schedule's next windows, as the server works them out while it is typed.
 
 use api::{PreviewRequest, Problem, SchedulePreview};
 use chrono::TimeDelta;
@@ -23,20 +23,24 @@ use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 3;
 
-/// `None` while the schedule cannot be read.
+/// Fetches the preview. `None` while the schedule is incomplete or invalid.
 async fn load(
     environment: EnvironmentId,
     change: Option<ChangeId>,
     schedule: Value,
 ) -> Result<Option<SchedulePreview>, Problem> {
-    // Judged alone and first, since a preview of half a schedule is refused, which browsers log.
+    // The schedule is checked first, because the server refuses to preview an invalid one and the
+    // browser would log that as an error.
     let alone =
         json!({ "kind": "event", "id": "schedule-preview", "name": "It", "schedule": schedule });
-    if schedule.is_null()
-        || (judge(environment.clone(), change, alone, false).await?.iter()).any(|finding| {
-            finding.severity == Severity::Error && finding.path.contains("/schedule")
-        })
-    {
+    if schedule.is_null() {
+        return Ok(None);
+    }
+    let findings = judge(environment.clone(), change, alone, false).await?;
+    let is_invalid = findings
+        .iter()
+        .any(|finding| finding.severity == Severity::Error && finding.path.contains("/schedule"));
+    if is_invalid {
         return Ok(None);
     }
     let begins = civil(&schedule["start"]).or_else(|| civil(&schedule["from"]));

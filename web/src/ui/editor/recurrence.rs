@@ -32,7 +32,7 @@ impl Series {
         self.schedule.edit(|schedule| recurrence.write(schedule, untrack(|| self.clock.today())));
     }
 
-    /// What is typed counts once `write` can read it.
+    /// A binding for one part of the recurrence. Typed text takes effect once `write` can read it.
     fn part(
         self,
         show: fn(&Recurrence) -> String,

@@ -1,4 +1,4 @@
-//! The buttons that mend a finding of the manifest in the form.
+//! The buttons that fix a finding of the manifest in the form.
 
 use api::Amendment;
 use events::ChangeId;
@@ -26,7 +26,8 @@ pub fn remedies(editor: Editor, target: Option<ChangeId>, save: Callback<()>) ->
     (buttons, problem).into_any()
 }
 
-/// Removes what the rotation no longer holds, and saves the rotation, which must stop naming it.
+/// The button that removes the manifests which the rotation no longer holds. It then saves the
+/// rotation, which must stop naming them.
 fn retiring(
     editor: Editor,
     target: Option<ChangeId>,

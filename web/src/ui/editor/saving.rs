@@ -1,4 +1,5 @@
-//! Where work goes: to the browser's storage as it is typed, and to a change when it is saved.
+//! Keeps an edit in the browser's storage as it is typed, and sends it to a change when it is
+//! saved.
 
 use api::{Amendment, ChangeView, Problem};
 use events::{ChangeId, EnvironmentId};
@@ -18,10 +19,10 @@ use crate::ui::parts::storage;
 use crate::ui::requests;
 use crate::ui::session::use_staff;
 
-/// The place in the browser's storage for one user's work on one manifest.
+/// The place in the browser's storage for one user's unsaved edit of one manifest.
 #[derive(Clone, Copy)]
 pub struct Shelf {
-    /// Names the user and the environment.
+    /// The part of the storage key that names the user and the environment.
     owner: StoredValue<String>,
     subject: StoredValue<String>,
 }
@@ -37,12 +38,13 @@ impl Shelf {
         self.read("work")
     }
 
-    /// Whether it is safe there: storage may be full, or forbidden.
+    /// Stores the edit if it is unsaved, and otherwise clears it. Returns false if storage is full
+    /// or forbidden.
     pub fn keep(self, work: &Work) -> bool {
         self.write("work", work.is_unsaved().then_some(work))
     }
 
-    /// What a save sent without getting an answer, before the page was reloaded.
+    /// The manifest that a save sent before the page was reloaded, if no answer came.
     pub fn unanswered(self) -> Option<Value> {
         self.read("sent")
     }
@@ -51,7 +53,7 @@ impl Shelf {
         self.write("sent", sent);
     }
 
-    /// Once a new manifest is saved, further work on it belongs to its edit page.
+    /// Switches to the key of the manifest's edit page, once a new manifest has been saved.
     pub fn move_to(self, reference: &Ref) {
         self.write::<Work>("work", None);
         self.keep_unanswered(None);
@@ -82,9 +84,9 @@ pub fn has_arrived(sent: Option<&Value>, latest: &Value) -> bool {
 
 pub enum Outcome {
     Saved(Box<ChangeView>, Ref),
-    /// It cannot be read as a manifest. The findings say why.
+    /// The form's value cannot be read as a manifest yet. The findings say why.
     Unfinished,
-    /// A colleague got there first, and their edit must be seen before it is written over.
+    /// A colleague saved first, and the user must see that edit before writing over it.
     Behind,
 }
 
@@ -95,7 +97,8 @@ pub struct Saving {
     pub target: Option<ChangeId>,
     pub is_new: bool,
     pub work: Work,
-    /// What an earlier try sent. This one's manifest replaces it as it goes out.
+    /// The manifest that an earlier, unanswered save sent. This save replaces it when it sends its
+    /// own.
     pub unanswered: RwSignal<Option<Value>>,
 }
 

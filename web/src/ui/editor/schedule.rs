@@ -18,7 +18,7 @@ use crate::timeline::reschedule::retyped;
 use crate::ui::clock::use_clock;
 use crate::ui::parts::Binding;
 
-/// The fields that stay tucked away, and what staff call them.
+/// The rarely used fields, which stay behind a button, with their labels.
 const RARE: [(&str, &str); 7] = [
     ("preview", "Announced for"),
     ("endingSoon", "Ending soon for"),
@@ -29,9 +29,15 @@ const RARE: [(&str, &str); 7] = [
     ("duringOffsetMinutes", "“During” shifted by, in minutes"),
 ];
 
-/// One of several ways to say a thing: its name, the field that marks it, and that field's first
-/// value. The last way is taken where no field marks another.
-type Way = (&'static str, &'static str, fn(&Value) -> Value);
+/// One of several ways to write a part of a schedule, such as its end. In a list of these, the last
+/// applies if the schedule has none of the others' fields.
+struct Way {
+    label: &'static str,
+    /// The field that the schedule has when it is written this way.
+    field: &'static str,
+    /// The field's value when the user first chooses this way, given the schedule.
+    initial: fn(&Value) -> Value,
+}
 
 pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
     let clock = use_clock();
@@ -44,14 +50,17 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
         let followed = old.and_then(|old| retyped(spot.editor.kind, &saved, &old, &new));
         followed.inspect(|followed| spot.set(followed.clone())).unwrap_or(new)
     });
-    // Coming back to a way of repeating brings back what it held.
+    // The schedules that the user has switched away from. Switching back restores one.
     let left = StoredValue::new(Vec::<(Repeat, Value)>::new());
     let choice = |(own, label): (Repeat, &'static str)| {
         let choose = move |_| {
             let old = spot.peek();
             left.write_value().push((Repeat::of(&old), old.clone()));
-            let earlier =
-                left.read_value().iter().rfind(|kept| kept.0 == own).map(|kept| kept.1.clone());
+            let earlier = left
+                .read_value()
+                .iter()
+                .rev()
+                .find_map(|(repeat, schedule)| (*repeat == own).then(|| schedule.clone()));
             let recast = || untrack(|| own.recast(&old, clock.wall().zone.as_str(), clock.today()));
             spot.set(earlier.unwrap_or_else(recast));
         };
@@ -66,8 +75,10 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
         let repeat = repeat.get();
         untrack(|| {
             let of_type = spot.peek()["type"].clone();
-            let members =
-                types.iter().find(|(name, _)| of_type == *name).map(|variant| &variant.1[..]);
+            let members = types
+                .iter()
+                .find(|(name, _)| of_type == *name)
+                .map(|(_, members)| members.as_slice());
             fields(spot, repeat, members.unwrap_or_default())
         })
     };
@@ -127,30 +138,36 @@ fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
 }
 
 const ENDS: &[Way] = &[
-    ("After a while", "duration", |_| "P3D".into()),
-    ("At a set time", "end", |schedule| {
-        civil(&schedule["start"]).map_or("".into(), |start| written(start + TimeDelta::days(3)))
-    }),
-    ("Never", "", |_| Value::Null),
+    Way { label: "After a while", field: "duration", initial: |_| "P3D".into() },
+    Way {
+        label: "At a set time",
+        field: "end",
+        initial: |schedule| {
+            civil(&schedule["start"]).map_or("".into(), |start| written(start + TimeDelta::days(3)))
+        },
+    },
+    Way { label: "Never", field: "", initial: |_| Value::Null },
 ];
 const RELATIVE_STARTS: &[Way] = &[
-    ("After it ends", "afterEnd", |_| "P1D".into()),
-    ("On one of its days", "startDay", |_| 1.into()),
+    Way { label: "After it ends", field: "afterEnd", initial: |_| "P1D".into() },
+    Way { label: "On one of its days", field: "startDay", initial: |_| 1.into() },
 ];
 const BOUNDS: &[Way] = &[
-    ("During something else", "during", |_| "".into()),
-    ("Between dates", "from", |_| Value::Null),
+    Way { label: "During something else", field: "during", initial: |_| "".into() },
+    Way { label: "Between dates", field: "from", initial: |_| Value::Null },
 ];
 
 fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
     let marker = Memo::new(move |_| {
-        let marked = ways.iter().find(|way| spot.with(|schedule| schedule.get(way.1).is_some()));
-        marked.or(ways.last()).map_or("", |way| way.1)
+        let marked =
+            ways.iter().find(|way| spot.with(|schedule| schedule.get(way.field).is_some()));
+        marked.or(ways.last()).map_or("", |way| way.field)
     });
     let choose = move |key: String| {
         spot.edit(|schedule| {
-            let first = ways.iter().find(|way| way.1 == key).map(|way| way.2(schedule));
-            for key in ways.iter().map(|way| way.1).chain((key == "during").then_some("until")) {
+            let first = ways.iter().find(|way| way.field == key).map(|way| (way.initial)(schedule));
+            for key in ways.iter().map(|way| way.field).chain((key == "during").then_some("until"))
+            {
                 remove(schedule, &format!("/{key}"), "");
             }
             remove(schedule, "/duringOffsetMinutes", "");
@@ -159,7 +176,7 @@ fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
             }
         });
     };
-    let options = ways.iter().map(|way| (way.1.into(), way.0.into())).collect();
+    let options = ways.iter().map(|way| (way.field.into(), way.label.into())).collect();
     let choice = select(Binding::new(move || marker.get().into(), choose), options, None);
     let own = move || {
         let key = marker.get();

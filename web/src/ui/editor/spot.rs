@@ -11,11 +11,12 @@ use crate::changes::sentence;
 use crate::editing::pointer;
 use crate::ui::parts::Binding;
 
+/// A JSON Pointer into the manifest, through which a control reads and writes its value.
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub editor: Editor,
     path: StoredValue<String>,
-    /// The length of the path that stays in the manifest even when it is emptied.
+    /// The length of the prefix of `path` that stays in the manifest even when it is emptied.
     kept: usize,
 }
 
@@ -24,12 +25,13 @@ impl Spot {
         Self { editor, path: StoredValue::new(String::new()), kept: 0 }
     }
 
-    /// A field, which is left out while it is empty.
+    /// The field `key` of this value. It is left out of the manifest while it is empty.
     pub fn child(self, key: impl Display) -> Self {
         Self { path: StoredValue::new(json::pointer(&self.path(), key)), ..self }
     }
 
-    /// For a row, which stays until it is removed.
+    /// Marks this value as one that stays in the manifest while it is empty, as a row of a list
+    /// must.
     pub fn kept(self) -> Self {
         Self { kept: self.path().len(), ..self }
     }
@@ -54,7 +56,7 @@ impl Spot {
         untrack(|| self.get())
     }
 
-    /// The currency of the money that this is the amount of. Otherwise it is empty.
+    /// If this is the amount of some money, that money's currency. Otherwise it is empty.
     pub fn currency_beside(self) -> String {
         let Some(money) = self.path().strip_suffix("/amount").map(str::to_owned) else {
             return String::new();
@@ -65,7 +67,7 @@ impl Spot {
         currency(&money).or_else(|| currency("/spec")).unwrap_or_default().into()
     }
 
-    /// Changes only when this place does.
+    /// The value as a memo, which ignores edits elsewhere in the manifest.
     pub fn memo(self) -> Memo<Value> {
         Memo::new(move |_| self.get())
     }
@@ -97,8 +99,8 @@ impl Spot {
         self.set(items.into());
     }
 
-    /// What is typed here. It is replaced only when the value becomes one that it does not stand
-    /// for, so "1.50" stays as typed and the caret stays put.
+    /// A binding for a text input. The text is replaced only if it no longer means the manifest's
+    /// value, so "1.50" stays as typed and the caret stays put.
     pub fn typed(
         self,
         show: impl Fn(&Value) -> String + 'static,
@@ -119,7 +121,8 @@ impl Spot {
         Binding::new(move || text.get(), write)
     }
 
-    /// The findings that are about this place, and about no field inside it that is on screen.
+    /// Registers this field as on screen, and returns the findings that it must show: those about
+    /// it, less those about a registered field inside it.
     pub fn claim(self) -> Claim {
         let Editor { fields, remarks, tried, .. } = self.editor;
         let path = self.path();
@@ -146,6 +149,7 @@ impl Spot {
     }
 }
 
+/// The findings that one field shows.
 #[derive(Clone, Copy)]
 pub struct Claim(Memo<Vec<(Severity, String)>>);
 

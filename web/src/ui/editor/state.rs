@@ -23,21 +23,21 @@ pub struct Editor {
     pub here: Here,
     pub kind: Kind,
     pub is_new: bool,
-    /// The change whose manifests can be picked.
+    /// The change whose manifests the pickers offer and the checks see.
     pub change: Signal<Option<ChangeId>>,
     pub work: RwSignal<Work>,
     /// The manifest as it was when typing last paused.
     pub settled: RwSignal<Value>,
     pub findings: Remote<Vec<Finding>>,
-    /// Whether saving has been tried, after which gaps are faults.
+    /// Whether the user has tried to save. Until then, empty fields are not marked as errors.
     pub tried: RwSignal<bool>,
-    /// Each finding, with the field that shows it.
+    /// Each finding, after the path of the field that shows it, if any does.
     pub remarks: Memo<Vec<(Option<String>, Remark)>>,
     /// The paths of the fields on screen.
     pub fields: RwSignal<Vec<String>>,
     /// The names of the manifests that pickers hold, by ref.
     pub names: RwSignal<BTreeMap<String, String>>,
-    /// Whether a picture is on its way, which saving must wait for.
+    /// Whether a picture is being uploaded, which saving must wait for.
     pub uploading: RwSignal<bool>,
     /// What the last save sent, while no answer has said whether it arrived.
     pub unanswered: RwSignal<Option<Value>>,
@@ -81,7 +81,6 @@ impl Editor {
         let settings = Remote::new(move || {
             requests::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
         });
-        let (tried, names, uploading) = Default::default();
         Self {
             here,
             kind,
@@ -90,11 +89,11 @@ impl Editor {
             work,
             settled,
             findings,
-            tried,
+            tried: RwSignal::default(),
             remarks,
             fields,
-            names,
-            uploading,
+            names: RwSignal::default(),
+            uploading: RwSignal::default(),
             unanswered,
             settings,
         }
@@ -129,7 +128,8 @@ pub fn filter(kind: Option<Kind>, words: &str, change: Option<ChangeId>) -> Mani
     ManifestFilter { kind: kind.map(|kind| kind.to_string()), q, change, ..Default::default() }
 }
 
-/// The manifest with this ref, if there is one. A search, since a 404 is an error to a browser.
+/// The manifest with this ref, if there is one. It uses a search, since a browser logs a 404 as an
+/// error.
 pub async fn look_up(
     environment: EnvironmentId,
     change: Option<ChangeId>,
@@ -144,8 +144,8 @@ pub fn shares_id(manifest: &Value, other: Option<&Value>) -> bool {
     other.is_some_and(|other| other["id"] == manifest["id"])
 }
 
-/// What the server says of a manifest. A new one may not take the id of another, which the server
-/// would read as an edit of that one.
+/// The server's findings for a manifest. With `needs_free_id`, an id that is taken is a finding
+/// too, since the server would read the new manifest as an edit of the other.
 pub async fn judge(
     environment: EnvironmentId,
     change: Option<ChangeId>,

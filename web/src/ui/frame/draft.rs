@@ -12,12 +12,13 @@ use crate::changes::widened;
 use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
-/// The newest change here that the user opened, and that is a draft which does not stand alone.
+/// The user's draft: the newest change in this environment that they opened, that is not yet
+/// submitted, and that is not `standalone`.
 #[derive(Clone, Copy)]
 pub struct Draft {
     here: Here,
     user: UserId,
-    /// `Some(None)` once it is known that there is none.
+    /// The draft, which is `Some(None)` once the user is known to have none.
     pub remote: Remote<Option<ChangeView>>,
     id: Memo<Option<ChangeId>>,
 }
@@ -41,12 +42,13 @@ impl Draft {
         Self { here, user, remote, id }
     }
 
-    /// For the `change` of a request, so that it sees the user's own edits.
+    /// The draft's id. Pass it as the `change` of a request, so that the answer includes the user's
+    /// own edits.
     pub fn id(self) -> Option<ChangeId> {
         self.id.get()
     }
 
-    /// Its id as the server has it now. `id` lags just after a save has opened the draft.
+    /// The draft's id as the server has it now. `id` lags just after a save has opened the draft.
     pub async fn fresh_id(self) -> Result<Option<ChangeId>, Problem> {
         Ok(find(self.here, self.user).await?.map(|draft| draft.id))
     }
@@ -54,7 +56,8 @@ impl Draft {
     /// Adds `amendment` to the draft. With no draft it opens one, called `title`.
     pub async fn save(self, title: String, amendment: Amendment) -> Result<ChangeView, Problem> {
         let environment = self.here.id();
-        // Asked anew, since amending a draft that was submitted in another tab would call it back.
+        // The draft is looked up again, since amending one that was submitted in another tab would
+        // take it out of review.
         if let Some(draft) = find(self.here, self.user).await? {
             let title = amendment.title.clone().or(widened(&draft.title, &title));
             return requests::amend(draft.id, &Amendment { title, ..amendment }).await;

@@ -1,7 +1,7 @@
 //! Keeps the focus on a control while the page is drawn again around it.
 //!
 //! A redraw may replace the control's element, or reuse it for the control of another row. Either
-//! way, the focus goes to the one element that is still called the same.
+//! way, the focus goes to the one element with the same `Identity`.
 
 use leptos::ev;
 use leptos::prelude::*;
@@ -32,12 +32,12 @@ extern "C" {
     fn focus(this: &Focusable, options: &JsValue);
 }
 
-/// What tells a control from the others of its tag.
+/// What distinguishes a control from other elements with the same tag.
 #[derive(PartialEq)]
 struct Identity {
     page: Option<String>,
     name: Option<String>,
-    /// The first cell or line of the row or dialog that it is in.
+    /// The text of the first cell or line of the row or dialog that holds the control.
     row: Option<String>,
 }
 
@@ -91,7 +91,8 @@ pub fn keep_focus() {
     let note = move || drop(last.try_set_value(Focused::now()));
     let listener = window_event_listener(ev::focusin, move |_| note());
     let after_a_redraw = Closure::<dyn Fn()>::new(move || {
-        // Taken out first, since restoring the focus calls the listener.
+        // The value is taken out first, since restoring the focus calls the listener, which writes
+        // it.
         if let Some(focused) = last.try_update_value(Option::take).flatten() {
             focused.restore();
         }

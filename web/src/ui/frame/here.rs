@@ -7,7 +7,8 @@ use crate::address::Address;
 use crate::changes::lacking;
 use crate::ui::session::{Staff, use_staff};
 
-/// The environment in the URL. It never changes under a page: switching builds the page anew.
+/// The current environment, which the URL names, and what the user may do in it. It never changes
+/// under a page, since switching builds the page anew.
 #[derive(Clone, Copy)]
 pub struct Here {
     id: StoredValue<EnvironmentId>,
@@ -30,7 +31,8 @@ impl Here {
         self.id.get_value()
     }
 
-    /// For work that may outlast the frame.
+    /// Like `id`, but `None` once the frame is gone. It is for async work that may outlast the
+    /// frame.
     pub(super) fn id_while_shown(self) -> Option<EnvironmentId> {
         self.id.try_get_value()
     }
@@ -47,7 +49,7 @@ impl Here {
         self.staff.user.read().grants.allow_in(permission, &self.id())
     }
 
-    /// Which roles would allow it, unless the user may.
+    /// A sentence that names the roles with `permission`, or `None` if the user has it.
     pub fn lacking(self, permission: Permission) -> Option<String> {
         lacking(&self.staff.user.read().grants, permission, &self.id())
     }

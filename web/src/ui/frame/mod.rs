@@ -66,7 +66,7 @@ fn Surround() -> impl IntoView {
     provide_context(modal);
     focus::keep_focus();
     let focus_page = move || drop(main.get_untracked().map(|main| main.focus()));
-    // A new page starts at its top for the keyboard too, unless it has put the focus somewhere.
+    // Moves the keyboard's focus to the top of a new page, unless the page has put it somewhere.
     Effect::new(move |before: Option<()>| {
         path.track();
         menu.set(false);

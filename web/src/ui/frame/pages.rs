@@ -9,7 +9,7 @@ use crate::ui::session::Staff;
 
 pub type Pages = Vec<(Address, &'static str)>;
 
-/// Under their headings.
+/// The pages that the user may open, under the sidebar's headings.
 pub fn pages(staff: Staff) -> [(&'static str, Pages); 4] {
     let mut plan = vec![(Address::Overview, "Overview"), (Address::Timeline, "Timeline")];
     plan.extend(Group::ALL.map(|group| (Address::Browse(group), group.title)));

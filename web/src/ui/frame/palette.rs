@@ -1,4 +1,4 @@
-//! Goes anywhere from the keyboard.
+//! The command palette, which goes to any page or manifest from the keyboard.
 
 use api::{ChangeSummary, ManifestFilter, ManifestOrder, ManifestView, Status};
 use events::EnvironmentId;
@@ -23,7 +23,7 @@ const MANIFESTS: usize = 12;
 #[derive(Clone, PartialEq)]
 struct Entry {
     label: String,
-    /// What sort of thing it is.
+    /// The category shown beside the label, such as "Page".
     sort: &'static str,
     action: Action,
 }
@@ -68,7 +68,8 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let place = RwSignal::new(0);
     let changes = Remote::new(move || requests::open_changes(&here.id()).all());
     let seasons = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
-    // The answer says what it is for, so that Enter never takes a match for earlier text.
+    // The answer carries the text that it is for, so that Enter never opens a match for earlier
+    // text.
     let found = Remote::new(move || {
         let text = typed.get();
         let sort = Some(ManifestOrder::Status);
@@ -84,8 +85,10 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
             Ok((text, if is_blank { Vec::new() } else { search.first(MANIFESTS).await?.items }))
         }
     });
-    let current =
-        move || found.get().filter(|(text, _)| *text == *typed.read()).map(|found| found.1);
+    let current = move || {
+        let (text, matches) = found.get()?;
+        (text == *typed.read()).then_some(matches)
+    };
     let entries = Memo::new(move |_| {
         let mut commands = commands(here, staff, &path.read(), changes.get().unwrap_or_default());
         commands.extend(
@@ -192,7 +195,7 @@ fn season_commands(here: Here, season: &ManifestView) -> Vec<Entry> {
     .into()
 }
 
-/// Everything but the manifests, which the server searches.
+/// Every item of the palette but the manifests, which the server searches.
 fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -> Vec<Entry> {
     let mut entries = Vec::new();
     let mut add = |label: String, sort, action| entries.push(Entry { label, sort, action });

@@ -1,7 +1,8 @@
-//! Brings colleagues' edits in without a reload.
+//! Polls the log's size, and refreshes the page when it grows, so that colleagues' edits appear
+//! without a reload.
 //!
-//! It asks and does not listen: over HTTP/1.1 a browser opens six connections to a host, so a
-//! stream for each tab would soon block every other request.
+//! It polls because a browser opens only six connections to a host over HTTP/1.1, so a stream for
+//! each tab would soon block every other request.
 
 use std::time::Duration;
 
@@ -57,20 +58,21 @@ pub fn Pulse() -> impl IntoView {
     let timer = set_interval_with_handle(beat, EVERY).ok();
     on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     move || {
-        match line.get() {
-        Line::Up => None,
-        Line::Halted(why) => Some(view! {
-            <p class="notice caution" role="status">"Nothing can be saved until an operator acts. Game servers are still served. The cause: " {why.replace('`', "\"")}</p>
-        }.into_any()),
-        Line::Down => Some(view! {
-            <p class="notice caution" role="status">"Almanac cannot be reached, so this page may be out of date. What you have typed is kept."</p>
-        }.into_any()),
-        Line::SignedOut => Some(view! {
-            <p class="notice caution" role="status">
+        let message = match line.get() {
+    Line::Up => return None,
+    Line::Halted(why) => {
+    let text = "Nothing can be saved until an operator acts. Game servers are still served. The cause: ";
+    (text, why.replace('`', "\"")).into_any()
+    }
+    Line::Down => {
+    "Almanac cannot be reached, so this page may be out of date. What you have typed is kept.".into_any()
+    }
+    Line::SignedOut => view! {
                 "Your sign-in has expired. What you have typed is kept. "
                 <a href="/" target="_blank">"Sign in again"</a> " in another tab, and go on here."
-            </p>
-        }.into_any()),
-    }
+            }
+    .into_any(),
+    };
+        Some(view! { <p class="notice caution" role="status">{message}</p> })
     }
 }

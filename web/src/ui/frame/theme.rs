@@ -1,4 +1,4 @@
-//! Light or dark. `theme.js` applies the remembered choice before the console has loaded.
+//! The light or dark theme. `theme.js` applies the remembered choice before the console has loaded.
 
 use leptos::prelude::*;
 
@@ -17,7 +17,7 @@ impl ThemeChoice {
     pub fn load() -> Self {
         let applied = document().document_element().and_then(|root| root.get_attribute(ATTRIBUTE));
         let known =
-            THEMES.iter().map(|theme| theme.0).find(|name| Some(*name) == applied.as_deref());
+            THEMES.iter().map(|(name, _)| *name).find(|name| Some(*name) == applied.as_deref());
         Self(RwSignal::new(known.unwrap_or("system")))
     }
 

@@ -45,7 +45,8 @@ pub fn Home() -> impl IntoView {
     view! { <Loaded remote=staff.games children=landing /> }
 }
 
-/// A new game opens where its first event is tried, and not in production.
+/// The environment to open first. A new game opens where its first event is tried, and not in
+/// production.
 fn first_stop(game: &GameView) -> Option<EnvironmentId> {
     let practice = practice_ground(game).map(|environment| environment.id.clone());
     practice.map(|name| EnvironmentId { game: game.id.clone(), name }).or(front_door(game))

@@ -23,7 +23,8 @@ pub fn front_door(game: &GameView) -> Option<EnvironmentId> {
     Some(EnvironmentId { game: game.id.clone(), name })
 }
 
-/// A request cannot hold a malformed id, so this stands in for the server's finding.
+/// Checks the id in the browser. A typed request cannot hold a malformed id, so the server never
+/// gets to report one.
 fn id_findings(id: RwSignal<String>) -> Signal<Vec<manifests::Finding>> {
     Signal::derive(move || {
         let fault = id.with(|id| id.parse::<Id>().err().filter(|_| !id.is_empty()));

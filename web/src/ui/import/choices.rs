@@ -1,4 +1,4 @@
-//! What the user says of a file.
+//! The options that the user chooses for an imported file.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +14,7 @@ use crate::ui::requests::{self, Remote};
 
 #[derive(Clone, Copy)]
 pub struct Choices {
-    /// As they are typed, by the name of their option.
+    /// The options as they were typed, by name.
     typed: RwSignal<BTreeMap<String, String>>,
 }
 
@@ -42,7 +42,7 @@ impl Choices {
         typed.insert(parameter.into(), value);
     }
 
-    /// What is half typed counts as not said.
+    /// The choices as options for the server. One that cannot be read yet is left out.
     pub fn options(self, preview: bool) -> ImportOptions {
         let typed = self.typed.get();
         let text =
@@ -77,7 +77,7 @@ impl Choices {
         }
     }
 
-    /// It shows `otherwise` until the user has chosen.
+    /// A binding for one option. It shows `otherwise` until the user has chosen.
     fn bind(
         self,
         name: &'static str,
@@ -93,7 +93,7 @@ fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
     serde_json::from_value(name.into()).ok()
 }
 
-/// Each choice appears once the file gives cause for it.
+/// The controls for the options. Each appears only once the file makes it relevant.
 #[component]
 pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> impl IntoView {
     let here = use_here();
@@ -154,7 +154,7 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
     };
     let yearless =
         move || preview.read().iter().flat_map(|preview| &preview.rows).any(|row| row.is_yearly);
-    // Each of these is asked as a question, and can then be changed here.
+    // Each of these options is first asked as a question, and can then be changed here.
     let answered = move |label, name, options| {
         view! { <Show when=move || plain(name).given().is_some()>{select(label, plain(name), options)}</Show> }
     };

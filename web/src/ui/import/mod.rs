@@ -54,14 +54,11 @@ pub fn ImportPage() -> impl IntoView {
             },
         );
     };
-    let count = move || {
-        preview.with(|preview| {
-            preview
-                .as_ref()
-                .filter(|preview| preview.questions.is_empty())
-                .filter(|preview| preview.repeats.is_none())
-                .map_or(0, |preview| preview.new + preview.edited)
-        })
+    let count = move || match &*preview.read() {
+        Some(preview) if preview.questions.is_empty() && preview.repeats.is_none() => {
+            preview.new + preview.edited
+        }
+        _ => 0,
     };
     let answer = Callback::new(move |(name, value): (String, String)| choices.answer(&name, value));
     let question = move |mut question: Question| {
@@ -111,7 +108,7 @@ pub fn ImportPage() -> impl IntoView {
     }
 }
 
-/// Says why the file needs no change, if it does not.
+/// A notice that says why the file needs no import, if that is so.
 fn needless(preview: &ImportPreview) -> Option<AnyView> {
     let is_published = preview.new + preview.edited == 0 && preview.unchanged > 0;
     let why = match preview.repeats {

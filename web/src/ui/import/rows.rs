@@ -70,7 +70,8 @@ fn table_row(row: PreviewRow, choices: Choices) -> impl IntoView {
     }
 }
 
-/// `count` is how many there are in all.
+/// The manifests that are no longer in the file. `count` is the total, of which `gone` may be a
+/// part.
 #[component]
 pub fn GoneCard(gone: Vec<GoneRow>, count: usize) -> impl IntoView {
     let here = use_here();
@@ -89,7 +90,7 @@ pub fn GoneCard(gone: Vec<GoneRow>, count: usize) -> impl IntoView {
     })
 }
 
-/// `count` is how many there are in all.
+/// The rows that cannot be imported. `count` is the total, of which `rejected` may be a part.
 #[component]
 pub fn LeftOut(rejected: Vec<RejectedRow>, count: usize) -> impl IntoView {
     let item = |RejectedRow { row, message }| view! { <li><p><strong>{format!("Row {row}. ")}</strong> {sentence(&message)}</p></li> };

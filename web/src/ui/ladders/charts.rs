@@ -32,7 +32,7 @@ pub fn HistogramChart(chart: Distribution) -> impl IntoView {
     }
 }
 
-/// `readings` go oldest first.
+/// Each rank's share of the players over time. `readings` go oldest first.
 #[component]
 pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
     let (first, last) = readings.first().zip(readings.last())?;

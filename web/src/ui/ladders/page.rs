@@ -53,7 +53,7 @@ pub fn LadderPage() -> impl IntoView {
     })
 }
 
-/// `readings` go oldest first.
+/// A ladder's charts and tables for one season. `readings` go oldest first.
 #[component]
 fn Statistics(view: LadderView, readings: Vec<Reading>) -> impl IntoView {
     let LadderView { manifest, season, rewards, .. } = view;

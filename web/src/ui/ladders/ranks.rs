@@ -5,7 +5,8 @@ use projections::ladders::{chart, words};
 
 use super::charts::Swatch;
 
-/// `ranks`, each with its least rating, and `rewards` go lowest first, and `readings` oldest first.
+/// The table of ranks. `ranks`, each with its least rating, and `rewards` go lowest first.
+/// `readings` go oldest first.
 #[component]
 pub fn RankTable(
     ranks: Vec<(Id, f64)>,

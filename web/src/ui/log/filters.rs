@@ -1,4 +1,4 @@
-//! What narrows the log. It is all in the URL.
+//! The log's filters, which are all kept in the URL.
 
 use api::LogFilter;
 use leptos::prelude::*;
@@ -14,7 +14,7 @@ use crate::ui::session::use_staff;
 
 pub const FILTERS: Filters = Filters::new(&["q", "by", "game", "ref", "type", "from", "to"]);
 
-/// Families of types, and the single ones that auditors ask for most.
+/// The choices of event type: whole families, and the single types that auditors ask for most.
 const TYPES: [(&str, &str); 16] = [
     ("change", "Changes"),
     ("change.approved", "Approvals"),
@@ -34,7 +34,7 @@ const TYPES: [(&str, &str); 16] = [
     ("zone", "Zone rules"),
 ];
 
-/// A game is a choice only in the `whole` log.
+/// The filter that the URL holds. Its game counts only while the `whole` log is shown.
 pub fn chosen(whole: Memo<bool>) -> Signal<LogFilter> {
     let [game, reference, kind, from, to] =
         ["game", "ref", "type", "from", "to"].map(Filters::bind);
@@ -55,14 +55,14 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
     let [game, reference, kind] = ["game", "ref", "type"].map(Filters::bind);
-    // What the URL names stays a choice even if it is gone, or is another environment's.
+    // A value from the URL stays among the options even if it is gone, or is another environment's.
     let choice = |label, value: Binding, any: &str, mut options: Vec<(String, String)>| {
-        let own =
-            untrack(|| value.given()).filter(|own| options.iter().all(|option| option.0 != *own));
-        options.splice(
-            0..0,
-            [(String::new(), any.into())].into_iter().chain(own.map(|own| (own.clone(), own))),
-        );
+        let unlisted = untrack(|| value.given())
+            .filter(|given| options.iter().all(|(listed, _)| listed != given));
+        if let Some(given) = unlisted {
+            options.insert(0, (given.clone(), given));
+        }
+        options.insert(0, (String::new(), any.into()));
         view! { <Choice label value options /> }
     };
     let games = move || {
@@ -97,7 +97,8 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
     }
 }
 
-/// On the user's clock. The URL holds the instant, so a link means the same to a colleague.
+/// A field for one end of the time range, on the user's clock. The URL holds the instant, so a link
+/// means the same to a colleague in another zone.
 #[component]
 fn Edge(label: &'static str, name: &'static str) -> impl IntoView {
     let clock = use_clock();

@@ -21,7 +21,7 @@ pub fn EventRow(event: IndexedEvent, audits: bool) -> impl IntoView {
         .as_ref()
         .filter(|environment| **environment != here.id())
         .map(|environment| format!(" · {environment}"));
-    // The log holds no names, so its words have only the id of the person whom they are about.
+    // The log holds no names, so the summary has the person's id, which is replaced here.
     let summary = move || match person {
         Some(user) => summary.replacen(&user.to_string(), &staff.name(Actor::User(user)), 1),
         None => summary.clone(),

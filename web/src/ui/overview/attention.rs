@@ -16,14 +16,14 @@ use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 use crate::ui::stops::LiftButton;
 
-/// Each takes a request, and a run of the checks.
+/// How many open changes are read in full. Each takes a request, and a run of the checks.
 const CHANGES_READ: usize = 20;
 const FINDINGS_SHOWN: usize = 6;
 
 #[derive(Clone, PartialEq)]
 struct Concerns {
     stops: Vec<StopView>,
-    /// Those that are overtaken, blocked or suspended.
+    /// The open changes that are overtaken, blocked or suspended.
     stuck: Vec<ChangeSummary>,
     findings: Vec<Finding>,
 }

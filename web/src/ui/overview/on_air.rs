@@ -13,7 +13,7 @@ use crate::ui::requests::{self, Remote};
 const NEXT_SHOWN: usize = 7;
 const LIVE_SHOWN_OF_A_GROUP: usize = 4;
 
-/// All that is live or embargoed, and the first of what is coming.
+/// Fetches every manifest that is live or embargoed, and the first few that are upcoming.
 async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem> {
     let mut views = Vec::new();
     let all = usize::MAX;
@@ -33,7 +33,7 @@ async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem
 pub fn OnAir() -> impl IntoView {
     let here = use_here();
     let clock = use_clock();
-    // Windows open and close with no write to announce it.
+    // Reads again each minute, since windows open and close without any write to the log.
     let minute = Memo::new(move |_| clock.now().timestamp() / 60);
     let remote = Remote::new(move || {
         minute.track();
@@ -64,12 +64,11 @@ pub fn OnAir() -> impl IntoView {
         (!live.is_empty())
             .then(|| view! { <h3>{group.title} {all}</h3> <ul class="items tight">{rows}</ul> })
     };
-    let live = move |views: Vec<ManifestView>| match views
-        .iter()
-        .any(|view| view.status == Status::Live)
-    {
-        true => Group::ALL.into_iter().map(|shown| group(shown, &views)).collect_view().into_any(),
-        false => view! { <p class="muted">"Nothing is on the air."</p> }.into_any(),
+    let live = move |views: Vec<ManifestView>| {
+        if views.iter().all(|view| view.status != Status::Live) {
+            return view! { <p class="muted">"Nothing is on the air."</p> }.into_any();
+        }
+        Group::ALL.into_iter().map(|shown| group(shown, &views)).collect_view().into_any()
     };
     let next_row = move |Next { at, reference, name, verb }| {
         view! {

@@ -11,7 +11,8 @@ use crate::ui::parts::{Badge, Card, Loaded, Tone};
 use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
-/// A rejected change is closed, and its authors must still hear of it.
+/// How long a rejected change stays in the list. It is closed, but its authors must still hear of
+/// it.
 const REJECTION_SHOWN_FOR: TimeDelta = TimeDelta::days(7);
 const REJECTIONS_READ: usize = 20;
 

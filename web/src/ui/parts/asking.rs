@@ -1,11 +1,12 @@
-//! What the wizards that read a file have in common.
+//! The questions and the table of columns that both import wizards show.
 
 use api::Question;
 use leptos::prelude::*;
 
 use crate::changes::sentence;
 
-/// `on_answer` gets the parameter and its value.
+/// A question from the server, with a button for each answer. `on_answer` gets the parameter's name
+/// and the chosen value.
 pub fn asking(
     Question { parameter, message, answers }: Question,
     on_answer: Callback<(String, String)>,
@@ -22,12 +23,13 @@ pub struct FileColumn {
     pub letter: String,
     pub header: String,
     pub sample: String,
-    /// The name of one of the options, or nothing if it is left out. Any other is shown as
-    /// still to be chosen.
+    /// The name of the option that the column holds, or empty if it is left out. A name that is not
+    /// among the options shows as "Choose…".
     pub holds: String,
 }
 
-/// `options` are names with their labels, and `on_choice` gets a column's letter and such a name.
+/// A table in which the user says what each column holds. `options` are names with their labels,
+/// and `on_choice` gets a column's letter and the chosen name.
 pub fn column_table(
     columns: Vec<FileColumn>,
     options: &[(String, &str)],

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use super::{Dialog, DialogButtons, Form, use_modal};
 use crate::ui::requests::{Call, Submission};
 
-/// A button for what cannot be undone. It asks first.
+/// A button that asks for confirmation, for an action that cannot be undone.
 #[component]
 pub fn ConfirmButton<T: DeserializeOwned + 'static>(
     label: &'static str,

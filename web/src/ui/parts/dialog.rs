@@ -12,7 +12,7 @@ pub fn Dialog(
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
     Effect::new(move || drop(dialog.get().map(|dialog| dialog.show_modal())));
-    // A browser gives focus back when a dialog closes, but not when one is taken away.
+    // A browser gives focus back when a dialog closes, but not when its element is removed.
     let opener = document().active_element().and_then(|element| element.dyn_into().ok());
     let opener = StoredValue::<Option<web_sys::HtmlElement>, _>::new_local(opener);
     on_cleanup(move || opener.try_get_value().flatten().into_iter().for_each(hand_focus_back));

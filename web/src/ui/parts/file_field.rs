@@ -3,7 +3,8 @@ use web_sys::{File, HtmlInputElement};
 
 use super::Field;
 
-/// A field for one file. Choosing the same file again counts, since it may have been corrected.
+/// A field for one file. Choosing the same file again calls `on_choice` again, since the file may
+/// have been corrected.
 #[component]
 pub fn FileField(
     label: &'static str,
@@ -15,7 +16,7 @@ pub fn FileField(
     let choose = move |event| {
         let input = event_target::<HtmlInputElement>(&event);
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
-        // A browser tells of no change if the input still holds a file of that name.
+        // Clears the input, since a browser fires no change event if the same name is chosen again.
         input.set_value("");
         name.set(Some(file.name()));
         on_choice(file);

@@ -1,4 +1,4 @@
-//! What narrows a list. It is all in the URL.
+//! The filters of a list, which are all kept in the URL.
 
 use api::Narrowing;
 use leptos::html;
@@ -15,7 +15,7 @@ const LONGEST: usize = 300;
 /// The parameters of the page's one list.
 #[derive(Clone, Copy)]
 pub struct Filters {
-    /// Those that can leave the list empty.
+    /// The names of the parameters that can leave the list empty.
     names: &'static [&'static str],
 }
 
@@ -24,7 +24,7 @@ impl Filters {
         Self { names }
     }
 
-    /// One parameter. Setting it returns to the first page.
+    /// A binding for one parameter. Setting it returns the list to its first page.
     pub fn bind(name: &'static str) -> Binding {
         let (value, set) = query::<String>(name);
         let (_, set_pages) = query::<String>(PAGES);
@@ -42,7 +42,8 @@ impl Filters {
         Signal::derive(move || Narrowing { q: q.given(), by: by.get.read().parse().ok() })
     }
 
-    /// For a list with nothing in it: the filters are to blame, or else `otherwise` says why.
+    /// The view for an empty list: "Nothing matches" if a filter is set, and `otherwise` if none
+    /// is.
     pub fn empty(self, otherwise: impl Into<ViewFn>) -> ViewFn {
         let query = use_query_map();
         let path = use_location().pathname;
@@ -60,7 +61,7 @@ impl Filters {
 }
 
 impl Binding {
-    /// Its text, unless that is blank.
+    /// The bound text, unless it is blank.
     pub fn given(self) -> Option<String> {
         Some(self.get.get()).filter(|text| !text.trim().is_empty())
     }
@@ -69,7 +70,7 @@ impl Binding {
 #[component]
 pub fn SearchBox(value: Binding) -> impl IntoView {
     let input = NodeRef::<html::Input>::new();
-    // The URL lags behind the keys, so it must not be written back over what is being typed.
+    // The URL lags behind the typing, so it is not written back while the box has the focus.
     Effect::new(move || {
         let text = value.get.get();
         if let Some(input) = input.get().filter(|input| input.matches(":focus") != Ok(true)) {
@@ -88,7 +89,8 @@ pub fn SearchBox(value: Binding) -> impl IntoView {
     }
 }
 
-/// `options` are values with their labels. The empty value is the one that filters nothing.
+/// A `<select>` for a filter. `options` are values with their labels, and the empty value filters
+/// nothing.
 #[component]
 pub fn Choice(
     label: &'static str,

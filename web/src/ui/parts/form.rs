@@ -37,12 +37,12 @@ impl Faults {
     }
 }
 
-/// Disabled while its command is pending. A refusal leaves what was typed in place.
+/// A form that is disabled while its command is pending. A refusal leaves what was typed in place.
 #[component]
 pub fn Form(
     submission: Submission,
     #[prop(into)] on_submit: Callback<()>,
-    /// What is known to be wrong before anything is submitted.
+    /// Findings that are known before anything is submitted.
     #[prop(optional, into)]
     findings: Signal<Vec<Finding>>,
     children: Children,

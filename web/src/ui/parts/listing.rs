@@ -11,7 +11,7 @@ use crate::ui::requests::{Call, Remote};
 
 const PAGE: usize = 50;
 
-/// Each extension, with its label.
+/// The extension and the label of each export format.
 const EXPORTS: [(&str, &str); 2] = [("csv", "CSV"), ("xlsx", "Excel")];
 
 /// The parameter that holds the cursors which led to the page in view, so that there is a way back.
@@ -24,7 +24,7 @@ pub fn Listing<T, L, R, V>(
     columns: &'static [&'static str],
     row: R,
     #[prop(into)] empty: ViewFn,
-    /// For a second list on one page.
+    /// The URL parameter for the page cursors. A second list on one page needs its own.
     #[prop(default = PAGES)]
     parameter: &'static str,
 ) -> impl IntoView
@@ -67,7 +67,8 @@ where
     view! { {status(remote)} {content} <Pager cursors next on_turn /> }
 }
 
-/// An item keeps its number for as long as it does not change, and so its row is not drawn again.
+/// Gives each item a number to key its row by. An item keeps its number for as long as it does not
+/// change, so its row is not drawn again.
 fn numbered<T: Clone + PartialEq + Send + Sync + 'static>(
     items: impl Fn() -> Vec<T> + Send + Sync + 'static,
 ) -> Memo<Vec<(usize, T)>> {
@@ -82,7 +83,7 @@ fn numbered<T: Clone + PartialEq + Send + Sync + 'static>(
     })
 }
 
-/// For a list that is no table.
+/// The export links for a list that is not shown in a `Listing`.
 pub fn export_links<T>(list: &Call<T>) -> AnyView {
     export_links_for("all", list)
 }
@@ -94,7 +95,8 @@ pub fn export_links_for<T>(what: &'static str, list: &Call<T>) -> AnyView {
 
 fn exports(what: &'static str, files: Signal<[String; 2], LocalStorage>) -> AnyView {
     let link = |index: usize| {
-        view! { <a href=move || files.get()[index].clone() download rel="external">{EXPORTS[index].1}</a> }
+        let (_, label) = EXPORTS[index];
+        view! { <a href=move || files.get()[index].clone() download rel="external">{label}</a> }
     };
     view! { <p class="exports muted small">"Export " {what} " as " {link(0)} " or " {link(1)}</p> }
         .into_any()

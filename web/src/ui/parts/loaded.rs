@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use super::ProblemNotice;
 use crate::ui::requests::{Remote, Writes};
 
-/// Draws a remote value afresh whenever it changes, and until then, that it is loading. A refusal
-/// takes the value away. An outage leaves it, with whatever is open or ticked in it.
+/// Draws a remote value afresh whenever it changes, and a loading mark until it first arrives. If
+/// the server refuses a later reading, the content is removed. During an outage it stays, with
+/// whatever is open or ticked in it.
 #[component]
 pub fn Loaded<T, F, V>(remote: Remote<T>, children: F) -> impl IntoView
 where
@@ -26,7 +27,7 @@ pub(super) fn is_shown<T: Clone + PartialEq + Send + Sync>(remote: Remote<T>) ->
     })
 }
 
-/// That the first reading is under way, or why the latest failed.
+/// A loading mark during the first reading, or the reason why the latest reading failed.
 pub(super) fn status<T: Clone + PartialEq + Send + Sync>(remote: Remote<T>) -> AnyView {
     let arrived = Memo::new(move |_| remote.with(|_| ()).is_some());
     let status = move || match remote.problem() {

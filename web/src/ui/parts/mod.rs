@@ -42,4 +42,4 @@ pub use modal::{Modal, use_modal};
 pub use problem::ProblemNotice;
 pub use secret::{Secret, SecretDialog};
 pub use storage::storage;
-pub use url::{kept_in_query, keyed_by_param, on_this_server, query, use_go};
+pub use url::{kept_in_query, keyed_by_param, on_this_server, query, query_value, use_go};

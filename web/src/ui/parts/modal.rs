@@ -14,7 +14,8 @@ pub fn use_modal() -> Modal {
 }
 
 impl Modal {
-    /// `dialog` is given what closes it. It outlives the row, so it must hold none of the row's signals.
+    /// Opens `dialog`, which is given the callback that closes it. It outlives the row, so it must
+    /// hold none of the row's signals.
     pub fn open<V: IntoView + 'static>(
         self,
         dialog: impl Fn(Callback<()>) -> V + Send + Sync + 'static,

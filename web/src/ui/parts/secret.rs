@@ -4,12 +4,13 @@ use leptos::prelude::*;
 
 use super::{Copyable, Dialog, on_this_server};
 
-/// Something that the server says only once.
+/// A link, token or signing secret that the server shows only once.
 #[derive(Clone)]
 pub struct Secret {
     title: String,
     advice: &'static str,
-    /// `None` if the first answer was lost: the answer to a second try holds no secret.
+    /// The secret itself. `None` if the first answer was lost, since the answer to a retry holds no
+    /// secret.
     text: Option<String>,
 }
 

@@ -18,7 +18,17 @@ where
     query_signal_with_options(name, in_place)
 }
 
-/// Text that starts as the query has it, and is written back as it is typed.
+/// Like `query`, for a parameter that is only read.
+pub fn query_value<T>(name: &'static str) -> Memo<Option<T>>
+where
+    T: FromStr + ToString + PartialEq + Send + Sync,
+{
+    let (value, _) = query(name);
+    value
+}
+
+/// A text signal that starts with the URL's parameter, and is written back to the URL as it is
+/// typed.
 pub fn kept_in_query(name: &'static str, otherwise: &str) -> RwSignal<String> {
     let (kept, keep) = query::<String>(name);
     let text = RwSignal::new(kept.get_untracked().unwrap_or_else(|| otherwise.into()));
@@ -29,8 +39,8 @@ pub fn kept_in_query(name: &'static str, otherwise: &str) -> RwSignal<String> {
     text
 }
 
-/// Builds a page from the path's parameters, joined by slashes, and anew when they change: nothing
-/// typed or loaded for one change can then end up in another.
+/// Builds a page from the path's parameters, joined by slashes. It is built anew when they change,
+/// so that nothing typed or loaded for one change or manifest can end up in another.
 pub fn keyed_by_param<T, V>(
     names: &'static [&'static str],
     page: impl Fn(T) -> V + Send + 'static,

@@ -3,7 +3,7 @@ use manifests::counted;
 
 use crate::passes::grouped;
 
-/// The XP that it takes to reach each tier.
+/// A chart of the total XP that it takes to reach each tier.
 #[component]
 pub fn XpCurve(totals: Memo<Vec<u64>>) -> impl IntoView {
     let most = move || totals.read().last().copied().unwrap_or(0);

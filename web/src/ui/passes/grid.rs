@@ -36,7 +36,8 @@ struct Note {
     said: String,
     /// The tiers from before a paste.
     before: Option<Value>,
-    /// Where a pasted table that may be the whole pass ended, if the pass goes on.
+    /// The last tier of a pasted table that may be the whole pass, if the pass has more tiers than
+    /// that.
     last_tier: Option<usize>,
 }
 
@@ -52,7 +53,8 @@ impl Grid {
         self.on_change.run(tiers.into());
     }
 
-    /// The server reads the cells, as it does an import. One cell's worth is left to the browser.
+    /// Sends pasted cells to the server, which reads them as it does an import. A paste of a single
+    /// cell is left to the browser.
     fn paste(self, event: &ClipboardEvent, row: usize, column: Column) {
         let text = event.clipboard_data().and_then(|data| data.get_data("text/plain").ok());
         let Some(text) = text.filter(|text| text.trim_end().contains(['\t', '\n'])) else { return };
@@ -244,8 +246,9 @@ fn Row(grid: Grid, row: usize, totals: Memo<Vec<u64>>) -> impl IntoView {
 
 #[component]
 fn Cell(grid: Grid, row: usize, column: Column) -> impl IntoView {
-    // Each key is written to the pass, so that a reload loses nothing. The cell goes on showing
-    // what was typed until it is left, or "100 Credits" would become "100 × Credits" under the caret.
+    // Each keystroke is written to the pass, so that a reload loses nothing. The cell shows the
+    // typed text until it loses the focus, or "100 Credits" would become "100 × Credits" under the
+    // caret.
     let typed = RwSignal::new(None::<String>);
     let text = Memo::new(move |_| {
         let items = grid.items.read();

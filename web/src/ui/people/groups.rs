@@ -12,7 +12,7 @@ use crate::ui::requests::{self, Remote, Submission};
 #[component]
 pub fn Groups() -> impl IntoView {
     let remote = Remote::new(requests::groups);
-    // The group's name, which is empty for a new one.
+    // The name of the group whose dialog is open, which is empty for a new group.
     let editing = RwSignal::<Option<String>>::new(None);
     let row = move |(group, grants): (String, Grants)| {
         view! {
@@ -64,7 +64,8 @@ fn GroupDialog(
     });
     let save = move || {
         if findings.read().is_empty() {
-            // Only this group is named, so what colleagues do to others meanwhile stays.
+            // The request names only this group, so that colleagues' edits of other groups are
+            // kept.
             let seen = Some(held.iter().map(|held| (group.clone(), held.clone())).collect());
             let groups = [(name.read().trim().into(), grants.get())].into();
             submission.send(requests::map_groups(&GroupRoles { groups, seen }), move |_| {

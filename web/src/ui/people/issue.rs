@@ -22,7 +22,8 @@ pub fn IssueDialog(
     let here = use_here();
     let staff = use_staff();
     let name = RwSignal::<String>::default();
-    // A scope's place in `SCOPES`, a colon and an environment, or nothing for a personal token.
+    // The value is an index into `SCOPES`, a colon and an environment. It is empty for a personal
+    // token.
     let likeliest =
         untrack(|| here.may(Permission::Administer)).then(|| format!("0:{}", here.id()));
     let bearer = Binding::from(RwSignal::new(likeliest.unwrap_or_default()));
@@ -35,7 +36,7 @@ pub fn IssueDialog(
         ("365", "In a year"),
     ];
     let submission = Submission::new();
-    // Fixed, so that trying again after a lost answer is the same request.
+    // The expiry counts from a fixed time, so that a retry after a lost answer is the same request.
     let opened = now();
     let issue = move || {
         let chosen = bearer.get.get();

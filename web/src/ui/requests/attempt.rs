@@ -10,7 +10,8 @@ thread_local! {
     static CURRENT: Cell<Option<Attempt>> = const { Cell::new(None) };
 }
 
-/// All the tries of one form up to its next success. Within it, the same request has the same key.
+/// All the tries of one form up to its next success. Within an attempt, identical requests get the
+/// same key.
 #[derive(Clone, Copy)]
 pub(super) struct Attempt([u64; 2]);
 

@@ -19,7 +19,8 @@ pub struct Call<T> {
     answer: PhantomData<fn() -> T>,
 }
 
-/// Kept apart from the answer's type, so that the download holds one copy of the code that sends.
+/// A call without its answer's type, so that the WebAssembly holds only one copy of the code that
+/// sends.
 #[derive(Clone)]
 struct Request {
     method: Method,
@@ -67,7 +68,7 @@ impl<T> Call<T> {
         self
     }
 
-    /// Each field of `fields` that is set, as a parameter.
+    /// Adds each field of `fields` that is set as a query parameter.
     pub(super) fn params(mut self, fields: &impl Serialize) -> Self {
         let Ok(Value::Object(fields)) = serde_json::to_value(fields) else { return self };
         let given = fields.into_iter().filter(|(_, value)| !value.is_null());
@@ -94,7 +95,7 @@ impl<T> Call<T> {
         Self { page_size, ..self }
     }
 
-    /// Where the whole answer is, as a file with this extension.
+    /// The URL that downloads the whole answer as a file with this extension.
     pub fn address_as(&self, extension: &str) -> String {
         let pair = |(name, value): &(String, String)| {
             format!("&{name}={}", js_sys::encode_uri_component(value))
@@ -153,7 +154,7 @@ impl Request {
         self.body.as_ref()?.dyn_ref()
     }
 
-    /// `None` for a reading, and for a request that no `Submission` sends.
+    /// The key for a write. `None` for a GET, and for a request that no `Submission` sends.
     fn idempotency_key(&self) -> Option<String> {
         let attempt = Attempt::current().filter(|_| self.method != Method::GET)?;
         let text = self.body.as_ref().and_then(JsValue::as_string);
@@ -192,7 +193,7 @@ impl Request {
         if response.ok() {
             return Ok(text);
         }
-        // A proxy in front of Almanac answers in its own way.
+        // An error from a proxy in front of Almanac is not a problem document.
         let status = response.status();
         Err(serde_json::from_str(&text).unwrap_or_else(|_| {
             problem(status, format!("The server answered with status {status}. Try again shortly."))
@@ -200,7 +201,8 @@ impl Request {
     }
 }
 
-/// A browser will not send a file that has changed since it was chosen, and fails as if the network had.
+/// Checks that a file is unchanged since it was chosen. A browser will not send one that has
+/// changed, and reports that as a network failure.
 async fn require_unchanged(file: &web_sys::File) -> Result<(), Problem> {
     let changed = |_| {
         let name = file.name();

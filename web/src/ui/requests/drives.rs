@@ -47,7 +47,7 @@ pub fn erase_file(drive: &DriveId, hash: Digest) -> Call<IgnoredAny> {
     Call::delete(drive_path(drive, &format!("files/{hash}")))
 }
 
-/// A rate, a remittance, a decision or a reversal as it was typed, for the server to judge.
+/// Records a rate, a remittance, a decision or a reversal as it was typed. The server validates it.
 pub fn enter(drive: &DriveId, route: &str, entry: &serde_json::Value) -> Call<IgnoredAny> {
     Call::post(drive_path(drive, route)).json(entry)
 }

@@ -26,7 +26,8 @@ pub fn timeline_ahead(
 }
 
 impl Call<Page<TimelineWindow>> {
-    /// The page filters what it has read by itself, so a file needs the same asked of the server.
+    /// Adds the page's filters to an export. The page applies them in the browser, so the server
+    /// must be told of them for the file to match.
     pub fn narrowed(self, kind: Option<Kind>, words: Option<String>) -> Self {
         self.query("kind", kind).query("q", words)
     }

@@ -1,5 +1,6 @@
-//! The HTTP API: one function a route. Pages read through a `Remote` and write through a
-//! `Submission`.
+//! Requests to the server's HTTP API, with one function for each route. Pages read through a
+//! `Remote` and write through a `Submission`. The bodies and answers are the types of the `api`
+//! crate.
 
 mod attempt;
 mod call;
@@ -98,7 +99,7 @@ pub fn preview(request: &PreviewRequest, limit: usize) -> Call<SchedulePreview> 
     Call::post("/v1/schedules/preview").query("limit", Some(limit)).json(request)
 }
 
-/// `change` is a change's id, or `open` for all that are.
+/// The windows in `span`. `change` is the id of a change to include, or `open` for every open one.
 pub fn timeline(
     environment: &EnvironmentId,
     span: Span,
@@ -108,11 +109,12 @@ pub fn timeline(
         .query("from", Some(Moment(span.from)))
         .query("to", Some(Moment(span.to)))
         .query("change", change)
-        // Each page is read in one go, and the browser can draw between two.
+        // Parsing a page blocks the browser, so pages are kept small enough for it to draw in
+        // between.
         .in_pages_of(2_500)
 }
 
-/// The windows of the release and of every open change, less those meant for others.
+/// The windows of the release and of every open change, less those that `viewpoint` does not get.
 pub fn timeline_for(
     environment: &EnvironmentId,
     span: Span,
@@ -225,7 +227,7 @@ pub fn release(environment: &EnvironmentId, number: u32) -> Call<ReleaseView> {
     Call::get(path(environment, format!("releases/{number}")))
 }
 
-/// As plain JSON, so that the page can show all of it, whatever fields it has gained.
+/// The snapshot as plain JSON, so that the page can show all of it, whatever fields it has gained.
 pub fn snapshot(
     environment: &EnvironmentId,
     viewpoint: &Viewpoint,
@@ -249,7 +251,7 @@ pub fn rule(
     Call::get(path(environment, format!("rules/{rule}"))).queries(query).query("at", at)
 }
 
-/// One environment's events, or with none, the whole log's.
+/// The events of one environment, or of the whole log if `environment` is `None`.
 pub fn log(environment: Option<&EnvironmentId>, filter: &LogFilter) -> Call<Page<IndexedEvent>> {
     Call::get(
         environment.map_or_else(|| "/v1/log/index".into(), |environment| path(environment, "log")),

@@ -1,8 +1,8 @@
 use api::Problem;
 use leptos::prelude::*;
 
-/// Says that the server's state has moved on. Every `Remote` then reads again, so no command has
-/// to know which pages show its effects.
+/// The signal that the server's state has changed. Every `Remote` then reads again, so no command
+/// has to know which pages show its effects.
 #[derive(Clone, Copy, Default)]
 pub struct Writes(Trigger);
 
@@ -12,7 +12,8 @@ impl Writes {
     }
 }
 
-/// Something on the server, read again whenever a signal that `read` used changes.
+/// A value from the server. It is read again on a `Writes` signal, and whenever a signal that
+/// `read` used changes.
 pub struct Remote<T: Send + Sync + 'static> {
     value: Memo<Option<T>>,
     problem: Memo<Option<Problem>>,
@@ -48,7 +49,8 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
         Self { value, problem, readings, is_forgotten }
     }
 
-    /// Has no value until the next reading ends, for when that is of something else.
+    /// Drops the value until the next reading ends. Use it when that reading is of something else,
+    /// such as another file.
     pub fn forget(self) {
         self.is_forgotten.set(true);
     }
@@ -62,7 +64,7 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
         self.value.with(|value| value.as_ref().map(look))
     }
 
-    /// Whether the value may be about to change.
+    /// Whether a reading is under way, so that the value may be about to change.
     pub fn is_reading(self) -> bool {
         self.readings.get() > 0
     }

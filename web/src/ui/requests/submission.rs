@@ -5,7 +5,8 @@ use leptos::task::spawn_local;
 use super::Writes;
 use super::attempt::Attempt;
 
-/// One command at a time, and how the last one failed. Sending a failed command again is safe.
+/// Sends one command at a time, and holds the problem if the last one failed. Sending a failed
+/// command again is safe.
 #[derive(Clone, Copy)]
 pub struct Submission {
     pending: RwSignal<bool>,
@@ -16,16 +17,16 @@ pub struct Submission {
 
 impl Submission {
     pub fn new() -> Self {
-        let (pending, problem) = Default::default();
         Self {
-            pending,
-            problem,
+            pending: RwSignal::new(false),
+            problem: RwSignal::new(None),
             writes: expect_context(),
             attempt: StoredValue::new(Attempt::new()),
         }
     }
 
-    /// For a command after which the page's requests would only be refused.
+    /// A submission whose success does not refresh the page: for a request that writes nothing, or
+    /// one such as signing out, after which readings would be refused.
     pub fn unannounced() -> Self {
         Self { writes: Writes::default(), ..Self::new() }
     }
@@ -38,18 +39,20 @@ impl Submission {
         self.problem.get()
     }
 
-    /// The attempt goes on, so sending the same command again still repeats nothing.
+    /// Hides the last problem. The attempt goes on, so sending the same command again still repeats
+    /// nothing.
     pub fn clear_problem(self) {
         self.problem.set(None);
     }
 
-    /// For a command whose answer was lost, once a reading shows that it was done.
+    /// Ends the attempt of a command whose answer was lost, once a reading shows that it was done.
     pub fn dismiss(self) {
         self.attempt.set_value(Attempt::new());
         self.problem.set(None);
     }
 
-    /// `then` runs on success, unless the user has left the page meanwhile.
+    /// Sends `command`, unless one is pending. `then` runs on success, unless the user has left the
+    /// page meanwhile.
     pub fn send<T>(
         self,
         command: impl IntoFuture<Output = Result<T, Problem>> + 'static,

@@ -16,9 +16,7 @@ pub(super) fn ParameterField(parameter: Parameter, inputs: Inputs) -> impl IntoV
     let options = Memo::new(move |_| inputs.with(|trial| trial.options(parameter)));
     view! {
         <Select label value>
-            <For each=move || options.get() key=Clone::clone let:option>
-                {value.option(option.0, option.1)}
-            </For>
+            <For each=move || options.get() key=Clone::clone children=move |(own, text)| value.option(own, text) />
         </Select>
     }
     .into_any()

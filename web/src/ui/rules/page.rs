@@ -29,7 +29,8 @@ pub fn RulesPage() -> impl IntoView {
     }
 }
 
-/// What the form is filled from. Whatever reads it is worked out again when the address changes.
+/// The signals that the form is filled from. Whatever reads them is worked out again when the URL
+/// changes.
 #[derive(Clone, Copy)]
 pub(super) struct Inputs {
     catalogue: Signal<Catalogue>,

@@ -28,13 +28,10 @@ fn ExtendSeason(season: Id) -> impl IntoView {
     });
     let name = move || remote.with(|plan| Some(plan.suggestions.first()?.manifest.name.clone()))?;
     let aside = move || view! { <span class="muted">{name}</span> };
-    let about = (
-        "Shift what follows",
-        "These have dates or weekdays of their own, and end with the season or come after it. Reveals stay where they are.",
-    );
+    let explanation = "These have dates or weekdays of their own, and end with the season or come after it. Reveals stay where they are.";
     view! {
         <Heading title="Extend this season" aside />
-        <PlanForm remote choices verb="Extend" about>
+        <PlanForm remote choices verb="Extend" heading="Shift what follows" explanation>
             <div class="pair"><Input label="Days to add" kind="number" value=days path="/days" /></div>
         </PlanForm>
     }

@@ -14,7 +14,7 @@ const SHOWN_AT_FIRST: usize = 2;
 #[component]
 pub fn Moves(remote: Remote<SeasonPlan>) -> impl IntoView {
     let moves = Memo::new(move |_| remote.with(|plan| plan.moves.clone()).unwrap_or_default());
-    // Kept here, so that a list stays open when the plan is worked out again.
+    // The opened lists are kept here, so that one stays open when the plan is worked out again.
     let opened = RwSignal::new(Vec::new());
     let rows = move || {
         moves.get().into_iter().map(|moved| view! { <Moved moved opened /> }).collect_view()
@@ -50,7 +50,7 @@ fn Moved(moved: MoveView, opened: RwSignal<Vec<Ref>>) -> impl IntoView {
                 </div>
             }
         };
-        // A window that players lose is never tucked away.
+        // A window that players lose is always shown.
         let shown = windows.iter().enumerate().filter(|(index, window)| {
             is_open.get() || *index < SHOWN_AT_FIRST || window.after.is_none()
         });

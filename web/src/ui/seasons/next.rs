@@ -43,13 +43,10 @@ fn NextSeason(model: Id) -> impl IntoView {
             Some(format!("It will be called {}. Its start is on the clock of {city}.", season.name))
         })?
     };
-    let about = (
-        "Copied with it",
-        "Each gets its dates moved on, and the new season in its name. Rewards and items stay the same until you edit the copies.",
-    );
+    let explanation = "Each gets its dates moved on, and the new season in its name. Rewards and items stay the same until you edit the copies.";
     view! {
         <Heading title="Plan next season" aside />
-        <PlanForm remote choices verb="Plan" about>
+        <PlanForm remote choices verb="Plan" heading="Copied with it" explanation>
             <Input label="Name" value=name path="/name" optional=true hint="Leave it empty to count on from the last season." />
             <div class="pair">
                 <Input label="Starts" kind="datetime-local" value=start path="/start" optional=true hint="Leave it empty to follow the last season, and to move when that does." />

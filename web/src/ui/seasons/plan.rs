@@ -14,15 +14,18 @@ use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Card, Form, use_go};
 use crate::ui::requests::{Remote, Submission};
 
-/// The frame of both pages: their own fields, the server's suggestions to tick, and saving those.
+/// The form that both season pages share. It shows the page's own fields and the server's
+/// suggestions, and saves the ticked ones to the draft.
 #[component]
 pub fn PlanForm(
     remote: Remote<SeasonPlan>,
     choices: RwSignal<BTreeMap<Ref, bool>>,
-    /// Goes before the season's name in the title of a new draft.
+    /// The word before the season's name in the title of a new draft.
     verb: &'static str,
-    /// The heading over the suggestions, and a sentence under it.
-    about: (&'static str, &'static str),
+    /// The heading over the suggestions.
+    heading: &'static str,
+    /// The sentence under that heading.
+    explanation: &'static str,
     children: Children,
 ) -> impl IntoView {
     let here = use_here();
@@ -71,8 +74,8 @@ pub fn PlanForm(
         <div class="columns">
             <Form submission on_submit=save findings=refused>
                 <Card title="The season">{children()} <Outcome remote /> {refusal}</Card>
-                <Card title=about.0>
-                    <p class="muted">{about.1}</p>
+                <Card title=heading>
+                    <p class="muted">{explanation}</p>
                     <Show when=move || remote.get().is_some() && others().is_empty()><p>"There is nothing else."</p></Show>
                     <ul class="ruled suggestions">
                         <For each=others key=|suggestion| suggestion.source.clone() let:first>

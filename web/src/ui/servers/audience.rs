@@ -3,13 +3,13 @@ use manifests::kinds::Settings;
 use manifests::{Id, Kind, Target, Viewpoint};
 
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Binding, Select, query};
+use crate::ui::parts::{Binding, Select, query, query_value};
 use crate::ui::requests::{self, Remote};
 
 pub fn viewpoint_in_url() -> Memo<Viewpoint> {
-    let platform = query("platform").0;
-    let region = query("region").0;
-    let target = query("target").0;
+    let platform = query_value("platform");
+    let region = query_value("region");
+    let target = query_value("target");
     Memo::new(move |_| Viewpoint {
         platform: platform.get(),
         region: region.get(),
@@ -45,7 +45,7 @@ fn Picker(label: &'static str, name: &'static str, options: Signal<Vec<String>>)
         move || chosen.get().unwrap_or_default(),
         move |text| choose.set(Some(text).filter(|text| !text.is_empty())),
     );
-    // A link may name one that is not declared. It shows as chosen, so that it can be undone.
+    // A link may name a value that is not declared. It shows as chosen, so that it can be undone.
     let offered = move || {
         let mut options = options.get();
         options.extend(chosen.get().filter(|chosen| !options.contains(chosen)));

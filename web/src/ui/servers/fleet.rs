@@ -11,7 +11,8 @@ use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Choice, Empty, Filters, Heading, Listing, SearchBox, Tone};
 use crate::ui::requests::{self, Remote};
 
-/// A poll is no event, so nothing else tells this page to read again.
+/// How often the page reads again. Game servers' polls are not in the log, so nothing else
+/// refreshes it.
 const PACE: Duration = Duration::from_secs(3);
 
 #[component]

@@ -1,4 +1,5 @@
-//! The snapshot for the instant, the audience and the open change that the URL names.
+//! The time machine: the snapshot for the instant, the audience and the open change that the URL
+//! names.
 
 use api::{ChangeSummary, LiveQuery};
 use events::ChangeId;
@@ -14,7 +15,9 @@ use super::snapshot::LiveSummary;
 use crate::address::Address;
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Binding, Card, Input, Loaded, Select, export_links_for, query};
+use crate::ui::parts::{
+    Binding, Card, Input, Loaded, Select, export_links_for, query, query_value,
+};
 use crate::ui::requests::{self, Remote};
 
 #[derive(Clone, PartialEq)]
@@ -22,7 +25,8 @@ pub struct Visit {
     pub snapshot: Value,
     /// What the snapshot is, in a sentence.
     pub account: String,
-    /// What gives the same as a list. Before the first release there is nothing to export.
+    /// The query that exports the same content as a list. `None` before the first release, when
+    /// there is nothing to export.
     query: Option<LiveQuery>,
 }
 
@@ -34,7 +38,7 @@ impl Visit {
         ))
     }
 
-    /// Of the days that the snapshot looks ahead to.
+    /// The links that export the windows of the days that the snapshot looks ahead to.
     pub fn window_exports(&self) -> Option<AnyView> {
         let windows = requests::timeline_ahead(&use_here().id(), self.query.as_ref()?);
         Some(export_links_for("the timeline", &windows))
@@ -45,8 +49,8 @@ pub fn visit_in_url() -> Remote<Visit> {
     let here = use_here();
     let clock = use_clock();
     let viewpoint = viewpoint_in_url();
-    let [at, as_of] = ["at", "asOf"].map(|name| query::<Moment>(name).0);
-    let change = query::<ChangeId>("change").0;
+    let [at, as_of] = ["at", "asOf"].map(query_value::<Moment>);
+    let change = query_value::<ChangeId>("change");
     let has_published =
         Memo::new(move |_| here.environment().is_some_and(|environment| environment.release > 0));
     Remote::new(move || {
@@ -63,6 +67,7 @@ pub fn visit_in_url() -> Remote<Visit> {
                 Some(release) => Some(release.await?.published_at),
                 None => None,
             };
+            // A past instant since the first release is shown as game servers really got it.
             let lived = past.filter(|at| began.is_some_and(|began| began <= *at));
             let on = |at: Option<Instant>| {
                 at.map_or_else(|| "now".into(), |at| format!("on {}", wall.tell(at)))
@@ -127,12 +132,12 @@ pub fn Destination() -> impl IntoView {
 
 #[component]
 pub fn BackToNow() -> impl IntoView {
-    let setters = ["at", "asOf", "change"].map(|name| query::<String>(name).1);
-    let back = move |_| setters.iter().for_each(|setter| setter.set(None));
+    let parameters = ["at", "asOf", "change"].map(query::<String>);
+    let back = move |_| parameters.iter().for_each(|(_, setter)| setter.set(None));
     view! { <button on:click=back>"Back to now"</button> }
 }
 
-/// For the side of the timeline, whose filters choose the audience.
+/// The time machine beside the timeline, whose filters choose the audience.
 #[component]
 pub fn TimeMachineCard() -> impl IntoView {
     let is_travelling = is_travelling();

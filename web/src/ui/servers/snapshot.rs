@@ -7,7 +7,7 @@ use super::machine::Visit;
 use crate::ui::clock::{Time, use_clock};
 use crate::ui::parts::Card;
 
-/// The windows past this many are left to the JSON.
+/// How many windows the table lists. The rest are only in the JSON.
 const SHOWN: usize = 50;
 
 #[component]

@@ -34,12 +34,14 @@ pub fn NewPasswordField(password: RwSignal<String>) -> impl IntoView {
     }
 }
 
-/// Asks whoever is not signed in to do so, at the address that they came for.
+/// Shows `children` to a signed-in user. Anyone else gets the sign-in page, at the address that
+/// they came for.
 #[component]
 pub fn SignedIn(children: ChildrenFn) -> impl IntoView {
     let gate = move |session: Signal<SessionView>| {
         let children = children.clone();
-        // Once in, a person stays in: an expired sign-in must not take their unsaved work away.
+        // The last known user is kept, since an expired sign-in must not take their unsaved work
+        // away.
         let user = Memo::new(move |last: Option<&Option<UserView>>| {
             session.get().user.or_else(|| last.cloned().flatten())
         });

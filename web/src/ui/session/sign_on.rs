@@ -1,4 +1,4 @@
-//! The ways from the console to the single sign-on provider.
+//! The links from the console to the single sign-on provider.
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
@@ -11,7 +11,7 @@ use crate::ui::people::grant_in_words;
 #[component]
 pub fn SignOnLink(
     label: &'static str,
-    /// Leaves this tab, and whatever is typed into it, as it is.
+    /// Whether to open a new tab, which keeps whatever is typed into this one.
     #[prop(optional)]
     in_a_new_tab: bool,
     #[prop(optional)] class: &'static str,

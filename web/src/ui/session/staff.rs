@@ -25,19 +25,20 @@ impl Staff {
     pub(super) fn load(user: Signal<UserView>, single_sign_on: bool) -> Self {
         let path = use_location().pathname;
         let games = Remote::new(move || {
-            // The frame shows their releases and open changes, which colleagues move on.
+            // Reads again on each navigation, since the frame shows releases and open changes,
+            // which colleagues alter.
             path.track();
             requests::games().all()
         });
         Self { user, games, people: Remote::new(|| requests::users().all()), single_sign_on }
     }
 
-    /// With no game, whether they may on all games.
+    /// Whether the user has `permission` on `game`, or on all games if that is `None`.
     pub fn may(self, permission: Permission, game: Option<&Id>) -> bool {
         self.user.read().grants.allow(permission, game)
     }
 
-    /// The games on which they manage people, tokens and environments.
+    /// The games on which the user manages people, tokens and environments.
     pub fn administered(self) -> Vec<GameView> {
         let mut games = self.games.get().unwrap_or_default();
         games.retain(|game| self.may(Permission::Administer, Some(&game.id)));

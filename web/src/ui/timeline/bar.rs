@@ -1,5 +1,5 @@
-//! Windows as elements. There may be hundreds, so they hold no signals and no listeners: the chart
-//! hears their events and draws them again.
+//! Draws windows as elements. There may be hundreds, so they hold no signals and no listeners: the
+//! chart handles their events and draws them again.
 
 use leptos::prelude::*;
 use manifests::PhaseName;
@@ -7,7 +7,8 @@ use manifests::PhaseName;
 use super::dom::px;
 use crate::timeline::{Bar, Entry, Label, Stretch, Strip};
 
-/// Below this a bar is all middle, or it could not be moved without resizing it.
+/// The least width, in pixels, of a bar with resize grips. A narrower one would have no middle to
+/// move it by.
 const ROOM_FOR_GRIPS: f64 = 20.0;
 
 /// One window: a single button that holds its body, its phases and its name.
@@ -18,29 +19,31 @@ pub fn window_bar(
     selected: Option<&str>,
 ) -> impl IntoView + use<> {
     let Bar { entry, top, body, worldwide, label, reach, .. } = *bar;
-    let phases = bar.phases.iter().map(|(name, stretch)| {
-        (if *name == PhaseName::EndingSoon { "ending" } else { "phase" }, *stretch, "")
-    });
-    let inside = if label == Label::Inside { entry.label.as_str() } else { "" };
-    let mut pieces: Vec<_> =
-        worldwide.map(|stretch| ("worldwide", stretch, "")).into_iter().chain(phases).collect();
-    pieces.extend(body.map(|stretch| ("body", stretch, inside)));
+    // Each piece is a CSS class, a place and a text. Later pieces are drawn over earlier ones.
+    let mut pieces = Vec::new();
+    if let Some(stretch) = worldwide {
+        pieces.push(("worldwide", stretch, ""));
+    }
+    for &(name, stretch) in &bar.phases {
+        let class = if name == PhaseName::EndingSoon { "ending" } else { "phase" };
+        pieces.push((class, stretch, ""));
+    }
+    if let Some(stretch) = body {
+        let text = if label == Label::Inside { entry.label.as_str() } else { "" };
+        pieces.push(("body", stretch, text));
+    }
     match label {
         Label::Before(stretch) => pieces.push(("name before", stretch, &entry.label)),
         Label::After(stretch) => pieces.push(("name", stretch, &entry.label)),
         Label::Inside | Label::Captioned => {}
     }
     if let Some(Stretch { left, right }) = body.filter(|body| body.width() >= ROOM_FOR_GRIPS) {
-        pieces.extend((left > 0.0).then_some((
-            "grip start",
-            Stretch { left, right: left + 6.0 },
-            "",
-        )));
-        pieces.extend((right < width).then_some((
-            "grip finish",
-            Stretch { left: right - 6.0, right },
-            "",
-        )));
+        if left > 0.0 {
+            pieces.push(("grip start", Stretch { left, right: left + 6.0 }, ""));
+        }
+        if right < width {
+            pieces.push(("grip finish", Stretch { left: right - 6.0, right }, ""));
+        }
     }
     let piece = |(class, stretch, text): (&'static str, Stretch, &str)| {
         let left = px(stretch.left - reach.left);

@@ -34,7 +34,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
         let is_unfolded = |group: &Group| unfolded == Some(group.kinds[0]);
         let mut lanes = lay_out(&board, scale, view.selection.get().as_ref(), is_unfolded);
         drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
-        // An empty lane is there to be drawn on.
+        // An editor sees empty lanes too, so as to draw new windows on them.
         lanes.retain(|lane| lane.windows > 0 || may_edit.get() && !view.is_filtered());
         view.keep_focus();
         let city = clock.wall().zone.city();
@@ -60,7 +60,8 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
             Subject::Window(entry) => entry.listed.name.clone(),
             Subject::New(kind) => format!("New {}", kind.noun()),
         };
-        // The label slides along itself, so that it stays inside the chart at either edge.
+        // The label is shifted by a share of its own width, so that it stays inside the chart at
+        // either edge.
         let slide = format!("{:.0}% -100%", -100.0 * body.left / scale.width);
         Some(view! {
             <div class="ghost" style:top=px(top) style:left=px(body.left) style:width=px(body.width())>{name}</div>

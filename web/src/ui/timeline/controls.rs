@@ -30,7 +30,9 @@ pub fn Controls(view: View) -> impl IntoView {
     // While a year is being typed, the input reports the years 2, 20 and 202.
     let typed = move |event| {
         let day = event_target_value(&event).parse::<NaiveDate>().ok();
-        day.filter(|day| YEARS.contains(&day.year())).into_iter().for_each(go_to);
+        if let Some(day) = day.filter(|day| YEARS.contains(&day.year())) {
+            go_to(day);
+        }
     };
     let clear = |event: FocusEvent| event_target::<HtmlInputElement>(&event).set_value("");
     view! {

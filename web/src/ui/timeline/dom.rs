@@ -1,4 +1,4 @@
-//! What the chart asks of the page around it.
+//! The DOM calls that the chart makes.
 
 use leptos::prelude::*;
 use leptos::{ev, html};
@@ -28,13 +28,19 @@ pub fn px(length: f64) -> String {
     format!("{length:.1}px")
 }
 
-/// Its left and its top in the browser's window.
-pub fn corner(element: &Element) -> (f64, f64) {
-    let rect = element.unchecked_ref::<Placed>().rect();
-    (rect.left(), rect.top())
+/// A position in pixels.
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
 }
 
-/// What the event happened in, of the elements that `selector` matches.
+/// The element's top left corner in the browser's window.
+pub fn corner(element: &Element) -> Point {
+    let rect = element.unchecked_ref::<Placed>().rect();
+    Point { x: rect.left(), y: rect.top() }
+}
+
+/// The nearest element around the event's target that `selector` matches.
 pub fn within(event: &Event, selector: &str) -> Option<Element> {
     event.target()?.dyn_ref::<Element>()?.closest(selector).ok()?
 }
@@ -53,7 +59,7 @@ pub fn focus_window(id: &str) -> bool {
     true
 }
 
-/// In pixels, and 0 until the element is on the page.
+/// The element's width in pixels, which is 0 until it is on the page.
 pub fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
     let width = RwSignal::new(0);
     let measure = move || width.set(element.get().map_or(0, |element| element.client_width()));

@@ -1,4 +1,4 @@
-//! From a finished gesture to an edit in the user's draft.
+//! Turns a finished gesture into an edit in the user's draft.
 
 use api::{Amendment, ChangeView, ManifestView, Problem, TimelineWindow};
 use events::EnvironmentId;
@@ -21,7 +21,7 @@ pub struct Editing {
     draft: Draft,
     view: View,
     go: Callback<String>,
-    /// The gesture in hand, and the top of its row.
+    /// The gesture in progress, and the top of its row in pixels.
     pub ghost: RwSignal<Option<(Gesture, f64)>>,
     /// What a screen reader is told.
     pub announcement: RwSignal<String>,
@@ -38,7 +38,7 @@ pub enum Question {
     Refused { name: String, refusal: Refusal },
 }
 
-/// A manifest's schedule, as it is and as it is to be.
+/// An edit of one manifest's schedule, from `before` to `schedule`.
 #[derive(Clone)]
 pub struct Rewrite {
     pub listed: TimelineWindow,
@@ -53,7 +53,6 @@ pub struct Rewrite {
 
 impl Editing {
     pub fn new(view: View) -> Self {
-        let (ghost, announcement, question, last) = Default::default();
         let reading = Submission::unannounced();
         let saving = Submission::new();
         Self {
@@ -61,10 +60,10 @@ impl Editing {
             draft: use_draft(),
             view,
             go: use_go(),
-            ghost,
-            announcement,
-            question,
-            last,
+            ghost: RwSignal::default(),
+            announcement: RwSignal::default(),
+            question: RwSignal::default(),
+            last: RwSignal::default(),
             reading,
             saving,
         }
@@ -180,7 +179,7 @@ impl Editing {
 }
 
 impl Rewrite {
-    /// One that changes nothing yet.
+    /// Reads the window's schedule, and returns a rewrite that changes nothing yet.
     async fn begin(
         listed: TimelineWindow,
         environment: EnvironmentId,
@@ -210,7 +209,7 @@ impl Rewrite {
         }))
     }
 
-    /// Applies it to the manifest as it is now. `None` if an edit since is in the way.
+    /// Applies the rewrite to the manifest as it is now. `None` if a later edit conflicts with it.
     async fn save(
         self,
         environment: EnvironmentId,

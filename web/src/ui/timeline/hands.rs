@@ -1,5 +1,5 @@
-//! Turns the pointer and the keys into gestures. The chart's root listens and holds the pointer, so
-//! a drag goes on whatever is drawn again beneath it.
+//! Turns pointer and keyboard events into gestures. The chart's root element listens and captures
+//! the pointer, so a drag goes on even if the bars beneath it are drawn again.
 
 use chrono::{NaiveDateTime, TimeDelta};
 use leptos::prelude::*;
@@ -9,13 +9,13 @@ use manifests::schedule::Zone;
 use manifests::time::Moment;
 use web_sys::{Element, Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
-use super::dom::{corner, window_of, within};
+use super::dom::{Point, corner, window_of, within};
 use super::editing::Editing;
 use super::view::View;
 use crate::timeline::{Entry, Gesture, Grip, Scale, Subject, Times, Viewport};
 use crate::ui::clock::{Clock, now, use_clock, wall_clock};
 
-/// A press that strays no further than this many pixels is a click.
+/// A press that moves less than this many pixels is a click.
 const SLOP: f64 = 4.0;
 
 #[derive(Clone, Copy)]
@@ -29,19 +29,20 @@ pub struct Hands {
     press: StoredValue<Option<Press>>,
 }
 
+/// A press of the pointer that has not been released yet.
 #[derive(Clone)]
 struct Press {
     x: f64,
     time: NaiveDateTime,
-    /// Of the row, from the top of the chart.
+    /// The top of the pressed row, in pixels from the top of the chart.
     top: f64,
     hold: Hold,
-    /// What a click selects.
+    /// The id of the window that a click would select.
     window: Option<String>,
     is_drag: bool,
 }
 
-/// What is held, as it was before the drag.
+/// What a press drags, as it was before the drag.
 #[derive(Clone)]
 enum Hold {
     View(Viewport),
@@ -81,12 +82,12 @@ impl Hands {
             return None;
         }
         self.cancel();
-        let (x, y) = self.place(event)?;
+        let Point { x, y } = self.place(event)?;
         let time = self.scale.get().time(x);
         let row = within(event, ".window, .strip");
         let entry = row.as_ref().and_then(|row| self.entry_in(row, time));
         let window = entry.as_ref().map(Entry::id);
-        // A finger pans, unless it is on the window that it has selected.
+        // A touch pans the chart, unless it is on the selected window.
         let is_selected = window.is_some() && window == self.view.selected.get();
         let edits = self.may_edit.get() && (event.pointer_type() != "touch" || is_selected);
         let hold = match (&entry, kind_of_lane(event)) {
@@ -103,7 +104,7 @@ impl Hands {
     pub fn drag(self, event: &PointerEvent) -> Option<()> {
         let press = self.press.get_value()?;
         let scale = self.scale.get();
-        let (x, _) = self.place(event)?;
+        let x = self.place(event)?.x;
         if !press.is_drag && (x - press.x).abs() < SLOP {
             return None;
         }
@@ -144,7 +145,7 @@ impl Hands {
         }
     }
 
-    /// Sideways, or with Shift. The plain wheel is left to scroll the page.
+    /// Pans on a sideways scroll, or on one with Shift. The plain wheel is left to scroll the page.
     pub fn wheel(self, event: &WheelEvent) {
         let x = event.delta_x();
         let y = event.delta_y();
@@ -158,9 +159,8 @@ impl Hands {
     pub fn click(self, event: &MouseEvent) -> Option<()> {
         let kind = kind_of_lane(event)?;
         if within(event, ".fold").is_some() {
-            self.view
-                .unfolded
-                .set(Some(kind).filter(|kind| self.view.unfolded.get() != Some(*kind)));
+            let is_unfolded = self.view.unfolded.get() == Some(kind);
+            self.view.unfolded.set((!is_unfolded).then_some(kind));
         } else if let Some(button) = within(event, ".add") {
             if self.editing.ghost.read().is_some() {
                 self.editing.confirm();
@@ -174,7 +174,7 @@ impl Hands {
             let gesture = self.new_between(kind, [start + step, start + step * 5]);
             self.editing.hold_by_keys(gesture, self.top_of(&button)?);
         } else if event.detail() == 0 {
-            // From the keyboard. A pointer's click was settled on its release.
+            // This click came from the keyboard. A pointer's click is handled in `release`.
             self.view.toggle(window_of(&within(event, ".window")?)?);
         }
         Some(())
@@ -240,7 +240,7 @@ impl Hands {
         Some(())
     }
 
-    /// Takes the time machine there, to the quarter of an hour or the hour.
+    /// Sets the time machine to `time`, rounded down to the quarter of an hour or the hour.
     fn travel(self, time: NaiveDateTime) {
         let unit = self.scale.get().viewport.zoom.step().min(TimeDelta::hours(1));
         let time = time - TimeDelta::seconds(time.and_utc().timestamp() % unit.num_seconds());
@@ -270,14 +270,17 @@ impl Hands {
         run.near(time, self.scale.get().length(SLOP)).cloned()
     }
 
-    /// From the top left of the axis.
-    fn place(self, event: &MouseEvent) -> Option<(f64, f64)> {
-        let (left, top) = corner(&*self.axis.get()?);
-        Some((f64::from(event.client_x()) - left, f64::from(event.client_y()) - top))
+    /// The pointer's position, in pixels from the top left of the axis.
+    fn place(self, event: &MouseEvent) -> Option<Point> {
+        let origin = corner(&*self.axis.get()?);
+        Some(Point {
+            x: f64::from(event.client_x()) - origin.x,
+            y: f64::from(event.client_y()) - origin.y,
+        })
     }
 
     fn top_of(self, element: &Element) -> Option<f64> {
-        Some(corner(element).1 - corner(&*self.axis.get()?).1)
+        Some(corner(element).y - corner(&*self.axis.get()?).y)
     }
 }
 

@@ -6,7 +6,8 @@ use super::view::View;
 use crate::timeline::Scale;
 use crate::ui::clock::use_clock;
 
-/// The red line, which is the time machine's slider. Away from the present it leaves a mark there.
+/// The red line, which is the time machine's slider. When it is dragged away, a mark stays at the
+/// present.
 #[component]
 pub fn NowLine(view: View, scale: Memo<Scale>) -> impl IntoView {
     let clock = use_clock();

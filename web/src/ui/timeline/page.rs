@@ -45,7 +45,9 @@ pub fn TimelinePage() -> impl IntoView {
     Effect::watch(
         move || view.at.get(),
         move |at, _, _| {
-            at.iter().for_each(|Moment(at)| untrack(|| view.reveal(clock.wall().civil(*at))));
+            if let Some(Moment(at)) = at {
+                untrack(|| view.reveal(clock.wall().civil(*at)));
+            }
         },
         false,
     );

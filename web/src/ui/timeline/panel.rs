@@ -14,9 +14,9 @@ use crate::ui::clock::{Time, use_clock, wall_clock};
 use crate::ui::frame::{EditorLink, use_here};
 use crate::ui::parts::{Badge, Loaded, Tone};
 use crate::ui::requests::{self, Remote};
-use crate::ui::stops::StopButton;
+use crate::ui::stops::{StopButton, load_stops};
 
-/// With the user's own, a zone for each of the regions that most players are in.
+/// The zones shown after the user's own: one for each of the regions that most players are in.
 const ZONES: [&str; 4] = ["America/Los_Angeles", "UTC", "Europe/Berlin", "Asia/Tokyo"];
 
 #[component]
@@ -107,11 +107,12 @@ fn Actions(listed: TimelineWindow) -> impl IntoView {
             <EditorLink to=Address::ExtendSeason(reference.id.clone()) label="Extend this season" />
         }
     });
+    let stops = load_stops();
     view! {
         <EditorLink to=Address::Edit(reference.clone()) label="Edit" primary=true />
         <EditorLink to=Address::Copy(reference.clone()) label="Copy" />
         {link(Address::Manifest(reference.clone()), "History".into())}
-        <StopButton reference name />
+        <StopButton reference name stops />
         {season}
     }
     .into_any()

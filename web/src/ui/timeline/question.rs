@@ -1,4 +1,4 @@
-//! What an edit on the timeline asks, and what it says afterwards.
+//! The question that an edit on the timeline may ask, and the notice that follows the edit.
 
 use leptos::prelude::*;
 
@@ -14,7 +14,11 @@ pub fn QuestionDialog(editing: Editing) -> impl IntoView {
     let on_close = Callback::new(move |()| editing.question.set(None));
     let choice = move |label: &'static str, detail: String, rewrite: Option<Box<Rewrite>>| {
         let is_barred = rewrite.is_none();
-        let choose = move |_| rewrite.iter().for_each(|rewrite| editing.save((**rewrite).clone()));
+        let choose = move |_| {
+            if let Some(rewrite) = &rewrite {
+                editing.save(Rewrite::clone(rewrite));
+            }
+        };
         view! { <button disabled=is_barred on:click=choose>{label}</button> <p class="muted">{detail}</p> }
     };
     move || {
@@ -51,7 +55,8 @@ pub fn QuestionDialog(editing: Editing) -> impl IntoView {
     }
 }
 
-/// It floats, so that the chart does not move under the pointer when it appears.
+/// Says how the last edit went, and offers to undo or retry it. It floats, so that the chart does
+/// not move under the pointer when it appears.
 #[component]
 pub fn Receipt(editing: Editing) -> impl IntoView {
     let receipt = move || {

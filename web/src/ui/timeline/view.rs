@@ -31,7 +31,7 @@ pub struct View {
     pub at: Parameter<Moment>,
     /// The id of the selected window.
     pub selected: Parameter<String>,
-    /// The kind that stands for the lane which shows all its rows.
+    /// The lane that is unfolded to show all its rows, named by its first kind.
     pub unfolded: Parameter<Kind>,
     pub windows: Remote<Arc<[TimelineWindow]>>,
     pub board: Memo<Board>,
@@ -102,7 +102,8 @@ impl View {
         }
     }
 
-    /// When the selected window starts. One that was just moved is not read yet, so its id says.
+    /// The day on which the selected window starts. A window that was just moved has not been
+    /// fetched yet, so its day is taken from its id.
     pub fn selected_day(self) -> Option<NaiveDate> {
         if let Some(entry) = self.selection.get() {
             return Some(entry.times.start.date());
@@ -116,7 +117,8 @@ impl View {
     }
 
     pub fn toggle(self, id: String) {
-        self.selected.set(Some(id).filter(|id| self.selected.get().as_ref() != Some(id)));
+        let is_selected = self.selected.get().as_ref() == Some(&id);
+        self.selected.set((!is_selected).then_some(id));
     }
 
     pub fn select_and_focus(self, id: String) {
@@ -124,8 +126,8 @@ impl View {
         self.selected.set(Some(id));
     }
 
-    /// To call before bars are drawn. Their elements are reused by place, so the focus has to be
-    /// handed back to the window that had it.
+    /// Call this before drawing bars. A redraw reuses their elements by position, so the focus has
+    /// to be handed back to the window that had it.
     pub fn keep_focus(self) {
         let focused = || document().active_element().as_ref().and_then(window_of);
         let before = focused();
@@ -140,8 +142,8 @@ impl View {
     }
 }
 
-/// A parameter of the query that takes effect at once, and reaches the URL when it has come to
-/// rest: browsers limit how often a page may rewrite its address, and a drag would exceed that.
+/// A parameter of the query that takes effect at once, but reaches the URL only when it stops
+/// changing. Browsers limit how often a page may rewrite its address, and a drag would exceed that.
 pub struct Parameter<T: Send + Sync + 'static> {
     value: Memo<Option<T>>,
     unsettled: RwSignal<Option<Option<T>>>,

@@ -29,7 +29,8 @@ pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
                 (false, Some(_)) => (Tone::Caution, "waiting"),
                 (false, None) => (Tone::Danger, "given up"),
             };
-            // One that is due waits for its turn, or for its webhook to be resumed.
+            // A delivery that is already due shows no next time: it waits for its turn, or for its
+            // webhook to be resumed.
             let planned = next_attempt_at.filter(|at| *at > untrack(|| clock.now()));
             let next = planned.map(|at| view! { <p class="muted small">"Next: " <Ago at /></p> });
             let retry = move |_| submission.send(requests::retry_delivery(webhook, number), drop);

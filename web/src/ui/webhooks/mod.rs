@@ -1,4 +1,4 @@
-//! Who is told what happens in an environment, and whether it reached them.
+//! An environment's webhooks, and their deliveries.
 
 mod add;
 mod deliveries;
@@ -100,7 +100,8 @@ pub fn WebhooksPage() -> impl IntoView {
     .into_any()
 }
 
-/// Attempts are not in the log, so nothing else says that there has been one.
+/// A trigger that fires every two seconds. Delivery attempts are not in the log, so nothing else
+/// refreshes the page after one.
 fn ticking() -> Trigger {
     let tick = Trigger::new();
     let timer = set_interval_with_handle(move || tick.notify(), Duration::from_secs(2));
@@ -108,7 +109,7 @@ fn ticking() -> Trigger {
     tick
 }
 
-/// Why nothing is being sent, if that is so.
+/// A badge and a reason if the webhook is off or paused.
 fn hold(webhook: &WebhookView) -> Option<AnyView> {
     let (tone, text, why, at) = match webhook.off_since {
         Some(since) => (
