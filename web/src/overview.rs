@@ -9,28 +9,28 @@ use crate::changes::can_sign_off;
 
 /// What an open change wants from one person, most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
-    Mend,
+pub enum PendingAction {
+    Revise,
     Approve,
     Publish,
     Finish,
 }
 
-pub fn turn(change: &ChangeSummary, user: &UserView) -> Option<Turn> {
+pub fn pending_action(change: &ChangeSummary, user: &UserView) -> Option<PendingAction> {
     let may = |permission| user.grants.allow_in(permission, &change.environment_id());
     let wrote = change.authors.contains(&user.id);
     match change.state {
-        _ if can_sign_off(change, user).next().is_some() => Some(Turn::Approve),
-        ChangeState::Draft if wrote && change.returned.is_some() => Some(Turn::Mend),
-        ChangeState::Draft if wrote => Some(Turn::Finish),
+        _ if can_sign_off(change, user).next().is_some() => Some(PendingAction::Approve),
+        ChangeState::Draft if wrote && change.returned.is_some() => Some(PendingAction::Revise),
+        ChangeState::Draft if wrote => Some(PendingAction::Finish),
         ChangeState::InReview if !wrote && !change.approvals.contains(&user.id) => {
             // Each sign-off that is awaited will be an approval too.
             let to_come = change.sign_offs.iter().filter(|sign_off| sign_off.by.is_none()).count();
             let is_needed = change.approvals.len() + to_come < change.approvals_needed.into();
-            (is_needed && may(Permission::Review)).then_some(Turn::Approve)
+            (is_needed && may(Permission::Review)).then_some(PendingAction::Approve)
         }
         ChangeState::Approved if change.suspended.is_none() => {
-            may(Permission::Publish).then_some(Turn::Publish)
+            may(Permission::Publish).then_some(PendingAction::Publish)
         }
         _ => None,
     }
@@ -63,10 +63,10 @@ pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
 
 /// The environment in which to try a new game's first event: one that needs no approval. `None`
 /// once the game has any release beyond its first one there.
-pub fn practice_ground(game: &GameView) -> Option<&EnvironmentView> {
-    let ground = game.environments.iter().find(|environment| environment.approvals == 0)?;
+pub fn practice_environment(game: &GameView) -> Option<&EnvironmentView> {
+    let practice = game.environments.iter().find(|environment| environment.approvals == 0)?;
     let releases: u32 = game.environments.iter().map(|environment| environment.release).sum();
-    (releases <= 1 && releases == ground.release).then_some(ground)
+    (releases <= 1 && releases == practice.release).then_some(practice)
 }
 
 #[cfg(test)]
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_change_waits_only_for_those_who_can_move_it_on() {
-        let turn_of = |state: ChangeState, id, role| {
+        let action_of = |state: ChangeState, id, role| {
             let change = json!({
                 "id": "1", "game": "vanguard", "environment": "prod", "title": "Spring",
                 "state": state, "digest": Digest::of(""), "authors": [UserId(1)],
@@ -97,15 +97,18 @@ mod tests {
                 from_groups: None,
                 invited: false,
             };
-            turn(&from_value(change).unwrap(), &user)
+            pending_action(&from_value(change).unwrap(), &user)
         };
-        assert_eq!(turn_of(ChangeState::Draft, 1, Role::Editor), Some(Turn::Finish));
-        assert_eq!(turn_of(ChangeState::Draft, 3, Role::Editor), None);
-        assert_eq!(turn_of(ChangeState::InReview, 1, Role::Admin), None);
-        assert_eq!(turn_of(ChangeState::InReview, 2, Role::Approver), None);
-        assert_eq!(turn_of(ChangeState::InReview, 3, Role::Approver), Some(Turn::Approve));
-        assert_eq!(turn_of(ChangeState::Approved, 1, Role::Editor), Some(Turn::Publish));
-        assert_eq!(turn_of(ChangeState::Approved, 3, Role::Viewer), None);
+        assert_eq!(action_of(ChangeState::Draft, 1, Role::Editor), Some(PendingAction::Finish));
+        assert_eq!(action_of(ChangeState::Draft, 3, Role::Editor), None);
+        assert_eq!(action_of(ChangeState::InReview, 1, Role::Admin), None);
+        assert_eq!(action_of(ChangeState::InReview, 2, Role::Approver), None);
+        assert_eq!(
+            action_of(ChangeState::InReview, 3, Role::Approver),
+            Some(PendingAction::Approve)
+        );
+        assert_eq!(action_of(ChangeState::Approved, 1, Role::Editor), Some(PendingAction::Publish));
+        assert_eq!(action_of(ChangeState::Approved, 3, Role::Viewer), None);
     }
 
     #[test]
@@ -123,7 +126,7 @@ mod tests {
             view("raid", "stopped", "2027-01-01T00:00:00Z"),
             view("fair", "upcoming", "2027-02-01T00:00:00Z"),
         ]);
-        let told = next.iter().map(|upcoming| format!("{} {}", upcoming.name, upcoming.verb));
-        assert!(told.eq(["fair starts", "gala ends"]));
+        let described = next.iter().map(|upcoming| format!("{} {}", upcoming.name, upcoming.verb));
+        assert!(described.eq(["fair starts", "gala ends"]));
     }
 }

@@ -9,13 +9,13 @@ use api::ChangeView;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
-pub use steps::{Offer, Risk, Step, can_sign_off, lacking, offers, risks};
+pub use steps::{OfferedStep, Risk, Step, can_sign_off, missing_role, offers, risks};
 pub use values::{Piece, Words};
 pub use wording::{field_name, refs_in, sentence, with_names};
 
 /// Roughly when the change first shows on the timeline. Civil times are read as UTC, so the answer
 /// can be off by a zone's offset.
-pub fn first_sight(change: &ChangeView, now: Instant) -> Instant {
+pub fn first_appearance(change: &ChangeView, now: Instant) -> Instant {
     let start = |schedule: &Schedule| match (schedule, schedule.series()) {
         (Schedule::Once(once), _) => once.start.0.and_utc(),
         (_, series) => {
@@ -38,7 +38,7 @@ pub fn title(verb: &str, name: &str) -> String {
 
 /// A new title for a draft called `old` that gains an edit called `added`, so that the title does
 /// not mislead an approver. `None` if `old` already covers the edit. Both titles start with a verb.
-pub fn widened(old: &str, added: &str) -> Option<String> {
+pub fn widened_title(old: &str, added: &str) -> Option<String> {
     const MORE: &str = ", and more";
     let subject = added.split_once(' ').map_or(added, |(_, subject)| subject);
     let is_told = old.ends_with(MORE) || old.ends_with(subject);
@@ -51,8 +51,8 @@ mod tests {
 
     #[test]
     fn a_drafts_title_says_once_that_it_holds_more() {
-        assert_eq!(widened("Schedule Gala", "Reschedule Gala"), None);
-        assert_eq!(widened("Schedule Gala", "Edit Hat").unwrap(), "Schedule Gala, and more");
-        assert_eq!(widened("Schedule Gala, and more", "Edit Cap"), None);
+        assert_eq!(widened_title("Schedule Gala", "Reschedule Gala"), None);
+        assert_eq!(widened_title("Schedule Gala", "Edit Hat").unwrap(), "Schedule Gala, and more");
+        assert_eq!(widened_title("Schedule Gala, and more", "Edit Cap"), None);
     }
 }

@@ -81,7 +81,7 @@ impl Section {
             let heads = matches!(path, "/kind" | "/id" | "/name");
             if let Some(grid) = Grid::of(reference.kind, path, value) {
                 grids.push(grid);
-            } else if !(heads || in_words && is_told_by_when(path)) {
+            } else if !(heads || in_words && is_in_when_row(path)) {
                 rows.push(FieldRow::new(reference.kind, path, &Value::Null, value));
             }
         });
@@ -94,9 +94,8 @@ impl Section {
         let moved =
             manifest.and_then(|manifest| rescheduling(differences, &manifest.json()["schedule"]));
         let in_words = moved.is_some();
-        let rest = differences
-            .iter()
-            .filter(|difference| !(in_words && is_told_by_when(&difference.path)));
+        let rest =
+            differences.iter().filter(|difference| !(in_words && is_in_when_row(&difference.path)));
         let row = |difference: &Difference| {
             let mut row = FieldRow::new(
                 reference.kind,
@@ -190,7 +189,7 @@ fn each_field(path: &str, value: &Value, visit: &mut dyn FnMut(&str, &Value)) {
 /// review it. The old schedule is found by undoing the differences.
 fn rescheduling(differences: &[Difference], after: &Value) -> Option<FieldRow> {
     let mut before = after.as_object()?.clone();
-    for difference in differences.iter().filter(|difference| is_told_by_when(&difference.path)) {
+    for difference in differences.iter().filter(|difference| is_in_when_row(&difference.path)) {
         let key = difference.path.strip_prefix("/schedule/")?;
         match &difference.before {
             Value::Null => before.remove(key),
@@ -208,7 +207,7 @@ fn when(schedule: &Value) -> Option<Words> {
     Schedule::deserialize(Value::from(fields)).ok().as_ref().map(Words::of_schedule)
 }
 
-fn is_told_by_when(path: &str) -> bool {
+fn is_in_when_row(path: &str) -> bool {
     let key = path.strip_prefix("/schedule/").and_then(|rest| rest.split('/').next());
     key.is_some_and(|key| !AMENDMENTS.contains(&key))
 }
@@ -230,7 +229,7 @@ mod tests {
         Manifest::from_json(json).unwrap()
     }
 
-    fn told(before: Option<&Manifest>, after: Option<&Manifest>) -> (Effect, Vec<String>) {
+    fn described(before: Option<&Manifest>, after: Option<&Manifest>) -> (Effect, Vec<String>) {
         let diff = manifests::diff(&"event/xp".parse().unwrap(), before, after);
         let section = sections(&diff, after.cloned().as_slice()).remove(0);
         assert_eq!(section.name, "Double XP");
@@ -243,7 +242,7 @@ mod tests {
 
     #[test]
     fn a_new_manifest_lists_its_fields_with_the_schedule_in_words() {
-        let (effect, rows) = told(None, Some(&weekend("0 10 * * FRI", 2, &[])));
+        let (effect, rows) = described(None, Some(&weekend("0 10 * * FRI", 2, &[])));
         assert_eq!(effect, Effect::New);
         assert_eq!(rows, ["When:  > Fridays at 10:00 UTC, for 3 days", "XP multiplier:  > 2"]);
     }
@@ -251,7 +250,7 @@ mod tests {
     #[test]
     fn an_edited_cron_is_shown_in_words_and_a_skipped_window_by_its_date() {
         let after = weekend("0 10 * * SAT", 3, &["2027-01-09T10:00"]);
-        let (_, rows) = told(Some(&weekend("0 10 * * FRI", 2, &[])), Some(&after));
+        let (_, rows) = described(Some(&weekend("0 10 * * FRI", 2, &[])), Some(&after));
         let expected = [
             "When: Fridays at 10:00 UTC, for 3 days > Saturdays at 10:00 UTC, for 3 days",
             "Schedule, except:  > 9 Jan 2027, 10:00",
@@ -263,7 +262,7 @@ mod tests {
     #[test]
     fn an_edit_that_words_cannot_tell_apart_is_still_shown() {
         let [before, after] = ["0 10 * * FRI", "0 10 * * 5"].map(|cron| weekend(cron, 2, &[]));
-        let (_, rows) = told(Some(&before), Some(&after));
+        let (_, rows) = described(Some(&before), Some(&after));
         assert_eq!(rows, ["Schedule, cron: 0 10 * * FRI > 0 10 * * 5"]);
     }
 
@@ -279,7 +278,7 @@ mod tests {
 
     #[test]
     fn a_removed_manifest_shows_what_goes() {
-        let (effect, rows) = told(Some(&weekend("0 10 * * FRI", 2, &[])), None);
+        let (effect, rows) = described(Some(&weekend("0 10 * * FRI", 2, &[])), None);
         assert_eq!((effect, rows[1].as_str()), (Effect::Removed, "XP multiplier: 2 > "));
     }
 }

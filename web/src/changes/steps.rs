@@ -56,7 +56,7 @@ impl Step {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Offer {
+pub struct OfferedStep {
     pub step: Step,
     /// Why this person cannot take the step now.
     pub obstacle: Option<String>,
@@ -67,7 +67,7 @@ pub struct Offer {
 /// can take them.
 ///
 /// `has_read` is false if the change has been edited since the user opened the page.
-pub fn offers(change: &ChangeView, user: &UserView, has_read: bool) -> Vec<Offer> {
+pub fn offers(change: &ChangeView, user: &UserView, has_read: bool) -> Vec<OfferedStep> {
     use Step::*;
     let steps: &[Step] = match change.summary.state {
         ChangeState::Draft => &[Withdraw, Submit],
@@ -92,7 +92,7 @@ pub fn offers(change: &ChangeView, user: &UserView, has_read: bool) -> Vec<Offer
     let offers = steps.iter().map(|&step| {
         let is_blind = !has_read && matches!(step, Approve | SignOff(_) | Publish);
         let unread = || is_blind.then(|| "It was edited while you were reading it.".into());
-        Offer { step, obstacle: obstacle(step, change, user).or_else(unread) }
+        OfferedStep { step, obstacle: obstacle(step, change, user).or_else(unread) }
     });
     offers.filter(|offer| !offer.step.abandons() || offer.obstacle.is_none()).collect()
 }
@@ -120,7 +120,7 @@ fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> 
     if step == Step::Approve && summary.authors.contains(&user.id) {
         return Some("You wrote this change, so someone else must approve it.".into());
     }
-    if let Some(reason) = lacking(&user.grants, step.permission(), &summary.environment_id()) {
+    if let Some(reason) = missing_role(&user.grants, step.permission(), &summary.environment_id()) {
         return Some(reason);
     }
     let has_errors = change.findings.iter().any(|finding| finding.severity == Severity::Error);
@@ -143,7 +143,7 @@ fn obstacle(step: Step, change: &ChangeView, user: &UserView) -> Option<String> 
 }
 
 /// A sentence that names the roles with `permission`, or `None` if `grants` already have it.
-pub fn lacking(
+pub fn missing_role(
     grants: &Grants,
     permission: Permission,
     environment: &EnvironmentId,

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::wording::key_words;
 use crate::passes::grouped;
-use crate::time::{date_and_time, stretch};
+use crate::time::{date_and_time, format_range};
 
 /// The path of a config type's JSON Schema. It is shown as JSON, which the programmers who write it
 /// read best.
@@ -180,7 +180,8 @@ fn time_words(text: &str) -> String {
 /// A moved or an added window in words, or `None` if `fields` are not one.
 fn window_words(fields: &Map<String, Value>) -> Option<String> {
     let time = |key| Some(fields.get(key)?.as_str()?.parse::<Civil>().ok()?.0);
-    let times = format!("{}, in the schedule’s zone", stretch(time("start")?, Some(time("end")?)));
+    let times =
+        format!("{}, in the schedule’s zone", format_range(time("start")?, Some(time("end")?)));
     match (fields.len(), time("key")) {
         (2, _) => Some(times),
         (3, Some(key)) => Some(format!("That of {} moves to {times}", date_and_time(key))),
@@ -196,15 +197,15 @@ mod tests {
 
     #[test]
     fn rewards_prices_choices_and_times_read_as_staff_say_them() {
-        let told = |kind, path, value| Words::of(kind, path, &value).unwrap().to_string();
+        let described = |kind, path, value| Words::of(kind, path, &value).unwrap().to_string();
         let rewards = json!([{"item": "credits", "quantity": 1500}, {"item": "banner"}]);
-        assert_eq!(told(Kind::Event, "/spec/rewards", rewards), "1,500 × credits, 1 × banner");
+        assert_eq!(described(Kind::Event, "/spec/rewards", rewards), "1,500 × credits, 1 × banner");
         let price = json!({"amount": "9.99", "currency": "USD"});
-        assert_eq!(told(Kind::Dlc, "/spec/price", price), "9.99 USD");
-        assert_eq!(told(Kind::Mode, "/spec/network", json!("socialLobby")), "social lobby");
+        assert_eq!(described(Kind::Dlc, "/spec/price", price), "9.99 USD");
+        assert_eq!(described(Kind::Mode, "/spec/network", json!("socialLobby")), "social lobby");
         let skipped = json!("2027-01-08T10:00");
-        assert_eq!(told(Kind::Event, "/schedule/except/0", skipped), "8 Jan 2027, 10:00");
-        assert_eq!(told(Kind::Event, "/name", json!("P3D")), "P3D");
+        assert_eq!(described(Kind::Event, "/schedule/except/0", skipped), "8 Jan 2027, 10:00");
+        assert_eq!(described(Kind::Event, "/name", json!("P3D")), "P3D");
     }
 
     #[test]

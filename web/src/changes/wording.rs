@@ -119,8 +119,8 @@ mod tests {
     fn a_ref_in_a_message_becomes_its_name_if_it_has_one() {
         let name_of =
             |reference: &Ref| (reference.id.as_str() == "hat").then(|| "Bobble Hat".into());
-        let told = with_names("offer/hat, offer/hats and/or offer/hat's item/hat.", name_of);
-        assert_eq!(told, "“Bobble Hat”, offer/hats and/or “Bobble Hat”'s “Bobble Hat”.");
+        let described = with_names("offer/hat, offer/hats and/or offer/hat's item/hat.", name_of);
+        assert_eq!(described, "“Bobble Hat”, offer/hats and/or “Bobble Hat”'s “Bobble Hat”.");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 /// The types of field that the builder offers.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum FieldType {
     Text,
     Whole,
     Number,
@@ -17,7 +17,7 @@ pub enum Sort {
     List,
 }
 
-impl Sort {
+impl FieldType {
     pub const ALL: [(Self, &str); 9] = [
         (Self::Text, "Text"),
         (Self::Whole, "A whole number"),
@@ -73,7 +73,7 @@ impl Sort {
     }
 
     /// Changes `schema` to this type, and keeps its title and description.
-    pub fn impose(self, schema: &mut Value) {
+    pub fn apply_to(self, schema: &mut Value) {
         let old = std::mem::replace(schema, self.schema());
         for keyword in ["title", "description"] {
             if let Some(words) = old.get(keyword) {

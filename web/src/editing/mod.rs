@@ -5,20 +5,20 @@
 //! console validates nothing itself: it shows the server's findings.
 
 pub mod definition;
+mod findings;
 pub mod pointer;
+mod rebase;
 pub mod recurrence;
-mod remarks;
 pub mod schedule;
 mod shape;
-mod step;
 pub mod typed;
-mod work;
+mod working_copy;
 
+pub use findings::FormFinding;
 use manifests::Id;
-pub use remarks::Remark;
+pub use rebase::rebase_edit;
 pub use shape::{Control, Member, Shape, Source, choice_label};
-pub use step::step_over;
-pub use work::{Clash, Work};
+pub use working_copy::{Clash, WorkingCopy};
 
 /// "double-xp-weekend" for "Double XP Weekend!". Accents are dropped if `name` is in decomposed
 /// form (NFD).

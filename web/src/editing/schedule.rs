@@ -65,7 +65,7 @@ impl Repeat {
 
     /// Converts `old` to this repetition, and keeps as much of it as still applies. `zone` and
     /// `today` fill in what it lacks.
-    pub fn recast(self, old: &Value, zone: &str, today: NaiveDate) -> Value {
+    pub fn convert(self, old: &Value, zone: &str, today: NaiveDate) -> Value {
         let start = start_of(old, today);
         let length = old.get("duration").cloned().or_else(|| {
             Some(duration_between(start, civil(&old["end"]).filter(|end| *end > start)?))

@@ -95,12 +95,12 @@ impl Shape {
 
     /// The form of a kind, from its schema.
     pub fn of_kind(kind: Kind, schema: &Value) -> Arc<Self> {
-        Reader { root: schema, kind: Some(kind), fields: 0 }.shape(schema, "", 0)
+        SchemaReader { root: schema, kind: Some(kind), fields: 0 }.shape(schema, "", 0)
     }
 
     /// The form of a config's value, from its type's schema.
     pub fn of_config(schema: &Value) -> Arc<Self> {
-        Reader { root: schema, kind: None, fields: 0 }.shape(schema, "", 0)
+        SchemaReader { root: schema, kind: None, fields: 0 }.shape(schema, "", 0)
     }
 
     /// The form of a value that no schema describes.
@@ -140,7 +140,7 @@ impl Shape {
             }
             Control::Map { .. } => Map::new().into(),
             Control::Tiers => vec![Value::from(Map::new())].into(),
-            Control::Definition => super::definition::Sort::Group.schema(),
+            Control::Definition => super::definition::FieldType::Group.schema(),
             Control::Flag => self.default.as_bool().unwrap_or_default().into(),
             Control::Number | Control::Free | Control::Json | Control::ConfigValue => Value::Null,
             _ => "".into(),
@@ -195,13 +195,13 @@ impl Shape {
     }
 }
 
-struct Reader<'a> {
+struct SchemaReader<'a> {
     root: &'a Value,
     kind: Option<Kind>,
     fields: usize,
 }
 
-impl Reader<'_> {
+impl SchemaReader<'_> {
     /// `place` is the path of the field, without the indices of lists.
     fn shape(&mut self, schema: &Value, place: &str, depth: usize) -> Arc<Shape> {
         self.fields += 1;

@@ -2,7 +2,7 @@ use chrono::{NaiveDate, Weekday};
 use manifests::{Finding, Kind, sample};
 use serde_json::{Value, json};
 
-use super::definition::{Sort, field_names, require, set_order};
+use super::definition::{FieldType, field_names, require, set_order};
 use super::recurrence::{Days, Recurrence};
 use super::schedule::Repeat;
 use super::*;
@@ -138,21 +138,22 @@ fn an_id_is_the_names_words_in_lower_case() {
 #[test]
 fn a_colleagues_other_fields_are_merged_in_and_a_clash_is_left_to_the_user() {
     let mut work =
-        Work::on(json!({ "name": "A", "notes": "n", "tiers": [{ "xp": 1 }, { "xp": 2 }] }));
+        WorkingCopy::on(json!({ "name": "A", "notes": "n", "tiers": [{ "xp": 1 }, { "xp": 2 }] }));
     work.value = json!({ "name": "Mine", "notes": "n", "tiers": [{ "xp": 5 }, { "xp": 2 }] });
-    let taken = work.catch_up(&json!({ "name": "Theirs", "tiers": [{ "xp": 1 }, { "xp": 7 }] }));
+    let taken =
+        work.merge_theirs(&json!({ "name": "Theirs", "tiers": [{ "xp": 1 }, { "xp": 7 }] }));
     assert_eq!(taken, ["/notes", "/tiers/1/xp"]);
     assert_eq!(work.value, json!({ "name": "Mine", "tiers": [{ "xp": 5 }, { "xp": 7 }] }));
     assert_eq!(work.clashes, [Clash { path: "/name".into(), theirs: "Theirs".into() }]);
-    work.settle("/name", true);
+    work.resolve_clash("/name", true);
     assert!(work.value["name"] == "Theirs" && work.clashes.is_empty());
 }
 
 #[test]
 fn an_edit_never_lands_on_a_row_that_a_colleague_moved() {
-    let mut work = Work::on(json!({ "rows": [{ "id": "a" }, { "id": "b" }] }));
+    let mut work = WorkingCopy::on(json!({ "rows": [{ "id": "a" }, { "id": "b" }] }));
     work.value["rows"][0]["n"] = 2.into();
-    work.catch_up(&json!({ "rows": [{ "id": "b" }, { "id": "a" }] }));
+    work.merge_theirs(&json!({ "rows": [{ "id": "b" }, { "id": "a" }] }));
     assert_eq!(work.value, json!({ "rows": [{ "id": "b" }, { "id": "a", "n": 2 }] }));
 }
 
@@ -160,7 +161,7 @@ fn an_edit_never_lands_on_a_row_that_a_colleague_moved() {
 fn every_way_of_repeating_turns_into_every_other_as_a_valid_schedule() {
     for (from, _) in Repeat::OFFERED {
         for (to, _) in Repeat::OFFERED.into_iter().skip(1) {
-            let mut schedule = to.recast(&from.recast(&Value::Null, "UTC", TODAY), "UTC", TODAY);
+            let mut schedule = to.convert(&from.convert(&Value::Null, "UTC", TODAY), "UTC", TODAY);
             assert_eq!(Repeat::of(&schedule), to);
             if to == Repeat::Relative {
                 schedule["to"] = "season/one".into();
@@ -182,7 +183,7 @@ fn a_recurrence_is_a_crontab_line_where_it_can_be_and_reads_back_the_same() {
         (Days::Date(-1), 1, "FREQ=MONTHLY;BYMONTHDAY=-1"),
         (Days::Nth(2, Weekday::Sat), 1, "FREQ=MONTHLY;BYDAY=2SA"),
     ] {
-        let mut schedule = Repeat::Weekly.recast(&Value::Null, "UTC", TODAY);
+        let mut schedule = Repeat::Weekly.convert(&Value::Null, "UTC", TODAY);
         let recurrence = Recurrence { days, every, ..Recurrence::read(&schedule).unwrap() };
         recurrence.write(&mut schedule, TODAY);
         assert_eq!(schedule.get("cron").unwrap_or(&schedule["rule"]), expected);
@@ -204,25 +205,25 @@ fn a_pattern_beyond_the_builder_is_not_mistaken_for_a_simpler_one() {
 fn a_finding_goes_to_the_innermost_field_and_an_empty_field_is_only_a_gap() {
     let manifest = json!({ "kind": "offer", "id": "o", "spec": { "items": [{ "quantity": 0 }] } });
     let fields = ["/spec/items", "/spec/items/0/item", "/spec/item"].map(String::from);
-    let remark = |path| Remark::on(&manifest, Finding::invalid(path, "wrong"));
-    let gap = remark("/put/0/spec/items/0/item");
-    let fault = remark("/put/0/spec/items/0/quantity");
-    assert_eq!((gap.is_gap, gap.place(&fields)), (true, Some(&fields[1])));
-    assert_eq!((fault.is_gap, fault.place(&fields)), (false, Some(&fields[0])));
+    let form_finding = |path| FormFinding::on(&manifest, Finding::invalid(path, "wrong"));
+    let gap = form_finding("/put/0/spec/items/0/item");
+    let fault = form_finding("/put/0/spec/items/0/quantity");
+    assert_eq!((gap.is_unfilled, gap.shown_at(&fields)), (true, Some(&fields[1])));
+    assert_eq!((fault.is_unfilled, fault.shown_at(&fields)), (false, Some(&fields[0])));
     let named = Finding::missing("/spec/items/0/item", "wrong").about(&"offer/o".parse().unwrap());
-    assert!(Remark::on(&manifest, named).is_gap);
+    assert!(FormFinding::on(&manifest, named).is_unfilled);
     let elsewhere = Finding::invalid("/spec/items", "wrong").about(&"offer/p".parse().unwrap());
-    assert_eq!(Remark::on(&manifest, elsewhere).place(&fields), None);
+    assert_eq!(FormFinding::on(&manifest, elsewhere).shown_at(&fields), None);
 }
 
 #[test]
 fn the_field_builder_reads_what_it_writes_and_keeps_a_fields_words() {
     let mut field = json!({ "type": "string", "title": "Prize" });
-    for (sort, _) in Sort::ALL {
-        sort.impose(&mut field);
-        assert_eq!((Sort::of(&field), &field["title"]), (Some(sort), &json!("Prize")));
+    for (field_type, _) in FieldType::ALL {
+        field_type.apply_to(&mut field);
+        assert_eq!((FieldType::of(&field), &field["title"]), (Some(field_type), &json!("Prize")));
     }
-    assert_eq!(Sort::of(&json!({ "type": "string", "oneOf": [] })), None);
+    assert_eq!(FieldType::of(&json!({ "type": "string", "oneOf": [] })), None);
     let mut group = json!({ "required": ["a"] });
     require(&mut group, "a", false);
     assert_eq!(group, json!({}));
@@ -230,8 +231,8 @@ fn the_field_builder_reads_what_it_writes_and_keeps_a_fields_words() {
 
 #[test]
 fn a_config_types_order_is_that_of_its_form_and_required_flags_start_as_no() {
-    let flag = Sort::Flag.schema();
-    let properties = json!({ "a": Sort::Text.schema(), "b": flag, "c": flag });
+    let flag = FieldType::Flag.schema();
+    let properties = json!({ "a": FieldType::Text.schema(), "b": flag, "c": flag });
     let mut schema = json!({ "type": "object", "properties": properties, "required": ["b"] });
     set_order(&mut schema, vec!["c".into(), "gone".into(), "a".into()]);
     assert_eq!(field_names(&schema), ["c", "a", "b"]);

@@ -85,13 +85,13 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
 }
 
 /// The values in the form: those that the URL gives, and defaults for the rest.
-pub struct Trial<'a> {
+pub struct FormValues<'a> {
     pub catalogue: &'a Catalogue,
     pub at: Instant,
     pub given: &'a dyn Fn(&str) -> Option<String>,
 }
 
-impl Trial<'_> {
+impl FormValues<'_> {
     /// The values to pick from, with their labels.
     pub fn options(&self, parameter: Parameter) -> Vec<(String, String)> {
         let unlabelled = |value: String| (value.clone(), value);
@@ -178,8 +178,8 @@ mod tests {
             let (_, value) = given.iter().find(|(name, _)| *name == wanted)?;
             Some(value.to_string())
         };
-        let pairs =
-            Trial { catalogue: &catalogue, at: Instant::default(), given: &given }.query(rule)?;
+        let pairs = FormValues { catalogue: &catalogue, at: Instant::default(), given: &given }
+            .query(rule)?;
         Ok(pairs.iter().map(|(name, value)| format!("{name}={value} ")).collect())
     }
 

@@ -3,5 +3,5 @@
 mod form;
 mod wording;
 
-pub use form::{Control, Parameter, Trial, parameters};
+pub use form::{Control, FormValues, Parameter, parameters};
 pub use wording::{in_words, title};

@@ -3,5 +3,5 @@
 mod relative;
 mod wall_clock;
 
-pub use relative::{relative, standing};
-pub use wall_clock::{WallClock, date_and_time, parse_offset, stretch};
+pub use relative::{relative, window_status};
+pub use wall_clock::{WallClock, date_and_time, format_range, parse_offset};

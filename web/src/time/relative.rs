@@ -17,7 +17,7 @@ pub fn relative(instant: Instant, now: Instant) -> String {
 }
 
 /// Where a window stands: "in 15 days", "live now", "ended 2 days ago".
-pub fn standing(window: &Window, now: Instant) -> String {
+pub fn window_status(window: &Window, now: Instant) -> String {
     match window.extent.end {
         _ if now < window.extent.start => relative(window.extent.start, now),
         Some(end) if end <= now => format!("ended {}", relative(end, now)),
@@ -35,12 +35,12 @@ mod tests {
     #[test]
     fn a_gap_is_told_in_the_largest_unit_that_still_says_enough() {
         let now = Instant::UNIX_EPOCH;
-        let told = |gap| relative(now + gap, now);
-        assert_eq!(told(TimeDelta::seconds(-59)), "just now");
-        assert_eq!(told(TimeDelta::minutes(-1)), "1 minute ago");
-        assert_eq!(told(TimeDelta::hours(36)), "in 36 hours");
-        assert_eq!(told(TimeDelta::days(15)), "in 15 days");
-        assert_eq!(told(TimeDelta::days(-200)), "6 months ago");
-        assert_eq!(told(TimeDelta::days(800)), "in 2 years");
+        let described = |gap| relative(now + gap, now);
+        assert_eq!(described(TimeDelta::seconds(-59)), "just now");
+        assert_eq!(described(TimeDelta::minutes(-1)), "1 minute ago");
+        assert_eq!(described(TimeDelta::hours(36)), "in 36 hours");
+        assert_eq!(described(TimeDelta::days(15)), "in 15 days");
+        assert_eq!(described(TimeDelta::days(-200)), "6 months ago");
+        assert_eq!(described(TimeDelta::days(800)), "in 2 years");
     }
 }

@@ -39,15 +39,15 @@ impl WallClock {
     }
 
     /// "12 Mar 2027, 10:00 Los Angeles".
-    pub fn tell(&self, instant: Instant) -> String {
+    pub fn format(&self, instant: Instant) -> String {
         format!("{} {}", date_and_time(self.civil(instant)), self.zone.city())
     }
 
     /// "Fri 12 Mar 2027, 18:00 to 19:00 local time".
-    pub fn tell_extent(&self, extent: &Extent) -> String {
+    pub fn format_extent(&self, extent: &Extent) -> String {
         let (start, end) = self.edges(extent);
         let zone = if extent.is_local() { "local time".into() } else { self.zone.city() };
-        format!("{} {zone}", stretch(start, end))
+        format!("{} {zone}", format_range(start, end))
     }
 }
 
@@ -56,7 +56,7 @@ pub fn date_and_time(civil: NaiveDateTime) -> String {
 }
 
 /// "Fri 12 Mar 2027, 18:00 to 19:00". The day is written once if both ends share it.
-pub fn stretch(start: NaiveDateTime, end: Option<NaiveDateTime>) -> String {
+pub fn format_range(start: NaiveDateTime, end: Option<NaiveDateTime>) -> String {
     let in_full = |civil: NaiveDateTime| format!("{} {}", civil.format("%a"), date_and_time(civil));
     match end {
         None => format!("From {}", in_full(start)),
@@ -107,8 +107,8 @@ mod tests {
             "start": "2027-01-13T04:00:00Z", "end": "2027-01-14T07:00:00Z",
             "localStart": "2027-01-13T18:00", "localEnd": "2027-01-13T19:00",
         });
-        let told = WallClock::berlin().tell_extent(&serde_json::from_value(extent).unwrap());
-        assert_eq!(told, "Wed 13 Jan 2027, 18:00 to 19:00 local time");
+        let described = WallClock::berlin().format_extent(&serde_json::from_value(extent).unwrap());
+        assert_eq!(described, "Wed 13 Jan 2027, 18:00 to 19:00 local time");
     }
 
     #[test]

@@ -11,11 +11,11 @@ use manifests::time::Instant;
 use manifests::{Extent, Kind, PhaseName, Ref};
 
 use super::{midnight, window_id};
-use crate::time::{WallClock, stretch};
+use crate::time::{WallClock, format_range};
 
 /// The kinds that share a lane.
 #[derive(Debug, PartialEq)]
-pub struct Group {
+pub struct LaneGroup {
     pub title: &'static str,
     /// The first kind gives the lane its colour, and is the kind that a drag on the lane creates.
     pub kinds: &'static [Kind],
@@ -23,20 +23,23 @@ pub struct Group {
 
 /// The lanes, from the top. A kind that is not listed goes in the last, and a rotation goes where
 /// its members would.
-pub const GROUPS: [Group; 10] = [
-    Group { title: "Seasons", kinds: &[Kind::Season, Kind::Retrospective] },
-    Group { title: "Battle passes", kinds: &[Kind::BattlePass] },
-    Group { title: "Themes", kinds: &[Kind::Theme] },
-    Group { title: "Events", kinds: &[Kind::Event] },
-    Group { title: "Challenges", kinds: &[Kind::Challenge] },
-    Group { title: "Shop and DLC", kinds: &[Kind::Offer, Kind::Dlc, Kind::Item, Kind::Rotation] },
-    Group {
+pub const LANE_GROUPS: [LaneGroup; 10] = [
+    LaneGroup { title: "Seasons", kinds: &[Kind::Season, Kind::Retrospective] },
+    LaneGroup { title: "Battle passes", kinds: &[Kind::BattlePass] },
+    LaneGroup { title: "Themes", kinds: &[Kind::Theme] },
+    LaneGroup { title: "Events", kinds: &[Kind::Event] },
+    LaneGroup { title: "Challenges", kinds: &[Kind::Challenge] },
+    LaneGroup {
+        title: "Shop and DLC",
+        kinds: &[Kind::Offer, Kind::Dlc, Kind::Item, Kind::Rotation],
+    },
+    LaneGroup {
         title: "Modes and ladders",
         kinds: &[Kind::Playlist, Kind::Mode, Kind::SignatureMode, Kind::Ladder],
     },
-    Group { title: "Tie-ins", kinds: &[Kind::TieIn] },
-    Group { title: "Charity", kinds: &[Kind::CharityDrive] },
-    Group { title: "Features and configs", kinds: &[Kind::GameFeature, Kind::Config] },
+    LaneGroup { title: "Tie-ins", kinds: &[Kind::TieIn] },
+    LaneGroup { title: "Charity", kinds: &[Kind::CharityDrive] },
+    LaneGroup { title: "Features and configs", kinds: &[Kind::GameFeature, Kind::Config] },
 ];
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -87,7 +90,7 @@ impl Entry {
     pub fn description(&self, city: &str) -> String {
         let TimelineWindow { name, change, replaced_in, .. } = &self.listed;
         let zone = if self.worldwide.is_some() { "local time" } else { city };
-        let when = stretch(self.times.start, self.times.end);
+        let when = format_range(self.times.start, self.times.end);
         let mut parts = vec![format!("{}: {when} {zone}", self.label)];
         parts.extend(self.members.first().map(|_| format!("in {name}")));
         parts.extend(change.map(|change| format!("in change {change}")));
@@ -99,7 +102,7 @@ impl Entry {
 /// The windows of one manifest, as published or as one change has them. There is at least one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Run {
-    pub group: &'static Group,
+    pub group: &'static LaneGroup,
     pub entries: Vec<Entry>,
 }
 
@@ -143,18 +146,21 @@ impl Board {
         }
         drop_what_changes_leave_alone(&mut runs);
 
-        let mut reader = Reader { clock, offsets: BTreeMap::new() };
+        let mut cached = CachedClock { clock, offsets: BTreeMap::new() };
         let text = filter.text.to_lowercase();
         let runs = runs.into_iter().filter_map(|((reference, change), windows)| {
             let entries = windows.into_iter().map(|listed| {
                 let of = |change| members.get(&(reference, listed.window.extent.start, change));
-                reader.entry(listed, of(change).or(of(None)).cloned().unwrap_or_default(), now)
+                cached.entry(listed, of(change).or(of(None)).cloned().unwrap_or_default(), now)
             });
             let entries: Vec<_> =
                 entries.filter(|entry| text.is_empty() || mentions(entry, &text)).collect();
             let member = entries.iter().find_map(|entry| entry.members.first());
             let kind = member.map_or(reference.kind, |(member, _)| member.kind);
-            let group = GROUPS.iter().find(|group| group.kinds.contains(&kind)).or(GROUPS.last())?;
+            let group = LANE_GROUPS
+                .iter()
+                .find(|group| group.kinds.contains(&kind))
+                .or(LANE_GROUPS.last())?;
             (!entries.is_empty()).then_some(Run { group, entries })
         });
         Self { runs: runs.collect() }
@@ -207,12 +213,12 @@ fn mentions(entry: &Entry, text: &str) -> bool {
 }
 
 /// Puts windows on the user's clock. It caches one offset a day, since each costs a call to `Intl`.
-struct Reader<'a> {
+struct CachedClock<'a> {
     clock: &'a WallClock,
     offsets: BTreeMap<NaiveDate, TimeDelta>,
 }
 
-impl Reader<'_> {
+impl CachedClock<'_> {
     fn civil(&mut self, instant: Instant) -> NaiveDateTime {
         let WallClock { zone, offset } = self.clock;
         let day = instant.date_naive();
@@ -314,10 +320,10 @@ mod tests {
     #[test]
     fn remembered_offsets_agree_with_the_clock_across_a_change() {
         let clock = WallClock::berlin();
-        let mut reader = Reader { clock: &clock, offsets: BTreeMap::new() };
+        let mut cached = CachedClock { clock: &clock, offsets: BTreeMap::new() };
         let first: Instant = "2027-03-27T00:00:00Z".parse().unwrap();
         for instant in (0..72).map(|hours| first + TimeDelta::hours(hours)) {
-            assert_eq!(reader.civil(instant), clock.civil(instant));
+            assert_eq!(cached.civil(instant), clock.civil(instant));
         }
     }
 }

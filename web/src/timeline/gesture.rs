@@ -7,7 +7,7 @@ use manifests::Kind;
 use manifests::schedule::Zone;
 
 use super::{Entry, Times};
-use crate::time::stretch;
+use crate::time::format_range;
 
 /// The part of a window that is being moved.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -73,7 +73,7 @@ impl Gesture {
     /// "Fri 12 Mar 2027, 18:00 to 19:00 Los Angeles".
     pub fn in_words(&self) -> String {
         let zone = self.zone.name().map_or_else(|| "local time".into(), |name| name.city());
-        format!("{} {zone}", stretch(self.to.start, self.to.end))
+        format!("{} {zone}", format_range(self.to.start, self.to.end))
     }
 }
 
@@ -87,17 +87,17 @@ mod tests {
             ["2027-01-08T00:00:00", "2027-01-05T00:00:00"].map(|time| time.parse().unwrap());
         let day = TimeDelta::days(1);
         let drawn = Gesture::between(Kind::Event, Zone::Local, times, day);
-        let told = |grip, days| drawn.nudged(grip, day * days, day).in_words();
+        let described = |grip, days| drawn.nudged(grip, day * days, day).in_words();
         assert_eq!(
-            told(Grip::Whole, 1),
+            described(Grip::Whole, 1),
             "Wed 6 Jan 2027, 00:00 to Sat 9 Jan 2027, 00:00 local time"
         );
         assert_eq!(
-            told(Grip::End, -9),
+            described(Grip::End, -9),
             "Tue 5 Jan 2027, 00:00 to Wed 6 Jan 2027, 00:00 local time"
         );
         assert_eq!(
-            told(Grip::Start, 9),
+            described(Grip::Start, 9),
             "Thu 7 Jan 2027, 00:00 to Fri 8 Jan 2027, 00:00 local time"
         );
     }

@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use manifests::PhaseName;
 
-use super::{Board, Entry, GROUPS, Group, Scale, Times};
+use super::{Board, Entry, LANE_GROUPS, LaneGroup, Scale, Times};
 
 /// The least width of a bar, in pixels: enough to see and to click.
 const NARROWEST_BAR: f64 = 7.0;
@@ -24,7 +24,7 @@ const CAPTION: f64 = 18.0;
 
 #[derive(Debug)]
 pub struct Lane<'a> {
-    pub group: &'static Group,
+    pub group: &'static LaneGroup,
     pub bars: Vec<Bar<'a>>,
     pub strips: Vec<Strip<'a>>,
     /// The top and the text of each caption. A series gets one if its bars do not carry its name.
@@ -41,12 +41,12 @@ pub struct Bar<'a> {
     pub entry: &'a Entry,
     pub top: f64,
     /// The window itself, which is absent when only one of its phases is in view.
-    pub body: Option<Stretch>,
-    pub phases: Vec<(PhaseName, Stretch)>,
-    pub worldwide: Option<Stretch>,
+    pub body: Option<PixelSpan>,
+    pub phases: Vec<(PhaseName, PixelSpan)>,
+    pub worldwide: Option<PixelSpan>,
     pub label: Label,
     /// The body and the phases together.
-    pub reach: Stretch,
+    pub reach: PixelSpan,
     /// Whether Tab stops here. Only one bar of a series is a stop, so that Tab passes the series in
     /// one press.
     pub is_tab_stop: bool,
@@ -65,20 +65,20 @@ pub struct Strip<'a> {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Label {
     Inside,
-    Before(Stretch),
-    After(Stretch),
+    Before(PixelSpan),
+    After(PixelSpan),
     /// The row's caption names it.
     Captioned,
 }
 
 /// A horizontal span, in pixels from the chart's left edge.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Stretch {
+pub struct PixelSpan {
     pub left: f64,
     pub right: f64,
 }
 
-impl Stretch {
+impl PixelSpan {
     pub fn width(self) -> f64 {
         self.right - self.left
     }
@@ -90,17 +90,17 @@ impl Stretch {
 
 impl Scale {
     /// The part of `times` that is in view.
-    pub fn stretch(self, times: Times) -> Option<Stretch> {
+    pub fn span(self, times: Times) -> Option<PixelSpan> {
         let left = self.x(times.start).max(0.0);
         let right = times.end.map_or(self.width, |end| self.x(end).min(self.width));
-        (left < right).then_some(Stretch { left, right })
+        (left < right).then_some(PixelSpan { left, right })
     }
 
     /// The part of `times` that is in view, widened if it is too narrow to click.
-    pub fn body(self, times: Times) -> Option<Stretch> {
-        let exact = self.stretch(times)?;
+    pub fn body(self, times: Times) -> Option<PixelSpan> {
+        let exact = self.span(times)?;
         let left = exact.left.min(self.width - NARROWEST_BAR);
-        Some(Stretch { left, right: exact.right.max(left + NARROWEST_BAR) })
+        Some(PixelSpan { left, right: exact.right.max(left + NARROWEST_BAR) })
     }
 }
 
@@ -110,14 +110,14 @@ pub fn lay_out<'a>(
     board: &'a Board,
     scale: Scale,
     selected: Option<&Entry>,
-    is_unfolded: impl Fn(&Group) -> bool,
+    is_unfolded: impl Fn(&LaneGroup) -> bool,
 ) -> Vec<Lane<'a>> {
     let range = scale.viewport.range();
     let is_in_view = |entry: &&Entry| {
         let phases = entry.phases.iter().map(|(_, times)| *times);
         phases.chain(entry.worldwide).chain([entry.times]).any(|times| times.overlaps(&range))
     };
-    let lane = |group: &'static Group| {
+    let lane = |group: &'static LaneGroup| {
         let mut lane = Lane {
             group,
             bars: Vec::new(),
@@ -153,7 +153,7 @@ pub fn lay_out<'a>(
         lane.height = lane.height.max(ROW);
         lane
     };
-    GROUPS.iter().map(lane).collect()
+    LANE_GROUPS.iter().map(lane).collect()
 }
 
 impl<'a> Lane<'a> {
@@ -204,7 +204,7 @@ impl<'a> Lane<'a> {
         let mut ends = Vec::new();
         let mut left_over = Vec::new();
         for bar in bars {
-            let Stretch { left, right } = bar.footprint();
+            let PixelSpan { left, right } = bar.footprint();
             let row = ends.iter().position(|end| *end <= left).unwrap_or(ends.len());
             if row == most_rows {
                 left_over.push(bar.entry);
@@ -222,7 +222,7 @@ impl<'a> Lane<'a> {
 /// SVG path data with a rectangle for each run of pixels that some window covers.
 fn outline(entries: &[&Entry], scale: Scale) -> String {
     let mut covered = vec![false; scale.width as usize + 2];
-    for Stretch { left, right } in entries.iter().filter_map(|entry| scale.stretch(entry.times)) {
+    for PixelSpan { left, right } in entries.iter().filter_map(|entry| scale.span(entry.times)) {
         covered[left as usize..(right as usize).max(left as usize + 2)].fill(true);
     }
     let mut path = String::new();
@@ -240,14 +240,14 @@ impl<'a> Bar<'a> {
     fn place(entry: &'a Entry, scale: Scale) -> Option<Self> {
         let body = scale.body(entry.times);
         let phases =
-            entry.phases.iter().filter_map(|(name, times)| Some((*name, scale.stretch(*times)?)));
+            entry.phases.iter().filter_map(|(name, times)| Some((*name, scale.span(*times)?)));
         let phases: Vec<_> = phases.collect();
-        let worldwide = entry.worldwide.and_then(|times| scale.stretch(times));
+        let worldwide = entry.worldwide.and_then(|times| scale.span(times));
         let reach = phases
             .iter()
-            .map(|(_, stretch)| *stretch)
+            .map(|(_, span)| *span)
             .chain(body)
-            .reduce(Stretch::joined)
+            .reduce(PixelSpan::joined)
             .or(worldwide)?;
         let mut bar = Self {
             entry,
@@ -267,15 +267,15 @@ impl<'a> Bar<'a> {
     /// else in the one with the most room.
     fn label_within(&self, width: f64) -> Label {
         let wanted = text_width(&self.entry.label);
-        let Stretch { left, right } = self.reach;
-        let inside = self.body.map_or(0.0, Stretch::width);
+        let PixelSpan { left, right } = self.reach;
+        let inside = self.body.map_or(0.0, PixelSpan::width);
         let [inside, after, before] = [inside, width - right, left].map(|room| room.min(wanted));
         if inside >= after.max(before) {
             Label::Inside
         } else if after >= before {
-            Label::After(Stretch { left: right, right: right + after })
+            Label::After(PixelSpan { left: right, right: right + after })
         } else {
-            Label::Before(Stretch { left: left - before, right: left })
+            Label::Before(PixelSpan { left: left - before, right: left })
         }
     }
 
@@ -283,12 +283,12 @@ impl<'a> Bar<'a> {
         self.body.is_some_and(|body| body.width() >= text_width(&self.entry.label).max(50.0))
     }
 
-    fn footprint(&self) -> Stretch {
+    fn footprint(&self) -> PixelSpan {
         let label = match self.label {
             Label::Before(label) | Label::After(label) => Some(label),
             Label::Inside | Label::Captioned => None,
         };
-        label.into_iter().chain(self.worldwide).fold(self.reach, Stretch::joined)
+        label.into_iter().chain(self.worldwide).fold(self.reach, PixelSpan::joined)
     }
 }
 
@@ -366,9 +366,8 @@ mod tests {
         local.window.extent.local_end = "2027-01-06T00:00".parse().ok();
         let board = board(&[local]);
         let bar = &week(&board, false).bars[0];
-        let edges = |stretch: Option<Stretch>| {
-            stretch.map(|stretch| (stretch.left.round(), stretch.right.round()))
-        };
+        let edges =
+            |span: Option<PixelSpan>| span.map(|span| (span.left.round(), span.right.round()));
         assert_eq!(edges(bar.body), Some((150.0, 200.0)));
         assert_eq!(edges(bar.worldwide), Some((96.0, 254.0)));
     }

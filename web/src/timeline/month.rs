@@ -6,14 +6,14 @@ use std::ops::Range;
 use chrono::{Months, NaiveDate, TimeDelta};
 use manifests::Ref;
 
-use super::{Board, Entry, Group, Times, Viewport, midnight};
+use super::{Board, Entry, LaneGroup, Times, Viewport, midnight};
 
 const MOST_ROWS: usize = 7;
 
 pub struct Month<'a> {
     /// The windows that span the whole month. They are listed apart, since they would fill every
     /// week.
-    pub throughout: Vec<(&'static Group, &'a Entry)>,
+    pub throughout: Vec<(&'static LaneGroup, &'a Entry)>,
     pub weeks: Vec<Week<'a>>,
     /// How many windows touch a day of the grid.
     pub windows: usize,
@@ -27,7 +27,7 @@ pub struct Week<'a> {
 }
 
 pub struct Chip<'a> {
-    pub group: &'static Group,
+    pub group: &'static LaneGroup,
     pub entry: &'a Entry,
     pub row: usize,
     /// The days of the week that the chip covers. Monday is 0.
@@ -61,7 +61,7 @@ impl<'a> Month<'a> {
 
 impl<'a> Week<'a> {
     fn of(
-        entries: &[(&'static Group, &'a Entry)],
+        entries: &[(&'static LaneGroup, &'a Entry)],
         routine: &BTreeSet<&Ref>,
         monday: NaiveDate,
     ) -> Self {

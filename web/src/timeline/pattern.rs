@@ -15,7 +15,7 @@ const BOUNDS: [&str; 4] = ["from", "until", "during", "duringOffsetMinutes"];
 
 /// Adjusts the exceptions and bounds of `new` to follow the user's edit from `old`. `None` if they
 /// need no adjusting. `saved` is the schedule that the editor opened with.
-pub fn retyped(kind: Kind, saved: &Value, old: &Value, new: &Value) -> Option<Value> {
+pub fn follow_pattern_edit(kind: Kind, saved: &Value, old: &Value, new: &Value) -> Option<Value> {
     let keeps = |fields: &[&str]| fields.iter().all(|field| old[field] == new[field]);
     if new == saved || keeps(&PATTERN) || !Repeat::of(new).recurs() {
         return None;
@@ -111,7 +111,7 @@ mod tests {
         lines.iter().fold(saved.clone(), |old, line| {
             let mut new = old.clone();
             new["cron"] = (*line).into();
-            retyped(kind, saved, &old, &new).unwrap_or(new)
+            follow_pattern_edit(kind, saved, &old, &new).unwrap_or(new)
         })
     }
 

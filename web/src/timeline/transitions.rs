@@ -23,8 +23,8 @@ pub fn transitions(windows: &[TimelineWindow], now: Instant) -> Vec<Transition> 
     }
     edges.retain(|(at, ..)| *at > now);
     edges.sort_by_key(|(at, ..)| *at);
-    let mut told = BTreeSet::new();
-    let firsts = edges.into_iter().filter(|(.., listed)| told.insert(&listed.reference));
+    let mut described = BTreeSet::new();
+    let firsts = edges.into_iter().filter(|(.., listed)| described.insert(&listed.reference));
     firsts
         .map(|(at, verb, listed)| Transition { at, what: format!("{} {verb}", listed.name) })
         .collect()

@@ -14,7 +14,7 @@ use super::parts::{
     Badge, Binding, Empty, Filters, Heading, Ready, Select, Tick, Tone, export_links_for,
 };
 use super::requests::{self, Remote};
-use super::transfers::{TransferObstacle, opener};
+use super::transfers::{TransferObstacle, submit_change_button};
 use crate::changes::{Effect, Section, sections};
 
 /// A first release may hold thousands of manifests. They are drawn this many at a time.
@@ -225,13 +225,13 @@ fn transfer_button(transfer: Transfer, refs: Option<Vec<Ref>>) -> AnyView {
         Transfer::BackTo(release) => {
             let request = Rollback { release, refs };
             let label = format!("Roll back {what} to release {release}");
-            opener(label, Box::new(move || requests::roll_back(&here.id(), &request)))
+            submit_change_button(label, Box::new(move || requests::roll_back(&here.id(), &request)))
         }
         Transfer::OnTo(name) => {
             let label = format!("Promote {what} to {name}");
             let to = EnvironmentId { name, ..here.id() };
             let request = Promotion { from: here.id().name, refs };
-            opener(label, Box::new(move || requests::promote(&to, &request)))
+            submit_change_button(label, Box::new(move || requests::promote(&to, &request)))
         }
     }
 }

@@ -50,7 +50,7 @@ fn start() {
 /// The router. Its paths must match those that `Address` writes.
 #[component]
 fn Console() -> impl IntoView {
-    provide_context(requests::Writes::default());
+    provide_context(requests::Refresh::default());
     provide_context(clock::Clock::start());
     let home = || view! { <SignedIn><games::Home /></SignedIn> };
     let frame = || view! { <SignedIn><frame::Frame /></SignedIn> };

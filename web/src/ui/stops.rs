@@ -122,7 +122,7 @@ fn LiftDialog(stop: StopView, on_close: Callback<()>) -> impl IntoView {
         <Dialog title=format!("Lift the stop of “{name}”?") on_close>
             <Form submission on_submit=lift>
                 <p><WhoStoppedIt stop /></p>
-                <Loaded remote=outcome let:said><p>{said}</p></Loaded>
+                <Loaded remote=outcome let:message><p>{message}</p></Loaded>
                 <DialogButtons confirm="Lift it now" on_cancel=on_close />
             </Form>
         </Dialog>

@@ -17,7 +17,7 @@ pub fn RollbackButton(release: u32, #[prop(optional)] only: Option<Ref>) -> impl
     let here = use_here();
     let label = if only.is_some() { "Restore this version" } else { "Roll back to this" };
     let request = Rollback { release, refs: only.map(|reference| vec![reference]) };
-    opener(label.into(), Box::new(move || requests::roll_back(&here.id(), &request)))
+    submit_change_button(label.into(), Box::new(move || requests::roll_back(&here.id(), &request)))
 }
 
 /// A button for each later environment, which promotes everything, or with `only`, one manifest.
@@ -30,7 +30,7 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
         let request =
             Promotion { from: here.id().name, refs: only.clone().map(|reference| vec![reference]) };
         let to = EnvironmentId { name: id, ..here.id() };
-        opener(
+        submit_change_button(
             format!("Promote to {}", to.name),
             Box::new(move || requests::promote(&to, &request)),
         )
@@ -38,7 +38,10 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
     later.map(button).collect_view()
 }
 
-pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>) -> AnyView {
+pub fn submit_change_button(
+    label: String,
+    open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>,
+) -> AnyView {
     let here = use_here();
     let go = use_go();
     let submission = Submission::new();
@@ -55,7 +58,7 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
         };
         submission.send(submitted, review);
     };
-    let obstacle = Memo::new(move |_| here.lacking(Permission::Edit));
+    let obstacle = Memo::new(move |_| here.missing_role(Permission::Edit));
     view! {
         <Form submission on_submit=send>
             <div><button disabled=move || obstacle.read().is_some() title=obstacle>{label}</button></div>
@@ -70,8 +73,8 @@ pub fn opener(label: String, open: Box<dyn Fn() -> Call<ChangeView> + Send + Syn
 pub fn TransferObstacle() -> impl IntoView {
     let here = use_here();
     move || {
-        let reason = here.lacking(Permission::Edit)?;
-        let said = format!("Rolling back or promoting writes a change for review. {reason}");
-        Some(view! { <p class="muted">{said}</p> })
+        let reason = here.missing_role(Permission::Edit)?;
+        let message = format!("Rolling back or promoting writes a change for review. {reason}");
+        Some(view! { <p class="muted">{message}</p> })
     }
 }

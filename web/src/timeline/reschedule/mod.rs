@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Times;
-pub use super::pattern::retyped;
+pub use super::pattern::follow_pattern_edit;
 
 /// Why an edit cannot be made, and which manifest to change instead.
 #[derive(Debug, Clone, PartialEq)]
@@ -51,7 +51,8 @@ const OVERTAKEN: &str = "Its schedule has just changed. Look at where it is now,
 const TOO_SHORT: &str = "That would leave a window with no length.";
 const WHOLE_DAYS: &str =
     "This schedule counts in whole days. Zoom out to a month to move it by days.";
-const UNSAYABLE: &str = "This pattern cannot be shifted by that much. Edit its schedule instead.";
+const CANNOT_SHIFT: &str =
+    "This pattern cannot be shifted by that much. Edit its schedule instead.";
 
 /// The schedule behind the window `listed`. It is refused if the window comes from a rotation or a
 /// season, and not from `manifest` itself.
@@ -183,11 +184,11 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
         _ if by.is_zero() => {}
         Schedule::Cron(series) => {
             edited["cron"] =
-                pattern::cron(&series.cron.to_string(), key, by).ok_or(UNSAYABLE)?.into();
+                pattern::cron(&series.cron.to_string(), key, by).ok_or(CANNOT_SHIFT)?.into();
         }
         Schedule::Rrule(series) => {
             edited["rule"] =
-                pattern::rrule(&series.rule.to_string(), key, by).ok_or(UNSAYABLE)?.into();
+                pattern::rrule(&series.rule.to_string(), key, by).ok_or(CANNOT_SHIFT)?.into();
         }
         Schedule::LunarNewYear(series) => {
             edited["offsetDays"] = (i64::from(series.offset_days) + whole_days(by)?).into();
@@ -199,7 +200,7 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
     pattern::shift_bounds(&mut edited, by);
     pattern::shift_added_windows(&mut edited, by);
     if !has_start(&edited, key + by) {
-        return Err(UNSAYABLE.into());
+        return Err(CANNOT_SHIFT.into());
     }
     // The second Sunday is not always the day after the second Saturday.
     keep_the_first_window(schedule, &mut edited, by);
@@ -214,10 +215,10 @@ fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, R
         Some(())
     };
     for key in items(&mut edited, "except") {
-        rekey(key).ok_or(UNSAYABLE)?;
+        rekey(key).ok_or(CANNOT_SHIFT)?;
     }
     for moved in items(&mut edited, "moved") {
-        rekey(&mut moved["key"]).ok_or(UNSAYABLE)?;
+        rekey(&mut moved["key"]).ok_or(CANNOT_SHIFT)?;
         shift(moved, &["start"], by);
         shift(moved, &["end"], by + step.growth());
     }
@@ -250,7 +251,7 @@ fn keep_the_first_window(before: &Schedule, edited: &mut Value, by: TimeDelta) {
 fn move_yearly(edited: &mut Value, yearly: &Yearly, step: Move) -> Result<(), Refusal> {
     let year = step.key.0.year() + i32::from(yearly.last < yearly.first);
     let last =
-        yearly.last.in_year(year).or(NaiveDate::from_ymd_opt(year, 2, 28)).ok_or(UNSAYABLE)?;
+        yearly.last.in_year(year).or(NaiveDate::from_ymd_opt(year, 2, 28)).ok_or(CANNOT_SHIFT)?;
     let by = whole_days(step.by())?;
     let end_by = whole_days(step.by() + step.growth())?;
     let first = step.key.0.date() + TimeDelta::days(by);

@@ -18,10 +18,10 @@ use crate::ui::transfers::RollbackButton;
 pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    let told =
+    let described =
         |version: &ManifestVersion| sections(&version.diff, version.manifest.as_slice()).pop();
-    let told: Vec<_> = history.iter().map(told).collect();
-    let edits = told.iter().flatten().filter(|section| section.effect == Effect::Edited);
+    let described: Vec<_> = history.iter().map(described).collect();
+    let edits = described.iter().flatten().filter(|section| section.effect == Effect::Edited);
     let mentioned: BTreeSet<_> = edits.flat_map(Section::references).cloned().collect();
     let names = Names::load(false, move || mentioned.clone());
     let latest = history.first().map(|version| version.release);
@@ -48,6 +48,6 @@ pub fn History(history: Vec<ManifestVersion>) -> impl IntoView {
         }
     };
     let none = history.is_empty().then(|| view! { <p class="muted">"No release has it yet."</p> });
-    let items = history.into_iter().zip(told).map(item).collect_view();
+    let items = history.into_iter().zip(described).map(item).collect_view();
     view! { <Card title="History">{none} <ol class="ruled">{items}</ol></Card> }
 }

@@ -136,7 +136,8 @@ fn Row(listed: ManifestView) -> impl IntoView {
         0 => view! { <Badge tone=Tone::Plain text="not published" /> }.into_any(),
         _ => view! { <StatusBadge status /> }.into_any(),
     };
-    let window = window.map(|window| view! { <p>{move || clock.wall().tell_extent(&window)}</p> });
+    let window =
+        window.map(|window| view! { <p>{move || clock.wall().format_extent(&window)}</p> });
     view! {
         <tr data-kind=reference.kind.name()>
             <td class="main">

@@ -75,7 +75,7 @@ impl Names {
     }
 
     /// A finding's message as a sentence, with names in place of refs.
-    pub fn tell(self, message: &str) -> String {
+    pub fn in_sentence(self, message: &str) -> String {
         sentence(&with_names(message, |reference| self.known_name(reference)))
     }
 

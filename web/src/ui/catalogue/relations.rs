@@ -46,7 +46,7 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
         let verb = move || if extent.start <= clock.now() { "Started " } else { "Starts " };
         view! {
             <li>
-                <p>{move || clock.wall().tell_extent(&extent)}</p>
+                <p>{move || clock.wall().format_extent(&extent)}</p>
                 <p class="muted small">{verb} <Ago at=extent.start /></p>
             </li>
         }

@@ -40,12 +40,12 @@ pub fn Diff(
                 .then(|| view! { <StatusBadge status /> })
         };
         let when = (!tells_when).then(|| {
-            let told = move || match (when.clone(), published.get()) {
+            let described = move || match (when.clone(), published.get()) {
                 (Some(words), _) => view! { <InWords words names /> }.into_any(),
                 (None, Some(view)) if view.manifest.schedule.is_none() => view.when.into_any(),
                 (None, _) => "It has no schedule of its own".into_any(),
             };
-            view! { <p class="muted">"When: " {told}</p> }
+            view! { <p class="muted">"When: " {described}</p> }
         });
         let kind = format!(" {} · ", reference.kind.label());
         let id = reference.to_string();

@@ -12,25 +12,26 @@ const UNFOLDED: usize = 12;
 #[component]
 pub fn Fields(section: Section, names: Names) -> impl IntoView {
     let Section { effect, rows, grids, .. } = section;
-    let told = move |words: Words| view! { <InWords words names /> };
+    let described = move |words: Words| view! { <InWords words names /> };
     let none = (rows.is_empty() && grids.is_empty())
         .then(|| view! { <p class="muted">"It has nothing but its name."</p> });
     let count = rows.len();
     let row = move |index: usize| {
         let FieldRow { field, before, after } = rows[index].clone();
         let cells = if effect == Effect::Edited {
-            let before = before.map(|words| view! { <del>{told(words)}</del> });
-            let after = after.map(|words| view! { <ins>{told(words)}</ins> });
+            let before = before.map(|words| view! { <del>{described(words)}</del> });
+            let after = after.map(|words| view! { <ins>{described(words)}</ins> });
             view! { <td>{before}</td><td>{after}</td> }.into_any()
         } else {
-            view! { <td>{after.or(before).map(told)}</td> }.into_any()
+            view! { <td>{after.or(before).map(described)}</td> }.into_any()
         };
         view! { <tr><th scope="row">{field}</th>{cells}</tr> }.into_any()
     };
     let grid = move |Grid { title, columns, rows }| {
         let count = rows.len();
         let row = move |index: usize| {
-            let cells = rows[index].iter().cloned().map(|cell| view! { <td>{cell.map(told)}</td> });
+            let cells =
+                rows[index].iter().cloned().map(|cell| view! { <td>{cell.map(described)}</td> });
             view! { <tr><th scope="row">{index + 1}</th>{cells.collect_view()}</tr> }.into_any()
         };
         let columns = ["#".to_owned()].into_iter().chain(columns).collect();

@@ -36,7 +36,7 @@ pub fn Findings(change: ChangeView, names: Names) -> impl IntoView {
         view! {
             <li>
                 <p><SeverityBadge severity /> " " {name} <span class="muted">{field}</span></p>
-                <p>{move || names.tell(&message)} {consequence}</p>
+                <p>{move || names.in_sentence(&message)} {consequence}</p>
             </li>
         }
     };

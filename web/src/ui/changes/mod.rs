@@ -5,16 +5,16 @@ mod amend;
 mod approvals;
 mod confirm;
 mod diff;
+mod effects;
 mod fields;
 mod findings;
 mod hindrances;
 mod list;
-mod outlook;
 mod overtaken;
 mod publish;
 mod review;
 mod since_review;
-mod standing;
+mod status;
 mod steps;
 
 pub use amend::TakeOutButton;

@@ -131,7 +131,7 @@ fn conflict_item(conflict: Conflict, digest: Digest, answers: Answers, names: Na
 fn choice(asked: Question, clash: &Clash, answers: Answers, names: Names) -> AnyView {
     let Question { reference, path, .. } = &asked;
     let option = |keep: Keep, label: &'static str, value: &Value| {
-        let told = match (path.is_empty(), Words::of(reference.kind, path, value)) {
+        let described = match (path.is_empty(), Words::of(reference.kind, path, value)) {
             (true, None) => "Remove it".into_any(),
             (true, Some(_)) if keep == Keep::Mine => "Have it as this change does".into_any(),
             (true, Some(_)) => "Leave it as it is published".into_any(),
@@ -151,7 +151,7 @@ fn choice(asked: Question, clash: &Clash, answers: Answers, names: Names) -> Any
                     />
                     {label}
                 </label>
-                <span>{told}</span>
+                <span>{described}</span>
             </div>
         }
     };

@@ -54,8 +54,8 @@ pub fn PublishDialog(
     });
     let reasons = RwSignal::<BTreeMap<Risk, String>>::default();
     let field = move |(risk, messages): (Risk, Vec<String>)| {
-        let told = move || {
-            messages.iter().map(|message| names.tell(message)).collect::<Vec<_>>().join(" ")
+        let described = move || {
+            messages.iter().map(|message| names.in_sentence(message)).collect::<Vec<_>>().join(" ")
         };
         let name = risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
         let read = risk.clone();
@@ -64,7 +64,7 @@ pub fn PublishDialog(
             move |text| drop(reasons.write().insert(risk.clone(), text)),
         );
         view! {
-            <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {told}</p>
+            <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {described}</p>
             <TextArea label="Why is this acceptable?" value=reason hint="The log keeps this." />
         }
     };
@@ -103,7 +103,7 @@ pub fn PublishDialog(
             .into_any(),
         }
     };
-    let casualties = move || {
+    let overtaking_warnings = move || {
         let change = change.read();
         let warnings =
             change.findings.iter().filter(|finding| finding.code == "overtakes-scheduled");
@@ -127,7 +127,7 @@ pub fn PublishDialog(
                 </div>
                 <Show when=move || later.get()><InstantField label="Publish at" value=at path="/at" /></Show>
                 <p>{effect}</p>
-                {casualties}
+                {overtaking_warnings}
                 {move || known.get().into_iter().map(field).collect_view()}
                 {buttons}
             </Form>

@@ -7,11 +7,11 @@ use leptos_router::components::Redirect;
 use super::activity::ActivityCard;
 use super::approvals::approvals;
 use super::diff::Diff;
+use super::effects::PlayerEffects;
 use super::findings::Findings;
-use super::outlook::Outlook;
 use super::overtaken::Overtaken;
 use super::since_review::SinceTheLastReview;
-use super::standing::Standing;
+use super::status::StatusNotices;
 use super::steps::Steps;
 use crate::address::Address;
 use crate::changes::{Effect, Section, refs_in, sections};
@@ -38,14 +38,14 @@ pub fn ReviewPage() -> impl IntoView {
         let names = names(change, sections);
         view! {
             <Steps change names />
-            <Standing change />
+            <StatusNotices change />
             <Overtaken change names />
             <div class="columns">
                 <div class="stack">
                     <SinceTheLastReview change names />
                     <Diff change sections names />
                     <TouchedTieIns change />
-                    <Outlook change />
+                    <PlayerEffects change />
                 </div>
                 <aside class="stack">
                     {move || approvals(change.get().summary)}

@@ -7,7 +7,7 @@ use super::amend::RenameDialog;
 use super::confirm::AbandonDialog;
 use super::publish::PublishDialog;
 use crate::address::Address;
-use crate::changes::{Offer, Step, offers};
+use crate::changes::{OfferedStep, Step, offers};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
@@ -46,7 +46,7 @@ pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
             }
         }
     };
-    let button = move |Offer { step, obstacle }| {
+    let button = move |OfferedStep { step, obstacle }| {
         let blocked = obstacle.is_some();
         view! {
             <button

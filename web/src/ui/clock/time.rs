@@ -8,7 +8,7 @@ use crate::time::relative;
 #[component]
 pub fn Time(at: Instant) -> impl IntoView {
     let clock = use_clock();
-    view! { <time datetime=rfc3339(at)>{move || clock.wall().tell(at)}</time> }
+    view! { <time datetime=rfc3339(at)>{move || clock.wall().format(at)}</time> }
 }
 
 /// An instant relative to now, such as "in 3 days", with the exact time on hover.
@@ -16,7 +16,7 @@ pub fn Time(at: Instant) -> impl IntoView {
 pub fn Ago(at: Instant) -> impl IntoView {
     let clock = use_clock();
     view! {
-        <time datetime=rfc3339(at) title=move || clock.wall().tell(at)>
+        <time datetime=rfc3339(at) title=move || clock.wall().format(at)>
             {move || relative(at, clock.now())}
         </time>
     }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use manifests::counted;
 
 use super::Drive;
-use super::forms::Entry;
+use super::forms::LedgerAction;
 use crate::address::Address;
 use crate::ui::clock::Time;
 use crate::ui::parts::{Badge, Card, Copyable, Tone};
@@ -23,7 +23,7 @@ const NEEDS: [(ObstacleCode, &str); 4] = [
 pub fn checklist(
     drive: Drive,
     statement: &Statement,
-    entering: RwSignal<Option<Entry>>,
+    open_dialog: RwSignal<Option<LedgerAction>>,
 ) -> AnyView {
     let item = |tone, text: &'static str, message: &str| view! { <li><Badge tone text /><div>{message.to_owned()}</div></li> };
     let of_need = |(code, met): (ObstacleCode, &str)| {
@@ -53,7 +53,7 @@ pub fn checklist(
             };
             let button = view! {
                 <div class="buttons">
-                    <button class="primary" disabled=reason.is_some() on:click=move |_| entering.set(Some(Entry::SignOff(digest)))>"Sign off"</button>
+                    <button class="primary" disabled=reason.is_some() on:click=move |_| open_dialog.set(Some(LedgerAction::SignOff(digest)))>"Sign off"</button>
                     <span class="muted small">{reason}</span>
                 </div>
             };

@@ -7,13 +7,13 @@ use leptos::prelude::*;
 use manifests::Digest;
 
 use super::Drive;
-use super::forms::Entry;
+use super::forms::LedgerAction;
 use crate::address::Address;
 use crate::ui::parts::{Badge, Tone};
 
-type Entering = RwSignal<Option<Entry>>;
+type OpenDialog = RwSignal<Option<LedgerAction>>;
 
-pub fn questions(drive: Drive, statement: &Statement, entering: Entering) -> Option<AnyView> {
+pub fn questions(drive: Drive, statement: &Statement, open_dialog: OpenDialog) -> Option<AnyView> {
     let one = |question: &LedgerQuestion| {
         let lines = match question.net.is_empty() {
             true => drive.lines(&[("report", &question.report.to_string())]),
@@ -24,7 +24,7 @@ pub fn questions(drive: Drive, statement: &Statement, entering: Entering) -> Opt
                 Some(
                     view! { <p><strong>{verdict(question, entry)}</strong>{entry.reason.clone()}</p> },
                 ),
-                reverse(drive, entering, *id, "this decision".into()),
+                reverse(drive, open_dialog, *id, "this decision".into()),
             ),
             None if question.read_again => (None, read_again(drive, question.report)),
             None => (
@@ -32,9 +32,9 @@ pub fn questions(drive: Drive, statement: &Statement, entering: Entering) -> Opt
                 button(
                     drive,
                     Permission::Record,
-                    entering,
+                    open_dialog,
                     "Decide",
-                    Entry::Decision(question.clone()),
+                    LedgerAction::Decision(question.clone()),
                 ),
             ),
         };
@@ -46,7 +46,7 @@ pub fn questions(drive: Drive, statement: &Statement, entering: Entering) -> Opt
     })
 }
 
-pub fn reports(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
+pub fn reports(drive: Drive, statement: &Statement, open_dialog: OpenDialog) -> AnyView {
     let one = |report: &ReportView| {
         let checked = report.checked.then_some((Tone::Good, "adds up to its own total"));
         let marks =
@@ -65,14 +65,14 @@ pub fn reports(drive: Drive, statement: &Statement, entering: Entering) -> AnyVi
         let erase = button(
             drive,
             Permission::Administer,
-            entering,
+            open_dialog,
             "Erase file",
-            Entry::Erasure(report.id, report.filename.clone()),
+            LedgerAction::Erasure(report.id, report.filename.clone()),
         )
         .filter(|_| !report.erased);
         item(
             text.into_any(),
-            (erase, reverse(drive, entering, report.id, report.filename.clone())).into_any(),
+            (erase, reverse(drive, open_dialog, report.id, report.filename.clone())).into_any(),
         )
     };
     card(
@@ -84,7 +84,7 @@ pub fn reports(drive: Drive, statement: &Statement, entering: Entering) -> AnyVi
     )
 }
 
-pub fn remittances(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
+pub fn remittances(drive: Drive, statement: &Statement, open_dialog: OpenDialog) -> AnyView {
     let items = statement.remittances.iter().map(|Booked { id, entry }| {
         let amount = format!("{} {}", Sum::of(entry.amount.amount), entry.amount.currency);
         let receipt = entry.receipt;
@@ -93,16 +93,16 @@ pub fn remittances(drive: Drive, statement: &Statement, entering: Entering) -> A
             <p class="muted small">{format!("{} · {} ", entry.date.format("%-d %b %Y"), entry.reference)}{receipt.and_then(|hash| drive.file(hash, "Receipt"))}</p>
         };
         let erase = receipt.and_then(|hash| {
-        let erasure = Entry::Erasure(hash, format!("the receipt of {}", entry.reference));
-        button(drive, Permission::Administer, entering, "Erase file", erasure)
+        let erasure = LedgerAction::Erasure(hash, format!("the receipt of {}", entry.reference));
+        button(drive, Permission::Administer, open_dialog, "Erase file", erasure)
         });
-        let reverse = reverse(drive, entering, *id, entry.reference.clone());
+        let reverse = reverse(drive, open_dialog, *id, entry.reference.clone());
         item(text.into_any(), (erase, reverse).into_any())
     });
     card("remittances", "Remittances", None, items.collect(), "Nothing has been remitted yet.")
 }
 
-pub fn rates(drive: Drive, statement: &Statement, entering: Entering) -> AnyView {
+pub fn rates(drive: Drive, statement: &Statement, open_dialog: OpenDialog) -> AnyView {
     let items = statement.rates.iter().map(|Booked { id, entry }| {
         let report = statement.scope(entry).map(|scope| format!(" · {scope}"));
         let quote = format!("1 {} = {} {}", entry.from, entry.rate, entry.to);
@@ -114,12 +114,12 @@ pub fn rates(drive: Drive, statement: &Statement, entering: Entering) -> AnyView
         );
         let text =
             view! { <p><strong>{quote.clone()}</strong></p><p class="muted small">{source}</p> };
-        item(text.into_any(), reverse(drive, entering, *id, quote).into_any())
+        item(text.into_any(), reverse(drive, open_dialog, *id, quote).into_any())
     });
     card(
         "rates",
         "Rates",
-        button(drive, Permission::Record, entering, "Record rate", Entry::Rate),
+        button(drive, Permission::Record, open_dialog, "Record rate", LedgerAction::Rate),
         items.collect(),
         "None is recorded.",
     )
@@ -158,19 +158,19 @@ fn read_again(drive: Drive, report: Digest) -> Option<AnyView> {
         .then(|| view! { <a class="button" href=address>"Read it again"</a> }.into_any())
 }
 
-fn reverse(drive: Drive, entering: Entering, entry: Digest, what: String) -> Option<AnyView> {
-    button(drive, Permission::Record, entering, "Reverse", Entry::Reversal(entry, what))
+fn reverse(drive: Drive, open_dialog: OpenDialog, entry: Digest, what: String) -> Option<AnyView> {
+    button(drive, Permission::Record, open_dialog, "Reverse", LedgerAction::Reversal(entry, what))
 }
 
 fn button(
     drive: Drive,
     needs: Permission,
-    entering: Entering,
+    open_dialog: OpenDialog,
     label: &'static str,
-    entry: Entry,
+    entry: LedgerAction,
 ) -> Option<AnyView> {
     drive.may(needs).then(|| {
-        view! { <button on:click=move |_| entering.set(Some(entry.clone()))>{label}</button> }
+        view! { <button on:click=move |_| open_dialog.set(Some(entry.clone()))>{label}</button> }
             .into_any()
     })
 }

@@ -76,15 +76,15 @@ pub fn by_store(drive: Drive, statement: &Statement) -> AnyView {
             None => view! { <li>{text}</li> }.into_any(),
         }
     });
-    let remark = |label: &'static str, items: Vec<AnyView>| {
+    let form_finding = |label: &'static str, items: Vec<AnyView>| {
         (!items.is_empty())
             .then(|| view! { <ul class="remark small"><li class="muted">{label}</li>{items}</ul> })
     };
     let total = row(None, &statement.total);
     let title = format!("From what players paid to net receipts, in {}", statement.currency);
-    let remarks = (
-        remark("Net, as reported:", currencies.map(IntoAny::into_any).collect()),
-        remark("Rows left out:", left_out.collect()),
+    let form_findings = (
+        form_finding("Net, as reported:", currencies.map(IntoAny::into_any).collect()),
+        form_finding("Rows left out:", left_out.collect()),
     );
     view! {
         <Card title>
@@ -94,7 +94,7 @@ pub fn by_store(drive: Drive, statement: &Statement) -> AnyView {
                     <tbody>{stores}{total}</tbody>
                 </table>
             </div>
-            {remarks}
+            {form_findings}
         </Card>
     }
     .into_any()

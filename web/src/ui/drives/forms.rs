@@ -14,7 +14,7 @@ use crate::ui::requests::{self, Submission};
 
 /// What a ledger's dialog is open for.
 #[derive(Clone)]
-pub enum Entry {
+pub enum LedgerAction {
     Remittance,
     Rate,
     Decision(LedgerQuestion),
@@ -36,7 +36,7 @@ struct DialogContent {
 
 /// What the forms of all the dialogs share.
 #[derive(Clone, Copy)]
-struct Desk {
+struct Forms {
     drive: Drive,
     submission: Submission,
     on_close: Callback<()>,
@@ -45,24 +45,24 @@ struct Desk {
 #[component]
 pub fn EntryDialog(
     drive: Drive,
-    entry: Entry,
+    entry: LedgerAction,
     statement: Statement,
     on_close: Callback<()>,
 ) -> impl IntoView {
-    let desk = Desk { drive, submission: Submission::new(), on_close };
-    let danger = matches!(entry, Entry::Reversal(..) | Entry::Erasure(..));
-    let reopens = statement.sign_off.is_some() && !matches!(entry, Entry::Erasure(..));
+    let forms = Forms { drive, submission: Submission::new(), on_close };
+    let danger = matches!(entry, LedgerAction::Reversal(..) | LedgerAction::Erasure(..));
+    let reopens = statement.sign_off.is_some() && !matches!(entry, LedgerAction::Erasure(..));
     let DialogContent { title, confirm, fields, on_submit } = match entry {
-        Entry::Remittance => desk.remittance(statement),
-        Entry::Rate => desk.rate(statement),
-        Entry::Decision(question) => desk.decision(question),
-        Entry::Reversal(entry, what) => desk.reversal(entry, &what),
-        Entry::Erasure(hash, what) => desk.erasure(hash, &what),
-        Entry::SignOff(digest) => desk.sign_off(digest, &statement),
+        LedgerAction::Remittance => forms.remittance(statement),
+        LedgerAction::Rate => forms.rate(statement),
+        LedgerAction::Decision(question) => forms.decision(question),
+        LedgerAction::Reversal(entry, what) => forms.reversal(entry, &what),
+        LedgerAction::Erasure(hash, what) => forms.erasure(hash, &what),
+        LedgerAction::SignOff(digest) => forms.sign_off(digest, &statement),
     };
     view! {
         <Dialog title on_close>
-            <Form submission=desk.submission on_submit>
+            <Form submission=forms.submission on_submit>
                 {fields()}
                 {reopens.then(|| view! { <p class="notice caution">"This drive is signed off, and this reopens it."</p> })}
                 <DialogButtons confirm danger on_cancel=on_close />
@@ -79,7 +79,7 @@ fn typed(text: impl ToString) -> RwSignal<String> {
     RwSignal::new(text.to_string())
 }
 
-impl Desk {
+impl Forms {
     fn send<T>(self, call: impl IntoFuture<Output = Result<T, api::Problem>> + 'static) {
         self.submission.send(call, move |_| self.on_close.run(()));
     }

@@ -7,13 +7,13 @@ use manifests::listed;
 use crate::ui::parts::Tick;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum OverlapChoice {
     Add,
     Supersede,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Overlap(RwSignal<Option<Way>>);
+pub struct Overlap(RwSignal<Option<OverlapChoice>>);
 
 impl Overlap {
     pub fn clear(self) {
@@ -24,10 +24,10 @@ impl Overlap {
         self.0.read().is_some()
     }
 
-    pub fn said_in(self, options: ReportOptions) -> ReportOptions {
-        let supersedes = self.is(Way::Supersede);
+    pub fn applied_to(self, options: ReportOptions) -> ReportOptions {
+        let supersedes = self.is(OverlapChoice::Supersede);
         ReportOptions {
-            add: Some(self.is(Way::Add)),
+            add: Some(self.is(OverlapChoice::Add)),
             supersede: Some(supersedes),
             replaces: options.replaces.filter(|_| supersedes),
             ..options
@@ -40,19 +40,19 @@ impl Overlap {
         let is = move |test: fn(&ReportReading) -> bool| reading.read().as_ref().is_some_and(test);
         let overlaps = move || is(|reading| !reading.overlaps.is_empty());
         let repeats = move || is_upload && is(|reading| reading.duplicate);
-        let tick = move |way, label: &'static str| {
-            let checked = Signal::derive(move || self.is(way));
-            view! { <Tick label checked on_change=move |on: bool| self.0.set(on.then_some(way)) /> }
+        let tick = move |choice, label: &'static str| {
+            let checked = Signal::derive(move || self.is(choice));
+            view! { <Tick label checked on_change=move |on: bool| self.0.set(on.then_some(choice)) /> }
         };
         view! {
-            <Show when=move || overlaps() || self.is(Way::Add)>{tick(Way::Add, "It adds to what is recorded")}</Show>
-            <Show when=move || overlaps() || repeats() || self.is(Way::Supersede)>{tick(Way::Supersede, "It supersedes what is recorded")}</Show>
+            <Show when=move || overlaps() || self.is(OverlapChoice::Add)>{tick(OverlapChoice::Add, "It adds to what is recorded")}</Show>
+            <Show when=move || overlaps() || repeats() || self.is(OverlapChoice::Supersede)>{tick(OverlapChoice::Supersede, "It supersedes what is recorded")}</Show>
         }
         .into_any()
     }
 
-    fn is(self, way: Way) -> bool {
-        self.0.get() == Some(way)
+    fn is(self, choice: OverlapChoice) -> bool {
+        self.0.get() == Some(choice)
     }
 }
 

@@ -3,7 +3,7 @@ use events::access::Permission;
 use leptos::prelude::*;
 use projections::charity::words;
 
-use super::forms::{Entry, EntryDialog};
+use super::forms::{EntryDialog, LedgerAction};
 use super::list::stage;
 use super::{Drive, chart, closing, entries, figures};
 use crate::address::Address;
@@ -25,23 +25,23 @@ pub fn DrivePage() -> impl IntoView {
 /// The drive's page. Its dialog stands outside the part that is redrawn, so that a colleague's
 /// entry does not close it.
 fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
-    let entering = RwSignal::new(None);
+    let open_dialog = RwSignal::new(None);
     let body = move || {
         let current = statement.read();
         view! {
-            {heading(drive, &current, entering)}
+            {heading(drive, &current, open_dialog)}
             {figures::tiles(drive, &current)}
             <div class="columns">
                 <div class="stack">
                     {chart::card(drive, &current)}
                     {figures::by_store(drive, &current)}
-                    {entries::questions(drive, &current, entering)}
-                    {entries::reports(drive, &current, entering)}
-                    {entries::remittances(drive, &current, entering)}
-                    {entries::rates(drive, &current, entering)}
+                    {entries::questions(drive, &current, open_dialog)}
+                    {entries::reports(drive, &current, open_dialog)}
+                    {entries::remittances(drive, &current, open_dialog)}
+                    {entries::rates(drive, &current, open_dialog)}
                 </div>
                 <aside class="stack">
-                    {closing::checklist(drive, &current, entering)}
+                    {closing::checklist(drive, &current, open_dialog)}
                     {figures::beneficiaries(&current)}
                     {closing::proof(drive, &current)}
                 </aside>
@@ -50,8 +50,8 @@ fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
         .into_any()
     };
     let dialog = move || {
-        let entry = entering.get()?;
-        let on_close = Callback::new(move |()| entering.set(None));
+        let entry = open_dialog.get()?;
+        let on_close = Callback::new(move |()| open_dialog.set(None));
         Some(untrack(|| {
             view! { <EntryDialog drive entry statement=statement.get() on_close /> }.into_any()
         }))
@@ -59,7 +59,11 @@ fn ledger(drive: Drive, statement: Signal<Statement>) -> AnyView {
     (body, dialog).into_any()
 }
 
-fn heading(drive: Drive, statement: &Statement, entering: RwSignal<Option<Entry>>) -> AnyView {
+fn heading(
+    drive: Drive,
+    statement: &Statement,
+    open_dialog: RwSignal<Option<LedgerAction>>,
+) -> AnyView {
     let terms = statement.terms.clone();
     let sign_off = statement.sign_off;
     let about = format!("{} · {}", words::promise(&terms), words::window(&terms));
@@ -67,7 +71,7 @@ fn heading(drive: Drive, statement: &Statement, entering: RwSignal<Option<Entry>
         move |format| requests::drive_path(&drive.id(), &format!("statement?format={format}"));
     let recording = drive.may(Permission::Record).then(|| {
         view! {
-            <button on:click=move |_| entering.set(Some(Entry::Remittance))>"Record remittance"</button>
+            <button on:click=move |_| open_dialog.set(Some(LedgerAction::Remittance))>"Record remittance"</button>
             <a class="button primary" href=drive.here.link(&Address::DriveImport(drive.id().id))>"Import store report"</a>
         }
     });

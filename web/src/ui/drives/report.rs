@@ -14,7 +14,7 @@ use super::Drive;
 use super::overlap::{self, Overlap};
 use crate::ui::parts::{
     Binding, Card, Empty, FileColumn, FileField, Form, Heading, Input, Loading, ProblemNotice,
-    asking, column_table, query_value, use_go,
+    column_table, query_value, question_notice, use_go,
 };
 use crate::ui::requests::{self, Remote, Submission};
 
@@ -30,9 +30,9 @@ impl Answers {
     /// Says which field a column holds, and keeps the answers for the other columns.
     fn map_column(self, letter: &str, field: &str) {
         let mut answers = self.0.write();
-        let said = answers.entry("columns".into()).or_default();
-        let comma = if said.is_empty() { "" } else { "," };
-        *said += &format!("{comma}{letter}:{field}");
+        let columns = answers.entry("columns".into()).or_default();
+        let comma = if columns.is_empty() { "" } else { "," };
+        *columns += &format!("{comma}{letter}:{field}");
     }
 
     fn bind(self, name: &'static str) -> Binding {
@@ -72,7 +72,7 @@ fn page(drive: Drive) -> AnyView {
     let again = query_value::<Digest>("again").get_untracked();
     let call = move |preview| {
         let options =
-            overlap.said_in(ReportOptions { preview: Some(preview), ..answers.options() });
+            overlap.applied_to(ReportOptions { preview: Some(preview), ..answers.options() });
         Some(match again {
             Some(report) => requests::read_again(&drive.id(), report, &options),
             None => requests::record_report(&drive.id(), file.get()?, options),
@@ -212,7 +212,7 @@ fn preview(answers: Answers, reading: ReportReading, before: Option<Statement>) 
     });
     let answer = Callback::new(move |(name, value): (String, String)| answers.give(&name, value));
     (
-        question.map(|question| asking(question, answer)),
+        question.map(|question| question_notice(question, answer)),
         cautions,
         read,
         (!columns.is_empty()).then(|| mapping(answers, columns)),

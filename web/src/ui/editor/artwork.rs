@@ -5,16 +5,16 @@ use serde_json::Value;
 use web_sys::HtmlInputElement;
 
 use super::controls::button;
-use super::spot::Spot;
+use super::lens::Lens;
 use crate::editing::typed::text;
 use crate::ui::parts::{Field, ProblemNotice};
 use crate::ui::requests::{self, Submission};
 use crate::ui::tie_ins::Picture;
 
-pub fn uploader(spot: Spot) -> AnyView {
-    let held = Memo::new(move |_| spot.with(|list| list.as_array().cloned().unwrap_or_default()));
+pub fn uploader(lens: Lens) -> AnyView {
+    let held = Memo::new(move |_| lens.with(|list| list.as_array().cloned().unwrap_or_default()));
     let submission = Submission::new();
-    let uploading = spot.editor.uploading;
+    let uploading = lens.editor.uploading;
     Effect::new(move || uploading.set(submission.is_pending()));
     on_cleanup(move || {
         uploading.try_set(false);
@@ -24,11 +24,11 @@ pub fn uploader(spot: Spot) -> AnyView {
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
         input.set_value("");
         submission.send(
-            requests::upload_artwork(&spot.editor.here.id().game, file),
+            requests::upload_artwork(&lens.editor.here.id().game, file),
             move |uploaded| {
                 let hash = Value::from(uploaded.hash.to_string());
                 if !held.read_untracked().contains(&hash) {
-                    spot.push(hash);
+                    lens.push(hash);
                 }
             },
         );
@@ -36,7 +36,7 @@ pub fn uploader(spot: Spot) -> AnyView {
     let one = move |entry: Value| {
         let picture = text(&entry).parse().ok().map(|hash| view! { <Picture hash /> });
         let take_out =
-            move || spot.set(held.get().into_iter().filter(|picture| *picture != entry).collect());
+            move || lens.set(held.get().into_iter().filter(|picture| *picture != entry).collect());
         view! { <li>{picture} {button("Take out".into(), "quiet", take_out)}</li> }
     };
     view! {

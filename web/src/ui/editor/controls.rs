@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use manifests::time::{Civil, Moment, rfc3339};
 use serde_json::Value;
 
-use super::spot::Spot;
+use super::lens::Lens;
 use crate::editing::typed::{self, UNITS, text, words};
 use crate::editing::{Shape, choice_label};
 use crate::ui::clock::{ZoneOptions, use_clock};
@@ -29,11 +29,11 @@ pub fn checked_input(value: Binding, kind: &'static str, fault: Signal<&'static 
             input.set_custom_validity(fault.get());
         }
     });
-    let said = move || {
+    let message = move || {
         (!fault.read().is_empty())
             .then(|| view! { <small class="fault" role="alert">{fault.get()}</small> })
     };
-    (input_at(node, value, kind, String::new()), said).into_any()
+    (input_at(node, value, kind, String::new()), message).into_any()
 }
 
 /// A `checked_input` that writes to `value` only the text that `accepts` allows. For other text it
@@ -106,9 +106,9 @@ pub fn select(value: Binding, options: Vec<(String, String)>, name: Option<Strin
 
 /// A `<select>` of `choices`. The current value is always among the options, even if it is not a
 /// valid choice.
-pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> String) -> AnyView {
-    let value = spot.memo();
-    let write = move |picked: String| spot.set(serde_json::from_str(&picked).unwrap_or_default());
+pub fn choice(lens: Lens, choices: Signal<Vec<Value>>, label: fn(&Value) -> String) -> AnyView {
+    let value = lens.memo();
+    let write = move |picked: String| lens.set(serde_json::from_str(&picked).unwrap_or_default());
     let binding = Binding::new(move || value.read().to_string(), write);
     let all = Memo::new(move |_| {
         let mut all = choices.get();
@@ -128,8 +128,8 @@ pub fn choice(spot: Spot, choices: Signal<Vec<Value>>, label: fn(&Value) -> Stri
     .into_any()
 }
 
-pub fn fixed_choice(spot: Spot, choices: &[Value]) -> AnyView {
-    choice(spot, Signal::stored(choices.to_vec()), choice_label)
+pub fn fixed_choice(lens: Lens, choices: &[Value]) -> AnyView {
+    choice(lens, Signal::stored(choices.to_vec()), choice_label)
 }
 
 pub fn tick(
@@ -149,19 +149,19 @@ pub fn tick(
     .into_any()
 }
 
-pub fn flag(spot: Spot, shape: &Shape, label: String, required: bool) -> AnyView {
+pub fn flag(lens: Lens, shape: &Shape, label: String, required: bool) -> AnyView {
     let default = shape.default.as_bool().unwrap_or_default();
-    let on = Signal::derive(move || spot.with(Value::as_bool).unwrap_or(default));
+    let on = Signal::derive(move || lens.with(Value::as_bool).unwrap_or(default));
     let toggle = move |on: bool| {
-        let goes_unsaid = on == default && !required && !spot.is_kept();
-        spot.set(if goes_unsaid { Value::Null } else { on.into() });
+        let goes_unsaid = on == default && !required && !lens.is_kept();
+        lens.set(if goes_unsaid { Value::Null } else { on.into() });
     };
     // An empty box looks like "no", but a required field has to say so.
-    let is_unset = Memo::new(move |_| required && spot.with(Value::is_null));
+    let is_unset = Memo::new(move |_| required && lens.with(Value::is_null));
     let name = label.clone();
     let answer = move || {
         let label = format!("Set {name} to {}", if default { "yes" } else { "no" });
-        is_unset.get().then(|| button(label, "quiet", move || spot.set(default.into())))
+        is_unset.get().then(|| button(label, "quiet", move || lens.set(default.into())))
     };
     (tick(label, "yes-no", on, Callback::new(toggle)), answer).into_any()
 }
@@ -182,8 +182,8 @@ pub fn button(label: String, class: &'static str, act: impl Fn() + 'static) -> A
 }
 
 /// The two controls of a duration: its count and its unit.
-pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
-    let value = spot.memo();
+pub fn duration(lens: Lens, label: &str) -> (AnyView, AnyView) {
+    let value = lens.memo();
     let count = RwSignal::new(String::new());
     let unit = RwSignal::new(typed::DAYS);
     let meant = move || typed::duration(&count.read(), unit.get());
@@ -197,7 +197,7 @@ pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
             unit.set(split.map_or(unit.get_untracked(), |(_, unit)| unit));
         }
     });
-    let write = move || untrack(meant).into_iter().for_each(|duration| spot.set(duration));
+    let write = move || untrack(meant).into_iter().for_each(|duration| lens.set(duration));
     let type_count = move |typed: String| {
         count.set(typed);
         write();
@@ -216,7 +216,7 @@ pub fn duration(spot: Spot, label: &str) -> (AnyView, AnyView) {
 }
 
 /// An input for an instant on the user's clock, and the name of that clock's zone.
-pub fn instant(spot: Spot) -> (AnyView, AnyView) {
+pub fn instant(lens: Lens) -> (AnyView, AnyView) {
     let clock = use_clock();
     let show = move |value: &Value| {
         let moment = text(value).parse::<Moment>();
@@ -229,13 +229,13 @@ pub fn instant(spot: Spot) -> (AnyView, AnyView) {
         Err(_) => words(typed),
     };
     let zone = view! { <span class="unit">{move || clock.wall().zone.city()}</span> };
-    (input(spot.typed(show, read), "datetime-local", String::new()), zone.into_any())
+    (input(lens.typed(show, read), "datetime-local", String::new()), zone.into_any())
 }
 
 /// The two controls of a day of the year: its day and its month.
-pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
+pub fn month_day(lens: Lens, label: &str) -> (AnyView, AnyView) {
     let month_and_day = move || {
-        let held = spot.with(text);
+        let held = lens.with(text);
         let (month, day) = held.split_once('-').unwrap_or(("01", "01"));
         [month, day].map(String::from)
     };
@@ -248,10 +248,10 @@ pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
         day
     };
     let day = Binding::new(chosen_day, move |day| {
-        spot.set(format!("{}-{day}", untrack(chosen_month)).into())
+        lens.set(format!("{}-{day}", untrack(chosen_month)).into())
     });
     let month = Binding::new(chosen_month, move |month| {
-        spot.set(format!("{month}-{}", untrack(chosen_day)).into())
+        lens.set(format!("{month}-{}", untrack(chosen_day)).into())
     });
     let days = (1..=31).map(|day| (format!("{day:02}"), day.to_string()));
     let months = (1..=12).filter_map(|month: u8| {
@@ -263,8 +263,8 @@ pub fn month_day(spot: Spot, label: &str) -> (AnyView, AnyView) {
     )
 }
 
-pub fn zone(spot: Spot) -> AnyView {
-    let value = spot.typed(text, words);
+pub fn zone(lens: Lens) -> AnyView {
+    let value = lens.typed(text, words);
     view! {
         <select on:change=move |event| value.set.set(event_target_value(&event))>
             {value.option("local".into(), "Each player’s local time".into())}
@@ -275,13 +275,13 @@ pub fn zone(spot: Spot) -> AnyView {
 }
 
 /// A text area for raw JSON. While the text does not parse, the browser will not submit the form.
-pub fn json(spot: Spot) -> AnyView {
+pub fn json(lens: Lens) -> AnyView {
     let node = NodeRef::<html::Textarea>::new();
     let parse = |typed: &str| match typed.trim() {
         "" => Ok(Value::Null),
         typed => manifests::json::parse(typed.as_bytes()),
     };
-    let value = spot.memo();
+    let value = lens.memo();
     let fault = RwSignal::new(String::new());
     Effect::new(move || {
         let value = value.get();
@@ -299,7 +299,7 @@ pub fn json(spot: Spot) -> AnyView {
     let write = move |event| match parse(&event_target_value(&event)) {
         Ok(value) => {
             fault.set(String::new());
-            spot.set(value);
+            lens.set(value);
         }
         Err(error) => fault.set(format!("This is not JSON yet: {error}.")),
     };

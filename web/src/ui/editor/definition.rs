@@ -6,12 +6,12 @@ use leptos::prelude::*;
 use manifests::Kind;
 use serde_json::Value;
 
-use super::collections::{adder, each, insert, raiser, row};
+use super::collections::{add_by_name, each, insert, move_up_button, row};
 use super::controls::{button, select, tick};
-use super::field::{Caption, field, grid, unclaimed};
-use super::spot::Spot;
+use super::field::{Caption, field, grid, plain_field};
+use super::lens::Lens;
 use crate::editing::definition::{
-    Sort, field_names, is_required, kind_pattern, require, set_order,
+    FieldType, field_names, is_required, kind_pattern, require, set_order,
 };
 use crate::editing::pointer::remove;
 use crate::editing::typed::{text, words};
@@ -20,62 +20,67 @@ use crate::ui::parts::Binding;
 
 const AS_JSON: &str = "A JSON Schema of my own";
 
-pub fn builder(spot: Spot, label: String) -> AnyView {
+pub fn builder(lens: Lens, label: String) -> AnyView {
     let as_json = RwSignal::new(false);
-    let sort = Memo::new(move |_| spot.with(Sort::of).filter(|_| !as_json.get()));
+    let field_type = Memo::new(move |_| lens.with(FieldType::of).filter(|_| !as_json.get()));
     // Once the editor shows JSON it keeps doing so, even if a half-typed schema is simple enough
     // for the builder.
     Effect::new(move || {
-        if sort.get().is_none() && !as_json.get_untracked() && !spot.peek().is_null() {
+        if field_type.get().is_none() && !as_json.get_untracked() && !lens.peek().is_null() {
             as_json.set(true);
         }
     });
     let name = move || {
-        let current = Sort::ALL.into_iter().find(|(known, _)| Some(*known) == sort.get());
+        let current =
+            FieldType::ALL.into_iter().find(|(known, _)| Some(*known) == field_type.get());
         current.map_or(AS_JSON, |(_, label)| label).into()
     };
     let choose = move |name: String| {
         let chosen =
-            Sort::ALL.into_iter().find_map(|(known, label)| (label == name).then_some(known));
-        if let Some(sort) = chosen.filter(|sort| Some(*sort) != Sort::of(&spot.peek())) {
-            spot.edit(|schema| sort.impose(schema));
+            FieldType::ALL.into_iter().find_map(|(known, label)| (label == name).then_some(known));
+        if let Some(field_type) =
+            chosen.filter(|field_type| Some(*field_type) != FieldType::of(&lens.peek()))
+        {
+            lens.edit(|schema| field_type.apply_to(schema));
         }
         as_json.set(chosen.is_none());
     };
-    let names = Sort::ALL.into_iter().map(|(_, label)| label).chain([AS_JSON]);
+    let names = FieldType::ALL.into_iter().map(|(_, label)| label).chain([AS_JSON]);
     let names = names.map(|name| (name.into(), name.into()));
-    let choice = unclaimed(&label, select(Binding::new(name, choose), names.collect(), None));
+    let choice = plain_field(&label, select(Binding::new(name, choose), names.collect(), None));
     let details = move || {
-        let sort = sort.get();
-        untrack(|| details(spot, sort))
+        let field_type = field_type.get();
+        untrack(|| details(lens, field_type))
     };
     grid(vec![choice, details.into_any()])
 }
 
-fn details(spot: Spot, sort: Option<Sort>) -> AnyView {
+fn details(lens: Lens, field_type: Option<FieldType>) -> AnyView {
     let keyword =
-        |key, control, label| field(spot.child(key), Shape::plain(control), Caption::new(label));
-    match sort {
-        None => field(spot, Shape::plain(Control::Json), Caption::new("JSON Schema")),
-        Some(Sort::Whole | Sort::Number) => (
+        |key, control, label| field(lens.child(key), Shape::plain(control), Caption::new(label));
+    match field_type {
+        None => field(lens, Shape::plain(Control::Json), Caption::new("JSON Schema")),
+        Some(FieldType::Whole | FieldType::Number) => (
             keyword("minimum", Control::Number, "Least"),
             keyword("maximum", Control::Number, "Most"),
         )
             .into_any(),
-        Some(Sort::Choice) => {
-            field(spot.child("enum").kept(), Shape::list_of(Control::Text), Caption::new("Choices"))
+        Some(FieldType::Choice) => {
+            field(lens.child("enum").kept(), Shape::list_of(Control::Text), Caption::new("Choices"))
         }
-        Some(Sort::Reference) => {
+        Some(FieldType::Reference) => {
             let kinds = Kind::ALL.iter().map(|kind| (kind_pattern(*kind), kind.plural().into()));
             let kinds = [(String::new(), "Anything".into())].into_iter().chain(kinds);
-            unclaimed(
+            plain_field(
                 "Refers to",
-                select(spot.child("pattern").typed(text, words), kinds.collect(), None),
+                select(lens.child("pattern").typed(text, words), kinds.collect(), None),
             )
         }
-        Some(Sort::List) => wide(builder(spot.child("items").kept(), "Each entry holds".into())),
-        Some(Sort::Group) => wide(fields(spot)),
-        Some(Sort::Text | Sort::Flag | Sort::Instant) => ().into_any(),
+        Some(FieldType::List) => {
+            wide(builder(lens.child("items").kept(), "Each entry holds".into()))
+        }
+        Some(FieldType::Group) => wide(fields(lens)),
+        Some(FieldType::Text | FieldType::Flag | FieldType::Instant) => ().into_any(),
     }
 }
 
@@ -83,23 +88,23 @@ fn wide(content: AnyView) -> AnyView {
     view! { <div class="stack wide">{content}</div> }.into_any()
 }
 
-fn fields(group: Spot) -> AnyView {
+fn fields(group: Lens) -> AnyView {
     let properties = group.child("properties");
     let names = Memo::new(move |_| group.with(field_names));
     let one = move |name: String| {
-        let spot = properties.child(&name).kept();
+        let lens = properties.child(&name).kept();
         let name = StoredValue::new(name);
         let required =
             Signal::derive(move || group.with(|schema| is_required(schema, &name.read_value())));
         let toggle = move |on| group.edit(|schema| require(schema, &name.read_value(), on));
         let words =
-            |key, label| field(spot.child(key), Shape::plain(Control::Text), Caption::new(label));
+            |key, label| field(lens.child(key), Shape::plain(Control::Text), Caption::new(label));
         let content = view! {
             <div class="buttons">
                 <strong>{name.get_value()}</strong>
                 {tick("Required".into(), "yes-no", required, Callback::new(toggle))}
             </div>
-            {builder(spot, format!("{} holds", name.get_value()))}
+            {builder(lens, format!("{} holds", name.get_value()))}
             {grid(vec![words("title", "Label"), words("description", "Hint")])}
         };
         let drop_it = move |group: &mut Value| {
@@ -117,16 +122,17 @@ fn fields(group: Spot) -> AnyView {
                 group.edit(|group| set_order(group, order));
             }
         };
-        let raise = move || (place() > Some(0)).then(|| raiser(&name.read_value(), move_up));
+        let raise =
+            move || (place() > Some(0)).then(|| move_up_button(&name.read_value(), move_up));
         row(content.into_any(), (raise, remove).into_any(), true)
     };
     let add = Callback::new(move |name: String| {
         let mut order = names.get_untracked();
         if !order.contains(&name) {
             order.push(name.clone());
-            insert(properties, name, Sort::Text.schema());
+            insert(properties, name, FieldType::Text.schema());
             group.edit(|group| set_order(group, order));
         }
     });
-    (each(names.into(), Arc::new(one)), adder("New field", "Add field", None, add)).into_any()
+    (each(names.into(), Arc::new(one)), add_by_name("New field", "Add field", None, add)).into_any()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::controls::{self, button, input};
-use super::spot::{Claim, Spot};
+use super::lens::{FieldFindings, Lens};
 use super::state::look_up;
 use super::{artwork, collections, definition, picker, schedule};
 use crate::editing::pointer::{is_blank, is_within};
@@ -29,109 +29,109 @@ impl Caption {
         Self { label: label.into(), ..Self::default() }
     }
 
-    pub fn hinting(self, hint: &str) -> Self {
+    pub fn with_hint(self, hint: &str) -> Self {
         Self { hint: hint.into(), ..self }
     }
 }
 
-pub fn member(parent: Spot, member: &Member) -> AnyView {
+pub fn member(parent: Lens, member: &Member) -> AnyView {
     let Member { key, label, required, shape } = member.clone();
-    let spot = parent.child(key);
+    let lens = parent.child(key);
     let stays =
         required && parent.is_kept() && !matches!(shape.control, Control::Prose) && shape.is_wide();
     let caption = Caption { label, hint: shape.hint.clone(), required };
-    field(if stays { spot.kept() } else { spot }, shape, caption)
+    field(if stays { lens.kept() } else { lens }, shape, caption)
 }
 
 /// The control for one value. A value that does not fit its shape is edited as JSON, so that
 /// nothing is hidden or lost.
-pub fn field(spot: Spot, shape: Arc<Shape>, caption: Caption) -> AnyView {
+pub fn field(lens: Lens, shape: Arc<Shape>, caption: Caption) -> AnyView {
     let restarts = RwSignal::new(0);
     let form = shape.clone();
     // A field that has fallen back to JSON stays so until it is cleared, since swapping the control
     // during typing would lose the caret.
     let state = Memo::new(move |last: Option<&(u32, bool)>| {
         let round = restarts.get();
-        (round, last != Some(&(round, false)) && spot.with(|value| form.fits(value)))
+        (round, last != Some(&(round, false)) && lens.with(|value| form.fits(value)))
     });
     let draw = move || {
         let (_, fits) = state.get();
         untrack(|| {
             if fits {
-                return control(spot, &shape, caption.clone());
+                return control(lens, &shape, caption.clone());
             }
             let blank = shape.blank();
             let restart = button("Clear it and use the form".into(), "quiet", move || {
-                spot.set(blank.clone());
+                lens.set(blank.clone());
                 *restarts.write() += 1;
             });
             let label = if caption.label.is_empty() { "Value" } else { &caption.label };
-            let caption = Caption::new(label).hinting("This does not fit the form.");
-            labelled(Some(spot.claim()), caption, true, (controls::json(spot), restart))
+            let caption = Caption::new(label).with_hint("This does not fit the form.");
+            labelled(Some(lens.claim()), caption, true, (controls::json(lens), restart))
         })
     };
     draw.into_any()
 }
 
-fn control(spot: Spot, shape: &Shape, mut caption: Caption) -> AnyView {
+fn control(lens: Lens, shape: &Shape, mut caption: Caption) -> AnyView {
     let alone = |control: AnyView| (control, ().into_any());
     let typed = |kind, read: fn(&str) -> Value| {
-        alone(input(spot.typed(text, read), kind, text(&shape.default)))
+        alone(input(lens.typed(text, read), kind, text(&shape.default)))
     };
     let parts = match &shape.control {
         Control::Text => typed("text", words),
         Control::Number => typed("decimal", number),
         Control::Decimal => {
-            let read = move |written: &str| decimal(written, &spot.currency_beside());
-            alone(input(spot.typed(text, read), "decimal", text(&shape.default)))
+            let read = move |written: &str| decimal(written, &lens.currency_beside());
+            alone(input(lens.typed(text, read), "decimal", text(&shape.default)))
         }
         Control::Currency => typed("currency", |code| words(&code.trim().to_uppercase())),
         Control::Civil => typed("datetime-local", words),
-        Control::Prose => alone(controls::prose(spot.typed(text, words))),
-        Control::Choice(choices) => alone(controls::fixed_choice(spot, choices)),
-        Control::Listed(source) => alone(listed(spot, *source)),
-        Control::Reference { kind, bare } => picker::picker(spot, *kind, *bare),
-        Control::Duration => controls::duration(spot, &caption.label),
-        Control::Instant => controls::instant(spot),
-        Control::MonthDay => controls::month_day(spot, &caption.label),
-        Control::Zone => alone(controls::zone(spot)),
-        Control::Json => alone(controls::json(spot)),
+        Control::Prose => alone(controls::prose(lens.typed(text, words))),
+        Control::Choice(choices) => alone(controls::fixed_choice(lens, choices)),
+        Control::Listed(source) => alone(listed(lens, *source)),
+        Control::Reference { kind, bare } => picker::picker(lens, *kind, *bare),
+        Control::Duration => controls::duration(lens, &caption.label),
+        Control::Instant => controls::instant(lens),
+        Control::MonthDay => controls::month_day(lens, &caption.label),
+        Control::Zone => alone(controls::zone(lens)),
+        Control::Json => alone(controls::json(lens)),
         Control::Flag => {
-            let flag = controls::flag(spot, shape, caption.label, caption.required);
+            let flag = controls::flag(lens, shape, caption.label, caption.required);
             let hint = caption.hint;
-            let faults = spot.claim().view();
+            let faults = lens.claim().view();
             return view! { <div class="field flag">{flag} <p class="hint">{hint}</p> {faults}</div> }
                 .into_any();
         }
-        Control::Free => return field(spot, Shape::of_value(&spot.peek()), caption),
-        Control::Group(members) => return framed(spot, caption, collections::group(spot, members)),
+        Control::Free => return field(lens, Shape::of_value(&lens.peek()), caption),
+        Control::Group(members) => return framed(lens, caption, collections::group(lens, members)),
         Control::List { item, .. } => {
-            let rows = collections::list(spot, item.clone(), &caption.label);
-            return framed(spot, caption, rows);
+            let rows = collections::list(lens, item.clone(), &caption.label);
+            return framed(lens, caption, rows);
         }
         Control::Map { key, value } => {
-            let rows = collections::map(spot, key, value.clone());
-            return framed(spot, caption, rows);
+            let rows = collections::map(lens, key, value.clone());
+            return framed(lens, caption, rows);
         }
-        Control::Schedule(types) => return schedule::builder(spot, types.clone()),
-        Control::Tiers => return framed(spot, caption, tiers(spot)),
-        Control::Artwork => return framed(spot, caption, artwork::uploader(spot)),
-        Control::ConfigValue => return config_value(spot),
+        Control::Schedule(types) => return schedule::builder(lens, types.clone()),
+        Control::Tiers => return framed(lens, caption, tiers(lens)),
+        Control::Artwork => return framed(lens, caption, artwork::uploader(lens)),
+        Control::ConfigValue => return config_value(lens),
         Control::Definition => {
             let caption = Caption::new("What each config of this type holds");
-            return framed(spot, caption, definition::builder(spot, "It holds".into()));
+            return framed(lens, caption, definition::builder(lens, "It holds".into()));
         }
     };
     if caption.label.is_empty() {
         caption.label = "Value".into();
     }
-    labelled(Some(spot.claim()), caption, shape.is_wide(), parts)
+    labelled(Some(lens.claim()), caption, shape.is_wide(), parts)
 }
 
 /// Puts a caption and findings around a control. `parts` are the control, and whatever stands
 /// beside it outside its `<label>`.
 pub fn labelled(
-    claim: Option<Claim>,
+    claim: Option<FieldFindings>,
     caption: Caption,
     wide: bool,
     parts: (AnyView, AnyView),
@@ -139,24 +139,24 @@ pub fn labelled(
     let Caption { label, hint, required } = caption;
     let (control, beside) = parts;
     view! {
-        <div class="field" class:wide=wide class:faulty=move || claim.is_some_and(Claim::is_faulty)>
+        <div class="field" class:wide=wide class:faulty=move || claim.is_some_and(FieldFindings::is_faulty)>
             <div class="control">
                 <label><span class:required=required>{label}</span>{control}</label>
                 {beside}
             </div>
             {(!hint.is_empty()).then(|| view! { <p class="hint">{hint}</p> })}
-            {claim.map(Claim::view)}
+            {claim.map(FieldFindings::view)}
         </div>
     }
     .into_any()
 }
 
 /// A labelled control that belongs to no single field, and so shows no findings.
-pub fn unclaimed(label: &str, control: AnyView) -> AnyView {
+pub fn plain_field(label: &str, control: AnyView) -> AnyView {
     labelled(None, Caption::new(label), false, (control, ().into_any()))
 }
 
-pub fn framed(spot: Spot, caption: Caption, content: AnyView) -> AnyView {
+pub fn framed(lens: Lens, caption: Caption, content: AnyView) -> AnyView {
     let Caption { label, hint, required } = caption;
     let legend =
         (!label.is_empty()).then(|| view! { <legend class:required=required>{label}</legend> });
@@ -165,7 +165,7 @@ pub fn framed(spot: Spot, caption: Caption, content: AnyView) -> AnyView {
             {legend}
             {(!hint.is_empty()).then(|| view! { <p class="hint">{hint}</p> })}
             {content}
-            {spot.claim().view()}
+            {lens.claim().view()}
         </fieldset>
     }
     .into_any()
@@ -176,17 +176,17 @@ pub fn grid(fields: Vec<AnyView>) -> AnyView {
 }
 
 /// Optional fields, each hidden behind a button until it is asked for or has a value.
-pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
-    let one = |tucked: Member| {
-        let spot = parent.child(&tucked.key);
+pub fn optional_fields(parent: Lens, members: Vec<Member>) -> AnyView {
+    let one = |optional: Member| {
+        let lens = parent.child(&optional.key);
         let asked = RwSignal::new(false);
         let open = Memo::new(move |was: Option<&bool>| {
-            was == Some(&true) || asked.get() || !spot.with(is_blank)
+            was == Some(&true) || asked.get() || !lens.with(is_blank)
         });
-        let label = format!("+ {}", tucked.label);
+        let label = format!("+ {}", optional.label);
         let opener =
             move || (!open.get()).then(|| button(label.clone(), "add", move || asked.set(true)));
-        let field = move || open.get().then(|| untrack(|| member(parent, &tucked)));
+        let field = move || open.get().then(|| untrack(|| member(parent, &optional)));
         (field.into_any(), opener.into_any())
     };
     let (fields, openers): (Vec<_>, Vec<_>) = members.into_iter().map(one).unzip();
@@ -194,32 +194,34 @@ pub fn tucked(parent: Spot, members: Vec<Member>) -> AnyView {
 }
 
 /// A choice from one of the game's lists. If that list is empty, any text may be typed.
-pub fn listed(spot: Spot, source: Source) -> AnyView {
-    let choices = Memo::new(move |_| spot.editor.choices(source));
+pub fn listed(lens: Lens, source: Source) -> AnyView {
+    let choices = Memo::new(move |_| lens.editor.choices(source));
     let is_open = Memo::new(move |_| choices.read().is_empty());
     let draw = move || match is_open.get() {
-        true => untrack(|| input(spot.typed(text, words), "text", String::new())),
-        false => untrack(|| controls::choice(spot, choices.into(), text)),
+        true => untrack(|| input(lens.typed(text, words), "text", String::new())),
+        false => untrack(|| controls::choice(lens, choices.into(), text)),
     };
     draw.into_any()
 }
 
-fn tiers(spot: Spot) -> AnyView {
-    let editor = spot.editor;
+fn tiers(lens: Lens) -> AnyView {
+    let editor = lens.editor;
     let xp_per_tier = Memo::new(move |_| editor.work.read().value["spec"]["xpPerTier"].as_u64());
     let findings = Signal::derive(move || {
-        let remarks = editor.remarks.get().into_iter().map(|(_, remark)| remark);
-        let own = remarks
-            .filter(|remark| remark.is_own && is_within(&remark.finding.path, "/spec/tiers"));
-        own.map(|remark| remark.finding).collect()
+        let form_findings =
+            editor.form_findings.get().into_iter().map(|(_, form_finding)| form_finding);
+        let own = form_findings.filter(|form_finding| {
+            form_finding.is_own && is_within(&form_finding.finding.path, "/spec/tiers")
+        });
+        own.map(|form_finding| form_finding.finding).collect()
     });
-    let on_change = Callback::new(move |tiers| spot.set(tiers));
-    view! { <PassGrid tiers=spot.memo().into() xp_per_tier=xp_per_tier.into() findings on_change /> }
+    let on_change = Callback::new(move |tiers| lens.set(tiers));
+    view! { <PassGrid tiers=lens.memo().into() xp_per_tier=xp_per_tier.into() findings on_change /> }
         .into_any()
 }
 
-fn config_value(spot: Spot) -> AnyView {
-    let editor = spot.editor;
+fn config_value(lens: Lens) -> AnyView {
+    let editor = lens.editor;
     let of_type = Memo::new(move |_| text(&editor.work.read().value["spec"]["type"]));
     let schema = Remote::new(move || {
         let reference = format!("configType/{}", of_type.get());
@@ -235,18 +237,18 @@ fn config_value(spot: Spot) -> AnyView {
             return view! { <p class="muted wide">"Choose a type to get its form."</p> }.into_any();
         }
         let shape = Shape::of_config(&schema);
-        if editor.is_new && is_blank(&spot.peek()) && spot.peek() != shape.blank() {
-            spot.set(shape.blank());
+        if editor.is_new && is_blank(&lens.peek()) && lens.peek() != shape.blank() {
+            lens.set(shape.blank());
         }
-        let mut answered = spot.peek();
+        let mut answered = lens.peek();
         shape.answer_required_flags(&mut answered);
-        if answered != spot.peek() {
-            spot.set(answered);
+        if answered != lens.peek() {
+            lens.set(answered);
         }
         let label = if shape.members().is_empty() { "Entries" } else { "" };
         let caption =
-            Caption::new(if shape.is_wide() { label } else { "Value" }).hinting(&shape.hint);
-        field(spot, shape, caption)
+            Caption::new(if shape.is_wide() { label } else { "Value" }).with_hint(&shape.hint);
+        field(lens, shape, caption)
     };
     let ready = move |schema: Signal<Value>| {
         move || {

@@ -12,14 +12,14 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::controls::{button, currencies, input};
-use super::field::{Caption, field, grid, labelled, member, tucked};
-use super::saving::{Outcome, Saving, Shelf, has_arrived};
-use super::spot::Spot;
+use super::field::{Caption, field, grid, labelled, member, optional_fields};
+use super::lens::Lens;
+use super::saving::{Autosave, Outcome, Saving, has_arrived};
 use super::state::Editor;
 use super::{collections, follow_name, notices, preview};
 use crate::address::Address;
 use crate::editing::typed::{text, words};
-use crate::editing::{Shape, Work};
+use crate::editing::{Shape, WorkingCopy};
 use crate::ui::frame::use_draft;
 use crate::ui::parts::{Card, ProblemNotice, use_go};
 use crate::ui::requests::Submission;
@@ -27,7 +27,7 @@ use crate::ui::requests::Submission;
 /// The fields of a manifest that have a fixed place in the form. The rest go under "More".
 const PLACED: [&str; 6] = ["kind", "id", "name", "description", "spec", "schedule"];
 
-pub struct Subject {
+pub struct FormSetup {
     pub kind: Kind,
     pub shape: Arc<Shape>,
     /// The manifest that the form starts from.
@@ -36,20 +36,20 @@ pub struct Subject {
     pub latest: Option<Signal<Option<Value>>>,
     /// The change to save to, where that is not the user's draft.
     pub target: Option<ChangeId>,
-    pub shelf: Shelf,
+    pub autosave: Autosave,
 }
 
-pub fn form(subject: Subject) -> AnyView {
-    let Subject { kind, shape, manifest, latest, target, shelf } = subject;
+pub fn form(setup: FormSetup) -> AnyView {
+    let FormSetup { kind, shape, manifest, latest, target, autosave } = setup;
     let draft = use_draft();
-    let shelved = shelf.take_down();
-    let restored = RwSignal::new(shelved.is_some());
+    let autosaved = autosave.restore();
+    let restored = RwSignal::new(autosaved.is_some());
     let change = Signal::derive(move || target.or_else(|| draft.id()));
-    let work = shelved.unwrap_or(Work::on(manifest));
-    let editor = Editor::new(kind, latest.is_none(), change, work, shelf.unanswered());
+    let work = autosaved.unwrap_or(WorkingCopy::on(manifest));
+    let editor = Editor::new(kind, latest.is_none(), change, work, autosave.unanswered());
     let submission = Submission::new();
     let work = editor.work;
-    let root = Spot::root(editor);
+    let root = Lens::root(editor);
     let taken = RwSignal::new(Vec::new());
     Effect::new(move || {
         let theirs = latest.and_then(|latest| latest.get());
@@ -61,7 +61,7 @@ pub fn form(subject: Subject) -> AnyView {
                 editor.unanswered.set(None);
                 return submission.dismiss();
             }
-            let merged = work.write().catch_up(&theirs);
+            let merged = work.write().merge_theirs(&theirs);
             taken.set(merged);
         }
     });
@@ -72,18 +72,18 @@ pub fn form(subject: Subject) -> AnyView {
         {
             let _ = field.blur();
         }
-        shelf.keep(&work.read_untracked());
+        autosave.store(&work.read_untracked());
     });
     on_cleanup(move || leaving.remove());
     let restored_notice = move || {
-        let said = "Your unsaved work from earlier is back.";
-        restored.get().then(|| view! { <p class="notice info" role="status">{said}</p> })
+        let message = "Your unsaved work from earlier is back.";
+        restored.get().then(|| view! { <p class="notice info" role="status">{message}</p> })
     };
     let settled = Callback::new(move |()| {
         restored.set(false);
         taken.set(Vec::new());
     });
-    let (submit, bar) = save_bar(editor, target, shelf, submission, settled);
+    let (submit, bar) = save_bar(editor, target, autosave, submission, settled);
     let on_submit = move |event: SubmitEvent| {
         event.prevent_default();
         submit.run(());
@@ -100,15 +100,15 @@ pub fn form(subject: Subject) -> AnyView {
     .into_any()
 }
 
-fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
+fn cards(root: Lens, shape: &Shape) -> Vec<AnyView> {
     let named = |key| shape.members().iter().find(|member| member.key == key);
     let card = |title: &str, content: AnyView| view! { <Card title>{content}</Card> }.into_any();
     let mut what = identity(root);
     what.extend(named("description").map(|description| member(root, description)));
     let mut cards = vec![card("What", grid(what))];
     if let Some(spec) = named("spec") {
-        let spot = if spec.required { root.child("spec").kept() } else { root.child("spec") };
-        let fields = (collections::group(spot, spec.shape.members()), spot.claim().view());
+        let lens = if spec.required { root.child("spec").kept() } else { root.child("spec") };
+        let fields = (collections::group(lens, spec.shape.members()), lens.claim().view());
         cards.push(card("Details", fields.into_any()));
     }
     // The settings apply to everyone at all times, so their form hides these fields unless they are
@@ -126,11 +126,11 @@ fn cards(root: Spot, shape: &Shape) -> Vec<AnyView> {
         .members()
         .iter()
         .filter(|member| !PLACED.contains(&&*member.key) && applies(&member.key));
-    cards.push(card("More", tucked(root, rest.cloned().collect())));
+    cards.push(card("More", optional_fields(root, rest.cloned().collect())));
     cards
 }
 
-fn identity(root: Spot) -> Vec<AnyView> {
+fn identity(root: Lens) -> Vec<AnyView> {
     let name = root.child("name");
     let id = root.child("id");
     let typed_name = name.typed(text, words);
@@ -141,9 +141,9 @@ fn identity(root: Spot) -> Vec<AnyView> {
     } else {
         (typed_name, view! { <input readonly prop:value=typed_id.get /> }.into_any())
     };
-    let one = |spot: Spot, label, hint, control| {
-        let caption = Caption { required: true, ..Caption::new(label).hinting(hint) };
-        labelled(Some(spot.claim()), caption, false, (control, ().into_any()))
+    let one = |lens: Lens, label, hint, control| {
+        let caption = Caption { required: true, ..Caption::new(label).with_hint(hint) };
+        labelled(Some(lens.claim()), caption, false, (control, ().into_any()))
     };
     vec![
         one(
@@ -161,22 +161,22 @@ fn identity(root: Spot) -> Vec<AnyView> {
 fn save_bar(
     editor: Editor,
     target: Option<ChangeId>,
-    shelf: Shelf,
+    autosave: Autosave,
     submission: Submission,
     settled: Callback<()>,
 ) -> (Callback<()>, AnyView) {
     let Editor { here, work, is_new, uploading, unanswered, .. } = editor;
     let draft = use_draft();
     let go = use_go();
-    let said = RwSignal::new("");
-    let is_shelved = RwSignal::new(true);
+    let message = RwSignal::new("");
+    let is_autosaved = RwSignal::new(true);
     let reviewing = StoredValue::new(false);
     let unsaved = Memo::new(move |_| work.read().is_unsaved());
-    Effect::new(move || is_shelved.set(shelf.keep(&work.read())));
-    Effect::new(move || shelf.keep_unanswered(unanswered.read().as_ref()));
+    Effect::new(move || is_autosaved.set(autosave.store(&work.read())));
+    Effect::new(move || autosave.store_unanswered(unanswered.read().as_ref()));
     Effect::new(move || {
         work.track();
-        said.set("");
+        message.set("");
     });
     // A new manifest can be read only through the draft, which this save may have just opened.
     let created = RwSignal::new(None);
@@ -184,14 +184,14 @@ fn save_bar(
         if let Some((_, reference)) = created.get().filter(|(id, _)| draft.id() == Some(*id))
             && !uploading.get()
         {
-            shelf.keep(&work.read_untracked());
+            autosave.store(&work.read_untracked());
             go.run(here.link(&Address::Edit(reference)));
         }
     });
     let obstacle = Memo::new(move |_| {
         let clash = "Choose between your edit and your colleague’s first.";
         let upload = "A picture is still being uploaded. Save when it shows.";
-        (here.lacking(Permission::Edit))
+        (here.missing_role(Permission::Edit))
             .or_else(|| (!work.read().clashes.is_empty()).then(|| clash.into()))
             .or_else(|| uploading.get().then(|| upload.into()))
     });
@@ -203,7 +203,7 @@ fn save_bar(
         if !is_new && !sent.is_unsaved() {
             match change.filter(|_| review) {
                 Some(change) => go.run(here.link(&Address::Change(change))),
-                None => said.set("Nothing has changed."),
+                None => message.set("Nothing has changed."),
             }
             return;
         }
@@ -212,18 +212,18 @@ fn save_bar(
         let saving =
             Saving { environment: here.id(), draft, target, is_new, work: sent, unanswered };
         submission.send(saving.send(), move |outcome| match outcome {
-            Outcome::Unfinished => said.set("Not saved. Mend what is marked, and try again."),
-            Outcome::Behind => said.set("Not saved. Look at what your colleague changed first."),
+            Outcome::Invalid => message.set("Not saved. Mend what is marked, and try again."),
+            Outcome::Stale => message.set("Not saved. Look at what your colleague changed first."),
             Outcome::Saved(change, reference) => {
                 if is_new {
                     // What was typed meanwhile is kept, but the id is fixed from now on.
                     work.write().value["id"] = value["id"].clone();
-                    shelf.move_to(&reference);
+                    autosave.move_to(&reference);
                 } else {
                     unanswered.set(None);
                 }
                 work.write().base = value;
-                shelf.keep(&work.read_untracked());
+                autosave.store(&work.read_untracked());
                 settled.run(());
                 if review && !uploading.get_untracked() {
                     go.run(here.link(&Address::Change(change.summary.id)));
@@ -233,21 +233,21 @@ fn save_bar(
             }
         });
     };
-    let status = move || match (obstacle.get(), said.get()) {
+    let status = move || match (obstacle.get(), message.get()) {
         (Some(obstacle), _) => obstacle,
         _ if submission.is_pending() => "Saving…".into(),
         (_, "") if !unsaved.get() && is_new => "Nothing is live until it is published.".into(),
         (_, "") if !unsaved.get() => "Everything is saved.".into(),
-        (_, "") if is_shelved.get() => {
+        (_, "") if is_autosaved.get() => {
             "Unsaved. This browser keeps it until you save or discard it.".into()
         }
         (_, "") => "Unsaved, and this browser cannot keep it past a reload.".into(),
-        (_, said) => said.into(),
+        (_, message) => message.into(),
     };
     let discard = move || {
         unsaved.get().then(|| {
             button("Discard".into(), "", move || {
-                work.update(|work| *work = Work::on(work.base.clone()));
+                work.update(|work| *work = WorkingCopy::on(work.base.clone()));
                 editor.tried.set(false);
                 settled.run(());
             })

@@ -6,6 +6,7 @@ mod controls;
 mod definition;
 mod field;
 mod form;
+mod lens;
 mod notices;
 mod pages;
 mod picker;
@@ -14,7 +15,6 @@ mod recurrence;
 mod remedies;
 mod saving;
 mod schedule;
-mod spot;
 mod state;
 
 use leptos::prelude::*;

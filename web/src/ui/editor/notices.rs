@@ -9,7 +9,7 @@ use super::controls::button;
 use super::remedies::remedies;
 use super::state::Editor;
 use crate::changes::{Words, field_name, sentence};
-use crate::editing::{Clash, Remark, pointer};
+use crate::editing::{Clash, FormFinding, pointer};
 use crate::ui::catalogue::Names;
 use crate::ui::parts::Card;
 
@@ -27,9 +27,9 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
         view! { <li><strong>{field_name(&path)}</strong> " is now " {now}</li> }
     };
     let clash = move |Clash { path, theirs }| {
-        let settle = |label: &str, take_theirs| {
+        let resolve_clash = |label: &str, take_theirs| {
             let path = path.clone();
-            button(label.into(), "", move || work.write().settle(&path, take_theirs))
+            button(label.into(), "", move || work.write().resolve_clash(&path, take_theirs))
         };
         let own = path.clone();
         let name = field_name(&path);
@@ -39,7 +39,7 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
                 <p>"You both changed " <strong>{name}</strong> "."</p>
                 <p>"Theirs: " {in_words(editor, &path, &theirs)}</p>
                 <p>"Yours: " {mine}</p>
-                <div class="buttons">{settle("Keep mine", false)} {settle("Use theirs", true)}</div>
+                <div class="buttons">{resolve_clash("Keep mine", false)} {resolve_clash("Use theirs", true)}</div>
             </li>
         }
     };
@@ -63,10 +63,11 @@ pub fn colleague(editor: Editor, taken: RwSignal<Vec<String>>) -> AnyView {
 /// that fix them.
 pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> AnyView {
     let names = Names::load(true, move || {
-        let others = editor.remarks.get().into_iter().filter(|(_, remark)| !remark.is_own);
-        others.filter_map(|(_, remark)| remark.finding.reference).collect()
+        let others =
+            editor.form_findings.get().into_iter().filter(|(_, form_finding)| !form_finding.is_own);
+        others.filter_map(|(_, form_finding)| form_finding.finding.reference).collect()
     });
-    let line = move |Remark { finding, is_own, .. }: Remark| {
+    let line = move |FormFinding { finding, is_own, .. }: FormFinding| {
         let about = match (&finding.reference, is_own) {
             (Some(other), false) => names.name(other),
             _ => field_name(&finding.path),
@@ -75,32 +76,35 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         view! { <li><strong>{about}</strong> <p class=class>{sentence(&finding.message)}</p></li> }
     };
     let content = move || {
-        let mut gaps = Vec::new();
+        let mut unfilled = Vec::new();
         let mut marked = 0;
         let mut rest = Vec::new();
-        for (place, remark) in editor.remarks.get() {
+        for (place, form_finding) in editor.form_findings.get() {
             match place {
-                _ if remark.is_gap => gaps.push(field_name(&remark.finding.path)),
+                _ if form_finding.is_unfilled => {
+                    unfilled.push(field_name(&form_finding.finding.path))
+                }
                 Some(_) => marked += 1,
-                None => rest.push(remark),
+                None => rest.push(form_finding),
             }
         }
-        gaps.dedup();
-        let mut said = Vec::new();
-        if !gaps.is_empty() {
-            said.push(format!("Still to fill in: {}.", listed(gaps, "and")));
+        unfilled.dedup();
+        let mut sentences = Vec::new();
+        if !unfilled.is_empty() {
+            sentences.push(format!("Still to fill in: {}.", listed(unfilled, "and")));
         }
         if marked > 0 {
-            said.push(format!("{} marked in the form.", counted(marked, "finding")));
+            sentences.push(format!("{} marked in the form.", counted(marked, "finding")));
         }
         if editor.findings.problem().is_some() {
-            said.push("The checks cannot be run just now.".into());
-        } else if said.is_empty() && rest.is_empty() {
+            sentences.push("The checks cannot be run just now.".into());
+        } else if sentences.is_empty() && rest.is_empty() {
             let is_known = editor.findings.with(|_| ()).is_some();
-            said.push(if is_known { "The checks find nothing wrong." } else { "Checking…" }.into());
+            sentences
+                .push(if is_known { "The checks find nothing wrong." } else { "Checking…" }.into());
         }
         view! {
-            <p class="muted">{said.join(" ")}</p>
+            <p class="muted">{sentences.join(" ")}</p>
             <ul class="ruled">{rest.into_iter().map(line).collect_view()}</ul>
         }
     };

@@ -8,8 +8,8 @@ use leptos_router::params::ParamsMap;
 use manifests::{Kind, Ref};
 use serde_json::Value;
 
-use super::form::{Subject, form};
-use super::saving::Shelf;
+use super::form::{FormSetup, form};
+use super::saving::Autosave;
 use crate::editing::schedule::{Repeat, drawn};
 use crate::editing::typed::text;
 use crate::editing::{Shape, id_from};
@@ -80,7 +80,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
     let clock = use_clock();
     let model = query.get("copy").and_then(|id| Some(Ref { kind, id: id.parse().ok()? }));
     let remote = read(kind, model, None);
-    let shelf = Shelf::new(&format!("new/{kind}{}", query.to_query_string()));
+    let autosave = Autosave::new(&format!("new/{kind}{}", query.to_query_string()));
     let content = move |reading: Signal<Reading>| {
         let Reading { schema, mut manifest, .. } = reading.get();
         let shape = Shape::of_kind(kind, &schema);
@@ -88,7 +88,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
         let schedule = match query.get("start") {
             Some(start) => drawn(&start, query.get("end").as_deref(), &zone),
             None if manifest.is_null() => {
-                Repeat::usual_for(kind).recast(&Value::Null, &zone, clock.today())
+                Repeat::usual_for(kind).convert(&Value::Null, &zone, clock.today())
             }
             None => Value::Null,
         };
@@ -110,7 +110,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
             manifest["schedule"] = schedule;
         }
         let about = view! { <p class="muted">{shape.hint.clone()}</p> };
-        (about, form(Subject { kind, shape, manifest, latest: None, target: None, shelf }))
+        (about, form(FormSetup { kind, shape, manifest, latest: None, target: None, autosave }))
             .into_any()
     };
     view! { <Heading title=new_label(kind) /> <Ready remote children=content /> }.into_any()
@@ -119,8 +119,9 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
 fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
     let kind = reference.kind;
     let draft = use_draft();
-    let shelf =
-        Shelf::new(&target.map_or(reference.to_string(), |change| format!("{reference}@{change}")));
+    let autosave = Autosave::new(
+        &target.map_or(reference.to_string(), |change| format!("{reference}@{change}")),
+    );
     let remote = read(kind, Some(reference), target);
     // Just after a save, a reading may predate the save, or lack the draft that the save opened.
     // Such a reading is ignored.
@@ -139,20 +140,20 @@ fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
         let shape = Shape::of_kind(kind, &schema);
         view! {
             <Heading title aside=move || view! { <span class="badge">{kind.label()}</span> } />
-            {target.map(recall_warning)}
-            {form(Subject { kind, shape, manifest, latest: Some(latest), target, shelf })}
+            {target.map(back_to_draft_warning)}
+            {form(FormSetup { kind, shape, manifest, latest: Some(latest), target, autosave })}
         }
         .into_any()
     };
     view! { <Ready remote children=content /> }.into_any()
 }
 
-fn recall_warning(id: ChangeId) -> AnyView {
+fn back_to_draft_warning(id: ChangeId) -> AnyView {
     let change = Remote::new(move || requests::change(id));
     let warning = move || {
-        let said = format!("Saving returns change {id} to draft, and voids its approvals.");
+        let message = format!("Saving returns change {id} to draft, and voids its approvals.");
         let is_submitted = change.with(|change| change.summary.state != ChangeState::Draft)?;
-        is_submitted.then(|| view! { <p class="notice caution">{said}</p> })
+        is_submitted.then(|| view! { <p class="notice caution">{message}</p> })
     };
     warning.into_any()
 }

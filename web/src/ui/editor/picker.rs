@@ -11,7 +11,7 @@ use serde_json::Value;
 use web_sys::KeyboardEvent;
 
 use super::controls::button;
-use super::spot::Spot;
+use super::lens::Lens;
 use super::state::{Editor, filter, look_up};
 use crate::editing::typed::text;
 use crate::ui::requests::{self, Remote};
@@ -20,11 +20,11 @@ const SHOWN: usize = 8;
 
 /// Returns the search box and its list of matches. If `bare`, the choice is written as an id, and
 /// not as a ref.
-pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) {
+pub fn picker(lens: Lens, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) {
     static PICKERS: AtomicUsize = AtomicUsize::new(0);
-    let editor = spot.editor;
+    let editor = lens.editor;
     let id = PICKERS.fetch_add(1, Ordering::Relaxed);
-    let held = Memo::new(move |_| match (spot.with(text), kind) {
+    let held = Memo::new(move |_| match (lens.with(text), kind) {
         (id, Some(kind)) if bare && !id.is_empty() => format!("{kind}/{id}"),
         (reference, _) => reference,
     });
@@ -44,7 +44,7 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
     });
     let pick = move |picked: &ManifestView| {
         editor.names.write().insert(picked.reference.to_string(), picked.manifest.name.clone());
-        spot.set(
+        lens.set(
             if bare { picked.reference.id.to_string() } else { picked.reference.to_string() }
                 .into(),
         );
@@ -124,12 +124,12 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
         search.read().as_ref()?;
         let options = found.get().unwrap_or_default();
         if options.is_empty() {
-            let said = match found.problem() {
+            let message = match found.problem() {
                 Some(problem) => problem.detail,
                 None if found.is_reading() => "Searching…".into(),
                 None => "Nothing matches.".into(),
             };
-            return Some(view! { <p class="options" role="status">{said}</p> }.into_any());
+            return Some(view! { <p class="options" role="status">{message}</p> }.into_any());
         }
         let options = options.into_iter().enumerate().map(option).collect_view();
         let list = view! { <ul class="options" id=format!("picker-{id}") role="listbox" aria-label="Matches">{options}</ul> };
@@ -137,8 +137,8 @@ pub fn picker(spot: Spot, kind: Option<Kind>, bare: bool) -> (AnyView, AnyView) 
     };
     let clear = move || {
         let label = format!("Clear {}", name.get());
-        let is_clearable = !held.read().is_empty() && !spot.is_kept();
-        is_clearable.then(|| button(label, "cross inset", move || spot.set(Value::Null)))
+        let is_clearable = !held.read().is_empty() && !lens.is_kept();
+        is_clearable.then(|| button(label, "cross inset", move || lens.set(Value::Null)))
     };
     (input.into_any(), (clear, list).into_any())
 }

@@ -9,14 +9,14 @@ use manifests::{Severity, Window};
 use serde_json::{Value, json};
 
 use super::controls::button;
-use super::field::unclaimed;
-use super::spot::Spot;
-use super::state::judge;
+use super::field::plain_field;
+use super::lens::Lens;
+use super::state::check_manifest;
 use crate::changes::sentence;
 use crate::editing::recurrence::{civil, written};
 use crate::editing::schedule::Repeat;
 use crate::editing::typed::text;
-use crate::time::stretch;
+use crate::time::format_range;
 use crate::ui::clock::{ZoneOptions, now, use_clock, wall_clock};
 use crate::ui::parts::Card;
 use crate::ui::requests::{self, Remote};
@@ -36,7 +36,7 @@ async fn load(
     if schedule.is_null() {
         return Ok(None);
     }
-    let findings = judge(environment.clone(), change, alone, false).await?;
+    let findings = check_manifest(environment.clone(), change, alone, false).await?;
     let is_invalid = findings
         .iter()
         .any(|finding| finding.severity == Severity::Error && finding.path.contains("/schedule"));
@@ -57,8 +57,8 @@ async fn load(
     requests::preview(&request, SHOWN).await.map(Some)
 }
 
-pub fn preview(spot: Spot) -> AnyView {
-    let editor = spot.editor;
+pub fn preview(lens: Lens) -> AnyView {
+    let editor = lens.editor;
     let clock = use_clock();
     let schedule = Memo::new(move |_| editor.settled.read()["schedule"].clone());
     let preview = Remote::new(move || load(editor.here.id(), editor.change.get(), schedule.get()));
@@ -90,7 +90,7 @@ pub fn preview(spot: Spot) -> AnyView {
                 .is_empty()
                 .then(|| view! { <p class="notice caution">"It has no window to come."</p> });
             let windows: Vec<_> =
-                windows.items.iter().map(|listed| window(spot, listed, &zones.read())).collect();
+                windows.items.iter().map(|listed| window(lens, listed, &zones.read())).collect();
             view! {
                 <p role="status"><strong>{sentence(&when)}</strong></p>
                 <ul class="ruled">{windows}</ul>
@@ -104,18 +104,18 @@ pub fn preview(spot: Spot) -> AnyView {
         let choose = move |event| other.set(event_target_value(&event));
         let choice =
             view! { <select on:change=choose><ZoneOptions chosen=other.into() /></select> };
-        view! { <Card title="Next windows">{content} {unclaimed("Also show in", choice.into_any())}</Card> }
+        view! { <Card title="Next windows">{content} {plain_field("Also show in", choice.into_any())}</Card> }
     };
     (move || is_scheduled.get().then(|| untrack(card))).into_any()
 }
 
-fn window(schedule: Spot, window: &Window, zones: &[ZoneName]) -> AnyView {
+fn window(schedule: Lens, window: &Window, zones: &[ZoneName]) -> AnyView {
     let extent = &window.extent;
     let shown = if extent.is_local() { &zones[..1] } else { zones };
     let line = |zone: &ZoneName| {
         let (start, end) = wall_clock(zone.clone()).edges(extent);
         let zone = if extent.is_local() { "Local time".into() } else { zone.city() };
-        view! { <p class="zoned"><span>{zone}</span> <span>{stretch(start, end)}</span></p> }
+        view! { <p class="zoned"><span>{zone}</span> <span>{format_range(start, end)}</span></p> }
     };
     let held = schedule.peek();
     let key = Value::from(window.key.to_string());
@@ -129,7 +129,7 @@ fn window(schedule: Spot, window: &Window, zones: &[ZoneName]) -> AnyView {
         let moved = json!({ "key": key, "start": written(start), "end": written(end) });
         let except = schedule.child("except");
         let all_moved = schedule.child("moved");
-        let add = |label: &str, list: Spot, item: Value| {
+        let add = |label: &str, list: Lens, item: Value| {
             button(label.into(), "quiet", move || {
                 if !list.peek().as_array().is_some_and(|all| all.contains(&item)) {
                     list.push(item.clone());

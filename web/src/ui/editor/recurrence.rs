@@ -6,8 +6,8 @@ use chrono::{NaiveDate, NaiveTime, Weekday};
 use leptos::prelude::*;
 
 use super::controls::{select, strict_input, tick};
-use super::field::{Caption, labelled, unclaimed};
-use super::spot::Spot;
+use super::field::{Caption, labelled, plain_field};
+use super::lens::Lens;
 use crate::editing::recurrence::{Days, Recurrence, WEEKDAYS, civil, written};
 use crate::editing::schedule::Repeat;
 use crate::ui::clock::{Clock, use_clock};
@@ -20,7 +20,7 @@ const ORDINALS: [(i8, &str); 5] =
 
 #[derive(Clone, Copy)]
 struct Series {
-    schedule: Spot,
+    schedule: Lens,
     held: Memo<Option<Recurrence>>,
     clock: Clock,
 }
@@ -46,7 +46,7 @@ impl Series {
     }
 }
 
-pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
+pub fn fields(schedule: Lens, repeat: Repeat) -> Vec<AnyView> {
     let held = Memo::new(move |_| schedule.with(Recurrence::read));
     let series = Series { schedule, held, clock: use_clock() };
     let (days, unit) = match repeat {
@@ -78,14 +78,14 @@ pub fn fields(schedule: Spot, repeat: Repeat) -> Vec<AnyView> {
         days,
         labelled(None, Caption::new("Every"), false, every),
         (move || is_counted.get().then(|| untrack(|| first_day(schedule)))).into_any(),
-        unclaimed(
+        plain_field(
             "Starts at",
             strict_input(time, "time", |typed| !typed.is_empty(), "Enter a time."),
         ),
     ]
 }
 
-fn first_day(schedule: Spot) -> AnyView {
+fn first_day(schedule: Lens) -> AnyView {
     let start = schedule.child("start");
     let day = Memo::new(move |_| {
         start.with(civil).map(|start| start.date().to_string()).unwrap_or_default()
@@ -137,5 +137,5 @@ fn day_of_month(series: Series) -> AnyView {
             days.map(|(day, name)| (format!("{nth} {day}"), format!("The {ordinal} {name}"))),
         );
     }
-    unclaimed("On", select(day, options, None))
+    plain_field("On", select(day, options, None))
 }

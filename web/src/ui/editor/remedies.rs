@@ -18,8 +18,8 @@ use crate::ui::requests::{self, Submission};
 pub fn remedies(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> AnyView {
     let submission = Submission::new();
     let buttons = match editor.kind {
-        Kind::Rotation => retiring(editor, target, save, submission),
-        Kind::Ladder if !editor.is_new => keeping_ranks(editor, submission),
+        Kind::Rotation => retire_button(editor, target, save, submission),
+        Kind::Ladder if !editor.is_new => keep_ranks_buttons(editor, submission),
         _ => return ().into_any(),
     };
     let problem = move || submission.problem().map(|problem| view! { <ProblemNotice problem /> });
@@ -28,7 +28,7 @@ pub fn remedies(editor: Editor, target: Option<ChangeId>, save: Callback<()>) ->
 
 /// The button that removes the manifests which the rotation no longer holds. It then saves the
 /// rotation, which must stop naming them.
-fn retiring(
+fn retire_button(
     editor: Editor,
     target: Option<ChangeId>,
     save: Callback<()>,
@@ -56,10 +56,11 @@ fn retiring(
     offer.into_any()
 }
 
-fn keeping_ranks(editor: Editor, submission: Submission) -> AnyView {
+fn keep_ranks_buttons(editor: Editor, submission: Submission) -> AnyView {
     let offers = Memo::new(move |_| {
-        let own = editor.remarks.get().into_iter().filter(|(_, remark)| remark.is_own);
-        ranks_to_keep(&own.map(|(_, remark)| remark.finding).collect::<Vec<_>>())
+        let own =
+            editor.form_findings.get().into_iter().filter(|(_, form_finding)| form_finding.is_own);
+        ranks_to_keep(&own.map(|(_, form_finding)| form_finding.finding).collect::<Vec<_>>())
     });
     let offer = move |(label, seasons): (&str, Vec<Ref>)| {
         button(label.into(), "", move || {

@@ -10,10 +10,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::state::{judge, look_up};
+use super::state::{check_manifest, look_up};
 use crate::changes::title;
 use crate::editing::typed::text;
-use crate::editing::{Remark, Work};
+use crate::editing::{FormFinding, WorkingCopy};
 use crate::ui::frame::{Draft, use_here};
 use crate::ui::parts::storage;
 use crate::ui::requests;
@@ -21,26 +21,26 @@ use crate::ui::session::use_staff;
 
 /// The place in the browser's storage for one user's unsaved edit of one manifest.
 #[derive(Clone, Copy)]
-pub struct Shelf {
+pub struct Autosave {
     /// The part of the storage key that names the user and the environment.
     owner: StoredValue<String>,
     subject: StoredValue<String>,
 }
 
-impl Shelf {
+impl Autosave {
     pub fn new(subject: &str) -> Self {
         let user = use_staff().user.get_untracked().id;
         let owner = StoredValue::new(format!("{user}.{}", use_here().id()));
         Self { owner, subject: StoredValue::new(subject.into()) }
     }
 
-    pub fn take_down(self) -> Option<Work> {
+    pub fn restore(self) -> Option<WorkingCopy> {
         self.read("work")
     }
 
     /// Stores the edit if it is unsaved, and otherwise clears it. Returns false if storage is full
     /// or forbidden.
-    pub fn keep(self, work: &Work) -> bool {
+    pub fn store(self, work: &WorkingCopy) -> bool {
         self.write("work", work.is_unsaved().then_some(work))
     }
 
@@ -49,14 +49,14 @@ impl Shelf {
         self.read("sent")
     }
 
-    pub fn keep_unanswered(self, sent: Option<&Value>) {
+    pub fn store_unanswered(self, sent: Option<&Value>) {
         self.write("sent", sent);
     }
 
     /// Switches to the key of the manifest's edit page, once a new manifest has been saved.
     pub fn move_to(self, reference: &Ref) {
-        self.write::<Work>("work", None);
-        self.keep_unanswered(None);
+        self.write::<WorkingCopy>("work", None);
+        self.store_unanswered(None);
         self.subject.set_value(reference.to_string());
     }
 
@@ -85,9 +85,9 @@ pub fn has_arrived(sent: Option<&Value>, latest: &Value) -> bool {
 pub enum Outcome {
     Saved(Box<ChangeView>, Ref),
     /// The form's value cannot be read as a manifest yet. The findings say why.
-    Unfinished,
+    Invalid,
     /// A colleague saved first, and the user must see that edit before writing over it.
-    Behind,
+    Stale,
 }
 
 pub struct Saving {
@@ -96,7 +96,7 @@ pub struct Saving {
     /// The change to save to, where that is not the user's draft.
     pub target: Option<ChangeId>,
     pub is_new: bool,
-    pub work: Work,
+    pub work: WorkingCopy,
     /// The manifest that an earlier, unanswered save sent. This save replaces it when it sends its
     /// own.
     pub unanswered: RwSignal<Option<Value>>,
@@ -115,15 +115,16 @@ impl Saving {
         let is_own = latest
             .as_ref()
             .is_some_and(|latest| has_arrived(earlier.as_ref(), latest.manifest.json()));
-        let findings = judge(environment, change, work.value.clone(), is_new && !is_own).await?;
-        let is_readable = !findings.iter().any(Remark::prevents_saving);
+        let findings =
+            check_manifest(environment, change, work.value.clone(), is_new && !is_own).await?;
+        let is_readable = !findings.iter().any(FormFinding::prevents_saving);
         let Some(reference) = written.parse::<Ref>().ok().filter(|_| is_readable) else {
-            return Ok(Outcome::Unfinished);
+            return Ok(Outcome::Invalid);
         };
         let mut amendment = Amendment::default();
         if let Some(latest) = latest {
             if !is_own && work.is_behind(latest.manifest.json()) {
-                return Ok(Outcome::Behind);
+                return Ok(Outcome::Stale);
             }
             amendment
                 .bases

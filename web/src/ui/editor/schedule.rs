@@ -7,14 +7,14 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use super::controls::select;
-use super::field::{Caption, field, grid, tucked, unclaimed};
+use super::field::{Caption, field, grid, optional_fields, plain_field};
+use super::lens::Lens;
 use super::recurrence;
-use super::spot::Spot;
 use crate::editing::pointer::remove;
 use crate::editing::recurrence::{civil, written};
 use crate::editing::schedule::Repeat;
 use crate::editing::{Control, Member, Shape};
-use crate::timeline::reschedule::retyped;
+use crate::timeline::reschedule::follow_pattern_edit;
 use crate::ui::clock::use_clock;
 use crate::ui::parts::Binding;
 
@@ -31,7 +31,7 @@ const RARE: [(&str, &str); 7] = [
 
 /// One of several ways to write a part of a schedule, such as its end. In a list of these, the last
 /// applies if the schedule has none of the others' fields.
-struct Way {
+struct Alternative {
     label: &'static str,
     /// The field that the schedule has when it is written this way.
     field: &'static str,
@@ -39,30 +39,32 @@ struct Way {
     initial: fn(&Value) -> Value,
 }
 
-pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
+pub fn builder(lens: Lens, types: Vec<(String, Vec<Member>)>) -> AnyView {
     let clock = use_clock();
-    let repeat = Memo::new(move |_| spot.with(Repeat::of));
+    let repeat = Memo::new(move |_| lens.with(Repeat::of));
     // Skipped and moved windows follow the pattern as it is typed.
-    let typed = spot.memo();
+    let typed = lens.memo();
     Effect::new(move |old: Option<Value>| {
         let new = typed.get();
-        let saved = spot.editor.work.with_untracked(|work| work.base["schedule"].clone());
-        let followed = old.and_then(|old| retyped(spot.editor.kind, &saved, &old, &new));
-        followed.inspect(|followed| spot.set(followed.clone())).unwrap_or(new)
+        let saved = lens.editor.work.with_untracked(|work| work.base["schedule"].clone());
+        let followed =
+            old.and_then(|old| follow_pattern_edit(lens.editor.kind, &saved, &old, &new));
+        followed.inspect(|followed| lens.set(followed.clone())).unwrap_or(new)
     });
     // The schedules that the user has switched away from. Switching back restores one.
-    let left = StoredValue::new(Vec::<(Repeat, Value)>::new());
+    let earlier_schedules = StoredValue::new(Vec::<(Repeat, Value)>::new());
     let choice = |(own, label): (Repeat, &'static str)| {
         let choose = move |_| {
-            let old = spot.peek();
-            left.write_value().push((Repeat::of(&old), old.clone()));
-            let earlier = left
+            let old = lens.peek();
+            earlier_schedules.write_value().push((Repeat::of(&old), old.clone()));
+            let earlier = earlier_schedules
                 .read_value()
                 .iter()
                 .rev()
                 .find_map(|(repeat, schedule)| (*repeat == own).then(|| schedule.clone()));
-            let recast = || untrack(|| own.recast(&old, clock.wall().zone.as_str(), clock.today()));
-            spot.set(earlier.unwrap_or_else(recast));
+            let convert =
+                || untrack(|| own.convert(&old, clock.wall().zone.as_str(), clock.today()));
+            lens.set(earlier.unwrap_or_else(convert));
         };
         view! {
             <label class="chip">
@@ -74,12 +76,12 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
     let fields = move || {
         let repeat = repeat.get();
         untrack(|| {
-            let of_type = spot.peek()["type"].clone();
+            let of_type = lens.peek()["type"].clone();
             let members = types
                 .iter()
                 .find(|(name, _)| of_type == *name)
                 .map(|(_, members)| members.as_slice());
-            fields(spot, repeat, members.unwrap_or_default())
+            fields(lens, repeat, members.unwrap_or_default())
         })
     };
     view! {
@@ -87,86 +89,95 @@ pub fn builder(spot: Spot, types: Vec<(String, Vec<Member>)>) -> AnyView {
             {Repeat::OFFERED.into_iter().map(choice).collect_view()}
         </div>
         {fields}
-        {spot.claim().view()}
+        {lens.claim().view()}
     }
     .into_any()
 }
 
-fn fields(spot: Spot, repeat: Repeat, members: &[Member]) -> AnyView {
+fn fields(lens: Lens, repeat: Repeat, members: &[Member]) -> AnyView {
     let known = |key: &str, label: &str| {
         let Some(member) = members.iter().find(|member| member.key == key) else {
             return ().into_any();
         };
         field(
-            spot.child(key),
+            lens.child(key),
             member.shape.clone(),
-            Caption::new(label).hinting(&member.shape.hint),
+            Caption::new(label).with_hint(&member.shape.hint),
         )
     };
     let mut shown = match repeat {
         Repeat::Always => {
-            let said = "It has no windows of its own. It is always available, unless a season or a rotation puts it on the air.";
-            return view! { <p class="muted">{said}</p> }.into_any();
+            let message = "It has no windows of its own. It is always available, unless a season or a rotation puts it on the air.";
+            return view! { <p class="muted">{message}</p> }.into_any();
         }
-        Repeat::Once => vec![known("start", "Starts"), ways(spot, "Ends", ENDS)],
-        Repeat::Daily | Repeat::Weekly | Repeat::Monthly => recurrence::fields(spot, repeat),
+        Repeat::Once => vec![known("start", "Starts"), choose_between(lens, "Ends", ENDS)],
+        Repeat::Daily | Repeat::Weekly | Repeat::Monthly => recurrence::fields(lens, repeat),
         Repeat::Yearly => {
             let day = |key, label| {
-                field(spot.child(key), Shape::plain(Control::MonthDay), Caption::new(label))
+                field(lens.child(key), Shape::plain(Control::MonthDay), Caption::new(label))
             };
             vec![day("first", "First day"), day("last", "Last day")]
         }
         Repeat::Lunar => {
             vec![known("calendar", "Calendar"), known("offsetDays", "Days after New Year")]
         }
-        Repeat::Relative => vec![known("to", "Relative to"), ways(spot, "Starts", RELATIVE_STARTS)],
+        Repeat::Relative => {
+            vec![known("to", "Relative to"), choose_between(lens, "Starts", RELATIVE_STARTS)]
+        }
         Repeat::Custom => {
-            let said = "This pattern is beyond the builder, so it is kept as it is. Choose another above to replace it.";
-            vec![view! { <p class="notice wide">{said}</p> }.into_any()]
+            let message = "This pattern is beyond the builder, so it is kept as it is. Choose another above to replace it.";
+            vec![view! { <p class="notice wide">{message}</p> }.into_any()]
         }
     };
     if repeat != Repeat::Once {
         shown.push(known("duration", "Lasts"));
     }
     shown.push(known("zone", "Time zone"));
-    let bounds = repeat.recurs().then(|| grid(vec![ways(spot, "Runs", BOUNDS)]));
+    let bounds = repeat.recurs().then(|| grid(vec![choose_between(lens, "Runs", BOUNDS)]));
     let rare = RARE.iter().filter_map(|(key, label)| {
         let member = members.iter().find(|member| member.key == *key)?;
         Some(Member { label: (*label).into(), ..member.clone() })
     });
-    (grid(shown), bounds, tucked(spot, rare.collect())).into_any()
+    (grid(shown), bounds, optional_fields(lens, rare.collect())).into_any()
 }
 
-const ENDS: &[Way] = &[
-    Way { label: "After a while", field: "duration", initial: |_| "P3D".into() },
-    Way {
+const ENDS: &[Alternative] = &[
+    Alternative { label: "After a while", field: "duration", initial: |_| "P3D".into() },
+    Alternative {
         label: "At a set time",
         field: "end",
         initial: |schedule| {
             civil(&schedule["start"]).map_or("".into(), |start| written(start + TimeDelta::days(3)))
         },
     },
-    Way { label: "Never", field: "", initial: |_| Value::Null },
+    Alternative { label: "Never", field: "", initial: |_| Value::Null },
 ];
-const RELATIVE_STARTS: &[Way] = &[
-    Way { label: "After it ends", field: "afterEnd", initial: |_| "P1D".into() },
-    Way { label: "On one of its days", field: "startDay", initial: |_| 1.into() },
+const RELATIVE_STARTS: &[Alternative] = &[
+    Alternative { label: "After it ends", field: "afterEnd", initial: |_| "P1D".into() },
+    Alternative { label: "On one of its days", field: "startDay", initial: |_| 1.into() },
 ];
-const BOUNDS: &[Way] = &[
-    Way { label: "During something else", field: "during", initial: |_| "".into() },
-    Way { label: "Between dates", field: "from", initial: |_| Value::Null },
+const BOUNDS: &[Alternative] = &[
+    Alternative { label: "During something else", field: "during", initial: |_| "".into() },
+    Alternative { label: "Between dates", field: "from", initial: |_| Value::Null },
 ];
 
-fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
+fn choose_between(lens: Lens, label: &str, alternatives: &'static [Alternative]) -> AnyView {
     let marker = Memo::new(move |_| {
-        let marked =
-            ways.iter().find(|way| spot.with(|schedule| schedule.get(way.field).is_some()));
-        marked.or(ways.last()).map_or("", |way| way.field)
+        let marked = alternatives
+            .iter()
+            .find(|alternative| lens.with(|schedule| schedule.get(alternative.field).is_some()));
+        marked.or(alternatives.last()).map_or("", |alternative| alternative.field)
     });
     let choose = move |key: String| {
-        spot.edit(|schedule| {
-            let first = ways.iter().find(|way| way.field == key).map(|way| (way.initial)(schedule));
-            for key in ways.iter().map(|way| way.field).chain((key == "during").then_some("until"))
+        lens.edit(|schedule| {
+            let first = alternatives
+                .iter()
+                .find(|alternative| alternative.field == key)
+                .map(|alternative| (alternative.initial)(schedule));
+            for key in alternatives
+                .iter()
+                .map(|alternative| alternative.field)
+                .chain((key == "during").then_some("until"))
             {
                 remove(schedule, &format!("/{key}"), "");
             }
@@ -176,16 +187,19 @@ fn ways(spot: Spot, label: &str, ways: &'static [Way]) -> AnyView {
             }
         });
     };
-    let options = ways.iter().map(|way| (way.field.into(), way.label.into())).collect();
+    let options = alternatives
+        .iter()
+        .map(|alternative| (alternative.field.into(), alternative.label.into()))
+        .collect();
     let choice = select(Binding::new(move || marker.get().into(), choose), options, None);
     let own = move || {
         let key = marker.get();
-        untrack(|| fields_of_way(spot, key))
+        untrack(|| fields_of_alternative(lens, key))
     };
-    (unclaimed(label, choice), own).into_any()
+    (plain_field(label, choice), own).into_any()
 }
 
-fn fields_of_way(schedule: Spot, key: &str) -> AnyView {
+fn fields_of_alternative(schedule: Lens, key: &str) -> AnyView {
     let (control, label) = match key {
         "duration" => (Control::Duration, "Lasts"),
         "end" => (Control::Civil, "Ends at"),
@@ -195,7 +209,7 @@ fn fields_of_way(schedule: Spot, key: &str) -> AnyView {
         "from" => {
             let time: Arc<Shape> = Shape::plain(Control::Civil);
             let from = field(schedule.child("from"), time.clone(), Caption::new("From"));
-            let until = Caption::new("Until").hinting("Leave it empty to go on for good.");
+            let until = Caption::new("Until").with_hint("Leave it empty to go on for good.");
             return (from, field(schedule.child("until"), time, until)).into_any();
         }
         _ => return ().into_any(),

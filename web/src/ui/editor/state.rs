@@ -10,7 +10,7 @@ use manifests::{Finding, Kind};
 use serde_json::Value;
 
 use crate::editing::typed::text;
-use crate::editing::{Remark, Source, Work};
+use crate::editing::{FormFinding, Source, WorkingCopy};
 use crate::ui::catalogue::named;
 use crate::ui::frame::{Here, use_here};
 use crate::ui::requests::{self, Remote};
@@ -25,14 +25,14 @@ pub struct Editor {
     pub is_new: bool,
     /// The change whose manifests the pickers offer and the checks see.
     pub change: Signal<Option<ChangeId>>,
-    pub work: RwSignal<Work>,
+    pub work: RwSignal<WorkingCopy>,
     /// The manifest as it was when typing last paused.
     pub settled: RwSignal<Value>,
     pub findings: Remote<Vec<Finding>>,
     /// Whether the user has tried to save. Until then, empty fields are not marked as errors.
     pub tried: RwSignal<bool>,
     /// Each finding, after the path of the field that shows it, if any does.
-    pub remarks: Memo<Vec<(Option<String>, Remark)>>,
+    pub form_findings: Memo<Vec<(Option<String>, FormFinding)>>,
     /// The paths of the fields on screen.
     pub fields: RwSignal<Vec<String>>,
     /// The names of the manifests that pickers hold, by ref.
@@ -49,7 +49,7 @@ impl Editor {
         kind: Kind,
         is_new: bool,
         change: Signal<Option<ChangeId>>,
-        work: Work,
+        work: WorkingCopy,
         unanswered: Option<Value>,
     ) -> Self {
         let here = use_here();
@@ -70,13 +70,16 @@ impl Editor {
         let findings = Remote::new(move || {
             let manifest = settled.get();
             let needs_free_id = is_new && !shares_id(&manifest, unanswered.read().as_ref());
-            judge(here.id(), change.get(), manifest, needs_free_id)
+            check_manifest(here.id(), change.get(), manifest, needs_free_id)
         });
         let fields = RwSignal::new(Vec::new());
-        let remarks = Memo::new(move |_| {
+        let form_findings = Memo::new(move |_| {
             let found = findings.get().unwrap_or_default().into_iter();
-            let remarks = found.map(|finding| Remark::on(&settled.read_untracked(), finding));
-            remarks.map(|remark| (remark.place(&fields.read()).cloned(), remark)).collect()
+            let form_findings =
+                found.map(|finding| FormFinding::on(&settled.read_untracked(), finding));
+            form_findings
+                .map(|form_finding| (form_finding.shown_at(&fields.read()).cloned(), form_finding))
+                .collect()
         });
         let settings = Remote::new(move || {
             requests::search(&here.id(), &filter(Some(Kind::Settings), "", change.get())).all()
@@ -90,7 +93,7 @@ impl Editor {
             settled,
             findings,
             tried: RwSignal::default(),
-            remarks,
+            form_findings,
             fields,
             names: RwSignal::default(),
             uploading: RwSignal::default(),
@@ -146,7 +149,7 @@ pub fn shares_id(manifest: &Value, other: Option<&Value>) -> bool {
 
 /// The server's findings for a manifest. With `needs_free_id`, an id that is taken is a finding
 /// too, since the server would read the new manifest as an edit of the other.
-pub async fn judge(
+pub async fn check_manifest(
     environment: EnvironmentId,
     change: Option<ChangeId>,
     manifest: Value,

@@ -8,7 +8,7 @@ use manifests::{Severity, counted};
 
 use super::{Here, use_here};
 use crate::address::Address;
-use crate::changes::widened;
+use crate::changes::widened_title;
 use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
@@ -59,7 +59,7 @@ impl Draft {
         // The draft is looked up again, since amending one that was submitted in another tab would
         // take it out of review.
         if let Some(draft) = find(self.here, self.user).await? {
-            let title = amendment.title.clone().or(widened(&draft.title, &title));
+            let title = amendment.title.clone().or(widened_title(&draft.title, &title));
             return requests::amend(draft.id, &Amendment { title, ..amendment }).await;
         }
         let Amendment { put, remove, bases, .. } = amendment;

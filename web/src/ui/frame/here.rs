@@ -4,7 +4,7 @@ use events::access::Permission;
 use leptos::prelude::*;
 
 use crate::address::Address;
-use crate::changes::lacking;
+use crate::changes::missing_role;
 use crate::ui::session::{Staff, use_staff};
 
 /// The current environment, which the URL names, and what the user may do in it. It never changes
@@ -50,8 +50,8 @@ impl Here {
     }
 
     /// A sentence that names the roles with `permission`, or `None` if the user has it.
-    pub fn lacking(self, permission: Permission) -> Option<String> {
-        lacking(&self.staff.user.read().grants, permission, &self.id())
+    pub fn missing_role(self, permission: Permission) -> Option<String> {
+        missing_role(&self.staff.user.read().grants, permission, &self.id())
     }
 
     pub fn game(self) -> Option<GameView> {
@@ -71,7 +71,7 @@ pub fn EditorLink(
     #[prop(optional)] primary: bool,
 ) -> impl IntoView {
     let here = use_here();
-    move || match lacking(&here.staff.user.read().grants, Permission::Edit, &here.id()) {
+    move || match missing_role(&here.staff.user.read().grants, Permission::Edit, &here.id()) {
         Some(reason) => view! { <button disabled title=reason>{label}</button> }.into_any(),
         None => view! { <a class="button" class:primary=primary href=here.link(&to)>{label}</a> }
             .into_any(),

@@ -3,9 +3,9 @@
 mod draft;
 mod focus;
 mod here;
+mod log_poller;
 mod pages;
 mod palette;
-mod pulse;
 mod sidebar;
 mod sign_out;
 mod theme;
@@ -20,7 +20,7 @@ use leptos::html;
 use leptos::prelude::*;
 use leptos_router::components::Outlet;
 use leptos_router::hooks::use_location;
-pub use pulse::Pulse;
+pub use log_poller::LogPoller;
 pub use sign_out::SignOut;
 
 use self::draft::DraftBar;
@@ -45,9 +45,9 @@ pub fn Frame() -> impl IntoView {
             here.environment().is_some() || existed == Some(&true) && may_have_lapsed()
         });
         view! {
-            <Show when=move || exists.get() fallback=|| view! { <Pulse /> <LapseNotice /> <NotFound /> }>
+            <Show when=move || exists.get() fallback=|| view! { <LogPoller /> <LapseNotice /> <NotFound /> }>
                 <Provider value=here>
-                    <Surround />
+                    <Layout />
                 </Provider>
             </Show>
         }
@@ -57,7 +57,7 @@ pub fn Frame() -> impl IntoView {
 }
 
 #[component]
-fn Surround() -> impl IntoView {
+fn Layout() -> impl IntoView {
     let here = use_here();
     let path = use_location().pathname;
     let main = NodeRef::<html::Main>::new();
@@ -88,7 +88,7 @@ fn Surround() -> impl IntoView {
                 <TopBar menu />
                 <Sidebar />
                 <main id="page" class="stack" tabindex="-1" node_ref=main>
-                    <Pulse /> <LapseNotice in_a_new_tab=true /> <ZoneNotices /> <Outlet /> <DraftBar /> {modal.outlet()}
+                    <LogPoller /> <LapseNotice in_a_new_tab=true /> <ZoneNotices /> <Outlet /> <DraftBar /> {modal.outlet()}
                 </main>
             </div>
         </Provider>

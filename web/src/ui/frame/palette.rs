@@ -21,10 +21,10 @@ use crate::ui::session::{Staff, use_staff};
 const MANIFESTS: usize = 12;
 
 #[derive(Clone, PartialEq)]
-struct Entry {
+struct Item {
     label: String,
     /// The category shown beside the label, such as "Page".
-    sort: &'static str,
+    category: &'static str,
     action: Action,
 }
 
@@ -65,7 +65,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let path = use_location().pathname;
     let theme = expect_context::<ThemeChoice>();
     let typed = RwSignal::<String>::default();
-    let place = RwSignal::new(0);
+    let active = RwSignal::new(0);
     let changes = Remote::new(move || requests::open_changes(&here.id()).all());
     let seasons = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
     // The answer carries the text that it is for, so that Enter never opens a match for earlier
@@ -100,9 +100,9 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
         let text = typed.read().trim().to_lowercase();
         let (named, rest): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|view| view.manifest.name.to_lowercase().contains(&text));
-        entries.extend(named.into_iter().chain(rest).map(|view: ManifestView| Entry {
+        entries.extend(named.into_iter().chain(rest).map(|view: ManifestView| Item {
             label: view.manifest.name.clone(),
-            sort: view.reference.kind.label(),
+            category: view.reference.kind.label(),
             action: Action::Go(here.link(&Address::Manifest(view.reference))),
         }));
         entries
@@ -118,28 +118,28 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let key = move |event: KeyboardEvent| {
         let count = entries.read().len().max(1);
         match event.key().as_str() {
-            "ArrowDown" => place.set((place.get() + 1) % count),
-            "ArrowUp" => place.set((place.get() + count - 1) % count),
+            "ArrowDown" => active.set((active.get() + 1) % count),
+            "ArrowUp" => active.set((active.get() + count - 1) % count),
             "Enter" if !event.is_composing() => {
                 event.prevent_default();
-                return run(place.get());
+                return run(active.get());
             }
             _ => return,
         }
         event.prevent_default();
-        if let Some(option) = document().get_element_by_id(&option_id(place.get())) {
+        if let Some(option) = document().get_element_by_id(&option_id(active.get())) {
             option.scroll_into_view_with_bool(false);
         }
     };
-    let option = move |(index, Entry { label, sort, .. })| {
+    let option = move |(index, Item { label, category, .. })| {
         view! {
             <li
                 id=option_id(index)
                 role="option"
-                aria-selected=move || (place.get() == index).to_string()
+                aria-selected=move || (active.get() == index).to_string()
                 on:click=move |_| run(index)
             >
-                <span>{label}</span> " " <span class="muted small">{sort}</span>
+                <span>{label}</span> " " <span class="muted small">{category}</span>
             </li>
         }
     };
@@ -156,13 +156,13 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
             aria-label="What to find"
             aria-expanded="true"
             aria-controls="palette-options"
-            aria-activedescendant=move || (!entries.read().is_empty()).then(|| option_id(place.get()))
+            aria-activedescendant=move || (!entries.read().is_empty()).then(|| option_id(active.get()))
             placeholder="A page, a name, or “new …”"
             autocomplete="off"
             maxlength="300"
             on:input=move |event| {
                 typed.set(event_target_value(&event));
-                place.set(0);
+                active.set(0);
             }
             on:keydown=key
         />
@@ -177,14 +177,14 @@ fn option_id(index: usize) -> String {
     format!("palette-option-{index}")
 }
 
-fn season_commands(here: Here, season: &ManifestView) -> Vec<Entry> {
+fn season_commands(here: Here, season: &ManifestView) -> Vec<Item> {
     if season.status != Status::Live || !here.may(Permission::Edit) {
         return Vec::new();
     }
     let id = &season.reference.id;
-    let entry = |(label, address): (&str, _)| Entry {
+    let entry = |(label, address): (&str, _)| Item {
         label: label.into(),
-        sort: "Create",
+        category: "Create",
         action: Action::Go(here.link(&address)),
     };
     [
@@ -196,9 +196,9 @@ fn season_commands(here: Here, season: &ManifestView) -> Vec<Entry> {
 }
 
 /// Every item of the palette but the manifests, which the server searches.
-fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -> Vec<Entry> {
+fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -> Vec<Item> {
     let mut entries = Vec::new();
-    let mut add = |label: String, sort, action| entries.push(Entry { label, sort, action });
+    let mut add = |label: String, category, action| entries.push(Item { label, category, action });
     let to = |address| Action::Go(here.link(&address));
     for (address, label) in pages(staff).into_iter().flat_map(|(_, pages)| pages) {
         add(label.into(), "Page", to(address));

@@ -5,7 +5,7 @@ use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn SignOut() -> impl IntoView {
-    let submission = Submission::unannounced();
+    let submission = Submission::without_refresh();
     // Reloading leaves nothing in memory for whoever signs in next.
     let sign_out =
         move || submission.send(requests::sign_out(), |_| drop(window().location().reload()));

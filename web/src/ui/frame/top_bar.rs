@@ -7,7 +7,7 @@ use super::palette::Palette;
 use super::use_here;
 use crate::address::switched;
 use crate::ui::clock::{ZoneOptions, use_clock};
-use crate::ui::games::front_door;
+use crate::ui::games::default_environment;
 use crate::ui::parts::use_go;
 use crate::ui::session::use_staff;
 
@@ -25,7 +25,7 @@ pub fn TopBar(menu: RwSignal<bool>) -> impl IntoView {
         }
     };
     let game_option = move |game: GameView| {
-        let to = front_door(&game)?.to_string();
+        let to = default_environment(&game)?.to_string();
         let chosen = game.id == here.id().game;
         Some(view! { <option value=to selected=chosen>{game.name}</option> })
     };

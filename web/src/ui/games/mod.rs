@@ -16,7 +16,7 @@ pub use page::GamesPage;
 use super::frame::Here;
 
 /// The environment that a game opens on.
-pub fn front_door(game: &GameView) -> Option<EnvironmentId> {
+pub fn default_environment(game: &GameView) -> Option<EnvironmentId> {
     let production =
         game.environments.iter().find(|environment| environment.id.as_str() == Here::PRODUCTION);
     let name = production.or(game.environments.first())?.id.clone();

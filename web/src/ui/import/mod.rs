@@ -14,7 +14,7 @@ use self::columns::ColumnsCard;
 use self::rows::{GoneCard, LeftOut, RowsCard};
 use super::clock::use_clock;
 use super::frame::use_here;
-use super::parts::{Card, Empty, FileField, Form, Heading, ProblemNotice, asking};
+use super::parts::{Card, Empty, FileField, Form, Heading, ProblemNotice, question_notice};
 use super::requests::{self, Remote, Submission};
 use crate::address::Address;
 
@@ -67,14 +67,14 @@ pub fn ImportPage() -> impl IntoView {
             (question.parameter == "zone")
                 .then(|| Answer { label: own.replace('_', " "), value: own }),
         );
-        asking(question, answer)
+        question_notice(question, answer)
     };
     let reading = move || {
         match (imported.get(), preview.get()) {
         (Some(ImportOutcome::Opened(imported)), _) => view! { <Outcome imported=*imported /> }.into_any(),
-        (Some(ImportOutcome::Previewed(preview)), _) => needless(&preview).into_any(),
+        (Some(ImportOutcome::Previewed(preview)), _) => nothing_to_import(&preview).into_any(),
         (None, Some(preview)) => view! {
-            {needless(&preview)}
+            {nothing_to_import(&preview)}
             {preview.questions.iter().cloned().map(question).collect_view()}
             {preview.table.clone().map(|table| view! { <ColumnsCard table choices /> })}
             <RowsCard preview choices />
@@ -109,7 +109,7 @@ pub fn ImportPage() -> impl IntoView {
 }
 
 /// A notice that says why the file needs no import, if that is so.
-fn needless(preview: &ImportPreview) -> Option<AnyView> {
+fn nothing_to_import(preview: &ImportPreview) -> Option<AnyView> {
     let is_published = preview.new + preview.edited == 0 && preview.unchanged > 0;
     let why = match preview.repeats {
         _ if !preview.questions.is_empty() => return None,

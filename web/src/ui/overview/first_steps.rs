@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use manifests::Kind;
 
 use crate::address::Address;
-use crate::overview::practice_ground;
+use crate::overview::practice_environment;
 use crate::ui::frame::use_here;
 use crate::ui::parts::Card;
 use crate::ui::requests::{self, Remote};
@@ -13,25 +13,30 @@ use crate::ui::requests::{self, Remote};
 #[component]
 pub fn FirstSteps() -> impl IntoView {
     let here = use_here();
-    let ground = Memo::new(move |_| {
+    let practice = Memo::new(move |_| {
         let game = here.game().filter(|_| here.may(Permission::Edit))?;
-        let ground = practice_ground(&game)?;
-        Some((EnvironmentId { game: game.id.clone(), name: ground.id.clone() }, ground.release > 0))
+        let practice = practice_environment(&game)?;
+        Some((
+            EnvironmentId { game: game.id.clone(), name: practice.id.clone() },
+            practice.release > 0,
+        ))
     });
-    move || ground.get().map(|(ground, published)| view! { <Steps ground published /> })
+    move || practice.get().map(|(practice, published)| view! { <Steps practice published /> })
 }
 
 #[component]
-fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
+fn Steps(practice: EnvironmentId, published: bool) -> impl IntoView {
     let here = use_here();
-    let ground = StoredValue::new(ground);
-    let open = Remote::new(move || requests::open_changes(&ground.read_value()).all());
+    let practice = StoredValue::new(practice);
+    let open = Remote::new(move || requests::open_changes(&practice.read_value()).all());
     let steps = move || {
-        let ground = ground.get_value();
+        let practice = practice.get_value();
         let change = open.get()?.first().map(|change| change.id);
         let reached = if published { 3 } else { 1 + usize::from(change.is_some()) };
-        let practise =
-            format!("You practise in {}, which has no players and needs no approval.", ground.name);
+        let practise = format!(
+            "You practise in {}, which has no players and needs no approval.",
+            practice.name
+        );
         let people = here.may(Permission::Administer).then_some(Address::People);
         let steps = [
             ("Create a game", "It has its environments, from development to production.", None, ""),
@@ -59,7 +64,7 @@ fn Steps(ground: EnvironmentId, published: bool) -> impl IntoView {
             (&'static str, &str, Option<Address>, &'static str),
         )| {
             let button = to.filter(|_| index == reached).map(|to| {
-                view! { <a class="button primary" href=to.within(&ground)>{label}</a> }
+                view! { <a class="button primary" href=to.within(&practice)>{label}</a> }
             });
             let done = index < reached;
             view! {

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use manifests::counted;
 
 use crate::address::Address;
-use crate::overview::{Turn, turn};
+use crate::overview::{PendingAction, pending_action};
 use crate::ui::clock::{Ago, now};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Card, Loaded, Tone};
@@ -25,13 +25,13 @@ pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
         requests::search_changes(&here.id(), None, Some(ChangeState::Rejected), &own)
             .first(REJECTIONS_READ)
     });
-    let item = move |(turn, change): (Turn, ChangeSummary)| {
-        let (tone, text) = match turn {
+    let item = move |(action, change): (PendingAction, ChangeSummary)| {
+        let (tone, text) = match action {
             _ if change.state == ChangeState::Rejected => (Tone::Danger, "rejected"),
-            Turn::Mend => (Tone::Danger, "changes requested"),
-            Turn::Approve => (Tone::Caution, "to approve"),
-            Turn::Publish => (Tone::Info, "to publish"),
-            Turn::Finish => (Tone::Plain, "your draft"),
+            PendingAction::Revise => (Tone::Danger, "changes requested"),
+            PendingAction::Approve => (Tone::Caution, "to approve"),
+            PendingAction::Publish => (Tone::Info, "to publish"),
+            PendingAction::Finish => (Tone::Plain, "your draft"),
         };
         let comment = change.returned.clone().and_then(|returned| {
             let text = format!("{}: “{}”", staff.name(returned.by), returned.comment?);
@@ -54,7 +54,7 @@ pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
         let all = open.len();
         let mine = open
             .into_iter()
-            .filter_map(|change| Some((turn(&change, &staff.user.read())?, change)));
+            .filter_map(|change| Some((pending_action(&change, &staff.user.read())?, change)));
         let mut mine: Vec<_> = mine.collect();
         let others = (all > mine.len()).then(|| {
             let text = format!("{} with colleagues", counted(all - mine.len(), "open change"));
@@ -62,8 +62,8 @@ pub fn Waiting(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
         });
         let rejected = rejected.get().into_iter().flat_map(|page| page.items);
         let recent = rejected.filter(|change| now() - change.updated_at < REJECTION_SHOWN_FOR);
-        mine.extend(recent.map(|change| (Turn::Mend, change)));
-        mine.sort_by_key(|(turn, _)| *turn);
+        mine.extend(recent.map(|change| (PendingAction::Revise, change)));
+        mine.sort_by_key(|(action, _)| *action);
         let none = mine.is_empty().then_some("Nothing waits for you.");
         view! {
             <ul class="items">{mine.into_iter().map(item).collect_view()}</ul>

@@ -2,7 +2,7 @@ use api::Problem;
 use leptos::prelude::*;
 
 use super::ProblemNotice;
-use crate::ui::requests::{Remote, Writes};
+use crate::ui::requests::{Refresh, Remote};
 
 /// Draws a remote value afresh whenever it changes, and a loading mark until it first arrives. If
 /// the server refuses a later reading, the content is removed. During an outage it stays, with
@@ -62,10 +62,10 @@ pub fn Loading() -> impl IntoView {
 
 #[component]
 fn Failed(problem: Problem) -> impl IntoView {
-    let writes = expect_context::<Writes>();
+    let refresh = expect_context::<Refresh>();
     view! {
         <ProblemNotice problem>
-            <button type="button" on:click=move |_| writes.announce()>"Try again"</button>
+            <button type="button" on:click=move |_| refresh.trigger()>"Try again"</button>
         </ProblemNotice>
     }
 }

@@ -1,6 +1,5 @@
 //! What pages are built from.
 
-mod asking;
 mod badge;
 mod card;
 mod confirm;
@@ -21,8 +20,8 @@ mod problem;
 mod secret;
 mod storage;
 mod url;
+mod wizard;
 
-pub use asking::{FileColumn, asking, column_table};
 pub use badge::{Badge, Tone};
 pub use card::Card;
 pub use confirm::ConfirmButton;
@@ -43,3 +42,4 @@ pub use problem::ProblemNotice;
 pub use secret::{Secret, SecretDialog};
 pub use storage::storage;
 pub use url::{kept_in_query, keyed_by_param, on_this_server, query, query_value, use_go};
+pub use wizard::{FileColumn, column_table, question_notice};

@@ -33,7 +33,7 @@ struct Grid {
 /// What the last paste or copy did.
 #[derive(Clone)]
 struct Note {
-    said: String,
+    message: String,
     /// The tiers from before a paste.
     before: Option<Value>,
     /// The last tier of a pasted table that may be the whole pass, if the pass has more tiers than
@@ -86,7 +86,7 @@ impl Grid {
         self.edit(|tiers| passes::paste(tiers, &pasted.cells));
         self.held.set(None);
         self.note.set(Some(Note {
-            said: format!("Pasted {}.", counted(numbers.len(), "tier")),
+            message: format!("Pasted {}.", counted(numbers.len(), "tier")),
             before: Some(before),
             last_tier: numbers.last().copied().filter(|_| pasted.is_whole && is_shorter),
         }));
@@ -96,20 +96,20 @@ impl Grid {
     fn end_at(self, last: usize) {
         let before = self.note.get().and_then(|note| note.before);
         self.edit(|tiers| tiers.truncate(last));
-        let said = format!("The pass now ends at tier {last}.");
-        self.note.set(Some(Note { said, before, last_tier: None }));
+        let message = format!("The pass now ends at tier {last}.");
+        self.note.set(Some(Note { message, before, last_tier: None }));
     }
 
     fn copy(self) {
         let table = self.with_tiers(|tiers| passes::as_table(tiers, &self.items.read()));
         // Browsers keep the clipboard from a page that is served without HTTPS.
-        let said = if window().is_secure_context() {
+        let message = if window().is_secure_context() {
             drop(window().navigator().clipboard().write_text(&table));
             "Copied. Paste it into a spreadsheet."
         } else {
             "This browser allows copying only over HTTPS."
         };
-        self.note.set(Some(Note { said: said.into(), before: None, last_tier: None }));
+        self.note.set(Some(Note { message: message.into(), before: None, last_tier: None }));
     }
 }
 
@@ -143,7 +143,7 @@ pub fn PassGrid(
         xp_per_tier,
         findings,
         on_change,
-        reading: Submission::unannounced(),
+        reading: Submission::without_refresh(),
         held: RwSignal::new(None),
         note: RwSignal::new(None),
     };
@@ -160,7 +160,7 @@ pub fn PassGrid(
         grid.edit(|tiers| tiers.resize_with(tiers.len() + count, passes::new_tier));
     };
     let note = move || {
-        let Note { said, before, last_tier } = grid.note.get()?;
+        let Note { message, before, last_tier } = grid.note.get()?;
         let undo = before.map(|before| {
             let undo =
                 move |_| grid.edit(|tiers| *tiers = before.as_array().cloned().unwrap_or_default());
@@ -170,7 +170,7 @@ pub fn PassGrid(
             let label = format!("Remove the tiers after {last}");
             view! { <button type="button" on:click=move |_| grid.end_at(last)>{label}</button> }
         });
-        Some(view! { <span>{said}</span> {undo} {shorten} })
+        Some(view! { <span>{message}</span> {undo} {shorten} })
     };
     view! {
         <div class="pass-grid">

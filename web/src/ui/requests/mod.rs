@@ -28,7 +28,7 @@ use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
 use manifests::{Digest, Finding, Id, Kind, Ref, Viewpoint};
 pub use people::*;
-pub use remote::{Remote, Writes};
+pub use remote::{Refresh, Remote};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 pub use submission::Submission;

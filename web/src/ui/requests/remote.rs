@@ -4,15 +4,15 @@ use leptos::prelude::*;
 /// The signal that the server's state has changed. Every `Remote` then reads again, so no command
 /// has to know which pages show its effects.
 #[derive(Clone, Copy, Default)]
-pub struct Writes(Trigger);
+pub struct Refresh(Trigger);
 
-impl Writes {
-    pub fn announce(self) {
+impl Refresh {
+    pub fn trigger(self) {
         self.0.notify();
     }
 }
 
-/// A value from the server. It is read again on a `Writes` signal, and whenever a signal that
+/// A value from the server. It is read again on a `Refresh` signal, and whenever a signal that
 /// `read` used changes.
 pub struct Remote<T: Send + Sync + 'static> {
     value: Memo<Option<T>>,
@@ -26,11 +26,11 @@ impl<T: Clone + PartialEq + Send + Sync> Remote<T> {
     where
         F: IntoFuture<Output = Result<T, Problem>> + 'static,
     {
-        let writes = expect_context::<Writes>();
+        let refresh = expect_context::<Refresh>();
         let readings = RwSignal::new(0);
         let is_forgotten = RwSignal::new(false);
         let answer = LocalResource::new(move || {
-            writes.0.track();
+            refresh.0.track();
             let reading = read().into_future();
             async move {
                 readings.try_update(|count| *count += 1);

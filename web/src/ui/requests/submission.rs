@@ -2,7 +2,7 @@ use api::Problem;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::Writes;
+use super::Refresh;
 use super::attempt::Attempt;
 
 /// Sends one command at a time, and holds the problem if the last one failed. Sending a failed
@@ -11,7 +11,7 @@ use super::attempt::Attempt;
 pub struct Submission {
     pending: RwSignal<bool>,
     problem: RwSignal<Option<Problem>>,
-    writes: Writes,
+    refresh: Refresh,
     attempt: StoredValue<Attempt>,
 }
 
@@ -20,15 +20,15 @@ impl Submission {
         Self {
             pending: RwSignal::new(false),
             problem: RwSignal::new(None),
-            writes: expect_context(),
+            refresh: expect_context(),
             attempt: StoredValue::new(Attempt::new()),
         }
     }
 
     /// A submission whose success does not refresh the page: for a request that writes nothing, or
     /// one such as signing out, after which readings would be refused.
-    pub fn unannounced() -> Self {
-        Self { writes: Writes::default(), ..Self::new() }
+    pub fn without_refresh() -> Self {
+        Self { refresh: Refresh::default(), ..Self::new() }
     }
 
     pub fn is_pending(self) -> bool {
@@ -68,7 +68,7 @@ impl Submission {
             let answer = attempt.run(command.into_future()).await;
             // A conflict means that a colleague got there first, so the page is out of date too.
             if matches!(answer, Ok(_) | Err(Problem { status: 409 | 412, .. })) {
-                self.writes.announce();
+                self.refresh.trigger();
             }
             if self.pending.is_disposed() {
                 return;

@@ -21,7 +21,7 @@ pub fn Answer(
     let path = requests::path(&here.id(), format!("rules/{rule}"));
     let command = view! { <CurlCommand path query=query.clone() /> };
     let remote = Remote::new(move || requests::rule(&here.id(), rule, &query, at.get()));
-    let told = move |json: Value| {
+    let described = move |json: Value| {
         let words = in_words(rule, &json, &catalogue.get()).map(|(verdict, details)| {
             let details = details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view();
             view! { <Card title="Answer"><p class="verdict">{verdict}</p>{details}</Card> }
@@ -29,7 +29,7 @@ pub fn Answer(
         view! { {words} <Card title="As JSON"><pre class="answer">{format!("{json:#}")}</pre></Card> }
     };
     view! {
-        <Loaded remote children=told />
+        <Loaded remote children=described />
         <Card title="Ask from a game server">
             <p class="muted">
                 "With a " <a href=here.link(&Address::People)>"server token"</a>

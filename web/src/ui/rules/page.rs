@@ -7,7 +7,7 @@ use manifests::{Catalogue, Edit};
 
 use super::answer::Answer;
 use super::field::ParameterField;
-use crate::rules::{Trial, parameters, title};
+use crate::rules::{FormValues, parameters, title};
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query};
@@ -25,7 +25,7 @@ pub fn RulesPage() -> impl IntoView {
     });
     view! {
         <Heading title="Rules" />
-        <Ready remote let:catalogue><Bench catalogue /></Ready>
+        <Ready remote let:catalogue><RuleForm catalogue /></Ready>
     }
 }
 
@@ -39,16 +39,16 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn with<T>(self, look: impl FnOnce(Trial) -> T) -> T {
+    pub(super) fn with<T>(self, look: impl FnOnce(FormValues) -> T) -> T {
         let catalogue = self.catalogue.get();
         let address = self.address.get();
         let at = self.at.get().map_or_else(now, |Moment(at)| at);
-        look(Trial { catalogue: &catalogue, at, given: &|name| address.get(name) })
+        look(FormValues { catalogue: &catalogue, at, given: &|name| address.get(name) })
     }
 }
 
 #[component]
-fn Bench(catalogue: Signal<Catalogue>) -> impl IntoView {
+fn RuleForm(catalogue: Signal<Catalogue>) -> impl IntoView {
     let clock = use_clock();
     let (at, at_field) = moment_in_url("at");
     let inputs = Inputs { catalogue, at, address: use_query_map() };
@@ -57,7 +57,7 @@ fn Bench(catalogue: Signal<Catalogue>) -> impl IntoView {
     let rule_field =
         Binding::new(move || rule.get().to_string(), move |name| choose.set(name.parse().ok()));
 
-    let asked = Memo::new(move |_| (rule.get(), inputs.with(|trial| trial.query(rule.get()))));
+    let asked = Memo::new(move |_| (rule.get(), inputs.with(|values| values.query(rule.get()))));
     let answer = move || match asked.get() {
         (rule, Ok(query)) => view! { <Answer rule query at catalogue /> }.into_any(),
         (_, Err(lacking)) => {

@@ -39,7 +39,8 @@ fn Moved(moved: MoveView, opened: RwSignal<Vec<Ref>>) -> impl IntoView {
     let is_open = Memo::new(move |_| opened.read().contains(&reference.read_value()));
     let rows = move || {
         let dates = |extent: Option<Extent>, otherwise: &str| {
-            extent.map_or_else(|| otherwise.to_owned(), |extent| clock.wall().tell_extent(&extent))
+            extent
+                .map_or_else(|| otherwise.to_owned(), |extent| clock.wall().format_extent(&extent))
         };
         let row = |window: &WindowMoveView| {
             view! {

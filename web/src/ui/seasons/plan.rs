@@ -98,7 +98,7 @@ pub fn PlanForm(
 fn Outcome(remote: Remote<SeasonPlan>) -> impl IntoView {
     let clock = use_clock();
     let window = move || remote.with(|plan| plan.suggestions.first()?.window).flatten();
-    view! { <p class="notice info" role="status">{move || window().map_or("Working it out…".into(), |window| clock.wall().tell_extent(&window))}</p> }
+    view! { <p class="notice info" role="status">{move || window().map_or("Working it out…".into(), |window| clock.wall().format_extent(&window))}</p> }
 }
 
 #[component]

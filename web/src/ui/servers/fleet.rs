@@ -13,14 +13,14 @@ use crate::ui::requests::{self, Remote};
 
 /// How often the page reads again. Game servers' polls are not in the log, so nothing else
 /// refreshes it.
-const PACE: Duration = Duration::from_secs(3);
+const INTERVAL: Duration = Duration::from_secs(3);
 
 #[component]
 pub fn FleetPage() -> impl IntoView {
     let here = use_here();
     let tick = Trigger::new();
     let [q, lags] = ["q", "lags"].map(Filters::bind);
-    let timer = set_interval_with_handle(move || tick.notify(), PACE).ok();
+    let timer = set_interval_with_handle(move || tick.notify(), INTERVAL).ok();
     on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
     let shares = Remote::new(move || {
         tick.track();

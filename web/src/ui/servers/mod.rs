@@ -2,11 +2,11 @@
 
 mod audience;
 mod fleet;
-mod machine;
 mod page;
 mod snapshot;
+mod time_machine;
 
 pub use audience::{AudienceFields, viewpoint_in_url};
 pub use fleet::FleetPage;
-pub use machine::TimeMachineCard;
 pub use page::ServersPage;
+pub use time_machine::TimeMachineCard;

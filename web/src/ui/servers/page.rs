@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 
 use super::audience::{AudienceFields, viewpoint_in_url};
-use super::machine::{BackToNow, Destination, is_travelling, visit_in_url};
 use super::snapshot::SnapshotCards;
+use super::time_machine::{BackToNow, TimeMachineFields, is_time_machine_on, snapshot_in_url};
 use crate::address::Address;
 use crate::ui::clock::moment_in_url;
 use crate::ui::frame::use_here;
@@ -14,8 +14,8 @@ pub fn ServersPage() -> impl IntoView {
     let here = use_here();
     let viewpoint = viewpoint_in_url();
     let (_, as_of) = moment_in_url("asOf");
-    let remote = visit_in_url();
-    let is_travelling = is_travelling();
+    let remote = snapshot_in_url();
+    let is_time_machine_on = is_time_machine_on();
     let curl = move || {
         let path = requests::path(&here.id(), "snapshot");
         let query = viewpoint.read().parameters();
@@ -23,18 +23,18 @@ pub fn ServersPage() -> impl IntoView {
     };
     view! {
         <Heading title="Game servers">
-            <Show when=move || is_travelling.get()><BackToNow /></Show>
+            <Show when=move || is_time_machine_on.get()><BackToNow /></Show>
         </Heading>
         <div class="columns">
             <div class="stack">
-                <Loaded remote let:visit>
-                    <p class="notice" class:info=move || is_travelling.get() role="status">{visit.account.clone()}</p>
-                    <SnapshotCards visit />
+                <Loaded remote let:shown>
+                    <p class="notice" class:info=move || is_time_machine_on.get() role="status">{shown.description.clone()}</p>
+                    <SnapshotCards shown />
                 </Loaded>
             </div>
             <aside class="stack" aria-label="What to show">
                 <Card title="Time machine">
-                    <Destination />
+                    <TimeMachineFields />
                     <Input
                         label="As planned on"
                         kind="datetime-local"

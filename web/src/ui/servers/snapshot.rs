@@ -3,7 +3,7 @@ use manifests::snapshot::{ListedWindow, LiveSeason, Snapshot};
 use manifests::{Kind, counted};
 use serde::Deserialize;
 
-use super::machine::Visit;
+use super::time_machine::SnapshotView;
 use crate::ui::clock::{Time, use_clock};
 use crate::ui::parts::Card;
 
@@ -11,10 +11,10 @@ use crate::ui::parts::Card;
 const SHOWN: usize = 50;
 
 #[component]
-pub fn SnapshotCards(visit: Visit) -> impl IntoView {
-    let live_exports = visit.live_exports();
-    let exports = visit.window_exports();
-    let json = visit.snapshot;
+pub fn SnapshotCards(shown: SnapshotView) -> impl IntoView {
+    let live_exports = shown.live_exports();
+    let exports = shown.window_exports();
+    let json = shown.snapshot;
     let summary = Snapshot::deserialize(&json).ok().map(|snapshot| {
         let live = view! { <LiveSummary snapshot=snapshot.clone() /> };
         view! { <Card title="Live">{live} {live_exports}</Card> <WindowsCard snapshot exports /> }
@@ -76,7 +76,7 @@ fn WindowsCard(snapshot: Snapshot, exports: Option<AnyView>) -> impl IntoView {
     let row = |listed: &ListedWindow| {
         let name = name(&snapshot, &listed.reference);
         let extent = listed.window.extent;
-        view! { <tr><td>{name}</td><td>{move || clock.wall().tell_extent(&extent)}</td></tr> }
+        view! { <tr><td>{name}</td><td>{move || clock.wall().format_extent(&extent)}</td></tr> }
     };
     let rows: Vec<_> = snapshot.windows.iter().take(SHOWN).map(row).collect();
     let count = snapshot.windows.len();

@@ -1,7 +1,7 @@
 use api::{InvitationState, Join};
 use leptos::prelude::*;
 
-use super::{Doorway, NewPasswordField, enter, link_secret};
+use super::{NewPasswordField, StandalonePage, enter, link_secret};
 use crate::ui::parts::{Form, Ready};
 use crate::ui::requests::{self, Remote, Submission};
 
@@ -31,5 +31,5 @@ pub fn JoinPage() -> impl IntoView {
         .into_any(),
     }
     };
-    view! { <Doorway title="Join your team"><Ready remote=link children=content /></Doorway> }
+    view! { <StandalonePage title="Join your team"><Ready remote=link children=content /></StandalonePage> }
 }

@@ -1,20 +1,20 @@
 //! Signing in, and who is signed in.
 
-mod doorway;
 mod join;
 mod setup;
 mod sign_in;
 mod sign_on;
 mod staff;
+mod standalone;
 
 use api::{SessionView, UserView};
-pub use doorway::Doorway;
 pub use join::JoinPage;
 use leptos::context::Provider;
 use leptos::prelude::*;
 pub use setup::SetupPage;
 pub use sign_on::{LapseNotice, SignOnLink};
 pub use staff::{Staff, use_staff};
+pub use standalone::StandalonePage;
 
 use self::sign_in::SignInPage;
 use super::parts::{Input, Ready};

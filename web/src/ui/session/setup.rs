@@ -1,7 +1,7 @@
 use api::Setup;
 use leptos::prelude::*;
 
-use super::{Doorway, NewPasswordField, enter, link_secret};
+use super::{NewPasswordField, StandalonePage, enter, link_secret};
 use crate::ui::parts::{Form, Input};
 use crate::ui::requests::{self, Submission};
 
@@ -17,7 +17,7 @@ pub fn SetupPage() -> impl IntoView {
         submission.send(requests::set_up(&request), |_| enter());
     };
     view! {
-        <Doorway title="Set up Almanac">
+        <StandalonePage title="Set up Almanac">
             <p class="muted">"You will be its first administrator, and can then invite others."</p>
             <Form submission on_submit=set_up>
                 <Input label="Your name" value=name path="/name" autocomplete="name" />
@@ -25,6 +25,6 @@ pub fn SetupPage() -> impl IntoView {
                 <NewPasswordField password />
                 <button class="primary">"Create administrator"</button>
             </Form>
-        </Doorway>
+        </StandalonePage>
     }
 }

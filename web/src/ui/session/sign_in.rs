@@ -1,7 +1,7 @@
 use api::{SessionView, SignIn, UserView};
 use leptos::prelude::*;
 
-use super::{Doorway, SignOnLink};
+use super::{SignOnLink, StandalonePage};
 use crate::ui::parts::{Form, Input};
 use crate::ui::requests::{self, Submission};
 
@@ -9,12 +9,12 @@ use crate::ui::requests::{self, Submission};
 pub fn SignInPage(session: SessionView) -> impl IntoView {
     if session.needs_setup {
         return view! {
-            <Doorway title="Almanac is not set up yet">
+            <StandalonePage title="Almanac is not set up yet">
                 <p>
                     "When the server started, it printed a one-time link. "
                     "Open that link to create the first administrator."
                 </p>
-            </Doorway>
+            </StandalonePage>
         }
         .into_any();
     }
@@ -44,7 +44,7 @@ pub fn SignInPage(session: SessionView) -> impl IntoView {
         view! { <SignOnLink class="button" label="Use single sign-on" /> <hr /> }
     });
     view! {
-        <Doorway title="Sign in">
+        <StandalonePage title="Sign in">
             <Form submission on_submit=sign_in>
                 {demo}
                 {provider}
@@ -57,7 +57,7 @@ pub fn SignInPage(session: SessionView) -> impl IntoView {
                 />
                 <button class="primary">"Sign in"</button>
             </Form>
-        </Doorway>
+        </StandalonePage>
     }
     .into_any()
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use manifests::PhaseName;
 
 use super::dom::px;
-use crate::timeline::{Bar, Entry, Label, Stretch, Strip};
+use crate::timeline::{Bar, Entry, Label, PixelSpan, Strip};
 
 /// The least width, in pixels, of a bar with resize grips. A narrower one would have no middle to
 /// move it by.
@@ -21,33 +21,33 @@ pub fn window_bar(
     let Bar { entry, top, body, worldwide, label, reach, .. } = *bar;
     // Each piece is a CSS class, a place and a text. Later pieces are drawn over earlier ones.
     let mut pieces = Vec::new();
-    if let Some(stretch) = worldwide {
-        pieces.push(("worldwide", stretch, ""));
+    if let Some(span) = worldwide {
+        pieces.push(("worldwide", span, ""));
     }
-    for &(name, stretch) in &bar.phases {
+    for &(name, span) in &bar.phases {
         let class = if name == PhaseName::EndingSoon { "ending" } else { "phase" };
-        pieces.push((class, stretch, ""));
+        pieces.push((class, span, ""));
     }
-    if let Some(stretch) = body {
+    if let Some(span) = body {
         let text = if label == Label::Inside { entry.label.as_str() } else { "" };
-        pieces.push(("body", stretch, text));
+        pieces.push(("body", span, text));
     }
     match label {
-        Label::Before(stretch) => pieces.push(("name before", stretch, &entry.label)),
-        Label::After(stretch) => pieces.push(("name", stretch, &entry.label)),
+        Label::Before(span) => pieces.push(("name before", span, &entry.label)),
+        Label::After(span) => pieces.push(("name", span, &entry.label)),
         Label::Inside | Label::Captioned => {}
     }
-    if let Some(Stretch { left, right }) = body.filter(|body| body.width() >= ROOM_FOR_GRIPS) {
+    if let Some(PixelSpan { left, right }) = body.filter(|body| body.width() >= ROOM_FOR_GRIPS) {
         if left > 0.0 {
-            pieces.push(("grip start", Stretch { left, right: left + 6.0 }, ""));
+            pieces.push(("grip start", PixelSpan { left, right: left + 6.0 }, ""));
         }
         if right < width {
-            pieces.push(("grip finish", Stretch { left: right - 6.0, right }, ""));
+            pieces.push(("grip finish", PixelSpan { left: right - 6.0, right }, ""));
         }
     }
-    let piece = |(class, stretch, text): (&'static str, Stretch, &str)| {
-        let left = px(stretch.left - reach.left);
-        let width = px(stretch.width());
+    let piece = |(class, span, text): (&'static str, PixelSpan, &str)| {
+        let left = px(span.left - reach.left);
+        let width = px(span.width());
         let text = text.to_owned();
         view! { <span class=class style:left=left style:width=width><span>{text}</span></span> }
     };

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::bar::classes;
 use super::view::View;
-use crate::timeline::{Chip, Entry, Group, Month, Viewport, Week, Zoom};
+use crate::timeline::{Chip, Entry, LaneGroup, Month, Viewport, Week, Zoom};
 use crate::ui::clock::use_clock;
 
 const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
@@ -14,7 +14,7 @@ const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 #[component]
 pub fn Calendar(view: View) -> impl IntoView {
     let clock = use_clock();
-    let chip = move |group: &Group, entry: &Entry, area: String, days: Option<String>| {
+    let chip = move |group: &LaneGroup, entry: &Entry, area: String, days: Option<String>| {
         let id = entry.id();
         let description = entry.description(&clock.wall().zone.city());
         let is_selected = (view.selected.get().as_ref() == Some(&id)).to_string();

@@ -5,10 +5,10 @@ use leptos::prelude::*;
 use super::bar::{window_bar, window_strip};
 use super::dom::{px, width_of};
 use super::editing::Editing;
-use super::hands::Hands;
+use super::input::ChartInput;
 use super::now_line::NowLine;
 use super::view::View;
-use crate::timeline::{Group, Lane, Scale, Subject, Tick, lay_out};
+use crate::timeline::{Lane, LaneGroup, Scale, Subject, Tick, lay_out};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::use_here;
 use crate::ui::parts::Empty;
@@ -21,7 +21,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
     let width = width_of(axis);
     let scale = Memo::new(move |_| Scale { viewport: view.viewport.get(), width: width.get() });
     let may_edit = Memo::new(move |_| here.may(Permission::Edit));
-    let hands = Hands::new(view, editing, scale, axis, may_edit);
+    let input = ChartInput::new(view, editing, scale, axis, may_edit);
     let drawn = RwSignal::new(None);
 
     let tick = |Tick { left, width, label }| {
@@ -31,7 +31,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
         let scale = Some(scale.get()).filter(|scale| scale.width > 0.0)?;
         let board = view.board.read();
         let unfolded = view.unfolded.get();
-        let is_unfolded = |group: &Group| unfolded == Some(group.kinds[0]);
+        let is_unfolded = |group: &LaneGroup| unfolded == Some(group.kinds[0]);
         let mut lanes = lay_out(&board, scale, view.selection.get().as_ref(), is_unfolded);
         drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
         // An editor sees empty lanes too, so as to draw new windows on them.
@@ -74,13 +74,13 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
             class:editable=move || may_edit.get()
             data-windows=move || drawn.get().map(|count| count.to_string())
             aria-busy=move || view.windows.is_reading().to_string()
-            on:pointerdown=move |event| hands.press(&event).unwrap_or_default()
-            on:pointermove=move |event| hands.drag(&event).unwrap_or_default()
-            on:pointerup=move |_| hands.release()
-            on:pointercancel=move |_| hands.cancel()
-            on:wheel=move |event| hands.wheel(&event)
-            on:keydown=move |event| hands.key(&event).unwrap_or_default()
-            on:click=move |event| hands.click(&event).unwrap_or_default()
+            on:pointerdown=move |event| input.press(&event).unwrap_or_default()
+            on:pointermove=move |event| input.drag(&event).unwrap_or_default()
+            on:pointerup=move |_| input.release()
+            on:pointercancel=move |_| input.cancel()
+            on:wheel=move |event| input.wheel(&event)
+            on:keydown=move |event| input.key(&event).unwrap_or_default()
+            on:click=move |event| input.click(&event).unwrap_or_default()
         >
             <div class="axis" node_ref=axis>
                 {move || scale.get().ticks().into_iter().map(tick).collect_view()}

@@ -4,7 +4,7 @@ use manifests::time::YEARS;
 use web_sys::{FocusEvent, HtmlInputElement};
 
 use super::view::View;
-use crate::timeline::{GROUPS, Viewport, Zoom};
+use crate::timeline::{LANE_GROUPS, Viewport, Zoom};
 use crate::ui::clock::use_clock;
 use crate::ui::parts::{Binding, Input, Select};
 use crate::ui::servers::AudienceFields;
@@ -63,7 +63,7 @@ pub fn Filters(view: View) -> impl IntoView {
         move || view.kind.get().map(|kind| kind.to_string()).unwrap_or_default(),
         move |kind| view.kind.set(kind.parse().ok()),
     );
-    let kinds = GROUPS.iter().flat_map(|group| group.kinds);
+    let kinds = LANE_GROUPS.iter().flat_map(|group| group.kinds);
     let options = kinds
         .map(|offered| kind.option(offered.to_string(), offered.plural().into()))
         .collect_view();

@@ -15,13 +15,13 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn top(this: &Rect) -> f64;
 
-    type Placed;
+    type DomElement;
 
     #[wasm_bindgen(method, js_name = getBoundingClientRect)]
-    fn rect(this: &Placed) -> Rect;
+    fn rect(this: &DomElement) -> Rect;
 
     #[wasm_bindgen(method)]
-    fn focus(this: &Placed, options: &JsValue);
+    fn focus(this: &DomElement, options: &JsValue);
 }
 
 pub fn px(length: f64) -> String {
@@ -36,7 +36,7 @@ pub struct Point {
 
 /// The element's top left corner in the browser's window.
 pub fn corner(element: &Element) -> Point {
-    let rect = element.unchecked_ref::<Placed>().rect();
+    let rect = element.unchecked_ref::<DomElement>().rect();
     Point { x: rect.left(), y: rect.top() }
 }
 
@@ -55,7 +55,7 @@ pub fn focus_window(id: &str) -> bool {
         return false;
     };
     let options = js_sys::JSON::parse(r#"{"preventScroll": true}"#).unwrap_or_default();
-    bar.unchecked_ref::<Placed>().focus(&options);
+    bar.unchecked_ref::<DomElement>().focus(&options);
     true
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::view::View;
 use crate::address::Address;
-use crate::editing::step_over;
+use crate::editing::rebase_edit;
 use crate::timeline::reschedule::{self, Move, Outcome, Refusal};
 use crate::timeline::{Gesture, Subject, window_id};
 use crate::ui::frame::{Draft, Here, use_draft, use_here};
@@ -53,7 +53,7 @@ pub struct Rewrite {
 
 impl Editing {
     pub fn new(view: View) -> Self {
-        let reading = Submission::unannounced();
+        let reading = Submission::without_refresh();
         let saving = Submission::new();
         Self {
             here: use_here(),
@@ -69,14 +69,14 @@ impl Editing {
         }
     }
 
-    pub fn hold(self, gesture: Gesture, top: f64) {
+    pub fn show_gesture(self, gesture: Gesture, top: f64) {
         self.ghost.set(Some((gesture, top)));
     }
 
-    pub fn hold_by_keys(self, gesture: Gesture, top: f64) {
+    pub fn announce_gesture(self, gesture: Gesture, top: f64) {
         self.announcement
             .set(format!("{}. Arrows adjust, Enter confirms, Escape cancels.", gesture.in_words()));
-        self.hold(gesture, top);
+        self.show_gesture(gesture, top);
     }
 
     pub fn cancel(self) {
@@ -219,7 +219,8 @@ impl Rewrite {
         let ManifestView { reference, release, manifest, .. } =
             requests::manifest_in(&environment, &self.listed.reference, change).await?;
         let mut manifest = manifest.json().clone();
-        let Some(schedule) = step_over(&manifest["schedule"], &self.before, &self.schedule) else {
+        let Some(schedule) = rebase_edit(&manifest["schedule"], &self.before, &self.schedule)
+        else {
             return Ok(None);
         };
         manifest["schedule"] = schedule;

@@ -6,7 +6,7 @@ mod chart;
 mod controls;
 mod dom;
 mod editing;
-mod hands;
+mod input;
 mod now_line;
 mod page;
 mod panel;

@@ -15,7 +15,7 @@ pub fn NowLine(view: View, scale: Memo<Scale>) -> impl IntoView {
     let x = move |instant| scale.get().x(clock.wall().civil(instant));
     let is_away = move || view.at.get().is_some();
     let label = move || match view.at.get() {
-        Some(Moment(at)) => clock.wall().tell(at),
+        Some(Moment(at)) => clock.wall().format(at),
         None => "Now".into(),
     };
     // Out of view the handle waits at the nearer edge, so that it can always be reached.

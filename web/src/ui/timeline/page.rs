@@ -7,7 +7,7 @@ use super::chart::{Chart, Legend};
 use super::controls::{Controls, Filters};
 use super::editing::Editing;
 use super::panel::WindowPanel;
-use super::question::{QuestionDialog, Receipt};
+use super::question::{EditNotice, QuestionDialog};
 use super::up_next::UpNext;
 use super::view::View;
 use crate::address::Address;
@@ -70,6 +70,6 @@ pub fn TimelinePage() -> impl IntoView {
             </aside>
         </div>
         <QuestionDialog editing />
-        <Receipt editing />
+        <EditNotice editing />
     }
 }

@@ -7,7 +7,7 @@ use manifests::{Extent, Kind, Phase, Ref};
 use super::editing::Editing;
 use crate::address::Address;
 use crate::changes::sentence;
-use crate::time::{standing, stretch};
+use crate::time::{format_range, window_status};
 use crate::timeline::Entry;
 use crate::timeline::reschedule::is_skippable;
 use crate::ui::clock::{Time, use_clock, wall_clock};
@@ -41,14 +41,17 @@ pub fn WindowPanel(
         let (tone, text) = match change {
             Some(_) => (Tone::Caution, "not published".into()),
             None if stopped => (Tone::Danger, "stopped".into()),
-            None if extent.contains(clock.now()) => (Tone::Good, standing(&window, clock.now())),
-            None => (Tone::Info, standing(&window, clock.now())),
+            None if extent.contains(clock.now()) => {
+                (Tone::Good, window_status(&window, clock.now()))
+            }
+            None => (Tone::Info, window_status(&window, clock.now())),
         };
         view! { <Badge tone text /> }
     };
     let phase = move |Phase { name, extent }| {
-        let told = move || sentence(&format!("{name}: {}", clock.wall().tell_extent(&extent)));
-        view! { <p class="muted small">{told}</p> }
+        let described =
+            move || sentence(&format!("{name}: {}", clock.wall().format_extent(&extent)));
+        view! { <p class="muted small">{described}</p> }
     };
     let embargo = reveal_at.filter(|_| embargoed).map(|at| {
         view! { <p class="small">"Embargoed: game servers get no trace of it until " <Time at /> "."</p> }
@@ -122,9 +125,9 @@ fn Actions(listed: TimelineWindow) -> impl IntoView {
 fn Times(extent: Extent) -> impl IntoView {
     let clock = use_clock();
     let row = |zone: String, (start, end): (NaiveDateTime, Option<NaiveDateTime>)| {
-        let told = |civil: NaiveDateTime| civil.format("%-d %b %H:%M").to_string();
-        let end = end.map_or_else(|| "never".into(), told);
-        view! { <tr><th scope="row">{zone}</th><td>{told(start)}</td><td>{end}</td></tr> }
+        let described = |civil: NaiveDateTime| civil.format("%-d %b %H:%M").to_string();
+        let end = end.map_or_else(|| "never".into(), described);
+        view! { <tr><th scope="row">{zone}</th><td>{described(start)}</td><td>{end}</td></tr> }
     };
     let rows = move || {
         let own = clock.wall();
@@ -138,7 +141,7 @@ fn Times(extent: Extent) -> impl IntoView {
     };
     let worldwide = move || {
         let own = clock.wall();
-        let span = stretch(own.civil(extent.start), extent.end.map(|end| own.civil(end)));
+        let span = format_range(own.civil(extent.start), extent.end.map(|end| own.civil(end)));
         format!("Each player gets it by their own clock. Worldwide: {span} {}.", own.zone.city())
     };
     view! {

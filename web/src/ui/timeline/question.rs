@@ -58,8 +58,8 @@ pub fn QuestionDialog(editing: Editing) -> impl IntoView {
 /// Says how the last edit went, and offers to undo or retry it. It floats, so that the chart does
 /// not move under the pointer when it appears.
 #[component]
-pub fn Receipt(editing: Editing) -> impl IntoView {
-    let receipt = move || {
+pub fn EditNotice(editing: Editing) -> impl IntoView {
+    let notice = move || {
         if let Some(problem) = editing.reading.problem() {
             return Some(view! { <ProblemNotice problem /> }.into_any());
         }
@@ -74,7 +74,7 @@ pub fn Receipt(editing: Editing) -> impl IntoView {
         Some(view! { <div class="notice good"><p>{text}</p> {undo} {close}</div> }.into_any())
     };
     view! {
-        <div class="receipt" role="status">{receipt}</div>
+        <div class="receipt" role="status">{notice}</div>
         <div class="announcer" aria-live="assertive">{move || editing.announcement.get()}</div>
     }
 }

@@ -23,21 +23,21 @@ use crate::ui::servers::viewpoint_in_url;
 #[derive(Clone, Copy)]
 pub struct View {
     pub viewport: Memo<Viewport>,
-    from: Parameter<LeftEdge>,
-    zoom: Parameter<Zoom>,
-    pub kind: Parameter<Kind>,
-    pub text: Parameter<String>,
+    from: DebouncedQuery<LeftEdge>,
+    zoom: DebouncedQuery<Zoom>,
+    pub kind: DebouncedQuery<Kind>,
+    pub text: DebouncedQuery<String>,
     /// The time machine's instant.
-    pub at: Parameter<Moment>,
+    pub at: DebouncedQuery<Moment>,
     /// The id of the selected window.
-    pub selected: Parameter<String>,
+    pub selected: DebouncedQuery<String>,
     /// The lane that is unfolded to show all its rows, named by its first kind.
-    pub unfolded: Parameter<Kind>,
+    pub unfolded: DebouncedQuery<Kind>,
     pub windows: Remote<Arc<[TimelineWindow]>>,
     pub board: Memo<Board>,
     pub selection: Memo<Option<Entry>>,
     /// The window to focus as soon as it is drawn.
-    awaited: StoredValue<Option<String>>,
+    to_focus: StoredValue<Option<String>>,
 }
 
 impl View {
@@ -45,12 +45,12 @@ impl View {
         let here = use_here();
         let clock = use_clock();
         let viewpoint = viewpoint_in_url();
-        let from = Parameter::<LeftEdge>::new("from");
-        let zoom = Parameter::<Zoom>::new("zoom");
-        let kind = Parameter::new("kind");
-        let text = Parameter::<String>::new("q");
-        let at = Parameter::new("at");
-        let selected = Parameter::<String>::new("window");
+        let from = DebouncedQuery::<LeftEdge>::new("from");
+        let zoom = DebouncedQuery::<Zoom>::new("zoom");
+        let kind = DebouncedQuery::new("kind");
+        let text = DebouncedQuery::<String>::new("q");
+        let at = DebouncedQuery::new("at");
+        let selected = DebouncedQuery::<String>::new("window");
         let viewport = Memo::new(move |_| {
             let zoom = zoom.get().unwrap_or_default();
             match from.get() {
@@ -72,8 +72,8 @@ impl View {
             Board::new(&windows.get().unwrap_or_default(), &filter, &clock.wall(), now())
         });
         let selection = Memo::new(move |_| board.read().find(&selected.get()?).cloned());
-        let unfolded = Parameter::new("unfold");
-        let awaited = StoredValue::new(None);
+        let unfolded = DebouncedQuery::new("unfold");
+        let to_focus = StoredValue::new(None);
         Self {
             viewport,
             from,
@@ -86,7 +86,7 @@ impl View {
             windows,
             board,
             selection,
-            awaited,
+            to_focus,
         }
     }
 
@@ -108,7 +108,8 @@ impl View {
         if let Some(entry) = self.selection.get() {
             return Some(entry.times.start.date());
         }
-        let id = self.selected.get().filter(|id| self.awaited.read_value().as_ref() == Some(id))?;
+        let id =
+            self.selected.get().filter(|id| self.to_focus.read_value().as_ref() == Some(id))?;
         Some(id.split('@').nth(1)?.parse::<Civil>().ok()?.0.date())
     }
 
@@ -122,7 +123,7 @@ impl View {
     }
 
     pub fn select_and_focus(self, id: String) {
-        self.awaited.set_value(Some(id.clone()));
+        self.to_focus.set_value(Some(id.clone()));
         self.selected.set(Some(id));
     }
 
@@ -132,9 +133,9 @@ impl View {
         let focused = || document().active_element().as_ref().and_then(window_of);
         let before = focused();
         queue_microtask(move || {
-            let Some(awaited) = self.awaited.try_get_value() else { return };
-            if awaited.is_some_and(|id| focus_window(&id)) {
-                self.awaited.set_value(None);
+            let Some(to_focus) = self.to_focus.try_get_value() else { return };
+            if to_focus.is_some_and(|id| focus_window(&id)) {
+                self.to_focus.set_value(None);
             } else if let Some(id) = before.filter(|id| focused().as_ref() != Some(id)) {
                 focus_window(&id);
             }
@@ -144,26 +145,26 @@ impl View {
 
 /// A parameter of the query that takes effect at once, but reaches the URL only when it stops
 /// changing. Browsers limit how often a page may rewrite its address, and a drag would exceed that.
-pub struct Parameter<T: Send + Sync + 'static> {
+pub struct DebouncedQuery<T: Send + Sync + 'static> {
     value: Memo<Option<T>>,
-    unsettled: RwSignal<Option<Option<T>>>,
+    pending: RwSignal<Option<Option<T>>>,
     write: SignalSetter<Option<T>>,
     timer: StoredValue<Option<TimeoutHandle>>,
 }
 
-impl<T: FromStr + ToString + Clone + PartialEq + Send + Sync> Parameter<T> {
-    const REST: Duration = Duration::from_millis(120);
+impl<T: FromStr + ToString + Clone + PartialEq + Send + Sync> DebouncedQuery<T> {
+    const DELAY: Duration = Duration::from_millis(120);
 
     fn new(name: &'static str) -> Self {
         let (in_url, write) = query::<T>(name);
-        let unsettled = RwSignal::new(None);
+        let pending = RwSignal::new(None);
         Effect::new(move || {
-            if Some(in_url.get()) == unsettled.get() {
-                unsettled.set(None);
+            if Some(in_url.get()) == pending.get() {
+                pending.set(None);
             }
         });
-        let value = Memo::new(move |_| unsettled.get().unwrap_or_else(|| in_url.get()));
-        Self { value, unsettled, write, timer: StoredValue::new(None) }
+        let value = Memo::new(move |_| pending.get().unwrap_or_else(|| in_url.get()));
+        Self { value, pending, write, timer: StoredValue::new(None) }
     }
 
     pub fn get(self) -> Option<T> {
@@ -171,21 +172,21 @@ impl<T: FromStr + ToString + Clone + PartialEq + Send + Sync> Parameter<T> {
     }
 
     pub fn set(self, value: Option<T>) {
-        self.unsettled.set(Some(value.clone()));
+        self.pending.set(Some(value.clone()));
         self.timer.get_value().inspect(TimeoutHandle::clear);
         let settle = move || {
             if !self.timer.is_disposed() {
                 self.write.set(value);
             }
         };
-        self.timer.set_value(set_timeout_with_handle(settle, Self::REST).ok());
+        self.timer.set_value(set_timeout_with_handle(settle, Self::DELAY).ok());
     }
 }
 
-impl<T: Send + Sync> Clone for Parameter<T> {
+impl<T: Send + Sync> Clone for DebouncedQuery<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: Send + Sync> Copy for Parameter<T> {}
+impl<T: Send + Sync> Copy for DebouncedQuery<T> {}

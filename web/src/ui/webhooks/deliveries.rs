@@ -2,14 +2,14 @@ use api::{Attempt, DeliveryView};
 use events::WebhookId;
 use leptos::prelude::*;
 
-use super::ticking;
+use super::refresh_timer;
 use crate::ui::clock::{Ago, Time, use_clock};
 use crate::ui::parts::{Badge, Card, Empty, Listing, ProblemNotice, Tone};
 use crate::ui::requests::{self, Submission};
 
 #[component]
 pub fn Deliveries(webhook: WebhookId) -> impl IntoView {
-    let tick = ticking();
+    let tick = refresh_timer();
     let list = move || {
         tick.track();
         requests::deliveries(webhook)

@@ -30,15 +30,15 @@ pub fn WebhooksPage() -> impl IntoView {
     let secret = RwSignal::new(None);
     let submission = Submission::new();
     let (shown, show) = query::<WebhookId>("log");
-    let tick = ticking();
+    let tick = refresh_timer();
     let list = move || {
         tick.track();
         requests::webhooks(&here.id())
     };
     let row = move |webhook: WebhookView| {
-        let hold = hold(&webhook);
+        let paused_notice = paused_notice(&webhook);
         let WebhookView { id, name, host, topics, format, undelivered, off_since, .. } = webhook;
-        let resume = hold.is_some().then(|| {
+        let resume = paused_notice.is_some().then(|| {
             let resume = move |_| submission.send(requests::resume_webhook(id), drop);
             view! { <button on:click=resume>"Resume"</button> }
         });
@@ -60,7 +60,7 @@ pub fn WebhooksPage() -> impl IntoView {
         };
         view! {
             <tr>
-                <td class="main"><strong>{name}</strong> <span class="muted">{format!(" {id} ")}</span> {slack} " " {failing} {hold}</td>
+                <td class="main"><strong>{name}</strong> <span class="muted">{format!(" {id} ")}</span> {slack} " " {failing} {paused_notice}</td>
                 <td class="muted">{host}</td>
                 <td>{topics}</td>
                 <td class="end actions">
@@ -102,7 +102,7 @@ pub fn WebhooksPage() -> impl IntoView {
 
 /// A trigger that fires every two seconds. Delivery attempts are not in the log, so nothing else
 /// refreshes the page after one.
-fn ticking() -> Trigger {
+fn refresh_timer() -> Trigger {
     let tick = Trigger::new();
     let timer = set_interval_with_handle(move || tick.notify(), Duration::from_secs(2));
     on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
@@ -110,7 +110,7 @@ fn ticking() -> Trigger {
 }
 
 /// A badge and a reason if the webhook is off or paused.
-fn hold(webhook: &WebhookView) -> Option<AnyView> {
+fn paused_notice(webhook: &WebhookView) -> Option<AnyView> {
     let (tone, text, why, at) = match webhook.off_since {
         Some(since) => (
             Tone::Danger,

@@ -21,16 +21,16 @@ use crate::ui::parts::{
 use crate::ui::requests::{self, Remote};
 
 #[derive(Clone, PartialEq)]
-pub struct Visit {
+pub struct SnapshotView {
     pub snapshot: Value,
     /// What the snapshot is, in a sentence.
-    pub account: String,
+    pub description: String,
     /// The query that exports the same content as a list. `None` before the first release, when
     /// there is nothing to export.
     query: Option<LiveQuery>,
 }
 
-impl Visit {
+impl SnapshotView {
     pub fn live_exports(&self) -> Option<AnyView> {
         Some(export_links_for(
             "what is live",
@@ -45,7 +45,7 @@ impl Visit {
     }
 }
 
-pub fn visit_in_url() -> Remote<Visit> {
+pub fn snapshot_in_url() -> Remote<SnapshotView> {
     let here = use_here();
     let clock = use_clock();
     let viewpoint = viewpoint_in_url();
@@ -68,11 +68,11 @@ pub fn visit_in_url() -> Remote<Visit> {
                 None => None,
             };
             // A past instant since the first release is shown as game servers really got it.
-            let lived = past.filter(|at| began.is_some_and(|began| began <= *at));
+            let served_at = past.filter(|at| began.is_some_and(|began| began <= *at));
             let on = |at: Option<Instant>| {
-                at.map_or_else(|| "now".into(), |at| format!("on {}", wall.tell(at)))
+                at.map_or_else(|| "now".into(), |at| format!("on {}", wall.format(at)))
             };
-            let account = match (as_of, change) {
+            let description = match (as_of, change) {
                 (Some(as_of), _) => format!(
                     "What game servers would get {}, as planned {}.",
                     on(at.or(Some(as_of))),
@@ -82,7 +82,7 @@ pub fn visit_in_url() -> Remote<Visit> {
                     "What game servers would get {} if change {change} were published.",
                     on(at)
                 ),
-                _ if lived.is_some() => format!("What game servers really got {}.", on(at)),
+                _ if served_at.is_some() => format!("What game servers really got {}.", on(at)),
                 _ if past.is_some() => format!(
                     "Nothing had been published {}. This is what today’s plan says of then.",
                     on(at)
@@ -91,23 +91,24 @@ pub fn visit_in_url() -> Remote<Visit> {
                 _ => "What game servers get now.".into(),
             };
             let snapshot =
-                requests::snapshot(&environment, &viewpoint, at, as_of.or(lived), change).await?;
-            let as_of = as_of.or(lived).map(Moment);
+                requests::snapshot(&environment, &viewpoint, at, as_of.or(served_at), change)
+                    .await?;
+            let as_of = as_of.or(served_at).map(Moment);
             let query = LiveQuery { at: at.map(Moment), as_of, change, viewpoint };
-            let query = Some(query).filter(|_| past == lived);
-            Ok(Visit { snapshot, account, query })
+            let query = Some(query).filter(|_| past == served_at);
+            Ok(SnapshotView { snapshot, description, query })
         }
     })
 }
 
 /// Whether the URL asks for anything but the present.
-pub fn is_travelling() -> Memo<bool> {
+pub fn is_time_machine_on() -> Memo<bool> {
     let query = use_location().query;
     Memo::new(move |_| ["at", "asOf", "change"].iter().any(|name| query.read().get(name).is_some()))
 }
 
 #[component]
-pub fn Destination() -> impl IntoView {
+pub fn TimeMachineFields() -> impl IntoView {
     let here = use_here();
     let clock = use_clock();
     let (_, at) = moment_in_url("at");
@@ -140,31 +141,31 @@ pub fn BackToNow() -> impl IntoView {
 /// The time machine beside the timeline, whose filters choose the audience.
 #[component]
 pub fn TimeMachineCard() -> impl IntoView {
-    let is_travelling = is_travelling();
+    let is_time_machine_on = is_time_machine_on();
     view! {
         <Card title="Time machine">
-            <Destination />
-            <Show when=move || is_travelling.get() fallback=|| view! { <p class="muted small">"Or drag the red line to see any instant as game servers do."</p> }>
-                <Glimpse />
+            <TimeMachineFields />
+            <Show when=move || is_time_machine_on.get() fallback=|| view! { <p class="muted small">"Or drag the red line to see any instant as game servers do."</p> }>
+                <TimeMachineSummary />
             </Show>
         </Card>
     }
 }
 
 #[component]
-fn Glimpse() -> impl IntoView {
+fn TimeMachineSummary() -> impl IntoView {
     let here = use_here();
     let search = use_location().search;
-    let remote = visit_in_url();
+    let remote = snapshot_in_url();
     let page = move || {
         format!("{}?{}", here.link(&Address::Servers), search.read().trim_start_matches('?'))
     };
-    let summary = |visit: Visit| {
-        let exports = visit.live_exports();
-        let live = Snapshot::deserialize(&visit.snapshot)
+    let summary = |shown: SnapshotView| {
+        let exports = shown.live_exports();
+        let live = Snapshot::deserialize(&shown.snapshot)
             .ok()
             .map(|snapshot| view! { <LiveSummary snapshot /> });
-        view! { <p><strong>{visit.account}</strong></p> {exports} {live} }
+        view! { <p><strong>{shown.description}</strong></p> {exports} {live} }
     };
     view! {
         <div class="buttons"><BackToNow /> <a class="button" href=page>"See all of it"</a></div>

@@ -12,7 +12,7 @@ const EXCEPTIONS: [&str; 2] = ["except", "moved"];
 
 /// Applies the edit from `before` to `after` to the schedule `latest`. `None` if the edits that led
 /// to `latest` conflict with it.
-pub fn step_over(latest: &Value, before: &Value, after: &Value) -> Option<Value> {
+pub fn rebase_edit(latest: &Value, before: &Value, after: &Value) -> Option<Value> {
     if latest == before || latest == after {
         return Some(after.clone());
     }
@@ -57,8 +57,8 @@ mod tests {
     fn a_step_changes_its_own_fields_and_may_be_taken_twice() {
         let before = weekly("SAT", "P2D");
         let after = weekly("FRI", "P2D");
-        assert_eq!(step_over(&weekly("SAT", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
-        assert_eq!(step_over(&weekly("FRI", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
+        assert_eq!(rebase_edit(&weekly("SAT", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
+        assert_eq!(rebase_edit(&weekly("FRI", "P3D"), &before, &after), Some(weekly("FRI", "P3D")));
     }
 
     #[test]
@@ -68,7 +68,7 @@ mod tests {
         let mut skipping = before.clone();
         skipping["except"] = json!(["2040-03-24T10:00"]);
         for latest in [weekly("SUN", "P2D"), skipping, Value::Null] {
-            assert_eq!(step_over(&latest, &before, &after), None, "{latest}");
+            assert_eq!(rebase_edit(&latest, &before, &after), None, "{latest}");
         }
     }
 }

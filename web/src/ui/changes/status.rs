@@ -1,13 +1,13 @@
 use api::{ChangeState, ChangeSummary, ChangeView, Returned};
 use leptos::prelude::*;
 
-use super::outlook::TimelineLink;
+use super::effects::TimelineLink;
 use crate::ui::clock::Time;
 use crate::ui::session::use_staff;
 
 /// Notices that say whether a change is published, scheduled, suspended or sent back.
 #[component]
-pub fn Standing(change: Signal<ChangeView>) -> impl IntoView {
+pub fn StatusNotices(change: Signal<ChangeView>) -> impl IntoView {
     let staff = use_staff();
     let summary = Memo::new(move |_| change.read().summary.clone());
     move || {

@@ -9,12 +9,12 @@ use std::time::Duration;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::ui::requests::{self, Writes};
+use crate::ui::requests::{self, Refresh};
 
-const EVERY: Duration = Duration::from_secs(2);
+const INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Clone, PartialEq)]
-enum Line {
+enum Connection {
     Up,
     Halted(String),
     Down,
@@ -22,52 +22,55 @@ enum Line {
 }
 
 #[component]
-pub fn Pulse() -> impl IntoView {
-    let writes = expect_context::<Writes>();
+pub fn LogPoller() -> impl IntoView {
+    let refresh = expect_context::<Refresh>();
     let seen = StoredValue::new(None);
-    let asking = StoredValue::new(false);
-    let line = RwSignal::new(Line::Up);
-    let beat = move || {
+    let is_polling = StoredValue::new(false);
+    let connection = RwSignal::new(Connection::Up);
+    let poll = move || {
         if document().hidden()
-            || asking.try_update_value(|asking| std::mem::replace(asking, true)) != Some(false)
+            || is_polling.try_update_value(|is_polling| std::mem::replace(is_polling, true))
+                != Some(false)
         {
             return;
         }
         spawn_local(async move {
             let head = requests::log_head().await;
-            asking.try_set_value(false);
+            is_polling.try_set_value(false);
             let now = match &head {
                 Ok(head) if head.size.is_some() => {
-                    head.halted.clone().map_or(Line::Up, Line::Halted)
+                    head.halted.clone().map_or(Connection::Up, Connection::Halted)
                 }
-                Ok(_) => Line::SignedOut,
-                Err(_) => Line::Down,
+                Ok(_) => Connection::SignedOut,
+                Err(_) => Connection::Down,
             };
             let size = head.ok().and_then(|head| head.size);
             let before = seen.try_update_value(|seen| size.and_then(|size| seen.replace(size)));
-            let was_cut_off = line.try_get_untracked().is_some_and(|before| before != now);
+            let was_cut_off = connection.try_get_untracked().is_some_and(|before| before != now);
             if size.is_some()
                 && (was_cut_off || before.flatten().is_some_and(|before| Some(before) != size))
             {
-                writes.announce();
+                refresh.trigger();
             }
-            line.try_maybe_update(|line| (std::mem::replace(line, now.clone()) != now, ()));
+            connection.try_maybe_update(|connection| {
+                (std::mem::replace(connection, now.clone()) != now, ())
+            });
         });
     };
-    beat();
-    let timer = set_interval_with_handle(beat, EVERY).ok();
+    poll();
+    let timer = set_interval_with_handle(poll, INTERVAL).ok();
     on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     move || {
-        let message = match line.get() {
-    Line::Up => return None,
-    Line::Halted(why) => {
+        let message = match connection.get() {
+    Connection::Up => return None,
+    Connection::Halted(why) => {
     let text = "Nothing can be saved until an operator acts. Game servers are still served. The cause: ";
     (text, why.replace('`', "\"")).into_any()
     }
-    Line::Down => {
+    Connection::Down => {
     "Almanac cannot be reached, so this page may be out of date. What you have typed is kept.".into_any()
     }
-    Line::SignedOut => view! {
+    Connection::SignedOut => view! {
                 "Your sign-in has expired. What you have typed is kept. "
                 <a href="/" target="_blank">"Sign in again"</a> " in another tab, and go on here."
             }

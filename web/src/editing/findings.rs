@@ -7,17 +7,17 @@ use super::pointer::{at, is_blank, is_within};
 
 /// A finding, with what the form needs to know to show it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Remark {
+pub struct FormFinding {
     /// The finding, whose path is relative to the manifest.
     pub finding: Finding,
     /// Whether the finding is about the manifest in the form, and not another that this one
     /// affects.
     pub is_own: bool,
     /// Whether the finding only says that a field is not filled in yet.
-    pub is_gap: bool,
+    pub is_unfilled: bool,
 }
 
-impl Remark {
+impl FormFinding {
     pub fn on(manifest: &Value, mut finding: Finding) -> Self {
         // If the manifest has no id yet, the server's path starts at the request's list.
         let inner = finding.path.strip_prefix("/put/0").map(String::from);
@@ -27,7 +27,7 @@ impl Remark {
             || finding.reference.as_ref().is_some_and(|reference| {
                 manifest["kind"] == reference.kind.name() && manifest["id"] == reference.id.as_str()
             });
-        let is_gap = is_own
+        let is_unfilled = is_own
             && finding.severity == Severity::Error
             && (Self::prevents_saving(&finding) || is_within(&finding.path, "/spec/value"))
             && is_blank(at(manifest, &finding.path));
@@ -40,7 +40,7 @@ impl Remark {
                 "no one item is called “{typed}”; pick it from the list, or create it first"
             );
         }
-        Self { finding, is_own, is_gap }
+        Self { finding, is_own, is_unfilled }
     }
 
     /// Whether the server would refuse the manifest even as a draft.

@@ -9,7 +9,7 @@ use super::pointer;
 
 /// The state of an edit. It is serialised, so that it can outlive a reload.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Work {
+pub struct WorkingCopy {
     /// The manifest as it was last read or saved.
     pub base: Value,
     /// The manifest with the user's edits.
@@ -26,7 +26,7 @@ pub struct Clash {
     pub theirs: Value,
 }
 
-impl Work {
+impl WorkingCopy {
     pub fn on(base: Value) -> Self {
         Self { value: base.clone(), base, clashes: Vec::new() }
     }
@@ -41,7 +41,7 @@ impl Work {
 
     /// Merges in a colleague's version, and returns the paths that were taken from it. Fields that
     /// both changed are listed in `clashes` instead.
-    pub fn catch_up(&mut self, theirs: &Value) -> Vec<String> {
+    pub fn merge_theirs(&mut self, theirs: &Value) -> Vec<String> {
         let base = std::mem::replace(&mut self.base, theirs.clone());
         // A clash that is still open is raised again, against the colleague's newest value.
         let mut disputed = self.value.clone();
@@ -70,7 +70,7 @@ impl Work {
         taken
     }
 
-    pub fn settle(&mut self, path: &str, take_theirs: bool) {
+    pub fn resolve_clash(&mut self, path: &str, take_theirs: bool) {
         let Some(index) = self.clashes.iter().position(|clash| clash.path == path) else { return };
         let clash = self.clashes.remove(index);
         if take_theirs {
@@ -105,10 +105,10 @@ fn same(one: &Value, other: &Value) -> bool {
 #[test]
 fn a_choice_that_is_open_outlasts_a_colleagues_next_edit() {
     use serde_json::json;
-    let mut work = Work::on(json!({ "name": "A", "notes": "n" }));
+    let mut work = WorkingCopy::on(json!({ "name": "A", "notes": "n" }));
     work.value["name"] = "Mine".into();
-    work.catch_up(&json!({ "name": "Theirs", "notes": "n" }));
-    work.catch_up(&json!({ "name": "Theirs", "notes": "more" }));
+    work.merge_theirs(&json!({ "name": "Theirs", "notes": "n" }));
+    work.merge_theirs(&json!({ "name": "Theirs", "notes": "more" }));
     assert_eq!(work.clashes, [Clash { path: "/name".into(), theirs: "Theirs".into() }]);
     assert_eq!(work.value, json!({ "name": "Mine", "notes": "more" }));
 }

@@ -7,7 +7,7 @@ use crate::changes::sentence;
 
 /// A question from the server, with a button for each answer. `on_answer` gets the parameter's name
 /// and the chosen value.
-pub fn asking(
+pub fn question_notice(
     Question { parameter, message, answers }: Question,
     on_answer: Callback<(String, String)>,
 ) -> AnyView {

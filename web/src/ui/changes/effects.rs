@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use manifests::counted;
 
 use crate::address::Address;
-use crate::changes::first_sight;
+use crate::changes::first_appearance;
 use crate::remedies::{left_behind, retire_label};
 use crate::time::WallClock;
 use crate::ui::clock::{now, use_clock};
@@ -20,7 +20,7 @@ const AT_EACH_CLICK: usize = 100;
 /// The effects of an open change. A closed change shows none: it is either on the timeline already
 /// or never will be.
 #[component]
-pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
+pub fn PlayerEffects(change: Signal<ChangeView>) -> impl IntoView {
     view! {
         <Show when=move || change.read().summary.state.is_open()>
             <Card title="What players will get">
@@ -35,7 +35,7 @@ pub fn Outlook(change: Signal<ChangeView>) -> impl IntoView {
 #[component]
 pub fn TimelineLink(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
-    let day = move || first_sight(&change.read(), now()).date_naive();
+    let day = move || first_appearance(&change.read(), now()).date_naive();
     let href = move || here.link(&Address::TimelineAround(day()));
     view! { <a href=href>"See it on the timeline"</a> }
 }
@@ -71,16 +71,16 @@ fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
         gained.first.iter().any(|new| old.window == new.window && old.phases != new.phases)
     });
     let lines = |tone: Tone, label: &'static str, showings: &Showings| {
-        let mut told: Vec<_> =
-            showings.first.iter().map(|showing| tell(showing, with_phases, wall)).collect();
-        let rest = showings.count - told.len();
-        told.extend((rest > 0).then(|| counted(rest, "more window")));
+        let mut described: Vec<_> =
+            showings.first.iter().map(|showing| describe(showing, with_phases, wall)).collect();
+        let rest = showings.count - described.len();
+        described.extend((rest > 0).then(|| counted(rest, "more window")));
         let line = |text| view! { <p><Badge tone text=label /> " " {text}</p> };
-        told.into_iter().map(line).collect_view()
+        described.into_iter().map(line).collect_view()
     };
     let is_alike = lost.count + gained.count == 0;
     let followed =
-        effect.compared_until.map(|until| format!(" Compared up to {}.", wall.tell(until)));
+        effect.compared_until.map(|until| format!(" Compared up to {}.", wall.describe(until)));
     let cause = (!effect.written).then_some(" · not in this change, but affected by it");
     view! {
         <li>
@@ -88,7 +88,7 @@ fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
                 <strong>{effect.name.clone()}</strong>
                 <span class="muted">" · " {effect.reference.kind.label()} {cause}</span>
             </p>
-            <p class="muted">{gist(effect)} {followed}</p>
+            <p class="muted">{effect_in_words(effect)} {followed}</p>
             {lines(Tone::Danger, "loses", lost)}
             {lines(Tone::Good, "gains", gained)}
             {is_alike.then(|| lines(Tone::Plain, "keeps", kept))}
@@ -97,7 +97,7 @@ fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
     .into_any()
 }
 
-fn gist(effect: &ManifestEffect) -> String {
+fn effect_in_words(effect: &ManifestEffect) -> String {
     let Some(after) = &effect.after else { return "Removed.".into() };
     let when = &after.when;
     match &effect.before {
@@ -112,13 +112,15 @@ fn gist(effect: &ManifestEffect) -> String {
     }
 }
 
-fn tell(showing: &Showing, with_phases: bool, wall: &WallClock) -> String {
+fn describe(showing: &Showing, with_phases: bool, wall: &WallClock) -> String {
     let mut parts =
-        vec![showing.window.map_or("At all times".into(), |window| wall.tell_extent(&window))];
+        vec![showing.window.map_or("At all times".into(), |window| wall.format_extent(&window))];
     let phases = showing.phases.iter().filter(|_| with_phases);
-    parts.extend(phases.map(|phase| format!("{} {}", phase.name, wall.tell_extent(&phase.extent))));
+    parts.extend(
+        phases.map(|phase| format!("{} {}", phase.name, wall.format_extent(&phase.extent))),
+    );
     parts.extend(showing.audience.as_ref().map(|audience| format!("only for {audience}")));
-    parts.extend(showing.reveal_at.map(|at| format!("under embargo until {}", wall.tell(at))));
+    parts.extend(showing.reveal_at.map(|at| format!("under embargo until {}", wall.describe(at))));
     parts.join(" · ")
 }
 

@@ -4,7 +4,7 @@ use crate::ui::parts::Heading;
 
 /// The layout of the pages that come before there is a game to show.
 #[component]
-pub fn Doorway(title: &'static str, children: Children) -> impl IntoView {
+pub fn StandalonePage(title: &'static str, children: Children) -> impl IntoView {
     view! {
         <main class="doorway">
             <p class="brand">"Almanac"</p>

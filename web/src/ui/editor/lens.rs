@@ -13,14 +13,14 @@ use crate::ui::parts::Binding;
 
 /// A JSON Pointer into the manifest, through which a control reads and writes its value.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct Lens {
     pub editor: Editor,
     path: StoredValue<String>,
     /// The length of the prefix of `path` that stays in the manifest even when it is emptied.
     kept: usize,
 }
 
-impl Spot {
+impl Lens {
     pub fn root(editor: Editor) -> Self {
         Self { editor, path: StoredValue::new(String::new()), kept: 0 }
     }
@@ -123,8 +123,8 @@ impl Spot {
 
     /// Registers this field as on screen, and returns the findings that it must show: those about
     /// it, less those about a registered field inside it.
-    pub fn claim(self) -> Claim {
-        let Editor { fields, remarks, tried, .. } = self.editor;
+    pub fn claim(self) -> FieldFindings {
+        let Editor { fields, form_findings, tried, .. } = self.editor;
         let path = self.path();
         fields.write().push(path.clone());
         let own = path.clone();
@@ -133,27 +133,29 @@ impl Spot {
                 all.iter().position(|field| *field == own).map(|index| all.remove(index))
             });
         });
-        Claim(Memo::new(move |_| {
-            let remarks = remarks.read();
-            let own = remarks.iter().filter(|(place, _)| place.as_ref() == Some(&path));
-            let said =
-                own.filter(|(_, remark)| !remark.is_gap || tried.get()).map(|(_, remark)| {
-                    let is_empty = remark.is_gap && remark.finding.path == path;
-                    let message = if is_empty { "fill this in" } else { &remark.finding.message };
-                    (remark.finding.severity, sentence(message))
+        FieldFindings(Memo::new(move |_| {
+            let form_findings = form_findings.read();
+            let own = form_findings.iter().filter(|(place, _)| place.as_ref() == Some(&path));
+            let messages = own
+                .filter(|(_, form_finding)| !form_finding.is_unfilled || tried.get())
+                .map(|(_, form_finding)| {
+                    let is_empty = form_finding.is_unfilled && form_finding.finding.path == path;
+                    let message =
+                        if is_empty { "fill this in" } else { &form_finding.finding.message };
+                    (form_finding.finding.severity, sentence(message))
                 });
-            let mut said: Vec<_> = said.collect();
-            said.dedup();
-            said
+            let mut messages: Vec<_> = messages.collect();
+            messages.dedup();
+            messages
         }))
     }
 }
 
 /// The findings that one field shows.
 #[derive(Clone, Copy)]
-pub struct Claim(Memo<Vec<(Severity, String)>>);
+pub struct FieldFindings(Memo<Vec<(Severity, String)>>);
 
-impl Claim {
+impl FieldFindings {
     pub fn is_faulty(self) -> bool {
         self.0.read().iter().any(|(severity, _)| *severity == Severity::Error)
     }

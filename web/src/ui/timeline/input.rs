@@ -16,10 +16,10 @@ use crate::timeline::{Entry, Gesture, Grip, Scale, Subject, Times, Viewport};
 use crate::ui::clock::{Clock, now, use_clock, wall_clock};
 
 /// A press that moves less than this many pixels is a click.
-const SLOP: f64 = 4.0;
+const DRAG_THRESHOLD: f64 = 4.0;
 
 #[derive(Clone, Copy)]
-pub struct Hands {
+pub struct ChartInput {
     view: View,
     editing: Editing,
     clock: Clock,
@@ -36,7 +36,7 @@ struct Press {
     time: NaiveDateTime,
     /// The top of the pressed row, in pixels from the top of the chart.
     top: f64,
-    hold: Hold,
+    target: DragTarget,
     /// The id of the window that a click would select.
     window: Option<String>,
     is_drag: bool,
@@ -44,14 +44,14 @@ struct Press {
 
 /// What a press drags, as it was before the drag.
 #[derive(Clone)]
-enum Hold {
+enum DragTarget {
     View(Viewport),
     NowLine(Option<Moment>),
     Window(Gesture, Grip),
     Lane(Kind),
 }
 
-impl Hands {
+impl ChartInput {
     pub fn new(
         view: View,
         editing: Editing,
@@ -59,7 +59,7 @@ impl Hands {
         axis: NodeRef<html::Div>,
         may_edit: Memo<bool>,
     ) -> Self {
-        let hands = Self {
+        let input = Self {
             view,
             editing,
             clock: use_clock(),
@@ -70,11 +70,11 @@ impl Hands {
         };
         let escape = window_event_listener(ev::keydown, move |event| {
             if event.key() == "Escape" {
-                untrack(|| hands.cancel());
+                untrack(|| input.cancel());
             }
         });
         on_cleanup(move || escape.remove());
-        hands
+        input
     }
 
     pub fn press(self, event: &PointerEvent) -> Option<()> {
@@ -82,7 +82,7 @@ impl Hands {
             return None;
         }
         self.cancel();
-        let Point { x, y } = self.place(event)?;
+        let Point { x, y } = self.pointer_position(event)?;
         let time = self.scale.get().time(x);
         let row = within(event, ".window, .strip");
         let entry = row.as_ref().and_then(|row| self.entry_in(row, time));
@@ -90,35 +90,37 @@ impl Hands {
         // A touch pans the chart, unless it is on the selected window.
         let is_selected = window.is_some() && window == self.view.selected.get();
         let edits = self.may_edit.get() && (event.pointer_type() != "touch" || is_selected);
-        let hold = match (&entry, kind_of_lane(event)) {
-            _ if within(event, ".now-line").is_some() => Hold::NowLine(self.view.at.get()),
-            (Some(entry), _) if edits => Hold::Window(self.gesture_on(entry), grip_of(event)),
-            (None, Some(kind)) if edits => Hold::Lane(kind),
-            _ => Hold::View(self.view.viewport.get()),
+        let target = match (&entry, kind_of_lane(event)) {
+            _ if within(event, ".now-line").is_some() => DragTarget::NowLine(self.view.at.get()),
+            (Some(entry), _) if edits => DragTarget::Window(self.gesture_on(entry), grip_of(event)),
+            (None, Some(kind)) if edits => DragTarget::Lane(kind),
+            _ => DragTarget::View(self.view.viewport.get()),
         };
         let top = row.and_then(|row| self.top_of(&row)).unwrap_or(y - 12.0);
-        self.press.set_value(Some(Press { x, time, top, hold, window, is_drag: false }));
+        self.press.set_value(Some(Press { x, time, top, target, window, is_drag: false }));
         within(event, ".chart")?.set_pointer_capture(event.pointer_id()).ok()
     }
 
     pub fn drag(self, event: &PointerEvent) -> Option<()> {
         let press = self.press.get_value()?;
         let scale = self.scale.get();
-        let x = self.place(event)?.x;
-        if !press.is_drag && (x - press.x).abs() < SLOP {
+        let x = self.pointer_position(event)?.x;
+        if !press.is_drag && (x - press.x).abs() < DRAG_THRESHOLD {
             return None;
         }
         let zoom = scale.viewport.zoom;
         let time = scale.time(x.clamp(0.0, scale.width));
-        match &press.hold {
-            Hold::View(viewport) => self.view.show(viewport.panned(scale.length(press.x - x))),
-            Hold::NowLine(_) => self.travel(time),
-            Hold::Window(gesture, grip) => {
-                let by = zoom.snapped(scale.time(x) - press.time);
-                self.editing.hold(gesture.nudged(*grip, by, zoom.step()), press.top);
+        match &press.target {
+            DragTarget::View(viewport) => {
+                self.view.show(viewport.panned(scale.length(press.x - x)))
             }
-            Hold::Lane(kind) => {
-                self.editing.hold(self.new_between(*kind, [press.time, time]), press.top);
+            DragTarget::NowLine(_) => self.set_time_machine(time),
+            DragTarget::Window(gesture, grip) => {
+                let by = zoom.snapped(scale.time(x) - press.time);
+                self.editing.show_gesture(gesture.nudged(*grip, by, zoom.step()), press.top);
+            }
+            DragTarget::Lane(kind) => {
+                self.editing.show_gesture(self.new_between(*kind, [press.time, time]), press.top);
             }
         }
         self.press.set_value(Some(Press { is_drag: true, ..press }));
@@ -128,7 +130,11 @@ impl Hands {
     pub fn release(self) {
         let press = self.press.write_value().take();
         match press {
-            Some(Press { is_drag: true, hold: Hold::Window(..) | Hold::Lane(_), .. }) => {
+            Some(Press {
+                is_drag: true,
+                target: DragTarget::Window(..) | DragTarget::Lane(_),
+                ..
+            }) => {
                 self.editing.confirm();
             }
             Some(Press { is_drag: false, window: Some(id), .. }) => self.view.toggle(id),
@@ -138,9 +144,9 @@ impl Hands {
 
     pub fn cancel(self) {
         let press = self.press.write_value().take();
-        match press.filter(|press| press.is_drag).map(|press| press.hold) {
-            Some(Hold::View(viewport)) => self.view.show(viewport),
-            Some(Hold::NowLine(at)) => self.view.at.set(at),
+        match press.filter(|press| press.is_drag).map(|press| press.target) {
+            Some(DragTarget::View(viewport)) => self.view.show(viewport),
+            Some(DragTarget::NowLine(at)) => self.view.at.set(at),
             _ => self.editing.cancel(),
         }
     }
@@ -172,7 +178,7 @@ impl Hands {
                 present.clamp(scale.time(scale.width / 8.0), scale.time(scale.width * 0.75));
             let step = scale.viewport.zoom.step();
             let gesture = self.new_between(kind, [start + step, start + step * 5]);
-            self.editing.hold_by_keys(gesture, self.top_of(&button)?);
+            self.editing.announce_gesture(gesture, self.top_of(&button)?);
         } else if event.detail() == 0 {
             // This click came from the keyboard. A pointer's click is handled in `release`.
             self.view.toggle(window_of(&within(event, ".window")?)?);
@@ -194,7 +200,9 @@ impl Hands {
             match key.as_str() {
                 "Home" => self.view.at.set(None),
                 _ if steps == 0 => return None,
-                _ => self.travel(at + step * steps * if key.starts_with("Page") { 7 } else { 1 }),
+                _ => self.set_time_machine(
+                    at + step * steps * if key.starts_with("Page") { 7 } else { 1 },
+                ),
             }
             event.prevent_default();
             return Some(());
@@ -232,7 +240,7 @@ impl Hands {
                 if matches!(gesture.subject, Subject::New(_)) {
                     self.view.reveal(gesture.shown().start);
                 }
-                self.editing.hold_by_keys(gesture, top);
+                self.editing.announce_gesture(gesture, top);
             }
             _ => return None,
         }
@@ -241,7 +249,7 @@ impl Hands {
     }
 
     /// Sets the time machine to `time`, rounded down to the quarter of an hour or the hour.
-    fn travel(self, time: NaiveDateTime) {
+    fn set_time_machine(self, time: NaiveDateTime) {
         let unit = self.scale.get().viewport.zoom.step().min(TimeDelta::hours(1));
         let time = time - TimeDelta::seconds(time.and_utc().timestamp() % unit.num_seconds());
         let time = time - TimeDelta::nanoseconds(time.and_utc().timestamp_subsec_nanos().into());
@@ -267,11 +275,11 @@ impl Hands {
             return board.find(&id).cloned();
         }
         let run = board.runs.get(row.get_attribute("data-run")?.parse::<usize>().ok()?)?;
-        run.near(time, self.scale.get().length(SLOP)).cloned()
+        run.near(time, self.scale.get().length(DRAG_THRESHOLD)).cloned()
     }
 
     /// The pointer's position, in pixels from the top left of the axis.
-    fn place(self, event: &MouseEvent) -> Option<Point> {
+    fn pointer_position(self, event: &MouseEvent) -> Option<Point> {
         let origin = corner(&*self.axis.get()?);
         Some(Point {
             x: f64::from(event.client_x()) - origin.x,
