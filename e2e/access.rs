@@ -243,7 +243,7 @@ fn every_route_admits_exactly_those_of_its_row() {
     let rows = rows(&demo, &receiver);
     let in_full = |route: &str| route.replace(" E", " /v1/games/{game}/environments/{environment}");
     let listed = String::from_utf8(almanac().arg("routes").output().unwrap().stdout).unwrap();
-    let tabled: BTreeSet<_> = rows.iter().map(|row| in_full(row.0)).collect();
+    let tabled: BTreeSet<_> = rows.iter().map(|(route, _, _)| in_full(route)).collect();
     let listed: BTreeSet<_> = listed.lines().map(String::from).collect();
     assert_eq!(&listed ^ &tabled, BTreeSet::new(), "each route needs a row, and each row a route");
 
@@ -270,15 +270,16 @@ fn every_route_admits_exactly_those_of_its_row() {
         let (admitted, refused): (Vec<_>, Vec<_>) =
             callers.iter().partition(|(who, _)| admitted.split(' ').any(|name| name == *who));
 
+        let (first_admitted, _) = admitted[0];
         let size = demo.log_size();
-        let is_a_games = route.contains(" E")
+        let belongs_to_a_game = route.contains(" E")
             || ["{game}", "/changes/", "/webhooks/", "/tokens/"]
                 .iter()
                 .any(|part| route.contains(part));
         for (who, api) in refused {
             let expected = match *who {
                 "nobody" => 401,
-                OUTSIDER if is_a_games && admitted[0].0 != "ladders" => 404,
+                OUTSIDER if belongs_to_a_game && *first_admitted != "ladders" => 404,
                 _ => 403,
             };
             let reply = send(api);

@@ -46,14 +46,15 @@ for name, values in FORMATS.items():
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    ids = [it for part, it in IDS.items() if part in case.path]
+    ids = [known for part, known in IDS.items() if part in case.path]
     real = OTHERS | ({"id": ids[-1]} if ids else {})
     given = dict(case.path_parameters or {})
     if zlib.crc32(ascii((given, case.query, case.body)).encode()) % 5:
         given.update({name: real[name] for name in given if name in real})
     # The run's own token and person must last.
     case.path_parameters = {
-        name: {"t1": "t6", "u1": "u6"}.get(str(it), it) for name, it in given.items()
+        name: {"t1": "t6", "u1": "u6"}.get(str(value), value)
+        for name, value in given.items()
     }
     # Almanac would look up a made-up host, and call it.
     if (

@@ -12,9 +12,11 @@ use projections::State;
 use projections::replay::Checked;
 use serde_json::Value;
 
-use crate::support::{Almanac, PROD, Said, almanac, assert_says, event, said, scratch};
+use crate::support::{
+    Almanac, Export, Finished, PROD, Reply, almanac, assert_says, event, said, scratch,
+};
 
-pub fn verify(folder: &Path, arguments: &[&str]) -> Said {
+pub fn verify(folder: &Path, arguments: &[&str]) -> Finished {
     said(almanac().args(["audit", "verify"]).arg(folder).args(arguments))
 }
 
@@ -32,19 +34,16 @@ fn an_export_replays_to_the_bytes_that_were_served() {
     let between = manifests::time::rfc3339(chrono::Utc::now());
     demo.publish(PROD, &[event("gala")]);
     let later = poll();
-    let (folder, _) = demo.export();
+    let folder = demo.export().folder;
     demo.stop(Signal::SIGINT);
 
-    let [first, second] = [&earlier, &later].map(|served| {
-        let at = served.json()["validFrom"].clone();
-        let position = served.json()["logPosition"].clone();
-        (at.as_str().unwrap().to_owned(), position.to_string())
-    });
+    let valid_from = |served: &Reply| served.json()["validFrom"].as_str().unwrap().to_owned();
+    let position = |served: &Reply| served.json()["logPosition"].to_string();
     for (served, arguments) in [
-        (&later, vec!["--at", &second.0]),
-        (&later, vec!["--at", &second.0, "--position", &second.1]),
-        (&earlier, vec!["--at", &first.0, "--position", &first.1]),
-        (&earlier, vec!["--at", &first.0, "--as-of", &between]),
+        (&later, vec!["--at", &valid_from(&later)]),
+        (&later, vec!["--at", &valid_from(&later), "--position", &position(&later)]),
+        (&earlier, vec!["--at", &valid_from(&earlier), "--position", &position(&earlier)]),
+        (&earlier, vec!["--at", &valid_from(&earlier), "--as-of", &between]),
     ] {
         let replayed = String::from_utf8(replay(&folder, &arguments).stdout).unwrap();
         assert_eq!(replayed, served.text, "{arguments:?}");
@@ -54,9 +53,9 @@ fn an_export_replays_to_the_bytes_that_were_served() {
 #[test]
 fn verification_names_the_first_bad_position() {
     let mut demo = Almanac::demo();
-    let (earlier, _) = demo.export();
+    let earlier = demo.export().folder;
     demo.publish(PROD, &[event("gala")]);
-    let (folder, key) = demo.export();
+    let Export { folder, key } = demo.export();
     demo.stop(Signal::SIGINT);
     let events = fs::read_to_string(folder.join("events.jsonl")).unwrap();
     let lines: Vec<String> = events.lines().map(String::from).collect();
@@ -70,36 +69,41 @@ fn verification_names_the_first_bad_position() {
         fs::copy(folder.join("checkpoint"), copy.path().join("checkpoint")).unwrap();
         verify(copy.path(), &["--key", &key])
     };
-    let is = |(code, said): (i32, String), expected: i32, position: usize| {
+    let assert_names = |Finished { code, output }: Finished, expected: i32, position: usize| {
         assert!(
-            code == expected && said.contains(&format!("position {position}:")),
-            "{code} {said}"
+            code == expected && output.contains(&format!("position {position}:")),
+            "{code} {output}"
         );
     };
 
-    assert_eq!(verdict(&|_| {}).0, 0);
-    is(verdict(&|lines| lines[gala] = lines[gala].replace("Event gala", "Event gold")), 1, gala);
-    is(verdict(&|lines| lines[3] = lines[3].replace("system", "u1")), 1, 3);
-    is(verdict(&|lines| drop(lines.remove(5))), 1, 5);
-    is(verdict(&|lines| lines.swap(6, 7)), 1, 6);
-    is(verdict(&|lines| lines.insert(9, lines[8].clone())), 1, 9);
-    is(verdict(&|lines| drop(lines.pop())), 1, last);
+    assert_eq!(verdict(&|_| {}).code, 0);
+    assert_names(
+        verdict(&|lines| lines[gala] = lines[gala].replace("Event gala", "Event gold")),
+        1,
+        gala,
+    );
+    assert_names(verdict(&|lines| lines[3] = lines[3].replace("system", "u1")), 1, 3);
+    assert_names(verdict(&|lines| drop(lines.remove(5))), 1, 5);
+    assert_names(verdict(&|lines| lines.swap(6, 7)), 1, 6);
+    assert_names(verdict(&|lines| lines.insert(9, lines[8].clone())), 1, 9);
+    assert_names(verdict(&|lines| drop(lines.pop())), 1, last);
     let withhold = |lines: &mut Vec<String>| {
         let mut line: Value = serde_json::from_str(&lines[gala]).unwrap();
         line.as_object_mut().unwrap().retain(|field, _| field != "salt" && field != "data");
         lines[gala] = line.to_string();
     };
-    is(verdict(&withhold), 3, gala);
+    assert_names(verdict(&withhold), 3, gala);
 
     let checkpoint = |export: &Path| export.join("checkpoint").display().to_string();
-    assert_eq!(verify(&folder, &["--key", &key, "--since", &checkpoint(&earlier)]).0, 0);
-    assert_eq!(verify(&earlier, &["--key", &key, "--since", &checkpoint(&folder)]).0, 1);
+    assert_eq!(verify(&folder, &["--key", &key, "--since", &checkpoint(&earlier)]).code, 0);
+    assert_eq!(verify(&earlier, &["--key", &key, "--since", &checkpoint(&folder)]).code, 1);
     let other = VerifierKey::of(&ed25519_dalek::SigningKey::from_bytes(&[9; 32]));
-    let (code, said) = verify(&folder, &["--key", &other.to_string()]);
-    assert!(code == 1 && said.contains("no signature by this key"), "{said}");
+    let Finished { code, output } = verify(&folder, &["--key", &other.to_string()]);
+    assert!(code == 1 && output.contains("no signature by this key"), "{output}");
 }
 
-/// What the holder of the log's key could do. `rewrite` gives an event's replacement.
+/// Rewrites an export and signs it again, as whoever holds the log's key could. `rewrite` returns
+/// each event's replacement.
 fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir, String) {
     let folder = scratch();
     let signer = ed25519_dalek::SigningKey::from_bytes(&[9; 32]);
@@ -126,7 +130,7 @@ fn forged(export: &Path, rewrite: impl Fn(Event) -> Event) -> (tempfile::TempDir
 #[test]
 fn exporting_to_a_folder_again_keeps_its_checkpoint_to_verify_against() {
     let demo = Almanac::demo();
-    let (folder, key) = demo.export();
+    let Export { folder, key } = demo.export();
     let size = demo.log_size();
     assert_says(verify(&folder, &["--key", &key]), 0, "Sound");
     demo.publish(PROD, &[event("gala")]);
@@ -143,7 +147,7 @@ fn exporting_to_a_folder_again_keeps_its_checkpoint_to_verify_against() {
 #[test]
 fn a_history_that_is_signed_again_is_caught_by_an_earlier_checkpoint_or_by_what_it_lacks() {
     let demo = Almanac::demo();
-    let (export, _) = demo.export();
+    let export = demo.export().folder;
     let (honest, key) = forged(&export, |unaltered| unaltered);
     let output = assert_says(verify(honest.path(), &["--key", &key]), 0, "u8 signed it off");
     assert!(output.contains("That is 11 releases"), "{output}");

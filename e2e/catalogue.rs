@@ -26,7 +26,7 @@ fn each_audience_gets_its_own_signed_snapshot_which_an_export_reproduces() {
     assert!(poll("platform=PC").refusal(422).contains("which are pc and xbox"));
     assert!(poll("target=editor").refusal(422).contains("did you mean \"Editor\"?"));
 
-    let (export, _) = demo.export();
+    let export = demo.export().folder;
     let replay = almanac()
         .args([
             "audit",
@@ -76,7 +76,8 @@ fn a_preview_places_a_relative_schedule_in_an_environment_or_an_open_change() {
     });
     let preview = |request: &Value| editor.post("/v1/schedules/preview", request);
     assert!(preview(&request).refusal(422).contains("send game and environment"));
-    (request["game"], request["environment"]) = ("vanguard".into(), "dev".into());
+    request["game"] = "vanguard".into();
+    request["environment"] = "dev".into();
     assert!(preview(&request).refusal(422).contains("not a manifest with one window here"));
     request["change"] = change;
     let placed = preview(&request).expect(200).json();

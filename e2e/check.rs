@@ -6,10 +6,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{almanac, event, said, scratch};
+use crate::support::{Finished, almanac, event, said, scratch};
 
-/// The exit code of `almanac check` in `folder`, and all that it printed.
-fn check(folder: &Path, arguments: &[&str]) -> (i32, String) {
+/// Runs `almanac check` in `folder`.
+fn check(folder: &Path, arguments: &[&str]) -> Finished {
     said(almanac().current_dir(folder).arg("check").args(arguments))
 }
 
@@ -25,8 +25,8 @@ fn folder_of(files: &[(&str, &str)]) -> TempDir {
 
 #[test]
 fn the_sample_game_passes() {
-    let (code, said) = check(Path::new(".."), &["manifests/sample"]);
-    assert!(code == 0 && said.contains("0 errors, 0 risks"), "{said}");
+    let Finished { code, output } = check(Path::new(".."), &["manifests/sample"]);
+    assert!(code == 0 && output.contains("0 errors, 0 risks"), "{output}");
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_fault_is_shown_in_its_line_with_a_suggestion() {
 
 Checked 1 manifest in 1 file: 1 error, 0 risks and 0 warnings.
 "#;
-    assert_eq!(check(folder.path(), &["gala.json"]), (1, expected.into()));
+    assert_eq!(check(folder.path(), &["gala.json"]), Finished { code: 1, output: expected.into() });
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn a_folder_is_read_once_and_in_order_past_what_is_broken_hidden_or_not_json() {
     for (target, link) in [("nowhere", "live/gone.json"), ("..", "live/b/up")] {
         std::os::unix::fs::symlink(target, folder.path().join(link)).unwrap();
     }
-    let (code, said) = check(folder.path(), &["live", "live/a.json", "--json"]);
-    let report: Value = said.parse().unwrap();
+    let Finished { code, output } = check(folder.path(), &["live", "live/a.json", "--json"]);
+    let report: Value = output.parse().unwrap();
     let findings = report["findings"].as_array().unwrap().iter();
     let found: Value = findings
         .map(|finding| json!([finding["file"], finding["line"], finding["code"]]))
@@ -74,9 +74,9 @@ fn a_folder_is_read_once_and_in_order_past_what_is_broken_hidden_or_not_json() {
 #[test]
 fn warnings_are_judged_from_the_given_time_and_do_not_fail() {
     let folder = folder_of(&[("gala.json", &event("gala").to_string())]);
-    assert!(check(folder.path(), &["."]).1.contains("0 warnings"));
-    let (code, said) = check(folder.path(), &[".", "--at", "2091-01-01T00:00:00Z"]);
-    assert!(code == 0 && said.starts_with("warning[in-the-past]"), "{said}");
+    assert!(check(folder.path(), &["."]).output.contains("0 warnings"));
+    let Finished { code, output } = check(folder.path(), &[".", "--at", "2091-01-01T00:00:00Z"]);
+    assert!(code == 0 && output.starts_with("warning[in-the-past]"), "{output}");
 }
 
 #[test]
@@ -89,8 +89,8 @@ fn having_nothing_to_check_is_misuse() {
         (&["none.json"], "no manifests"),
         (&[".", "--at", "soon"], "soon"),
     ] {
-        let (code, said) = check(folder.path(), arguments);
-        assert!(code == 2 && said.contains(why), "{said}");
+        let Finished { code, output } = check(folder.path(), arguments);
+        assert!(code == 2 && output.contains(why), "{output}");
     }
 }
 
@@ -99,9 +99,9 @@ fn a_fault_far_into_a_minified_file_keeps_its_column() {
     let mut manifests: Vec<_> = (0..20).map(|n| event(&format!("gala-{n}"))).collect();
     manifests[10]["tag"] = "x".into();
     let text = Value::from(manifests).to_string();
-    let (_, said) = check(folder_of(&[("all.json", &text)]).path(), &["all.json"]);
+    let output = check(folder_of(&[("all.json", &text)]).path(), &["all.json"]).output;
     let place = format!("all.json:1:{}\n", text.find("\"tag\"").unwrap() + 1);
-    assert!(said.contains(&place) && said.contains("^^^^^ in event/gala-10"), "{said}");
+    assert!(output.contains(&place) && output.contains("^^^^^ in event/gala-10"), "{output}");
 }
 
 #[test]
@@ -109,9 +109,9 @@ fn a_file_past_a_limit_is_named_and_the_others_are_still_checked() {
     let dense = format!("[{}0]", r#"{"a":0},"#.repeat(300_001));
     let folder = folder_of(&[("dense.json", &dense), ("gala.json", &event("gala").to_string())]);
     fs::File::create(folder.path().join("huge.yaml")).unwrap().set_len(1 << 40).unwrap();
-    let (code, said) = check(folder.path(), &["."]);
+    let Finished { code, output } = check(folder.path(), &["."]);
     assert_eq!(code, 1);
     for expected in ["more than 300000 JSON objects", "more than 64 MiB", "1 manifest in 3 files"] {
-        assert!(said.contains(expected), "{said}");
+        assert!(output.contains(expected), "{output}");
     }
 }

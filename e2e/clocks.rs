@@ -9,7 +9,8 @@ use serde_json::json;
 
 use crate::support::{Almanac, PROD, Proxy, event, eventually, scratch};
 
-/// A node whose wall clock is off by what `offset` says, such as `+1d`, from moment to moment.
+/// A node whose wall clock is off by the amount in the file `offset`, such as `+1d`. The file may
+/// change while the node runs.
 fn node_with_a_clock(demo: &Almanac, database: &str, offset: &Path) -> Almanac {
     let library =
         format!("/usr/lib/{}-linux-gnu/faketime/libfaketimeMT.so.1", std::env::consts::ARCH);
@@ -64,17 +65,18 @@ fn a_node_that_starts_a_day_ahead_keeps_embargoes_even_after_a_restart_without_p
     let write = node.api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" }));
     assert!(write.refusal(503).contains("set the clocks"));
 
-    // The demo shares its folder, and its own right clock would take the note away.
+    // The demo shares the node's folder. Its own clock is right, so it would remove the note that
+    // the clock is ahead.
     demo.signal(Signal::SIGSTOP);
     eventually("the offset is noted", || demo.data().join("clock-ahead").exists().then_some(()));
     node.stop(Signal::SIGKILL);
-    proxy.lead_to(None);
+    proxy.forward_to(None);
     let node = node.start_again();
     demo.signal(Signal::SIGCONT);
     assert_keeps_the_secret(&demo, &node);
 
     fs::write(&offset, "+0\n").unwrap();
-    proxy.lead_to(Some(&demo.database()));
+    proxy.forward_to(Some(&demo.database()));
     eventually("it is ready", || (node.anonymous().get("/readyz").status == 200).then_some(()));
 }
 
@@ -88,7 +90,7 @@ fn a_clock_that_jumps_while_postgres_is_down_reveals_nothing() {
     fs::write(&offset, "+0\n").unwrap();
     let mut node = node_with_a_clock(&demo, &proxy.url, &offset);
     node.stop(Signal::SIGKILL);
-    proxy.lead_to(None);
+    proxy.forward_to(None);
     let node = node.start_again();
     node.anonymous().get("/readyz").expect(200);
 

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use crate::support::{Almanac, PROD, Proxy, assert_says, eventually, said};
 
-/// A delivery node that has read a stop and then ended, with the file of its copy.
+/// A delivery node that has read a stop and then exited, and the file that holds its copy of the
+/// log.
 fn stopped_node(demo: &Almanac, proxy: &Proxy) -> (Almanac, PathBuf) {
     let mut node = demo.delivery_node(&proxy.url);
     demo.place_a_stop("dlc/blacksite");
@@ -34,14 +35,14 @@ fn with_postgres_down_a_damaged_copy_is_not_served_and_once_it_is_back_the_damag
 
     for damaged in [cut, flipped, stray] {
         fs::write(&file, &damaged).unwrap();
-        proxy.lead_to(None);
+        proxy.forward_to(None);
         for _ in 0..2 {
             let mut start = node.shell("serve --delivery-only --listen 127.0.0.1:0");
             assert_says(said(start.env("DATABASE_URL", &proxy.url)), 2, "is damaged at position");
             assert!(fs::read(&file).unwrap() == damaged);
         }
 
-        proxy.lead_to(Some(&demo.database()));
+        proxy.forward_to(Some(&demo.database()));
         let mended = node.start_again();
         let poll =
             mended.anonymous().bearer(&demo.token("server")).get(&format!("{PROD}/snapshot"));
@@ -50,7 +51,7 @@ fn with_postgres_down_a_damaged_copy_is_not_served_and_once_it_is_back_the_damag
         let mut beside = fs::read_dir(file.parent().unwrap()).unwrap();
         assert!(beside.any(|entry| fs::read(entry.unwrap().path()).unwrap() == damaged));
     }
-    proxy.lead_to(None);
+    proxy.forward_to(None);
     node.start_again().anonymous().get("/readyz").expect(200);
 }
 

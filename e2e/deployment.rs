@@ -109,7 +109,7 @@ fn postgres_is_reached_over_tls_and_only_with_the_certificate_that_is_trusted() 
     let mut edge = demo.delivery_node(&trusting("ours"));
     assert_eq!(demo.client(&edge.url).poll().unwrap().snapshot.release, 11);
     edge.stop(nix::sys::signal::Signal::SIGTERM);
-    // It has a copy to serve from, and must not take this for an outage.
+    // The node has a copy to serve from, but must not mistake a bad certificate for an outage.
     assert_says(
         said(
             edge.shell("serve --delivery-only --listen 127.0.0.1:0")

@@ -75,7 +75,7 @@ fn the_reference_and_the_openapi_document_are_what_the_code_gives() {
     for (file, words) in
         [("docs/reference.md", "reference"), ("docs/openapi.json", "reference --openapi")]
     {
-        let (_, given) = said(almanac().args(words.split(' ')));
+        let given = said(almanac().args(words.split(' '))).output;
         assert!(
             given == fs::read_to_string(root().join(file)).unwrap(),
             "run `almanac {words} > {file}`, and check that the difference breaks no program"

@@ -5,17 +5,17 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::audit::verify;
-use crate::support::{Almanac, DEV, PROD, assert_says, eventually, said, scratch};
+use crate::support::{Almanac, DEV, Export, PROD, assert_says, eventually, said, scratch};
 
 pub const MARKUP: &str = "=<img src=x onerror=alert(1)>";
 
-/// Ten days of Steam, which leave 700 dollars after its share.
+/// A Steam report of ten days, which leaves 700 dollars after Steam's share.
 pub const STEAM: &str = "sep=,\nSteam Sales data: 2026-03-01 - 2026-03-10\n\n\
     Date,Product(ID#),Type,Country Code,Net Units Sold,Gross Steam Sales (USD),Chargeback/Returns (USD),VAT/Tax (USD),Net Steam Sales (USD)\n\
     2026-03-02,Hat (1),Steam,US,100,1000,0,0,1000\n2026-03-02,Secret Sequel (2),Steam,US,5,50,0,0,50\n";
 
-/// Publishes the drive `well` in `dev`, and gives its path.
-pub fn well(demo: &Almanac, currency: &str) -> String {
+/// Publishes the drive `well` in `dev`, and returns its path.
+pub fn publish_well(demo: &Almanac, currency: &str) -> String {
     let schedule =
         json!({ "type": "once", "zone": "UTC", "start": "2026-03-01T00:00", "duration": "P10D" });
     let beneficiaries = json!([{ "name": MARKUP, "share": "100" }]);
@@ -28,7 +28,7 @@ pub fn remittance(amount: &str) -> Value {
     json!({ "beneficiary": MARKUP, "amount": { "amount": amount, "currency": "USD" }, "date": "2026-04-01", "reference": "TX" })
 }
 
-/// Records `STEAM` as a reader that got 630 dollars from it would have.
+/// Records `STEAM` as if a faulty reader had found 630 dollars in it.
 pub fn misread(demo: &Almanac, drive: &str) {
     let terms = demo.api("finance").get(drive).json()["terms"].clone();
     let cuts = [&terms["start"]["at"], &terms["end"]["at"]];
@@ -58,7 +58,7 @@ pub fn misread(demo: &Almanac, drive: &str) {
 #[test]
 fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
     let demo = Almanac::demo();
-    let drive = well(&demo, "USD");
+    let drive = publish_well(&demo, "USD");
     let finance = demo.api("finance");
     let auditor = demo.api("auditor");
     let report = |query: &str, file: &str| {
@@ -124,7 +124,7 @@ fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
     assert!(statement()["signOff"].is_object());
     finance.post(&format!("{drive}/remittances"), &remittance("1.00")).expect(201);
     assert_eq!((&statement()["signOff"], &statement()["overpaid"]), (&Value::Null, &json!("1.00")));
-    let (export, key) = demo.export();
+    let Export { folder: export, key } = demo.export();
     assert_says(
         verify(&export, &["--key", &key]),
         0,
@@ -136,7 +136,7 @@ fn a_drive_goes_from_its_report_to_its_sign_off_and_a_later_entry_reopens_it() {
 fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
     let demo = Almanac::demo();
     let folder = scratch();
-    well(&demo, "EUR");
+    publish_well(&demo, "EUR");
     fs::write(folder.path().join("march.csv"), STEAM).unwrap();
     fs::write(folder.path().join("wire.pdf"), "%PDF").unwrap();
     let command = |who, words: &str| {
@@ -175,7 +175,7 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
     assert_says(run("auditor", "evidence well out --sources"), 0, "--drive well");
 
     let evidence = folder.path().join("out");
-    let key = demo.export().1;
+    let key = demo.export().key;
     let check = || verify(&evidence, &["--key", &key, "--drive", "well"]);
     assert!(assert_says(check(), 0, digest).contains("Each store's file was read again"));
     assert_says(verify(&evidence, &["--key", &key]), 3, "It has 5 events, and none is missing");
@@ -202,7 +202,7 @@ fn the_command_line_keeps_a_ledger_whose_evidence_shows_nothing_else() {
 fn lines_that_are_not_those_of_their_file_are_caught_by_reading_it_again() {
     let demo = Almanac::demo();
     let sources = scratch();
-    let drive = well(&demo, "USD");
+    let drive = publish_well(&demo, "USD");
     misread(&demo, &drive);
 
     let evidence = sources.path().join("out");
@@ -211,7 +211,7 @@ fn lines_that_are_not_those_of_their_file_are_caught_by_reading_it_again() {
         0,
         "To check it",
     );
-    let key = demo.export().1;
+    let key = demo.export().key;
     let folder = sources.path().to_str().unwrap();
     let check = || verify(&evidence, &["--key", &key, "--drive", "well", "--sources", folder]);
     assert_says(check(), 3, "The sources lack march.csv");

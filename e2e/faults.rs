@@ -1,7 +1,7 @@
 //! Writers and pollers against two nodes, while nodes and Postgres are killed and commits are cut.
 //!
-//! `FAULTS=200 SEED=7 cargo test --test e2e faults:: -- --nocapture` makes a longer run. The seed fixes the faults and
-//! the pauses, and not how they fall among the requests.
+//! `FAULTS=200 SEED=7 cargo test --test e2e faults:: -- --nocapture` makes a longer run. The seed
+//! fixes the faults and the pauses, and not how they fall among the requests.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -38,7 +38,7 @@ const FAULTS: [Fault; 5] = [
 ];
 
 struct Run {
-    /// It only keeps Postgres running.
+    /// The demo, which takes none of the writes and polls. It keeps Postgres running.
     host: Almanac,
     urls: [Mutex<String>; 2],
     is_over: AtomicBool,
@@ -47,9 +47,9 @@ struct Run {
 }
 
 /// Ends the run even if the faults panic, so that the other threads can be joined.
-struct Ending<'a>(&'a AtomicBool);
+struct EndOnDrop<'a>(&'a AtomicBool);
 
-impl Drop for Ending<'_> {
+impl Drop for EndOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Ordering::SeqCst);
     }
@@ -68,8 +68,7 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
     let before = host.log_size();
     let mut nodes = [(); 2].map(|()| host.another_node_at(&proxy.url));
     let urls = nodes.each_ref().map(|node| node.url.clone().into());
-    let (is_over, acknowledged, retries) = Default::default();
-    let run = &Run { host, urls, is_over, acknowledged, retries };
+    let run = &Run { host, urls, is_over: false.into(), acknowledged: 0.into(), retries: 0.into() };
 
     let (published, seen) = thread::scope(|scope| {
         let writers: Vec<_> =
@@ -78,7 +77,7 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
         let folder = folder.path();
         let pollers = [&[0][..], &[1], &[0, 1]]
             .map(|nodes| scope.spawn(move || run.poll(nodes, token, folder)));
-        let ending = Ending(&run.is_over);
+        let ending = EndOnDrop(&run.is_over);
         run.inflict(count, seed, &mut nodes, &proxy);
         drop(ending);
         let published: BTreeMap<_, _> =
@@ -121,7 +120,8 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
 }
 
 impl Run {
-    /// Each five in a row are one of each kind.
+    /// Causes `count` faults. They are dealt from a shuffled deck, so each round has every kind
+    /// once.
     fn inflict(&self, count: u64, seed: u64, nodes: &mut [Almanac; 2], proxy: &Proxy) {
         let mut random = Rng::with_seed(seed);
         let mut deck = Vec::new();
@@ -153,7 +153,7 @@ impl Run {
         }
     }
 
-    /// Gives each change that it published, with its release.
+    /// Publishes changes until the run is over. Returns each change's id with its release number.
     fn write(&self, number: u64, seed: u64) -> Vec<(String, Value)> {
         let mut random = Rng::with_seed(seed + number + 1);
         let mut published = Vec::new();
@@ -173,20 +173,16 @@ impl Run {
                         reply.as_ref().is_none_or(|reply| reply.status < 300),
                         "{path}: {reply:?}"
                     );
-                    (if reply.is_some() { &self.acknowledged } else { &self.retries })
-                        .fetch_add(1, Ordering::SeqCst);
+                    let counter = if reply.is_some() { &self.acknowledged } else { &self.retries };
+                    counter.fetch_add(1, Ordering::SeqCst);
                     Some(reply?.json())
                 })
             };
             let mut manifest = event(&format!("of-{number}"));
             manifest["name"] = format!("Take {}", published.len()).into();
-            let change = post(
-                &format!("{DEV}/changes"),
-                &json!({ "title": "Under fire", "put": [manifest] }),
-            )["id"]
-                .as_str()
-                .unwrap()
-                .to_owned();
+            let draft = json!({ "title": "Under fire", "put": [manifest] });
+            let opened = post(&format!("{DEV}/changes"), &draft);
+            let change = opened["id"].as_str().unwrap().to_owned();
             post(&format!("/v1/changes/{change}/submit"), &json!({}));
             let release =
                 post(&format!("/v1/changes/{change}/publish"), &json!({}))["release"].clone();
@@ -195,7 +191,7 @@ impl Run {
         published
     }
 
-    /// Takes turns between `nodes`, and gives how many releases it saw.
+    /// Polls `nodes` in turn until the run is over, and returns how many releases it saw.
     fn poll(&self, nodes: &[usize], token: &str, folder: &Path) -> u32 {
         let key = self.host.snapshot_key();
         let mut latest = 0;
@@ -212,8 +208,10 @@ impl Run {
             match client.poll() {
                 Ok(held) => {
                     assert!(held.snapshot.release >= latest);
-                    seen +=
-                        u32::from(std::mem::replace(&mut latest, held.snapshot.release) < latest);
+                    if held.snapshot.release > latest {
+                        latest = held.snapshot.release;
+                        seen += 1;
+                    }
                 }
                 // One node may be behind the other, but never behind itself.
                 Err(Error::Stale) if nodes.len() > 1 => {}

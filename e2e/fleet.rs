@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, PROD, Running, assert_says, event, eventually, said, scratch};
+use crate::support::{
+    Almanac, Finished, PROD, Running, assert_says, event, eventually, said, scratch,
+};
 
 #[test]
 fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() {
@@ -33,7 +35,7 @@ fn the_fleet_view_shows_who_lags_on_any_node_and_a_poll_writes_nothing_itself() 
     let mut holder = demo.database();
     holder.run("BEGIN; LOCK fleet");
     for client in [&mut near, &mut far] {
-        // The second poll says that it holds what the first got.
+        // The second poll is conditional: it names the snapshot that the first received.
         client.poll().and_then(|_| client.poll()).unwrap();
     }
     holder.run("COMMIT");
@@ -121,7 +123,7 @@ fn follow_keeps_a_file_that_the_examples_in_python_and_cpp_read() {
         for example in
             [Command::new("python3").arg(examples.join("live.py")), &mut Command::new(&program)]
         {
-            let (code, printed) = said(example.arg(&file).arg(&at));
+            let Finished { code, output: printed } = said(example.arg(&file).arg(&at));
             match days {
                 40 => assert!(code == 1 && printed.contains("has run out")),
                 // By then a reveal may have come, which no earlier snapshot knows of.

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Almanac, DEV, Said, almanac, assert_says, event, said, scratch};
+use crate::support::{Almanac, DEV, Finished, almanac, assert_says, event, said, scratch};
 
-fn run(demo: &Almanac, environment: &str, command: &str, path: &Path) -> Said {
+fn run(demo: &Almanac, environment: &str, command: &str, path: &Path) -> Finished {
     said(demo.command("editor", environment, command).arg(path))
 }
 
@@ -52,7 +52,7 @@ fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict(
     replace(&file("mine"), "Event mine", "My edit");
     fs::remove_file(file("gone")).unwrap();
 
-    let pushed: Value = serde_json::from_str(&run("push --submit --json").1).unwrap();
+    let pushed: Value = serde_json::from_str(&run("push --submit --json").output).unwrap();
     let change = &pushed["change"];
     assert_eq!(
         (&change["put"], &change["remove"]),
@@ -63,7 +63,7 @@ fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict(
         (&json!("approved"), &json!(["event/both", "event/new", "event/theirs"]))
     );
 
-    let again: Value = serde_json::from_str(&run("push --submit --json").1).unwrap();
+    let again: Value = serde_json::from_str(&run("push --submit --json").output).unwrap();
     assert_eq!(again["change"]["id"], change["id"]);
     let publish = format!("/v1/changes/{}/publish", change["id"].as_str().unwrap());
     demo.api("editor").post(&publish, &json!({})).expect(200);
@@ -85,10 +85,10 @@ fn a_push_from_a_stale_pull_leaves_a_colleagues_release_and_stops_at_a_conflict(
     assert_says(run("plan"), 0, "/name: \"Their name\" → \"My name\"");
 }
 
-/// Gives the path that publishes the change.
+/// Pushes and submits a folder. Returns the path that publishes the change.
 fn pushed(demo: &Almanac, folder: &Path) -> String {
-    let said = run(demo, "dev", "push --submit --json", folder);
-    let pushed: Value = serde_json::from_str(&said.1).unwrap();
+    let output = run(demo, "dev", "push --submit --json", folder).output;
+    let pushed: Value = serde_json::from_str(&output).unwrap();
     format!("/v1/changes/{}/publish", pushed["change"]["id"].as_str().unwrap())
 }
 
@@ -118,7 +118,7 @@ fn what_the_server_does_after_publishing_a_push_is_no_conflict() {
         ["Theirs", "Theirs", "Theirs", "Event undone"]
     );
 
-    // As from CI, whose record is not committed.
+    // Pull as CI would, where the record of the last pull is not committed.
     let record = folder.path().join(".almanac/vanguard/dev.json");
     let before = fs::read(&record).unwrap();
     replace(&file("edited"), "Theirs", "From CI");
@@ -127,7 +127,7 @@ fn what_the_server_does_after_publishing_a_push_is_no_conflict() {
     demo.publish(DEV, &[named("edited", "Theirs again")]);
     assert_says(run("pull"), 0, "Pulled 1 manifest");
 
-    // An edit that was never published is not given up, though an old version had the same.
+    // A local edit that was never published is kept, even though it matches an old version.
     replace(&file("edited"), "Theirs again", "Mine");
     pushed(&demo, folder.path());
     demo.publish(DEV, &[named("edited", "Theirs at last")]);

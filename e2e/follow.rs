@@ -13,7 +13,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::{
-    Almanac, Nginx, PROD, Running, Said, assert_says, event, eventually, said, scratch, soon,
+    Almanac, Finished, Nginx, PROD, Running, assert_says, event, eventually, said, scratch, soon,
 };
 
 /// The folder that `follow` runs in, which outlasts its restarts.
@@ -37,14 +37,15 @@ impl Host {
 
     #[track_caller]
     fn wait_for(&self, name: &str, text: &str) {
-        let has_it = |found: &String| found.contains(text);
-        eventually(text, || fs::read_to_string(self.path(name)).ok().filter(has_it));
+        let has_text = |found: &String| found.contains(text);
+        eventually(text, || fs::read_to_string(self.path(name)).ok().filter(has_text));
     }
 
     #[track_caller]
-    fn wait_for_the_end(&self, mut following: Running) -> Said {
-        let status = eventually("it ends", || following.0.try_wait().unwrap());
-        (status.code().unwrap(), fs::read_to_string(self.path("output")).unwrap())
+    fn wait_for_the_end(&self, mut following: Running) -> Finished {
+        let status = eventually("it ends", || following.child.try_wait().unwrap());
+        let output = fs::read_to_string(self.path("output")).unwrap();
+        Finished { code: status.code().unwrap(), output }
     }
 }
 
@@ -70,7 +71,7 @@ fn with_no_key_it_gets_stops_across_rotations_and_starts_again_while_almanac_is_
     demo.place_a_stop("dlc/blacksite");
     host.wait_for("snapshot.json", r#""stopped":["dlc/blacksite"]"#);
 
-    // This rotation it misses altogether.
+    // `follow` is not running during this rotation, and misses all of it.
     drop(following);
     rotate(&demo);
     demo.place_a_stop("dlc/nyx");
@@ -131,7 +132,7 @@ fn it_recovers_from_a_copy_that_is_dated_in_the_future() {
     let host = Host::new();
     let later = rfc3339(Utc::now() + TimeDelta::days(2));
     let early = demo.api("editor").get(&format!("{PROD}/snapshot?at={later}")).expect(200).text;
-    // As a node with a wrong clock would have signed it.
+    // Sign the snapshot as a node with a wrong clock would have.
     let seed = fs::read_to_string(demo.data().join("keys/snapshot.key")).unwrap();
     let signer = SigningKey::from_bytes(&seed.trim().parse::<events::Hash>().unwrap().0);
     let signature = BASE64_STANDARD.encode(signer.sign(early.as_bytes()).to_bytes());

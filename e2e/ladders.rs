@@ -9,7 +9,7 @@ use crate::support::{Almanac, Api, DEV, PROD};
 
 pub const FAR_OFF: &str = "2089-01-01T00:00:00Z";
 
-/// A season of 90 days that begins so many days from today.
+/// A season of 90 days that begins `days_from_today` days from today.
 pub fn season(id: &str, days_from_today: i64) -> Value {
     let start = format!("{}T00:00", Utc::now().date_naive() + TimeDelta::days(days_from_today));
     json!({
@@ -47,7 +47,7 @@ pub fn histogram(days_ago: i64, time: &str, in_gold: u32) -> Value {
 }
 
 /// The API with a new token of that scope for `dev`.
-pub fn holder_of(demo: &Almanac, scope: &str) -> Api {
+pub fn api_with_scope(demo: &Almanac, scope: &str) -> Api {
     let request =
         json!({ "name": "A test", "game": "vanguard", "environment": "dev", "scope": scope });
     let token = demo.api("admin").post("/v1/tokens", &request).expect(201).json();
@@ -63,7 +63,7 @@ pub fn histograms(ladder: &str) -> String {
 fn the_latest_histogram_of_each_day_is_kept_and_read_by_rank() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let backend = holder_of(&demo, "ladders");
+    let backend = api_with_scope(&demo, "ladders");
     let staff = demo.api("finance");
     let logged = demo.log_size();
     let is_kept =
@@ -91,7 +91,7 @@ fn the_latest_histogram_of_each_day_is_kept_and_read_by_rank() {
 fn a_malformed_histogram_is_refused_at_its_fault_and_leaves_nothing() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let backend = holder_of(&demo, "ladders");
+    let backend = api_with_scope(&demo, "ladders");
     let many = (0..501).map(|from| json!({ "from": from, "to": from + 1, "players": 1 }));
     for (path, value) in [
         ("/buckets", json!([])),
@@ -118,10 +118,10 @@ fn a_malformed_histogram_is_refused_at_its_fault_and_leaves_nothing() {
 fn only_a_ladders_token_posts_and_it_does_nothing_else() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let backend = holder_of(&demo, "ladders");
+    let backend = api_with_scope(&demo, "ladders");
     let body = histogram(1, "12:00", 0);
     demo.anonymous().post(&histograms("duel"), &body).problem(401);
-    for other in [holder_of(&demo, "server"), demo.api("admin"), demo.api("ladders")] {
+    for other in [api_with_scope(&demo, "server"), demo.api("admin"), demo.api("ladders")] {
         other.post(&histograms("duel"), &body).problem(403);
     }
     for route in ["snapshot", "manifests", "ladders", "ladders/duel/histograms"] {
@@ -147,7 +147,7 @@ fn only_a_ladders_token_posts_and_it_does_nothing_else() {
 fn to_a_ladders_token_what_is_embargoed_does_not_exist() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    let backend = holder_of(&demo, "ladders");
+    let backend = api_with_scope(&demo, "ladders");
     let refusals = || {
         let mut of_next_season = histogram(1, "12:00", 0);
         of_next_season["season"] = "s2".into();
@@ -192,7 +192,9 @@ fn the_demo_makes_up_a_history_for_its_ladders_once() {
 fn a_seasons_readings_and_rewards_go_by_the_ranks_that_it_kept() {
     let demo = Almanac::demo();
     demo.publish(DEV, &ranked_game());
-    holder_of(&demo, "ladders").post(&histograms("duel"), &histogram(1, "12:00", 0)).expect(200);
+    api_with_scope(&demo, "ladders")
+        .post(&histograms("duel"), &histogram(1, "12:00", 0))
+        .expect(200);
     let staff = demo.api("finance");
     let seen = || {
         let view = staff.get(&format!("{DEV}/ladders/duel?season=s1")).expect(200).json();

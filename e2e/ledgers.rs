@@ -5,11 +5,11 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::audit::verify;
-use crate::drives::{MARKUP, STEAM, misread, remittance, well};
-use crate::support::{Almanac, DEV, assert_says, said, scratch};
+use crate::drives::{MARKUP, STEAM, misread, publish_well, remittance};
+use crate::support::{Almanac, DEV, Export, assert_says, said, scratch};
 
 /// Publishes the drive `pier`, for two charities and a store that is spelled as people spell it.
-pub fn pier(demo: &Almanac) -> String {
+pub fn publish_pier(demo: &Almanac) -> String {
     let schedule =
         json!({ "type": "once", "zone": "UTC", "start": "2026-03-01T00:00", "duration": "P31D" });
     let spec = json!({
@@ -21,13 +21,13 @@ pub fn pier(demo: &Almanac) -> String {
     format!("{DEV}/drives/pier")
 }
 
-/// A unit on each of these days of March, with its amount in euros.
+/// A shop's report: one sale for each of `rows`, a day of March and an amount in euros.
 pub fn shop(rows: &[(u8, u32)]) -> String {
     let rows = rows.iter().map(|(day, net)| format!("2026-03-{day:02},hat,1,{net},EUR\n"));
     format!("Date,SKU,Units,Net,Currency\n{}", rows.collect::<String>())
 }
 
-/// Leaves the drive with a report that its stored file does not give.
+/// Records a report whose figures differ from what its stored file says.
 pub fn misread_with_its_file(demo: &Almanac, drive: &str) {
     demo.api("finance").send("POST", &format!("{drive}/receipts"), STEAM.as_bytes()).expect(201);
     misread(demo, drive);
@@ -43,7 +43,7 @@ fn history(demo: &Almanac) -> String {
 fn reports_for_the_same_days_add_up_or_replace_each_other_and_the_history_names_them() {
     let demo = Almanac::demo();
     let folder = scratch();
-    let drive = pier(&demo);
+    let drive = publish_pier(&demo);
     for (name, rows) in [
         ("month.csv", &[(2, 1000), (10, 1000), (20, 9999)][..]),
         ("restated.csv", &[(2, 1000), (10, 1001)]),
@@ -97,14 +97,14 @@ fn reports_for_the_same_days_add_up_or_replace_each_other_and_the_history_names_
     ] {
         assert!(history.contains(words), "{words} is not in {history}");
     }
-    let (export, key) = demo.export();
+    let Export { folder: export, key } = demo.export();
     assert_says(verify(&export, &["--key", &key]), 0, "vanguard/dev/pier");
 }
 
 #[test]
 fn a_remittance_is_typed_as_it_is_shown_and_pays_only_its_own_charity() {
     let demo = Almanac::demo();
-    let drive = pier(&demo);
+    let drive = publish_pier(&demo);
     let finance = demo.api("finance");
     let remit = |amount: &str, date: &str| {
         let money = json!({ "amount": amount, "currency": "USD" });
@@ -159,7 +159,7 @@ fn a_drive_whose_store_is_spelled_with_a_capital_takes_its_reports_and_can_be_re
 #[test]
 fn an_open_drive_asks_for_a_misread_file_to_be_read_again_from_its_stored_copy() {
     let demo = Almanac::demo();
-    let drive = well(&demo, "USD");
+    let drive = publish_well(&demo, "USD");
     let finance = demo.api("finance");
     let auditor = demo.api("auditor");
     misread_with_its_file(&demo, &drive);

@@ -7,7 +7,7 @@ use nix::sys::signal::Signal;
 
 use crate::support::{Almanac, Database, PROD, almanac, event, eventually, scratch};
 
-/// What a start that must fail says.
+/// Runs a start that must fail, and returns what it printed.
 fn failure(command: &mut Command) -> String {
     let output = command.output().unwrap();
     assert_eq!(output.status.code(), Some(2), "{output:?}");
@@ -54,8 +54,8 @@ fn after_kill_9_it_starts_again_with_its_data_and_its_tokens() {
 #[test]
 fn a_data_folder_serves_one_process_at_a_time() {
     let demo = Almanac::demo();
-    let said = failure(start("demo").arg("--data").arg(demo.data()));
-    assert!(said.contains("another Almanac is running there"), "{said}");
+    let output = failure(start("demo").arg("--data").arg(demo.data()));
+    assert!(output.contains("another Almanac is running there"), "{output}");
     demo.anonymous().get("/readyz").expect(200);
 }
 
@@ -88,9 +88,9 @@ fn the_demo_refuses_a_real_database_a_strangers_and_any_address_but_loopback() {
     Database::connect(&payroll).run("CREATE TABLE salaries ()");
     assert!(demo_on(&payroll).contains("not a demo's"));
 
-    let said =
+    let output =
         failure(almanac().args(["demo", "--listen", "0.0.0.0:0", "--data"]).arg(data.path()));
-    assert!(said.contains("loopback only"), "{said}");
+    assert!(output.contains("loopback only"), "{output}");
 }
 
 #[test]
@@ -106,14 +106,14 @@ fn a_bad_setting_is_named_before_anything_starts() {
         ("DATABASE_URL", "mysql://localhost/almanac", "postgres://"),
     ] {
         let data = scratch();
-        let said = failure(
+        let output = failure(
             almanac()
                 .args(["serve", "--data"])
                 .arg(data.path())
                 .env("ALMANAC_LISTEN", "127.0.0.1:0")
                 .env(name, value),
         );
-        assert!(said.contains(words) && fs::read_dir(&data).unwrap().count() == 0, "{said}");
+        assert!(output.contains(words) && fs::read_dir(&data).unwrap().count() == 0, "{output}");
     }
 }
 

@@ -86,7 +86,8 @@ fn waiting_commands_share_a_commit_and_one_that_fails_in_sql_fails_alone() {
             let sent: Vec<_> =
                 requests.iter().map(|request| scope.spawn(move || send(request))).collect();
             database.wait_for_a_blocked_writer();
-            // Nothing shows that the rest have queued; if they have not, they only share less.
+            // Nothing shows when the other commands have queued. If they have not, fewer share a
+            // commit.
             thread::sleep(std::time::Duration::from_secs(1));
             database.run("COMMIT");
             sent.into_iter().map(|request| request.join().unwrap()).collect()
@@ -194,7 +195,7 @@ fn a_node_that_meets_an_unknown_event_serves_polls_but_stops_writing() {
          UPDATE log_head SET size = size + 1"
     ));
 
-    // With no notification, only the node's own polling can find it.
+    // No notification is sent, so only the node's own polling can find the event.
     let unready = || Some(demo.anonymous().get("/readyz")).filter(|reply| reply.status != 200);
     assert!(eventually("it is not ready", unready).refusal(503).contains("quest.invented"));
     for node in [&demo, &demo.another_node()] {

@@ -19,13 +19,17 @@ fn included_part(demo: &Almanac) -> String {
 }
 
 /// `deploy/nginx-main.conf` with one worker, TLS at `secure`, and plain HTTP too.
-fn whole(demo: &Almanac, secure: SocketAddr, edit: impl Fn(String) -> String) -> Nginx {
+fn whole_configuration(
+    demo: &Almanac,
+    secure: SocketAddr,
+    edit: impl Fn(String) -> String,
+) -> Nginx {
     let authority = Authority::create();
     Nginx::configured(|address| {
         let text = include_str!("../deploy/nginx-main.conf")
             .replace("user www-data;", "")
             .replace("worker_processes auto", "worker_processes 1")
-            // A container may allow no more.
+            // A container may not allow more open files than this.
             .replace("worker_rlimit_nofile 65536", "worker_rlimit_nofile 4096")
             .replace("/run/", "")
             .replace("/var/log/nginx/", "")
@@ -77,7 +81,7 @@ fn six_hundred_long_polls_all_wait_and_staff_still_place_a_stop() {
     let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE).unwrap();
     setrlimit(Resource::RLIMIT_NOFILE, most_files, most_files).unwrap();
     let demo = Almanac::demo();
-    let nginx = whole(&demo, Nginx::free_address(), |text| text);
+    let nginx = whole_configuration(&demo, Nginx::free_address(), |text| text);
     let polls = long_polls(&demo, &nginx, 600);
     eventually("they all wait", || demo.metric("waiting").filter(|waiting| *waiting == 600));
     place_a_stop_through(&nginx, &demo);
@@ -87,7 +91,7 @@ fn six_hundred_long_polls_all_wait_and_staff_still_place_a_stop() {
 #[test]
 fn long_polls_past_the_limit_are_answered_at_once_and_leave_room_for_staff() {
     let demo = Almanac::demo();
-    let nginx = whole(&demo, Nginx::free_address(), |text| {
+    let nginx = whole_configuration(&demo, Nginx::free_address(), |text| {
         text.replace("15000", "10").replace("32768", "32")
     });
     let waiting = long_polls(&demo, &nginx, 10);
@@ -105,7 +109,7 @@ fn no_set_up_logs_a_secret_even_when_almanac_is_down() {
     let mut demo = Almanac::demo();
     let secure = Nginx::free_address();
     let set_ups = [
-        whole(&demo, secure, |text| text),
+        whole_configuration(&demo, secure, |text| text),
         Nginx::start("", &format!("{LOGS} {}", included_part(&demo))),
         manuals_cache(&demo),
     ];

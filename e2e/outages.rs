@@ -15,7 +15,7 @@ fn with_postgres_killed_polls_succeed_and_a_window_starts_on_time() {
     let primary = Almanac::demo();
     let node = primary.another_node();
     let start = node.publish_one_that_starts_soon();
-    // Or it would start its Postgres again.
+    // Freeze the primary, or it would start its Postgres again.
     primary.signal(Signal::SIGSTOP);
     primary.kill_postgres();
 
@@ -48,7 +48,7 @@ fn a_node_that_starts_while_postgres_is_down_serves_what_it_had_and_writes_once_
         eventually("it has the stop", || poll(node)["stopped"].get(0).cloned());
         node.stop(Signal::SIGKILL);
     }
-    proxy.lead_to(None);
+    proxy.forward_to(None);
 
     let nodes = nodes.each_ref().map(Almanac::start_again);
     for node in &nodes {
@@ -59,7 +59,7 @@ fn a_node_that_starts_while_postgres_is_down_serves_what_it_had_and_writes_once_
     let create =
         || nodes[0].api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" }));
     assert!(create().refusal(503).contains("has not reached Postgres"));
-    proxy.lead_to(Some(&demo.database()));
+    proxy.forward_to(Some(&demo.database()));
     eventually("it writes", || (create().status == 201).then_some(()));
     eventually("the other follows", || {
         nodes[1].metric("log_size").filter(|size| *size == demo.log_size())

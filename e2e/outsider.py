@@ -19,7 +19,7 @@ for checkpoint in (earlier, latest):
 
 roots = {earlier.size: earlier.root_hash, latest.size: latest.root_hash}
 for proof in given["consistency"]:
-    path = [b64decode(it) for it in proof["hashes"]]
+    path = [b64decode(node) for node in proof["hashes"]]
     root = roots.setdefault(proof["from"], b64decode(proof["fromRoot"]))
     ConsistencyProof(proof["from"], latest.size, path).check(root, latest.root_hash)
 
@@ -28,7 +28,7 @@ for line, proof in zip(given["lines"], given["inclusion"], strict=True):
     salted = b64decode(line["salt"]) + rfc8785.dumps(line["data"])
     assert sha256(salted).digest() == b64decode(entry["dataHash"]), entry
     leaf = sha256(b"\0" + rfc8785.dumps(entry)).digest()
-    path = [b64decode(it) for it in proof["hashes"]]
+    path = [b64decode(node) for node in proof["hashes"]]
     InclusionProof(entry["position"], latest.size, path).check(leaf, latest.root_hash)
 
 print(f"accepted {len(given['lines'])}")

@@ -143,7 +143,8 @@ fn each_route_takes_a_body_that_fits_it_and_says_so_of_a_larger_one() {
         let refusal = admin.send(method, &path, &body).refusal(413);
         assert_eq!(refusal, format!("the body is larger than {limit}"), "{path}");
     }
-    // The client is still sending long after the limit is passed, and must get to read why.
+    // The client is still sending long after the limit is passed, and must be able to read the
+    // refusal.
     let comment = [&br#"{"text": ""#[..], &vec![b'x'; 16 << 20], br#""}"#].concat();
     admin.send("POST", &format!("{change}/comments"), &comment).problem(413);
     assert_eq!(demo.log_size(), size);

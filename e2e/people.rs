@@ -18,7 +18,7 @@ fn with_cookie(node: &Almanac, signed_in: Reply) -> Api {
     node.anonymous().header("cookie", cookie.split(';').next().unwrap())
 }
 
-/// Invites someone, and gives their id and their signed-in browser.
+/// Invites someone, and returns their id and their signed-in browser.
 pub fn invite(node: &Almanac, admin: &Api, name: &str, grants: &Value) -> (String, Api) {
     let email = format!("{}@studio.example", name.replace(|letter: char| !letter.is_ascii(), ""));
     let person = json!({ "name": name, "email": email, "grants": grants });
@@ -133,7 +133,7 @@ fn the_staff_of_one_game_are_hidden_from_those_of_another() {
     let unseen = json!({ "name": "x", "email": "x@studio.example", "grants": [] });
     assert_eq!(orbiter.post("/v1/users", &unseen).problem(422)["findings"][0]["path"], "/grants");
 
-    // Knowing their email is what brings them over. It gives no link to their account.
+    // Inviting a known email adds that person to this game, but gives no link into their account.
     let known = json!({ "name": "x", "email": "vanguarder@studio.example", "grants": on("editor", "orbit") });
     for _ in 0..2 {
         let added = orbiter.header("idempotency-key", "once").post("/v1/users", &known);

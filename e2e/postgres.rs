@@ -25,7 +25,7 @@ impl Frozen {
         let postmaster = postmaster.lines().next().unwrap();
         let pid = |text: &str| Pid::from_raw(text.parse().unwrap());
         kill(pid(postmaster), Signal::SIGSTOP).unwrap();
-        let (_, children) = said(Command::new("ps").args(["-o", "pid=", "--ppid", postmaster]));
+        let children = said(Command::new("ps").args(["-o", "pid=", "--ppid", postmaster])).output;
         let frozen = Self(children.split_whitespace().chain([postmaster]).map(pid).collect());
         frozen.signal(Signal::SIGSTOP);
         frozen
@@ -33,7 +33,7 @@ impl Frozen {
 
     fn signal(&self, signal: Signal) {
         for process in &self.0 {
-            // One may have ended since it was listed.
+            // A process may have ended since it was listed.
             let _ = kill(*process, signal);
         }
     }
@@ -83,7 +83,7 @@ struct PgBouncer {
 }
 
 impl PgBouncer {
-    /// Before a new database `pooled` in the private Postgres of `host`.
+    /// Starts PgBouncer in front of a new database, `pooled`, in the private Postgres of `host`.
     fn start(host: &Almanac, settings: &str) -> Self {
         host.database().run("CREATE DATABASE pooled");
         let folder = scratch();
@@ -111,8 +111,8 @@ impl PgBouncer {
     }
 
     fn carries_prepared_statements() -> bool {
-        // "PgBouncer 1.18.0"
-        let (_, version) = said(Command::new(Self::program()).arg("--version"));
+        // The first line is like "PgBouncer 1.18.0".
+        let version = said(Command::new(Self::program()).arg("--version")).output;
         version.split('.').nth(1).unwrap().parse::<u32>().unwrap() >= 21
     }
 }

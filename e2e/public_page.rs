@@ -4,7 +4,7 @@ use chrono::{SubsecRound, TimeDelta, Utc};
 use manifests::time::rfc3339;
 use serde_json::{Value, json};
 
-use crate::ladders::{FAR_OFF, histogram, histograms, holder_of, ranked_game};
+use crate::ladders::{FAR_OFF, api_with_scope, histogram, histograms, ranked_game};
 use crate::support::{Almanac, DEV, eventually};
 
 const PAGE: &str = "/public/vanguard/dev";
@@ -30,7 +30,9 @@ fn the_page_exists_only_while_the_settings_ask_for_it() {
     let visitor = demo.anonymous();
     let absent = visitor.get("/public/no-such-game/dev").expect(404).text;
     demo.publish(DEV, &ranked_game());
-    holder_of(&demo, "ladders").post(&histograms("duel"), &histogram(1, "12:00", 0)).expect(200);
+    api_with_scope(&demo, "ladders")
+        .post(&histograms("duel"), &histogram(1, "12:00", 0))
+        .expect(200);
     assert_eq!(visitor.get(PAGE).expect(404).text, absent);
 
     demo.publish(DEV, &[settings(true), event("gala", &json!({}))]);
@@ -105,7 +107,8 @@ fn markup_in_what_staff_wrote_stays_text() {
         "kind": "retrospective", "id": "s1", "spec": { "season": "s1", "body": body, "changes": [markup] },
     }));
     for manifest in &mut manifests {
-        (manifest["name"], manifest["description"]) = (markup.into(), markup.into());
+        manifest["name"] = markup.into();
+        manifest["description"] = markup.into();
     }
     demo.publish(DEV, &manifests);
     let page = demo.anonymous().get(PAGE).expect(200).text;

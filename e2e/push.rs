@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Almanac, PROD, Reply, eventually};
 
-/// Once `count` of them are waiting, does `wake`, and gives their answers.
+/// Sends `count` long polls, calls `wake` once all are waiting, and returns their answers.
 fn long_polls(node: &Almanac, count: u64, wake: impl FnOnce()) -> Vec<Reply> {
     let server = node.api("server");
     let holder =
@@ -31,7 +31,8 @@ fn a_crowd_of_long_polls_is_woken_from_another_node_and_compiles_each_snapshot_o
     let stopped = long_polls(&node, 40, || demo.place_a_stop("dlc/blacksite"));
     assert!(stopped.iter().all(|reply| reply.json()["stopped"] == json!(["dlc/blacksite"])));
     let compiled = || node.metric("snapshots_compiled_total").unwrap();
-    // Before the stop and after it. Each may have had a boundary near enough to prepare for.
+    // One snapshot is compiled before the stop and one after it. Each may be joined by a second, if
+    // a boundary was near enough to prepare for.
     assert!((2..=4).contains(&compiled()), "{}", compiled());
 
     let start = demo.publish_one_that_starts_soon();

@@ -142,7 +142,7 @@ fn a_rebuild_keeps_all_that_analysts_have_made() {
     database.run("UPDATE read.changes SET title = 'Doctored'");
 
     assert_says(said(&mut demo.shell("rebuild")), 0, "Rebuilt");
-    // As after an upgrade.
+    // The read models are out of date, as after an upgrade.
     database.run("UPDATE read_models SET version = '0'");
     let _rebuilds_at_its_start = demo.another_node();
 

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::audit::verify;
 use crate::support::{Almanac, DEV, assert_says, said, scratch};
 
-/// Publishes the drive `well` in `dev`, for March 2026 and one store, and gives its path.
+/// Publishes the drive `well` in `dev`, for March 2026 and one store, and returns its path.
 pub fn drive_at(demo: &Almanac, store: &str) -> String {
     let schedule =
         json!({ "type": "once", "zone": "UTC", "start": "2026-03-01T00:00", "duration": "P1M" });
@@ -64,7 +64,7 @@ fn a_late_refund_finds_its_sale_in_a_kept_file_and_the_evidence_reads_the_same()
     let mut export = demo.command("auditor", "dev", "drive evidence well --sources");
     assert_says(said(export.arg(&evidence)), 0, "To check it");
     assert!(!fs::read_to_string(evidence.join("events.jsonl")).unwrap().contains("ch_1"));
-    let key = demo.export().1;
+    let key = demo.export().key;
     let sources = evidence.to_str().unwrap();
     let checked = verify(&evidence, &["--key", &key, "--drive", "well", "--sources", sources]);
     assert_says(checked, 0, "20.00");
@@ -79,16 +79,16 @@ fn a_report_whose_refunds_sales_come_in_after_it_is_to_be_read_again() {
         let file = format!("Date,Order,SKU,Net (USD)\n{rows}");
         finance.send("POST", &format!("{drive}/reports"), file.as_bytes()).expect(201).json()
     };
-    let told = |answer: &serde_json::Value| {
+    let summary = |answer: &serde_json::Value| {
         json!([answer["statement"]["owed"], answer["statement"]["complete"]])
     };
     let march = record("2026-03-01,a,hat,100\n2026-03-31,f,hat,-40\n");
-    assert_eq!(told(&record("2026-01-20,j,hat,40\n")), json!(["60.00", true]));
+    assert_eq!(summary(&record("2026-01-20,j,hat,40\n")), json!(["60.00", true]));
     let february = record("2026-02-20,f,hat,40\n");
-    assert_eq!(told(&february), json!(["60.00", false]));
+    assert_eq!(summary(&february), json!(["60.00", false]));
     assert_eq!(february["statement"]["questions"][0]["readAgain"], true);
 
     let again = format!("{drive}/reports/{}/readings", march["id"].as_str().unwrap());
     let read = finance.send("POST", &again, b"").expect(201).json();
-    assert_eq!(told(&read), json!(["100.00", true]));
+    assert_eq!(summary(&read), json!(["100.00", true]));
 }

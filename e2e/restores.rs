@@ -103,10 +103,10 @@ fn a_failover_that_lost_its_tail_is_noticed_and_the_fleet_follows_its_acceptance
     admin.put("/v1/users/u4/grants", &json!({ "grants": [] })).expect(200);
     demo.place_a_stop("dlc/blacksite");
     until(&mut follower, holds(r#""stopped":["dlc/blacksite"]"#));
-    let abandoned = node.export().0.join("checkpoint");
+    let abandoned = node.export().folder.join("checkpoint");
     let size = demo.log_size();
 
-    proxy.lead_to(Some(&standby.database()));
+    proxy.forward_to(Some(&standby.database()));
     demo.database().run("SELECT pg_terminate_backend(pid)::text FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND backend_type = 'client backend'");
     eventually("it notices", || node.metric("halted").filter(|halted| *halted == 1));
     node.stop(Signal::SIGKILL);
@@ -208,7 +208,7 @@ fn a_node_that_knows_of_a_lost_stop_holds_out_against_an_acceptance_that_did_not
     node.place_a_stop("dlc/blacksite");
     node.stop(Signal::SIGTERM);
 
-    proxy.lead_to(Some(&standby.database()));
+    proxy.forward_to(Some(&standby.database()));
     let accept = |words, data| {
         said(demo.shell(words).env("DATABASE_URL", &proxy.url).env("ALMANAC_DATA", data))
     };

@@ -6,7 +6,8 @@ use crate::support::{Almanac, DEV, PROD, Receiver, assert_says, event, said};
 
 pub fn gala(name: &str, tags: &[&str]) -> Value {
     let mut gala = event("gala");
-    (gala["name"], gala["tags"]) = (name.into(), json!(tags));
+    gala["name"] = name.into();
+    gala["tags"] = json!(tags);
     gala
 }
 

@@ -129,7 +129,8 @@ fn an_embargoed_manifest_answers_exactly_as_one_that_does_not_exist() {
     assert_eq!(replies(&staff, "&at=2090-11-30T23:59:59Z"), absent);
     let revealed = replies(&staff, "&at=2090-12-01T00:00Z");
     for (revealed, absent) in revealed.iter().zip(&absent).take(QUESTIONS.len()) {
-        assert!(revealed.0 == 200 && revealed != absent, "{revealed:?}");
+        let (status, _) = revealed;
+        assert!(*status == 200 && revealed != absent, "{revealed:?}");
     }
 }
 

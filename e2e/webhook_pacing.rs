@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Almanac, Api, DEV, PROD, Receiver, event, eventually, soon};
 
-/// Gives its path.
+/// Adds a webhook, and returns its path.
 fn add(admin: &Api, environment: &str, receiver: &Receiver, format: &str) -> String {
     let webhook = json!({ "name": "Ops", "url": receiver.url, "format": format });
     let added = admin.post(&format!("{environment}/webhooks"), &webhook).expect(201).json();

@@ -13,7 +13,7 @@ fn add(demo: &Almanac, environment: &str, webhook: &Value) -> Value {
 }
 
 /// An event of two seconds.
-fn brief(id: &str, start: Instant) -> Value {
+fn brief_event(id: &str, start: Instant) -> Value {
     let start = Civil(start.naive_utc());
     let schedule = json!({ "type": "once", "zone": "UTC", "start": start, "duration": "PT2S" });
     json!({ "kind": "event", "id": id, "name": id, "schedule": schedule })
@@ -122,12 +122,12 @@ fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
         DEV,
         &json!({ "name": "Windows", "url": receiver.url, "topics": ["window.started", "window.ended"] }),
     );
-    demo.publish(DEV, &[brief("first", soon())]);
+    demo.publish(DEV, &[brief_event("first", soon())]);
     receiver.wait_for("first has ended");
     drop(other);
 
     let start = soon();
-    demo.publish(DEV, &[brief("second", start)]);
+    demo.publish(DEV, &[brief_event("second", start)]);
     demo.stop(Signal::SIGKILL);
     eventually("the window is over", || (Utc::now() - start > TimeDelta::seconds(2)).then_some(()));
     let _demo = demo.start_again();
@@ -136,14 +136,14 @@ fn two_nodes_tell_of_a_window_once_and_of_one_that_passed_while_none_ran() {
     // Being killed can make a node send a message again, with its id.
     received.sort_by_key(|message| message.json()["timestamp"].to_string());
     received.dedup_by_key(|message| message.headers["webhook-id"].clone());
-    let told: Vec<_> = received
+    let announced: Vec<_> = received
         .iter()
         .map(|message| {
             message.json()["data"]["text"].as_str().unwrap().replace("vanguard/dev: ", "")
         })
         .collect();
     assert_eq!(
-        told,
+        announced,
         ["first has started.", "first has ended.", "second has started.", "second has ended."]
     );
 }
@@ -164,7 +164,8 @@ fn a_private_address_is_refused_when_it_is_added_and_again_at_each_delivery() {
         );
     }
 
-    // As if its name had come to mean another address.
+    // Add a webhook while its address is allowed, and then forbid the address. This stands in for a
+    // host name that comes to resolve to a private address.
     let mut lenient = Almanac::demo_with(&[Receiver::ALLOWED]);
     let webhook = add(&lenient, DEV, &json!({ "name": "Ops", "url": receiver.url }));
     lenient.stop(Signal::SIGTERM);

@@ -18,9 +18,9 @@ mod network;
 mod pointer;
 
 /// Long enough for a busy machine to compile the unoptimised console.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// An open dialog makes the rest of the page inert.
+/// An XPath predicate for what the user can reach: an open dialog makes the rest of the page inert.
 const IN_REACH: &str = "[ancestor::dialog or not(//dialog)]";
 
 pub struct Browser {
@@ -64,7 +64,7 @@ impl Browser {
         self.runtime.block_on(self.client.refresh()).unwrap();
     }
 
-    /// A reading that is under way at that moment is refused.
+    /// Signs out. A request that is under way at that moment may be refused, which is no fault.
     pub fn sign_out(&self) {
         self.click("Sign out");
         self.text_at("//*[contains(@class, 'doorway')]");
@@ -75,23 +75,23 @@ impl Browser {
         self.runtime.block_on(self.client.delete_all_cookies()).unwrap();
     }
 
-    /// A button, link, tick or choice, once it is enabled.
+    /// Clicks the button, link, checkbox or choice with these words, once it is enabled.
     pub fn click(&self, words: &str) {
         let control = "*[self::button or self::a[@href] or self::label or self::input]";
         let enabled = "[not(ancestor-or-self::*[@disabled])]";
-        let path = format!("//{control}{}{enabled}{IN_REACH}", called(words));
-        self.with(&path, async |control| control.click().await);
+        let path = format!("//{control}{}{enabled}{IN_REACH}", labelled(words));
+        self.with_element(&path, async |control| control.click().await);
     }
 
     /// Replaces what a field holds.
     pub fn fill(&self, label: &str, text: &str) {
         let keys = format!("{}a{}{text}", Key::Control, Key::Null);
-        self.with(&field(label), async |field| field.send_keys(&keys).await);
+        self.with_element(&field(label), async |field| field.send_keys(&keys).await);
     }
 
-    /// Types into a date or a time, whose parts each replace themselves.
+    /// Types into a date or time field. It is not cleared first, since typing replaces each part.
     pub fn type_into(&self, label: &str, keys: &str) {
-        self.with(&field(label), async |field| field.send_keys(keys).await);
+        self.with_element(&field(label), async |field| field.send_keys(keys).await);
     }
 
     pub fn attach(&self, label: &str, file: &Path) {
@@ -99,28 +99,32 @@ impl Browser {
     }
 
     pub fn choose(&self, label: &str, option: &str) {
-        let path = format!("({})/option{}", field(label), called(option));
-        self.with(&path, async |option| option.click().await);
+        let path = format!("({})/option{}", field(label), labelled(option));
+        self.with_element(&path, async |option| option.click().await);
     }
 
     pub fn value_of(&self, label: &str) -> String {
-        self.with(&field(label), async |field| field.prop("value").await).unwrap_or_default()
+        self.with_element(&field(label), async |field| field.prop("value").await)
+            .unwrap_or_default()
     }
 
     pub fn see(&self, words: &str) {
-        self.with(&format!("//body[contains(normalize-space(), \"{words}\")]"), async |_| Ok(()));
+        self.with_element(
+            &format!("//body[contains(normalize-space(), \"{words}\")]"),
+            async |_| Ok(()),
+        );
     }
 
     pub fn see_disabled(&self, button: &str) {
-        self.with(&format!("//button[@disabled]{}", called(button)), async |_| Ok(()));
+        self.with_element(&format!("//button[@disabled]{}", labelled(button)), async |_| Ok(()));
     }
 
     pub fn text_at(&self, xpath: &str) -> String {
-        self.with(xpath, async |element| element.text().await)
+        self.with_element(xpath, async |element| element.text().await)
     }
 
     pub fn click_at(&self, xpath: &str) {
-        self.with(xpath, async |element| element.click().await);
+        self.with_element(xpath, async |element| element.click().await);
     }
 
     pub fn count(&self, xpath: &str) -> usize {
@@ -135,15 +139,16 @@ impl Browser {
         self.ask_driver("goog/cdp/execute", &command);
     }
 
-    /// As a PNG.
+    /// The page as a PNG.
     pub fn screenshot(&self) -> Vec<u8> {
         self.runtime.block_on(self.client.screenshot()).unwrap()
     }
 
-    /// Runs the body of an async function in the page, with `input` in scope, and gives its result.
+    /// Runs the body of an async function in the page, with `input` in scope, and returns its
+    /// result.
     pub fn evaluate(&self, body: &str, input: &Value) -> Value {
         let script = format!("return (async input => {{ {body}\n }})(arguments[0])");
-        self.ask_driver("timeouts", &json!({ "script": 2 * PATIENCE.as_secs() * 1000 }));
+        self.ask_driver("timeouts", &json!({ "script": 2 * TIMEOUT.as_secs() * 1000 }));
         self.runtime.block_on(self.client.execute(&script, vec![input.clone()])).unwrap()
     }
 
@@ -160,7 +165,7 @@ impl Browser {
         eventually(&what, || (self.forgive_refusals(status) > 0).then_some(()));
     }
 
-    /// Gives how many there were, and fails on any other error.
+    /// Returns how many requests were refused with `status`, and fails on any other logged error.
     fn forgive_refusals(&self, status: u16) -> usize {
         let refusal = format!("responded with a status of {status}");
         let (refusals, others): (Vec<_>, Vec<_>) =
@@ -169,13 +174,14 @@ impl Browser {
         refusals.len()
     }
 
-    /// Tries until it works, since the page may draw an element again between finding and using it.
-    fn with<T>(&self, xpath: &str, act: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
-        let deadline = Instant::now() + PATIENCE;
+    /// Runs `act` on an element, and tries again until it succeeds: the page may redraw the element
+    /// between finding and using it.
+    fn with_element<T>(&self, xpath: &str, act: impl AsyncFn(Element) -> Result<T, CmdError>) -> T {
+        let deadline = Instant::now() + TIMEOUT;
         self.runtime.block_on(async {
             loop {
-                let patience = deadline.saturating_duration_since(Instant::now());
-                let wait = self.client.wait().at_most(patience).every(Duration::from_millis(25));
+                let time_left = deadline.saturating_duration_since(Instant::now());
+                let wait = self.client.wait().at_most(time_left).every(Duration::from_millis(25));
                 let attempt = async { act(wait.for_element(Locator::XPath(xpath)).await?).await };
                 match attempt.await {
                     Ok(outcome) => return outcome,
@@ -194,7 +200,8 @@ impl Browser {
         })
     }
 
-    /// The driver does not scroll to what is on screen, even if a sticky bar covers it.
+    /// Scrolls an element to the middle of the window. The driver does not scroll to an element
+    /// that is on screen, even if a sticky bar covers it.
     async fn bring_into_view(&self, xpath: &str) {
         let script = "document.evaluate(arguments[0], document).iterateNext()\
                       ?.scrollIntoView({ block: 'center' })";
@@ -209,7 +216,7 @@ impl Browser {
     }
 }
 
-/// No test can forget to check the browser's console.
+/// Checks the browser's log, so that no test can forget to.
 impl Drop for Browser {
     fn drop(&mut self) {
         let errors = self.errors();
@@ -221,7 +228,7 @@ impl Drop for Browser {
     }
 }
 
-fn called(words: &str) -> String {
+fn labelled(words: &str) -> String {
     format!("[normalize-space() = \"{words}\" or @aria-label = \"{words}\"]")
 }
 

@@ -16,7 +16,8 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// The driver picks a port that is free for IPv6, and gives up if it is taken for IPv4.
+    /// Makes up to three attempts, because chromedriver picks a port that is free for IPv6 and
+    /// exits if the same port is taken for IPv4.
     pub fn start() -> Self {
         (0..3).find_map(|_| Self::try_start()).expect("chromedriver did not start")
     }

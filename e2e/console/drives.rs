@@ -1,13 +1,13 @@
 use super::browser::Browser;
-use crate::drives::{MARKUP, STEAM, well};
-use crate::ledgers::{misread_with_its_file, pier, shop};
+use crate::drives::{MARKUP, STEAM, publish_well};
+use crate::ledgers::{misread_with_its_file, publish_pier, shop};
 use crate::support::{Almanac, DEV, scratch};
 
 #[test]
 fn finance_keeps_a_ledger_and_an_auditor_follows_a_figure_to_its_file_and_signs_off() {
     let demo = Almanac::demo();
     let folder = scratch();
-    well(&demo, "EUR");
+    publish_well(&demo, "EUR");
     let file = folder.path().join("march.csv");
     std::fs::write(&file, STEAM).unwrap();
     let address = format!("{}/g/vanguard/dev/drives", demo.url);
@@ -67,7 +67,7 @@ fn finance_adds_corrections_to_a_month_and_reads_a_misread_file_again() {
     let demo = Almanac::demo();
     let folder = scratch();
     let finance = demo.api("finance");
-    let drive = pier(&demo);
+    let drive = publish_pier(&demo);
     let month = shop(&[(2, 4000), (20, 2000)]).replace("EUR", "USD");
     finance
         .send("POST", &format!("{drive}/reports?filename=month.csv"), month.as_bytes())
@@ -87,7 +87,7 @@ fn finance_adds_corrections_to_a_month_and_reads_a_misread_file_again() {
     browser.click("Record this report");
     browser.see("It adds up with month.csv.");
 
-    misread_with_its_file(&demo, &well(&demo, "USD"));
+    misread_with_its_file(&demo, &publish_well(&demo, "USD"));
     browser.go(&format!("{address}/well"));
     browser.click("Read it again");
     browser.see("What is owed goes from 630.00 to 700.00 USD.");
@@ -100,7 +100,7 @@ fn finance_adds_corrections_to_a_month_and_reads_a_misread_file_again() {
 #[test]
 fn the_editor_offers_the_stores_and_takes_a_minimum_as_pages_show_it() {
     let demo = Almanac::demo();
-    pier(&demo);
+    publish_pier(&demo);
     let browser = Browser::open(&format!("{}/g/vanguard/dev/edit/charityDrive/pier", demo.url));
     browser.click("Editor");
     browser.click("+ Google Play");

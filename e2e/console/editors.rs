@@ -157,7 +157,8 @@ fn a_colleagues_edit_is_merged_in_and_a_clash_is_settled() {
     browser.fill("Name", "My gala");
     browser.fill("XP multiplier", "3");
 
-    (gala["name"], gala["description"]) = ("Their gala".into(), "Fireworks".into());
+    gala["name"] = "Their gala".into();
+    gala["description"] = "Fireworks".into();
     server.publish(DEV, &[gala.clone()]);
     browser.see("Description is now Fireworks");
     browser.see("Theirs: Their gala");
@@ -165,6 +166,7 @@ fn a_colleagues_edit_is_merged_in_and_a_clash_is_settled() {
     browser.click("Keep mine");
     browser.click("Save and review");
     browser.click("Submit");
-    (gala["name"], gala["spec"]["xpMultiplier"]) = ("My gala".into(), 3.into());
+    gala["name"] = "My gala".into();
+    gala["spec"]["xpMultiplier"] = 3.into();
     assert_eq!(drafted(&server, "event/gala"), gala);
 }

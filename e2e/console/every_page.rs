@@ -105,7 +105,7 @@ fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-/// Gives the draft's id, and the refs that it holds.
+/// Returns the draft's id, and the refs that it holds.
 fn write_markup_everywhere(demo: &Almanac, browser: &Browser) -> (String, Vec<String>) {
     let event = |id: &str| {
         json!({

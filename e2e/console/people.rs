@@ -16,7 +16,7 @@ fn an_administrator_issues_and_revokes_an_expiring_token_and_erases_a_person() {
     browser.click("Done");
     assert!(browser.text_at("//tr[td = 'Trial fleet']").contains("days"));
     browser.click_at("//tr[td = 'Trial fleet']//button[. = 'Revoke']");
-    // The list is drawn afresh under the open dialog.
+    // A colleague's new token makes the list redraw under the open dialog.
     let colleagues = json!({ "name": "Nightly job", "game": "vanguard", "environment": "prod", "scope": "server" });
     demo.api("admin").post("/v1/tokens", &colleagues).expect(201);
     browser.see("Nightly job");

@@ -6,8 +6,8 @@ use super::browser::Browser;
 use crate::reports::drive_at;
 use crate::support::{Almanac, scratch};
 
-/// Saves over a file, at a time that a browser cannot take for that of the last save.
-fn correct(file: &Path, text: &str) {
+/// Overwrites a file, with a modification time that a browser cannot mistake for the previous one.
+fn overwrite(file: &Path, text: &str) {
     let later = fs::metadata(file).unwrap().modified().unwrap() + Duration::from_secs(60);
     fs::write(file, text).unwrap();
     File::options().write(true).open(file).unwrap().set_modified(later).unwrap();
@@ -35,7 +35,7 @@ fn a_reports_questions_are_answered_and_a_corrected_file_is_read_again() {
     browser.click("Nothing was earned: leave them out");
     browser.see("from 0.00 to 10.00 USD");
 
-    correct(&file, &report(17));
+    overwrite(&file, &report(17));
     browser.click("Record this report");
     browser.see("has been changed or moved since you chose it");
     browser.attach("File", &file);
@@ -65,7 +65,7 @@ fn a_corrected_sheet_of_manifests_is_read_again() {
     browser.attach("File", &file);
     browser.see("Lantern Walk");
 
-    correct(&file, &sheet("Lantern Run"));
+    overwrite(&file, &sheet("Lantern Run"));
     browser.attach("File", &file);
     browser.see("Lantern Run");
     browser.click("Import 1 manifest");

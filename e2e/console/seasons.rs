@@ -125,8 +125,8 @@ fn first_shop(server: &Almanac) {
     server.publish(DEV, &[offer("Hat"), offer("Scarf"), shop]);
 }
 
-/// When an offer is on sale in January 2040, and on the days before.
-fn turns(server: &Almanac, offer: &str) -> Vec<Value> {
+/// The windows in which an offer is on sale, in January 2040 and the days before.
+fn sale_windows(server: &Almanac, offer: &str) -> Vec<Value> {
     let address = format!("{DEV}/timeline?from=2039-12-20T00:00Z&to=2040-01-31T00:00Z");
     let windows = server.api("editor").get(&address).expect(200).json()["items"].clone();
     let own = windows.as_array().unwrap().iter().filter(|window| window["ref"] == offer);
@@ -226,7 +226,10 @@ fn a_rotation_keeps_its_turns_and_its_skipped_week_on_the_timeline_and_in_the_ed
     browser.see("Saturdays at 00:00 UTC");
     browser.click("Review draft");
     publish_the_draft(&browser);
-    assert_eq!(turns(&server, "offer/Hat"), ["2039-12-31T00:00:00Z", "2040-01-21T00:00:00Z"]);
+    assert_eq!(
+        sale_windows(&server, "offer/Hat"),
+        ["2039-12-31T00:00:00Z", "2040-01-21T00:00:00Z"]
+    );
 
     browser.go(&format!("{}/g/vanguard/dev/edit/rotation/shop", server.url));
     browser.type_into("Starts at", "0930AM");
@@ -235,7 +238,10 @@ fn a_rotation_keeps_its_turns_and_its_skipped_week_on_the_timeline_and_in_the_ed
     browser.see("Everything is saved.");
     browser.click("Review draft");
     publish_the_draft(&browser);
-    assert_eq!(turns(&server, "offer/Hat"), ["2039-12-31T09:30:00Z", "2040-01-21T09:30:00Z"]);
+    assert_eq!(
+        sale_windows(&server, "offer/Hat"),
+        ["2039-12-31T09:30:00Z", "2040-01-21T09:30:00Z"]
+    );
 }
 
 #[test]

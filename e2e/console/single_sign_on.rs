@@ -45,7 +45,7 @@ impl Provider {
 }
 
 impl Drop for Provider {
-    /// Waiting closes its input, which ends it.
+    /// `wait` closes the provider's standard input, which makes it exit.
     fn drop(&mut self) {
         self.process.wait().unwrap();
     }
@@ -93,7 +93,7 @@ fn people_sign_in_through_the_provider_and_their_roles_follow_their_groups() {
     browser.click("editor on Vanguard");
     browser.click("Save group");
     browser.see("editor on vanguard");
-    // Away from the console first, whose requests would be refused.
+    // The browser leaves the console first, because the console's requests would be refused.
     let leave = || {
         browser.go(&format!("{url}/healthz"));
         browser.lose_sign_in();

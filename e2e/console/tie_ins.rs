@@ -3,7 +3,7 @@ use std::fs;
 use super::browser::Browser;
 use crate::support::{Almanac, PROD, scratch};
 
-/// One pixel.
+/// A GIF of one pixel.
 pub(super) const GIF: &[u8] =
     b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
 

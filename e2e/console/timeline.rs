@@ -19,8 +19,9 @@ fn siege() -> Value {
     event("siege", "Siege", &schedule)
 }
 
-/// An editor on the five weeks from 5 March 2040, and how many pixels a day is there.
-fn march(server: &Almanac) -> (Browser, f64) {
+/// Opens the timeline as an editor, on the five weeks from 5 March 2040. Returns the browser, and
+/// the width of a day in pixels.
+fn open_march(server: &Almanac) -> (Browser, f64) {
     let browser = Browser::open(&format!(
         "{}/g/vanguard/dev/timeline?from=2040-03-05&zoom=month",
         server.url
@@ -45,14 +46,14 @@ fn drafted_schedule(server: &Almanac) -> Value {
 fn dragging_a_window_of_a_series_moves_that_one_or_all_in_the_schedules_own_zone() {
     let server = Almanac::demo();
     server.publish(DEV, &[weekends()]);
-    let (browser, day) = march(&server);
+    let (browser, day) = open_march(&server);
 
     // Clocks change in Los Angeles on the 11th, and a colleague publishes in mid-drag.
-    browser.pull(&bar("xp@2040-03-09T10:00"), 3.0 * day);
+    browser.start_drag(&bar("xp@2040-03-09T10:00"), 3.0 * day);
     browser.see("Mon 12 Mar 2040, 10:00 to Wed 14 Mar 2040, 10:00 Los Angeles");
     server.publish(DEV, &[siege()]);
     browser.text_at(&bar("siege@2040-03-20T00:00"));
-    browser.let_go();
+    browser.end_drag();
     browser.click("Only this one");
     browser.see("Saved to your draft");
     let moved = |key, start, end| json!([{ "key": key, "start": start, "end": end }]);
@@ -86,7 +87,7 @@ fn dragging_a_window_of_a_series_moves_that_one_or_all_in_the_schedules_own_zone
 fn keys_resize_a_window_aloud_and_dragging_an_empty_stretch_opens_the_editor() {
     let server = Almanac::demo();
     server.publish(DEV, &[siege()]);
-    let (browser, day) = march(&server);
+    let (browser, day) = open_march(&server);
     let siege = bar("siege@2040-03-20T00:00");
 
     browser.keys_at(&siege, &format!("{}{}", Key::Left, Key::Escape));
@@ -122,7 +123,7 @@ fn keys_resize_a_window_aloud_and_dragging_an_empty_stretch_opens_the_editor() {
 fn a_move_is_refused_while_the_one_before_it_is_being_saved() {
     let server = Almanac::demo();
     server.publish(DEV, &[siege(), weekends()]);
-    let (browser, _) = march(&server);
+    let (browser, _) = open_march(&server);
     let hold_writes = "const send = fetch, released = new Promise(go => window.release = go);
         window.fetch = async (request, options) => {
             if ((request.method ?? 'GET') !== 'GET') { document.body.dataset.held = ''; await released; }
@@ -152,7 +153,7 @@ fn the_time_machine_shows_an_instant_for_an_audience_and_the_past_as_it_really_w
     server.publish(DEV, &[settings, console_only, lasting("Old Fair")]);
     let then = server.api("editor").get(&format!("{DEV}/releases/1")).json()["publishedAt"].clone();
     server.publish(DEV, &[lasting("New Fair")]);
-    let (browser, day) = march(&server);
+    let (browser, day) = open_march(&server);
     let events = |names: &str| {
         browser.text_at(&format!("//tr[th = 'Events']/td[normalize-space() = '{names}']"))
     };

@@ -6,7 +6,7 @@ use manifests::Ref;
 use manifests::time::{Civil, Moment};
 use serde_json::{Value, json};
 
-use super::{exported, file, rows};
+use super::{Cell, exported, file, rows};
 use crate::support::{Almanac, DEV, PROD, Receiver, event};
 
 fn offer(price: &str, item: &str) -> Value {
@@ -37,7 +37,8 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
 
     let openapi = admin.get("/v1/openapi.json").json();
     let is_exported = |route: &Value| route["get"]["responses"]["200"].to_string().contains("csv");
-    let routes = openapi["paths"].as_object().unwrap().iter().filter(|route| is_exported(route.1));
+    let routes =
+        openapi["paths"].as_object().unwrap().iter().filter(|(_, methods)| is_exported(methods));
     let mut faults = Vec::new();
     let mut seen = 0;
     for (route, _) in routes {
@@ -48,13 +49,15 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
             .replace("webhooks/{id}", &format!("webhooks/{}", webhook.as_str().unwrap()))
             .replace("changes/{id}", &format!("changes/{}", draft.as_str().unwrap()))
             .replace("compare", "compare?baseRelease=0");
-        // Importing reads this one back, and has its own tests.
+        // The export of manifests is meant to be imported again, and has its own tests.
         if path.ends_with("/manifests") {
             continue;
         }
         for row in rows(&admin, &path, "xlsx") {
             seen += 1;
-            for (heading, (text, _)) in row.iter().filter(|(_, cell)| cell.1 == Sort::Text) {
+            for (heading, Cell { text, .. }) in
+                row.iter().filter(|(_, cell)| cell.sort == Sort::Text)
+            {
                 let is_json =
                     text.parse().is_ok_and(|json: Value| json.is_object() || json.is_array());
                 let is_date = text.parse::<Moment>().is_ok() || text.parse::<Civil>().is_ok();
@@ -64,8 +67,8 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
                     Some(record) => format!("{record}name"),
                     None => format!("{heading}.name"),
                 };
-                // A comparison has the values that the game's own fields hold too.
-                let field = row.get("path").map_or("", |cell| &cell.0);
+                // A comparison also lists the game's own free-form fields, which may hold anything.
+                let field = row.get("path").map_or("", |cell| &cell.text);
                 let is_free = heading.split(' ').next() == Some("data")
                     || ["/params", "/spec/value", "/spec/schema"]
                         .iter()
@@ -92,8 +95,8 @@ fn text_stays_text_whatever_it_looks_like_and_an_empty_list_has_its_header() {
     for title in ["2027-03-02T10:00:00Z", "-12.50", "u2"] {
         editor.post(&changes, &json!({ "title": title, "put": [event("a")] })).expect(201);
         let newest = rows(&editor, &changes, "xlsx").remove(0);
-        assert_eq!(newest["title"], (title.into(), Sort::Text));
-        assert_eq!((newest["openedAt"].1, newest.get("title.name")), (Sort::Date, None));
+        assert_eq!(newest["title"], Cell { text: title.into(), sort: Sort::Text });
+        assert_eq!((newest["openedAt"].sort, newest.get("title.name")), (Sort::Date, None));
     }
 }
 

@@ -13,7 +13,13 @@ mod office;
 mod past;
 
 /// A row's filled cells, by their headings.
-type Row = BTreeMap<String, (String, Sort)>;
+type Row = BTreeMap<String, Cell>;
+
+#[derive(Debug, PartialEq)]
+struct Cell {
+    text: String,
+    sort: Sort,
+}
 
 #[track_caller]
 fn file(api: &Api, path: &str, format: &str) -> Vec<u8> {
@@ -28,17 +34,21 @@ fn rows(api: &Api, path: &str, format: &str) -> Vec<Row> {
     let row = |row: &table::Row| {
         let cells = header.cells.iter().zip(&row.cells).filter(|(_, cell)| !cell.text.is_empty());
         cells
-            .map(|(heading, cell)| (heading.text.clone(), (cell.text.clone(), cell.sort)))
+            .map(|(heading, cell)| {
+                (heading.text.clone(), Cell { text: cell.text.clone(), sort: cell.sort })
+            })
             .collect()
     };
     rows.iter().map(row).collect()
 }
 
-/// Each row of the CSV as its cells under `headings`, which spaces part, with bars between.
+/// Exports `path` as CSV. Each row is returned as its cells under the space-separated `headings`,
+/// joined with `|`.
 #[track_caller]
 pub fn exported(api: &Api, path: &str, headings: &str) -> Vec<String> {
     let line = |row: &Row| {
-        let cells = headings.split(' ').map(|heading| row.get(heading).map_or("", |cell| &cell.0));
+        let cells =
+            headings.split(' ').map(|heading| row.get(heading).map_or("", |cell| &cell.text));
         cells.collect::<Vec<_>>().join("|")
     };
     rows(api, path, "csv").iter().map(line).collect()

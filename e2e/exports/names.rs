@@ -21,7 +21,7 @@ fn a_person_is_named_and_found_by_name_until_they_are_erased() {
     let change = json!({ "title": "Gala", "put": [event("gala")] });
     let change = writer.post(&format!("{DEV}/changes"), &change).expect(201).header("location");
     writer.post(&format!("{change}/withdraw"), &json!({})).expect(200);
-    // Their id in someone else's words is not about them.
+    // A title that only mentions the person's id must not be taken for a reference to them.
     let mention = json!({ "title": format!("For {id}"), "put": [event("raid")] });
     admin.post(&format!("{DEV}/changes"), &mention).expect(201);
 

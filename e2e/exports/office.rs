@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::file;
-use crate::drives::{MARKUP, well};
+use crate::drives::{MARKUP, publish_well};
 use crate::support::{Almanac, Office};
 
 /// After Steam's 30%, sales of 700.00 and 314.23, and refunds of 13.93 and 69.93.
@@ -15,10 +15,10 @@ const REPORT: &str = "sep=,\nSteam Sales data: 2026-03-01 - 2026-03-10\n\n\
 #[test]
 fn libreoffice_sums_a_drives_exports_to_the_figures_of_its_statement() {
     let demo = Almanac::demo();
-    let drive = well(&demo, "USD");
+    let drive = publish_well(&demo, "USD");
     let finance = demo.api("finance");
     let auditor = demo.api("auditor");
-    // Its name would be a formula if a spreadsheet split it at the semicolon.
+    // The report's file name would be a formula if a spreadsheet split it at the semicolon.
     let report = format!("{drive}/reports?storeShare=30&filename=march%3B%3D1%2B1");
     finance.send("POST", &report, REPORT.as_bytes()).expect(201);
     for (amount, date) in [("900.00", "2026-04-01"), ("30.37", "2026-04-20")] {
@@ -62,19 +62,19 @@ fn libreoffice_sums_a_drives_exports_to_the_figures_of_its_statement() {
     let mut questions = Vec::new();
     let mut expected = Vec::new();
     for format in ["csv", "xlsx"] {
-        for ((list, sums), date) in
+        for ((list, sums), (formula, answer)) in
             [("lines", &of_lines), ("statement", &of_statement)].into_iter().zip(dates)
         {
             let name = format!("{list}.{format}");
             files.push((name.clone(), file(&auditor, &format!("{drive}/{list}"), format)));
-            let all = sums.iter().cloned().chain([(date.0.into(), date.1.into())]);
+            let all = sums.iter().cloned().chain([(formula.into(), answer.into())]);
             let (formulas, answers): (Vec<_>, Vec<_>) = all.unzip();
             questions.push((name, formulas));
             expected.push(answers);
         }
     }
     let office = Office::open(&files);
-    assert_eq!(office.work_out(&questions), expected);
+    assert_eq!(office.evaluate(&questions), expected);
     for (name, _) in &files {
         let document = office.document(name);
         assert!(document.contains("march;=1+1") && !document.contains("table:formula"), "{name}");
@@ -84,7 +84,7 @@ fn libreoffice_sums_a_drives_exports_to_the_figures_of_its_statement() {
 #[test]
 fn a_statements_table_and_a_second_import_say_that_a_report_is_superseded() {
     let demo = Almanac::demo();
-    let drive = well(&demo, "EUR");
+    let drive = publish_well(&demo, "EUR");
     let finance = demo.api("finance");
     let import = |name: &str, file: &str| {
         let path = format!("{drive}/reports?storeShare=30&supersede=true&filename={name}");

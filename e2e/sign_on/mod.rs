@@ -25,7 +25,8 @@ impl Provider {
         Self::start_with(&[])
     }
 
-    /// `tls` is a key and its certificate, or nothing.
+    /// Starts the provider. `tls` holds the paths of a key and its certificate, or is empty for
+    /// plain HTTP.
     fn start_with(tls: &[PathBuf]) -> Self {
         let mut process = Command::new("node")
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../e2e/sign_on/provider.mjs"))
@@ -57,7 +58,7 @@ impl Provider {
 }
 
 impl Drop for Provider {
-    /// Waiting closes its input, which ends it.
+    /// `wait` closes the provider's standard input, which makes it exit.
     fn drop(&mut self) {
         self.process.wait().unwrap();
     }
@@ -81,7 +82,7 @@ fn cookie(reply: &Reply) -> String {
     reply.header("set-cookie").split(';').next().unwrap().into()
 }
 
-/// Goes to the provider as `account`, and gives Almanac's answer to the way back.
+/// Signs on at the provider as `account`, and returns Almanac's answer to the callback.
 fn try_sign_on(browser: &Api, account: &Value) -> Reply {
     let begun = browser.get("/v1/session/sso").expect(303);
     let provider = Url::parse(&begun.header("location")).unwrap();
@@ -106,7 +107,7 @@ fn assert_refused(node: &Almanac, account: &Value, why: &str) {
     assert!(page.contains(why), "{page}");
 }
 
-/// The caller, as they see themself.
+/// The caller's own record.
 fn me(caller: &Api) -> Value {
     caller.get("/v1/session").expect(200).json()["user"].take()
 }

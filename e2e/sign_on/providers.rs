@@ -6,7 +6,8 @@ use crate::support::{assert_says, said, scratch};
 const EMAIL: &str = "producer@studio.example";
 const GROUP_ID: &str = "0f6c2d1e-7b3a-4c59-8d21-5e9a4b7c3f10";
 
-/// Invites `EMAIL`, whom only a verified email can then sign on as, and gives their id.
+/// Invites `EMAIL`, and returns the person's id. Only an account with that email, verified, can
+/// then sign on as them.
 fn await_producer(demo: &Almanac) -> Value {
     let person = json!({ "name": "Producer", "email": EMAIL, "grants": [] });
     demo.api("admin").post("/v1/users", &person).expect(201).json()["id"].take()

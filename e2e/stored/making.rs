@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 
 use super::Expected;
 use crate::support::{
-    Almanac, Api, DEV, PROD, Receiver, assert_says, event, eventually, said, soon,
+    Almanac, Api, DEV, Export, PROD, Receiver, assert_says, event, eventually, said, soon,
 };
 
 #[test]
@@ -66,7 +66,7 @@ fn this_version_stores_every_type_of_event_and_every_kind() {
         .collect();
     let statements = ["clean-water", "light-the-way"]
         .map(|id| admin.get(&format!("{PROD}/drives/{id}/statement")).expect(200).json());
-    let (export, key) = demo.export();
+    let Export { folder: export, key } = demo.export();
     store(
         &demo,
         &export,
@@ -90,7 +90,7 @@ fn administer(demo: &Almanac) {
         .put(&format!("/v1/users/{user}/grants"), &json!({ "grants": [{ "role": "viewer" }] }))
         .expect(200);
     admin.put("/v1/groups", &json!({ "groups": { "qa": [{ "role": "viewer" }] } })).expect(200);
-    // As single sign-on would.
+    // Append the event that single sign-on would.
     let guest = user.parse::<UserId>().unwrap();
     let until = Utc::now();
     let grants = Grants::on_all_games(Role::Viewer);
@@ -217,7 +217,7 @@ fn store(demo: &Almanac, export: &Path, expected: &Expected) {
         0,
         "CREATE TABLE",
     );
-    // Less what only psql reads.
+    // Leave out the commands that only psql reads.
     let dump: String = dump
         .split_inclusive('\n')
         .filter(|line| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict"))

@@ -85,7 +85,7 @@ impl Expected {
     fn is_given_by_the_dump(&self, folder: &Path, host: &Almanac) {
         let url = new_database(host, "dumped");
         Database::connect(&url).run(&unzipped(&folder.join("database.sql.gz")));
-        // It is not Almanac's to rely on.
+        // An operator may change the schema's comment, so Almanac must not rely on it.
         Database::connect(&url).run("COMMENT ON SCHEMA read IS 'For analysts'");
         let node = Almanac::serve_in(
             scratch(),
@@ -145,7 +145,7 @@ impl Expected {
     }
 }
 
-/// Equal, but for fields that have been added since.
+/// Whether `found` equals `expected`, ignoring fields that have been added since.
 fn holds(found: &Value, expected: &Value) -> bool {
     match (found, expected) {
         (_, Value::Object(fields)) => fields.iter().all(|(name, field)| holds(&found[name], field)),

@@ -2,22 +2,28 @@
 
 use std::process::Command;
 
-use super::{Almanac, almanac};
+use super::{Almanac, Export, almanac};
 
-/// An exit code, and all that was printed.
-pub type Said = (i32, String);
+/// What a command left behind when it ended.
+#[derive(Debug, PartialEq)]
+pub struct Finished {
+    pub code: i32,
+    /// Its standard output, and then its standard error.
+    pub output: String,
+}
 
-pub fn said(command: &mut Command) -> Said {
+/// Runs a command to its end.
+pub fn said(command: &mut Command) -> Finished {
     let output = command.output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
+    Finished {
+        code: output.status.code().unwrap(),
+        output: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    }
 }
 
 /// Asserts a command's exit code, and that its output holds `words`. Returns the output.
 #[track_caller]
-pub fn assert_says((code, output): Said, expected: i32, words: &str) -> String {
+pub fn assert_says(Finished { code, output }: Finished, expected: i32, words: &str) -> String {
     assert!(code == expected && output.contains(words), "exit {code}: {output}");
     output
 }
@@ -32,8 +38,8 @@ impl Almanac {
     }
 
     /// Exports the log, and verifies it with `flags`.
-    pub fn verified(&self, flags: &[&str]) -> Said {
-        let (folder, key) = self.export();
+    pub fn verified(&self, flags: &[&str]) -> Finished {
+        let Export { folder, key } = self.export();
         said(almanac().args(["audit", "verify", "--key", &key]).args(flags).arg(folder))
     }
 

@@ -77,27 +77,30 @@ pub fn holds(text: &'static str) -> impl Fn(&Update) -> bool {
 }
 
 /// A program that is asked to end when this is dropped.
-pub struct Running(pub Child, Signal);
+pub struct Running {
+    pub child: Child,
+    stop_signal: Signal,
+}
 
 impl Running {
     /// Ends the child with SIGTERM, since a program ignores SIGINT if the tests were started in the
     /// background.
     pub fn new(child: Child) -> Self {
-        Self(child, Signal::SIGTERM)
+        Self { child, stop_signal: Signal::SIGTERM }
     }
 
     /// Ends Postgres with SIGINT. It sets its own handler for that, and at SIGTERM it would wait
     /// for its clients.
     fn postgres(child: Child) -> Self {
-        Self(child, Signal::SIGINT)
+        Self { child, stop_signal: Signal::SIGINT }
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if self.0.try_wait().unwrap().is_none() {
-            let _ = kill(Pid::from_raw(self.0.id().cast_signed()), self.1);
-            let _ = self.0.wait();
+        if self.child.try_wait().unwrap().is_none() {
+            let _ = kill(Pid::from_raw(self.child.id().cast_signed()), self.stop_signal);
+            let _ = self.child.wait();
         }
     }
 }

@@ -19,14 +19,14 @@ mod receiver;
 mod seeded;
 
 pub use authority::Authority;
-pub use commands::{Said, assert_says, said};
+pub use commands::{Finished, assert_says, said};
 pub use database::Database;
 pub use fetched::{installed, installed_for_python};
 pub use fleet::{Replica, Running, holds, until};
 pub use http::{Api, Reply};
 pub use nginx::Nginx;
 pub use office::Office;
-pub use process::{Almanac, almanac, scratch};
+pub use process::{Almanac, Export, almanac, scratch};
 pub use proxy::{Cut, Proxy};
 pub use receiver::Receiver;
 

@@ -38,7 +38,7 @@ impl Office {
 
     /// Evaluates formulas over each named file. In a formula, `{Heading}` is the column under that
     /// heading.
-    pub fn work_out(&self, questions: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
+    pub fn evaluate(&self, questions: &[(String, Vec<String>)]) -> Vec<Vec<String>> {
         let mut names = Vec::new();
         for (name, formulas) in questions {
             let document = self.document(name);

@@ -26,6 +26,13 @@ pub fn almanac() -> Command {
     command
 }
 
+/// An export of the log, on disk.
+pub struct Export {
+    pub folder: PathBuf,
+    /// The log's public key.
+    pub key: String,
+}
+
 /// A temporary folder that the user who runs Postgres can enter.
 pub fn scratch() -> TempDir {
     let folder = tempfile::Builder::new().prefix("almanac-e2e-").tempdir_in("/tmp").unwrap();
@@ -128,8 +135,8 @@ impl Almanac {
         started.url = eventually("almanac is ready", || {
             let output = started.output();
             assert!(started.child.try_wait().unwrap().is_none(), "almanac exited: {output}");
-            let (said, _) = output.split_once("Press Ctrl-C")?;
-            Some(said.split_once("ready at ")?.1.lines().next()?.to_owned())
+            let (banner, _) = output.split_once("Press Ctrl-C")?;
+            Some(banner.split_once("ready at ")?.1.lines().next()?.to_owned())
         });
         started
     }
@@ -192,8 +199,8 @@ impl Almanac {
         self.api("editor").post(&format!("{path}/publish"), &json!({})).expect(200).json()
     }
 
-    /// Runs `almanac audit export`, and returns the export's folder and the log's public key.
-    pub fn export(&self) -> (PathBuf, String) {
+    /// Runs `almanac audit export`.
+    pub fn export(&self) -> Export {
         let folder = self.data().join(format!("export-{}", self.log_size()));
         let mut export = almanac();
         export.args(["audit", "export", "--json"]).arg(&folder);
@@ -201,7 +208,7 @@ impl Almanac {
         let output = export.output().unwrap();
         assert!(output.status.success(), "{output:?}");
         let result: Value = serde_json::from_slice(&output.stdout).unwrap();
-        (folder, result["key"].as_str().unwrap().into())
+        Export { folder, key: result["key"].as_str().unwrap().into() }
     }
 
     pub fn id(&self) -> u32 {

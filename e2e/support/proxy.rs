@@ -48,7 +48,7 @@ impl Proxy {
     }
 
     /// Sends new connections to `database`. With `None`, they are closed at once.
-    pub fn lead_to(&self, database: Option<&Database>) {
+    pub fn forward_to(&self, database: Option<&Database>) {
         *self.socket.lock().unwrap() = database.map(Database::socket).unwrap_or_default();
     }
 

@@ -14,16 +14,18 @@ use super::{Almanac, scratch};
 /// content is dated around it.
 pub fn demo_data() -> TempDir {
     static ARCHIVE: Mutex<(NaiveDate, Vec<u8>)> = Mutex::new((NaiveDate::MIN, Vec::new()));
-    let mut archive = ARCHIVE.lock().unwrap();
+    let mut cached = ARCHIVE.lock().unwrap();
+    let (made_on, archive) = &mut *cached;
     let today = Utc::now().date_naive();
-    if archive.0 != today {
-        *archive = (today, packed(Almanac::new_demo(&[])));
+    if *made_on != today {
+        *archive = packed(Almanac::new_demo(&[]));
+        *made_on = today;
     }
     let folder = scratch();
     let mut tar = Command::new("tar");
     tar.args(["--extract", "--preserve-permissions", "--file=-"]).current_dir(&folder);
     let mut unpacking = tar.stdin(Stdio::piped()).spawn().unwrap();
-    unpacking.stdin.take().unwrap().write_all(&archive.1).unwrap();
+    unpacking.stdin.take().unwrap().write_all(archive).unwrap();
     assert!(unpacking.wait().unwrap().success());
     folder
 }

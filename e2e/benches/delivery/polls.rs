@@ -87,7 +87,7 @@ fn polls_per_second(url: &str, token: &str, held: &str) -> f64 {
 
 /// The id of nginx's one worker process.
 fn worker_of(nginx: &Nginx) -> u32 {
-    let master = nginx.process.0.id();
+    let master = nginx.process.child.id();
     eventually("nginx has a worker", || {
         let children = fs::read_to_string(format!("/proc/{master}/task/{master}/children"));
         children.unwrap().trim().parse().ok()

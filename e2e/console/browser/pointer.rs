@@ -8,8 +8,8 @@ use super::Browser;
 
 impl Browser {
     /// Presses the middle of an element and moves sideways, without letting go.
-    pub fn pull(&self, xpath: &str, pixels: f64) {
-        self.with(xpath, async |element| {
+    pub fn start_drag(&self, xpath: &str, pixels: f64) {
+        self.with_element(xpath, async |element| {
             let duration = Some(Duration::from_millis(100));
             let mouse = MouseActions::new("mouse".into())
                 .then(PointerAction::MoveToElement { element, duration: None, x: 0.0, y: 0.0 })
@@ -19,23 +19,26 @@ impl Browser {
         });
     }
 
-    pub fn let_go(&self) {
+    pub fn end_drag(&self) {
         let mouse =
             MouseActions::new("mouse".into()).then(PointerAction::Up { button: MOUSE_BUTTON_LEFT });
         self.runtime.block_on(self.client.perform_actions(mouse)).unwrap();
     }
 
     pub fn drag(&self, xpath: &str, pixels: f64) {
-        self.pull(xpath, pixels);
-        self.let_go();
+        self.start_drag(xpath, pixels);
+        self.end_drag();
     }
 
     pub fn width_of(&self, xpath: &str) -> f64 {
-        self.with(xpath, async |element| Ok(element.rectangle().await?.2))
+        self.with_element(xpath, async |element| {
+            let (_, _, width, _) = element.rectangle().await?;
+            Ok(width)
+        })
     }
 
     pub fn keys_at(&self, xpath: &str, keys: &str) {
-        self.with(xpath, async |element| element.send_keys(keys).await);
+        self.with_element(xpath, async |element| element.send_keys(keys).await);
     }
 
     pub fn keys_at_the_focus(&self, keys: &str) {

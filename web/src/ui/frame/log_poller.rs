@@ -62,20 +62,23 @@ pub fn LogPoller() -> impl IntoView {
     on_cleanup(move || timer.into_iter().for_each(|timer| timer.clear()));
     move || {
         let message = match connection.get() {
-    Connection::Up => return None,
-    Connection::Halted(why) => {
-    let text = "Nothing can be saved until an operator acts. Game servers are still served. The cause: ";
-    (text, why.replace('`', "\"")).into_any()
-    }
-    Connection::Down => {
-    "Almanac cannot be reached, so this page may be out of date. What you have typed is kept.".into_any()
-    }
-    Connection::SignedOut => view! {
+            Connection::Up => return None,
+            Connection::Halted(why) => {
+                let text = "Nothing can be saved until an operator acts. \
+                            Game servers are still served. The cause: ";
+                (text, why.replace('`', "\"")).into_any()
+            }
+            Connection::Down => {
+                let text = "Almanac cannot be reached, so this page may be out of date. \
+                            What you have typed is kept.";
+                text.into_any()
+            }
+            Connection::SignedOut => view! {
                 "Your sign-in has expired. What you have typed is kept. "
                 <a href="/" target="_blank">"Sign in again"</a> " in another tab, and go on here."
             }
-    .into_any(),
-    };
+            .into_any(),
+        };
         Some(view! { <p class="notice caution" role="status">{message}</p> })
     }
 }
