@@ -40,7 +40,9 @@ impl Recurrence {
     pub fn read(schedule: &Value) -> Option<Self> {
         match schedule["type"].as_str()? {
             "cron" => Self::read_cron(schedule["cron"].as_str()?),
-            "rrule" => Self::read_rule(schedule["rule"].as_str()?, civil(&schedule["start"])?),
+            "rrule" => {
+                Self::read_rule(schedule["rule"].as_str()?, Civil::time_in(&schedule["start"])?)
+            }
             _ => None,
         }
     }
@@ -93,14 +95,15 @@ impl Recurrence {
     /// Writes the pattern into `schedule`, as a crontab line if one can express it and otherwise as
     /// a rule. A new rule counts from the schedule's `from`, or from `today` if it has none.
     pub fn write(&self, schedule: &mut Value, today: NaiveDate) {
-        let first = civil(&schedule["start"]).or_else(|| civil(&schedule["from"]));
+        let first =
+            Civil::time_in(&schedule["start"]).or_else(|| Civil::time_in(&schedule["from"]));
         let line = self.cron();
-        if let (Some(_), Some(start)) = (&line, civil(&schedule["start"]))
+        if let (Some(_), Some(start)) = (&line, Civil::time_in(&schedule["start"]))
             && schedule.get("during").is_none()
         {
             // A crontab line has no start, so the series would otherwise reach into the past.
             let start = start.date().and_time(NaiveTime::MIN);
-            let from = civil(&schedule["from"]).map_or(start, |from| from.max(start));
+            let from = Civil::time_in(&schedule["from"]).map_or(start, |from| from.max(start));
             schedule["from"] = written(from);
         }
         for key in ["/cron", "/rule", "/start"] {
@@ -152,10 +155,6 @@ impl Recurrence {
                 .collect();
         }
     }
-}
-
-pub fn civil(value: &Value) -> Option<NaiveDateTime> {
-    Some(value.as_str()?.parse::<Civil>().ok()?.0)
 }
 
 /// A civil time as a schedule's JSON holds it.

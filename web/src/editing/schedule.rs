@@ -3,9 +3,10 @@
 
 use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Weekday};
 use manifests::Kind;
+use manifests::time::Civil;
 use serde_json::{Map, Value};
 
-use super::recurrence::{Days, Recurrence, civil, written};
+use super::recurrence::{Days, Recurrence, written};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Repeat {
@@ -68,7 +69,7 @@ impl Repeat {
     pub fn convert(self, old: &Value, zone: &str, today: NaiveDate) -> Value {
         let start = start_of(old, today);
         let length = old.get("duration").cloned().or_else(|| {
-            Some(duration_between(start, civil(&old["end"]).filter(|end| *end > start)?))
+            Some(duration_between(start, Civil::time_in(&old["end"]).filter(|end| *end > start)?))
         });
         let length = |usual: &str| length.clone().unwrap_or(usual.into());
         let mut new = Map::new();
@@ -147,10 +148,10 @@ pub fn drawn(start: &str, end: Option<&str>, zone: &str) -> Value {
 /// When the schedule starts. The defaults are next Friday and ten o'clock.
 fn start_of(schedule: &Value, today: NaiveDate) -> NaiveDateTime {
     let friday = today + TimeDelta::days((7 - today.weekday().days_since(Weekday::Fri)).into());
-    let day = civil(&schedule["from"]).map_or(friday, |from| from.date());
+    let day = Civil::time_in(&schedule["from"]).map_or(friday, |from| from.date());
     let ten = NaiveTime::MIN + TimeDelta::hours(10);
     let time = Recurrence::read(schedule).map_or(ten, |recurrence| recurrence.time);
-    civil(&schedule["start"]).unwrap_or(day.and_time(time))
+    Civil::time_in(&schedule["start"]).unwrap_or(day.and_time(time))
 }
 
 fn duration_between(start: NaiveDateTime, end: NaiveDateTime) -> Value {

@@ -5,9 +5,10 @@
 use chrono::{Datelike, NaiveDateTime, NaiveTime, TimeDelta};
 use manifests::Kind;
 use manifests::schedule::pattern::{shift, shift_bounds, starts};
+use manifests::time::Civil;
 use serde_json::Value;
 
-use crate::editing::recurrence::{Days, Recurrence, civil, written};
+use crate::editing::recurrence::{Days, Recurrence, written};
 use crate::editing::schedule::Repeat;
 
 const PATTERN: [&str; 6] = ["cron", "rule", "start", "first", "calendar", "offsetDays"];
@@ -29,7 +30,7 @@ pub fn follow_pattern_edit(kind: Kind, saved: &Value, old: &Value, new: &Value) 
     }
     let pattern = followed.clone();
     let rekey = |key: &mut Value| {
-        if let Some(start) = civil(key).and_then(|key| successor(saved, &pattern, key)) {
+        if let Some(start) = Civil::time_in(key).and_then(|key| successor(saved, &pattern, key)) {
             *key = written(start);
         }
     };

@@ -4,7 +4,7 @@ use api::{PreviewRequest, Problem, SchedulePreview};
 use chrono::TimeDelta;
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
-use manifests::time::{Moment, ZoneName};
+use manifests::time::{Civil, Moment, ZoneName};
 use manifests::{Severity, Window};
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use super::field::plain_field;
 use super::lens::Lens;
 use super::state::check_manifest;
 use crate::changes::sentence;
-use crate::editing::recurrence::{civil, written};
+use crate::editing::recurrence::written;
 use crate::editing::schedule::Repeat;
 use crate::editing::typed::text;
 use crate::time::format_range;
@@ -43,7 +43,7 @@ async fn load(
     if is_invalid {
         return Ok(None);
     }
-    let begins = civil(&schedule["start"]).or_else(|| civil(&schedule["from"]));
+    let begins = Civil::time_in(&schedule["start"]).or_else(|| Civil::time_in(&schedule["from"]));
     let from =
         begins.map(|start| start.and_utc() - TimeDelta::days(1)).unwrap_or_default().max(now());
     let request = PreviewRequest {

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::controls::{select, strict_input, tick};
 use super::field::{Caption, labelled, plain_field};
 use super::lens::Lens;
-use crate::editing::recurrence::{Days, Recurrence, WEEKDAYS, civil, written};
+use crate::editing::recurrence::{Days, Recurrence, WEEKDAYS, written};
 use crate::editing::schedule::Repeat;
 use crate::ui::clock::{Clock, use_clock};
 use crate::ui::parts::Binding;
@@ -88,16 +88,16 @@ pub fn fields(schedule: Lens, repeat: Repeat) -> Vec<AnyView> {
 fn first_day(schedule: Lens) -> AnyView {
     let start = schedule.child("start");
     let day = Memo::new(move |_| {
-        start.with(civil).map(|start| start.date().to_string()).unwrap_or_default()
+        start.with(Civil::time_in).map(|start| start.date().to_string()).unwrap_or_default()
     });
     let write = move |typed: String| {
-        let day = typed.parse::<NaiveDate>().ok().zip(civil(&start.peek()));
+        let day = typed.parse::<NaiveDate>().ok().zip(Civil::time_in(&start.peek()));
         let moved = day.map(|(day, old)| written(day.and_time(old.time())));
-        if let Some(moved) = moved.filter(|start| civil(start).is_some()) {
+        if let Some(moved) = moved.filter(|start| Civil::time_in(start).is_some()) {
             start.set(moved);
         }
     };
-    let is_a_day = |typed: &str| civil(&format!("{typed}T00:00").into()).is_some();
+    let is_a_day = |typed: &str| Civil::time_in(&format!("{typed}T00:00").into()).is_some();
     let control =
         strict_input(Binding::new(move || day.get(), write), "date", is_a_day, "Enter a date.");
     labelled(Some(start.claim()), Caption::new("Counted from"), false, (control, ().into_any()))

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use chrono::TimeDelta;
 use leptos::prelude::*;
+use manifests::time::Civil;
 use serde_json::Value;
 
 use super::controls::select;
@@ -11,7 +12,7 @@ use super::field::{Caption, field, grid, optional_fields, plain_field};
 use super::lens::Lens;
 use super::recurrence;
 use crate::editing::pointer::remove;
-use crate::editing::recurrence::{civil, written};
+use crate::editing::recurrence::written;
 use crate::editing::schedule::Repeat;
 use crate::editing::{Control, Member, Shape};
 use crate::timeline::reschedule::follow_pattern_edit;
@@ -147,7 +148,8 @@ const ENDS: &[Alternative] = &[
         label: "At a set time",
         field: "end",
         initial: |schedule| {
-            civil(&schedule["start"]).map_or("".into(), |start| written(start + TimeDelta::days(3)))
+            Civil::time_in(&schedule["start"])
+                .map_or("".into(), |start| written(start + TimeDelta::days(3)))
         },
     },
     Alternative { label: "Never", field: "", initial: |_| Value::Null },
