@@ -49,7 +49,7 @@ impl FormFinding {
     }
 
     /// The path of the innermost of the `fields` on screen that holds what the finding is about.
-    pub fn place<'a>(&self, fields: &'a [String]) -> Option<&'a String> {
+    pub fn shown_at<'a>(&self, fields: &'a [String]) -> Option<&'a String> {
         let around =
             fields.iter().filter(|field| self.is_own && is_within(&self.finding.path, field));
         around.max_by_key(|field| field.len())

@@ -73,7 +73,7 @@ impl Recurrence {
                 ("INTERVAL", value) => every = value.parse().ok()?,
                 ("BYDAY", value) => by_day = Some(value),
                 ("BYMONTHDAY", value) => {
-                    by_date = Some(value.parse().ok().filter(|date| *date >= -1)?)
+                    by_date = Some(value.parse().ok().filter(|date| *date >= -1)?);
                 }
                 _ => return None,
             }

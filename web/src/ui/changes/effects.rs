@@ -80,7 +80,7 @@ fn row(effect: &ManifestEffect, wall: &WallClock) -> AnyView {
     };
     let is_alike = lost.count + gained.count == 0;
     let followed =
-        effect.compared_until.map(|until| format!(" Compared up to {}.", wall.describe(until)));
+        effect.compared_until.map(|until| format!(" Compared up to {}.", wall.format(until)));
     let cause = (!effect.written).then_some(" · not in this change, but affected by it");
     view! {
         <li>
@@ -120,7 +120,7 @@ fn describe(showing: &Showing, with_phases: bool, wall: &WallClock) -> String {
         phases.map(|phase| format!("{} {}", phase.name, wall.format_extent(&phase.extent))),
     );
     parts.extend(showing.audience.as_ref().map(|audience| format!("only for {audience}")));
-    parts.extend(showing.reveal_at.map(|at| format!("under embargo until {}", wall.describe(at))));
+    parts.extend(showing.reveal_at.map(|at| format!("under embargo until {}", wall.format(at))));
     parts.join(" · ")
 }
 

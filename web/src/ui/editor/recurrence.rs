@@ -4,6 +4,7 @@ use std::num::NonZeroU16;
 
 use chrono::{NaiveDate, NaiveTime, Weekday};
 use leptos::prelude::*;
+use manifests::time::Civil;
 
 use super::controls::{select, strict_input, tick};
 use super::field::{Caption, labelled, plain_field};

@@ -21,7 +21,7 @@ where
 /// Like `query`, for a parameter that is only read.
 pub fn query_value<T>(name: &'static str) -> Memo<Option<T>>
 where
-    T: FromStr + ToString + PartialEq + Send + Sync,
+    T: FromStr + ToString + PartialEq + Send + Sync + 'static,
 {
     let (value, _) = query(name);
     value
