@@ -248,10 +248,10 @@ pub fn month_day(lens: Lens, label: &str) -> (AnyView, AnyView) {
         day
     };
     let day = Binding::new(chosen_day, move |day| {
-        lens.set(format!("{}-{day}", untrack(chosen_month)).into())
+        lens.set(format!("{}-{day}", untrack(chosen_month)).into());
     });
     let month = Binding::new(chosen_month, move |month| {
-        lens.set(format!("{month}-{}", untrack(chosen_day)).into())
+        lens.set(format!("{month}-{}", untrack(chosen_day)).into());
     });
     let days = (1..=31).map(|day| (format!("{day:02}"), day.to_string()));
     let months = (1..=12).filter_map(|month: u8| {

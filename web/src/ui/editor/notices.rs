@@ -82,7 +82,7 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         for (place, form_finding) in editor.form_findings.get() {
             match place {
                 _ if form_finding.is_unfilled => {
-                    unfilled.push(field_name(&form_finding.finding.path))
+                    unfilled.push(field_name(&form_finding.finding.path));
                 }
                 Some(_) => marked += 1,
                 None => rest.push(form_finding),

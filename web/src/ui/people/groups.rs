@@ -69,7 +69,7 @@ fn GroupDialog(
             let seen = Some(held.iter().map(|held| (group.clone(), held.clone())).collect());
             let groups = [(name.read().trim().into(), grants.get())].into();
             submission.send(requests::map_groups(&GroupRoles { groups, seen }), move |_| {
-                on_close.run(())
+                on_close.run(());
             });
         }
     };

@@ -23,7 +23,7 @@ pub fn Roster(reveal: Callback<Option<Secret>>) -> impl IntoView {
         let invite_again = move |_| {
             let name = name.clone();
             submission.send(requests::invite_again(id), move |invitation| {
-                reveal.run(Secret::invitation(&name, invitation))
+                reveal.run(Secret::invitation(&name, invitation));
             });
         };
         let link =

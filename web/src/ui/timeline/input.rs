@@ -112,7 +112,7 @@ impl ChartInput {
         let time = scale.time(x.clamp(0.0, scale.width));
         match &press.target {
             DragTarget::View(viewport) => {
-                self.view.show(viewport.panned(scale.length(press.x - x)))
+                self.view.show(viewport.panned(scale.length(press.x - x)));
             }
             DragTarget::NowLine(_) => self.set_time_machine(time),
             DragTarget::Window(gesture, grip) => {
