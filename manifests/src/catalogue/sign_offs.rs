@@ -10,7 +10,8 @@ impl Catalogue {
     /// The capacities that `edit` needs. The lists before it count as well as those after, so that
     /// a change cannot excuse itself.
     pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
-        let (after, written): (_, HashSet<_>) = (self.edited(edit), edit.refs().collect());
+        let after = self.edited(edit);
+        let written: HashSet<_> = edit.refs().collect();
         let tie_ins = || [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
         // A tie-in touches the items that it claims, which may be another's.
         let claiming = tie_ins().filter(|(tie_in, _)| written.contains(&tie_in.reference));
