@@ -134,15 +134,20 @@ fn an_embargoed_manifest_answers_exactly_as_one_that_does_not_exist() {
     }
 }
 
-#[test]
-fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() {
-    let mut demo = Almanac::demo();
+/// Gives the key that signs the snapshots.
+fn publish_running_content(demo: &Almanac) -> TrustedKey {
     let mut manifests = content("", 2090);
     manifests[2]["schedule"] =
         json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" });
     demo.publish(DEV, &manifests);
     let key = demo.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0].clone();
-    let key = TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap();
+    TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() {
+    let mut demo = Almanac::demo();
+    let key = publish_running_content(&demo);
     let target = Target::DedicatedServer;
     let mut client = Client::new(&demo.url, "vanguard", "dev", &demo.dev_token(), vec![key])
         .with_viewpoint(Viewpoint { target: Some(target), ..Viewpoint::default() });
@@ -165,12 +170,7 @@ fn the_client_answers_from_the_snapshot_of_its_own_audience_with_almanac_gone() 
 #[test]
 fn the_client_answers_each_rule_by_name_as_the_route_does() {
     let demo = Almanac::demo();
-    let mut manifests = content("", 2090);
-    manifests[2]["schedule"] =
-        json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" });
-    demo.publish(DEV, &manifests);
-    let key = demo.anonymous().get("/v1/keys").expect(200).json()["snapshot"][0].clone();
-    let key = TrustedKey::new(key["id"].as_str().unwrap(), key["key"].as_str().unwrap()).unwrap();
+    let key = publish_running_content(&demo);
     let token = demo.dev_token();
     let held = Client::new(&demo.url, "vanguard", "dev", &token, vec![key]).poll().unwrap();
     let server = demo.anonymous().bearer(&token);
