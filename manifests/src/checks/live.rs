@@ -10,7 +10,15 @@ const CODE: &str = "live-window-cut";
 
 pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
     let now = Span::at(step.now);
-    let sources = step.before.sources_retimed(step.after);
+    let mut sources = step.before.sources_retimed(step.after);
+    // A mode that is on the air gets a finding of its own, which stands for what is played in it.
+    for played in step.before.played_in_modes_altered_by(step.after) {
+        if step.before.mode_of(played).is_some_and(|mode| !step.before.is_on_air(mode, step.now)) {
+            sources.extend(step.before.rotations(played).iter().chain([played]));
+        }
+    }
+    sources.sort_by_key(|source| &source.reference);
+    sources.dedup_by_key(|source| &source.reference);
     let running = sources.iter().flat_map(|source| step.before.airings_from(source, now));
     let mut kept = Kept { catalogue: step.after, starts: HashMap::new() };
     let mut cuts = BTreeMap::new();

@@ -7,7 +7,7 @@ use super::reach::{self, PlayedIn, Source, StatedAudience};
 use super::{Availability, Reach, Visibility};
 use crate::kinds::{Event, Ladder, Mode, SignatureMode, Spec};
 use crate::time::{Instant, Span};
-use crate::{Airing, Audience, Catalogue, Manifest, Player, Ref, Target, Viewpoint};
+use crate::{Airing, Audience, Catalogue, Kind, Manifest, Player, Ref, Target, Viewpoint};
 
 /// A catalogue as some players see it at one instant.
 pub struct CatalogueAt<'a> {
@@ -164,6 +164,19 @@ impl Catalogue {
             | Spec::SignatureMode(SignatureMode { base_mode_id: id, .. }) => self.get(&id.to_ref()),
             _ => None,
         }
+    }
+
+    /// What is played in a mode that `other` has otherwise, and so may reach other players there.
+    pub fn played_in_modes_altered_by<'a>(&'a self, other: &Self) -> Vec<&'a Manifest> {
+        let modes = self.all(Kind::Mode).filter(|mode| other.get(&mode.reference) != Some(mode));
+        let altered: BTreeSet<_> = modes.map(|mode| &mode.reference).collect();
+        if altered.is_empty() {
+            return Vec::new();
+        }
+        let is_in_one = |manifest: &&Manifest| {
+            self.mode_of(manifest).is_some_and(|mode| altered.contains(&mode.reference))
+        };
+        self.manifests().filter(is_in_one).collect()
     }
 
     /// All whom `manifest` reaches when `source`, which is itself or a rotation, puts it on the

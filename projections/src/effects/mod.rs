@@ -44,14 +44,8 @@ impl<'a> Effects<'a> {
         let is_written =
             |reference: &&Ref| before.catalogue.get(reference) != after.catalogue.get(reference);
         let written: HashSet<_> = suspects.iter().copied().filter(is_written).collect();
-        if written.iter().any(|reference| reference.kind == Kind::Mode) {
-            let is_in_a_written_mode = |manifest: &&Manifest| {
-                let mode = after.catalogue.mode_of(manifest);
-                mode.is_some_and(|mode| written.contains(&mode.reference))
-            };
-            let played = after.catalogue.manifests().filter(is_in_a_written_mode);
-            suspects.extend(played.map(|manifest| &manifest.reference));
-        }
+        let played = after.catalogue.played_in_modes_altered_by(before.catalogue);
+        suspects.extend(played.into_iter().map(|manifest| &manifest.reference));
         let mut members = Vec::new();
         for catalogue in [before.catalogue, after.catalogue] {
             let rotations =

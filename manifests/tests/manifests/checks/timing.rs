@@ -123,6 +123,17 @@ fn closing_a_modes_gate_or_moving_a_running_event_to_a_narrower_mode_is_a_cut() 
 }
 
 #[test]
+fn narrowing_the_mode_of_a_running_event_is_a_cut_even_before_the_modes_own_window() {
+    let duel = |is_for_cabinets: bool| {
+        timed("mode/duel", "2027-06-01T00:00", "P7D", &json!({ "cabinet": is_for_cabinets }))
+    };
+    let gala = timed("event/gala", "2027-02-01T00:00", "P7D", &json!({ "mode": "duel" }));
+    let code = "live-window-cut";
+    assert_eq!(found_by(code, &[duel(true), gala.clone()], &[duel(false)], &[]), ["event/gala"]);
+    assert_eq!(found_by(code, &[duel(false), gala], &[duel(true)], &[]), NONE);
+}
+
+#[test]
 fn narrowing_a_running_windows_audience_is_a_cut() {
     let gala = timed("event/gala", "2027-02-01T00:00", "P7D", &json!({}));
     let on = |platforms: &[&str]| [amended(&gala, "/audience", json!({ "platforms": platforms }))];
