@@ -42,11 +42,14 @@ impl<'a> Listing<'a> {
 
     fn view(&self, manifest: &Manifest) -> ManifestView {
         let reference = &manifest.reference;
-        let window = self
-            .catalogue
-            .first_window(manifest, Span::after(self.now))
-            .map(|window| window.extent);
-        let visibility = self.visible.visibility(manifest);
+        let visibility_in = |rotation| self.visible.visibility_in(manifest, rotation);
+        // A turn in a rotation that is stopped or embargoed counts only if there is no other window.
+        let next =
+            self.catalogue.first_airings(manifest, Span::after(self.now)).min_by_key(|airing| {
+                (!visibility_in(airing.rotation).is_shown(self.now), airing.window.extent.start)
+            });
+        let visibility = visibility_in(next.as_ref().and_then(|airing| airing.rotation));
+        let window = next.map(|airing| airing.window.extent);
         let status = match window {
             _ if visibility.is_stopped => Status::Stopped,
             _ if !visibility.is_revealed(self.now) => Status::Embargoed,

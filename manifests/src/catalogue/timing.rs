@@ -89,11 +89,22 @@ impl Catalogue {
 
     /// The first window of `manifest` that is on the air during `span`, however long that is.
     pub fn first_window(&self, manifest: &Manifest, span: Span) -> Option<Window> {
+        let windows = self.first_airings(manifest, span).map(|airing| airing.window);
+        windows.min_by_key(|window| window.extent.start)
+    }
+
+    /// The first window in `span` that the manifest's own schedule gives it, and that each rotation does.
+    pub fn first_airings<'a>(
+        &'a self,
+        manifest: &'a Manifest,
+        span: Span,
+    ) -> impl Iterator<Item = Airing<'a>> {
         let own = self.plan(manifest).and_then(|plan| plan.first_in(span, |_| true));
-        let rotations = self.rotations(manifest).iter();
-        let turns =
-            rotations.filter_map(|rotation| self.first_turn(rotation, &manifest.reference, span));
-        own.into_iter().chain(turns).min_by_key(|window| window.extent.start)
+        let turns = self.rotations(manifest).iter().filter_map(move |rotation| {
+            let window = self.first_turn(rotation, &manifest.reference, span)?;
+            Some(Airing { manifest, rotation: Some(rotation), window })
+        });
+        own.map(|window| Airing { manifest, rotation: None, window }).into_iter().chain(turns)
     }
 
     /// The first window in `span` in which `rotation` has `member` on the air.

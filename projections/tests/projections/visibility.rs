@@ -1,7 +1,9 @@
 //! The server, compiling for a narrow audience, against a reader that narrows a wider snapshot.
 
+use almanac_projections::listing::Listing;
 use almanac_projections::timeline::Timeline;
 use almanac_projections::{Environment, State, compile};
+use api::Status;
 use chrono::TimeDelta;
 use events::ChangeId;
 use events::event::StopPlaced;
@@ -151,6 +153,22 @@ fn a_mode_that_cannot_be_read_settles_nothing_but_the_target_of_the_poll() {
     };
     assert!(!is_derby_active(&Viewpoint::default()));
     assert!(is_derby_active(&cabinet.viewpoint));
+}
+
+#[test]
+fn the_list_calls_a_member_live_only_through_a_rotation_that_is_on_the_air() {
+    let always = json!({ "type": "once", "zone": "UTC", "start": "2020-01-01T00:00" });
+    let rotation = |id: &str| json!({ "kind": "rotation", "id": id, "name": id, "schedule": always, "spec": { "slots": [["event/a"]] } });
+    let status = |stops: &[&str]| {
+        let member = json!({ "kind": "event", "id": "a", "name": "A" });
+        let environment =
+            with_stops(released(&json!([member, rotation("one"), rotation("two")])), stops);
+        let listing =
+            Listing::new(&environment, &environment.catalogue, None, instant("2027-03-01T00:00Z"));
+        listing.find(&"event/a".parse().unwrap()).unwrap().status
+    };
+    assert_eq!(status(&["rotation/one"]), Status::Live);
+    assert_eq!(status(&["rotation/one", "rotation/two"]), Status::Stopped);
 }
 
 #[test]
