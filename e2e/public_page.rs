@@ -57,6 +57,11 @@ fn the_page_tells_nothing_unrevealed_unpublished_or_for_staff() {
         event("gala", &json!({ "notes": "A secret note", "params": { "a": "secret" } })),
         event("secret", &json!({ "revealAt": in_three_days })),
         event("secret-tool", &json!({ "audience": { "targets": ["Editor"] } })),
+        json!({ "kind": "mode", "id": "couch", "name": "Couch", "audience": { "regions": ["eu"] } }),
+        event(
+            "secret-for-nobody",
+            &json!({ "audience": { "regions": ["na"] }, "spec": { "mode": "couch" } }),
+        ),
         event("secret-rotation", &rotation),
         json!({ "kind": "event", "id": "secret-turn", "name": "A secret turn" }),
         json!({

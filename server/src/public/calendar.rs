@@ -47,6 +47,7 @@ pub fn entries(sight: Sight<'_>) -> [Vec<Entry<'_>>; 2] {
     let mut airings: Vec<_> = sources
         .flat_map(|source| view.airings_from(source, span))
         .filter(|airing| is_listed(airing.manifest))
+        .filter(|airing| sight.reaches_someone(airing.manifest, airing.rotation))
         .filter(|airing| span.overlaps(airing.window.extent.start, airing.window.extent.end))
         .collect();
     airings.sort_by_key(|airing| airing.window.extent.start);

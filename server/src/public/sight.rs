@@ -30,7 +30,12 @@ impl<'a> Sight<'a> {
 
     /// What only a hidden rotation puts on the air is hidden with it.
     pub fn shows(self, manifest: &Manifest) -> bool {
-        self.view.offers(manifest)
+        self.view.offers(manifest) && self.reaches_someone(manifest, None)
+    }
+
+    /// Audiences that are each open can still share nobody, as a PC event's and its console mode's do.
+    pub fn reaches_someone(self, manifest: &Manifest, rotation: Option<&Manifest>) -> bool {
+        self.catalogue.audience_through(manifest, rotation.unwrap_or(manifest)).is_some()
     }
 
     pub fn of_kind<S: OfKind + 'static>(self) -> impl Iterator<Item = (&'a Manifest, &'a S)> {
