@@ -123,6 +123,17 @@ impl Snapshot {
         SnapshotAt::new(self, instant).for_player(player).live()
     }
 
+    /// The windows that `player` may be in, each with whether that is still in doubt.
+    pub fn running_for(
+        &self,
+        instant: Instant,
+        player: &Player,
+    ) -> impl Iterator<Item = (&ListedWindow, bool)> {
+        let view = SnapshotAt::new(self, instant).for_player(player);
+        let running: Vec<_> = view.running().collect();
+        running.into_iter().map(|Running { listed, is_certain }| (listed, !is_certain))
+    }
+
     /// What is live by the windows' own `conditional`. This is for the compiler, which has just
     /// judged them. A reader must use [`Self::live_at`], which also heeds what it cannot read.
     pub fn live_as_listed(&self, instant: Instant) -> Live {

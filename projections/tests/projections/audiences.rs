@@ -105,6 +105,15 @@ fn a_rotation_puts_its_slot_on_the_air_and_lends_it_its_audience() {
         json!(["event/b", "rotation/shop"])
     );
     assert!(held(&seen(&environment, NOON, json!({ "region": "na" }))).is_empty());
+
+    let in_doubt = |snapshot: &Snapshot| -> Vec<bool> {
+        snapshot
+            .running_for(instant(NOON), &Player::default())
+            .map(|(_, in_doubt)| in_doubt)
+            .collect()
+    };
+    assert_eq!(in_doubt(&europe), [false, false]);
+    assert_eq!(in_doubt(&seen(&environment, NOON, json!({}))), [true, true]);
 }
 
 #[test]
