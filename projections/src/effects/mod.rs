@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use manifests::kinds::Rotation;
 use manifests::time::{Instant, Span};
-use manifests::{Catalogue, Extent, Kind, Manifest, Ref, limits};
+use manifests::{Catalogue, Extent, Manifest, Ref, limits};
 use side::Side;
 
 use crate::Environment;
