@@ -73,10 +73,18 @@ async fn add(
         Subscription { environment, name, topics, format: format.unwrap_or_default() };
     let answer = move |outcome: &Outcome| {
         let Event::WebhookAdded(added) = outcome.first_event()? else { return None };
-        Some(WebhookView { host: host.clone(), ..view(added.webhook, &added.subscription) })
+        Some(view(added.webhook, &added.subscription))
     };
-    let reply = write.execute_with(Command::AddWebhook(subscription), endpoint, answer).await?;
-    Ok(Created(reply.with_once(|webhook| webhook.secret = Some(secret))))
+    let mut reply = write.execute_with(Command::AddWebhook(subscription), endpoint, answer).await?;
+    // The stored answer outlasts the webhook, so it holds no part of the address.
+    match &mut reply {
+        Reply::First(webhook) => {
+            webhook.host = host;
+            webhook.secret = Some(secret);
+        }
+        Reply::Repeated(stored) => stored["host"] = host.into(),
+    }
+    Ok(Created(reply))
 }
 
 async fn remove(Path(id): Path<WebhookId>, write: Write) -> Result<NoContent> {
