@@ -179,7 +179,7 @@ fn behind_the_proxy_that_is_shipped_logs_are_json_with_its_request_ids_and_no_se
     demo.api("server").get(&format!("{PROD}/snapshot")).expect(200);
     for (histogram, count) in [
         (r#"request_duration_seconds_count{method="POST",route="/v1/tokens"}"#, 1),
-        (r#"request_duration_seconds_bucket{method="POST",route="/v1/session",le="+Inf"}"#, 1),
+        (r#"request_duration_seconds_bucket{method="other",route="other",le="+Inf"}"#, 1),
     ] {
         assert_eq!(demo.metric(histogram), Some(count), "{histogram}");
     }

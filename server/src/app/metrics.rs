@@ -95,10 +95,13 @@ fn fleet_servers(node: &Node, may_name: impl Fn(&EnvironmentId) -> bool) -> Opti
     };
     let by_release = labelled(&["game", "environment", "release", "lags"]);
     let unnamed = labelled(&["lags"]);
-    // With no sample at all, the metric would be missing while no server polls.
-    unnamed.with_label_values(&["true"]);
     let state = node.writer.reader.state();
-    for ((id, release, position), servers) in node.delivery.fleet.counts() {
+    let counts = node.delivery.fleet.counts();
+    // With no sample at all, the metric would be missing while no server polls.
+    if counts.is_empty() {
+        unnamed.with_label_values(&["true"]);
+    }
+    for ((id, release, position), servers) in counts {
         let environment = state.environments.get(&id);
         let lags = environment.is_some_and(|latest| position < latest.log_position).to_string();
         let gauge = match may_name(&id) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderName, HeaderValue, Method};
+use axum::http::{HeaderName, HeaderValue};
 use axum::middleware::Next;
 use axum::response::Response;
 use events::UserId;
@@ -19,9 +19,8 @@ use crate::secret::random_bytes;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
-/// Other methods share one label, or a stranger could make up any number of series.
-const LABELLED_METHODS: [Method; 6] =
-    [Method::GET, Method::HEAD, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+/// Stands for the route of a request that matches none.
+const UNROUTED: &str = "other";
 
 pub struct RateLimit {
     per_second: NonZeroU32,
@@ -77,7 +76,7 @@ pub async fn observe(
     let id = request_id(&request);
     let method = request.method().clone();
     let route = request.extensions().get::<MatchedPath>().cloned();
-    let route = route.as_ref().map_or("other", MatchedPath::as_str);
+    let route = route.as_ref().map_or(UNROUTED, MatchedPath::as_str);
     let span = tracing::error_span!("request", id, %method, route, user = tracing::field::Empty);
     let began = Instant::now();
 
@@ -85,10 +84,12 @@ pub async fn observe(
     let took = began.elapsed();
     let status = response.status().as_u16();
     let microseconds = took.as_micros() as u64;
-    let method_label = if LABELLED_METHODS.contains(&method) { method.as_str() } else { "other" };
+    // Strangers get these statuses for any method that they make up, and each would add series.
+    let is_routed = route != UNROUTED && !matches!(status, 401 | 403 | 405);
+    let labels = if is_routed { [method.as_str(), route] } else { [UNROUTED; 2] };
     traffic.requests.with_label_values(&[format!("{}xx", status / 100)]).inc();
     traffic.microseconds.inc_by(microseconds);
-    traffic.latencies.with_label_values(&[method_label, route]).observe(took.as_secs_f64());
+    traffic.latencies.with_label_values(&labels).observe(took.as_secs_f64());
     span.in_scope(|| match status {
         500.. => tracing::warn!(status, microseconds, "answered"),
         ..400 if method.is_safe() => tracing::debug!(status, microseconds, "answered"),
