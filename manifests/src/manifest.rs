@@ -39,6 +39,9 @@ pub struct Meaning {
     links: OnceLock<Vec<Link>>,
     json: Value,
     weight: OnceLock<Weight>,
+    canonical: OnceLock<Box<str>>,
+    /// None where game servers get the manifest just as it was written.
+    delivered_text: OnceLock<Option<Box<str>>>,
 }
 
 /// The most that a manifest by itself adds to a snapshot.
@@ -140,6 +143,8 @@ impl Manifest {
             links: OnceLock::new(),
             json,
             weight: OnceLock::new(),
+            canonical: OnceLock::new(),
+            delivered_text: OnceLock::new(),
         }))
     }
 
@@ -194,6 +199,20 @@ impl Manifest {
             }
         }
         json
+    }
+
+    /// The JSON as RFC 8785 text. It is made once, however many digests and events hold it.
+    pub fn canonical(&self) -> &str {
+        self.canonical.get_or_init(|| json::canonical(&self.json).into())
+    }
+
+    /// [`Self::delivered`] as RFC 8785 text. It is made once, for all audiences and releases.
+    pub fn delivered_text(&self) -> &str {
+        let text = self.delivered_text.get_or_init(|| {
+            let delivered = self.delivered();
+            (delivered != self.json).then(|| json::canonical(&delivered).into())
+        });
+        text.as_deref().unwrap_or_else(|| self.canonical())
     }
 
     pub fn weight(&self) -> Weight {
