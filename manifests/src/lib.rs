@@ -30,6 +30,7 @@ pub mod sample;
 pub mod schedule;
 pub mod schema;
 pub mod snapshot;
+pub mod stop_message;
 mod text;
 pub mod time;
 pub mod visibility;
