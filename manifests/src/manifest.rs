@@ -95,6 +95,15 @@ pub struct Translation {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Language(String);
 
+impl Language {
+    /// Whether a translation for `tag` serves this language: `pt-BR` is served by `pt-BR` and `pt`.
+    pub fn is_served_by(&self, tag: &str) -> bool {
+        self.0.split_at_checked(tag.len()).is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(tag) && (rest.is_empty() || rest.starts_with('-'))
+        })
+    }
+}
+
 impl FromStr for Language {
     type Err = Invalid;
 

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use crate::kinds::{OfKind, Settings};
 use crate::time::{Instant, Span};
 use crate::visibility::SnapshotAt;
-use crate::{Id, Kind, PhaseName, Player, Viewpoint, Window, json};
+use crate::{Id, Kind, Language, PhaseName, Player, Viewpoint, Window, json};
 
 pub const FORMAT: u32 = 1;
 
@@ -42,6 +42,9 @@ pub struct Snapshot {
     pub game: Id,
     pub environment: Id,
     pub audience: Viewpoint,
+    /// The language that the poll named. Each manifest then has only the translations that serve it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
     /// 0 before the first release.
     pub release: u32,
     pub epoch: u32,

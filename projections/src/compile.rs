@@ -38,6 +38,7 @@ pub fn compile(environment: &Environment, at: Instant, viewpoint: &Viewpoint) ->
         game: environment.id.game.clone(),
         environment: environment.id.name.clone(),
         audience: viewpoint.clone(),
+        language: None,
         release: environment.release,
         epoch: environment.epoch,
         log_position: environment.log_position,
