@@ -6,6 +6,10 @@ use serde_json::Value;
 use crate::time::{Civil, Instant, rfc3339};
 use crate::{Finding, Manifest, read};
 
+mod large;
+
+pub use large::large_game;
+
 /// What the demo proposes as one change.
 pub struct Chapter {
     pub title: &'static str,
