@@ -39,7 +39,7 @@ fn stalled_and_oversized_requests_hold_up_neither_a_poll_nor_a_stop_and_are_ende
         paths.iter().map(|path| upload(path, 1000)).chain(["GET /healthz HTT".into()]).collect();
     let _stalled: Vec<_> =
         stalling.iter().cycle().take(200).map(|request| begin(&demo, request)).collect();
-    for (path, limit) in paths.iter().zip(["16 MiB", "16 MiB", "1024 MiB", "16 KiB"]) {
+    for (path, limit) in paths.iter().zip(["48 MiB", "16 MiB", "1024 MiB", "16 KiB"]) {
         let answer = answer(begin(&demo, &upload(path, 1 << 40)));
         assert!(answer.starts_with("HTTP/1.1 413") && answer.contains(limit), "{answer}");
     }
@@ -134,7 +134,7 @@ fn each_route_takes_a_body_that_fits_it_and_says_so_of_a_larger_one() {
         ("POST", format!("{PROD}/promote"), 4 << 10, "4 MiB"),
         ("POST", format!("{PROD}/rollback"), 4 << 10, "4 MiB"),
         ("POST", "/v1/games/vanguard/artwork".into(), 10 << 10, "10 MiB"),
-        ("PATCH", change.clone(), 16 << 10, "16 MiB"),
+        ("PATCH", change.clone(), 48 << 10, "48 MiB"),
     ] {
         let mut body = br#"{"unknown": 1}"#.to_vec();
         body.resize(kib << 10, b' ');

@@ -8,8 +8,8 @@ pub const NESTING: usize = 32;
 /// How long the JSON Pointer to a value may be. Each finding and each reference holds a copy of one.
 pub const PATH_BYTES: usize = 2_000;
 
-/// How many values the JSON of one request or file may have. As large a change as a snapshot can
-/// hold has about 600,000.
+/// How many values the JSON of one request or file may have. A change of 20,000 manifests in ten
+/// languages has about 830,000.
 pub const JSON_VALUES: usize = 1_000_000;
 
 /// How many of those may be objects. Even `{"a":0}` takes 700 bytes once it is parsed.
@@ -37,8 +37,8 @@ pub const MANIFEST_BYTES: usize = 1 << 20;
 /// How many parts a config type's schema may have, with its references written out.
 pub const SCHEMA_NODES: usize = 20_000;
 
-/// How many bytes a snapshot may grow to. Every game server fetches each new one.
-pub const SNAPSHOT_BYTES: usize = 16 << 20;
+/// How many bytes a snapshot may grow to. Clients read up to 64 MiB.
+pub const SNAPSHOT_BYTES: usize = 48 << 20;
 
 /// How many windows a snapshot may list.
 pub const SNAPSHOT_WINDOWS: usize = 50_000;

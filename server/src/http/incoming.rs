@@ -17,8 +17,8 @@ pub const SMALL: u64 = 256 << 10;
 /// What fits a ref for each manifest of a large catalogue.
 pub const REFS: u64 = 4 << 20;
 
-/// What fits the manifests themselves, or an imported file.
-pub const LARGE: u64 = imports::limits::BYTES as u64;
+/// What fits the manifests themselves: as many as a snapshot can hold.
+pub const LARGE: u64 = manifests::limits::SNAPSHOT_BYTES as u64;
 
 /// A refused body of up to this size is read to its end and dropped. Most clients send all before
 /// they read, and would otherwise see a broken pipe in place of the refusal.

@@ -17,9 +17,7 @@ use super::{FILE_READERS, memory, question_as_finding};
 use crate::changes::{Opened, change_after};
 use crate::clock;
 use crate::http::operation::{Describe, Operation};
-use crate::http::{
-    ApiError, Db, EnvironmentPath, LARGE, Params, Path, Result, Table, UpTo, to_json,
-};
+use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, Result, Table, UpTo, to_json};
 use crate::log::Reply;
 
 pub fn routes() -> Table {
@@ -58,7 +56,7 @@ async fn import(
     State(db): Db,
     Path(path): Path<EnvironmentPath>,
     options: Result<Params<ImportOptions>>,
-    UpTo(mut write): UpTo<LARGE>,
+    UpTo(mut write): UpTo<{ imports::limits::BYTES as u64 }>,
 ) -> Result<Answer> {
     let environment = EnvironmentId::from(path);
     write.authorise(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
