@@ -63,6 +63,14 @@ pub struct Ref {
     pub id: Id,
 }
 
+impl Ref {
+    /// What the refs that differ only in the case of their ids have in common.
+    pub(crate) fn in_lower_case(&self) -> Self {
+        let id = self.id.0.chars().map(|letter| letter.to_ascii_lowercase()).collect();
+        Self { kind: self.kind, id: Id(id) }
+    }
+}
+
 impl FromStr for Ref {
     type Err = Invalid;
 

@@ -34,6 +34,7 @@ pub mod stop_message;
 mod text;
 pub mod time;
 pub mod visibility;
+mod weight;
 mod window;
 mod zone_updates;
 
@@ -47,10 +48,11 @@ pub use finding::{Finding, Severity};
 pub use id::{Id, IdOf, Ref};
 pub use kinds::Kind;
 pub use links::Link;
-pub use manifest::{Language, Manifest, Translation, Trusted, Weight};
+pub use manifest::{Language, Manifest, Translation, Trusted};
 pub use money::{Amount, Currency, Figure, Money};
 pub use notation::{DayOrder, DecimalMark, Hidden, LeaveOut};
 pub use text::{Invalid, counted, listed};
+pub use weight::Weight;
 pub use window::{Extent, Phase, PhaseName, SeasonDay, Window};
 pub use zone_updates::{Move, ZoneUpdate};
 

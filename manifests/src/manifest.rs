@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use crate::kinds::{OfKind, Spec};
 use crate::schedule::Schedule;
 use crate::time::Instant;
-use crate::{Audience, Finding, Id, Invalid, Kind, Link, Ref, json, links, text_type};
+use crate::{Audience, Finding, Id, Invalid, Kind, Link, Ref, Weight, json, links, text_type};
 
 /// A manifest as it was written, and what it means. Cloning shares it.
 ///
@@ -42,13 +42,6 @@ pub struct Meaning {
     canonical: OnceLock<Box<str>>,
     /// None where game servers get the manifest just as it was written.
     delivered_text: OnceLock<Option<Box<str>>>,
-}
-
-/// The most that a manifest by itself adds to a snapshot.
-#[derive(Debug, Clone, Copy)]
-pub struct Weight {
-    pub bytes: usize,
-    pub windows: usize,
 }
 
 /// The fields of every manifest, around the `spec` of its kind.
@@ -225,10 +218,7 @@ impl Manifest {
     }
 
     pub fn weight(&self) -> Weight {
-        *self.weight.get_or_init(|| Weight {
-            bytes: self.json.to_string().len(),
-            windows: self.schedule.as_ref().map_or(0, Schedule::most_windows_in_a_snapshot),
-        })
+        *self.weight.get_or_init(|| Weight::of(self))
     }
 }
 

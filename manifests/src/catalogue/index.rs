@@ -1,11 +1,13 @@
-//! Facts that span manifests, worked out once for a catalogue: rotations, anchors and embargoes.
+//! Facts that span manifests, worked out once for a catalogue: rotations and anchors.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::Catalogue;
+use super::carried::Replacement;
 use crate::kinds::{BattlePass, Rotation};
 use crate::schedule::{Anchor, Plan, Schedule, Zone};
-use crate::{Manifest, Ref};
+use crate::{Kind, Manifest, Ref};
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
@@ -15,11 +17,30 @@ pub(super) struct Index {
     anchors: HashMap<Ref, Option<Anchor>>,
     /// The anchors that hang on themselves.
     circular: HashSet<Ref>,
-    pub embargoed: Vec<Manifest>,
 }
 
 impl Index {
-    pub fn of(catalogue: &Catalogue) -> Self {
+    /// The index of an earlier catalogue if it still holds, as it does after most edits.
+    pub fn shared_or_new(catalogue: &Catalogue) -> Arc<Self> {
+        let inherited = catalogue.index.inherited().filter(|earlier| {
+            earlier.zones == catalogue.zones
+                && earlier.replaced_in(catalogue).all(|replaced| earlier.value.survives(&replaced))
+        });
+        inherited.map_or_else(|| Self::of(catalogue).into(), |earlier| earlier.value.clone())
+    }
+
+    fn survives(&self, Replacement { reference, old, new }: &Replacement) -> bool {
+        let needs_the_same_anchors = match [old, new].map(|version| version.and_then(anchor_of)) {
+            [None, Some(anchor)] => self.anchors.contains_key(anchor),
+            [old, new] => old == new,
+        };
+        // A season gives its window to its passes, which may be anchors.
+        needs_the_same_anchors
+            && !matches!(reference.kind, Kind::Rotation | Kind::Season)
+            && !self.anchors.contains_key(reference)
+    }
+
+    fn of(catalogue: &Catalogue) -> Self {
         let mut index = Self::default();
         for (rotation, spec) in catalogue.of_kind::<Rotation>() {
             for member in spec.slots.iter().flatten().collect::<HashSet<_>>() {
@@ -27,8 +48,7 @@ impl Index {
             }
         }
         for manifest in catalogue.manifests() {
-            index.embargoed.extend(manifest.reveal_at.map(|_| manifest.clone()));
-            if let Some((_, anchor)) = manifest.schedule.as_ref().and_then(Schedule::anchor) {
+            if let Some(anchor) = anchor_of(manifest) {
                 index.resolve(catalogue, anchor);
             }
         }
@@ -64,11 +84,21 @@ impl Index {
         catalogue: &'a Catalogue,
         manifest: &'a Manifest,
     ) -> Option<&'a Schedule> {
-        manifest.schedule.as_ref().or_else(|| {
-            let pass =
-                manifest.spec_as::<BattlePass>().filter(|_| self.rotations(manifest).is_empty())?;
-            catalogue.find(&pass.season)?.0.schedule.as_ref()
-        })
+        self.schedule_holder(catalogue, manifest)?.schedule.as_ref()
+    }
+
+    /// The manifest in which [`Self::schedule`] is written.
+    pub fn schedule_holder<'a>(
+        &self,
+        catalogue: &'a Catalogue,
+        manifest: &'a Manifest,
+    ) -> Option<&'a Manifest> {
+        if manifest.schedule.is_some() {
+            return Some(manifest);
+        }
+        let pass =
+            manifest.spec_as::<BattlePass>().filter(|_| self.rotations(manifest).is_empty())?;
+        catalogue.get(&pass.season.to_ref())
     }
 
     /// None where the schedule's zone or anchor is lacking, which the checks refuse.
@@ -99,4 +129,8 @@ impl Index {
     pub fn rotations(&self, member: &Manifest) -> &[Manifest] {
         self.rotations.get(&member.reference).map_or(&[], Vec::as_slice)
     }
+}
+
+fn anchor_of(manifest: &Manifest) -> Option<&Ref> {
+    manifest.schedule.as_ref()?.anchor().map(|(_, anchor)| anchor)
 }

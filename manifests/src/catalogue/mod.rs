@@ -1,33 +1,50 @@
 //! All of an environment's manifests, with the zone rules that place them in time.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::{OfKind, Settings};
 use crate::time::{ZoneName, ZoneRules};
+use crate::visibility::LastStops;
 use crate::{Difference, Finding, Id, IdOf, Kind, Manifest, Ref, Viewpoint, diff};
 
+mod carried;
 mod config_links;
+#[cfg(feature = "authoring")]
+pub(crate) mod figures;
 mod index;
+mod lookups;
 mod sign_offs;
 mod timing;
+#[cfg(feature = "authoring")]
+mod totals;
 
+use carried::Carried;
 use config_links::ConfigLinks;
 use index::Index;
+pub(crate) use lookups::Lookup;
+use lookups::RefsBy;
 pub use timing::Airing;
 
+type Zones = OrdMap<ZoneName, Arc<ZoneRules>>;
+
 /// Cheap to clone: a copy shares all that it does not change.
+///
+/// All but the manifests and the zones follows from them. Each part is worked out by itself, since
+/// few callers need them all, and a draft's config links may cost too much to find.
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     manifests: OrdMap<Ref, Manifest>,
-    zones: OrdMap<ZoneName, Arc<ZoneRules>>,
-    /// Worked out when it is first needed, which for most of a log's releases is never.
-    index: Arc<OnceLock<Index>>,
-    /// Kept apart from the index, because a draft's links may cost too much to find.
-    config_links: Arc<OnceLock<ConfigLinks>>,
+    zones: Zones,
+    index: Arc<Carried<Arc<Index>>>,
+    lookups: Arc<Carried<RefsBy<Lookup>>>,
+    config_links: Arc<Carried<ConfigLinks>>,
+    #[cfg(feature = "authoring")]
+    totals: Arc<Carried<totals::Totals>>,
+    pub(crate) last_stops: Arc<LastStops>,
 }
 
 impl PartialEq for Catalogue {
@@ -127,8 +144,8 @@ impl Catalogue {
     }
 
     /// The manifests that have a `revealAt`, be it past or to come.
-    pub fn embargoed(&self) -> &[Manifest] {
-        &self.index().embargoed
+    pub fn embargoed(&self) -> impl Iterator<Item = &Manifest> {
+        self.look_up(Lookup::Embargoed)
     }
 
     /// The manifest that `id` names, with its spec.
@@ -148,7 +165,14 @@ impl Catalogue {
     }
 
     fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::of(self))
+        self.index.get_or_init(self, || Index::shared_or_new(self)).as_ref()
+    }
+
+    /// Works out what stops and rules need, so that the first of them does not wait for it. After an
+    /// edit of a catalogue that was warm, this costs about as much as the edit.
+    pub fn warm_up(&self) {
+        self.index();
+        self.lookups.summary(self);
     }
 
     pub fn zones(&self) -> impl Iterator<Item = (&ZoneName, &Arc<ZoneRules>)> {
@@ -159,10 +183,22 @@ impl Catalogue {
         self.zones.get(name)
     }
 
+    pub(crate) fn has_the_zones_of(&self, other: &Self) -> bool {
+        self.zones == other.zones
+    }
+
     #[must_use]
     pub fn edited(&self, edit: &Edit) -> Self {
-        let mut edited =
-            Self { index: Arc::default(), config_links: Arc::default(), ..self.clone() };
+        let mut edited = Self {
+            manifests: self.manifests.clone(),
+            zones: self.zones.clone(),
+            index: self.index.passed_on().into(),
+            lookups: self.lookups.passed_on().into(),
+            config_links: self.config_links.passed_on().into(),
+            #[cfg(feature = "authoring")]
+            totals: self.totals.passed_on().into(),
+            last_stops: Arc::default(),
+        };
         for reference in &edit.remove {
             edited.manifests.remove(reference);
         }

@@ -1,25 +1,17 @@
 //! Who must sign a change off, besides approving it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use super::{Catalogue, Edit};
-use crate::IdOf;
+use super::{Catalogue, Edit, Lookup};
 use crate::kinds::{Capacity, Settings, TieIn};
+use crate::{IdOf, Kind, Manifest};
 
 impl Catalogue {
     /// The capacities that `edit` needs. The lists before it count as well as those after, so that
     /// a change cannot excuse itself.
     pub fn sign_offs(&self, edit: &Edit) -> BTreeSet<Capacity> {
         let after = self.edited(edit);
-        let written: HashSet<_> = edit.refs().collect();
-        let tie_ins = || [self, &after].into_iter().flat_map(Catalogue::of_kind::<TieIn>);
-        // A tie-in touches the items that it claims, which may be another's.
-        let claiming = tie_ins().filter(|(tie_in, _)| written.contains(&tie_in.reference));
-        let claimed: Vec<_> =
-            claiming.flat_map(|(_, spec)| &spec.items).map(IdOf::to_ref).collect();
-        let touched = written.iter().copied().chain(&claimed).collect();
-        let concerned: Vec<_> =
-            tie_ins().filter(|(tie_in, spec)| spec.is_touched(tie_in, &touched)).collect();
+        let concerned = self.tie_ins_concerned_by(edit);
         let [old, new] = [self, &after].map(|catalogue| -> BTreeSet<_> {
             catalogue
                 .of_kind::<Settings>()
@@ -27,7 +19,7 @@ impl Catalogue {
                 .collect()
         });
         let mut needed: BTreeSet<_> =
-            concerned.iter().flat_map(|(_, spec)| spec.sign_offs.clone()).collect();
+            concerned.iter().flat_map(|tie_in| tie_in.sign_offs.clone()).collect();
         if !concerned.is_empty() {
             needed.extend(&new);
         }
@@ -35,6 +27,23 @@ impl Catalogue {
             needed.extend(old);
         }
         needed
+    }
+
+    /// The tie-ins that `edit` writes, as they were and as they would be, and those whose items it touches.
+    fn tie_ins_concerned_by<'a>(&'a self, edit: &'a Edit) -> Vec<&'a TieIn> {
+        let written = edit.refs().filter_map(|reference| self.get(reference)).chain(&edit.put);
+        let mut concerned: Vec<_> = written.filter_map(Manifest::spec_as::<TieIn>).collect();
+        // With no tie-in to find, the look-ups need not be worked out.
+        if self.all(Kind::TieIn).next().is_none() {
+            return concerned;
+        }
+        // A tie-in touches the items that it claims, which may be another's.
+        let claimed = concerned.iter().flat_map(|tie_in| &tie_in.items).map(IdOf::to_ref);
+        let items = edit.refs().filter(|reference| reference.kind == Kind::Item).cloned();
+        let touched: BTreeSet<_> = items.chain(claimed).collect();
+        let holders = touched.into_iter().flat_map(|item| self.look_up(Lookup::Licensing(item)));
+        concerned.extend(holders.filter_map(Manifest::spec_as::<TieIn>));
+        concerned
     }
 
     /// Every capacity that a tie-in or the settings list.

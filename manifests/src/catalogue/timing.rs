@@ -1,11 +1,11 @@
 //! When a catalogue's manifests are on the air: by their own schedule, with their season, in a
 //! rotation's slot, or always.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 
-use super::Catalogue;
+use super::{Catalogue, Lookup};
 use crate::kinds::{BattlePass, Rotation, Season};
 use crate::schedule::{Plan, Zone};
 use crate::time::{Instant, Span};
@@ -125,17 +125,58 @@ impl Catalogue {
 
     /// The manifests whose schedules may give some manifest other windows in `other`.
     pub fn sources_retimed(&self, other: &Self) -> Vec<&Manifest> {
-        // Both are in the order of their refs, so one walk pairs them.
-        let mut theirs = other.manifests.iter().peekable();
-        let retimed = self.manifests.iter().filter(|(reference, manifest)| {
-            while theirs.next_if(|(their_ref, _)| their_ref < reference).is_some() {}
-            theirs.peek().is_none_or(|(_, their_manifest)| their_manifest != manifest)
-                || !self.places_alike(other, manifest)
+        let suspects: Vec<_> = if self.has_the_zones_of(other) {
+            let replaced = self.replaced_in(other).map(|replaced| replaced.reference);
+            let moved = self.with_all_timed_by(other, replaced);
+            moved.iter().filter_map(|reference| self.get(reference)).collect()
+        } else {
+            self.manifests().collect()
+        };
+        let retimed = suspects.into_iter().filter(|manifest| {
+            other.get(&manifest.reference) != Some(manifest) || !self.places_alike(other, manifest)
         });
         let sources =
-            retimed.flat_map(|(_, manifest)| self.rotations(manifest).iter().chain([manifest]));
+            retimed.flat_map(|manifest| self.rotations(manifest).iter().chain([manifest]));
         let by_ref: BTreeMap<_, _> = sources.map(|source| (&source.reference, source)).collect();
         by_ref.into_values().collect()
+    }
+
+    /// `refs`, and all that takes its windows from them, directly or through others. `refs` must hold
+    /// all that differs in `other`, where a rotation may have other members.
+    pub(crate) fn with_all_timed_by<'a>(
+        &'a self,
+        other: &'a Self,
+        refs: impl Iterator<Item = &'a Ref>,
+    ) -> BTreeSet<Ref> {
+        let mut found = BTreeSet::new();
+        let mut wanted = Vec::from_iter(refs);
+        while let Some(reference) = wanted.pop() {
+            if !found.insert(reference.clone()) {
+                continue;
+            }
+            let timed = self.look_up(Lookup::TimedBy(reference.clone()));
+            wanted.extend(timed.map(|manifest| &manifest.reference));
+            let versions =
+                [self, other].into_iter().filter_map(|catalogue| catalogue.get(reference));
+            let rotations = versions.filter_map(Manifest::spec_as::<Rotation>);
+            wanted.extend(rotations.flat_map(|rotation| rotation.slots.iter().flatten()));
+        }
+        found
+    }
+
+    /// A catalogue of only those of `manifests` that have a plan, and of what gives them their dates.
+    #[cfg(feature = "authoring")]
+    pub(crate) fn excerpt_to_place(&self, manifests: &[Manifest]) -> Self {
+        let mut excerpt = Self { zones: self.zones.clone(), ..Self::default() };
+        for manifest in manifests.iter().filter(|manifest| self.plan(manifest).is_some()) {
+            let mut next = Some(manifest);
+            while let Some(link) = next
+                && excerpt.manifests.insert(link.reference.clone(), link.clone()).is_none()
+            {
+                next = super::lookups::timed_by(link).and_then(|source| self.get(&source));
+            }
+        }
+        excerpt
     }
 
     /// The windows that the schedule of `source` makes in `span`: its own, and if it is a rotation,
@@ -187,12 +228,11 @@ impl Catalogue {
     }
 
     /// Whether a manifest that is in both catalogues has the same schedule, zone rules and anchor.
-    pub(crate) fn places_alike(&self, other: &Self, manifest: &Manifest) -> bool {
+    pub fn places_alike(&self, other: &Self, manifest: &Manifest) -> bool {
         let [ours, theirs] =
-            [self, other].map(|catalogue| catalogue.index().schedule(catalogue, manifest));
-        // A season that a change leaves alone is shared, and its schedule with it.
-        ours.map(std::ptr::from_ref) == theirs.map(std::ptr::from_ref)
-            && ours.is_none_or(|schedule| {
+            [self, other].map(|catalogue| catalogue.index().schedule_holder(catalogue, manifest));
+        ours == theirs
+            && ours.and_then(|holder| holder.schedule.as_ref()).is_none_or(|schedule| {
                 let zone = schedule.zone().and_then(Zone::name);
                 let anchor = schedule.anchor().map(|(_, anchor)| anchor);
                 zone.is_none_or(|zone| self.zone(zone) == other.zone(zone))

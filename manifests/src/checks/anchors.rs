@@ -1,12 +1,13 @@
 //! A schedule that is anchored to another manifest needs that manifest to have exactly one window.
 
+use super::Scope;
 use crate::kinds::{CharityDrive, Season};
 use crate::schedule::Schedule;
-use crate::time::Instant;
 use crate::{Catalogue, Finding, Manifest};
 
-pub(super) fn unusable(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
-    let findings = catalogue.manifests().filter_map(|manifest| {
+pub(super) fn unusable(scope: Scope) -> Vec<Finding> {
+    let catalogue = scope.catalogue;
+    let findings = scope.manifests().filter_map(|manifest| {
         let (field, anchor) = manifest.schedule.as_ref()?.anchor()?;
         let (code, message) = fault(catalogue, manifest, catalogue.get(anchor)?)?;
         let finding = Finding::error(code, format!("/schedule/{field}"), message);

@@ -1,26 +1,20 @@
 //! A charity gets what players were told that it would.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use chrono::Datelike;
 use rust_decimal::Decimal;
 
-use super::Step;
+use super::{Scope, Step};
+use crate::catalogue::Lookup;
 use crate::kinds::{Basis, Beneficiary, CharityDrive, Offer, TieIn, skus_lacking};
-use crate::time::{Instant, Span};
+use crate::time::Span;
 use crate::{Catalogue, Extent, Finding, Manifest, Money, Ref, counted, listed};
 
-pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
-    let mut sellers: HashMap<_, Vec<_>> = HashMap::new();
-    for (manifest, offer) in
-        catalogue.of_kind::<Offer>().filter(|(_, offer)| !offer.skus.is_empty())
-    {
-        for sold in &offer.items {
-            sellers.entry(&sold.item.id).or_default().push((&manifest.reference, offer));
-        }
-    }
+pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
+    let catalogue = scope.catalogue;
     let mut findings = Vec::new();
-    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+    for (manifest, tie_in) in scope.of_kind::<TieIn>() {
         let Some((cause, drive)) = tie_in.drive.as_ref().and_then(|id| catalogue.find(id)) else {
             continue;
         };
@@ -39,8 +33,11 @@ pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> 
         findings.extend(
             drive.cap.as_ref().map(|cap| finding(format!("stops at {cap}; remove its cap"))),
         );
-        let offers = tie_in.items.iter().filter_map(|item| sellers.get(&item.id)).flatten();
-        for (seller, offer) in offers.copied().collect::<BTreeMap<_, _>>() {
+        let sellers =
+            tie_in.items.iter().flat_map(|item| catalogue.look_up(Lookup::Selling(item.to_ref())));
+        let offers =
+            sellers.filter_map(|seller| Some((&seller.reference, seller.spec_as::<Offer>()?)));
+        for (seller, offer) in offers.collect::<BTreeMap<_, _>>() {
             let missed: Vec<_> = skus_lacking(&offer.skus, &drive.skus).collect();
             if !missed.is_empty() {
                 let what =
@@ -54,7 +51,8 @@ pub(super) fn cause_not_full(catalogue: &Catalogue, _: Instant) -> Vec<Finding> 
 
 /// Warns of each year that has more or fewer drives than the settings ask for. The years run from
 /// this one, or the first drive's if that is later, to the last drive's.
-pub(super) fn cadence(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn cadence(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let Some((settings, spec)) = catalogue.settings() else { return Vec::new() };
     let Some(wanted) = spec.charity_drives_per_year.map(usize::from) else { return Vec::new() };
     let mut by_year: BTreeMap<i32, Vec<Ref>> = BTreeMap::new();

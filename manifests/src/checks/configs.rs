@@ -11,7 +11,7 @@ use crate::{Budget, Catalogue, Finding, Manifest, limits, read};
 pub(super) fn invalid(step: &Step) -> Vec<Finding> {
     let touched: HashSet<_> = step.edit.refs().collect();
     let mut by_type: BTreeMap<_, (&ConfigType, Vec<&Manifest>)> = BTreeMap::new();
-    for (manifest, config) in step.after.of_kind::<Config>() {
+    for (manifest, config) in step.scope(step.after).of_kind::<Config>() {
         let Some((of_type, spec)) = step.after.find(&config.r#type) else { continue };
         if touched.contains(&manifest.reference) || touched.contains(&of_type.reference) {
             let (_, configs) = by_type.entry(&of_type.reference).or_insert((spec, Vec::new()));

@@ -1,13 +1,11 @@
 //! Nothing may give a manifest away before its reveal. A reveal that has passed restricts nothing.
 
-use std::collections::HashMap;
-
 use chrono::TimeDelta;
 
-use super::{Step, when};
+use super::{Scope, Step, when};
 use crate::kinds::TieIn;
 use crate::time::{Instant, Span};
-use crate::{Catalogue, Finding, Manifest};
+use crate::{Finding, Manifest};
 
 const LEAK: &str = "embargo-leak";
 
@@ -15,7 +13,8 @@ fn embargo(manifest: &Manifest, now: Instant) -> Option<Instant> {
     manifest.reveal_at.filter(|reveal| now < *reveal)
 }
 
-pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn named_too_early(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let mut findings = Vec::new();
     let mut require = |shown: &Manifest, path: &str, secret: &Manifest, how: &str| {
         let Some(until) = embargo(secret, now).filter(|until| embargo(shown, now) < Some(*until))
@@ -31,16 +30,14 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
             Finding::error(LEAK, path, message).about(&shown.reference).with(&secret.reference),
         );
     };
-    let secrets = catalogue.embargoed().iter().filter(|manifest| embargo(manifest, now).is_some());
-    let secrets: HashMap<_, _> = secrets.map(|manifest| (&manifest.reference, manifest)).collect();
-    for manifest in catalogue.manifests().take_while(|_| !secrets.is_empty()) {
+    for manifest in scope.manifests() {
         for link in catalogue.mentions(manifest) {
-            secrets
+            catalogue
                 .get(&link.target)
-                .inspect(|secret| require(manifest, &link.path, secret, "names"));
+                .inspect(|named| require(manifest, &link.path, named, "names"));
         }
     }
-    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
+    for (manifest, tie_in) in scope.of_kind::<TieIn>() {
         for (item, _) in tie_in.items.iter().filter_map(|item| catalogue.find(item)) {
             require(item, "/revealAt", manifest, "belongs to");
         }
@@ -50,8 +47,9 @@ pub(super) fn named_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Findin
 
 /// Finds windows that start before their manifest's reveal. A pattern with no `from` has always
 /// recurred, so for it only a window that the reveal would cut in two counts.
-pub(super) fn starts_too_early(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
-    let findings = catalogue.embargoed().iter().filter_map(|manifest| {
+pub(super) fn starts_too_early(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
+    let findings = scope.manifests().filter_map(|manifest| {
         let reveal = embargo(manifest, now)?;
         let plan = catalogue.plan(manifest)?;
         let span = if plan.schedule.has_a_first_window() { Span::ALWAYS } else { Span::at(reveal) };

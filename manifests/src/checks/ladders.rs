@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Step;
+use super::{Scope, Step};
 use crate::kinds::{Ladder, Rank};
-use crate::time::{Instant, Span};
+use crate::time::Span;
 use crate::{Catalogue, Finding, Id, Kind, Manifest, Ref, listed};
 
 /// How many of each item a rank earns.
@@ -159,7 +159,8 @@ fn broken_promise(
 
 /// Warns of a rank that earns less than one below it. A rank earns only its own rewards, so
 /// climbing could cost a player. Rewards of different items cannot be compared, so they pass.
-pub(super) fn higher_pays_less(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn higher_pays_less(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let mut findings = Vec::new();
     for Dated { season, .. } in seasons(catalogue).filter(|dated| now < dated.span.to) {
         for (manifest, ladder) in catalogue.of_kind::<Ladder>() {

@@ -1,23 +1,18 @@
 //! A partner's items reach players only when and where the licence allows.
 
-use std::collections::HashMap;
-
-use super::when;
+use super::{Scope, when};
+use crate::catalogue::Lookup;
 use crate::kinds::{Ladder, Licence, TieIn};
 use crate::time::{Instant, Span};
-use crate::{Audience, Catalogue, Finding, Id, Kind, Link, Manifest, Ref, listed};
+use crate::{Audience, Catalogue, Finding, Id, Kind, Link, Manifest, listed};
 
-pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
-    let mut licensed: HashMap<Ref, Vec<(&Manifest, &TieIn)>> = HashMap::new();
-    for (manifest, tie_in) in catalogue.of_kind::<TieIn>() {
-        for item in &tie_in.items {
-            licensed.entry(item.to_ref()).or_default().push((manifest, tie_in));
-        }
-    }
+pub(super) fn outside(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let mut findings = Vec::new();
-    for giver in catalogue.manifests().take_while(|_| !licensed.is_empty()) {
+    for giver in scope.manifests() {
         for link in catalogue.mentions(giver).filter(|link| gives(giver, link)) {
-            for (manifest, tie_in) in licensed.get(&link.target).into_iter().flatten() {
+            for manifest in catalogue.look_up(Lookup::Licensing(link.target.clone())) {
+                let Some(tie_in) = manifest.spec_as::<TieIn>() else { continue };
                 let handout = Handout { catalogue, giver, link };
                 findings.extend(handout.breach(tie_in, now).map(|breach| {
                     let message = format!(
@@ -33,7 +28,8 @@ pub(super) fn outside(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     findings
 }
 
-pub(super) fn expiring(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn expiring(scope: Scope) -> Vec<Finding> {
+    let now = scope.now;
     let warning = |(manifest, tie_in): (&Manifest, &TieIn)| {
         let end = tie_in.licence.as_ref().filter(|licence| licence.expires_soon(now))?.end?;
         let message = format!("its licence ends on {}; renew it, or let it run out", when(end));
@@ -42,7 +38,7 @@ pub(super) fn expiring(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
                 .about(&manifest.reference),
         )
     };
-    catalogue.of_kind().filter_map(warning).collect()
+    scope.of_kind().filter_map(warning).collect()
 }
 
 /// Whether `link` hands an item to players. Every reward and every item on sale is an `item` field.

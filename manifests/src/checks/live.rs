@@ -43,7 +43,8 @@ pub(super) fn window_cut(step: &Step) -> Vec<Finding> {
 /// Finds modes and DLC that the change takes away. With no schedule they have no window to cut, but
 /// players can be using them all the same.
 pub(super) fn withdrawn(step: &Step) -> Vec<Finding> {
-    let playable = [Kind::Dlc, Kind::Mode].into_iter().flat_map(|kind| step.before.all(kind));
+    let playable =
+        [Kind::Dlc, Kind::Mode].into_iter().flat_map(|kind| step.scope(step.before).all(kind));
     let available = playable.filter(|manifest| {
         manifest.is_revealed(step.now) && step.before.is_always_available(manifest)
     });

@@ -1,4 +1,5 @@
-//! The checks that guard a publish. They run on the whole catalogue as it would be after a change.
+//! The checks that guard a publish. They judge the catalogue as it would be after a change, but
+//! look only at what the change can affect: see `scope.rs`.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,6 +11,7 @@ mod charity;
 mod configs;
 mod cosmetics;
 mod embargo;
+mod hints;
 mod ladders;
 mod licences;
 mod live;
@@ -18,6 +20,7 @@ mod passes;
 mod prices;
 mod references;
 mod rotations;
+mod scope;
 mod seasons;
 mod settings;
 mod shop;
@@ -28,11 +31,13 @@ mod translations;
 mod zones;
 
 pub use configs::too_costly_to_follow;
-pub use size::too_large;
+use scope::{Scope, Subjects};
+pub use size::{most_snapshot_bytes, too_large};
 pub use zones::outdated_zones;
 
-/// Checks that judge a catalogue as it stands at an instant.
-const OF_CATALOGUE: &[fn(&Catalogue, Instant) -> Vec<Finding>] = &[
+/// Checks that judge a catalogue as it stands at an instant. Those that compare seasons, ladders,
+/// drives or settings read all of them, since a game has few.
+const OF_CATALOGUE: &[fn(Scope) -> Vec<Finding>] = &[
     references::missing,
     references::case_clashes,
     references::missing_features,
@@ -82,12 +87,18 @@ struct Step<'a> {
     before: &'a Catalogue,
     after: &'a Catalogue,
     edit: &'a Edit,
+    subjects: &'a Subjects,
     /// The manifests whose schedules the change writes or moves, as they would be.
     retimed: Vec<&'a Manifest>,
     now: Instant,
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    /// What the change can affect in `catalogue`, which is the one before it or the one after.
+    fn scope(&self, catalogue: &'a Catalogue) -> Scope<'a> {
+        Scope { catalogue, subjects: self.subjects, now: self.now }
+    }
+
     /// The manifests that the change adds or alters.
     fn written(&self) -> impl Iterator<Item = &Manifest> {
         self.edit.put.iter().filter(|put| self.before.get(&put.reference) != Some(put))
@@ -97,19 +108,36 @@ impl Step<'_> {
 /// The findings against `edit`, worst first. `edit` must hold the rules of any zone that is new to
 /// `before`: see [`Catalogue::pin_zones`].
 pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
-    let after = before.edited(edit);
+    findings_among(before, edit, now, Subjects::of)
+}
+
+/// The same as [`findings`], found the slow way, by judging every manifest. Tests compare the two.
+pub fn findings_of_a_full_scan(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
+    findings_among(before, edit, now, |_, _, _| Subjects::Everything)
+}
+
+fn findings_among(
+    before: &Catalogue,
+    edit: &Edit,
+    now: Instant,
+    choose_subjects: fn(&Edit, &Catalogue, &Catalogue) -> Subjects,
+) -> Vec<Finding> {
+    // This comes before the edit, so that `after` and every later check build on it.
+    before.warm_up_checks();
+    let after = &before.edited(edit);
     // Size is checked first, because it bounds the windows that the other checks expand.
-    let too_large = size::grown_too_large(before, &after, now);
-    if !too_large.is_empty() {
-        return too_large;
+    let mut findings = size::growth(before, after, now);
+    if findings.iter().any(|finding| finding.severity == Severity::Error) {
+        return worst_first(findings);
     }
+    let subjects = &choose_subjects(edit, before, after);
+    let step = Step { before, after, edit, subjects, retimed: after.sources_retimed(before), now };
     let touched: HashSet<&Ref> = edit.refs().collect();
-    let mut findings = Vec::new();
     for check in OF_CATALOGUE {
         // An old fault elsewhere must not block an urgent change, so a finding about untouched
         // manifests counts only if it is new.
         let (named, mut elsewhere): (Vec<_>, Vec<_>) =
-            check(&after, now).into_iter().partition(|finding| {
+            check(step.scope(after)).into_iter().partition(|finding| {
                 finding
                     .reference
                     .iter()
@@ -117,15 +145,16 @@ pub fn findings(before: &Catalogue, edit: &Edit, now: Instant) -> Vec<Finding> {
                     .any(|reference| touched.contains(reference))
             });
         if !elsewhere.is_empty() {
-            let old = check(before, now);
+            let old = check(step.scope(before));
             let old: BTreeSet<_> = old.iter().map(identity).collect();
             elsewhere.retain(|finding| !old.contains(&identity(finding)));
         }
         findings.extend(named.into_iter().chain(elsewhere));
     }
-    let step = Step { before, after: &after, edit, retimed: after.sources_retimed(before), now };
     findings.extend(OF_STEP.iter().flat_map(|check| check(&step)));
-    with_fewer_errors(worst_first(findings))
+    let mut findings = with_fewer_errors(worst_first(findings));
+    hints::add(after, &mut findings);
+    findings
 }
 
 /// Caps the number of errors, since one is enough to block a change. Risks are all kept, since each
@@ -144,10 +173,14 @@ fn with_fewer_errors(mut findings: Vec<Finding>) -> Vec<Finding> {
 pub fn standing(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let edit = &Edit::default();
     let retimed = catalogue.manifests().collect();
-    let mut findings =
-        timing::clock_change(&Step { before: catalogue, after: catalogue, edit, retimed, now });
-    findings.extend(OF_CATALOGUE.iter().flat_map(|check| check(catalogue, now)));
-    worst_first(findings)
+    let subjects = &Subjects::Everything;
+    let step = Step { before: catalogue, after: catalogue, edit, subjects, retimed, now };
+    let mut findings = timing::clock_change(&step);
+    findings.extend(size::near_a_limit(catalogue, now));
+    findings.extend(OF_CATALOGUE.iter().flat_map(|check| check(step.scope(catalogue))));
+    let mut findings = worst_first(findings);
+    hints::add(catalogue, &mut findings);
+    findings
 }
 
 fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {

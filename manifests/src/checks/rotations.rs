@@ -1,17 +1,17 @@
 //! A manifest takes its windows from one place.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Step;
-use crate::kinds::Rotation;
-use crate::time::Instant;
+use super::{Scope, Step, Subjects};
+use crate::catalogue::Lookup;
+use crate::kinds::{Offer, Rotation};
 use crate::{Catalogue, Finding, Kind, Manifest, json};
 
-pub(super) fn unfit_members(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+pub(super) fn unfit_members(scope: Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (rotation, spec) in catalogue.of_kind::<Rotation>() {
+    for (rotation, spec) in scope.of_kind::<Rotation>() {
         for (path, member) in spec.members() {
-            let message = match catalogue.get(member) {
+            let message = match scope.catalogue.get(member) {
                 Some(manifest) if manifest.kind() == Kind::Settings => {
                     "settings hold always, so they cannot take turns".into()
                 }
@@ -56,12 +56,18 @@ pub(super) fn left_behind(step: &Step) -> Vec<Finding> {
 pub(super) fn copied_alone(step: &Step) -> Vec<Finding> {
     let added = || step.written().filter(|put| step.before.get(&put.reference).is_none());
     let adds_a_season = added().any(|put| put.kind() == Kind::Season);
-    let mut unscheduled = added().filter(|put| step.after.is_always_available(put)).peekable();
-    if unscheduled.peek().is_none() {
+    let unscheduled: Vec<_> = added().filter(|put| step.after.is_always_available(put)).collect();
+    if unscheduled.is_empty() {
         return Vec::new();
     }
+    let rotations = if adds_a_season || matches!(step.subjects, Subjects::Everything) {
+        step.before.all(Kind::Rotation).collect()
+    } else {
+        rotations_selling_the_same(step.before, &unscheduled)
+    };
     let mut originals = HashMap::new();
-    for (rotation, spec) in step.before.of_kind::<Rotation>() {
+    for rotation in rotations {
+        let Some(spec) = rotation.spec_as::<Rotation>() else { continue };
         for member in spec.slots.iter().flatten().filter_map(|member| step.before.get(member)) {
             originals.extend(likeness(member, adds_a_season).map(|key| (key, (member, rotation))));
         }
@@ -69,7 +75,7 @@ pub(super) fn copied_alone(step: &Step) -> Vec<Finding> {
     if originals.is_empty() {
         return Vec::new();
     }
-    let findings = unscheduled.filter_map(|copy| {
+    let findings = unscheduled.into_iter().filter_map(|copy| {
         let (original, rotation) = originals.get(&likeness(copy, adds_a_season)?)?;
         let why = format!(
             "this is like {}, which takes turns in {}, but no rotation holds it",
@@ -78,6 +84,20 @@ pub(super) fn copied_alone(step: &Step) -> Vec<Finding> {
         Some(always_available_risk(copy, rotation, &why))
     });
     findings.collect()
+}
+
+/// The rotations that may hold the original of an offer among `copies`, in the order of their refs.
+fn rotations_selling_the_same<'a>(
+    catalogue: &'a Catalogue,
+    copies: &[&Manifest],
+) -> Vec<&'a Manifest> {
+    let first_items = copies.iter().filter_map(|copy| copy.spec_as::<Offer>()?.items.first());
+    let items: BTreeSet<_> = first_items.map(|sold| sold.item.to_ref()).collect();
+    let sellers = items.into_iter().flat_map(|item| catalogue.look_up(Lookup::Selling(item)));
+    let rotations = sellers.flat_map(|seller| catalogue.rotations(seller));
+    let by_ref: BTreeMap<_, _> =
+        rotations.map(|rotation| (&rotation.reference, rotation)).collect();
+    by_ref.into_values().collect()
 }
 
 /// What a copy has in common with its original, since a manifest does not say what it was copied

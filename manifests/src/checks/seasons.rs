@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 
-use super::when;
+use super::{Scope, when};
 use crate::kinds::Season;
 use crate::time::{Instant, Span};
 use crate::{Catalogue, Finding, Kind, Manifest, PhaseName, Ref};
@@ -30,7 +30,8 @@ fn spans(catalogue: &Catalogue) -> Vec<SeasonSpan<'_>> {
 }
 
 /// Compares each season with the one that ends last of those that start before it.
-pub(super) fn overlaps_and_gaps(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn overlaps_and_gaps(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let mut findings = Vec::new();
     spans(catalogue).into_iter().reduce(|earlier, later| {
         let finding = succession(&earlier, &later, now);
@@ -58,7 +59,8 @@ fn succession(earlier: &SeasonSpan, later: &SeasonSpan, now: Instant) -> Option<
         .then(|| Finding::warning("season-gap", "/schedule", message))
 }
 
-pub(super) fn running_dry(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn running_dry(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     const NOTICE: TimeDelta = TimeDelta::days(30);
     let last = spans(catalogue).into_iter().max_by_key(|span| span.end);
     let findings = last.filter(|last| last.end < now + NOTICE).map(|last| {
@@ -71,7 +73,8 @@ pub(super) fn running_dry(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
 
 /// Warns of a shop or a challenge that runs with no break during a coming season, but opens after
 /// its first day. That happens when a season moves and they stay on their weekday.
-pub(super) fn opening_late(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn opening_late(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
     let finding = |manifest: &Manifest| {
         let season = manifest.schedule.as_ref()?.series()?.during.as_ref();
         let season = catalogue.get(season.filter(|during| during.kind == Kind::Season)?)?;
@@ -89,9 +92,5 @@ pub(super) fn opening_late(catalogue: &Catalogue, now: Instant) -> Vec<Finding> 
             Finding::warning("opens-late", "/schedule", message).about(&manifest.reference).with(&season.reference)
         })
     };
-    catalogue
-        .all(Kind::Rotation)
-        .chain(catalogue.all(Kind::Challenge))
-        .filter_map(finding)
-        .collect()
+    scope.all(Kind::Rotation).chain(scope.all(Kind::Challenge)).filter_map(finding).collect()
 }

@@ -2,12 +2,15 @@
 
 use std::collections::HashSet;
 
+use super::{Scope, hints};
 use crate::kinds::{Item, Mode, Settings, SignatureMode, Spec, TieIn};
 use crate::read::affordable_hint;
-use crate::time::Instant;
 use crate::{Budget, Catalogue, Finding, Id};
 
-pub(super) fn more_than_one(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+pub(super) const UNDECLARED: &str = "undeclared";
+
+pub(super) fn more_than_one(scope: Scope) -> Vec<Finding> {
+    let catalogue = scope.catalogue;
     let mut all = catalogue.of_kind::<Settings>().map(|(manifest, _)| &manifest.reference);
     let Some(first) = all.next() else { return Vec::new() };
     let message = format!("an environment has one settings manifest; merge this with {first}");
@@ -17,18 +20,17 @@ pub(super) fn more_than_one(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     .collect()
 }
 
-pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
-    let Some((_, settings)) = catalogue.settings() else { return Vec::new() };
+pub(super) fn undeclared(scope: Scope) -> Vec<Finding> {
+    let Some((_, settings)) = scope.catalogue.settings() else { return Vec::new() };
     let platforms = &Declared::new(&settings.platforms, "platform");
     let regions = &Declared::new(&settings.regions, "region");
     let cells = &Declared::new(&settings.cells, "cell");
-    let hints = Budget::default();
     let mut findings = Vec::new();
-    for manifest in catalogue.manifests() {
+    for manifest in scope.manifests() {
         let mut check = |declared: &Declared, path: &str, index: Option<usize>, id: &Id| {
-            let Some(message) = declared.refusal(id, &hints) else { return };
+            let Some(message) = declared.refusal(id) else { return };
             let path = index.map_or(path.into(), |index| format!("{path}/{index}"));
-            findings.push(Finding::error("undeclared", path, message).about(&manifest.reference));
+            findings.push(Finding::error(UNDECLARED, path, message).about(&manifest.reference));
         };
         let tie_in = manifest.spec_as::<TieIn>();
         let licensed = tie_in
@@ -56,27 +58,42 @@ pub(super) fn undeclared(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
     findings
 }
 
+/// A fuller message for a finding of [`undeclared`], if `budget` can pay for it.
+pub(super) fn with_what_is_declared(
+    catalogue: &Catalogue,
+    finding: &Finding,
+    budget: &Budget,
+) -> Option<String> {
+    let (_, settings) = catalogue.settings()?;
+    let lists = [
+        (&settings.platforms, "platform"),
+        (&settings.regions, "region"),
+        (&settings.cells, "cell"),
+    ];
+    // Each field that is checked against a list is named for it.
+    let (ids, noun) = lists.into_iter().find(|(_, noun)| finding.path.contains(noun))?;
+    let id: Id = hints::written(catalogue, finding)?.parse().ok()?;
+    if !budget.spend_on_a_hint(ids.len() as u64) {
+        return None;
+    }
+    let why = Settings::undeclared(ids, noun, &id)?;
+    Some(why + &affordable_hint(id.as_str(), ids.iter().map(Id::as_str), budget))
+}
+
 /// One of the settings' lists, with a set for look-ups, since it may be long and every manifest is
 /// checked against it.
 struct Declared<'a> {
-    ids: &'a [Id],
     known: HashSet<&'a Id>,
     noun: &'static str,
 }
 
 impl<'a> Declared<'a> {
     fn new(ids: &'a [Id], noun: &'static str) -> Self {
-        Self { ids, known: ids.iter().collect(), noun }
+        Self { known: ids.iter().collect(), noun }
     }
 
-    fn refusal(&self, id: &Id, hints: &Budget) -> Option<String> {
-        if self.ids.is_empty() || self.known.contains(id) {
-            return None;
-        }
-        if !hints.spend_on_a_hint(self.ids.len() as u64) {
-            return Some(format!("{id} is not among the {}s in the settings", self.noun));
-        }
-        let why = Settings::undeclared(self.ids, self.noun, id)?;
-        Some(why + &affordable_hint(id.as_str(), self.ids.iter().map(Id::as_str), hints))
+    fn refusal(&self, id: &Id) -> Option<String> {
+        let is_allowed = self.known.is_empty() || self.known.contains(id);
+        (!is_allowed).then(|| format!("{id} is not among the {}s in the settings", self.noun))
     }
 }

@@ -1,15 +1,15 @@
 //! What may be sold, and for how much.
 
+use super::Scope;
+use crate::Finding;
 use crate::kinds::{Dlc, Offer, PriceBounds};
-use crate::time::Instant;
-use crate::{Catalogue, Finding};
 
-pub(super) fn exclusive_on_sale(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
+pub(super) fn exclusive_on_sale(scope: Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (manifest, offer) in catalogue.of_kind::<Offer>() {
+    for (manifest, offer) in scope.of_kind::<Offer>() {
         for (index, sold) in offer.items.iter().enumerate() {
             if let Some((item, _)) =
-                catalogue.find(&sold.item).filter(|(_, spec)| spec.pass_exclusive)
+                scope.catalogue.find(&sold.item).filter(|(_, spec)| spec.pass_exclusive)
             {
                 let message = format!(
                     "players were promised that {} comes from a battle pass only; take it out of this offer",
@@ -27,9 +27,9 @@ pub(super) fn exclusive_on_sale(catalogue: &Catalogue, _: Instant) -> Vec<Findin
     findings
 }
 
-pub(super) fn price_out_of_bounds(catalogue: &Catalogue, _: Instant) -> Vec<Finding> {
-    let Some((_, settings)) = catalogue.settings() else { return Vec::new() };
-    let findings = catalogue.of_kind::<Dlc>().filter_map(|(manifest, dlc)| {
+pub(super) fn price_out_of_bounds(scope: Scope) -> Vec<Finding> {
+    let Some((_, settings)) = scope.catalogue.settings() else { return Vec::new() };
+    let findings = scope.of_kind::<Dlc>().filter_map(|(manifest, dlc)| {
         let (price, PriceBounds { min, max }) =
             dlc.price.as_ref().zip(settings.price_bounds.get(&dlc.r#type))?;
         let fits =

@@ -4,73 +4,150 @@
 use std::collections::HashSet;
 
 use super::when;
-use crate::kinds::Rotation;
 use crate::time::{Instant, Span};
-use crate::{Catalogue, Finding, Manifest, limits, snapshot};
+use crate::{Catalogue, Finding, Id, Kind, Manifest, Severity, limits, snapshot};
 
-/// About what one listed window takes, with its phases.
-const BYTES_PER_WINDOW: usize = 200;
+/// The most that a snapshot takes apart from its manifests and windows. It names a game, an
+/// environment, a platform, a region, a season and a theme.
+const FRAME_BYTES: usize = 700 + 6 * Id::LONGEST;
 
-/// The most that the catalogue's snapshots hold from `now` on.
-#[derive(Default)]
-struct Peak {
-    bytes: Level,
-    windows: Level,
+/// What is limited in a snapshot.
+#[derive(Clone, Copy)]
+enum Measure {
+    Windows,
+    Bytes,
+}
+
+impl Measure {
+    const ALL: [Self; 2] = [Self::Windows, Self::Bytes];
+
+    fn limit(self) -> usize {
+        match self {
+            Self::Windows => limits::SNAPSHOT_WINDOWS,
+            Self::Bytes => limits::SNAPSHOT_BYTES,
+        }
+    }
+
+    fn is_near_the_limit(self, amount: usize) -> bool {
+        amount >= self.limit() / 5 * 4
+    }
+
+    /// What the snapshot would hold if every manifest were in it at once. No peak is higher.
+    fn ceiling(self, catalogue: &Catalogue) -> usize {
+        let weight = catalogue.totals().weight;
+        match self {
+            Self::Windows => weight.windows,
+            Self::Bytes => FRAME_BYTES + weight.bytes(),
+        }
+    }
+
+    /// The most that the catalogue's snapshots hold from `now` on, if that is near the limit.
+    fn high_peak(self, catalogue: &Catalogue, now: Instant) -> Option<Level> {
+        // The ceiling is known at once, while finding the peak reads every manifest.
+        let peak =
+            self.is_near_the_limit(self.ceiling(catalogue)).then(|| self.peak(catalogue, now));
+        peak.filter(|peak| self.is_near_the_limit(peak.amount))
+    }
+
+    fn peak(self, catalogue: &Catalogue, now: Instant) -> Level {
+        let loads = match self {
+            Self::Windows => window_loads(catalogue),
+            Self::Bytes => byte_loads(catalogue),
+        };
+        let mut changes = Vec::new();
+        for Load { span, amount } in loads.into_iter().filter(|load| now < load.span.to) {
+            let amount = amount as isize;
+            changes.extend([(span.from.max(now), amount), (span.to, -amount)]);
+        }
+        // At one instant, what ends is taken off before what begins is added.
+        changes.sort_unstable();
+        let mut amount = 0;
+        let levels = changes.into_iter().map(|(at, change)| {
+            amount += change;
+            Level { amount: amount.max(0).unsigned_abs(), at }
+        });
+        levels.max().unwrap_or(Level { amount: 0, at: now })
+    }
+
+    /// Says how much a snapshot could hold, and when, beside the limit.
+    fn describe(self, peak: Level) -> String {
+        let (amount, limit) = match self {
+            Self::Windows => (format!("{} windows", peak.amount), self.limit().to_string()),
+            Self::Bytes => {
+                (format!("{} KiB", peak.amount >> 10), format!("{} KiB", self.limit() >> 10))
+            }
+        };
+        format!("from {}, a snapshot could hold {amount}, and the limit is {limit}", when(peak.at))
+    }
+
+    fn error(self, peak: Level) -> Finding {
+        let remedy = "publish less, start less often, or give what recurs an until";
+        Finding::error("snapshot-too-large", "", format!("{}; {remedy}", self.describe(peak)))
+    }
+
+    fn warning(self, peak: Level) -> Finding {
+        let remedy = "remove what is no longer needed, before a change is refused";
+        Finding::warning("snapshot-near-limit", "", format!("{}; {remedy}", self.describe(peak)))
+    }
 }
 
 /// An amount, and when it is reached.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Level {
-    amount: i64,
+    amount: usize,
     at: Instant,
+}
+
+/// An amount that the snapshots of a span of time may hold.
+struct Load {
+    span: Span,
+    amount: usize,
 }
 
 /// Why no snapshot of `catalogue` should be compiled for `at`.
 pub fn too_large(catalogue: &Catalogue, at: Instant) -> Vec<Finding> {
-    grown_too_large(&Catalogue::default(), catalogue, at)
+    let mut findings = growth(&Catalogue::default(), catalogue, at);
+    findings.retain(|finding| finding.severity == Severity::Error);
+    findings
 }
 
-/// The errors if `after` is over a limit. A catalogue that is already over one may still shrink.
-pub(super) fn grown_too_large(before: &Catalogue, after: &Catalogue, now: Instant) -> Vec<Finding> {
+/// The most bytes that a snapshot of `catalogue` can have from `now` on, for any audience and
+/// under any stops.
+pub fn most_snapshot_bytes(catalogue: &Catalogue, now: Instant) -> usize {
+    Measure::Bytes.peak(catalogue, now).amount
+}
+
+/// Errors if `after` is over a limit, and warnings if it is near one. Only growth counts, so a
+/// catalogue that is already over a limit may still shrink.
+pub(super) fn growth(before: &Catalogue, after: &Catalogue, now: Instant) -> Vec<Finding> {
     // This comes first, because measuring the catalogue follows its references.
     if let Some(finding) = super::too_costly_to_follow(before, after) {
         return vec![finding];
     }
     let mut findings = endless_rotations(before, after);
-    let new = peak(after, now);
-    let is_over = |level: Level, limit: usize| level.amount > limit as i64;
-    let (what, at, limit) = if is_over(new.windows, limits::SNAPSHOT_WINDOWS)
-        && new.windows.amount > peak(before, now).windows.amount
-    {
-        (
-            format!("{} windows", new.windows.amount),
-            new.windows.at,
-            limits::SNAPSHOT_WINDOWS.to_string(),
-        )
-    } else if is_over(new.bytes, limits::SNAPSHOT_BYTES)
-        && new.bytes.amount > peak(before, now).bytes.amount
-    {
-        (
-            format!("{} KiB", new.bytes.amount >> 10),
-            new.bytes.at,
-            format!("{} KiB", limits::SNAPSHOT_BYTES >> 10),
-        )
-    } else {
-        return findings;
-    };
-    let message = format!(
-        "from {}, a snapshot could hold {what}, and the limit is {limit}; publish less, start less \
-         often, or give what recurs an until",
-        when(at)
-    );
-    findings.push(Finding::error("snapshot-too-large", "", message));
+    for measure in Measure::ALL {
+        let has_grown = |peak: &Level| peak.amount > measure.peak(before, now).amount;
+        let Some(peak) = measure.high_peak(after, now).filter(has_grown) else { continue };
+        if peak.amount > measure.limit() {
+            findings.retain(|finding| finding.severity == Severity::Error);
+            findings.push(measure.error(peak));
+            break;
+        }
+        findings.push(measure.warning(peak));
+    }
     findings
+}
+
+/// Warns of each limit that a published catalogue is near.
+pub(super) fn near_a_limit(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+    let warning = |measure: Measure| Some(measure.warning(measure.high_peak(catalogue, now)?));
+    Measure::ALL.into_iter().filter_map(warning).collect()
 }
 
 fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
     let most = limits::WINDOWS_PER_ROTATION;
-    let rotations = after.of_kind::<Rotation>().map(|(manifest, _)| manifest);
-    let endless = rotations.filter(|rotation| {
+    let retimed = after.sources_retimed(before).into_iter();
+    let endless = retimed.filter(|source| source.kind() == Kind::Rotation).filter(|rotation| {
         (before.get(&rotation.reference) != Some(rotation) || !after.places_alike(before, rotation))
             && after.plan(rotation).is_some_and(|plan| plan.count(Span::ALWAYS, most + 1) > most)
     });
@@ -84,45 +161,33 @@ fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
         .collect()
 }
 
-fn peak(catalogue: &Catalogue, now: Instant) -> Peak {
-    let links = catalogue.manifests().flat_map(|manifest| catalogue.links(manifest));
-    let mut referred_to = HashSet::with_capacity(catalogue.refs().len());
-    referred_to.extend(links.map(|link| &link.target));
-    let mut peak = Peak::default();
-    let mut bytes = 0;
-    let mut windows = 0;
-    let mut changes = Vec::new();
-    let mut count = |span: Span, bytes: usize, windows: usize| {
-        let bytes = (bytes + windows * BYTES_PER_WINDOW) as i64;
-        let windows = windows as i64;
-        if now < span.to {
-            changes.extend([(span.from.max(now), bytes, windows), (span.to, -bytes, -windows)]);
-        }
-    };
-    for manifest in catalogue.manifests() {
-        let Some(lifetime) = catalogue.plan(manifest).map(|plan| plan.lifetime()) else {
-            bytes += manifest.weight().bytes as i64;
-            continue;
-        };
-        let listed = Span { from: lifetime.from - snapshot::HORIZON, ..lifetime };
-        let held = if referred_to.contains(&manifest.reference) { Span::ALWAYS } else { listed };
-        count(held, manifest.weight().bytes, 0);
-        count(listed, 0, most_windows(manifest));
-    }
-    changes.push((now, 0, 0));
-    changes.sort_unstable();
-    for (at, more_bytes, more_windows) in changes {
-        bytes += more_bytes;
-        windows += more_windows;
-        peak.bytes = peak.bytes.max(Level { amount: bytes, at });
-        peak.windows = peak.windows.max(Level { amount: windows, at });
-    }
-    peak
+/// When snapshots may list the manifest's windows. None if it has no schedule to follow.
+fn listed_span(catalogue: &Catalogue, manifest: &Manifest) -> Option<Span> {
+    let lifetime = catalogue.plan(manifest)?.lifetime();
+    Some(Span { from: lifetime.from - snapshot::HORIZON, ..lifetime })
 }
 
-/// The most windows that a manifest adds to a snapshot. That is at least one, which a battle pass
-/// takes from its season.
-fn most_windows(manifest: &Manifest) -> usize {
-    let own = manifest.weight().windows.max(1);
-    own + manifest.spec_as::<Rotation>().map_or(0, |rotation| rotation.most_members_in(own))
+fn window_loads(catalogue: &Catalogue) -> Vec<Load> {
+    let loads = catalogue.manifests().filter_map(|manifest| {
+        Some(Load { span: listed_span(catalogue, manifest)?, amount: manifest.weight().windows })
+    });
+    loads.collect()
+}
+
+fn byte_loads(catalogue: &Catalogue) -> Vec<Load> {
+    let links = catalogue.manifests().flat_map(|manifest| catalogue.links(manifest));
+    let referred_to: HashSet<_> = links.map(|link| &link.target).collect();
+    let mut always = FRAME_BYTES;
+    let mut loads = Vec::new();
+    for manifest in catalogue.manifests() {
+        let weight = manifest.weight();
+        let listed = listed_span(catalogue, manifest);
+        let is_always_held = listed.is_none() || referred_to.contains(&manifest.reference);
+        let (held_always, held_while_listed) =
+            if is_always_held { (weight.held, 0) } else { (0, weight.held) };
+        always += weight.named + held_always;
+        loads.extend(listed.map(|span| Load { span, amount: weight.listed + held_while_listed }));
+    }
+    loads.push(Load { span: Span::ALWAYS, amount: always });
+    loads
 }

@@ -1,8 +1,9 @@
 //! A store charges one price for a SKU, so no player may be shown two.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::when;
+use super::{Scope, when};
+use crate::catalogue::Lookup;
 use crate::kinds::{Offer, store_key};
 use crate::time::Instant;
 use crate::{Amount, Audience, Catalogue, Currency, Extent, Finding, Manifest, Money, Ref, json};
@@ -37,9 +38,16 @@ struct Sale {
     audience_key: String,
 }
 
-pub(super) fn at_two_prices(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
+pub(super) fn at_two_prices(scope: Scope) -> Vec<Finding> {
+    let Scope { catalogue, now, .. } = scope;
+    // A subject's rivals are read too, as evidence. They are not judged, since their own rivals may be missing.
+    let skus: BTreeSet<_> =
+        scope.of_kind::<Offer>().flat_map(|(_, offer)| Lookup::skus_of(offer)).collect();
+    let sharing = skus.into_iter().flat_map(|sku| catalogue.look_up(sku));
+    let sharing: BTreeMap<_, _> = sharing.map(|offer| (&offer.reference, offer)).collect();
     let mut products: BTreeMap<Product, Vec<Listing>> = BTreeMap::new();
-    for (manifest, offer) in catalogue.of_kind::<Offer>() {
+    for manifest in sharing.into_values() {
+        let Some(offer) = manifest.spec_as::<Offer>() else { continue };
         for (store, skus) in &offer.skus {
             for (sku, price) in
                 skus.iter().flat_map(|sku| offer.prices.iter().map(move |price| (sku, price)))
@@ -72,6 +80,7 @@ pub(super) fn at_two_prices(catalogue: &Catalogue, now: Instant) -> Vec<Finding>
             });
         }
     }
+    findings.retain(|offer, _| scope.includes(offer));
     findings.into_values().collect()
 }
 
@@ -88,23 +97,26 @@ fn sales<'a>(
             [offer, source].map(|manifest| json::canonical(&manifest.json()["audience"])).concat();
         sales.entry(&offer.reference).or_default().push(Sale { extent, audience, audience_key });
     };
-    let mut expanded = HashSet::new();
+    // Sources are expanded in the order of their refs, so that an offer's sales are in the same order
+    // whichever others are asked about.
+    let mut sources = BTreeMap::new();
     for &offer in offers.values() {
         if catalogue.is_always_available(offer) {
             let start = offer.reveal_at.map_or(now, |reveal| reveal.max(now));
             add(offer, offer, Extent { start, end: None, local_start: None, local_end: None });
         }
-        let sources = catalogue.rotations(offer).iter().chain([offer]);
-        for source in sources.filter(|source| expanded.insert(&source.reference)) {
-            // The size check has already refused a schedule that is too dense to follow.
-            let Some(span) = catalogue.span_to_follow(source, now) else { continue };
-            for airing in catalogue.airings_from(source, span) {
-                let extent = airing.window.extent;
-                if offers.contains_key(&airing.manifest.reference)
-                    && span.overlaps(extent.start, extent.end)
-                {
-                    add(airing.manifest, source, extent);
-                }
+        let own = catalogue.rotations(offer).iter().chain([offer]);
+        sources.extend(own.map(|source| (&source.reference, source)));
+    }
+    for source in sources.into_values() {
+        // The size check has already refused a schedule that is too dense to follow.
+        let Some(span) = catalogue.span_to_follow(source, now) else { continue };
+        for airing in catalogue.airings_from(source, span) {
+            let extent = airing.window.extent;
+            if offers.contains_key(&airing.manifest.reference)
+                && span.overlaps(extent.start, extent.end)
+            {
+                add(airing.manifest, source, extent);
             }
         }
     }

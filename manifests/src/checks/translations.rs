@@ -1,7 +1,5 @@
 //! What players read is in all of their languages.
 
-use std::collections::{BTreeSet, HashMap};
-
 use super::Step;
 use crate::{Finding, Kind, Language, Manifest, listed};
 
@@ -9,19 +7,12 @@ use crate::{Finding, Kind, Language, Manifest, listed};
 /// those that other manifests of the same kind have.
 pub(super) fn missing(step: &Step) -> Vec<Finding> {
     let declared = step.after.settings().map_or(&[][..], |(_, settings)| &settings.languages);
-    let mut in_use: HashMap<Kind, BTreeSet<&Language>> = HashMap::new();
-    for manifest in step.written().take_while(|_| declared.is_empty()) {
-        let peers = step.after.all(manifest.kind());
-        in_use
-            .entry(manifest.kind())
-            .or_insert_with(|| peers.flat_map(|peer| peer.translations.keys()).collect());
-    }
     let findings = step
         .written()
         .filter(|manifest| is_shown_to_players(manifest.kind()))
         .filter_map(|manifest| {
-            let wanted =
-                declared.iter().chain(in_use.get(&manifest.kind()).into_iter().flatten().copied());
+            let in_use = step.after.totals().languages_of(manifest.kind());
+            let wanted = declared.iter().chain(in_use.filter(|_| declared.is_empty()));
             let lacking: Vec<_> = wanted.filter(|language| !is_in(manifest, language)).collect();
             let texts =
                 if manifest.description.is_some() { "name and description" } else { "name" };

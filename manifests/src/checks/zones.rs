@@ -16,7 +16,7 @@ pub fn outdated_zones(
 ) -> Vec<Finding> {
     let written: HashSet<_> = edit.refs().collect();
     let mut findings = Vec::new();
-    for update in before.edited(edit).zone_updates(source, now) {
+    for update in before.edited(edit).excerpt_to_place(&edit.put).zone_updates(source, now) {
         for Move { reference, before, .. } in
             update.moves.iter().filter(|moved| written.contains(&moved.reference))
         {

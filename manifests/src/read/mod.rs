@@ -56,7 +56,7 @@ fn checked_manifest(written: &Value, budget: &Budget) -> Result<Manifest, Vec<Fi
         Ok(manifest) => {
             faults.extend(manifest.spec().of_kind().faults(&manifest));
             faults.extend(manifest.audience.faults().map(|fault| fault.under("/audience")));
-            faults.extend(too_large(manifest.weight().bytes));
+            faults.extend(too_large(manifest.json().to_string().len()));
             if let Some(ConfigType { schema }) = manifest.spec_as() {
                 let unusable = studio::studio_fault(schema, budget);
                 faults.extend(unusable.map(|fault| fault.under("/spec/schema")));

@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::reach::{self, PlayedIn, Source, StatedAudience};
+use super::stops::Outage;
 use super::{Availability, Reach, Visibility};
+use crate::catalogue::Lookup;
 use crate::kinds::{Event, Ladder, Mode, SignatureMode, Spec};
 use crate::time::{Instant, Span};
 use crate::{Airing, Audience, Catalogue, Kind, Manifest, Player, Ref, Target, Viewpoint};
@@ -13,19 +16,19 @@ use crate::{Airing, Audience, Catalogue, Kind, Manifest, Player, Ref, Target, Vi
 pub struct CatalogueAt<'a> {
     catalogue: &'a Catalogue,
     at: Instant,
-    stopped: BTreeSet<&'a Ref>,
+    outage: Option<Arc<Outage>>,
     player: Player,
 }
 
 impl<'a> CatalogueAt<'a> {
     /// For all players, with no stops.
     pub fn new(catalogue: &'a Catalogue, at: Instant) -> Self {
-        Self { catalogue, at, stopped: BTreeSet::new(), player: Player::default() }
+        Self { catalogue, at, outage: None, player: Player::default() }
     }
 
     #[must_use]
     pub fn with_stops<'s>(self, stops: impl IntoIterator<Item = &'s Ref>) -> Self {
-        Self { stopped: self.catalogue.taken_down_by(stops), ..self }
+        Self { outage: self.catalogue.outage(stops), ..self }
     }
 
     /// Narrows the players to those whom a poll from `viewpoint` describes.
@@ -43,8 +46,9 @@ impl<'a> CatalogueAt<'a> {
     }
 
     /// All that the stops take down, whoever it is meant for and whether or not it is revealed.
-    pub fn stopped(&self) -> &BTreeSet<&'a Ref> {
-        &self.stopped
+    pub fn stopped(&self) -> &BTreeSet<Ref> {
+        static NOTHING: BTreeSet<Ref> = BTreeSet::new();
+        self.outage.as_ref().map_or(&NOTHING, |outage| &outage.taken_down)
     }
 
     pub fn reach(&self, manifest: &Manifest) -> Reach {
@@ -54,7 +58,7 @@ impl<'a> CatalogueAt<'a> {
     pub fn visibility(&self, manifest: &Manifest) -> Visibility {
         Visibility {
             reach: self.reach(manifest),
-            is_stopped: self.stopped.contains(&manifest.reference),
+            is_stopped: self.stopped().contains(&manifest.reference),
             reveal_at: manifest.reveal_at,
         }
     }
@@ -89,7 +93,7 @@ impl<'a> CatalogueAt<'a> {
 
     /// The ends of the embargoes that concern these players, be they past or to come.
     pub fn reveals(&self) -> impl Iterator<Item = Instant> {
-        let embargoed = self.catalogue.embargoed().iter();
+        let embargoed = self.catalogue.embargoed();
         let theirs = embargoed.filter(|manifest| self.reach(manifest).is_anyone());
         theirs.filter_map(|manifest| manifest.reveal_at)
     }
@@ -116,7 +120,7 @@ impl<'a> CatalogueAt<'a> {
         let Some(manifest) = catalogue.get(reference).filter(|found| self.may_name(found)) else {
             return Availability::Unknown;
         };
-        if self.stopped.contains(reference) {
+        if self.stopped().contains(reference) {
             return Availability::Stopped;
         }
         let sources = catalogue.rotations(manifest).iter().chain([manifest]);
@@ -168,15 +172,16 @@ impl Catalogue {
 
     /// What is played in a mode that `other` has otherwise, and so may reach other players there.
     pub fn played_in_modes_altered_by<'a>(&'a self, other: &Self) -> Vec<&'a Manifest> {
-        let modes = self.all(Kind::Mode).filter(|mode| other.get(&mode.reference) != Some(mode));
-        let altered: BTreeSet<_> = modes.map(|mode| &mode.reference).collect();
-        if altered.is_empty() {
-            return Vec::new();
+        let altered =
+            self.replaced_in(other).filter(|replaced| replaced.reference.kind == Kind::Mode);
+        let mut played = Vec::new();
+        for mode in altered.filter_map(|replaced| self.get(replaced.reference)) {
+            let users = self.look_up(Lookup::Naming(mode.reference.clone()));
+            played.extend(users.chain([mode]).filter(|user| self.mode_of(user) == Some(mode)));
         }
-        let is_in_one = |manifest: &&Manifest| {
-            self.mode_of(manifest).is_some_and(|mode| altered.contains(&mode.reference))
-        };
-        self.manifests().filter(is_in_one).collect()
+        played.sort_by_key(|manifest| &manifest.reference);
+        played.dedup();
+        played
     }
 
     /// All whom `manifest` reaches when `source`, which is itself or a rotation, puts it on the

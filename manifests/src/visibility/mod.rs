@@ -17,6 +17,7 @@ mod stops;
 pub use catalogue::CatalogueAt;
 pub use reach::Reach;
 pub use snapshot::SnapshotAt;
+pub(crate) use stops::LastStops;
 
 /// All that decides who gets a manifest, apart from its windows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

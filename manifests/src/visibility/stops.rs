@@ -1,26 +1,58 @@
 //! How far a stop spreads.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError, RwLock};
 
+use crate::catalogue::Lookup;
 use crate::kinds::TieIn;
 use crate::{Catalogue, Kind, Link, Manifest, Ref};
 
+/// The stops that a catalogue was last asked about. They change seldom, and every rule asks.
+#[derive(Debug, Default)]
+pub(crate) struct LastStops(RwLock<Option<Arc<Outage>>>);
+
+/// Some stops, and what they take down in one catalogue.
+#[derive(Debug)]
+pub(super) struct Outage {
+    stops: Vec<Ref>,
+    pub taken_down: BTreeSet<Ref>,
+}
+
 impl Catalogue {
+    /// As [`Self::taken_down_by`], but worked out only if the stops differ from the last call's. None if
+    /// there are no stops.
+    pub(super) fn outage<'a>(
+        &self,
+        stops: impl IntoIterator<Item = &'a Ref>,
+    ) -> Option<Arc<Outage>> {
+        let stops = Vec::from_iter(stops);
+        stops.first()?;
+        let LastStops(last) = &*self.last_stops;
+        let remembered = last.read().unwrap_or_else(PoisonError::into_inner).clone();
+        if remembered.as_ref().is_some_and(|outage| outage.stops.iter().eq(stops.iter().copied())) {
+            return remembered;
+        }
+        let taken_down = self.taken_down_by(stops.iter().copied()).into_iter().cloned().collect();
+        let outage = Arc::new(Outage { stops: stops.into_iter().cloned().collect(), taken_down });
+        *last.write().unwrap_or_else(PoisonError::into_inner) = Some(outage.clone());
+        Some(outage)
+    }
+
     /// Those of `stops` that are in this catalogue, and all that cannot work without them.
     /// A tie-in is nothing but its items, so they go with it.
     pub fn taken_down_by<'a>(&self, stops: impl IntoIterator<Item = &'a Ref>) -> BTreeSet<&Ref> {
         let mut falling: Vec<_> =
             stops.into_iter().filter_map(|stop| Some(&self.get(stop)?.reference)).collect();
-        let mut dependents: HashMap<_, Vec<_>> = HashMap::new();
-        for manifest in self.manifests().take_while(|_| !falling.is_empty()) {
-            for link in manifest.links().iter().filter(|link| is_vital(manifest, link)) {
-                dependents.entry(&link.target).or_default().push(&manifest.reference);
-            }
-        }
         let mut down = BTreeSet::new();
         while let Some(reference) = falling.pop() {
             if down.insert(reference) {
-                falling.extend(dependents.get(reference).into_iter().flatten());
+                let needs_it = |user: &&Manifest| {
+                    user.links()
+                        .iter()
+                        .any(|link| link.target == *reference && is_vital(user, link))
+                };
+                let users = self.look_up(Lookup::Naming(reference.clone()));
+                falling.extend(users.filter(needs_it).map(|user| &user.reference));
                 let tie_in = self.get(reference).and_then(Manifest::spec_as::<TieIn>);
                 let items = tie_in.into_iter().flat_map(|tie_in| &tie_in.items);
                 falling.extend(items.filter_map(|item| Some(&self.find(item)?.0.reference)));

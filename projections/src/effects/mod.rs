@@ -35,7 +35,8 @@ impl<'a> Effects<'a> {
             .visible
             .stopped()
             .symmetric_difference(after.visible.stopped())
-            .copied()
+            .filter_map(|stopped| before.catalogue.get(stopped).or(after.catalogue.get(stopped)))
+            .map(|manifest| &manifest.reference)
             .collect();
         for (one, other) in [(&before, &after), (&after, &before)] {
             let retimed = one.catalogue.sources_retimed(other.catalogue);

@@ -127,8 +127,7 @@ async fn scan(
     let windows = block_in_place(|| aired(environment, span, now))?;
     let times =
         windows.iter().flat_map(|window| [Some(window.extent.start), window.extent.end]).flatten();
-    let reveals =
-        environment.catalogue.embargoed().iter().filter_map(|manifest| manifest.reveal_at);
+    let reveals = environment.catalogue.embargoed().filter_map(|manifest| manifest.reveal_at);
     let next = times.chain(reveals).filter(|time| *time > now).fold(span.to, Instant::min);
 
     let Pending { mut edges, running } = pending(progress, windows, now);

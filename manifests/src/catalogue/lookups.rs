@@ -1,0 +1,118 @@
+//! Finds manifests by what they say, without reading the whole catalogue.
+
+use imbl::OrdSet;
+use smol_str::SmolStr;
+
+use super::Catalogue;
+use super::carried::Summary;
+use crate::kinds::{BattlePass, Offer, TieIn, store_key};
+use crate::{Id, Kind, Manifest, Ref};
+
+/// Which manifests to find.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lookup {
+    /// Those that name this ref anywhere but in a config's value.
+    Naming(Ref),
+    /// Those whose schedule hangs on this ref, and the passes that run with it.
+    TimedBy(Ref),
+    /// The offers that hand out this item, and not those that only cost it.
+    Selling(Ref),
+    /// The tie-ins that hold this item.
+    Licensing(Ref),
+    /// The offers that have this SKU, however they spell the store.
+    WithSku { store: SmolStr, sku: SmolStr },
+    /// Those whose ref has capitals, and is this one in lower case.
+    Capitalising(Ref),
+    /// Those that have a `revealAt`.
+    Embargoed,
+}
+
+impl Lookup {
+    /// Every look-up that finds `manifest`.
+    fn all_of(manifest: &Manifest) -> Vec<Self> {
+        let named = manifest.links().iter().map(|link| Self::Naming(link.target.clone()));
+        let mut all: Vec<_> = named.collect();
+        all.extend(timed_by(manifest).map(Self::TimedBy));
+        if let Some(offer) = manifest.spec_as::<Offer>() {
+            all.extend(offer.items.iter().map(|sold| Self::Selling(sold.item.to_ref())));
+            all.extend(Self::skus_of(offer));
+        }
+        if let Some(tie_in) = manifest.spec_as::<TieIn>() {
+            all.extend(tie_in.items.iter().map(|item| Self::Licensing(item.to_ref())));
+        }
+        let lower_case = manifest.reference.in_lower_case();
+        all.extend((lower_case != manifest.reference).then_some(Self::Capitalising(lower_case)));
+        all.extend(manifest.reveal_at.map(|_| Self::Embargoed));
+        all
+    }
+
+    /// The look-ups for the offers that share a SKU with `offer`.
+    pub fn skus_of(offer: &Offer) -> impl Iterator<Item = Self> {
+        offer.skus.iter().flat_map(|(store, skus)| {
+            skus.iter().map(|sku| Self::WithSku { store: store_key(store).into(), sku: sku.into() })
+        })
+    }
+}
+
+/// The manifest from which `manifest` takes its dates, leaving rotations aside.
+pub(super) fn timed_by(manifest: &Manifest) -> Option<Ref> {
+    match &manifest.schedule {
+        Some(schedule) => schedule.anchor().map(|(_, anchor)| anchor.clone()),
+        None => manifest.spec_as::<BattlePass>().map(|pass| pass.season.to_ref()),
+    }
+}
+
+/// Pairs of a key and a ref, in order, so that the refs of one key lie together.
+#[derive(Debug, Clone)]
+pub(super) struct RefsBy<K: Ord>(OrdSet<(K, Ref)>);
+
+impl<K: Ord> Default for RefsBy<K> {
+    fn default() -> Self {
+        Self(OrdSet::new())
+    }
+}
+
+impl<K: Ord + Clone> RefsBy<K> {
+    pub fn insert(&mut self, key: K, reference: &Ref) {
+        self.0.insert((key, reference.clone()));
+    }
+
+    pub fn delete(&mut self, key: K, reference: &Ref) {
+        self.0.remove(&(key, reference.clone()));
+    }
+
+    pub fn get(&self, key: K) -> impl Iterator<Item = &Ref> {
+        let least = Ref { kind: Kind::ALL[0], id: Id::least() };
+        let from_first = self.0.range((key.clone(), least)..);
+        from_first.take_while(move |(other, _)| *other == key).map(|(_, reference)| reference)
+    }
+}
+
+impl Summary for RefsBy<Lookup> {
+    fn add(&mut self, manifest: &Manifest) {
+        for lookup in Lookup::all_of(manifest) {
+            self.insert(lookup, &manifest.reference);
+        }
+    }
+
+    fn remove(&mut self, manifest: &Manifest) {
+        for lookup in Lookup::all_of(manifest) {
+            self.delete(lookup, &manifest.reference);
+        }
+    }
+}
+
+impl Catalogue {
+    /// In the order of their refs.
+    pub(crate) fn look_up(&self, lookup: Lookup) -> impl Iterator<Item = &Manifest> {
+        self.lookups.summary(self).get(lookup).filter_map(|reference| self.get(reference))
+    }
+
+    /// The manifests whose ref is `lower_case` when case is ignored, in the order of their refs.
+    #[cfg(feature = "authoring")]
+    pub(crate) fn spellings_of(&self, lower_case: Ref) -> impl Iterator<Item = &Manifest> {
+        // Capitals sort before small letters.
+        let plain = self.get(&lower_case);
+        self.look_up(Lookup::Capitalising(lower_case)).chain(plain)
+    }
+}

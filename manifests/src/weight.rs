@@ -1,0 +1,112 @@
+//! The most that one manifest adds to a snapshot, found without looking at any other.
+//!
+//! Each length here is that of a sample of the snapshot's JSON, with every value at its longest.
+
+use crate::kinds::Rotation;
+use crate::schedule::{Schedule, Zone};
+use crate::{Kind, Manifest, Ref, snapshot};
+
+const WINDOW: usize =
+    r#"{"conditional":true,"key":"2027-01-01T00:00:00","ref":"","seed":2147483647},"#.len();
+const INSTANTS: usize = r#""end":"2027-01-01T00:00:00Z","start":"2027-01-01T00:00:00Z","#.len();
+const LOCAL_TIMES: usize =
+    r#""localEnd":"2027-01-01T00:00:00","localStart":"2027-01-01T00:00:00","#.len();
+const PHASE: usize = r#""phases":[{"name":"endingSoon"}],"#.len();
+const SLOT: usize = r#""slot":1000000,"#.len();
+const IN_ROTATION: usize = r#""rotation":"","#.len();
+const DAY: usize = r#"{"balancePatch":true,"day":99999,"start":"2027-01-01T00:00:00Z"},"#.len();
+/// A season's days straddle both ends of the snapshot's span, and a clock change can add one.
+const DAYS: usize = r#""days":[],"#.len() + (snapshot::HORIZON.num_days() as usize + 2) * DAY;
+/// What a mode gains in a snapshot for arcade cabinets.
+const OFFLINE: usize = r#""spec":{"requiresOnline":false},"#.len();
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Weight {
+    /// The bytes that any snapshot may spend on naming it as stopped, or its members as rotating.
+    pub named: usize,
+    /// The further bytes while a snapshot holds it.
+    pub held: usize,
+    /// The further bytes while a snapshot lists its windows, and those of its members.
+    pub listed: usize,
+    /// How many windows those are.
+    pub windows: usize,
+}
+
+impl Weight {
+    pub(crate) fn of(manifest: &Manifest) -> Self {
+        let reference = &manifest.reference;
+        let offline = if manifest.kind() == Kind::Mode { OFFLINE } else { 0 };
+        // What is stopped is not held, so one mention of the ref serves as either key or entry.
+        let unlisted = Self {
+            named: entry(reference),
+            held: ":".len() + manifest.delivered_text().len() + offline,
+            ..Self::default()
+        };
+        let (windows, timing) = match &manifest.schedule {
+            Some(schedule) => (schedule.most_windows_in_a_snapshot(), timing(schedule, reference)),
+            // A pass has its season's one window, which may have every phase but a pre-season.
+            None if manifest.kind() == Kind::BattlePass => (1, extents(3, true)),
+            None => return unlisted,
+        };
+        let listed = entry(reference) + windows * (window(reference) + timing);
+        let own = Self { listed, windows, ..unlisted };
+        let Some(rotation) = manifest.spec_as::<Rotation>() else { return own };
+
+        let turn = |member: &Ref| window(member) + timing + IN_ROTATION + length(reference);
+        let slots = rotation.slots.iter().map(|slot| slot.iter().map(turn).sum::<usize>());
+        let by_rounds =
+            windows.div_ceil(rotation.slots.len().max(1)) * slots.clone().sum::<usize>();
+        let turns = by_rounds.min(windows * slots.max().unwrap_or(0));
+        // A member is named once in `rotating`, and once in `live`.
+        let members: usize = rotation.slots.iter().flatten().map(entry).sum();
+        Self {
+            named: own.named + members,
+            held: own.held,
+            listed: own.listed + windows * SLOT + turns + members,
+            windows: windows + rotation.most_members_in(windows),
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        self.named + self.held + self.listed
+    }
+
+    /// Applies `combine` to each field of the two.
+    #[must_use]
+    pub fn combined(self, other: Self, combine: fn(usize, usize) -> usize) -> Self {
+        Self {
+            named: combine(self.named, other.named),
+            held: combine(self.held, other.held),
+            listed: combine(self.listed, other.listed),
+            windows: combine(self.windows, other.windows),
+        }
+    }
+}
+
+fn length(reference: &Ref) -> usize {
+    reference.kind.name().len() + "/".len() + reference.id.as_str().len()
+}
+
+/// The bytes of a ref in a list.
+fn entry(reference: &Ref) -> usize {
+    length(reference) + r#""","#.len()
+}
+
+/// The bytes of a window, apart from its times and phases.
+fn window(of: &Ref) -> usize {
+    WINDOW + length(of) + if of.kind == Kind::Season { DAYS } else { 0 }
+}
+
+/// The bytes of the times and phases of one window of `schedule`.
+fn timing(schedule: &Schedule, of: &Ref) -> usize {
+    let extras = schedule.extras();
+    let written = [extras.preview, extras.ending_soon, extras.review].iter().flatten().count();
+    let pre_season = usize::from(of.kind == Kind::Season);
+    // A relative schedule has no zone, and may take the players' clocks from its anchor.
+    extents(written + pre_season, schedule.zone().and_then(Zone::name).is_none())
+}
+
+fn extents(phases: usize, may_be_local: bool) -> usize {
+    let extent = INSTANTS + if may_be_local { LOCAL_TIMES } else { 0 };
+    extent + phases * (PHASE + extent)
+}
