@@ -12,6 +12,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::stop_messages::Gate;
 use crate::support::{
     Almanac, Finished, Nginx, PROD, Running, assert_says, event, eventually, said, scratch, soon,
 };
@@ -212,4 +213,43 @@ fn with_another_environments_token_it_ends_even_if_it_has_a_copy() {
     drop(first);
     let following = host.follow(&demo, &["--wait=1", "--token", &demo.dev_token()]);
     assert_says(host.wait_for_the_end(following), 2, "not a server token of this environment");
+}
+
+#[test]
+fn a_stop_reaches_the_file_while_snapshots_are_held_back_and_outlasts_a_restart_in_an_outage() {
+    let mut demo = Almanac::demo();
+    let gate = Gate::before(&demo);
+    let host = Host::new();
+    let hook = "cp snapshot.json hooked";
+    let flags = ["--url", &gate.nginx.url, "--wait=1", "--on-change", hook];
+    let following = host.follow(&demo, &flags);
+    host.wait_for("snapshot.json", r#""dlc/blacksite":"#);
+
+    // The stop message is then signed by a key that the snapshot on disk knows nothing of.
+    gate.hold_snapshots_back();
+    rotate(&demo);
+    demo.place_a_stop("dlc/blacksite");
+    let stopped = r#""stopped":["dlc/blacksite"]"#;
+    host.wait_for("hooked", stopped);
+    assert!(
+        !fs::read_to_string(host.path("snapshot.json")).unwrap().contains(r#""dlc/blacksite":"#)
+    );
+    host.wait_for("snapshot.json.signed", r#""stopped":[]"#);
+
+    drop(following);
+    demo.stop(Signal::SIGKILL);
+    fs::remove_file(host.path("snapshot.json")).unwrap();
+    let _following = host.follow(&demo, &flags);
+    host.wait_for("snapshot.json", stopped);
+}
+
+#[test]
+fn with_a_language_it_writes_only_those_translations() {
+    let demo = Almanac::demo();
+    let host = Host::new();
+    let once = host.follow(&demo, &["--once", "--language", "ja"]);
+    assert_says(host.wait_for_the_end(once), 0, "Wrote release");
+    let written = fs::read_to_string(host.path("snapshot.json")).unwrap();
+    assert!(written.contains(r#""language":"ja""#) && written.contains(r#""ja":{"#));
+    assert!(!written.contains(r#""de":{"#));
 }

@@ -46,6 +46,7 @@ mod restores;
 mod reviews;
 mod rules;
 mod sign_on;
+mod stop_messages;
 mod stops;
 mod stored;
 mod support;

@@ -25,7 +25,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         // A real one would pass no time here, and run its tick.
         for update in follower.updates(Duration::from_secs(60)) {
             match update {
-                Update::Snapshot(held) => println!("holding release {}", held.snapshot.release),
+                // A stop comes this way too, ahead of the snapshot that has it.
+                Update::Snapshot(held) => {
+                    let snapshot = &held.snapshot;
+                    println!("holding release {}, less {:?}", snapshot.release, snapshot.stopped);
+                }
                 Update::Started(window) => {
                     println!("on:  {} (seed {})", window.reference, window.seed);
                 }
@@ -36,6 +40,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 Update::Theme(theme) => println!("theme: {}", theme.as_deref().unwrap_or("none")),
                 Update::PastHorizon => println!("the schedule has run out; page someone"),
                 Update::Failed(why) => println!("carrying on: {why}"),
+                Update::StopsFailed(why) => println!("stops may come late: {why}"),
                 _ => {}
             }
         }

@@ -1,6 +1,8 @@
 //! Follows an environment's snapshot from a game server, and trusts it only once it is verified.
 //!
 //! [`Core`], [`Held`] and [`Tracker`] verify snapshots and answer from them with no I/O and no clock.
+//! A stop comes ahead of the next snapshot in a small message of its own, and they apply it at once.
+//!
 //! The default feature `polling` adds `Client` and `Follower`, which fetch and keep them:
 //!
 //! ```no_run
@@ -37,7 +39,7 @@ pub use manifests::kinds::{LocalPlayKind, PlatformClass};
 use manifests::rules::RuleError;
 pub use manifests::snapshot::{ListedWindow, Live, LiveSeason, Snapshot};
 pub use manifests::time::Instant;
-pub use manifests::{Build, Id, Player, Target, Viewpoint, rules};
+pub use manifests::{Build, Id, Language, Player, Target, Viewpoint, rules};
 
 mod core;
 #[cfg(feature = "polling")]
@@ -82,4 +84,20 @@ pub enum Error {
     BadParameters(String),
     #[error(transparent)]
     Rule(#[from] RuleError),
+    #[error(transparent)]
+    StopMessage(#[from] StopFault),
+}
+
+/// Why a stop message was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StopFault {
+    #[error("the stop message is not signed by a trusted key")]
+    Unsigned,
+    #[error("the stop message cannot be read: {0}")]
+    Unreadable(String),
+    #[error("expected a stop message of {expected}, found one of {found}")]
+    Misdirected { expected: String, found: String },
+    #[error("the stop message is older than one already held")]
+    Stale,
 }

@@ -4,18 +4,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use manifests::snapshot::FORMAT;
-
-use crate::{Error, Instant, Snapshot, Viewpoint};
+use crate::{Error, Instant, Language, Snapshot, Viewpoint};
 
 mod by_name;
 mod held;
 mod signature;
+pub(crate) mod stops;
+mod take_down;
 mod tracker;
+mod verifier;
 
 pub use held::Held;
 pub use signature::{Signed, TrustedKey};
+use stops::{Place, Stops, Verified};
 pub use tracker::{Tracker, Update};
+use verifier::Verifier;
 
 /// How far ahead of this machine's clock a sound node's may be.
 const CLOCK_TOLERANCE: Duration = Duration::from_secs(10);
@@ -24,76 +27,128 @@ const CLOCK_TOLERANCE: Duration = Duration::from_secs(10);
 /// snapshot would look current.
 const NOTHING_HELD: &str = "\"0-0-none\"";
 
-/// Verifies each snapshot that it is given, and holds the latest good one.
+/// Verifies each snapshot and stop message that it is given, and holds the latest good snapshot with
+/// the stops applied.
 #[derive(Debug)]
 pub struct Core {
-    /// `game/environment`.
-    expected: String,
-    viewpoint: Viewpoint,
-    keys: Vec<TrustedKey>,
+    pub(crate) verifier: Verifier,
+    pub(crate) stops: Stops,
     held: Option<Arc<Held>>,
 }
 
 impl Core {
     /// A snapshot must be of this game and environment, and signed by one of `keys`.
     pub fn new(game: &str, environment: &str, keys: Vec<TrustedKey>) -> Self {
-        let expected = format!("{game}/{environment}");
-        Self { expected, viewpoint: Viewpoint::default(), keys, held: None }
+        let environment = format!("{game}/{environment}");
+        Self::expecting(Verifier {
+            environment,
+            viewpoint: Viewpoint::default(),
+            language: None,
+            keys,
+        })
     }
 
-    /// Expects snapshots for one platform, region or build target. One already held is dropped.
+    /// Expects snapshots for one platform, region or build target. What is already held is dropped.
     #[must_use]
     pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
-        Self { viewpoint, held: None, ..self }
+        Self::expecting(Verifier { viewpoint, ..self.verifier })
     }
 
-    /// Whom to poll for. [`Viewpoint::parameters`] gives the query.
+    /// Expects snapshots with the translations for only one language. What is already held is dropped.
+    #[must_use]
+    pub fn with_language(self, language: Language) -> Self {
+        Self::expecting(Verifier { language: Some(language), ..self.verifier })
+    }
+
+    fn expecting(verifier: Verifier) -> Self {
+        Self { verifier, stops: Stops::default(), held: None }
+    }
+
+    /// Whom to poll for. [`Viewpoint::parameters`] gives the query of a poll for stop messages.
     pub fn viewpoint(&self) -> &Viewpoint {
-        &self.viewpoint
+        &self.verifier.viewpoint
     }
 
-    /// What to send as `If-None-Match`.
+    /// The query of a poll for snapshots: the viewpoint and the language.
+    pub fn parameters(&self) -> Vec<(&'static str, String)> {
+        let language = self.verifier.language.iter().map(|tag| ("language", tag.to_string()));
+        self.viewpoint().parameters().into_iter().chain(language).collect()
+    }
+
+    /// What to send as `If-None-Match` in a poll for snapshots.
     pub fn etag(&self) -> &str {
         self.held.as_ref().map_or(NOTHING_HELD, |held| &held.etag)
     }
 
+    /// What to send as `If-None-Match` in a poll for stop messages, once there has been one.
+    pub fn stops_etag(&self) -> Option<&str> {
+        self.stops.newest().map(|newest| newest.signed.etag.as_str())
+    }
+
     pub fn keys(&self) -> &[TrustedKey] {
-        &self.keys
+        &self.verifier.keys
     }
 
     /// Trusts these keys from now on, in place of the others. The held snapshot stays.
     pub fn set_keys(&mut self, keys: Vec<TrustedKey>) {
-        self.keys = keys;
+        self.verifier.keys = keys;
     }
 
-    /// The last snapshot that was accepted.
+    /// The last snapshot that was accepted, without what later stop messages have listed.
     pub fn held(&self) -> Result<Arc<Held>, Error> {
         self.held.clone().ok_or(Error::NoSnapshot)
     }
 
     /// Verifies `offered` and holds it. After an error, the snapshot that was held stays.
     pub fn accept(&mut self, offered: Signed, now: Instant) -> Result<Arc<Held>, Error> {
-        if !self.keys.iter().any(|key| key.has_signed(&offered)) {
-            return Err(Error::Unsigned);
+        let verified = self.verifier.snapshot(offered)?;
+        self.require_fresh(&verified, now)?;
+        Ok(self.hold(verified))
+    }
+
+    /// Verifies a stop message, and takes what it lists out of [`Self::held`]. That stays out of any
+    /// snapshot from before the message, even if a later message lifts the stop.
+    pub fn accept_stops(&mut self, offered: Signed) -> Result<(), Error> {
+        let verified = self.verifier.stop_message(offered)?;
+        self.hold_stops(Arc::new(verified))
+    }
+
+    /// The stop messages that are ahead of the held snapshot, as bytes to store. They are empty if
+    /// there are none. Store a new snapshot first, since they no longer cover the one before it.
+    pub fn saved_stops(&self) -> Vec<u8> {
+        self.stops.to_saved()
+    }
+
+    /// Verifies and applies what [`Self::saved_stops`] gave before a restart. Call it before
+    /// accepting any other stop message.
+    pub fn restore_stops(&mut self, saved: &[u8]) -> Result<(), Error> {
+        stops::from_saved(saved)?.into_iter().try_for_each(|message| self.accept_stops(message))
+    }
+
+    pub(crate) fn require_fresh(&self, offered: &Held, now: Instant) -> Result<(), Error> {
+        match &self.held {
+            Some(held) if is_stale(&offered.snapshot, &held.snapshot, now) => Err(Error::Stale),
+            _ => Ok(()),
         }
-        let snapshot: Snapshot = serde_json::from_slice(&offered.bytes)
-            .map_err(|error| Error::Unreadable(error.to_string()))?;
-        if snapshot.format != FORMAT {
-            return Err(Error::Unreadable(format!("its format is {}", snapshot.format)));
+    }
+
+    /// Holds a snapshot that is verified and fresh.
+    pub(crate) fn hold(&mut self, mut verified: Held) -> Arc<Held> {
+        self.stops.catch_up(Place::of(&verified.snapshot));
+        verified.take_down(&verified.lacks(&self.stops));
+        self.held.insert(Arc::new(verified)).clone()
+    }
+
+    pub(crate) fn hold_stops(&mut self, verified: Arc<Verified>) -> Result<(), Error> {
+        self.stops.add(verified)?;
+        if let Some(held) = &mut self.held {
+            // Most messages tell of a release and stop nothing new, and those must cost no copy.
+            let lacking = held.lacks(&self.stops);
+            if !lacking.is_empty() {
+                Arc::make_mut(held).take_down(&lacking);
+            }
         }
-        // One key signs for every environment, audience and time, so a good signature is not enough.
-        let found = format!("{}/{}", snapshot.game, snapshot.environment);
-        if found != self.expected {
-            return Err(Error::Misdirected { expected: self.expected.clone(), found });
-        }
-        if snapshot.audience != self.viewpoint {
-            return Err(for_another_audience(&snapshot, &self.viewpoint));
-        }
-        if self.held.as_ref().is_some_and(|held| is_stale(&snapshot, &held.snapshot, now)) {
-            return Err(Error::Stale);
-        }
-        let Signed { bytes, signatures, etag } = offered;
-        Ok(self.held.insert(Arc::new(Held { snapshot, bytes, signatures, etag })).clone())
+        Ok(())
     }
 }
 
@@ -106,9 +161,8 @@ fn for_another_audience(snapshot: &Snapshot, wanted: &Viewpoint) -> Error {
 /// since it could undo a stop. An earlier date does too, unless `held` is dated in the future: then
 /// it came from a node with a wrong clock, and `offered` puts that right.
 fn is_stale(offered: &Snapshot, held: &Snapshot, now: Instant) -> bool {
-    let place = |snapshot: &Snapshot| (snapshot.epoch, snapshot.log_position);
-    if place(offered) != place(held) {
-        return place(offered) < place(held);
+    if Place::of(offered) != Place::of(held) {
+        return Place::of(offered) < Place::of(held);
     }
     offered.valid_from < held.valid_from && held.valid_from <= now + CLOCK_TOLERANCE
 }

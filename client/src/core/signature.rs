@@ -5,7 +5,8 @@ use ed25519_dalek::{Signature, VerifyingKey};
 
 use crate::{Error, Held};
 
-/// A snapshot as it arrives. Nothing in it is to be trusted until [`crate::Core::accept`] says so.
+/// A snapshot or a stop message as it arrives. Nothing in it is to be trusted until a
+/// [`crate::Core`] has accepted it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Signed {
     /// The body of the answer, after any decompression.
@@ -46,7 +47,7 @@ impl Held {
     }
 }
 
-/// A key whose signature on a snapshot is believed.
+/// A key whose signature on a snapshot or a stop message is believed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TrustedKey {
     id: String,
@@ -60,10 +61,11 @@ impl TrustedKey {
         Ok(Self { id: id.into(), key: bytes.as_slice().try_into().map_err(|_| Error::BadKey)? })
     }
 
-    pub(super) fn has_signed(&self, offered: &Signed) -> bool {
+    /// Whether one of the signatures of `offered` is this key's, over `covered`.
+    pub(super) fn has_signed(&self, offered: &Signed, covered: &[u8]) -> bool {
         let own = offered.by_key().filter(|(id, _)| *id == self.id);
         own.filter_map(|(_, text)| Signature::from_slice(&BASE64_STANDARD.decode(text).ok()?).ok())
-            .any(|signature| self.key.verify_strict(&offered.bytes, &signature).is_ok())
+            .any(|signature| self.key.verify_strict(covered, &signature).is_ok())
     }
 }
 

@@ -12,7 +12,8 @@ use crate::{Error, Held, Instant, ListedWindow, Live, LiveSeason, Player};
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Update {
-    /// The first snapshot, or a newer one. The updates that follow from it come after this.
+    /// The first snapshot, a newer one, or the same one with more stops applied. The updates that
+    /// follow from it come after this.
     Snapshot(Arc<Held>),
     /// The window has ended, or was stopped or moved. Ends come before starts.
     Ended(ListedWindow),
@@ -25,6 +26,8 @@ pub enum Update {
     PastHorizon,
     /// A poll failed, and will be tried again.
     Failed(Error),
+    /// A poll for stop messages failed, and will be tried again. Stops still arrive in snapshots.
+    StopsFailed(Error),
 }
 
 /// Turns snapshots and the passing of time into [`Update`]s for one player, each told once.
@@ -65,8 +68,7 @@ impl Tracker {
     /// What has changed since the last call, now that `held` is the snapshot and the clock says `now`.
     pub fn advance(&mut self, held: &Arc<Held>, now: Instant) -> Vec<Update> {
         let now = held.present(now);
-        let is_same =
-            |earlier: Arc<Held>| Arc::ptr_eq(&earlier, held) || earlier.bytes == held.bytes;
+        let is_same = |earlier: Arc<Held>| Arc::ptr_eq(&earlier, held) || earlier.is_same_as(held);
         let is_new = !self.held.replace(held.clone()).is_some_and(is_same);
         let mut updates = Vec::from_iter(is_new.then(|| Update::Snapshot(held.clone())));
 

@@ -1,20 +1,15 @@
-use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use flate2::read::GzDecoder;
-use manifests::snapshot::{LONGEST_WAIT, SERVER_HEADER, SIGNATURE_HEADER};
-use ureq::http::StatusCode;
-
-use super::{disk, now, write_atomically};
-use crate::{Core, Error, Follower, Held, Player, Signed, TrustedKey, Viewpoint};
-
-/// The most bytes that are read of an answer: four times what Almanac lets a snapshot be.
-const LARGEST_BODY: u64 = 64 << 20;
-
-/// How long an answer may take, besides any wait that was asked for.
-const TIMEOUT: Duration = Duration::from_secs(20);
+use super::disk::{self, StopsFile};
+use super::encoding::{self, Dictionary, DictionaryHash};
+use super::http::{Poll, Remote};
+use super::{lock, now, write_atomically};
+use crate::core::stops::{Place, Stops};
+use crate::{
+    Core, Error, Follower, Held, Language, Player, Signed, StopFault, TrustedKey, Viewpoint,
+};
 
 /// Under the 30 seconds after which some load balancers give up on an answer.
 const DEFAULT_WAIT: Duration = Duration::from_secs(25);
@@ -23,16 +18,26 @@ type KeySource = Box<dyn Fn() -> Option<Vec<TrustedKey>> + Send + Sync>;
 
 /// Polls when it is told to. [`Client::follow`] makes it do so by itself.
 pub struct Client {
-    agent: ureq::Agent,
-    url: String,
-    authorization: String,
+    remote: Remote,
     name: Option<String>,
-    core: Core,
-    key_source: Option<KeySource>,
+    key_source: Option<Mutex<KeySource>>,
     file: Option<PathBuf>,
-    /// Whether `file` lacks the snapshot that is held.
-    is_unsaved: bool,
     pub(super) longest_wait: Duration,
+    /// A follower's two threads share this. Neither locks it while it uses the network or the disk,
+    /// or verifies or parses, so that a stop never waits for a snapshot.
+    core: Mutex<Core>,
+    stops_file: Option<Mutex<StopsFile>>,
+    /// Only polls for snapshots lock this.
+    progress: Mutex<Progress>,
+}
+
+/// What one poll for a snapshot leaves for the next.
+#[derive(Default)]
+struct Progress {
+    /// Whether the file lacks the snapshot that is held.
+    is_unsaved: bool,
+    /// Names the held bytes, so that Almanac can send only the difference. None asks for the whole.
+    dictionary: Option<DictionaryHash>,
 }
 
 impl Client {
@@ -44,28 +49,37 @@ impl Client {
         token: &str,
         keys: Vec<TrustedKey>,
     ) -> Self {
-        let url = url.trim_end_matches('/');
         Self {
-            agent: ureq::Agent::config_builder()
-                .http_status_as_error(false)
-                .tls_config(crate::tls_config())
-                .build()
-                .into(),
-            url: format!("{url}/v1/games/{game}/environments/{environment}/snapshot"),
-            authorization: format!("Bearer {token}"),
+            remote: Remote::new(url, game, environment, token),
             name: None,
-            core: Core::new(game, environment, keys),
             key_source: None,
             file: None,
-            is_unsaved: false,
             longest_wait: DEFAULT_WAIT,
+            core: Mutex::new(Core::new(game, environment, keys)),
+            stops_file: None,
+            progress: Mutex::default(),
         }
     }
 
-    /// Polls for one platform, region or build target. A snapshot already held is dropped.
+    /// Polls for one platform, region or build target. What is already held is dropped.
     #[must_use]
     pub fn with_viewpoint(self, viewpoint: Viewpoint) -> Self {
-        Self { core: self.core.with_viewpoint(viewpoint), ..self }
+        self.start_afresh(|core| core.with_viewpoint(viewpoint))
+    }
+
+    /// Polls for snapshots with only the translations that serve `language`: for `pt-BR`, those are
+    /// `pt-BR` and `pt`. What is already held is dropped.
+    #[must_use]
+    pub fn with_language(self, language: Language) -> Self {
+        self.start_afresh(|core| core.with_language(language))
+    }
+
+    fn start_afresh(self, narrow: impl FnOnce(Core) -> Core) -> Self {
+        let core = narrow(self.core.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let stops_file = self.file.as_deref().map(|file| {
+            Mutex::new(StopsFile::new(StopsFile::path_beside(file), Stops::default(), None))
+        });
+        Self { core: Mutex::new(core), stops_file, progress: Mutex::default(), ..self }
     }
 
     /// What the fleet view calls this server: up to 100 characters of printable ASCII.
@@ -81,7 +95,7 @@ impl Client {
         Self { longest_wait, ..self }
     }
 
-    /// Replaces the trusted keys with those of `source` whenever a snapshot's signers are not the same.
+    /// Replaces the trusted keys with those of `source` whenever an answer's signers are not the same.
     /// It is for `almanac follow` with no `--key`. A game server should ship its keys.
     #[doc(hidden)]
     #[must_use]
@@ -89,21 +103,40 @@ impl Client {
         self,
         source: impl Fn() -> Option<Vec<TrustedKey>> + Send + Sync + 'static,
     ) -> Self {
-        Self { key_source: Some(Box::new(source)), ..self }
+        Self { key_source: Some(Mutex::new(Box::new(source))), ..self }
     }
 
-    /// Keeps each snapshot in `file`, and starts from the one that is there. An error says only that
-    /// there is none to start from: the next poll replaces it.
+    /// Keeps each snapshot in `file`, and starts from the one that is there. Stop messages that are
+    /// ahead of it are kept beside it, with `.stops` added to the name. An error says only that there
+    /// is no snapshot to start from: the next poll replaces it.
     pub fn keep_in(&mut self, file: impl Into<PathBuf>) -> Result<(), Error> {
-        if let Some(saved) = disk::load(self.file.insert(file.into())).map_err(Error::Disk)? {
-            self.core.accept(saved, now())?;
-        }
-        Ok(())
+        let file = self.file.insert(file.into()).clone();
+        let core = self.core.get_mut().unwrap_or_else(PoisonError::into_inner);
+
+        let path = StopsFile::path_beside(&file);
+        let restored = disk::load(&path).map_err(Error::Disk).and_then(|saved| {
+            let saved = saved.unwrap_or_default();
+            core.restore_stops(&saved).map(|()| saved)
+        });
+        let written = restored.as_ref().ok().cloned();
+        let mut stops_file = StopsFile::new(path, core.stops.clone(), written);
+
+        // Without its stop messages, the snapshot could bring back what has been stopped.
+        let started = restored.and_then(|_| {
+            if let Some(saved) = disk::load(&file).map_err(Error::Disk)? {
+                let held = core.accept(Signed::from_saved(&saved), now())?;
+                stops_file.catch_up(Place::of(&held.snapshot));
+                lock(&self.progress).dictionary = Some(DictionaryHash::of(&held.bytes));
+            }
+            Ok(())
+        });
+        self.stops_file = Some(Mutex::new(stops_file));
+        started
     }
 
-    /// The last snapshot that was verified. A failed poll leaves it in place.
+    /// The last snapshot that was verified, with later stops applied. A failed poll leaves it in place.
     pub fn held(&self) -> Result<Arc<Held>, Error> {
-        self.core.held()
+        self.core().held()
     }
 
     /// Asks for a newer snapshot, and gives the current one.
@@ -114,98 +147,134 @@ impl Client {
     /// Like [`Client::poll`], but while there is no newer one, Almanac holds its answer for up to `longest`.
     /// After [`Error::Disk`], the newer one is held all the same.
     pub fn wait(&mut self, longest: Duration) -> Result<Arc<Held>, Error> {
-        let seconds = longest.as_secs().min(LONGEST_WAIT);
-        let unreachable = |error: ureq::Error| Error::Unreachable(error.into());
-        let query = self
-            .core
-            .viewpoint()
-            .parameters()
-            .into_iter()
-            .chain((seconds > 0).then(|| ("wait", seconds.to_string())));
-        let mut request = self
-            .agent
-            .get(&self.url)
-            .query_pairs(query)
-            .header("authorization", &self.authorization)
-            .header("accept-encoding", "gzip");
-        let etag = self.core.etag();
-        for (name, value) in [(SERVER_HEADER, self.name.as_deref()), ("if-none-match", Some(etag))]
-        {
-            if let Some(value) = value.filter(|text| !text.is_empty()) {
-                request = request.header(name, value);
-            }
-        }
-        let request =
-            request.config().timeout_global(Some(Duration::from_secs(seconds) + TIMEOUT)).build();
-        let (head, body) = request.call().map_err(unreachable)?.into_parts();
-        let body =
-            body.into_with_config().limit(LARGEST_BODY).read_to_vec().map_err(unreachable)?;
-        let header = |name| {
-            head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("").to_owned()
-        };
-        match head.status {
-            StatusCode::NOT_MODIFIED => {}
-            StatusCode::OK => {
-                let offered = Signed {
-                    bytes: unzipped(body)?,
-                    signatures: header(SIGNATURE_HEADER),
-                    etag: header("etag"),
-                };
-                self.refresh_keys(&offered);
-                self.core.accept(offered, now())?;
-                self.is_unsaved = true;
-            }
-            status => {
-                return Err(Error::Refused { status: status.as_u16(), problem: detail(&body) });
-            }
-        }
-        self.save()?;
+        self.fetch_snapshot(longest)?;
         self.held()
     }
 
-    fn refresh_keys(&mut self, offered: &Signed) {
-        let Some(source) = &self.key_source else { return };
-        if !offered.names_exactly(self.core.keys())
-            && let Some(keys) = source()
-        {
-            self.core.set_keys(keys);
-        }
+    /// Asks what is stopped, and takes that out of [`Client::held`]. The answer is small, so this
+    /// suits a server that wants stops more often than it wants snapshots.
+    pub fn poll_stops(&mut self) -> Result<(), Error> {
+        self.wait_for_stops(Duration::ZERO)
     }
 
-    /// Writes the held snapshot to the file. Each poll tries again until that works, since a restart
-    /// from an old copy would bring back what has been stopped.
-    fn save(&mut self) -> Result<(), Error> {
-        if self.is_unsaved
-            && let Some(file) = &self.file
-        {
-            write_atomically(file, &self.core.held()?.to_saved()).map_err(Error::Disk)?;
-            self.is_unsaved = false;
-        }
-        Ok(())
+    /// Like [`Client::poll_stops`], but Almanac holds its answer for up to `longest`, until there is
+    /// a stop, a lift or a release. After [`Error::Disk`], the stops are applied all the same.
+    pub fn wait_for_stops(&mut self, longest: Duration) -> Result<(), Error> {
+        self.fetch_stops(longest)
     }
 
-    /// Waits for each new snapshot on a thread of its own, and tells what changes for `player`.
+    /// Waits for snapshots on one thread and for stop messages on another, and tells what changes
+    /// for `player`.
     pub fn follow(self, player: Player) -> Follower {
         Follower::start(self, player)
     }
-}
 
-/// The `detail` of a problem document, or the start of whatever a proxy sent instead.
-fn detail(body: &[u8]) -> String {
-    let problem = serde_json::from_slice::<serde_json::Value>(body).unwrap_or_default();
-    let start = || {
-        String::from_utf8_lossy(body).lines().next().unwrap_or_default().chars().take(200).collect()
-    };
-    problem["detail"].as_str().map_or_else(start, String::from)
-}
-
-/// Decompresses a body whose first bytes say gzip. The headers cannot tell, since a proxy
-/// or a feature of `ureq` may already have done it.
-fn unzipped(body: Vec<u8>) -> Result<Vec<u8>, Error> {
-    if !body.starts_with(&[0x1f, 0x8b]) {
-        return Ok(body);
+    pub(super) fn core(&self) -> MutexGuard<'_, Core> {
+        lock(&self.core)
     }
-    let mut plain = Vec::new();
-    let read = GzDecoder::new(&body[..]).take(LARGEST_BODY).read_to_end(&mut plain);
-    read.map(|_| plain).map_err(|error| Error::Unreadable(error.to_string()))
+
+    pub(super) fn fetch_snapshot(&self, longest_wait: Duration) -> Result<(), Error> {
+        let mut progress = lock(&self.progress);
+        let core = self.core();
+        let poll = Poll {
+            route: "snapshot",
+            query: core.parameters(),
+            etag: Some(core.etag().into()),
+            name: self.name.as_deref(),
+            dictionary: progress.dictionary,
+            longest_wait,
+        };
+        drop(core);
+        if let Some(answer) = self.remote.send(poll)? {
+            let offered = progress.dictionary;
+            if encoding::is_difference(&answer.bytes) {
+                // If this difference fails, the same one would fail again.
+                progress.dictionary = None;
+            }
+            let held = self.accept_snapshot(answer, offered)?;
+            progress.is_unsaved = true;
+            progress.dictionary = Some(DictionaryHash::of(&held.bytes));
+        }
+        // Each poll tries again until this works, since a restart from an old copy would bring back
+        // what has been stopped.
+        if progress.is_unsaved && self.save_snapshot()? {
+            progress.is_unsaved = false;
+        }
+        self.save_stops()
+    }
+
+    fn accept_snapshot(
+        &self,
+        answer: Signed,
+        offered: Option<DictionaryHash>,
+    ) -> Result<Arc<Held>, Error> {
+        // Freeing a large snapshot is slow too. This keeps the earlier one until the lock is released.
+        let earlier = self.held().ok();
+        let dictionary = offered
+            .zip(earlier.as_ref())
+            .map(|(hash, held)| Dictionary { hash, bytes: &held.bytes });
+        let bytes = encoding::decoded(answer.bytes, dictionary)
+            .map_err(|error| Error::Unreadable(error.to_string()))?;
+        let signed = Signed { bytes, ..answer };
+        self.refresh_keys(&signed);
+        let verifier = self.core().verifier.clone();
+        let verified = verifier.snapshot(signed)?;
+        let mut core = self.core();
+        core.require_fresh(&verified, now())?;
+        Ok(core.hold(verified))
+    }
+
+    pub(super) fn fetch_stops(&self, longest_wait: Duration) -> Result<(), Error> {
+        let core = self.core();
+        let poll = Poll {
+            route: "stopped",
+            query: core.viewpoint().parameters(),
+            etag: core.stops_etag().map(String::from),
+            name: None,
+            dictionary: None,
+            longest_wait,
+        };
+        drop(core);
+        let Some(answer) = self.remote.send(poll)? else { return self.save_stops() };
+        let bytes = encoding::decoded(answer.bytes, None)
+            .map_err(|error| StopFault::Unreadable(error.to_string()))?;
+        let signed = Signed { bytes, ..answer };
+        self.refresh_keys(&signed);
+        let verifier = self.core().verifier.clone();
+        let verified = Arc::new(verifier.stop_message(signed)?);
+        // The message is saved first, so that no restart undoes a stop that the game has seen.
+        if let Some(file) = &self.stops_file {
+            lock(file).add(verified.clone());
+        }
+        let saved = self.save_stops();
+        self.core().hold_stops(verified)?;
+        saved
+    }
+
+    fn refresh_keys(&self, offered: &Signed) {
+        let are_in_doubt = || !offered.names_exactly(self.core().keys());
+        let Some(source) = self.key_source.as_ref().filter(|_| are_in_doubt()) else { return };
+        // One thread asks at a time, so that an older list cannot replace a newer one.
+        let source = lock(source);
+        if are_in_doubt()
+            && let Some(keys) = source()
+        {
+            self.core().set_keys(keys);
+        }
+    }
+
+    /// Writes the held snapshot, and gives whether there is a file to write it to.
+    fn save_snapshot(&self) -> Result<bool, Error> {
+        let (Some(file), Some(stops_file)) = (&self.file, &self.stops_file) else {
+            return Ok(false);
+        };
+        let held = self.held()?;
+        write_atomically(file, &held.to_saved()).map_err(Error::Disk)?;
+        lock(stops_file).catch_up(Place::of(&held.snapshot));
+        Ok(true)
+    }
+
+    fn save_stops(&self) -> Result<(), Error> {
+        self.stops_file.as_ref().map_or(Ok(()), |file| lock(file).save().map_err(Error::Disk))
+    }
 }

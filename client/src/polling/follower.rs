@@ -1,7 +1,9 @@
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use crate::core::stops::{Place, Verified};
 use crate::{Client, Error, Held, Player, Tracker, Update};
 
 /// The longest pause after a failed poll.
@@ -10,20 +12,21 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// `updates` looks at the clock at least this often, since the clock can be set while a thread sleeps.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
-/// Holds the latest snapshot, through any outage. Its thread ends soon after it is dropped.
+/// Holds the latest snapshot, through any outage. Its threads end soon after it is dropped.
 pub struct Follower {
     inbox: Arc<Inbox>,
     tracker: Tracker,
 }
 
-/// Only the latest snapshot and the latest failure are kept, so a game that never looks costs no memory.
+/// Only the latest snapshot and the latest failures are kept, so a game that never looks costs no memory.
 #[derive(Default)]
 struct News {
     held: Option<Arc<Held>>,
     failure: Option<Error>,
+    stops_failure: Option<Error>,
 }
 
-/// What the polling thread shares with its [`Follower`].
+/// What the polling threads share with their [`Follower`].
 #[derive(Default)]
 struct Inbox {
     news: Mutex<News>,
@@ -33,10 +36,14 @@ struct Inbox {
 
 impl Follower {
     pub(super) fn start(client: Client, player: Player) -> Self {
-        let news = News { held: client.held().ok(), failure: None };
+        let news = News { held: client.held().ok(), ..News::default() };
         let inbox = Arc::new(Inbox { news: Mutex::new(news), ..Inbox::default() });
-        let for_thread = Arc::downgrade(&inbox);
-        std::thread::spawn(move || follow(client, &for_thread));
+        let client = Arc::new(client);
+        for follow in [follow_snapshots, follow_stops] {
+            let client = client.clone();
+            let inbox = Arc::downgrade(&inbox);
+            std::thread::spawn(move || follow(&client, &inbox));
+        }
         Self { inbox, tracker: Tracker::new(player) }
     }
 
@@ -44,7 +51,7 @@ impl Follower {
         self.inbox.lock().held.clone().ok_or(Error::NoSnapshot)
     }
 
-    /// How many polls have failed since the last that was answered.
+    /// How many polls for a snapshot have failed since the last that was answered.
     pub fn failures_in_a_row(&self) -> u32 {
         self.inbox.failures_in_a_row.load(Ordering::Relaxed)
     }
@@ -61,6 +68,7 @@ impl Follower {
         let mut news = self.inbox.lock();
         loop {
             let mut updates = Vec::from_iter(news.failure.take().map(Update::Failed));
+            updates.extend(news.stops_failure.take().map(Update::StopsFailed));
             let mut sleep = longest.saturating_sub(start.elapsed()).min(LONGEST_SLEEP);
             if let Some(held) = &news.held {
                 let now = super::now();
@@ -82,34 +90,94 @@ impl Follower {
 
 impl Inbox {
     fn lock(&self) -> MutexGuard<'_, News> {
-        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.news)
+    }
+
+    /// Whether `client` holds a stop that has not been delivered. Any other news can wait until the
+    /// thread for snapshots has saved it.
+    fn lacks_a_stop_of(&self, client: &Client) -> bool {
+        let delivered = self.lock().held.clone();
+        delivered.zip(client.held().ok()).is_some_and(|(delivered, held)| {
+            let known: HashSet<_> = delivered.snapshot.stopped.iter().collect();
+            held.snapshot.stopped.iter().any(|reference| !known.contains(reference))
+        })
+    }
+
+    /// Passes on what `client` holds now.
+    fn deliver(&self, client: &Client) {
+        // The core stays locked, so that one thread cannot undo what the other has just delivered.
+        let core = client.core();
+        let earlier = std::mem::replace(&mut self.lock().held, core.held().ok());
+        drop(core);
+        self.arrived.notify_all();
+        // Freeing a large snapshot is slow, so it comes last.
+        drop(earlier);
     }
 }
 
-fn follow(mut client: Client, inbox: &Weak<Inbox>) {
-    let mut failures = 0;
+fn follow_snapshots(client: &Client, inbox: &Weak<Inbox>) {
+    let mut pace = Pace::default();
+    let version =
+        || client.held().ok().map(|held| (Place::of(&held.snapshot), held.snapshot.valid_from));
     loop {
         let asked = Instant::now();
-        let earlier = client.held().ok();
-        let failure = client.wait(client.longest_wait).err();
-        let latest = client.held().ok();
-        failures = match failure {
-            // A full disk is no reason to hear of a stop later.
-            None | Some(Error::Disk(_)) => 0,
-            Some(_) => failures + 1,
-        };
+        let earlier = version();
+        let outcome = client.fetch_snapshot(client.longest_wait);
+        pace.note(&outcome);
+
         let Some(inbox) = inbox.upgrade() else { return };
-        inbox.failures_in_a_row.store(failures, Ordering::Relaxed);
-        let mut news = inbox.lock();
-        news.held = latest.clone();
-        news.failure = failure.or(news.failure.take());
-        inbox.arrived.notify_all();
-        drop(news);
+        inbox.failures_in_a_row.store(pace.failures, Ordering::Relaxed);
+        if let Err(failure) = outcome {
+            inbox.lock().failure = Some(failure);
+        }
+        inbox.deliver(client);
         drop(inbox);
-        let is_new =
-            latest.as_ref().map(|held| &held.bytes) != earlier.as_ref().map(|held| &held.bytes);
-        std::thread::sleep(match failures {
-            _ if is_new => Duration::ZERO,
+        pace.rest(asked, version() != earlier);
+    }
+}
+
+fn follow_stops(client: &Client, inbox: &Weak<Inbox>) {
+    let mut pace = Pace::default();
+    let place = || client.core().stops.newest().map(Verified::place);
+    loop {
+        let asked = Instant::now();
+        let earlier = place();
+        let outcome = client.fetch_stops(client.longest_wait);
+        pace.note(&outcome);
+
+        let Some(inbox) = inbox.upgrade() else { return };
+        match outcome {
+            // An older node has no such route, and a proxy may not pass it on.
+            Ok(()) | Err(Error::Refused { status: 404, .. }) => {}
+            Err(failure) => inbox.lock().stops_failure = Some(failure),
+        }
+        if inbox.lacks_a_stop_of(client) {
+            inbox.deliver(client);
+        }
+        inbox.arrived.notify_all();
+        drop(inbox);
+        pace.rest(asked, place() != earlier);
+    }
+}
+
+/// Decides how soon a thread polls again.
+#[derive(Default)]
+struct Pace {
+    failures: u32,
+}
+
+impl Pace {
+    fn note(&mut self, outcome: &Result<(), Error>) {
+        self.failures = match outcome {
+            // A full disk is no reason to hear of a stop later.
+            Ok(()) | Err(Error::Disk(_)) => 0,
+            Err(_) => self.failures.saturating_add(1),
+        };
+    }
+
+    fn rest(&self, asked: Instant, got_something_new: bool) {
+        std::thread::sleep(match self.failures {
+            _ if got_something_new => Duration::ZERO,
             // A cache in between answers at once, and must not be asked without pause.
             0 => Duration::from_secs(1).saturating_sub(asked.elapsed()),
             failures => pause(failures, fastrand::f64()),

@@ -1,5 +1,6 @@
-//! What the `polling` feature adds above the core: the network, the disk, a thread and the clock.
+//! What the `polling` feature adds above the core: the network, the disk, threads and the clock.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
 use manifests::rules::Question;
@@ -10,7 +11,9 @@ use crate::{Error, Held, Instant, Live, Player};
 mod authorities;
 mod client;
 mod disk;
+pub(crate) mod encoding;
 mod follower;
+mod http;
 
 pub use authorities::tls_config;
 pub use client::Client;
@@ -19,6 +22,11 @@ pub use follower::Follower;
 
 fn now() -> Instant {
     SystemTime::now().into()
+}
+
+/// Locks `mutex` even after a panic, so that one thread's end does not end the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The core's questions, asked at the time on this machine's clock.

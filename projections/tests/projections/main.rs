@@ -6,5 +6,6 @@ mod properties;
 mod replay;
 mod rules;
 mod snapshots;
+mod stop_messages;
 mod support;
 mod visibility;

@@ -1,6 +1,7 @@
 //! What the server says of its snapshot keys.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -18,6 +19,8 @@ const PATIENCE: Duration = Duration::from_secs(5);
 pub struct ServerKeys {
     pub remote: Remote,
     pub file: PathBuf,
+    /// Where the client keeps its snapshot.
+    pub signed: PathBuf,
 }
 
 impl ServerKeys {
@@ -45,10 +48,29 @@ impl ServerKeys {
         serde_json::from_slice(&fs::read(&self.file).ok()?).ok()
     }
 
+    /// Text that holds the signatures of the saved snapshot, and of the stop messages beside it.
+    fn signatures_on_disk(&self) -> String {
+        let stops = fs::read_to_string(self.signed.with_added_extension("stops"));
+        let first_line = File::open(&self.signed)
+            .ok()
+            .and_then(|file| BufReader::new(file).lines().next()?.ok());
+        stops.unwrap_or_default() + first_line.as_deref().unwrap_or_default()
+    }
+
     fn adopt(&self, keys: &Keys) -> Vec<TrustedKey> {
-        if self.kept().as_ref() != Some(keys) {
+        let kept = self.kept();
+        let mut to_keep = keys.clone();
+        // A stop message can bring a new key before any snapshot does. A start during an outage then
+        // still needs the retired key that signed the copy on disk.
+        if let Some(kept) = kept.as_ref().filter(|kept| kept.log == keys.log) {
+            let signatures = self.signatures_on_disk();
+            let retired = kept.snapshot.iter().filter(|key| !keys.snapshot.contains(key));
+            let needed = retired.filter(|key| signatures.contains(&format!("{}:", key.id)));
+            to_keep.snapshot.extend(needed.cloned());
+        }
+        if kept.as_ref() != Some(&to_keep) {
             warn(keys);
-            let json = serde_json::to_vec(keys).expect("keys are text");
+            let json = serde_json::to_vec(&to_keep).expect("keys are text");
             if let Err(why) = write_atomically(&self.file, &json) {
                 eprintln!("warning: could not write {}: {why}", self.file.display());
             }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use client::{Client, Error, Follower, Held, Player, TrustedKey, Update, write_atomically};
 use manifests::snapshot::LONGEST_WAIT;
-use manifests::{Id, Viewpoint};
+use manifests::{Id, Language, Viewpoint};
 use serde_json::json;
 
 use self::keys::ServerKeys;
@@ -25,7 +25,7 @@ const MOST_REFUSALS: u32 = 5;
 
 #[derive(Args)]
 pub struct Follow {
-    /// The file to keep equal to the verified snapshot. FILE.signed beside it is what a start goes on from
+    /// The file to keep equal to the verified snapshot, less what has been stopped since. FILE.signed beside it is what a start goes on from
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// A snapshot key to trust, from GET /v1/keys. Give several to trust any of them [default: those that the server lists, also after a rotation]
@@ -52,6 +52,9 @@ pub struct Follow {
     /// Of the audience to poll for, such as DedicatedServer
     #[arg(long = "target", id = "build_target", value_name = "TARGET")]
     build_target: Option<manifests::Target>,
+    /// Keep only the translations that serve this language, such as pt-BR [default: all of them]
+    #[arg(long, value_name = "TAG")]
+    language: Option<Language>,
     #[command(flatten)]
     target: Target,
 }
@@ -87,7 +90,7 @@ impl Follow {
             let mut has_changed = false;
             let mut failure = None;
             for update in follower.updates(Duration::from_secs(1)) {
-                has_changed |= !matches!(update, Update::Failed(_));
+                has_changed |= !matches!(update, Update::Failed(_) | Update::StopsFailed(_));
                 match update {
                     Update::Snapshot(held) => {
                         failures = Failures::default();
@@ -97,6 +100,7 @@ impl Follow {
                         eprintln!("warning: the snapshot has run past its horizon");
                     }
                     Update::Failed(why) => failure = Some(why),
+                    Update::StopsFailed(why) => failures.note_of_stops(&why),
                     _ => {}
                 }
             }
@@ -130,9 +134,11 @@ impl Follow {
             remote.token.trim().bytes().all(|byte| byte.is_ascii_graphic()),
             "--token is not a token"
         );
+        let signed = self.out.with_added_extension("signed");
         let server_keys = self.key.is_empty().then(|| ServerKeys {
             remote: remote.clone(),
             file: self.out.with_added_extension("keys"),
+            signed: signed.clone(),
         });
         let keys = server_keys.as_ref().map_or_else(|| self.key.clone(), ServerKeys::at_start);
         let viewpoint = Viewpoint {
@@ -150,15 +156,18 @@ impl Follow {
         if let Some(seconds) = self.wait {
             client = client.with_wait(Duration::from_secs(seconds));
         }
-        let signed = self.out.with_added_extension("signed");
+        if let Some(language) = &self.language {
+            client = client.with_language(language.clone());
+        }
         if let Err(why) = client.keep_in(&signed) {
             eprintln!("warning: not starting from {}: {why}", signed.display());
         }
         Ok(client)
     }
 
-    fn write(&self, Held { snapshot, bytes, .. }: &Held) -> Result<()> {
-        write_atomically(&self.out, bytes)
+    fn write(&self, held: &Held) -> Result<()> {
+        let snapshot = &held.snapshot;
+        write_atomically(&self.out, &held.to_json()?)
             .with_context(|| format!("could not write {}", self.out.display()))?;
         print(match self.target.remote.json {
             true => json!({ "release": snapshot.release, "logPosition": snapshot.log_position, "validFrom": snapshot.valid_from, "stopped": snapshot.stopped }).to_string(),
@@ -189,9 +198,18 @@ impl Follow {
 struct Failures {
     last: String,
     refusals: u32,
+    last_of_stops: String,
 }
 
 impl Failures {
+    /// Only warns, since stops still arrive in snapshots.
+    fn note_of_stops(&mut self, why: &Error) {
+        if why.to_string() != self.last_of_stops {
+            self.last_of_stops = why.to_string();
+            eprintln!("warning: could not poll for stop messages: {why}; trying again");
+        }
+    }
+
     /// Warns of a failure that may pass, and gives back one that will not.
     fn note(&mut self, why: Error, follower: &Follower) -> Result<()> {
         // Proxies answer 403 and 404 too, for instance while Almanac is being deployed, but in other words.

@@ -1,0 +1,93 @@
+//! One poll of one of an environment's routes.
+
+use std::time::Duration;
+
+use manifests::snapshot::{LONGEST_WAIT, SERVER_HEADER, SIGNATURE_HEADER};
+use ureq::http::StatusCode;
+
+use super::encoding::{DictionaryHash, LARGEST_BODY};
+use crate::{Error, Signed};
+
+/// How long an answer may take, besides any wait that was asked for.
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+/// An environment's address and token. Polls that overlap each get a connection of their own.
+pub struct Remote {
+    agent: ureq::Agent,
+    url: String,
+    authorization: String,
+}
+
+pub struct Poll<'a> {
+    /// The last part of the path.
+    pub route: &'a str,
+    pub query: Vec<(&'static str, String)>,
+    pub etag: Option<String>,
+    /// What the fleet view calls this server.
+    pub name: Option<&'a str>,
+    pub dictionary: Option<DictionaryHash>,
+    pub longest_wait: Duration,
+}
+
+impl Remote {
+    pub fn new(url: &str, game: &str, environment: &str, token: &str) -> Self {
+        let config = ureq::Agent::config_builder().http_status_as_error(false);
+        let url = url.trim_end_matches('/');
+        Self {
+            agent: config.tls_config(crate::tls_config()).build().into(),
+            url: format!("{url}/v1/games/{game}/environments/{environment}"),
+            authorization: format!("Bearer {token}"),
+        }
+    }
+
+    /// The answer with its bytes still compressed, or None if nothing has changed.
+    pub fn send(&self, poll: Poll) -> Result<Option<Signed>, Error> {
+        let seconds = poll.longest_wait.as_secs().min(LONGEST_WAIT);
+        let wait = (seconds > 0).then(|| ("wait", seconds.to_string()));
+        // An ETag depends on the best encoding after `dcz`, so every poll offers the same ones.
+        let encodings = if poll.dictionary.is_some() { "dcz, zstd, gzip" } else { "zstd, gzip" };
+        let mut request = self
+            .agent
+            .get(format!("{}/{}", self.url, poll.route))
+            .query_pairs(poll.query.into_iter().chain(wait))
+            .header("authorization", &self.authorization)
+            .header("accept-encoding", encodings);
+        let dictionary = poll.dictionary.map(DictionaryHash::header);
+        for (name, value) in [
+            (SERVER_HEADER, poll.name),
+            ("if-none-match", poll.etag.as_deref()),
+            ("available-dictionary", dictionary.as_deref()),
+        ] {
+            if let Some(value) = value.filter(|text| !text.is_empty()) {
+                request = request.header(name, value);
+            }
+        }
+        let request =
+            request.config().timeout_global(Some(Duration::from_secs(seconds) + TIMEOUT)).build();
+        let unreachable = |error: ureq::Error| Error::Unreachable(error.into());
+        let (head, body) = request.call().map_err(unreachable)?.into_parts();
+        let bytes =
+            body.into_with_config().limit(LARGEST_BODY).read_to_vec().map_err(unreachable)?;
+        let header = |name| {
+            head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or("").to_owned()
+        };
+        match head.status {
+            StatusCode::NOT_MODIFIED => Ok(None),
+            StatusCode::OK => Ok(Some(Signed {
+                bytes,
+                signatures: header(SIGNATURE_HEADER),
+                etag: header("etag"),
+            })),
+            status => Err(Error::Refused { status: status.as_u16(), problem: detail(&bytes) }),
+        }
+    }
+}
+
+/// The `detail` of a problem document, or the start of whatever a proxy sent instead.
+fn detail(body: &[u8]) -> String {
+    let problem = serde_json::from_slice::<serde_json::Value>(body).unwrap_or_default();
+    let start = || {
+        String::from_utf8_lossy(body).lines().next().unwrap_or_default().chars().take(200).collect()
+    };
+    problem["detail"].as_str().map_or_else(start, String::from)
+}
