@@ -17,5 +17,5 @@ pub mod tie_ins;
 pub mod timeline;
 mod views;
 
-pub use compile::compile;
+pub use compile::{Compiled, Stock, compile};
 pub use state::{Appointment, Change, Environment, Inconsistent, State, Token};

@@ -8,6 +8,7 @@ use events::{Actor, Entry, EnvironmentId, Event, Recorded, Tree, UserId};
 use manifests::time::{Instant, rfc3339};
 
 use crate::replay::{Checked, Fault, Replay};
+use crate::snapshot_digest::SnapshotDigests;
 
 mod approvals;
 mod drives;
@@ -33,6 +34,7 @@ pub struct Audit {
     pub restores: Vec<(Entry, LogRestored)>,
     drives: drives::Drives,
     approvals: approvals::Approvals,
+    snapshot_digests: SnapshotDigests,
     /// For each position, the last version of the stream that began there, or 0 if none did.
     versions: Vec<u32>,
 }
@@ -138,7 +140,7 @@ impl Audit {
     fn check_snapshot(&mut self, release: &ReleasePublished, at: Instant) -> Result<(), String> {
         let environment = self.replay.state.environments.get(&release.environment);
         if !self.skips_snapshots
-            && environment.map(|environment| environment.snapshot_digest(at))
+            && environment.map(|environment| self.snapshot_digests.of(environment, at))
                 != Some(release.snapshot_digest)
         {
             return Err(

@@ -1,6 +1,7 @@
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod audiences;
+mod editions;
 mod effects;
 mod properties;
 mod replay;

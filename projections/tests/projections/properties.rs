@@ -1,6 +1,6 @@
 //! What holds for any schedule in any zone.
 
-use almanac_projections::{Environment, compile};
+use almanac_projections::{Compiled, Environment, Stock, compile};
 use chrono::TimeDelta;
 use manifests::time::{Civil, Instant, Span, rfc3339, tzdb};
 use manifests::{Viewpoint, read};
@@ -139,6 +139,19 @@ proptest! {
             prop_assert_eq!(&first.live_at(inside), &first.live);
         }
         prop_assert_eq!(snapshot(until).valid_from, until);
+    }
+
+    #[test]
+    fn a_stock_that_takes_over_from_the_last_release_gives_the_bytes_of_a_fresh_one(
+        first in environment(), other in environment(), kept in any::<[bool; 4]>(), at in time()
+    ) {
+        let taken = other.catalogue.refs().zip(kept).filter_map(|(reference, is_kept)| (!is_kept).then_some(reference));
+        let edit = first.catalogue.edit_towards(&other.catalogue, taken);
+        let second = first.released(&first.catalogue.pin_zones(&edit, tzdb::rules), 9);
+        let stock = Stock::new(&second, at, Some(&Stock::new(&first, at, None)));
+        let everyone = Viewpoint::default();
+        let compiled = Compiled::from_stock(stock.into(), &second, at, &everyone, None);
+        prop_assert_eq!(compiled.to_json(), compile(&second, at, &everyone).to_json());
     }
 
     #[test]

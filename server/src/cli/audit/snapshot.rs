@@ -6,8 +6,8 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use events::EnvironmentId;
 use manifests::time::Moment;
-use manifests::{Id, Target, Viewpoint};
-use projections::compile;
+use manifests::{Id, Language, Target, Viewpoint};
+use projections::Compiled;
 use projections::replay::Replay;
 
 use super::{INCOMPLETE, reading};
@@ -38,6 +38,9 @@ pub struct Snapshot {
     /// As in the snapshot's audience, such as DedicatedServer
     #[arg(long)]
     target: Option<Target>,
+    /// As in the snapshot, such as pt-BR
+    #[arg(long)]
+    language: Option<Language>,
 }
 
 impl Snapshot {
@@ -70,7 +73,8 @@ impl Snapshot {
         }
         // No newline: these are the bytes that were signed.
         let mut out = std::io::stdout().lock();
-        out.write_all(compile(environment, self.at.0, &viewpoint).to_json().as_bytes())?;
+        let compiled = Compiled::alone(environment, self.at.0, &viewpoint, self.language.as_ref());
+        out.write_all(compiled.to_json().as_bytes())?;
         out.flush()?;
         Ok(ExitCode::SUCCESS)
     }
