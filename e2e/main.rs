@@ -17,6 +17,7 @@ mod deployment;
 mod docs;
 mod drafts;
 mod drives;
+mod editions;
 mod effects;
 mod environments;
 mod exports;

@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 // Foundations, which know no feature.
+mod background;
 mod clock;
 mod http;
 mod log;

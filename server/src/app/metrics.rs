@@ -76,7 +76,21 @@ fn gauges(node: &Node) -> Vec<MetricFamily> {
             "Keys in use whose file this node lacks.",
             node.keys.missing(&state) as u64,
         ),
-        gauge("waiting", "Long polls and streams that are open.", node.delivery.waiting() as u64),
+        gauge(
+            "waiting",
+            "Long polls and streams that wait for a snapshot.",
+            node.delivery.waiting() as u64,
+        ),
+        gauge(
+            "waiting_for_stops",
+            "Long polls that wait for a stop message.",
+            node.delivery.waiting_for_stops() as u64,
+        ),
+        gauge(
+            "snapshot_cache_bytes",
+            "About how much memory the snapshots that are kept ready take.",
+            node.delivery.cached_bytes() as u64,
+        ),
     ];
     gauges.iter().flat_map(Collector::collect).collect()
 }

@@ -124,7 +124,14 @@ impl Node {
         settings: Settings,
         is_demo: bool,
     ) -> Self {
-        let Settings { public_url, webhook_allow, rate_limit, idle_timeout, provider } = settings;
+        let Settings {
+            public_url,
+            webhook_allow,
+            rate_limit,
+            idle_timeout,
+            snapshot_cache,
+            provider,
+        } = settings;
         let public_url = PublicUrl(public_url);
         let demo_cast = if is_demo { demo::CAST.len() as u64 } else { 0 };
         let people = Arc::new(People {
@@ -146,7 +153,7 @@ impl Node {
             Common::new(db.clone(), writer.clone(), people.clone(), rate_limit, idle_timeout);
         Self {
             charity: Charity::new(db.clone(), writer.clone(), keys.clone()).into(),
-            delivery: Delivery::new(writer.reader.clone(), keys.clone()).into(),
+            delivery: Delivery::new(writer.reader.clone(), keys.clone(), snapshot_cache).into(),
             people,
             public_pages: Arc::default(),
             webhooks: webhooks.into(),

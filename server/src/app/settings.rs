@@ -24,12 +24,23 @@ pub struct Settings {
     /// How long a connection may be idle, or a request stall. Keep it above your proxy's own
     #[arg(long, env = "ALMANAC_IDLE_TIMEOUT", value_name = "SECONDS", default_value = "75", value_parser = seconds)]
     pub idle_timeout: Duration,
+    /// How much memory to spend on keeping snapshots ready. What was used least recently is dropped first
+    #[arg(long, env = "ALMANAC_SNAPSHOT_CACHE", value_name = "MIB", default_value = "512", value_parser = mebibytes)]
+    pub snapshot_cache: usize,
     #[command(flatten)]
     pub provider: Provider,
 }
 
 fn rate(text: &str) -> Result<NonZeroU32, &'static str> {
     text.parse().map_err(|_| "expected a whole number above 0")
+}
+
+/// Gives the number of bytes.
+fn mebibytes(text: &str) -> Result<usize, &'static str> {
+    let count = text.parse::<usize>().ok().filter(|count| *count > 0);
+    count
+        .and_then(|count| count.checked_mul(1 << 20))
+        .ok_or("expected a whole number of MiB above 0")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

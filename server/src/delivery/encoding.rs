@@ -1,8 +1,13 @@
+//! The content codings in which a snapshot is sent.
+
 use std::io::Write;
 
 use axum::http::HeaderMap;
 
 use crate::http::offered_codings;
+
+/// Above this size, a quicker level saves a fleet more time than a tighter one saves bytes.
+const LARGE: usize = 1 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -37,14 +42,14 @@ impl Encoding {
             .unwrap_or(Self::Identity)
     }
 
-    /// Compresses `bytes`, at levels that are fast enough not to delay a stop.
     pub fn applied_to(self, bytes: &[u8]) -> Vec<u8> {
+        let is_large = bytes.len() > LARGE;
         let encoded = match self {
             Self::Identity => Ok(bytes.into()),
-            Self::Zstd => zstd::bulk::compress(bytes, 6),
+            Self::Zstd => zstd::bulk::compress(bytes, if is_large { 3 } else { 6 }),
             Self::Gzip => {
-                let mut gzip =
-                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+                let level = flate2::Compression::new(if is_large { 2 } else { 6 });
+                let mut gzip = flate2::write::GzEncoder::new(Vec::new(), level);
                 gzip.write_all(bytes).and_then(|()| gzip.finish())
             }
         };

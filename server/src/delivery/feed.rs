@@ -1,43 +1,50 @@
-//! One audience's snapshot, and the one that comes after it.
+//! One edition's snapshot, and the one that comes after it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use chrono::TimeDelta;
-use events::EnvironmentId;
-use manifests::Viewpoint;
 use manifests::time::Instant;
-use projections::Environment;
+use manifests::{Language, Viewpoint};
+use projections::{Compiled, Environment};
 use tokio::sync::{Mutex, watch};
 
 use super::Delivery;
+use super::channel::Channel;
 use super::prepared::Prepared;
-use crate::clock;
+use crate::{background, clock};
 
-/// A feed that has had no poll for this long is idle, and nothing is prepared ahead for it.
+/// A feed that nobody has asked for in this long is dropped.
 const IDLE: TimeDelta = TimeDelta::minutes(10);
 
-pub struct Feed {
-    pub environment: EnvironmentId,
+/// All that a poll can ask which makes its snapshot differ from another's.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Edition {
     pub viewpoint: Viewpoint,
+    pub language: Option<Language>,
+}
+
+pub struct Feed {
+    pub channel: Arc<Channel>,
+    pub edition: Edition,
     current: watch::Sender<Option<Arc<Prepared>>>,
     /// The snapshot that is prepared ahead. This lock is held while it or `current` is compiled, so
     /// a crowd of polls compiles once.
-    next: Mutex<Option<Arc<Prepared>>>,
-    /// The time of the last poll, in seconds since 1970.
-    polled_at: AtomicI64,
+    next: Arc<Mutex<Option<Arc<Prepared>>>>,
+    /// When the feed was last asked for, in milliseconds since 1970.
+    used_at: AtomicI64,
 }
 
 pub type Changes = watch::Receiver<Option<Arc<Prepared>>>;
 
 impl Feed {
-    pub fn new(environment: EnvironmentId, viewpoint: Viewpoint) -> Self {
+    pub fn new(channel: Arc<Channel>, edition: Edition) -> Self {
         Self {
-            environment,
-            viewpoint,
+            channel,
+            edition,
             current: watch::Sender::new(None),
-            next: Mutex::new(None),
-            polled_at: AtomicI64::new(0),
+            next: Arc::default(),
+            used_at: AtomicI64::new(0),
         }
     }
 
@@ -46,47 +53,60 @@ impl Feed {
         self.current.borrow().as_ref().filter(|prepared| prepared.serves(environment, now)).cloned()
     }
 
-    /// The snapshot for this instant, with the instant.
+    /// The snapshot for this instant, of `environment` or of a later release.
     pub async fn current(
-        &self,
-        delivery: &Delivery,
-        environment: &Environment,
-    ) -> (Arc<Prepared>, Instant) {
-        let now = clock::now();
-        if let Some(prepared) = self.ready(environment, now) {
-            return (prepared, now);
+        self: &Arc<Self>,
+        delivery: &Arc<Delivery>,
+        environment: &Arc<Environment>,
+    ) -> Arc<Prepared> {
+        if let Some(prepared) = self.ready(environment, clock::now()) {
+            return prepared;
         }
-        let mut next = self.next.lock().await;
+        let mut next = self.next.clone().lock_owned().await;
         // The state and the time are read under the lock, so that a poll that waited cannot put
         // back an earlier snapshot.
-        let state = delivery.log.state();
         let now = clock::now();
-        let environment =
-            state.environments.get(&self.environment).map_or(environment, AsRef::as_ref);
-        let prepared = self.ready(environment, now).unwrap_or_else(|| {
-            let ahead = next.take().filter(|prepared| prepared.serves(environment, now));
-            let prepared = ahead.unwrap_or_else(|| self.compile(delivery, environment, now));
-            self.current.send_replace(Some(prepared.clone()));
-            delivery.renewed.notify_one();
+        if let Some(prepared) = self.ready(environment, now) {
+            return prepared;
+        }
+        if let Some(ahead) =
+            next.take().filter(|ahead| ahead.serves(&delivery.latest(environment), now))
+        {
+            return self.make_current(ahead);
+        }
+        let slot = self.channel.slot().await;
+        let environment = delivery.latest(environment);
+        let feed = self.clone();
+        let delivery = delivery.clone();
+        let renew = move || {
+            let prepared = feed.make_current(feed.compile(&delivery, &environment, clock::now()));
+            drop((slot, next));
             prepared
-        });
-        (prepared, now)
+        };
+        background::run(renew).await
     }
 
-    /// Makes the snapshot that begins at `boundary`, unless that is ready. Gives whether it had to.
+    /// Makes the snapshot that begins at `boundary`, unless that is ready.
     pub async fn prepare_for(
-        &self,
-        delivery: &Delivery,
-        environment: &Environment,
+        self: &Arc<Self>,
+        delivery: &Arc<Delivery>,
+        environment: &Arc<Environment>,
         boundary: Instant,
-    ) -> bool {
-        let mut next = self.next.lock().await;
-        let is_due = next.as_ref().is_none_or(|prepared| !prepared.serves(environment, boundary))
-            && self.ready(environment, boundary).is_none();
-        if is_due {
-            *next = Some(self.compile(delivery, environment, boundary));
+    ) {
+        let mut next = self.next.clone().lock_owned().await;
+        let is_ready = next.as_ref().is_some_and(|ahead| ahead.serves(environment, boundary));
+        if is_ready || self.ready(environment, boundary).is_some() {
+            return;
         }
-        is_due
+        let slot = self.channel.slot().await;
+        let environment = delivery.latest(environment);
+        let feed = self.clone();
+        let delivery = delivery.clone();
+        let prepare = move || {
+            *next = Some(feed.compile(&delivery, &environment, boundary));
+            drop(slot);
+        };
+        background::run(prepare).await;
     }
 
     /// Drops both snapshots, so that they are prepared again. It takes the lock, so that one that
@@ -97,13 +117,30 @@ impl Feed {
         self.current.send_replace(None);
     }
 
-    pub fn note_poll(&self, now: Instant) {
-        self.polled_at.store(now.timestamp(), Ordering::Relaxed);
+    pub fn note_use(&self, now: Instant) {
+        self.used_at.store(now.timestamp_millis(), Ordering::Relaxed);
     }
 
-    pub fn is_in_use(&self, now: Instant) -> bool {
-        self.waiting() > 0
-            || now.timestamp() - self.polled_at.load(Ordering::Relaxed) < IDLE.num_seconds()
+    /// Higher for a feed that was asked for more recently, and highest for one that is waited for.
+    pub fn recency(&self) -> (bool, i64) {
+        (self.waiting() > 0, self.used_at.load(Ordering::Relaxed))
+    }
+
+    pub fn is_idle(&self, now: Instant) -> bool {
+        self.recency() < (false, (now - IDLE).timestamp_millis())
+    }
+
+    /// About how many bytes of memory the feed takes.
+    pub fn weight(&self) -> usize {
+        const ITS_OWN: usize = 2000;
+        let next = self.next.try_lock().ok().and_then(|next| next.clone());
+        let current = self.current.borrow().clone();
+        ITS_OWN + [current, next].iter().flatten().map(|prepared| prepared.weight()).sum::<usize>()
+    }
+
+    /// Drops what is quickest to make again, and gives how many bytes that freed.
+    pub fn drop_bodies(&self) -> usize {
+        self.current.borrow().as_ref().map_or(0, |prepared| prepared.drop_bodies())
     }
 
     /// Subscribes to new snapshots. Call it before reading the current one, so that no change falls
@@ -120,17 +157,26 @@ impl Feed {
         self.current.send_modify(|_| {});
     }
 
+    fn make_current(&self, prepared: Arc<Prepared>) -> Arc<Prepared> {
+        self.current.send_replace(Some(prepared.clone()));
+        // The feed has a new boundary.
+        self.channel.has_work.notify_one();
+        prepared
+    }
+
     fn compile(
         &self,
         delivery: &Delivery,
         environment: &Environment,
         at: Instant,
     ) -> Arc<Prepared> {
+        delivery.feeds.trim();
         delivery.compilations.inc();
         let _timer = delivery.compile_latency.start_timer();
-        tokio::task::block_in_place(|| {
-            Prepared::new(environment, &self.viewpoint, at, &delivery.keys.signers())
-        })
-        .into()
+        let Edition { viewpoint, language } = &self.edition;
+        let stock = self.channel.stock(environment, at);
+        let compiled = Compiled::from_stock(stock, environment, at, viewpoint, language.as_ref());
+        let previous = self.current.borrow().clone();
+        Prepared::new(environment, compiled, &delivery.keys.signers(), previous.as_deref()).into()
     }
 }

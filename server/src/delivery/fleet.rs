@@ -94,10 +94,10 @@ impl Fleet {
         };
         let name = name.to_str().ok().filter(|name| (1..=LONGEST_NAME).contains(&name.len()));
         let mut all = self.lock();
-        let servers = all.entry(feed.environment.clone()).or_default();
+        let servers = all.entry(feed.channel.environment.clone()).or_default();
         let has_room = servers.len() < MOST_SERVERS;
         let sighting = || Sighting {
-            audience: feed.viewpoint.clone(),
+            audience: feed.edition.viewpoint.clone(),
             held,
             since: now,
             seen_at: now,

@@ -1,19 +1,16 @@
-//! Serves snapshots from memory.
+//! Serves snapshots and stop messages from memory.
 //!
 //! No timer starts or ends a window. A poll compares the clock and the state with the snapshot that
 //! is prepared, and the first to find it out of date prepares the next. The keeper only gets there
 //! first, and wakes those who are waiting.
 
-use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock};
 
-use events::EnvironmentId;
 use manifests::Viewpoint;
 use projections::Environment;
 use prometheus::{Histogram, IntCounter};
 use sqlx::PgPool;
-use tokio::sync::Notify;
 
 use crate::http::{Result, Table};
 use crate::log::Reader;
@@ -21,8 +18,12 @@ use crate::log::keys::Keys;
 use crate::metrics;
 use crate::tasks::Task;
 
+mod answer;
+mod channel;
+mod difference;
 mod encoding;
 mod feed;
+mod feeds;
 pub mod fleet;
 mod fleet_routes;
 mod keeper;
@@ -30,14 +31,14 @@ mod poll;
 mod prepared;
 mod preview;
 mod rules;
+mod signed;
+mod stopped;
 mod stream;
+mod waiting;
 
-use feed::Feed;
+use feeds::Feeds;
 pub use poll::{Shortcut, shortcut};
 pub use preview::Preview;
-
-/// How many audiences of one environment have their snapshot kept ready.
-const AUDIENCES_KEPT: usize = 512;
 
 pub struct Delivery {
     pub fleet: fleet::Fleet,
@@ -46,14 +47,16 @@ pub struct Delivery {
     pub compile_latency: Histogram,
     log: Reader,
     keys: Arc<Keys>,
-    feeds: RwLock<HashMap<EnvironmentId, HashMap<Viewpoint, Arc<Feed>>>>,
-    /// Tells the keeper that a feed has a new snapshot, and so a new boundary.
-    renewed: Notify,
+    feeds: Feeds,
     is_closing: AtomicBool,
 }
 
 pub fn routes() -> Table<Delivery> {
-    poll::routes().merge(stream::routes()).merge(rules::routes()).merge(fleet_routes::routes())
+    poll::routes()
+        .merge(stopped::routes())
+        .merge(stream::routes())
+        .merge(rules::routes())
+        .merge(fleet_routes::routes())
 }
 
 /// A delivery node has no `db` to write to, and so keeps its fleet in memory alone.
@@ -73,7 +76,8 @@ pub fn require_known_audience(environment: &Environment, viewpoint: &Viewpoint) 
 }
 
 impl Delivery {
-    pub fn new(log: Reader, keys: Arc<Keys>) -> Self {
+    /// `budget` is how many bytes of snapshots to keep ready.
+    pub fn new(log: Reader, keys: Arc<Keys>, budget: usize) -> Self {
         Self {
             fleet: fleet::Fleet::default(),
             polls: metrics::counter("polls_total", "Polls by game servers."),
@@ -83,52 +87,43 @@ impl Delivery {
             ),
             compile_latency: metrics::latency(
                 "snapshot_compile_duration_seconds",
-                "The time taken to compile, sign and compress a snapshot.",
+                "The time taken to compile and sign a snapshot.",
             ),
             log,
             keys,
-            feeds: RwLock::default(),
-            renewed: Notify::new(),
+            feeds: Feeds::within(budget),
             is_closing: AtomicBool::new(false),
         }
     }
 
-    /// How many long polls and streams are open.
+    /// How many long polls and streams wait for a snapshot.
     pub fn waiting(&self) -> usize {
-        self.all_feeds().iter().map(|feed| feed.waiting()).sum()
+        self.feeds.all().iter().map(|feed| feed.waiting()).sum()
+    }
+
+    /// How many long polls wait for a stop message.
+    pub fn waiting_for_stops(&self) -> usize {
+        self.feeds.channels().iter().map(|channel| channel.moves.receiver_count()).sum()
+    }
+
+    /// About how many bytes the snapshots that are kept ready take.
+    pub fn cached_bytes(&self) -> usize {
+        self.feeds.weight()
     }
 
     /// Ends every long poll and stream, so that their game servers go to another node at once.
     pub fn close(&self) {
         self.is_closing.store(true, Ordering::SeqCst);
-        self.all_feeds().iter().for_each(|feed| feed.wake());
+        self.feeds.all().iter().for_each(|feed| feed.wake());
+        self.feeds.channels().iter().for_each(|channel| channel.moves.send_replace(()));
     }
 
     fn is_closing(&self) -> bool {
         self.is_closing.load(Ordering::SeqCst)
     }
 
-    fn feed(&self, id: &EnvironmentId, viewpoint: &Viewpoint) -> Arc<Feed> {
-        let feeds = self.feeds.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = feeds.get(id).and_then(|audiences| audiences.get(viewpoint)) {
-            return known.clone();
-        }
-        drop(feeds);
-        let mut feeds = self.feeds.write().unwrap_or_else(PoisonError::into_inner);
-        let audiences = feeds.entry(id.clone()).or_default();
-        // Where the settings declare no platforms, a poll can make up any number of them. One that
-        // a request holds must stay, or the keeper would not wake it.
-        if audiences.len() >= AUDIENCES_KEPT {
-            audiences.extract_if(|_, feed| Arc::strong_count(feed) == 1).next();
-        }
-        audiences
-            .entry(viewpoint.clone())
-            .or_insert_with(|| Feed::new(id.clone(), viewpoint.clone()).into())
-            .clone()
-    }
-
-    fn all_feeds(&self) -> Vec<Arc<Feed>> {
-        let feeds = self.feeds.read().unwrap_or_else(PoisonError::into_inner);
-        feeds.values().flat_map(HashMap::values).cloned().collect()
+    /// `environment` with all that this node has read since.
+    fn latest(&self, environment: &Arc<Environment>) -> Arc<Environment> {
+        self.log.state().environments.get(&environment.id).unwrap_or(environment).clone()
     }
 }

@@ -4,22 +4,20 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::{RawQuery, Request, State};
-use axum::http::header::{ACCEPT_ENCODING, AUTHORIZATION, IF_NONE_MATCH};
-use axum::http::{HeaderMap, HeaderValue, Method};
+use axum::http::{HeaderMap, Method};
 use axum::response::{IntoResponse, Response};
-use decisions::Refusal;
 use events::event::Bearer;
 use futures_util::future::BoxFuture;
-use manifests::Viewpoint;
 use manifests::snapshot::{LONGEST_WAIT, Snapshot};
 use manifests::time::Instant;
+use manifests::{Language, Viewpoint};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::feed::Feed;
+use super::feed::{Edition, Feed};
 use super::prepared::{Prepared, Version};
 use super::preview::Preview;
-use super::{Delivery, require_known_audience};
+use super::{Delivery, answer, require_known_audience, waiting};
 use crate::clock;
 use crate::http::{
     ApiError, Caller, Db, EnvironmentPath, Own, Params, Path, Placement, Result, RouteState, Table,
@@ -33,14 +31,21 @@ pub fn routes() -> Table<Delivery> {
         .asks::<Poll>()
         .reads("If-None-Match")
         .reads("Almanac-Server")
+        .reads("Available-Dictionary")
         .gives::<Snapshot>(200)
         .sends(304, &[])
 }
+
+/// The length of tag that RFC 5646 asks every program to take.
+pub(super) const LONGEST_LANGUAGE: usize = 35;
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Poll {
     #[serde(flatten)]
     viewpoint: Viewpoint,
+    /// Keeps only the translations that serve this language.
+    #[schemars(length(max = LONGEST_LANGUAGE))]
+    language: Option<Language>,
     /// Seconds for which to hold the answer while it would be 304.
     #[schemars(range(max = LONGEST_WAIT))]
     wait: Option<u64>,
@@ -74,10 +79,12 @@ pub fn shortcut<B>(
         && names == (id.game.as_str(), id.name.as_str())
         && token.is_live(now);
     let environment = state.environments.get(id).filter(|_| is_authorised)?;
-    let (viewpoint, wait) = plain_query(uri.query())?;
-    require_known_audience(environment, &viewpoint).ok()?;
-    let feed = delivery.feed(id, &viewpoint);
+    let (edition, wait) = plain_query(uri.query())?;
+    require_known_audience(environment, &edition.viewpoint).ok()?;
+    // Only `poll` validates a language, so one that has no feed yet is left to it.
+    let feed = delivery.feeds.find(id, &edition)?;
     let prepared = feed.ready(environment, now)?;
+
     common.note_use(token.id);
     record_poll(
         delivery,
@@ -86,13 +93,16 @@ pub fn shortcut<B>(
         Version::claimed_by(headers).unwrap_or(prepared.version),
         now,
     );
-    let Some(seconds) = wait.filter(|_| prepared.is_held_by(headers)) else {
-        return Some(Shortcut::Answer(prepared.respond(headers, now)));
-    };
+    let wait = wait.filter(|_| prepared.is_held_by(headers));
+    if wait.is_none()
+        && let Ok(response) = answer::at_once(&prepared, headers, now)
+    {
+        return Some(Shortcut::Answer(response));
+    }
     let delivery = delivery.clone();
-    let headers = detached(headers);
+    let headers = waiting::detached(headers);
     Some(Shortcut::Wait(Box::pin(async move {
-        wait_for_change(&delivery, &feed, &headers, seconds).await.into_response()
+        wait_for_change(&delivery, &feed, &headers, wait.unwrap_or(0)).await.into_response()
     })))
 }
 
@@ -107,15 +117,16 @@ async fn poll(
 ) -> Result<Response> {
     let environment = caller.environment(&path.into())?;
     let asked = query.map(|query| Params::<Poll>::parse(Some(&query))).transpose()?;
-    let Poll { viewpoint, wait, preview } = asked.unwrap_or_default();
+    let Poll { viewpoint, language, wait, preview } = asked.unwrap_or_default();
+    let edition = Edition { viewpoint, language };
     match &caller {
-        _ if !preview.is_asked_for() => require_known_audience(environment, &viewpoint)?,
+        _ if !preview.is_asked_for() => require_known_audience(environment, &edition.viewpoint)?,
         Caller::Staff(_) if wait.is_some() => {
             return Err(ApiError::invalid("/wait", "a preview cannot be waited for"));
         }
         // The preview's future is boxed, or every waiting poll would be as large as it is.
         Caller::Staff(staff) => {
-            return Box::pin(preview.respond(&db, staff, environment, &viewpoint)).await;
+            return Box::pin(preview.respond(&db, staff, environment, &edition)).await;
         }
         Caller::Server(_) => {
             return Err(ApiError::forbidden(
@@ -123,68 +134,50 @@ async fn poll(
             ));
         }
     }
-    let feed = delivery.feed(&environment.id, &viewpoint);
-    let (prepared, now) = feed.current(&delivery, environment).await;
+    let feed = delivery.feeds.get(&environment.id, &edition, clock::now());
+    let prepared = feed.current(&delivery, environment).await;
     if matches!(caller, Caller::Server(_)) {
-        record_poll(
-            &delivery,
-            &feed,
-            &headers,
-            Version::claimed_by(&headers).unwrap_or(prepared.version),
-            now,
-        );
+        let held = Version::claimed_by(&headers).unwrap_or(prepared.version);
+        record_poll(&delivery, &feed, &headers, held, clock::now());
     }
-    match wait {
-        Some(seconds) => wait_for_change(&delivery, &feed, &headers, seconds).await,
-        None => Ok(prepared.respond(&headers, now)),
-    }
+    let Some(seconds) = wait else {
+        return Ok(answer::in_time(&delivery, &feed, prepared, &headers).await);
+    };
+    drop((caller, prepared));
+    wait_for_change(&delivery, &feed, &headers, seconds).await
 }
 
 /// Answers once the snapshot is not the one that the request holds, or the time is up.
 async fn wait_for_change(
-    delivery: &Delivery,
-    feed: &Feed,
+    delivery: &Arc<Delivery>,
+    feed: &Arc<Feed>,
     headers: &HeaderMap,
     seconds: u64,
 ) -> Result<Response> {
     let mut changes = feed.changes();
-    let mut is_time_up = false;
-    let mut timeout = std::pin::pin!(tokio::time::sleep(Duration::from_secs(seconds)));
+    let deadline = tokio::time::Instant::now() + Duration::from_secs(seconds);
     loop {
-        let (prepared, now) = renewed(delivery, feed, headers).await?;
-        if is_time_up || !prepared.is_held_by(headers) || delivery.is_closing() {
-            return Ok(prepared.respond(headers, now));
+        let prepared = renewed(delivery, feed, headers).await?;
+        if !prepared.is_held_by(headers)
+            || tokio::time::Instant::now() >= deadline
+            || delivery.is_closing()
+        {
+            // Boxed, or every waiting poll would be as large as this future is.
+            return Ok(Box::pin(answer::in_time(delivery, feed, prepared, headers)).await);
         }
-        is_time_up = tokio::select! { _ = changes.changed() => false, () = &mut timeout => true };
+        drop(prepared);
+        let _ = tokio::time::timeout_at(deadline, changes.changed()).await;
     }
 }
 
-/// Copies the headers that an answer depends on. The originals would pin the connection's 8 kB
-/// buffer for the whole wait.
-fn detached(headers: &HeaderMap) -> HeaderMap {
-    let needed = headers
-        .iter()
-        .filter(|(name, _)| [AUTHORIZATION, IF_NONE_MATCH, ACCEPT_ENCODING].contains(name));
-    needed
-        .filter_map(|(name, value)| {
-            Some((name.clone(), HeaderValue::from_bytes(value.as_bytes()).ok()?))
-        })
-        .collect()
-}
-
-/// The current snapshot for someone who has waited, and whose token may meanwhile have ended.
+/// The current snapshot for someone who has waited.
 pub(super) async fn renewed(
-    delivery: &Delivery,
-    feed: &Feed,
+    delivery: &Arc<Delivery>,
+    feed: &Arc<Feed>,
     headers: &HeaderMap,
-) -> Result<(Arc<Prepared>, Instant)> {
-    let state = delivery.log.state();
-    let is_live = |hash| state.tokens.get(&hash).is_some_and(|token| token.is_live(clock::now()));
-    let environment = state
-        .environments
-        .get(&feed.environment)
-        .filter(|_| presented_token(headers).ok().flatten().is_none_or(is_live));
-    Ok(feed.current(delivery, environment.ok_or(Refusal::Revoked)?).await)
+) -> Result<Arc<Prepared>> {
+    let environment = waiting::environment_for(delivery, &feed.channel.environment, headers)?;
+    Ok(feed.current(delivery, &environment).await)
 }
 
 pub(super) fn record_poll(
@@ -194,20 +187,22 @@ pub(super) fn record_poll(
     held: Version,
     now: Instant,
 ) {
-    feed.note_poll(now);
+    feed.note_use(now);
     delivery.polls.inc();
     delivery.fleet.note(feed, headers, held, now);
 }
 
-/// A query that is an audience and a wait at most, with nothing escaped or given twice.
-fn plain_query(query: Option<&str>) -> Option<(Viewpoint, Option<u64>)> {
+/// A query that is an edition and a wait at most, with nothing escaped or given twice.
+fn plain_query(query: Option<&str>) -> Option<(Edition, Option<u64>)> {
     let mut viewpoint = Viewpoint::default();
+    let mut language = None;
     let mut wait = None;
     for pair in query.into_iter().flat_map(|query| query.split('&')) {
         let was_given = match pair.split_once('=')? {
             ("platform", text) => viewpoint.platform.replace(text.parse().ok()?).is_some(),
             ("region", text) => viewpoint.region.replace(text.parse().ok()?).is_some(),
             ("target", text) => viewpoint.target.replace(text.parse().ok()?).is_some(),
+            ("language", text) => language.replace(text.parse().ok()?).is_some(),
             ("wait", text) => wait
                 .replace(
                     serde_json::from_str(text).ok().filter(|seconds| *seconds <= LONGEST_WAIT)?,
@@ -219,5 +214,5 @@ fn plain_query(query: Option<&str>) -> Option<(Viewpoint, Option<u64>)> {
             return None;
         }
     }
-    Some((viewpoint, wait))
+    Some((Edition { viewpoint, language }, wait))
 }

@@ -1,33 +1,52 @@
-//! A snapshot that is compiled, hashed, compressed and signed once, and then only sent.
+//! A snapshot that is compiled, hashed and signed once. Each of its encodings is made when it is
+//! first asked for, and can be dropped again to save memory.
 
-use axum::body::{Body, Bytes};
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
-use axum::response::Response;
-use base64::prelude::*;
-use chrono::TimeDelta;
-use ed25519_dalek::Signer;
-use manifests::snapshot::SIGNATURE_HEADER;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::body::Bytes;
+use axum::http::{HeaderMap, HeaderValue};
+use manifests::Digest;
 use manifests::time::Instant;
-use manifests::{Digest, Viewpoint};
-use projections::{Environment, compile};
+use projections::{Compiled, Environment};
 
 use super::encoding::Encoding;
+use super::{difference, signed};
 use crate::log::keys::Signers;
 
-const SIGNATURE: HeaderName = HeaderName::from_static(SIGNATURE_HEADER);
+/// From how many of an audience's snapshots a difference can be sent, the current one included.
+const DICTIONARIES_KEPT: usize = 5;
+
+/// Longer uncompressed text is not kept, but written out for each answer.
+const LONGEST_TEXT_KEPT: usize = 256 << 10;
 
 pub struct Prepared {
     pub version: Version,
     epoch: u32,
-    pub valid: std::ops::Range<Instant>,
+    pub text: Text,
     pub signature: HeaderValue,
-    /// The snapshot in each encoding, in the order of `Encoding::ALL`.
-    forms: [Form; 3],
+    /// In the order of `Encoding::ALL`.
+    etags: [HeaderValue; 3],
+    /// The audience's earlier snapshots, the latest first.
+    earlier: Vec<Text>,
+    bodies: Mutex<Vec<(Form, Bytes)>>,
+    /// Held while a body is made, so that a crowd of polls makes it once.
+    pub encoder: Arc<tokio::sync::Mutex<()>>,
 }
 
-struct Form {
-    body: Bytes,
-    etag: HeaderValue,
+/// The uncompressed bytes of a snapshot, which can be written out at any time.
+#[derive(Clone)]
+pub struct Text {
+    pub compiled: Arc<Compiled>,
+    pub length: usize,
+    digest: Digest,
+}
+
+/// What is sent of a snapshot.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Whole(Encoding),
+    /// The difference from the snapshot with this hash.
+    Difference(Digest),
 }
 
 /// What a game server holds. An ETag starts with it, so a poll tells this at no cost.
@@ -39,119 +58,120 @@ pub struct Version {
 
 impl Version {
     pub fn claimed_by(request: &HeaderMap) -> Option<Self> {
-        let (_, tag) = request.get(header::IF_NONE_MATCH)?.to_str().ok()?.split_once('"')?;
-        let mut parts = tag.split('-');
-        // The position is parsed as an `i64`, so that it fits a Postgres `bigint`.
-        Some(Self {
-            release: parts.next()?.parse().ok()?,
-            log_position: parts.next()?.parse::<i64>().ok()?.try_into().ok()?,
-        })
+        signed::claimed_numbers(request)
+            .map(|(release, log_position)| Self { release, log_position })
     }
 }
 
 impl Prepared {
     pub fn new(
         environment: &Environment,
-        viewpoint: &Viewpoint,
-        at: Instant,
+        compiled: Compiled,
         signers: &Signers,
+        previous: Option<&Self>,
     ) -> Self {
-        let snapshot = compile(environment, at, viewpoint);
-        let body = snapshot.to_json();
-        let release = snapshot.release;
-        let log_position = snapshot.log_position;
-        let signatures = signers.iter().map(|signer| {
-            format!(
-                "{}:{}",
-                signer.public.id,
-                BASE64_STANDARD.encode(signer.private.sign(body.as_bytes()).to_bytes())
+        let Environment { release, log_position, epoch, .. } = *environment;
+        let json = compiled.to_json();
+        let text =
+            Text { compiled: compiled.into(), length: json.len(), digest: Digest::of(&json) };
+        let signature = signed::signatures(signers, json.as_bytes());
+        // The ETag covers the signatures, so that what a game server keeps on disk gets those of a new key.
+        let etags = Encoding::ALL.map(|encoding| {
+            signed::etag(
+                release,
+                log_position,
+                &[&text.digest.0, signature.as_bytes(), encoding.name().as_bytes()],
             )
         });
-        let signature = signatures.collect::<Vec<_>>().join(",");
-        let header = |text: String| HeaderValue::try_from(text).expect("hex and base64 are ASCII");
-        let form = |encoding: Encoding| {
-            let bytes = encoding.applied_to(body.as_bytes());
-            // The ETag covers the signatures, so that what a game server keeps on disk gets those
-            // of a new key.
-            let digest = Digest::of([&Digest::of(&bytes).0, signature.as_bytes()].concat());
-            let etag =
-                header(format!("\"{release}-{log_position}-{}\"", hex::encode(&digest.0[..12])));
-            Form { body: bytes.into(), etag }
-        };
+        let earlier = previous.into_iter().flat_map(Self::dictionaries).take(DICTIONARIES_KEPT - 1);
         Self {
             version: Version { release, log_position },
-            valid: snapshot.valid_from..snapshot.valid_until,
-            epoch: snapshot.epoch,
-            forms: Encoding::ALL.map(form),
-            signature: header(signature),
+            epoch,
+            text,
+            signature,
+            etags,
+            earlier: earlier.cloned().collect(),
+            bodies: Mutex::default(),
+            encoder: Arc::default(),
         }
     }
 
     /// Whether this snapshot answers a poll of `environment` at `now`. One from a later release
     /// will do: the poll only read the state a moment too early.
     pub fn serves(&self, environment: &Environment, now: Instant) -> bool {
+        let valid = self.text.compiled.valid;
         (self.epoch, self.version.log_position) >= (environment.epoch, environment.log_position)
-            && self.valid.contains(&now)
+            && (valid.from..valid.to).contains(&now)
     }
 
-    pub fn json(&self) -> Bytes {
-        self.forms[Encoding::Identity as usize].body.clone()
+    pub fn valid_until(&self) -> Instant {
+        self.text.compiled.valid.to
     }
 
-    /// Answers a GET or a HEAD. For a HEAD, the HTTP server leaves out the body.
-    pub fn respond(&self, request: &HeaderMap, now: Instant) -> Response {
-        let encoding = Encoding::accepted_by(request);
-        let mut response = Response::default();
-        let Form { body, etag } = &self.forms[encoding as usize];
-        if matches_etag(request, etag) {
-            *response.status_mut() = StatusCode::NOT_MODIFIED;
-        } else {
-            *response.body_mut() = Body::from(body.clone());
-            let headers = response.headers_mut();
-            headers.insert(
-                header::CONTENT_TYPE,
-                const { HeaderValue::from_static("application/json") },
-            );
-            headers.insert(SIGNATURE, self.signature.clone());
-            if encoding != Encoding::Identity {
-                headers.insert(header::CONTENT_ENCODING, HeaderValue::from_static(encoding.name()));
-            }
-        }
-        let headers = response.headers_mut();
-        headers.insert(header::ETAG, etag.clone());
-        headers.insert(
-            header::VARY,
-            const { HeaderValue::from_static("Authorization, Accept-Encoding") },
-        );
-        headers.insert(header::CACHE_CONTROL, self.caching(request, now));
-        response
+    pub fn etag(&self, encoding: Encoding) -> &HeaderValue {
+        &self.etags[encoding as usize]
     }
 
     pub fn is_held_by(&self, request: &HeaderMap) -> bool {
-        matches_etag(request, &self.forms[Encoding::accepted_by(request) as usize].etag)
+        signed::matches_etag(request, self.etag(Encoding::accepted_by(request)))
     }
 
-    /// A second at most and never past the span's end, so that no cache hides a change for long.
-    /// Always private: a shared cache that ignores `Vary` would hand the snapshot to anyone. The
-    /// manual's nginx cache, which heeds `Vary`, looks for the very text of the second case.
-    fn caching(&self, request: &HeaderMap, now: Instant) -> HeaderValue {
-        if !request.contains_key(header::AUTHORIZATION) {
-            // Signed in by cookie, which `Vary` does not cover.
-            const { HeaderValue::from_static("no-store") }
-        } else if self.valid.end - now >= TimeDelta::seconds(2) {
-            // nginx counts in whole seconds, and so keeps an answer for nearly two.
-            const { HeaderValue::from_static("private, max-age=1") }
-        } else {
-            const { HeaderValue::from_static("private, max-age=0") }
-        }
+    /// A difference, if `request` takes one from a snapshot that is known here, and otherwise the
+    /// whole in `encoding`.
+    pub fn form_for(&self, request: &HeaderMap, encoding: Encoding) -> Form {
+        let dictionary = difference::dictionary_of(request).and_then(|hash| self.dictionary(hash));
+        let usable =
+            dictionary.filter(|known| difference::fits_the_window(known.length, self.text.length));
+        usable.map_or(Form::Whole(encoding), |known| Form::Difference(known.digest))
     }
-}
 
-fn matches_etag(request: &HeaderMap, etag: &HeaderValue) -> bool {
-    let lists = request.get_all(header::IF_NONE_MATCH).into_iter();
-    let mut tags = lists.flat_map(|list| list.as_bytes().split(|byte| *byte == b','));
-    tags.any(|tag| {
-        let tag = tag.trim_ascii();
-        tag == b"*" || tag.strip_prefix(b"W/").unwrap_or(tag) == etag.as_bytes()
-    })
+    pub fn is_streamed(&self, form: Form) -> bool {
+        form == Form::Whole(Encoding::Identity) && self.text.length > LONGEST_TEXT_KEPT
+    }
+
+    /// The body, if it has been made.
+    pub fn body(&self, form: Form) -> Option<Bytes> {
+        self.bodies().iter().find(|(made, _)| *made == form).map(|(_, body)| body.clone())
+    }
+
+    /// Makes and keeps the body of a form that [`Self::form_for`] gave.
+    pub fn make_body(&self, form: Form) -> Bytes {
+        let json = self.text.compiled.to_json();
+        let body = match form {
+            Form::Whole(encoding) => encoding.applied_to(json.as_bytes()),
+            Form::Difference(hash) => {
+                let dictionary = self.dictionary(hash).expect("the form names a known dictionary");
+                difference::encode(dictionary.compiled.to_json().as_bytes(), hash, json.as_bytes())
+            }
+        };
+        // A compressor leaves its buffer as large as its input.
+        let body = Bytes::from(body.into_boxed_slice());
+        self.bodies().push((form, body.clone()));
+        body
+    }
+
+    /// Gives how many bytes that freed.
+    pub fn drop_bodies(&self) -> usize {
+        self.bodies().drain(..).map(|(_, body)| body.len()).sum()
+    }
+
+    /// About how many bytes of memory this takes. Snapshots that have a part in common share its weight.
+    pub fn weight(&self) -> usize {
+        let texts = self
+            .dictionaries()
+            .map(|text| text.compiled.weight() / Arc::strong_count(&text.compiled));
+        texts.sum::<usize>() + self.bodies().iter().map(|(_, body)| body.len()).sum::<usize>()
+    }
+
+    fn dictionaries(&self) -> impl Iterator<Item = &Text> {
+        std::iter::once(&self.text).chain(&self.earlier)
+    }
+
+    fn dictionary(&self, hash: Digest) -> Option<&Text> {
+        self.dictionaries().find(|text| text.digest == hash)
+    }
+
+    fn bodies(&self) -> MutexGuard<'_, Vec<(Form, Bytes)>> {
+        self.bodies.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

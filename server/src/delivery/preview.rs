@@ -9,12 +9,13 @@ use decisions::Context;
 use events::{ChangeId, EnvironmentId};
 use manifests::time::{Instant, Moment};
 use manifests::{Viewpoint, checks};
-use projections::{Environment, compile};
+use projections::{Compiled, Environment};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sqlx::PgPool;
 use tokio::task::block_in_place;
 
+use super::feed::Edition;
 use super::require_known_audience;
 use crate::http::{Past, Result, Staff, known_at};
 
@@ -34,16 +35,18 @@ impl Preview {
         self.at.is_some() || self.as_of.is_some() || self.change.is_some()
     }
 
-    pub async fn respond(
+    pub(super) async fn respond(
         &self,
         db: &PgPool,
         staff: &Staff,
         present: &Environment,
-        viewpoint: &Viewpoint,
+        Edition { viewpoint, language }: &Edition,
     ) -> Result<Response> {
         let past = self.as_of.map(Past::as_of);
         let (environment, at) = self.setting(past, db, staff, &present.id, viewpoint).await?;
-        let body = block_in_place(|| compile(&environment, at, viewpoint).to_json());
+        let body = block_in_place(|| {
+            Compiled::alone(&environment, at, viewpoint, language.as_ref()).to_json()
+        });
         let headers =
             [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
         Ok((headers, body).into_response())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use axum::Json;
-use axum::extract::{RawQuery, State};
+use axum::extract::{RawQuery, Request, State};
 use axum::http::{HeaderMap, HeaderName};
 use axum::response::Response;
 use manifests::schema;
@@ -77,6 +77,7 @@ impl<T> Describe for State<T> {}
 impl<T> Describe for Path<T> {}
 impl Describe for HeaderMap {}
 impl Describe for RawQuery {}
+impl Describe for Request {}
 
 impl Describe for Response {}
 impl Describe for String {}
