@@ -31,7 +31,8 @@ impl Repair {
     pub async fn begin(db: &mut PgConnection) -> Result<Self> {
         const SCRIPT: &str = concat!(
             include_str!("schema.sql"),
-            "CREATE TEMPORARY TABLE due_keys (table_name text, key text) ON COMMIT DROP"
+            "CREATE TEMPORARY TABLE due_keys (table_name text, key text) ON COMMIT DROP;",
+            "CREATE TEMPORARY TABLE suspects (table_name text, place tid) ON COMMIT DROP"
         );
         sqlx::raw_sql(SCRIPT).execute(db).await?;
         Ok(Self { pending: PendingRows::default() })
@@ -45,16 +46,31 @@ impl Repair {
         Ok(())
     }
 
-    /// Deletes the rows that no event gave. The caller holds the log's head, and has added every event.
-    pub async fn finish(mut self, db: &mut PgConnection) -> Result<()> {
-        put(db, &CHANGES, &self.pending.take()).await?;
+    /// Notes the rows that no event has given so far. This scan of every table is the slow part of
+    /// deleting them, and needs no lock.
+    pub async fn find_suspects(&self, db: &mut PgConnection) -> Result<()> {
         // Without statistics, Postgres may plan to scan the keys once for each row.
         sqlx::raw_sql("ANALYZE due_keys").execute(&mut *db).await?;
         for Table { name, key, .. } in TABLES {
             let sql = format!(
-                "DELETE FROM read.{name} WHERE NOT EXISTS (
-                     SELECT FROM due_keys WHERE table_name = '{name}' AND key = ROW({key})::text
-                 )"
+                "INSERT INTO suspects SELECT '{name}', ctid FROM read.{name} WHERE {}",
+                is_not_due(name, key)
+            );
+            sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut *db).await?;
+        }
+        sqlx::raw_sql("TRUNCATE due_keys").execute(db).await.map(drop)
+    }
+
+    /// Deletes the suspects that no later event gave either. The caller holds the log's head, and has
+    /// added every event.
+    pub async fn finish(mut self, db: &mut PgConnection) -> Result<()> {
+        put(db, &CHANGES, &self.pending.take()).await?;
+        sqlx::raw_sql("ANALYZE due_keys").execute(&mut *db).await?;
+        for Table { name, key, .. } in TABLES {
+            let sql = format!(
+                "DELETE FROM read.{name}
+                 WHERE ctid = ANY(ARRAY(SELECT place FROM suspects WHERE table_name = '{name}')) AND {}",
+                is_not_due(name, key),
             );
             sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut *db).await?;
         }
@@ -68,6 +84,12 @@ impl Repair {
         .await?;
         Ok(())
     }
+}
+
+fn is_not_due(name: &str, key: &str) -> String {
+    format!(
+        "NOT EXISTS (SELECT FROM due_keys WHERE table_name = '{name}' AND key = ROW({key})::text)"
+    )
 }
 
 async fn put(db: &mut PgConnection, table: &Table, rows: &[Value]) -> Result<()> {

@@ -47,26 +47,45 @@ async fn repair(transaction: &mut PgConnection) -> Result<u64> {
     );
     let mut repair = Repair::begin(transaction).await?;
     let mut state = State::default();
-    for step in [Step::Backlog, Step::Meanwhile, Step::Locked] {
-        let head = match step {
-            Step::Backlog | Step::Meanwhile => store::head(&mut *transaction).await?,
-            Step::Locked => store::lock_late(transaction).await?,
-        };
-        while state.size() < head.size {
-            let rows = next_rows(transaction, &mut state, head.size).await?;
-            repair.add(transaction, rows, &state).await?;
-        }
-    }
+    catch_up_nearly(transaction, &mut repair, &mut state).await?;
+    repair.find_suspects(transaction).await?;
+    catch_up_nearly(transaction, &mut repair, &mut state).await?;
+    let head = store::lock_late(transaction).await?;
+    replay_to(head.size, transaction, &mut repair, &mut state).await?;
     repair.finish(transaction).await?;
     Ok(state.size())
 }
 
-/// The passes of a rebuild. Each replays what was appended during the one before, and so is much
-/// shorter.
-enum Step {
-    Backlog,
-    Meanwhile,
-    Locked,
+/// Replays in passes, each of what was appended during the one before, until one is short.
+async fn catch_up_nearly(
+    db: &mut PgConnection,
+    repair: &mut Repair,
+    state: &mut State,
+) -> Result<()> {
+    const MOST_PASSES: usize = 10;
+    const FEW_EVENTS: u64 = 100;
+    for _ in 0..MOST_PASSES {
+        let size = store::head(&mut *db).await?.size;
+        let is_short = size <= state.size() + FEW_EVENTS;
+        replay_to(size, db, repair, state).await?;
+        if is_short {
+            break;
+        }
+    }
+    Ok(())
+}
+
+async fn replay_to(
+    size: u64,
+    db: &mut PgConnection,
+    repair: &mut Repair,
+    state: &mut State,
+) -> Result<()> {
+    while state.size() < size {
+        let rows = next_rows(db, state, size).await?;
+        repair.add(db, rows, state).await?;
+    }
+    Ok(())
 }
 
 /// How the read models differ from what the log gives, and how many events that is. It reads one
