@@ -33,13 +33,18 @@ mod tests {
     use events::{Actor, ChangeAction, Command};
 
     use crate::testing::{ADMIN, EDITOR, FIRST, Log, putting};
-    use crate::{Context, Refusal};
+    use crate::{Context, Refusal, Work};
 
     #[test]
     fn a_scheduled_change_is_blocked_once_its_publisher_has_lost_the_role() {
         let blocked = |log: &Log| {
-            let cx =
-                Context { state: &log.state, actor: Actor::System, now: log.now, zones: log.zones };
+            let cx = Context {
+                state: &log.state,
+                actor: Actor::System,
+                now: log.now,
+                zones: log.zones,
+                work: Work::Whole,
+            };
             let (change, environment) = cx.open_change(FIRST, Permission::Read).unwrap();
             cx.assess(change, environment).blocked
         };

@@ -9,7 +9,7 @@ use manifests::time::tzdb::ZoneSource;
 use manifests::{Catalogue, Edit, Id};
 use projections::{Change, Environment, State};
 
-use crate::Refusal;
+use crate::{Refusal, Work};
 
 /// All that a decision may look at.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub struct Context<'a> {
     /// The time that the events will have.
     pub now: Instant,
     pub zones: ZoneSource,
+    pub work: Work<'a>,
 }
 
 impl<'a> Context<'a> {

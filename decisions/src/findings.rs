@@ -1,7 +1,7 @@
 //! What counts against a change.
 
 use events::ChangeId;
-use manifests::{Edit, Finding, Manifest, Ref, Severity, checks};
+use manifests::{Edit, Finding, Manifest, Ref, Severity};
 use projections::{Change, Environment};
 
 use crate::{Context, Refusal, artwork, freezes};
@@ -13,11 +13,21 @@ impl Context<'_> {
             .appointment
             .as_ref()
             .map_or(self.now, |appointment| appointment.at.max(self.now));
-        Context { now, ..self }.findings(change, environment)
+        let cx = Context { now, ..self };
+        // Only a decision in the writer goes without what is not noted.
+        let checked = cx
+            .checked(change, environment)
+            .unwrap_or_else(|_| cx.check(&change.content.edit, environment));
+        cx.with_freezes_and_artwork(checked, change, environment)
     }
 
-    fn findings(self, change: &Change, environment: &Environment) -> Vec<Finding> {
-        let mut findings = self.findings_of(&change.content.edit, environment);
+    fn with_freezes_and_artwork(
+        self,
+        mut findings: Vec<Finding>,
+        change: &Change,
+        environment: &Environment,
+    ) -> Vec<Finding> {
+        findings.extend(artwork::missing(self, environment, &change.content.edit));
         findings.extend(freezes::in_force(environment, self.now));
         findings.sort_by_key(|finding| finding.severity);
         findings
@@ -33,19 +43,11 @@ impl Context<'_> {
     ) -> Result<Vec<Finding>, Refusal> {
         let change = change.map(|id| self.change_in(environment, id)).transpose()?;
         let earlier = change.map_or_else(Edit::default, |change| change.content.edit.clone());
-        Ok(self
-            .findings_of(&earlier.amended(&environment.catalogue, put, remove, &[]), environment))
-    }
-
-    /// What counts against `edit` in `environment`, worst first.
-    fn findings_of(self, edit: &Edit, environment: &Environment) -> Vec<Finding> {
-        let before = &environment.catalogue;
-        let edit = environment.catalogue.pin_zones(edit, self.zones);
-        let mut findings = checks::findings(before, &edit, self.now);
-        findings.extend(checks::outdated_zones(before, &edit, self.zones, self.now));
+        let edit = earlier.amended(&environment.catalogue, put, remove, &[]);
+        let mut findings = self.check(&edit, environment);
         findings.extend(artwork::missing(self, environment, &edit));
         findings.sort_by_key(|finding| finding.severity);
-        findings
+        Ok(findings)
     }
 
     /// The change's findings, or a refusal if one of them is an error.
@@ -54,7 +56,8 @@ impl Context<'_> {
         change: &Change,
         environment: &Environment,
     ) -> Result<Vec<Finding>, Refusal> {
-        let findings = self.findings(change, environment);
+        let checked = self.checked(change, environment)?;
+        let findings = self.with_freezes_and_artwork(checked, change, environment);
         let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
         if has_errors { Err(Refusal::Errors(findings)) } else { Ok(findings) }
     }

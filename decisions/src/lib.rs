@@ -15,6 +15,7 @@ mod drives;
 mod findings;
 mod freezes;
 mod games;
+mod groundwork;
 mod groups;
 mod log;
 mod people;
@@ -29,6 +30,7 @@ mod webhooks;
 
 pub use assessment::Assessment;
 pub use context::Context;
+pub use groundwork::{Basis, Cost, FINDINGS_LAST, Groundwork, Work};
 pub use people::{RELINK_WITHIN, may_invite_again, require_administrator};
 pub use refusal::Refusal;
 pub use tokens::manages;
@@ -85,7 +87,7 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::EraseArtwork { game, hash } => artwork::erase(cx, game, *hash),
         Command::AddWebhook(subscription) => webhooks::add(cx, subscription),
         Command::RemoveWebhook(webhook) => webhooks::remove(cx, *webhook),
-        Command::PublishIfDue(change) => Ok(schedules::publish_if_due(cx, *change)),
+        Command::PublishIfDue(change) => schedules::publish_if_due(cx, *change),
         Command::LapseApprovals => Ok(approvals::lapse(cx)),
         Command::SuspendIfDue { change, reason } => {
             Ok(schedules::suspend_if_due(cx, *change, reason))

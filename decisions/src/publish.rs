@@ -31,18 +31,19 @@ pub fn publish(
         }))
         .collect();
 
-    let released = environment.released(&edit, cx.state.size() + events.len() as u64);
+    let next = cx.next_release(change, environment, &edit)?;
+    let position = cx.state.size() + events.len() as u64;
     let closing = ReleasePublished {
         environment: id(),
-        release: released.release,
+        release: next.environment.release,
         change: change.id,
         accepted,
-        snapshot_digest: released.snapshot_digest(cx.now),
+        snapshot_digest: next.snapshot_digest(position),
     };
     events.push(closing.into());
     let lower = change.content.approvals.filter(|approvals| *approvals < environment.approvals);
     events.extend(lower.map(|approvals| ApprovalsSet { environment: id(), approvals }.into()));
-    events.extend(drives::new_terms(cx, &released));
+    events.extend(drives::new_terms(cx, &next.environment));
     Ok(events)
 }
 

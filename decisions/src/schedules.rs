@@ -10,7 +10,7 @@ use manifests::time::Instant;
 use manifests::{Finding, Ref, Severity, checks, counted, listed};
 use projections::{Appointment, Change, Environment};
 
-use crate::{Context, Refusal, approvals, freezes, publish};
+use crate::{Context, Decision, Refusal, approvals, freezes, publish};
 
 /// How many manifests a message names.
 const NAMED: usize = 5;
@@ -38,16 +38,19 @@ pub fn schedule(
 
 /// Publishes a change whose time has come, or suspends it if that is refused. Both outcomes end the
 /// appointment, and this runs at the head of the log, so it happens once.
-pub fn publish_if_due(cx: Context, id: ChangeId) -> Vec<Event> {
+pub fn publish_if_due(cx: Context, id: ChangeId) -> Decision {
     let due =
         cx.open_change(id, Permission::Publish).ok().filter(|(change, _)| change.is_due(cx.now));
-    let Some((change, environment)) = due else { return Vec::new() };
-    let Some(appointment) = &change.appointment else { return Vec::new() };
+    let Some((change, environment)) = due else { return Ok(Vec::new()) };
+    let Some(appointment) = &change.appointment else { return Ok(Vec::new()) };
     let published = require_its_publisher(cx, change, appointment)
         .and_then(|()| publish::publish(cx, change, environment, &appointment.accepted));
-    published.unwrap_or_else(|refusal| {
-        vec![ChangeSuspended { change: id, reason: as_a_reason(&refusal, environment) }.into()]
-    })
+    match published {
+        Ok(_) | Err(Refusal::Outdated) => published,
+        Err(refusal) => Ok(vec![
+            ChangeSuspended { change: id, reason: as_a_reason(&refusal, environment) }.into(),
+        ]),
+    }
 }
 
 pub fn suspend_if_due(cx: Context, id: ChangeId, reason: &str) -> Vec<Event> {

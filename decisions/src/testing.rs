@@ -11,7 +11,7 @@ use manifests::{Manifest, read};
 use projections::State;
 use serde_json::json;
 
-use crate::{Context, Refusal, decide};
+use crate::{Context, Refusal, Work, decide};
 
 pub const ADMIN: UserId = UserId(1);
 pub const EDITOR: UserId = UserId(2);
@@ -49,8 +49,10 @@ impl Log {
     /// Decides `command`, folds its events, and gives their types.
     pub fn run_as(&mut self, actor: Actor, command: &Command) -> Result<Vec<String>, Refusal> {
         let now = self.state.next_time(self.now);
-        let events =
-            decide(Context { state: &self.state, actor, now, zones: self.zones }, command)?;
+        let events = decide(
+            Context { state: &self.state, actor, now, zones: self.zones, work: Work::Whole },
+            command,
+        )?;
         for event in &events {
             self.append(actor, event);
         }

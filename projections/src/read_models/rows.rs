@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use api::ReleaseView;
 use events::event::ReleasePublished;
 use events::{ChangeId, Entry, Event, Recorded};
+use manifests::{Id, Manifest, Ref};
+use serde::Serialize;
 use serde_json::{Value, json};
 use sqlx::types::Json;
 use sqlx::{PgConnection, Result};
@@ -19,9 +21,19 @@ pub struct Rows {
     /// Only the last row of each change is kept, because one statement cannot write a row twice.
     pub(super) changes: BTreeMap<ChangeId, Value>,
     pub(super) releases: Vec<Value>,
-    pub(super) versions: Vec<Value>,
+    pub(super) versions: Vec<VersionRow>,
     pub(super) index: Vec<IndexRow>,
     pub(super) subtrees: Vec<Value>,
+}
+
+/// It shares its manifest, so that noting a large release copies none.
+#[derive(Debug, Serialize)]
+pub(super) struct VersionRow {
+    game: Id,
+    environment: Id,
+    r#ref: Ref,
+    release: u32,
+    manifest: Option<Manifest>,
 }
 
 impl Rows {
@@ -90,14 +102,12 @@ impl Rows {
         let staged =
             before.environments.get(&event.environment).map(|environment| &environment.staged);
         self.versions.extend(staged.into_iter().flat_map(|edit| edit.entries()).map(
-            |(reference, manifest)| {
-                json!({
-                    "game": game,
-                    "environment": environment,
-                    "ref": reference,
-                    "release": event.release,
-                    "manifest": manifest,
-                })
+            |(reference, manifest)| VersionRow {
+                game: game.clone(),
+                environment: environment.clone(),
+                r#ref: reference.clone(),
+                release: event.release,
+                manifest: manifest.cloned(),
             },
         ));
     }
@@ -108,6 +118,19 @@ impl Rows {
         self.versions.extend(later.versions);
         self.index.extend(later.index);
         self.subtrees.extend(later.subtrees);
+    }
+
+    /// Takes rows that can be written by themselves, with at most `most` of each table that a release
+    /// adds many to. None once there are no more.
+    pub fn take_slice(&mut self, most: usize) -> Option<Self> {
+        // Every event has a row in the index, so the other tables have none left when these two are empty.
+        if self.index.is_empty() && self.versions.is_empty() {
+            return None;
+        }
+        let mut slice = std::mem::take(self);
+        self.index = slice.index.split_off(most.min(slice.index.len()));
+        self.versions = slice.versions.split_off(most.min(slice.versions.len()));
+        Some(slice)
     }
 
     /// Writes all the rows. The statement names its columns, so that a column which an analyst has

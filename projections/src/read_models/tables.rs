@@ -91,7 +91,7 @@ impl PendingRows {
         let mut settled = vec![
             (CHANGES, closed.map(|(_, row)| row).collect()),
             (RELEASES, rows.releases),
-            (VERSIONS, rows.versions),
+            (VERSIONS, rows.versions.iter().map(|row| json!(row)).collect()),
             (INDEX, rows.index.iter().map(|row| json!(row)).collect()),
             (SUBTREES, rows.subtrees),
         ];

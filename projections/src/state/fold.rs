@@ -41,8 +41,20 @@ impl State {
 
     /// Wraps `event` as the next record of this log.
     pub fn seal(&self, event: &Event, actor: Actor, now: Instant, salt: Hash) -> Record {
+        self.seal_encoded(event, event.encode(), actor, now, salt)
+    }
+
+    /// The same, for an event that has been encoded ahead as `data`.
+    pub fn seal_encoded(
+        &self,
+        event: &Event,
+        data: String,
+        actor: Actor,
+        now: Instant,
+        salt: Hash,
+    ) -> Record {
         let StreamPosition { stream, version } = self.streams.next_position(event, self.size());
-        Record::seal(event.encode(), salt, |data_hash| Entry {
+        Record::seal(data, salt, |data_hash| Entry {
             position: self.size(),
             time: self.next_time(now),
             stream,

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use decisions::Context;
+use decisions::{Context, Work};
 use events::event::Freeze;
 use events::{Actor, ChangeId, Command, FreezeId};
 use manifests::time::{Instant, tzdb};
@@ -54,7 +54,13 @@ pub async fn run(writer: Writer) {
 
 /// A command for each scheduled change whose reason for being blocked differs from the log's.
 fn notes_to_record(state: &State, checked: &mut HashMap<ChangeId, Checked>) -> Vec<Command> {
-    let cx = Context { state, actor: Actor::System, now: clock::now(), zones: tzdb::rules };
+    let cx = Context {
+        state,
+        actor: Actor::System,
+        now: clock::now(),
+        zones: tzdb::rules,
+        work: Work::Whole,
+    };
     let mut earlier = std::mem::take(checked);
     let notes = state.changes.values().filter_map(|change| {
         let at = change

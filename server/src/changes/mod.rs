@@ -13,11 +13,13 @@ mod effects;
 mod freezes;
 mod proposals;
 mod reading;
+mod remembered;
+pub mod steps;
 mod timed;
 mod transfers;
 mod workflow;
 
-pub use answers::{Opened, change_after};
+pub use answers::Opened;
 pub use reading::unless_published;
 
 pub fn routes() -> Table {

@@ -58,7 +58,11 @@ async fn list(
     Ok(Json(filter.paging.page(changes, |change| change.id)))
 }
 
-async fn read(State(db): Db, staff: Staff, Path(id): Path<ChangeId>) -> Result<Changed> {
+async fn read(
+    State(db): Db,
+    staff: Staff,
+    Path(id): Path<ChangeId>,
+) -> Result<Changed<ChangeView>> {
     let view = match staff.context().open_change(id, Permission::Read) {
         Ok((change, environment)) => {
             block_in_place(|| answers::view(staff.context(), change, environment))

@@ -10,7 +10,8 @@ use manifests::{Catalogue, Edit};
 use projections::{Environment, read_models};
 use sqlx::PgPool;
 
-use super::answers::{Opened, change_after};
+use super::answers::Opened;
+use super::steps;
 use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, REFS, Result, Scope, Table, UpTo};
 
 pub fn routes() -> Table {
@@ -53,12 +54,16 @@ async fn catalogue_at(db: &PgPool, environment: &Environment, release: u32) -> R
 }
 
 /// Opens a change that brings content from another environment.
-async fn promote(Path(path): Path<EnvironmentPath>, UpTo(mut write): UpTo<REFS>) -> Result<Opened> {
+async fn promote(
+    State(db): Db,
+    Path(path): Path<EnvironmentPath>,
+    UpTo(mut write): UpTo<REFS>,
+) -> Result<Opened> {
     let environment = EnvironmentId::from(path);
     write.authorise(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
     let Promotion { from, refs } = write.json()?;
     let command = Command::Promote { environment, from, refs };
-    Ok(Opened(write.execute_and_answer(command, change_after).await?))
+    Ok(Opened(steps::take(&db, &write, command).await?))
 }
 
 /// Opens a change that returns to an earlier release. Zone rules stay as they are pinned now.
@@ -94,5 +99,5 @@ async fn roll_back(
     let Edit { put, remove, .. } = edit;
     let proposal = Proposal { title, put, remove, bases, standalone: true, ..Proposal::default() };
     let command = Command::OpenChange { environment: id, proposal };
-    Ok(Opened(write.execute_and_answer(command, change_after).await?))
+    Ok(Opened(steps::take(&db, &write, command).await?))
 }

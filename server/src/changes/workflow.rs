@@ -11,9 +11,9 @@ use manifests::time::Moment;
 use projections::read_models;
 use sqlx::PgPool;
 
-use super::answers::{Changed, Commented, Opened, change_after};
-use super::proposals;
+use super::answers::{Changed, Commented, Opened};
 use super::reading::recorded;
+use super::{proposals, steps};
 use crate::http::{
     ApiError, Db, EnvironmentPath, LARGE, Nothing, Path, Result, Table, UpTo, Write,
 };
@@ -58,11 +58,15 @@ pub fn routes() -> Table {
 }
 
 /// Opens a change. A malformed manifest is refused; one that breaks a rule is saved with findings.
-async fn open(Path(path): Path<EnvironmentPath>, UpTo(mut write): UpTo<LARGE>) -> Result<Opened> {
+async fn open(
+    State(db): Db,
+    Path(path): Path<EnvironmentPath>,
+    UpTo(mut write): UpTo<LARGE>,
+) -> Result<Opened> {
     let environment = EnvironmentId::from(path);
     write.authorise(|cx| cx.environment(&environment, Permission::Edit).map(drop)).await?;
     let command = Command::OpenChange { environment, proposal: proposals::whole(&write)? };
-    Ok(Opened(write.execute_and_answer(command, change_after).await?))
+    Ok(Opened(steps::take(&db, &write, command).await?))
 }
 
 /// Replaces a change's content. It returns to draft, up to date and with no approvals.
@@ -135,7 +139,7 @@ async fn reopen(State(db): Db, Path(id): Path<ChangeId>, mut write: Write) -> Re
     write.authorise(may_see).await.map_err(|_| Refusal::NotOpen(id))?;
     let Nothing {} = write.json()?;
     let command = Command::ReopenChange { change: id, content };
-    Ok(Changed(write.execute_and_answer(command, change_after).await?))
+    Ok(Changed(steps::take(&db, &write, command).await?))
 }
 
 async fn comment(State(db): Db, Path(id): Path<ChangeId>, write: Write) -> Result<Commented> {
@@ -177,8 +181,8 @@ pub(super) async fn act(
         Err(refusal) => return Err(refusal.into()),
     }
     let command = Command::OnChange { change: id, action: action(&write)? };
-    match write.execute_and_answer(command, change_after).await {
-        Ok(reply) => Ok(Changed(reply)),
+    match steps::execute(&write, command).await {
+        Ok(reply) => Ok(Changed(steps::answer(db, &write, reply).await?)),
         Err(Failure::Refused(Refusal::NotOpen(_))) => {
             let closed = recorded(db, &write.staff, id).await?.summary;
             write.staff.context().environment(&closed.environment_id(), permission)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
-use decisions::{Context, Refusal};
+use decisions::{Context, Refusal, Work};
 use events::access::Permission;
 use events::event::Bearer;
 use events::{Actor, EnvironmentId, TokenId, UserId};
@@ -56,7 +56,13 @@ impl Caller {
 impl Staff {
     pub fn context(&self) -> Context<'_> {
         let actor = Actor::User(self.user);
-        Context { state: &self.state, actor, now: clock::now(), zones: tzdb::rules }
+        Context {
+            state: &self.state,
+            actor,
+            now: clock::now(),
+            zones: tzdb::rules,
+            work: Work::Whole,
+        }
     }
 }
 

@@ -121,6 +121,7 @@ impl From<Refusal> for ApiError {
             Refusal::NotOpenHere(..) => return Self::invalid("/change", refusal.to_string()),
             Refusal::Invalid { path, why } => return Self::invalid(path, *why),
             Refusal::Revoked => return Self::unauthenticated(refusal.to_string()),
+            Refusal::Outdated => return Self::unavailable(refusal.to_string()),
             Refusal::NoDifference(_) => (Status::UNPROCESSABLE_ENTITY, "no-difference"),
             Refusal::Forbidden { .. } | Refusal::LacksCapacity(_) | Refusal::NoMappedGroup => {
                 (Status::FORBIDDEN, "forbidden")

@@ -1,12 +1,14 @@
 //! A request that leads to a command.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, OriginalUri, Request};
+use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use decisions::{Context, Refusal};
-use events::store::{self, Key};
+use events::store::{self, Answered, Key};
 use events::{Actor, Command};
 use manifests::Digest;
 use projections::State;
@@ -24,11 +26,16 @@ use crate::log::{Failure, Outcome, Reply, WriteRequest};
 /// is never large.
 static LARGE_BODIES: Semaphore = Semaphore::const_new(2);
 
+/// A command has been committed by the time that its answer is stored, so its caller waits no longer for that.
+const LONGEST_KEEPING: Duration = Duration::from_secs(2);
+
 /// Who is writing, what they sent, and their `Idempotency-Key`. The body is read only once the
 /// caller is known, and may be [`SMALL`]. A route that takes more asks for [`UpTo`] or [`Streamed`].
 pub struct Write {
     pub staff: Staff,
     pub body: Bytes,
+    /// Whether the request has `Prefer: return=minimal` (RFC 7240).
+    pub prefers_minimal: bool,
     common: Arc<Common>,
     /// The key, and the digest of the method, the address and the body that it is good for.
     idempotency: Option<(Key, Digest)>,
@@ -57,7 +64,16 @@ impl Write {
         let idempotency =
             key.transpose()?.map(|key| (Key { actor: Actor::User(staff.user), key }, target));
         let common = common.clone();
-        Ok(Self { staff, body: Bytes::new(), common, idempotency, token, turn: None })
+        let prefers_minimal = prefers_minimal(&parts.headers);
+        Ok(Self {
+            staff,
+            body: Bytes::new(),
+            prefers_minimal,
+            common,
+            idempotency,
+            token,
+            turn: None,
+        })
     }
 
     /// Makes the `Idempotency-Key` good only for the body with this digest.
@@ -119,6 +135,20 @@ impl Write {
         Ok(!store::answers(&mut db, &[key]).await?.is_empty())
     }
 
+    /// Stores `answer` for the `Idempotency-Key`, in place of what the writer stored. If that fails,
+    /// a repeat finds the writer's.
+    pub async fn keep_answer(&self, answer: &impl Serialize) {
+        let Some((key, request)) = self.idempotency.clone() else { return };
+        let answer = block_in_place(|| serde_json::to_string(answer))
+            .expect("the API's types have string keys");
+        let answers = [(key, Answered { request, answer })].into();
+        let keep =
+            async { store::keep_answers(&mut *self.common.db.acquire().await?, &answers).await };
+        if !matches!(tokio::time::timeout(LONGEST_KEEPING, keep).await, Ok(Ok(()))) {
+            tracing::debug!("could not store a whole answer");
+        }
+    }
+
     /// Returns once the command's events are durable.
     pub async fn execute(&self, command: Command) -> Result<(), Failure> {
         self.common.writer.execute(self.request(command)).await
@@ -159,6 +189,13 @@ impl Write {
         write.bind_key_to(Digest::of(&write.body));
         Ok(write)
     }
+}
+
+fn prefers_minimal(headers: &HeaderMap) -> bool {
+    let lists = headers.get_all("prefer").into_iter().filter_map(|list| list.to_str().ok());
+    let mut preferences = lists.flat_map(|list| list.split([',', ';']));
+    preferences
+        .any(|preference| preference.replace([' ', '"'], "").eq_ignore_ascii_case("return=minimal"))
 }
 
 impl<F: Send + Sync> FromRequest<RouteState<F>> for Write {

@@ -14,7 +14,7 @@ use projections::Change;
 use tokio::task::block_in_place;
 
 use super::{FILE_READERS, memory, question_as_finding};
-use crate::changes::{Opened, change_after};
+use crate::changes::{Opened, steps};
 use crate::clock;
 use crate::http::operation::{Describe, Operation};
 use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, Result, Table, UpTo, to_json};
@@ -103,7 +103,7 @@ async fn import(
     let title = format!("Import {}", options.filename.as_deref().unwrap_or("a file"));
     let proposal = Proposal { title, put, ..Proposal::default() };
     let command = Command::OpenChange { environment: environment.clone(), proposal };
-    let reply = write.execute_and_answer(command, change_after).await?;
+    let reply = steps::whole(&db, &write, steps::execute(&write, command).await?).await?;
     let gone = import.gone_rows(published);
     let Import { rejected, notes, .. } = import;
     // Only the change is stored for a repeat. The rest comes from reading the file again.

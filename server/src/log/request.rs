@@ -81,6 +81,14 @@ impl<A> Reply<A> {
         self
     }
 
+    /// Turns a first answer into another type with the same JSON.
+    pub fn map<B>(self, convert: impl FnOnce(A) -> B) -> Reply<B> {
+        match self {
+            Self::First(answer) => Reply::First(convert(answer)),
+            Self::Repeated(stored) => Reply::Repeated(stored),
+        }
+    }
+
     /// The answer itself, for a small type that every version has stored alike.
     pub fn decoded(self) -> Option<A>
     where

@@ -27,6 +27,13 @@ pub struct Tracker {
     pub published: watch::Sender<Published>,
     pub copy: SharedCopy,
     pub role: NodeRole,
+    pub turns: tokio::sync::Mutex<()>,
+}
+
+/// Leave to move the state forward. A writer takes it only once it holds the head, when there is
+/// nothing new to follow, so the node goes on following while its writer waits.
+pub struct Turn<'a> {
+    _held: tokio::sync::MutexGuard<'a, ()>,
 }
 
 /// The state, and whether this node can still follow the log.
@@ -57,23 +64,39 @@ pub struct Halt {
 }
 
 impl Tracker {
-    /// Folds what other nodes have appended. It takes no lock.
+    pub async fn turn(&self) -> Turn<'_> {
+        Turn { _held: self.turns.lock().await }
+    }
+
+    /// How many events this node has read.
+    pub fn size(&self) -> u64 {
+        self.published.borrow().state.size()
+    }
+
+    /// Folds what other nodes have appended. It takes no lock in Postgres.
     pub async fn follow(&self, pool: &PgPool) -> Result<(), Failure> {
         let mut db = Lease::of(pool).await.map_err(Failure::of_postgres)?;
+        // The head is read within the turn, or it could be older than the state.
+        let turn = self.turn().await;
         let head = in_time(store::head(&mut *db)).await.map_err(Failure::of_postgres)?;
         let halt = self.published.borrow().halt.clone();
         if let Some(halt) = halt.filter(|halt| head.epoch <= halt.epoch || head.awaits_acceptance) {
             db.give_back();
             return Err(Failure::Unavailable(halt.why.to_string()));
         }
-        let state = self.catch_up(&mut db, head).await?;
+        let state = self.catch_up(&turn, &mut db, head).await?;
         // The copy falls behind while the disk is full, and catches up here once there is room.
         self.fill_copy(&mut db, state.size()).await?;
         db.give_back();
         Ok(())
     }
 
-    pub async fn catch_up(&self, db: &mut PgConnection, head: Head) -> Result<Arc<State>, Failure> {
+    pub async fn catch_up(
+        &self,
+        _: &Turn<'_>,
+        db: &mut PgConnection,
+        head: Head,
+    ) -> Result<Arc<State>, Failure> {
         let known = self.published.borrow().state.clone();
         if head.awaits_acceptance && known.size() > 0 {
             return Err(self.halt(known, head, AWAITS_ACCEPTANCE));
@@ -124,7 +147,7 @@ impl Tracker {
     }
 
     /// Publishes `state` after a commit of this node. `records` are its last events, now durable.
-    pub fn committed(&self, state: State, records: Vec<Record>) {
+    pub fn committed(&self, _: Turn, state: State, records: Vec<Record>) {
         self.copy.lock().extend(state.size() - records.len() as u64, records, state.size());
         self.published.send_modify(|published| published.state = state.into());
     }

@@ -4,17 +4,30 @@
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use decisions::{Context, Refusal, decide};
+use decisions::{Context, Refusal, Work, decide};
 use events::store::{self, Answered, Key};
-use events::{Hash, Record};
+use events::{Hash, Record, Recorded, Tree};
 use manifests::time::{Instant, tzdb};
 use projections::State;
 use projections::read_models::Rows;
 use sqlx::PgConnection;
 
 use super::job::{Answer, Job, Verdict};
+use super::rehearsal::Encoded;
+use super::right_of_way;
 use crate::log::{Failure, Outcome, Reply, SideRow, SideRows};
 use crate::secret::random_bytes;
+
+/// The most events, or rows of one read model, that are written in one statement.
+const SLICE: usize = 500;
+
+/// Whether a batch was written whole.
+#[derive(PartialEq)]
+pub enum Writing {
+    Done,
+    /// A stop is waiting, so the transaction is to be rolled back.
+    GaveWay,
+}
 
 pub struct Batch {
     pub state: State,
@@ -22,6 +35,8 @@ pub struct Batch {
     now: Instant,
     /// The state's epoch before the batch. Accepting a restore begins the next.
     first_epoch: u32,
+    /// The tree before the batch.
+    first_tree: Tree,
     read_model_rows: Rows,
     hook: &'static dyn SideRows,
     side_rows: Vec<Box<dyn SideRow>>,
@@ -40,6 +55,7 @@ impl Batch {
         Self {
             now: state.next_time(now),
             first_epoch: state.epoch,
+            first_tree: state.tree.clone(),
             state,
             records: Vec::new(),
             read_model_rows: Rows::default(),
@@ -73,25 +89,32 @@ impl Batch {
         Ok(Reply::First(answer))
     }
 
-    fn carry_out(&mut self, Job { request, answer }: &Job) -> Result<Answer, Failure> {
+    fn carry_out(&mut self, Job { request, answer, rehearsal }: &Job) -> Result<Answer, Failure> {
         let actor = request.actor;
         let now = self.now;
-        let before = Context { state: &self.state, actor, now, zones: tzdb::rules };
+        let work = rehearsal
+            .as_ref()
+            .map_or(Work::Whole, |rehearsal| Work::Reusing(&rehearsal.groundwork));
+        let before = Context { state: &self.state, actor, now, zones: tzdb::rules, work };
         let mut after = self.state.clone();
         let mut records = Vec::new();
         let mut events = Vec::new();
         let mut rows = Rows::default();
-        for event in decide(before, &request.command)? {
-            let record = after.seal(&event, actor, now, Hash(random_bytes()));
-            // Folding what the bytes read back as, and not the event that they came from, means
-            // that nothing is appended that a replay would read differently, or not at all.
-            let recorded = record.open().map_err(internal)?;
+        for (index, event) in decide(before, &request.command)?.into_iter().enumerate() {
+            let rehearsed =
+                rehearsal.as_ref().and_then(|rehearsal| rehearsal.encoding_of(index, &event));
+            let Encoded { data, read_back, .. } =
+                rehearsed.map_or_else(|| Encoded::new(event), Ok).map_err(internal)?;
+            let record = after.seal_encoded(&read_back, data, actor, now, Hash(random_bytes()));
+            let entry = serde_json::from_str(&record.entry).map_err(internal)?;
+            let recorded = Recorded { entry, hash: record.hash, event: read_back };
             rows.note(&after, &recorded);
             after.fold(&recorded).map_err(internal)?;
             records.push(record);
             events.push(recorded);
         }
         let attachment = request.attachment.as_ref();
+        let before = Context { work: Work::Whole, ..before };
         let outcome = Outcome { before, after: &after, events: &events, attachment };
         let answer = answer(&outcome).ok_or_else(|| internal("its events give no answer"))?;
         let side_rows = self.hook.of(&outcome);
@@ -103,10 +126,26 @@ impl Batch {
         Ok(answer)
     }
 
-    pub async fn write(&self, db: &mut PgConnection) -> sqlx::Result<()> {
-        if !self.records.is_empty() {
-            store::append(db, &self.records, &self.state.tree).await?;
-            self.read_model_rows.write(db).await?;
+    /// A large batch is written in slices. If it `may_give_way`, it asks before each whether a stop is waiting.
+    pub async fn write(
+        &mut self,
+        db: &mut PgConnection,
+        may_give_way: bool,
+    ) -> sqlx::Result<Writing> {
+        let asks = may_give_way && self.records.len() > SLICE;
+        let mut tree = self.first_tree.clone();
+        for records in self.records.chunks(SLICE) {
+            if asks && right_of_way::is_claimed(db).await? {
+                return Ok(Writing::GaveWay);
+            }
+            records.iter().for_each(|record| tree.push(record.hash));
+            store::append(db, records, &tree).await?;
+        }
+        while let Some(rows) = self.read_model_rows.take_slice(SLICE) {
+            if asks && right_of_way::is_claimed(db).await? {
+                return Ok(Writing::GaveWay);
+            }
+            rows.write(db).await?;
         }
         if self.state.epoch != self.first_epoch {
             store::begin_epoch(db, self.state.epoch).await?;
@@ -114,7 +153,8 @@ impl Batch {
         for row in &self.side_rows {
             row.write(db).await?;
         }
-        store::keep_answers(db, &self.answers).await
+        store::keep_answers(db, &self.answers).await?;
+        Ok(Writing::Done)
     }
 }
 

@@ -9,16 +9,21 @@ use events::store::{self, Head};
 use projections::State;
 use sqlx::{Connection, PgConnection, Postgres, Transaction};
 
-use super::batch::Batch;
+use super::batch::{Batch, Writing};
 use super::job::{Job, Verdict};
-use super::worker::Worker;
+use super::right_of_way;
+use super::worker::{Lane, Worker};
 use crate::clock;
 use crate::log::Failure;
+use crate::log::tracker::Turn;
 use crate::postgres::{Lease, in_time};
 
-/// Once a batch has been deciding for this long, the other jobs wait for the next. Postgres ends a
-/// holder of the head that is silent for ten seconds, and a crowd of slow jobs must not add up to that.
-const LONGEST_BATCH: Duration = Duration::from_secs(1);
+/// Once a batch has been deciding for this long, the other jobs wait for the next, so that a stop can
+/// come between.
+const LONGEST_BATCH: Duration = Duration::from_millis(20);
+
+/// A node that is further behind than this many events catches up before it holds the head.
+const FAR_BEHIND: u64 = 1000;
 
 /// A job that took this long is taken for the cause if its transaction then fails.
 const SLOW_JOB: Duration = Duration::from_secs(5);
@@ -33,6 +38,10 @@ pub enum CommitFailure {
     RolledBack(sqlx::Error),
     /// It was rolled back because of the job at this index, which would take as long again.
     TooSlow { job: usize },
+    /// Nothing was tried, since catching up would have held the head for long.
+    FarBehind,
+    /// It was rolled back to let a stop go first.
+    GaveWay,
     /// The commit of this many jobs was sent, and its outcome could not be learnt.
     Unanswered { jobs: usize },
 }
@@ -59,27 +68,34 @@ struct Written<'db> {
     transaction: Transaction<'db, Postgres>,
     batch: Batch,
     replies: Replies,
+    turn: Turn<'db>,
 }
 
 impl Worker {
     /// Gives the replies to the first of `jobs`, and to at least one. Refusals wait for the commit
     /// too: they may rest on an earlier job of the same batch.
-    pub async fn commit(&self, jobs: &[&Job]) -> Result<Replies, CommitFailure> {
+    pub async fn commit(
+        &self,
+        jobs: &[&Job],
+        lane: Lane,
+        may_give_way: bool,
+    ) -> Result<Replies, CommitFailure> {
         self.tracker.refuse_if_halted()?;
         let mut db =
             self.unless_silent(Lease::of(&self.pool)).await?.map_err(Failure::of_postgres)?;
-        let Written { transaction, batch, replies } =
-            self.unless_silent(self.write(&mut db, jobs)).await??;
+        let Written { transaction, batch, replies, turn } =
+            self.unless_silent(self.write(&mut db, jobs, lane, may_give_way)).await??;
         let unanswered = CommitFailure::Unanswered { jobs: replies.len() };
         let Some(committed) = self.heartbeat.unless_silent(in_time(transaction.commit())).await
         else {
             return Err(unanswered);
         };
         let Err(error) = committed else {
+            self.tracker.committed(turn, batch.state, batch.records);
             db.give_back();
-            self.tracker.committed(batch.state, batch.records);
             return Ok(replies);
         };
+        drop(turn);
         drop(db);
         let position = batch.state.size() - batch.records.len() as u64;
         let lookup = self.was_committed(position, batch.records.first());
@@ -94,14 +110,24 @@ impl Worker {
     }
 
     async fn write<'db>(
-        &self,
+        &'db self,
         db: &'db mut PgConnection,
         jobs: &[&Job],
+        lane: Lane,
+        may_give_way: bool,
     ) -> Result<Written<'db>, CommitFailure> {
-        let (mut transaction, head) =
-            in_time(store::lock(db)).await.map_err(Failure::of_postgres)?;
+        let locked = match lane {
+            Lane::Stops => in_time(right_of_way::claim(db)).await,
+            Lane::Others => in_time(store::lock(db)).await,
+        };
+        let (mut transaction, head) = locked.map_err(Failure::of_postgres)?;
+        if may_give_way && head.size > self.tracker.size() + FAR_BEHIND {
+            in_time(transaction.rollback()).await?;
+            return Err(CommitFailure::FarBehind);
+        }
         require_a_right_clock(&mut transaction, &head).await?;
-        let state = self.tracker.catch_up(&mut transaction, head).await?;
+        let turn = self.tracker.turn().await;
+        let state = self.tracker.catch_up(&turn, &mut transaction, head).await?;
         let keys: Vec<_> =
             jobs.iter().filter_map(|job| Some(&job.request.idempotency.as_ref()?.0)).collect();
         let answers = in_time(store::answers(&mut transaction, &keys)).await?;
@@ -109,12 +135,19 @@ impl Worker {
         let mut batch = Batch::new(State::clone(&state), clock::now(), self.side_rows, answers);
         let (replies, last_took) = tokio::task::block_in_place(|| decide(&mut batch, jobs));
         let write = async {
-            batch.write(&mut transaction).await?;
+            let writing = batch.write(&mut transaction, may_give_way).await?;
             // A refusal writes nothing, and only the commit would show that Postgres gave up on it.
-            if last_took >= SLOW_JOB { transaction.ping().await } else { Ok(()) }
+            if last_took >= SLOW_JOB {
+                transaction.ping().await?;
+            }
+            Ok(writing)
         };
         match in_time(write).await {
-            Ok(()) => Ok(Written { transaction, batch, replies }),
+            Ok(Writing::Done) => Ok(Written { transaction, batch, replies, turn }),
+            Ok(Writing::GaveWay) => {
+                in_time(transaction.rollback()).await?;
+                Err(CommitFailure::GaveWay)
+            }
             Err(_) if last_took >= SLOW_JOB => {
                 Err(CommitFailure::TooSlow { job: replies.len() - 1 })
             }
@@ -128,7 +161,7 @@ impl Worker {
         let look_up = async || {
             let mut db = Lease::of(&self.pool).await.ok()?;
             let (mut transaction, head) = in_time(store::lock(&mut db)).await.ok()?;
-            self.tracker.catch_up(&mut transaction, head).await.ok()?;
+            self.tracker.catch_up(&self.tracker.turn().await, &mut transaction, head).await.ok()?;
             let stored =
                 in_time(store::read(&mut *transaction, position..position + 1)).await.ok()?;
             Some(first.is_some() && stored.first() == first)

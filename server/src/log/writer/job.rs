@@ -2,19 +2,24 @@
 //! type is erased here and restored by the caller.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use serde::Serialize;
 use tokio::sync::oneshot;
 
+use super::rehearsal::Rehearsal;
 use crate::log::{Failure, Outcome, Reply, WriteRequest};
 
 pub type Verdict = Result<Reply<Answer>, Failure>;
 
-type Answerer = Box<dyn Fn(&Outcome) -> Option<Answer> + Send + Sync>;
+type Answerer = Arc<dyn Fn(&Outcome) -> Option<Answer> + Send + Sync>;
 
+#[derive(Clone)]
 pub struct Job {
-    pub request: WriteRequest,
+    pub request: Arc<WriteRequest>,
     pub answer: Answerer,
+    /// Without one, all of the command's work is done in the lock.
+    pub rehearsal: Option<Arc<Rehearsal>>,
 }
 
 pub struct Answer {
@@ -40,7 +45,7 @@ impl Job {
             let json = has_key.then(|| serde_json::to_string(&value)).transpose().ok()?;
             Some(Answer { value: Box::new(value), json })
         };
-        Self { request, answer: Box::new(answer) }
+        Self { request: request.into(), answer: Arc::new(answer), rehearsal: None }
     }
 }
 

@@ -1,10 +1,14 @@
-//! The one task in a process that writes to the log and moves the state forward.
+//! The one part of a process that writes to the log.
 //!
-//! Requests hand it commands and wait. It owns the transaction, so a client that hangs up cancels
-//! nothing, and commands that arrive together share one commit.
+//! Requests hand it commands and wait. It owns the transaction, so a client that hangs up cancels no
+//! commit, and commands that arrive together share one. It holds the log's head only to decide and
+//! append: a costly command is rehearsed first, outside the lock.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use decisions::{Cost, Groundwork, Refusal};
+use events::Command;
 use projections::State;
 use prometheus::Histogram;
 use serde::Serialize;
@@ -15,29 +19,40 @@ use super::copy::LogCopy;
 use super::tracker::{Published, SharedCopy, Tracker};
 use super::wake_ups::WakeUps;
 use super::{Failure, NodeRole, Outcome, Reader, Reply, SideRows, WriteRequest};
-use crate::metrics;
 use crate::postgres::{self, Heartbeat};
 use crate::tasks::Task;
+use crate::{background, metrics};
 
 mod batch;
 mod commit;
 mod job;
 mod once;
+mod rehearsal;
+mod right_of_way;
 mod worker;
 
-use job::{Job, Queued};
+use job::{Job, Queued, Verdict};
 pub use once::{execute_once, execute_once_and_try};
-use worker::Worker;
+use rehearsal::{Rehearsal, Turns};
+use worker::{Lane, Worker};
 
 /// How many commands may wait. Further callers wait for room.
 const QUEUE: usize = 1024;
+
+/// How often a command is rehearsed before it is given up as overtaken.
+const MOST_REHEARSALS: u32 = 5;
+
+/// Work that takes no longer than this is done in the lock rather than given up.
+const QUICK: Duration = Duration::from_millis(50);
 
 /// A handle, which is cheap to clone.
 #[derive(Clone)]
 pub struct Writer {
     pub reader: Reader,
     pub latency: Histogram,
-    queue: mpsc::Sender<Queued>,
+    /// In the order of `Lane`.
+    queues: [mpsc::Sender<Queued>; 2],
+    turns: Arc<Turns>,
 }
 
 /// What a writer starts from.
@@ -54,21 +69,27 @@ pub struct Opening {
 impl Writer {
     /// Goes on from this node's copy of the log. If Postgres answers, it returns once it has caught
     /// up. Nothing is written or followed until the tasks that it gives are started.
-    pub async fn open(opening: Opening) -> anyhow::Result<(Self, [Task; 3])> {
+    pub async fn open(opening: Opening) -> anyhow::Result<(Self, [Task; 5])> {
         let Opening { pool, copy, state, role, heartbeat, side_rows } = opening;
         let may_wait_for_postgres = !heartbeat.is_answered() && copy.can_be_served();
-        let (queue, jobs) = mpsc::channel(QUEUE);
+        let (stops, queued_stops) = mpsc::channel(QUEUE);
+        let (others, queued_others) = mpsc::channel(QUEUE);
         let (publisher, published) = watch::channel(Published { state: state.into(), halt: None });
         let copy = SharedCopy::new(copy);
         let wake_ups = Arc::new(WakeUps::new(pool.clone(), role));
         let worker = Arc::new(Worker {
-            // A connection of the writer's own, which reads cannot take.
-            pool: postgres::pool(pool.connect_options().as_ref().clone(), 1),
-            tracker: Tracker { published: publisher, copy: copy.clone(), role },
+            // A connection for each lane and one for following, which requests' reads cannot take.
+            pool: postgres::pool(pool.connect_options().as_ref().clone(), 3),
+            tracker: Tracker {
+                published: publisher,
+                copy: copy.clone(),
+                role,
+                turns: Default::default(),
+            },
             heartbeat,
             side_rows,
             wake_ups: wake_ups.clone(),
-            queue: jobs.into(),
+            queues: [queued_stops.into(), queued_others.into()],
             prepared: Default::default(),
         });
         if !may_wait_for_postgres {
@@ -76,13 +97,15 @@ impl Writer {
         }
         let reader = Reader::new(published, copy, wake_ups.clone(), pool);
         let tasks = [
-            Task::new("writer", &worker, Worker::run).vital(),
+            Task::new("writer", &worker, |worker| worker.run(Lane::Others)).vital(),
+            Task::new("stops", &worker, |worker| worker.run(Lane::Stops)).vital(),
+            Task::new("follower", &worker, Worker::follow).vital(),
             Task::new("listener", &wake_ups, WakeUps::listen),
             Task::new("copy", &reader, Reader::keep_the_copy_synced),
         ];
         let help = "The time from queueing a command until it is committed or refused.";
         let latency = metrics::latency("command_duration_seconds", help);
-        Ok((Self { reader, latency, queue }, tasks))
+        Ok((Self { reader, latency, queues: [stops, others], turns: Arc::default() }, tasks))
     }
 
     /// Returns once the command's events are durable and in [`Reader::state`].
@@ -103,10 +126,46 @@ impl Writer {
         }
     }
 
-    async fn submit(&self, job: Job) -> job::Verdict {
+    async fn submit(&self, job: Job) -> Verdict {
         let _timer = self.latency.start_timer();
+        let mut turn = match Cost::of(&job.request.command) {
+            Cost::Nothing => return self.enqueue(job).await,
+            Cost::Content => None,
+            Cost::Checks(id) => match self
+                .reader
+                .state()
+                .changes
+                .get(&id)
+                .map(|change| change.content.environment.clone())
+            {
+                Some(environment) => Some(self.turns.take(environment).await),
+                None => None,
+            },
+        };
+        let mut took = Duration::ZERO;
+        for _ in 0..MOST_REHEARSALS {
+            let request = job.request.clone();
+            let state = self.reader.state();
+            let groundwork = Groundwork::after(turn.as_deref().cloned().flatten());
+            let rehearsal =
+                background::run(move || Rehearsal::of(&request, &state, groundwork)).await?;
+            took = rehearsal.took;
+            if let Some(turn) = &mut turn {
+                **turn = rehearsal.groundwork.stock();
+            }
+            match self.enqueue(Job { rehearsal: Some(rehearsal.into()), ..job.clone() }).await {
+                Err(Failure::Refused(Refusal::Outdated)) => {}
+                verdict => return verdict,
+            }
+        }
+        if took <= QUICK { self.enqueue(job).await } else { Err(Refusal::Outdated.into()) }
+    }
+
+    async fn enqueue(&self, job: Job) -> Verdict {
+        let is_a_stop = matches!(job.request.command, Command::Stop { .. });
+        let queue = &self.queues[if is_a_stop { Lane::Stops } else { Lane::Others } as usize];
         let (reply, verdict) = oneshot::channel();
-        self.queue.send(Queued { job, reply }).await.map_err(|_| Failure::Internal)?;
+        queue.send(Queued { job, reply }).await.map_err(|_| Failure::Internal)?;
         verdict.await.map_err(|_| Failure::Unknown)?
     }
 }

@@ -39,7 +39,7 @@ pub async fn execute_once_and_try(
     };
     commands.into_iter().try_for_each(&mut add)?;
     let outcomes = attempts.into_iter().map(add).collect();
-    batch.write(&mut transaction).await?;
+    batch.write(&mut transaction, false).await?;
     transaction.commit().await?;
     Ok(outcomes)
 }

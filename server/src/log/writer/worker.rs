@@ -1,4 +1,4 @@
-//! The writer's loop: commits the jobs that are waiting, and between them follows the log.
+//! The writer's loops: two commit the jobs that are waiting, and one follows the log.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -17,14 +17,24 @@ use crate::postgres::{self, Heartbeat};
 /// The most jobs that share a commit.
 const BATCH: usize = 256;
 
+/// How often a batch starts again for the sake of others before it insists.
+const MOST_DEFERRALS: u32 = 3;
+
+/// Stops have a queue and a connection of their own, so that they wait behind no other command.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Stops,
+    Others,
+}
+
 pub struct Worker {
     pub pool: PgPool,
     pub tracker: Tracker,
     pub heartbeat: Arc<Heartbeat>,
     pub side_rows: &'static dyn SideRows,
     pub wake_ups: Arc<WakeUps>,
-    /// The queue is here and not in `run`, so that the jobs outlast a panic.
-    pub queue: Mutex<mpsc::Receiver<Queued>>,
+    /// In the order of `Lane`. The queues are here and not in `run`, so that the jobs outlast a panic.
+    pub queues: [Mutex<mpsc::Receiver<Queued>>; 2],
     pub prepared: OnceCell<()>,
 }
 
@@ -48,26 +58,34 @@ impl Worker {
         self.prepared.get_or_try_init(prepare).await.copied()
     }
 
-    pub async fn run(self: Arc<Self>) {
-        let mut queue = self.queue.lock().await;
-        loop {
-            let mut jobs = Vec::new();
-            tokio::select! {
-                // Writing catches up too, so under load the wake-ups can wait.
-                biased;
-                received = queue.recv_many(&mut jobs, BATCH) => if received == 0 { return },
-                () = self.wake_ups.next() => {}
-            }
-            if !self.is_prepared().await {
+    pub async fn run(self: Arc<Self>, lane: Lane) {
+        let mut queue = self.queues[lane as usize].lock().await;
+        let mut jobs = Vec::new();
+        while queue.recv_many(&mut jobs, BATCH).await > 0 {
+            let jobs = std::mem::take(&mut jobs);
+            if self.is_prepared().await {
+                self.serve(jobs.into(), lane).await;
+            } else {
                 let why = "this node has not reached Postgres since it started";
                 refuse(jobs, &Failure::Unavailable(why.into()));
-            } else if !jobs.is_empty() {
-                self.serve(jobs.into()).await;
-            } else if let Some(Err(failure)) =
-                self.heartbeat.unless_silent(self.tracker.follow(&self.pool)).await
-            {
-                tracing::debug!(%failure, "could not follow the log");
             }
+        }
+    }
+
+    pub async fn follow(self: Arc<Self>) {
+        loop {
+            self.wake_ups.next().await;
+            if self.is_prepared().await {
+                self.catch_up().await;
+            }
+        }
+    }
+
+    async fn catch_up(&self) {
+        if let Some(Err(failure)) =
+            self.heartbeat.unless_silent(self.tracker.follow(&self.pool)).await
+        {
+            tracing::debug!(%failure, "could not follow the log");
         }
     }
 
@@ -85,11 +103,18 @@ impl Worker {
     }
 
     /// Answers every job. After a rollback the rest go singly, so that one that fails in SQL fails alone.
-    async fn serve(&self, mut jobs: VecDeque<Queued>) {
+    async fn serve(&self, mut jobs: VecDeque<Queued>, lane: Lane) {
         let mut most = BATCH;
+        let mut deferrals = 0;
         while !jobs.is_empty() {
             let batch: Vec<_> = jobs.iter().take(most).map(|queued| &queued.job).collect();
-            match self.commit(&batch).await {
+            let may_give_way = matches!(lane, Lane::Others) && deferrals < MOST_DEFERRALS;
+            match self.commit(&batch, lane, may_give_way).await {
+                Err(CommitFailure::GaveWay) => deferrals += 1,
+                Err(CommitFailure::FarBehind) => {
+                    deferrals += 1;
+                    self.catch_up().await;
+                }
                 Ok(replies) => jobs
                     .drain(..replies.len())
                     .zip(replies)
