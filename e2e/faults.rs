@@ -1,7 +1,8 @@
 //! Writers and pollers against two nodes, while nodes and Postgres are killed and commits are cut.
 //!
 //! `FAULTS=200 SEED=7 cargo test --test e2e faults:: -- --nocapture` makes a longer run. The seed
-//! fixes the faults and the pauses, and not how they fall among the requests.
+//! fixes the faults and the pauses, and not how they fall among the requests. `MANIFESTS=5000` runs it
+//! on a large catalogue, for which `ALMANAC_BINARY` should name a release build.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 use client::{Client, Error};
 use fastrand::Rng;
+use manifests::sample::large_game;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
@@ -62,6 +64,10 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
     let count = setting("FAULTS", 10);
     let seed = setting("SEED", 1);
     let host = Almanac::demo();
+    let size = setting("MANIFESTS", 0) as usize;
+    if size > 0 {
+        host.publish(DEV, &large_game(size, 3));
+    }
     let folder = scratch();
     let token = host.dev_token();
     let proxy = Proxy::to(&host.database());

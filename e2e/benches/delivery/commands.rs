@@ -1,11 +1,10 @@
-//! Durable commands against `pgbench` appending rows. Both use the same Postgres, with `fsync` on.
+//! Durable commands on a large catalogue, against an empty one and `pgbench` appending rows. All use the same Postgres, with `fsync` on.
 
 use std::fs;
 use std::process::Command;
 
-use serde_json::json;
-
-use crate::support::{Almanac, DEV, event};
+use crate::large::{LARGE, LargeGame};
+use crate::support::DEV;
 use crate::{figure, in_turns, print_row};
 
 const TABLES: &str = "CREATE TABLE bench_head (size bigint); INSERT INTO bench_head VALUES (0);
@@ -16,44 +15,29 @@ const APPEND: &str = "WITH head AS (UPDATE bench_head SET size = size + 1 RETURN
     INSERT INTO bench_events SELECT size, repeat('e', 200), sha256(''), sha256(''), repeat('d', 70) FROM head;";
 
 pub fn run() {
-    let demo = Almanac::demo_with(&[("ALMANAC_RATE_LIMIT", "1000000")]);
-    let change = demo
-        .api("editor")
-        .post(&format!("{DEV}/changes"), &json!({ "title": "Bench", "put": [event("bench")] }))
-        .expect(201)
-        .header("location");
-    let script = demo.data().join("post.lua");
+    let game = LargeGame::of(20_000);
+    let demo = &game.demo;
     let statement = demo.data().join("append.sql");
     let mut database = demo.database();
-    fs::write(&script, r#"wrk.method = "POST"; wrk.body = '{"text": "Checked against the plan for this quarter."}'"#).unwrap();
     fs::write(&statement, APPEND).unwrap();
     database.run(TABLES);
-    let ours = || {
-        let mut wrk = Command::new("wrk");
-        wrk.args([
-            "-t1",
-            "-c32",
-            "-d5s",
-            "-H",
-            &format!("Authorization: Bearer {}", demo.token("editor")),
-            "-s",
-        ])
-        .arg(&script);
-        figure(wrk.arg(format!("{}{change}/comments", demo.url)), "Requests/sec:")
-    };
+    let comments = |environment| figure(&mut game.commenters(environment, 4), "Requests/sec:");
     let pgbench = |clients: &str, label| {
         let mut pgbench = Command::new(demo.postgres_program("pgbench"));
         figure(
             pgbench
-                .args(["-n", "-M", "prepared", "-T", "5", "-c", clients, "-f"])
+                .args(["-n", "-M", "prepared", "-T", "4", "-c", clients, "-f"])
                 .arg(&statement)
                 .arg(database.url()),
             label,
         )
     };
-    let rates = in_turns(5, ours, || pgbench("32", "tps ="));
+    let rates = in_turns(5, || comments(LARGE), || comments(DEV));
+    print_row("Comments at 20,000 manifests, against an empty catalogue", rates, "/s");
+    let rates = in_turns(5, || comments(LARGE), || pgbench("32", "tps ="));
+    let commit = pgbench("1", "latency average =");
     print_row(
-        &format!("Commands, with a commit taking {:.2} ms", pgbench("1", "latency average =")),
+        &format!("The same, against pgbench, with a commit taking {commit:.2} ms"),
         rates,
         "/s",
     );

@@ -1,4 +1,4 @@
-//! Polls, commands, a stop that wakes a fleet, and starting up, each in turn with its baseline.
+//! Polls, commands, stops, many audiences, and starting up, each in turn with its baseline.
 //!
 //! `cargo bench --bench delivery`, and after `--`, the names of any parts. It needs two cores, `nginx`,
 //! `wrk`, `taskset` and `pgbench`. Set `ALMANAC_BINARY` to measure another build, such as the last release.
@@ -6,10 +6,13 @@
 #![expect(dead_code, unused_imports, reason = "it borrows a part of the tests' harness")]
 
 mod commands;
+mod editions;
+mod large;
 mod polls;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod starts;
+mod stops;
 #[path = "../../support/mod.rs"]
 mod support;
 mod waiters;
@@ -17,9 +20,11 @@ mod waiters;
 fn main() {
     let named: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 6] = [
         ("polls", polls::run),
         ("commands", commands::run),
+        ("stops", stops::run),
+        ("editions", editions::run),
         ("waiters", waiters::run),
         ("starts", starts::run),
     ];
@@ -58,7 +63,11 @@ fn in_turns(
 }
 
 fn print_row(work: &str, Comparison { ours, baseline }: Comparison, unit: &str) {
-    println!("| {work} | {ours:.0} {unit} | {baseline:.0} {unit} | {:.2} |", ours / baseline);
+    let places = usize::from(ours.min(baseline) < 100.0);
+    println!(
+        "| {work} | {ours:.places$} {unit} | {baseline:.places$} {unit} | {:.2} |",
+        ours / baseline
+    );
 }
 
 /// The number that follows `label` in what a tool printed. No request may have failed.

@@ -1,0 +1,191 @@
+//! How long a stop takes, from asking for it until game servers have it, in a large and busy
+//! installation against an idle one.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, sleep};
+use std::time::{Duration, Instant};
+
+use manifests::Target;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use serde_json::json;
+
+use crate::large::{LARGE, LargeGame, audiences};
+use crate::support::{Almanac, Api, PROD, Running, eventually};
+use crate::{in_turns, print_row};
+
+const SERVERS: usize = 1000;
+
+pub fn run() {
+    let (_, most) = getrlimit(Resource::RLIMIT_NOFILE).unwrap();
+    setrlimit(Resource::RLIMIT_NOFILE, most, most).unwrap();
+    let game = LargeGame::of(20_000);
+    let demo = &game.demo;
+    let large = Fleet::new(demo, LARGE, game.server_token.clone(), audiences(), "item/item-0");
+    let sample = Fleet::new(demo, PROD, demo.token("server"), sample_audiences(demo), "dlc/nyx");
+
+    let while_editors_comment = || {
+        let _commenting =
+            Running::new(game.commenters(LARGE, 60).stdout(Stdio::null()).spawn().unwrap());
+        large.time_a_stop_message()
+    };
+    let when_idle = || {
+        wait_until_idle(demo);
+        sample.time_a_stop_message()
+    };
+    let times = in_turns(5, while_editors_comment, when_idle);
+    print_row(
+        "A stop message to 1,000 servers in 100 audiences, with 32 editors commenting",
+        times,
+        "ms",
+    );
+
+    let one_server = Fleet { audiences: vec![String::new()], ..sample };
+    let mut round = 0;
+    let while_another_compiles = || {
+        let is_done = AtomicBool::new(false);
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                while !is_done.load(Ordering::SeqCst) {
+                    round += 1;
+                    game.publish(&[game.repriced(round)]);
+                }
+            });
+            let time = one_server.time_snapshots();
+            is_done.store(true, Ordering::SeqCst);
+            time
+        })
+    };
+    let when_idle = || {
+        wait_until_idle(demo);
+        one_server.time_snapshots()
+    };
+    let times = in_turns(3, while_another_compiles, when_idle);
+    print_row(
+        "A stop, to the next snapshot, while another game publishes and compiles",
+        times,
+        "ms",
+    );
+}
+
+/// The game servers of one environment, and a manifest to stop there.
+struct Fleet<'a> {
+    demo: &'a Almanac,
+    environment: &'a str,
+    token: String,
+    audiences: Vec<String>,
+    victim: &'a str,
+}
+
+impl<'a> Fleet<'a> {
+    /// Asks for each audience's snapshot once, so that the node compiles them all again after each stop.
+    fn new(
+        demo: &'a Almanac,
+        environment: &'a str,
+        token: String,
+        audiences: Vec<String>,
+        victim: &'a str,
+    ) -> Self {
+        let fleet = Self { demo, environment, token, audiences, victim };
+        for audience in &fleet.audiences {
+            fleet
+                .server()
+                .send("HEAD", &format!("{environment}/snapshot?{audience}"), b"")
+                .expect(200);
+        }
+        fleet
+    }
+
+    fn server(&self) -> Api {
+        self.demo.anonymous().bearer(&self.token)
+    }
+
+    fn time_a_stop_message(&self) -> f64 {
+        self.time_a_stop("stopped", "waiting_for_stops", SERVERS)
+    }
+
+    /// The median of several stops, since each takes only milliseconds.
+    fn time_snapshots(&self) -> f64 {
+        crate::shared::median((0..9).map(|_| self.time_a_stop("snapshot", "waiting", 1)))
+    }
+
+    /// Milliseconds from asking for a stop until `count` long polls of `route` have all been answered with it.
+    fn time_a_stop(&self, route: &str, gauge: &str, count: usize) -> f64 {
+        let Self { demo, environment, token, victim, .. } = self;
+        let requests = self.audiences.iter().map(|audience| {
+            let path = format!("{environment}/{route}?wait=60&{audience}");
+            let path = path.trim_end_matches('&');
+            let etag = self.server().send("HEAD", path, b"").expect(200).header("etag");
+            format!("GET {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {token}\r\nIf-None-Match: {etag}\r\n\r\n")
+        });
+        let requests: Vec<_> = requests.collect();
+        let wait = |request: &String| {
+            let mut server = TcpStream::connect(demo.url.trim_start_matches("http://")).unwrap();
+            server.write_all(request.as_bytes()).unwrap();
+            server
+        };
+        let mut servers: Vec<_> = requests.iter().cycle().take(count).map(wait).collect();
+        eventually("they all wait", || {
+            demo.metric(gauge).filter(|waiting| *waiting == count as u64)
+        });
+        let staff = demo.api("admin");
+        staff.get("/healthz").expect(200);
+        sleep(Duration::from_millis(200));
+
+        let began = Instant::now();
+        staff
+            .post(&format!("{environment}/stops"), &json!({ "ref": victim, "reason": "Bench" }))
+            .expect(201);
+        let mut buffer = vec![0; 1 << 20];
+        let answers: Vec<_> =
+            servers.iter_mut().map(|server| read_json(server, &mut buffer)).collect();
+        let time = began.elapsed().as_secs_f64() * 1000.0;
+
+        let has_it = |answer: &Vec<u8>| {
+            String::from_utf8_lossy(answer)
+                .rsplit_once(r#""stopped":["#)
+                .unwrap()
+                .1
+                .contains(victim)
+        };
+        assert!(answers.iter().all(has_it));
+        staff.delete(&format!("{environment}/stops/{victim}")).expect(204);
+        time
+    }
+}
+
+/// Both a stop message and a snapshot end with a list.
+fn read_json(server: &mut TcpStream, buffer: &mut [u8]) -> Vec<u8> {
+    let mut answer = Vec::new();
+    while !answer.ends_with(b"]}") {
+        let length = server.read(buffer).unwrap();
+        assert!(length > 0);
+        answer.extend_from_slice(&buffer[..length]);
+    }
+    answer
+}
+
+/// 100 audiences of the sample game's platforms and regions, and of the build targets.
+fn sample_audiences(demo: &Almanac) -> Vec<String> {
+    let snapshot = demo.client(&demo.url).poll().unwrap();
+    let settings = snapshot.snapshot.settings().unwrap();
+    let mut audiences = Vec::new();
+    for target in Target::ALL {
+        for platform in &settings.platforms {
+            let of_region = |region| format!("platform={platform}&region={region}&target={target}");
+            audiences.extend(settings.regions.iter().map(of_region));
+        }
+    }
+    audiences[..100].into()
+}
+
+fn wait_until_idle(demo: &Almanac) {
+    let compiled = || demo.metric("snapshots_compiled_total");
+    eventually("nothing is being compiled", || {
+        let before = compiled();
+        sleep(Duration::from_secs(1));
+        (compiled() == before).then_some(())
+    });
+}
