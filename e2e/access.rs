@@ -129,6 +129,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST /v1/schedules/preview", ALL_STAFF, plain().with(json!({ "schedule": once, "from": "2090-01-01T00:00Z", "to": "2090-02-01T00:00Z" }))),
 
         ("GET E/snapshot", POLLERS, plain()),
+        ("GET E/stopped", POLLERS, plain()),
         ("GET E/stream", "server", plain().asking("platform=amiga").answered(422)),
         ("GET E/rules/{rule}", POLLERS, of(&["quick-play"]).asking("playlist=quick-play&seed=1")),
         ("POST E/ladders/{id}/histograms", "ladders", of(&[ladder]).with(reading)),
