@@ -1,5 +1,7 @@
 //! Turns an approved change into a release.
 
+use std::collections::HashSet;
+
 use events::Event;
 use events::event::{
     AcceptedRisk, ApprovalsSet, ManifestPublished, ManifestRetired, ReleasePublished, ZonePinned,
@@ -69,15 +71,15 @@ pub fn accepted_risks(
     mut findings: Vec<Finding>,
     offered: &[AcceptedRisk],
 ) -> Result<Vec<AcceptedRisk>, Refusal> {
-    let answers = |offer: &AcceptedRisk, risk: &Finding| {
-        offer.code == risk.code
-            && risk.reference == offer.reference
-            && !offer.reason.trim().is_empty()
-    };
     findings.retain(|finding| finding.severity == Severity::Risk);
-    let used = offered.iter().filter(|offer| findings.iter().any(|risk| answers(offer, risk)));
-    let used: Vec<_> = used.cloned().collect();
-    findings.retain(|risk| !used.iter().any(|offer| answers(offer, risk)));
+    // A bulk edit may have thousands of risks, so each side is looked up in a set.
+    let risks: HashSet<_> = findings.iter().map(|risk| (&risk.code, &risk.reference)).collect();
+    let answers = |offer: &&AcceptedRisk| {
+        risks.contains(&(&offer.code, &offer.reference)) && !offer.reason.trim().is_empty()
+    };
+    let used: Vec<_> = offered.iter().filter(answers).cloned().collect();
+    let answered: HashSet<_> = used.iter().map(|offer| (&offer.code, &offer.reference)).collect();
+    findings.retain(|risk| !answered.contains(&(&risk.code, &risk.reference)));
     if findings.is_empty() { Ok(used) } else { Err(Refusal::Risks(findings)) }
 }
 
