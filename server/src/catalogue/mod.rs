@@ -10,6 +10,7 @@ mod schemas;
 mod seasons;
 mod stops;
 mod timeline;
+mod unfinished_lists;
 
 pub fn routes() -> Table {
     published::routes()

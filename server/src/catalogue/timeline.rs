@@ -6,16 +6,18 @@ use api::{Page, PreviewRequest, SchedulePreview, TimelineWindow};
 use axum::Json;
 use axum::extract::State;
 use decisions::Context;
-use events::EnvironmentId;
 use events::access::Permission;
+use events::{ChangeId, EnvironmentId};
 use manifests::schedule::{Plan, Zone};
 use manifests::time::{Moment, Span, tzdb};
 use manifests::{Catalogue, Finding, Id, Kind, Viewpoint, ZoneUpdate, read, snapshot};
 use projections::timeline::{Timeline, windows_within_limit};
+use projections::{Change, Environment};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
+use super::unfinished_lists::UnfinishedLists;
 use crate::changes::unless_published;
 use crate::http::{
     ApiError, Body, Db, Fixed, Paging, Params, Past, Result, SMALL, Scope, Staff, Table, known_at,
@@ -54,6 +56,21 @@ struct View {
     paging: WindowPaging,
 }
 
+/// All that a list of windows depends on, besides the state.
+#[derive(PartialEq)]
+struct Question {
+    environment: EnvironmentId,
+    span: Span,
+    changes: Vec<ChangeId>,
+    viewpoint: Viewpoint,
+    kind: Option<Kind>,
+    words: String,
+}
+
+/// The console reads a large game's timeline in dozens of pages.
+static BEING_READ: UnfinishedLists<projections::State, Question, TimelineWindow> =
+    UnfinishedLists::new();
+
 /// Lists the windows that overlap `[from, to)`, or whose phases do.
 async fn list(
     State(db): Db,
@@ -77,23 +94,43 @@ async fn list(
     if changes.is_empty() && wanted.is_some_and(|id| id != "open") {
         return Err(ApiError::invalid("/change", "expected \"open\", or an open change here"));
     }
+    let question = Question {
+        environment: environment.id.clone(),
+        span,
+        changes: changes.iter().map(|change| change.id).collect(),
+        viewpoint: Viewpoint { platform: view.platform, region: view.region, target: None },
+        kind: view.kind,
+        words: view.q.unwrap_or_default().to_lowercase(),
+    };
     block_in_place(|| {
-        let viewpoint = Viewpoint { platform: view.platform, region: view.region, target: None };
-        let mut timeline = Timeline::of(environment, span, viewpoint)?;
-        for change in changes {
-            timeline.add_change(
-                change.id,
-                &environment.catalogue,
-                &cx.pinned(change, environment),
-            )?;
+        let windows = match BEING_READ.take(state, &question) {
+            Some(windows) => windows,
+            None => windows(cx, environment, &changes, &question)?,
+        };
+        let page = view.paging.page_by_place(windows.iter().collect())?.map(TimelineWindow::clone);
+        if page.next.is_some() {
+            BEING_READ.keep(state, question, windows);
         }
-        let words = view.q.unwrap_or_default().to_lowercase();
-        let mut windows = timeline.into_windows();
-        windows.retain(|window| {
-            view.kind.is_none_or(|kind| kind == window.reference.kind) && mentions(window, &words)
-        });
-        view.paging.page_by_place(windows).map(Json)
+        Ok(Json(page))
     })
+}
+
+fn windows(
+    cx: Context,
+    environment: &Environment,
+    changes: &[&Change],
+    question: &Question,
+) -> Result<Vec<TimelineWindow>> {
+    let mut timeline = Timeline::of(environment, question.span, question.viewpoint.clone())?;
+    for change in changes {
+        timeline.add_change(change.id, &environment.catalogue, &cx.pinned(change, environment))?;
+    }
+    let mut windows = timeline.into_windows();
+    windows.retain(|window| {
+        question.kind.is_none_or(|kind| kind == window.reference.kind)
+            && mentions(window, &question.words)
+    });
+    Ok(windows)
 }
 
 /// Whether the window's name or ref has each of `words`, which must be in lower case.
