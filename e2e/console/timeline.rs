@@ -176,3 +176,34 @@ fn the_time_machine_shows_an_instant_for_an_audience_and_the_past_as_it_really_w
     browser.click("Back to now");
     events("New Fair");
 }
+
+#[test]
+fn a_pan_slides_the_bars_that_stay_in_view_and_draws_them_where_a_fresh_page_would() {
+    let server = Almanac::demo();
+    server.publish(DEV, &[weekends(), siege()]);
+    let (browser, day) = open_march(&server);
+    browser.text_at(&bar("siege@2040-03-20T00:00"));
+    let siege = "document.querySelector('[data-window^=\"event/siege\"]')";
+    browser.evaluate(&format!("window.siege = {siege}"), &Value::Null);
+    browser.drag("//*[@class = 'ruler']", -10.0 * day);
+    browser.text_at(&bar("xp@2040-04-13T10:00"));
+    assert_eq!(browser.evaluate(&format!("return window.siege === {siege}"), &Value::Null), true);
+
+    eventually("the address has the new dates", || {
+        browser.address().contains("from=2040-03-1").then_some(())
+    });
+    let places = || {
+        let script = "return [...document.querySelectorAll('.window')]
+            .map(bar => [bar.ariaLabel, bar.getBoundingClientRect().left])";
+        serde_json::from_value::<Vec<(String, f64)>>(browser.evaluate(script, &Value::Null))
+            .unwrap()
+    };
+    let panned = places();
+    browser.reload();
+    browser.text_at(&bar("xp@2040-04-13T10:00"));
+    let fresh = places();
+    assert_eq!(panned.len(), fresh.len());
+    for ((label, left), (fresh_label, fresh_left)) in panned.iter().zip(&fresh) {
+        assert!(label == fresh_label && (left - fresh_left).abs() < 0.5, "{panned:?} {fresh:?}");
+    }
+}

@@ -50,6 +50,8 @@ pub struct Bar<'a> {
     /// Whether Tab stops here. Only one bar of a series is a stop, so that Tab passes the series in
     /// one press.
     pub is_tab_stop: bool,
+    /// The index on the board of the run that has this row to itself, if one does.
+    pub series: Option<usize>,
 }
 
 /// Many windows as one shape.
@@ -184,6 +186,7 @@ impl<'a> Lane<'a> {
                 Label::Captioned
             };
             bar.top = self.height;
+            bar.series = Some(run);
             bar.is_tab_stop = std::ptr::eq(bar.entry, lead);
         }
         if is_dense {
@@ -200,7 +203,8 @@ impl<'a> Lane<'a> {
     /// Puts each bar, from the left, in the first row with room, which takes the fewest rows.
     /// Returns the windows that did not fit in `most_rows`.
     fn pack(&mut self, mut bars: Vec<Bar<'a>>, most_rows: usize) -> Vec<&'a Entry> {
-        bars.sort_by(|a, b| a.footprint().left.total_cmp(&b.footprint().left));
+        // A lane may have thousands of bars, and a pan packs them for every frame.
+        bars.sort_by_cached_key(|bar| (bar.footprint().left * 1000.0) as i64);
         let mut ends = Vec::new();
         let mut left_over = Vec::new();
         for bar in bars {
@@ -258,6 +262,7 @@ impl<'a> Bar<'a> {
             label: Label::Inside,
             reach,
             is_tab_stop: true,
+            series: None,
         };
         bar.label = bar.label_within(scale.width);
         Some(bar)

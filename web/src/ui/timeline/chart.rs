@@ -1,8 +1,9 @@
+use chrono::NaiveDateTime;
 use events::access::Permission;
 use leptos::html;
 use leptos::prelude::*;
 
-use super::bar::{window_bar, window_strip};
+use super::bar::{Canvas, window_bars, window_strip};
 use super::dom::{px, width_of};
 use super::editing::Editing;
 use super::input::ChartInput;
@@ -12,6 +13,10 @@ use crate::timeline::{Lane, LaneGroup, Scale, Subject, Tick, lay_out};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::use_here;
 use crate::ui::parts::Empty;
+
+/// How many pixels the layer of bars may slide before it begins anew. Browsers lose precision on
+/// very long lengths.
+const FURTHEST_SLIDE: f64 = 50_000.0;
 
 #[component]
 pub fn Chart(view: View, editing: Editing) -> impl IntoView {
@@ -23,6 +28,12 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
     let may_edit = Memo::new(move |_| here.may(Permission::Edit));
     let input = ChartInput::new(view, editing, scale, axis, may_edit);
     let drawn = RwSignal::new(None);
+    // Bars are placed from this time, which a pan leaves alone. A pan then moves only their layer.
+    let layer_start = Memo::new(move |before: Option<&NaiveDateTime>| {
+        let scale = scale.get();
+        let kept = before.copied().filter(|start| scale.x(*start).abs() < FURTHEST_SLIDE);
+        kept.unwrap_or(scale.viewport.from.0)
+    });
 
     let tick = |Tick { left, width, label }| {
         view! { <div class="tick" style:left=px(left) style:width=px(width)>{label}</div> }
@@ -32,16 +43,22 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
         let board = view.board.read();
         let unfolded = view.unfolded.get();
         let is_unfolded = |group: &LaneGroup| unfolded == Some(group.kinds[0]);
-        let mut lanes = lay_out(&board, scale, view.selection.get().as_ref(), is_unfolded);
+        let selection = view.selection.get();
+        let mut lanes = lay_out(&board, scale, selection.as_ref(), is_unfolded);
         drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
         // An editor sees empty lanes too, so as to draw new windows on them.
         lanes.retain(|lane| lane.windows > 0 || may_edit.get() && !view.is_filtered());
         view.keep_focus();
         let city = clock.wall().zone.city();
-        let selected = view.selected.get();
+        let canvas = Canvas {
+            width: scale.width,
+            layer_left: scale.x(layer_start.get()),
+            city: &city,
+            selected: selection.as_ref(),
+        };
         let lane = |lane: Lane| {
             let is_unfolded = is_unfolded(lane.group);
-            lane_section(lane, scale.width, &city, selected.as_deref(), is_unfolded, may_edit.get())
+            lane_section(lane, &canvas, is_unfolded, may_edit.get())
         };
         Some(lanes.into_iter().map(lane).collect::<Vec<_>>())
     };
@@ -95,9 +112,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
 
 fn lane_section(
     lane: Lane,
-    width: f64,
-    city: &str,
-    selected: Option<&str>,
+    canvas: &Canvas,
     is_unfolded: bool,
     may_edit: bool,
 ) -> impl IntoView + use<> {
@@ -110,7 +125,7 @@ fn lane_section(
     };
     let captions: Vec<_> = captions.into_iter().map(caption).collect();
     let strips: Vec<_> = strips.into_iter().map(window_strip).collect();
-    let bars: Vec<_> = bars.iter().map(|bar| window_bar(bar, width, city, selected)).collect();
+    let bars = window_bars(&bars, canvas);
     let add = may_edit.then(|| {
         let label = format!("Place a new {}", kind.noun());
         view! { <button class="quiet add" title=label.clone() aria-label=label>"+"</button> }

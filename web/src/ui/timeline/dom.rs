@@ -59,6 +59,14 @@ pub fn focus_window(id: &str) -> bool {
     true
 }
 
+/// Lets the browser draw and handle input before the caller goes on.
+pub async fn next_task() {
+    let timeout = js_sys::Promise::new(&mut |resolve, _| {
+        let _ = window().set_timeout_with_callback(&resolve);
+    });
+    let _ = wasm_bindgen_futures::JsFuture::from(timeout).await;
+}
+
 /// The element's width in pixels, which is 0 until it is on the page.
 pub fn width_of(element: NodeRef<html::Div>) -> Memo<f64> {
     let width = RwSignal::new(0);

@@ -12,7 +12,7 @@ use leptos::reactive::wrappers::write::SignalSetter;
 use manifests::Kind;
 use manifests::time::{Civil, Moment, Span};
 
-use super::dom::{focus_window, window_of};
+use super::dom::{focus_window, next_task, window_of};
 use crate::timeline::{Board, Entry, Filter, LeftEdge, Viewport, Zoom};
 use crate::ui::clock::{now, use_clock};
 use crate::ui::frame::use_here;
@@ -65,7 +65,12 @@ impl View {
             let wall = clock.wall();
             let span = Span { from: wall.instant(start), to: wall.instant(end) };
             let windows = requests::timeline_for(&here.id(), span, &viewpoint.get()).all();
-            async move { Ok(windows.await?.into()) }
+            async move {
+                let windows = windows.await?;
+                // Parsing the last page and building the board would together hold up a frame.
+                next_task().await;
+                Ok(windows.into())
+            }
         });
         let board = Memo::new(move |_| {
             let filter = Filter { kind: kind.get(), text: text.get().unwrap_or_default() };
@@ -127,8 +132,8 @@ impl View {
         self.selected.set(Some(id));
     }
 
-    /// Call this before drawing bars. A redraw reuses their elements by position, so the focus has
-    /// to be handed back to the window that had it.
+    /// Call this before drawing bars. A redraw replaces the element of a bar that has changed, so the
+    /// focus has to be handed back to the window that had it.
     pub fn keep_focus(self) {
         let focused = || document().active_element().as_ref().and_then(window_of);
         let before = focused();
