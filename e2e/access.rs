@@ -165,6 +165,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST E/seasons/{id}/next", READERS, of(&["season-03"])),
         ("GET E/stops", READERS, plain()),
         ("GET E/tie-ins", READERS, plain()),
+        ("GET E/manifest-summaries", READERS, plain()),
         ("GET E/timeline", READERS, plain().asking("from=2090-01-01T00:00Z&to=2090-01-02T00:00Z")),
         ("GET E/zone-updates", READERS, plain()),
         ("GET /v1/changes/{id}", READERS, of(&["1"])),

@@ -37,6 +37,7 @@ mod minimal_answers;
 mod nginx;
 mod outages;
 mod overload;
+mod paging;
 mod people;
 mod postgres;
 mod proofs;

@@ -33,6 +33,22 @@ pub struct ManifestView {
     pub manifest: Manifest,
 }
 
+/// An item of `GET E/manifest-summaries`, which lists as `GET E/manifests` does, without the content.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ManifestSummary {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub name: String,
+    pub status: Status,
+    /// The window that it is in, or else its next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<Extent>,
+    /// The end of its own embargo, be that past or to come.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reveal_at: Option<Instant>,
+}
+
 /// Where a manifest stands now.
 #[derive(
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,

@@ -8,7 +8,9 @@ use events::{Actor, ChangeId, EnvironmentId, UserId, ZoneAdoption};
 pub use events::{ChangeState, Returned};
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, Moment, ZoneName};
-use manifests::{Catalogue, Difference, Digest, Finding, Id, Manifest, Ref, Trusted};
+use manifests::{
+    Catalogue, Difference, Digest, Edit, Finding, Id, Manifest, Ref, Severity, Trusted,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -182,6 +184,62 @@ pub struct Promotion {
     pub refs: Option<Vec<Ref>>,
 }
 
+/// The query that asks for one page of a change, a comparison or what differs since a review. With
+/// none of these parameters, the answer is whole.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Excerpt {
+    /// The most manifests on the page: 100 by default, and 0 for the totals alone.
+    #[schemars(range(max = 1000))]
+    pub limit: Option<usize>,
+    /// The `next` of the page before. It is refused with 409 once what it pages has changed.
+    pub cursor: Option<String>,
+    /// One kind, or several with commas between.
+    pub kind: Option<String>,
+    /// Words that must each be in a manifest's ref, name, description or tags, in any case.
+    #[schemars(length(max = 300))]
+    pub q: Option<String>,
+}
+
+/// How many manifests all the pages hold, as `kind` and `q` narrow them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Totals {
+    pub put: usize,
+    pub remove: usize,
+    /// How many of them are on earlier pages.
+    pub earlier: usize,
+}
+
+impl Totals {
+    pub fn manifests(self) -> usize {
+        self.put + self.remove
+    }
+}
+
+/// The totals of a change. Its findings and overtaken refs are counted whatever `kind` and `q` say.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct ChangeTotals {
+    #[serde(flatten)]
+    pub entries: Totals,
+    pub errors: usize,
+    pub risks: usize,
+    pub warnings: usize,
+    pub overtaken: usize,
+}
+
+impl ChangeTotals {
+    pub fn new(entries: Totals, findings: &[Finding], overtaken: &[Ref]) -> Self {
+        let count =
+            |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+        Self {
+            entries,
+            errors: count(Severity::Error),
+            risks: count(Severity::Risk),
+            warnings: count(Severity::Warning),
+            overtaken: overtaken.len(),
+        }
+    }
+}
+
 /// `GET /v1/changes/{id}`, and the answer to every command on a change.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -198,24 +256,48 @@ pub struct ChangeView {
     /// The refs that another release has changed since it was written. Revising brings it up to
     /// date.
     pub overtaken: Vec<Ref>,
-    /// Worst first. A closed change has none.
+    /// Worst first. A closed change has none. Every page has all the errors and risks, and only its
+    /// own warnings.
     pub findings: Vec<Finding>,
     pub diff: Vec<Difference>,
+    /// The `cursor` of the next page, if this is a page and another follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+    /// Present if this is a page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub totals: Option<ChangeTotals>,
 }
 
 impl ChangeView {
     /// The view of a change against `before`, with no findings and not overtaken.
     pub fn new(summary: ChangeSummary, content: &Content, before: &Catalogue) -> Self {
+        Self::of_part(summary, content, &content.edit, before)
+    }
+
+    /// Like `new`, but it holds and compares only the entries of `part`.
+    pub fn of_part(
+        summary: ChangeSummary,
+        content: &Content,
+        part: &Edit,
+        before: &Catalogue,
+    ) -> Self {
         Self {
             summary,
-            put: content.edit.put.clone(),
-            remove: content.edit.remove.clone(),
+            put: part.put.clone(),
+            remove: part.remove.clone(),
             adopt_zones: content.edit.zones.keys().cloned().collect(),
             lowers_approvals_to: content.approvals,
             overtaken: Vec::new(),
             findings: Vec::new(),
-            diff: content.edit.diff(before),
+            diff: part.diff(before),
+            next: None,
+            totals: None,
         }
+    }
+
+    /// Whether another release has overtaken it, even if this holds only its totals.
+    pub fn is_overtaken(&self) -> bool {
+        self.totals.map_or(self.overtaken.len(), |totals| totals.overtaken) > 0
     }
 }
 
@@ -281,6 +363,15 @@ pub struct SinceReview {
     pub review: Option<EarlierReview>,
     /// From what the change would have published then to what it would now.
     pub diff: Vec<Difference>,
+    /// On a page, the manifests of `diff` as the change would now leave them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "Trusted::list")]
+    pub put: Vec<Manifest>,
+    /// The `cursor` of the next page, if this is a page and another follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+    /// Present if this is a page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub totals: Option<Totals>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -331,6 +422,12 @@ pub struct Comparison {
     pub put: Vec<Manifest>,
     pub remove: Vec<Ref>,
     pub diff: Vec<Difference>,
+    /// The `cursor` of the next page, if this is a page and another follows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
+    /// Present if this is a page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub totals: Option<Totals>,
 }
 
 /// An item of `GET /v1/changes/{id}/activity`, oldest first.

@@ -1,14 +1,14 @@
 //! A catalogue as staff browse it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use events::ChangeId;
 use manifests::time::{Instant, Span};
 use manifests::visibility::CatalogueAt;
-use manifests::{Catalogue, Kind, Manifest, Ref};
+use manifests::{Catalogue, Extent, Kind, Manifest, Ref};
 
 use crate::Environment;
-use api::{ManifestFilter, ManifestOrder, ManifestView, Status, Use};
+use api::{ManifestFilter, ManifestOrder, ManifestSummary, ManifestView, Status, Use};
 
 /// An environment's manifests at an instant, perhaps with an open change applied.
 pub struct Listing<'a> {
@@ -17,6 +17,12 @@ pub struct Listing<'a> {
     change: Option<ChangeId>,
     visible: CatalogueAt<'a>,
     now: Instant,
+}
+
+/// Where a manifest stands, and the window that it is in or else its next.
+struct Standing {
+    status: Status,
+    window: Option<Extent>,
 }
 
 impl<'a> Listing<'a> {
@@ -40,8 +46,7 @@ impl<'a> Listing<'a> {
         self.catalogue.get(reference).map(|manifest| self.view(manifest))
     }
 
-    fn view(&self, manifest: &Manifest) -> ManifestView {
-        let reference = &manifest.reference;
+    fn standing(&self, manifest: &Manifest) -> Standing {
         let visibility_in = |rotation| self.visible.visibility_in(manifest, rotation);
         // A turn in a rotation that is stopped or embargoed counts only if there is no other window.
         let next =
@@ -58,12 +63,26 @@ impl<'a> Listing<'a> {
             None if self.catalogue.is_always_available(manifest) => Status::Always,
             None => Status::Ended,
         };
+        Standing { status, window }
+    }
+
+    /// The release that last wrote the manifest, or 0 if none has.
+    fn release_of(&self, manifest: &Manifest) -> u32 {
+        self.environment.versions.get(&manifest.reference).copied().unwrap_or(0)
+    }
+
+    /// The applied change, if it writes the manifest.
+    fn change_of(&self, manifest: &Manifest) -> Option<ChangeId> {
+        self.change
+            .filter(|_| self.environment.catalogue.get(&manifest.reference) != Some(manifest))
+    }
+
+    pub fn view(&self, manifest: &Manifest) -> ManifestView {
+        let Standing { status, window } = self.standing(manifest);
         ManifestView {
-            reference: reference.clone(),
-            release: self.environment.versions.get(reference).copied().unwrap_or(0),
-            change: self
-                .change
-                .filter(|_| self.environment.catalogue.get(reference) != Some(manifest)),
+            reference: manifest.reference.clone(),
+            release: self.release_of(manifest),
+            change: self.change_of(manifest),
             when: self.catalogue.when(manifest),
             status,
             window,
@@ -71,50 +90,70 @@ impl<'a> Listing<'a> {
         }
     }
 
+    pub fn summary(&self, manifest: &Manifest) -> ManifestSummary {
+        let Standing { status, window } = self.standing(manifest);
+        ManifestSummary {
+            reference: manifest.reference.clone(),
+            name: manifest.name.clone(),
+            status,
+            window,
+            reveal_at: manifest.reveal_at,
+        }
+    }
+
     /// The manifests that pass `filter`, in the order that it asks for. An empty `kinds` means all.
-    /// In the order of refs the iterator is lazy, so one page costs only its own views.
-    pub fn views(
+    /// A manifest's windows are worked out only if the filter or the order needs them.
+    pub fn matches(
         &'a self,
         kinds: &'a [Kind],
         filter: &'a ManifestFilter,
-    ) -> Box<dyn Iterator<Item = ManifestView> + 'a> {
+    ) -> Box<dyn Iterator<Item = &'a Manifest> + 'a> {
         let words = filter.q.as_deref().unwrap_or_default().to_lowercase();
-        let refs: Option<BTreeSet<Ref>> =
-            filter.refs.as_ref().map(|refs| refs.split(',').flat_map(str::parse).collect());
-        let found = self.catalogue.manifests().filter(move |manifest| {
+        let found = self.candidates(filter).filter(move |manifest| {
             (kinds.is_empty() || kinds.contains(&manifest.kind()))
-                && refs.as_ref().is_none_or(|refs| refs.contains(&manifest.reference))
                 && filter.tag.as_ref().is_none_or(|tag| manifest.tags.contains(tag))
-                && mentions(manifest, &words)
+                && mentions(&manifest.reference, Some(manifest), &words)
+                && filter.status.is_none_or(|status| status == self.standing(manifest).status)
         });
-        let views = found
-            .map(|manifest| self.view(manifest))
-            .filter(|view| filter.status.is_none_or(|status| status == view.status));
         if filter.is_by_ref() {
-            return Box::new(views);
+            return Box::new(found);
         }
-        let mut views: Vec<_> = views.collect();
+        let mut found: Vec<_> = found.collect();
         match filter.sort.unwrap_or_default() {
             ManifestOrder::Ref => {}
             ManifestOrder::Name => {
-                views.sort_by_cached_key(|view| view.manifest.name.to_lowercase());
+                found.sort_by_cached_key(|manifest| manifest.name.to_lowercase());
             }
-            ManifestOrder::Status => {
-                views.sort_by_key(|view| (view.status, view.window.map(|window| window.start)));
-            }
-            ManifestOrder::Release => {
-                views.sort_by_key(|view| (view.change.is_some(), view.release));
-            }
+            ManifestOrder::Status => found.sort_by_cached_key(|manifest| {
+                let Standing { status, window } = self.standing(manifest);
+                (status, window.map(|window| window.start))
+            }),
+            ManifestOrder::Release => found.sort_by_cached_key(|manifest| {
+                (self.change_of(manifest).is_some(), self.release_of(manifest))
+            }),
         }
         if filter.descending == Some(true) {
-            views.reverse();
+            found.reverse();
         }
-        Box::new(views.into_iter())
+        Box::new(found.into_iter())
+    }
+
+    /// The manifests that `filter` names, or else all, in the order of their refs.
+    fn candidates(&self, filter: &ManifestFilter) -> Box<dyn Iterator<Item = &'a Manifest> + 'a> {
+        let catalogue = self.catalogue;
+        let Some(refs) = &filter.refs else { return Box::new(catalogue.manifests()) };
+        let refs: BTreeSet<Ref> = refs.split(',').flat_map(str::parse).collect();
+        Box::new(refs.into_iter().filter_map(move |reference| catalogue.get(&reference)))
     }
 
     /// The manifests that name `target`, by ref.
     pub fn uses(&self, target: &Ref) -> impl Iterator<Item = Use> {
-        self.catalogue.manifests().filter_map(move |manifest| {
+        let naming: BTreeMap<_, _> = self
+            .catalogue
+            .mentioning(target)
+            .map(|manifest| (&manifest.reference, manifest))
+            .collect();
+        naming.into_values().filter_map(move |manifest| {
             let links = self.catalogue.links(manifest).filter(|link| link.target == *target);
             let paths: Vec<_> = links.map(|link| link.path.clone()).collect();
             (!paths.is_empty()).then(|| Use {
@@ -126,17 +165,15 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Whether the ref, name, description and tags hold all of `words`, which are in lower case.
-fn mentions(manifest: &Manifest, words: &str) -> bool {
+/// Whether the ref, and the manifest's name, description and tags, hold all of `words`, which are
+/// in lower case.
+pub fn mentions(reference: &Ref, manifest: Option<&Manifest>, words: &str) -> bool {
     words.trim().is_empty() || {
-        let description = manifest.description.as_deref().unwrap_or_default();
-        let text = format!(
-            "{} {} {description} {}",
-            manifest.reference,
-            manifest.name,
-            manifest.tags.join(" ")
-        );
-        let text = text.to_lowercase();
+        let about = manifest.map(|manifest| {
+            let description = manifest.description.as_deref().unwrap_or_default();
+            format!("{} {description} {}", manifest.name, manifest.tags.join(" "))
+        });
+        let text = format!("{reference} {}", about.unwrap_or_default()).to_lowercase();
         words.split_whitespace().all(|word| text.contains(word))
     }
 }

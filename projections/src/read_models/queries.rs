@@ -6,8 +6,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use api::{
-    Activity, ChangeState, ChangeSummary, ChangeView, IndexedEvent, LogFilter, ManifestVersion,
-    Narrowing, ReleaseView,
+    Activity, ChangeState, ChangeSummary, IndexedEvent, LogFilter, ManifestVersion, Narrowing,
+    ReleaseView,
 };
 use events::event::Content;
 use events::{Actor, ChangeId, EnvironmentId, store};
@@ -61,16 +61,27 @@ pub async fn changes(
     Ok(rows.fetch_all(db).await?.into_iter().map(|row| row.0).collect())
 }
 
-/// A change as it was last written, compared with the versions that it was written against.
-pub async fn change(db: &PgPool, id: ChangeId) -> Result<Option<ChangeView>> {
+/// A change's summary, and the position of the event that last wrote its content.
+async fn change_row(db: &PgPool, id: ChangeId) -> Result<Option<(ChangeSummary, u64)>> {
     let row = sqlx::query!(
         r#"SELECT view AS "view: Json<ChangeSummary>", content_position
            FROM read.changes WHERE id = $1"#,
         id.0.cast_signed(),
     );
-    let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
-    let content = content(db, row.content_position.cast_unsigned()).await?;
-    Ok(Some(ChangeView::new(row.view.0, &content, &bases(db, &content).await?)))
+    Ok(row.fetch_optional(db).await?.map(|row| (row.view.0, row.content_position.cast_unsigned())))
+}
+
+pub async fn change_summary(db: &PgPool, id: ChangeId) -> Result<Option<ChangeSummary>> {
+    Ok(change_row(db, id).await?.map(|(summary, _)| summary))
+}
+
+/// A change's summary and its content, both of one moment.
+pub async fn last_written(
+    db: &PgPool,
+    id: ChangeId,
+) -> Result<Option<(ChangeSummary, Arc<Content>)>> {
+    let Some((summary, position)) = change_row(db, id).await? else { return Ok(None) };
+    Ok(Some((summary, content(db, position).await?)))
 }
 
 /// What a change held when it was last written.
@@ -115,11 +126,11 @@ async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
     recorded.event.content().cloned().ok_or(sqlx::Error::RowNotFound)
 }
 
-/// The versions that `content` was written against.
-pub async fn bases(db: &PgPool, content: &Content) -> Result<Catalogue> {
-    let (refs, releases): (Vec<_>, Vec<_>) = content
-        .bases
+/// The versions of `refs` that `content` was written against.
+pub async fn bases(db: &PgPool, content: &Content, refs: &[Ref]) -> Result<Catalogue> {
+    let (refs, releases): (Vec<_>, Vec<_>) = refs
         .iter()
+        .filter_map(|reference| content.bases.get_key_value(reference))
         .map(|(reference, release)| (reference.to_string(), i64::from(*release)))
         .unzip();
     let rows = sqlx::query_scalar!(
@@ -192,23 +203,29 @@ pub async fn release(
     Ok(found.pop().filter(|release| release.release == number))
 }
 
-/// The manifests that an environment had at a release, with no zone rules.
-pub async fn catalogue_at(
-    db: &PgPool,
-    environment: &EnvironmentId,
-    release: u32,
-) -> Result<Catalogue> {
-    let rows = sqlx::query_scalar!(
-        r#"SELECT DISTINCT ON (ref) manifest AS "manifest: Json<Manifest>"
+/// The edit that undoes every release after `release`. It leaves zone rules alone.
+pub async fn edit_back_to(db: &PgPool, environment: &EnvironmentId, release: u32) -> Result<Edit> {
+    let rows = sqlx::query!(
+        r#"SELECT DISTINCT ON (ref) ref AS reference,
+               CASE WHEN release <= $3 THEN manifest END AS "manifest: Json<Manifest>"
            FROM read.manifest_versions
-           WHERE game = $1 AND environment = $2 AND release <= $3
-           ORDER BY ref, release DESC"#,
+           WHERE game = $1 AND environment = $2 AND ref IN (
+               SELECT ref FROM read.manifest_versions
+               WHERE game = $1 AND environment = $2 AND release > $3
+           )
+           ORDER BY ref, release > $3, release DESC"#,
         environment.game.as_str(),
         environment.name.as_str(),
         i64::from(release),
     );
-    let put = rows.fetch_all(db).await?.into_iter().flatten().map(|row| row.0).collect();
-    Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))
+    let mut edit = Edit::default();
+    for row in rows.fetch_all(db).await? {
+        match row.manifest {
+            Some(Json(manifest)) => edit.put.push(manifest),
+            None => edit.remove.push(parsed(&row.reference)?),
+        }
+    }
+    Ok(edit)
 }
 
 /// The name that each of `refs` was last published with, if it ever was.

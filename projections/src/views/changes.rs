@@ -1,7 +1,7 @@
 //! A change as staff see it.
 
 use api::{ChangeSummary, ChangeView, SignOff};
-use manifests::Finding;
+use manifests::{Edit, Finding};
 
 use crate::state::{Change, Environment};
 
@@ -41,7 +41,19 @@ impl Change {
         findings: Vec<Finding>,
         blocked: Option<String>,
     ) -> ChangeView {
-        let mut view = ChangeView::new(self.summary(), &self.content, &environment.catalogue);
+        self.view_of(&self.content.edit, environment, findings, blocked)
+    }
+
+    /// Like `view`, but it holds and compares only the entries of `part`.
+    pub fn view_of(
+        &self,
+        part: &Edit,
+        environment: &Environment,
+        findings: Vec<Finding>,
+        blocked: Option<String>,
+    ) -> ChangeView {
+        let mut view =
+            ChangeView::of_part(self.summary(), &self.content, part, &environment.catalogue);
         if self.state.is_open() {
             let signer = |capacity| self.sign_offs.get(&capacity).copied().flatten();
             let needed = self.sign_offs_needed(environment).into_iter();

@@ -1,22 +1,26 @@
 //! What is published, and how it came to be.
 
-use api::{ManifestFilter, ManifestVersion, ManifestView, Page, ReleaseView, Use};
+use api::{ManifestFilter, ManifestSummary, ManifestVersion, ManifestView, Page, ReleaseView, Use};
 use axum::Json;
 use axum::extract::State;
 use events::ChangeId;
-use manifests::{Id, Invalid, Kind, Ref, checks};
+use manifests::{Id, Invalid, Kind, Manifest, Ref, checks};
 use projections::listing::Listing;
 use projections::read_models;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use sqlx::PgPool;
 use tokio::task::block_in_place;
 
 use crate::changes::unless_published;
-use crate::http::{ApiError, Db, Narrowed, Nothing, Paging, Params, Path, Result, Scope, Table};
+use crate::http::{
+    ApiError, Db, Narrowed, Nothing, Paging, Params, Path, Result, Scope, Table, kinds_in,
+};
 
 pub fn routes() -> Table {
     Table::default()
         .on("GET E/manifests", list, "Lists manifests")
+        .on("GET E/manifest-summaries", list_summaries, "Lists manifests without their content")
         .on("GET E/manifests/{kind}/{id}", read, "A manifest")
         .on("GET E/manifests/{kind}/{id}/uses", uses, "Lists the manifests that name this one")
         .on("GET E/manifests/{kind}/{id}/history", history, "Lists a manifest's versions")
@@ -25,11 +29,11 @@ pub fn routes() -> Table {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Search {
+struct Search<const MOST: usize> {
     #[serde(flatten)]
     filter: ManifestFilter,
     #[serde(flatten)]
-    paging: Paging,
+    paging: Paging<MOST>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -61,23 +65,45 @@ struct ReleasePath {
 async fn list(
     State(db): Db,
     scope: Scope,
-    Params(Search { filter, paging }): Params<Search>,
+    Params(search): Params<Search<1000>>,
 ) -> Result<Json<Page<ManifestView>>> {
-    let kinds = filter.kind.iter().flat_map(|kinds| kinds.split(',')).map(str::parse);
-    let kinds: Vec<Kind> =
-        kinds.collect::<Result<_, _>>().map_err(|Invalid(why)| ApiError::invalid("/kind", why))?;
-    for reference in filter.refs.iter().flat_map(|refs| refs.split(',')) {
-        reference.parse::<Ref>().map_err(|Invalid(why)| ApiError::invalid("/refs", why))?;
-    }
-    let change = unless_published(&db, &scope.staff, &scope.environment.id, filter.change).await?;
-    browse(&scope, change, |listing| {
-        let views = listing.views(&kinds, &filter);
-        if filter.is_by_ref() {
-            paging.page_of_sorted(views, |view| view.reference.clone())
-        } else {
-            paging.page_by_place(views.collect())
+    search.page(&db, &scope, |listing, manifest| listing.view(manifest)).await
+}
+
+/// Lists the manifests without their content. An item is small, so a page may be long.
+async fn list_summaries(
+    State(db): Db,
+    scope: Scope,
+    Params(search): Params<Search<20_000>>,
+) -> Result<Json<Page<ManifestSummary>>> {
+    search.page(&db, &scope, |listing, manifest| listing.summary(manifest)).await
+}
+
+impl<const MOST: usize> Search<MOST> {
+    /// The page that is asked for. Only the manifests on it are described.
+    async fn page<T>(
+        self,
+        db: &PgPool,
+        scope: &Scope,
+        describe: impl Fn(&Listing, &Manifest) -> T,
+    ) -> Result<Json<Page<T>>> {
+        let Self { filter, paging } = self;
+        let kinds = kinds_in(filter.kind.as_deref())?;
+        for reference in filter.refs.iter().flat_map(|refs| refs.split(',')) {
+            reference.parse::<Ref>().map_err(|Invalid(why)| ApiError::invalid("/refs", why))?;
         }
-    })
+        let change =
+            unless_published(db, &scope.staff, &scope.environment.id, filter.change).await?;
+        browse(scope, change, |listing| {
+            let matches = listing.matches(&kinds, &filter);
+            let page = if filter.is_by_ref() {
+                paging.page_of_sorted(matches, |manifest| manifest.reference.clone())?
+            } else {
+                paging.page_by_place(matches.collect())?
+            };
+            Ok(page.map(|manifest| describe(listing, manifest)))
+        })
+    }
 }
 
 async fn read(
@@ -124,8 +150,10 @@ fn browse<T>(
     look: impl FnOnce(&Listing) -> Result<T>,
 ) -> Result<Json<T>> {
     let cx = scope.staff.context();
-    let catalogue = cx.catalogue(&scope.environment, change)?;
-    block_in_place(|| look(&Listing::new(&scope.environment, &catalogue, change, cx.now))).map(Json)
+    block_in_place(|| {
+        let catalogue = cx.catalogue(&scope.environment, change)?;
+        look(&Listing::new(&scope.environment, &catalogue, change, cx.now)).map(Json)
+    })
 }
 
 /// Lists every version of a manifest, newest first. A removed one keeps its history.

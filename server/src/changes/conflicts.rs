@@ -11,6 +11,8 @@ use events::{ChangeAction, ChangeId, Proposal, ZoneAdoption};
 use manifests::merge::{self, Merged};
 use manifests::{Catalogue, Finding, Manifest, Ref, diff, read};
 use projections::{Change, Environment, read_models};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::block_in_place;
 
@@ -30,21 +32,33 @@ pub fn routes() -> Table {
         .takes::<Update>()
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Asked {
+    /// Lists only the conflicts that have clashes. Such a page may be short, or empty, and yet have a `next`.
+    clashing: Option<bool>,
+    #[serde(flatten)]
+    paging: Paging,
+}
+
 /// Lists what other releases have done to the manifests of an open change since it was written.
 async fn list(
     State(db): Db,
     staff: Staff,
     Path(id): Path<ChangeId>,
-    Params(paging): Params<Paging>,
+    Params(Asked { clashing, paging }): Params<Asked>,
 ) -> Result<Json<Page<Conflict>>> {
     let Ok((change, environment)) = staff.context().open_change(id, Permission::Read) else {
         recorded(&db, &staff, id).await?;
         return paging.page_by_place(Vec::new()).map(Json);
     };
-    let overtaken =
-        Overtaken::new(change, environment, read_models::bases(&db, &change.content).await?);
     let refs = paging.page_by_place(environment.overtaken(&change.content))?;
-    Ok(Json(block_in_place(|| refs.map(|reference| overtaken.conflict(reference)))))
+    let bases = read_models::bases(&db, &change.content, &refs.items).await?;
+    block_in_place(|| {
+        let overtaken = Overtaken::new(change, environment, bases);
+        let mut page = refs.map(|reference| overtaken.conflict(reference));
+        page.items.retain(|conflict| clashing != Some(true) || !conflict.clashes.is_empty());
+        Ok(Json(page))
+    })
 }
 
 /// Merges those releases into the change. It returns to draft, with no approvals.
@@ -65,7 +79,8 @@ async fn update(
     let Update { digest, choices } = write.json()?;
     let expected = digest.unwrap_or(change.digest);
     let proposal = if expected == change.digest {
-        let bases = read_models::bases(&db, &change.content).await?;
+        let refs: Vec<_> = change.content.edit.refs().cloned().collect();
+        let bases = read_models::bases(&db, &change.content, &refs).await?;
         block_in_place(|| Overtaken::new(change, environment, bases).proposal(&choices))?
     } else {
         Proposal::default()

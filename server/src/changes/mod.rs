@@ -10,6 +10,7 @@ mod blocking_steps;
 mod checks;
 mod conflicts;
 mod effects;
+mod excerpts;
 mod freezes;
 mod proposals;
 mod reading;

@@ -1,30 +1,30 @@
 //! Reading changes, open or closed.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use api::{
-    Activity, ChangeState, ChangeSummary, ChangeView, EarlierReview, Narrowing, Page, SinceReview,
+    Activity, ChangeState, ChangeSummary, ChangeView, EarlierReview, Excerpt, Narrowing, Page,
+    SinceReview, Totals,
 };
 use axum::Json;
 use axum::extract::State;
-use decisions::Refusal;
+use decisions::{Assessment, Context, Refusal};
 use events::access::Permission;
 use events::{ChangeId, EnvironmentId};
-use manifests::diff;
-use projections::read_models;
+use manifests::Digest;
+use projections::{Change, Environment, read_models};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use sqlx::PgPool;
 use tokio::task::block_in_place;
 
 use super::answers::{self, Changed};
+use super::excerpts::Part;
 use crate::http::{Db, Paging, Params, Path, Result, Scope, Staff, Table};
 use crate::log::Reply;
 
 pub fn routes() -> Table {
     Table::default()
         .on("GET E/changes", list, "Lists changes, newest first")
-        .on("GET /v1/changes/{id}", read, "A change")
+        .on("GET /v1/changes/{id}", read, "A change, whole or a page at a time")
         .on("GET /v1/changes/{id}/activity", activity, "Lists who did what to a change")
         .on(
             "GET /v1/changes/{id}/since-review",
@@ -58,18 +58,55 @@ async fn list(
     Ok(Json(filter.paging.page(changes, |change| change.id)))
 }
 
+/// A change, whole or a page at a time.
 async fn read(
     State(db): Db,
     staff: Staff,
     Path(id): Path<ChangeId>,
+    Params(asked): Params<Excerpt>,
 ) -> Result<Changed<ChangeView>> {
-    let view = match staff.context().open_change(id, Permission::Read) {
-        Ok((change, environment)) => {
-            block_in_place(|| answers::view(staff.context(), change, environment))
-        }
-        Err(_) => recorded(&db, &staff, id).await?,
+    let cx = staff.context();
+    let view = match cx.open_change(id, Permission::Read) {
+        Ok((change, environment)) => block_in_place(|| open(cx, change, environment, &asked))?,
+        Err(_) => closed(&db, &staff, id, &asked).await?,
     };
     Ok(Changed(Reply::First(view)))
+}
+
+fn open(
+    cx: Context,
+    change: &Change,
+    environment: &Environment,
+    asked: &Excerpt,
+) -> Result<ChangeView> {
+    let whole = &change.content.edit;
+    let Some(part) = Part::of(whole, &change.digest.to_string(), asked)? else {
+        return Ok(answers::view(cx, change, environment));
+    };
+    let Assessment { findings, blocked } = answers::assessment(cx, change, environment);
+    let view = change.view_of(&part.edit, environment, findings, blocked);
+    Ok(part.into_page(whole, view))
+}
+
+/// A closed change, compared with the versions that it was written against.
+pub(super) async fn closed(
+    db: &PgPool,
+    staff: &Staff,
+    id: ChangeId,
+    asked: &Excerpt,
+) -> Result<ChangeView> {
+    recorded(db, staff, id).await?;
+    let (summary, content) =
+        read_models::last_written(db, id).await?.ok_or(Refusal::NotOpen(id))?;
+    let part = block_in_place(|| Part::of(&content.edit, &summary.digest.to_string(), asked))?;
+    let shown = part.as_ref().map_or(&content.edit, |part| &part.edit);
+    let refs: Vec<_> = shown.refs().cloned().collect();
+    let bases = read_models::bases(db, &content, &refs).await?;
+    let view = block_in_place(|| ChangeView::of_part(summary, &content, shown, &bases));
+    Ok(match part {
+        Some(part) => part.into_page(&content.edit, view),
+        None => view,
+    })
 }
 
 /// Lists who did what to a change, oldest first.
@@ -91,34 +128,43 @@ async fn since_review(
     State(db): Db,
     staff: Staff,
     Path(id): Path<ChangeId>,
+    Params(asked): Params<Excerpt>,
 ) -> Result<Json<SinceReview>> {
     let cx = staff.context();
+    let nothing = SinceReview {
+        totals: (asked != Excerpt::default()).then(Totals::default),
+        ..SinceReview::default()
+    };
     let Ok((change, environment)) = cx.open_change(id, Permission::Read) else {
-        return recorded(&db, &staff, id).await.map(|_| Json::default());
+        return recorded(&db, &staff, id).await.map(|_| Json(nothing));
     };
     let Some((by, at, reviewed)) = read_models::earlier_review(&db, id, cx.actor).await? else {
-        return Ok(Json::default());
+        return Ok(Json(nothing));
     };
-    let [then, now] = [&reviewed, &change.content]
-        .map(|content| content.edit.entries().collect::<BTreeMap<_, _>>());
-    let refs: BTreeSet<_> = then.keys().chain(now.keys()).copied().collect();
-    let differences = refs.into_iter().flat_map(|reference| {
+    block_in_place(|| {
         // What a version of the change leaves out stays as it is published.
-        let [before, after] = [&then, &now].map(|entries| {
-            entries.get(reference).copied().unwrap_or(environment.catalogue.get(reference))
-        });
-        diff(reference, before, after)
-    });
-    Ok(Json(SinceReview { review: Some(EarlierReview { by, at }), diff: differences.collect() }))
+        let [then, now] =
+            [&reviewed, &change.content].map(|content| environment.catalogue.edited(&content.edit));
+        let whole = then.edit_towards(&now, reviewed.edit.refs().chain(change.content.edit.refs()));
+        let review = Some(EarlierReview { by, at });
+        let version = Digest::of_json(&(change.digest, at, environment.release)).to_string();
+        let Some(Part { edit, next, totals, .. }) = Part::of(&whole, &version, &asked)? else {
+            let mut diff = whole.diff(&then);
+            diff.sort_by(|one, other| one.reference.cmp(&other.reference));
+            return Ok(Json(SinceReview { review, diff, ..nothing }));
+        };
+        let diff = edit.diff(&then);
+        Ok(Json(SinceReview { review, diff, put: edit.put, next, totals: Some(totals) }))
+    })
 }
 
-/// A change from the read models, if the caller may see it.
-pub(super) async fn recorded(db: &PgPool, staff: &Staff, id: ChangeId) -> Result<ChangeView> {
+/// A change's summary from the read models, if the caller may see it.
+pub(super) async fn recorded(db: &PgPool, staff: &Staff, id: ChangeId) -> Result<ChangeSummary> {
     let grants = staff.context().grants();
     let is_visible =
-        |view: &ChangeView| grants.allow_in(Permission::Read, &view.summary.environment_id());
-    let view = read_models::change(db, id).await?.filter(is_visible);
-    Ok(view.ok_or(Refusal::NotOpen(id))?)
+        |summary: &ChangeSummary| grants.allow_in(Permission::Read, &summary.environment_id());
+    let summary = read_models::change_summary(db, id).await?.filter(is_visible);
+    Ok(summary.ok_or(Refusal::NotOpen(id))?)
 }
 
 /// The change to apply for a request that names `change`, or none if it is published and so already
@@ -132,9 +178,8 @@ pub async fn unless_published(
     let Some(id) = change.filter(|id| !staff.state.changes.contains_key(id)) else {
         return Ok(change);
     };
-    let is_published = read_models::change(db, id).await?.is_some_and(|view| {
-        let ChangeSummary { game, environment: name, release, .. } = view.summary;
-        release.is_some() && EnvironmentId { game, name } == *environment
+    let is_published = read_models::change_summary(db, id).await?.is_some_and(|summary| {
+        summary.release.is_some() && summary.environment_id() == *environment
     });
     Ok(change.filter(|_| !is_published))
 }

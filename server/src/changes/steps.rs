@@ -3,7 +3,7 @@
 //! The writer stores only the change's summary for an `Idempotency-Key`. The whole answer is built
 //! after the commit, and then takes the summary's place.
 
-use api::{ChangeSummary, ChangeView};
+use api::{ChangeSummary, ChangeView, Excerpt};
 use decisions::Context;
 use events::Command;
 use events::access::Permission;
@@ -14,7 +14,7 @@ use sqlx::PgPool;
 use tokio::task::block_in_place;
 
 use super::answers::{self, AfterStep, FEW_ENTRIES};
-use super::reading::recorded;
+use super::reading::closed;
 use super::remembered;
 use crate::http::{Past, Result, Staff, Write, known_at};
 use crate::log::{Failure, Outcome, Reply};
@@ -105,6 +105,6 @@ async fn view_now(db: &PgPool, staff: &Staff, summary: &ChangeSummary) -> Result
         Ok((change, environment)) => {
             Ok(block_in_place(|| answers::view(staff.context(), change, environment)))
         }
-        Err(_) => recorded(db, staff, summary.id).await,
+        Err(_) => closed(db, staff, summary.id, &Excerpt::default()).await,
     }
 }

@@ -1,6 +1,6 @@
 //! Comparing what is or was published, and opening changes from the difference.
 
-use api::{Comparison, Promotion, Rollback, Sides};
+use api::{Comparison, Excerpt, Promotion, Rollback, Sides};
 use axum::Json;
 use axum::extract::State;
 use decisions::Refusal;
@@ -8,9 +8,13 @@ use events::access::Permission;
 use events::{Command, EnvironmentId, Proposal};
 use manifests::{Catalogue, Edit};
 use projections::{Environment, read_models};
+use schemars::JsonSchema;
+use serde::Deserialize;
 use sqlx::PgPool;
+use tokio::task::block_in_place;
 
 use super::answers::Opened;
+use super::excerpts::Part;
 use super::steps;
 use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, REFS, Result, Scope, Table, UpTo};
 
@@ -24,11 +28,19 @@ pub fn routes() -> Table {
         .takes::<Rollback>()
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Asked {
+    #[serde(flatten)]
+    sides: Sides,
+    #[serde(flatten)]
+    excerpt: Excerpt,
+}
+
 /// Compares two releases, of one environment or of two.
 async fn compare(
     State(db): Db,
     scope: Scope,
-    Params(sides): Params<Sides>,
+    Params(Asked { sides, excerpt }): Params<Asked>,
 ) -> Result<Json<Comparison>> {
     let own = &scope.environment;
     let name = sides.base.unwrap_or_else(|| own.id.name.clone());
@@ -40,17 +52,30 @@ async fn compare(
     let base_release = sides.base_release.unwrap_or(base.release);
     let before = catalogue_at(&db, base, base_release).await?;
     let after = catalogue_at(&db, own, release).await?;
-    let edit = before.edit_towards(&after, before.refs().chain(after.refs()));
-    let diff = edit.diff(&before);
-    let Edit { put, remove, .. } = edit;
-    Ok(Json(Comparison { release, base: base.id.name.clone(), base_release, put, remove, diff }))
+    block_in_place(|| {
+        let whole = before.edit_towards(&after, before.refs().chain(after.refs()));
+        let base = base.id.name.clone();
+        let part = Part::of(&whole, &format!("{release}.{base}.{base_release}"), &excerpt)?;
+        let (edit, next, totals) = match part {
+            Some(Part { edit, next, totals, .. }) => (edit, next, Some(totals)),
+            None => (whole, None, None),
+        };
+        let diff = edit.diff(&before);
+        let Edit { put, remove, .. } = edit;
+        Ok(Json(Comparison { release, base, base_release, put, remove, diff, next, totals }))
+    })
 }
 
+/// The manifests of a release. Only those that have been written since are read from Postgres.
 async fn catalogue_at(db: &PgPool, environment: &Environment, release: u32) -> Result<Catalogue> {
     if release > environment.release {
         return Err(ApiError::not_found(format!("release {release} of {}", environment.id.name)));
     }
-    Ok(read_models::catalogue_at(db, &environment.id, release).await?)
+    if release == environment.release {
+        return Ok(environment.catalogue.clone());
+    }
+    let back = read_models::edit_back_to(db, &environment.id, release).await?;
+    Ok(block_in_place(|| environment.catalogue.edited(&back)))
 }
 
 /// Opens a change that brings content from another environment.

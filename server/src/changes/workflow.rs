@@ -184,7 +184,7 @@ pub(super) async fn act(
     match steps::execute(&write, command).await {
         Ok(reply) => Ok(Changed(steps::answer(db, &write, reply).await?)),
         Err(Failure::Refused(Refusal::NotOpen(_))) => {
-            let closed = recorded(db, &write.staff, id).await?.summary;
+            let closed = recorded(db, &write.staff, id).await?;
             write.staff.context().environment(&closed.environment_id(), permission)?;
             let refusal = Refusal::WrongState { state: closed.state, done: "acted on" };
             Err(closed.release.map_or(refusal, Refusal::AlreadyReleased).into())

@@ -31,6 +31,11 @@ impl Gathering {
         Self { answer, environment, sheet: Sheet::default(), manifests: Vec::new() }
     }
 
+    /// A comparison is asked for whole, since a release between two of its pages would void the cursor.
+    pub fn is_paged(&self) -> bool {
+        !Schema::new(&self.answer).is::<Comparison>()
+    }
+
     /// Adds a page of JSON, and gives the cursor of the next page.
     pub fn add(&mut self, page: &[u8]) -> Result<Option<String>> {
         let answer = Schema::new(&self.answer);

@@ -69,10 +69,11 @@ pub async fn export(
     let route = exporter.list.as_ref().ok_or_else(no_list)?;
     let answer = route.answers.get(&200).and_then(|forms| *forms.get(JSON)?).ok_or_else(no_list)?;
     query.retain(|(name, _)| name != "limit" && name != "cursor");
-    query.extend(longest_page(route).map(|limit| ("limit".into(), limit.to_string())));
 
     let _turn = EXPORTS.acquire().await;
     let mut gathering = Gathering::new(answer, environment(&mut parts, &exporter.log).await);
+    let limit = longest_page(route).filter(|_| gathering.is_paged());
+    query.extend(limit.map(|limit| ("limit".into(), limit.to_string())));
     let mut cursor = None;
     loop {
         let response = next.clone().run(page_request(&parts, &query, cursor)?).await;

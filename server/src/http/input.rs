@@ -11,7 +11,7 @@ use axum::http::request::Parts;
 use axum::middleware::Next;
 use axum::response::Response;
 use manifests::read::Shape;
-use manifests::{Finding, json};
+use manifests::{Finding, Invalid, Kind, json};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -96,6 +96,12 @@ impl<S: Sync, T: Input> FromRequestParts<S> for Params<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         Self::parse(parts.uri.query()).map(Self)
     }
+}
+
+/// The kinds in a query's `kind`, which has commas between them.
+pub fn kinds_in(parameter: Option<&str>) -> Result<Vec<Kind>> {
+    let kinds = parameter.into_iter().flat_map(|kinds| kinds.split(',')).map(str::parse);
+    kinds.collect::<Result<_, _>>().map_err(|Invalid(why)| ApiError::invalid("/kind", why))
 }
 
 /// A body or a query with no fields.
