@@ -44,3 +44,60 @@ window.longestFrameOfAPan = async () => {
   if (location.search === before) throw new Error("the timeline did not pan");
   return longest;
 };
+
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+const says = (words) => document.querySelector("main")?.textContent.includes(words);
+const button = (words) =>
+  [...document.querySelectorAll("button")].find((button) => button.textContent === words);
+
+// Waits until no request has ended for a while, and returns those since the last call.
+async function requestsUntilQuiet() {
+  const ended = () =>
+    performance
+      .getEntriesByType("resource")
+      .filter(({ name }) => name.includes("/v1/") && !name.endsWith("/log/head"));
+  for (let count = -1; count !== ended().length; ) {
+    count = ended().length;
+    await pause(700);
+  }
+  const requests = ended();
+  performance.clearResourceTimings();
+  return requests;
+}
+
+// The time until the frame that shows the result, and all that is fetched until the page rests.
+async function cost(act, isShown) {
+  await requestsUntilQuiet();
+  const start = performance.now();
+  act();
+  await until(isShown);
+  await frame();
+  const milliseconds = performance.now() - start;
+  const requests = await requestsUntilQuiet();
+  return { milliseconds, bytes: requests.reduce((sum, one) => sum + one.decodedBodySize, 0) };
+}
+
+// Takes the STEPS of console.rs in one environment.
+window.editAndReview = async (place, draft, round) => {
+  const open = (page, isShown) => cost(() => follow(`${place}/${page}`), isShown);
+  const nameField = () =>
+    [...document.querySelectorAll("label")]
+      .find((label) => label.firstElementChild?.textContent === "Name")
+      ?.querySelector("input");
+  follow(`${place}/people`);
+  await until(() => !says("Manifests 41"));
+  const costs = [
+    await open("overview", () => says("Changing next") && !document.querySelector(".loading")),
+    await open("catalogue", () => document.querySelector(".listing tr[data-kind]")),
+    await open("edit/offer/offer-0", () => nameField() && !says("Checking…")),
+  ];
+  nameField().value = `Renamed in round ${round}`;
+  nameField().dispatchEvent(new Event("input", { bubbles: true }));
+  await until(() => says("Unsaved."));
+  costs.push(
+    await cost(() => button("Save").click(), () => says("Everything is saved.")),
+    await open(`changes/${draft}`, () => says("Manifests 1 to 40")),
+    await cost(() => button("Next page").click(), () => says("Manifests 41 to 80")),
+  );
+  return costs;
+};
