@@ -12,6 +12,7 @@ mod first_run;
 mod fleet;
 mod importing;
 mod ladders;
+mod large_changes;
 mod log;
 mod lost_answers;
 mod overview;

@@ -1,6 +1,8 @@
 //! Works out what the overview page shows to one person.
 
-use api::{ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestView, Status, UserView};
+use api::{
+    ChangeState, ChangeSummary, EnvironmentView, GameView, ManifestSummary, Status, UserView,
+};
 use events::access::Permission;
 use manifests::Ref;
 use manifests::time::Instant;
@@ -46,15 +48,15 @@ pub struct Next {
 }
 
 /// The next start, end or reveal of each manifest, soonest first.
-pub fn what_is_next(views: &[ManifestView]) -> Vec<Next> {
-    let next = |view: &ManifestView| {
+pub fn what_is_next(views: &[ManifestSummary]) -> Vec<Next> {
+    let next = |view: &ManifestSummary| {
         let (at, verb) = match view.status {
             Status::Live => (view.window?.end?, "ends"),
             Status::Upcoming => (view.window?.start, "starts"),
-            Status::Embargoed => (view.manifest.reveal_at?, "is revealed"),
+            Status::Embargoed => (view.reveal_at?, "is revealed"),
             Status::Stopped | Status::Always | Status::Ended => return None,
         };
-        Some(Next { at, reference: view.reference.clone(), name: view.manifest.name.clone(), verb })
+        Some(Next { at, reference: view.reference.clone(), name: view.name.clone(), verb })
     };
     let mut all: Vec<_> = views.iter().filter_map(next).collect();
     all.sort_by_key(|upcoming| upcoming.at);
@@ -115,9 +117,8 @@ mod tests {
     fn what_is_live_ends_and_what_is_coming_starts_soonest_first() {
         let view = |id: &str, status: &str, start: &str| {
             let view = json!({
-                "ref": format!("event/{id}"), "release": 1, "when": "", "status": status,
+                "ref": format!("event/{id}"), "name": id, "status": status,
                 "window": { "start": start, "end": "2027-03-01T00:00:00Z" },
-                "manifest": { "kind": "event", "id": id, "name": id },
             });
             from_value(view).unwrap()
         };

@@ -9,11 +9,13 @@ use api::ChangeView;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
-pub use steps::{OfferedStep, Risk, Step, can_sign_off, missing_role, offers, risks};
+pub use steps::{
+    OfferedStep, Risk, RiskGroup, Step, can_sign_off, missing_role, offers, risk_groups, risks,
+};
 pub use values::{Piece, Words};
 pub use wording::{field_name, refs_in, sentence, with_names};
 
-/// Roughly when the change first shows on the timeline. Civil times are read as UTC, so the answer
+/// Roughly when this page of a change first shows on the timeline. Civil times are read as UTC, so the answer
 /// can be off by a zone's offset.
 pub fn first_appearance(change: &ChangeView, now: Instant) -> Instant {
     let start = |schedule: &Schedule| match (schedule, schedule.series()) {

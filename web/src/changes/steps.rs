@@ -174,6 +174,36 @@ pub fn risks(findings: &[Finding]) -> BTreeMap<Risk, Vec<String>> {
     risks
 }
 
+/// Up to this many risks of one code each get a reason of their own.
+const ASKED_ONE_BY_ONE: usize = 5;
+
+/// The risks that one reason accepts.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RiskGroup {
+    /// What the reason is kept under. For all the risks of a code, it has no ref.
+    pub key: Risk,
+    /// Each risk with its messages.
+    pub risks: Vec<(Risk, Vec<String>)>,
+}
+
+/// Groups risks for the publisher. A bulk edit may have thousands of one code, and nobody can write
+/// a reason for each.
+pub fn risk_groups(risks: BTreeMap<Risk, Vec<String>>) -> Vec<RiskGroup> {
+    let risks = Vec::from_iter(risks);
+    let mut groups = Vec::new();
+    for alike in risks.chunk_by(|(one, _), (other, _)| one.code == other.code) {
+        if alike.len() > ASKED_ONE_BY_ONE {
+            let key = Risk { code: alike[0].0.code.clone(), reference: None };
+            groups.push(RiskGroup { key, risks: alike.to_vec() });
+        } else {
+            groups.extend(
+                alike.iter().map(|one| RiskGroup { key: one.0.clone(), risks: vec![one.clone()] }),
+            );
+        }
+    }
+    groups
+}
+
 #[cfg(test)]
 mod tests {
     use events::UserId;
@@ -218,6 +248,19 @@ mod tests {
             possible(&change, COLLEAGUE, Role::Approver),
             [Step::Reject, Step::RequestChanges, Step::Approve]
         );
+    }
+
+    #[test]
+    fn many_risks_of_one_code_share_a_reason_and_a_few_do_not() {
+        let of_code = |code: &'static str, count: usize| {
+            (0..count).map(move |number| {
+                Finding::risk(code, "", "why").about(&format!("offer/o{number}").parse().unwrap())
+            })
+        };
+        let findings: Vec<_> = of_code("few", 2).chain(of_code("many", 300)).collect();
+        let groups = risk_groups(risks(&findings));
+        let sizes = groups.iter().map(|group| (group.key.code.as_str(), group.risks.len()));
+        assert!(sizes.eq([("few", 1), ("few", 1), ("many", 300)]));
     }
 
     #[test]

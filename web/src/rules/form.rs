@@ -1,5 +1,7 @@
 //! The fields of the form that asks a rule, and the query that they make.
 
+use std::collections::BTreeSet;
+
 use manifests::kinds::{Ladder, OfKind};
 use manifests::rules::Rule;
 use manifests::time::Instant;
@@ -82,6 +84,15 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
             ]
         }
     }
+}
+
+/// The kinds of manifest that the form of some rule offers.
+pub fn kinds_asked_about() -> BTreeSet<Kind> {
+    let kind = |parameter: Parameter| match parameter.control {
+        Control::Manifest(kind) | Control::ManifestOrNone(kind) => Some(kind),
+        Control::Number(_) | Control::OneOf(_) | Control::Rank | Control::Target => None,
+    };
+    Rule::ALL.into_iter().flat_map(parameters).filter_map(kind).collect()
 }
 
 /// The values in the form: those that the URL gives, and defaults for the rest.

@@ -3,5 +3,5 @@
 mod form;
 mod wording;
 
-pub use form::{Control, FormValues, Parameter, parameters};
-pub use wording::{in_words, title};
+pub use form::{Control, FormValues, Parameter, kinds_asked_about, parameters};
+pub use wording::{in_words, items_rewarded, title};

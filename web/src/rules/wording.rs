@@ -1,6 +1,6 @@
 //! A rule's answer in words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use manifests::rules::*;
 use manifests::{Catalogue, Id, Kind, Ref, listed};
@@ -86,6 +86,12 @@ pub fn in_words(
             (either(allowed, "Allowed", "Not allowed"), vec![sentence(&reason)])
         }
     })
+}
+
+/// The items that `answer` rewards, whose names `in_words` looks for in its catalogue.
+pub fn items_rewarded(answer: &Value) -> BTreeSet<Ref> {
+    let rewards: Vec<Award> = read(&answer["rewards"]).unwrap_or_default();
+    rewards.into_iter().map(|award| Ref { kind: Kind::Item, id: award.item }).collect()
 }
 
 fn read<'a, T: Deserialize<'a>>(answer: &'a Value) -> Option<T> {

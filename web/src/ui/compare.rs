@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use api::{Comparison, EnvironmentView, Promotion, Rollback, Sides};
+use api::{Comparison, EnvironmentView, Excerpt, Promotion, Rollback, Sides};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::{Id, Ref, counted};
@@ -11,14 +11,15 @@ use super::catalogue::Names;
 use super::changes::Fields;
 use super::frame::use_here;
 use super::parts::{
-    Badge, Binding, Empty, Filters, Heading, Ready, Select, Tick, Tone, export_links_for,
+    Badge, Binding, Empty, Filters, Heading, Paged, Ready, Select, Tick, Tone, Trail,
+    export_links_for,
 };
 use super::requests::{self, Remote};
 use super::transfers::{TransferObstacle, submit_change_button};
 use crate::changes::{Effect, Section, sections};
 
-/// A first release may hold thousands of manifests. They are drawn this many at a time.
-const AT_A_TIME: usize = 40;
+/// A first release may hold thousands of manifests. They are read this many at a time.
+const PAGE_SIZE: usize = 40;
 
 #[component]
 pub fn ComparePage() -> impl IntoView {
@@ -27,17 +28,20 @@ pub fn ComparePage() -> impl IntoView {
     let environments =
         Memo::new(move |_| here.game().map(|game| game.environments).unwrap_or_default());
     let base_id = move || base.get.read().parse().unwrap_or_else(|_| here.id().name);
-    let remote = Remote::new(move || {
+    let sides = Memo::new(move |_| {
         let number = |binding: Binding| binding.get.read().parse().ok();
-        requests::compare(
-            &here.id(),
-            &Sides {
-                release: number(release),
-                base: Some(base_id()),
-                base_release: number(base_release),
-            },
-        )
+        Sides {
+            release: number(release),
+            base: Some(base_id()),
+            base_release: number(base_release),
+        }
     });
+    let trail = Trail::new(PAGE_SIZE);
+    let remote = Remote::new(move || {
+        let sides = sides.get();
+        trail.read(move |page| requests::compare(&here.id(), &sides, &page))
+    });
+    leptos::prelude::Effect::watch(move || sides.track(), move |(), _, _| trail.restart(), false);
     let releases = move |value: Binding, of: Id| {
         let latest = environments
             .read()
@@ -79,7 +83,7 @@ pub fn ComparePage() -> impl IntoView {
         });
         transfer.flatten().filter(|_| remote.problem().is_none())
     });
-    let differences = move |comparison| view! { <Differences comparison transfer /> };
+    let differences = move |comparison| view! { <Differences comparison transfer trail /> };
     view! {
         <Heading title="Compare" />
         <div class="card sides">
@@ -109,21 +113,28 @@ enum Transfer {
 
 /// The list of differences. It is drawn once, so that the ticks outlast each new comparison.
 #[component]
-fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>) -> impl IntoView {
+fn Differences(
+    comparison: Signal<Comparison>,
+    transfer: Memo<Option<Transfer>>,
+    trail: Trail,
+) -> impl IntoView {
     let here = use_here();
     let all = Memo::new(move |_| comparison.with(|both| sections(&both.diff, &both.put)));
-    let shown = RwSignal::new(AT_A_TIME);
+    let totals = Signal::derive(move || comparison.read().totals.unwrap_or_default());
+    let next = Signal::derive(move || comparison.read().next.clone());
     let ticked = RwSignal::<BTreeSet<Ref>>::default();
-    let in_view = move || all.read().iter().take(shown.get()).cloned().collect::<Vec<_>>();
     let names = Names::load(false, move || {
-        in_view().iter().flat_map(Section::references).cloned().collect()
+        all.read().iter().flat_map(Section::references).cloned().collect()
     });
     let choice = Memo::new(move |_| {
         let all = all.read();
         let ticked = ticked.read();
-        let differing = all.iter().map(|section| &section.reference);
-        let refs: Vec<_> =
-            differing.filter(|reference| ticked.contains(reference)).cloned().collect();
+        // A tick that is not on this page may be on another, unless there is no other.
+        let is_paged = totals.get().manifests() > PAGE_SIZE;
+        let differs = |reference: &&Ref| {
+            is_paged || all.iter().any(|section| section.reference == **reference)
+        };
+        let refs: Vec<_> = ticked.iter().filter(differs).cloned().collect();
         match (ticked.is_empty(), refs.is_empty()) {
             (true, _) => Choice::Everything,
             (false, true) => Choice::Nothing,
@@ -181,11 +192,6 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
             </section>
         }
     };
-    let more = move || {
-        let show = move |_| *shown.write() += AT_A_TIME;
-        (all.read().len() > shown.get())
-            .then(|| view! { <button class="more" on:click=show>"Show more"</button> })
-    };
     let summary = move || {
         let hint = match transfer.get() {
             None => "",
@@ -194,7 +200,7 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
                 " Tick some to take only those. A promotion removes only what is ticked."
             }
         };
-        format!("They differ in {}.{hint}", counted(all.read().len(), "manifest"))
+        format!("They differ in {}.{hint}", counted(totals.get().manifests(), "manifest"))
     };
     // The links name both releases by number, so that the file holds what is shown even if another
     // release lands meanwhile.
@@ -204,7 +210,10 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
             base: Some(both.base.clone()),
             base_release: Some(both.base_release),
         });
-        export_links_for("the differences", &requests::compare(&here.id(), &sides))
+        export_links_for(
+            "the differences",
+            &requests::compare(&here.id(), &sides, &Excerpt::default()),
+        )
     };
     let same = || view! { <Empty title="They are the same">"Choose another release or environment."</Empty> };
     view! {
@@ -212,8 +221,9 @@ fn Differences(comparison: Signal<Comparison>, transfer: Memo<Option<Transfer>>)
             <div class="heading"><p>{summary}</p> {action}</div>
             <TransferObstacle />
             {exports}
-            {move || in_view().into_iter().map(card).collect_view()}
-            {more}
+            <Paged trail subject="the differences" totals next>
+                {move || all.get().into_iter().map(card).collect_view()}
+            </Paged>
         </Show>
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use api::{ChangeView, Expiry, SignOff, TieInView};
-use events::Actor;
+use api::{ChangeView, Excerpt, Expiry, Problem, SignOff, TieInView};
+use events::{Actor, ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::kinds::Licence;
 use manifests::{Digest, Kind, listed};
@@ -66,18 +66,29 @@ pub fn TieInsPage() -> impl IntoView {
     }
 }
 
+async fn touched_by(
+    environment: EnvironmentId,
+    change: ChangeId,
+) -> Result<Vec<TieInView>, Problem> {
+    let mut touched = requests::tie_ins(&environment).all().await?;
+    touched.retain(|tie_in| tie_in.change.as_ref().is_some_and(|own| own.id == change));
+    if !touched.is_empty() {
+        let kind = Some(Kind::TieIn.to_string());
+        let tie_ins = Excerpt { kind, limit: Some(1000), ..Excerpt::default() };
+        let written = requests::change(change, &tie_ins).await?.put;
+        touched.retain(|tie_in| written.iter().all(|put| put.reference != tie_in.reference));
+    }
+    Ok(touched)
+}
+
 /// For a review page: the tie-ins that the change affects but does not itself write.
 #[component]
 pub fn TouchedTieIns(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
-    let remote = Remote::new(move || requests::tie_ins(&here.id()).all());
+    let id = change.read_untracked().summary.id;
+    let remote = Remote::new(move || touched_by(here.id(), id));
     move || {
-        let change = change.read();
-        let mut touched = remote.get()?;
-        touched.retain(|tie_in| {
-            tie_in.change.as_ref().is_some_and(|own| own.id == change.summary.id)
-                && change.put.iter().all(|put| put.reference != tie_in.reference)
-        });
+        let touched = remote.get()?;
         let card = |touched| {
             let tie_in = TieInView { change: None, ..touched };
             view! { <TieInCard tie_in /> }

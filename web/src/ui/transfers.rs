@@ -1,6 +1,6 @@
 //! The buttons that roll back or promote. Each opens a change, submits it, and goes to its review.
 
-use api::{ChangeView, EnvironmentView, Promotion, Rollback};
+use api::{ChangeSummary, EnvironmentView, Promotion, Rollback};
 use events::EnvironmentId;
 use events::access::Permission;
 use leptos::prelude::*;
@@ -40,21 +40,20 @@ pub fn PromoteButtons(#[prop(optional)] only: Option<Ref>) -> impl IntoView {
 
 pub fn submit_change_button(
     label: String,
-    open: Box<dyn Fn() -> Call<ChangeView> + Send + Sync>,
+    open: Box<dyn Fn() -> Call<ChangeSummary> + Send + Sync>,
 ) -> AnyView {
     let here = use_here();
     let go = use_go();
     let submission = Submission::new();
-    let review = move |ChangeView { summary, .. }| {
-        let environment = EnvironmentId { game: summary.game, name: summary.environment };
-        go.run(Address::Change(summary.id).within(&environment));
+    let review = move |change: ChangeSummary| {
+        go.run(Address::Change(change.id).within(&change.environment_id()));
     };
     let send = move || {
         let opening = open();
         // A change with errors cannot be submitted. It stays a draft, and its review shows them.
         let submitted = async move {
             let opened = opening.await?;
-            Ok(requests::submit(opened.summary.id).await.unwrap_or(opened))
+            Ok(requests::submit(opened.id).await.unwrap_or(opened))
         };
         submission.send(submitted, review);
     };

@@ -1,4 +1,4 @@
-use api::{Amendment, ChangeView, StopView};
+use api::{Amendment, ChangeSummary, StopView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, Manifest};
@@ -32,8 +32,7 @@ pub fn Actions(
         let title = title("Remove", &manifest.name);
         let remove = vec![manifest.reference.clone()];
         let amendment = Amendment { remove, ..Default::default() };
-        let review =
-            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
+        let review = move |change: ChangeSummary| go.run(here.link(&Address::Change(change.id)));
         submission.send(draft.save(title, amendment), review);
     });
     let edits = untrack(|| here.may(Permission::Edit));

@@ -12,7 +12,7 @@ use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{
     Badge, Choice, Empty, Filters, Heading, Listing, Menu, SearchBox, Tone, keyed_by_param,
 };
-use crate::ui::requests;
+use crate::ui::requests::{self, Remote};
 
 const FILTERS: Filters = Filters::new(&["q", "kind", "status", "tag"]);
 
@@ -82,12 +82,23 @@ fn List(group: Group) -> impl IntoView {
         let label = format!("Tagged {} ✕", tag.given()?);
         Some(view! { <button on:click=move |_| tag.set.set(String::new())>{label}</button> })
     };
+    let removed = Remote::new(move || {
+        let kinds = group.kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(",");
+        let removing = draft
+            .remote
+            .get()
+            .flatten()
+            .filter(|change| change.totals.is_some_and(|totals| totals.entries.remove > 0));
+        let call = removing.map(|change| requests::change_totals(change.summary.id, Some(kinds)));
+        async move {
+            let Some(call) = call else { return Ok(0) };
+            Ok(call.await?.totals.map_or(0, |totals| totals.entries.remove))
+        }
+    });
     let removals = move || {
-        let change = draft.remote.get()??;
-        let count =
-            change.remove.iter().filter(|reference| group.kinds.contains(&reference.kind)).count();
+        let count = removed.get()?;
         let text = format!("Not listed: {} that ", counted(count, "manifest"));
-        let href = here.link(&Address::Change(change.summary.id));
+        let href = here.link(&Address::Change(draft.id()?));
         (count > 0).then(
             || view! { <p class="muted">{text} <a href=href>"your draft removes"</a> "."</p> },
         )

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::{ManifestFilter, ManifestView, Problem};
+use api::{ChangeView, ManifestFilter, ManifestView, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::{Finding, Ref};
@@ -63,6 +63,35 @@ impl Names {
         let change = move || with_draft.then(|| draft.id()).flatten();
         let found = Remote::new(move || look_up(here.id(), wanted(), change()));
         Self { found, proposed: Signal::default() }
+    }
+
+    /// Loads the names that manifests have with `change` applied. Once the change is closed, they
+    /// are the published names.
+    pub fn load_in(
+        change: Signal<ChangeView>,
+        wanted: impl Fn() -> BTreeSet<Ref> + Send + Sync + 'static,
+    ) -> Self {
+        let here = use_here();
+        let open = Memo::new(move |_| {
+            change.with(|change| change.summary.state.is_open().then_some(change.summary.id))
+        });
+        let wanted = Memo::new(move |_| wanted());
+        let found = Remote::new(move || look_up(here.id(), wanted.get(), open.get()));
+        // What the change removes has no view, but is still known by its published name.
+        let removed = Remote::new(move || {
+            let lacking = found.with(|found| {
+                wanted.get().into_iter().filter(|wanted| !found.contains_key(wanted)).collect()
+            });
+            look_up(here.id(), lacking.unwrap_or_default(), None)
+        });
+        let proposed = Memo::new(move |_| {
+            let removed = removed.get().into_iter().flatten();
+            let still_removed = removed.filter(|(reference, _)| {
+                found.with(|found| found.contains_key(reference)) != Some(true)
+            });
+            still_removed.map(|(reference, view)| (reference, view.manifest.name.clone())).collect()
+        });
+        Self { found, proposed: proposed.into() }
     }
 
     /// Adds the names that an open change gives, which take precedence over the published ones.

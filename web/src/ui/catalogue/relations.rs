@@ -1,6 +1,6 @@
 //! The side cards of a manifest's page: its next windows, and the manifests that use it.
 
-use api::{ManifestView, PreviewRequest, Use};
+use api::{ManifestView, Page, PreviewRequest, Use};
 use chrono::TimeDelta;
 use leptos::prelude::*;
 use manifests::time::Moment;
@@ -14,6 +14,7 @@ use crate::ui::parts::{Card, Loaded};
 use crate::ui::requests::{self, Remote};
 
 const WINDOWS: usize = 5;
+const USES_AT_A_TIME: usize = 100;
 /// How far ahead to look for windows: enough to show that a yearly event comes again.
 const AHEAD: TimeDelta = TimeDelta::days(400);
 
@@ -65,7 +66,10 @@ pub fn NextWindows(listed: ManifestView) -> impl IntoView {
 pub fn UsedBy(reference: Ref) -> impl IntoView {
     let here = use_here();
     let draft = use_draft();
-    let remote = Remote::new(move || requests::uses(&here.id(), &reference, draft.id()).all());
+    let wanted = RwSignal::new(USES_AT_A_TIME);
+    let remote =
+        Remote::new(move || requests::uses(&here.id(), &reference, draft.id()).first(wanted.get()));
+    let has_more = move || remote.with(|page| page.next.is_some()) == Some(true);
     let item = move |Use { reference, name, paths }| {
         let place = match paths.as_slice() {
             [only] if only.starts_with("/schedule") => "Its schedule".into(),
@@ -80,12 +84,19 @@ pub fn UsedBy(reference: Ref) -> impl IntoView {
             </li>
         }
     };
-    let list = move |uses: Vec<Use>| match uses.is_empty() {
+    let list = move |Page { items: uses, .. }: Page<Use>| match uses.is_empty() {
         true => view! { <p class="muted">"Nothing else names it."</p> }.into_any(),
         false => {
             view! { <ul class="ruled close long">{uses.into_iter().map(item).collect_view()}</ul> }
                 .into_any()
         }
     };
-    view! { <Card title="Where it is used"><Loaded remote children=list /></Card> }
+    view! {
+        <Card title="Where it is used">
+            <Loaded remote children=list />
+            <Show when=has_more>
+                <button class="more" on:click=move |_| *wanted.write() += USES_AT_A_TIME>"Show more uses"</button>
+            </Show>
+        </Card>
+    }
 }

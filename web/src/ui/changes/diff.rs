@@ -8,16 +8,19 @@ use crate::address::Address;
 use crate::changes::{Effect, Section};
 use crate::ui::catalogue::{InWords, Name, Names, StatusBadge};
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Badge, Card, Tone};
+use crate::ui::parts::{Badge, Binding, Card, Paged, SearchBox, Tone, Trail};
 
-/// An import may hold thousands of manifests. They are drawn this many at a time.
-const AT_A_TIME: usize = 40;
+/// An import may hold thousands of manifests. They are read this many at a time.
+pub const PAGE_SIZE: usize = 40;
 
 #[component]
 pub fn Diff(
     change: Signal<ChangeView>,
     sections: Memo<Vec<Section>>,
     names: Names,
+    trail: Trail,
+    /// What the reviewer is searching the change for.
+    words: RwSignal<String>,
 ) -> impl IntoView {
     let here = use_here();
     let id = change.read_untracked().summary.id;
@@ -60,16 +63,21 @@ pub fn Diff(
             </section>
         }
     };
-    let shown = RwSignal::new(AT_A_TIME);
-    let more = move || {
-        let folded = sections.read().len().saturating_sub(shown.get());
-        let label = format!("Show more ({} left)", counted(folded, "manifest"));
-        let show = move |_| *shown.write() += AT_A_TIME;
-        (folded > 0).then(|| view! { <button class="more" on:click=show>{label}</button> })
-    };
+    let totals = Signal::derive(move || change.read().totals.unwrap_or_default().entries);
+    let next = Signal::derive(move || change.read().next.clone());
+    // The search stays while it holds words, or there would be no way to clear it.
+    let is_long =
+        Memo::new(move |_| change.read().summary.manifests > PAGE_SIZE || !words.read().is_empty());
+    let search = Binding::new(
+        move || words.get(),
+        move |typed| {
+            trail.restart();
+            words.set(typed);
+        },
+    );
     let rest = move || {
         let zones = change.read().adopt_zones.clone();
-        let is_alone = sections.read().is_empty();
+        let is_alone = sections.read().is_empty() && !is_long.get();
         if zones.is_empty() {
             let is_alone = is_alone && change.read().lowers_approvals_to.is_none();
             let text = "This change holds nothing that differs from what is published.";
@@ -82,7 +90,7 @@ pub fn Diff(
         );
         view! { <Card title="Time zones"><p>{text}</p></Card> }.into_any()
     };
-    let cards = move || sections.get().into_iter().take(shown.get()).map(card).collect_view();
+    let cards = move || sections.get().into_iter().map(card).collect_view();
     let approvals = move || {
         let lower = change.read().lowers_approvals_to?;
         let present = change.read().summary.approvals_needed;
@@ -94,7 +102,17 @@ pub fn Diff(
         );
         Some(view! { <p class="notice caution">{text}</p> })
     };
-    (approvals, cards, more, rest)
+    view! {
+        {approvals}
+        <Show when=move || is_long.get()>
+            <div class="filters" role="search"><SearchBox value=search /></div>
+            <Show when=move || totals.get().manifests() == 0>
+                <p class="notice" role="status">"No manifest of this change matches."</p>
+            </Show>
+        </Show>
+        <Paged trail subject="the change" totals next>{cards}</Paged>
+        {rest}
+    }
 }
 
 #[component]

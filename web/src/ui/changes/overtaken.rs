@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
-use api::{ChangeView, Choice, Clash, Conflict, Keep, Update};
+use api::{ChangeView, Choice, Clash, Conflict, Keep, Problem, Update};
+use events::ChangeId;
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Digest, Ref, counted};
 use serde_json::Value;
 
 use super::Fields;
-use crate::changes::{Effect, Words, field_name, sections};
+use crate::changes::{Effect, Section, Words, field_name, sections};
 use crate::ui::catalogue::{InWords, Names};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, Form, Ready};
@@ -27,15 +28,30 @@ struct Question {
 
 type Answers = RwSignal<BTreeMap<Question, Keep>>;
 
+/// An import may be overtaken in thousands of manifests. They are drawn this many at a time.
+const AT_A_TIME: usize = 20;
+
+/// Fetches every conflict that needs a choice, and then others until there are `wanted`.
+async fn read(change: ChangeId, wanted: usize) -> Result<Vec<Conflict>, Problem> {
+    let first = requests::conflicts(change).first(wanted).await?;
+    if first.next.is_none() {
+        return Ok(first.items);
+    }
+    let mut conflicts = requests::clashing_conflicts(change).all().await?;
+    conflicts.extend(first.items.into_iter().filter(|conflict| conflict.clashes.is_empty()));
+    Ok(conflicts)
+}
+
 /// Shows what later releases did to the change's manifests, and lets the user merge those edits in.
 #[component]
-pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
+pub fn Overtaken(change: Signal<ChangeView>) -> impl IntoView {
     let id = change.read_untracked().summary.id;
-    let merging = move |conflicts| view! { <Merging change conflicts names /> };
+    let shown = RwSignal::new(AT_A_TIME);
+    let merging = move |conflicts| view! { <Merging change conflicts shown /> };
     view! {
         <Show when=move || change.with(|change| change.summary.state.is_open() && !change.overtaken.is_empty())>
             <Card title="Another release has overtaken this change">
-                <Ready remote=Remote::new(move || requests::conflicts(id).all()) children=merging />
+                <Ready remote=Remote::new(move || read(id, shown.get())) children=merging />
             </Card>
         </Show>
     }
@@ -45,7 +61,7 @@ pub fn Overtaken(change: Signal<ChangeView>, names: Names) -> impl IntoView {
 fn Merging(
     change: Signal<ChangeView>,
     conflicts: Signal<Vec<Conflict>>,
-    names: Names,
+    shown: RwSignal<usize>,
 ) -> impl IntoView {
     let here = use_here();
     let id = change.read_untracked().summary.id;
@@ -73,21 +89,57 @@ fn Merging(
         0 => "It returns to draft, to be reviewed against what is live now.".into(),
         left => format!("{} to make first.", counted(left, "choice")),
     };
+    let in_view =
+        Memo::new(move |_| conflicts.read().iter().take(shown.get()).cloned().collect::<Vec<_>>());
+    let names =
+        Names::load_in(change, move || in_view.read().iter().flat_map(references).collect());
+    let folded = move || change.read().overtaken.len().saturating_sub(shown.get());
+    let answer_the_rest = move |label: &'static str, keep: Keep| {
+        let answer = move |_| {
+            let mut answers = answers.write();
+            for asked in questions.get_untracked() {
+                answers.entry(asked).or_insert(keep);
+            }
+        };
+        view! { <button type="button" on:click=answer>{label}</button> }
+    };
+    let has_many_unanswered = move || questions.read().len() > AT_A_TIME && unanswered() > 0;
     let items = move || {
         let item = |conflict| conflict_item(conflict, digest.get(), answers, names);
-        conflicts.get().into_iter().map(item).collect_view()
+        in_view.get().into_iter().map(item).collect_view()
     };
     view! {
         <ul class="ruled">{items}</ul>
+        <Show when=move || folded() != 0>
+            <button class="more" on:click=move |_| *shown.write() += AT_A_TIME>
+                {move || format!("Show more ({} left)", counted(folded(), "manifest"))}
+            </button>
+        </Show>
         <Show when=move || here.may(Permission::Edit)>
             <Form submission on_submit=update>
                 <div class="buttons">
                     <button class="primary" disabled=move || unanswered() != 0>"Bring up to date"</button>
                     <span class="muted">{note}</span>
+                    <Show when=has_many_unanswered>
+                        {answer_the_rest("Keep mine in the rest", Keep::Mine)}
+                        {answer_the_rest("Use theirs in the rest", Keep::Theirs)}
+                    </Show>
                 </div>
             </Form>
         </Show>
     }
+}
+
+/// The manifests that a conflict's edits and choices name.
+fn references(conflict: &Conflict) -> Vec<Ref> {
+    let edits = sections(&conflict.diff, conflict.published.as_slice());
+    let choices = conflict.clashes.iter().flat_map(|clash| {
+        [&clash.mine, &clash.theirs]
+            .map(|value| Words::of(conflict.reference.kind, &clash.path, value))
+    });
+    let choices: Vec<_> = choices.flatten().collect();
+    let in_edits = edits.iter().flat_map(Section::references);
+    in_edits.chain(choices.iter().flat_map(Words::references)).cloned().collect()
 }
 
 fn question(digest: Digest, conflict: &Conflict, clash: &Clash) -> Question {

@@ -1,25 +1,25 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use api::{ChangeSummary, ChangeView, Publication};
 use events::event::AcceptedRisk;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
+use manifests::counted;
 use manifests::time::Moment;
 
-use crate::changes::{Risk, risks, sentence};
+use crate::changes::{Risk, RiskGroup, refs_in, risk_groups, risks, sentence};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
 use crate::ui::requests::{self, Remote, Submission};
 
-/// Says where the change is going and when, and takes a reason for each of its risks.
+/// How many risks are spelled out, of those that share a reason.
+const EXAMPLES: usize = 3;
+
+/// Says where the change is going and when, and takes reasons for its risks.
 #[component]
-pub fn PublishDialog(
-    change: Signal<ChangeView>,
-    names: Names,
-    on_close: Callback<()>,
-) -> impl IntoView {
+pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl IntoView {
     let ChangeSummary { id, digest, title, .. } = change.read_untracked().summary.clone();
     let here = use_here();
     let submission = Submission::new();
@@ -53,36 +53,60 @@ pub fn PublishDialog(
         known
     });
     let reasons = RwSignal::<BTreeMap<Risk, String>>::default();
-    let field = move |(risk, messages): (Risk, Vec<String>)| {
+    let groups = Memo::new(move |_| risk_groups(known.get()));
+    let names = Names::load_in(change, move || {
+        let groups = groups.read();
+        let examples = groups.iter().flat_map(|group| group.risks.iter().take(EXAMPLES));
+        let mut refs = BTreeSet::new();
+        for (risk, messages) in examples {
+            refs.extend(risk.reference.clone());
+            refs.extend(messages.iter().flat_map(|message| refs_in(message)));
+        }
+        refs
+    });
+    let example = move |(risk, messages): (Risk, Vec<String>)| {
         let described = move || {
             messages.iter().map(|message| names.in_sentence(message)).collect::<Vec<_>>().join(" ")
         };
-        let name = risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
-        let read = risk.clone();
+        let name = move || risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
+        view! { <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {described}</p> }
+    };
+    let field = move |RiskGroup { key, risks }| {
+        let count = risks.len();
+        let rest = (count > EXAMPLES).then(|| {
+            let text = format!(
+                "And {} like these, which Findings lists. One reason accepts all {count}.",
+                counted(count - EXAMPLES, "more risk")
+            );
+            view! { <p><strong>{text}</strong></p> }
+        });
+        let read = key.clone();
         let reason = Binding::new(
             move || reasons.read().get(&read).cloned().unwrap_or_default(),
-            move |text| drop(reasons.write().insert(risk.clone(), text)),
+            move |text| drop(reasons.write().insert(key.clone(), text)),
         );
         view! {
-            <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {described}</p>
+            {risks.into_iter().take(EXAMPLES).map(example).collect_view()}
+            {rest}
             <TextArea label="Why is this acceptable?" value=reason hint="The log keeps this." />
         }
     };
-    let publish = move || {
-        let at = at.get().filter(|_| later.get()).map(Moment);
-        if is_stale.get() || later.get() && at.is_none() {
-            return;
-        }
-        let accept = reasons
-            .get()
-            .into_iter()
-            .map(|(Risk { code, reference }, reason)| AcceptedRisk { code, reference, reason });
-        let call = requests::publish(
-            id,
-            &Publication { digest: Some(digest), accept: accept.collect(), at },
-        );
-        submission.send(call, move |_| on_close.run(()));
-    };
+    let publish =
+        move || {
+            let at = at.get().filter(|_| later.get()).map(Moment);
+            if is_stale.get() || later.get() && at.is_none() {
+                return;
+            }
+            let mut accept = Vec::new();
+            for RiskGroup { key, risks } in groups.get() {
+                let Some(reason) = reasons.read().get(&key).cloned() else { continue };
+                accept.extend(risks.into_iter().map(|(Risk { code, reference }, _)| {
+                    AcceptedRisk { code, reference, reason: reason.clone() }
+                }));
+            }
+            let call = requests::publish(id, &Publication { digest: Some(digest), accept, at });
+            submission.send(call, move |_| on_close.run(()));
+        };
     let effect = move || {
         let audience = if here.is_production() { ", which players are in," } else { "" };
         let when = if later.get() { "then, if it still passes its checks" } else { "at once" };
@@ -128,7 +152,7 @@ pub fn PublishDialog(
                 <Show when=move || later.get()><InstantField label="Publish at" value=at path="/at" /></Show>
                 <p>{effect}</p>
                 {overtaking_warnings}
-                {move || known.get().into_iter().map(field).collect_view()}
+                {move || groups.get().into_iter().map(field).collect_view()}
                 {buttons}
             </Form>
         </Dialog>

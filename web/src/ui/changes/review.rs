@@ -1,4 +1,4 @@
-use api::{ChangeSummary, ChangeView};
+use api::{ChangeSummary, ChangeView, Excerpt};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use leptos_router::NavigateOptions;
@@ -6,7 +6,7 @@ use leptos_router::components::Redirect;
 
 use super::activity::ActivityCard;
 use super::approvals::approvals;
-use super::diff::Diff;
+use super::diff::{Diff, PAGE_SIZE};
 use super::effects::PlayerEffects;
 use super::findings::Findings;
 use super::overtaken::Overtaken;
@@ -14,17 +14,17 @@ use super::since_review::SinceTheLastReview;
 use super::status::StatusNotices;
 use super::steps::Steps;
 use crate::address::Address;
-use crate::changes::{Effect, Section, refs_in, sections};
+use crate::changes::{Effect, Section, sections};
 use crate::ui::catalogue::Names;
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Ready, keyed_by_param};
+use crate::ui::parts::{Ready, Trail, keyed_by_param};
 use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::TouchedTieIns;
 
 #[component]
 pub fn ReviewPage() -> impl IntoView {
     let here = use_here();
-    let review = move |change: Signal<ChangeView>| {
+    let review = move |change: Signal<ChangeView>, trail: Trail, words: RwSignal<String>| {
         let ChangeSummary { id, game, environment, .. } = change.get().summary;
         let home = EnvironmentId { game, name: environment };
         // A production change must never be approved under another environment's banner.
@@ -37,19 +37,19 @@ pub fn ReviewPage() -> impl IntoView {
             Memo::new(move |_| change.with(|change| sections(&change.diff, &change.put)));
         let names = names(change, sections);
         view! {
-            <Steps change names />
+            <Steps change />
             <StatusNotices change />
-            <Overtaken change names />
+            <Overtaken change />
             <div class="columns">
                 <div class="stack">
-                    <SinceTheLastReview change names />
-                    <Diff change sections names />
+                    <SinceTheLastReview change />
+                    <Diff change sections names trail words />
                     <TouchedTieIns change />
                     <PlayerEffects change />
                 </div>
                 <aside class="stack">
                     {move || approvals(change.get().summary)}
-                    {move || view! { <Findings change=change.get() names /> }}
+                    <Findings change />
                     <ActivityCard change=id />
                 </aside>
             </div>
@@ -57,12 +57,17 @@ pub fn ReviewPage() -> impl IntoView {
         .into_any()
     };
     keyed_by_param(&["change"], move |id: ChangeId| {
-        view! { <Ready remote=Remote::new(move || requests::change(id)) children=review /> }
+        let trail = Trail::new(PAGE_SIZE);
+        let words = RwSignal::<String>::default();
+        let remote = Remote::new(move || {
+            let q = Some(words.get()).filter(|words| !words.is_empty());
+            trail.read(move |page| requests::change(id, &Excerpt { q: q.clone(), ..page }))
+        });
+        view! { <Ready remote children=move |change| review(change, trail, words) /> }
     })
 }
 
-/// Loads the names of the manifests that the change touches, that those refer to, and that its
-/// findings mention.
+/// Loads the names of the manifests on the page, and of those that they refer to.
 fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
     let proposed = Memo::new(move |_| {
         sections
@@ -77,14 +82,7 @@ fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
         let is_published = change.summary.release.is_some();
         let own = sections.iter().filter(|section| is_published || section.effect != Effect::New);
         let named = sections.iter().flat_map(Section::references);
-        let faulted = change.findings.iter().filter_map(|finding| finding.reference.as_ref());
-        let mentioned = change.findings.iter().flat_map(|finding| refs_in(&finding.message));
-        own.map(|section| &section.reference)
-            .chain(named)
-            .chain(faulted)
-            .cloned()
-            .chain(mentioned)
-            .collect()
+        own.map(|section| &section.reference).chain(named).cloned().collect()
     };
     Names::load(false, wanted).proposing(proposed.into())
 }

@@ -8,7 +8,6 @@ use super::confirm::AbandonDialog;
 use super::publish::PublishDialog;
 use crate::address::Address;
 use crate::changes::{OfferedStep, Step, offers};
-use crate::ui::catalogue::Names;
 use crate::ui::clock::Ago;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Heading, ProblemNotice};
@@ -17,7 +16,7 @@ use crate::ui::session::use_staff;
 
 /// The head of the review page: where the change stands, and what this person can do with it.
 #[component]
-pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
+pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
     // The digest that the user has seen. The page redraws by itself, and a button must not approve
@@ -86,7 +85,7 @@ pub fn Steps(change: Signal<ChangeView>, names: Names) -> impl IntoView {
     };
     let on_close = Callback::new(move |()| confirming.set(None));
     let dialog = move |step| match step {
-        Step::Publish => view! { <PublishDialog change names on_close /> }.into_any(),
+        Step::Publish => view! { <PublishDialog change on_close /> }.into_any(),
         _ => view! { <AbandonDialog change=change.read_untracked().summary.id step on_close /> }
             .into_any(),
     };

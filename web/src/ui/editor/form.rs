@@ -226,9 +226,9 @@ fn save_bar(
                 autosave.store(&work.read_untracked());
                 settled.run(());
                 if review && !uploading.get_untracked() {
-                    go.run(here.link(&Address::Change(change.summary.id)));
+                    go.run(here.link(&Address::Change(change)));
                 } else if is_new {
-                    created.set(Some((change.summary.id, reference)));
+                    created.set(Some((change, reference)));
                 }
             }
         });

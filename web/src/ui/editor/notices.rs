@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::controls::button;
 use super::remedies::remedies;
-use super::state::Editor;
+use super::state::{Editor, OTHERS_SHOWN};
 use crate::changes::{Words, field_name, sentence};
 use crate::editing::{Clash, FormFinding, pointer};
 use crate::ui::catalogue::Names;
@@ -95,6 +95,9 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         }
         if marked > 0 {
             sentences.push(format!("{} marked in the form.", counted(marked, "finding")));
+        }
+        if rest.len() >= OTHERS_SHOWN {
+            sentences.push("The review of the change may list more.".into());
         }
         if editor.findings.problem().is_some() {
             sentences.push("The checks cannot be run just now.".into());

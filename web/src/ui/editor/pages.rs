@@ -149,7 +149,7 @@ fn edit(reference: Ref, target: Option<ChangeId>) -> AnyView {
 }
 
 fn back_to_draft_warning(id: ChangeId) -> AnyView {
-    let change = Remote::new(move || requests::change(id));
+    let change = Remote::new(move || requests::change_totals(id, None));
     let warning = move || {
         let message = format!("Saving returns change {id} to draft, and voids its approvals.");
         let is_submitted = change.with(|change| change.summary.state != ChangeState::Draft)?;

@@ -1,7 +1,7 @@
 //! Keeps an edit in the browser's storage as it is typed, and sends it to a change when it is
 //! saved.
 
-use api::{Amendment, ChangeView, Problem};
+use api::{Amendment, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::Ref;
@@ -83,7 +83,7 @@ pub fn has_arrived(sent: Option<&Value>, latest: &Value) -> bool {
 }
 
 pub enum Outcome {
-    Saved(Box<ChangeView>, Ref),
+    Saved(ChangeId, Ref),
     /// The form's value cannot be read as a manifest yet. The findings say why.
     Invalid,
     /// A colleague saved first, and the user must see that edit before writing over it.
@@ -140,6 +140,6 @@ impl Saving {
         if matches!(answer, Err(Problem { status: 400..500, .. })) {
             unanswered.try_set(earlier);
         }
-        Ok(Outcome::Saved(Box::new(answer?), reference))
+        Ok(Outcome::Saved(answer?.id, reference))
     }
 }

@@ -18,6 +18,9 @@ use crate::ui::requests::{self, Remote};
 /// How long typing must pause before the server is asked about it.
 const PAUSE: Duration = Duration::from_millis(300);
 
+/// How many findings about the rest of the change the editor shows. A large change may have thousands.
+pub const OTHERS_SHOWN: usize = 20;
+
 #[derive(Clone, Copy)]
 pub struct Editor {
     pub here: Here,
@@ -161,6 +164,6 @@ pub async fn check_manifest(
         return Ok(vec![Finding::invalid("/put/0/id", message)]);
     }
     let trial = Trial { put: vec![manifest], change, ..Trial::default() };
-    let findings = requests::trial(&environment, &trial).await?.items;
+    let findings = requests::trial(&environment, &trial, OTHERS_SHOWN).await?.items;
     named(environment, findings, change).await
 }

@@ -4,7 +4,7 @@ use api::{Amendment, ChangeRequest, ChangeState, ChangeSummary, ChangeView, Prob
 use events::{ChangeId, UserId};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
-use manifests::{Severity, counted};
+use manifests::counted;
 
 use super::{Here, use_here};
 use crate::address::Address;
@@ -18,7 +18,7 @@ use crate::ui::session::use_staff;
 pub struct Draft {
     here: Here,
     user: UserId,
-    /// The draft, which is `Some(None)` once the user is known to have none.
+    /// The draft's summary and totals, or `Some(None)` once the user is known to have none.
     pub remote: Remote<Option<ChangeView>>,
     id: Memo<Option<ChangeId>>,
 }
@@ -32,7 +32,7 @@ impl Draft {
         let user = use_staff().user.get_untracked().id;
         let remote = Remote::new(move || async move {
             match find(here, user).await? {
-                Some(draft) => requests::change(draft.id).await.map(Some),
+                Some(draft) => requests::change_totals(draft.id, None).await.map(Some),
                 None => Ok(None),
             }
         });
@@ -54,7 +54,7 @@ impl Draft {
     }
 
     /// Adds `amendment` to the draft. With no draft it opens one, called `title`.
-    pub async fn save(self, title: String, amendment: Amendment) -> Result<ChangeView, Problem> {
+    pub async fn save(self, title: String, amendment: Amendment) -> Result<ChangeSummary, Problem> {
         let environment = self.here.id();
         // The draft is looked up again, since amending one that was submitted in another tab would
         // take it out of review.
@@ -90,8 +90,7 @@ pub fn DraftBar() -> impl IntoView {
     move || {
         let change = draft.remote.get()??;
         let review = here.link(&Address::Change(change.summary.id));
-        let errors =
-            change.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let errors = change.totals?.errors;
         let errors = if errors == 0 { "no errors".into() } else { counted(errors, "error") };
         let state = format!(
             "{}, {errors}. Nothing is live until it is published.",

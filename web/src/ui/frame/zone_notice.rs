@@ -1,4 +1,4 @@
-use api::{ChangeRequest, ChangeView};
+use api::{ChangeRequest, ChangeSummary};
 use events::ZoneAdoption;
 use events::access::Permission;
 use leptos::prelude::*;
@@ -38,8 +38,7 @@ fn Notice(update: ZoneUpdate) -> impl IntoView {
             adopt_zones: Some(ZoneAdoption::Named(vec![zone.clone()])),
             ..ChangeRequest::default()
         };
-        let review =
-            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
+        let review = move |change: ChangeSummary| go.run(here.link(&Address::Change(change.id)));
         submission.send(requests::open_change(&here.id(), &request), review);
     };
     let rows = moves.into_iter().take(LISTED).map(row).collect_view();

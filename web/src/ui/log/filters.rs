@@ -1,6 +1,6 @@
 //! The log's filters, which are all kept in the URL.
 
-use api::LogFilter;
+use api::{LogFilter, ManifestFilter, ManifestSummary};
 use leptos::prelude::*;
 use manifests::Kind;
 use manifests::time::{Civil, Moment};
@@ -13,6 +13,9 @@ use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 
 pub const FILTERS: Filters = Filters::new(&["q", "by", "game", "ref", "type", "from", "to"]);
+
+/// How many manifests the filter offers. A search narrows a larger catalogue.
+const MANIFESTS_OFFERED: usize = 500;
 
 /// The choices of event type: whole families, and the single types that auditors ask for most.
 const TYPES: [(&str, &str); 16] = [
@@ -70,17 +73,22 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
             staff.games.get().into_iter().flatten().map(|game| (game.id.to_string(), game.name));
         whole.get().then(|| choice("Game", game, "Any game", games.collect()))
     };
-    let published = Remote::new(move || requests::manifests(&here.id(), None).all());
+    let words = RwSignal::<String>::default();
+    let published = Remote::new(move || {
+        let filter = ManifestFilter { q: Some(words.get()), ..Default::default() };
+        requests::summaries(&here.id(), &filter).first(MANIFESTS_OFFERED)
+    });
     let manifests = move || {
-        let all = published.get().into_iter().flatten();
-        let all = all.map(|view| {
-            (
-                view.reference.to_string(),
-                format!("{} · {}", view.reference.kind.label(), view.manifest.name),
-            )
+        let offered = published.get().into_iter().flat_map(|page| page.items);
+        let options = offered.map(|ManifestSummary { reference, name, .. }| {
+            (reference.to_string(), format!("{} · {name}", reference.kind.label()))
         });
-        choice("Manifest", reference, "Any manifest", all.collect())
+        choice("Manifest", reference, "Any manifest", options.collect())
     };
+    // The search stays once it has been needed, since its own result may be short.
+    let needs_search = Memo::new(move |before: Option<&bool>| {
+        before == Some(&true) || published.with(|page| page.next.is_some()) == Some(true)
+    });
     let kinds = Kind::ALL
         .iter()
         .map(|kind| (kind.name().into(), format!("{} published or retired", kind.plural())));
@@ -89,6 +97,15 @@ pub fn FilterFields(whole: Memo<bool>) -> impl IntoView {
         <div class="filters" role="search">
             <NarrowingFields />
             {games}
+            <Show when=move || needs_search.get()>
+                <input
+                    type="search"
+                    aria-label="Narrow the manifests to choose from"
+                    placeholder="Find a manifest"
+                    maxlength="300"
+                    on:input=move |event| words.set(event_target_value(&event))
+                />
+            </Show>
             {manifests}
             {choice("Type", kind, "Any type", types.collect())}
             <Edge label="From" name="from" />

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use api::{ChangeSummary, Problem, StopView};
 use events::EnvironmentId;
 use leptos::prelude::*;
-use manifests::{Finding, counted};
+use manifests::Finding;
 
 use crate::address::Address;
 use crate::changes::sentence;
@@ -16,9 +16,10 @@ use crate::ui::requests::{self, Remote};
 use crate::ui::session::use_staff;
 use crate::ui::stops::LiftButton;
 
-/// How many open changes are read in full. Each takes a request, and a run of the checks.
+/// How many open changes are looked into. Each takes a request, and may take a run of the checks.
 const CHANGES_READ: usize = 20;
-const FINDINGS_SHOWN: usize = 6;
+const FINDINGS_AT_FIRST: usize = 6;
+const FINDINGS_AT_EACH_CLICK: usize = 100;
 
 #[derive(Clone, PartialEq)]
 struct Concerns {
@@ -26,33 +27,36 @@ struct Concerns {
     /// The open changes that are overtaken, blocked or suspended.
     stuck: Vec<ChangeSummary>,
     findings: Vec<Finding>,
+    has_more_findings: bool,
 }
 
 async fn concerns(
     environment: EnvironmentId,
     open: Vec<ChangeSummary>,
+    most_findings: usize,
 ) -> Result<Concerns, Problem> {
     let (mut stuck, others): (Vec<_>, Vec<_>) =
         open.into_iter().partition(|change| change.blocked.is_some() || change.suspended.is_some());
     for change in others.into_iter().take(CHANGES_READ) {
-        let change = requests::change(change.id).await?;
-        let is_stuck = change.summary.blocked.is_some() || !change.overtaken.is_empty();
+        let change = requests::change_totals(change.id, None).await?;
+        let is_stuck = change.summary.blocked.is_some() || change.is_overtaken();
         stuck.extend(is_stuck.then_some(change.summary));
     }
     let stops = requests::stops(&environment).all().await?;
-    let findings = requests::standing_findings(&environment).all().await?;
-    Ok(Concerns { stops, stuck, findings: named(environment, findings, None).await? })
+    let page = requests::standing_findings(&environment).first(most_findings).await?;
+    let findings = named(environment, page.items, None).await?;
+    Ok(Concerns { stops, stuck, findings, has_more_findings: page.next.is_some() })
 }
 
 #[component]
 pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    let remote = Remote::new(move || concerns(here.id(), open.get().unwrap_or_default()));
-    let shown = RwSignal::new(FINDINGS_SHOWN);
+    let wanted = RwSignal::new(FINDINGS_AT_FIRST);
+    let remote =
+        Remote::new(move || concerns(here.id(), open.get().unwrap_or_default(), wanted.get()));
     let names = Names::load(false, move || {
-        let findings =
-            remote.get().into_iter().flat_map(|report| report.findings).take(shown.get());
+        let findings = remote.get().into_iter().flat_map(|report| report.findings);
         findings.filter_map(|finding| finding.reference).collect::<BTreeSet<_>>()
     });
     let stop = move |stop: StopView| {
@@ -108,21 +112,20 @@ pub fn Attention(open: Remote<Vec<ChangeSummary>>) -> impl IntoView {
             </li>
         }
     };
-    let list = move |Concerns { stops, stuck, findings }| {
+    let list = move |Concerns { stops, stuck, findings, has_more_findings }| {
         if stops.is_empty() && stuck.is_empty() && findings.is_empty() {
             let text = "Nothing is stopped, and the checks find nothing wrong.";
             return view! { <p class="muted">{text}</p> }.into_any();
         }
-        let folded = findings.len().saturating_sub(shown.get());
-        let more = (folded > 0).then(|| {
-            let label = format!("Show {}", counted(folded, "more finding"));
-            view! { <button class="more" on:click=move |_| shown.set(usize::MAX)>{label}</button> }
+        let more = has_more_findings.then(|| {
+            let show = move |_| *wanted.write() += FINDINGS_AT_EACH_CLICK;
+            view! { <button class="more" on:click=show>"Show more findings"</button> }
         });
         view! {
             <ul class="items">
                 {stops.into_iter().map(stop).collect_view()}
                 {stuck.into_iter().map(change).collect_view()}
-                {findings.into_iter().take(shown.get()).map(finding).collect_view()}
+                {findings.into_iter().map(finding).collect_view()}
             </ul>
             {more}
         }

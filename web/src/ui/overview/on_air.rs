@@ -1,4 +1,4 @@
-use api::{ManifestFilter, ManifestOrder, ManifestView, Problem, Status};
+use api::{ManifestFilter, ManifestOrder, ManifestSummary, Problem, Status};
 use events::EnvironmentId;
 use leptos::prelude::*;
 
@@ -14,7 +14,7 @@ const NEXT_SHOWN: usize = 7;
 const LIVE_SHOWN_OF_A_GROUP: usize = 4;
 
 /// Fetches every manifest that is live or embargoed, and the first few that are upcoming.
-async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem> {
+async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestSummary>, Problem> {
     let mut views = Vec::new();
     let all = usize::MAX;
     for (status, most) in
@@ -23,7 +23,7 @@ async fn on_air(environment: EnvironmentId) -> Result<Vec<ManifestView>, Problem
         let status = Some(status);
         let sort = Some(ManifestOrder::Status);
         let filter = ManifestFilter { status, sort, ..Default::default() };
-        views.extend(requests::search(&environment, &filter).first(most).await?.items);
+        views.extend(requests::summaries(&environment, &filter).first(most).await?.items);
     }
     Ok(views)
 }
@@ -39,7 +39,7 @@ pub fn OnAir() -> impl IntoView {
         minute.track();
         on_air(here.id())
     });
-    let live_row = move |view: &ManifestView| {
+    let live_row = move |view: &ManifestSummary| {
         let end = match view.window.and_then(|window| window.end) {
             Some(at) => view! { "ends " <Ago at /> }.into_any(),
             None => "no end".into_any(),
@@ -47,12 +47,12 @@ pub fn OnAir() -> impl IntoView {
         let href = here.link(&Address::Manifest(view.reference.clone()));
         view! {
             <li data-kind=view.reference.kind.name()>
-                <div class="kind"><a class="name" href=href>{view.manifest.name.clone()}</a></div>
+                <div class="kind"><a class="name" href=href>{view.name.clone()}</a></div>
                 <span class="muted nowrap">{end}</span>
             </li>
         }
     };
-    let group = move |group: Group, views: &[ManifestView]| {
+    let group = move |group: Group, views: &[ManifestSummary]| {
         let of_kind = |kind| views.iter().filter(move |view| view.reference.kind == kind);
         let live = group.kinds.iter().copied().flat_map(of_kind);
         let live: Vec<_> = live.filter(|view| view.status == Status::Live).collect();
@@ -64,7 +64,7 @@ pub fn OnAir() -> impl IntoView {
         (!live.is_empty())
             .then(|| view! { <h3>{group.title} {all}</h3> <ul class="items tight">{rows}</ul> })
     };
-    let live = move |views: Vec<ManifestView>| {
+    let live = move |views: Vec<ManifestSummary>| {
         if views.iter().all(|view| view.status != Status::Live) {
             return view! { <p class="muted">"Nothing is on the air."</p> }.into_any();
         }
@@ -82,7 +82,7 @@ pub fn OnAir() -> impl IntoView {
             </li>
         }
     };
-    let next = move |views: Vec<ManifestView>| match what_is_next(&views) {
+    let next = move |views: Vec<ManifestSummary>| match what_is_next(&views) {
         none if none.is_empty() => {
             view! { <p class="muted">"Nothing is due to start or end."</p> }.into_any()
         }

@@ -49,8 +49,9 @@ where
     let arrived = Memo::new(move |_| remote.with(|_| ()).is_some());
     let content = move || {
         let first = arrived.get().then(|| untrack(|| remote.get()))??;
-        let latest = Signal::derive(move || remote.get().unwrap_or_else(|| first.clone()));
-        Some(untrack(|| children(latest)).into_any())
+        // A memo, so that each look at a large value does not copy it.
+        let latest = Memo::new(move |_| remote.get().unwrap_or_else(|| first.clone()));
+        Some(untrack(|| children(latest.into())).into_any())
     };
     (status(remote), content)
 }

@@ -124,7 +124,7 @@ pub fn PassGrid(
     let draft = use_draft();
     let known = Remote::new(move || {
         let kind = Some(Kind::Item.to_string());
-        requests::search(
+        requests::summaries(
             &here.id(),
             &ManifestFilter { kind, change: draft.id(), ..Default::default() },
         )
@@ -132,8 +132,7 @@ pub fn PassGrid(
     });
     let items = Memo::new(move |_| {
         let all = known.get().into_iter().flatten();
-        all.map(|item| (item.reference.id.to_string(), item.manifest.name.clone()))
-            .collect::<Items>()
+        all.map(|item| (item.reference.id.to_string(), item.name)).collect::<Items>()
     });
     let grid = Grid {
         here,

@@ -91,6 +91,11 @@ impl<T> Call<T> {
         self.body("application/json", manifests::json::canonical(body).into())
     }
 
+    /// Asks a write on a change to answer with the change's summary alone.
+    pub(super) fn minimal(self) -> Self {
+        self.header("Prefer", "return=minimal".into())
+    }
+
     pub(super) fn in_pages_of(self, page_size: usize) -> Self {
         Self { page_size, ..self }
     }

@@ -19,8 +19,8 @@ pub fn search_changes(
         .params(narrowing)
 }
 
-pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeView> {
-    Call::post(path(environment, "changes")).json(request)
+pub fn open_change(environment: &EnvironmentId, request: &ChangeRequest) -> Call<ChangeSummary> {
+    Call::post(path(environment, "changes")).json(request).minimal()
 }
 
 /// The answer is an `ImportPreview` if the options ask for one, and else an `ImportOutcome`.
@@ -34,64 +34,75 @@ pub fn import<T>(
         .body("application/octet-stream", file.into())
 }
 
-pub fn change(change: ChangeId) -> Call<ChangeView> {
-    Call::get(format!("/v1/changes/{change}"))
+/// One page of a change. A change may hold thousands of manifests, so nothing asks for the whole.
+pub fn change(change: ChangeId, excerpt: &Excerpt) -> Call<ChangeView> {
+    Call::get(format!("/v1/changes/{change}")).params(excerpt)
+}
+
+/// A change with its totals, but with no entries and no findings. `kinds` narrows the totals.
+pub fn change_totals(id: ChangeId, kinds: Option<String>) -> Call<ChangeView> {
+    change(id, &Excerpt { limit: Some(0), kind: kinds, ..Excerpt::default() })
 }
 
 pub fn activity(change: ChangeId) -> Call<Page<Activity>> {
     Call::get(format!("/v1/changes/{change}/activity"))
 }
 
-pub fn amend(change: ChangeId, request: &Amendment) -> Call<ChangeView> {
-    Call::patch(format!("/v1/changes/{change}")).json(request)
+pub fn amend(change: ChangeId, request: &Amendment) -> Call<ChangeSummary> {
+    Call::patch(format!("/v1/changes/{change}")).json(request).minimal()
 }
 
-pub fn submit(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/submit"))
+pub fn submit(change: ChangeId) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/submit")).minimal()
 }
 
-pub fn approve(change: ChangeId, request: &Approval) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/approve")).json(request)
+pub fn approve(change: ChangeId, request: &Approval) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/approve")).json(request).minimal()
 }
 
-pub fn reject(change: ChangeId, request: &Rejection) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/reject")).json(request)
+pub fn reject(change: ChangeId, request: &Rejection) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/reject")).json(request).minimal()
 }
 
-pub fn withdraw(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/withdraw"))
+pub fn withdraw(change: ChangeId) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/withdraw")).minimal()
 }
 
-pub fn publish(change: ChangeId, request: &Publication) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/publish")).json(request)
+pub fn publish(change: ChangeId, request: &Publication) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/publish")).json(request).minimal()
 }
 
-pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/comments")).json(request)
+pub fn comment(change: ChangeId, request: &Comment) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/comments")).json(request).minimal()
 }
 
-pub fn unschedule(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/unschedule"))
+pub fn unschedule(change: ChangeId) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/unschedule")).minimal()
 }
 
 pub fn conflicts(change: ChangeId) -> Call<Page<Conflict>> {
     Call::get(format!("/v1/changes/{change}/conflicts"))
 }
 
-pub fn update(change: ChangeId, request: &Update) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/update")).json(request)
+/// The conflicts in which both sides changed the same thing.
+pub fn clashing_conflicts(change: ChangeId) -> Call<Page<Conflict>> {
+    conflicts(change).query("clashing", Some(true))
 }
 
-pub fn request_changes(change: ChangeId, request: &RequestedChanges) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/request-changes")).json(request)
+pub fn update(change: ChangeId, request: &Update) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/update")).json(request).minimal()
 }
 
-pub fn reopen(change: ChangeId) -> Call<ChangeView> {
-    Call::post(format!("/v1/changes/{change}/reopen"))
+pub fn request_changes(change: ChangeId, request: &RequestedChanges) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/request-changes")).json(request).minimal()
 }
 
-pub fn since_review(change: ChangeId) -> Call<SinceReview> {
-    Call::get(format!("/v1/changes/{change}/since-review"))
+pub fn reopen(change: ChangeId) -> Call<ChangeSummary> {
+    Call::post(format!("/v1/changes/{change}/reopen")).minimal()
+}
+
+pub fn since_review(change: ChangeId, excerpt: &Excerpt) -> Call<SinceReview> {
+    Call::get(format!("/v1/changes/{change}/since-review")).params(excerpt)
 }
 
 pub fn hindrances(step: &IntendedStep) -> Call<Page<ChangeSummary>> {

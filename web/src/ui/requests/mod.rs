@@ -79,8 +79,8 @@ pub fn artwork_address(game: &Id, hash: Digest) -> String {
     format!("/v1/games/{game}/artwork/{hash}")
 }
 
-pub fn compare(environment: &EnvironmentId, sides: &Sides) -> Call<Comparison> {
-    Call::get(path(environment, "compare")).params(sides)
+pub fn compare(environment: &EnvironmentId, sides: &Sides, excerpt: &Excerpt) -> Call<Comparison> {
+    Call::get(path(environment, "compare")).params(sides).params(excerpt)
 }
 
 pub fn schema(kind: Kind) -> Call<Value> {
@@ -111,7 +111,7 @@ pub fn timeline(
         .query("change", change)
         // Parsing a page blocks the browser, so pages are kept small enough for it to draw in
         // between.
-        .in_pages_of(2_500)
+        .in_pages_of(2_000)
 }
 
 /// The windows of the release and of every open change, less those that `viewpoint` does not get.
@@ -134,6 +134,14 @@ pub fn search(environment: &EnvironmentId, filter: &ManifestFilter) -> Call<Page
     Call::get(path(environment, "manifests")).params(filter)
 }
 
+/// Like `search`, but without the manifests' content, for a list that may run to thousands.
+pub fn summaries(
+    environment: &EnvironmentId,
+    filter: &ManifestFilter,
+) -> Call<Page<ManifestSummary>> {
+    Call::get(path(environment, "manifest-summaries")).params(filter).in_pages_of(20_000)
+}
+
 /// A manifest as `change` would leave it.
 pub fn manifest_in(
     environment: &EnvironmentId,
@@ -151,8 +159,9 @@ pub fn uses(
     Call::get(path(environment, format!("manifests/{reference}/uses"))).query("change", change)
 }
 
-pub fn trial(environment: &EnvironmentId, trial: &Trial) -> Call<Page<Finding>> {
-    Call::post(path(environment, "checks")).json(trial)
+/// The findings of the trial's own manifests, and the worst `others` of the rest of its change.
+pub fn trial(environment: &EnvironmentId, trial: &Trial, others: usize) -> Call<Page<Finding>> {
+    Call::post(path(environment, "checks")).query("others", Some(others)).json(trial)
 }
 
 pub fn standing_findings(environment: &EnvironmentId) -> Call<Page<Finding>> {
@@ -175,12 +184,12 @@ pub fn extension(
     Call::post(path(environment, format!("seasons/{season}/extension"))).json(request)
 }
 
-pub fn roll_back(environment: &EnvironmentId, request: &Rollback) -> Call<ChangeView> {
-    Call::post(path(environment, "rollback")).json(request)
+pub fn roll_back(environment: &EnvironmentId, request: &Rollback) -> Call<ChangeSummary> {
+    Call::post(path(environment, "rollback")).json(request).minimal()
 }
 
-pub fn promote(environment: &EnvironmentId, request: &Promotion) -> Call<ChangeView> {
-    Call::post(path(environment, "promote")).json(request)
+pub fn promote(environment: &EnvironmentId, request: &Promotion) -> Call<ChangeSummary> {
+    Call::post(path(environment, "promote")).json(request).minimal()
 }
 
 pub fn stops(environment: &EnvironmentId) -> Call<Page<StopView>> {

@@ -1,14 +1,22 @@
 use leptos::prelude::*;
-use manifests::Catalogue;
 use manifests::rules::Rule;
 use manifests::time::Moment;
+use manifests::{Catalogue, Edit, Manifest};
 use serde_json::Value;
 
 use crate::address::Address;
-use crate::rules::in_words;
+use crate::rules::{in_words, items_rewarded};
+use crate::ui::catalogue::look_up;
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Card, CurlCommand, Loaded};
 use crate::ui::requests::{self, Remote};
+
+#[derive(Clone, PartialEq)]
+struct Answered {
+    json: Value,
+    /// The items that the answer rewards. The page's catalogue leaves items out, since they are many.
+    items: Vec<Manifest>,
+}
 
 #[component]
 pub fn Answer(
@@ -20,9 +28,18 @@ pub fn Answer(
     let here = use_here();
     let path = requests::path(&here.id(), format!("rules/{rule}"));
     let command = view! { <CurlCommand path query=query.clone() /> };
-    let remote = Remote::new(move || requests::rule(&here.id(), rule, &query, at.get()));
-    let described = move |json: Value| {
-        let words = in_words(rule, &json, &catalogue.get()).map(|(verdict, details)| {
+    let remote = Remote::new(move || {
+        let environment = here.id();
+        let call = requests::rule(&environment, rule, &query, at.get());
+        async move {
+            let json = call.await?;
+            let items = look_up(environment, items_rewarded(&json), None).await?;
+            Ok(Answered { json, items: items.into_values().map(|view| view.manifest).collect() })
+        }
+    });
+    let described = move |Answered { json, items }| {
+        let named = catalogue.get().edited(&Edit { put: items, ..Edit::default() });
+        let words = in_words(rule, &json, &named).map(|(verdict, details)| {
             let details = details.into_iter().map(|line| view! { <p>{line}</p> }).collect_view();
             view! { <Card title="Answer"><p class="verdict">{verdict}</p>{details}</Card> }
         });

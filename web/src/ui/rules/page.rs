@@ -1,13 +1,14 @@
+use api::ManifestFilter;
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
 use leptos_router::params::ParamsMap;
 use manifests::rules::Rule;
 use manifests::time::Moment;
-use manifests::{Catalogue, Edit};
+use manifests::{Catalogue, Edit, Kind};
 
 use super::answer::Answer;
 use super::field::ParameterField;
-use crate::rules::{FormValues, parameters, title};
+use crate::rules::{FormValues, kinds_asked_about, parameters, title};
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
 use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query};
@@ -17,7 +18,9 @@ use crate::ui::requests::{self, Remote};
 pub fn RulesPage() -> impl IntoView {
     let here = use_here();
     let remote = Remote::new(move || {
-        let published = requests::manifests(&here.id(), None).all();
+        let kinds = kinds_asked_about().into_iter().map(Kind::name).collect::<Vec<_>>().join(",");
+        let filter = ManifestFilter { kind: Some(kinds), ..Default::default() };
+        let published = requests::search(&here.id(), &filter).all();
         async {
             let put = published.await?.into_iter().map(|view| view.manifest).collect();
             Ok(Catalogue::default().edited(&Edit { put, ..Edit::default() }))

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use api::{Amendment, ChangeView, SeasonPlan, SuggestionView};
+use api::{Amendment, ChangeSummary, SeasonPlan, SuggestionView};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Finding, Ref, counted};
@@ -47,8 +47,7 @@ pub fn PlanForm(
                 .collect(),
             ..Amendment::default()
         };
-        let review =
-            move |change: ChangeView| go.run(here.link(&Address::Change(change.summary.id)));
+        let review = move |change: ChangeSummary| go.run(here.link(&Address::Change(change.id)));
         submission.send(
             draft.save(crate::changes::title(verb, &season.manifest.name), amendment),
             review,

@@ -1,6 +1,6 @@
 //! Turns a finished gesture into an edit in the user's draft.
 
-use api::{Amendment, ChangeView, ManifestView, Problem, TimelineWindow};
+use api::{Amendment, ChangeSummary, ManifestView, Problem, TimelineWindow};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::time::Civil;
@@ -150,7 +150,7 @@ impl Editing {
             };
             let Some(key) = key else { return };
             listed.window.key = key;
-            listed.change = if is_undoing { listed.change } else { Some(draft.summary.id) };
+            listed.change = if is_undoing { listed.change } else { Some(draft.id) };
             self.view.select_and_focus(window_id(&listed));
         });
     }
@@ -214,7 +214,7 @@ impl Rewrite {
         self,
         environment: EnvironmentId,
         draft: Draft,
-    ) -> Result<Option<ChangeView>, Problem> {
+    ) -> Result<Option<ChangeSummary>, Problem> {
         let change = draft.fresh_id().await?;
         let ManifestView { reference, release, manifest, .. } =
             requests::manifest_in(&environment, &self.listed.reference, change).await?;
