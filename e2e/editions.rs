@@ -87,13 +87,16 @@ fn a_language_narrows_the_translations_and_an_audit_gives_the_same_bytes() {
 fn made_up_audiences_stay_within_the_budget_and_the_one_in_use_stays_ready() {
     let (demo, server) = with_a_large_game(&[("ALMANAC_SNAPSHOT_CACHE", "1")]);
     demo.publish(DEV, &[json!({ "kind": "settings", "id": "settings", "name": "Any region" })]);
+    let plain = server.clone();
     let server = server.header("accept-encoding", "zstd");
     let usual = format!("{DEV}/snapshot?region=region-1");
     let first = server.get(&usual).expect(200);
     let compiled = || demo.metric("snapshots_compiled_total").unwrap();
     let before = compiled();
     for number in 0..120 {
-        server.get(&format!("{DEV}/snapshot?region=made-up-{number}")).expect(200);
+        // A few bodies are enough to fill the budget, and compressing is slow in a test build.
+        let asker = if number % 8 == 0 { &server } else { &plain };
+        asker.send("HEAD", &format!("{DEV}/snapshot?region=made-up-{number}"), b"").expect(200);
         server.header("if-none-match", &first.header("etag")).get(&usual).expect(304);
     }
     assert_eq!(compiled() - before, 120);

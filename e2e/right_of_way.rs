@@ -114,7 +114,7 @@ fn a_node_whose_writer_is_waiting_still_follows_the_log() {
     let stopped = format!("{PROD}/stopped");
     node.signal(Signal::SIGSTOP);
     demo.place_a_stop("dlc/nyx");
-    database.run("BEGIN; SELECT FROM log_head FOR UPDATE");
+    database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
     thread::scope(|scope| {
         let write = scope.spawn(|| {
             node.api("admin").post("/v1/games", &json!({ "id": "orbit", "name": "Orbit" }))

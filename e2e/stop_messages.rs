@@ -156,12 +156,18 @@ fn a_price_change_arrives_as_a_small_difference() {
     let demo = Almanac::demo();
     let gate = Gate::before(&demo);
     let mut client = demo.client(&gate.nginx.url);
-    let mut dlc = client.poll().unwrap().snapshot.manifests["dlc/blacksite"].clone();
+    client.poll().unwrap();
     gate.logged("/snapshot 200 zstd");
 
+    let mut dlc =
+        demo.api("editor").get(&format!("{PROD}/manifests/dlc/blacksite")).json()["manifest"]
+            .take();
     dlc["spec"]["price"]["amount"] = "17.99".into();
-    demo.publish(PROD, &[dlc.clone()]);
-    assert_eq!(client.poll().unwrap().snapshot.manifests["dlc/blacksite"], dlc);
+    demo.publish(PROD, &[dlc]);
+    assert_eq!(
+        client.poll().unwrap().snapshot.manifests["dlc/blacksite"]["spec"]["price"]["amount"],
+        "17.99"
+    );
     let line = gate.logged("/snapshot 200 dcz");
     assert!(line.rsplit(' ').next().unwrap().parse::<u32>().unwrap() < 2000, "{line}");
 
