@@ -19,8 +19,6 @@ enum Measure {
 }
 
 impl Measure {
-    const ALL: [Self; 2] = [Self::Windows, Self::Bytes];
-
     fn limit(self) -> usize {
         match self {
             Self::Windows => limits::SNAPSHOT_WINDOWS,
@@ -51,7 +49,10 @@ impl Measure {
 
     fn peak(self, catalogue: &Catalogue, now: Instant) -> Level {
         let loads = match self {
-            Self::Windows => window_loads(catalogue),
+            Self::Windows => catalogue
+                .manifests()
+                .filter_map(|manifest| window_load(catalogue, manifest))
+                .collect(),
             Self::Bytes => byte_loads(catalogue),
         };
         let mut changes = Vec::new();
@@ -124,8 +125,12 @@ pub(super) fn growth(before: &Catalogue, after: &Catalogue, now: Instant) -> Vec
     if let Some(finding) = super::too_costly_to_follow(before, after) {
         return vec![finding];
     }
-    let mut findings = endless_rotations(before, after);
-    for measure in Measure::ALL {
+    let retimed = after.sources_retimed(before);
+    let mut findings = endless_rotations(before, after, &retimed);
+    // The windows of past seasons keep a game's ceiling high, so that alone would spare few checks.
+    let has_more_windows = retimed.iter().any(|source| adds_windows(before, after, source));
+    for measure in has_more_windows.then_some(Measure::Windows).into_iter().chain([Measure::Bytes])
+    {
         let has_grown = |peak: &Level| peak.amount > measure.peak(before, now).amount;
         let Some(peak) = measure.high_peak(after, now).filter(has_grown) else { continue };
         if peak.amount > measure.limit() {
@@ -141,13 +146,13 @@ pub(super) fn growth(before: &Catalogue, after: &Catalogue, now: Instant) -> Vec
 /// Warns of each limit that a published catalogue is near.
 pub(super) fn near_a_limit(catalogue: &Catalogue, now: Instant) -> Vec<Finding> {
     let warning = |measure: Measure| Some(measure.warning(measure.high_peak(catalogue, now)?));
-    Measure::ALL.into_iter().filter_map(warning).collect()
+    [Measure::Windows, Measure::Bytes].into_iter().filter_map(warning).collect()
 }
 
-fn endless_rotations(before: &Catalogue, after: &Catalogue) -> Vec<Finding> {
+fn endless_rotations(before: &Catalogue, after: &Catalogue, retimed: &[&Manifest]) -> Vec<Finding> {
     let most = limits::WINDOWS_PER_ROTATION;
-    let retimed = after.sources_retimed(before).into_iter();
-    let endless = retimed.filter(|source| source.kind() == Kind::Rotation).filter(|rotation| {
+    let rotations = retimed.iter().copied().filter(|source| source.kind() == Kind::Rotation);
+    let endless = rotations.filter(|rotation| {
         (before.get(&rotation.reference) != Some(rotation) || !after.places_alike(before, rotation))
             && after.plan(rotation).is_some_and(|plan| plan.count(Span::ALWAYS, most + 1) > most)
     });
@@ -167,11 +172,18 @@ fn listed_span(catalogue: &Catalogue, manifest: &Manifest) -> Option<Span> {
     Some(Span { from: lifetime.from - snapshot::HORIZON, ..lifetime })
 }
 
-fn window_loads(catalogue: &Catalogue) -> Vec<Load> {
-    let loads = catalogue.manifests().filter_map(|manifest| {
-        Some(Load { span: listed_span(catalogue, manifest)?, amount: manifest.weight().windows })
-    });
-    loads.collect()
+fn window_load(catalogue: &Catalogue, manifest: &Manifest) -> Option<Load> {
+    Some(Load { span: listed_span(catalogue, manifest)?, amount: manifest.weight().windows })
+}
+
+/// Whether `source` may have more windows at some time in `after` than it has in `before`.
+fn adds_windows(before: &Catalogue, after: &Catalogue, source: &Manifest) -> bool {
+    let old = before.get(&source.reference).and_then(|old| window_load(before, old));
+    window_load(after, source).is_some_and(|new| {
+        old.is_none_or(|old| {
+            new.amount > old.amount || new.span.from < old.span.from || old.span.to < new.span.to
+        })
+    })
 }
 
 fn byte_loads(catalogue: &Catalogue) -> Vec<Load> {
