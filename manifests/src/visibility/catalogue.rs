@@ -51,6 +51,10 @@ impl<'a> CatalogueAt<'a> {
         self.outage.as_ref().map_or(&NOTHING, |outage| &outage.taken_down)
     }
 
+    fn is_stopped(&self, reference: &Ref) -> bool {
+        self.outage.as_ref().is_some_and(|outage| outage.takes_down(reference))
+    }
+
     pub fn reach(&self, manifest: &Manifest) -> Reach {
         reach::of_manifest(self.catalogue, manifest, &self.player)
     }
@@ -58,7 +62,7 @@ impl<'a> CatalogueAt<'a> {
     pub fn visibility(&self, manifest: &Manifest) -> Visibility {
         Visibility {
             reach: self.reach(manifest),
-            is_stopped: self.stopped().contains(&manifest.reference),
+            is_stopped: self.is_stopped(&manifest.reference),
             reveal_at: manifest.reveal_at,
         }
     }
@@ -120,7 +124,7 @@ impl<'a> CatalogueAt<'a> {
         let Some(manifest) = catalogue.get(reference).filter(|found| self.may_name(found)) else {
             return Availability::Unknown;
         };
-        if self.stopped().contains(reference) {
+        if self.is_stopped(reference) {
             return Availability::Stopped;
         }
         let sources = catalogue.rotations(manifest).iter().chain([manifest]);

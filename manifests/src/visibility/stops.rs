@@ -16,6 +16,23 @@ pub(crate) struct LastStops(RwLock<Option<Arc<Outage>>>);
 pub(super) struct Outage {
     stops: Vec<Ref>,
     pub taken_down: BTreeSet<Ref>,
+    /// Whether each kind has anything in `taken_down`. A stop may take down thousands of offers, and a
+    /// rule about modes need not search among them.
+    kinds: [bool; Kind::ALL.len()],
+}
+
+impl Outage {
+    fn of(catalogue: &Catalogue, stops: Vec<Ref>) -> Self {
+        let taken_down: BTreeSet<_> =
+            catalogue.taken_down_by(&stops).into_iter().cloned().collect();
+        let mut kinds = [false; Kind::ALL.len()];
+        taken_down.iter().for_each(|reference| kinds[reference.kind as usize] = true);
+        Self { stops, taken_down, kinds }
+    }
+
+    pub fn takes_down(&self, reference: &Ref) -> bool {
+        self.kinds[reference.kind as usize] && self.taken_down.contains(reference)
+    }
 }
 
 impl Catalogue {
@@ -25,15 +42,19 @@ impl Catalogue {
         &self,
         stops: impl IntoIterator<Item = &'a Ref>,
     ) -> Option<Arc<Outage>> {
-        let stops = Vec::from_iter(stops);
-        stops.first()?;
+        let mut stops = stops.into_iter().peekable();
+        stops.peek()?;
         let LastStops(last) = &*self.last_stops;
         let remembered = last.read().unwrap_or_else(PoisonError::into_inner).clone();
-        if remembered.as_ref().is_some_and(|outage| outage.stops.iter().eq(stops.iter().copied())) {
+        // The two lists are compared as `stops` is read, so that a rule allocates nothing here.
+        let known = remembered.as_ref().map_or(&[][..], |outage| &outage.stops[..]);
+        let alike =
+            known.iter().take_while(|known| stops.next_if(|stop| stop == known).is_some()).count();
+        if alike == known.len() && stops.peek().is_none() {
             return remembered;
         }
-        let taken_down = self.taken_down_by(stops.iter().copied()).into_iter().cloned().collect();
-        let outage = Arc::new(Outage { stops: stops.into_iter().cloned().collect(), taken_down });
+        let stops = known[..alike].iter().cloned().chain(stops.cloned()).collect();
+        let outage = Arc::new(Outage::of(self, stops));
         *last.write().unwrap_or_else(PoisonError::into_inner) = Some(outage.clone());
         Some(outage)
     }
