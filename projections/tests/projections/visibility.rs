@@ -40,7 +40,7 @@ fn on(target: Target) -> Player {
     Player { viewpoint, ..Player::default() }
 }
 
-fn with_stops(mut environment: Environment, stops: &[&str]) -> Environment {
+pub fn with_stops(mut environment: Environment, stops: &[&str]) -> Environment {
     let mut state = State::default();
     append(&mut state, created());
     for stop in stops {

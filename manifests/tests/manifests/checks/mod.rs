@@ -11,6 +11,8 @@ mod ladders;
 mod prices;
 mod promises;
 mod rotations;
+mod scope;
+mod size;
 mod structure;
 mod timing;
 mod values;

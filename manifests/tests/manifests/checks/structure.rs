@@ -132,32 +132,6 @@ fn a_config_is_checked_against_its_type_and_its_references_are_followed() {
     assert_eq!(found_by("missing-reference", &published, &[], &["item/hat"]), ["config/chest"]);
 }
 
-fn codes(before: &[Manifest], put: &[Manifest], remove: &[&str]) -> Vec<String> {
-    all_found_by(before, put, remove).into_iter().map(|finding| finding.code).collect()
-}
-
-#[test]
-fn snapshot_too_large_counts_only_what_is_listed_together() {
-    // Each of these schedules lists at most 38 days of 96 windows.
-    let dense = |year: usize, count: usize| {
-        let from = format!("{year}-03-01T00:00");
-        let until = format!("{year}-09-01T00:00");
-        let schedule = json!({ "type": "cron", "zone": "UTC", "cron": "*/15 * * * *", "duration": "PT5M", "from": from, "until": until });
-        (0..count)
-            .map(|n| manifest(&format!("event/{year}-{n}"), json!({ "schedule": schedule })))
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(codes(&[], &dense(2090, 14), &[]), ["snapshot-too-large"]);
-    assert_eq!(codes(&dense(2089, 13), &dense(2090, 13), &[]), NONE);
-    assert_eq!(codes(&dense(2090, 16), &[], &["event/2090-0"]), NONE, "it may always shrink");
-
-    let heavy: Vec<_> = (0..17)
-        .map(|n| amended(&cosmetic(&n.to_string()), "/params", "x".repeat(1_000_000)))
-        .collect();
-    assert_eq!(codes(&heavy[..16], &heavy[16..], &[]), ["snapshot-too-large"]);
-    assert_eq!(codes(&heavy[..15], &heavy[16..], &[]), NONE);
-}
-
 #[test]
 fn a_rotation_has_a_bounded_number_of_windows() {
     let every = |line: &str| {
