@@ -1,75 +1,144 @@
-//! How checking a change and compiling a snapshot grow from 1,000 manifests to 10,000.
+//! How the cost of checks, rules and compiles follows the size of the catalogue.
 //!
-//! `cargo bench -p almanac-projections`. The two sizes take turns, and the medians are compared.
+//! `cargo bench -p almanac-projections`. The two sides of a row take turns, and the medians are compared.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use almanac_projections::{Environment, compile};
 use events::EnvironmentId;
+use manifests::rules::{CatalogueAt, Question, QuickPlay};
 use manifests::time::{self, tzdb};
-use manifests::{Edit, Manifest, Severity, Viewpoint, checks, read};
+use manifests::{Edit, Kind, Manifest, Ref, Severity, Viewpoint, checks, read, sample};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-const SIZES: [usize; 2] = [1_000, 10_000];
+const SIZES: [usize; 2] = [2_000, 20_000];
 const ROUNDS: usize = 31;
+/// A rule is too quick to time by itself.
+const RULES_IN_A_ROUND: usize = 1_000;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
     let now: time::Instant = "2027-02-18T12:00:00Z".parse()?;
     let id: EnvironmentId = "bench/prod".parse()?;
-    let environments = SIZES.map(|size| environment(&id, size, now));
+    let plain = SIZES.map(|size| released(&id, &sample::large_game(size, 3), now));
+    let environments = SIZES.map(|size| released(&id, &shelves(size), now));
     let one_offer = Edit { put: vec![manifest(&offer(0, 0, 900))], ..Edit::default() };
     let longer_season = Edit { put: vec![manifest(&season("P97D"))], ..Edit::default() };
-    let check = |edit| {
-        move |environment: &Environment| checks::findings(&environment.catalogue, edit, now).len()
-    };
 
-    println!("| Work | 1,000 manifests | 10,000 manifests | Ratio |\n| --- | --- | --- | --- |");
-    compare("Check a change to one offer", &environments, check(&one_offer));
-    compare(
-        "Check a longer season, which moves 30% of the rest",
-        &environments,
-        check(&longer_season),
-    );
+    println!("| Work | 2,000 manifests | 20,000 manifests | Ratio |\n| --- | --- | --- | --- |");
+    compare("Check a new price for one offer", &plain, |environment| {
+        check(environment, &repriced(environment), now)
+    });
+    compare("Check a new cost for one offer in a rotation", &environments, |environment| {
+        check(environment, &one_offer, now)
+    });
+    compare("Check a longer season, which moves half of the rest", &environments, |environment| {
+        check(environment, &longer_season, now)
+    });
     compare("Compile and serialise a snapshot", &environments, |environment| {
         // A new release starts with nothing worked out.
         let released = environment.released(&one_offer, 2);
         compile(&released, now, &Viewpoint::default()).to_json().len()
     });
+
+    let [_, large] = &plain;
+    rules_under_stops(large, now)
+}
+
+/// All that the server asks of the catalogue to judge a change.
+fn check(environment: &Environment, edit: &Edit, now: time::Instant) -> usize {
+    let catalogue = &environment.catalogue;
+    let edit = catalogue.pin_zones(edit, tzdb::rules);
+    checks::findings(catalogue, &edit, now).len()
+        + checks::outdated_zones(catalogue, &edit, tzdb::rules, now).len()
+        + catalogue.sign_offs(&edit).len()
+}
+
+fn repriced(environment: &Environment) -> Edit {
+    let put = environment.catalogue.all(Kind::Offer).take(1).map(|offer| {
+        let mut json = offer.json().clone();
+        json["spec"]["prices"][0]["amount"] = "8.49".into();
+        Manifest::from_json(json).expect("only the price differs")
+    });
+    Edit { put: put.collect(), ..Edit::default() }
+}
+
+/// Asks for quick play in `game`, once every offer costs gold and there is a playlist to draw from.
+fn rules_under_stops(game: &Environment, now: time::Instant) -> Outcome {
+    let costing_gold = game.catalogue.all(Kind::Offer).map(|offer| {
+        let mut json = offer.json().clone();
+        json["spec"]["cost"] = json!({ "item": "gold", "quantity": 800 });
+        json
+    });
+    let modes = ["duel", "horde", "siege"];
+    let entries = modes.map(|mode| json!({ "mode": mode }));
+    let playlist =
+        json!({ "kind": "playlist", "id": "all", "name": "All", "spec": { "entries": entries } });
+    let modes = modes.map(|mode| json!({ "kind": "mode", "id": mode, "name": mode }));
+    let put = costing_gold.chain(modes).chain([playlist, gold()]).map(|json| manifest(&json));
+    let catalogue = game.catalogue.edited(&Edit { put: put.collect(), ..Edit::default() });
+    let parameters = json!({ "playlist": "all", "seed": "7" });
+    let ask = |stops: &Vec<Ref>| {
+        let view = CatalogueAt::new(&catalogue, now).with_stops(stops);
+        let question = QuickPlay::deserialize(black_box(&parameters)).expect("both are given");
+        let answer = question.answer(&view).expect("the playlist is there");
+        serde_json::to_vec(&answer).map_or(0, |bytes| bytes.len())
+    };
+
+    println!("\n| {RULES_IN_A_ROUND} rules at 20,000 manifests | No stop | Stopped | Ratio |");
+    println!("| --- | --- | --- | --- |");
+    for stop in ["offer/offer-0", "item/gold"] {
+        let stops: Vec<Ref> = vec![stop.parse()?];
+        let name =
+            format!("A stop of {stop}, which takes down {}", catalogue.taken_down_by(&stops).len());
+        compare(&name, &[Vec::new(), stops], |stops| {
+            (0..RULES_IN_A_ROUND).map(|_| ask(stops)).sum()
+        });
+    }
     Ok(())
 }
 
-fn compare(name: &str, environments: &[Environment; 2], work: impl Fn(&Environment) -> usize) {
+fn compare<T>(name: &str, sides: &[T; 2], work: impl Fn(&T) -> usize) {
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..ROUNDS {
-        for (environment, times) in environments.iter().zip(&mut times) {
+        for (side, times) in sides.iter().zip(&mut times) {
             let start = Instant::now();
-            black_box(work(environment));
+            black_box(work(side));
             times.push(start.elapsed());
         }
     }
-    let [small, large] = times.map(|mut times: Vec<Duration>| {
+    let [first, second] = times.map(|mut times: Vec<Duration>| {
         times.sort();
         times[ROUNDS / 2].as_secs_f64() * 1000.0
     });
-    println!("| {name} | {small:.1} ms | {large:.1} ms | {:.1} |", large / small);
+    println!("| {name} | {first:.3} ms | {second:.3} ms | {:.2} |", second / first);
 }
 
-/// Shelves of ten manifests each, and one of each thing without which a check has nothing to do.
-fn environment(id: &EnvironmentId, size: usize, now: time::Instant) -> Environment {
-    let gold =
-        json!({ "kind": "item", "id": "gold", "name": "Gold", "spec": { "type": "currency" } });
-    let tie_in = json!({ "partner": "P", "items": ["0-0"], "approvalTicket": "T" });
-    let tie_in = json!({ "kind": "tieIn", "id": "a", "name": "A", "spec": tie_in });
-    let secret =
-        json!({ "kind": "mode", "id": "a", "name": "A", "revealAt": "2030-01-01T00:00:00Z" });
-    let written = [season("P90D"), gold, tie_in, secret].into_iter().chain((0..).flat_map(shelf));
-    let put = written.take(size + 4).map(|json| manifest(&json)).collect();
+/// An environment whose one release holds `written`, in which the checks find no error.
+fn released(id: &EnvironmentId, written: &[Value], now: time::Instant) -> Environment {
+    let put = written.iter().map(manifest).collect();
     let empty = Environment::new(id.clone(), 0, 0);
     let edit = empty.catalogue.pin_zones(&Edit { put, ..Edit::default() }, tzdb::rules);
     let findings = checks::findings(&empty.catalogue, &edit, now);
     assert!(findings.iter().all(|finding| finding.severity != Severity::Error), "{}", findings[0]);
     empty.released(&edit, 1)
+}
+
+/// Shelves of ten manifests each, and one of each thing without which a check has nothing to do.
+fn shelves(size: usize) -> Vec<Value> {
+    let tie_in = json!({ "partner": "P", "items": ["0-0"], "approvalTicket": "T" });
+    let tie_in = json!({ "kind": "tieIn", "id": "a", "name": "A", "spec": tie_in });
+    let secret =
+        json!({ "kind": "mode", "id": "a", "name": "A", "revealAt": "2030-01-01T00:00:00Z" });
+    let written = [season("P90D"), gold(), tie_in, secret].into_iter().chain((0..).flat_map(shelf));
+    written.take(size + 4).collect()
+}
+
+fn gold() -> Value {
+    json!({ "kind": "item", "id": "gold", "name": "Gold", "spec": { "type": "currency" } })
 }
 
 /// Four items, two offers in a weekly rotation, a weekly challenge, and two events.
