@@ -132,6 +132,40 @@ fn reopening_gets_round_no_review() {
 }
 
 #[test]
+fn a_closed_change_and_its_last_review_are_read_back_through_every_save() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let put: Vec<_> = (0..100).map(|number| event(&format!("e{number}"))).collect();
+    let change = editor.post(&format!("{PROD}/changes"), &json!({ "title": "Many", "put": put }));
+    let change = change.expect(201).header("location");
+    let step = |who, step: &str, body: Value| {
+        demo.api(who).post(&format!("{change}/{step}"), &body).expect(200).json()
+    };
+    let save = |body: Value| editor.send("PATCH", &change, body.to_string().as_bytes()).expect(200);
+    for take in 0..40 {
+        save(
+            json!({ "put": [gala(&format!("Take {take}"), &["a"])], "restore": [format!("event/e{take}")] }),
+        );
+    }
+    step("editor", "submit", json!({}));
+    step("approver", "request-changes", json!({ "comment": "Once more" }));
+    let last = save(json!({ "put": [gala("Last", &["a"])] })).json();
+    let since_review =
+        demo.api("approver").get(&format!("{change}/since-review")).expect(200).json();
+    assert_eq!(
+        since_review["diff"],
+        json!([{ "ref": "event/gala", "path": "/name", "before": "Take 39", "after": "Last" }])
+    );
+
+    step("editor", "withdraw", json!({}));
+    assert_eq!(editor.get(&change).expect(200).json()["put"], last["put"]);
+    assert_eq!(step("editor", "reopen", json!({}))["digest"], last["digest"]);
+    let longest = r#"SELECT max(length(data))::text FROM events WHERE data LIKE '%"Take %'"#;
+    assert!(demo.database().run(longest)[0].parse::<u32>().unwrap() < 1000);
+    assert_says(demo.verified(&[]), 0, "Sound");
+}
+
+#[test]
 fn the_log_names_what_was_stopped() {
     let demo = Almanac::demo();
     demo.publish(PROD, &[gala("Grand Gala", &["a"])]);

@@ -176,7 +176,9 @@ fn amended(
 ) -> Content {
     let old = &change.content;
     let edit = old.edit.amended(&environment.catalogue, &proposal.put, &proposal.remove, restore);
-    let current = environment.bases(&edit);
+    let proposed =
+        Edit { put: proposal.put.clone(), remove: proposal.remove.clone(), ..Edit::default() };
+    let current = environment.bases(&proposed);
     let earlier: HashSet<_> = old.edit.refs().collect();
     let bases = edit.refs().filter_map(|reference| {
         let base = if earlier.contains(reference) {
@@ -203,10 +205,7 @@ fn revise(change: &Change, content: Content, expected: Option<Digest>) -> Decisi
     if let Some(seen) = expected.filter(|seen| *seen != change.digest) {
         return Err(Refusal::EditedMeanwhile { seen, current: change.digest });
     }
-    Ok(vec![
-        ChangeRevised { change: change.id, digest: content.digest(), content: content.into() }
-            .into(),
-    ])
+    Ok(vec![ChangeRevised::between(change.id, &change.content, content).into()])
 }
 
 fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Event, Refusal> {

@@ -9,13 +9,15 @@ use std::sync::Arc;
 
 use manifests::kinds::Capacity;
 use manifests::time::{Instant, ZoneName, ZoneRules};
-use manifests::{Digest, Edit, Id, Kind, Manifest, Ref, json};
+use manifests::{Digest, Id, Kind, Manifest, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::access::Grants;
 use crate::charity::{Decision, Dispute, Rate, Remittance, Report, Terms};
 use crate::checkpoint::{Checkpoint, SnapshotKey, VerifierKey};
+use crate::content::always_whole;
+pub use crate::content::{Alteration, Content};
 use crate::schemas::events;
 use crate::webhook::Subscription;
 use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
@@ -103,8 +105,16 @@ events! {
     }
     /// Brings a rejected or withdrawn change back as a draft, with the content that it had.
     "change.reopened" => ChangeReopened { change: ChangeId, digest: Digest, content: Arc<Content> }
-    /// Returns the change to draft, and voids its approvals.
-    "change.revised" => ChangeRevised { change: ChangeId, digest: Digest, content: Arc<Content> }
+    /// Returns the change to draft, and voids its approvals. It holds either the new `content`, or the
+    /// `alteration` that leads to it. `digest` is that of the whole new content.
+    "change.revised" => ChangeRevised {
+        change: ChangeId,
+        digest: Digest,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        content: Option<Arc<Content>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        alteration: Option<Arc<Alteration>>,
+    } upcasts [always_whole]
     "change.submitted" => ChangeSubmitted {
         change: ChangeId,
         digest: Digest,
@@ -205,11 +215,6 @@ impl Event {
         self.pattern().replace('*', kind.name()).into()
     }
 
-    /// The data as it is hashed and stored.
-    pub fn encode(&self) -> String {
-        json::canonical(self)
-    }
-
     /// Reads stored data. Data of an older `schema` is upcast to the shape that this build has.
     pub fn decode(name: &str, schema: u32, data: &str) -> Result<Self, Unreadable> {
         let unreadable = |why: String| Unreadable { name: name.into(), schema, why };
@@ -277,13 +282,13 @@ impl Event {
         }
     }
 
-    /// The content that the event gives its change, if it gives it any.
+    /// A change's whole content, if the event holds it. A save may hold only an alteration.
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn content(&self) -> Option<&Arc<Content>> {
         match self {
             Self::ChangeOpened(ChangeOpened { content, .. })
-            | Self::ChangeReopened(ChangeReopened { content, .. })
-            | Self::ChangeRevised(ChangeRevised { content, .. }) => Some(content),
+            | Self::ChangeReopened(ChangeReopened { content, .. }) => Some(content),
+            Self::ChangeRevised(revised) => revised.content.as_ref(),
             Self::ChangeSubmitted(_)
             | Self::ChangeApproved(_)
             | Self::ApprovalLapsed(_)
@@ -326,26 +331,6 @@ impl Bearer {
             | Self::Ladders(environment)
             | Self::Calendar(environment) => Some(environment),
         }
-    }
-}
-
-/// All that an approval covers.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Content {
-    pub environment: EnvironmentId,
-    pub title: String,
-    pub edit: Edit,
-    /// The release that had last written each touched ref. A ref that did not exist is absent.
-    pub bases: BTreeMap<Ref, u32>,
-    /// A lower number of approvals for the environment.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub approvals: Option<u8>,
-}
-
-impl Content {
-    pub fn digest(&self) -> Digest {
-        Digest::of_json(self)
     }
 }
 

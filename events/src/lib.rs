@@ -5,6 +5,8 @@ mod change_state;
 pub mod charity;
 pub mod checkpoint;
 mod command;
+mod content;
+mod encoding;
 mod entry;
 pub mod event;
 mod families;

@@ -100,7 +100,7 @@ macro_rules! events {
 
 pub(crate) use events;
 
-/// No real event has changed shape yet, so these tests define a table of their own.
+/// These tests define a table of their own, with a type that has changed shape twice.
 #[cfg(test)]
 mod tests {
     use serde_json::{Map, Value};

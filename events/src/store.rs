@@ -111,7 +111,8 @@ async fn take_head(transaction: &mut PgConnection) -> Result<Head> {
 pub async fn read(db: impl PgExecutor<'_>, positions: Range<u64>) -> Result<Vec<Record>> {
     let end = positions.end.min(positions.start.saturating_add(PAGE_EVENTS));
     // `octet_length` reads a stored value's size without fetching the value.
-    let rows = sqlx::query!(
+    let rows = sqlx::query_as!(
+        RecordRow,
         r#"SELECT entry AS "entry!", hash AS "hash!", salt AS "salt!", data AS "data!"
            FROM (
                SELECT *, sum(octet_length(data)) OVER (ORDER BY position) - octet_length(data) AS before
@@ -122,15 +123,31 @@ pub async fn read(db: impl PgExecutor<'_>, positions: Range<u64>) -> Result<Vec<
         bigint(end),
         PAGE_BYTES,
     );
-    let records = rows.fetch_all(db).await?.into_iter().map(|row| {
-        Ok(Record {
-            entry: row.entry,
-            hash: hash(row.hash)?,
-            salt: hash(row.salt)?,
-            data: row.data,
-        })
-    });
-    records.collect()
+    rows.fetch_all(db).await?.into_iter().map(RecordRow::read).collect()
+}
+
+/// The records at `positions`, in the order of the log.
+pub async fn read_each(db: impl PgExecutor<'_>, positions: &[i64]) -> Result<Vec<Record>> {
+    let rows = sqlx::query_as!(
+        RecordRow,
+        "SELECT entry, hash, salt, data FROM events WHERE position = ANY($1) ORDER BY position",
+        positions,
+    );
+    rows.fetch_all(db).await?.into_iter().map(RecordRow::read).collect()
+}
+
+struct RecordRow {
+    entry: String,
+    hash: Vec<u8>,
+    salt: Vec<u8>,
+    data: String,
+}
+
+impl RecordRow {
+    fn read(self) -> Result<Record> {
+        let Self { entry, data, .. } = self;
+        Ok(Record { entry, hash: hash(self.hash)?, salt: hash(self.salt)?, data })
+    }
 }
 
 /// The hashes of the first `size` events.

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use events::access::{Grants, Permission};
 use events::event::{
-    ApprovalsSet, ChangeApproved, ChangeOpened, ChangeReopened, ChangeRevised, ReleasePublished,
+    ApprovalsSet, ChangeApproved, ChangeOpened, ChangeReopened, Content, ReleasePublished,
 };
 use events::{ChangeState, Entry, EnvironmentId, Event, Recorded, UserId};
 use events::{access_events, drive_events, log_events};
 use manifests::time::Instant;
-use manifests::{Edit, counted, listed};
+use manifests::{Digest, Edit, counted, listed};
 
 use crate::{Change, Environment, State};
 
@@ -35,10 +35,12 @@ impl Approvals {
         let change = event.change().and_then(|id| before.changes.get(&id));
         match event {
             Event::ChangeOpened(ChangeOpened { digest, content, .. })
-            | Event::ChangeReopened(ChangeReopened { digest, content, .. })
-            | Event::ChangeRevised(ChangeRevised { digest, content, .. }) => {
-                require(*digest == content.digest(), "its digest is not that of its content")
+            | Event::ChangeReopened(ChangeReopened { digest, content, .. }) => {
+                check_digest(*digest, content)
             }
+            Event::ChangeRevised(revised) => change
+                .and_then(|change| revised.content_after(change.content.clone()))
+                .map_or(Ok(()), |content| check_digest(revised.digest, &content)),
             Event::ChangeApproved(approved) => {
                 change.map_or(Ok(()), |change| check_approval(before, entry, approved, change))
             }
@@ -89,6 +91,10 @@ impl Approvals {
             | drive_events!() => Ok(()),
         }
     }
+}
+
+fn check_digest(named: Digest, content: &Content) -> Result<(), String> {
+    require(named == content.digest(), "its digest is not that of its content")
 }
 
 fn check_approval(

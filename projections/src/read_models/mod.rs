@@ -4,6 +4,7 @@
 use sqlx::{PgConnection, Result};
 
 mod comparison;
+mod contents;
 mod index;
 mod proofs;
 mod queries;

@@ -10,12 +10,14 @@ use api::{
     ReleaseView,
 };
 use events::event::Content;
-use events::{Actor, ChangeId, EnvironmentId, store};
+use events::{Actor, ChangeId, EnvironmentId};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Edit, Manifest, Ref, diff};
 use sqlx::types::Json;
 use sqlx::{PgPool, Result};
+
+use super::contents::content_at;
 
 /// Up to `limit` rows that come after the one whose key is `cursor`.
 #[derive(Debug, Clone, Copy)]
@@ -62,13 +64,13 @@ pub async fn changes(
 }
 
 /// A change's summary, and the position of the event that last wrote its content.
-async fn change_row(db: &PgPool, id: ChangeId) -> Result<Option<(ChangeSummary, u64)>> {
+async fn change_row(db: &PgPool, id: ChangeId) -> Result<Option<(ChangeSummary, i64)>> {
     let row = sqlx::query!(
         r#"SELECT view AS "view: Json<ChangeSummary>", content_position
            FROM read.changes WHERE id = $1"#,
         id.0.cast_signed(),
     );
-    Ok(row.fetch_optional(db).await?.map(|row| (row.view.0, row.content_position.cast_unsigned())))
+    Ok(row.fetch_optional(db).await?.map(|row| (row.view.0, row.content_position)))
 }
 
 pub async fn change_summary(db: &PgPool, id: ChangeId) -> Result<Option<ChangeSummary>> {
@@ -81,7 +83,7 @@ pub async fn last_written(
     id: ChangeId,
 ) -> Result<Option<(ChangeSummary, Arc<Content>)>> {
     let Some((summary, position)) = change_row(db, id).await? else { return Ok(None) };
-    Ok(Some((summary, content(db, position).await?)))
+    Ok(Some((summary, content_at(db, id, position).await?)))
 }
 
 /// What a change held when it was last written.
@@ -91,7 +93,7 @@ pub async fn last_content(db: &PgPool, id: ChangeId) -> Result<Option<Arc<Conten
         id.0.cast_signed()
     );
     let Some(position) = row.fetch_optional(db).await? else { return Ok(None) };
-    content(db, position.cast_unsigned()).await.map(Some)
+    content_at(db, id, position).await.map(Some)
 }
 
 /// The last review that a change had before it was edited or submitted again, or `reader`'s own if
@@ -117,13 +119,7 @@ pub async fn earlier_review(
         reader.to_string(),
     );
     let Some(row) = row.fetch_optional(db).await? else { return Ok(None) };
-    Ok(Some((parsed(&row.actor)?, row.time, content(db, row.content.cast_unsigned()).await?)))
-}
-
-async fn content(db: &PgPool, position: u64) -> Result<Arc<Content>> {
-    let record = store::read(db, position..position + 1).await?.pop();
-    let recorded = record.ok_or(sqlx::Error::RowNotFound)?.open().map_err(sqlx::Error::decode)?;
-    recorded.event.content().cloned().ok_or(sqlx::Error::RowNotFound)
+    Ok(Some((parsed(&row.actor)?, row.time, content_at(db, id, row.content).await?)))
 }
 
 /// The versions of `refs` that `content` was written against.

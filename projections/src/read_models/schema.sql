@@ -20,7 +20,7 @@ IF to_regclass('read.changes') IS NULL THEN
         state            text        NOT NULL,
         opened_at        timestamptz NOT NULL,
         updated_at       timestamptz NOT NULL,
-        -- Of the event that holds its manifests.
+        -- Of the event that last wrote its content.
         content_position bigint      NOT NULL,
         view             jsonb       NOT NULL
     );

@@ -41,7 +41,7 @@ pub struct Change {
     pub blocked_position: u64,
     pub(crate) returned: Option<Returned>,
     pub(crate) standalone: bool,
-    /// The position of the event that holds `content`.
+    /// The position of the event that last wrote `content`.
     pub(crate) content_position: u64,
     /// When the change was last approved, or when it was opened if nobody has approved it.
     pub(super) last_approved_at: Instant,
@@ -119,6 +119,9 @@ impl State {
             return self.reopened(reopened, entry);
         }
         let mut change = Change::clone(self.changes.get(&event.change()?)?);
+        if let Event::ChangeRevised(revised) = event {
+            change.content = revised.content_after(change.content)?;
+        }
         change.apply(event, entry);
         if let Event::ApprovalLapsed(lapsed) = event {
             return Some(change.with_grants_of(lapsed.user, &self.permanent_grants(lapsed.user)));
@@ -180,7 +183,6 @@ impl Change {
         let actor = entry.actor.user();
         match event {
             Event::ChangeRevised(revised) => {
-                self.content = revised.content.clone();
                 self.content_position = entry.position;
                 self.digest = revised.digest;
                 self.return_to_draft();

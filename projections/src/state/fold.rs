@@ -276,7 +276,7 @@ impl State {
 
     fn step_change(&mut self, recorded: &Recorded) -> Result<(), Inconsistent> {
         let change = self.change_after(recorded).ok_or_else(|| {
-            Inconsistent("it is a step of a change that is not open at that point".into())
+            Inconsistent("it is no step that its change can take at that point".into())
         })?;
         if change.state.is_open() {
             self.shelved.remove(&change.id);

@@ -6,6 +6,7 @@ mod effects;
 mod properties;
 mod replay;
 mod rules;
+mod saves;
 mod size;
 mod snapshots;
 mod stop_messages;

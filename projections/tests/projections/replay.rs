@@ -17,6 +17,7 @@ const AUTHOR: u64 = 1;
 const APPROVER: u64 = 2;
 const VIEWER: u64 = 3;
 
+const OPENED: usize = 4;
 const APPROVAL: usize = 6;
 const PUBLISHED: usize = 8;
 const RELEASE: usize = 9;
@@ -172,6 +173,20 @@ fn a_release_is_a_fault_without_the_approval_of_the_right_person_for_that_conten
     assert!(
         fault(|steps| steps[APPROVAL].event = lowered.into()).starts_with("position 6: it lowers")
     );
+}
+
+#[test]
+fn a_save_is_a_fault_if_its_alteration_does_not_give_its_digest() {
+    let alteration = Alteration { put: vec![drive("B")], ..Alteration::default() };
+    let unnoticed = |steps: &mut History| {
+        let Event::ChangeOpened(ChangeOpened { change, digest, .. }) = steps[OPENED].event else {
+            panic!("the history has moved")
+        };
+        let alteration = Some(alteration.into());
+        let event = ChangeRevised { change, digest, content: None, alteration }.into();
+        steps.insert(OPENED + 1, Step { user: AUTHOR, event });
+    };
+    assert_eq!(fault(unnoticed), "position 5: its digest is not that of its content");
 }
 
 #[test]
