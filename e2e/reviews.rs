@@ -132,6 +132,31 @@ fn reopening_gets_round_no_review() {
 }
 
 #[test]
+fn removing_a_manifest_and_having_it_rolled_back_gets_round_no_review() {
+    let demo = Almanac::demo();
+    let step = |who, change: &str, step: &str| {
+        demo.api(who).post(&format!("{change}/{step}"), &json!({})).expect(200).json()
+    };
+    let open = |who, path: String, body: Value| {
+        let change = demo.api(who).post(&path, &body).expect(201).header("location");
+        step(who, &change, "submit");
+        change
+    };
+    let changes = || format!("{DEV}/changes");
+    let written = open("admin", changes(), json!({ "title": "Mine", "put": [event("mine")] }));
+    let release = step("admin", &written, "publish")["release"].take();
+    let removal = open("editor", changes(), json!({ "title": "Gone", "remove": ["event/mine"] }));
+    step("editor", &removal, "publish");
+    let rollback = open("editor", format!("{DEV}/rollback"), json!({ "release": release }));
+    step("editor", &rollback, "publish");
+
+    let promotion = json!({ "from": "dev", "refs": ["event/mine"] });
+    let promotion = open("editor", format!("{PROD}/promote"), promotion);
+    let approval = json!({ "digest": demo.api("admin").get(&promotion).json()["digest"] });
+    demo.api("admin").post(&format!("{promotion}/approve"), &approval).problem(403);
+}
+
+#[test]
 fn a_closed_change_and_its_last_review_are_read_back_through_every_save() {
     let demo = Almanac::demo();
     let editor = demo.api("editor");

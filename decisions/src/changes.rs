@@ -1,7 +1,6 @@
 //! A change's way from draft to approval.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
 
 use events::access::Permission;
 use events::event::{
@@ -17,23 +16,35 @@ use crate::{Context, Decision, Refusal, approvals, publish, schedules};
 
 pub fn open(cx: Context, environment: &EnvironmentId, proposal: &Proposal) -> Decision {
     let content = content(cx, cx.environment(environment, Permission::Edit)?, proposal);
-    Ok(opened(cx, content, BTreeSet::new(), proposal.standalone))
+    Ok(opened(cx, content, proposal.earlier_authors.clone(), proposal.standalone))
 }
 
-pub fn reopen(cx: Context, id: ChangeId, content: &Arc<Content>) -> Decision {
+/// Reopens a change as the caller read it, in `state`. Only a reopening alters a closed change, so
+/// that reading holds if `last_reopening` is still the last.
+pub fn reopen(
+    cx: Context,
+    reopened: &ChangeReopened,
+    state: ChangeState,
+    last_reopening: Option<u64>,
+) -> Decision {
+    let ChangeReopened { change: id, digest, content, .. } = reopened;
     // Only an administrator asks for fewer approvals.
     let permission =
         if content.approvals.is_some() { Permission::Administer } else { Permission::Edit };
-    cx.environment(&content.environment, permission).map_err(|refusal| hide_change(refusal, id))?;
-    let Some(shelved) = cx.state.shelved.get(&id) else {
-        let state = cx.state.changes.get(&id).map_or(ChangeState::Published, |open| open.state);
+    cx.environment(&content.environment, permission)
+        .map_err(|refusal| hide_change(refusal, *id))?;
+    let state = cx.state.changes.get(id).map_or(state, |open| open.state);
+    if ![ChangeState::Rejected, ChangeState::Withdrawn].contains(&state) {
         return Err(Refusal::WrongState { state, done: "reopened" });
-    };
-    let digest = content.digest();
-    if digest != shelved.digest {
-        return Err(Refusal::Stale { seen: digest, current: shelved.digest });
     }
-    Ok(vec![ChangeReopened { change: id, digest, content: content.clone() }.into()])
+    if last_reopening != cx.state.last_reopening {
+        return Err(Refusal::ReopenedMeanwhile);
+    }
+    let seen = content.digest();
+    if seen != *digest {
+        return Err(Refusal::Stale { seen, current: *digest });
+    }
+    Ok(vec![reopened.clone().into()])
 }
 
 /// Opens a change that brings manifests from another environment. Whoever wrote them there without
@@ -223,10 +234,11 @@ fn submit(cx: Context, change: &Change, environment: &Environment) -> Result<Eve
 
 #[cfg(test)]
 mod tests {
-    use events::{ChangeAction, ChangeState, Command};
+    use events::event::ChangeReopened;
+    use events::{ChangeAction, ChangeId, ChangeState, Command, Proposal};
 
     use crate::Refusal;
-    use crate::testing::{ADMIN, APPROVER, EDITOR, FIRST, Log, hat, proposing, putting};
+    use crate::testing::{ADMIN, APPROVER, EDITOR, FIRST, Log, hat, proposing, putting, stage};
 
     #[test]
     fn a_closed_change_leaves_the_state() {
@@ -253,6 +265,65 @@ mod tests {
         promote(&mut log, "staging", "prod");
         assert_eq!(log.approve(ADMIN), Err(Refusal::OwnChange));
         log.approve(APPROVER).unwrap();
+    }
+
+    #[test]
+    fn promoting_a_removal_carries_its_unreviewed_author() {
+        let mut log = Log::new();
+        log.submitted(EDITOR, "dev", proposing(&[hat("Hat")])).publish().unwrap();
+        let refs = vec![hat("Hat").reference.clone()];
+        let promote = Command::Promote {
+            environment: stage("prod"),
+            from: stage("dev").name,
+            refs: Some(refs.clone()),
+        };
+        log.run(EDITOR, &promote).unwrap();
+        // The hat is in no catalogue while it is on its way to `prod`.
+        let on_its_way = ChangeId(log.state.changes_opened);
+        let digest = log.state.changes[&on_its_way].digest;
+        log.submitted(ADMIN, "dev", Proposal { remove: refs, ..proposing(&[]) }).publish().unwrap();
+        for (user, action) in [
+            (EDITOR, ChangeAction::Submit),
+            (APPROVER, ChangeAction::Approve { digest, comment: None, capacity: None }),
+            (EDITOR, ChangeAction::Publish { seen: None, accept: Vec::new() }),
+        ] {
+            log.run(user, &Command::OnChange { change: on_its_way, action }).unwrap();
+        }
+
+        log.run(EDITOR, &promote).unwrap();
+        log.act(EDITOR, ChangeAction::Submit).unwrap();
+        assert_eq!(log.approve(ADMIN), Err(Refusal::OwnChange));
+    }
+
+    #[test]
+    fn one_reading_of_a_closed_change_reopens_it_once() {
+        let mut log = Log::new();
+        let change = log.submitted(EDITOR, "dev", putting("a")).state.changes[&FIRST].clone();
+        log.act(EDITOR, ChangeAction::Withdraw).unwrap();
+        let reopened = ChangeReopened {
+            change: FIRST,
+            digest: change.digest,
+            content: change.content.clone(),
+            authors: change.authors.clone(),
+            opened_at: log.now,
+            returned: None,
+        };
+        let read_as = |state, last_reopening| Command::ReopenChange {
+            reopened: reopened.clone(),
+            state,
+            last_reopening,
+        };
+        let wrong_state = |state| Err(Refusal::WrongState { state, done: "reopened" });
+        let reopen = read_as(ChangeState::Withdrawn, log.state.last_reopening);
+        log.run(ADMIN, &reopen).unwrap();
+        assert_eq!(log.state.changes[&FIRST].authors, [EDITOR, ADMIN]);
+        assert_eq!(log.run(EDITOR, &reopen), wrong_state(ChangeState::Draft));
+
+        log.act(EDITOR, ChangeAction::Submit).unwrap();
+        log.publish().unwrap();
+        assert_eq!(log.run(EDITOR, &reopen), Err(Refusal::ReopenedMeanwhile));
+        let read_again = read_as(ChangeState::Published, log.state.last_reopening);
+        assert_eq!(log.run(EDITOR, &read_again), wrong_state(ChangeState::Published));
     }
 
     #[test]

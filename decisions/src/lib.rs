@@ -65,7 +65,9 @@ pub fn decide(cx: Context, command: &Command) -> Decision {
         Command::NoteBlocked { change, reason, size } => {
             Ok(schedules::note_blocked(cx, *change, reason.as_deref(), *size))
         }
-        Command::ReopenChange { change, content } => changes::reopen(cx, *change, content),
+        Command::ReopenChange { reopened, state, last_reopening } => {
+            changes::reopen(cx, reopened, *state, *last_reopening)
+        }
         Command::Recover { user, as_administrator } => {
             people::recover(cx, *user, *as_administrator)
         }

@@ -38,6 +38,8 @@ pub enum Refusal {
     LastAdministrator,
     #[error("a change cannot be {done} while it is {}", state.in_words())]
     WrongState { state: ChangeState, done: &'static str },
+    #[error("other changes were being reopened at the same moment; try again")]
+    ReopenedMeanwhile,
     #[error("a change that lowers approvals holds nothing else, and cannot be edited")]
     Unalterable,
     #[error("this change is already published, as release {0}")]

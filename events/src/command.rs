@@ -1,7 +1,7 @@
 //! What can be asked of the log. A command is not stored; the events that it leads to are.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use chrono::TimeDelta;
@@ -14,9 +14,11 @@ use serde::{Deserialize, Serialize};
 use crate::access::{Grants, Permission};
 use crate::charity::{Decision, Dispute, Rate, Remittance, Report};
 use crate::checkpoint::SnapshotKey;
-use crate::event::{AcceptedRisk, Bearer, Content, Freeze, LogRestored, LogStarted, StopPlaced};
+use crate::event::{
+    AcceptedRisk, Bearer, ChangeReopened, Freeze, LogRestored, LogStarted, StopPlaced,
+};
 use crate::webhook::Subscription;
-use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
+use crate::{ChangeId, ChangeState, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
 
 #[derive(Debug, Clone)]
 pub enum Command {
@@ -154,10 +156,13 @@ pub enum Command {
         from: Id,
         refs: Option<Vec<Ref>>,
     },
-    /// The state forgets a closed change's content, so it comes from the log.
+    /// The state forgets a closed change, so the caller reads it from the read models.
     ReopenChange {
-        change: ChangeId,
-        content: Arc<Content>,
+        reopened: ChangeReopened,
+        /// The state that the change had there.
+        state: ChangeState,
+        /// `State::last_reopening` as it was before that read.
+        last_reopening: Option<u64>,
     },
     OnChange {
         change: ChangeId,
@@ -306,6 +311,8 @@ pub struct Proposal {
     pub bases: BTreeMap<Ref, u32>,
     /// When opening a change: whether it is complete, so that no later edit should join it.
     pub standalone: bool,
+    /// When opening a change: who wrote its manifests earlier, with nobody's review.
+    pub earlier_authors: BTreeSet<UserId>,
 }
 
 /// Which pinned zones get this build's rules: `true` for all that differ, or a list.

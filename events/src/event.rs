@@ -20,7 +20,7 @@ use crate::content::always_whole;
 pub use crate::content::{Alteration, Content};
 use crate::schemas::events;
 use crate::webhook::Subscription;
-use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, TokenId, UserId, WebhookId};
+use crate::{ChangeId, DriveId, EnvironmentId, FreezeId, Returned, TokenId, UserId, WebhookId};
 use crate::{access_events, change_events, content_events, drive_events, log_events, setup_events};
 
 /// An event that this build cannot fold. Going on without it would make a different state.
@@ -104,7 +104,17 @@ events! {
         standalone: bool,
     }
     /// Brings a rejected or withdrawn change back as a draft, with the content that it had.
-    "change.reopened" => ChangeReopened { change: ChangeId, digest: Digest, content: Arc<Content> }
+    /// The state forgets a closed change, so the event holds all that comes back.
+    "change.reopened" => ChangeReopened {
+        change: ChangeId,
+        digest: Digest,
+        content: Arc<Content>,
+        /// The authors that it had when it closed.
+        authors: Vec<UserId>,
+        opened_at: Instant,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        returned: Option<Returned>,
+    }
     /// Returns the change to draft, and voids its approvals. It holds either the new `content`, or the
     /// `alteration` that leads to it. `digest` is that of the whole new content.
     "change.revised" => ChangeRevised {

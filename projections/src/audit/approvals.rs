@@ -2,13 +2,12 @@
 //!
 //! The server's decisions refuse all of this too. An auditor does not take their word for it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use events::access::{Grants, Permission};
-use events::event::{
-    ApprovalsSet, ChangeApproved, ChangeOpened, ChangeReopened, Content, ReleasePublished,
-};
-use events::{ChangeState, Entry, EnvironmentId, Event, Recorded, UserId};
+use events::event::{ApprovalsSet, ChangeApproved, ChangeReopened, Content, ReleasePublished};
+use events::{ChangeId, ChangeState, Entry, EnvironmentId, Event, Recorded, Returned, UserId};
 use events::{access_events, drive_events, log_events};
 use manifests::time::Instant;
 use manifests::{Digest, Edit, counted, listed};
@@ -20,23 +19,54 @@ pub struct Approvals {
     /// If the previous event released a change that lowers an environment's approvals, the event
     /// that may now follow.
     lowering: Option<ApprovalsSet>,
+    /// The changes that can be reopened, which the state does not keep.
+    shelved: BTreeMap<ChangeId, Shelved>,
+}
+
+/// What a rejected or withdrawn change must come back with.
+struct Shelved {
+    digest: Digest,
+    authors: Vec<UserId>,
+    opened_at: Instant,
+    returned: Option<Returned>,
+}
+
+impl Shelved {
+    fn of(Change { digest, authors, opened_at, returned, .. }: Change) -> Self {
+        Self { digest, authors, opened_at, returned }
+    }
+
+    fn check(&self, reopened: &ChangeReopened) -> Result<(), String> {
+        check_digest(reopened.digest, &reopened.content)?;
+        require(reopened.digest == self.digest, "it reopens a change with other content")?;
+        require(reopened.authors == self.authors, "it reopens a change with other authors")?;
+        require(
+            reopened.opened_at == self.opened_at && reopened.returned == self.returned,
+            "it reopens a change with another past",
+        )
+    }
 }
 
 impl Approvals {
     /// Checks one event against the state before it. An event that names something that does not
     /// exist passes here, because the fold refuses it.
     #[deny(clippy::wildcard_enum_match_arm)]
-    pub fn check(
-        &mut self,
-        before: &State,
-        Recorded { entry, event, .. }: &Recorded,
-    ) -> Result<(), String> {
+    pub fn check(&mut self, before: &State, recorded: &Recorded) -> Result<(), String> {
+        let Recorded { entry, event, .. } = recorded;
         let lowering = self.lowering.take();
         let change = event.change().and_then(|id| before.changes.get(&id));
         match event {
-            Event::ChangeOpened(ChangeOpened { digest, content, .. })
-            | Event::ChangeReopened(ChangeReopened { digest, content, .. }) => {
-                check_digest(*digest, content)
+            Event::ChangeOpened(opened) => check_digest(opened.digest, &opened.content),
+            Event::ChangeRejected(_) | Event::ChangeWithdrawn(_) => {
+                let closed = before.change_after(recorded);
+                self.shelved.extend(closed.map(|closed| (closed.id, Shelved::of(closed))));
+                Ok(())
+            }
+            Event::ChangeReopened(reopened) => {
+                let shelved = self.shelved.remove(&reopened.change);
+                shelved
+                    .ok_or("it reopens a change that is not rejected or withdrawn")?
+                    .check(reopened)
             }
             Event::ChangeRevised(revised) => change
                 .and_then(|change| revised.content_after(change.content.clone()))
@@ -78,8 +108,6 @@ impl Approvals {
             | Event::ChangeBlocked(_)
             | Event::ChangeSuspended(_)
             | Event::ChangeReturned(_)
-            | Event::ChangeRejected(_)
-            | Event::ChangeWithdrawn(_)
             | Event::ChangeCommented(_)
             | Event::StopPlaced(_)
             | Event::StopLifted(_)

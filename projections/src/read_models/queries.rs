@@ -1,6 +1,6 @@
 //! What the API asks of the read models.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use api::{
     ReleaseView,
 };
 use events::event::Content;
-use events::{Actor, ChangeId, EnvironmentId};
+use events::{Actor, ChangeId, EnvironmentId, UserId};
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Edit, Manifest, Ref, diff};
@@ -84,16 +84,6 @@ pub async fn last_written(
 ) -> Result<Option<(ChangeSummary, Arc<Content>)>> {
     let Some((summary, position)) = change_row(db, id).await? else { return Ok(None) };
     Ok(Some((summary, content_at(db, id, position).await?)))
-}
-
-/// What a change held when it was last written.
-pub async fn last_content(db: &PgPool, id: ChangeId) -> Result<Option<Arc<Content>>> {
-    let row = sqlx::query_scalar!(
-        "SELECT content_position FROM read.changes WHERE id = $1",
-        id.0.cast_signed()
-    );
-    let Some(position) = row.fetch_optional(db).await? else { return Ok(None) };
-    content_at(db, id, position).await.map(Some)
 }
 
 /// The last review that a change had before it was edited or submitted again, or `reader`'s own if
@@ -222,6 +212,34 @@ pub async fn edit_back_to(db: &PgPool, environment: &EnvironmentId, release: u32
         }
     }
     Ok(edit)
+}
+
+/// Who wrote any of `refs` up to `release`, in a release that nobody approved and that no approved
+/// release of the ref has followed.
+pub async fn unreviewed_authors(
+    db: &PgPool,
+    environment: &EnvironmentId,
+    refs: &[Ref],
+    release: u32,
+) -> Result<BTreeSet<UserId>> {
+    let refs: Vec<_> = refs.iter().map(Ref::to_string).collect();
+    let rows = sqlx::query_scalar!(
+        r#"WITH writes AS (
+               SELECT release, change, max(release) FILTER (WHERE view->'approvals' <> '[]')
+                   OVER (PARTITION BY ref) AS last_reviewed
+               FROM read.manifest_versions JOIN read.releases USING (game, environment, release)
+               WHERE game = $1 AND environment = $2 AND ref = ANY($3)
+           )
+           SELECT DISTINCT jsonb_array_elements_text(view->'authors') AS "author!" FROM read.changes
+           WHERE id IN (
+               SELECT change FROM writes WHERE release > coalesce(last_reviewed, 0) AND release <= $4
+           )"#,
+        environment.game.as_str(),
+        environment.name.as_str(),
+        &refs,
+        i64::from(release),
+    );
+    rows.fetch_all(db).await?.iter().map(|author| parsed(author)).collect()
 }
 
 /// The name that each of `refs` was last published with, if it ever was.

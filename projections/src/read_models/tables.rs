@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use events::ChangeId;
+use events::{ChangeId, ChangeState};
 use serde_json::{Value, json};
 
 use super::Rows;
@@ -85,9 +85,11 @@ impl PendingRows {
     /// Takes the rows of the events that led to `state`, and gives those that are now final.
     pub fn take_final(&mut self, rows: Rows, state: &State) -> Vec<(Table, Vec<Value>)> {
         self.0.extend(rows.changes);
-        let can_alter =
-            |id: &ChangeId| state.changes.contains_key(id) || state.shelved.contains_key(id);
-        let closed = self.0.extract_if(.., |id, _| !can_alter(id));
+        // A change that was rejected or withdrawn can be reopened.
+        let published = json!(ChangeState::Published);
+        let closed = self
+            .0
+            .extract_if(.., |id, row| !state.changes.contains_key(id) && row["state"] == published);
         let mut settled = vec![
             (CHANGES, closed.map(|(_, row)| row).collect()),
             (RELEASES, rows.releases),

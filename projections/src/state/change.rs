@@ -50,15 +50,6 @@ pub struct Change {
     pub(crate) release: Option<u32>,
 }
 
-/// What is kept of a rejected or withdrawn change, so that it can be reopened as it was.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Shelved {
-    pub digest: Digest,
-    authors: Vec<UserId>,
-    opened_at: Instant,
-    returned: Option<Returned>,
-}
-
 /// When a scheduled change is to be published, who scheduled it, and the risks that they accepted.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Appointment {
@@ -130,16 +121,19 @@ impl State {
     }
 
     fn reopened(&self, event: &ChangeReopened, entry: &Entry) -> Option<Change> {
-        let shelved =
-            self.shelved.get(&event.change).filter(|shelved| shelved.digest == event.digest)?;
-        let Shelved { digest, mut authors, opened_at, returned } = Shelved::clone(shelved);
+        let is_closed = (1..=self.changes_opened).contains(&event.change.0)
+            && !self.changes.contains_key(&event.change);
+        if !is_closed {
+            return None;
+        }
+        let ChangeReopened { change, digest, content, mut authors, opened_at, returned } =
+            event.clone();
         // Whoever reopens a change becomes an author. Otherwise one person could revive what others
         // gave up, approve it and publish it.
         authors.extend(entry.actor.user().filter(|reopener| !authors.contains(reopener)));
-        let content = event.content.clone();
         let approvals = self.environments.get(&content.environment)?.approvals;
         let opened = ChangeOpened {
-            change: event.change,
+            change,
             digest,
             content,
             earlier_authors: BTreeSet::new(),
@@ -257,11 +251,6 @@ impl Change {
         self.appointment = None;
         self.suspension = None;
         self.blocked = None;
-    }
-
-    pub(super) fn shelved(&self) -> Shelved {
-        let Self { digest, authors, opened_at, returned, .. } = self.clone();
-        Shelved { digest, authors, opened_at, returned }
     }
 
     fn with_approvals_needed(&self, approvals: u8) -> Self {

@@ -1,15 +1,16 @@
 //! An environment: its catalogue, stops and freezes, and who wrote what.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
 use events::event::{Content, Freeze};
 use events::{Actor, EnvironmentId, FreezeId, UserId};
 use imbl::OrdMap;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
-use manifests::{Catalogue, Edit, Ref};
+use manifests::{Catalogue, Edit, Id, Ref};
 
-use super::Change;
+use super::{Change, State};
 
 /// One stage of a game, at its latest release.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +33,8 @@ pub struct Environment {
     pub(crate) created_at: u64,
     /// The release that last wrote each manifest.
     pub(crate) versions: OrdMap<Ref, u32>,
-    /// Who has written or removed each manifest since a reviewed release last did.
+    /// Who has written or removed each manifest since a reviewed release last did. A removed
+    /// manifest is here only while its removal could be promoted.
     pub(crate) unreviewed: OrdMap<Ref, BTreeSet<UserId>>,
     /// The parts of a release whose `release.published` event is still to come.
     pub(crate) staged: Edit,
@@ -135,5 +137,33 @@ impl Environment {
         let moved_on =
             |reference: &&Ref| self.versions.get(*reference) != content.bases.get(*reference);
         content.edit.refs().filter(moved_on).cloned().collect()
+    }
+}
+
+impl State {
+    /// Forgets who wrote and who removed the `removed` manifests that are now gone from all of `game`.
+    /// No promotion can touch those, and a rollback finds their authors in the read models.
+    pub(super) fn forget_authors_of(&mut self, game: &Id, mut removed: Vec<Ref>) {
+        removed.retain(|reference| {
+            self.environments_of(game).all(|stage| stage.catalogue.get(reference).is_none())
+        });
+        if removed.is_empty() {
+            return;
+        }
+        let open = self.changes.values().filter(|change| change.content.environment.game == *game);
+        let on_their_way: HashSet<_> =
+            open.flat_map(|change| &change.content.edit.put).map(|put| &put.reference).collect();
+        removed.retain(|reference| !on_their_way.contains(reference));
+
+        let remembering: Vec<_> = (self.environments_of(game))
+            .filter(|stage| removed.iter().any(|gone| stage.unreviewed.contains_key(gone)))
+            .cloned()
+            .collect();
+        for mut environment in remembering {
+            for reference in &removed {
+                environment.unreviewed.remove(reference);
+            }
+            self.environments.insert(environment.id.clone(), Arc::new(environment));
+        }
     }
 }

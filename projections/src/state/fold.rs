@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use chrono::SubsecRound;
 use events::access::Grants;
-use events::{
-    Actor, ChangeState, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId, drive_events,
-};
+use events::{Actor, Entry, EnvironmentId, Event, Hash, Record, Recorded, UserId, drive_events};
 use manifests::time::{Instant, rfc3339};
 
 use super::streams::StreamPosition;
@@ -131,6 +129,7 @@ impl State {
             Event::UserErased(erased) => {
                 self.set_grants(erased.user, Grants::default())?;
                 self.from_groups.remove(&erased.user);
+                self.relink_until.remove(&erased.user);
                 self.erased.insert(erased.user);
             }
             Event::GroupsMapped(mapped) => self.map_groups(mapped, entry.time),
@@ -196,8 +195,11 @@ impl State {
                 self.step_change(recorded)?;
                 self.changes_opened += 1;
             }
+            Event::ChangeReopened(_) => {
+                self.step_change(recorded)?;
+                self.last_reopening = Some(entry.position);
+            }
             Event::ChangeRevised(_)
-            | Event::ChangeReopened(_)
             | Event::ChangeReturned(_)
             | Event::ChangeBlocked(_)
             | Event::ChangeSubmitted(_)
@@ -238,12 +240,14 @@ impl State {
             Event::ReleasePublished(published) => {
                 let environment = self.environment_mut(&published.environment)?;
                 let mut released = environment.released(&environment.staged, entry.position);
+                let removed = environment.staged.remove.clone();
                 expect("release", &released.release, &published.release)?;
                 if let Some(change) = self.changes.get(&published.change) {
                     released.note_authors(change);
                 }
                 self.step_change(recorded)?;
                 self.environments.insert(published.environment.clone(), released.into());
+                self.forget_authors_of(&published.environment.game, removed);
             }
             Event::TermsSet(set) if !self.ledgers.contains_key(&set.drive) => {
                 self.ledgers.insert(set.drive.clone(), Ledger::opened(set, entry.stream).into());
@@ -279,12 +283,8 @@ impl State {
             Inconsistent("it is no step that its change can take at that point".into())
         })?;
         if change.state.is_open() {
-            self.shelved.remove(&change.id);
             self.changes.insert(change.id, change.into());
         } else {
-            if change.state != ChangeState::Published {
-                self.shelved.insert(change.id, change.shelved().into());
-            }
             self.changes.remove(&change.id);
         }
         Ok(())

@@ -21,7 +21,7 @@ mod people;
 mod places;
 mod streams;
 
-pub use change::{Appointment, Change, Shelved};
+pub use change::{Appointment, Change};
 pub use environment::{Environment, Stop};
 pub use fold::Inconsistent;
 use people::FromGroups;
@@ -61,8 +61,9 @@ pub struct State {
     pub environments: OrdMap<EnvironmentId, Arc<Environment>>,
     /// The open changes. Closed changes are in the read models.
     pub changes: OrdMap<ChangeId, Arc<Change>>,
-    /// The changes that were rejected or withdrawn, and can be reopened.
-    pub shelved: OrdMap<ChangeId, Arc<Shelved>>,
+    /// The position of the last event that reopened a change. Nothing else alters a closed change, so
+    /// what was read of one still holds while this stays the same.
+    pub last_reopening: Option<u64>,
     /// The order of each game's environments, if an order has been set.
     environment_order: OrdMap<Id, Arc<[Id]>>,
     /// The hashes of the uploaded files, each with its game.

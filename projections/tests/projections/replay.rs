@@ -190,6 +190,39 @@ fn a_save_is_a_fault_if_its_alteration_does_not_give_its_digest() {
 }
 
 #[test]
+fn a_reopening_is_a_fault_unless_it_brings_back_what_was_closed() {
+    let Event::ChangeOpened(opened) = honest().remove(OPENED).event else {
+        panic!("the history has moved")
+    };
+    let ChangeOpened { change, digest, content, .. } = opened;
+    let opened_at = instant("2027-01-01T00:00Z");
+    let authors = vec![UserId(AUTHOR)];
+    let reopened = ChangeReopened { change, digest, content, authors, opened_at, returned: None };
+    let after_withdrawal = |reopened: ChangeReopened| {
+        let mut history = honest();
+        let steps = [ChangeWithdrawn { change }.into(), reopened.into()];
+        history.splice(OPENED + 1..OPENED + 1, steps.map(|event| Step { user: AUTHOR, event }));
+        audit(sealed(history), |_| false).err().map(|fault| fault.why)
+    };
+    assert_eq!(after_withdrawal(reopened.clone()), None);
+    let other = Content { title: "B".into(), ..Content::clone(&reopened.content) };
+    for (altered, what) in [
+        (ChangeReopened { authors: Vec::new(), ..reopened.clone() }, "other authors"),
+        (ChangeReopened { opened_at: Default::default(), ..reopened.clone() }, "another past"),
+        (
+            ChangeReopened { digest: other.digest(), content: other.into(), ..reopened.clone() },
+            "other content",
+        ),
+    ] {
+        assert_eq!(after_withdrawal(altered), Some(format!("it reopens a change with {what}")));
+    }
+    assert_eq!(
+        fault(|steps| steps.push(Step { user: AUTHOR, event: reopened.into() })),
+        "position 11: it reopens a change that is not rejected or withdrawn"
+    );
+}
+
+#[test]
 fn a_drive_is_a_fault_with_other_terms_or_a_sign_off_that_does_not_hold() {
     let drive = || "orbit/prod/a".parse().unwrap();
     let meaner = TermsSet {

@@ -16,6 +16,7 @@ mod proposals;
 mod reading;
 mod remembered;
 pub mod steps;
+mod reopening;
 mod timed;
 mod transfers;
 mod workflow;

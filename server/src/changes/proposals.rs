@@ -21,7 +21,7 @@ pub fn whole(write: &Write) -> Result<Proposal> {
         remove,
         adopt_zones: adopt_zones.unwrap_or_default(),
         bases,
-        standalone: false,
+        ..Proposal::default()
     })
 }
 

@@ -122,7 +122,19 @@ async fn roll_back(
     }
     let bases = present.bases(&edit);
     let Edit { put, remove, .. } = edit;
-    let proposal = Proposal { title, put, remove, bases, standalone: true, ..Proposal::default() };
+    // The state may have forgotten who wrote a removed manifest, and a promotion must know.
+    let revived = put.iter().map(|manifest| manifest.reference.clone());
+    let revived: Vec<_> = revived.filter(|reference| now.get(reference).is_none()).collect();
+    let earlier_authors = read_models::unreviewed_authors(&db, &id, &revived, release).await?;
+    let proposal = Proposal {
+        title,
+        put,
+        remove,
+        bases,
+        standalone: true,
+        earlier_authors,
+        ..Proposal::default()
+    };
     let command = Command::OpenChange { environment: id, proposal };
     Ok(Opened(steps::take(&db, &write, command).await?))
 }

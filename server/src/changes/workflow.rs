@@ -3,17 +3,16 @@
 use api::{Amendment, Approval, ChangeRequest, Comment, Publication, Rejection, RequestedChanges};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
-use decisions::{Context, Refusal};
+use decisions::Refusal;
 use events::access::Permission;
 use events::{ChangeAction, ChangeId, Command, EnvironmentId};
 use manifests::Digest;
 use manifests::time::Moment;
-use projections::read_models;
 use sqlx::PgPool;
 
 use super::answers::{Changed, Commented, Opened};
 use super::reading::recorded;
-use super::{proposals, steps};
+use super::{proposals, reopening, steps};
 use crate::http::{
     ApiError, Db, EnvironmentPath, LARGE, Nothing, Path, Result, Table, UpTo, Write,
 };
@@ -134,12 +133,15 @@ async fn request_changes(State(db): Db, Path(id): Path<ChangeId>, write: Write) 
 
 /// Brings a rejected or withdrawn change back as a draft.
 async fn reopen(State(db): Db, Path(id): Path<ChangeId>, mut write: Write) -> Result<Changed> {
-    let content = read_models::last_content(&db, id).await?.ok_or(Refusal::NotOpen(id))?;
-    let may_see = |cx: Context| cx.environment(&content.environment, Permission::Read).map(drop);
-    write.authorise(may_see).await.map_err(|_| Refusal::NotOpen(id))?;
-    let Nothing {} = write.json()?;
-    let command = Command::ReopenChange { change: id, content };
-    Ok(Changed(steps::take(&db, &write, command).await?))
+    // The decision refuses a reading that another reopening may have outdated.
+    let mut retries = 0..reopening::RETRIES;
+    loop {
+        let command = reopening::command(&db, id, &mut write).await?;
+        match steps::execute(&write, command).await {
+            Err(Failure::Refused(Refusal::ReopenedMeanwhile)) if retries.next().is_some() => {}
+            outcome => return Ok(Changed(steps::answer(&db, &write, outcome?).await?)),
+        }
+    }
 }
 
 async fn comment(State(db): Db, Path(id): Path<ChangeId>, write: Write) -> Result<Commented> {

@@ -134,6 +134,7 @@ impl From<Refusal> for ApiError {
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
             Refusal::WrongState { .. }
             | Refusal::AlreadyStopped(_)
+            | Refusal::ReopenedMeanwhile
             | Refusal::Unalterable
             | Refusal::UpToDate
             | Refusal::PublisherLacksRole
