@@ -49,6 +49,7 @@ mod restores;
 mod reviews;
 mod right_of_way;
 mod rules;
+mod saved_states;
 mod sign_on;
 mod stop_messages;
 mod stops;

@@ -30,6 +30,7 @@ fn main() -> Result<()> {
     for file in STATIC {
         println!("cargo::rerun-if-changed=../web/{file}");
     }
+    println!("cargo::rustc-env=STATE_FINGERPRINT={:016x}", state_fingerprint()?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let assets = out.join("assets");
     if assets.exists() {
@@ -56,6 +57,23 @@ fn main() -> Result<()> {
         fs::copy(Path::new("../web").join(file), assets.join(file))?;
     }
     embed(&assets, &out)
+}
+
+/// A hash of the source that defines and folds the state. A node uses a saved state only if a build
+/// with the same hash saved it.
+fn state_fingerprint() -> Result<u64> {
+    let mut fingerprint = DefaultHasher::new();
+    let sources = ["../manifests/src", "../events/src", "../projections/src", "../Cargo.lock"];
+    let mut unread = sources.map(PathBuf::from).to_vec();
+    while let Some(path) = unread.pop() {
+        if path.is_dir() {
+            unread.extend(files_in(path)?);
+        } else {
+            path.hash(&mut fingerprint);
+            fs::read(&path)?.hash(&mut fingerprint);
+        }
+    }
+    Ok(fingerprint.finish())
 }
 
 /// Moves the pages that `web` defers into files of their own, and gives the module that is left.

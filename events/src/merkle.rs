@@ -1,10 +1,12 @@
 //! The RFC 6962 tree over the log's entries.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Hash;
 
 /// Only the tree's right edge: the root of each perfect subtree, largest first. That is enough to
 /// append and to know the root, in memory that grows with the logarithm of the size.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tree {
     size: u64,
     edge: Vec<Hash>,

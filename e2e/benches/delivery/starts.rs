@@ -1,4 +1,6 @@
 //! How long a node takes to start on a log of 1,000,000 events, against one of 100,000.
+//!
+//! A restart loads a saved state. In use it also folds up to 4 MB of events after that, however long the log is.
 
 use std::time::Instant;
 
@@ -7,7 +9,7 @@ use projections::State;
 use sqlx::PgPool;
 
 use crate::shared::{Cost, Log, peak_of};
-use crate::support::{Almanac, almanac, assert_says, said};
+use crate::support::{Almanac, almanac, assert_says, eventually, said};
 use crate::{in_turns, print_row};
 
 pub fn run() {
@@ -19,7 +21,13 @@ pub fn run() {
             }
             let began = Instant::now();
             let node = primary.another_node();
-            Cost { time: began.elapsed(), peak_megabytes: peak_of(node.id()).unwrap() }
+            let cost = Cost { time: began.elapsed(), peak_megabytes: peak_of(node.id()).unwrap() };
+            assert_eq!(node.metric("start_size") > Some(0), has_a_copy);
+            // A node that has run for a second has saved its state, as one that is restarted will have.
+            eventually("a state is saved", || {
+                node.metric("saved_state_size").filter(|size| *size > 0)
+            });
+            cost
         };
         let mut peak = 0;
         let of_the_large = || {

@@ -11,9 +11,10 @@ use events::{Actor, DriveId, Entry, Event, StreamId};
 use events::{access_events, change_events, content_events, log_events, setup_events};
 use manifests::Digest;
 use manifests::time::Instant;
+use serde::{Deserialize, Serialize};
 
 /// One drive's entries that have not been reversed, each by its id.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
     pub drive: DriveId,
     pub stream: StreamId,
@@ -38,6 +39,7 @@ pub struct Ledger {
     pub(super) postdated: BTreeMap<Digest, NaiveDate>,
     /// Everyone who has made an entry, even one that was reversed. None of them may sign off.
     recorders: Vec<Actor>,
+    #[serde(skip)]
     statement: CachedStatement,
 }
 

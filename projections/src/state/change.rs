@@ -12,11 +12,12 @@ use events::{
 use manifests::Digest;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
+use serde::{Deserialize, Serialize};
 
 use super::{Environment, State};
 
 /// Manifests to put or remove in one environment, on their way through review.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub id: ChangeId,
     pub content: Arc<Content>,
@@ -51,7 +52,7 @@ pub struct Change {
 }
 
 /// When a scheduled change is to be published, who scheduled it, and the risks that they accepted.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Appointment {
     pub at: Instant,
     pub by: Actor,

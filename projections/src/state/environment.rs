@@ -9,17 +9,19 @@ use imbl::OrdMap;
 use manifests::kinds::Capacity;
 use manifests::time::Instant;
 use manifests::{Catalogue, Edit, Id, Ref};
+use serde::{Deserialize, Serialize};
 
 use super::{Change, State};
 
 /// One stage of a game, at its latest release.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Environment {
     pub id: EnvironmentId,
     /// How many people must approve a change.
     pub approvals: u8,
     /// The number of the latest release, or 0 before the first.
     pub release: u32,
+    #[serde(with = "super::saving::catalogue")]
     pub catalogue: Catalogue,
     /// The stops in force. A stop lasts until someone lifts it, even if a release removes its
     /// manifest.
@@ -40,7 +42,7 @@ pub struct Environment {
     pub(crate) staged: Edit,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Stop {
     pub reason: String,
     pub by: Actor,

@@ -11,6 +11,7 @@ use events::{Actor, ChangeId, DriveId, EnvironmentId, Hash, TokenId, Tree, UserI
 use imbl::{OrdMap, OrdSet};
 use manifests::time::Instant;
 use manifests::{Digest, Id};
+use serde::{Deserialize, Serialize};
 
 use crate::charity::Ledger;
 
@@ -19,6 +20,7 @@ mod environment;
 mod fold;
 mod people;
 mod places;
+mod saving;
 mod streams;
 
 pub use change::{Appointment, Change};
@@ -27,7 +29,7 @@ pub use fold::Inconsistent;
 use people::FromGroups;
 
 /// Cheap to clone, so the writer folds into a copy and swaps it in once the commit is durable.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     pub tree: Tree,
     /// The time of the last event. No later event has an earlier time.
@@ -76,7 +78,7 @@ pub struct State {
     streams: streams::Streams,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Token {
     pub id: TokenId,
     pub name: String,

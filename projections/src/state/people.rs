@@ -8,6 +8,7 @@ use events::event::{GroupsMapped, RolesChanged};
 use events::{Actor, ChangeId, Recorded, UserId};
 use manifests::Id;
 use manifests::time::Instant;
+use serde::{Deserialize, Serialize};
 
 use super::{Change, State};
 
@@ -16,7 +17,7 @@ use super::{Change, State};
 const APPROVAL_GRACE: TimeDelta = TimeDelta::days(7);
 
 /// The part of a person's roles that came from their groups at the OpenID provider.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct FromGroups {
     pub grants: Grants,
     /// When these roles lapse. Absent if the person last signed on under a version of Almanac in

@@ -3,13 +3,14 @@
 use events::{ChangeId, DriveId, EnvironmentId, Event, StreamId, TokenId, UserId, WebhookId};
 use imbl::OrdMap;
 use manifests::{Id, Ref};
+use serde::{Deserialize, Serialize};
 
 /// The streams that can still get events, each with its last version.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Streams(OrdMap<Subject, StreamPosition>);
 
 /// Where an event stands in its stream.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct StreamPosition {
     pub stream: StreamId,
     /// Counted from 1.
@@ -17,7 +18,7 @@ pub(super) struct StreamPosition {
 }
 
 /// What a stream is about. The log shows only the stream's opaque id.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Subject {
     Log,
     User(UserId),

@@ -6,6 +6,7 @@ mod effects;
 mod properties;
 mod replay;
 mod rules;
+mod saved_states;
 mod saves;
 mod size;
 mod snapshots;

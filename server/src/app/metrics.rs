@@ -56,9 +56,16 @@ fn counted(node: &Node) -> [&dyn Collector; 10] {
 fn gauges(node: &Node) -> Vec<MetricFamily> {
     let log = &node.writer.reader;
     let state = log.state();
+    let progress = log.copy().progress().clone();
     let gauges = [
         gauge("log_size", "Events that this node has read.", state.size()),
         gauge("log_copy_size", "Events in this node's own copy of the log.", log.size_of_copy()),
+        gauge("saved_state_size", "Events in the newest saved state.", progress.newest.size),
+        gauge(
+            "start_size",
+            "Events in the saved state that this node started from.",
+            progress.resumed_at,
+        ),
         gauge("epoch", "The log's epoch, which rises with each restore.", state.epoch),
         gauge("halted", "Whether this node has stopped following the log.", log.halted().is_some()),
         gauge(
@@ -143,9 +150,10 @@ async fn naming_rule(
         Some(hash) => Some(node.common.bearer_of(hash, true).await?),
         None => None,
     };
+    let log = node.writer.reader.clone();
     Ok(move |id: &EnvironmentId| match &caller {
         Some((Bearer::Person(user), state)) => {
-            let staff = Staff { user: *user, state: state.clone() };
+            let staff = Staff { user: *user, state: state.clone(), log: log.clone() };
             staff.context().environment(id, Permission::Read).is_ok()
         }
         Some((Bearer::Server(own), _)) => own == id,

@@ -17,7 +17,7 @@ use crate::changes;
 use crate::charity::{self, Charity};
 use crate::delivery::{self, Delivery};
 use crate::http::{Common, PublicUrl, RateLimit, RouteState, Traffic};
-use crate::log::copy::LogCopy;
+use crate::log::copy::{LogCopy, upkeep};
 use crate::log::keys::{self, Keys};
 use crate::log::{NodeRole, Opening, WriteRequest, Writer};
 use crate::people::{self, People, directory};
@@ -90,6 +90,7 @@ impl Node {
         })
         .await?;
         driver.start(log_tasks);
+        driver.start([upkeep::task(&writer.reader)]);
         if let Some(why) = writer.reader.halted().filter(|_| is_unmended) {
             bail!("this node's copy of the log is damaged, and it cannot catch up: {why}");
         }

@@ -64,7 +64,7 @@ pub async fn whole(db: &PgPool, write: &Write, reply: Reply<Step>) -> Result<Rep
         // The first try ended between its commit and its answer.
         Reply::Repeated(stored) => {
             let summary = ChangeSummary::deserialize(&stored).map_err(|_| Failure::Internal)?;
-            let staff = Staff { user: write.staff.user, state: write.latest_state() };
+            let staff = write.staff.at(write.latest_state());
             view_then(db, &staff, summary).await?
         }
     };
@@ -91,7 +91,7 @@ async fn view_then(db: &PgPool, staff: &Staff, summary: ChangeSummary) -> Result
     if view.summary.digest != summary.digest {
         let past = Past::as_of(Moment(summary.updated_at));
         let (state, _) = known_at(Some(past), db, staff, &summary.environment_id()).await?;
-        view = view_now(db, &Staff { user: staff.user, state }, &summary).await?;
+        view = view_now(db, &staff.at(state), &summary).await?;
     }
     // Events of one commit share their time, so even the past may hold a later edit.
     if view.summary.digest == summary.digest && view.summary.updated_at != summary.updated_at {

@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use super::{ApiError, Common, Path, Result, RouteState};
 use crate::clock;
+use crate::log::Reader;
 
 /// A game server or a member of staff.
 pub enum Caller {
@@ -28,6 +29,8 @@ pub enum Caller {
 pub struct Staff {
     pub user: UserId,
     pub state: Arc<State>,
+    /// For a request that asks for an earlier state.
+    pub log: Reader,
 }
 
 /// A member of staff, and the environment in the path, which they may read.
@@ -54,6 +57,11 @@ impl Caller {
 }
 
 impl Staff {
+    /// The same person, answered from another state.
+    pub fn at(&self, state: Arc<State>) -> Self {
+        Self { user: self.user, state, log: self.log.clone() }
+    }
+
     pub fn context(&self) -> Context<'_> {
         let actor = Actor::User(self.user);
         Context {
@@ -114,7 +122,8 @@ impl Common {
         match bearer {
             Bearer::Person(user) => {
                 tracing::Span::current().record("user", tracing::field::display(user));
-                self.rate_limit.check(user).map(|()| Caller::Staff(Staff { user, state }))
+                let log = self.writer.reader.clone();
+                self.rate_limit.check(user).map(|()| Caller::Staff(Staff { user, state, log }))
             }
             Bearer::Server(id) => (state.environments.get(&id).cloned().map(Caller::Server))
                 .ok_or_else(|| ApiError::not_found(format!("environment {id}"))),

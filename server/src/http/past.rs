@@ -11,7 +11,8 @@ use tokio::sync::Semaphore;
 use super::{ApiError, Result, Staff};
 use crate::log::history;
 
-/// Each request for a past state folds the log again, so few may run at once.
+/// Each request for a past state loads a saved state and folds the log from there, so few may
+/// run at once.
 static REPLAYS: Semaphore = Semaphore::const_new(2);
 
 /// The time up to which the log is read.
@@ -38,7 +39,7 @@ pub async fn known_at(
     let state = match past.map(|past| past.time) {
         Some(Moment(time)) if time < staff.state.time => {
             let _turn = REPLAYS.acquire().await;
-            Arc::new(history::as_of(db, time, staff.state.size()).await?)
+            Arc::new(history::as_of(db, &staff.log, time, staff.state.size()).await?)
         }
         _ => staff.state.clone(),
     };

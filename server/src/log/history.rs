@@ -1,15 +1,19 @@
 //! Walks the stored log, to catch up or to look at the past.
 
 use std::ops::ControlFlow;
+use std::slice;
 use std::time::Duration;
 
 use anyhow::ensure;
-use events::Recorded;
 use events::store::{self, Head};
+use events::{Recorded, Tree};
 use manifests::time::Instant;
-use projections::State;
+use projections::{State, read_models};
 use sqlx::{PgConnection, PgPool};
+use tokio::task::block_in_place;
 
+use super::Reader;
+use super::saved_states::{Saved, SavedStates};
 use crate::postgres::in_time;
 
 /// How long a page is folded before Postgres is asked again. Postgres ends a transaction that holds
@@ -71,10 +75,48 @@ pub async fn was_abandoned(db: &mut PgConnection, state: &State) -> sqlx::Result
     .await
 }
 
+/// Whether `tree`, with the stored events that follow it, gives the root in the log's head.
+pub async fn leads_to_the_head(pool: &PgPool, mut tree: Tree) -> sqlx::Result<bool> {
+    let head = in_time(store::head(pool)).await?;
+    while tree.size() < head.size {
+        let records = in_time(store::read(pool, tree.size()..head.size)).await?;
+        if records.is_empty() {
+            return Ok(false);
+        }
+        records.iter().for_each(|record| tree.push(record.hash));
+    }
+    Ok(tree.root() == head.root)
+}
+
+/// The newest saved state that the stored log gave, with no event after `time` or beyond `size`.
+async fn saved_before(
+    pool: &PgPool,
+    saved: &SavedStates,
+    time: Instant,
+    size: u64,
+) -> Option<State> {
+    for candidate in block_in_place(|| saved.sizes()) {
+        let Ok(label) = block_in_place(|| saved.label(candidate)) else { continue };
+        if candidate > size || label.time > time {
+            continue;
+        }
+        let its_events = 0..candidate;
+        let roots = in_time(read_models::roots(pool, slice::from_ref(&its_events))).await;
+        if roots.is_ok_and(|roots| roots == [label.root])
+            && let Ok(Saved { state, .. }) = block_in_place(|| saved.load(candidate))
+            && state.tree.root() == label.root
+        {
+            return Some(state);
+        }
+    }
+    None
+}
+
 /// The state that the events up to `time` gave, of a log that has `size` of them.
-pub async fn as_of(pool: &PgPool, time: Instant, size: u64) -> Result<State, Broken> {
+pub async fn as_of(pool: &PgPool, log: &Reader, time: Instant, size: u64) -> Result<State, Broken> {
+    let saved = log.copy().saved_states();
+    let mut state = saved_before(pool, &saved, time, size).await.unwrap_or_default();
     let mut db = pool.acquire().await?;
-    let mut state = State::default();
     let until_later = |_: &State, next: &Recorded| {
         if next.entry.time > time { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
@@ -93,7 +135,7 @@ pub async fn fold_page(
     if records.is_empty() {
         return Err(Broken::Event { position: state.size(), why: "it is missing".into() });
     }
-    tokio::task::block_in_place(|| {
+    block_in_place(|| {
         let began = std::time::Instant::now();
         for record in records {
             let position = state.size();

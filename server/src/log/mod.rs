@@ -9,6 +9,7 @@ pub mod keys;
 mod reader;
 pub mod rebuild;
 mod request;
+mod saved_states;
 mod side_rows;
 mod tracker;
 mod wake_ups;

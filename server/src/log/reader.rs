@@ -1,6 +1,6 @@
 //! Reads the state that the log gives.
 
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use events::store;
@@ -8,6 +8,7 @@ use projections::State;
 use sqlx::PgPool;
 use tokio::sync::{Semaphore, watch};
 
+use super::copy::LogCopy;
 use super::tracker::{Published, SharedCopy};
 use super::wake_ups::WakeUps;
 
@@ -79,6 +80,11 @@ impl Reader {
     /// How many events the node's own copy holds.
     pub fn size_of_copy(&self) -> u64 {
         self.0.copy.lock().size()
+    }
+
+    /// The node's own copy. Commits wait for this lock, so hold it only for a moment.
+    pub fn copy(&self) -> MutexGuard<'_, LogCopy> {
+        self.0.copy.lock()
     }
 
     /// Makes the first `size` events durable outside the database too.

@@ -157,7 +157,8 @@ async fn signed_in(
 async fn view(people: &People, user: Option<UserId>) -> Result<SessionView> {
     let state = people.writer.reader.fresh_state().await;
     let own_view = |person: Person| -> UserView {
-        staff::view(Staff { user: person.id, state: state.clone() }.context(), person)
+        let log = people.writer.reader.clone();
+        staff::view(Staff { user: person.id, state: state.clone(), log }.context(), person)
     };
     let person = match user {
         Some(user) => directory::person(&people.db, user).await?,

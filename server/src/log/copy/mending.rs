@@ -32,9 +32,10 @@ pub struct Stranded {
 }
 
 impl LogCopy {
-    /// Mends the copy if it is damaged. Takes the state that the copy gave, and returns the state
-    /// that it gives now.
+    /// Checks any saved state that was used against Postgres, and mends the copy if it is damaged.
+    /// Takes the state that the copy gave, and returns the state that it gives now.
     pub async fn mend(&mut self, pool: &PgPool, state: State) -> Result<State> {
+        let state = self.confirm(pool, state).await?;
         if !self.is_damaged {
             return Ok(state);
         }

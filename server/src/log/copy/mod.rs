@@ -6,7 +6,7 @@
 //! node does not start from one without Postgres.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
@@ -18,8 +18,11 @@ use projections::replay::Checked;
 use super::EVENTS_FILE;
 
 mod mending;
+mod resuming;
+pub mod upkeep;
 
 pub use mending::{Stranded, keep_as_damaged, stitch};
+use upkeep::Progress;
 
 pub const COPIES: &str = "copies";
 
@@ -40,10 +43,13 @@ pub struct LogCopy {
     is_behind: bool,
     /// Why the last write failed, if it did.
     failure: Option<String>,
+    /// How far the states that are saved beside the copy have come.
+    progress: Progress,
 }
 
 impl LogCopy {
-    /// Takes the first copy in `data` that no other node holds, and that is empty or `is_ours`. It alters none.
+    /// Takes the first copy in `data` that no other node holds, and that is empty or `is_ours`. It alters
+    /// no copy's events.
     pub fn open(data: &Path, is_ours: impl Fn(&State) -> bool) -> Result<(Self, State)> {
         let open = |number: u32| -> io::Result<_> {
             let folder = data.join(COPIES).join(number.to_string());
@@ -55,20 +61,21 @@ impl LogCopy {
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 other => other?,
             }
-            let Replayed { state, length } = replay(&file, |_, _| {})?;
+            let mut copy = Self {
+                path,
+                file,
+                size: 0,
+                length: 0,
+                is_damaged: false,
+                is_behind: folder.join(BEHIND_FILE).exists(),
+                failure: None,
+                progress: Progress::default(),
+            };
+            let state = copy.resume()?;
             if state.size() > 0 && !is_ours(&state) {
                 return Ok(None);
             }
             File::open(&folder)?.sync_all()?;
-            let copy = Self {
-                is_damaged: length < file.metadata()?.len(),
-                is_behind: folder.join(BEHIND_FILE).exists(),
-                size: state.size(),
-                failure: None,
-                path,
-                file,
-                length,
-            };
             Ok(Some((copy, state)))
         };
         let opened =
@@ -174,6 +181,7 @@ impl LogCopy {
             tracing::error!(%error, "could not keep the history that the restore gave up");
         }
         self.note_whether_behind(true);
+        self.forget_saved_states();
         self.size = 0;
         self.length = 0;
         self.is_damaged = false;
@@ -207,6 +215,7 @@ fn lines_of(records: Vec<Record>) -> Result<Vec<u8>> {
 }
 
 /// A copy, as far as it is sound.
+#[derive(Default)]
 pub struct Replayed {
     pub state: State,
     /// How many bytes of the file could be read.
@@ -214,21 +223,39 @@ pub struct Replayed {
 }
 
 /// Folds a copy, showing each event to `before` first.
-pub fn replay(file: &File, mut before: impl FnMut(&State, &Recorded)) -> io::Result<Replayed> {
-    let mut reader = BufReader::with_capacity(1 << 16, file);
-    let mut line = Vec::new();
-    let mut state = State::default();
-    let mut length = 0;
-    while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        let Ok(Checked::Open(recorded)) = Checked::read(&line, state.size()) else { break };
-        before(&state, &recorded);
-        if state.fold(&recorded).is_err() {
-            break;
+pub fn replay(file: &File, before: impl FnMut(&State, &Recorded)) -> io::Result<Replayed> {
+    let mut replayed = Replayed::default();
+    replayed.advance(file, u64::MAX, before)?;
+    Ok(replayed)
+}
+
+impl Replayed {
+    /// Folds further lines until `length` reaches `goal`. Gives false if the sound lines end sooner.
+    fn advance(
+        &mut self,
+        mut file: &File,
+        goal: u64,
+        mut before: impl FnMut(&State, &Recorded),
+    ) -> io::Result<bool> {
+        file.seek(SeekFrom::Start(self.length))?;
+        let mut reader = BufReader::with_capacity(1 << 16, file);
+        let mut line = Vec::new();
+        while self.length < goal
+            && reader.read_until(b'\n', &mut line)? > 0
+            && line.ends_with(b"\n")
+        {
+            let Ok(Checked::Open(recorded)) = Checked::read(&line, self.state.size()) else {
+                break;
+            };
+            before(&self.state, &recorded);
+            if self.state.fold(&recorded).is_err() {
+                break;
+            }
+            self.length += line.len() as u64;
+            line.clear();
         }
-        length += line.len() as u64;
-        line.clear();
+        Ok(self.length >= goal)
     }
-    Ok(Replayed { state, length })
 }
 
 #[cfg(test)]
