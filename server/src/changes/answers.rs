@@ -21,7 +21,7 @@ pub const FEW_ENTRIES: usize = 20;
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum AfterStep {
-    Whole(ChangeView),
+    Whole(Box<ChangeView>),
     /// For `Prefer: return=minimal`.
     Summary(ChangeSummary),
 }

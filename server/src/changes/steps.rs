@@ -51,7 +51,7 @@ pub async fn answer(db: &PgPool, write: &Write, reply: Reply<Step>) -> Result<Re
             Reply::First(AfterStep::Summary(step.change.summary()))
         }
         Reply::Repeated(stored) if write.prefers_minimal => Reply::Repeated(stored),
-        reply => whole(db, write, reply).await?.map(AfterStep::Whole),
+        reply => whole(db, write, reply).await?.map(|view| AfterStep::Whole(view.into())),
     })
 }
 
