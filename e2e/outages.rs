@@ -128,6 +128,9 @@ fn a_stop_reaches_the_clients_of_another_node_and_of_a_replica_within_a_second()
         text.contains(named)
     };
     let tokens = [admin.clone(), demo.token("server"), demo.dev_token()];
+    eventually("the new token has reached the replica", || {
+        edge.metric("log_size").filter(|size| *size == demo.log_size())
+    });
     assert_eq!(
         tokens.map(|token| names_the_game(edge.anonymous().bearer(&token))),
         [true, true, false]
