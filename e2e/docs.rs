@@ -84,6 +84,14 @@ fn the_reference_and_the_openapi_document_are_what_the_code_gives() {
 }
 
 #[test]
+fn every_event_is_in_the_auditors_table() {
+    let page = fs::read_to_string(root().join("docs/auditing.md")).unwrap();
+    let names =
+        events::Event::TYPES.iter().map(|name| format!("`{}`", name.replace('*', "<kind>")));
+    assert_eq!(names.filter(|name| !page.contains(name)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let anchor = |heading: &str| {
         heading
