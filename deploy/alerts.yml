@@ -24,6 +24,11 @@ groups:
         expr: increase(almanac_task_panics_total[10m]) > 0
         labels: { severity: page }
         annotations: { summary: "A background task has failed and was started again. The node's log says why." }
+      - alert: AlmanacTaskKeepsFailing
+        expr: increase(almanac_task_failures_total[5m]) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "A background task keeps failing, as when a node's copy of the log is damaged. Its log says why." }
       - alert: AlmanacNodeBehind
         expr: almanac_log_size < scalar(max(almanac_log_size offset 1m))
         for: 2m
