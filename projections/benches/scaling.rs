@@ -1,15 +1,15 @@
-//! How the cost of checks, rules and compiles follows the size of the catalogue.
+//! How the cost of checks and rules follows the size of the catalogue.
 //!
 //! `cargo bench -p almanac-projections`. The two sides of a row take turns, and the medians are compared.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use almanac_projections::{Environment, compile};
+use almanac_projections::Environment;
 use events::EnvironmentId;
 use manifests::rules::{CatalogueAt, Question, QuickPlay};
 use manifests::time::{self, tzdb};
-use manifests::{Edit, Kind, Manifest, Ref, Severity, Viewpoint, checks, read, sample};
+use manifests::{Edit, Kind, Manifest, Ref, Severity, checks, read, sample};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -37,11 +37,6 @@ fn main() -> Outcome {
     });
     compare("Check a longer season, which moves half of the rest", &environments, |environment| {
         check(environment, &longer_season, now)
-    });
-    compare("Compile and serialise a snapshot", &environments, |environment| {
-        // A new release starts with nothing worked out.
-        let released = environment.released(&one_offer, 2);
-        compile(&released, now, &Viewpoint::default()).to_json().len()
     });
 
     let [_, large] = &plain;
