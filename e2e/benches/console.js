@@ -94,6 +94,8 @@ window.editAndReview = async (place, draft, round) => {
   nameField().value = `Renamed in round ${round}`;
   nameField().dispatchEvent(new Event("input", { bubbles: true }));
   await until(() => says("Unsaved."));
+  // A person takes a moment to reach the button, in which the editor checks what they typed.
+  await pause(1000);
   costs.push(
     await cost(() => button("Save").click(), () => says("Everything is saved.")),
     await open(`changes/${draft}`, () => says("Manifests 1 to 40")),

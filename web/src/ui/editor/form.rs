@@ -208,9 +208,20 @@ fn save_bar(
             return;
         }
         editor.tried.set(true);
-        editor.settled.set(value.clone());
-        let saving =
-            Saving { environment: here.id(), draft, target, is_new, work: sent, unanswered };
+        // A new manifest is always checked again, since a colleague may just have taken its id.
+        let findings = untrack(|| editor.findings_of(&value)).filter(|_| !is_new);
+        if findings.is_none() {
+            editor.settled.set(value.clone());
+        }
+        let saving = Saving {
+            environment: here.id(),
+            draft,
+            target,
+            is_new,
+            work: sent,
+            findings,
+            unanswered,
+        };
         submission.send(saving.send(), move |outcome| match outcome {
             Outcome::Invalid => message.set("Not saved. Mend what is marked, and try again."),
             Outcome::Stale => message.set("Not saved. Look at what your colleague changed first."),

@@ -4,8 +4,8 @@
 use api::{Amendment, Problem};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
-use manifests::Ref;
 use manifests::json::canonical;
+use manifests::{Finding, Ref};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -97,6 +97,8 @@ pub struct Saving {
     pub target: Option<ChangeId>,
     pub is_new: bool,
     pub work: WorkingCopy,
+    /// The findings of `work`, if the editor has them already. Checking a large draft takes a while.
+    pub findings: Option<Vec<Finding>>,
     /// The manifest that an earlier, unanswered save sent. This save replaces it when it sends its
     /// own.
     pub unanswered: RwSignal<Option<Value>>,
@@ -104,7 +106,7 @@ pub struct Saving {
 
 impl Saving {
     pub async fn send(self) -> Result<Outcome, Problem> {
-        let Self { environment, draft, target, is_new, work, unanswered } = self;
+        let Self { environment, draft, target, is_new, work, findings, unanswered } = self;
         let earlier = unanswered.try_get_untracked().flatten();
         let change = match target {
             Some(_) => target,
@@ -115,8 +117,12 @@ impl Saving {
         let is_own = latest
             .as_ref()
             .is_some_and(|latest| has_arrived(earlier.as_ref(), latest.manifest.json()));
-        let findings =
-            check_manifest(environment, change, work.value.clone(), is_new && !is_own).await?;
+        let findings = match findings {
+            Some(findings) => findings,
+            None => {
+                check_manifest(environment, change, work.value.clone(), is_new && !is_own).await?
+            }
+        };
         let is_readable = !findings.iter().any(FormFinding::prevents_saving);
         let Some(reference) = written.parse::<Ref>().ok().filter(|_| is_readable) else {
             return Ok(Outcome::Invalid);

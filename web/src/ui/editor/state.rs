@@ -105,6 +105,14 @@ impl Editor {
         }
     }
 
+    /// The findings of `manifest`, if it is what the checks last finished with.
+    pub fn findings_of(self, manifest: &Value) -> Option<Vec<Finding>> {
+        let is_current = *self.settled.read() == *manifest
+            && !self.findings.is_reading()
+            && self.findings.problem().is_none();
+        self.findings.get().filter(|_| is_current)
+    }
+
     pub fn choices(self, source: Source) -> Vec<Value> {
         let all = |list: &Value| list.as_array().cloned().unwrap_or_default();
         match source {
