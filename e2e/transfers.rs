@@ -85,3 +85,35 @@ fn a_promotion_brings_what_it_names_and_needs_productions_sign_offs() {
     );
     step("editor", "publish", json!({})).expect(200);
 }
+
+/// Has `who` open a change in `dev` through `route`, and publish it.
+fn release_in_dev(demo: &Almanac, who: &str, route: &str, body: &Value) {
+    let api = demo.api(who);
+    let change = api.post(&format!("{DEV}/{route}"), body).expect(201).header("location");
+    api.post(&format!("{change}/submit"), &json!({})).expect(200);
+    api.post(&format!("{change}/publish"), &json!({})).expect(200);
+}
+
+#[test]
+fn a_rollback_past_a_removal_keeps_its_unreviewed_author_from_approving_the_promotion() {
+    let putting = |name| json!({ "title": "Hat", "put": [hat(name)] });
+    let removal = json!({ "title": "No hat", "remove": ["item/hat"] });
+    let ways_to_exist_again = [("rollback", json!({ "release": 1 })), ("changes", putting("New"))];
+    for (route, body) in ways_to_exist_again {
+        let demo = Almanac::demo();
+        release_in_dev(&demo, "editor", "changes", &putting("Editor's"));
+        release_in_dev(&demo, "admin", "changes", &putting("Admin's"));
+        release_in_dev(&demo, "editor", "changes", &removal);
+        release_in_dev(&demo, "editor", route, &body);
+        release_in_dev(&demo, "editor", "rollback", &json!({ "release": 2 }));
+
+        let editor = demo.api("editor");
+        let opened = editor.post(&format!("{PROD}/promote"), &json!({ "from": "dev" })).expect(201);
+        assert_eq!(opened.json()["put"], json!([hat("Admin's")]));
+        let change = opened.header("location");
+        editor.post(&format!("{change}/submit"), &json!({})).expect(200);
+        let approval = json!({ "digest": opened.json()["digest"] });
+        demo.api("admin").post(&format!("{change}/approve"), &approval).problem(403);
+        demo.api("approver").post(&format!("{change}/approve"), &approval).expect(200);
+    }
+}

@@ -121,11 +121,11 @@ async fn roll_back(
         return Err(Refusal::NoDifference(format!("release {release}")).into());
     }
     let bases = present.bases(&edit);
+    // Whoever wrote the restored content without review must not approve it, here or once it is
+    // promoted. The state forgets them when a manifest is removed, even if it exists again now.
+    let restored: Vec<_> = edit.refs().cloned().collect();
+    let earlier_authors = read_models::unreviewed_authors(&db, &id, &restored, release).await?;
     let Edit { put, remove, .. } = edit;
-    // The state may have forgotten who wrote a removed manifest, and a promotion must know.
-    let revived = put.iter().map(|manifest| manifest.reference.clone());
-    let revived: Vec<_> = revived.filter(|reference| now.get(reference).is_none()).collect();
-    let earlier_authors = read_models::unreviewed_authors(&db, &id, &revived, release).await?;
     let proposal = Proposal {
         title,
         put,
