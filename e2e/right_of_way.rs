@@ -72,7 +72,9 @@ fn a_stop_message_lists_what_the_snapshot_would_and_needs_no_snapshot() {
         "it must not pass for a snapshot"
     );
 
-    server.header("if-none-match", "\"0-999999-later\"").get(&path).expect(304);
+    server.header("if-none-match", "\"stops-0-999999-later\"").get(&path).expect(304);
+    let of_a_snapshot = server.get(&format!("{DEV}/snapshot?platform=xbox")).header("etag");
+    server.header("if-none-match", &of_a_snapshot).get(&path).expect(200);
     server.get(&format!("{PROD}/stopped")).problem(403);
     demo.api("server").get(&format!("{PROD}/stopped?platform=amiga")).problem(422);
 }

@@ -58,7 +58,7 @@ pub struct Version {
 
 impl Version {
     pub fn claimed_by(request: &HeaderMap) -> Option<Self> {
-        signed::claimed_numbers(request)
+        signed::claimed_numbers("", request)
             .map(|(release, log_position)| Self { release, log_position })
     }
 }
@@ -78,6 +78,7 @@ impl Prepared {
         // The ETag covers the signatures, so that what a game server keeps on disk gets those of a new key.
         let etags = Encoding::ALL.map(|encoding| {
             signed::etag(
+                "",
                 release,
                 log_position,
                 &[&text.digest.0, signature.as_bytes(), encoding.name().as_bytes()],

@@ -18,16 +18,16 @@ pub fn signatures(signers: &Signers, bytes: &[u8]) -> HeaderValue {
     ascii(signatures.collect::<Vec<_>>().join(","))
 }
 
-/// An ETag that starts with two numbers, which say how new it is, and covers all of `contents`.
-pub fn etag(major: u32, minor: u64, contents: &[&[u8]]) -> HeaderValue {
+/// An ETag that covers all of `contents`. It starts with `prefix` and two numbers, which say how new it is.
+pub fn etag(prefix: &str, major: u32, minor: u64, contents: &[&[u8]]) -> HeaderValue {
     let digest = manifests::Digest::of(contents.concat());
-    ascii(format!("\"{major}-{minor}-{}\"", hex::encode(&digest.0[..12])))
+    ascii(format!("\"{prefix}{major}-{minor}-{}\"", hex::encode(&digest.0[..12])))
 }
 
-/// The two numbers of the ETag that a request holds.
-pub fn claimed_numbers(request: &HeaderMap) -> Option<(u32, u64)> {
+/// The two numbers of the ETag that a request holds, if that starts with `prefix`.
+pub fn claimed_numbers(prefix: &str, request: &HeaderMap) -> Option<(u32, u64)> {
     let (_, tag) = request.get(header::IF_NONE_MATCH)?.to_str().ok()?.split_once('"')?;
-    let mut parts = tag.split('-');
+    let mut parts = tag.strip_prefix(prefix)?.split('-');
     // The second is parsed as an `i64`, so that it fits a Postgres `bigint`.
     Some((parts.next()?.parse().ok()?, parts.next()?.parse::<i64>().ok()?.try_into().ok()?))
 }

@@ -24,6 +24,9 @@ use crate::log::keys::Signers;
 /// How many bytes of messages an environment keeps. Polls can make up audiences without end.
 const BUDGET: usize = 16 << 20;
 
+/// Without it, a snapshot's ETag would be read as that of a later message, and get no stop.
+const ETAG_PREFIX: &str = "stops-";
+
 pub fn routes() -> Table<Delivery> {
     Table::default()
         .on("GET E/stopped", poll, "The signed stop message, which is ready before the snapshot is")
@@ -133,14 +136,15 @@ impl Signed {
         let (message, valid) = environment.stop_message(now, viewpoint);
         let body = Bytes::from(message.to_json());
         let signature = signed::signatures(&signers, &stop_message::signed_bytes(&body));
-        let etag = signed::etag(message.epoch, message.log_position, &[signature.as_bytes()]);
+        let etag =
+            signed::etag(ETAG_PREFIX, message.epoch, message.log_position, &[signature.as_bytes()]);
         Self { place: (message.epoch, message.log_position), valid, signers, body, signature, etag }
     }
 
     /// A game server that has a later message from another node has no use for this one either.
     fn is_held_by(&self, request: &HeaderMap) -> bool {
         signed::matches_etag(request, &self.etag)
-            || signed::claimed_numbers(request) > Some(self.place)
+            || signed::claimed_numbers(ETAG_PREFIX, request) > Some(self.place)
     }
 
     fn respond(&self, is_held: bool) -> Response {
