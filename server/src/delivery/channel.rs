@@ -28,14 +28,14 @@ pub struct Slot {
     _permits: [OwnedSemaphorePermit; 2],
 }
 
-/// How many snapshots a node compiles or compresses at a time.
-pub fn slots_in_all() -> usize {
-    std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 16)
+/// How many snapshots of one environment are compiled or compressed at a time.
+pub fn slots_of_one() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(16)
 }
 
-/// One environment gets half of the slots, so that another's snapshot need not wait for its crowd.
-pub fn slots_of_one() -> usize {
-    slots_in_all() / 2
+/// There is one slot more than an environment can take, so that another's snapshot need not wait for its crowd.
+pub fn slots_in_all() -> usize {
+    slots_of_one() + 1
 }
 
 impl Channel {
