@@ -28,5 +28,7 @@ fn a_minimal_answer_is_the_summary_and_a_repeat_gives_the_change_as_it_was_then(
         let repeated = once.post(&format!("{DEV}/changes"), &draft).expect(201);
         assert_eq!((repeated.json(), repeated.header("location")), (whole.clone(), path.clone()));
     }
+    let minimal = once.header("prefer", "return=minimal").post(&format!("{DEV}/changes"), &draft);
+    assert_eq!(minimal.text, opened.text);
     assert_eq!(demo.log_size(), size);
 }

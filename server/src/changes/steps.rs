@@ -50,7 +50,12 @@ pub async fn answer(db: &PgPool, write: &Write, reply: Reply<Step>) -> Result<Re
         Reply::First(step) if write.prefers_minimal => {
             Reply::First(AfterStep::Summary(step.change.summary()))
         }
-        Reply::Repeated(stored) if write.prefers_minimal => Reply::Repeated(stored),
+        Reply::Repeated(stored) if write.prefers_minimal => {
+            match ChangeSummary::deserialize(&stored) {
+                Ok(summary) => Reply::First(AfterStep::Summary(summary)),
+                Err(_) => Reply::Repeated(stored),
+            }
+        }
         reply => whole(db, write, reply).await?.map(|view| AfterStep::Whole(view.into())),
     })
 }
