@@ -116,10 +116,22 @@ impl Basis {
 }
 
 impl NextRelease {
-    /// What the release records, if its event is at `position`. The position is in the snapshot, so
-    /// this one hash cannot be taken ahead.
-    pub fn snapshot_digest(&self, position: u64) -> Digest {
+    /// What the release records, if it follows `before` and its event is at `position`. The position is
+    /// in the snapshot, so this one hash cannot be taken ahead.
+    pub fn snapshot_digest(&self, before: &Environment, now: Instant, position: u64) -> Digest {
         let mut snapshot = self.snapshot.clone();
+        // Picking from the stock again is quick, and without it a run of stops could starve a release.
+        if before.log_position != self.follows {
+            let mut environment = self.environment.clone();
+            environment.stops = before.stops.clone();
+            snapshot = Compiled::from_stock(
+                snapshot.stock().clone(),
+                &environment,
+                now,
+                &Viewpoint::default(),
+                None,
+            );
+        }
         snapshot.log_position = position;
         Digest::of(snapshot.to_json())
     }
@@ -165,9 +177,7 @@ impl<'a> Context<'a> {
         let follows = environment.log_position;
         let fits = |noted: &NextRelease| {
             let valid = noted.snapshot.valid;
-            noted.basis == basis
-                && noted.follows == follows
-                && (valid.from..valid.to).contains(&self.now)
+            noted.basis == basis && (valid.from..valid.to).contains(&self.now)
         };
         self.work.part(
             |groundwork| &groundwork.release,
@@ -265,10 +275,16 @@ mod tests {
     }
 
     #[test]
-    fn notes_outlast_what_does_not_bear_on_them_and_give_the_same_events() {
+    fn notes_outlast_comments_stops_and_other_environments_and_give_the_same_events() {
         let (log, events) = published_after(|log| {
             log.act(EDITOR, ChangeAction::Comment { text: "Fine".into() }).unwrap();
             log.submitted(EDITOR, "staging", putting("c")).publish().unwrap();
+            let reference = "event/a".parse().unwrap();
+            log.run(
+                EDITOR,
+                &Command::Stop { environment: stage("dev"), reference, reason: "Why".into() },
+            )
+            .unwrap();
             log.now += TimeDelta::seconds(5);
         });
         let mut after = log;
@@ -282,17 +298,9 @@ mod tests {
     }
 
     #[test]
-    fn a_release_a_stop_an_edit_or_time_outdates_the_notes() {
-        let overtakers: [fn(&mut Log); 4] = [
+    fn a_release_an_edit_or_time_outdates_the_notes() {
+        let overtakers: [fn(&mut Log); 3] = [
             |log| drop(log.submitted(EDITOR, "dev", putting("B")).publish().unwrap()),
-            |log| {
-                let reference = "event/a".parse().unwrap();
-                log.run(
-                    EDITOR,
-                    &Command::Stop { environment: stage("dev"), reference, reason: "Why".into() },
-                )
-                .unwrap();
-            },
             |log| {
                 log.act(EDITOR, ChangeAction::Revise { proposal: putting("c"), expected: None })
                     .unwrap();

@@ -40,7 +40,7 @@ pub fn publish(
         release: next.environment.release,
         change: change.id,
         accepted,
-        snapshot_digest: next.snapshot_digest(position),
+        snapshot_digest: next.snapshot_digest(environment, cx.now, position),
     };
     events.push(closing.into());
     let lower = change.content.approvals.filter(|approvals| *approvals < environment.approvals);

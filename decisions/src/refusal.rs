@@ -105,9 +105,7 @@ pub enum Refusal {
     #[error("the change has risks; to publish it, accept each by its code and ref, with a reason")]
     Risks(Vec<Finding>),
     /// What was worked out ahead no longer fits. The writer starts again, a few times at most.
-    #[error(
-        "nothing was written: other releases or stops kept overtaking this one's checks; try again"
-    )]
+    #[error("nothing was written: other releases kept overtaking this one's checks; try again")]
     Outdated,
     #[error("this Idempotency-Key was used for another request; use a new key for each")]
     KeyReused,
