@@ -1,5 +1,7 @@
 //! A stop waits for nothing: not for a snapshot, a large release or a busy writer.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::thread;
 
 use base64::prelude::*;
@@ -106,6 +108,27 @@ fn a_large_release_gives_way_to_a_stop_from_either_node_and_is_then_published() 
     }
     assert_says(demo.verified(&[]), 0, "Sound");
     assert_says(said(&mut demo.shell("rebuild --check")), 0, "The read models are what");
+}
+
+#[test]
+fn a_release_whose_client_hangs_up_is_published_all_the_same() {
+    let demo = Almanac::demo();
+    let change = demo.approved(DEV, &json!({ "title": "Large", "put": large_game(1100, 0) }));
+    let mut database = demo.database();
+    database.run("BEGIN; SELECT size FROM log_head FOR UPDATE");
+    let mut connection = TcpStream::connect(demo.url.trim_start_matches("http://")).unwrap();
+    let token = demo.token("editor");
+    write!(connection, "POST {change}/publish HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nContent-Length: 0\r\n\r\n").unwrap();
+    database.wait_for_a_blocked_writer();
+    drop(connection);
+    // The release must then give way, and start again with nobody waiting for it.
+    thread::scope(|scope| {
+        scope.spawn(|| demo.place_a_stop("dlc/nyx"));
+        wait_for_blocked_writers(&mut database, 2);
+        database.run("COMMIT");
+    });
+    let state = || demo.api("editor").get(&format!("{change}?limit=0")).json()["state"].take();
+    eventually("it is published", || (state() == "published").then_some(()));
 }
 
 #[test]

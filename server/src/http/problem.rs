@@ -175,7 +175,7 @@ impl From<Failure> for ApiError {
         let detail = failure.to_string();
         match failure {
             Failure::Refused(refusal) => refusal.into(),
-            Failure::Unavailable(_) => Self::unavailable(detail),
+            Failure::Unavailable(_) | Failure::GaveWay => Self::unavailable(detail),
             Failure::Unknown => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome-unknown", detail)
             }

@@ -20,6 +20,8 @@ pub enum Failure {
          split it into smaller changes"
     )]
     TooSlow,
+    #[error("nothing was written: this large write kept giving way to stops; try again")]
+    GaveWay,
     #[error("nothing was written: Almanac failed on this command, and has logged why")]
     Internal,
 }

@@ -32,6 +32,8 @@ pub enum Writing {
 pub struct Batch {
     pub state: State,
     pub records: Vec<Record>,
+    /// How many of the records each job has added.
+    pub shares: Vec<usize>,
     now: Instant,
     /// The state's epoch before the batch. Accepting a restore begins the next.
     first_epoch: u32,
@@ -58,6 +60,7 @@ impl Batch {
             first_tree: state.tree.clone(),
             state,
             records: Vec::new(),
+            shares: Vec::new(),
             read_model_rows: Rows::default(),
             hook,
             side_rows: Vec::new(),
@@ -68,6 +71,13 @@ impl Batch {
 
     /// Adds a command's events, or on any failure nothing at all.
     pub fn add(&mut self, job: &Job) -> Verdict {
+        let before = self.records.len();
+        let verdict = self.repeat_or_carry_out(job);
+        self.shares.push(self.records.len() - before);
+        verdict
+    }
+
+    fn repeat_or_carry_out(&mut self, job: &Job) -> Verdict {
         let request = &job.request;
         if request.token.is_some_and(|hash| !self.state.tokens.contains_key(&hash)) {
             return Err(Refusal::Revoked.into());

@@ -40,8 +40,8 @@ pub enum CommitFailure {
     TooSlow { job: usize },
     /// Nothing was tried, since catching up would have held the head for long.
     FarBehind,
-    /// It was rolled back to let a stop go first.
-    GaveWay,
+    /// It was rolled back to let a stop go first. The job at this index is its largest.
+    GaveWay { job: usize },
     /// The commit of this many jobs was sent, and its outcome could not be learnt.
     Unanswered { jobs: usize },
 }
@@ -78,13 +78,13 @@ impl Worker {
         &self,
         jobs: &[&Job],
         lane: Lane,
-        may_give_way: bool,
+        may_catch_up_first: bool,
     ) -> Result<Replies, CommitFailure> {
         self.tracker.refuse_if_halted()?;
         let mut db =
             self.unless_silent(Lease::of(&self.pool)).await?.map_err(Failure::of_postgres)?;
         let Written { transaction, batch, replies, turn } =
-            self.unless_silent(self.write(&mut db, jobs, lane, may_give_way)).await??;
+            self.unless_silent(self.write(&mut db, jobs, lane, may_catch_up_first)).await??;
         let unanswered = CommitFailure::Unanswered { jobs: replies.len() };
         let Some(committed) = self.heartbeat.unless_silent(in_time(transaction.commit())).await
         else {
@@ -114,14 +114,14 @@ impl Worker {
         db: &'db mut PgConnection,
         jobs: &[&Job],
         lane: Lane,
-        may_give_way: bool,
+        may_catch_up_first: bool,
     ) -> Result<Written<'db>, CommitFailure> {
         let locked = match lane {
             Lane::Stops => in_time(right_of_way::claim(db)).await,
             Lane::Others => in_time(store::lock(db)).await,
         };
         let (mut transaction, head) = locked.map_err(Failure::of_postgres)?;
-        if may_give_way && head.size > self.tracker.size() + FAR_BEHIND {
+        if may_catch_up_first && head.size > self.tracker.size() + FAR_BEHIND {
             in_time(transaction.rollback()).await?;
             return Err(CommitFailure::FarBehind);
         }
@@ -135,7 +135,7 @@ impl Worker {
         let mut batch = Batch::new(State::clone(&state), clock::now(), self.side_rows, answers);
         let (replies, last_took) = tokio::task::block_in_place(|| decide(&mut batch, jobs));
         let write = async {
-            let writing = batch.write(&mut transaction, may_give_way).await?;
+            let writing = batch.write(&mut transaction, matches!(lane, Lane::Others)).await?;
             // A refusal writes nothing, and only the commit would show that Postgres gave up on it.
             if last_took >= SLOW_JOB {
                 transaction.ping().await?;
@@ -146,7 +146,8 @@ impl Worker {
             Ok(Writing::Done) => Ok(Written { transaction, batch, replies, turn }),
             Ok(Writing::GaveWay) => {
                 in_time(transaction.rollback()).await?;
-                Err(CommitFailure::GaveWay)
+                let largest = (0..batch.shares.len()).max_by_key(|&job| batch.shares[job]);
+                Err(CommitFailure::GaveWay { job: largest.unwrap_or(0) })
             }
             Err(_) if last_took >= SLOW_JOB => {
                 Err(CommitFailure::TooSlow { job: replies.len() - 1 })

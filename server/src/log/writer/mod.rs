@@ -1,7 +1,7 @@
 //! The one part of a process that writes to the log.
 //!
-//! Requests hand it commands and wait. It owns the transaction, so a client that hangs up cancels no
-//! commit, and commands that arrive together share one. It holds the log's head only to decide and
+//! Requests hand it commands and wait. It owns the transaction, so a client that hangs up cancels
+//! nothing, and commands that arrive together share one. It holds the log's head only to decide and
 //! append: a costly command is rehearsed first, outside the lock.
 
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use decisions::{Cost, Groundwork, Refusal};
 use events::Command;
+use futures_util::future::OptionFuture;
 use projections::State;
 use prometheus::Histogram;
 use serde::Serialize;
@@ -41,6 +42,10 @@ const QUEUE: usize = 1024;
 
 /// How often a command is rehearsed before it is given up as overtaken.
 const MOST_REHEARSALS: u32 = 5;
+
+/// A write that gave way to a stop pauses for this long, and longer each time, since stops come in runs.
+const PAUSE: Duration = Duration::from_millis(300);
+const MOST_PAUSES: u32 = 10;
 
 /// Work that takes no longer than this is done in the lock rather than given up.
 const QUICK: Duration = Duration::from_millis(50);
@@ -128,20 +133,30 @@ impl Writer {
 
     async fn submit(&self, job: Job) -> Verdict {
         let _timer = self.latency.start_timer();
-        let mut turn = match Cost::of(&job.request.command) {
-            Cost::Nothing => return self.enqueue(job).await,
-            Cost::Content => None,
-            Cost::Checks(id) => match self
+        let cost = Cost::of(&job.request.command);
+        if cost == Cost::Nothing {
+            return self.enqueue(job).await;
+        }
+        // In a task of its own, a command goes on and keeps its turn when its client hangs up. The
+        // client's next try then finds it done, and does not add a second rehearsal to the first.
+        let writer = self.clone();
+        tokio::spawn(async move { writer.rehearse_and_enqueue(job, cost).await })
+            .await
+            .map_err(|_| Failure::Unknown)?
+    }
+
+    async fn rehearse_and_enqueue(&self, job: Job, cost: Cost) -> Verdict {
+        let environment = match cost {
+            Cost::Checks(id) => self
                 .reader
                 .state()
                 .changes
                 .get(&id)
-                .map(|change| change.content.environment.clone())
-            {
-                Some(environment) => Some(self.turns.take(environment).await),
-                None => None,
-            },
+                .map(|change| change.content.environment.clone()),
+            Cost::Nothing | Cost::Content => None,
         };
+        let mut turn =
+            OptionFuture::from(environment.map(|environment| self.turns.take(environment))).await;
         let mut took = Duration::ZERO;
         for _ in 0..MOST_REHEARSALS {
             let request = job.request.clone();
@@ -164,8 +179,14 @@ impl Writer {
     async fn enqueue(&self, job: Job) -> Verdict {
         let is_a_stop = matches!(job.request.command, Command::Stop { .. });
         let queue = &self.queues[if is_a_stop { Lane::Stops } else { Lane::Others } as usize];
-        let (reply, verdict) = oneshot::channel();
-        queue.send(Queued { job, reply }).await.map_err(|_| Failure::Internal)?;
-        verdict.await.map_err(|_| Failure::Unknown)?
+        for pauses in 1..=MOST_PAUSES {
+            let (reply, verdict) = oneshot::channel();
+            queue.send(Queued { job: job.clone(), reply }).await.map_err(|_| Failure::Internal)?;
+            match verdict.await.map_err(|_| Failure::Unknown)? {
+                Err(Failure::GaveWay) => tokio::time::sleep(PAUSE * pauses).await,
+                verdict => return verdict,
+            }
+        }
+        Err(Failure::GaveWay)
     }
 }

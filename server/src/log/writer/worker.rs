@@ -17,9 +17,6 @@ use crate::postgres::{self, Heartbeat};
 /// The most jobs that share a commit.
 const BATCH: usize = 256;
 
-/// How often a batch starts again for the sake of others before it insists.
-const MOST_DEFERRALS: u32 = 3;
-
 /// Stops have a queue and a connection of their own, so that they wait behind no other command.
 #[derive(Clone, Copy)]
 pub enum Lane {
@@ -105,14 +102,14 @@ impl Worker {
     /// Answers every job. After a rollback the rest go singly, so that one that fails in SQL fails alone.
     async fn serve(&self, mut jobs: VecDeque<Queued>, lane: Lane) {
         let mut most = BATCH;
-        let mut deferrals = 0;
+        let mut has_caught_up = false;
         while !jobs.is_empty() {
             let batch: Vec<_> = jobs.iter().take(most).map(|queued| &queued.job).collect();
-            let may_give_way = matches!(lane, Lane::Others) && deferrals < MOST_DEFERRALS;
-            match self.commit(&batch, lane, may_give_way).await {
-                Err(CommitFailure::GaveWay) => deferrals += 1,
+
+            match self.commit(&batch, lane, !has_caught_up).await {
+                Err(CommitFailure::GaveWay { job }) => refuse(jobs.remove(job), &Failure::GaveWay),
                 Err(CommitFailure::FarBehind) => {
-                    deferrals += 1;
+                    has_caught_up = true;
                     self.catch_up().await;
                 }
                 Ok(replies) => jobs
