@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use manifests::Digest;
 use manifests::rules::Question;
 use manifests::visibility::SnapshotAt;
 use serde_json::Value;
@@ -19,13 +20,22 @@ pub struct Held {
     pub bytes: Vec<u8>,
     pub(super) signatures: String,
     pub(super) etag: String,
+    /// The SHA-256 of `bytes`.
+    pub(crate) digest: Digest,
     /// Whether stop messages have made `snapshot` differ from `bytes`.
     has_later_stops: bool,
 }
 
 impl Held {
     pub(super) fn new(snapshot: Snapshot, Signed { bytes, signatures, etag }: Signed) -> Self {
-        Self { snapshot, bytes, signatures, etag, has_later_stops: false }
+        Self {
+            digest: Digest::of(&bytes),
+            snapshot,
+            bytes,
+            signatures,
+            etag,
+            has_later_stops: false,
+        }
     }
 
     /// The JSON of `snapshot`: the signed bytes with later stops applied. It keeps the fields that
@@ -65,10 +75,6 @@ impl Held {
     /// behind Almanac's, and so before the snapshot's `validFrom`.
     pub fn present(&self, clock: Instant) -> Instant {
         self.snapshot.valid_from.max(clock)
-    }
-
-    pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        self.snapshot.stopped == other.snapshot.stopped && self.bytes == other.bytes
     }
 
     /// The pending stops that are still to be applied to this snapshot.

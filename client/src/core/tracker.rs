@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use manifests::Digest;
 use manifests::time::Civil;
 use manifests::visibility::SnapshotAt;
 
@@ -34,7 +35,8 @@ pub enum Update {
 #[derive(Debug, Default)]
 pub struct Tracker {
     player: Player,
-    held: Option<Arc<Held>>,
+    /// The digest and the stops of the last snapshot. Keeping the snapshot itself would make each stop copy it.
+    told: Option<(Digest, Vec<String>)>,
     running: BTreeMap<WindowId, ListedWindow>,
     live: Live,
     is_past_horizon: bool,
@@ -68,8 +70,14 @@ impl Tracker {
     /// What has changed since the last call, now that `held` is the snapshot and the clock says `now`.
     pub fn advance(&mut self, held: &Arc<Held>, now: Instant) -> Vec<Update> {
         let now = held.present(now);
-        let is_same = |earlier: Arc<Held>| Arc::ptr_eq(&earlier, held) || earlier.is_same_as(held);
-        let is_new = !self.held.replace(held.clone()).is_some_and(is_same);
+        let stopped = &held.snapshot.stopped;
+        let is_new = self
+            .told
+            .as_ref()
+            .is_none_or(|(digest, told)| (*digest, told) != (held.digest, stopped));
+        if is_new {
+            self.told = Some((held.digest, stopped.clone()));
+        }
         let mut updates = Vec::from_iter(is_new.then(|| Update::Snapshot(held.clone())));
 
         let view = SnapshotAt::new(&held.snapshot, now).for_player(&self.player);

@@ -6,7 +6,7 @@ use super::disk::{self, StopsFile};
 use super::encoding::{self, Dictionary, DictionaryHash};
 use super::http::{Poll, Remote};
 use super::{lock, now, write_atomically};
-use crate::core::stops::{Place, Stops};
+use crate::core::stops::{Place, Stops, Verified};
 use crate::{
     Core, Error, Follower, Held, Language, Player, Signed, StopFault, TrustedKey, Viewpoint,
 };
@@ -126,7 +126,7 @@ impl Client {
             if let Some(saved) = disk::load(&file).map_err(Error::Disk)? {
                 let held = core.accept(Signed::from_saved(&saved), now())?;
                 stops_file.catch_up(Place::of(&held.snapshot));
-                lock(&self.progress).dictionary = Some(DictionaryHash::of(&held.bytes));
+                lock(&self.progress).dictionary = Some(DictionaryHash::of(held.digest));
             }
             Ok(())
         });
@@ -160,7 +160,7 @@ impl Client {
     /// Like [`Client::poll_stops`], but Almanac holds its answer for up to `longest`, until there is
     /// a stop, a lift or a release. After [`Error::Disk`], the stops are applied all the same.
     pub fn wait_for_stops(&mut self, longest: Duration) -> Result<(), Error> {
-        self.fetch_stops(longest)
+        self.fetch_stops(longest, Core::hold_stops)
     }
 
     /// Waits for snapshots on one thread and for stop messages on another, and tells what changes
@@ -193,7 +193,7 @@ impl Client {
             }
             let held = self.accept_snapshot(answer, offered)?;
             progress.is_unsaved = true;
-            progress.dictionary = Some(DictionaryHash::of(&held.bytes));
+            progress.dictionary = Some(DictionaryHash::of(held.digest));
         }
         // Each poll tries again until this works, since a restart from an old copy would bring back
         // what has been stopped.
@@ -224,7 +224,12 @@ impl Client {
         Ok(core.hold(verified))
     }
 
-    pub(super) fn fetch_stops(&self, longest_wait: Duration) -> Result<(), Error> {
+    /// `hold` hands a verified message to the core.
+    pub(super) fn fetch_stops(
+        &self,
+        longest_wait: Duration,
+        hold: impl FnOnce(&mut Core, Arc<Verified>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let core = self.core();
         let poll = Poll {
             route: "stopped",
@@ -247,7 +252,7 @@ impl Client {
             lock(file).add(verified.clone());
         }
         let saved = self.save_stops();
-        self.core().hold_stops(verified)?;
+        hold(&mut self.core(), verified)?;
         saved
     }
 

@@ -8,7 +8,8 @@ use std::io::{self, Read};
 
 use base64::prelude::*;
 use flate2::read::GzDecoder;
-use sha2::{Digest, Sha256};
+
+use manifests::Digest;
 use zstd::stream::read::Decoder;
 
 /// The most bytes that are read of an answer, both before and after decompression.
@@ -25,8 +26,8 @@ const DCZ_MAGIC: [u8; 8] = [0x5e, 0x2a, 0x4d, 0x18, 0x20, 0, 0, 0];
 pub struct DictionaryHash([u8; 32]);
 
 impl DictionaryHash {
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(Sha256::digest(bytes).into())
+    pub fn of(digest: Digest) -> Self {
+        Self(digest.0)
     }
 
     /// The value of `Available-Dictionary`.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use crate::core::stops::{Place, Verified};
-use crate::{Client, Error, Held, Player, Tracker, Update};
+use crate::{Client, Core, Error, Held, Player, Tracker, Update};
 
 /// The longest pause after a failed poll.
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
@@ -93,6 +93,24 @@ impl Inbox {
         super::lock(&self.news)
     }
 
+    /// Hands `message` to the core. If only the core and this inbox have the snapshot, the inbox lets
+    /// go of it meanwhile, so that it is altered in place and not copied.
+    fn hold_stops(&self, core: &mut Core, message: Arc<Verified>) -> Result<(), Error> {
+        let mut news = self.lock();
+        let is_only_ours = |delivered: &mut Arc<Held>| {
+            Arc::strong_count(delivered) == 2
+                && core.held().is_ok_and(|held| Arc::ptr_eq(&held, delivered))
+        };
+        if news.held.take_if(is_only_ours).is_none() {
+            // The game must not wait for the copy.
+            drop(news);
+            return core.hold_stops(message);
+        }
+        let outcome = core.hold_stops(message);
+        news.held = core.held().ok();
+        outcome
+    }
+
     /// Whether `client` holds a stop that has not been delivered. Any other news can wait until the
     /// thread for snapshots has saved it.
     fn lacks_a_stop_of(&self, client: &Client) -> bool {
@@ -142,7 +160,11 @@ fn follow_stops(client: &Client, inbox: &Weak<Inbox>) {
     loop {
         let asked = Instant::now();
         let earlier = place();
-        let outcome = client.fetch_stops(client.longest_wait);
+        let outcome =
+            client.fetch_stops(client.longest_wait, |core, message| match inbox.upgrade() {
+                Some(inbox) => inbox.hold_stops(core, message),
+                None => Ok(()),
+            });
         pace.note(&outcome);
 
         let Some(inbox) = inbox.upgrade() else { return };

@@ -5,7 +5,7 @@ use std::io::Write;
 use base64::prelude::*;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use sha2::{Digest, Sha256};
+use manifests::Digest;
 
 use super::mock::Mock;
 use super::signed_at;
@@ -13,7 +13,7 @@ use crate::polling::encoding::{Dictionary, DictionaryHash, LARGEST_BODY, decoded
 use crate::{Error, Signed};
 
 fn difference(held: &[u8], next: &[u8], window_log: u32) -> Vec<u8> {
-    let header = [b"\x5e\x2a\x4d\x18\x20\0\0\0", &Sha256::digest(held)[..]].concat();
+    let header = [b"\x5e\x2a\x4d\x18\x20\0\0\0", &Digest::of(held).0[..]].concat();
     let mut encoder = zstd::Encoder::with_ref_prefix(header, 1, held).unwrap();
     encoder.window_log(window_log).unwrap();
     encoder.long_distance_matching(true).unwrap();
@@ -26,7 +26,7 @@ fn as_difference(held: &Signed, next: Signed) -> Signed {
 }
 
 fn dictionary(bytes: &[u8]) -> Option<Dictionary<'_>> {
-    Some(Dictionary { hash: DictionaryHash::of(bytes), bytes })
+    Some(Dictionary { hash: DictionaryHash::of(Digest::of(bytes)), bytes })
 }
 
 fn gzipped(plain: &[u8]) -> Vec<u8> {
@@ -81,7 +81,7 @@ fn a_poll_offers_the_signed_bytes_as_a_dictionary_and_sends_a_weak_etag_back() {
     let (held, request) = mock.poll(&mut client, &as_difference(&signed_at(5), signed_at(7)));
     assert_eq!(held.unwrap().bytes, signed_at(7).bytes);
     assert_eq!(request.header("accept-encoding"), Some("dcz, zstd, gzip"));
-    let hash = BASE64_STANDARD.encode(Sha256::digest(signed_at(5).bytes));
+    let hash = BASE64_STANDARD.encode(Digest::of(signed_at(5).bytes).0);
     assert_eq!(request.header("available-dictionary").unwrap(), format!(":{hash}:"));
 
     let (held, request) = mock.poll(&mut client, &as_difference(&signed_at(7), signed_at(8)));

@@ -44,6 +44,28 @@ fn a_stop_ends_a_window_while_a_snapshot_is_half_downloaded() {
 }
 
 #[test]
+fn a_stop_copies_the_snapshot_only_if_the_game_has_kept_it() {
+    let mock = Mock::start();
+    let mut follower = mock.client().follow(Player::default());
+    mock.snapshot_request().answer(&running_now(5));
+    next_updates(&mut follower);
+    let _next_poll = mock.snapshot_request();
+    let place = follower.held().unwrap().bytes.as_ptr();
+    mock.stops_request().answer(&message(7, &["quest/daily"]));
+    next_updates(&mut follower);
+    let next_poll = mock.stops_request();
+    let kept = follower.held().unwrap();
+    assert_eq!(kept.bytes.as_ptr(), place);
+
+    next_poll.answer(&message(8, &["quest/daily", "theme/new"]));
+    next_updates(&mut follower);
+    assert_eq!(
+        (kept.snapshot.stopped.len(), follower.held().unwrap().snapshot.stopped.len()),
+        (1, 2)
+    );
+}
+
+#[test]
 fn only_the_poll_for_snapshots_names_the_language_and_the_server() {
     let mock = Mock::start();
     let viewpoint = Viewpoint { region: Some("eu".parse().unwrap()), ..Viewpoint::default() };
