@@ -1,8 +1,10 @@
 //! How long a stop takes, from asking for it until game servers have it, in a large and busy
 //! installation against an idle one.
 
+use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::os::unix::fs::MetadataExt;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, sleep};
@@ -13,7 +15,7 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use serde_json::json;
 
 use crate::large::{LARGE, LargeGame, audiences};
-use crate::support::{Almanac, Api, PROD, Running, eventually};
+use crate::support::{Almanac, Api, PROD, Running, eventually, scratch};
 use crate::{in_turns, print_row};
 
 const SERVERS: usize = 1000;
@@ -23,6 +25,22 @@ pub fn run() {
     setrlimit(Resource::RLIMIT_NOFILE, most, most).unwrap();
     let game = LargeGame::of(20_000);
     let demo = &game.demo;
+    let mut round = 0;
+    let during_a_release = || {
+        round += 1;
+        slowest_stop_during_a_release(&game, round)
+    };
+    let times = in_turns(3, during_a_release, || time_an_answer(&game));
+    print_row("The slowest stop while another game publishes all of 20,000", times, "ms");
+    let large = Fleet::new(demo, LARGE, game.server_token.clone(), Vec::new(), "item/item-0");
+    let sample = Fleet::new(demo, PROD, demo.token("server"), Vec::new(), "dlc/nyx");
+    let times = in_turns(
+        3,
+        || time_follow(&large, "large", "dev"),
+        || time_follow(&sample, "vanguard", "prod"),
+    );
+    print_row("A stop, to the file of `almanac follow`, against the sample game", times, "ms");
+
     let large = Fleet::new(demo, LARGE, game.server_token.clone(), audiences(), "item/item-0");
     let sample = Fleet::new(demo, PROD, demo.token("server"), sample_audiences(demo), "dlc/nyx");
 
@@ -68,6 +86,59 @@ pub fn run() {
         times,
         "ms",
     );
+}
+
+/// The longest that one of a run of stops takes while every manifest of another game is published.
+fn slowest_stop_during_a_release(game: &LargeGame, round: usize) -> f64 {
+    let mut manifests = game.manifests.clone();
+    manifests.iter_mut().for_each(|manifest| manifest["params"] = round.into());
+    let change = game.open("/v1/games/large/environments/staging", &manifests);
+    game.staff.post(&format!("{change}/submit"), &json!({})).expect(200);
+    thread::scope(|scope| {
+        let release =
+            scope.spawn(|| game.staff.post(&format!("{change}/publish"), &json!({})).expect(200));
+        let mut slowest: f64 = 0.0;
+        for _ in (0..20).take_while(|_| !release.is_finished()) {
+            slowest = slowest.max(time_an_answer(game));
+            sleep(Duration::from_millis(200));
+        }
+        slowest
+    })
+}
+
+fn time_an_answer(game: &LargeGame) -> f64 {
+    let began = Instant::now();
+    game.demo.place_a_stop("dlc/nyx");
+    let time = began.elapsed().as_secs_f64() * 1000.0;
+    game.staff.delete(&format!("{PROD}/stops/dlc/nyx")).expect(204);
+    time
+}
+
+/// Milliseconds from asking for a stop until `almanac follow` has replaced its file.
+fn time_follow(fleet: &Fleet, game: &str, environment: &str) -> f64 {
+    let Fleet { demo, victim, .. } = fleet;
+    let folder = scratch();
+    let file = folder.path().join("snapshot.json");
+    let mut follow = demo.command("server", environment, "follow --out");
+    follow
+        .arg(&file)
+        .args(["--key", &demo.snapshot_key()])
+        .env("ALMANAC_GAME", game)
+        .env("ALMANAC_TOKEN", &fleet.token);
+    let _following = Running::new(follow.stdout(Stdio::null()).spawn().unwrap());
+    let version = || fs::metadata(&file).ok().map(|file| file.ino());
+    let before = eventually("it has written", version);
+    sleep(Duration::from_millis(500));
+    let stops = format!("{}/stops", fleet.environment);
+    let staff = demo.api("admin");
+    let began = Instant::now();
+    staff.post(&stops, &json!({ "ref": victim, "reason": "Bench" })).expect(201);
+    while version() == Some(before) {
+        sleep(Duration::from_millis(1));
+    }
+    let time = began.elapsed().as_secs_f64() * 1000.0;
+    staff.delete(&format!("{stops}/{victim}")).expect(204);
+    time
 }
 
 /// The game servers of one environment, and a manifest to stop there.
