@@ -117,3 +117,20 @@ fn a_rollback_past_a_removal_keeps_its_unreviewed_author_from_approving_the_prom
         demo.api("approver").post(&format!("{change}/approve"), &approval).expect(200);
     }
 }
+
+#[test]
+fn a_review_of_later_content_does_not_let_an_author_approve_a_rollback_to_their_own() {
+    let demo = Almanac::demo();
+    let admin = demo.api("admin");
+    release_in_dev(&demo, "admin", "changes", &json!({ "title": "Hat", "put": [hat("Admin's")] }));
+    admin.put(&format!("{DEV}/approvals"), &json!({ "approvals": 1 })).expect(200);
+    demo.publish(DEV, &[hat("Reviewed")]);
+
+    let editor = demo.api("editor");
+    let opened = editor.post(&format!("{DEV}/rollback"), &json!({ "release": 1 })).expect(201);
+    let change = opened.header("location");
+    editor.post(&format!("{change}/submit"), &json!({})).expect(200);
+    let approval = json!({ "digest": opened.json()["digest"] });
+    let refusal = admin.post(&format!("{change}/approve"), &approval).problem(403);
+    assert_eq!(refusal["type"], "urn:almanac:problem:own-change");
+}

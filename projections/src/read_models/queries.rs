@@ -214,8 +214,8 @@ pub async fn edit_back_to(db: &PgPool, environment: &EnvironmentId, release: u32
     Ok(edit)
 }
 
-/// Who wrote any of `refs` up to `release`, in a release that nobody approved and that no approved
-/// release of the ref has followed.
+/// Who had written or removed any of `refs` without review, as things stood at `release`. A later
+/// review was of other content, so it clears nobody.
 pub async fn unreviewed_authors(
     db: &PgPool,
     environment: &EnvironmentId,
@@ -228,12 +228,10 @@ pub async fn unreviewed_authors(
                SELECT release, change, max(release) FILTER (WHERE view->'approvals' <> '[]')
                    OVER (PARTITION BY ref) AS last_reviewed
                FROM read.manifest_versions JOIN read.releases USING (game, environment, release)
-               WHERE game = $1 AND environment = $2 AND ref = ANY($3)
+               WHERE game = $1 AND environment = $2 AND ref = ANY($3) AND release <= $4
            )
            SELECT DISTINCT jsonb_array_elements_text(view->'authors') AS "author!" FROM read.changes
-           WHERE id IN (
-               SELECT change FROM writes WHERE release > coalesce(last_reviewed, 0) AND release <= $4
-           )"#,
+           WHERE id IN (SELECT change FROM writes WHERE release > coalesce(last_reviewed, 0))"#,
         environment.game.as_str(),
         environment.name.as_str(),
         &refs,
