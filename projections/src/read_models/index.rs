@@ -1,5 +1,7 @@
 //! Each event in words, for the audit index.
 
+use std::collections::HashSet;
+
 use events::access::Grants;
 use events::event::{Decided, GroupsConfirmed, RateRecorded, RelinkAllowed, Remitted};
 use events::{Actor, DriveId, EnvironmentId, Event, Recorded};
@@ -81,7 +83,10 @@ fn comment(event: &Event) -> Option<String> {
         Event::ChangeBlocked(blocked) => blocked.reason.clone(),
         Event::ChangeCommented(commented) => Some(commented.text.clone()),
         Event::ChangeScheduled(scheduled) => {
-            let reasons: Vec<_> = scheduled.accepted.iter().map(|risk| &*risk.reason).collect();
+            // One reason may accept thousands of risks.
+            let mut seen = HashSet::new();
+            let reasons = scheduled.accepted.iter().map(|risk| &*risk.reason);
+            let reasons: Vec<_> = reasons.filter(|reason| seen.insert(*reason)).collect();
             (!reasons.is_empty()).then(|| reasons.join("\n"))
         }
         Event::ChangeSuspended(suspended) => Some(suspended.reason.clone()),

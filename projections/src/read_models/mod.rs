@@ -18,7 +18,7 @@ pub use queries::*;
 pub use repair::{Repair, foreign_tables};
 pub use rows::Rows;
 
-const VERSION: &str = "5";
+const VERSION: &str = "6";
 
 /// Whether the tables are all there, as this build writes them.
 pub async fn are_current(db: &mut PgConnection) -> Result<bool> {

@@ -1,8 +1,11 @@
 //! What has been published, by whom, and with what risks.
 
+use std::collections::BTreeMap;
+
 use api::ReleaseView;
 use events::event::AcceptedRisk;
 use leptos::prelude::*;
+use manifests::{Ref, counted};
 
 use super::catalogue::{Name, Names};
 use super::clock::Time;
@@ -14,23 +17,16 @@ use super::session::use_staff;
 use super::transfers::{PromoteButtons, RollbackButton, TransferObstacle};
 use crate::address::Address;
 
+/// How many manifests are named, of those whose risks share a code and a reason.
+const EXAMPLES: usize = 3;
+
+/// How many reasons a release shows. A program may give each of thousands of risks its own.
+const REASONS: usize = 10;
+
 #[component]
 pub fn ReleasesPage() -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
-    let risk = |AcceptedRisk { code, reference, reason }| {
-        let subject = match reference {
-            Some(reference) => {
-                let wanted = reference.clone();
-                let names = Names::load(false, move || [wanted.clone()].into());
-                view! { <Name reference names /> }.into_any()
-            }
-            None => code.replace('-', " ").into_any(),
-        };
-        view! {
-            <p class="small"><Badge tone=Tone::Caution text="risk accepted" /> " " {subject} {format!(": “{reason}”")}</p>
-        }
-    };
     let row = move |release: ReleaseView| {
         let approvers = move || match release.approvals.as_slice() {
             [] => "None needed".into(),
@@ -54,7 +50,7 @@ pub fn ReleasesPage() -> impl IntoView {
                 <td class="main">
                     <strong class="number">{release.release}</strong>
                     <a href=here.link(&Address::Change(release.change))>{release.title}</a>
-                    {release.accepted.into_iter().map(risk).collect_view()}
+                    <AcceptedRisks accepted=release.accepted />
                 </td>
                 <td><Time at=release.published_at /></td>
                 <td data-label="By">{move || staff.name(release.published_by)}</td>
@@ -94,4 +90,39 @@ pub fn ReleasesPage() -> impl IntoView {
             />
         </div>
     }
+}
+
+/// A release's accepted risks, with one line for those that share a code and a reason.
+#[component]
+fn AcceptedRisks(accepted: Vec<AcceptedRisk>) -> impl IntoView {
+    let mut groups = BTreeMap::<(String, String), Vec<Ref>>::new();
+    for AcceptedRisk { code, reference, reason } in accepted {
+        groups.entry((code, reason)).or_default().extend(reference);
+    }
+    let unshown = groups.len().saturating_sub(REASONS);
+    let shown: Vec<_> = groups.into_iter().take(REASONS).collect();
+    let examples: Vec<_> =
+        shown.iter().flat_map(|(_, refs)| refs.iter().take(EXAMPLES)).cloned().collect();
+    let names = Names::load(false, move || examples.iter().cloned().collect());
+    let line = |((code, reason), refs): ((String, String), Vec<Ref>)| {
+        let rest = match refs.len() {
+            0 => code.replace('-', " "),
+            1..=EXAMPLES => String::new(),
+            all => format!(" and {} more", all - EXAMPLES),
+        };
+        let named = refs.into_iter().take(EXAMPLES).enumerate().map(|(place, reference)| {
+            view! { {(place != 0).then_some(", ")} <Name reference names /> }
+        });
+        view! {
+            <p class="small">
+                <Badge tone=Tone::Caution text="risk accepted" /> " "
+                {named.collect_view()} {format!("{rest}: “{reason}”")}
+            </p>
+        }
+    };
+    let more = (unshown != 0).then(|| {
+        let text = format!("And {}, which an export lists.", counted(unshown, "more reason"));
+        view! { <p class="small muted">{text}</p> }
+    });
+    (shown.into_iter().map(line).collect_view(), more)
 }
