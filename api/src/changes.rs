@@ -198,9 +198,18 @@ pub struct Excerpt {
     /// Words that must each be in a manifest's ref, name, description or tags, in any case.
     #[schemars(length(max = 300))]
     pub q: Option<String>,
+    /// Only the manifests that are written, or only those that are removed.
+    pub only: Option<Only>,
 }
 
-/// How many manifests all the pages hold, as `kind` and `q` narrow them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Only {
+    Put,
+    Remove,
+}
+
+/// How many manifests all the pages hold, as `kind`, `q` and `only` narrow them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Totals {
     pub put: usize,
@@ -215,7 +224,7 @@ impl Totals {
     }
 }
 
-/// The totals of a change. Its findings and overtaken refs are counted whatever `kind` and `q` say.
+/// The totals of a change. Its findings and overtaken refs are counted however it is narrowed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ChangeTotals {
     #[serde(flatten)]

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use api::{ChangeTotals, ChangeView, Excerpt, Totals};
+use api::{ChangeTotals, ChangeView, Excerpt, Only, Totals};
 use axum::http::StatusCode;
-use manifests::{Edit, Finding, Manifest, Ref, Severity};
+use manifests::{Catalogue, Edit, Finding, Manifest, Ref, Severity};
 use projections::listing::mentions;
 
 use crate::http::{ApiError, Result, kinds_in};
@@ -23,8 +23,14 @@ impl Part {
     /// The page of `whole` that is asked for, or `None` if the whole is.
     ///
     /// `version` must change whenever `whole` does. A cursor holds it, so that nobody reads the
-    /// start of one version and the rest of another.
-    pub fn of(whole: &Edit, version: &str, asked: &Excerpt) -> Result<Option<Self>> {
+    /// start of one version and the rest of another. A search finds a removal by its manifest in
+    /// `before`.
+    pub fn of(
+        whole: &Edit,
+        before: &Catalogue,
+        version: &str,
+        asked: &Excerpt,
+    ) -> Result<Option<Self>> {
         if *asked == Excerpt::default() {
             return Ok(None);
         }
@@ -33,8 +39,10 @@ impl Part {
         let kinds = kinds_in(asked.kind.as_deref())?;
         let words = asked.q.as_deref().unwrap_or_default().to_lowercase();
         let is_wanted = |(reference, manifest): &(&Ref, Option<&Manifest>)| {
-            (kinds.is_empty() || kinds.contains(&reference.kind))
-                && mentions(reference, *manifest, &words)
+            let list = if manifest.is_some() { Only::Put } else { Only::Remove };
+            asked.only.is_none_or(|only| only == list)
+                && (kinds.is_empty() || kinds.contains(&reference.kind))
+                && mentions(reference, manifest.or_else(|| before.get(reference)), &words)
         };
         let mut edit = Edit::default();
         let mut totals = Totals::default();
@@ -50,7 +58,8 @@ impl Part {
             }
         }
         totals.earlier = start.min(totals.manifests());
-        let next = (page.end < totals.manifests()).then(|| format!("{version}.{}", page.end));
+        let has_next = limit > 0 && page.end < totals.manifests();
+        let next = has_next.then(|| format!("{version}.{}", page.end));
         Ok(Some(Self { edit, next, totals, is_only_totals: limit == 0 }))
     }
 

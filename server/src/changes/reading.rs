@@ -9,7 +9,7 @@ use axum::extract::State;
 use decisions::{Assessment, Context, Refusal};
 use events::access::Permission;
 use events::{ChangeId, EnvironmentId};
-use manifests::Digest;
+use manifests::{Catalogue, Digest};
 use projections::{Change, Environment, read_models};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -80,7 +80,8 @@ fn open(
     asked: &Excerpt,
 ) -> Result<ChangeView> {
     let whole = &change.content.edit;
-    let Some(part) = Part::of(whole, &change.digest.to_string(), asked)? else {
+    let version = change.digest.to_string();
+    let Some(part) = Part::of(whole, &environment.catalogue, &version, asked)? else {
         return Ok(answers::view(cx, change, environment));
     };
     let Assessment { findings, blocked } = answers::assessment(cx, change, environment);
@@ -98,7 +99,12 @@ pub(super) async fn closed(
     recorded(db, staff, id).await?;
     let (summary, content) =
         read_models::last_written(db, id).await?.ok_or(Refusal::NotOpen(id))?;
-    let part = block_in_place(|| Part::of(&content.edit, &summary.digest.to_string(), asked))?;
+    let removed = match asked.q {
+        Some(_) => read_models::bases(db, &content, &content.edit.remove).await?,
+        None => Catalogue::default(),
+    };
+    let version = summary.digest.to_string();
+    let part = block_in_place(|| Part::of(&content.edit, &removed, &version, asked))?;
     let shown = part.as_ref().map_or(&content.edit, |part| &part.edit);
     let refs: Vec<_> = shown.refs().cloned().collect();
     let bases = read_models::bases(db, &content, &refs).await?;
@@ -148,7 +154,8 @@ async fn since_review(
         let whole = then.edit_towards(&now, reviewed.edit.refs().chain(change.content.edit.refs()));
         let review = Some(EarlierReview { by, at });
         let version = Digest::of_json(&(change.digest, at, environment.release)).to_string();
-        let Some(Part { edit, next, totals, .. }) = Part::of(&whole, &version, &asked)? else {
+        let Some(Part { edit, next, totals, .. }) = Part::of(&whole, &then, &version, &asked)?
+        else {
             let mut diff = whole.diff(&then);
             diff.sort_by(|one, other| one.reference.cmp(&other.reference));
             return Ok(Json(SinceReview { review, diff, ..nothing }));

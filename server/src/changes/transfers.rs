@@ -55,7 +55,8 @@ async fn compare(
     block_in_place(|| {
         let whole = before.edit_towards(&after, before.refs().chain(after.refs()));
         let base = base.id.name.clone();
-        let part = Part::of(&whole, &format!("{release}.{base}.{base_release}"), &excerpt)?;
+        let version = format!("{release}.{base}.{base_release}");
+        let part = Part::of(&whole, &before, &version, &excerpt)?;
         let (edit, next, totals) = match part {
             Some(Part { edit, next, totals, .. }) => (edit, next, Some(totals)),
             None => (whole, None, None),

@@ -14,7 +14,10 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
     let remote = Remote::new(move || requests::activity(change).all());
-    let entry = move |Activity { position, time, r#type, actor, comment, capacity }| {
+    // A run of saves is one line, with the time of the last.
+    let line = move |run: &[Activity]| {
+        let Activity { position, time, r#type, actor, comment, capacity } = run.last()?.clone();
+        let times = (run.len() > 1).then(|| format!(" {} times", run.len()));
         // Events are named `change.<what was done>`.
         let verb = match r#type.rsplit('.').next().unwrap_or_default() {
             "approvalLapsed" => "withdrew a lapsed approval",
@@ -25,13 +28,13 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
         };
         let verb =
             capacity.map_or_else(|| verb.into(), |capacity| format!("signed off for {capacity}"));
-        view! {
+        Some(view! {
             <li>
-                <strong>{move || staff.name(actor)}</strong> " " {verb}
+                <strong>{move || staff.name(actor)}</strong> " " {verb} {times}
                 <span class="muted">" · " <Ago at=time /> {format!(" · #{position}")}</span>
                 {comment.map(|comment| view! { <blockquote>{comment}</blockquote> })}
             </li>
-        }
+        })
     };
     let text = RwSignal::<String>::default();
     let submission = Submission::new();
@@ -42,7 +45,7 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
     view! {
         <Card title="Activity">
             <Loaded remote let:entries>
-                <ol class="activity">{entries.into_iter().map(entry).collect_view()}</ol>
+                <ol class="activity">{entries.chunk_by(are_saves_by_one_person).map(line).collect_view()}</ol>
             </Loaded>
             <Show when=move || here.may(Permission::Comment)>
                 <Form submission on_submit=comment>
@@ -52,4 +55,8 @@ pub fn ActivityCard(change: ChangeId) -> impl IntoView {
             </Show>
         </Card>
     }
+}
+
+fn are_saves_by_one_person(one: &Activity, next: &Activity) -> bool {
+    one.actor == next.actor && [one, next].iter().all(|step| step.r#type == "change.revised")
 }

@@ -3,12 +3,13 @@ use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{counted, listed};
 
+use super::search::{Search, SearchBar};
 use super::{Fields, TakeOutButton};
 use crate::address::Address;
 use crate::changes::{Effect, Section};
 use crate::ui::catalogue::{InWords, Name, Names, StatusBadge};
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Badge, Binding, Card, Paged, SearchBox, Tone, Trail};
+use crate::ui::parts::{Badge, Card, Paged, Tone, Trail};
 
 /// An import may hold thousands of manifests. They are read this many at a time.
 pub const PAGE_SIZE: usize = 40;
@@ -19,8 +20,7 @@ pub fn Diff(
     sections: Memo<Vec<Section>>,
     names: Names,
     trail: Trail,
-    /// What the reviewer is searching the change for.
-    words: RwSignal<String>,
+    search: Search,
 ) -> impl IntoView {
     let here = use_here();
     let id = change.read_untracked().summary.id;
@@ -65,19 +65,10 @@ pub fn Diff(
     };
     let totals = Signal::derive(move || change.read().totals.unwrap_or_default().entries);
     let next = Signal::derive(move || change.read().next.clone());
-    // The search stays while it holds words, or there would be no way to clear it.
-    let is_long =
-        Memo::new(move |_| change.read().summary.manifests > PAGE_SIZE || !words.read().is_empty());
-    let search = Binding::new(
-        move || words.get(),
-        move |typed| {
-            trail.restart();
-            words.set(typed);
-        },
-    );
     let rest = move || {
         let zones = change.read().adopt_zones.clone();
-        let is_alone = sections.read().is_empty() && !is_long.get();
+        let is_alone = sections.read().is_empty()
+            && change.read().summary.manifests == totals.get().manifests();
         if zones.is_empty() {
             let is_alone = is_alone && change.read().lowers_approvals_to.is_none();
             let text = "This change holds nothing that differs from what is published.";
@@ -104,12 +95,7 @@ pub fn Diff(
     };
     view! {
         {approvals}
-        <Show when=move || is_long.get()>
-            <div class="filters" role="search"><SearchBox value=search /></div>
-            <Show when=move || totals.get().manifests() == 0>
-                <p class="notice" role="status">"No manifest of this change matches."</p>
-            </Show>
-        </Show>
+        <SearchBar change search />
         <Paged trail subject="the change" totals next>{cards}</Paged>
         {rest}
     }

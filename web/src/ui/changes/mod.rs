@@ -13,6 +13,7 @@ mod list;
 mod overtaken;
 mod publish;
 mod review;
+mod search;
 mod since_review;
 mod status;
 mod steps;

@@ -10,6 +10,7 @@ use super::diff::{Diff, PAGE_SIZE};
 use super::effects::PlayerEffects;
 use super::findings::Findings;
 use super::overtaken::Overtaken;
+use super::search::Search;
 use super::since_review::SinceTheLastReview;
 use super::status::StatusNotices;
 use super::steps::Steps;
@@ -24,7 +25,7 @@ use crate::ui::tie_ins::TouchedTieIns;
 #[component]
 pub fn ReviewPage() -> impl IntoView {
     let here = use_here();
-    let review = move |change: Signal<ChangeView>, trail: Trail, words: RwSignal<String>| {
+    let review = move |change: Signal<ChangeView>, trail: Trail, search: Search| {
         let ChangeSummary { id, game, environment, .. } = change.get().summary;
         let home = EnvironmentId { game, name: environment };
         // A production change must never be approved under another environment's banner.
@@ -43,7 +44,7 @@ pub fn ReviewPage() -> impl IntoView {
             <div class="columns">
                 <div class="stack">
                     <SinceTheLastReview change />
-                    <Diff change sections names trail words />
+                    <Diff change sections names trail search />
                     <TouchedTieIns change />
                     <PlayerEffects change />
                 </div>
@@ -58,12 +59,14 @@ pub fn ReviewPage() -> impl IntoView {
     };
     keyed_by_param(&["change"], move |id: ChangeId| {
         let trail = Trail::new(PAGE_SIZE);
-        let words = RwSignal::<String>::default();
+        let search = Search::new(trail);
         let remote = Remote::new(move || {
-            let q = Some(words.get()).filter(|words| !words.is_empty());
-            trail.read(move |page| requests::change(id, &Excerpt { q: q.clone(), ..page }))
+            let wanted = search.excerpt();
+            trail.read(move |Excerpt { limit, cursor, .. }| {
+                requests::change(id, &Excerpt { limit, cursor, ..wanted.clone() })
+            })
         });
-        view! { <Ready remote children=move |change| review(change, trail, words) /> }
+        view! { <Ready remote children=move |change| review(change, trail, search) /> }
     })
 }
 

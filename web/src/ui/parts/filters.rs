@@ -10,7 +10,7 @@ use super::{Binding, Empty, query};
 use crate::ui::session::use_staff;
 
 /// The longest search that the server takes.
-const LONGEST: usize = 300;
+pub const LONGEST_SEARCH: usize = 300;
 
 /// The parameters of the page's one list.
 #[derive(Clone, Copy)]
@@ -32,7 +32,10 @@ impl Filters {
             set_pages.set(None);
             set.set(Some(text).filter(|text| !text.is_empty()));
         };
-        Binding::new(move || value.get().unwrap_or_default().chars().take(LONGEST).collect(), write)
+        Binding::new(
+            move || value.get().unwrap_or_default().chars().take(LONGEST_SEARCH).collect(),
+            write,
+        )
     }
 
     /// What `NarrowingFields` has chosen.
@@ -83,7 +86,7 @@ pub fn SearchBox(value: Binding) -> impl IntoView {
             type="search"
             aria-label="Search"
             placeholder="Search"
-            maxlength=LONGEST
+            maxlength=LONGEST_SEARCH
             on:input=move |event| value.set.set(event_target_value(&event))
         />
     }

@@ -33,7 +33,7 @@ pub use empty::{Empty, NotFound};
 pub use excerpts::{Paged, Trail};
 pub use fields::{Binding, Field, Input, Select, TextArea, Tick};
 pub use file_field::FileField;
-pub use filters::{Choice, Filters, NarrowingFields, SearchBox};
+pub use filters::{Choice, Filters, LONGEST_SEARCH, NarrowingFields, SearchBox};
 pub use form::Form;
 pub use heading::Heading;
 pub use listing::{Listing, export_links, export_links_for};
