@@ -41,7 +41,13 @@ pub fn ComparePage() -> impl IntoView {
         let sides = sides.get();
         trail.read(move |page| requests::compare(&here.id(), &sides, &page))
     });
-    leptos::prelude::Effect::watch(move || sides.track(), move |(), _, _| trail.restart(), false);
+    let ticked = RwSignal::<BTreeSet<Ref>>::default();
+    // A tick that was made for other sides would be acted on unseen.
+    let start_afresh = move || {
+        trail.restart();
+        ticked.write().clear();
+    };
+    leptos::prelude::Effect::watch(move || sides.track(), move |(), _, _| start_afresh(), false);
     let releases = move |value: Binding, of: Id| {
         let latest = environments
             .read()
@@ -83,7 +89,7 @@ pub fn ComparePage() -> impl IntoView {
         });
         transfer.flatten().filter(|_| remote.problem().is_none())
     });
-    let differences = move |comparison| view! { <Differences comparison transfer trail /> };
+    let differences = move |comparison| view! { <Differences comparison transfer trail ticked /> };
     view! {
         <Heading title="Compare" />
         <div class="card sides">
@@ -111,18 +117,18 @@ enum Transfer {
     OnTo(Id),
 }
 
-/// The list of differences. It is drawn once, so that the ticks outlast each new comparison.
+/// The list of differences. It is drawn once, so that the focus outlasts each new comparison.
 #[component]
 fn Differences(
     comparison: Signal<Comparison>,
     transfer: Memo<Option<Transfer>>,
     trail: Trail,
+    ticked: RwSignal<BTreeSet<Ref>>,
 ) -> impl IntoView {
     let here = use_here();
     let all = Memo::new(move |_| comparison.with(|both| sections(&both.diff, &both.put)));
     let totals = Signal::derive(move || comparison.read().totals.unwrap_or_default());
     let next = Signal::derive(move || comparison.read().next.clone());
-    let ticked = RwSignal::<BTreeSet<Ref>>::default();
     let names = Names::load(false, move || {
         all.read().iter().flat_map(Section::references).cloned().collect()
     });
@@ -141,20 +147,16 @@ fn Differences(
             (false, false) => Choice::Only(refs),
         }
     });
-    let clear_ticks = move || {
-        view! {
-            <p role="status">
-                "Nothing that you ticked differs any more. "
-                <button on:click=move |_| ticked.write().clear()>"Clear the ticks"</button>
-            </p>
-        }
+    let tick_count = move || match choice.get() {
+        Choice::Nothing => "Nothing that you ticked differs any more. ".into(),
+        Choice::Everything | Choice::Only(_) => format!("{} ticked · ", ticked.read().len()),
     };
     let action = move || {
         let transfer = transfer.get()?;
         let refs = match choice.get() {
             Choice::Everything => None,
             Choice::Only(refs) => Some(refs),
-            Choice::Nothing => return Some(clear_ticks().into_any()),
+            Choice::Nothing => return None,
         };
         Some(untrack(|| transfer_button(transfer, refs)))
     };
@@ -219,6 +221,12 @@ fn Differences(
     view! {
         <Show when=move || !all.read().is_empty() fallback=same>
             <div class="heading"><p>{summary}</p> {action}</div>
+            <Show when=move || !ticked.read().is_empty()>
+                <p role="status">
+                    {tick_count}
+                    <button on:click=move |_| ticked.write().clear()>"Clear the ticks"</button>
+                </p>
+            </Show>
             <TransferObstacle />
             {exports}
             <Paged trail subject="the differences" totals next>
