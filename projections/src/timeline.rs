@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use events::ChangeId;
+use manifests::kinds::Rotation;
 use manifests::schedule::Plan;
 use manifests::time::{Instant, Span};
 use manifests::visibility::{CatalogueAt, Visibility};
-use manifests::{Airing, Catalogue, Edit, Manifest, Ref, Viewpoint, Window, limits};
+use manifests::{Airing, Catalogue, Edit, Kind, Manifest, Ref, Viewpoint, Window, limits};
 
 use crate::Environment;
 use api::TimelineWindow;
@@ -15,10 +16,38 @@ use api::TimelineWindow;
 #[error("that span holds more than {} windows; ask for a shorter one", limits::WINDOWS_PER_REQUEST)]
 pub struct TooManyWindows;
 
+/// Which manifests' windows are wanted. Only those count towards the limit.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct WindowFilter {
+    pub kind: Option<Kind>,
+    /// Words in lower case, which must each be in the manifest's name or ref.
+    pub words: String,
+}
+
+impl WindowFilter {
+    fn matches(&self, manifest: &Manifest) -> bool {
+        let text = || format!("{} {}", manifest.name, manifest.reference).to_lowercase();
+        self.kind.is_none_or(|kind| kind == manifest.reference.kind)
+            && self.words.split_whitespace().all(|word| text().contains(word))
+    }
+
+    /// Whether `source`, or a manifest that it rotates, matches as any of `catalogues` has it.
+    fn concerns(&self, source: &Manifest, catalogues: &[&Catalogue]) -> bool {
+        let members = source.spec_as::<Rotation>().into_iter();
+        let members = members.flat_map(|rotation| rotation.slots.iter().flatten());
+        self.matches(source)
+            || members.chain([&source.reference]).any(|reference| {
+                let mut versions = catalogues.iter().filter_map(|known| known.get(reference));
+                versions.any(|manifest| self.matches(manifest))
+            })
+    }
+}
+
 /// Gathers windows from a release and from open changes, within one request's limit.
 pub struct Timeline {
     span: Span,
     viewpoint: Viewpoint,
+    filter: WindowFilter,
     /// The refs that have a stop of their own.
     stops: Vec<Ref>,
     /// The changes that would move or remove a published window.
@@ -51,13 +80,25 @@ impl Timeline {
         span: Span,
         viewpoint: Viewpoint,
     ) -> Result<Self, TooManyWindows> {
+        Self::filtered(environment, span, viewpoint, WindowFilter::default())
+    }
+
+    /// Like `of`, but with only the windows that match `filter`, in changes too.
+    pub fn filtered(
+        environment: &Environment,
+        span: Span,
+        viewpoint: Viewpoint,
+        filter: WindowFilter,
+    ) -> Result<Self, TooManyWindows> {
         let catalogue = &environment.catalogue;
         let stops = environment.stops.keys().cloned().collect();
         let mut timeline =
-            Self { span, viewpoint, stops, replaced: HashMap::new(), rows: Vec::new() };
+            Self { span, viewpoint, filter, stops, replaced: HashMap::new(), rows: Vec::new() };
         let view = timeline.view_of(catalogue);
         for source in catalogue.manifests() {
-            timeline.add(None, &view, source, timeline.airings_from(catalogue, source)?);
+            if timeline.filter.concerns(source, &[catalogue]) {
+                timeline.add(None, &view, source, timeline.airings_from(catalogue, source)?);
+            }
         }
         Ok(timeline)
     }
@@ -77,16 +118,22 @@ impl Timeline {
         };
         let mut published = HashMap::new();
         // A rotation that gains a member is retimed only as seen from after.
-        let retimed = after.sources_retimed(before);
+        let mut retimed = after.sources_retimed(before);
         let earlier = retimed.iter().filter_map(|source| before.get(&source.reference));
         let sources: HashMap<_, _> = earlier
             .chain(before.sources_retimed(&after))
             .map(|source| (&source.reference, source))
             .collect();
-        for source in sources.into_values() {
+        // A manifest that is renamed into or out of the filter must be compared all the same.
+        let is_wanted = |source: &&Manifest| self.filter.concerns(source, &[before, &after]);
+        retimed.retain(is_wanted);
+        for source in sources.into_values().filter(is_wanted) {
             let airings = self.airings_from(before, source)?;
             published
                 .extend(airings.into_iter().map(|airing| (WindowId::of(&airing), airing.window)));
+            if published.len() > limits::WINDOWS_PER_REQUEST {
+                return Err(TooManyWindows);
+            }
         }
         let view = self.view_of(&after);
         let mut kept = HashSet::new();
@@ -153,7 +200,7 @@ impl Timeline {
         let Some(zone) = view.catalogue().zone_of(source) else { return };
         for Airing { manifest, rotation, window } in airings {
             let visibility = view.visibility_in(manifest, rotation);
-            if !visibility.reach.is_anyone() {
+            if !visibility.reach.is_anyone() || !self.filter.matches(manifest) {
                 continue;
             }
             let listed = TimelineWindow {

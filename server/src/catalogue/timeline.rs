@@ -11,7 +11,7 @@ use events::{ChangeId, EnvironmentId};
 use manifests::schedule::{Plan, Zone};
 use manifests::time::{Moment, Span, tzdb};
 use manifests::{Catalogue, Finding, Id, Kind, Viewpoint, ZoneUpdate, read, snapshot};
-use projections::timeline::{Timeline, windows_within_limit};
+use projections::timeline::{Timeline, TooManyWindows, WindowFilter, windows_within_limit};
 use projections::{Change, Environment};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -63,8 +63,7 @@ struct Question {
     span: Span,
     changes: Vec<ChangeId>,
     viewpoint: Viewpoint,
-    kind: Option<Kind>,
-    words: String,
+    filter: WindowFilter,
 }
 
 /// The console reads a large game's timeline in dozens of pages.
@@ -99,13 +98,14 @@ async fn list(
         span,
         changes: changes.iter().map(|change| change.id).collect(),
         viewpoint: Viewpoint { platform: view.platform, region: view.region, target: None },
-        kind: view.kind,
-        words: view.q.unwrap_or_default().to_lowercase(),
+        filter: WindowFilter { kind: view.kind, words: view.q.unwrap_or_default().to_lowercase() },
     };
     block_in_place(|| {
         let windows = match BEING_READ.take(state, &question) {
             Some(windows) => windows,
-            None => windows(cx, environment, &changes, &question)?,
+            None => windows(cx, environment, &changes, &question).map_err(|too_many| {
+                ApiError::invalid("/to", format!("{too_many}, or filter by kind or by name"))
+            })?,
         };
         let page = view.paging.page_by_place(windows.iter().collect())?.map(TimelineWindow::clone);
         if page.next.is_some() {
@@ -120,23 +120,13 @@ fn windows(
     environment: &Environment,
     changes: &[&Change],
     question: &Question,
-) -> Result<Vec<TimelineWindow>> {
-    let mut timeline = Timeline::of(environment, question.span, question.viewpoint.clone())?;
+) -> Result<Vec<TimelineWindow>, TooManyWindows> {
+    let Question { span, viewpoint, filter, .. } = question;
+    let mut timeline = Timeline::filtered(environment, *span, viewpoint.clone(), filter.clone())?;
     for change in changes {
         timeline.add_change(change.id, &environment.catalogue, &cx.pinned(change, environment))?;
     }
-    let mut windows = timeline.into_windows();
-    windows.retain(|window| {
-        question.kind.is_none_or(|kind| kind == window.reference.kind)
-            && mentions(window, &question.words)
-    });
-    Ok(windows)
-}
-
-/// Whether the window's name or ref has each of `words`, which must be in lower case.
-fn mentions(window: &TimelineWindow, words: &str) -> bool {
-    let text = || format!("{} {}", window.name, window.reference).to_lowercase();
-    words.split_whitespace().all(|word| text().contains(word))
+    Ok(timeline.into_windows())
 }
 
 /// Expands a schedule, and says it in words. Nothing is stored.

@@ -131,6 +131,9 @@ impl Board {
     ) -> Self {
         let mut members = BTreeMap::<_, Vec<_>>::new();
         let mut runs = BTreeMap::<_, Vec<_>>::new();
+        let refs = windows.iter().map(|listed| &listed.reference);
+        let rotations: BTreeSet<_> =
+            refs.filter(|reference| reference.kind == Kind::Rotation).collect();
         for listed in windows {
             if let Some(rotation) = &listed.rotation {
                 let turn = (rotation, listed.window.extent.start, listed.change);
@@ -139,8 +142,11 @@ impl Board {
                     .or_default()
                     .push((listed.reference.clone(), listed.name.clone()));
             }
-            // A rotation's bar stands for its members, unless the filter asks for their kind.
-            if filter.kind.map_or(listed.rotation.is_none(), |kind| kind == listed.reference.kind) {
+            // A rotation's bar stands for its members, unless the filter asks for their kind, or
+            // the server has filtered the rotation out.
+            let stands_alone =
+                listed.rotation.as_ref().is_none_or(|rotation| !rotations.contains(rotation));
+            if filter.kind.map_or(stands_alone, |kind| kind == listed.reference.kind) {
                 runs.entry((&listed.reference, listed.change)).or_default().push(listed);
             }
         }
@@ -294,6 +300,7 @@ mod tests {
         assert_eq!(labels(&filtered(None, "BRAWL week")), ["Aim, Brawl"]);
         assert_eq!(labels(&filtered(Some(Kind::Challenge), "")), ["Aim", "Brawl"]);
         assert!(filtered(None, "raid").runs.is_empty());
+        assert_eq!(labels(&board(&windows[1..2])), ["Brawl"]);
     }
 
     #[test]

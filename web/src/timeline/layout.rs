@@ -5,9 +5,11 @@
 //! A dense series is drawn as one strip, and so are the windows that a crowded lane has no rows
 //! for.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt::Write;
 
-use manifests::PhaseName;
+use chrono::NaiveDateTime;
+use manifests::{PhaseName, Ref};
 
 use super::{Board, Entry, LANE_GROUPS, LaneGroup, Scale, Times};
 
@@ -19,8 +21,25 @@ const SERIES: usize = 3;
 const DENSE: usize = 40;
 /// How many rows a lane shows until the user unfolds it.
 const MOST_ROWS: usize = 12;
+/// A folded lane with more single windows than this is a crowd, whose bars keep their rows.
+const CROWD: usize = 200;
 const ROW: f64 = 28.0;
 const CAPTION: f64 = 18.0;
+
+/// The row of each bar in a crowd, by its window's start and ref. Packing a crowd afresh for each
+/// frame of a pan would pick other windows every time, so that all the bars flickered.
+#[derive(Debug, Default)]
+pub struct KeptRows(BTreeMap<NaiveDateTime, BTreeMap<Ref, usize>>);
+
+impl KeptRows {
+    fn get(&self, entry: &Entry) -> Option<usize> {
+        self.0.get(&entry.times.start)?.get(&entry.listed.reference).copied()
+    }
+
+    fn insert(&mut self, entry: &Entry, row: usize) {
+        self.0.entry(entry.times.start).or_default().insert(entry.listed.reference.clone(), row);
+    }
+}
 
 #[derive(Debug)]
 pub struct Lane<'a> {
@@ -107,13 +126,15 @@ impl Scale {
 }
 
 /// Lays out every lane, even an empty one. If the `selected` window is in a strip, it is drawn as a
-/// bar too.
+/// bar too. `kept` comes from the layout before, and is brought up to date for the next.
 pub fn lay_out<'a>(
     board: &'a Board,
     scale: Scale,
     selected: Option<&Entry>,
     is_unfolded: impl Fn(&LaneGroup) -> bool,
+    kept: &mut KeptRows,
 ) -> Vec<Lane<'a>> {
+    let earlier = std::mem::take(kept);
     let range = scale.viewport.range();
     let is_in_view = |entry: &&Entry| {
         let phases = entry.phases.iter().map(|(_, times)| *times);
@@ -146,7 +167,7 @@ pub fn lay_out<'a>(
                 folded.extend(entries);
             }
         }
-        folded.extend(lane.pack(singles, room));
+        folded.extend(lane.pack(singles, room, &earlier, kept));
         if !folded.is_empty() {
             lane.folded = folded.len();
             lane.strips.push(Strip { run: None, top: lane.height, path: outline(&folded, scale) });
@@ -201,21 +222,52 @@ impl<'a> Lane<'a> {
     }
 
     /// Puts each bar, from the left, in the first row with room, which takes the fewest rows.
-    /// Returns the windows that did not fit in `most_rows`.
-    fn pack(&mut self, mut bars: Vec<Bar<'a>>, most_rows: usize) -> Vec<&'a Entry> {
+    /// In a crowd, a bar keeps its `earlier` row, and the others fill the gaps. Returns the windows
+    /// that did not fit in `most_rows`.
+    fn pack(
+        &mut self,
+        mut bars: Vec<Bar<'a>>,
+        most_rows: usize,
+        earlier: &KeptRows,
+        kept: &mut KeptRows,
+    ) -> Vec<&'a Entry> {
         // A lane may have thousands of bars, and a pan packs them for every frame.
         bars.sort_by_cached_key(|bar| (bar.footprint().left * 1000.0) as i64);
+        let is_crowd = bars.len() > CROWD && most_rows <= MOST_ROWS;
+        let earlier_row =
+            |bar: &Bar| earlier.get(bar.entry).filter(|row| is_crowd && *row < most_rows);
+        let earlier_rows: Vec<_> = bars.iter().map(earlier_row).collect();
+        // For each row, the left edges of the bars that are still to return to it.
+        let mut returning = vec![VecDeque::new(); MOST_ROWS];
+        for (bar, row) in bars.iter().zip(&earlier_rows) {
+            if let Some(row) = row {
+                returning[*row].push_back(bar.footprint().left);
+            }
+        }
         let mut ends = Vec::new();
         let mut left_over = Vec::new();
-        for bar in bars {
+        for (bar, earlier_row) in bars.into_iter().zip(earlier_rows) {
             let PixelSpan { left, right } = bar.footprint();
-            let row = ends.iter().position(|end| *end <= left).unwrap_or(ends.len());
-            if row == most_rows {
+            if let Some(row) = earlier_row {
+                returning[row].pop_front();
+            }
+            let has_room = |row: &usize| {
+                ends.get(*row).is_none_or(|end| *end <= left)
+                    && returning
+                        .get(*row)
+                        .and_then(VecDeque::front)
+                        .is_none_or(|next| right <= *next)
+            };
+            let Some(row) = earlier_row.filter(has_room).or_else(|| (0..most_rows).find(has_room))
+            else {
                 left_over.push(bar.entry);
                 continue;
-            }
-            ends.resize(ends.len().max(row + 1), right);
+            };
+            ends.resize(ends.len().max(row + 1), f64::NEG_INFINITY);
             ends[row] = right;
+            if is_crowd {
+                kept.insert(bar.entry, row);
+            }
             self.bars.push(Bar { top: self.height + row as f64 * ROW, ..bar });
         }
         self.height += ends.len() as f64 * ROW;
@@ -317,7 +369,8 @@ mod tests {
     /// The events of the week from Monday 4 January 2027, at 100 pixels a day.
     fn week(board: &Board, unfolded: bool) -> Lane<'_> {
         let viewport = Viewport::around("2027-01-04".parse().unwrap(), Zoom::Week);
-        let lanes = lay_out(board, Scale { viewport, width: 700.0 }, None, |_| unfolded);
+        let scale = Scale { viewport, width: 700.0 };
+        let lanes = lay_out(board, scale, None, |_| unfolded, &mut KeptRows::default());
         lanes.into_iter().find(|lane| lane.group.title == "Events").unwrap()
     }
 

@@ -13,7 +13,7 @@ mod viewport;
 use api::TimelineWindow;
 pub use board::{Board, Entry, Filter, LANE_GROUPS, LaneGroup, Run, Times};
 pub use gesture::{Gesture, Grip, Subject};
-pub use layout::{Bar, Label, Lane, PixelSpan, Strip, lay_out};
+pub use layout::{Bar, KeptRows, Label, Lane, PixelSpan, Strip, lay_out};
 pub use month::{Chip, Month, Week};
 pub use transitions::{Transition, transitions};
 pub use viewport::{LeftEdge, Scale, Tick, Viewport, Zoom, midnight};

@@ -26,8 +26,8 @@ pub fn timeline_ahead(
 }
 
 impl Call<Page<TimelineWindow>> {
-    /// Adds the page's filters to an export. The page applies them in the browser, so the server
-    /// must be told of them for the file to match.
+    /// Has the server apply the page's filters: for an export, or where a span has too many windows
+    /// for the browser to be sent them all.
     pub fn narrowed(self, kind: Option<Kind>, words: Option<String>) -> Self {
         self.query("kind", kind).query("q", words)
     }

@@ -51,6 +51,10 @@ pub fn create_environment(game: &Id, request: &NewEnvironment) -> Call<Environme
     Call::post(format!("/v1/games/{game}/environments")).json(request)
 }
 
+pub fn environment(EnvironmentId { game, name }: &EnvironmentId) -> Call<EnvironmentView> {
+    Call::get(format!("/v1/games/{game}/environments/{name}"))
+}
+
 pub fn set_approvals(environment: &EnvironmentId, approvals: u8) -> Call<ApprovalsInForce> {
     Call::put(path(environment, "approvals")).json(&WantedApprovals { approvals })
 }

@@ -9,7 +9,7 @@ use super::editing::Editing;
 use super::input::ChartInput;
 use super::now_line::NowLine;
 use super::view::View;
-use crate::timeline::{Lane, LaneGroup, Scale, Subject, Tick, lay_out};
+use crate::timeline::{KeptRows, Lane, LaneGroup, Scale, Subject, Tick, lay_out};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::use_here;
 use crate::ui::parts::Empty;
@@ -28,6 +28,7 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
     let may_edit = Memo::new(move |_| here.may(Permission::Edit));
     let input = ChartInput::new(view, editing, scale, axis, may_edit);
     let drawn = RwSignal::new(None);
+    let kept_rows = StoredValue::new(KeptRows::default());
     // Bars are placed from this time, which a pan leaves alone. A pan then moves only their layer.
     let layer_start = Memo::new(move |before: Option<&NaiveDateTime>| {
         let scale = scale.get();
@@ -44,7 +45,8 @@ pub fn Chart(view: View, editing: Editing) -> impl IntoView {
         let unfolded = view.unfolded.get();
         let is_unfolded = |group: &LaneGroup| unfolded == Some(group.kinds[0]);
         let selection = view.selection.get();
-        let mut lanes = lay_out(&board, scale, selection.as_ref(), is_unfolded);
+        let mut lanes =
+            lay_out(&board, scale, selection.as_ref(), is_unfolded, &mut kept_rows.write_value());
         drawn.set(Some(lanes.iter().map(|lane| lane.windows).sum::<usize>()));
         // An editor sees empty lanes too, so as to draw new windows on them.
         lanes.retain(|lane| lane.windows > 0 || may_edit.get() && !view.is_filtered());

@@ -7,6 +7,7 @@ mod controls;
 mod dom;
 mod editing;
 mod input;
+mod kept_windows;
 mod now_line;
 mod page;
 mod panel;

@@ -1,7 +1,10 @@
+use std::sync::Arc;
+
 use api::TimelineWindow;
 use leptos::prelude::*;
 use manifests::snapshot::outlook;
 
+use super::kept_windows::KeptWindows;
 use crate::timeline::{Transition, transitions};
 use crate::ui::clock::{Ago, now, use_clock};
 use crate::ui::frame::use_here;
@@ -15,9 +18,11 @@ const SHOWN: usize = 6;
 pub fn UpNext() -> impl IntoView {
     let here = use_here();
     let clock = use_clock();
-    let remote =
-        Remote::new(move || requests::timeline(&here.id(), outlook(now()), None::<&str>).all());
-    let table = move |windows: Vec<TimelineWindow>| {
+    let kept = KeptWindows::new();
+    let remote = Remote::new(move || {
+        kept.read(here.id(), requests::timeline(&here.id(), outlook(now()), None::<&str>))
+    });
+    let table = move |windows: Arc<[TimelineWindow]>| {
         let next = transitions(&windows, clock.now());
         if next.is_empty() {
             let text = "Nothing starts or ends in the next five weeks.";

@@ -5,14 +5,15 @@ use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use api::TimelineWindow;
+use api::{Problem, TimelineWindow};
 use chrono::{NaiveDate, NaiveDateTime};
 use leptos::prelude::*;
 use leptos::reactive::wrappers::write::SignalSetter;
 use manifests::Kind;
 use manifests::time::{Civil, Moment, Span};
 
-use super::dom::{focus_window, next_task, window_of};
+use super::dom::{focus_window, window_of};
+use super::kept_windows::KeptWindows;
 use crate::timeline::{Board, Entry, Filter, LeftEdge, Viewport, Zoom};
 use crate::ui::clock::{now, use_clock};
 use crate::ui::frame::use_here;
@@ -60,21 +61,38 @@ impl View {
         });
         let loaded: Memo<Range<NaiveDateTime>> =
             Memo::new(move |before| viewport.get().to_load(before));
+        let filter =
+            Memo::new(move |_| Filter { kind: kind.get(), text: text.get().unwrap_or_default() });
+        // The browser filters, which needs no request. At a zoom that the server has refused for
+        // holding too many windows, the server must.
+        let crowded_zoom = RwSignal::new(None);
+        let server_filter = Memo::new(move |_| {
+            if crowded_zoom.get() == Some(viewport.get().zoom) {
+                filter.get()
+            } else {
+                Filter::default()
+            }
+        });
+        let kept = KeptWindows::new();
         let windows: Remote<Arc<[TimelineWindow]>> = Remote::new(move || {
             let Range { start, end } = loaded.get();
             let wall = clock.wall();
             let span = Span { from: wall.instant(start), to: wall.instant(end) };
-            let windows = requests::timeline_for(&here.id(), span, &viewpoint.get()).all();
+            let Filter { kind, text } = server_filter.get();
+            let call = requests::timeline_for(&here.id(), span, &viewpoint.get())
+                .narrowed(kind, Some(text).filter(|text| !text.is_empty()));
+            let reading = kept.read(here.id(), call);
+            let zoom = viewport.get_untracked().zoom;
             async move {
-                let windows = windows.await?;
-                // Parsing the last page and building the board would together hold up a frame.
-                next_task().await;
-                Ok(windows.into())
+                let windows = reading.await;
+                if let Err(Problem { status: 422, .. }) = windows {
+                    crowded_zoom.try_set(Some(zoom));
+                }
+                windows
             }
         });
         let board = Memo::new(move |_| {
-            let filter = Filter { kind: kind.get(), text: text.get().unwrap_or_default() };
-            Board::new(&windows.get().unwrap_or_default(), &filter, &clock.wall(), now())
+            Board::new(&windows.get().unwrap_or_default(), &filter.get(), &clock.wall(), now())
         });
         let selection = Memo::new(move |_| board.read().find(&selected.get()?).cloned());
         let unfolded = DebouncedQuery::new("unfold");
