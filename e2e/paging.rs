@@ -121,6 +121,7 @@ fn every_page_has_every_error_and_risk_and_each_warning_comes_once() {
         "errors": errors.len(), "risks": risks.len(), "warnings": warnings.len(),
     });
     assert_eq!(bare["totals"], totals);
+    assert_eq!(bare["next"], Value::Null);
     assert_eq!([&bare["put"], &bare["diff"], &bare["findings"]], [&json!([]); 3]);
 
     let trial = json!({ "put": [bygone(20)], "change": whole["id"] });
@@ -206,5 +207,79 @@ fn summaries_list_what_the_manifests_list_does() {
                 assert_eq!(brief[field], full[field]);
             }
         }
+    }
+}
+
+#[test]
+fn a_removal_is_found_by_its_published_name_and_can_be_asked_for_alone() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let mut doomed = event("x");
+    doomed["name"] = "Winter Gala".into();
+    demo.publish(DEV, &[doomed]);
+    let change = json!({ "title": "Swap", "put": [event("a")], "remove": ["event/x"] });
+    let change = demo.approved(DEV, &change);
+    let assert_narrows = |path: &str| {
+        let entries = |query: &str| {
+            let page = editor.get(&format!("{path}{query}")).expect(200).json();
+            json!([page["put"], page["remove"]])
+        };
+        assert_eq!(entries("q=winter"), json!([[], ["event/x"]]));
+        assert_eq!(entries("only=remove"), json!([[], ["event/x"]]));
+        assert_eq!(entries("only=put"), json!([[event("a")], []]));
+        editor.get(&format!("{path}only=nonsense")).problem(422);
+    };
+    assert_narrows(&format!("{change}?"));
+    editor.post(&format!("{change}/publish"), &json!({})).expect(200);
+    assert_narrows(&format!("{change}?"));
+    assert_narrows(&format!("{DEV}/compare?baseRelease=1&"));
+}
+
+#[test]
+fn a_reason_that_accepts_many_risks_is_told_once_in_the_activity() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    publish_offers(&demo, 3);
+    let put: Vec<_> = (0..3).map(|number| offer(number, &["USD"])).collect();
+    let change = demo.approved(DEV, &json!({ "title": "Dollars only", "put": put }));
+    let accept =
+        |risk: &Value| json!({ "code": risk["code"], "ref": risk["ref"], "reason": "No euros" });
+    let accept: Vec<_> = findings(&editor.get(&change).json(), "risk").iter().map(accept).collect();
+    assert_eq!(accept.len(), 3);
+    let publication = json!({ "accept": accept, "at": "2080-01-01T00:00:00Z" });
+    editor.post(&format!("{change}/publish"), &publication).expect(200);
+    assert_eq!(editor.list(&format!("{change}/activity")).pop().unwrap()["comment"], "No euros");
+}
+
+/// Series that together have more windows in two years than one timeline may hold.
+pub fn crowd() -> Vec<Value> {
+    let hourly = json!({ "type": "cron", "zone": "UTC", "cron": "0 * * * *", "duration": "PT30M" });
+    let series = |number| {
+        let mut series = event(&format!("hourly-{number}"));
+        series["schedule"] = hourly.clone();
+        series
+    };
+    (0..7).map(series).collect()
+}
+
+#[test]
+fn only_the_windows_that_match_count_towards_a_timelines_limit() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let named = |name: &str| {
+        let mut manifest = event("x");
+        manifest["name"] = name.into();
+        manifest
+    };
+    demo.publish(DEV, &[crowd(), vec![named("Gala")]].concat());
+    open(&demo, &json!({ "title": "Rename", "put": [named("Fair")] }));
+    let path = format!("{DEV}/timeline?from=2089-01-01T00:00Z&to=2091-01-01T00:00Z&change=open");
+    assert!(editor.get(&path).problem(422).to_string().contains("filter by kind or by name"));
+    assert!(editor.list(&format!("{path}&kind=season")).is_empty());
+    for name in ["Gala", "Fair"] {
+        let found = editor.list(&format!("{path}&q={name}"));
+        assert!(found.len() == 1 && found[0]["name"] == name, "{found:?}");
+        // A new name moves no window.
+        assert!(found[0]["replacedIn"].as_array().is_none_or(Vec::is_empty), "{found:?}");
     }
 }

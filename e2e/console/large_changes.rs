@@ -92,8 +92,27 @@ fn one_reason_accepts_hundreds_of_like_risks_and_compare_keeps_ticks_across_page
     assert_eq!(accepted.len(), SIZE);
     assert!(accepted.iter().all(|risk| risk["reason"] == "We no longer sell in euros"));
 
+    browser.go(&format!("{}/g/vanguard/dev/releases", demo.url));
+    browser.see("Offer 000, Offer 001, Offer 002 and 297 more: “We no longer sell in euros”");
+    assert_eq!(browser.count("//p[contains(., 'risk accepted')]"), 1);
+    assert!(browser.requests_to("/manifests") < 5);
+
     browser.go(&format!("{}/g/vanguard/dev/compare?baseRelease=1", demo.url));
     browser.see("They differ in 300 manifests.");
+    browser.click("Take the offer “Offer 001”");
+    browser.see("1 ticked");
+    browser.choose("Its release", "Release 0");
+    browser.see("They differ in 301 manifests.");
+    browser.see("Roll back everything to release 0");
+    browser.click("Take the offer “Offer 002”");
+    browser.click("Next page");
+    browser.see("Manifests 41 to 80 of 301");
+    browser.click("Clear the ticks");
+    browser.see("Roll back everything to release 0");
+    browser.click("Previous page");
+    browser.see("Manifests 1 to 40 of 301");
+    browser.choose("Its release", "Release 1");
+    browser.see("Manifests 1 to 40 of 300");
     browser.click("Take the offer “Offer 000”");
     browser.click("Next page");
     browser.click("Take the offer “Offer 040”");
@@ -125,4 +144,35 @@ fn many_clashes_are_answered_at_once() {
     let updated = demo.api("editor").get(&change).json();
     assert_eq!(updated["put"], json!(named("Mine", 30)));
     assert_eq!(updated["overtaken"], json!([]));
+}
+
+#[test]
+fn a_review_tells_of_a_removal_and_drops_its_search_when_a_colleague_saves() {
+    let demo = Almanac::demo();
+    let mut doomed = event("x");
+    doomed["name"] = "Winter Gala".into();
+    demo.publish(DEV, &[doomed]);
+    let put: Vec<_> = (0..50).map(bygone).collect();
+    let change = demo.approved(DEV, &json!({ "title": "Many", "put": put, "remove": ["event/x"] }));
+    let browser = as_editor(&demo, &change);
+    browser.see("50 written, 1 removed.");
+    browser.click("Only removals");
+    browser.see("1 of 51 match.");
+    browser.see("Event · Winter Gala");
+    browser.click("Only removals");
+    browser.see("Manifests 1 to 40 of 51");
+
+    browser.fill("Search", "winter gala");
+    browser.see("1 of 51 match.");
+    browser.see("Event · Winter Gala");
+    assert!(browser.requests_to("q=w") < 4, "a search waits for a pause in the typing");
+
+    for id in ["a", "b", "c"] {
+        let amendment = json!({ "put": [event(id)] }).to_string();
+        demo.api("admin").send("PATCH", &change, amendment.as_bytes()).expect(200);
+    }
+    browser.see("53 written, 1 removed.");
+    assert_eq!(browser.value_of("Search"), "");
+    browser.see("Admin revised 3 times");
+    assert_eq!(browser.count("//ol[@class = 'activity']/li[contains(., 'revised')]"), 1);
 }

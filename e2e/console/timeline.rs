@@ -2,7 +2,8 @@ use fantoccini::key::Key;
 use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::support::{Almanac, DEV, eventually};
+use crate::paging::crowd;
+use crate::support::{Almanac, DEV, PROD, eventually};
 
 fn event(id: &str, name: &str, schedule: &Value) -> Value {
     json!({ "kind": "event", "id": id, "name": name, "schedule": schedule })
@@ -206,4 +207,69 @@ fn a_pan_slides_the_bars_that_stay_in_view_and_draws_them_where_a_fresh_page_wou
     for ((label, left), (fresh_label, fresh_left)) in panned.iter().zip(&fresh) {
         assert!(label == fresh_label && (left - fresh_left).abs() < 0.5, "{panned:?} {fresh:?}");
     }
+}
+
+#[test]
+fn a_filter_makes_a_year_with_too_many_windows_fit() {
+    let server = Almanac::demo();
+    server.publish(DEV, &[crowd(), vec![siege()]].concat());
+    let year = "timeline?from=2040-01-01&zoom=year";
+    let browser = Browser::open(&format!("{}/g/vanguard/dev/{year}", server.url));
+    browser.click("Editor");
+    browser.see("filter by kind or by name");
+    browser.fill("Find", "siege");
+    browser.text_at("//*[@data-windows = '1']");
+    browser.expect_refusals(422);
+}
+
+#[test]
+fn the_windows_are_fetched_again_only_when_they_may_have_moved() {
+    let server = Almanac::demo();
+    let editor = server.api("editor");
+    server.publish(DEV, &[siege()]);
+    let changes = [DEV, PROD]
+        .map(|place| server.approved(place, &json!({ "title": "XP", "put": [weekends()] })));
+    let (browser, _) = open_march(&server);
+    browser.text_at(&bar("siege@2040-03-20T00:00"));
+    browser.see("Nothing starts or ends in the next five weeks.");
+    let fetched = browser.requests_to("/timeline?");
+    for change in &changes {
+        let looks = browser.requests_to("/dev/stops");
+        editor.post(&format!("{change}/comments"), &json!({ "text": "Fine" })).expect(201);
+        eventually("the page looks again", || {
+            (browser.requests_to("/dev/stops") > looks).then_some(())
+        });
+        browser.text_at("//*[@data-windows][@aria-busy = 'false']");
+    }
+    assert_eq!(browser.requests_to("/timeline?"), fetched);
+
+    let stop = json!({ "ref": "event/siege", "reason": "A test" });
+    editor.post(&format!("{DEV}/stops"), &stop).expect(201);
+    browser.see("Siege · stopped");
+}
+
+#[test]
+fn a_pan_over_a_crowded_lane_keeps_its_bars_and_lets_none_overlap() {
+    let server = Almanac::demo();
+    let single = |number: usize| {
+        let start = format!("2040-03-{:02}T{:02}:00", 5 + number % 27, number % 11);
+        let schedule = json!({ "type": "once", "zone": "UTC", "start": start, "duration": "PT8H" });
+        event(&format!("e{number}"), &format!("Event {number}"), &schedule)
+    };
+    server.publish(DEV, &(0..600).map(single).collect::<Vec<_>>());
+    let (browser, day) = open_march(&server);
+    browser.text_at("//*[@data-windows = '600']");
+    browser.evaluate("window.before = [...document.querySelectorAll('.window')]", &Value::Null);
+    browser.drag("//*[@class = 'ruler']", -1.5 * day);
+    browser.text_at("//*[@data-windows < 600]");
+
+    let script = "const boxes = [...document.querySelectorAll('.window')].map(bar => bar.getBoundingClientRect());
+        const overlaps = (one, other) => one !== other && one.top === other.top
+            && one.left < other.right - 1 && other.left < one.right - 1;
+        return {
+            shareKept: before.filter(bar => bar.isConnected).length / before.length,
+            overlap: boxes.some(one => boxes.some(other => overlaps(one, other))),
+        }";
+    let after = browser.evaluate(script, &Value::Null);
+    assert!(after["shareKept"].as_f64().unwrap() > 0.7 && after["overlap"] == false, "{after}");
 }

@@ -32,6 +32,13 @@ impl Browser {
         self.evaluate(script, &pattern.into());
     }
 
+    /// How many requests with `part` in their address this page has had answered.
+    pub fn requests_to(&self, part: &str) -> u64 {
+        let script = "return performance.getEntriesByType('resource')
+            .filter(({ name }) => name.includes(input)).length";
+        self.evaluate(script, &part.into()).as_u64().unwrap()
+    }
+
     pub fn wait_for_a_held_request(&self) {
         self.text_at("//body[@data-held]");
     }
