@@ -102,9 +102,7 @@ impl Batch {
     fn carry_out(&mut self, Job { request, answer, rehearsal }: &Job) -> Result<Answer, Failure> {
         let actor = request.actor;
         let now = self.now;
-        let work = rehearsal
-            .as_ref()
-            .map_or(Work::Whole, |rehearsal| Work::Reusing(&rehearsal.groundwork));
+        let work = rehearsal.as_ref().map_or(Work::Whole, |rehearsal| rehearsal.work());
         let before = Context { state: &self.state, actor, now, zones: tzdb::rules, work };
         let mut after = self.state.clone();
         let mut records = Vec::new();

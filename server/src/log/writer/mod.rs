@@ -47,8 +47,8 @@ const MOST_REHEARSALS: u32 = 5;
 const PAUSE: Duration = Duration::from_millis(300);
 const MOST_PAUSES: u32 = 10;
 
-/// Work that takes no longer than this is done in the lock rather than given up.
-const QUICK: Duration = Duration::from_millis(50);
+/// A change of no more entries than this is checked in the lock, rather than given up.
+const FEW_ENTRIES: usize = 100;
 
 /// A handle, which is cheap to clone.
 #[derive(Clone)]
@@ -146,25 +146,21 @@ impl Writer {
     }
 
     async fn rehearse_and_enqueue(&self, job: Job, cost: Cost) -> Verdict {
-        let environment = match cost {
-            Cost::Checks(id) => self
-                .reader
-                .state()
-                .changes
-                .get(&id)
-                .map(|change| change.content.environment.clone()),
+        let change = match cost {
+            Cost::Checks(id) => self.reader.state().changes.get(&id).cloned(),
             Cost::Nothing | Cost::Content => None,
         };
+        let environment = change.as_ref().map(|change| change.content.environment.clone());
         let mut turn =
             OptionFuture::from(environment.map(|environment| self.turns.take(environment))).await;
-        let mut took = Duration::ZERO;
+
         for _ in 0..MOST_REHEARSALS {
             let request = job.request.clone();
             let state = self.reader.state();
             let groundwork = Groundwork::after(turn.as_deref().cloned().flatten());
             let rehearsal =
                 background::run(move || Rehearsal::of(&request, &state, groundwork)).await?;
-            took = rehearsal.took;
+
             if let Some(turn) = &mut turn {
                 **turn = rehearsal.groundwork.stock();
             }
@@ -173,7 +169,11 @@ impl Writer {
                 verdict => return verdict,
             }
         }
-        if took <= QUICK { self.enqueue(job).await } else { Err(Refusal::Outdated.into()) }
+        if change.is_some_and(|change| change.content.edit.refs().nth(FEW_ENTRIES).is_some()) {
+            return Err(Refusal::Outdated.into());
+        }
+        let skipped = Rehearsal::skipped(Groundwork::after(turn.as_deref().cloned().flatten()));
+        self.enqueue(Job { rehearsal: Some(skipped.into()), ..job }).await
     }
 
     async fn enqueue(&self, job: Job) -> Verdict {

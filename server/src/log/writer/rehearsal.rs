@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use decisions::{Context, Groundwork, Work, decide};
 use events::event::ChangeOpened;
@@ -17,7 +16,8 @@ use crate::log::{Failure, WriteRequest};
 
 pub struct Rehearsal {
     pub groundwork: Groundwork,
-    pub took: Duration,
+    /// Whether the real decision must do the work after all.
+    is_skipped: bool,
     events: Vec<Encoded>,
 }
 
@@ -38,7 +38,6 @@ impl Rehearsal {
         state: &State,
         groundwork: Groundwork,
     ) -> Result<Self, Failure> {
-        let began = Instant::now();
         let now = state.next_time(clock::now());
         let cx = Context {
             state,
@@ -51,11 +50,20 @@ impl Rehearsal {
             let events = decide(cx, &request.command).unwrap_or_default();
             events.into_iter().map_while(|event| Encoded::new(event).ok()).collect()
         }));
-        Ok(Self {
-            events: events.map_err(|_| Failure::Internal)?,
-            groundwork,
-            took: began.elapsed(),
-        })
+        Ok(Self { events: events.map_err(|_| Failure::Internal)?, groundwork, is_skipped: false })
+    }
+
+    pub fn skipped(groundwork: Groundwork) -> Self {
+        Self { groundwork, is_skipped: true, events: Vec::new() }
+    }
+
+    /// How the real decision comes by its costly parts.
+    pub fn work(&self) -> Work<'_> {
+        if self.is_skipped {
+            Work::Noting(&self.groundwork)
+        } else {
+            Work::Reusing(&self.groundwork)
+        }
     }
 
     /// The encoding of `event`, if the rehearsal led to the same one at this `index`.
