@@ -96,10 +96,8 @@ fn a_log_of_large_events_is_read_a_few_megabytes_at_a_time_and_restores() {
     });
     let before = demo.log_size();
     let change = json!({ "title": "Heavy", "put": heavy.collect::<Vec<_>>() });
-    let path = editor.post(&format!("{DEV}/changes"), &change).expect(201).header("location");
-    for save in 0..4 {
-        let amendment = json!({ "put": [event(&format!("saved{save}"))] });
-        editor.send("PATCH", &path, amendment.to_string().as_bytes()).expect(200);
+    for _ in 0..5 {
+        editor.post(&format!("{DEV}/changes"), &change).expect(201);
     }
 
     let listing = format!("/v1/log/events?after={}", before - 1);

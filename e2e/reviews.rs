@@ -185,7 +185,7 @@ fn a_closed_change_and_its_last_review_are_read_back_through_every_save() {
     step("editor", "withdraw", json!({}));
     assert_eq!(editor.get(&change).expect(200).json()["put"], last["put"]);
     assert_eq!(step("editor", "reopen", json!({}))["digest"], last["digest"]);
-    let longest = r#"SELECT max(length(data))::text FROM events WHERE data LIKE '%"Take %'"#;
+    let longest = r#"SELECT max(length(data))::text FROM events WHERE entry LIKE '%"change.revised"%' AND data LIKE '%"gala"%'"#;
     assert!(demo.database().run(longest)[0].parse::<u32>().unwrap() < 1000);
     assert_says(demo.verified(&[]), 0, "Sound");
 }

@@ -21,8 +21,12 @@ fn save_a_state(node: &Almanac) -> u64 {
         noted
     };
     let change = json!({ "title": "Bulky", "put": (0..250).map(noted).collect::<Vec<_>>() });
-    let change = editor.post(&format!("{DEV}/changes"), &change).expect(201).header("location");
-    editor.post(&format!("{change}/withdraw"), &json!({})).expect(200);
+    // An earlier state may have been saved with such a change open, and the next waits for as many bytes as it took.
+    let times = if node.metric("saved_state_size") > Some(0) { 2 } else { 1 };
+    for _ in 0..times {
+        let path = editor.post(&format!("{DEV}/changes"), &change).expect(201).header("location");
+        editor.post(&format!("{path}/withdraw"), &json!({})).expect(200);
+    }
     eventually("a state is saved", || node.metric("saved_state_size").filter(|size| *size > before))
 }
 
