@@ -23,7 +23,7 @@ pub const FEW_ENTRIES: usize = 20;
 pub enum AfterStep {
     Whole(Box<ChangeView>),
     /// For `Prefer: return=minimal`.
-    Summary(ChangeSummary),
+    Summary(Box<ChangeSummary>),
 }
 
 /// 200, with the change.

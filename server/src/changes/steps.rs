@@ -48,11 +48,11 @@ pub async fn execute(write: &Write, command: Command) -> Result<Reply<Step>, Fai
 pub async fn answer(db: &PgPool, write: &Write, reply: Reply<Step>) -> Result<Reply<AfterStep>> {
     Ok(match reply {
         Reply::First(step) if write.prefers_minimal => {
-            Reply::First(AfterStep::Summary(step.change.summary()))
+            Reply::First(AfterStep::Summary(step.change.summary().into()))
         }
         Reply::Repeated(stored) if write.prefers_minimal => {
             match ChangeSummary::deserialize(&stored) {
-                Ok(summary) => Reply::First(AfterStep::Summary(summary)),
+                Ok(summary) => Reply::First(AfterStep::Summary(summary.into())),
                 Err(_) => Reply::Repeated(stored),
             }
         }
