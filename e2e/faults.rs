@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::{self, sleep};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use client::{Client, Error};
 use fastrand::Rng;
@@ -46,6 +46,8 @@ struct Run {
     is_over: AtomicBool,
     acknowledged: AtomicUsize,
     retries: AtomicUsize,
+    /// The longest that a poller rests after a slow poll.
+    longest_pause: Duration,
 }
 
 /// Ends the run even if the faults panic, so that the other threads can be joined.
@@ -74,7 +76,14 @@ fn whatever_fails_each_acknowledged_command_is_there_once_and_no_release_goes_ba
     let before = host.log_size();
     let mut nodes = [(); 2].map(|()| host.another_node_at(&proxy.url));
     let urls = nodes.each_ref().map(|node| node.url.clone().into());
-    let run = &Run { host, urls, is_over: false.into(), acknowledged: 0.into(), retries: 0.into() };
+    let run = &Run {
+        host,
+        urls,
+        is_over: false.into(),
+        acknowledged: 0.into(),
+        retries: 0.into(),
+        longest_pause: Duration::from_millis(size as u64),
+    };
 
     let (published, seen) = thread::scope(|scope| {
         let writers: Vec<_> =
@@ -203,6 +212,7 @@ impl Run {
         let mut latest = 0;
         let mut seen = 0;
         for &node in nodes.iter().cycle().take_while(|_| !self.is_over.load(Ordering::SeqCst)) {
+            let began = Instant::now();
             let mut client = Client::new(
                 &self.urls[node].lock().unwrap(),
                 "vanguard",
@@ -224,7 +234,8 @@ impl Run {
                 Err(Error::Unreachable(_)) => {}
                 Err(other) => panic!("polling {nodes:?}: {other}"),
             }
-            sleep(Duration::from_millis(20));
+            // Reading a large snapshot would otherwise take the cores from the nodes.
+            sleep(Duration::from_millis(20) + (began.elapsed() * 8).min(self.longest_pause));
         }
         seen
     }

@@ -38,7 +38,11 @@ impl LargeGame {
     }
 
     pub fn publish(&self, put: &[Value]) {
-        let change = self.open(LARGE, put);
+        self.release(&self.open(LARGE, put));
+    }
+
+    /// Submits and publishes the change at this path.
+    pub fn release(&self, change: &str) {
         for step in ["submit", "publish"] {
             self.staff.post(&format!("{change}/{step}"), &json!({})).expect(200);
         }

@@ -1,62 +1,60 @@
-//! How long a node takes to start on a log of 1,000,000 events, against one of 100,000.
-//!
-//! A restart loads a saved state. In use it also folds up to 4 MB of events after that, however long the log is.
+//! How long a node takes to start on a log of 1,000,000 events, against one of 100,000. Both logs
+//! are of one catalogue of 20,000 manifests, which each release rewrites.
 
 use std::time::Instant;
 
-use events::store;
-use projections::State;
-use sqlx::PgPool;
+use manifests::sample::large_game;
 
-use crate::shared::{Cost, Log, peak_of};
-use crate::support::{Almanac, almanac, assert_says, eventually, said};
-use crate::{in_turns, print_row};
+use crate::large::{LARGE, LargeGame};
+use crate::shared::peak_of;
+use crate::support::{Almanac, eventually};
+use crate::{Comparison, in_turns, print_row};
 
 pub fn run() {
     let [large, small] = [1_000_000, 100_000].map(with_a_log_of);
-    for (work, has_a_copy) in [("First start", false), ("Restart", true)] {
-        let start = |primary: &Almanac| {
-            if !has_a_copy {
-                let _ = std::fs::remove_dir_all(primary.data().join("copies/1"));
-            }
-            let began = Instant::now();
-            let node = primary.another_node();
-            let cost = Cost { time: began.elapsed(), peak_megabytes: peak_of(node.id()).unwrap() };
-            assert_eq!(node.metric("start_size") > Some(0), has_a_copy);
-            // A node that has run for a second has saved its state, as one that is restarted will have.
-            eventually("a state is saved", || {
-                node.metric("saved_state_size").filter(|size| *size > 0)
-            });
-            cost
-        };
-        let mut peak = 0;
-        let of_the_large = || {
-            let cost = start(&large);
-            peak = peak.max(cost.peak_megabytes);
-            cost.milliseconds()
-        };
-        let times = in_turns(3, of_the_large, || start(&small).milliseconds());
-        print_row(&format!("{work} with 1,000,000 events, in {peak} MB"), times, "ms");
-    }
+    let first = Comparison { ours: first_start(&large), baseline: first_start(&small) };
+    print_row("First start with 1,000,000 events", first, "ms");
+    let mut peak = 0;
+    let of_the_large = || {
+        let (node, time) = restart(&large);
+        peak = peak.max(peak_of(node.id()).unwrap());
+        time
+    };
+    let times = in_turns(5, of_the_large, || restart(&small).1);
+    print_row(&format!("Restart with 1,000,000 events, in {peak} MB"), times, "ms");
+}
+
+/// A second node, and the milliseconds that it took to be ready.
+fn start(primary: &Almanac) -> (Almanac, f64) {
+    let began = Instant::now();
+    (primary.another_node(), began.elapsed().as_secs_f64() * 1000.0)
+}
+
+fn first_start(primary: &Almanac) -> f64 {
+    let (node, time) = start(primary);
+    eventually("it has saved its state", || {
+        node.metric("saved_state_size").filter(|size| *size > 0)
+    });
+    time
+}
+
+fn restart(primary: &Almanac) -> (Almanac, f64) {
+    let (node, time) = start(primary);
+    assert!(node.metric("start_size") > Some(0));
+    (node, time)
 }
 
 fn with_a_log_of(size: u64) -> Almanac {
-    let primary = Almanac::serve();
-    let url = primary.database().url();
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let pool = PgPool::connect(&url).await.unwrap();
-        let mut state = State::default();
-        state.fold(&store::read(&pool, 0..1).await.unwrap()[0].open().unwrap()).unwrap();
-        let mut log = Log::after(state);
-        while log.state.size() < size {
-            let records: Vec<_> = (0..50).flat_map(|_| log.next_release()).collect();
-            let mut connection = pool.acquire().await.unwrap();
-            let (mut transaction, _) = store::lock(&mut connection).await.unwrap();
-            store::append(&mut transaction, &records, &log.state.tree).await.unwrap();
-            transaction.commit().await.unwrap();
-        }
+    let game = LargeGame::of(0);
+    let mut manifests = large_game(20_000, 0);
+    // Two versions take turns, so each is written out only once.
+    let changes = [0, 1].map(|version| {
+        manifests.iter_mut().for_each(|manifest| manifest["params"] = version.into());
+        serde_json::json!({ "title": "Bench", "put": manifests }).to_string()
     });
-    assert_says(said(almanac().args(["rebuild", "--database-url", &url])), 0, "Rebuilt");
-    primary.database().run("VACUUM ANALYZE");
-    primary
+    for change in changes.iter().cycle().take_while(|_| game.demo.log_size() < size) {
+        let opened = game.staff.send("POST", &format!("{LARGE}/changes"), change.as_bytes());
+        game.release(&opened.expect(201).header("location"));
+    }
+    game.demo
 }
