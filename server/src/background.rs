@@ -15,8 +15,18 @@ static POOL: LazyLock<Runtime> = LazyLock::new(|| {
 /// Gives what `work` gives, or panics if it does. Once begun, `work` runs to its end even if the
 /// caller goes away, so it should own any permit that limits it.
 pub async fn run<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    let outcome = POOL.spawn_blocking(work).await;
-    outcome.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    run_if(true, work).await
+}
+
+/// As [`run`] if the work `is_long`. Short work keeps the usual priority, so that it does not queue
+/// for a core among the long.
+pub async fn run_if<T: Send + 'static>(
+    is_long: bool,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> T {
+    let running =
+        if is_long { POOL.spawn_blocking(work) } else { tokio::task::spawn_blocking(work) };
+    running.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
 }
 
 /// Only Linux gives each thread a priority of its own. A niceness of 5 leaves the thread a quarter of

@@ -48,6 +48,7 @@ pub async fn in_time(
         Some(body) => body,
         None => {
             let slot = feed.channel.slot().await;
+            let is_long = prepared.text.is_large();
             let delivery = delivery.clone();
             let prepared = prepared.clone();
             let make = move || {
@@ -57,7 +58,7 @@ pub async fn in_time(
                 drop((slot, turn));
                 body
             };
-            background::run(make).await
+            background::run_if(is_long, make).await
         }
     };
     let encoding = Encoding::accepted_by(request);

@@ -78,12 +78,13 @@ impl Feed {
         let environment = delivery.latest(environment);
         let feed = self.clone();
         let delivery = delivery.clone();
+        let is_long = is_large(&environment);
         let renew = move || {
             let prepared = feed.make_current(feed.compile(&delivery, &environment, clock::now()));
             drop((slot, next));
             prepared
         };
-        background::run(renew).await
+        background::run_if(is_long, renew).await
     }
 
     /// Makes the snapshot that begins at `boundary`, unless that is ready.
@@ -179,4 +180,9 @@ impl Feed {
         let previous = self.current.borrow().clone();
         Prepared::new(environment, compiled, &delivery.keys.signers(), previous.as_deref()).into()
     }
+}
+
+/// Whether work on the whole catalogue takes more than a few milliseconds.
+pub fn is_large(environment: &Environment) -> bool {
+    environment.catalogue.refs().len() > 1000
 }

@@ -15,7 +15,7 @@ use projections::Environment;
 
 use super::Delivery;
 use super::channel::{self, Channel};
-use super::feed::{Edition, Feed};
+use super::feed::{Edition, Feed, is_large};
 use crate::log::keys::Signers;
 use crate::{background, clock};
 
@@ -78,7 +78,7 @@ async fn keep(delivery: Arc<Delivery>, channel: Arc<Channel>, mut signers: Signe
             // Otherwise the first stop would wait while the catalogue is indexed.
             if warmed.replace(place_of(&environment)) != Some(place_of(&environment)) {
                 let catalogue = environment.catalogue.clone();
-                background::run(move || catalogue.warm_up()).await;
+                background::run_if(is_large(&environment), move || catalogue.warm_up()).await;
             }
             if let Some(boundary) = refresh(&delivery, &environment).await {
                 sleep = sleep.min((boundary - clock::now()).to_std().unwrap_or_default());

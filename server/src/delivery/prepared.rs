@@ -56,6 +56,12 @@ pub struct Version {
     pub log_position: u64,
 }
 
+impl Text {
+    pub fn is_large(&self) -> bool {
+        self.length > LONGEST_TEXT_KEPT
+    }
+}
+
 impl Version {
     pub fn claimed_by(request: &HeaderMap) -> Option<Self> {
         signed::claimed_numbers("", request)
@@ -127,7 +133,7 @@ impl Prepared {
     }
 
     pub fn is_streamed(&self, form: Form) -> bool {
-        form == Form::Whole(Encoding::Identity) && self.text.length > LONGEST_TEXT_KEPT
+        form == Form::Whole(Encoding::Identity) && self.text.is_large()
     }
 
     /// The body, if it has been made.
