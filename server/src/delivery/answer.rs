@@ -79,10 +79,13 @@ fn described(mut response: Response, prepared: &Prepared, form: Form) -> Respons
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
     headers.insert(signed::SIGNATURE, prepared.signature.clone());
-    headers.insert(
-        const { HeaderName::from_static("use-as-dictionary") },
-        const { HeaderValue::from_static(r#"match="snapshot""#) },
-    );
+    // Only a client that has Zstandard can take a difference, so the others are spared this header.
+    if !matches!(form, Form::Whole(Encoding::Identity | Encoding::Gzip)) {
+        headers.insert(
+            const { HeaderName::from_static("use-as-dictionary") },
+            const { HeaderValue::from_static(r#"match="snapshot""#) },
+        );
+    }
     match form {
         Form::Whole(Encoding::Identity) => {}
         Form::Whole(encoding) => {
@@ -119,7 +122,7 @@ fn with_caching(
         const { HeaderValue::from_static("private, max-age=0") }
     };
     let headers = response.headers_mut();
-    headers.reserve(8);
+
     headers.insert(header::ETAG, prepared.etag(encoding).clone());
     headers
         .insert(header::VARY, const { HeaderValue::from_static("Authorization, Accept-Encoding") });
