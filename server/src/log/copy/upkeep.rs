@@ -145,7 +145,7 @@ impl Run {
         for _ in state.size()..self.size {
             length -= line_before(&copy, length)?.len() as u64;
         }
-        if ends_at(&copy, length, state) {
+        if length >= self.progress.newest.next_due() && ends_at(&copy, length, state) {
             copy.sync_data()?;
             self.progress.newest = SavedStates::beside(&self.path).save(state, length)?;
         }
@@ -234,6 +234,18 @@ mod tests {
         assert_eq!((copy.progress.resumed_at, &state), (3, &whole));
         keep_up(&mut copy, &state).unwrap();
         assert!(copy.progress.skipped.is_none());
+    }
+
+    #[test]
+    fn a_state_is_not_saved_for_the_sake_of_an_event_that_it_lacks() {
+        let data = tempfile::tempdir().unwrap();
+        let (mut copy, mut state) = open(&data);
+        grow(&mut copy, &mut state, 10);
+        let behind_the_copy = state.clone();
+        grow(&mut copy, &mut state, 4 << 20);
+        keep_up(&mut copy, &behind_the_copy).unwrap();
+        keep_up(&mut copy, &state).unwrap();
+        assert_eq!(copy.saved_states().sizes(), [2]);
     }
 
     #[test]
