@@ -11,6 +11,12 @@ use crate::targeting::Test;
 /// Marks a string as the bare id of a manifest of the named kind.
 pub const KIND_KEYWORD: &str = "x-almanac-kind";
 
+/// Marks a string as text that players read, and so as one to translate.
+pub const TEXT_KEYWORD: &str = "x-almanac-text";
+
+/// Marks a string as the hash of an uploaded picture.
+pub const PICTURE_KEYWORD: &str = "x-almanac-picture";
+
 /// The pattern of a text that may not be empty: spaces alone would look empty too.
 pub(crate) const NOT_BLANK: &str = r"\S";
 

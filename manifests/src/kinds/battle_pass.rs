@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{KindSpec, Reward, Season};
+use super::{KindSpec, Picture, RegionalPrice, Reward, Season, Skus};
 use crate::{Finding, IdOf, Manifest, Money};
 
 /// Tiers of free and premium rewards, earned with XP. It runs with its season unless it has a
@@ -17,6 +17,14 @@ pub struct BattlePass {
     pub xp_per_tier: Option<u32>,
     /// The price of the premium track.
     pub price: Option<Money>,
+    /// What it costs in some regions or stores, in place of `price`.
+    #[serde(default)]
+    pub regional_prices: Vec<RegionalPrice>,
+    /// The premium track's ids in each store.
+    #[serde(default)]
+    pub skus: Skus,
+    /// What players see of it.
+    pub picture: Option<Picture>,
     /// What XP earned past the last tier buys, again and again.
     pub excess_xp: Option<Tier>,
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{KindSpec, Season};
+use super::{KindSpec, Picture, Season};
 use crate::{Finding, Id, IdOf, Manifest, Money};
 
 /// Downloadable content. The snapshot adds `pluginUrl`, which is `plugin://<plugin>`.
@@ -20,6 +20,8 @@ pub struct Dlc {
     pub free_with_premium_pass: bool,
     /// The season that it comes with.
     pub season: Option<IdOf<Season>>,
+    /// What players see of it.
+    pub picture: Option<Picture>,
 }
 
 #[derive(

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::KindSpec;
+use super::{KindSpec, Picture};
 use crate::Id;
 
 /// Something that a player can own.
@@ -19,6 +19,8 @@ pub struct Item {
     /// Whether it was promised to be earned through a battle pass only.
     #[serde(default)]
     pub pass_exclusive: bool,
+    /// What players see of it.
+    pub picture: Option<Picture>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{KindSpec, Reward, Skus, repeats};
+use super::{KindSpec, Picture, Reward, Skus, repeats};
 use crate::{Finding, Manifest, Money};
 
 /// What the shop sells, for money or for in-game currency.
@@ -17,6 +17,8 @@ pub struct Offer {
     /// Its ids in each store.
     #[serde(default)]
     pub skus: Skus,
+    /// What players see of it.
+    pub picture: Option<Picture>,
 }
 
 impl KindSpec for Offer {

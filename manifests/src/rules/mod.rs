@@ -13,18 +13,30 @@ use serde_json::value::RawValue;
 use crate::{Invalid, Player, Ref, Viewpoint, listed};
 
 mod awards;
+mod gifts;
+mod goals;
 mod ladders;
 mod local_play;
+mod loot;
 mod modes;
+mod news;
 mod passes;
+mod payouts;
+mod purchases;
 mod quick_play;
 mod shelf;
 
 pub use awards::Award;
+pub use gifts::GiftClaim;
+pub use goals::GoalProgress;
 pub use ladders::{Fairness, MatchFairness, Rank, RankDecay, RatingLoss, Standing};
 pub use local_play::{Allowance, LocalPlay};
+pub use loot::{LootOdds, LootRoll};
 pub use modes::{Gate, ModeGate, ModeTransition, Transition, TransitionResult};
+pub use news::NewsFeed;
 pub use passes::{PassProgress, Progress};
+pub use payouts::{Payout, Track};
+pub use purchases::Purchase;
 pub use quick_play::{Pick, QuickPlay, Seed};
 pub use shelf::Shelf;
 
@@ -57,44 +69,51 @@ pub enum RuleError {
     Unreadable { reference: Ref, why: String },
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Rule {
-    PassProgress,
-    RankDecay,
-    Rank,
-    MatchFairness,
-    QuickPlay,
-    ModeGate,
-    ModeTransition,
-    LocalPlay,
+macro_rules! rules {
+    ($($question:ident: $name:literal;)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Rule {
+            $($question,)*
+        }
+
+        impl Rule {
+            pub const ALL: [Rule; [$($name),*].len()] = [$(Self::$question,)*];
+
+            /// The name in a URL.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$question => $name,)* }
+            }
+
+            /// The rule's answer, as JSON. The HTTP route and the client both ask through here.
+            pub fn ask<P: Parameters>(
+                self,
+                parameters: &P,
+                shelf: &impl Shelf,
+            ) -> Result<Box<RawValue>, P::Error> {
+                match self { $(Self::$question => answer::<$question, P>(parameters, shelf),)* }
+            }
+        }
+    };
+}
+
+rules! {
+    PassProgress: "pass-progress";
+    RankDecay: "rank-decay";
+    Rank: "rank";
+    MatchFairness: "match-fairness";
+    QuickPlay: "quick-play";
+    ModeGate: "mode-gate";
+    ModeTransition: "mode-transition";
+    LocalPlay: "local-play";
+    Purchase: "purchase";
+    GiftClaim: "gift-claim";
+    LootRoll: "loot-roll";
+    LootOdds: "loot-odds";
+    NewsFeed: "news-feed";
+    GoalProgress: "goal-progress";
 }
 
 impl Rule {
-    pub const ALL: [Rule; 8] = [
-        Self::PassProgress,
-        Self::RankDecay,
-        Self::Rank,
-        Self::MatchFairness,
-        Self::QuickPlay,
-        Self::ModeGate,
-        Self::ModeTransition,
-        Self::LocalPlay,
-    ];
-
-    /// The name in a URL.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PassProgress => "pass-progress",
-            Self::RankDecay => "rank-decay",
-            Self::Rank => "rank",
-            Self::MatchFairness => "match-fairness",
-            Self::QuickPlay => "quick-play",
-            Self::ModeGate => "mode-gate",
-            Self::ModeTransition => "mode-transition",
-            Self::LocalPlay => "local-play",
-        }
-    }
-
     /// Whether `parameter` says whose view of the manifests the rule takes, and so belongs to a
     /// `Viewpoint` and not to the rule's own [`Parameters`].
     pub fn is_viewpoint_parameter(self, parameter: &str) -> bool {
@@ -116,24 +135,6 @@ impl Rule {
         player.viewpoint = player.viewpoint.or(viewpoint);
         player.viewpoint.target.take_if(|_| !self.is_viewpoint_parameter("target"));
         Ok(player)
-    }
-
-    /// The rule's answer, as JSON. The HTTP route and the client both ask through here.
-    pub fn ask<P: Parameters>(
-        self,
-        parameters: &P,
-        shelf: &impl Shelf,
-    ) -> Result<Box<RawValue>, P::Error> {
-        match self {
-            Self::PassProgress => answer::<PassProgress, P>(parameters, shelf),
-            Self::RankDecay => answer::<RankDecay, P>(parameters, shelf),
-            Self::Rank => answer::<Rank, P>(parameters, shelf),
-            Self::MatchFairness => answer::<MatchFairness, P>(parameters, shelf),
-            Self::QuickPlay => answer::<QuickPlay, P>(parameters, shelf),
-            Self::ModeGate => answer::<ModeGate, P>(parameters, shelf),
-            Self::ModeTransition => answer::<ModeTransition, P>(parameters, shelf),
-            Self::LocalPlay => answer::<LocalPlay, P>(parameters, shelf),
-        }
     }
 }
 
