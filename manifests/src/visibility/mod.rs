@@ -7,6 +7,7 @@
 //! | `membership.rs` | Who is in a segment or a rollout. |
 //! | `stops.rs` | What a manifest needs, and so how far a stop, a segment or a rollout is passed down. |
 //! | `targeted.rs` | Nothing. It holds a source's segments, rollouts and overrides, ready to look up. |
+//! | `listing.rs` | All of one kind that a player has, for rules. |
 //! | `resolve.rs`, `explain.rs` | A player's whole answer, and the reasons for it in words. |
 //! | `catalogue/` | [`CatalogueAt`] is the judge over a catalogue, with its embargoes, stops and switches. It also decides what a game client may know, and which players get the same answer. |
 //! | `snapshot/` | [`SnapshotAt`] is the judge over a snapshot, which lacks what is stopped or embargoed. |
@@ -20,6 +21,7 @@ mod catalogue;
 mod explain;
 mod judge;
 mod lent;
+mod listing;
 mod membership;
 mod reach;
 mod resolve;

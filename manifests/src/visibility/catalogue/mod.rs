@@ -15,7 +15,7 @@ use super::source::Source;
 use super::{Availability, Reach, Visibility, reach};
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::time::{Instant, Span};
-use crate::{Airing, Catalogue, Manifest, Player, Ref, Target, Viewpoint};
+use crate::{Airing, Catalogue, Kind, Language, Manifest, Player, Ref, Target, Viewpoint, Window};
 
 mod agenda;
 mod clients;
@@ -23,6 +23,7 @@ mod compiling;
 mod flags;
 mod likeness;
 mod modes;
+mod pictures;
 mod source;
 mod targeting;
 mod writing;
@@ -206,6 +207,21 @@ impl<'a> CatalogueAt<'a> {
     pub fn resolve(&self, release: u32, wanted: &Wanted) -> Resolution {
         self.note_reveals();
         self.judge.resolve(release, wanted, self.judge.asked.player.language.as_ref())
+    }
+
+    /// What [`Self::resolve`] would list as available of one kind.
+    pub fn available_of(&self, kind: Kind) -> Vec<Ref> {
+        self.judge.available_of(kind)
+    }
+
+    /// Of the manifest's windows that all these players are inside, the one that started last.
+    pub fn newest_window(&self, reference: &Ref) -> Option<Window> {
+        self.judge.newest_window(reference)
+    }
+
+    /// What [`Self::get`] gives, as it is delivered in `language`, or else in the player's.
+    pub fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        self.judge.in_language(reference, language.or(self.judge.asked.player.language.as_ref()))
     }
 
     /// The judge never meets what is under embargo, and yet its reveal ends an answer.

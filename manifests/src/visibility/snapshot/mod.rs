@@ -15,7 +15,7 @@ use crate::kinds::Mode;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::snapshot::{ListedWindow, Live, Running, Snapshot};
 use crate::time::Instant;
-use crate::{Kind, Language, Player, Ref, Target};
+use crate::{Kind, Language, Player, Ref, Target, Window};
 
 mod index;
 mod source;
@@ -206,6 +206,21 @@ impl<'a> SnapshotAt<'a> {
     /// What [`Self::resolve`] would give for `reference`, if that is available.
     pub fn if_available(&self, reference: &Ref) -> Option<Value> {
         self.judge.if_available(reference, self.language())
+    }
+
+    /// What [`Self::resolve`] would list as available of one kind.
+    pub fn available_of(&self, kind: Kind) -> Vec<Ref> {
+        self.judge.available_of(kind)
+    }
+
+    /// Of the manifest's windows that all these players are inside, the one that started last.
+    pub fn newest_window(&self, reference: &Ref) -> Option<Window> {
+        self.judge.newest_window(reference)
+    }
+
+    /// What [`Self::values`] gives, in `language`, or else in the player's or the snapshot's.
+    pub fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        self.judge.in_language(reference, language.or(self.language()))
     }
 
     /// The first instant at which an answer that this view has given could differ.

@@ -1,0 +1,5 @@
+use manifests::{Digest, Id};
+
+pub fn thumbnail_address(game: &Id, hash: Digest) -> String {
+    format!("/v1/games/{game}/artwork/{hash}/thumbnail")
+}
