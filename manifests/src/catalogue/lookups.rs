@@ -5,8 +5,8 @@ use smol_str::SmolStr;
 
 use super::Catalogue;
 use super::carried::Summary;
-use crate::kinds::{BattlePass, Offer, Skus, TieIn, store_key};
-use crate::{Id, Kind, Manifest, Ref};
+use crate::kinds::{BattlePass, Offer, Pricing, Skus, TieIn, goods, store_key};
+use crate::{Digest, Id, Kind, Manifest, Ref};
 
 /// Which manifests to find.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,14 +15,20 @@ pub(crate) enum Lookup {
     Naming(Ref),
     /// Those whose schedule hangs on this ref, and the passes that run with it.
     TimedBy(Ref),
-    /// The offers that hand out this item, and not those that only cost it.
+    /// The offers, passes and DLC whose purchase gives this, and not those that only cost it.
     Selling(Ref),
+    /// The offers that sell a pass or a DLC.
+    Unlocking,
+    /// Those that have a regional price in this currency.
+    PricedRegionallyIn(Currency),
     /// The tie-ins that hold this item.
     Licensing(Ref),
-    /// The offers that have this SKU, however they spell the store.
+    /// The offers, passes and DLC that have this SKU, however they spell the store.
     WithSku { store: SmolStr, sku: SmolStr },
     /// Those whose ref has capitals, and is this one in lower case.
     Capitalising(Ref),
+    /// Those that name this picture, be it in a patch.
+    Picturing(Digest),
     /// Those that have a `revealAt`.
     Embargoed,
     /// Those whose own audience names a segment or a rollout.
@@ -39,15 +45,19 @@ impl Lookup {
         let named = manifest.links().iter().map(|link| Self::Naming(link.target.clone()));
         let mut all: Vec<_> = named.collect();
         all.extend(timed_by(manifest).map(Self::TimedBy));
-        if let Some(offer) = manifest.spec_as::<Offer>() {
-            all.extend(offer.items.iter().map(|sold| Self::Selling(sold.item.to_ref())));
-            all.extend(Self::skus_of(offer));
+        all.extend(goods(manifest).map(|sold| Self::Selling(sold.target.clone())));
+        all.extend(Self::skus_of(manifest));
+        let regional = Pricing::of(manifest).into_iter().flat_map(|pricing| pricing.regional);
+        all.extend(regional.map(|price| Self::PricedRegionallyIn(price.currency.clone())));
+        if manifest.spec_as::<Offer>().is_some_and(|offer| offer.unlocks().next().is_some()) {
+            all.push(Self::Unlocking);
         }
         if let Some(tie_in) = manifest.spec_as::<TieIn>() {
             all.extend(tie_in.items.iter().map(|item| Self::Licensing(item.to_ref())));
         }
         let lower_case = manifest.reference.in_lower_case();
         all.extend((lower_case != manifest.reference).then_some(Self::Capitalising(lower_case)));
+        all.extend(manifest.pictures().into_iter().map(|picture| Self::Picturing(picture.hash)));
         all.extend(manifest.reveal_at.map(|_| Self::Embargoed));
         all.extend(manifest.audience.is_targeted().then_some(Self::Targeted));
         for alteration in manifest.alterations().into_iter().map(|sourced| sourced.alteration) {
@@ -58,9 +68,10 @@ impl Lookup {
         all
     }
 
-    /// The look-ups for the offers that share a SKU with `offer`.
-    pub fn skus_of(offer: &Offer) -> impl Iterator<Item = Self> {
-        Self::of_skus(&offer.skus)
+    /// The look-ups for what shares a SKU with `manifest`.
+    pub fn skus_of(manifest: &Manifest) -> Vec<Self> {
+        let skus = Pricing::of(manifest).map(Pricing::all_skus).unwrap_or_default();
+        Self::of_skus(&skus).collect()
     }
 
     pub fn of_skus(skus: &Skus) -> impl Iterator<Item = Self> {

@@ -8,9 +8,9 @@ use rust_decimal::Decimal;
 use super::overridden::{Overrides, Version};
 use super::{Scope, Step};
 use crate::catalogue::Lookup;
-use crate::kinds::{Basis, Beneficiary, CharityDrive, Offer, TieIn, skus_lacking};
+use crate::kinds::{Basis, Beneficiary, CharityDrive, Pricing, TieIn, goods, skus_lacking};
 use crate::time::Span;
-use crate::{Catalogue, Extent, Finding, Manifest, Money, Ref, counted, listed};
+use crate::{Catalogue, Extent, Finding, Kind, Manifest, Money, Ref, counted, listed};
 
 pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
     let catalogue = scope.catalogue;
@@ -34,12 +34,10 @@ pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
         findings.extend(
             drive.cap.as_ref().map(|cap| finding(format!("stops at {cap}; remove its cap"))),
         );
-        let sellers =
-            tie_in.items.iter().flat_map(|item| catalogue.look_up(Lookup::Selling(item.to_ref())));
-        let offers =
-            sellers.filter_map(|seller| Some((&seller.reference, seller.spec_as::<Offer>()?)));
-        for (seller, offer) in offers.collect::<BTreeMap<_, _>>() {
-            let missed: Vec<_> = skus_lacking(&offer.skus, &drive.skus).collect();
+        let sellers = tie_in.items.iter().flat_map(|item| sellers_of(item.to_ref(), catalogue));
+        let priced = sellers.filter_map(|seller| Some((&seller.reference, Pricing::of(seller)?)));
+        for (seller, pricing) in priced.collect::<BTreeMap<_, _>>() {
+            let missed: Vec<_> = skus_lacking(&pricing.all_skus(), &drive.skus).collect();
             if !missed.is_empty() {
                 let what =
                     format!("misses {} of {seller}; add that to its skus", listed(missed, "and"));
@@ -50,15 +48,39 @@ pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
     findings
 }
 
-/// Finds an overridden offer that sells a cause-led tie-in's item under a SKU that its drive lacks.
+/// All whose purchase gives `item`, be it directly or with a pass or a DLC that they sell.
+fn sellers_of(item: Ref, catalogue: &Catalogue) -> Vec<&Manifest> {
+    let direct: Vec<_> = catalogue.look_up(Lookup::Selling(item)).collect();
+    let holders = direct.iter().filter(|seller| seller.kind() != Kind::Offer);
+    let through =
+        holders.flat_map(|holder| catalogue.look_up(Lookup::Selling(holder.reference.clone())));
+    through.chain(direct.iter().copied()).collect()
+}
+
+/// The items that buying `seller` gives, with those of the passes and DLC that it sells.
+pub(super) fn items_sold_by(seller: &Manifest, catalogue: &Catalogue) -> BTreeSet<Ref> {
+    let mut items = BTreeSet::new();
+    for sold in goods(seller) {
+        if sold.target.kind == Kind::Item {
+            items.insert(sold.target.clone());
+        } else if let Some(holder) = catalogue.get(&sold.target) {
+            items.extend(goods(holder).map(|held| held.target.clone()));
+        }
+    }
+    items
+}
+
+/// Finds an overridden offer, pass or DLC that sells a cause-led tie-in's item under a SKU that its
+/// drive lacks.
 pub(super) fn cause_missed(version: &Version, overrides: &Overrides) -> Vec<Finding> {
     let catalogue = &overrides.catalogue;
-    let Some(offer) = version.manifest.spec_as::<Offer>() else { return Vec::new() };
-    let items: BTreeSet<_> = offer.items.iter().map(|sold| sold.item.to_ref()).collect();
+    let Some(pricing) = Pricing::of(&version.manifest) else { return Vec::new() };
+    let skus = pricing.all_skus();
+    let items = items_sold_by(&version.manifest, catalogue);
     let holders = items.into_iter().flat_map(|item| catalogue.look_up(Lookup::Licensing(item)));
     let findings = holders.filter_map(|tie_in| {
         let (cause, drive) = catalogue.find(tie_in.spec_as::<TieIn>()?.drive.as_ref()?)?;
-        let missed: Vec<_> = skus_lacking(&offer.skus, &drive.skus).collect();
+        let missed: Vec<_> = skus_lacking(&skus, &drive.skus).collect();
         let message = format!(
             "{} gives all of its proceeds, and {} misses {}; add that to the drive's skus",
             tie_in.reference,

@@ -113,7 +113,7 @@ impl Handout<'_> {
     }
 
     /// Whether the item reaches only the `allowed` platforms or regions. A reward is limited by its
-    /// item's audience too, but an offer is on sale to all of its own audience.
+    /// item's audience too, but an offer or a DLC is on sale to all of its own audience.
     fn stays_within(&self, allowed: &[Id], along: fn(&Audience) -> &Vec<Id>) -> bool {
         let Scope { catalogue, version, .. } = self.scope;
         let is_within = |manifest: &Manifest| {
@@ -128,7 +128,8 @@ impl Handout<'_> {
             })
         };
         let rotations = catalogue.rotations(self.giver);
-        let item = catalogue.get(&self.link.target).filter(|_| self.giver.kind() != Kind::Offer);
+        let is_sold = matches!(self.giver.kind(), Kind::Offer | Kind::Dlc);
+        let item = catalogue.get(&self.link.target).filter(|_| !is_sold);
         allowed.is_empty()
             || is_within(self.giver)
             || item.is_some_and(is_within)

@@ -1,31 +1,29 @@
 //! Prices that a store could not charge, or that some players would lose.
 
-use super::Step;
 use super::overridden::{Overrides, Shift, Version};
-use crate::kinds::Spec;
+use super::{Step, regional_prices};
+use crate::kinds::{CharityDrive, Market, Pricing};
 use crate::targeting::DISCOUNTED;
 use crate::time::Span;
-use crate::{Finding, Kind, Manifest, Money, counted, listed};
+use crate::{Currency, Finding, Kind, Manifest, Money, counted, listed};
 
 /// Each amount in a manifest that is paid exactly as written, with its path. A drive's `perUnit` is
 /// left out, since it is a rate.
-fn sums(manifest: &Manifest) -> Vec<(String, &Money)> {
-    fn field<'a>(name: &str, money: Option<&'a Money>) -> Option<(String, &'a Money)> {
-        Some((format!("/spec/{name}"), money?))
+fn sums(manifest: &Manifest) -> Vec<(String, Money)> {
+    let field = |name: &str, money: &Money| (format!("/spec/{name}"), money.clone());
+    if let Some(drive) = manifest.spec_as::<CharityDrive>() {
+        let minimum = drive.minimum.iter().map(|money| field("minimum", money));
+        return minimum.chain(drive.cap.iter().map(|money| field("cap", money))).collect();
     }
-    match manifest.spec() {
-        Spec::Offer(offer) => {
-            let prices = offer.prices.iter().enumerate();
-            prices.map(|(index, price)| (format!("/spec/prices/{index}"), price)).collect()
-        }
-        Spec::BattlePass(pass) => Vec::from_iter(field("price", pass.price.as_ref())),
-        Spec::Dlc(dlc) => Vec::from_iter(field("price", dlc.price.as_ref())),
-        Spec::CharityDrive(drive) => {
-            let minimum = field("minimum", drive.minimum.as_ref());
-            minimum.into_iter().chain(field("cap", drive.cap.as_ref())).collect()
-        }
-        _ => Vec::new(),
-    }
+    let Some(pricing) = Pricing::of(manifest) else { return Vec::new() };
+    let plain = pricing.plain.iter().enumerate().map(|(index, money)| match manifest.kind() {
+        Kind::Offer => field(&format!("prices/{index}"), money),
+        _ => field("price", money),
+    });
+    let regional = pricing.regional.iter().enumerate();
+    let regional =
+        regional.map(|(index, price)| field(&format!("regionalPrices/{index}"), &price.money()));
+    plain.chain(regional).collect()
 }
 
 /// Finds amounts with more decimal places than their currency has. One that is already published
@@ -57,39 +55,52 @@ fn too_fine(published: Option<&Manifest>, manifest: &Manifest) -> Vec<Finding> {
 }
 
 pub(super) fn currency_dropped(step: &Step) -> Vec<Finding> {
-    let findings = step.written().filter_map(|manifest| {
-        dropped(step.before.get(&manifest.reference)?, manifest).filter(|_| {
+    let mut findings = Vec::new();
+    for manifest in step.written() {
+        let Some(old) = step.before.get(&manifest.reference) else { continue };
+        let lost = dropped(old, manifest);
+        let is_to_come = || {
             step.after.is_always_available(manifest)
                 || step.after.first_window(manifest, Span::after(step.now)).is_some()
-        })
+        };
+        if !lost.is_empty() && is_to_come() {
+            findings.extend(lost);
+        }
+    }
+    findings
+}
+
+/// A price may go if its players are left with another in the same currency.
+fn dropped(old: &Manifest, new: &Manifest) -> Vec<Finding> {
+    let Some((had, has)) = Pricing::of(old).zip(Pricing::of(new)) else { return Vec::new() };
+    let is_lost =
+        |market: Market, currency: &Currency| has.price_in(market, Some(currency)).is_none();
+    let plain = had.plain.iter().filter(|price| is_lost(Market::default(), &price.currency));
+    let plain: Vec<_> = plain.map(|price| price.currency.to_string()).collect();
+    let regional = had.regional.iter().filter(|price| is_lost(price.market(), &price.currency));
+    let regional: Vec<_> =
+        regional.map(|price| format!("{} for {}", price.currency, price.market())).collect();
+    let plain_path = if new.kind() == Kind::Offer { "/spec/prices" } else { "/spec/price" };
+    let lost = [(plain_path, plain), ("/spec/regionalPrices", regional)].into_iter();
+    let findings = lost.filter(|(_, prices)| !prices.is_empty()).map(|(path, prices)| {
+        let message = format!(
+            "this loses its price in {}, so players who pay in that could not buy it; keep the \
+             price, or accept this with a reason",
+            listed(prices, "and")
+        );
+        Finding::risk("currency-dropped", path, message).about(&new.reference)
     });
     findings.collect()
 }
 
-fn dropped(old: &Manifest, new: &Manifest) -> Option<Finding> {
-    let path = match new.kind() {
-        Kind::Offer => "/spec/prices",
-        Kind::BattlePass | Kind::Dlc => "/spec/price",
-        _ => return None,
-    };
-    let had = sums(old);
-    let has = sums(new);
-    let dropped: Vec<_> = (had.iter().map(|(_, old)| &old.currency))
-        .filter(|currency| has.iter().all(|(_, new)| new.currency != **currency))
-        .collect();
-    dropped.first()?;
-    let message = format!(
-        "this loses its price in {}, so players who pay in that could not buy it; keep the price, or \
-         accept this with a reason",
-        listed(dropped, "and")
-    );
-    Some(Finding::risk("currency-dropped", path, message).about(&new.reference))
-}
-
-/// Both checks above, for an override.
+/// The checks of an edit's prices, for an override.
 pub(super) fn shifted(shift: &Shift) -> Vec<Finding> {
     let mut findings = too_fine(Some(shift.old), shift.new);
-    findings.extend(dropped(shift.old, shift.new).filter(|_| shift.is_seen()));
+    let lost = dropped(shift.old, shift.new);
+    if !lost.is_empty() && shift.is_seen() {
+        findings.extend(lost);
+    }
+    findings.extend(regional_prices::slipped_by_an_override(shift));
     findings
 }
 

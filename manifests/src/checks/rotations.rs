@@ -109,7 +109,7 @@ fn rotations_selling_the_same<'a>(
 fn likeness(manifest: &Manifest, adds_a_season: bool) -> Option<(Kind, String)> {
     let spec = &manifest.json()["spec"];
     let shared = match manifest.kind() {
-        Kind::Offer => &spec["items"],
+        Kind::Offer => spec.get("items").filter(|items| items.get(0).is_some())?,
         Kind::Challenge if adds_a_season => &spec["objective"],
         Kind::Event if adds_a_season => spec,
         _ => return None,

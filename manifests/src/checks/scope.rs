@@ -9,9 +9,9 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::overridden::{Layer, Overrides, Stack, Version};
-use super::skus;
+use super::{charity, skus};
 use crate::catalogue::Lookup;
-use crate::kinds::{OfKind, Offer, TieIn};
+use crate::kinds::{OfKind, TieIn};
 use crate::time::Instant;
 use crate::{Catalogue, Edit, Id, Kind, Link, Manifest, Ref};
 
@@ -54,10 +54,9 @@ impl Subjects {
         let named: BTreeSet<_> = moved.iter().cloned().chain(licensed).collect();
         let mut affected: Vec<_> = named.iter().flat_map(|name| after.mentioning(name)).collect();
 
-        // A cause-led tie-in answers for the offers that sell its items. This is the only step from
-        // an offer down to an item, since most offers name the game's currency.
-        let offers = touched().filter_map(Manifest::spec_as::<Offer>);
-        let sold = offers.flat_map(|offer| &offer.items).map(|sold| sold.item.to_ref());
+        // A cause-led tie-in answers for whatever sells its items. This is the only step from an offer
+        // down to an item, since most offers name the game's currency.
+        let sold = touched().flat_map(|seller| charity::items_sold_by(seller, after));
         for item in sold.collect::<BTreeSet<_>>() {
             let is_cause_led = |holder: &&Manifest| {
                 holder.spec_as::<TieIn>().is_some_and(|tie_in| tie_in.drive.is_some())
@@ -65,8 +64,8 @@ impl Subjects {
             affected.extend(after.look_up(Lookup::Licensing(item)).filter(is_cause_led));
         }
 
-        let moved_offers = moved.iter().flat_map(versions).flatten().filter_map(Manifest::spec_as);
-        let skus: BTreeSet<_> = moved_offers.flat_map(Lookup::skus_of).collect();
+        let skus = moved.iter().flat_map(versions).flatten().flat_map(Lookup::skus_of);
+        let skus: BTreeSet<_> = skus.collect();
         affected.extend(skus.into_iter().flat_map(|sku| after.look_up(sku)));
 
         let spellings: BTreeSet<_> = edit.refs().map(Ref::in_lower_case).collect();

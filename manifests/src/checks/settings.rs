@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Scope, hints};
-use crate::kinds::{Item, Mode, Settings, SignatureMode, Spec, TieIn};
+use crate::kinds::{Item, Mode, Pricing, Settings, SignatureMode, Spec, TieIn};
 use crate::read::affordable_hint;
 use crate::{Budget, Catalogue, Finding, Id};
 
@@ -42,6 +42,12 @@ pub(super) fn undeclared(scope: Scope) -> Vec<Finding> {
             (regions, "/spec/licence/regions", licensed),
         ] {
             ids.iter().enumerate().for_each(|(index, id)| check(declared, path, Some(index), id));
+        }
+        let regional = Pricing::of(manifest).map_or(&[][..], |pricing| pricing.regional);
+        for (index, price) in regional.iter().enumerate() {
+            if let Some(id) = &price.region {
+                check(regions, &format!("/spec/regionalPrices/{index}/region"), None, id);
+            }
         }
         match manifest.spec() {
             Spec::TieIn(TieIn { platform: Some(id), .. }) => {

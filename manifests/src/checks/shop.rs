@@ -3,36 +3,35 @@
 use super::Scope;
 use super::overridden::{Overrides, Version};
 use crate::catalogue::Lookup;
-use crate::kinds::{Dlc, Item, Offer, PriceBounds};
-use crate::{Finding, Kind, Manifest, Ref};
+use crate::kinds::{Dlc, Item, PriceBounds, goods};
+use crate::{Finding, Kind, Manifest, Money, Ref};
 
+/// A DLC's contents count as on sale, since an offer can sell a DLC that has no price of its own.
 pub(super) fn exclusive_on_sale(scope: Scope) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (manifest, offer) in scope.of_kind::<Offer>() {
-        for (index, sold) in offer.items.iter().enumerate() {
-            if let Some((item, _)) =
-                scope.catalogue.find(&sold.item).filter(|(_, spec)| spec.pass_exclusive)
-            {
+    for manifest in scope.all(Kind::Dlc).chain(scope.all(Kind::Offer)) {
+        for sold in goods(manifest) {
+            if scope.catalogue.get(&sold.target).is_some_and(is_exclusive) {
                 let message = format!(
-                    "players were promised that {} comes from a battle pass only; take it out of this offer",
-                    item.reference
+                    "players were promised that {} comes from a battle pass only; take it out of this {}",
+                    sold.target,
+                    manifest.kind().noun()
                 );
-                let finding = Finding::error(
-                    "exclusive-on-sale",
-                    format!("/spec/items/{index}/item"),
-                    message,
-                );
-                findings.push(finding.about(&manifest.reference).with(&item.reference));
+                let finding = Finding::error("exclusive-on-sale", &sold.path, message);
+                findings.push(finding.about(&manifest.reference).with(&sold.target));
             }
         }
     }
     findings
 }
 
-/// Finds an item that overrides make exclusive while an offer sells it, be that plain or overridden too.
+fn is_exclusive(item: &Manifest) -> bool {
+    item.spec_as::<Item>().is_some_and(|spec| spec.pass_exclusive)
+}
+
+/// Finds an item that overrides make exclusive while an offer or a DLC sells it, be that plain or
+/// overridden too.
 pub(super) fn made_exclusive(version: &Version, overrides: &Overrides) -> Vec<Finding> {
-    let is_exclusive =
-        |item: &Manifest| item.spec_as::<Item>().is_some_and(|spec| spec.pass_exclusive);
     if !is_exclusive(&version.manifest) || is_exclusive(&version.of.plain) {
         return Vec::new();
     }
@@ -43,41 +42,58 @@ pub(super) fn made_exclusive(version: &Version, overrides: &Overrides) -> Vec<Fi
         );
         Finding::error("exclusive-on-sale", "/spec/passExclusive", message).with(seller)
     };
-    let sells_it = |patch: &serde_json::Value| {
-        let mut items = patch["spec"]["items"].as_array().into_iter().flatten();
-        items.any(|sold| sold["item"] == item.id.as_str())
-    };
-    let plain = overrides.catalogue.look_up(Lookup::Selling(item.clone()));
-    let overriders =
-        overrides.catalogue.look_up(Lookup::Patching("items".into())).filter(|source| {
+    let holders = overrides.catalogue.look_up(Lookup::Selling(item.clone()));
+    let mut sellers: Vec<_> = holders.filter(|holder| holder.kind() != Kind::BattlePass).collect();
+    for (kind, field) in [(Kind::Offer, "items"), (Kind::Dlc, "contents")] {
+        let sells_it = |patch: &serde_json::Value| {
+            let mut items = patch["spec"][field].as_array().into_iter().flatten();
+            items.any(|sold| sold["item"] == item.id.as_str())
+        };
+        let patching = overrides.catalogue.look_up(Lookup::Patching(field.into()));
+        sellers.extend(patching.filter(|source| {
             overrides.layers_of(source).iter().any(|layer| {
                 layer.patches().any(sells_it)
-                    && layer.targets().any(|target| target.kind == Kind::Offer)
+                    && layer.targets().any(|target| target.kind == kind)
                     && version.of.can_meet(layer, overrides)
             })
-        });
-    plain.chain(overriders).map(|seller| finding(&seller.reference)).collect()
+        }));
+    }
+    sellers.into_iter().map(|seller| finding(&seller.reference)).collect()
 }
 
 pub(super) fn price_out_of_bounds(scope: Scope) -> Vec<Finding> {
     let Some((_, settings)) = scope.catalogue.settings() else { return Vec::new() };
-    let findings = scope.of_kind::<Dlc>().filter_map(|(manifest, dlc)| {
-        let (price, PriceBounds { min, max }) =
-            dlc.price.as_ref().zip(settings.price_bounds.get(&dlc.r#type))?;
-        let fits =
-            price.currency == min.currency && (min.amount..=max.amount).contains(&price.amount);
-        let remedy = if price.currency == min.currency {
-            "change the price or the bounds".into()
-        } else {
-            format!("price it in {}", min.currency)
+    let mut findings = Vec::new();
+    for (manifest, dlc) in scope.of_kind::<Dlc>() {
+        let Some(PriceBounds { min, max }) = settings.price_bounds.get(&dlc.r#type) else {
+            continue;
         };
-        let message = format!(
-            "the settings price {} DLC from {min} to {max}, and this is {price}; {remedy}",
-            dlc.r#type
-        );
-        (!fits).then(|| {
-            Finding::error("price-out-of-bounds", "/spec/price", message).about(&manifest.reference)
-        })
-    });
-    findings.collect()
+        let mut refuse = |path: String, price: &Money| {
+            let remedy = if price.currency == min.currency {
+                "change the price or the bounds".into()
+            } else {
+                format!("price it in {}", min.currency)
+            };
+            let message = format!(
+                "the settings price {} DLC from {min} to {max}, and this is {price}; {remedy}",
+                dlc.r#type
+            );
+            let finding = Finding::error("price-out-of-bounds", path, message);
+            findings.push(finding.about(&manifest.reference));
+        };
+        if let Some(price) = &dlc.price
+            && (price.currency != min.currency
+                || !(min.amount..=max.amount).contains(&price.amount))
+        {
+            refuse("/spec/price".into(), price);
+        }
+        // The bounds say nothing of other currencies, and a region may be cheaper than the least.
+        for (index, price) in dlc.regional_prices.iter().enumerate() {
+            let is_too_low = price.region.is_none() && price.amount < min.amount;
+            if price.currency == min.currency && (is_too_low || price.amount > max.amount) {
+                refuse(format!("/spec/regionalPrices/{index}"), &price.money());
+            }
+        }
+    }
+    findings
 }

@@ -36,6 +36,21 @@ pub fn store_key(written: &str) -> &str {
     known.map_or(written, |store| store.key)
 }
 
+/// What people call a store, such as `Google Play` for `googlePlay`.
+pub fn store_name(written: &str) -> &str {
+    let key = store_key(written);
+    STORES.iter().find(|store| store.key == key).map_or(written, |store| store.name)
+}
+
+/// A text that is the same for all the spellings of one store, be it known or not.
+pub(super) fn store_identity(written: &str) -> String {
+    letters(store_key(written)).collect()
+}
+
+pub(super) fn is_same_store(one: &str, other: &str) -> bool {
+    one == other || letters(store_key(one)).eq(letters(store_key(other)))
+}
+
 /// The key in `skus` of a store that someone names, whatever its case and spaces.
 pub fn store_among<'a>(written: &'a str, skus: &'a Skus) -> &'a str {
     let key = store_key(written);

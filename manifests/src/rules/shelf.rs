@@ -2,10 +2,12 @@
 
 use std::ops::Deref;
 
+use serde_json::Value;
+
 use super::RuleError;
 use crate::kinds::OfKind;
-use crate::visibility::{Availability, CatalogueAt, SnapshotAt};
-use crate::{Id, Ref, Target, snapshot};
+use crate::visibility::{Availability, CatalogueAt, CurrentWindow, SnapshotAt};
+use crate::{Id, Kind, Language, Ref, Target, Window, snapshot};
 
 /// The manifests that game servers may know of at one instant.
 pub trait Shelf {
@@ -18,6 +20,25 @@ pub trait Shelf {
 
     /// Whether the manifest is here, with an audience that includes builds for `target`.
     fn is_for(&self, reference: &Ref, target: Target) -> bool;
+
+    /// The manifests of one kind that resolving would list as available, in the order of their refs.
+    fn available(&self, kind: Kind) -> Vec<Ref>;
+
+    /// Of the manifest's windows that the players are inside, the one that started last.
+    fn newest_window(&self, reference: &Ref) -> Option<Window>;
+
+    /// The whole manifest with overrides applied, in `language`, or else in the player's.
+    fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value>;
+
+    /// The manifest's window that the players are in, be it its own or a rotation's. None if it is
+    /// off the air, has no schedule, or is in local time and the players' `utcOffset` is not known.
+    fn window(&self, reference: &Ref) -> Option<CurrentWindow>;
+
+    /// Whether the manifest is on the air only in windows.
+    fn is_scheduled(&self, reference: &Ref) -> bool;
+
+    /// The players' region, if the question, the player or the poll names one.
+    fn region(&self) -> Option<&Id>;
 }
 
 /// A spec in a catalogue, which is copied only if an override alters it.
@@ -38,6 +59,18 @@ impl<S> Deref for Found<'_, S> {
 }
 
 impl Shelf for CatalogueAt<'_> {
+    fn available(&self, kind: Kind) -> Vec<Ref> {
+        self.available_of(kind)
+    }
+
+    fn newest_window(&self, reference: &Ref) -> Option<Window> {
+        CatalogueAt::newest_window(self, reference)
+    }
+
+    fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        CatalogueAt::in_language(self, reference, language)
+    }
+
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
         S: OfKind + 'static,
@@ -58,9 +91,33 @@ impl Shelf for CatalogueAt<'_> {
     fn is_for(&self, reference: &Ref, target: Target) -> bool {
         self.includes_target(reference, target)
     }
+
+    fn window(&self, reference: &Ref) -> Option<CurrentWindow> {
+        self.current_window(reference)
+    }
+
+    fn is_scheduled(&self, reference: &Ref) -> bool {
+        self.needs_a_window(reference)
+    }
+
+    fn region(&self) -> Option<&Id> {
+        self.viewpoint().region.as_ref()
+    }
 }
 
 impl Shelf for SnapshotAt<'_> {
+    fn available(&self, kind: Kind) -> Vec<Ref> {
+        self.available_of(kind)
+    }
+
+    fn newest_window(&self, reference: &Ref) -> Option<Window> {
+        SnapshotAt::newest_window(self, reference)
+    }
+
+    fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        SnapshotAt::in_language(self, reference, language)
+    }
+
     /// Fields of the spec that this version does not know are ignored.
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
@@ -84,5 +141,17 @@ impl Shelf for SnapshotAt<'_> {
 
     fn is_for(&self, reference: &Ref, target: Target) -> bool {
         self.includes_target(reference, target)
+    }
+
+    fn window(&self, reference: &Ref) -> Option<CurrentWindow> {
+        self.current_window(reference)
+    }
+
+    fn is_scheduled(&self, reference: &Ref) -> bool {
+        self.needs_a_window(reference)
+    }
+
+    fn region(&self) -> Option<&Id> {
+        self.viewpoint().region.as_ref()
     }
 }

@@ -15,7 +15,8 @@ use crate::{Amount, Finding, Id, Ref, json, listed};
 pub const PATCHABLE: [&str; 5] = ["name", "description", "translations", "spec", "params"];
 
 /// The fields of a spec that say what a manifest is or where it belongs.
-pub const UNPATCHABLE_IN_SPEC: [&str; 4] = ["season", "mode", "baseModeId", "type"];
+pub const UNPATCHABLE_IN_SPEC: [&str; 6] =
+    ["season", "mode", "baseModeId", "type", "passes", "dlc"];
 
 /// A patch, a discount or both, for some manifests.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -27,7 +28,7 @@ pub struct Alteration {
     /// An RFC 7386 merge patch of `name`, `description`, `translations`, `spec` and `params`.
     #[schemars(with = "Option<Map<String, Value>>")]
     pub patch: Option<Value>,
-    /// Lowers `prices`, `price` and `cost`. It is above 0 and under 100.
+    /// Lowers `prices`, `price`, `regionalPrices` and `cost`. It is above 0 and under 100.
     pub percent_off: Option<Amount>,
 }
 

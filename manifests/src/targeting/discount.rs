@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::Amount;
 
 /// The fields of a spec that a discount lowers.
-pub const DISCOUNTED: [&str; 3] = ["prices", "price", "cost"];
+pub const DISCOUNTED: [&str; 4] = ["prices", "price", "regionalPrices", "cost"];
 
 /// An [`Amount`] has up to six places, so the arithmetic is exact in millionths.
 const PLACES: u32 = 6;
@@ -61,7 +61,7 @@ fn millionths(Amount(amount): Amount) -> i128 {
 
 /// The places of a currency's smallest unit, from ISO 4217. They are written out here and never
 /// change, since the same log must give the same sale price in every version.
-fn decimal_places(currency: &str) -> u32 {
+pub fn decimal_places(currency: &str) -> u32 {
     match currency {
         "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF" | "UGX"
         | "UYI" | "VND" | "VUV" | "XAF" | "XOF" | "XPF" => 0,

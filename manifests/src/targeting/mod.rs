@@ -13,5 +13,5 @@ mod words;
 pub use alteration::{Alteration, PATCHABLE, SourcedAlteration, UNPATCHABLE_IN_SPEC, apply};
 pub use attribute::{AttributeType, Scalar};
 pub use condition::{Condition, Test};
-pub use discount::DISCOUNTED;
+pub use discount::{DISCOUNTED, decimal_places};
 pub use rollout::{Percent, Rollout, RolloutStep, Salted};

@@ -10,7 +10,7 @@ use crate::{Digest, Id, Ref, limits};
 const MOST_STEPS_DOWN: usize = 8;
 
 impl<S: Source> Judge<'_, S> {
-    /// Whether the manifest, which has these `altered_needs`, depends on a segment or a rollout.
+    /// Whether the manifest, which has these `altered_needs`, is kept to a snapshot's `targeted`.
     pub fn is_targeted(&self, entry: S::Entry, altered_needs: Option<&[Ref]>) -> bool {
         let limits = &self.source.targeted().limits;
         let own = self.source.limits(entry);
@@ -18,6 +18,15 @@ impl<S: Source> Judge<'_, S> {
             own.is_some_and(Limits::go_beyond_needs)
                 || needs.iter().any(|need| limits.contains_key(need))
         })
+    }
+
+    /// Whether the manifest depends on a segment or a rollout. An offer that [`Self::is_targeted`] only
+    /// because it sells a pass or a DLC does not.
+    pub fn picks_players(&self, entry: S::Entry, altered_needs: Option<&[Ref]>) -> bool {
+        let limits = &self.source.targeted().limits;
+        let own = self.source.limits(entry);
+        let needs = altered_needs.or(own.map(|own| &own.needs[..])).unwrap_or_default();
+        own.is_some_and(Limits::pick_players) || needs.iter().any(|need| limits.contains_key(need))
     }
 
     /// Whether the players are known to meet the segments and rollouts of the manifest, which has

@@ -122,14 +122,15 @@ impl Catalogue {
     }
 }
 
-/// What a manifest of this `kind` cannot work without, among its `links`. A pass, a playlist or a
-/// rotation goes on without one of its members, and what is only dated by another manifest goes on
+/// What a manifest of this `kind` cannot work without, among its `links`. A pass, a DLC, a playlist or
+/// a rotation goes on without one of its members, and what is only dated by another manifest goes on
 /// without that.
 pub(super) fn needs(kind: Kind, links: &[Link]) -> impl Iterator<Item = &Ref> {
     let is_vital = move |link: &&Link| match (kind, link.target.kind) {
         _ if link.path.starts_with("/schedule") => false,
         (Kind::Event | Kind::Ladder | Kind::SignatureMode, Kind::Mode) => true,
-        (Kind::Offer, Kind::Item) | (Kind::Config, Kind::ConfigType) => true,
+        (Kind::Offer, Kind::Item | Kind::BattlePass | Kind::Dlc) => true,
+        (Kind::Config, Kind::ConfigType) => true,
         (Kind::BattlePass, Kind::Season) | (Kind::Challenge, Kind::BattlePass) => true,
         _ => false,
     };

@@ -17,7 +17,8 @@ use crate::{Id, Ref};
 pub(crate) struct TargetedContent {
     pub(super) attributes: BTreeMap<Id, AttributeType>,
     pub(super) segments: HashMap<Id, KnownSegment>,
-    /// An entry for each manifest whose availability depends on a segment or a rollout.
+    /// An entry for each manifest whose availability depends on a segment or a rollout, and for
+    /// each offer that sells a pass or a DLC.
     pub(super) limits: HashMap<Ref, Limits>,
     /// The keys of `limits` and of `restructuring` that a player can have, sorted.
     pub(super) content: Vec<Ref>,
@@ -58,6 +59,10 @@ pub(super) struct Limits {
     /// The player must meet the limits of one of these.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rotations: Option<Vec<Ref>>,
+    /// The passes and DLC that an offer sells. This limits no player. It keeps the offer from
+    /// readers that would take the money and hand out only its items.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sells: Vec<Ref>,
     /// The manifest's embargo. A snapshot has limits only for what is revealed.
     #[serde(skip)]
     pub reveal_at: Option<Instant>,
@@ -78,6 +83,11 @@ impl Limits {
 
     /// Whether anything is left if the manifest's needs are replaced.
     pub fn go_beyond_needs(&self) -> bool {
+        self.pick_players() || !self.sells.is_empty()
+    }
+
+    /// Whether these limits leave some players out by themselves, whatever their `needs` do.
+    pub fn pick_players(&self) -> bool {
         self.names_a_segment() || self.rollout.is_some() || self.rotations.is_some()
     }
 }

@@ -8,7 +8,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{OF_VALUES, Scope, charity, configs, prices, references, shop, skus};
-use crate::kinds::Offer;
+use crate::kinds::{Offer, Pricing};
 use crate::{Finding, Manifest, counted, limits};
 
 mod conflicts;
@@ -100,7 +100,8 @@ fn judge(
 fn is_harmless(layer: &Layer, target: &Manifest) -> bool {
     let is_mild =
         |part: &Part| part.alteration.percent_off.is_some_and(|off| off.0 <= MILD_DISCOUNT.into());
-    target.spec_as::<Offer>().is_some_and(|offer| !offer.prices.is_empty() || offer.cost.is_some())
+    let is_priced = |offer: &Offer| Pricing::of_offer(offer).has_a_price() || offer.cost.is_some();
+    target.spec_as::<Offer>().is_some_and(is_priced)
         && layer.patches().next().is_none()
         && layer.discount().is_some_and(is_mild)
 }

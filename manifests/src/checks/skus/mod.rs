@@ -3,30 +3,37 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 mod overridden;
+mod shown;
 
 pub(super) use overridden::{at_two_prices_when_overridden, under_overrides};
 
 use super::{Scope, when};
 use crate::catalogue::Lookup;
-use crate::kinds::{Offer, store_key};
 use crate::time::Instant;
-use crate::{Amount, Audience, Catalogue, Currency, Extent, Finding, Manifest, Money, Ref, json};
+use crate::{
+    Amount, Audience, Catalogue, Currency, Extent, Finding, Id, Kind, Manifest, Money, Ref, json,
+};
 
 const CODE: &str = "sku-at-two-prices";
 
-/// A store's product, in one currency.
+/// The kinds that have SKUs. The checks here call each of them an offer.
+const SOLD: [Kind; 3] = [Kind::BattlePass, Kind::Dlc, Kind::Offer];
+
+/// A store's product, in one region and one currency.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Product<'a> {
     store: &'a str,
     sku: &'a str,
-    currency: &'a Currency,
+    /// None stands for the regions that have no price of their own.
+    region: Option<Id>,
+    currency: Currency,
 }
 
 /// An offer's price for a product.
 #[derive(Clone, Copy)]
 struct Listing<'a> {
     offer: &'a Manifest,
-    price: &'a Money,
+    price: Amount,
 }
 
 /// A listing that goes on sale at `start`, while `rival` has another price.
@@ -37,8 +44,8 @@ struct Clash<'a> {
 }
 
 /// A stretch of time in which an offer is on sale to an audience.
-struct Sale {
-    extent: Extent,
+pub(super) struct Sale {
+    pub extent: Extent,
     audience: Audience,
     /// A text that is the same for equal audiences, to group sales by.
     audience_key: String,
@@ -47,19 +54,23 @@ struct Sale {
 pub(super) fn at_two_prices(scope: Scope) -> Vec<Finding> {
     let Scope { catalogue, now, .. } = scope;
     // A subject's rivals are read too, as evidence. They are not judged, since their own rivals may be missing.
-    let skus: BTreeSet<_> =
-        scope.of_kind::<Offer>().flat_map(|(_, offer)| Lookup::skus_of(offer)).collect();
-    let sharing = skus.into_iter().flat_map(|sku| catalogue.look_up(sku));
-    let sharing: BTreeMap<_, _> = sharing.map(|offer| (&offer.reference, offer)).collect();
+    let subjects = SOLD.into_iter().flat_map(|kind| scope.all(kind));
+    let skus: BTreeSet<_> = subjects.flat_map(Lookup::skus_of).collect();
     let mut products: BTreeMap<Product, Vec<Listing>> = BTreeMap::new();
-    for manifest in sharing.into_values() {
-        let Some(offer) = manifest.spec_as::<Offer>() else { continue };
-        for (store, skus) in &offer.skus {
-            for (sku, price) in
-                skus.iter().flat_map(|sku| offer.prices.iter().map(move |price| (sku, price)))
-            {
-                let product = Product { store: store_key(store), sku, currency: &price.currency };
-                products.entry(product).or_default().push(Listing { offer: manifest, price });
+    for lookup in &skus {
+        let Lookup::WithSku { store, sku } = lookup else { continue };
+        let sharing: Vec<_> = catalogue.look_up(lookup.clone()).collect();
+        if sharing.len() < 2 {
+            continue;
+        }
+        for region in shown::regions_of(sharing.iter().copied()) {
+            for &offer in &sharing {
+                for Money { amount, currency } in
+                    shown::prices_under(offer, store, sku, region.as_ref())
+                {
+                    let product = Product { store, sku, region: region.clone(), currency };
+                    products.entry(product).or_default().push(Listing { offer, price: amount });
+                }
             }
         }
     }
@@ -69,16 +80,17 @@ pub(super) fn at_two_prices(scope: Scope) -> Vec<Finding> {
         products.values().flatten().map(|listing| (&listing.offer.reference, listing.offer));
     let sales = sales(catalogue, &offers.collect(), now);
     let mut findings = BTreeMap::new();
-    for (Product { store, sku, .. }, listings) in &products {
+    for (Product { store, sku, region, currency }, listings) in &products {
         for Clash { listing, rival, start } in clashes(listings, &sales) {
             let Listing { offer, price } = listing;
             let Listing { offer: other, price: other_price } = rival;
             findings.entry(&offer.reference).or_insert_with(|| {
                 let message = format!(
-                    "from {}, a player sees the {store} SKU {sku} at {price} here and at \
-                     {other_price} in {}, and the store charges one price; give each its own SKU, \
-                     or accept this with a reason",
+                    "from {}, a player{} sees the {store} SKU {sku} at {price} {currency} here and \
+                     at {other_price} {currency} in {}, and the store charges one price; give each \
+                     its own SKU, or accept this with a reason",
                     when(start.max(now)),
+                    shown::whereabouts(region.as_ref()),
                     other.name
                 );
                 let finding = Finding::risk(CODE, "/spec/skus", message);
@@ -91,7 +103,7 @@ pub(super) fn at_two_prices(scope: Scope) -> Vec<Finding> {
 }
 
 /// The coming sales of each of `offers`. A rotation is expanded once for all of its members.
-fn sales<'a>(
+pub(super) fn sales<'a>(
     catalogue: &'a Catalogue,
     offers: &HashMap<&'a Ref, &'a Manifest>,
     now: Instant,
@@ -155,7 +167,7 @@ fn clashes<'a>(listings: &[Listing<'a>], sales: &HashMap<&Ref, Vec<Sale>>) -> Ve
             rival: *rival,
             start: sale.extent.start,
         }));
-        let key = (listing.price.amount, sale.audience_key.as_str(), sale.extent.is_local());
+        let key = (listing.price, sale.audience_key.as_str(), sale.extent.is_local());
         if begun.get(&key).is_none_or(|(_, earlier)| end(earlier) < end(sale)) {
             begun.insert(key, (listing, sale));
         }

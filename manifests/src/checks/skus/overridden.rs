@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::CODE;
+use super::{CODE, SOLD, shown};
 use crate::catalogue::Lookup;
-use crate::checks::overridden::{Combination, Layer, Overrides, Stack};
+use crate::checks::overridden::{Combination, Layer, Overrides, Stack, Version};
 use crate::checks::{Scope, Subjects};
-use crate::kinds::{Offer, Skus};
+use crate::kinds::{Skus, prices_in};
 use crate::time::Span;
-use crate::{Amount, Catalogue, Finding, Kind, Manifest, Money, Ref, listed};
+use crate::{Amount, Catalogue, Finding, Id, Kind, Manifest, Money, Ref, listed};
 
-/// An offer's price in one currency, plain or overridden.
+/// An offer's price in one region and one currency, plain or overridden.
 struct Listing {
     of: Combination,
     stack: Option<Rc<Stack>>,
+    /// None stands for the regions that have no price of their own.
+    region: Option<Id>,
     price: Money,
     /// The plain offer's amount for the same SKU and currency, if it has one.
     plain_amount: Option<Amount>,
@@ -26,7 +28,7 @@ pub fn under_overrides(moved: &[&Manifest], catalogues: [&Catalogue; 2]) -> BTre
     for manifest in moved {
         let named = manifest.links().iter().filter(|_| manifest.kind().is_of_targeting());
         let refs = named.map(|link| &link.target).chain([&manifest.reference]);
-        offers.extend(refs.filter(|reference| reference.kind == Kind::Offer));
+        offers.extend(refs.filter(|reference| SOLD.contains(&reference.kind)));
     }
     let mut skus = BTreeSet::new();
     for catalogue in catalogues {
@@ -35,7 +37,7 @@ pub fn under_overrides(moved: &[&Manifest], catalogues: [&Catalogue; 2]) -> BTre
         if offers.is_empty() || has_overriders.iter().all(Option::is_none) {
             continue;
         }
-        let plain = offers.iter().filter_map(|offer| catalogue.get(offer)?.spec_as::<Offer>());
+        let plain = offers.iter().filter_map(|offer| catalogue.get(offer));
         skus.extend(plain.flat_map(Lookup::skus_of));
         let patched = patched_skus(catalogue).into_iter();
         let theirs = patched.filter(|(_, given)| given.iter().any(|offer| offers.contains(offer)));
@@ -47,14 +49,22 @@ pub fn under_overrides(moved: &[&Manifest], catalogues: [&Catalogue; 2]) -> BTre
 /// Each SKU that a patch gives, with the offers that it gives it to.
 fn patched_skus(catalogue: &Catalogue) -> BTreeMap<Lookup, BTreeSet<Ref>> {
     let mut offers: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    let sources = catalogue.look_up(Lookup::Patching("skus".into()));
+    let fields = ["skus", "regionalPrices"].into_iter();
+    let sources = fields.flat_map(|field| catalogue.look_up(Lookup::Patching(field.into())));
     for alteration in sources.flat_map(Manifest::alterations).map(|sourced| sourced.alteration) {
-        let stores = alteration.patch.as_ref().and_then(|patch| patch["spec"]["skus"].as_object());
+        let Some(spec) = alteration.patch.as_ref().map(|patch| &patch["spec"]) else { continue };
+        let stores = spec["skus"].as_object();
         // A store that the patch removes has no list.
         let lists = stores.into_iter().flatten().filter_map(|(store, skus)| {
             Some((store.clone(), serde_json::from_value(skus.clone()).ok()?))
         });
-        for sku in Lookup::of_skus(&lists.collect::<Skus>()) {
+        let mut given: Skus = lists.collect();
+        for (_, price) in prices_in(spec) {
+            if let Some((store, sku)) = price["store"].as_str().zip(price["sku"].as_str()) {
+                given.entry(store.into()).or_default().push(sku.into());
+            }
+        }
+        for sku in Lookup::of_skus(&given) {
             offers.entry(sku).or_default().extend(alteration.targets.iter().cloned());
         }
     }
@@ -81,43 +91,47 @@ pub fn at_two_prices_when_overridden(scope: Scope) -> Vec<Finding> {
         let offers: BTreeSet<_> = plain.chain(patched.get(sku).into_iter().flatten()).collect();
         if offers.len() > 1 && offers.iter().any(|offer| overrides.on(offer).is_some()) {
             let offers = offers.into_iter().filter_map(|offer| catalogue.get(offer));
-            let listings: Vec<_> =
-                offers.flat_map(|offer| listings(offer, sku, overrides)).collect();
-            findings.extend(clashes(&listings, sku, overrides));
+            let versions: Vec<_> = offers.flat_map(|offer| versions(offer, overrides)).collect();
+            findings.extend(clashes(&listings(&versions, sku, overrides), sku, overrides));
         }
     }
     findings
 }
 
 fn bears_on_listings(layer: &Layer) -> bool {
-    layer.discount().is_some()
-        || ["/spec/prices", "/spec/skus"].iter().any(|field| layer.setting(field).is_some())
+    let fields = ["/spec/prices", "/spec/price", "/spec/regionalPrices", "/spec/skus"];
+    layer.discount().is_some() || fields.iter().any(|field| layer.setting(field).is_some())
 }
 
-/// The prices at which `offer` can be listed under `sku`.
-fn listings(offer: &Manifest, sku: &Lookup, overrides: &Overrides) -> Vec<Listing> {
-    let prices = |version: &Manifest| {
-        let spec =
-            version.spec_as::<Offer>().filter(|spec| Lookup::skus_of(spec).any(|own| own == *sku));
-        spec.map(|spec| spec.prices.clone()).unwrap_or_default()
-    };
-    let stack = overrides.on(&offer.reference);
+/// `offer` as it is, and with each combination of overrides that bears on its prices and SKUs.
+fn versions(offer: &Manifest, overrides: &Overrides) -> Vec<Version> {
     let mut combinations = vec![Combination { plain: offer.clone(), layers: Vec::new() }];
-    if let Some(stack) = &stack {
+    if let Some(stack) = overrides.on(&offer.reference) {
         let all =
             stack.combinations.iter().flatten().map(|places| stack.combination(offer, places));
         combinations
             .extend(all.filter(|own| own.layers.iter().all(|layer| bears_on_listings(layer))));
     }
-    let plain_prices = prices(offer);
+    let affordable = combinations.iter().take_while(|_| !overrides.budget.is_spent());
+    affordable.filter_map(|combination| combination.version(overrides).ok()).collect()
+}
+
+/// The prices at which `versions` are listed under `sku`, in each region that any of them prices apart.
+fn listings(versions: &[Version], sku: &Lookup, overrides: &Overrides) -> Vec<Listing> {
+    let Lookup::WithSku { store, sku } = sku else { return Vec::new() };
     let mut listings = Vec::new();
-    for of in combinations.into_iter().take_while(|_| !overrides.budget.is_spent()) {
-        let Ok(version) = of.version(overrides) else { continue };
-        listings.extend(prices(&version.manifest).into_iter().map(|price| {
-            let plain = plain_prices.iter().find(|plain| plain.currency == price.currency);
-            let plain_amount = plain.map(|plain| plain.amount);
-            Listing { of: of.clone(), stack: stack.clone(), price, plain_amount }
-        }));
+    for region in shown::regions_of(versions.iter().map(|version| &version.manifest)) {
+        let prices = |offer: &Manifest| shown::prices_under(offer, store, sku, region.as_ref());
+        for Version { of, manifest, .. } in versions {
+            let stack = overrides.on(&of.plain.reference);
+            let plain_prices = prices(&of.plain);
+            listings.extend(prices(manifest).into_iter().map(|price| {
+                let plain = plain_prices.iter().find(|plain| plain.currency == price.currency);
+                let plain_amount = plain.map(|plain| plain.amount);
+                let region = region.clone();
+                Listing { of: of.clone(), stack: stack.clone(), region, price, plain_amount }
+            }));
+        }
     }
     listings
 }
@@ -131,7 +145,7 @@ fn clashes(listings: &[Listing], sku: &Lookup, overrides: &Overrides) -> Vec<Fin
     for listing in listings {
         let layers: Vec<_> = listing.of.layers.iter().map(Rc::as_ptr).collect();
         let prices = (listing.price.to_string(), listing.plain_amount.map(|amount| amount.0));
-        let key = (listing.stack.as_ref().map(Rc::as_ptr), layers, prices);
+        let key = (listing.stack.as_ref().map(Rc::as_ptr), layers, &listing.region, prices);
         let place = *places.entry(key).or_insert(groups.len());
         groups.resize_with(groups.len().max(place + 1), Vec::new);
         groups[place].push(listing);
@@ -152,24 +166,36 @@ fn clashes(listings: &[Listing], sku: &Lookup, overrides: &Overrides) -> Vec<Fin
         })?;
         let altered = (!rival.of.layers.is_empty()).then(|| format!(" with {}", listed(&rival.of.layers, "and")));
         let message = format!(
-            "a player sees the {store} SKU {sku} at {} here and at {} in {}{}, and the store charges one \
-             price; alter both offers, give each its own SKU, or accept this with a reason",
+            "a player{} sees the {store} SKU {sku} at {} here and at {} in {}{}, and the store charges \
+             one price; alter both offers, give each its own SKU, or accept this with a reason",
+            shown::whereabouts(own.region.as_ref()),
             own.price,
             rival.price,
             rival.of.plain.name,
             altered.unwrap_or_default()
         );
-        let finding = Finding::risk(CODE, "/spec/prices", message).with(&rival.of.plain.reference);
+        let finding = Finding::risk(CODE, own.field(), message).with(&rival.of.plain.reference);
         Some(own.of.blame(finding, overrides))
     });
     findings.collect()
 }
 
 impl Listing {
+    /// The field that a finding about this listing points to.
+    fn field(&self) -> &'static str {
+        let sets_regions = |layer: &Rc<Layer>| layer.setting("/spec/regionalPrices").is_some();
+        match self.of.plain.kind() {
+            _ if self.of.layers.iter().any(sets_regions) => "/spec/regionalPrices",
+            Kind::Offer => "/spec/prices",
+            _ => "/spec/price",
+        }
+    }
+
     /// Whether a player who saw both listings would see two prices because of their overrides. Plain
     /// prices that already differ have a finding of their own.
     fn contradicts(&self, other: &Self) -> bool {
-        self.price.currency == other.price.currency
+        self.region == other.region
+            && self.price.currency == other.price.currency
             && self.price.amount != other.price.amount
             && self.plain_amount.zip(other.plain_amount).is_none_or(|(ours, theirs)| ours == theirs)
             && self.is_possible_with(other)

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::catalogue::Lookup;
-use crate::kinds::{Experiment, Override, Rotation, Segment};
+use crate::kinds::{Experiment, Offer, Override, Rotation, Segment};
 use crate::targeting::SourcedAlteration;
 use crate::visibility::targeted::{Limits, TargetedContent};
 use crate::{Catalogue, Manifest, Ref};
@@ -40,7 +40,8 @@ impl Catalogue {
         content.altering(target).iter().map(|place| &content.alterations[*place].sourced)
     }
 
-    /// Whether who gets `reference`, with its plain values, depends on a segment or a rollout.
+    /// Whether `reference`, with its plain values, is kept to a snapshot's `targeted`: it depends on a
+    /// segment or a rollout, or is an offer that sells a pass or a DLC.
     pub fn is_targeted(&self, reference: &Ref) -> bool {
         self.targeted_content().limits.contains_key(reference)
     }
@@ -90,6 +91,11 @@ impl Catalogue {
                         Some(refs.collect());
                 }
             }
+        }
+        for manifest in self.look_up(Lookup::Unlocking) {
+            let unlocks = manifest.spec_as::<Offer>().into_iter().flat_map(Offer::unlocks);
+            limits.entry(manifest.reference.clone()).or_default().sells =
+                unlocks.map(|(_, unlock)| unlock).collect();
         }
         let mut passing: Vec<Ref> = limits.keys().cloned().collect();
         while let Some(needed) = passing.pop() {
