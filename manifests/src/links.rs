@@ -1,4 +1,4 @@
-//! Finds the references in a value, by walking its schema alongside it. The schema is one of ours,
+//! Finds the references or the texts in a value, by walking its schema alongside it. The schema is one of ours,
 //! or a studio's, which would have been refused if its own `$ref`s looped.
 
 use std::collections::{BTreeSet, HashMap};
@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use crate::schema::KIND_KEYWORD;
+use crate::schema::{KIND_KEYWORD, TEXT_KEYWORD};
 use crate::targeting::Condition;
 use crate::{Budget, Kind, Ref, json};
 
@@ -16,6 +16,15 @@ pub struct Link {
     /// Where the reference is written, as a JSON Pointer.
     pub path: String,
     pub target: Ref,
+}
+
+/// A string that its schema marks as one that players read.
+pub(crate) struct MarkedText {
+    pub path: String,
+    pub longest: Option<usize>,
+    pub about: String,
+    /// How many were found before it.
+    pub order: usize,
 }
 
 /// The references in a manifest, apart from those in a config's value.
@@ -90,11 +99,13 @@ pub(crate) struct Guide<'a> {
     /// Whether each part, by its address, has a reference anywhere under it.
     leads_to_a_link: HashMap<*const Value, bool>,
     hides_some: bool,
+    /// Whether it leads to texts, in place of references.
+    seeks_texts: bool,
 }
 
 impl<'a> Guide<'a> {
     fn whole(root: &'a Value) -> Self {
-        Self { root, leads_to_a_link: HashMap::new(), hides_some: false }
+        Self { root, leads_to_a_link: HashMap::new(), hides_some: false, seeks_texts: false }
     }
 
     /// A guide that skips the parts that hold no reference, such as a titled enum's branches.
@@ -104,6 +115,18 @@ impl<'a> Guide<'a> {
         guide
     }
 
+    /// A guide that skips the parts that hold no text.
+    pub fn to_texts(root: &'a Value) -> Self {
+        let mut guide = Self { seeks_texts: true, ..Self::whole(root) };
+        guide.mark(root);
+        guide
+    }
+
+    /// The texts in `value`, which lies at `path`.
+    pub fn find_texts(&self, value: &Value, path: &str) -> Vec<MarkedText> {
+        self.walk(value, path, Follow::AsSnapshotsDo, &Budget::default()).1
+    }
+
     pub fn hides_some_from_snapshots(&self) -> bool {
         self.hides_some
     }
@@ -111,9 +134,20 @@ impl<'a> Guide<'a> {
     /// The references in `value`, which lies at `path` in its manifest. If `budget` runs out, some
     /// are missing.
     pub fn find(&self, value: &Value, path: &str, follow: Follow, budget: &Budget) -> Vec<Link> {
-        let mut finder = Finder { guide: self, follow, budget, found: Vec::new() };
+        self.walk(value, path, follow, budget).0
+    }
+
+    fn walk(
+        &self,
+        value: &Value,
+        path: &str,
+        follow: Follow,
+        budget: &Budget,
+    ) -> (Vec<Link>, Vec<MarkedText>) {
+        let mut finder =
+            Finder { guide: self, follow, budget, found: Vec::new(), texts: Vec::new() };
         finder.visit(&[self.root], value, path);
-        finder.found
+        (finder.found, finder.texts)
     }
 
     fn mark(&mut self, part: &'a Value) -> bool {
@@ -125,7 +159,7 @@ impl<'a> Guide<'a> {
         }
         // Assume so for now, so that marking ends even if the schema loops.
         self.leads_to_a_link.insert(part, true);
-        let mut leads = part[KIND_KEYWORD].is_string() || part["format"] == "almanac-ref";
+        let mut leads = if self.seeks_texts { part[TEXT_KEYWORD] == true } else { is_a_link(part) };
         for other in part.as_array().into_iter().flatten().chain(self.referred_to_by(part)) {
             leads |= self.mark(other);
         }
@@ -153,6 +187,7 @@ struct Finder<'a> {
     follow: Follow,
     budget: &'a Budget,
     found: Vec<Link>,
+    texts: Vec<MarkedText>,
 }
 
 impl<'a> Finder<'a> {
@@ -163,6 +198,11 @@ impl<'a> Finder<'a> {
         }
         if applying.is_empty() {
             return;
+        }
+        if self.guide.seeks_texts
+            && let Some(marked) = applying.iter().find(|schema| schema[TEXT_KEYWORD] == true)
+        {
+            self.note_texts(marked, &applying, value, path);
         }
         let follows_all = self.follow == Follow::All;
         let under = |keyword: &str| -> Vec<&'a Value> {
@@ -203,6 +243,28 @@ impl<'a> Finder<'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Notes a marked string, or the strings of a marked list or map.
+    fn note_texts(&mut self, marked: &Value, applying: &[&Value], value: &Value, path: &str) {
+        let about = marked["description"].as_str().or(marked["title"].as_str()).unwrap_or_default();
+        let mut note = |schemas: &[&Value], value: &Value, path: String| {
+            // A game acts on a reference or a choice, so no language may alter one.
+            let is_fixed = |schema: &&Value| is_a_link(schema) || schema["enum"].is_array();
+            if value.is_string() && !schemas.iter().any(is_fixed) {
+                let limits = schemas.iter().filter_map(|schema| schema["maxLength"].as_u64());
+                let longest = limits.min().and_then(|longest| usize::try_from(longest).ok());
+                let order = self.texts.len();
+                self.texts.push(MarkedText { path, longest, about: about.into(), order });
+            }
+        };
+        note(applying, value, path.into());
+        for (index, item) in items(value).enumerate() {
+            note(&of_item(marked, index), item, json::pointer(path, index));
+        }
+        for (key, field) in value.as_object().into_iter().flatten() {
+            note(&of_field(marked, key), field, json::pointer(path, key));
         }
     }
 
@@ -295,6 +357,10 @@ fn of_field<'a>(schema: &'a Value, key: &str) -> Vec<&'a Value> {
         schema["patternProperties"].as_object().into_iter().flat_map(|patterns| patterns.values());
     let rest = [&schema["additionalProperties"], &schema["unevaluatedProperties"]];
     patterned.chain(rest).filter(|subschema| subschema.is_object()).collect()
+}
+
+fn is_a_link(schema: &Value) -> bool {
+    schema[KIND_KEYWORD].is_string() || schema["format"] == "almanac-ref"
 }
 
 fn target(schema: &Value, text: &str) -> Option<Ref> {

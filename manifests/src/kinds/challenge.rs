@@ -7,8 +7,9 @@ use crate::IdOf;
 /// A daily or weekly task.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Challenge {
-    /// What the player must do, in the game's own words.
-    #[schemars(length(min = 1))]
+    /// What the player must do, in the game's own words. It is the same in every language, since
+    /// progress is counted by it. Players get its translation as `objectiveText`.
+    #[schemars(length(min = 1), extend("x-almanac-text" = true))]
     pub objective: String,
     /// How many times.
     #[schemars(range(min = 1))]

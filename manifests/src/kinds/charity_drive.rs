@@ -28,6 +28,7 @@ pub struct CharityDrive {
     /// Until when a refund of a sale in the window still counts against it.
     pub refunds_until: Option<Instant>,
     /// The promise as players read it.
+    #[schemars(extend("x-almanac-text" = true))]
     pub public_wording: Option<String>,
     /// Whether anyone may see its running total.
     #[serde(default)]

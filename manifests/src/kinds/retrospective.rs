@@ -9,10 +9,11 @@ use crate::IdOf;
 pub struct Retrospective {
     pub season: IdOf<Season>,
     /// In Markdown.
-    #[schemars(length(min = 1), extend("contentMediaType" = "text/markdown"))]
+    #[schemars(length(min = 1), extend("contentMediaType" = "text/markdown", "x-almanac-text" = true))]
     pub body: String,
     /// What was changed, a line each.
     #[serde(default)]
+    #[schemars(extend("x-almanac-text" = true))]
     pub changes: Vec<String>,
 }
 

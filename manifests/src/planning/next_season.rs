@@ -173,7 +173,7 @@ impl Copier<'_> {
             }
         }
         // A store's SKU belongs to one offer, whose sales could not be told from the copy's.
-        if take(&mut copy, "/spec/skus").is_some_and(|skus| skus != json!({})) {
+        if copy.get_mut("spec").is_some_and(crate::kinds::remove_skus) {
             notes.push("Its store SKUs are not copied. Give it its own.".into());
         }
         if targeting::shift_rollout_steps(source, &mut copy, self.by) {

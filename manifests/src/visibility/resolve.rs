@@ -205,7 +205,7 @@ impl<S: Source> Judge<'_, S> {
             Mode::take_offline(&mut manifest);
         }
         if let Some(language) = language {
-            translate(&mut manifest, language);
+            crate::translations::translate(&mut manifest, language);
         }
         manifest
     }
@@ -252,15 +252,4 @@ fn sort(windows: &mut [ListedWindow]) {
         (listed.window.extent.start, &listed.reference, &listed.rotation)
     }
     windows.sort_by(|one, other| rank(one).cmp(&rank(other)));
-}
-
-/// Keeps the translations that serve `language`, and puts the closest in `name` and `description`.
-fn translate(manifest: &mut Value, language: &Language) {
-    let Some(Value::Object(translations)) = manifest.get_mut("translations") else { return };
-    translations.retain(|tag, _| language.is_served_by(tag));
-    let closest = ["name", "description"]
-        .map(|field| Some((field, language.closest_in(translations, field)?.clone())));
-    for (field, text) in closest.into_iter().flatten() {
-        manifest[field] = text;
-    }
 }

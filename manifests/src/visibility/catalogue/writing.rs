@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{CatalogueAt, clients};
 use crate::answer::Recipient;
 use crate::time::Instant;
+use crate::translations::{has_spec_texts, settle};
 use crate::visibility::resolve::{Included, Outline};
 use crate::{Kind, Language, Manifest, Ref};
 
@@ -64,10 +65,12 @@ impl CatalogueAt<'_> {
     fn write_manifest(&self, text: &mut Text, included: Included<&Manifest>, recipient: Recipient) {
         let Included { reference, entry: manifest, altered } = included;
         let language = self.judge.asked.player.language.as_ref();
-        if altered.is_none() && !self.judge.runs_offline(reference.kind) {
+        let is_spec_translated =
+            language.is_some_and(|language| has_spec_texts(manifest, language));
+        if altered.is_none() && !is_spec_translated && !self.judge.runs_offline(reference.kind) {
             return text.plain_manifest(manifest, recipient, language);
         }
-        let values = altered.unwrap_or_else(|| plain_values(manifest, recipient));
+        let values = altered.unwrap_or_else(|| plain_values(manifest, recipient, language));
         let mut values = self.judge.fitted(reference.kind, values, language);
         if let (Recipient::Client, Some(fields)) = (recipient, values.as_object_mut()) {
             fields.remove("translations");
@@ -76,9 +79,10 @@ impl CatalogueAt<'_> {
     }
 }
 
-fn plain_values(manifest: &Manifest, recipient: Recipient) -> Value {
+fn plain_values(manifest: &Manifest, recipient: Recipient, language: Option<&Language>) -> Value {
     let mut values = manifest.delivered();
     if recipient == Recipient::Client {
+        settle(&mut values, language);
         clients::withhold(manifest.kind(), &mut values, &|_| true);
     }
     values
@@ -87,7 +91,7 @@ fn plain_values(manifest: &Manifest, recipient: Recipient) -> Value {
 /// The fields that no language alters, as an object that lacks its closing brace.
 fn untranslated(manifest: &Manifest, recipient: Recipient) -> &[u8] {
     manifest.untranslated_text[recipient as usize].get_or_init(|| {
-        let mut values = plain_values(manifest, recipient);
+        let mut values = plain_values(manifest, recipient, None);
         if let Some(fields) = values.as_object_mut() {
             fields.retain(|field, _| field != "translations" && !TRANSLATED.contains(&&**field));
         }

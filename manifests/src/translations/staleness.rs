@@ -1,0 +1,106 @@
+//! Which translations were made from another source text than today's.
+//!
+//! Two records tell. A **mark** in the manifest names the source of one translation. An import or a
+//! confirmation writes it, so it is reviewed and promoted with the rest. For any other translation, the
+//! catalogue remembers the source that an edit replaced while it left the translation alone. That
+//! follows from the releases, so it covers older logs too, and no author's manifest is rewritten.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use imbl::OrdMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::keys::{Translated, put, translated};
+use crate::{Digest, Manifest, Ref};
+
+/// The field of a manifest that holds its marks, by language and key. Only staff get it.
+pub const MARKS: &str = "translatedFrom";
+
+/// The start of a text's SHA-256.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint(u32);
+
+impl Fingerprint {
+    pub fn of(text: &str) -> Self {
+        let [first, second, third, fourth, ..] = Digest::of(text).0;
+        Self(u32::from_be_bytes([first, second, third, fourth]))
+    }
+}
+
+/// Records in a manifest's JSON that `translation` was made from `source`. The mark names both, so it
+/// lapses when someone rewrites the translation.
+pub fn mark(manifest: &mut Value, language: &str, key: &str, source: &str, translation: &str) {
+    let [source, translation] = [source, translation].map(|text| Fingerprint::of(text).0);
+    put(manifest, &[MARKS, language, key], format!("{source:08x}:{translation:08x}").into());
+}
+
+fn mark_of<'a>(manifest: &'a Manifest, text: &Translated) -> Option<&'a str> {
+    manifest.json()[MARKS][text.language][&text.key].as_str()
+}
+
+fn marked_origin(manifest: &Manifest, text: &Translated) -> Option<Fingerprint> {
+    let read = |hex: &str| u32::from_str_radix(hex, 16).ok().map(Fingerprint);
+    let (source, translation) = mark_of(manifest, text)?.split_once(':')?;
+    read(source).filter(|_| read(translation) == Some(Fingerprint::of(text.translation)))
+}
+
+/// The replaced sources in one manifest, by language and key.
+type Replaced = BTreeMap<String, BTreeMap<String, Fingerprint>>;
+
+/// What a catalogue remembers of the sources of its translations.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Origins(OrdMap<Ref, Arc<Replaced>>);
+
+impl Origins {
+    /// Whether `text`, a translation in `manifest`, was made from another source than it has now.
+    pub fn is_stale(&self, manifest: &Manifest, text: &Translated) -> bool {
+        let known = self.origin(manifest, text).zip(text.source);
+        known.is_some_and(|(origin, source)| origin != Fingerprint::of(source))
+    }
+
+    /// The source that `text` was made from, if there is a record of it.
+    pub fn origin(&self, manifest: &Manifest, text: &Translated) -> Option<Fingerprint> {
+        marked_origin(manifest, text).or_else(|| self.remembered(manifest, text))
+    }
+
+    fn remembered(&self, manifest: &Manifest, text: &Translated) -> Option<Fingerprint> {
+        self.0.get(&manifest.reference)?.get(text.language)?.get(&text.key).copied()
+    }
+
+    pub(crate) fn forget(&mut self, reference: &Ref) {
+        self.0.remove(reference);
+    }
+
+    /// Notes that `new` takes the place of `old`.
+    pub(crate) fn note(&mut self, old: &Manifest, new: &Manifest) {
+        let before = translated(old.json());
+        let before: HashMap<_, _> =
+            before.iter().map(|text| ((text.language, text.key.as_str()), text)).collect();
+        if before.is_empty() {
+            return;
+        }
+        let mut replaced = Replaced::new();
+        for text in translated(new.json()) {
+            let kept = before.get(&(text.language, text.key.as_str())).copied();
+            let Some(was) = kept.filter(|was| was.translation == text.translation) else {
+                continue;
+            };
+            let origin = if was.source == text.source && mark_of(old, was) == mark_of(new, &text) {
+                self.remembered(old, was)
+            } else {
+                let origin = self.origin(old, was).or_else(|| was.source.map(Fingerprint::of));
+                origin.filter(|origin| Some(*origin) != text.source.map(Fingerprint::of))
+            };
+            if let Some(origin) = origin {
+                replaced.entry(text.language.into()).or_default().insert(text.key.clone(), origin);
+            }
+        }
+        if replaced.is_empty() {
+            self.forget(&new.reference);
+        } else {
+            self.0.insert(new.reference.clone(), replaced.into());
+        }
+    }
+}
