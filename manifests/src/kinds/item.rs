@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{KindSpec, Picture};
-use crate::Id;
+use super::{KindSpec, LootTable, Picture};
+use crate::{Id, IdOf};
 
 /// Something that a player can own.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -21,8 +21,11 @@ pub struct Item {
     pub pass_exclusive: bool,
     /// What players see of it.
     pub picture: Option<Picture>,
+    /// Makes it a loot box: the table that the game rolls when a player opens it.
+    pub opens: Option<IdOf<LootTable>>,
 }
 
+// Game servers act on the type and know only these, so a loot box is no type of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ItemType {
