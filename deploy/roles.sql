@@ -14,6 +14,6 @@ REVOKE INSERT, UPDATE, DELETE ON _sqlx_migrations FROM almanac_node;
 ALTER DEFAULT PRIVILEGES GRANT USAGE ON SCHEMAS TO almanac_node;
 ALTER DEFAULT PRIVILEGES GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO almanac_node;
 
--- A delivery node reads the log, and nothing personal.
+-- A delivery node reads the log and the pictures, and nothing personal.
 GRANT USAGE ON SCHEMA public TO almanac_delivery;
-GRANT SELECT ON events, log_head TO almanac_delivery;
+GRANT SELECT ON events, log_head, artwork TO almanac_delivery;

@@ -48,6 +48,6 @@ pub enum Expiry {
 /// The answer to `POST /v1/games/{game}/artwork`, whose body is the picture.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Uploaded {
-    /// Its SHA-256, for a tie-in's `artwork`.
+    /// Its SHA-256, for a manifest's `picture` or a tie-in's `artwork`.
     pub hash: Digest,
 }

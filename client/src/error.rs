@@ -2,7 +2,7 @@
 
 use manifests::rules::RuleError;
 
-use crate::Instant;
+use crate::{Digest, Instant};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -49,6 +49,8 @@ pub enum Error {
     NoAnswer,
     #[error(transparent)]
     Answer(#[from] AnswerFault),
+    #[error("what came for the picture {0} does not have that hash")]
+    AlteredPicture(Digest),
 }
 
 /// Why a game client refused an answer.
@@ -128,6 +130,7 @@ impl Error {
             Self::Unsigned
             | Self::UnexpectedPreview
             | Self::NotAPreview
+            | Self::AlteredPicture(_)
             | Self::StopMessage(StopFault::Unsigned)
             | Self::Answer(AnswerFault::NoSignature | AnswerFault::Unsigned { .. }) => {
                 ErrorCode::Unsigned

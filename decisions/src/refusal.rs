@@ -49,6 +49,11 @@ pub enum Refusal {
     AlreadyStopped(Ref),
     #[error("{0} cannot be started, since it {1}")]
     CannotStart(Ref, Obstacle),
+    #[error(
+        "{by} in {environment} still shows this picture; publish a change that takes it out, and \
+         until then stop {by} to keep the picture from players"
+    )]
+    PictureInUse { by: Ref, environment: EnvironmentId },
     #[error("{0} is already running")]
     AlreadyRunning(Ref),
     #[error("{0} is not a running switch")]

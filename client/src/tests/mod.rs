@@ -21,6 +21,8 @@ mod game_clients;
 #[cfg(feature = "polling")]
 mod mock;
 mod options;
+#[cfg(feature = "polling")]
+mod pictures;
 mod previews;
 mod rules;
 mod stops;

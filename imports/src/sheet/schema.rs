@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use manifests::Kind;
-use manifests::schema::KIND_KEYWORD;
+use manifests::schema::{KIND_KEYWORD, PICTURE_KEYWORD};
 use serde_json::Value;
 
 use crate::values::key;
@@ -38,6 +38,8 @@ pub enum Form {
     Duration,
     Zone,
     Currency,
+    /// An uploaded picture, by its hash.
+    Picture,
     Money,
     Prices,
     Reward,
@@ -180,6 +182,9 @@ impl<'a> Node<'a> {
     fn text_form(&self, name: &str) -> Form {
         if let Some(kind) = self.text(KIND_KEYWORD).and_then(|kind| kind.parse().ok()) {
             return Form::One(kind);
+        }
+        if self.all(PICTURE_KEYWORD).any(|marked| marked == true) {
+            return Form::Picture;
         }
         match (self.text("format"), name) {
             (Some("almanac-id"), "platforms" | "regions" | "cell") => Form::Declared,

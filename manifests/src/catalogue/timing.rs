@@ -9,7 +9,7 @@ use super::{Catalogue, Lookup};
 use crate::kinds::{BattlePass, Rotation, Season};
 use crate::schedule::{Plan, Zone};
 use crate::time::{Instant, Span};
-use crate::{Manifest, Ref, Window, limits, listed, snapshot};
+use crate::{Kind, Manifest, Ref, Window, limits, listed, snapshot};
 
 /// One window of one manifest.
 #[derive(Debug, Clone)]
@@ -24,7 +24,7 @@ impl Catalogue {
     /// The schedule that `manifest` runs on, ready to expand. A rotation's member has none.
     pub fn plan<'a>(&'a self, manifest: &'a Manifest) -> Option<Plan<'a>> {
         let plan = self.index().plan(self, self.index().schedule(self, manifest)?)?;
-        Some(plan.of_season(manifest.spec_as::<Season>()))
+        Some(plan.of_season(manifest.spec_as::<Season>()).of_goal(manifest.kind() == Kind::Goal))
     }
 
     /// Whose clock `manifest` keeps. A relative schedule takes that of what it hangs on.

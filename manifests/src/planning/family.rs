@@ -138,11 +138,12 @@ fn members<'a>(
     season: &'a Manifest,
     season_window: &SeasonWindow,
 ) -> Vec<&'a Manifest> {
-    const COPIED: [Kind; 7] = [
+    const COPIED: &[Kind] = &[
         Kind::BattlePass,
         Kind::Challenge,
         Kind::Event,
         Kind::Experiment,
+        Kind::Goal,
         Kind::Offer,
         Kind::Override,
         Kind::Rotation,

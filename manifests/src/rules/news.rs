@@ -45,12 +45,12 @@ impl Question for NewsFeed {
         let told = |reference: Ref| {
             let manifest = shelf.in_language(&reference, self.language.as_ref())?;
             let news: News = snapshot::spec_of(&manifest).ok()?;
-            let window = shelf.newest_window(&reference);
-            let start = window.as_ref().map(|window| window.extent.start);
+            let window = shelf.window(&reference);
+            let start = window.map(|window| window.start);
             let place = news.place_in_feed(start);
             let Ref { id, .. } = reference;
             let story = Story {
-                key: match &window {
+                key: match window {
                     Some(window) => format!("{id}@{}", window.key),
                     None => id.to_string(),
                 },
@@ -62,7 +62,7 @@ impl Question for NewsFeed {
                 link_label: news.link_label,
                 priority: news.priority,
                 start,
-                end: window.and_then(|window| window.extent.end),
+                end: window.and_then(|window| window.end),
             };
             Some((place, story))
         };

@@ -10,7 +10,7 @@ use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 use super::clock::{Clock, Edge};
 use super::starts::{EVER, common};
 use super::{Schedule, Series};
-use crate::kinds::Season;
+use crate::kinds::{Goal, Season};
 use crate::time::{Civil, Duration, Instant, Span, ZoneRules};
 use crate::{Extent, Phase, PhaseName, SeasonDay, Window};
 
@@ -21,6 +21,8 @@ pub struct Plan<'a> {
     clock: Clock<'a>,
     anchor: Option<&'a Anchor>,
     season: Option<&'a Season>,
+    /// The length of the review phase, if the schedule gives none.
+    usual_review: Option<Duration>,
 }
 
 /// A manifest's one window, which other schedules are relative to or run during.
@@ -69,7 +71,7 @@ impl<'a> Plan<'a> {
         let rules = if schedule.is_on_demand() { Some(&*UTC) } else { rules };
         let inherited = anchor.filter(|_| schedule.zone().is_none());
         let clock = Clock(inherited.map_or(rules, |anchor| anchor.rules.as_ref()));
-        Self { schedule, clock, anchor, season: None }
+        Self { schedule, clock, anchor, season: None, usual_review: None }
     }
 
     /// The schedule's window, if it has exactly one.
@@ -98,6 +100,12 @@ impl<'a> Plan<'a> {
     #[must_use]
     pub fn of_season(self, season: Option<&'a Season>) -> Self {
         Self { season, ..self }
+    }
+
+    /// Makes this the plan of a community goal, whose window always has a review phase.
+    #[must_use]
+    pub fn of_goal(self, is_a_goal: bool) -> Self {
+        Self { usual_review: is_a_goal.then_some(Goal::USUAL_REVIEW), ..self }
     }
 
     /// The windows that overlap `span`, or whose phases do, in the order of their starts.
@@ -165,6 +173,7 @@ impl<'a> Plan<'a> {
             .reduce(|(from, to), (start, end)| (from.min(start), to.max(end)));
         let (from, to) = whole.unwrap_or_default();
         let (before, after) = self.schedule.margins();
+        let after = after.max(self.usual_review.unwrap_or_default().at_most());
         let pre_season =
             TimeDelta::days(self.season.map_or(0, |season| season.pre_season_days.into()));
         Span { from: from - before.max(pre_season) - Self::SLACK, to: to + after + Self::SLACK }
@@ -349,7 +358,8 @@ impl<'a> Plan<'a> {
             let from = clock.before(end, length);
             (if from.instant < start.instant { start } else { from }, end)
         });
-        let review = end.zip(extras.review).map(|(end, length)| (end, clock.after(end, length)));
+        let review = extras.review.or(self.usual_review);
+        let review = end.zip(review).map(|(end, length)| (end, clock.after(end, length)));
         let phases = [
             (PhaseName::Preview, leading(extras.preview)),
             (PhaseName::PreSeason, leading(pre_season)),

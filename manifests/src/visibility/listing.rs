@@ -1,11 +1,11 @@
-//! What rules need that go through all of a kind, such as a player's news.
+//! What the rules about news and goals ask of a judge.
 
 use serde_json::Value;
 
 use super::Reach;
 use super::judge::Judge;
 use super::source::Source;
-use crate::{Kind, Language, Ref, Window};
+use crate::{Kind, Language, PhaseName, Ref};
 
 impl<S: Source> Judge<'_, S> {
     /// What [`Self::resolve`] would list as available of one kind, in the order of the refs.
@@ -15,13 +15,15 @@ impl<S: Source> Judge<'_, S> {
         available.filter_map(|entry| self.source.reference(entry).cloned()).collect()
     }
 
-    /// Of the manifest's windows that all of the players are inside, the one that started last.
-    pub fn newest_window(&self, reference: &Ref) -> Option<Window> {
-        let mut running = Vec::new();
-        self.on_air_in(self.source.find(reference)?, |airtime| {
-            running.push(airtime.window.clone())
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    pub fn is_in_review(&self, reference: &Ref) -> bool {
+        let found = self.source.find(reference).filter(|entry| self.reach(*entry).is_anyone());
+        let Some(entry) = found else { return false };
+        let mut is_in_review = false;
+        self.source.each_window(entry, self.rest_of_day, |airtime| {
+            is_in_review |= airtime.window.phase_at(self.at()) == Some(PhaseName::Review);
         });
-        running.into_iter().max_by_key(|window| window.extent.start)
+        is_in_review
     }
 
     /// The manifest with its overrides and in `language`, if the players may know of it.

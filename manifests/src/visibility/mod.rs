@@ -25,6 +25,7 @@ mod listing;
 mod membership;
 mod reach;
 mod resolve;
+mod running;
 mod snapshot;
 mod source;
 mod stops;
@@ -33,6 +34,7 @@ mod verdicts;
 
 pub use catalogue::{CatalogueAt, Cause, Flag, Written};
 pub use reach::{Reach, edges_for};
+pub use running::CurrentWindow;
 pub use snapshot::{ForEveryReader, SnapshotAt, SnapshotIndex};
 
 /// What is worked out from one catalogue for the views of it, and kept with the catalogue.

@@ -25,7 +25,7 @@ use crate::http::operation::{Describe, Operation};
 use crate::http::{ApiError, Created, NoContent, Own, Path, Result, Staff, Streamed, Table, Write};
 use crate::importing::{FILE_READERS, question_as_finding};
 use crate::log::Outcome;
-use crate::tie_ins::artwork;
+use crate::pictures;
 
 pub fn routes() -> Table<Charity> {
     Table::default()
@@ -258,7 +258,7 @@ async fn erase(
 
 fn receipt_name(hash: Digest, start: &[u8]) -> String {
     let picture =
-        artwork::media_type(start).and_then(|media_type| media_type.strip_prefix("image/"));
+        pictures::store::media_type(start).and_then(|media_type| media_type.strip_prefix("image/"));
     let extension = if start.starts_with(b"%PDF") { "pdf" } else { picture.unwrap_or("txt") };
     format!("receipt-{}.{extension}", hash.short())
 }

@@ -149,7 +149,7 @@ impl Common {
                 Previewer::of(hash, state).map(Caller::Preview)
             }
             Bearer::Client(_) => Err(ApiError::forbidden(
-                "a client token can only resolve a player and evaluate flags",
+                "a client token can only resolve a player, evaluate flags and fetch pictures",
             )),
             Bearer::Calendar(_) => Err(ApiError::forbidden("a calendar token only opens its feed")),
             Bearer::Ladders(_) => {

@@ -143,6 +143,7 @@ impl From<Refusal> for ApiError {
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
             Refusal::WrongState { .. }
             | Refusal::AlreadyStopped(_)
+            | Refusal::PictureInUse { .. }
             | Refusal::CannotStart(..)
             | Refusal::AlreadyRunning(_)
             | Refusal::NotRunning(_)

@@ -9,6 +9,8 @@ mod reading;
 pub mod sample;
 mod store;
 
+pub use store::Shelf;
+
 pub fn routes() -> Table {
     posting::routes().merge(reading::routes())
 }

@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use events::EnvironmentId;
 use events::access::Permission;
 use events::event::Bearer;
-use manifests::kinds::Experiment;
+use manifests::kinds::{Experiment, Goal};
 use projections::{Environment, outcomes};
 use tokio::task::block_in_place;
 
@@ -99,7 +99,14 @@ async fn post(
 /// A misspelt metric is kept like any other, so the receipt points it out.
 fn unlisted_metrics(environment: &Environment, posted: &[outcomes::Outcome]) -> BTreeSet<String> {
     let notes = posted.iter().filter_map(|outcomes::Outcome { reference, metric, .. }| {
-        let experiment: &Experiment = environment.catalogue.get(reference)?.spec_as()?;
+        let manifest = environment.catalogue.get(reference)?;
+        if let Some(Goal { metric: counted, .. }) = manifest.spec_as() {
+            let is_counted = metric.as_str().eq_ignore_ascii_case(counted.as_str());
+            return (!is_counted).then(|| {
+                format!("{reference} counts the metric {counted}, so {metric} does not move it.")
+            });
+        }
+        let experiment: &Experiment = manifest.spec_as()?;
         (!experiment.metrics.contains(metric)).then(|| {
             format!("{reference} does not list the metric {metric}, so that decides nothing.")
         })

@@ -7,8 +7,8 @@ use events::EnvironmentId;
 use fastrand::Rng;
 use manifests::time::{Instant, Span};
 use manifests::{Ref, Window};
-use projections::State;
 use projections::outcomes::{Outcome, Totals};
+use projections::{Environment, State};
 use sqlx::PgPool;
 
 use super::store::{self, Shelf};
@@ -40,34 +40,67 @@ const CROWDS: [(&str, &[Crowd]); 2] = [
     ),
 ];
 
+const GOAL: &str = "goal/hold-the-pass";
+
 /// Gives the sample's price test and its weekly event `revenue` and `conversion` for each day that
-/// has ended. A manifest that has real outcomes is left alone.
+/// has ended, and its community goal `waves`.
 pub async fn fill(db: &PgPool, state: &State, id: &EnvironmentId) -> Result<()> {
     let now = Utc::now();
     let Some(environment) = state.environments.get(id) else { return Ok(()) };
-    let catalogue = &environment.catalogue;
     for (reference, crowds) in CROWDS {
-        let reference: Ref = reference.parse()?;
-        let Some(manifest) = catalogue.get(&reference) else { continue };
-        let held =
-            Shelf { environment: id, reference: &reference }.windows(db, None, None, 100).await?;
-        if held.iter().any(|window| window.has_real_outcomes) {
-            continue;
-        }
-        let windows =
-            catalogue.windows(manifest, Span { from: now - TimeDelta::days(DAYS), to: now });
-        let mut outcomes = Vec::new();
-        for window in windows.iter().rev().take(7) {
-            for crowd in crowds {
-                outcomes.extend(crowd.outcomes(&reference, window, now)?);
-            }
-        }
-        let mut connection = db.acquire().await?;
-        store::keep(&mut connection, id, &outcomes)
-            .await
-            .context("could not store sample outcomes")?;
+        let of_crowds = |reference: &Ref, window: &Window| -> Result<Vec<Outcome>> {
+            let each = crowds.iter().map(|crowd| crowd.outcomes(reference, window, now));
+            Ok(each.collect::<Result<Vec<_>>>()?.concat())
+        };
+        fill_one(db, environment, &reference.parse()?, now, of_crowds).await?;
     }
+    let of_the_goal = |goal: &Ref, window: &Window| waves_cleared(goal, window, now);
+    fill_one(db, environment, &GOAL.parse()?, now, of_the_goal).await
+}
+
+/// Stores what `make_up` gives for the manifest's latest windows, unless it has real outcomes.
+async fn fill_one(
+    db: &PgPool,
+    environment: &Environment,
+    reference: &Ref,
+    now: Instant,
+    make_up: impl Fn(&Ref, &Window) -> Result<Vec<Outcome>>,
+) -> Result<()> {
+    let Environment { id, catalogue, .. } = environment;
+    let Some(manifest) = catalogue.get(reference) else { return Ok(()) };
+    let held = Shelf { environment: id, reference }.windows(db, None, None, 100).await?;
+    if held.iter().any(|window| window.has_real_outcomes) {
+        return Ok(());
+    }
+    let windows = catalogue.windows(manifest, Span { from: now - TimeDelta::days(DAYS), to: now });
+    let mut outcomes = Vec::new();
+    for window in windows.iter().rev().take(7) {
+        outcomes.extend(make_up(reference, window)?);
+    }
+    let mut connection = db.acquire().await?;
+    store::keep(&mut connection, id, &outcomes).await.context("could not store sample outcomes")?;
     Ok(())
+}
+
+/// About 60,000 a day, so that the demo starts with the goal part of the way there.
+fn waves_cleared(goal: &Ref, window: &Window, now: Instant) -> Result<Vec<Outcome>> {
+    let mut rng = Rng::with_seed(1);
+    let mut totals = Totals::default();
+    let days =
+        ends_of_days(window).take_while(|end| *end <= now).map(|taken_at| -> Result<Outcome> {
+            totals.players += rng.u64(2_000..3_000);
+            totals.sum += f64::from(rng.u32(50_000..70_000));
+            Ok(Outcome {
+                reference: goal.clone(),
+                key: Some(window.key),
+                metric: "waves".parse()?,
+                variant: None,
+                taken_at,
+                totals,
+                is_synthetic: true,
+            })
+        });
+    days.collect()
 }
 
 impl Crowd {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use chrono::{Days, NaiveDate};
 use events::EnvironmentId;
-use manifests::Ref;
 use manifests::time::{Civil, Instant};
+use manifests::{Id, Ref};
 use projections::outcomes::{HeldWindow, Outcome, Totals};
 use sqlx::{PgConnection, PgPool};
 
@@ -98,7 +98,40 @@ pub struct Listed {
     pub has_real_outcomes: bool,
 }
 
+/// The totals of one metric when they were last counted.
+pub struct Latest {
+    pub taken_at: Instant,
+    pub players: u64,
+    pub sum: f64,
+    pub is_synthetic: bool,
+}
+
 impl Shelf<'_> {
+    /// The outcome of `metric` that was taken last, and not before `since`. It goes by time and not by
+    /// the window's key, which changes if a start is edited. Warehouses change the case of ids.
+    pub async fn latest(
+        self,
+        pool: &PgPool,
+        metric: &Id,
+        since: Instant,
+    ) -> sqlx::Result<Option<Latest>> {
+        let row = sqlx::query!(
+            "SELECT taken_at, players, sum, synthetic FROM outcomes
+             WHERE environment = $1 AND ref = $2 AND lower(metric) = lower($3) AND taken_at >= $4
+             ORDER BY synthetic, taken_at DESC, window_key DESC LIMIT 1",
+            self.environment.to_string(),
+            self.reference.to_string(),
+            metric.as_str(),
+            since,
+        );
+        Ok(row.fetch_optional(pool).await?.map(|row| Latest {
+            taken_at: row.taken_at,
+            players: row.players.cast_unsigned(),
+            sum: row.sum,
+            is_synthetic: row.synthetic,
+        }))
+    }
+
     /// Up to `limit` windows with keys before `before`, newest first, as they were on the day `until`.
     pub async fn windows(
         self,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use manifests::Kind;
-use manifests::schema::KIND_KEYWORD;
+use manifests::schema::{KIND_KEYWORD, PICTURE_KEYWORD};
 use manifests::targeting::Condition;
 use serde_json::{Map, Value, json};
 
@@ -61,6 +61,8 @@ pub enum Control {
     /// A schedule, with the fields that each of its `type`s has.
     Schedule(Vec<(String, Vec<Member>)>),
     Tiers,
+    /// The hash of one uploaded picture.
+    Picture,
     Artwork,
     /// A config's value, whose form comes from its config type.
     ConfigValue,
@@ -151,7 +153,7 @@ impl Shape {
             Control::Map { .. } | Control::Attributes => Map::new().into(),
             Control::Condition => json!({ "all": [{}] }),
             Control::Alteration(_) => json!({ "targets": [] }),
-            Control::Segments | Control::Rollout(_) => Value::Null,
+            Control::Segments | Control::Rollout(_) | Control::Picture => Value::Null,
             Control::Tiers => vec![Value::from(Map::new())].into(),
             Control::Definition => super::definition::FieldType::Group.schema(),
             Control::Flag => self.default.as_bool().unwrap_or_default().into(),
@@ -209,7 +211,7 @@ impl Shape {
         use Control::{ConfigValue, Definition, Free, Group, Json, List, Map, Prose, Tiers};
         matches!(self.control, Group(_) | List { .. } | Map { .. } | Prose | Free | Json)
             || matches!(self.control, Tiers | ConfigValue | Definition | Control::Artwork)
-            || matches!(self.control, Control::Attributes | Control::Condition)
+            || matches!(self.control, Control::Attributes | Control::Condition | Control::Picture)
             || matches!(self.control, Control::Rollout(_) | Control::Alteration(_))
     }
 }
@@ -276,6 +278,7 @@ impl SchemaReader<'_> {
             (Some(_), "/audience/rollout") => {
                 return Control::Rollout(self.members(schema, place, depth));
             }
+            (Some(_), _) if schema[PICTURE_KEYWORD] == true => return Control::Picture,
             (Some(_), _) if schema["format"] == Condition::FORMAT => return Control::Condition,
             _ => {}
         }

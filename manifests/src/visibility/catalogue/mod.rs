@@ -15,7 +15,7 @@ use super::source::Source;
 use super::{Availability, Reach, Visibility, reach};
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::time::{Instant, Span};
-use crate::{Airing, Catalogue, Kind, Language, Manifest, Player, Ref, Target, Viewpoint, Window};
+use crate::{Airing, Catalogue, Kind, Language, Manifest, Player, Ref, Target, Viewpoint};
 
 mod agenda;
 mod clients;
@@ -101,7 +101,7 @@ impl<'a> CatalogueAt<'a> {
 
     pub fn visibility(&self, manifest: &Manifest) -> Visibility {
         let needs = self.judge.altered_needs(manifest);
-        let is_targeted = self.judge.is_targeted(manifest, needs.as_deref());
+        let is_targeted = self.judge.picks_players(manifest, needs.as_deref());
         let most = if is_targeted { Reach::Some } else { Reach::Everyone };
         Visibility {
             reach: self.judge.polled_reach(manifest).min(most),
@@ -197,6 +197,20 @@ impl<'a> CatalogueAt<'a> {
         manifest.map_or(Availability::Unknown, |manifest| self.judge.availability(manifest))
     }
 
+    /// The manifest's window that these players are in.
+    pub fn current_window(&self, reference: &Ref) -> Option<super::CurrentWindow> {
+        self.judge.current_window(reference)
+    }
+
+    /// Whether the manifest is on the air only in windows.
+    pub fn needs_a_window(&self, reference: &Ref) -> bool {
+        self.judge.is_scheduled(reference)
+    }
+
+    pub fn viewpoint(&self) -> &Viewpoint {
+        &self.judge.asked.viewpoint
+    }
+
     /// Whether [`Self::get`] gives the manifest, and its own audience includes builds for `target`.
     pub fn includes_target(&self, reference: &Ref, target: Target) -> bool {
         self.get(reference)
@@ -214,9 +228,14 @@ impl<'a> CatalogueAt<'a> {
         self.judge.available_of(kind)
     }
 
-    /// Of the manifest's windows that all these players are inside, the one that started last.
-    pub fn newest_window(&self, reference: &Ref) -> Option<Window> {
-        self.judge.newest_window(reference)
+    /// Whether [`Self::resolve`] would list `reference` as available.
+    pub fn is_available(&self, reference: &Ref) -> bool {
+        self.judge.is_available(reference)
+    }
+
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    pub fn is_in_review(&self, reference: &Ref) -> bool {
+        self.judge.is_in_review(reference)
     }
 
     /// What [`Self::get`] gives, as it is delivered in `language`, or else in the player's.

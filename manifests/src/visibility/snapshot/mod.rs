@@ -15,7 +15,7 @@ use crate::kinds::Mode;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::snapshot::{ListedWindow, Live, Running, Snapshot};
 use crate::time::Instant;
-use crate::{Kind, Language, Player, Ref, Target, Window};
+use crate::{Kind, Language, Player, Ref, Target};
 
 mod index;
 mod source;
@@ -181,6 +181,21 @@ impl<'a> SnapshotAt<'a> {
         }
     }
 
+    /// The manifest's window that these players are in.
+    pub fn current_window(&self, reference: &Ref) -> Option<super::CurrentWindow> {
+        self.judge.current_window(reference)
+    }
+
+    /// Whether the manifest is on the air only in windows.
+    pub fn needs_a_window(&self, reference: &Ref) -> bool {
+        self.judge.is_scheduled(reference)
+    }
+
+    /// What is known of these players' platform, region and target, from themselves or from the poll.
+    pub fn viewpoint(&self) -> &crate::Viewpoint {
+        &self.judge.asked.viewpoint
+    }
+
     /// Whether the manifest is here, and its own audience includes builds for `target`.
     pub fn includes_target(&self, reference: &Ref, target: Target) -> bool {
         self.known(reference)
@@ -213,9 +228,9 @@ impl<'a> SnapshotAt<'a> {
         self.judge.available_of(kind)
     }
 
-    /// Of the manifest's windows that all these players are inside, the one that started last.
-    pub fn newest_window(&self, reference: &Ref) -> Option<Window> {
-        self.judge.newest_window(reference)
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    pub fn is_in_review(&self, reference: &Ref) -> bool {
+        self.judge.is_in_review(reference)
     }
 
     /// What [`Self::values`] gives, in `language`, or else in the player's or the snapshot's.

@@ -8,6 +8,7 @@ use manifests::{Kind, Manifest, Ref};
 
 use super::actions::Actions;
 use super::classes::Classes;
+use super::goal::GoalCard;
 use super::history::History;
 use super::names::look_up;
 use super::overrides::Overrides;
@@ -119,6 +120,8 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
     let is_published = published.is_some();
     let was_released = !history.is_empty();
     let experiment = view! { <ExperimentOverview manifest=manifest.clone() was_released /> };
+    let has_progress = is_published && reference.kind == Kind::Goal;
+    let progress = has_progress.then(|| view! { <GoalCard id=reference.id.clone() /> });
     let is_kept = drafted.is_some();
     let schedule = published.as_ref().and_then(|view| view.manifest.schedule.as_ref());
     let switch = schedule
@@ -146,6 +149,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         <div class="columns">
             <div class="stack">
                 {experiment}
+                {progress}
                 {reach}
                 {fields}
                 <Overrides reference=reference.clone() />

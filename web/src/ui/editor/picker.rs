@@ -14,6 +14,7 @@ use super::controls::button;
 use super::lens::Lens;
 use super::state::{Editor, filter, look_up};
 use crate::editing::typed::text;
+use crate::ui::parts::Thumbnail;
 use crate::ui::requests::{self, Remote};
 
 const SHOWN: usize = 8;
@@ -135,6 +136,7 @@ pub fn search_box(
     };
     let option = move |(index, candidate): (usize, ManifestView)| {
         let name = candidate.manifest.name.clone();
+        let thumbnail = candidate.manifest.picture().map(|picture| view! { <Thumbnail picture /> });
         let detail = if kind.is_some() {
             candidate.reference.id.to_string()
         } else {
@@ -148,7 +150,7 @@ pub fn search_box(
                 on:mousedown=|event| event.prevent_default()
                 on:click=move |_| pick(&candidate)
             >
-                <span>{name}</span> <small>{detail}</small>
+                {thumbnail} <span>{name}</span> <small>{detail}</small>
             </li>
         }
     };

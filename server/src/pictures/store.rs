@@ -2,6 +2,7 @@
 
 use manifests::{Digest, Id};
 use sqlx::{PgConnection, PgPool, Result};
+use tokio::task::block_in_place;
 
 pub const LARGEST: usize = 10 << 20;
 
@@ -31,7 +32,7 @@ pub async fn read(db: &PgPool, game: &Id, hash: Digest) -> Result<Option<Vec<u8>
         game.as_str(),
         &hash.0[..]
     );
-    Ok(row.fetch_optional(db).await?.filter(|bytes| Digest::of(bytes) == hash))
+    Ok(row.fetch_optional(db).await?.filter(|bytes| block_in_place(|| Digest::of(bytes)) == hash))
 }
 
 pub async fn erase(db: &mut PgConnection, game: &Id, hash: Digest) -> Result<()> {
