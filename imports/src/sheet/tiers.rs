@@ -27,7 +27,8 @@ pub const FIELDS: [Field; 6] =
     [Field::Tier, Field::Xp, Field::TotalXp, Field::Free, Field::Premium, Field::Reward];
 
 /// The labels of a row of totals, as `key` normalises them.
-const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"];
+pub const TOTALS: [&str; 7] =
+    ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"];
 
 /// The XP that it takes in all to reach a tier.
 #[derive(Clone, Copy, Default)]

@@ -6,6 +6,7 @@ use crate::http::Table;
 mod calendars;
 mod classes;
 mod live;
+mod odds;
 mod published;
 mod schemas;
 mod seasons;
@@ -21,6 +22,7 @@ pub fn routes() -> Table {
         .merge(stops::routes())
         .merge(switches::routes())
         .merge(live::routes())
+        .merge(odds::routes())
         .merge(timeline::routes())
         .merge(calendars::routes())
         .merge(seasons::routes())

@@ -66,16 +66,21 @@ pub struct Question {
 impl Question {
     /// The player, refused as the server would with these `settings`.
     pub fn player(&self, settings: Option<&Settings>) -> Result<Player> {
-        let refusal = |faults: Vec<Finding>| anyhow!("--player: {}", listed(faults, "and"));
-        let written = json::parse(self.player.as_bytes()).context("--player is not valid JSON")?;
-        let player: Player = Shape::of::<Player>().read(&written).map_err(refusal)?;
-        let faults = player.faults(settings);
-        if faults.is_empty() { Ok(player) } else { Err(refusal(faults)) }
+        read_player(&self.player, settings)
     }
 
     pub fn wanted(&self) -> Wanted {
         Wanted { kinds: self.kinds.clone(), explain: self.explain.clone() }
     }
+}
+
+/// Reads the value of `--player`.
+pub fn read_player(written: &str, settings: Option<&Settings>) -> Result<Player> {
+    let refusal = |faults: Vec<Finding>| anyhow!("--player: {}", listed(faults, "and"));
+    let written = json::parse(written.as_bytes()).context("--player is not valid JSON")?;
+    let player: Player = Shape::of::<Player>().read(&written).map_err(refusal)?;
+    let faults = player.faults(settings);
+    if faults.is_empty() { Ok(player) } else { Err(refusal(faults)) }
 }
 
 pub fn print(resolution: &Resolution) -> Result<()> {

@@ -8,6 +8,7 @@ use projections::replay::Fault;
 
 pub mod earlier;
 mod export;
+mod odds;
 mod point;
 mod reading;
 mod resolve;
@@ -32,6 +33,8 @@ pub enum Audit {
     /// Replays an export and prints what one player gets. To see what they got at the time, give
     /// --as-of the same instant as --at
     Resolve(resolve::Resolve),
+    /// Replays an export and prints the odds that its loot tables had at an instant
+    Odds(odds::Odds),
 }
 
 impl Audit {
@@ -42,6 +45,7 @@ impl Audit {
             Self::Verify(verify) => verify.run(),
             Self::Snapshot(snapshot) => snapshot.run().or_else(unsound),
             Self::Resolve(resolve) => resolve.run().or_else(unsound),
+            Self::Odds(odds) => odds.run().or_else(unsound),
         }
     }
 }

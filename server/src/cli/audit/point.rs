@@ -33,6 +33,13 @@ pub struct Point {
 }
 
 impl Point {
+    /// Leaves out the events after the instant, unless the user has said which to use.
+    #[must_use]
+    pub fn known_at_the_time(self) -> Self {
+        let as_of = self.as_of.or(self.position.is_none().then_some(self.at));
+        Self { as_of, ..self }
+    }
+
     /// Replays the export up to the point. None, after saying why, if withheld data is in the way.
     pub fn environment(&self) -> Result<Option<Arc<Environment>>> {
         let mut replay = Replay::default();
