@@ -17,19 +17,26 @@ pub(super) const SAMPLED: usize = 64 << 10;
 pub fn read(text: &str) -> Result<Table, Unreadable> {
     let text = with_plain_breaks(text);
     let (delimiter, skipped) = dialect(&text);
-    split_by(delimiter, &text[skipped..])
+    split_by(delimiter, &text[skipped..], cell)
+}
+
+/// As [`read`], but each cell keeps its spaces and quotes.
+pub(super) fn read_exactly(text: &str) -> Result<Table, Unreadable> {
+    let text = with_plain_breaks(text);
+    let (delimiter, skipped) = dialect(&text);
+    split_by(delimiter, &text[skipped..], |field| write::without_guard(field).to_owned().into())
 }
 
 /// Cells as a spreadsheet puts them on the clipboard.
 pub fn tab_separated(text: &str) -> Result<Table, Unreadable> {
-    split_by(b'\t', &with_plain_breaks(text))
+    split_by(b'\t', &with_plain_breaks(text), cell)
 }
 
 fn with_plain_breaks(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn split_by(delimiter: u8, text: &str) -> Result<Table, Unreadable> {
+fn split_by(delimiter: u8, text: &str, cell: fn(&str) -> Cell) -> Result<Table, Unreadable> {
     let mut table = Table { origin: Origin::Text { delimiter }, ..Table::default() };
     let mut reader = reader(text.as_bytes(), delimiter);
     let mut record = StringRecord::new();

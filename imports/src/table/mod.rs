@@ -76,19 +76,30 @@ pub fn read(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
     read_with(file, options, Purpose::Manifests)
 }
 
+/// Reads a table of translations, whose cells are not tidied.
+pub(crate) fn read_texts(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
+    read_with(file, options, Purpose::Texts)
+}
+
 fn read_with(file: &[u8], options: &ImportOptions, purpose: Purpose) -> Result<Table, Unreadable> {
     let table = match workbook::read(file, options, purpose)? {
         Some(table) => table,
-        None => of_text(file, options)?,
+        None => of_text(file, options, purpose)?,
     };
     if table.rows.is_empty() { Err("this file is empty".into()) } else { Ok(table) }
 }
 
-fn of_text(file: &[u8], options: &ImportOptions) -> Result<Table, Unreadable> {
+fn of_text(file: &[u8], options: &ImportOptions, purpose: Purpose) -> Result<Table, Unreadable> {
     let bytes = text::utf8(file, text::named(options.encoding.as_deref(), file)?);
     let bytes = require_text(&bytes)?;
     let text = String::from_utf8_lossy(bytes);
-    let table = if records::are_in(&text) { records(&text)? } else { delimited::read(&text)? };
+    let table = if purpose == Purpose::Texts {
+        delimited::read_exactly(&text)?
+    } else if records::are_in(&text) {
+        records(&text)?
+    } else {
+        delimited::read(&text)?
+    };
     let of_encoding = || {
         let line_end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
         let mut lines = (1..).zip(bytes.split(|byte| *byte == line_end));

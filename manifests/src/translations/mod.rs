@@ -21,7 +21,7 @@ pub use choosing::{settle, translate};
 pub use keys::{Translated, translated};
 pub use language::Language;
 pub(crate) use patches::{forget_patched_texts, outdated_names};
-pub use staleness::{Fingerprint, MARKS, Origins, mark};
+pub use staleness::{MARKS, Origins, mark};
 pub use texts::{Text, TextFinder};
 
 /// The texts that every kind has.

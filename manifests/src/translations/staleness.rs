@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use imbl::OrdMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 use super::keys::{Translated, put, translated};
@@ -20,10 +20,10 @@ pub const MARKS: &str = "translatedFrom";
 
 /// The start of a text's SHA-256.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fingerprint(u32);
+struct Fingerprint(u32);
 
 impl Fingerprint {
-    pub fn of(text: &str) -> Self {
+    fn of(text: &str) -> Self {
         let [first, second, third, fourth, ..] = Digest::of(text).0;
         Self(u32::from_be_bytes([first, second, third, fourth]))
     }
@@ -50,8 +50,21 @@ fn marked_origin(manifest: &Manifest, text: &Translated) -> Option<Fingerprint> 
 type Replaced = BTreeMap<String, BTreeMap<String, Fingerprint>>;
 
 /// What a catalogue remembers of the sources of its translations.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default)]
 pub struct Origins(OrdMap<Ref, Arc<Replaced>>);
+
+impl Serialize for Origins {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(self.0.iter().map(|(reference, replaced)| (reference, &**replaced)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Origins {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let all = BTreeMap::<Ref, Replaced>::deserialize(from)?.into_iter();
+        Ok(Self(all.map(|(reference, replaced)| (reference, Arc::new(replaced))).collect()))
+    }
+}
 
 impl Origins {
     /// Whether `text`, a translation in `manifest`, was made from another source than it has now.
@@ -61,7 +74,7 @@ impl Origins {
     }
 
     /// The source that `text` was made from, if there is a record of it.
-    pub fn origin(&self, manifest: &Manifest, text: &Translated) -> Option<Fingerprint> {
+    fn origin(&self, manifest: &Manifest, text: &Translated) -> Option<Fingerprint> {
         marked_origin(manifest, text).or_else(|| self.remembered(manifest, text))
     }
 

@@ -122,7 +122,8 @@ impl<'a> TextFinder<'a> {
         let mut texts = Vec::new();
         for holder in holders(manifest) {
             // The texts of a patch are those of its targets, whose schemas mark them.
-            let targets = holder.targets.iter().filter_map(|target| target.as_str()?.parse().ok());
+            let targets =
+                holder.targets.iter().filter_map(|target| target.as_str()?.parse::<Ref>().ok());
             let mut shapes: BTreeSet<_> = targets.map(|target| self.shape_of(&target)).collect();
             if holder.pointer.is_empty() {
                 let kind = manifest["kind"].as_str().and_then(|kind| kind.parse::<Kind>().ok());

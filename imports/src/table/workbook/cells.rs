@@ -24,6 +24,8 @@ pub fn of_excel(data: &DataRef, context: &CellContext) -> Cell {
         DataRef::Int(number) => format.cell(*number as f64, purpose, is_formula),
         DataRef::Float(number) => format.cell(*number, purpose, is_formula),
         DataRef::Bool(flag) => flag.to_string().into(),
+        DataRef::SharedString(text) if purpose == Purpose::Texts => (*text).to_owned().into(),
+        DataRef::String(text) if purpose == Purpose::Texts => text.clone().into(),
         DataRef::SharedString(text) => Cell::tidy(text),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             Cell::tidy(text)

@@ -38,6 +38,8 @@ pub enum Purpose {
     Manifests,
     /// The numbers will be summed, so each keeps all its digits and a merged one counts once.
     Report,
+    /// The cells are translations, so each keeps its spaces, such as the no-break ones of French.
+    Texts,
 }
 
 trait Workbook {
