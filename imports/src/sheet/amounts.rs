@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::columns::{Columns, Found};
 use super::fields::Field;
+use super::regional_headings::Market;
 use super::schema::{Form, Percent};
 use super::vocabulary::Holds;
 use crate::import::{DECIMAL_MARKS, ReadError, question};
@@ -181,8 +182,14 @@ impl<'a> Amounts<'a> {
         if own.is_none() && !["", "$", "¥", "￥"].contains(&&*sign) {
             return Err(wrong().into());
         }
-        let given = || self.given_currency();
+        // The currency of the table as a whole says nothing of a region's.
+        let is_regional = self.is_regional(found.column);
+        let given = || self.given_currency().filter(|_| !is_regional);
         let Some(currency) = self.stated_currency(row, found.column)?.or(own).or_else(given) else {
+            if is_regional {
+                let how = "put it in the heading, as in Price BRL (Brazil)";
+                return Err(format!("{found} does not say its currency; {how}").into());
+            }
             let message = format!("{found} does not say its currency. Which is it, such as USD?");
             return Err(ReadError::Question(question("currency", message, &[])));
         };
@@ -219,15 +226,27 @@ impl<'a> Amounts<'a> {
         numbers::currency(self.options.currency.as_ref()?.as_str())
     }
 
+    fn is_regional(&self, column: usize) -> bool {
+        let slot = self.columns.all[column].holds.as_ref().and_then(Holds::slot);
+        slot.and_then(Market::of_slot).is_some()
+    }
+
     /// The currency that the heading or the row gives a column of prices.
     pub fn stated_currency(&self, row: &Row, column: usize) -> Result<Option<Currency>, String> {
         let headed = self.columns.all[column].heading.currency;
         let Some(cell) = self.columns.cell(row, Field::Currency) else { return Ok(headed) };
+        let is_plain_and_bare = |other: usize| {
+            !self.is_regional(other) && self.columns.all[other].heading.currency.is_none()
+        };
+        let all = || self.columns.holding(|holds| holds.has_form(&[Form::Prices, Form::Money]));
+        // The row's currency is that of its plain price, if that needs one.
+        if self.is_regional(column) && (headed.is_some() || all().any(is_plain_and_bare)) {
+            return Ok(headed);
+        }
         let own = numbers::currency(cell.text())
             .ok_or(format!("{cell} is not a currency such as USD"))?;
         // Beside a `Price (USD)` there may be a local price, which is what the row's currency is for.
-        let mut prices = self.columns.holding(|holds| holds.has_form(&[Form::Prices, Form::Money]));
-        if !prices.any(|column| {
+        if !all().any(|column| {
             self.columns.all[column].heading.currency.is_none_or(|headed| headed == own)
         }) {
             return Err(format!(

@@ -20,6 +20,8 @@ use super::forms::{Reader, one_line};
 use super::header::Header;
 use super::names::Names;
 use super::outline::Slot;
+use super::regional_export::regional_cells;
+use super::regional_headings::REGIONAL_PRICES;
 use super::schema::Form;
 use super::shown;
 use super::timing::Timing;
@@ -81,8 +83,14 @@ pub fn export(manifests: &[Manifest]) -> Table {
     let row = |(manifest, entries): (&Manifest, Vec<Entry>)| {
         let mut cells = vec![Cell::default(); headings.len()];
         let mut more = manifest.json().clone();
-        let is_whole =
-            |path: &Path| !path.is("spec.prices") || prices_keep_their_order(&entries, &columns);
+        let is_whole = |path: &Path| {
+            if path.is(REGIONAL_PRICES) {
+                let mut own = entries.iter().filter(|entry| entry.heading.starts_with("regional "));
+                return own.all(|entry| columns.contains_key(&entry.heading))
+                    && prices_keep_their_order("regional price (", &entries, &columns);
+            }
+            !path.is("spec.prices") || prices_keep_their_order("price (", &entries, &columns)
+        };
         let covered = entries.iter().filter(|entry| columns.contains_key(&entry.heading));
         covered
             .flat_map(|entry| &entry.covers)
@@ -144,9 +152,14 @@ fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
     all.into_iter().map(|(heading, _)| heading).collect()
 }
 
-/// Whether the prices would be imported in their present order, which is that of their columns.
-fn prices_keep_their_order(entries: &[Entry], columns: &HashMap<Rc<str>, usize>) -> bool {
-    let prices = entries.iter().filter(|entry| entry.heading.starts_with("price ("));
+/// Whether the prices under the headings that start with `prefix` would be imported in their present
+/// order, which is that of their columns.
+fn prices_keep_their_order(
+    prefix: &str,
+    entries: &[Entry],
+    columns: &HashMap<Rc<str>, usize>,
+) -> bool {
+    let prices = entries.iter().filter(|entry| entry.heading.starts_with(prefix));
     let places: Option<Vec<_>> = prices
         .map(|price| columns.get(&price.heading).filter(|_| price.covers.is_some()))
         .collect();
@@ -201,6 +214,16 @@ impl Exporter<'_> {
                 // A schema, a condition or a patch is a document, and nobody would edit it in columns.
                 _ if path.is("spec.schema") || slot.is_whole() => {
                     entries.extend(self.entry(heading, &slot, value));
+                }
+                (_, Value::Array(prices)) if path.is(REGIONAL_PRICES) => {
+                    let reads_back = |money: &Value| self.money("", &slot, money).covers.is_some();
+                    let regional = regional_cells(prices, &self.vocabularies[&kind], reads_back);
+                    let covers = regional.are_exact.then_some(path);
+                    entries.extend(regional.cells.into_iter().map(|(heading, cell)| Entry {
+                        heading: heading.into(),
+                        cell,
+                        covers: covers.clone(),
+                    }));
                 }
                 (Form::Json, Value::Array(items)) if fit_in_columns(items) => {
                     for (index, item) in items.iter().enumerate() {

@@ -31,7 +31,7 @@ macro_rules! fields {
 fields! {
     Kind "kind" "Kind" "";
     Id "id" "Id" "identifier uid key slug uniqueid uniqueentryid internalid ref";
-    Name "name" "Name" "title displayname label summary subject titel bezeichnung nom titre nombre \
+    Name "name" "Name" "title headline displayname label summary subject titel bezeichnung nom titre nombre \
                         nome naam 名前 名称 タイトル 이름 название";
     Dates "dates" "Dates, from and to" "daterange date when period window schedule datum zeitraum \
                                         periode fecha fechas 期間";
@@ -122,12 +122,25 @@ pub const USUAL: &[Usual] = &[
     Usual { path: "spec.preSeasonDays", label: "Pre-season days", names: "preseason" },
     Usual { path: "spec.placementMatches", label: "Placement matches", names: "placements" },
     Usual { path: "spec.balancePatchDay", label: "Balance patch day", names: "patchday" },
+    Usual { path: "spec.picture", label: "Picture",
+            names: "image icon thumbnail banner picturehash imagehash bild imagen" },
+    Usual { path: "spec.body", label: "Body", names: "text message bodytext copy content" },
+    Usual { path: "spec.link", label: "Link", names: "url linkurl deeplink" },
+    Usual { path: "spec.linkLabel", label: "Link label",
+            names: "linktext button buttontext buttonlabel cta calltoaction" },
     Usual { path: "spec.mode", label: "Mode", names: "gamemode" },
     Usual { path: "spec.xpMultiplier", label: "XP multiplier",
             names: "multiplier xpboost xpbonus bonusxp xp" },
     Usual { path: "spec.xp", label: "XP", names: "xpreward rewardxp experience" },
     Usual { path: "spec.rewards", label: "Rewards", names: "reward" },
     Usual { path: "spec.items", label: "Items", names: "item contents contains cosmetics" },
+    Usual { path: "spec.contents", label: "Contents", names: "content contains includes items item" },
+    Usual { path: "spec.passes", label: "Passes", names: "pass battlepass battlepasses premiumpass" },
+    Usual { path: "spec.dlc", label: "DLC", names: "dlcs" },
+    Usual { path: "spec.limit", label: "Limit",
+            names: "purchaselimit maxperplayer limitperplayer maxpurchases buylimit maxperaccount \
+                    maxperuser limitperwindow maxperwindow purchaselimitperwindow" },
+    Usual { path: "spec.limitPer", label: "Limit per", names: "limitperiod limitresets limitreset" },
     Usual { path: "spec.type", label: "Type", names: "category typ" },
     Usual { path: "spec.cell", label: "Cell", names: "genre" },
     Usual { path: "spec.rarity", label: "Rarity", names: "quality" },

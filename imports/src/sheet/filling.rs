@@ -1,14 +1,16 @@
 //! Writes a row's cells over a manifest. A field that has no column stays as it is.
 
-use manifests::Amount;
+use manifests::{Amount, Kind};
 use serde_json::{Value, json};
 
 use super::columns::{Columns, Found};
 use super::fields::Field;
 use super::forms::Reader;
 use super::outline::Slot;
+use super::regional::{Clearing, RegionalColumns};
+use super::regional_headings::Market;
 use super::schema::Form;
-use super::shown;
+use super::{purchase_limits, shown};
 use crate::Import;
 use crate::import::ReadError;
 use crate::path::{Path, merge_fields};
@@ -18,19 +20,50 @@ pub struct Filler<'a> {
     columns: &'a Columns<'a>,
     pub reader: &'a Reader<'a>,
     slots: Vec<(&'a Slot, Vec<usize>)>,
+    regional: RegionalColumns<'a>,
 }
 
 impl<'a> Filler<'a> {
     pub fn new(columns: &'a Columns<'a>, reader: &'a Reader<'a>) -> Self {
-        Self { columns, reader, slots: columns.slots() }
+        Self { columns, reader, slots: columns.slots(), regional: RegionalColumns::of(columns) }
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &'a Slot> {
         self.slots.iter().map(|(slot, _)| *slot)
     }
 
-    /// Fills the slots that `is_wanted` picks. A blank cell does not clear what the row has in `more`.
+    /// Fills the slots that `is_wanted` picks. A blank cell does not clear what the row has in `more`,
+    /// which is null for the later rows of a price list.
     pub fn fill(
+        &self,
+        manifest: &mut Value,
+        row: &Row,
+        is_wanted: impl Fn(&Slot) -> bool,
+        more: &Value,
+        import: &mut Import,
+    ) -> Result<(), ReadError> {
+        let is_an_offer = self.columns.vocabulary.subject.kind == Kind::Offer;
+        let is_a_limit = |slot: &Slot| is_an_offer && purchase_limits::reads(slot);
+        let is_plain =
+            |slot: &Slot| is_wanted(slot) && !is_a_limit(slot) && Market::of_slot(slot).is_none();
+        let items = is_an_offer.then(|| manifest["spec"]["items"].clone());
+        self.fill_paths(manifest, row, is_plain, more, import)?;
+        // A blank cell clears an offer's items only if it has something else to sell.
+        if let Some(items) = items
+            && ["items", "passes", "dlc"].iter().all(|field| manifest["spec"][*field].is_null())
+        {
+            Path::of("spec.items").put(manifest, items);
+        }
+        if self.slots().any(|slot| is_wanted(slot) && is_a_limit(slot)) {
+            purchase_limits::fill(manifest, self.columns, row)?;
+        }
+        let prices = !more.is_null();
+        let skus = prices && more["spec"]["regionalPrices"].is_null();
+        self.regional.fill(manifest, row, &self.reader.amounts, Clearing { prices, skus })
+    }
+
+    /// Fills the slots that each stand for one path of the manifest.
+    fn fill_paths(
         &self,
         manifest: &mut Value,
         row: &Row,
@@ -220,7 +253,7 @@ fn require_room_in(parent: &Path, manifest: &Value, found: Found) -> Result<(), 
 }
 
 /// Whether two values are equal amounts. A workbook stores 4.90 as 4.9, which is no change.
-fn is_the_same_amount(form: &Form, one: &Value, other: &Value) -> bool {
+pub fn is_the_same_amount(form: &Form, one: &Value, other: &Value) -> bool {
     let amount = |value: &Value| value.as_str()?.parse::<Amount>().ok();
     match form {
         Form::Decimal(_) => amount(one).is_some_and(|one| Some(one) == amount(other)),

@@ -49,6 +49,7 @@ impl<'a> Reader<'a> {
         let wrong = |what: &str| format!("{found} is not {what}");
         Ok(match form {
             Form::Text => text.into(),
+            Form::Picture => super::pictures::hash(found)?.into(),
             Form::Line => one_line(text).into(),
             Form::Choice(choices) => match choice(choices, text) {
                 Some(value) => value.clone(),

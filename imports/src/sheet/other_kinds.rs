@@ -48,7 +48,11 @@ fn fits(events: &Columns, kind: Kind) -> bool {
         in_doubt.map(|(_, title)| Some(vocabulary.claim(title)?.holds)).collect();
     let required: Vec<_> = vocabulary.offered.iter().filter(|holds| holds.is_needed()).collect();
     // Many a table of events has a "Type" of its own.
-    let says_little = kind == Kind::Item && events.holding(Holds::is_dated).next().is_some();
+    let says_little = match kind {
+        Kind::Item => events.holding(Holds::is_dated).next().is_some(),
+        Kind::Dlc => claims.as_ref().is_some_and(|claims| claims.len() < 2),
+        _ => false,
+    };
     claims.is_some_and(|claims| required.iter().all(|holds| claims.contains(holds)))
         && !required.is_empty()
         && !says_little

@@ -84,7 +84,11 @@ impl<'a> Partitioner<'a, '_> {
     }
 
     fn columns(&self, rows: Vec<&'a Row>, subject: Subject<'a>, style: Style) -> Columns<'a> {
-        Columns::settled(self.header, rows, Vocabulary::of(subject, style), self.choices)
+        let mut vocabulary = Vocabulary::of(subject, style);
+        if let Some((_, settings)) = self.context.published.settings() {
+            vocabulary.regions = &settings.regions;
+        }
+        Columns::settled(self.header, rows, vocabulary, self.choices)
     }
 
     fn style(&self) -> Style {

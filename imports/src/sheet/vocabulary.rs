@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use manifests::Kind;
+use manifests::{Id, Kind};
 use regex::Regex;
 use serde_json::Value;
 
 use super::fields::{Field, USUAL};
 use super::outline::{Outline, Slot};
+use super::regional_headings::{Holding, Market, REGIONAL_PRICES};
 use super::schema::Form;
 use crate::path::Path;
 use crate::values::headings::{Aspect, Heading, Scale};
@@ -64,6 +65,8 @@ pub struct Vocabulary<'a> {
     words: HashMap<String, (usize, Holds)>,
     /// The fields that a user can choose for a column.
     pub offered: Vec<Holds>,
+    /// The regions of the settings, which a heading of prices may name.
+    pub regions: &'a [Id],
 }
 
 impl Subject<'_> {
@@ -80,7 +83,14 @@ impl<'a> Vocabulary<'a> {
         let outline = Outline::of(subject.kind, subject.value);
         let slots = if subject.is_tiers { Vec::new() } else { outline.slots() };
         let slots: Vec<_> = slots.into_iter().map(Rc::new).collect();
-        let mut all = Self { subject, outline, style, words: HashMap::new(), offered: Vec::new() };
+        let mut all = Self {
+            subject,
+            outline,
+            style,
+            words: HashMap::new(),
+            offered: Vec::new(),
+            regions: &[],
+        };
         let fields = all.fields(&slots);
         for field in
             fields.iter().filter(|field| [Field::Kind, Field::Id, Field::Name].contains(field))
@@ -172,6 +182,31 @@ impl<'a> Vocabulary<'a> {
 
     /// The field that the heading `title` names, if any.
     pub fn claim(&self, title: &str) -> Option<Claim> {
+        match self.plain_claim(title) {
+            Some(claim) if claim.unread().is_empty() => Some(claim),
+            doubtful => self.claim_in_a_market(title).or(doubtful),
+        }
+    }
+
+    /// A heading of prices or SKUs may also name a region, a store or both.
+    fn claim_in_a_market(&self, title: &str) -> Option<Claim> {
+        self.slot(REGIONAL_PRICES)?;
+        let (market, rest) = Market::in_heading(title, self.regions)?;
+        let regional = |holding| Holds::Slot(market.slot(holding).into());
+        if ["sku", "skus", "productid"].contains(&key(&rest).as_str()) {
+            let store = market.store.as_ref()?;
+            let holds = match market.region {
+                Some(_) => regional(Holding::Sku),
+                None => self.slot(&format!("spec.skus.{store}"))?,
+            };
+            return Some(Claim { holds, rank: 0, heading: Heading::default() });
+        }
+        let plain = self.plain_claim(&rest)?;
+        let is_a_price = plain.holds.has_form(&[Form::Prices, Form::Money]);
+        is_a_price.then(|| Claim { holds: regional(Holding::Price), ..plain })
+    }
+
+    fn plain_claim(&self, title: &str) -> Option<Claim> {
         // `items[0].item` is a path, and has no qualifier.
         let title = indexes_as_steps(title);
         let exactly = |heading: &Heading| {
@@ -224,13 +259,18 @@ impl<'a> Vocabulary<'a> {
             let listed = listed(unnumbered).filter(|(_, holds)| holds.is_repeatable());
             listed.map(|(rank, holds)| (rank + 1, holds))
         };
-        listed(word).or_else(of_kind).or_else(numbered)
+        let of_a_milestone = || {
+            let path =
+                super::milestones::path_of(word).filter(|_| self.subject.kind == Kind::Goal)?;
+            Some((0, self.slot(&path)?))
+        };
+        listed(word).or_else(of_a_milestone).or_else(of_kind).or_else(numbered)
     }
 
     /// A bare currency code, such as `EUR`, heads a column of prices.
     fn claim_of_a_currency(&self, title: &str) -> Option<Claim> {
         let code = Some(title).filter(|code| code.len() == 3 && *code == code.to_uppercase())?;
-        let claim = self.claim(&format!("price ({code})"))?;
+        let claim = self.plain_claim(&format!("price ({code})"))?;
         Some(claim).filter(|claim| claim.heading.currency.is_some() && claim.unread().is_empty())
     }
 
@@ -264,7 +304,10 @@ impl<'a> Vocabulary<'a> {
     pub fn name_of(&self, holds: &Holds) -> String {
         match holds {
             Holds::Field(field) => field.name().into(),
-            Holds::Slot(slot) => self.outline.name_of(slot),
+            Holds::Slot(slot) => match Market::of_slot(slot) {
+                Some((market, holding)) => market.heading(holding, None),
+                None => self.outline.name_of(slot),
+            },
         }
     }
 }
@@ -316,9 +359,13 @@ impl Holds {
         }
     }
 
-    /// Whether this is a field of the spec that every manifest of its kind must have.
+    /// Whether this is a field of the spec that every manifest of its kind must have. An offer's
+    /// items count, since few offers go without.
     pub fn is_needed(&self) -> bool {
-        self.slot().is_some_and(|slot| slot.is_required && slot.path.below("spec").is_some())
+        self.slot().is_some_and(|slot| {
+            slot.is_required && slot.path.below("spec").is_some()
+                || slot.path.is("spec.items") && slot.form == Form::Rewards
+        })
     }
 
     pub fn has_form(&self, forms: &[Form]) -> bool {

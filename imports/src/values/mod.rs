@@ -4,6 +4,7 @@ pub mod dates;
 pub mod headings;
 pub mod languages;
 pub mod numbers;
+pub mod places;
 #[cfg(test)]
 mod tests;
 mod words;

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::Catalogue;
 use super::carried::Summary;
 use crate::kinds::{BattlePass, Offer, Pricing, Skus, TieIn, goods, store_key};
-use crate::{Digest, Id, Kind, Manifest, Ref};
+use crate::{Currency, Digest, Id, Kind, Manifest, Ref};
 
 /// Which manifests to find.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

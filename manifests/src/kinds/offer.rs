@@ -8,6 +8,9 @@ use crate::{Finding, IdOf, Manifest, Money, Ref};
 /// What the shop sells, for money or for in-game currency: items, passes and DLC.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-almanac-order" = [
+    "items", "passes", "dlc", "prices", "regionalPrices", "cost", "limit", "limitPer", "skus",
+]))]
 pub struct Offer {
     #[serde(default)]
     pub items: Vec<Reward>,

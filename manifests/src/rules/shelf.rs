@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::RuleError;
 use crate::kinds::OfKind;
 use crate::visibility::{Availability, CatalogueAt, CurrentWindow, SnapshotAt};
-use crate::{Id, Kind, Language, Ref, Target, Window, snapshot};
+use crate::{Id, Kind, Language, Ref, Target, snapshot};
 
 /// The manifests that game servers may know of at one instant.
 pub trait Shelf {
@@ -23,9 +23,6 @@ pub trait Shelf {
 
     /// The manifests of one kind that resolving would list as available, in the order of their refs.
     fn available(&self, kind: Kind) -> Vec<Ref>;
-
-    /// Of the manifest's windows that the players are inside, the one that started last.
-    fn newest_window(&self, reference: &Ref) -> Option<Window>;
 
     /// The whole manifest with overrides applied, in `language`, or else in the player's.
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value>;
@@ -61,10 +58,6 @@ impl<S> Deref for Found<'_, S> {
 impl Shelf for CatalogueAt<'_> {
     fn available(&self, kind: Kind) -> Vec<Ref> {
         self.available_of(kind)
-    }
-
-    fn newest_window(&self, reference: &Ref) -> Option<Window> {
-        CatalogueAt::newest_window(self, reference)
     }
 
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
@@ -108,10 +101,6 @@ impl Shelf for CatalogueAt<'_> {
 impl Shelf for SnapshotAt<'_> {
     fn available(&self, kind: Kind) -> Vec<Ref> {
         self.available_of(kind)
-    }
-
-    fn newest_window(&self, reference: &Ref) -> Option<Window> {
-        SnapshotAt::newest_window(self, reference)
     }
 
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {

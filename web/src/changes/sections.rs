@@ -8,6 +8,7 @@ use manifests::{Difference, Kind, Manifest, Ref, json};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::prices;
 use super::targeting::Summary;
 use super::values::{SCHEMA, Words, shorthand};
 use super::wording::field_name;
@@ -119,6 +120,12 @@ impl Section {
                 &difference.before,
                 &difference.after,
             );
+            let of_a_price = manifest.and_then(|manifest| {
+                prices::name_of_an_amount(&difference.path, differences, manifest.json())
+            });
+            if let Some(name) = of_a_price {
+                row.field = name;
+            }
             if difference.path == "/schedule" {
                 let whole =
                     |json| Schedule::deserialize(json).ok().as_ref().map(Words::of_schedule);

@@ -107,6 +107,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
                 Kind::Override => {
                     manifest["spec"]["targets"] = json!(targets.clone().unwrap_or_default());
                 }
+                Kind::Offer => manifest["spec"] = json!({ "items": [{}] }),
                 Kind::Experiment => {
                     manifest["spec"]["variants"] =
                         json!([{ "id": "baseline", "weight": 50 }, { "id": "new", "weight": 50 }]);
@@ -118,10 +119,10 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
             manifest["id"] = id_from(&name).into();
             manifest["name"] = name.into();
             // A store's SKU identifies one product, so a copy must not keep it.
-            if kind == Kind::Offer
-                && let Some(Value::Object(spec)) = manifest.get_mut("spec")
+            if matches!(kind, Kind::Offer | Kind::BattlePass | Kind::Dlc)
+                && let Some(spec) = manifest.get_mut("spec")
             {
-                spec.remove("skus");
+                manifests::kinds::remove_skus(spec);
             }
         }
         if !schedule.is_null() {
