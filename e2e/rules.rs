@@ -57,9 +57,15 @@ fn a_game_server_gets_each_rules_answer_and_is_told_what_it_asked_wrongly() {
 
     let coins = json!([{ "item": "coin", "quantity": 50 }]);
     let answers = [
-        json!({ "tier": 1, "xpIntoTier": 500, "xpToNext": 500, "rewards": coins }),
+        json!({
+            "tier": 1, "xpIntoTier": 500, "xpToNext": 500, "rewards": coins, "claimUntil": "2090-04-15T00:00:00Z",
+            "payouts": [{ "id": "battlePass/pass/coin/free/1/0", "item": "coin", "quantity": 50, "tier": 1, "track": "free" }],
+        }),
         json!({ "decays": true, "ratingLost": 7.5 }),
-        json!({ "rank": "Gold", "rewards": coins, "afterReset": 1500.5 }),
+        json!({
+            "rank": "Gold", "name": "Gold", "rewards": coins, "afterReset": 1500.5, "claimUntil": null,
+            "payouts": [{ "id": "ladder/ladder/season/coin/0", "item": "coin", "quantity": 50 }],
+        }),
         json!({ "expected": 0.5, "fair": true }),
         json!({ "mode": "solo" }),
         json!({ "enabled": false, "reason": "the mode is not made for the cabinet" }),

@@ -52,6 +52,9 @@ pub struct Reading {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RankShare {
     pub rank: Id,
+    /// The rank's name, or else its id.
+    #[serde(default)]
+    pub name: String,
     pub players: u64,
     /// Of all players, from 0 to 1.
     pub share: f64,

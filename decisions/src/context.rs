@@ -100,9 +100,12 @@ impl<'a> Context<'a> {
         Ok((change, environment.map_err(|refusal| hide_change(refusal, id))?))
     }
 
-    /// The change's edit, with rules for the zones that it would be the first to use.
+    /// The change's edit, with rules for the zones that it would be the first to use, and with the
+    /// ledgers that it would leave.
     pub fn pinned(self, change: &Change, environment: &Environment) -> Edit {
-        environment.catalogue.pin_zones(&change.content.edit, self.zones)
+        let catalogue = &environment.catalogue;
+        let at = change.appointment.as_ref().map_or(self.now, |set| set.at.max(self.now));
+        catalogue.pin_ledgers(catalogue.pin_zones(&change.content.edit, self.zones), at)
     }
 
     /// An open change of `environment`. The caller has already checked the actor's roles there.

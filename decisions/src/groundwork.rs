@@ -184,7 +184,12 @@ impl<'a> Context<'a> {
         let follows = environment.log_position;
         let fits = |noted: &NextRelease| {
             let valid = noted.snapshot.valid;
-            noted.basis == basis && (valid.from..valid.to).contains(&self.now)
+            // A ledger depends on whether its pass has begun, which it may have since the notes were made.
+            let has_the_ledgers = edit.ledgers.keys().chain(edit.refs()).all(|owner| {
+                let due = edit.ledgers.get(owner).or_else(|| environment.catalogue.ledger(owner));
+                noted.environment.catalogue.ledger(owner) == due
+            });
+            noted.basis == basis && (valid.from..valid.to).contains(&self.now) && has_the_ledgers
         };
         self.work.part(
             |groundwork| &groundwork.release,

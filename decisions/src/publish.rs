@@ -40,6 +40,7 @@ pub fn publish(
         release: next.environment.release,
         change: change.id,
         accepted,
+        ledgers: edit.ledgers.clone(),
         snapshot_digest: next.snapshot_digest(environment, cx.now, position),
     };
     events.push(closing.into());

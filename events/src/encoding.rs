@@ -104,11 +104,16 @@ impl Bulky for Content {
     }
 
     fn hollow(&self) -> Self {
-        let Edit { put: _, remove, zones } = &self.edit;
+        let Edit { put: _, remove, zones, ledgers } = &self.edit;
         Self {
             environment: self.environment.clone(),
             title: self.title.clone(),
-            edit: Edit { put: Vec::new(), remove: remove.clone(), zones: zones.clone() },
+            edit: Edit {
+                put: Vec::new(),
+                remove: remove.clone(),
+                zones: zones.clone(),
+                ledgers: ledgers.clone(),
+            },
             bases: BTreeMap::new(),
             approvals: self.approvals,
         }

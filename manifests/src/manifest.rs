@@ -12,7 +12,8 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::kinds::{Experiment, OfKind, Override, Spec};
+use crate::kinds::{BattlePass, Experiment, Ladder, OfKind, Override, Spec};
+use crate::payouts::Ledger;
 use crate::schedule::Schedule;
 use crate::targeting::{self, Alteration, SourcedAlteration};
 use crate::time::Instant;
@@ -39,6 +40,8 @@ pub struct Meaning {
     spec: OnceLock<Spec>,
     links: OnceLock<Vec<Link>>,
     json: Value,
+    /// Its ledger in the catalogue that holds it. It is delivered, and is no part of the record.
+    ledger: OnceLock<Arc<Ledger>>,
     weight: OnceLock<Weight>,
     canonical: OnceLock<Box<str>>,
     /// None where game servers get the manifest just as it was written.
@@ -162,6 +165,7 @@ impl Manifest {
             spec: OnceLock::new(),
             links: OnceLock::new(),
             json,
+            ledger: OnceLock::new(),
             weight: OnceLock::new(),
             canonical: OnceLock::new(),
             delivered_text: OnceLock::new(),
@@ -214,7 +218,34 @@ impl Manifest {
         let altered = Self::new(typed(&json)?, json);
         let _ =
             altered.spec.set(self.kind().read_spec(&spec).map_err(|fault| fault.under("/spec"))?);
+        if let Some(ledger) = self.ledger() {
+            let _ = altered.ledger.set(ledger.clone());
+        }
         Ok(altered)
+    }
+
+    /// An equal manifest that is delivered with `ledger`, or with none.
+    pub(crate) fn with_ledger(&self, ledger: Option<&Arc<Ledger>>) -> Self {
+        if self.ledger() == ledger {
+            return self.clone();
+        }
+        let Ok(envelope) = Envelope::deserialize(&self.json) else { return self.clone() };
+        let copy = Self::new(envelope, self.json.clone());
+        if let Some(ledger) = ledger {
+            let _ = copy.ledger.set(ledger.clone());
+        }
+        copy
+    }
+
+    pub fn ledger(&self) -> Option<&Arc<Ledger>> {
+        self.ledger.get()
+    }
+
+    /// The claim period of a pass or a ladder: what it writes, or else the default in its ledger.
+    pub fn claim_days(&self) -> Option<u16> {
+        let of_pass = self.spec_as::<BattlePass>().and_then(|pass| pass.claim_days);
+        let written = of_pass.or_else(|| self.spec_as::<Ladder>()?.claim_days);
+        written.or_else(|| self.ledger()?.default_claim_days)
     }
 
     pub fn kind(&self) -> Kind {
@@ -243,13 +274,16 @@ impl Manifest {
         self.reveal_at.is_none_or(|reveal| reveal <= at)
     }
 
-    /// What game servers get: the JSON as written, less the staff-only fields.
+    /// What game servers get: the JSON as written, less the staff-only fields, and with its ledger.
     pub fn delivered(&self) -> Value {
         let mut json = self.json.clone();
         if let Some(fields) = json.as_object_mut() {
             fields.remove("notes");
             if let Some(Value::Object(spec)) = fields.get_mut("spec") {
                 self.spec().of_kind().deliver(spec);
+                if let Some(ledger) = self.ledger() {
+                    ledger.deliver(spec);
+                }
             }
         }
         json
@@ -269,8 +303,9 @@ impl Manifest {
         text.as_deref().unwrap_or_else(|| self.canonical())
     }
 
+    /// It leaves out the ledger, since a catalogue's totals take equal manifests to weigh the same.
     pub fn weight(&self) -> Weight {
-        *self.weight.get_or_init(|| Weight::of(self))
+        *self.weight.get_or_init(|| Weight::of(&self.with_ledger(None)))
     }
 }
 

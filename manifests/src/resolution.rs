@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::payouts::Claimable;
 use crate::snapshot::{ListedWindow, LiveSeason};
 use crate::time::Instant;
 use crate::{Id, Kind, Ref};
@@ -37,6 +38,9 @@ pub struct Resolution {
     pub manifests: BTreeMap<String, Value>,
     /// The player's variant in each experiment that they are in, by the experiment's id.
     pub variants: BTreeMap<String, String>,
+    /// The passes and the ladders whose season is over, and whose payouts the player can still claim.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claimable: Vec<Claimable>,
     /// By ref, for those that were asked about.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub explain: BTreeMap<String, Explanation>,

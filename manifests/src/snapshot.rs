@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::kinds::{OfKind, Settings};
+use crate::payouts::Claim;
 use crate::preview::Preview;
 use crate::time::{Instant, Span};
 use crate::visibility::SnapshotAt;
@@ -63,6 +64,9 @@ pub struct Snapshot {
     /// gives them their windows.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub rotating: BTreeSet<String>,
+    /// The claim periods of the passes and the ladders that the snapshot holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
     /// What depends on who the player is. Absent if nothing does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub targeted: Option<Targeted>,

@@ -49,17 +49,22 @@ pub fn keep_ranks(edited: &mut Value, published: &Value, seasons: &[Ref]) {
     for season in seasons.iter().map(|season| Value::from(season.id.as_str())) {
         let names_it =
             |entry: &&Value| entry["seasons"].as_array().is_some_and(|all| all.contains(&season));
-        let ranks = &had.iter().find(names_it).unwrap_or(&published["spec"])["ranks"];
+        let source = had.iter().find(names_it).unwrap_or(&published["spec"]);
+        let all_ranks = |holder: &Value| json::canonical(&[&holder["ranks"], &holder["topRank"]]);
         for named in entries.iter_mut().filter_map(|entry| entry.get_mut("seasons")?.as_array_mut())
         {
             named.retain(|other| *other != season);
         }
-        let alike = entries
-            .iter_mut()
-            .find(|entry| json::canonical(&entry["ranks"]) == json::canonical(ranks));
+        let alike = entries.iter_mut().find(|entry| all_ranks(entry) == all_ranks(source));
         match alike.and_then(|entry| entry.get_mut("seasons")?.as_array_mut()) {
             Some(named) => named.push(season),
-            None => entries.push(json!({ "seasons": [season], "ranks": ranks })),
+            None => {
+                let mut own = json!({ "seasons": [season], "ranks": source["ranks"] });
+                if let Some(top) = source.get("topRank") {
+                    own["topRank"] = top.clone();
+                }
+                entries.push(own);
+            }
         }
     }
     entries.retain(|entry| entry["seasons"] != json!([]));

@@ -26,9 +26,9 @@ fn held_modes(audience: &Value) -> Arc<Held> {
 fn every_rule_is_asked_by_name_with_values_or_with_text() {
     let held = held_modes(&json!({}));
     let cases = json!({
-        "pass-progress": [{ "pass": 1, "xp": "15", "premium": true }, { "tier": 1, "xpIntoTier": 5, "xpToNext": 5, "rewards": [] }],
+        "pass-progress": [{ "pass": 1, "xp": "15", "premium": true }, { "tier": 1, "xpIntoTier": 5, "xpToNext": 5, "rewards": [], "payouts": [], "claimUntil": null }],
         "rank-decay": [{ "ladder": "duel", "rank": "Gold", "idleDays": 3 }, { "decays": false, "ratingLost": 0.0 }],
-        "rank": [{ "ladder": "duel", "rating": 1.5e10, "season": null }, { "rank": "Gold", "rewards": [], "afterReset": 1.5e10 }],
+        "rank": [{ "ladder": "duel", "rating": 1.5e10, "season": null }, { "rank": "Gold", "name": "Gold", "rewards": [], "payouts": [], "claimUntil": null, "afterReset": 1.5e10 }],
         "match-fairness": [{ "ladder": "duel", "rating": 9, "rd": 1, "opponentRating": "9", "opponentRd": 2 }, { "expected": 0.5, "fair": true }],
         "quick-play": [{ "playlist": "all", "seed": i64::MIN }, { "mode": "any" }],
         "mode-gate": [{ "mode": "tool", "target": "ListenServer" }, { "enabled": false, "reason": "the mode is for the editor only" }],

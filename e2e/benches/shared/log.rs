@@ -103,6 +103,7 @@ impl Log {
                 release: after.release,
                 change,
                 accepted: Vec::new(),
+                ledgers: pinned.ledgers.clone(),
                 snapshot_digest,
             },
         );

@@ -1,12 +1,13 @@
 //! All of an environment's manifests, with the zone rules that place them in time.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use imbl::OrdMap;
 use serde::{Deserialize, Serialize};
 
 use crate::kinds::{OfKind, Settings};
+use crate::payouts::{Claim, Ledger};
 use crate::time::{ZoneName, ZoneRules};
 use crate::visibility::Remembered;
 use crate::{Difference, Finding, Id, IdOf, Kind, Manifest, Ref, Viewpoint, diff};
@@ -16,6 +17,7 @@ mod config_links;
 #[cfg(feature = "authoring")]
 pub(crate) mod figures;
 mod index;
+mod ledgers;
 mod lookups;
 mod promotion;
 mod reach;
@@ -35,12 +37,14 @@ type Zones = OrdMap<ZoneName, Arc<ZoneRules>>;
 
 /// Cheap to clone: a copy shares all that it does not change.
 ///
-/// All but the manifests and the zones follows from them. Each part is worked out by itself, since
-/// few callers need them all, and a draft's config links may cost too much to find.
+/// All but the manifests, the zones and the ledgers follows from them. Each part is worked out by itself,
+/// since few callers need them all, and a draft's config links may cost too much to find.
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     manifests: OrdMap<Ref, Manifest>,
     zones: Zones,
+    ledgers: OrdMap<Ref, Arc<Ledger>>,
+    claims: Arc<OnceLock<Vec<Claim>>>,
     index: Arc<Carried<Arc<Index>>>,
     lookups: Arc<Carried<RefsBy<Lookup>>>,
     config_links: Arc<Carried<ConfigLinks>>,
@@ -51,7 +55,9 @@ pub struct Catalogue {
 
 impl PartialEq for Catalogue {
     fn eq(&self, other: &Self) -> bool {
-        self.manifests == other.manifests && self.zones == other.zones
+        self.manifests == other.manifests
+            && self.zones == other.zones
+            && self.ledgers == other.ledgers
     }
 }
 
@@ -64,6 +70,9 @@ pub struct Edit {
     /// Zone rules that replace the pinned ones.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub zones: BTreeMap<ZoneName, Arc<ZoneRules>>,
+    /// Ledgers that replace the catalogue's. No author writes them: see [`Catalogue::pin_ledgers`].
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub ledgers: BTreeMap<Ref, Arc<Ledger>>,
 }
 
 impl Edit {
@@ -107,6 +116,7 @@ impl Edit {
                 .map(|(&reference, _)| reference.clone())
                 .collect(),
             zones: self.zones.clone(),
+            ledgers: BTreeMap::new(),
         }
     }
 
@@ -195,6 +205,8 @@ impl Catalogue {
         let mut edited = Self {
             manifests: self.manifests.clone(),
             zones: self.zones.clone(),
+            ledgers: self.ledgers.clone(),
+            claims: Arc::default(),
             index: self.index.passed_on().into(),
             lookups: self.lookups.passed_on().into(),
             config_links: self.config_links.passed_on().into(),
@@ -205,7 +217,12 @@ impl Catalogue {
         for reference in &edit.remove {
             edited.manifests.remove(reference);
         }
-        edited.manifests.extend(edit.put.iter().map(|put| (put.reference.clone(), put.clone())));
+        edited.ledgers.extend(edit.ledgers.clone());
+        for put in &edit.put {
+            // A promoted manifest comes with another environment's ledger, which means nothing here.
+            let held = put.with_ledger(edited.ledgers.get(&put.reference));
+            edited.manifests.insert(put.reference.clone(), held);
+        }
         edited.zones.extend(edit.zones.clone());
         edited
     }

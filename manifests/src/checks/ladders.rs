@@ -15,7 +15,8 @@ type Pay<'a> = BTreeMap<&'a Id, u64>;
 
 /// A ladder as it stands in one season.
 struct Terms<'a> {
-    ranks: &'a [Rank],
+    /// The top rank is the last.
+    ranks: Vec<Rank>,
     ranks_path: String,
     /// What each rank earns, by the rank's id.
     pay: HashMap<&'a Id, Pay<'a>>,
@@ -35,7 +36,7 @@ impl<'a> Terms<'a> {
             Some(index) => format!("/spec/seasonRanks/{index}/ranks"),
             None => "/spec/ranks".into(),
         };
-        Self { ranks: ladder.ranks_in(Some(season)), ranks_path, pay }
+        Self { ranks: ladder.all_ranks_in(Some(season)), ranks_path, pay }
     }
 
     /// Whether `ladder`, whose terms these are, counts in the season of `span`.
@@ -50,15 +51,18 @@ impl<'a> Terms<'a> {
         self.pay.get(&rank.id).unwrap_or(NOTHING)
     }
 
-    /// The first rank that `new` drops, or asks a higher rating for.
+    /// The first rank that `new` drops, asks a higher rating for, or gives to fewer players.
     fn raised_in(&self, new: &Self) -> Option<String> {
-        self.ranks.iter().find_map(|old| match Rank::height(new.ranks, &old.id) {
+        self.ranks.iter().find_map(|old| match Rank::height(&new.ranks, &old.id) {
             None => Some(format!("drops the rank {}", old.id)),
             // Every rating reaches the lowest rank, whatever its minRating.
             Some(0) => None,
             Some(height) => {
                 let from = old.min_rating;
-                let to = new.ranks[height].min_rating;
+                let Rank { min_rating: to, best, .. } = new.ranks[height];
+                if let Some(best) = best.filter(|best| old.best.is_none_or(|had| *best < had)) {
+                    return Some(format!("limits {} to the best {best}", old.id));
+                }
                 (from < to).then(|| format!("raises {} from {from} to {to}", old.id))
             }
         })
@@ -67,12 +71,24 @@ impl<'a> Terms<'a> {
     /// The first rating that earns less in `new`. Adding a rank that pays nothing also lowers a
     /// reward.
     fn lowered_in(&self, new: &Terms) -> Option<String> {
-        self.ranks.iter().chain(new.ranks).find_map(|edge| {
-            let rating = edge.min_rating;
-            let had = self.pay_of(Rank::reached(self.ranks, rating)?);
-            let has = new.pay_of(Rank::reached(new.ranks, rating)?);
-            Some(format!("gives less of item/{} for a rating of {rating}", shortfall(has, had)?))
+        let edges = || self.ranks.iter().chain(&new.ranks);
+        let mut positions =
+            [None].into_iter().chain(edges().filter_map(|edge| edge.best.map(Some)));
+        positions.find_map(|position| {
+            edges().find_map(|edge| {
+                let rating = edge.min_rating;
+                let had = self.pay_of(Rank::held(&self.ranks, rating, position)?);
+                let has = new.pay_of(Rank::held(&new.ranks, rating, position)?);
+                let item = shortfall(has, had)?;
+                let place =
+                    position.map(|place| format!(" in position {place}")).unwrap_or_default();
+                Some(format!("gives less of item/{item} for a rating of {rating}{place}"))
+            })
         })
+    }
+
+    fn ranks_like(&self, other: &Terms) -> bool {
+        Rank::sort_alike(&self.ranks, &other.ranks)
     }
 }
 
@@ -114,7 +130,7 @@ pub(super) fn promises(step: &Step) -> Vec<Finding> {
                 continue;
             }
             let new = new.map(|new| Terms::of(new, season));
-            if is_over && new.as_ref().is_some_and(|new| new.ranks != old.ranks) {
+            if is_over && new.as_ref().is_some_and(|new| !new.ranks_like(&old)) {
                 rewritten.push(season);
             } else {
                 let risk = broken_promise(season, is_over, &old, new.as_ref());
@@ -134,7 +150,7 @@ pub(super) fn promises_shifted(shift: &Shift) -> Vec<Finding> {
     let mut rewritten = Vec::new();
     for Dated { season, span } in seasons(catalogue) {
         let [old, new] = [old, new].map(|ladder| Terms::of(ladder, season));
-        if old.ranks == new.ranks && old.pay == new.pay
+        if old.ranks_like(&new) && old.pay == new.pay
             || !old.are_played(shift.plain(), span, catalogue)
         {
             continue;
@@ -145,7 +161,7 @@ pub(super) fn promises_shifted(shift: &Shift) -> Vec<Finding> {
         let is_there_at_the_end =
             shift.applies_in(last_second) && !shift.sources().any(Manifest::is_a_switch);
         let is_over = shift.applies_in(Span::after(span.to)) && !is_there_at_the_end;
-        if is_over && new.ranks != old.ranks {
+        if is_over && !new.ranks_like(&old) {
             rewritten.push(season);
         } else if is_over || shift.applies_in(span) && !shift.is_there_from(span.from) {
             let risk = broken_promise(season, is_over, &old, Some(&new));
@@ -216,7 +232,7 @@ pub(super) fn higher_pays_less(scope: Scope) -> Vec<Finding> {
 }
 
 /// The lowest rank that pays less than a rank below it, and that lower rank.
-fn first_inversion<'a>(terms: &Terms<'a>) -> Option<(&'a Rank, &'a Rank)> {
+fn first_inversion<'a>(terms: &'a Terms) -> Option<(&'a Rank, &'a Rank)> {
     if terms.pay.is_empty() {
         return None;
     }

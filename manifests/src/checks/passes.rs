@@ -11,12 +11,19 @@ use crate::{Finding, Id};
 pub(super) fn paid_value_reduced(step: &Step) -> Vec<Finding> {
     let findings = step.edit.entries().filter_map(|(reference, after)| {
         let before = step.before.get(reference)?;
-        let old = before.spec_as::<BattlePass>().filter(|_| step.before.is_on_air(before, step.now))?;
+        let old = before.spec_as::<BattlePass>()?;
+        let state = if step.before.is_on_air(before, step.now) {
+            "is running"
+        } else if step.before.is_being_claimed(before, step.now) {
+            "can still be claimed"
+        } else {
+            return None;
+        };
         let (path, what) = match after {
             Some(after) => reduction(old, after.spec_as()?)?,
             None => (String::new(), "removes it with all its rewards".into()),
         };
-        let message = format!("this pass is running, and the change {what}; keep what players were sold, or accept this with a reason");
+        let message = format!("this pass {state}, and the change {what}; keep what players were sold, or accept this with a reason");
         Some(Finding::risk("paid-value-reduced", path, message).about(reference))
     });
     findings.collect()

@@ -27,6 +27,10 @@ pub struct BattlePass {
     pub picture: Option<Picture>,
     /// What XP earned past the last tier buys, again and again.
     pub excess_xp: Option<Tier>,
+    /// For how many days after the season players can still claim what they have earned. A new pass
+    /// gets 14 unless it says otherwise.
+    #[schemars(range(max = 365))]
+    pub claim_days: Option<u16>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{KindSpec, Mode, Reward, Season, repeats};
+use super::{KindSpec, Mode, Rank, Reward, Season, TopRank, repeats};
 use crate::{Finding, Id, IdOf, Manifest, listed};
 
 /// A ranked ladder. Players' ratings stay with the game; these are the rules for them.
@@ -13,6 +13,8 @@ pub struct Ladder {
     /// Lowest first. They hold in every season that has no ranks of its own.
     #[schemars(length(min = 1, max = 200))]
     pub ranks: Vec<Rank>,
+    /// A rank above those, for the best players alone.
+    pub top_rank: Option<TopRank>,
     /// The seasons that have ranks of their own, such as those that ended before the ranks moved.
     #[serde(default)]
     pub season_ranks: Vec<SeasonRanks>,
@@ -22,25 +24,24 @@ pub struct Ladder {
     /// What each rank earns at the end of a season.
     #[serde(default)]
     pub rewards: Vec<RankReward>,
+    /// For how many days after a season players can still claim its rewards. Without it there is no limit.
+    #[schemars(range(max = 365))]
+    pub claim_days: Option<u16>,
     /// A match is fair when the expected score is within this of 0.5.
     #[schemars(range(min = 0.0, max = 0.5))]
     pub fair_window: Option<f64>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct SeasonRanks {
     #[schemars(length(min = 1))]
     pub seasons: Vec<IdOf<Season>>,
     /// Lowest first.
     #[schemars(length(min = 1, max = 200))]
     pub ranks: Vec<Rank>,
-}
-
-#[derive(Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Rank {
-    pub id: Id,
-    pub min_rating: f64,
+    /// A rank above those, for the best players alone.
+    pub top_rank: Option<TopRank>,
 }
 
 /// What an idle player loses.
@@ -87,46 +88,56 @@ impl Ladder {
             .position(|own| own.seasons.iter().any(|listed| listed.id == *season))
     }
 
-    /// The ranks that hold in `season`, lowest first.
+    /// The ranks that go by rating alone in `season`, lowest first.
     pub fn ranks_in(&self, season: Option<&Id>) -> &[Rank] {
         let own = season.and_then(|season| self.own_ranks_index(season));
         own.map_or(&self.ranks, |index| &self.season_ranks[index].ranks)
     }
+
+    /// [`Self::ranks_in`], and then that season's top rank if it has one.
+    pub fn all_ranks_in(&self, season: Option<&Id>) -> Vec<Rank> {
+        match season.and_then(|season| self.own_ranks_index(season)) {
+            Some(index) => self.season_ranks[index].all_ranks(),
+            None => topped(&self.ranks, self.top_rank.as_ref()),
+        }
+    }
 }
 
-impl Rank {
-    /// How high the rank called `id` is among `ranks`, counted from 0.
-    pub fn height(ranks: &[Self], id: &Id) -> Option<usize> {
-        ranks.iter().position(|rank| rank.id == *id)
+impl SeasonRanks {
+    fn all_ranks(&self) -> Vec<Rank> {
+        topped(&self.ranks, self.top_rank.as_ref())
     }
+}
 
-    /// The highest of `ranks` that `rating` reaches. A rating below them all gets the lowest.
-    pub fn reached(ranks: &[Self], rating: f64) -> Option<&Self> {
-        ranks.iter().rfind(|rank| rank.min_rating <= rating).or(ranks.first())
-    }
+fn topped(ranks: &[Rank], top: Option<&TopRank>) -> Vec<Rank> {
+    ranks.iter().cloned().chain(top.map(|top| top.above(ranks))).collect()
 }
 
 impl KindSpec for Ladder {
     fn faults(&self, _: &Manifest) -> Vec<Finding> {
         let mut faults = disorder("/spec/ranks", &self.ranks);
+        faults.extend(misplaced("/spec/topRank", self.top_rank.as_ref(), &self.ranks));
+        let usual = self.all_ranks_in(None);
+        let of_seasons: Vec<_> = self.season_ranks.iter().map(SeasonRanks::all_ranks).collect();
         let mut own_ranks = HashMap::new();
         for (index, own) in self.season_ranks.iter().enumerate() {
             let path = format!("/spec/seasonRanks/{index}");
             faults.extend(disorder(&format!("{path}/ranks"), &own.ranks));
+            faults.extend(misplaced(&format!("{path}/topRank"), own.top_rank.as_ref(), &own.ranks));
             for (place, season) in own.seasons.iter().enumerate() {
-                if own_ranks.insert(&season.id, &own.ranks).is_some() {
+                if own_ranks.insert(&season.id, &of_seasons[index]).is_some() {
                     let message = format!("season {} is listed twice; keep one", season.id);
                     faults.push(Finding::invalid(format!("{path}/seasons/{place}"), message));
                 }
             }
         }
         for (index, reward) in self.rewards.iter().enumerate() {
-            let ranks = own_ranks.get(&reward.season.id).copied().unwrap_or(&self.ranks);
+            let ranks = own_ranks.get(&reward.season.id).copied().unwrap_or(&usual);
             let fault = unknown(format!("/spec/rewards/{index}/rank"), &reward.rank, ranks);
             faults.extend(fault.map(|fault| fault.with(&reward.season.to_ref())));
         }
         if let Some(decay) = &self.decay {
-            faults.extend(unknown("/spec/decay/fromRank".into(), &decay.from_rank, &self.ranks));
+            faults.extend(unknown("/spec/decay/fromRank".into(), &decay.from_rank, &usual));
         }
         let rewarded =
             self.rewards.iter().map(|reward| format!("{} of {}", reward.rank, reward.season.id));
@@ -145,6 +156,20 @@ fn disorder(path: &str, ranks: &[Rank]) -> Vec<Finding> {
         }
     }
     faults
+}
+
+/// The fault of the top rank at `path`, if it is not above all of `ranks`.
+fn misplaced(path: &str, top: Option<&TopRank>, ranks: &[Rank]) -> Option<Finding> {
+    let (top, highest) = top.zip(ranks.last())?;
+    if Rank::height(ranks, &top.id).is_some() {
+        let message = format!("{} is among the other ranks too; keep one", top.id);
+        return Some(Finding::invalid(format!("{path}/id"), message));
+    }
+    top.min_rating.is_some_and(|least| least < highest.min_rating).then(|| {
+        let message =
+            format!("expected at least {}, which {} takes", highest.min_rating, highest.id);
+        Finding::invalid(format!("{path}/minRating"), message)
+    })
 }
 
 fn unknown(path: String, id: &Id, ranks: &[Rank]) -> Option<Finding> {

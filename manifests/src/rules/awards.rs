@@ -6,7 +6,7 @@ use crate::Id;
 use crate::kinds::Reward;
 
 /// JSON readers round integers past this.
-const LARGEST_QUANTITY: u64 = 1 << 53;
+pub(super) const LARGEST_QUANTITY: u64 = 1 << 53;
 
 /// A reward that a player has earned, perhaps many times over.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

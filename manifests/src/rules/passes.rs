@@ -1,9 +1,19 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Award, Question, RuleError, Shelf};
+use super::awards::LARGEST_QUANTITY;
+use super::{Availability, Award, Payout, Question, RuleError, Shelf};
 use crate::Id;
-use crate::kinds::{BattlePass, Tier};
+use crate::kinds::{BattlePass, Item, OfKind, Tier};
+use crate::payouts::{History, Lot, LotsByItem, Part};
+use crate::time::Instant;
+
+/// How many repeats of `excessXp` have a payout each. Later ones are paid in batches.
+const SINGLE_REPEATS: u64 = 256;
+
+/// A batch is this many times smaller than all the repeats before it. So 10^12 repeats make about
+/// 600 payouts, and a player never waits for more than a sixteenth of what they have been paid.
+const BATCH_DIVISOR: u64 = 16;
 
 /// `pass-progress`: how far some XP goes in a battle pass.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -27,6 +37,11 @@ pub struct Progress {
     pub xp_to_next: Option<u64>,
     /// All that is earned so far: tier by tier, free before premium, and then `excessXp`'s.
     pub rewards: Vec<Award>,
+    /// The same, with ids by which to pay each once. Empty from `claimUntil` on.
+    #[serde(default)]
+    pub payouts: Vec<Payout>,
+    /// When the claim period ends. Null if the pass has none.
+    pub claim_until: Option<Instant>,
 }
 
 impl Question for PassProgress {
@@ -42,6 +57,7 @@ impl Question for PassProgress {
 
         let mut reached = 0;
         let mut left = self.xp;
+        let mut repeats = 0;
         let mut rewards = Vec::new();
         for tier in &pass.tiers {
             let Some(rest) = cost(tier).and_then(|cost| left.checked_sub(cost)) else { break };
@@ -52,12 +68,92 @@ impl Question for PassProgress {
         let next_cost = match (pass.tiers.get(reached), &pass.excess_xp) {
             (Some(next), _) => cost(next),
             (None, Some(repeating)) => cost(repeating).filter(|cost| *cost > 0).inspect(|cost| {
-                rewards.extend(earned(repeating, left / cost));
+                repeats = left / cost;
+                rewards.extend(earned(repeating, repeats));
                 left %= cost;
             }),
             (None, None) => None,
         };
         let xp_to_next = next_cost.map(|cost| cost - left);
-        Ok(Progress { tier: reached, xp_into_tier: left, xp_to_next, rewards })
+
+        let deadline = shelf.deadline(&BattlePass::reference(&self.pass), &pass.season.id);
+        let mut payouts = Vec::new();
+        if !deadline.is_some_and(|deadline| deadline.has_passed) {
+            let (plain, history) = shelf.plain::<BattlePass>(&self.pass)?;
+            let lots = history.fitted_to(Some(&*plain)).fitted_to(Some(&*pass));
+            payouts = self.payouts(&lots, reached, repeats, shelf);
+        }
+        let claim_until = deadline.map(|deadline| deadline.until);
+        Ok(Progress {
+            tier: reached,
+            xp_into_tier: left,
+            xp_to_next,
+            rewards,
+            payouts,
+            claim_until,
+        })
     }
+}
+
+impl PassProgress {
+    fn payouts(
+        &self,
+        lots: &History,
+        tier: usize,
+        repeats: u64,
+        shelf: &impl Shelf,
+    ) -> Vec<Payout> {
+        let pass = BattlePass::reference(&self.pass);
+        let of_tiers = self.due(&lots.tiers, tier, shelf).into_iter();
+        let of_tiers = of_tiers.map(|(item, lot, Part { at, quantity })| Payout {
+            id: format!("{pass}/{item}/{}", lot.id),
+            item: item.clone(),
+            quantity,
+            tier: Some(at.tier),
+            track: Some(at.track),
+        });
+        let mut payouts: Vec<_> = of_tiers.collect();
+        let of_one_repeat = self.due(&lots.repeats, 1, shelf);
+        for (before, count) in batches(repeats) {
+            payouts.extend(of_one_repeat.iter().map(|&(item, lot, Part { at, quantity })| {
+                Payout {
+                    id: format!("{pass}/{item}/{}/repeat/{}", lot.id, before + 1),
+                    item: item.clone(),
+                    quantity: quantity.saturating_mul(count).min(LARGEST_QUANTITY),
+                    tier: None,
+                    track: Some(at.track),
+                }
+            }));
+        }
+        payouts
+    }
+
+    /// The lots that are due by `tier`, in the order in which they were earned. A stopped item is held back.
+    fn due<'a>(
+        &self,
+        lots: &'a LotsByItem,
+        tier: usize,
+        shelf: &impl Shelf,
+    ) -> Vec<(&'a Id, &'a Lot, Part)> {
+        let mut due = Vec::new();
+        for (item, lots) in lots {
+            if shelf.availability(&Item::reference(item)) != Availability::Stopped {
+                let with_its_part = |lot: &'a Lot| Some((item, lot, lot.due(tier, self.premium)?));
+                due.extend(lots.iter().filter_map(with_its_part));
+            }
+        }
+        due.sort_by_key(|(_, _, part)| part.at);
+        due
+    }
+}
+
+/// The batches that `repeats` complete: how many repeats come before each, and how many it holds.
+/// Their edges are the same for everyone, so no repeat is ever paid under two ids.
+fn batches(repeats: u64) -> impl Iterator<Item = (u64, u64)> {
+    let size = |before: u64| if before < SINGLE_REPEATS { 1 } else { before / BATCH_DIVISOR };
+    let starts =
+        std::iter::successors(Some(0_u64), move |before| before.checked_add(size(*before)));
+    starts
+        .map(move |before| (before, size(before)))
+        .take_while(move |(before, count)| *count <= repeats - before)
 }

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Id;
+pub use crate::payouts::Track;
 
 /// One reward that a player is owed. A game notes each `id` that it has paid, and never pays it again.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -10,21 +11,12 @@ pub struct Payout {
     pub id: String,
     pub item: Id,
     pub quantity: u64,
-    /// The tier of a pass that gives it, counted from 1.
+    /// The tier of a pass that gives it, counted from 1. A repeat of `excessXp` has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tier: Option<usize>,
     /// The track of a pass that gives it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub track: Option<Track>,
-}
-
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "camelCase")]
-pub enum Track {
-    Free,
-    Premium,
 }
 
 impl Payout {

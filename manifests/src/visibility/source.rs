@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::targeted::{Limits, TargetedContent};
+use crate::payouts::Claim;
 use crate::time::Span;
 use crate::{Audience, Kind, Ref, Target, Viewpoint, Window, links};
 
@@ -61,6 +62,9 @@ pub(super) trait Source {
 
     /// Visits what the manifest refers to with its plain values.
     fn each_link(&self, entry: Self::Entry, visit: impl FnMut(&Ref));
+
+    /// The claim periods of the passes and the ladders, whoever those are for.
+    fn claims(&self) -> &[Claim];
 
     /// For whom the windows' `is_conditional` was worked out.
     fn polled(&self) -> Option<&Viewpoint>;

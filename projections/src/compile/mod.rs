@@ -72,6 +72,7 @@ impl Compiled {
         let listed = Span { from: valid.from, to: outlook.to };
         let for_all = readers.pick(listed);
         let (targeted, for_some) = readers.pick_the_rest(listed, &for_all).unzip();
+        let claims = readers.claims(&for_all, for_some.as_ref());
         let mut frame = Snapshot {
             format: snapshot::FORMAT,
             game: environment.id.game.clone(),
@@ -86,6 +87,7 @@ impl Compiled {
             horizon: outlook.to,
             live: Live::default(),
             rotating: picking::rotating(&stock, &for_all.manifests),
+            claims,
             targeted,
             preview: None,
             manifests: BTreeMap::new(),

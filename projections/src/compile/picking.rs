@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use manifests::payouts::Claim;
 use manifests::snapshot::Targeted;
 use manifests::time::Span;
 use manifests::visibility::CatalogueAt;
@@ -43,7 +44,7 @@ impl<'a> ForEveryReader<'a> {
         let windows: Vec<_> =
             self.windows().filter(|(window, _)| window.times().overlaps(span)).collect();
         let links = |place| &self.overridden.version(place, self.stock).links[..];
-        let is_held = held(self.stock, &self.shows, &windows, links);
+        let is_held = held(self.stock, &self.shows, &windows, &[], links);
         Picked {
             manifests: PickedManifests {
                 places: places_where(&is_held),
@@ -55,9 +56,15 @@ impl<'a> ForEveryReader<'a> {
 
     /// What the snapshot's `targeted` needs beside `for_all`, if anything. The [`Targeted`] has
     /// neither manifests nor windows.
+    ///
+    /// A pass that is held only for its claim period goes here too. It has no schedule and no window,
+    /// so the simplest readers would take it to be always available.
     pub fn pick_the_rest(&self, span: Span, for_all: &Picked) -> Option<(Targeted, Picked)> {
         let Self { stock, view, .. } = *self;
-        if !view.has_targeted_content() {
+        let claims = view.claims().filter(|(_, claim)| claim.is_open_in(stock.outlook));
+        let claimed: Vec<_> =
+            claims.filter_map(|(manifest, _)| stock.place_of(&manifest.reference)).collect();
+        if !view.has_targeted_content() && claimed.iter().all(|place| for_all.holds(*place)) {
             return None;
         }
         let places = 0..stock.entries.len();
@@ -67,8 +74,9 @@ impl<'a> ForEveryReader<'a> {
         let mut windows: Vec<_> = windows
             .filter(|(window, _)| window.is_among(&could_show) && window.times().overlaps(span))
             .collect();
-        let mut is_held =
-            held(stock, &could_show, &windows, |place| &stock.entries[place].plain.links[..]);
+        let mut is_held = held(stock, &could_show, &windows, &claimed, |place| {
+            &stock.entries[place].plain.links[..]
+        });
 
         let held_entries = places.filter(|place| is_held[*place]);
         let named = held_entries
@@ -88,12 +96,29 @@ impl<'a> ForEveryReader<'a> {
         (!is_empty).then(|| (targeted, Picked { manifests, windows: self.listed(&windows) }))
     }
 
+    /// The snapshot's `claims`. Those that are over stay, so that a rule knows to pay no more.
+    pub fn claims(&self, for_all: &Picked, for_some: Option<&Picked>) -> Vec<Claim> {
+        let is_held =
+            |place: usize| for_all.holds(place) || for_some.is_some_and(|rest| rest.holds(place));
+        let claims = self.view.claims();
+        claims
+            .filter(|(manifest, _)| self.stock.place_of(&manifest.reference).is_some_and(is_held))
+            .map(|(_, claim)| claim.clone())
+            .collect()
+    }
+
     fn listed(&self, windows: &[(&Scheduled, u32)]) -> Vec<PickedWindow> {
         let pick = |&(window, place)| PickedWindow {
             place,
             is_conditional: self.view.is_conditional(&self.stock.airing(window)),
         };
         windows.iter().map(pick).collect()
+    }
+}
+
+impl Picked {
+    fn holds(&self, place: usize) -> bool {
+        self.manifests.places.binary_search(&(place as u32)).is_ok()
     }
 }
 
@@ -113,15 +138,17 @@ pub(super) fn rotating(stock: &Stock, manifests: &PickedManifests) -> BTreeSet<S
 }
 
 /// By place, whether a snapshot holds an entry. It holds what is always held, what has one of the
-/// `windows`, and all that those refer to, as far as each shows.
+/// `windows`, what is `claimed`, and all that those refer to, as far as each shows.
 fn held<'a>(
     stock: &Stock,
     shows: &[bool],
     windows: &[(&Scheduled, u32)],
+    claimed: &[usize],
     links: impl Fn(usize) -> &'a [usize],
 ) -> Vec<bool> {
     let always = (0..shows.len()).filter(|&place| stock.entries[place].is_always_held);
     let mut wanted: Vec<_> = always.chain(windows.iter().map(|(window, _)| window.entry)).collect();
+    wanted.extend(claimed);
     let mut is_held = vec![false; shows.len()];
     while let Some(place) = wanted.pop() {
         if shows[place] && !std::mem::replace(&mut is_held[place], true) {

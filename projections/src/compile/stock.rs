@@ -157,7 +157,7 @@ impl Stock {
         &self.entries[place].plain.manifest
     }
 
-    fn place_of(&self, reference: &Ref) -> Option<usize> {
+    pub(super) fn place_of(&self, reference: &Ref) -> Option<usize> {
         self.entries.binary_search_by_key(&reference, |entry| &entry.plain.manifest.reference).ok()
     }
 

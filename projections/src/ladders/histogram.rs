@@ -68,6 +68,7 @@ impl Histogram {
         let ranks = ranks.iter().zip(self.by_rank(ranks)).enumerate();
         let ranks = ranks.map(|(height, (rank, Portion { players, share }))| RankShare {
             rank: rank.id.clone(),
+            name: rank.label().into(),
             players,
             share,
             change: earlier.as_ref().map(|earlier| share - earlier[height].share),
@@ -83,7 +84,10 @@ impl Histogram {
     /// Each rank's players and share. Rounding at the edges, and not in each rank, keeps the sum.
     fn by_rank(&self, ranks: &[Rank]) -> Vec<Portion> {
         let total = self.players_below(f64::INFINITY);
-        let edges = ranks.iter().skip(1).map(|rank| self.players_below(rank.min_rating));
+        let edges = ranks.iter().skip(1).map(|rank| {
+            let outside_the_best = rank.best.map_or(0, |best| total.saturating_sub(best.into()));
+            self.players_below(rank.min_rating).max(outside_the_best)
+        });
         let below: Vec<u64> = [0].into_iter().chain(edges).chain([total]).collect();
         let players = below.array_windows().map(|[lower, upper]| upper - lower);
         players
@@ -127,6 +131,19 @@ pub(super) mod tests {
         assert_eq!(players(&[(900.0, 1300.0, 100)]), [25, 75, 0]);
         assert_eq!(players(&[(500.0, 2500.0, 40)]), [10, 10, 20]);
         assert_eq!(players(&[(900.0, 1000.0, 7), (1000.0, 1100.0, 9)]), [7, 9, 0]);
+    }
+
+    #[test]
+    fn a_top_rank_takes_the_best_players_who_have_its_rating() {
+        let mut ranks = ladder();
+        ranks.push(Rank { id: "Legend".parse().unwrap(), best: Some(10), ..ranks[2].clone() });
+        let players = |gold| {
+            let reading =
+                histogram(&[(0.0, 1000.0, 50), (1500.0, 2000.0, gold)]).reading(&ranks, None);
+            reading.ranks.iter().map(|rank| rank.players).collect::<Vec<_>>()
+        };
+        assert_eq!(players(25), [50, 0, 15, 10]);
+        assert_eq!(players(4), [50, 0, 0, 4]);
     }
 
     #[test]

@@ -1,11 +1,14 @@
 //! A ladder's rules, rewards and figures as people read them.
 
-use manifests::kinds::{Decay, Ladder, Reward, SoftReset};
+use manifests::kinds::{Decay, Ladder, Rank, Reward, SoftReset};
 use manifests::{Id, Ref, counted, listed};
 
 /// A sentence for each rule that the ladder has.
 pub fn rules(ladder: &Ladder) -> Vec<String> {
     let decay = ladder.decay.as_ref().map(|Decay { from_rank, idle_days, rating_per_day }| {
+        let ranks = ladder.all_ranks_in(None);
+        let lowest = ranks.iter().find(|rank| rank.id == *from_rank);
+        let from_rank = lowest.map_or(from_rank.as_str(), Rank::label);
         let idle = counted(*idle_days, "day");
         format!(
             "{from_rank} and above lose {rating_per_day} rating a day after {idle} without a match."
@@ -15,7 +18,18 @@ pub fn rules(ladder: &Ladder) -> Vec<String> {
         let part = ((1.0 - factor) * 1000.0).round() / 10.0;
         format!("Between seasons, ratings move {part}% of the way to {toward}.")
     });
-    decay.into_iter().chain(reset).collect()
+    let claims = ladder.claim_days.map(|days| {
+        format!("Rewards can be claimed for {} after the season.", counted(days, "day"))
+    });
+    decay.into_iter().chain(reset).chain(claims).collect()
+}
+
+/// What it takes to hold `rank`: "1500", or "Best 500, from 2200".
+pub fn threshold(rank: &Rank) -> String {
+    match rank.best {
+        Some(best) => format!("Best {}, from {}", grouped(best.into()), rank.min_rating),
+        None => rank.min_rating.to_string(),
+    }
 }
 
 /// What each rank earns in `season`, lowest first. An item that `name` withholds is left out.
@@ -39,7 +53,7 @@ pub fn rewards(
             .filter(|prize| prize.rank == *rank && Some(&prize.season.id) == season);
         listed(own.flat_map(|prize| &prize.rewards).filter_map(told), "and")
     };
-    ladder.ranks_in(season).iter().map(|rank| earned(&rank.id)).collect()
+    ladder.all_ranks_in(season).iter().map(|rank| earned(&rank.id)).collect()
 }
 
 /// "12,345".

@@ -256,6 +256,7 @@ impl State {
             }
             Event::ReleasePublished(published) => {
                 let environment = self.environment_mut(&published.environment)?;
+                environment.staged.ledgers.clone_from(&published.ledgers);
                 let mut released = environment.released(&environment.staged, entry.position);
                 let removed = environment.staged.remove.clone();
                 expect("release", &released.release, &published.release)?;

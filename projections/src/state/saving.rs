@@ -27,7 +27,9 @@ pub(super) mod catalogue {
     pub fn serialize<S: Serializer>(catalogue: &Catalogue, to: S) -> Result<S::Ok, S::Error> {
         let put = catalogue.manifests().cloned().collect();
         let zones = catalogue.zones().map(|(zone, rules)| (zone.clone(), rules.clone())).collect();
-        Edit { put, remove: Vec::new(), zones }.serialize(to)
+        let ledgers = catalogue.ledgers().map(|(owner, ledger)| (owner.clone(), ledger.clone()));
+        (Edit { put, remove: Vec::new(), zones, ledgers: ledgers.collect() }, &catalogue.origins)
+            .serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Catalogue, D::Error> {

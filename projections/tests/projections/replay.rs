@@ -88,6 +88,7 @@ fn honest() -> History {
                 release: 1,
                 change,
                 accepted: vec![],
+                ledgers: Default::default(),
                 snapshot_digest,
             }
             .into(),

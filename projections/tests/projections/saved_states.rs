@@ -73,6 +73,7 @@ fn publish(state: &mut State, edit: Edit) {
         release: state.environments[&environment()].release + 1,
         change,
         accepted: Vec::new(),
+        ledgers: Default::default(),
         snapshot_digest: Digest::of(""),
     };
     append(state, closing);

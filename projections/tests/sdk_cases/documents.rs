@@ -20,6 +20,7 @@ pub const ENVIRONMENT: &str = "prod";
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Recipe {
     pub catalogue: String,
+    then: Vec<Vec<Value>>,
     stop_message: bool,
     at: Instant,
     environment: String,
@@ -41,6 +42,7 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             catalogue: String::new(),
+            then: Vec::new(),
             stop_message: false,
             at: "2027-03-01T00:00:00Z".parse().unwrap(),
             environment: format!("{GAME}/{ENVIRONMENT}"),
@@ -94,6 +96,12 @@ impl Recipe {
         let edit = Edit { put: catalogue.iter().map(manifest).collect(), ..Edit::default() };
         let edit = empty.catalogue.pin_zones(&edit, tzdb::rules);
         let mut environment = empty.released(&edit, self.log_position);
+        for change in &self.then {
+            let edit = Edit { put: change.iter().map(manifest).collect(), ..Edit::default() };
+            let edit = environment.catalogue.pin_zones(&edit, tzdb::rules);
+            let edit = environment.catalogue.pin_ledgers(edit, self.at);
+            environment = environment.released(&edit, self.log_position);
+        }
         environment.release = self.release;
         environment.epoch = self.epoch;
         for reference in &self.stopped {

@@ -145,11 +145,11 @@ async fn readings(
     // Postgres's dates start later than chrono's, and no histogram is older than 1970.
     let before = paging.cursor::<NaiveDate>()?.map(|day| day.max(NaiveDate::default()));
     let held = series.newest(&db, before, paging.limit() + 1).await?;
-    let ranks = ladder.ranks_in(Some(&season));
+    let ranks = ladder.all_ranks_in(Some(&season));
     let readings = held
         .iter()
         .enumerate()
-        .map(|(index, histogram)| histogram.reading(ranks, held.get(index + 1)));
+        .map(|(index, histogram)| histogram.reading(&ranks, held.get(index + 1)));
     Ok(Json(paging.page(readings, |reading| reading.taken_at.date_naive())))
 }
 
@@ -170,7 +170,9 @@ async fn view(
         manifest: manifest.clone(),
         season: season.cloned(),
         rewards: words::rewards(ladder, season, |item| Some(catalogue.name_of(item))),
-        latest: held.first().map(|latest| latest.reading(ladder.ranks_in(season), held.get(1))),
+        latest: held
+            .first()
+            .map(|latest| latest.reading(&ladder.all_ranks_in(season), held.get(1))),
     })
 }
 

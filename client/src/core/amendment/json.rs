@@ -84,6 +84,9 @@ pub fn amended(signed: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
     fields.insert("validUntil".into(), written(&snapshot.valid_until)?);
     fields.insert("windows".into(), windows(&snapshot.windows)?);
     set_unless_empty(&mut fields, "rotating", &snapshot.rotating)?;
+    if fields.remove("claims").is_some() && !snapshot.claims.is_empty() {
+        fields.insert("claims".into(), written(&snapshot.claims)?);
+    }
     serde_json::to_vec(&fields)
 }
 

@@ -11,7 +11,7 @@ use manifests::visibility::{ForEveryReader, SnapshotAt};
 use serde_json::Value;
 
 use super::stops::Stops;
-use crate::{Instant, ListedWindow, Snapshot};
+use crate::{Instant, Kind, ListedWindow, Snapshot};
 
 pub(super) mod json;
 mod orphans;
@@ -133,14 +133,22 @@ fn take_down(snapshot: &mut Snapshot, stopped: &BTreeSet<String>) {
         let mut needed = listed.rotation.iter().chain([&listed.reference]);
         !needed.any(|name| stopped.contains(name))
     });
-    for orphan in orphans::orphans(snapshot, &removed) {
-        // Targeted content may still name it or give it windows.
-        if snapshot.targeted.is_some() {
+    let orphans = orphans::orphans(snapshot, &removed);
+    let is_claimed = snapshot.claims.iter().any(|claim| orphans.contains(&claim.reference));
+    for orphan in orphans {
+        // Targeted content may still name it or give it windows, and a claim may still need it.
+        if snapshot.targeted.is_some() || is_claimed {
             set_apart(snapshot, &orphan);
         }
         snapshot.manifests.remove(&orphan);
     }
     snapshot.rotating.retain(|name| snapshot.manifests.contains_key(name));
+    let mut claims = std::mem::take(&mut snapshot.claims);
+    claims.retain(|claim| {
+        let season = format!("{}/{}", Kind::Season, claim.season);
+        snapshot.plain(&claim.reference).is_some() && snapshot.plain(&season).is_some()
+    });
+    snapshot.claims = claims;
 }
 
 /// Moves a manifest and its windows to `targeted`, where the simplest readers do not see it.

@@ -156,6 +156,7 @@ impl HeldAnswer {
         left.manifests.retain(|reference, _| !self.has_ended(reference, at));
         left.windows = self.running(at).cloned().collect();
         left.theme = self.theme(at);
+        left.claimable.retain(|open| at < open.claim.until);
         left
     }
 

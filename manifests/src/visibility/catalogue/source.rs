@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::kinds::Mode;
+use crate::payouts::Claim;
 use crate::time::{Instant, Span, rfc3339};
 use crate::visibility::source::{Airtime, PlayedIn, Source, Stopping};
 use crate::visibility::stops::Outage;
@@ -125,6 +126,10 @@ impl<'a> Source for InCatalogue<'a> {
 
     fn each_link(&self, manifest: &'a Manifest, mut visit: impl FnMut(&Ref)) {
         self.catalogue.links(manifest).for_each(|link| visit(&link.target));
+    }
+
+    fn claims(&self) -> &[Claim] {
+        self.catalogue.claims()
     }
 
     fn polled(&self) -> Option<&Viewpoint> {

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::SnapshotIndex;
 use crate::kinds::Mode;
+use crate::payouts::Claim;
 use crate::snapshot::{self, ListedWindow, Snapshot};
 use crate::time::Span;
 use crate::visibility::lent::Lent;
@@ -124,6 +125,10 @@ impl Source for InSnapshot<'_> {
             .get_or_init(|| self.links_in(reference.kind, self.plain(entry)))
             .iter()
             .for_each(visit);
+    }
+
+    fn claims(&self) -> &[Claim] {
+        &self.snapshot.claims
     }
 
     fn polled(&self) -> Option<&Viewpoint> {

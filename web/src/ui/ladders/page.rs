@@ -58,11 +58,11 @@ pub fn LadderPage() -> impl IntoView {
 fn Statistics(view: LadderView, readings: Vec<Reading>) -> impl IntoView {
     let LadderView { manifest, season, rewards, .. } = view;
     let ladder: &Ladder = manifest.spec_as()?;
-    let ranks = ladder.ranks_in(season.as_ref());
+    let ranks = ladder.all_ranks_in(season.as_ref());
     let distribution = match readings.last() {
         None => view! { <HowToPost ladder=manifest.reference.id.clone() season /> }.into_any(),
         Some(latest) => {
-            let chart = Distribution::of(ranks, &latest.buckets);
+            let chart = Distribution::of(&ranks, &latest.buckets);
             view! {
                 <section class="card">
                     <header>
@@ -86,10 +86,9 @@ fn Statistics(view: LadderView, readings: Vec<Reading>) -> impl IntoView {
         rules.push("Ratings do not decay, and are not reset between seasons.".into());
     }
     let rules = rules.into_iter().map(|rule| view! { <p>{rule}</p> }).collect_view();
-    let min_ratings: Vec<_> = ranks.iter().map(|rank| (rank.id.clone(), rank.min_rating)).collect();
     Some(view! {
         {distribution}
-        <Card title="Ranks"><RankTable ranks=min_ratings rewards readings /></Card>
+        <Card title="Ranks"><RankTable ranks rewards readings /></Card>
         {movement}
         <Card title="Decay and reset">{rules}</Card>
     })

@@ -1,20 +1,18 @@
 use api::Reading;
 use leptos::prelude::*;
-use manifests::Id;
+use manifests::kinds::Rank;
 use projections::ladders::{chart, words};
 
 use super::charts::Swatch;
 
-/// The table of ranks. `ranks`, each with its least rating, and `rewards` go lowest first.
+/// The table of ranks. `ranks` and `rewards` go lowest first.
 /// `readings` go oldest first.
 #[component]
-pub fn RankTable(
-    ranks: Vec<(Id, f64)>,
-    rewards: Vec<String>,
-    readings: Vec<Reading>,
-) -> impl IntoView {
+pub fn RankTable(ranks: Vec<Rank>, rewards: Vec<String>, readings: Vec<Reading>) -> impl IntoView {
     let count = ranks.len();
-    let row = |(height, ((rank, min_rating), rewards)): (usize, ((Id, f64), String))| {
+    let row = |(height, (rank, rewards)): (usize, (Rank, String))| {
+        let name = rank.label().to_owned();
+        let threshold = words::threshold(&rank);
         let [first, latest] =
             [readings.first(), readings.last()].map(|reading| reading?.ranks.get(height));
         let change = latest.and_then(|rank| rank.change);
@@ -23,9 +21,9 @@ pub fn RankTable(
         view! {
             <tr>
                 <td class="main">
-                    <Swatch colour=chart::colour(height, count) /> <strong>{rank.to_string()}</strong>
+                    <Swatch colour=chart::colour(height, count) /> <strong>{name}</strong>
                 </td>
-                <td class="end" data-label="From">{min_rating.to_string()}</td>
+                <td class="end" data-label="From">{threshold}</td>
                 <Figure label="Players" text=latest.map(|rank| words::grouped(rank.players)) />
                 <Figure label="Share" text=latest.map(|rank| words::percent(rank.share)) />
                 <Figure label="Since previous" text=change.map(words::points) />
