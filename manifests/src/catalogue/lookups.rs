@@ -17,8 +17,8 @@ pub(crate) enum Lookup {
     TimedBy(Ref),
     /// The offers, passes and DLC whose purchase gives this, and not those that only cost it.
     Selling(Ref),
-    /// The offers that sell a pass or a DLC.
-    Unlocking,
+    /// The offers that sell a pass or a DLC, or have only regional prices.
+    BeyondSimpleServers,
     /// Those that have a regional price in this currency.
     PricedRegionallyIn(Currency),
     /// The tie-ins that hold this item.
@@ -49,8 +49,10 @@ impl Lookup {
         all.extend(Self::skus_of(manifest));
         let regional = Pricing::of(manifest).into_iter().flat_map(|pricing| pricing.regional);
         all.extend(regional.map(|price| Self::PricedRegionallyIn(price.currency.clone())));
-        if manifest.spec_as::<Offer>().is_some_and(|offer| offer.unlocks().next().is_some()) {
-            all.push(Self::Unlocking);
+        if let Some(offer) = manifest.spec_as::<Offer>()
+            && (offer.unlocks().next().is_some() || offer.has_only_regional_prices())
+        {
+            all.push(Self::BeyondSimpleServers);
         }
         if let Some(tie_in) = manifest.spec_as::<TieIn>() {
             all.extend(tie_in.items.iter().map(|item| Self::Licensing(item.to_ref())));

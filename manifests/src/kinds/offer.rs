@@ -48,6 +48,10 @@ pub enum LimitPeriod {
 }
 
 impl Offer {
+    pub fn has_only_regional_prices(&self) -> bool {
+        !self.regional_prices.is_empty() && self.prices.is_empty() && self.cost.is_none()
+    }
+
     /// The passes and the DLC that it sells, each with where it is written.
     pub fn unlocks(&self) -> impl Iterator<Item = (String, Ref)> {
         let passes = self.passes.iter().enumerate();

@@ -21,7 +21,7 @@ impl<S: Source> Judge<'_, S> {
     }
 
     /// Whether the manifest depends on a segment or a rollout. An offer that [`Self::is_targeted`] only
-    /// because it sells a pass or a DLC does not.
+    /// because simple servers would sell it wrongly does not.
     pub fn picks_players(&self, entry: S::Entry, altered_needs: Option<&[Ref]>) -> bool {
         let limits = &self.source.targeted().limits;
         let own = self.source.limits(entry);

@@ -18,7 +18,7 @@ pub(crate) struct TargetedContent {
     pub(super) attributes: BTreeMap<Id, AttributeType>,
     pub(super) segments: HashMap<Id, KnownSegment>,
     /// An entry for each manifest whose availability depends on a segment or a rollout, and for
-    /// each offer that sells a pass or a DLC.
+    /// each offer that a simple game server would sell wrongly.
     pub(super) limits: HashMap<Ref, Limits>,
     /// The keys of `limits` and of `restructuring` that a player can have, sorted.
     pub(super) content: Vec<Ref>,
@@ -63,6 +63,9 @@ pub(super) struct Limits {
     /// readers that would take the money and hand out only its items.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sells: Vec<Ref>,
+    /// Whether an offer has only regional prices, and so would look free to such a reader.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub only_regional_prices: bool,
     /// The manifest's embargo. A snapshot has limits only for what is revealed.
     #[serde(skip)]
     pub reveal_at: Option<Instant>,
@@ -83,7 +86,12 @@ impl Limits {
 
     /// Whether anything is left if the manifest's needs are replaced.
     pub fn go_beyond_needs(&self) -> bool {
-        self.pick_players() || !self.sells.is_empty()
+        self.pick_players() || self.would_be_missold()
+    }
+
+    /// Whether these are the limits of an offer that a simple game server would sell wrongly.
+    pub fn would_be_missold(&self) -> bool {
+        !self.sells.is_empty() || self.only_regional_prices
     }
 
     /// Whether these limits leave some players out by themselves, whatever their `needs` do.

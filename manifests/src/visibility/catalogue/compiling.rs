@@ -19,7 +19,7 @@ impl<'a> CatalogueAt<'a> {
         let visibility = self.visibility(manifest);
         visibility.is_shown(self.at())
             && !visibility.is_targeted
-            && self.judge.source.limits(manifest).is_none_or(|limits| limits.sells.is_empty())
+            && !self.judge.source.limits(manifest).is_some_and(Limits::would_be_missold)
             && !manifest.kind().is_of_targeting()
     }
 

@@ -41,7 +41,7 @@ impl Catalogue {
     }
 
     /// Whether `reference`, with its plain values, is kept to a snapshot's `targeted`: it depends on a
-    /// segment or a rollout, or is an offer that sells a pass or a DLC.
+    /// segment or a rollout, or is an offer that a simple game server would sell wrongly.
     pub fn is_targeted(&self, reference: &Ref) -> bool {
         self.targeted_content().limits.contains_key(reference)
     }
@@ -92,10 +92,11 @@ impl Catalogue {
                 }
             }
         }
-        for manifest in self.look_up(Lookup::Unlocking) {
-            let unlocks = manifest.spec_as::<Offer>().into_iter().flat_map(Offer::unlocks);
-            limits.entry(manifest.reference.clone()).or_default().sells =
-                unlocks.map(|(_, unlock)| unlock).collect();
+        for manifest in self.look_up(Lookup::BeyondSimpleServers) {
+            let Some(offer) = manifest.spec_as::<Offer>() else { continue };
+            let own = limits.entry(manifest.reference.clone()).or_default();
+            own.sells = offer.unlocks().map(|(_, unlock)| unlock).collect();
+            own.only_regional_prices = offer.has_only_regional_prices();
         }
         let mut passing: Vec<Ref> = limits.keys().cloned().collect();
         while let Some(needed) = passing.pop() {
