@@ -24,7 +24,7 @@ fn main() -> Result<()> {
         println!("cargo::rerun-if-changed=../{package}/src");
         println!("cargo::rerun-if-changed=../{package}/Cargo.toml");
     }
-    for input in ["web/style", "migrations", "Cargo.lock"] {
+    for input in ["web/style", "web/fonts", "migrations", "Cargo.lock"] {
         println!("cargo::rerun-if-changed=../{input}");
     }
     for file in STATIC {
@@ -55,6 +55,10 @@ fn main() -> Result<()> {
     fs::write(assets.join("console.css"), stylesheet()?)?;
     for file in STATIC {
         fs::copy(Path::new("../web").join(file), assets.join(file))?;
+    }
+    // The typeface's licence is served too, since it must go with every copy.
+    for file in files_in("../web/fonts")? {
+        fs::copy(&file, assets.join(file.file_name().unwrap_or_default()))?;
     }
     embed(&assets, &out)
 }
@@ -96,7 +100,9 @@ fn embed(assets: &Path, out: &Path) -> Result<()> {
         let bytes = fs::read(&file)?;
         bytes.hash(&mut version);
         // An empty form is not offered. A development build's console is too large to wait for.
-        let (brotli, gzip) = if is_release()? { compressed(&bytes)? } else { Default::default() };
+        let is_compressed = file.extension().is_some_and(|extension| extension == "woff2");
+        let (brotli, gzip) =
+            if is_release()? && !is_compressed { compressed(&bytes)? } else { Default::default() };
         let include = |extension: &str, form: &[u8]| -> Result<String> {
             let path = file.with_added_extension(extension);
             fs::write(&path, form)?;

@@ -98,8 +98,10 @@ window.editAndReview = async (place, draft, round) => {
   await pause(1000);
   costs.push(
     await cost(() => button("Save").click(), () => says("Everything is saved.")),
-    await open(`changes/${draft}`, () => says("Manifests 1 to 40")),
-    await cost(() => button("Next page").click(), () => says("Manifests 41 to 80")),
+    await open(`changes/${draft}`, () => document.querySelector(".change-rows")),
   );
+  [...document.querySelectorAll(".change-group > .more")].at(-1).click();
+  await until(() => says("Manifests 1 to 40"));
+  costs.push(await cost(() => button("Next page").click(), () => says("Manifests 41 to 80")));
   return costs;
 };

@@ -32,7 +32,7 @@ fn a_list_is_searched_sorted_filtered_and_paged_in_its_url() {
     browser.click("Clear the filters");
     starts_with("Event e10");
 
-    browser.click("Log");
+    browser.go_to_page("Log");
     browser.fill("Search", "published release");
     eventually("one event is left", || (browser.count("//tbody/tr") == 1).then_some(()));
     browser.choose("Person", "By Auditor");

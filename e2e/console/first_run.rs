@@ -20,13 +20,13 @@ fn a_new_installation_gets_an_administrator_a_game_a_first_event_a_colleague_and
     browser.fill("Name", "Opening Night");
     browser.click("Save and review");
     browser.see("Event · Opening Night");
-    browser.click("Overview");
+    browser.go_to_page("Overview");
     browser.click("Review and publish");
     browser.click("Submit");
     browser.click("Publish");
     browser.click("Publish to dev");
     browser.see("This is release 1.");
-    browser.click("Overview");
+    browser.go_to_page("Overview");
     browser.see("Your first release is out");
 
     browser.click("Invite people and issue tokens");
@@ -52,7 +52,7 @@ fn a_new_installation_gets_an_administrator_a_game_a_first_event_a_colleague_and
     browser.see("No tokens yet");
     game_server.get(snapshot).expect(401);
 
-    browser.click("Log");
+    browser.go_to_page("Log");
     browser.click("Whole log");
     browser.see("Admin created the game Star Harbour");
     browser.see("Admin added Viewer");

@@ -67,11 +67,11 @@ fn an_imported_calendar_shows_on_the_timeline_and_markup_in_a_name_stays_text() 
     browser.reload();
     browser.see("Worldwide: Wed 7 Mar 2040, 13:00 to Thu 8 Mar 2040, 16:00 Tokyo");
 
-    browser.click("Catalogue");
+    browser.go_to_page("Catalogue");
     browser.click(MARKUP);
     browser.see("History");
     shows_markup_as_text();
-    browser.click("Log");
+    browser.go_to_page("Log");
     browser.see("published release 1");
     shows_markup_as_text();
 }
@@ -114,7 +114,7 @@ fn the_wizard_asks_what_is_ambiguous_and_lets_columns_and_dates_be_corrected() {
         (&one["schedule"]["end"], &one["spec"]["preSeasonDays"]),
         (&"2090-05-01T00:00".into(), &10.into())
     );
-    browser.click("Seasons");
+    browser.go_to_page("Seasons");
     browser.text_at("//a[. = 'Excel'][contains(@href, 'manifests?format=xlsx') and contains(@href, 'kind=season')]");
 }
 

@@ -10,7 +10,7 @@ fn a_backend_gets_a_token_and_its_histograms_show_to_staff_and_to_the_public() {
     let browser = Browser::open(&server.url);
     browser.click("Admin");
     browser.choose("Environment", "dev");
-    browser.click("Ladders");
+    browser.go_to_page("Ladders");
     browser.click("Duel");
     browser.see("No histogram for this season yet");
     browser.click("ladder backend’s token");
@@ -36,7 +36,7 @@ fn a_backend_gets_a_token_and_its_histograms_show_to_staff_and_to_the_public() {
     browser.reload();
     browser.see("No histogram for this season yet");
 
-    browser.click("Ladders");
+    browser.go_to_page("Ladders");
     browser.click("Public page");
     browser.see("Coming up");
     browser.see("700 players");

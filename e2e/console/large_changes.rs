@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use crate::paging::{bygone, offer, publish_offers};
+use crate::review_groups::repriced;
 use crate::support::{Almanac, DEV, event};
 
 const SIZE: usize = 300;
@@ -29,8 +30,9 @@ fn a_review_pages_by_keyboard_and_starts_again_when_a_colleague_saves() {
     let put: Vec<_> = (0..SIZE).map(bygone).collect();
     let change = demo.approved(DEV, &json!({ "title": "History", "put": put }));
     let browser = as_editor(&demo, &change);
+    browser.see("300 like this:");
+    browser.click("Cards");
     browser.see("Manifests 1 to 40 of 300");
-    browser.see("Other pages have 260 warnings.");
     assert_eq!(browser.count("//section/header[contains(., 'Event e')]"), 40);
 
     browser.keys_at("(//button[. = 'Next page'])[1]", &Key::Enter.to_string());
@@ -56,6 +58,32 @@ fn a_review_pages_by_keyboard_and_starts_again_when_a_colleague_saves() {
     browser.fill("Search", "late");
     browser.see("Event · Event late");
     assert_eq!(browser.count("//button[. = 'Next page']"), 0);
+}
+
+#[test]
+fn repricing_200_offers_fits_two_screens_with_its_odd_price_first() {
+    let demo = Almanac::demo();
+    publish_offers(&demo, 200);
+    let change = demo.approved(DEV, &json!({ "title": "Cheaper", "put": repriced(200, 137) }));
+    let browser = as_editor(&demo, &change);
+    browser.see("200 offers: prices, −10% to −30.1%");
+    browser.see("1 unlike the rest");
+    let first = browser.text_at("//table[@class = 'change-rows']/tbody/tr[1]");
+    assert!(first.contains("Offer 137") && first.contains("4.99 → 3.49 USD −30.1%"), "{first}");
+    browser
+        .text_at("//ul[@aria-label = 'Effects'] | //p[contains(., 'Players will get the same')]");
+    let height = browser.evaluate("return document.documentElement.scrollHeight", &Value::Null);
+    assert!(height.as_u64().unwrap() < 1800, "{height}");
+
+    browser.click("Show all 200");
+    browser.click("Next page");
+    browser.see("Manifests 41 to 80 of 200");
+    browser.click("Offer 050");
+    browser.see("Offer · Offer 050");
+    browser.click("Take out");
+    browser.see("199 offers: prices");
+    // The page in view may have been asked for once more, with the cursor of the old version.
+    assert!(browser.errors().iter().all(|error| error.contains("409")));
 }
 
 #[test]
@@ -156,6 +184,9 @@ fn a_review_tells_of_a_removal_and_drops_its_search_when_a_colleague_saves() {
     let change = demo.approved(DEV, &json!({ "title": "Many", "put": put, "remove": ["event/x"] }));
     let browser = as_editor(&demo, &change);
     browser.see("50 written, 1 removed.");
+    browser
+        .text_at("(//section[table])[1][contains(header, 'removed')]//button[. = 'Winter Gala']");
+    browser.click("Cards");
     browser.click("Only removals");
     browser.see("1 of 51 match.");
     browser.see("Event · Winter Gala");

@@ -107,7 +107,7 @@ fn a_rollback_opens_one_change_and_a_window_moves_once() {
     assert_eq!(draft["put"][0]["schedule"]["start"], "2090-03-02T10:00");
     let withdraw = format!("/v1/changes/{}/withdraw", draft["id"].as_str().unwrap());
 
-    browser.click("Releases");
+    browser.go_to_page("Releases");
     browser.text_at("//tr[.//button = 'Roll back to this']");
     server.api("editor").post(&withdraw, &json!({})).expect(200);
     browser.lose_the_answer_to("/rollback$");

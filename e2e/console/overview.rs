@@ -59,7 +59,7 @@ fn an_approver_approves_and_stops_on_a_phone() {
     fits();
 
     browser.click("Menu");
-    browser.click("Events and themes");
+    browser.go_to_page("Events and themes");
     browser.fill("Search", "siege");
     browser.click("Siege");
     browser.click("Stop");

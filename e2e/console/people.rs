@@ -26,7 +26,7 @@ fn an_administrator_issues_and_revokes_an_expiring_token_and_erases_a_person() {
     browser.click_at("//tr[td/strong = 'Approver']//button[. = 'Erase']");
     browser.click("Erase for good");
     browser.text_at("//main[not(contains(., 'approver@vanguard.example'))]");
-    browser.click("Releases");
+    browser.go_to_page("Releases");
     browser.see("Person u3");
 }
 
@@ -65,7 +65,7 @@ fn a_reviewer_hands_a_tester_all_that_a_test_build_needs() {
     assert!(written.contains("event/spring"));
 
     browser.click("Done");
-    browser.click("People and tokens");
+    browser.go_to_page("People and tokens");
     let row = browser.text_at(&format!("//tr[td = 'Test of change {id}']"));
     assert!(row.contains("Test builds of vanguard/prod") && row.contains("2090"), "{row}");
 }

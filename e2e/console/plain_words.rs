@@ -109,7 +109,7 @@ fn an_approver_is_told_who_can_roll_back_and_what_lifting_a_stop_does() {
     let browser = open(&server, "Approver", "dev/releases");
     browser.see_disabled("Roll back to this");
     browser.see("Rolling back or promoting writes a change for review. This takes the editor");
-    browser.click("Overview");
+    browser.go_to_page("Overview");
     for (name, outcome) in [
         ("Event gala", "It has been removed, so nothing goes back on the air."),
         ("Sale", "It stays off the air until the stop of “Hat” is lifted too."),

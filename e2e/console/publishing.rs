@@ -103,7 +103,7 @@ fn an_overtaken_change_is_brought_up_to_date_and_its_risk_needs_a_reason() {
     browser.fill("Why is this acceptable?", "The walls can be walked through");
     browser.click("Publish to dev");
     browser.see("This is release 3.");
-    browser.click("Releases");
+    browser.go_to_page("Releases");
     browser.see("The walls can be walked through");
 }
 

@@ -58,7 +58,7 @@ fn a_list_keeps_the_focus_on_its_row_and_its_rows_through_an_outage() {
     let row = "return document.activeElement.closest('tr')?.querySelector('strong').innerText";
     assert_eq!(browser.evaluate(row, &Value::Null), "1");
 
-    browser.click("Log");
+    browser.go_to_page("Log");
     browser.click("Raw entry");
     browser.see("The proof that it is in the signed log");
     server.approved(DEV, &json!({ "title": "Latecomer", "put": [event("d")] }));

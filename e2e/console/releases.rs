@@ -16,7 +16,7 @@ fn scheduling_a_change_inside_a_freeze_asks_for_a_reason() {
     browser.click("Declare");
     browser.see("to come");
 
-    browser.click_at("//nav/a[starts-with(., 'Changes')]");
+    browser.go_to_page("Changes");
     browser.click("Gala");
     browser.click("Publish");
     browser.click("At a set time");
@@ -45,7 +45,7 @@ fn a_part_of_a_comparison_is_promoted_and_lowering_approvals_goes_to_review() {
     browser.see("Promote from dev");
     assert_eq!(browser.count("//h2[contains(., 'Event · ')]"), 1);
 
-    browser.click("Games");
+    browser.go_to_page("Games");
     browser.click("Set the approvals of vanguard/prod");
     browser.choose("Approvals that a change needs", "0");
     browser.click("Set approvals");

@@ -44,7 +44,7 @@ fn an_editor_hears_that_changes_are_wanted_and_the_approver_then_sees_what_diffe
     approver.click("Reject");
     approver.click_at("//dialog//button[. = 'Reject']");
     approver.see("Approver rejected this.");
-    editor.click("Overview");
+    editor.go_to_page("Overview");
     editor.text_at("//li[contains(., 'rejected')]");
     editor.click("A gala");
     editor.click("Reopen");
@@ -100,12 +100,12 @@ fn an_administrator_is_warned_before_blocking_a_launch_and_its_pages_then_say_so
     let change = scheduled(&demo, &event("a"));
     let browser = at_change(&demo, "prod", &change, "Admin");
     browser.see("Almanac publishes this on");
-    browser.click("Games");
+    browser.go_to_page("Games");
     browser.click("Set the approvals of vanguard/prod");
     browser.choose("Approvals that a change needs", "2");
     browser.see("If you do this, “Launch” will not be published on");
     browser.click("Set approvals");
-    browser.click("Overview");
+    browser.go_to_page("Overview");
     browser.see("It will not be published at its time, because the change still needs 1 approval.");
     browser.click_at("//li[contains(., 'blocked')]//a");
     browser.see("As things stand, this will not be published on");

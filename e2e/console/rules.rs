@@ -21,7 +21,7 @@ fn staff_try_rules_by_picking_and_see_one_audiences_snapshot() {
     browser.click("Editor");
     browser.choose("Environment", "dev");
     browser.see("LAN Party");
-    browser.click("Rules");
+    browser.go_to_page("Rules");
     browser.see("The pass is complete, with 1500 XP to spare.");
     browser.fill("XP", "2000");
     browser.choose("Track", "Premium");
@@ -52,7 +52,7 @@ fn staff_try_rules_by_picking_and_see_one_audiences_snapshot() {
     browser.go(&format!("{page}?rule=mode-gate&mode=heist&at=2080-01-01T00:00:00Z"));
     browser.see("The editor admits every mode.");
 
-    browser.click("Game servers");
+    browser.go_to_page("Game servers");
     browser.click_at("//tr[th = 'Events'][td = 'LAN Party (some players)']");
     browser.choose("Platform", "pc");
     browser.choose("Target", "ListenServer");

@@ -76,7 +76,7 @@ fn a_season_is_planned_with_its_pass_and_a_weekly_event_and_then_seen_in_the_tim
     ]);
     assert_eq!(published(&server, "battlePass/s2")["spec"]["tiers"], tiers);
 
-    browser.click("Timeline");
+    browser.go_to_page("Timeline");
     browser.type_into("At", "041520400900AM");
     browser.see("What game servers will get on 15 Apr 2040");
     browser.text_at("//tr[th = 'Events']/td[normalize-space() = 'Raid Night']");

@@ -63,7 +63,7 @@ fn a_tie_in_is_signed_off_three_times_edited_signed_off_again_published_stopped_
     );
     assert!(snapshot()["stopped"].as_array().unwrap().contains(&"item/lantern-charm".into()));
 
-    browser.click("Releases");
+    browser.go_to_page("Releases");
     browser.click("Roll back to this");
     browser.see("Roll back to release 11");
     browser.see_disabled("Publish");

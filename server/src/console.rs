@@ -21,6 +21,10 @@ pub fn routes() -> Table {
 
 pub const VERSION: &str = env!("CONSOLE_VERSION");
 
+/// Stands for the version in the typeface's URLs, so that the public pages' fixed style can name
+/// them and browsers keep the files over an upgrade. It must change whenever a font file does.
+const TYPEFACE_VERSION: &str = "typeface-1";
+
 /// What `--version` and the console say of this binary. Two builds can place a new zone's windows differently.
 pub static BUILD: LazyLock<String> =
     LazyLock::new(|| format!("{} (tz database {})", env!("CARGO_PKG_VERSION"), tzdb::version()));
@@ -65,7 +69,9 @@ async fn asset(
     Path((version, file)): Path<(String, String)>,
     request: HeaderMap,
 ) -> Result<Response> {
-    let found = ASSETS.iter().find(|(name, _)| version == VERSION && *name == file);
+    let is_typeface = file.ends_with(".woff2") || file == "OFL.txt";
+    let current = if is_typeface { TYPEFACE_VERSION } else { VERSION };
+    let found = ASSETS.iter().find(|(name, _)| version == current && *name == file);
     let Some(&(_, [plain, brotli, gzip])) = found else {
         return Err(ApiError::absent("reload the console"));
     };
@@ -73,6 +79,8 @@ async fn asset(
         Some("wasm") => "application/wasm",
         Some("css") => "text/css",
         Some("svg") => "image/svg+xml",
+        Some("woff2") => "font/woff2",
+        Some("txt") => "text/plain",
         _ => "text/javascript",
     };
     let mut offers = [("br", brotli), ("gzip", gzip)].into_iter();
@@ -106,6 +114,19 @@ mod tests {
         let assets: [(&str, Forms); 2] =
             [("a.css", [&[], &[], gzip.leak()]), ("b.js", [b"b()", &[], &[]])];
         assert_eq!(unzip(&assets), HashMap::from([("a.css", b"body {}".to_vec())]));
+    }
+
+    #[tokio::test]
+    async fn every_font_that_the_style_names_is_served() {
+        let style = include_str!("../../web/style/0-typeface.css");
+        let urls: Vec<_> =
+            style.split('"').filter_map(|url| url.strip_prefix("/assets/")).collect();
+        assert_eq!(urls.len(), 4);
+        for url in urls {
+            let (version, file) = url.split_once('/').unwrap();
+            let answer = asset(Path((version.into(), file.into())), HeaderMap::new()).await;
+            assert!(answer.is_ok_and(|font| font.headers()[header::CONTENT_TYPE] == "font/woff2"));
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The sidebar's lists, each of the kinds that one team works on.
+//! The lists of manifests, each of the kinds that one team works on.
 
 use std::str::FromStr;
 
@@ -16,11 +16,14 @@ pub struct Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 12] = [
         Self::new("seasons", "Seasons", &[Season, Retrospective]),
         Self::new("passes", "Battle passes", &[BattlePass, Challenge]),
         Self::new("events", "Events and themes", &[Event, Theme, Rotation]),
+        Self::new("news", "News and goals", &[News, Goal]),
         Self::new("shop", "Shop and DLC", &[Offer, Dlc, Item]),
+        Self::new("loot", "Loot", &[LootTable]),
+        Self::new("gifts", "Gifts and codes", &[Gift]),
         Self::new("modes", "Modes", &[Mode, SignatureMode, Playlist, Ladder, GameFeature]),
         Self::new("partners", "Tie-ins and charity", &[TieIn, CharityDrive]),
         Self::new("overrides", "Sales and experiments", &[Override, Experiment]),

@@ -1,23 +1,23 @@
-//! Where the marks of a ladder's charts go. Places are percentages of the plot, from its top left,
-//! so that a chart fills any width while its text keeps its size.
+//! Where the marks of a ladder's charts go. Places are those of [`crate::charts`].
 
 use api::{Bucket, Reading};
 use manifests::Id;
 use manifests::kinds::Rank;
 
 use super::words;
+use crate::charts::{Frame, Scale, Spot, brief, instant_number, rounded};
+use crate::outcomes::words::day;
 
-/// The height of the tallest bar, which leaves room above it for the ranks' names.
-const TALLEST: f64 = 82.0;
-
-/// The least distance between two numbers on the axis.
-const TICK_ROOM: f64 = 10.0;
+/// The most of the plot's height that a bar takes, which leaves room above it for the ranks' names.
+const TALLEST: f64 = 0.88;
 
 /// A histogram, with each bar cut at the ranks' edges.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Distribution {
     pub bars: Vec<Bar>,
     pub edges: Vec<Edge>,
+    /// It has a spot for each bucket.
+    pub frame: Frame,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -27,8 +27,6 @@ pub struct Bar {
     pub width: f64,
     pub height: f64,
     pub colour: String,
-    /// The whole bucket, in words.
-    pub title: String,
 }
 
 /// Where a rank begins.
@@ -38,19 +36,33 @@ pub struct Edge {
     pub rank: Id,
     /// Whether the rank is too narrow for its name to be written across it.
     pub is_tight: bool,
-    /// The rating here, if the axis has room for it.
-    pub tick: Option<f64>,
 }
 
 impl Distribution {
-    /// A bar's height is its players per point of rating, so a wide bucket does not tower.
+    /// A bar's height is its players in the width of the narrowest bucket, so a wide one does not tower.
     pub fn of(ranks: &[Rank], buckets: &[Bucket]) -> Self {
         let mut chart = Self::default();
         let Some((first, last)) = buckets.first().zip(buckets.last()) else { return chart };
         let place = |rating: f64| (rating - first.from) / (last.to - first.from) * 100.0;
-        let density = |bucket: &Bucket| f64::from(bucket.players) / (bucket.to - bucket.from);
+        let width = |bucket: &Bucket| bucket.to - bucket.from;
+        let narrowest = buckets.iter().map(width).fold(f64::INFINITY, f64::min);
+        let density = |bucket: &Bucket| f64::from(bucket.players) * narrowest / width(bucket);
         let densest = buckets.iter().map(density).fold(0.0, f64::max);
-        let mut last_tick = f64::NEG_INFINITY;
+        let players = Scale::between(0.0, densest / TALLEST).whole().widened();
+        let spot = |bucket: &Bucket| Spot {
+            x: rounded(place((bucket.from + bucket.to) / 2.0)),
+            left: rounded(place(bucket.from)),
+            width: rounded(place(bucket.to) - place(bucket.from)),
+            lines: vec![
+                format!("{}–{}", bucket.from, bucket.to),
+                words::players(bucket.players.into()),
+            ],
+        };
+        chart.frame = Frame {
+            across: Scale::between(first.from, last.to).across("Rating", brief),
+            up: players.up(&format!("Players per {} of rating", brief(narrowest)), brief),
+            spots: buckets.iter().map(spot).collect(),
+        };
         for (index, rank) in ranks.iter().enumerate() {
             let low = if index == 0 { first.from } else { rank.min_rating.max(first.from) };
             let high = ranks.get(index + 1).map_or(last.to, |next| next.min_rating.min(last.to));
@@ -58,25 +70,21 @@ impl Distribution {
                 continue;
             }
             let x = place(low);
-            let tick = (x - last_tick >= TICK_ROOM && x < 100.0 - TICK_ROOM / 2.0).then_some(low);
-            last_tick = tick.map_or(last_tick, |_| x);
             let is_tight = place(high) - x < (rank.id.as_str().len() + 1) as f64 * 1.1;
-            chart.edges.push(Edge { x: rounded(x), rank: rank.id.clone(), is_tight, tick });
+            chart.edges.push(Edge { x: rounded(x), rank: rank.id.clone(), is_tight });
             for bucket in buckets
                 .iter()
                 .filter(|bucket| bucket.players > 0 && bucket.from < high && low < bucket.to)
             {
                 let left = place(bucket.from.max(low));
                 let right = place(bucket.to.min(high));
-                let height = density(bucket) / densest * TALLEST;
-                let Bucket { from, to, players } = *bucket;
+                let height = 100.0 - players.y(density(bucket));
                 chart.bars.push(Bar {
                     x: rounded(left),
                     y: rounded(100.0 - height),
                     width: rounded(right - left),
                     height: rounded(height),
                     colour: colour(index, ranks.len()),
-                    title: format!("{from} to {to}: {}", words::players(players.into())),
                 });
             }
         }
@@ -100,15 +108,28 @@ pub fn movement(readings: &[Reading]) -> Vec<String> {
     (0..last.ranks.len()).map(|height| band(height).join(" ")).collect()
 }
 
+/// The frame of [`movement`], with a spot for each reading.
+pub fn movement_frame(readings: &[Reading]) -> Frame {
+    let [first, .., last] = readings else { return Frame::default() };
+    let days = Scale::between(instant_number(first.taken_at), instant_number(last.taken_at));
+    let mark = |reading: &Reading| {
+        let ranks = reading.ranks.iter().rev();
+        let shares = ranks.map(|rank| format!("{}: {}", rank.rank, words::percent(rank.share)));
+        let lines = [day(reading.taken_at.date_naive())].into_iter().chain(shares).collect();
+        (days.x(instant_number(reading.taken_at)), lines)
+    };
+    Frame {
+        across: days.dates("Day (UTC)"),
+        up: Scale::between(0.0, 100.0).up("Share of players", |share| format!("{}%", brief(share))),
+        spots: Spot::around(readings.iter().map(mark)),
+    }
+}
+
 /// A rank's colour. It runs from cool to warm as ranks rise, at a lightness that shows on a light
 /// page and on a dark one.
 pub fn colour(height: usize, ranks: usize) -> String {
     let rise = height as f64 / ranks.saturating_sub(1).max(1) as f64;
     format!("oklch(0.68 {:.3} {:.0})", 0.1 + 0.06 * rise, (200.0 + 230.0 * rise) % 360.0)
-}
-
-fn rounded(place: f64) -> f64 {
-    (place * 100.0).round() / 100.0
 }
 
 #[cfg(test)]
@@ -121,12 +142,13 @@ mod tests {
     #[test]
     fn a_bar_is_cut_at_a_ranks_edge_and_is_as_tall_as_it_is_dense() {
         let buckets = histogram(&[(800.0, 1200.0, 100), (1200.0, 1300.0, 50)]).buckets;
-        let Distribution { bars, edges } = Distribution::of(&ladder(), &buckets);
+        let Distribution { bars, edges, frame } = Distribution::of(&ladder(), &buckets);
         let bars: Vec<_> = bars.iter().map(|bar| (bar.x, bar.width, bar.height)).collect();
-        assert_eq!(bars, [(0.0, 40.0, 41.0), (40.0, 40.0, 41.0), (80.0, 20.0, 82.0)]);
-        let edges: Vec<_> =
-            edges.iter().map(|edge| (edge.rank.as_str(), edge.x, edge.tick)).collect();
-        assert_eq!(edges, [("Bronze", 0.0, Some(800.0)), ("Silver", 40.0, Some(1000.0))]);
+        assert_eq!(bars, [(0.0, 40.0, 41.67), (40.0, 40.0, 41.67), (80.0, 20.0, 83.33)]);
+        let edges: Vec<_> = edges.iter().map(|edge| (edge.rank.as_str(), edge.x)).collect();
+        assert_eq!(edges, [("Bronze", 0.0), ("Silver", 40.0)]);
+        assert_eq!(frame.up.label, "Players per 100 of rating");
+        assert_eq!(frame.spots[1].lines, ["1200–1300", "50 players"]);
     }
 
     #[test]

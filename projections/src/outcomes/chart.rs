@@ -1,10 +1,11 @@
-//! Where the marks of outcomes' charts go. Places are percentages of the plot, from its top left.
+//! Where the marks of outcomes' charts go. Places are those of [`crate::charts`].
 
 use api::{Estimate, OutcomePoint, OutcomeSeries, WindowOutcomes};
 use manifests::Id;
 use manifests::time::Instant;
 
 use super::words;
+use crate::charts::{Axis, Frame, Scale, Spot, brief, instant_number};
 
 /// Lines over one axis of values, which always shows 0.
 #[derive(Debug, Clone, PartialEq)]
@@ -12,10 +13,7 @@ pub struct Chart {
     pub lines: Vec<Line>,
     /// The place of 0.
     pub zero: f64,
-    /// The values at the top and at the bottom, in words.
-    pub scale: [String; 2],
-    /// What the left and the right edge stand for.
-    pub extent: [String; 2],
+    pub frame: Frame,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +31,6 @@ pub struct Dot {
     pub y: f64,
     /// The places of its interval's top and bottom.
     pub reach: Option<[f64; 2]>,
-    pub title: String,
 }
 
 /// A dot before it is placed.
@@ -97,10 +94,14 @@ impl Chart {
             let range = estimate.interval.map(|interval| words::range(interval, write));
             let range = range.unwrap_or_else(|| "no interval".into());
             let title = format!("{}: {} ({range})", day(taken_at), write(estimate.value));
-            Mark { along: taken_at.timestamp() as f64, estimate, title }
+            Mark { along: instant_number(taken_at), estimate, title }
         });
-        let extent = [compared.first()?, compared.last()?].map(|(taken_at, _)| day(*taken_at));
-        Some(Self::of(vec![marks.collect()], write, extent))
+        let tick = |value: f64| match measure {
+            Measure::Lift => format!("{}%", brief(value * 100.0)),
+            Measure::Difference => brief(value),
+        };
+        (!compared.is_empty())
+            .then(|| Self::of(vec![marks.collect()], dates, "Against the baseline", tick))
     }
 
     /// A metric's mean in each of `windows`, which go newest first. Windows that last some days are
@@ -127,21 +128,24 @@ impl Chart {
                 points.iter().filter_map(|point| mark(point, days_in(*start, point))).collect()
             });
             let lines: Vec<Vec<_>> = lines.collect();
-            let extent = bounds(lines.iter().flatten().map(|mark| mark.along))
-                .map(|days| format!("Day {}", days.ceil().max(1.0)));
-            return Some(Self::of(lines, words::figure, extent));
+            let across = |days: Scale| days.whole().across("Days into the window", brief);
+            return Some(Self::of(lines, across, "Per player", brief));
         }
         let dated: Vec<_> = match runs[..] {
             [(_, points)] => points.iter().map(|point| (point.taken_at, point)).collect(),
             _ => runs.iter().filter_map(|(start, points)| Some((*start, points.last()?))).collect(),
         };
-        let extent = [dated.first()?, dated.last()?].map(|(at, _)| day(*at));
-        let marks = dated.iter().filter_map(|(at, point)| mark(point, at.timestamp() as f64));
-        Some(Self::of(vec![marks.collect()], words::figure, extent))
+        let marks = dated.iter().filter_map(|(at, point)| mark(point, instant_number(*at)));
+        (!dated.is_empty()).then(|| Self::of(vec![marks.collect()], dates, "Per player", brief))
     }
 
     /// The last of `lines` is the one to look at.
-    fn of(lines: Vec<Vec<Mark>>, write: fn(f64) -> String, extent: [String; 2]) -> Self {
+    fn of(
+        lines: Vec<Vec<Mark>>,
+        across: impl Fn(Scale) -> Axis,
+        label: &str,
+        write: impl Fn(f64) -> String,
+    ) -> Self {
         let marks = || lines.iter().flatten();
         // The first intervals are far wider than the last, and would flatten it. They are cut off.
         let edges =
@@ -151,19 +155,23 @@ impl Chart {
         });
         let values = marks().map(|mark| mark.estimate.value);
         let [bottom, top] = bounds(values.chain(edges.into_iter().flatten()).chain([0.0]));
-        let top = if top == bottom { 1.0 } else { top };
+        let up = Scale::between(bottom, top).widened();
         let [left, right] = bounds(marks().map(|mark| mark.along));
+        let along = Scale::between(left, right);
+        let y = |value: f64| up.y(value);
+        let x = |value: f64| along.x(value);
+        let frame = Frame {
+            across: across(along),
+            up: up.up(label, write),
+            spots: Spot::around(marks().map(|mark| (x(mark.along), vec![mark.title.clone()]))),
+        };
 
-        let y = |value: f64| rounded(((top - value) / (top - bottom)).clamp(0.0, 1.0));
-        let x =
-            |along: f64| rounded(if left < right { (along - left) / (right - left) } else { 0.5 });
         let count = lines.len();
         let lines = lines.into_iter().enumerate().map(|(place, marks)| {
-            let dots = marks.into_iter().map(|Mark { along, estimate, title }| Dot {
+            let dots = marks.into_iter().map(|Mark { along, estimate, .. }| Dot {
                 x: x(along),
                 y: y(estimate.value),
                 reach: estimate.interval.map(|interval| [y(interval.high), y(interval.low)]),
-                title,
             });
             let dots: Vec<_> = dots.collect();
             let edge =
@@ -171,8 +179,12 @@ impl Chart {
             let band = joined(edge(0).chain(edge(1).rev()));
             Line { dots, band, is_faint: place + 1 < count }
         });
-        Self { lines: lines.collect(), zero: y(0.0), scale: [top, bottom].map(write), extent }
+        Self { lines: lines.collect(), zero: y(0.0), frame }
     }
+}
+
+fn dates(days: Scale) -> Axis {
+    days.dates("Day (UTC)")
 }
 
 /// The least and the greatest of `values`, or zeros if there are none.
@@ -183,11 +195,6 @@ fn bounds(values: impl Iterator<Item = f64>) -> [f64; 2] {
 
 fn joined(places: impl Iterator<Item = (f64, f64)>) -> String {
     places.map(|(x, y)| format!("{x},{y}")).collect::<Vec<_>>().join(" ")
-}
-
-/// A part of the plot as a percentage, to two places.
-fn rounded(part: f64) -> f64 {
-    (part * 10_000.0).round() / 100.0
 }
 
 fn day(instant: Instant) -> String {
@@ -214,6 +221,10 @@ mod tests {
         OutcomeSeries { metric: "xp".parse().unwrap(), variant: None, points: points.collect() }
     }
 
+    fn labels(axis: &Axis) -> Vec<&str> {
+        axis.ticks.iter().map(|tick| tick.label.as_str()).collect()
+    }
+
     /// The chart of two windows that start on the days 10 and 0, with so many days of outcomes.
     fn two_windows(lengths: [i64; 2]) -> Chart {
         let windows = [10, 0].into_iter().zip(lengths).map(|(start, length)| WindowOutcomes {
@@ -234,12 +245,13 @@ mod tests {
         let lines: Vec<_> = long.lines.iter().map(|line| (line.path(), line.is_faint)).collect();
         assert_eq!(
             lines,
-            [("0,91.67 50,83.33 100,75".into(), true), ("0,8.33 50,0".into(), false)]
+            [("0,93.33 50,86.67 100,80".into(), true), ("0,26.67 50,20".into(), false)]
         );
-        assert_eq!(long.extent, ["Day 1", "Day 3"]);
+        assert_eq!(labels(&long.frame.across), ["1", "2", "3"]);
+        assert_eq!(long.frame.spots[0].lines, ["2 Jan 1970: 1", "12 Jan 1970: 11"]);
 
         let short = two_windows([1, 1]);
-        assert_eq!(short.lines.iter().map(Line::path).collect::<Vec<_>>(), ["0,90.91 100,0"]);
+        assert_eq!(short.lines.iter().map(Line::path).collect::<Vec<_>>(), ["0,93.33 100,26.67"]);
     }
 
     #[test]
@@ -251,7 +263,7 @@ mod tests {
             point.difference = point.lift;
         }
         let chart = Chart::of_variant(&series).unwrap();
-        assert_eq!(chart.scale, ["+30.0%", "−10.0%"]);
+        assert_eq!(labels(&chart.frame.up), ["−10%", "0%", "10%", "20%", "30%"]);
         assert_eq!((chart.zero, chart.lines[0].band.as_str()), (75.0, "0,0 100,25 100,75 0,100"));
     }
 }

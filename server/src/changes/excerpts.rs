@@ -36,18 +36,12 @@ impl Part {
         }
         let start = asked.cursor.as_deref().map_or(Ok(0), |cursor| place_in(cursor, version))?;
         let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
-        let kinds = kinds_in(asked.kind.as_deref())?;
-        let words = asked.q.as_deref().unwrap_or_default().to_lowercase();
-        let is_wanted = |(reference, manifest): &(&Ref, Option<&Manifest>)| {
-            let list = if manifest.is_some() { Only::Put } else { Only::Remove };
-            asked.only.is_none_or(|only| only == list)
-                && (kinds.is_empty() || kinds.contains(&reference.kind))
-                && mentions(reference, manifest.or_else(|| before.get(reference)), &words)
-        };
         let mut edit = Edit::default();
         let mut totals = Totals::default();
         let page = start..start.saturating_add(limit);
-        for (place, (reference, manifest)) in whole.entries().filter(is_wanted).enumerate() {
+        for (place, (reference, manifest)) in
+            matching(whole, before, asked)?.into_iter().enumerate()
+        {
             let is_on_page = page.contains(&place);
             if let Some(manifest) = manifest {
                 totals.put += 1;
@@ -85,7 +79,24 @@ impl Part {
     }
 }
 
-fn place_in(cursor: &str, version: &str) -> Result<usize> {
+/// The entries of `whole` that the search asks for.
+pub fn matching<'a>(
+    whole: &'a Edit,
+    before: &Catalogue,
+    asked: &Excerpt,
+) -> Result<Vec<(&'a Ref, Option<&'a Manifest>)>> {
+    let kinds = kinds_in(asked.kind.as_deref())?;
+    let words = asked.q.as_deref().unwrap_or_default().to_lowercase();
+    let is_wanted = |(reference, manifest): &(&Ref, Option<&Manifest>)| {
+        let list = if manifest.is_some() { Only::Put } else { Only::Remove };
+        asked.only.is_none_or(|only| only == list)
+            && (kinds.is_empty() || kinds.contains(&reference.kind))
+            && mentions(reference, manifest.or_else(|| before.get(reference)), &words)
+    };
+    Ok(whole.entries().filter(is_wanted).collect())
+}
+
+pub fn place_in(cursor: &str, version: &str) -> Result<usize> {
     let parts = cursor.rsplit_once('.').and_then(|(seen, place)| Some((seen, place.parse().ok()?)));
     let Some((seen, place)) = parts else {
         let message = "this is not a cursor of this list; send the \"next\" of an earlier page";

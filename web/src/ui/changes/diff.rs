@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use manifests::{counted, listed};
 
 use super::search::{Search, SearchBar};
+use super::table::ChangeTable;
 use super::{Fields, TakeOutButton};
 use crate::address::Address;
 use crate::changes::{Effect, Section};
@@ -14,6 +15,9 @@ use crate::ui::parts::{Badge, Card, Paged, Tone, Trail};
 /// An import may hold thousands of manifests. They are read this many at a time.
 pub const PAGE_SIZE: usize = 40;
 
+/// A change of more manifests than this opens as a table.
+pub const MOST_AS_CARDS: usize = 12;
+
 #[component]
 pub fn Diff(
     change: Signal<ChangeView>,
@@ -22,47 +26,18 @@ pub fn Diff(
     trail: Trail,
     search: Search,
 ) -> impl IntoView {
-    let here = use_here();
-    let id = change.read_untracked().summary.id;
-    let is_open = Memo::new(move |_| change.read().summary.state.is_open());
-    let card = move |section: Section| {
-        let Section { reference, name, effect, when, .. } = section.clone();
-        let buttons = (is_open.get() && here.may(Permission::Edit)).then(|| {
-            let href = here.link(&Address::EditIn(id, reference.clone()));
-            view! {
-                <TakeOutButton change=id reference=reference.clone() name=name.clone() label="Take out" />
-                {(effect != Effect::Removed).then(|| view! { <a class="button" href=href>"Edit"</a> })}
-            }
-        });
-        let own = reference.clone();
-        let tells_when = section.rows.iter().any(|row| row.field == "When");
-        let published = Memo::new(move |_| names.view(&own).filter(|_| is_open.get()));
-        let on_air = move || {
-            let status = published.get()?.status;
-            matches!(status, Status::Live | Status::Stopped)
-                .then(|| view! { <StatusBadge status /> })
+    let prefers_table = RwSignal::new(true);
+    let is_large = Memo::new(move |_| change.read().summary.manifests > MOST_AS_CARDS);
+    let is_table = Memo::new(move |_| is_large.get() && prefers_table.get());
+    let choice = move |label: &'static str, as_table: bool| {
+        let choose = move |_| {
+            trail.restart();
+            prefers_table.set(as_table);
         };
-        let when = (!tells_when).then(|| {
-            let described = move || match (when.clone(), published.get()) {
-                (Some(words), _) => view! { <InWords words names /> }.into_any(),
-                (None, Some(view)) if view.manifest.schedule.is_none() => view.when.into_any(),
-                (None, _) => "It has no schedule of its own".into_any(),
-            };
-            view! { <p class="muted">"When: " {described}</p> }
-        });
-        let kind = format!(" {} · ", reference.kind.label());
-        let id = reference.to_string();
-        view! {
-            <section class="card">
-                <header>
-                    <h2><EffectBadge effect /> {kind} <Name reference names /> " " {on_air}</h2>
-                    <div class="buttons slim"><code class="muted">{id}</code> {buttons}</div>
-                </header>
-                {when}
-                <Fields section names />
-            </section>
-        }
+        let pressed = move || (is_table.get() == as_table).to_string();
+        view! { <button aria-pressed=pressed on:click=choose>{label}</button> }
     };
+    let card = move |section: Section| view! { <ManifestCard change section names /> };
     let totals = Signal::derive(move || change.read().totals.unwrap_or_default().entries);
     let next = Signal::derive(move || change.read().next.clone());
     let rest = move || {
@@ -93,11 +68,71 @@ pub fn Diff(
         );
         Some(view! { <p class="notice caution">{text}</p> })
     };
+    let contents = move || match is_table.get() {
+        true => view! { <ChangeTable change search /> }.into_any(),
+        false => view! { <Paged trail subject="the change" totals next>{cards}</Paged> }.into_any(),
+    };
     view! {
         {approvals}
-        <SearchBar change search />
-        <Paged trail subject="the change" totals next>{cards}</Paged>
+        <div class="review-tools">
+            <SearchBar change search />
+            <Show when=move || is_large.get()>
+                <div class="segments" role="group" aria-label="Show as">
+                    {choice("Table", true)} {choice("Cards", false)}
+                </div>
+            </Show>
+        </div>
+        {contents}
         {rest}
+    }
+}
+
+/// All that a change does to one manifest. A row of the table opens the same card.
+#[component]
+pub fn ManifestCard(change: Signal<ChangeView>, section: Section, names: Names) -> impl IntoView {
+    let here = use_here();
+    let id = change.read_untracked().summary.id;
+    let is_open = Memo::new(move |_| change.read().summary.state.is_open());
+    let Section { reference, name, effect, when, .. } = section.clone();
+    let may_edit = Memo::new(move |_| is_open.get() && here.may(Permission::Edit));
+    let edited = reference.clone();
+    let buttons = move || {
+        let href = here.link(&Address::EditIn(id, edited.clone()));
+        let reference = edited.clone();
+        let name = name.clone();
+        may_edit.get().then(move || {
+            view! {
+                <TakeOutButton change=id reference name label="Take out" />
+                {(effect != Effect::Removed).then(|| view! { <a class="button" href=href>"Edit"</a> })}
+            }
+        })
+    };
+    let own = reference.clone();
+    let tells_when = section.rows.iter().any(|row| row.field == "When");
+    let published = Memo::new(move |_| names.view(&own).filter(|_| is_open.get()));
+    let on_air = move || {
+        let status = published.get()?.status;
+        matches!(status, Status::Live | Status::Stopped).then(|| view! { <StatusBadge status /> })
+    };
+    let when = (!tells_when).then(|| {
+        let described = move || match (when.clone(), published.get()) {
+            (Some(words), _) => view! { <InWords words names /> }.into_any(),
+            (None, Some(view)) if view.manifest.schedule.is_none() => view.when.into_any(),
+            (None, _) => "It has no schedule of its own".into_any(),
+        };
+        view! { <p class="muted">"When: " {described}</p> }
+    });
+    let kind = format!(" {} · ", reference.kind.label());
+    let written = reference.to_string();
+    view! {
+        <section class="card">
+            <header>
+                <h2><EffectBadge effect /> {kind} <Name reference names /> " " {on_air}</h2>
+                <div class="buttons slim"><code class="muted">{written}</code> {buttons}</div>
+            </header>
+            {when}
+            <Fields section names />
+        </section>
     }
 }
 

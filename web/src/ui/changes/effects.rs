@@ -62,7 +62,11 @@ fn EffectList(change: Signal<ChangeView>) -> impl IntoView {
         }
         let wall = clock.wall();
         let rows = page.items.iter().map(|effect| row(effect, &wall, names)).collect_view();
-        view! { <ul class="ruled close" aria-label="Effects">{rows}</ul> }.into_any()
+        // Beside a table, a long list scrolls in place, so that the review stays short.
+        let is_long = change.read_untracked().summary.manifests > super::diff::MOST_AS_CARDS;
+        let tabindex = is_long.then_some("0");
+        view! { <ul class="ruled close" class:long=is_long tabindex=tabindex aria-label="Effects">{rows}</ul> }
+            .into_any()
     };
     let has_more = move || remote.with(|page| page.next.is_some()) == Some(true);
     view! {

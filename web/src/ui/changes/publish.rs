@@ -4,9 +4,10 @@ use api::{ChangeSummary, ChangeView, Publication};
 use events::event::AcceptedRisk;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
-use manifests::counted;
 use manifests::time::Moment;
+use manifests::{Severity, counted};
 
+use super::findings::AllAlike;
 use crate::changes::{Risk, RiskGroup, refs_in, risk_groups, risks, sentence};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::InstantField;
@@ -75,10 +76,26 @@ pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl
         let count = risks.len();
         let rest = (count > EXAMPLES).then(|| {
             let text = format!(
-                "And {} like these, which Findings lists. One reason accepts all {count}.",
+                "And {} like these. One reason accepts all {count}.",
                 counted(count - EXAMPLES, "more risk")
             );
-            view! { <p><strong>{text}</strong></p> }
+            let is_open = RwSignal::new(false);
+            let code = key.code.clone();
+            let all = move || {
+                let code = is_open.get().then(|| code.clone())?;
+                Some(view! { <AllAlike change severity=Severity::Risk code /> })
+            };
+            view! {
+                <button
+                    type="button"
+                    class="disclosure"
+                    aria-expanded=move || is_open.get().to_string()
+                    on:click=move |_| is_open.set(!is_open.get())
+                >
+                    <strong>{text}</strong>
+                </button>
+                {all}
+            }
         });
         let read = key.clone();
         let reason = Binding::new(

@@ -71,7 +71,7 @@ pub fn ReviewPage() -> impl IntoView {
 }
 
 /// Loads the names of the manifests on the page, and of those that they refer to.
-fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
+pub(super) fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
     let proposed = Memo::new(move |_| {
         sections
             .read()

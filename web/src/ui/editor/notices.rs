@@ -1,5 +1,6 @@
 //! What the editor says outside its fields.
 
+use api::LikeFindings;
 use events::ChangeId;
 use leptos::prelude::*;
 use manifests::{Severity, counted, listed};
@@ -11,6 +12,7 @@ use super::state::{Editor, OTHERS_SHOWN};
 use crate::changes::{Words, field_name, sentence};
 use crate::editing::{Clash, FormFinding, pointer};
 use crate::ui::catalogue::Names;
+use crate::ui::changes::Fold;
 use crate::ui::parts::Card;
 
 fn in_words(editor: Editor, path: &str, value: &Value) -> String {
@@ -76,6 +78,29 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         let class = if finding.severity == Severity::Error { "fault" } else { "fault mild" };
         view! { <li><strong>{about}</strong> <p class=class>{sentence(&finding.message)}</p></li> }
     };
+    // What is wrong with this manifest is always spelled out. Like findings about others are folded.
+    let folded = move |rest: Vec<FormFinding>| {
+        let (own, others): (Vec<_>, Vec<_>) = rest.into_iter().partition(|one| one.is_own);
+        let sort = move |LikeFindings { severity, count, findings, .. }| {
+            let example =
+                findings.first().map(|first| sentence(&first.message)).unwrap_or_default();
+            let lines = move || {
+                let of_another =
+                    |finding| FormFinding { finding, is_own: false, is_unfilled: false };
+                findings.iter().cloned().map(of_another).map(line).collect_view()
+            };
+            if count <= LikeFindings::FEW {
+                return lines().into_any();
+            }
+            let all =
+                Callback::new(move |()| view! { <ul class="ruled">{lines()}</ul> }.into_any());
+            let count = Signal::stored(count.to_string());
+            let example = Signal::stored(example);
+            view! { <Fold severity count example all /> }.into_any()
+        };
+        let sorts = LikeFindings::of(others.into_iter().map(|other| other.finding));
+        (own.into_iter().map(line).collect_view(), sorts.into_iter().map(sort).collect_view())
+    };
     let content = move || {
         let mut unfilled = Vec::new();
         let mut marked = 0;
@@ -109,7 +134,7 @@ pub fn summary(editor: Editor, target: Option<ChangeId>, save: Callback<()>) -> 
         }
         view! {
             <p class="muted">{sentences.join(" ")}</p>
-            <ul class="ruled">{rest.into_iter().map(line).collect_view()}</ul>
+            <ul class="ruled">{folded(rest)}</ul>
         }
     };
     view! {

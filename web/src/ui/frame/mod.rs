@@ -24,6 +24,7 @@ pub use log_poller::LogPoller;
 pub use sign_out::SignOut;
 
 use self::draft::DraftBar;
+use self::pages::Tabs;
 use self::sidebar::Sidebar;
 use self::theme::ThemeChoice;
 use self::top_bar::TopBar;
@@ -87,6 +88,7 @@ fn Layout() -> impl IntoView {
                 <a class="skip button" href="#page" on:click=skip>"Skip to the page"</a>
                 <TopBar menu />
                 <Sidebar />
+                <Tabs />
                 <main id="page" class="stack" tabindex="-1" node_ref=main>
                     <LogPoller /> <LapseNotice in_a_new_tab=true /> <ZoneNotices /> <Outlet /> <DraftBar /> {modal.outlet()}
                 </main>

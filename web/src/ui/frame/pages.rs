@@ -1,35 +1,41 @@
-//! The pages that the sidebar and the command palette lead to.
+//! The pages that the sidebar, the tabs and the command palette lead to.
 
 use events::access::Permission;
 use leptos::prelude::*;
+use leptos_router::hooks::use_location;
 
+use super::use_here;
 use crate::address::Address;
-use crate::groups::Group;
-use crate::ui::session::Staff;
+use crate::navigation::{self, Job, Page};
+use crate::ui::session::{Staff, use_staff};
 
-pub type Pages = Vec<(Address, &'static str)>;
+/// The jobs, with the pages that the user may open.
+pub fn jobs(staff: Staff) -> [Vec<Job>; 3] {
+    navigation::jobs(staff.user.read().grants.allow_anywhere(Permission::Administer))
+}
 
-/// The pages that the user may open, under the sidebar's headings.
-pub fn pages(staff: Staff) -> [(&'static str, Pages); 4] {
-    let mut plan = vec![(Address::Overview, "Overview"), (Address::Timeline, "Timeline")];
-    plan.extend(Group::ALL.map(|group| (Address::Browse(group), group.title)));
-    plan.extend([(Address::Ladders, "Ladders"), (Address::Catalogue, "Catalogue")]);
-    let approve = vec![
-        (Address::Changes, "Changes"),
-        (Address::TieIns, "Tie-in queue"),
-        (Address::Releases, "Releases"),
-    ];
-    let audit = vec![
-        (Address::Drives, "Charity drives"),
-        (Address::Log, "Log"),
-        (Address::Servers, "Game servers"),
-        (Address::Player, "What a player gets"),
-        (Address::Fleet, "Fleet"),
-        (Address::Rules, "Rules"),
-    ];
-    let mut admin = vec![(Address::People, "People and tokens")];
-    if staff.user.read().grants.allow_anywhere(Permission::Administer) {
-        admin.extend([(Address::Games, "Games"), (Address::Webhooks, "Webhooks")]);
+/// The job and the page that the user is in.
+pub fn use_whereabouts() -> Memo<Option<(Job, Address)>> {
+    let staff = use_staff();
+    let path = use_location().pathname;
+    Memo::new(move |_| navigation::locate(jobs(staff).into_iter().flatten(), &path.read()))
+}
+
+/// The pages of the current job, if it has several.
+#[component]
+pub fn Tabs() -> impl IntoView {
+    let here = use_here();
+    let whereabouts = use_whereabouts();
+    let job = Memo::new(move |_| whereabouts.get().map(|(job, _)| job));
+    let tab = move |Page { title, address }| {
+        let href = here.link(&address);
+        let current =
+            move || whereabouts.get().filter(|(_, page)| *page == address).map(|_| "page");
+        view! { <a href=href aria-current=current>{title}</a> }
+    };
+    move || {
+        let Job { title, pages, .. } = job.get().filter(|job| job.pages.len() > 1)?;
+        let tabs = pages.into_iter().map(tab).collect_view();
+        Some(view! { <nav class="job-tabs" aria-label=format!("Pages of {title}")>{tabs}</nav> })
     }
-    [("Plan", plan), ("Approve", approve), ("Audit", audit), ("Admin", admin)]
 }

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::Kind;
 
-use super::pages::pages;
+use super::pages::jobs;
 use super::theme::{THEMES, ThemeChoice};
 use super::{Here, use_draft, use_here};
 use crate::address::{Address, Targets, switched};
@@ -201,8 +201,8 @@ fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -
     let mut entries = Vec::new();
     let mut add = |label: String, category, action| entries.push(Item { label, category, action });
     let to = |address| Action::Go(here.link(&address));
-    for (address, label) in pages(staff).into_iter().flat_map(|(_, pages)| pages) {
-        add(label.into(), "Page", to(address));
+    for page in jobs(staff).into_iter().flatten().flat_map(|job| job.pages) {
+        add(page.title.into(), "Page", to(page.address));
     }
     add("Time machine".into(), "Page", to(Address::Servers));
     add("Time machine for a player".into(), "Page", to(Address::Player));

@@ -1,31 +1,43 @@
 use leptos::prelude::*;
-use leptos_router::components::A;
 
-use super::pages::{Pages, pages};
+use super::pages::{jobs, use_whereabouts};
 use super::theme::ThemeSwitch;
 use super::{SignOut, use_here};
 use crate::address::Address;
+use crate::navigation::Job;
 use crate::ui::session::use_staff;
 
 #[component]
 pub fn Sidebar() -> impl IntoView {
     let here = use_here();
     let staff = use_staff();
+    let whereabouts = use_whereabouts();
+    let runs = Memo::new(move |_| jobs(staff));
     let open_changes = move || {
         let count = here.environment()?.open_changes;
         (count > 0).then(|| view! { <span class="count" title="Open changes">{count}</span> })
     };
-    let link = move |(address, label): (Address, &'static str)| {
-        let count = (address == Address::Changes).then_some(open_changes);
-        view! { <A href=here.link(&address)>{label} {count}</A> }
+    let link = move |Job { title, icon, pages }| {
+        let first = &pages.first()?.address;
+        let href = here.link(first);
+        let count = (*first == Address::Changes).then_some(open_changes);
+        let contents = pages.iter().map(|page| page.title).collect::<Vec<_>>().join(", ");
+        let current =
+            move || whereabouts.get().filter(|(job, _)| job.title == title).map(|_| "true");
+        Some(view! {
+            <a href=href title=contents aria-current=current>
+                <svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=icon /></svg>
+                {title}
+                {count}
+            </a>
+        })
     };
-    let part = move |(heading, pages): (&'static str, Pages)| {
-        view! { <p>{heading}</p> {pages.into_iter().map(link).collect_view()} }
-    };
+    let run =
+        move |jobs: Vec<Job>| view! { <div>{jobs.into_iter().map(link).collect_view()}</div> };
     view! {
         <aside class="sidebar" aria-label="Pages and account">
             <a class="brand" href=here.link(&Address::Overview)>"Almanac"</a>
-            <nav aria-label="Pages">{move || pages(staff).into_iter().map(part).collect_view()}</nav>
+            <nav aria-label="Pages">{move || runs.get().into_iter().map(run).collect_view()}</nav>
             <div class="account">
                 <ThemeSwitch />
                 <span class="user">{move || staff.user.get().name}</span>

@@ -6,56 +6,44 @@ use leptos::svg;
 use projections::ladders::chart::{self, Bar, Distribution, Edge};
 use projections::ladders::words;
 
-use crate::ui::clock::Time;
+use crate::ui::parts::{Plot, percent};
 
 #[component]
 pub fn HistogramChart(chart: Distribution) -> impl IntoView {
-    let bar = |Bar { x, y, width, height, colour, title }| {
+    let Distribution { bars, edges, frame } = chart;
+    let bar = |Bar { x, y, width, height, colour }| {
         let [x, y, width, height] = [x, y, width, height].map(percent);
-        view! { <rect x=x y=y width=width height=height fill=colour>{tooltip(title)}</rect> }
+        view! { <rect x=x y=y width=width height=height fill=colour /> }
     };
-    let edge = |Edge { x, rank, is_tight, tick }| {
-        let tick = tick.map(|rating| {
-            view! { <text x=percent(x) y="100%" dy="16">{rating.to_string()}</text> }
-        });
+    let edge = |Edge { x, rank, is_tight }| {
         view! {
             <line x1=percent(x) x2=percent(x) y1="0" y2="100%" />
             <text class="rank" class:tight=is_tight x=percent(x) y="0">{rank.to_string()}</text>
-            {tick}
         }
     };
-    view! {
-        <svg class="histogram" role="img" aria-label="Players by rating">
-            {chart.bars.into_iter().map(bar).collect_view()}
-            {chart.edges.into_iter().map(edge).collect_view()}
-        </svg>
-    }
+    let bars = bars.into_iter().map(bar).collect_view();
+    let edges = edges.into_iter().map(edge).collect_view();
+    view! { <Plot frame class="histogram" label="Players by rating">{bars} {edges}</Plot> }
 }
 
 /// Each rank's share of the players over time. `readings` go oldest first.
 #[component]
 pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
-    let (first, last) = readings.first().zip(readings.last())?;
+    let last = readings.last()?;
     let colour = |height| chart::colour(height, last.ranks.len());
-    let moves = first.ranks.iter().zip(&last.ranks).zip(chart::movement(&readings));
-    let bands = moves.enumerate().map(|(height, ((from, to), points))| {
-        let [from_share, to_share] = [from.share, to.share].map(words::percent);
-        let title = format!("{}: {from_share} to {to_share}", to.rank);
-        view! { <polygon points=points fill=colour(height)>{tooltip(title)}</polygon> }
-    });
+    let bands = chart::movement(&readings).into_iter().enumerate();
+    let bands =
+        bands.map(|(height, points)| view! { <polygon points=points fill=colour(height) /> });
     let legend = last.ranks.iter().enumerate().map(|(height, standing)| {
         view! { <li><Swatch colour=colour(height) /> {standing.rank.to_string()}</li> }
     });
     let bands = bands.collect_view();
     let legend = legend.collect_view();
+    let frame = chart::movement_frame(&readings);
     Some(view! {
-        <div class="movement">
-            <div class="scale"><span>"100%"</span><span>"50%"</span><span>"0%"</span></div>
-            <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Shares by day">
-                {bands}
-            </svg>
-            <div class="scale dates"><Time at=first.taken_at /><Time at=last.taken_at /></div>
-        </div>
+        <Plot frame class="movement" label="Shares by day">
+            <svg viewBox="0 0 100 100" preserveAspectRatio="none">{bands}</svg>
+        </Plot>
         <ul class="chips small">{legend}</ul>
     })
 }
@@ -84,8 +72,4 @@ pub fn Swatch(colour: String) -> impl IntoView {
 
 fn tooltip(text: String) -> impl IntoView {
     svg::title().child(text)
-}
-
-fn percent(place: f64) -> String {
-    format!("{place}%")
 }

@@ -53,6 +53,9 @@ pub fn Paged(
     trail: Trail,
     /// What is paged, for a screen reader.
     subject: &'static str,
+    /// What `totals` counts.
+    #[prop(default = "Manifests")]
+    noun: &'static str,
     #[prop(into)] totals: Signal<Totals>,
     #[prop(into)] next: Signal<Option<String>>,
     children: Children,
@@ -63,7 +66,7 @@ pub fn Paged(
     let count = move || {
         let totals = totals.get();
         let last = totals.manifests().min(totals.earlier + trail.page_size);
-        format!("Manifests {} to {last} of {}", totals.earlier + 1, totals.manifests())
+        format!("{noun} {} to {last} of {}", totals.earlier + 1, totals.manifests())
     };
     let turn = move |is_onward: bool| {
         let mut cursors = trail.cursors.write();

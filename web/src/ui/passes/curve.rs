@@ -1,34 +1,43 @@
 use leptos::prelude::*;
 use manifests::counted;
+use projections::charts::{Frame, Scale, Spot, brief};
 
 use crate::passes::grouped;
+use crate::ui::parts::Plot;
 
 /// A chart of the total XP that it takes to reach each tier.
 #[component]
 pub fn XpCurve(totals: Memo<Vec<u64>>) -> impl IntoView {
-    let most = move || totals.read().last().copied().unwrap_or(0);
-    let points = move || {
-        let tiers = totals.read().len().max(1) as f64;
-        let most = most().max(1) as f64;
-        let point = |(index, total): (usize, &u64)| {
-            format!(
-                " {:.2},{:.2}",
-                (index + 1) as f64 * 100.0 / tiers,
-                100.0 - *total as f64 * 100.0 / most
-            )
+    move || {
+        let totals = totals.get();
+        let most = totals.last().copied().unwrap_or(0);
+        let tiers = Scale::between(0.0, totals.len().max(1) as f64).whole();
+        let xp = Scale::between(0.0, most as f64).whole().widened();
+        let mut line = String::from("0,100");
+        let mut marks = Vec::new();
+        for (tier, total) in (1_u32..).zip(&totals) {
+            let x = tiers.x(tier.into());
+            line += &format!(" {x},{}", xp.y(*total as f64));
+            marks.push((x, vec![format!("Tier {tier}"), format!("{} XP in all", grouped(*total))]));
+        }
+        let area = format!("{line} 100,100");
+        let frame = Frame {
+            across: tiers.across("Tier", brief),
+            up: xp.up("XP in all", brief),
+            spots: Spot::around(marks),
         };
-        format!("0,100{}", totals.read().iter().enumerate().map(point).collect::<String>())
-    };
-    let summary =
-        move || format!("{} XP for {}", grouped(most()), counted(totals.read().len(), "tier"));
-    view! {
-        <figure class="xp-curve">
-            <figcaption><strong>"XP curve"</strong> <span class="muted">{summary}</span></figcaption>
-            <svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label=summary>
-                <polygon points=move || points() + " 100,100" />
-                <polyline points=points />
-            </svg>
-            <p class="hint"><span>"Start"</span><span>{move || format!("Tier {}", totals.read().len())}</span></p>
-        </figure>
+        let summary = format!("{} XP for {}", grouped(most), counted(totals.len(), "tier"));
+        let label = summary.clone();
+        view! {
+            <figure class="xp-curve">
+                <figcaption><strong>"XP curve"</strong> <span class="muted">{summary}</span></figcaption>
+                <Plot frame label class="trend">
+                    <svg viewBox="0 0 100 100" preserveAspectRatio="none">
+                        <polygon points=area />
+                        <polyline points=line />
+                    </svg>
+                </Plot>
+            </figure>
+        }
     }
 }

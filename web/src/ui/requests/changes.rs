@@ -44,6 +44,18 @@ pub fn change_totals(id: ChangeId, kinds: Option<String>) -> Call<ChangeView> {
     change(id, &Excerpt { limit: Some(0), kind: kinds, ..Excerpt::default() })
 }
 
+pub fn change_groups(change: ChangeId, excerpt: &Excerpt) -> Call<ChangeGroups> {
+    Call::get(format!("/v1/changes/{change}/groups")).params(excerpt)
+}
+
+pub fn change_group(change: ChangeId, group: &str, excerpt: &Excerpt) -> Call<ChangeGroup> {
+    Call::get(format!("/v1/changes/{change}/groups/{group}")).params(excerpt)
+}
+
+pub fn like_findings(change: ChangeId, wanted: &FindingsWanted) -> Call<Page<LikeFindings>> {
+    Call::get(format!("/v1/changes/{change}/findings")).params(wanted)
+}
+
 pub fn activity(change: ChangeId) -> Call<Page<Activity>> {
     Call::get(format!("/v1/changes/{change}/activity"))
 }
