@@ -205,13 +205,13 @@ impl Catalogue {
         let mut edited = Self {
             manifests: self.manifests.clone(),
             zones: self.zones.clone(),
-            ledgers: self.ledgers.clone(),
-            claims: Arc::default(),
             index: self.index.passed_on().into(),
             lookups: self.lookups.passed_on().into(),
             config_links: self.config_links.passed_on().into(),
             #[cfg(feature = "authoring")]
             totals: self.totals.passed_on().into(),
+            ledgers: self.ledgers.clone(),
+            claims: Arc::default(),
             remembered: Arc::default(),
         };
         for reference in &edit.remove {
