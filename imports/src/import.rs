@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use api::{Answer, Question, RejectedRow, TableReading};
+use manifests::kinds::Code;
 use manifests::{Budget, Catalogue, Finding, Kind, Manifest, Ref, json, limits, listed, read};
 use serde_json::Value;
 
@@ -24,6 +25,8 @@ pub struct Import {
     pub layout: Option<Layout>,
     /// The published manifests that an earlier version of the file had, and this version lacks.
     pub gone: Vec<Manifest>,
+    /// The plain codes of the gifts that were taken. Their manifests have only ids.
+    pub codes: Vec<Code>,
     /// For each row with no id, the value of the option `rows` that would match it the other way.
     pub(crate) alternatives: HashMap<usize, Answer>,
     /// The names and ids of the rejected rows, which are still in the file.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use manifests::kinds::CodeId;
 use manifests::time::Instant;
 use manifests::{Digest, Kind, Manifest, Ref};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ pub struct Precedents {
     /// The manifests of the environment's open changes.
     pub drafted: Vec<Manifest>,
     pub now: Option<Instant>,
+    /// The ids of the file's [`codes`](crate::Import::codes), by their keys.
+    pub codes: HashMap<String, CodeId>,
 }
 
 /// A table's headings, with what was answered about them. It is stored as JSON.

@@ -92,13 +92,22 @@ impl Remote {
         read(request.call().map_err(unreachable)?)
     }
 
+    /// Sends a request to `redeem`.
+    pub fn redeem(&self, body: &str) -> Resolved {
+        self.post("redeem", body, "identity", None)
+    }
+
     /// Sends a game client's request to `resolve`.
     pub fn resolve(&self, body: &str, etag: Option<&str>) -> Resolved {
+        self.post("resolve", body, "zstd, gzip", etag)
+    }
+
+    fn post(&self, route: &str, body: &str, encodings: &str, etag: Option<&str>) -> Resolved {
         let mut request = self
             .agent
-            .post(format!("{}/resolve", self.url))
+            .post(format!("{}/{route}", self.url))
             .header("authorization", &self.authorization)
-            .header("accept-encoding", "zstd, gzip")
+            .header("accept-encoding", encodings)
             .content_type("application/json");
         if let Some(etag) = etag.filter(|text| !text.is_empty()) {
             request = request.header("if-none-match", etag);

@@ -18,10 +18,10 @@ use super::schedules::{Scheduler, Season};
 use super::schema::Form;
 use super::timing::Timing;
 use super::{Context, is_dated};
-use crate::Import;
 use crate::import::ReadError;
 use crate::path::{self, put};
 use crate::table::{Cell, Row};
+use crate::{Import, codes};
 
 /// Reads the rows of one part of a table into manifests.
 pub struct Rows<'a> {
@@ -86,6 +86,7 @@ impl<'a> Rows<'a> {
                 _ => self.manifest(identified, &seasons, import),
             };
             match manifest {
+                Ok(gift) if self.kind == Kind::Gift => self.take_gift(row, gift, import),
                 Ok(manifest) => self.take(row, &manifest, import),
                 Err(error) => self.reject_or_ask(row, error, import),
             }
@@ -134,6 +135,23 @@ impl<'a> Rows<'a> {
             && !self.columns.has(Field::Name)
         {
             rejected.message += &format!("; no {} has this id yet", self.kind.noun());
+        }
+    }
+
+    fn take_gift(&self, row: &Row, mut gift: Value, import: &mut Import) {
+        match codes::replace_with_ids(&mut gift, &self.context.precedents.codes) {
+            Ok(codes) => {
+                let taken_before = import.taken.len();
+                self.take(row, &gift, import);
+                if import.taken.len() > taken_before {
+                    import.codes.extend(codes);
+                }
+            }
+            Err(why) => {
+                // The message leaves out the row's name, which may be what has the code.
+                import.unread.extend(gift["id"].as_str().map(str::to_lowercase));
+                import.reject(row.number, "", &why);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! What the checks need to know of all manifests together.
 
 use imbl::OrdMap;
+use smol_str::SmolStr;
 
 use super::Catalogue;
 use super::carried::Summary;
@@ -11,12 +12,27 @@ use crate::{Kind, Language, Manifest, Weight};
 pub(crate) struct Totals {
     /// Zeros are left out, since what is free sets no price for the rest.
     figures: Grouped<Role, Value>,
+    /// By the item's id.
+    quantities: Grouped<(SmolStr, Supply), u64>,
     languages: Grouped<Kind, Language>,
     /// What a snapshot would weigh if every manifest were in it at once.
     pub weight: Weight,
 }
 
+/// Where a quantity of an item stands that says what the item is worth.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Supply {
+    SoldForMoney,
+    /// In any other offer, cost or reward, but for those that are judged against these.
+    Elsewhere,
+}
+
 impl Totals {
+    /// How often each quantity of `item` occurs in `supply`, if any does.
+    pub fn quantities_of(&self, item: &str, supply: Supply) -> Option<&OrdMap<u64, usize>> {
+        self.quantities.0.get(&(SmolStr::from(item), supply))
+    }
+
     /// Each value in this role with how often it occurs, lowest first.
     pub fn figures_in(&self, role: &Role) -> impl Iterator<Item = (&Value, &usize)> {
         self.figures.0.get(role).into_iter().flatten()
@@ -33,6 +49,9 @@ impl Summary for Totals {
         for (role, value) in counted_figures(manifest) {
             self.figures.add(role, value);
         }
+        for (source, quantity) in counted_quantities(manifest) {
+            self.quantities.add(source, quantity);
+        }
         for language in manifest.translations.keys() {
             self.languages.add(manifest.kind(), language.clone());
         }
@@ -42,6 +61,9 @@ impl Summary for Totals {
     fn remove(&mut self, manifest: &Manifest) {
         for (role, value) in counted_figures(manifest) {
             self.figures.remove(&role, &value);
+        }
+        for (source, quantity) in counted_quantities(manifest) {
+            self.quantities.remove(&source, &quantity);
         }
         for language in manifest.translations.keys() {
             self.languages.remove(&manifest.kind(), language);
@@ -56,6 +78,21 @@ fn counted_figures(manifest: &Manifest) -> impl Iterator<Item = (Role, Value)> {
     counted.flat_map(|figure| {
         let roles = [figure.role(manifest.kind()), Role::any_in(figure.unit)];
         roles.map(|role| (role, Value::of(figure.value)))
+    })
+}
+
+fn counted_quantities(manifest: &Manifest) -> impl Iterator<Item = ((SmolStr, Supply), u64)> {
+    let kind = manifest.kind();
+    let is_counted = !kind.is_of_targeting()
+        && !matches!(kind, Kind::Dlc | Kind::Gift | Kind::Goal | Kind::LootTable);
+    let has = |prices: &str| manifest.json()["spec"][prices].get(0).is_some();
+    let is_for_money = kind == Kind::Offer && (has("prices") || has("regionalPrices"));
+    manifest.links().iter().filter(move |_| is_counted).filter_map(move |link| {
+        let reward = manifest.json().pointer(link.path.strip_suffix("/item")?)?;
+        let is_sold = is_for_money && link.path.starts_with("/spec/items/");
+        let supply = if is_sold { Supply::SoldForMoney } else { Supply::Elsewhere };
+        let quantity = reward["quantity"].as_u64().unwrap_or(1);
+        Some(((SmolStr::from(link.target.id.as_str()), supply), quantity))
     })
 }
 

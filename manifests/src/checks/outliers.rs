@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use rust_decimal::Decimal;
 
-use super::Step;
 use super::overridden::Version;
+use super::{Step, giveaways};
 use crate::catalogue::figures::{Figure, MULTIPLIER, Role, Value, figures};
 use crate::{Catalogue, Finding, Manifest};
 
@@ -16,8 +16,8 @@ pub(super) const CODE: &str = "outlier";
 pub(super) fn outliers(step: &Step) -> Vec<Finding> {
     let peers = AllPeers::of(step.after);
     let findings = step.written().flat_map(|manifest| {
-        let usual = |figure: &Figure| peers.usual_for(figure, manifest, None);
-        in_an_edit(step.before.get(&manifest.reference), manifest, usual)
+        let contrast = |figure: &Figure| peers.contrast(figure, manifest, None);
+        in_an_edit(step.before.get(&manifest.reference), manifest, contrast)
     });
     findings.collect()
 }
@@ -26,40 +26,50 @@ pub(super) fn outliers(step: &Step) -> Vec<Finding> {
 /// is compared only with the plain price.
 pub(super) fn in_a_version(version: &Version, peers: &AllPeers) -> Vec<Finding> {
     let plain = &version.of.plain;
-    let usual = |figure: &Figure| peers.usual_for(figure, plain, Some(figure.value));
-    let mut findings = in_an_edit(Some(plain), &version.patched, usual);
+    let contrast = |figure: &Figure| peers.contrast(figure, plain, Some(figure.value));
+    let mut findings = in_an_edit(Some(plain), &version.patched, contrast);
     let mut discounted = in_an_edit(Some(plain), &version.manifest, |_| None);
     discounted.retain(|own| findings.iter().all(|patched| patched.path != own.path));
     findings.append(&mut discounted);
     findings
 }
 
-/// The figures of `new` that are far from what they were, or else from the `usual` one.
+/// The figures of `new` that are far from what they were, or else have a `contrast` in the catalogue.
 fn in_an_edit(
     old: Option<&Manifest>,
     new: &Manifest,
-    usual: impl Fn(&Figure) -> Option<Decimal>,
+    contrast: impl Fn(&Figure) -> Option<String>,
 ) -> Vec<Finding> {
-    // An offer has one price in each currency, wherever in the list that stands.
-    fn place<'a>(figure: &'a Figure) -> (&'a str, &'a str) {
-        let is_a_price = figure.path.starts_with("/spec/prices/");
-        (if is_a_price { "/spec/prices" } else { &figure.path }, figure.unit)
-    }
-    let old = old.map(figures).unwrap_or_default();
-    let old: HashMap<_, _> = old.iter().map(|figure| (place(figure), figure.value)).collect();
+    let as_it_was = |old| figures(old).into_iter().map(move |own| (place(old, &own), own.value));
+    let old: HashMap<_, _> = old.into_iter().flat_map(as_it_was).collect();
     let findings = figures(new).into_iter().filter_map(|figure| {
-        let (usual, whose) = match old.get(&place(&figure)).copied() {
+        let contrast = match old.get(&place(new, &figure)).copied() {
             Some(was) if was == figure.value => return None,
-            Some(was) if is_far(figure.value, was) => (was, "it was"),
-            _ => (usual(&figure)?, "others like it are"),
+            Some(was) if is_far(figure.value, was) => format!("it was {was}"),
+            _ => contrast(&figure)?,
         };
         let Figure { path, unit, value } = figure;
         let message = format!(
-            "this is {value} {unit}, where {whose} {usual}; check its zeros, or accept this with a reason"
+            "this is {value} {unit}, where {contrast}; check its zeros, or accept this with a reason"
         );
         Some(Finding::risk(CODE, path, message).about(&new.reference))
     });
     findings.collect()
+}
+
+/// What makes a figure the same one after an edit. A list has one price for each currency and market,
+/// wherever in the list that stands.
+fn place<'a>(manifest: &Manifest, figure: &Figure<'a>) -> (String, &'a str) {
+    let path = &figure.path;
+    let field = match path.strip_suffix("/amount").and_then(|price| manifest.json().pointer(price))
+    {
+        Some(price) if path.starts_with("/spec/regionalPrices/") => {
+            format!("{} {}", price["region"], price["store"])
+        }
+        _ if path.starts_with("/spec/prices/") => "/spec/prices".into(),
+        _ => path.clone(),
+    };
+    (field, figure.unit)
 }
 
 /// A catalogue's figures in each role, listed when they are first needed.
@@ -71,6 +81,24 @@ pub(super) struct AllPeers<'a> {
 impl<'a> AllPeers<'a> {
     pub fn of(catalogue: &'a Catalogue) -> Self {
         Self { catalogue, by_role: RefCell::default() }
+    }
+
+    /// What this figure of `manifest` stands out against, as a clause that follows "where".
+    fn contrast(
+        &self,
+        figure: &Figure,
+        manifest: &Manifest,
+        uncounted: Option<Decimal>,
+    ) -> Option<String> {
+        let as_a_giveaway = || {
+            let is_a_quantity = figure.path.ends_with("/quantity");
+            let quantity = u64::try_from(figure.value).ok().filter(|_| is_a_quantity)?;
+            giveaways::excess(manifest.kind(), figure.unit, quantity, self.catalogue.totals())
+        };
+        as_a_giveaway().or_else(|| {
+            let usual = self.usual_for(figure, manifest, uncounted)?;
+            Some(format!("others like it are {usual}"))
+        })
     }
 
     /// The usual figure, if this one of `manifest` is far from it. `uncounted` is its value if the

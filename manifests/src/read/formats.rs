@@ -4,6 +4,7 @@
 use std::str::FromStr;
 
 use super::{did_you_mean, nearest};
+use crate::kinds::CodeId;
 use crate::rules::Seed;
 use crate::schedule::{Crontab, Rule, Zone};
 use crate::text::quoted;
@@ -13,6 +14,7 @@ use crate::{Amount, Budget, Build, Digest, Figure, Id, Invalid, Kind, Ref};
 type Check = fn(&str) -> Result<(), Invalid>;
 
 pub(super) const FORMATS: &[(&str, Check)] = &[
+    ("almanac-code", parses::<CodeId>),
     ("almanac-id", id),
     ("almanac-kind", parses::<Kind>),
     ("almanac-ref", parses::<Ref>),

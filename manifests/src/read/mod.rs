@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use serde_json::Value;
 
-use crate::kinds::ConfigType;
+use crate::kinds::{Code, ConfigType};
 use crate::manifest::{typed, with_spec};
 use crate::schedule::Schedule;
 use crate::targeting::Condition;
@@ -45,6 +45,12 @@ fn checked_manifest(written: &Value, budget: &Budget) -> Result<Manifest, Vec<Fi
     // spelt.
     if fewest_bytes(written) > limits::MANIFEST_BYTES {
         return Err(too_large(written.to_string().len()).into_iter().collect());
+    }
+    // This comes before the schema's faults, which quote what they refuse.
+    if kind == Kind::Gift
+        && let Some(fault) = Code::written_out_in(written)
+    {
+        return Err(vec![fault]);
     }
     let mut faults = shape_of(kind).faults_within(&with_spec(written), budget);
     // The schedule is judged by itself, so that a fault elsewhere does not hide its faults.

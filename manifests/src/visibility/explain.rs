@@ -43,6 +43,9 @@ impl<S: Source> Judge<'_, S> {
         let mut reasons = Reasons::default();
         self.explain_windows(entry, &mut reasons);
         self.explain_reach(entry, "It", &mut reasons);
+        if self.is_locked(entry) {
+            reasons.add(false, "It is given only to a player who redeems one of its codes.".into());
+        }
         let mut available = self.on_air(entry) == Reach::Everyone;
         if available && reference.kind == Kind::Experiment {
             available = self.explain_variant(reference, &mut reasons);

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use tokio::task::block_in_place;
 
 use super::{proposals, unless_published};
+use crate::gifts::leaks::Addition;
 use crate::http::{Db, EnvironmentPath, LARGE, Paging, Params, Path, Result, Scope, Table, UpTo};
 
 pub fn routes() -> Table {
@@ -40,6 +41,14 @@ async fn trial(
     let (Trial { remove, change, .. }, mut entries) = proposals::read(&write)?;
     let change = unless_published(&db, &write.staff, &environment.id, change).await?;
     entries.name("remove", &remove);
+    // These faults would let someone who cannot read codes try guesses at them.
+    if entries.faults.is_empty() && cx.environment(&environment.id, Permission::Edit).is_ok() {
+        let open = change.map(|id| cx.change_in(environment, id)).transpose()?;
+        let held = open.map_or(&[][..], |open| &open.content.edit.put[..]);
+        let addition = Addition { environment, held, put: &entries.put, remarks: Vec::new() };
+        let faults = addition.faults(&db).await?;
+        entries.faults = faults;
+    }
     let mut items = if entries.faults.is_empty() {
         block_in_place(|| cx.findings_with(environment, change, &entries.put, &remove))?
     } else {

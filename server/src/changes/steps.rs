@@ -16,6 +16,7 @@ use tokio::task::block_in_place;
 use super::answers::{self, AfterStep, FEW_ENTRIES};
 use super::reading::closed;
 use super::remembered;
+use crate::gifts::leaks::Addition;
 use crate::http::{Past, Result, Staff, Write, known_at};
 use crate::log::{Failure, Outcome, Reply};
 
@@ -37,7 +38,14 @@ pub async fn take(db: &PgPool, write: &Write, command: Command) -> Result<Reply<
     answer(db, write, execute(write, command).await?).await
 }
 
+/// Every request that writes to a change comes through here, so this is where gifts' codes are kept out.
 pub async fn execute(write: &Write, command: Command) -> Result<Reply<Step>, Failure> {
+    if let Some(addition) = Addition::of(&command, &write.staff.state) {
+        let faults = addition.faults(write.db()).await.map_err(Failure::of_postgres)?;
+        if !faults.is_empty() {
+            return Err(Failure::Invalid(faults));
+        }
+    }
     let step = |Outcome { before, events, .. }: &Outcome| {
         let change = events.iter().rev().find_map(|last| before.state.change_after(last))?;
         Some(Step { change, before: before.state.clone(), now: before.now })

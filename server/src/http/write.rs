@@ -14,6 +14,7 @@ use manifests::Digest;
 use projections::State;
 use serde::Serialize;
 use serde_json::Value;
+use sqlx::PgPool;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 
@@ -126,6 +127,10 @@ impl Write {
     /// This node's state now, which includes any command that has been executed here.
     pub fn latest_state(&self) -> Arc<State> {
         self.common.writer.reader.state()
+    }
+
+    pub fn db(&self) -> &PgPool {
+        &self.common.db
     }
 
     /// Whether the `Idempotency-Key` has been answered, so that executing would only repeat that.

@@ -15,10 +15,10 @@ use tokio::task::block_in_place;
 
 use super::{FILE_READERS, memory, question_as_finding};
 use crate::changes::{Opened, steps};
-use crate::clock;
 use crate::http::operation::{Describe, Operation};
 use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, Result, Table, UpTo, to_json};
 use crate::log::Reply;
+use crate::{clock, gifts};
 
 pub fn routes() -> Table {
     Table::default()
@@ -65,13 +65,24 @@ async fn import(
     write.catch_up().await;
     let published = &write.staff.context().environment(&environment, Permission::Edit)?.catalogue;
     let open = || write.staff.state.changes_in(&environment);
-    let precedents = Precedents {
+    let mut precedents = Precedents {
         drafted: open().flat_map(|change| change.content.edit.put.iter().cloned()).collect(),
         now: Some(clock::now()),
         ..memory::recall(&db, &environment).await?
     };
     let mut import =
         block_in_place(|| imports::read_after(&precedents, &write.body, &options, published))?;
+    // Only now is it known which codes the file has, so it is read again with their ids.
+    if !import.codes.is_empty() {
+        let game = &environment.game;
+        precedents.codes = if options.preview == Some(true) || !import.questions.is_empty() {
+            gifts::store::ids_of(&db, game, &import.codes).await?
+        } else {
+            gifts::store::keep(&db, game, &import.codes).await?
+        };
+        import =
+            block_in_place(|| imports::read_after(&precedents, &write.body, &options, published))?;
+    }
     import.notes.extend(
         open()
             .filter_map(|change| differs_from(&import, change))
@@ -100,7 +111,9 @@ async fn import(
             return Ok(preview(import));
         }
     }
-    let title = format!("Import {}", options.filename.as_deref().unwrap_or("a file"));
+    let is_discreet = |name: &&str| !import.codes.iter().any(|code| code.is_in(name));
+    let filename = options.filename.as_deref().filter(is_discreet);
+    let title = format!("Import {}", filename.unwrap_or("a file"));
     let proposal = Proposal { title, put, ..Proposal::default() };
     let command = Command::OpenChange { environment: environment.clone(), proposal };
     let reply = steps::whole(&db, &write, steps::execute(&write, command).await?).await?;

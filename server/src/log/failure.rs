@@ -1,6 +1,7 @@
 //! Why a command was not written.
 
 use decisions::Refusal;
+use manifests::Finding;
 
 use crate::postgres;
 
@@ -8,6 +9,9 @@ use crate::postgres;
 pub enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),
+    /// The request holds something that must not reach the log.
+    #[error("nothing was written: the request is not valid")]
+    Invalid(Vec<Finding>),
     #[error("nothing was written: {0}")]
     Unavailable(String),
     #[error(
@@ -27,7 +31,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub(super) fn of_postgres(error: impl Into<sqlx::Error>) -> Self {
+    pub fn of_postgres(error: impl Into<sqlx::Error>) -> Self {
         Self::Unavailable(postgres::in_words(&error.into()))
     }
 

@@ -3,6 +3,7 @@
 
 use std::fmt;
 
+use manifests::kinds::CodeId;
 use manifests::schedule::Schedule;
 use manifests::schema::KIND_KEYWORD;
 use manifests::targeting::Condition;
@@ -32,6 +33,7 @@ pub enum Piece {
     Text(String),
     Name(Ref),
     Time(Instant),
+    Code(CodeId),
     Picture(Digest),
 }
 
@@ -100,6 +102,12 @@ impl Words {
 
     /// The value of the field `key`.
     fn field(&mut self, key: &str, value: &Value, schema: &Value, in_schedule: bool) {
+        // An override's patch has no schema to say that this is a picture.
+        if key == "picture"
+            && let Some(hash) = value.as_str().and_then(|text| text.parse().ok())
+        {
+            return self.0.push(Piece::Picture(hash));
+        }
         let is_targets = key == "targets" && schema["items"]["format"] == "almanac-ref";
         match value.as_array().filter(|targets| is_targets && targets.len() > TARGETS_NAMED) {
             Some(targets) => {
@@ -135,6 +143,7 @@ impl Words {
         let piece = match (schema[KIND_KEYWORD].as_str(), schema["format"].as_str()) {
             (Some(kind), _) => format!("{kind}/{text}").parse().ok().map(Piece::Name),
             (_, Some("almanac-ref")) => text.parse().ok().map(Piece::Name),
+            (_, Some("almanac-code")) => text.parse().ok().map(Piece::Code),
             (_, Some("date-time")) => text.parse().ok().map(Piece::Time),
             (_, Some("sha256")) => text.parse().ok().map(Piece::Picture),
             _ => None,
@@ -176,6 +185,7 @@ impl fmt::Display for Words {
             Piece::Text(text) => f.write_str(text),
             Piece::Name(reference) => reference.id.fmt(f),
             Piece::Picture(hash) => f.write_str(&hash.short()),
+            Piece::Code(id) => id.fmt(f),
             Piece::Time(at) => write!(f, "{} UTC", date_and_time(at.naive_utc())),
         })
     }

@@ -7,6 +7,7 @@ use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
 use manifests::{Finding, Ref};
 
+use super::code::GiftCode;
 use crate::address::Address;
 use crate::changes::{Piece, Words, refs_in, sentence, with_names};
 use crate::ui::clock::Time;
@@ -144,6 +145,7 @@ pub fn InWords(words: Words, names: Names) -> impl IntoView {
         Piece::Text(text) => text.into_any(),
         Piece::Name(reference) => view! { <Name reference names /> }.into_any(),
         Piece::Picture(hash) => view! { <Picture hash /> }.into_any(),
+        Piece::Code(id) => view! { <GiftCode id /> }.into_any(),
         Piece::Time(at) => view! { <Time at /> }.into_any(),
     };
     words.0.into_iter().map(piece).collect_view()
