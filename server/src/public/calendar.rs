@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{NaiveDateTime, TimeDelta};
+use chrono::TimeDelta;
 use manifests::time::Span;
 use manifests::visibility::Reach;
 use manifests::{Airing, Extent, Kind, Manifest};
 
 use super::sight::Sight;
+use super::words::Words;
 
 /// The kinds that the calendar lists. The shop, challenges, modes and configuration would drown them.
 const KINDS: [Kind; 8] = [
@@ -38,7 +39,7 @@ pub struct Entry {
 
 /// What is on, ending soonest first, and what is to come, starting soonest first.
 pub fn entries(sight: Sight) -> [Vec<Entry>; 2] {
-    let Sight { catalogue, now, view } = sight;
+    let Sight { catalogue, now, view, .. } = sight;
     let span = Span { from: now, to: now + AHEAD };
     let is_listed = |manifest: &Manifest| KINDS.contains(&manifest.kind());
     let sources = catalogue
@@ -57,7 +58,7 @@ pub fn entries(sight: Sight) -> [Vec<Entry>; 2] {
         let is_limited = view.visibility_in(manifest, rotation).reach != Reach::Everyone;
         if let Some(entry) = entries.get_mut(&manifest.reference) {
             entry.repeats = true;
-        } else if let Some(effective) = view.effective(manifest) {
+        } else if let Some(effective) = sight.effective(manifest) {
             let first =
                 Entry { manifest: effective, extent: window.extent, repeats: false, is_limited };
             entries.insert(&manifest.reference, first);
@@ -72,19 +73,20 @@ pub fn entries(sight: Sight) -> [Vec<Entry>; 2] {
 
 impl Entry {
     /// "12 Mar 2027, 18:00 to 19:00 UTC".
-    pub fn when(&self) -> String {
+    pub fn when(&self, words: &Words) -> String {
         let Extent { start, end, local_start, local_end } = self.extent;
         let (start, end, zone) = match local_start {
-            Some(start) => (start.0, local_end.map(|end| end.0), "your local time"),
+            Some(start) => (start.0, local_end.map(|end| end.0), words.say("your local time")),
             None => (start.naive_utc(), end.map(|end| end.naive_utc()), "UTC"),
         };
-        let in_full = |civil: NaiveDateTime| civil.format("%-d %b %Y, %H:%M");
-        match end {
-            None => format!("From {} {zone}", in_full(start)),
+        let from = words.time(start);
+        let span = match end {
+            None => words.with("From {0}", from),
             Some(end) if end.date() == start.date() => {
-                format!("{} to {} {zone}", in_full(start), end.format("%H:%M"))
+                words.with_both("{0} to {1}", from, end.format("%H:%M"))
             }
-            Some(end) => format!("{} to {} {zone}", in_full(start), in_full(end)),
-        }
+            Some(end) => words.with_both("{0} to {1}", from, words.time(end)),
+        };
+        format!("{span} {zone}")
     }
 }

@@ -18,6 +18,7 @@ use super::calendar::{self, Entry};
 use super::markdown;
 use super::sight::{Sight, for_players};
 use super::standings::Standings;
+use super::words::Words;
 use crate::ladders::Series;
 
 /// How long a new histogram can take to appear.
@@ -31,6 +32,7 @@ const MOST_RETROSPECTIVES: usize = 12;
 #[derive(Template)]
 #[template(path = "public/page.html")]
 pub struct Content<'a> {
+    words: &'a Words,
     game: &'a str,
     season: Option<Manifest>,
     on: Vec<Entry>,
@@ -55,6 +57,7 @@ impl<'a> Content<'a> {
         pool: &PgPool,
         game: &'a str,
         environment: &Environment,
+        words: &'a Words,
         now: Instant,
     ) -> Self {
         let catalogue = &environment.catalogue;
@@ -63,8 +66,10 @@ impl<'a> Content<'a> {
         });
         let season_id = season.map(|season| &season.reference.id);
         // A view cannot move between threads, so none is kept while Postgres is asked.
-        let ladders: Vec<_> =
-            Sight::new(&for_players(environment, now)).of_kind::<Ladder>().collect();
+        let ladders: Vec<_> = Sight::new(&for_players(environment, now))
+            .in_language(&words.language)
+            .of_kind::<Ladder>()
+            .collect();
         let reading = latest_histograms(pool, &environment.id, &ladders, season_id);
         let histograms =
             tokio::time::timeout(HISTOGRAM_TIMEOUT, reading).await.ok().and_then(Result::ok);
@@ -73,17 +78,18 @@ impl<'a> Content<'a> {
         }
         tokio::task::block_in_place(|| {
             let view = for_players(environment, now);
-            let sight = Sight::new(&view);
+            let sight = Sight::new(&view).in_language(&words.language);
             let ladders = ladders.iter().filter_map(|ladder| {
                 let histogram =
                     histograms.as_ref().and_then(|latest| latest.get(&ladder.reference.id));
-                Standings::new(sight, ladder, season_id, histogram)
+                Standings::new(sight, words, ladder, season_id, histogram)
             });
             let [on, coming] = calendar::entries(sight);
             let ends = on.iter().filter_map(|entry| entry.extent.end);
             let edges = ends.chain(coming.iter().map(|entry| entry.extent.start));
             Self {
                 until: edges.fold(sight.next_change(now + KEPT_FOR), Instant::min),
+                words,
                 game,
                 // The ladders keep the standings of a season that is stopped, and do not name it.
                 season: season.and_then(|season| sight.shown(season)),

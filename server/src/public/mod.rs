@@ -11,6 +11,7 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use events::EnvironmentId;
+use manifests::Language;
 use manifests::time::Instant;
 use projections::Environment;
 use sqlx::PgPool;
@@ -23,11 +24,15 @@ use crate::http::{Db, EnvironmentPath, Log, Own, Path, Result, Table};
 mod calendar;
 mod content;
 mod markdown;
+mod reader;
 mod sight;
 mod standings;
+mod words;
 
 use content::Content;
+pub use reader::Reader;
 pub use sight::{Sight, for_players};
+pub use words::Words;
 
 /// Public, since the template of a drive's page, in `charity`, includes it too.
 pub const STYLE: &str = include_str!("../../templates/public/style.css");
@@ -36,10 +41,12 @@ static POLICY: LazyLock<String> = LazyLock::new(|| policy(STYLE));
 
 #[derive(Default)]
 pub struct PublicPages {
-    /// The last rendering of each environment's page. Its lock is held while the next is made, so
-    /// that many requests at once cause only one rendering.
-    environments: std::sync::Mutex<HashMap<EnvironmentId, Arc<Mutex<Option<Rendered>>>>>,
+    /// The last rendering of each environment's page, in each of its settings' languages.
+    environments: std::sync::Mutex<HashMap<EnvironmentId, HashMap<Language, Slot>>>,
 }
+
+/// Its lock is held while the next rendering is made, so that many requests at once cause only one.
+type Slot = Arc<Mutex<Option<Rendered>>>;
 
 struct Rendered {
     html: Bytes,
@@ -49,7 +56,9 @@ struct Rendered {
 
 #[derive(Template)]
 #[template(path = "public/absent.html")]
-struct Absent;
+struct Absent<'a> {
+    words: &'a Words,
+}
 
 pub fn routes() -> Table<PublicPages> {
     Table::default()
@@ -63,6 +72,7 @@ async fn page(
     State(pages): Own<PublicPages>,
     State(db): Db,
     State(log): Log,
+    reader: Reader,
     path: Result<Path<EnvironmentPath>>,
 ) -> Response {
     let state = log.state();
@@ -71,25 +81,38 @@ async fn page(
         let game = state.games.get(&environment.id.game)?;
         environment.catalogue.settings()?.1.public_page.then_some((game, environment))
     });
-    match public {
-        Some((game, environment)) => found(current(&pages, &db, game, environment).await),
-        None => absent(),
-    }
+    let Some((game, environment)) = public else { return absent(&reader) };
+    let words = reader.words(&environment.catalogue);
+    found(current(&pages, &db, game, environment, &words).await, &words)
 }
 
-pub fn found(html: Bytes) -> Response {
-    ([(header::CONTENT_SECURITY_POLICY, POLICY.as_str())], Html(html)).into_response()
+pub fn found(html: Bytes, words: &Words) -> Response {
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, POLICY.as_str()),
+        (header::CONTENT_LANGUAGE, words.language.as_str()),
+        (header::VARY, "Accept-Language"),
+    ];
+    (headers, Html(html)).into_response()
 }
 
 /// A page that is not public is answered exactly as that of a game that does not exist.
-pub fn absent() -> Response {
-    (StatusCode::NOT_FOUND, found(Absent.to_string().into())).into_response()
+pub fn absent(reader: &Reader) -> Response {
+    let words = &reader.plain_words();
+    (StatusCode::NOT_FOUND, found(Absent { words }.to_string().into(), words)).into_response()
 }
 
-async fn current(pages: &PublicPages, db: &PgPool, game: &str, environment: &Environment) -> Bytes {
+async fn current(
+    pages: &PublicPages,
+    db: &PgPool,
+    game: &str,
+    environment: &Environment,
+    words: &Words,
+) -> Bytes {
     let slot = {
         let mut slots = pages.environments.lock().unwrap_or_else(PoisonError::into_inner);
-        slots.entry(environment.id.clone()).or_default().clone()
+        let by_language = slots.entry(environment.id.clone()).or_default();
+        by_language.retain(|language, _| words.offered.contains(language));
+        by_language.entry(words.language.clone()).or_default().clone()
     };
     let mut slot = slot.lock().await;
     let now = clock::now();
@@ -99,7 +122,7 @@ async fn current(pages: &PublicPages, db: &PgPool, game: &str, environment: &Env
     {
         return held.html.clone();
     }
-    let content = Content::gather(db, game, environment, now).await;
+    let content = Content::gather(db, game, environment, words, now).await;
     let html = content.to_string().into();
     slot.insert(Rendered { html, log_position, until: content.until }).html.clone()
 }

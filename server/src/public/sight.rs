@@ -3,7 +3,7 @@
 use manifests::kinds::OfKind;
 use manifests::time::{Instant, Span};
 use manifests::visibility::{Availability, CatalogueAt};
-use manifests::{Catalogue, Kind, Manifest, Ref, Target, Viewpoint, Window};
+use manifests::{Catalogue, Kind, Language, Manifest, Ref, Target, Viewpoint, Window};
 use projections::Environment;
 
 /// An environment as those who play the shipped game see it.
@@ -19,12 +19,27 @@ pub struct Sight<'a> {
     pub catalogue: &'a Catalogue,
     pub now: Instant,
     pub view: &'a CatalogueAt<'a>,
+    /// The language of the texts that it gives. Without one they are as written.
+    language: Option<&'a Language>,
 }
 
 impl<'a> Sight<'a> {
     /// `view` comes from [`for_players`].
     pub fn new(view: &'a CatalogueAt<'a>) -> Self {
-        Self { catalogue: view.catalogue(), now: view.at(), view }
+        Self { catalogue: view.catalogue(), now: view.at(), view, language: None }
+    }
+
+    #[must_use]
+    pub fn in_language(self, language: &'a Language) -> Self {
+        Self { language: Some(language), ..self }
+    }
+
+    /// `manifest` as everyone gets it, whether or not the public may know of it.
+    pub fn effective(self, manifest: &Manifest) -> Option<Manifest> {
+        match self.language {
+            Some(language) => self.view.effective_in(manifest, language),
+            None => self.view.effective(manifest),
+        }
     }
 
     /// What only hidden or targeted rotations put on the air is hidden with them, and a switch is
@@ -49,7 +64,7 @@ impl<'a> Sight<'a> {
 
     /// `manifest` as everyone gets it, if the public may know of it.
     pub fn shown(self, manifest: &Manifest) -> Option<Manifest> {
-        self.shows(manifest).then(|| self.view.effective(manifest))?
+        self.shows(manifest).then(|| self.effective(manifest))?
     }
 
     pub fn of_kind<S: OfKind>(self) -> impl Iterator<Item = Manifest> {

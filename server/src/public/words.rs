@@ -25,12 +25,29 @@ static PHRASES: LazyLock<HashMap<&str, Vec<(&str, &str)>>> = LazyLock::new(|| {
     phrases
 });
 
+/// The languages of `words.txt`, in the order in which it has them.
+pub const TRANSLATED_INTO: [&str; 9] = ["de", "es", "fr", "it", "ja", "ko", "pt", "ru", "zh"];
+
+/// What languages call themselves. Any other goes by its tag.
+const OWN_NAMES: &str = "ar العربية,cs Čeština,da Dansk,de Deutsch,el Ελληνικά,en English,es Español,\
+    fi Suomi,fr Français,he עברית,hi हिन्दी,hu Magyar,id Bahasa Indonesia,it Italiano,ja 日本語,ko 한국어,\
+    nb Norsk,nl Nederlands,pl Polski,pt Português,ro Română,ru Русский,sv Svenska,th ไทย,tr Türkçe,\
+    uk Українська,vi Tiếng Việt,zh 中文,zh-Hans 简体中文,zh-Hant 繁體中文";
+
 const RIGHT_TO_LEFT: [&str; 8] = ["ar", "ckb", "dv", "fa", "he", "ps", "ur", "yi"];
 
 /// What a page says, in the language of its reader.
 #[derive(Clone)]
 pub struct Words {
     pub language: Language,
+    /// The languages that the reader may switch to, with this one.
+    pub offered: Vec<Language>,
+}
+
+pub struct Choice {
+    pub tag: String,
+    pub name: String,
+    pub is_current: bool,
 }
 
 impl Words {
@@ -62,7 +79,7 @@ impl Words {
         filled
     }
 
-    /// The manifest with its texts in the reader's language.
+    /// The manifest with its texts in the reader's language. What a `Sight` gives already has them.
     pub fn of(&self, manifest: &Manifest) -> Manifest {
         manifest.in_language(&self.language)
     }
@@ -85,6 +102,22 @@ impl Words {
         self.time(at.borrow().naive_utc())
     }
 
+    /// The links of the switcher.
+    pub fn choices(&self) -> Vec<Choice> {
+        let choice = |language: &Language| {
+            let tag = language.as_str();
+            let names = OWN_NAMES.split(',').filter_map(|entry| entry.split_once(' '));
+            let serving = names.filter(|(own, _)| language.is_served_by(own));
+            let name = match serving.max_by_key(|(own, _)| own.len()) {
+                Some((own, name)) if own.len() == tag.len() => name.into(),
+                Some((own, name)) => format!("{name} ({})", &tag[own.len() + 1..]),
+                None => tag.into(),
+            };
+            Choice { tag: tag.into(), name, is_current: *language == self.language }
+        };
+        self.offered.iter().map(choice).collect()
+    }
+
     /// The value of HTML's `dir`.
     pub fn direction(&self) -> &'static str {
         let is_reversed = RIGHT_TO_LEFT.iter().any(|tag| self.language.is_served_by(tag));
@@ -96,17 +129,15 @@ impl Words {
 mod tests {
     use super::*;
 
-    const LANGUAGES: [&str; 9] = ["de", "es", "fr", "it", "ja", "ko", "pt", "ru", "zh"];
-
     fn words(tag: &str) -> Words {
-        Words { language: tag.parse().unwrap() }
+        Words { language: tag.parse().unwrap(), offered: Vec::new() }
     }
 
     #[test]
     fn every_phrase_is_in_every_language_with_its_blanks() {
         for (english, translations) in PHRASES.iter() {
             let tags: Vec<_> = translations.iter().map(|(tag, _)| *tag).collect();
-            assert_eq!(tags, LANGUAGES, "{english}");
+            assert_eq!(tags, TRANSLATED_INTO, "{english}");
             for (tag, phrase) in translations {
                 for blank in ["{0}", "{1}", "{2}"] {
                     assert_eq!(english.contains(blank), phrase.contains(blank), "{tag}: {english}");
