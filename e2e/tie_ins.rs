@@ -60,5 +60,6 @@ fn artwork_must_be_an_uploaded_picture_and_is_served_only_as_it_was_uploaded() {
     demo.database().run("UPDATE artwork SET bytes = 'GIF89a swapped'");
     editor.get(&path).problem(404);
     demo.api("admin").delete(&path).expect(204);
-    assert_eq!(demo.database().run("SELECT count(*) FROM artwork"), ["1"]);
+    let kept = sample::PICTURES.len() + 1;
+    assert_eq!(demo.database().run("SELECT count(*) FROM artwork"), [kept.to_string()]);
 }

@@ -14,9 +14,6 @@ use crate::{in_sdks, keys};
 /// Raise this when a runner must change to read the file, and not for a new case.
 const VERSION: u32 = 1;
 
-const GROUPS: [&str; 8] =
-    ["signatures", "ordering", "windows", "buckets", "segments", "overrides", "rules", "modes"];
-
 /// One group's source. What is raw goes into the file as it was written, so no number is rounded.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +42,7 @@ pub fn build() -> String {
     let mut buckets = Vec::new();
     let mut cases = Vec::new();
     let mut names = BTreeSet::new();
-    for group in GROUPS {
+    for group in &groups() {
         let source = read(group);
         for (name, recipe) in &source.documents {
             assert!(names.insert(name.clone()), "two documents are called {name}");
@@ -64,6 +61,12 @@ pub fn build() -> String {
         format!("\"cases\": [{}]", lines(&cases, 2)),
     ];
     format!("{{{}}}\n", lines(&fields, 1))
+}
+
+/// Each file of `sdks/cases/` is a group.
+fn groups() -> BTreeSet<String> {
+    let files = fs::read_dir(in_sdks("cases")).unwrap().map(|file| file.unwrap().file_name());
+    files.filter_map(|name| Some(name.to_str()?.strip_suffix(".json")?.to_owned())).collect()
 }
 
 fn read(group: &str) -> Source {
