@@ -101,6 +101,9 @@ fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
         visit(&page);
         inspect(&page);
     }
+    visit("changes/{draft}");
+    browser.click("Cards");
+    inspect("a change as cards");
     for (page, button) in DIALOGS {
         visit(page);
         browser.see(MARKUP);

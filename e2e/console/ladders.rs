@@ -30,6 +30,8 @@ fn a_backend_gets_a_token_and_its_histograms_show_to_staff_and_to_the_public() {
         "Gold 1500 350 50.0% +37.5 +37.5 Crown"
     );
     assert_eq!(browser.count("//*[@aria-label = 'Players by rating']/*[name() = 'rect']"), 4);
+    browser.keys_at("(//*[@class = 'plot-area'])[1]", &fantoccini::key::Key::Home.to_string());
+    browser.text_at("//*[contains(@class, 'readout')][contains(., 'players')]");
     browser.see("Gold and above lose 25 rating a day after 14 days without a match.");
     browser.choose("Season", "Season s2");
     browser.see("No histogram for this season yet");

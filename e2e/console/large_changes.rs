@@ -111,7 +111,8 @@ fn one_reason_accepts_hundreds_of_like_risks_and_compare_keeps_ticks_across_page
     let browser = as_editor(&demo, &change);
     browser.see("0 errors, 300 risks and 0 warnings.");
     browser.click("Publish");
-    browser.see("One reason accepts all 300.");
+    browser.click("And 297 more risks like these. One reason accepts all 300.");
+    browser.text_at("//dialog//p[contains(., 'Offer 012')]");
     browser.fill("Why is this acceptable?", "We no longer sell in euros");
     browser.click("Publish to dev");
     browser.see("This is release 2.");

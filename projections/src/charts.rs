@@ -162,7 +162,7 @@ pub fn instant_number(instant: Instant) -> f64 {
     day_number(instant.date_naive()) + f64::from(instant.num_seconds_from_midnight()) / 86_400.0
 }
 
-/// A tick's value in few letters: "0.5", "1,500", "20k", "2.5M".
+/// A tick's value in few letters: "0.5", "1500", "20k", "2.5M".
 pub fn brief(value: f64) -> String {
     let (value, suffix) = match value.abs() {
         1e9.. => (value / 1e9, "B"),
@@ -170,7 +170,8 @@ pub fn brief(value: f64) -> String {
         1e4.. => (value / 1e3, "k"),
         _ => (value, ""),
     };
-    let digits = figure(value);
+    // Readers in many languages would take the comma of "1,500" for a decimal mark.
+    let digits = figure(value).replace(',', "");
     let digits = if digits.contains('.') { digits.trim_end_matches('0') } else { &digits };
     format!("{}{suffix}", digits.trim_end_matches('.'))
 }

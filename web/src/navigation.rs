@@ -45,6 +45,7 @@ pub fn jobs(is_administrator: bool) -> [Vec<Job>; 3] {
         job("Overview", HOUSE, vec![page("Overview", Address::Overview)]),
         job("Timeline", LANES, vec![page("Timeline", Address::Timeline)]),
     ];
+    let events = vec![list(Kind::Event), list(Kind::News), page("Templates", Address::Templates)];
     let audiences = vec![
         list(Kind::Override),
         list(Kind::Segment),
@@ -62,7 +63,7 @@ pub fn jobs(is_administrator: bool) -> [Vec<Job>; 3] {
     ];
     let planning = vec![
         job("Seasons", FLAG, vec![list(Kind::Season), list(Kind::BattlePass)]),
-        job("Events and news", CALENDAR, vec![list(Kind::Event), list(Kind::News)]),
+        job("Events and news", CALENDAR, events),
         job(
             "Shop and gifts",
             BAG,
@@ -107,7 +108,8 @@ pub fn locate(jobs: impl IntoIterator<Item = Job>, path: &str) -> Option<(Job, A
         "next-season" | "extend-season" => list(Kind::Season),
         "overview" => Address::Overview,
         "timeline" => Address::Timeline,
-        "import" => Address::Catalogue,
+        "import" | "bulk" => Address::Catalogue,
+        "templates" => Address::Templates,
         "languages" => Address::Languages,
         "ladders" => Address::Ladders,
         "changes" => Address::Changes,

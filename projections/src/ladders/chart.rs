@@ -18,6 +18,8 @@ pub struct Distribution {
     pub edges: Vec<Edge>,
     /// It has a spot for each bucket.
     pub frame: Frame,
+    /// The players of each spot, for a page that has words of its own.
+    pub players: Vec<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -58,6 +60,7 @@ impl Distribution {
                 words::players(bucket.players.into()),
             ],
         };
+        chart.players = buckets.iter().map(|bucket| bucket.players).collect();
         chart.frame = Frame {
             across: Scale::between(first.from, last.to).across("Rating", brief),
             up: players.up(&format!("Players per {} of rating", brief(narrowest)), brief),
@@ -142,7 +145,7 @@ mod tests {
     #[test]
     fn a_bar_is_cut_at_a_ranks_edge_and_is_as_tall_as_it_is_dense() {
         let buckets = histogram(&[(800.0, 1200.0, 100), (1200.0, 1300.0, 50)]).buckets;
-        let Distribution { bars, edges, frame } = Distribution::of(&ladder(), &buckets);
+        let Distribution { bars, edges, frame, .. } = Distribution::of(&ladder(), &buckets);
         let bars: Vec<_> = bars.iter().map(|bar| (bar.x, bar.width, bar.height)).collect();
         assert_eq!(bars, [(0.0, 40.0, 41.67), (40.0, 40.0, 41.67), (80.0, 20.0, 83.33)]);
         let edges: Vec<_> = edges.iter().map(|edge| (edge.rank.as_str(), edge.x)).collect();

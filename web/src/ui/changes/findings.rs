@@ -78,7 +78,7 @@ fn Sorts(change: Signal<ChangeView>) -> impl IntoView {
 
 /// The findings of a change that have one severity and code, a page at a time.
 #[component]
-pub fn AllAlike(change: Signal<ChangeView>, severity: Severity, code: String) -> impl IntoView {
+fn AllAlike(change: Signal<ChangeView>, severity: Severity, code: String) -> impl IntoView {
     let id = change.read_untracked().summary.id;
     let skip = RwSignal::new(0_usize);
     let remote = Remote::new(move || {

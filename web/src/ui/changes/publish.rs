@@ -5,18 +5,20 @@ use events::event::AcceptedRisk;
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use manifests::time::Moment;
-use manifests::{Severity, counted};
+use manifests::{Ref, counted};
 
-use super::findings::AllAlike;
 use crate::changes::{Risk, RiskGroup, refs_in, risk_groups, risks, sentence};
 use crate::ui::catalogue::Names;
 use crate::ui::clock::InstantField;
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Badge, Binding, Dialog, DialogButtons, Form, TextArea, Tick, Tone};
+use crate::ui::parts::{
+    Badge, Binding, Dialog, DialogButtons, Form, LocalPages, TextArea, Tick, Tone,
+};
 use crate::ui::requests::{self, Remote, Submission};
 
 /// How many risks are spelled out, of those that share a reason.
 const EXAMPLES: usize = 3;
+const RISKS_ON_A_PAGE: usize = 10;
 
 /// Says where the change is going and when, and takes reasons for its risks.
 #[component]
@@ -56,22 +58,8 @@ pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl
     let reasons = RwSignal::<BTreeMap<Risk, String>>::default();
     let groups = Memo::new(move |_| risk_groups(known.get()));
     let names = Names::load_in(change, move || {
-        let groups = groups.read();
-        let examples = groups.iter().flat_map(|group| group.risks.iter().take(EXAMPLES));
-        let mut refs = BTreeSet::new();
-        for (risk, messages) in examples {
-            refs.extend(risk.reference.clone());
-            refs.extend(messages.iter().flat_map(|message| refs_in(message)));
-        }
-        refs
+        refs_of(groups.read().iter().flat_map(|group| group.risks.iter().take(EXAMPLES)))
     });
-    let example = move |(risk, messages): (Risk, Vec<String>)| {
-        let described = move || {
-            messages.iter().map(|message| names.in_sentence(message)).collect::<Vec<_>>().join(" ")
-        };
-        let name = move || risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
-        view! { <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {described}</p> }
-    };
     let field = move |RiskGroup { key, risks }| {
         let count = risks.len();
         let rest = (count > EXAMPLES).then(|| {
@@ -80,10 +68,10 @@ pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl
                 counted(count - EXAMPLES, "more risk")
             );
             let is_open = RwSignal::new(false);
-            let code = key.code.clone();
+            let rest = risks[EXAMPLES..].to_vec();
             let all = move || {
-                let code = is_open.get().then(|| code.clone())?;
-                Some(view! { <AllAlike change severity=Severity::Risk code /> })
+                let risks = is_open.get().then(|| rest.clone())?;
+                Some(view! { <PagedRisks change risks /> })
             };
             view! {
                 <button
@@ -103,7 +91,7 @@ pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl
             move |text| drop(reasons.write().insert(key.clone(), text)),
         );
         view! {
-            {risks.into_iter().take(EXAMPLES).map(example).collect_view()}
+            {risks.into_iter().take(EXAMPLES).map(|risk| in_words(risk, names)).collect_view()}
             {rest}
             <TextArea label="Why is this acceptable?" value=reason hint="The log keeps this." />
         }
@@ -174,4 +162,32 @@ pub fn PublishDialog(change: Signal<ChangeView>, on_close: Callback<()>) -> impl
             </Form>
         </Dialog>
     }
+}
+
+#[component]
+fn PagedRisks(change: Signal<ChangeView>, risks: Vec<(Risk, Vec<String>)>) -> impl IntoView {
+    let pages = LocalPages::new(RISKS_ON_A_PAGE, Signal::stored(risks.len()));
+    let shown = Signal::derive(move || pages.of(&risks));
+    let names = Names::load_in(change, move || refs_of(shown.get().iter()));
+    let lines = move || shown.get().into_iter().map(|risk| in_words(risk, names)).collect_view();
+    view! { {lines} {pages.buttons()} }
+}
+
+fn in_words((risk, messages): (Risk, Vec<String>), names: Names) -> AnyView {
+    let described = move || {
+        messages.iter().map(|message| names.in_sentence(message)).collect::<Vec<_>>().join(" ")
+    };
+    let name = move || risk.reference.as_ref().map(|reference| names.name(reference) + ": ");
+    view! { <p><Badge tone=Tone::Danger text="risk" /> " " <strong>{name}</strong> {described}</p> }
+        .into_any()
+}
+
+/// The manifests that `risks` are about, or that their messages mention.
+fn refs_of<'a>(risks: impl Iterator<Item = &'a (Risk, Vec<String>)>) -> BTreeSet<Ref> {
+    let mut refs = BTreeSet::new();
+    for (risk, messages) in risks {
+        refs.extend(risk.reference.clone());
+        refs.extend(messages.iter().flat_map(|message| refs_in(message)));
+    }
+    refs
 }

@@ -10,7 +10,7 @@ use crate::ui::parts::{Plot, percent};
 
 #[component]
 pub fn HistogramChart(chart: Distribution) -> impl IntoView {
-    let Distribution { bars, edges, frame } = chart;
+    let Distribution { bars, edges, frame, .. } = chart;
     let bar = |Bar { x, y, width, height, colour }| {
         let [x, y, width, height] = [x, y, width, height].map(percent);
         view! { <rect x=x y=y width=width height=height fill=colour /> }
