@@ -26,6 +26,7 @@ pub fn Diff(
     trail: Trail,
     search: Search,
 ) -> impl IntoView {
+    let here = use_here();
     let prefers_table = RwSignal::new(true);
     let is_large = Memo::new(move |_| change.read().summary.manifests > MOST_AS_CARDS);
     let is_table = Memo::new(move |_| is_large.get() && prefers_table.get());
