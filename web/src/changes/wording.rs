@@ -10,6 +10,9 @@ pub fn field_name(path: &str) -> String {
     if let Some(rest) = path.strip_prefix("/spec/schema/") {
         return schema_field_name(rest);
     }
+    if let Some(rest) = path.strip_prefix("/translatedFrom") {
+        return format!("Checked against its source{}", rest.replace('/', ", ").replace("~1", "/"));
+    }
     let path = path.strip_prefix("/spec").filter(|rest| rest.starts_with('/')).unwrap_or(path);
     let keys_are_data = is_free_form(path);
     let mut parts: Vec<String> = Vec::new();
@@ -46,6 +49,7 @@ fn schema_field_name(path: &str) -> String {
             "minimum" => "least".into(),
             "maximum" => "most".into(),
             "enum" => "choices".into(),
+            manifests::schema::TEXT_KEYWORD => "read by players".into(),
             crate::editing::definition::ORDER_KEYWORD => "order of fields".into(),
             other => other
                 .parse::<u32>()

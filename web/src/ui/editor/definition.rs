@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use manifests::Kind;
+use manifests::schema::TEXT_KEYWORD;
 use serde_json::Value;
 
 use super::collections::{add_by_name, each, insert, move_up_button, row};
@@ -80,7 +81,18 @@ fn details(lens: Lens, field_type: Option<FieldType>) -> AnyView {
             wide(builder(lens.child("items").kept(), "Each entry holds".into()))
         }
         Some(FieldType::Group) => wide(fields(lens)),
-        Some(FieldType::Text | FieldType::Flag | FieldType::Instant) => ().into_any(),
+        Some(FieldType::Text) => {
+            let marked = lens.child(TEXT_KEYWORD);
+            let is_marked = Signal::derive(move || marked.with(|value| *value == true));
+            let toggle = move |on: bool| marked.set(if on { true.into() } else { Value::Null });
+            tick(
+                "Players read it, so translate it".into(),
+                "yes-no",
+                is_marked,
+                Callback::new(toggle),
+            )
+        }
+        Some(FieldType::Flag | FieldType::Instant) => ().into_any(),
     }
 }
 

@@ -16,7 +16,7 @@ use super::field::{Caption, field, grid, labelled, member, optional_fields};
 use super::lens::Lens;
 use super::saving::{Autosave, Outcome, Saving, has_arrived};
 use super::state::Editor;
-use super::{audience, collections, follow_name, notices, preview};
+use super::{audience, collections, follow_name, notices, preview, translations};
 use crate::address::Address;
 use crate::editing::typed::{text, words};
 use crate::editing::{Control, Shape, WorkingCopy};
@@ -132,12 +132,17 @@ fn cards(root: Lens, shape: &Shape) -> Vec<AnyView> {
         cards.push(card("When", builder));
     }
     let mut placed = PLACED.to_vec();
+    placed.push(manifests::translations::MARKS);
     if let (Kind::Override | Kind::Experiment, Some(whom)) = (kind, named("audience")) {
         cards.push(card(
             "For whom",
             audience::for_whom(root.child("audience"), whom.shape.members()),
         ));
         placed.push("audience");
+    }
+    if translations::has_texts(kind) {
+        cards.push(card("Translations", translations::translations(root)));
+        placed.push("translations");
     }
     let rest = shape
         .members()
