@@ -31,6 +31,7 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
         let known = context.names.of(Kind::LootTable).find(name);
         known.map_or_else(|| ids::from_id_or_name(name), String::from)
     };
+    // By their ids in lower case, so that a slip of case cannot split a table in two.
     let mut tables: BTreeMap<String, (&str, Vec<&Row>)> = BTreeMap::new();
     let mut name = None;
     for &row in &columns.rows {
@@ -42,7 +43,8 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
         name = columns.cell(row, Field::Table).map(|found| found.text()).or(name);
         match name {
             Some(name) => {
-                let (_, rows) = tables.entry(id_of(name)).or_insert((name, Vec::new()));
+                let table = tables.entry(id_of(name).to_ascii_lowercase());
+                let (_, rows) = table.or_insert((name, Vec::new()));
                 rows.push(row);
             }
             None => import.reject(row.number, "", "it names no loot table; add a column Table"),
@@ -50,11 +52,12 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
     }
     let find_table = |name: &str| {
         let id = id_of(name);
-        let is_published = context.names.of(Kind::LootTable).with_id(&id).is_some();
-        (is_published || tables.contains_key(&id)).then_some(id)
+        let in_the_file = tables.get(&id.to_ascii_lowercase()).map(|(first, _)| id_of(first));
+        in_the_file.or_else(|| context.names.of(Kind::LootTable).with_id(&id).map(String::from))
     };
     let sheet = Sheet { columns, reader, find_table: &find_table };
-    for (id, (name, rows)) in &tables {
+    for (name, rows) in tables.values() {
+        let id = id_of(name);
         let reference = id.parse().ok().map(|id| Ref { kind: Kind::LootTable, id });
         let mut manifest = reference.and_then(|own| context.published.get(&own)).map_or_else(
             || json!({ "kind": Kind::LootTable, "id": id, "name": name }),
@@ -84,14 +87,14 @@ fn is_a_total(columns: &Columns, reader: &Reader, row: &Row) -> bool {
     labels.next_back().is_some_and(says_total) && columns.cell(row, Field::Nested).is_none()
 }
 
-struct Sheet<'a> {
-    columns: &'a Columns<'a>,
-    reader: &'a Reader<'a>,
+struct Sheet<'a, 'c, 'r> {
+    columns: &'a Columns<'c>,
+    reader: &'a Reader<'r>,
     /// The id of a table that is published, or in the same file.
     find_table: &'a dyn Fn(&str) -> Option<String>,
 }
 
-impl Sheet<'_> {
+impl Sheet<'_, '_, '_> {
     /// Replaces the entries of `manifest`. Its pity stays as it is, unless the file speaks of it.
     fn fill(&self, manifest: &mut Value, name: &str, rows: &[&Row]) -> Result<(), ReadError> {
         let width = self.columns.header.width;
