@@ -107,6 +107,9 @@ pub enum ManifestOrder {
     /// By status, and then by the start of its window.
     Status,
     Release,
+    /// By the price in the currency that most of the list has, and then by other currencies and in-game
+    /// costs. What has no price comes last in either direction.
+    Price,
 }
 
 /// An item of `GET E/manifests/{kind}/{id}/uses?change=`: a manifest that names it.

@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use events::ChangeId;
+use manifests::kinds::{Offer, Pricing, RegionalPrice};
 use manifests::time::{Instant, Span};
 use manifests::visibility::CatalogueAt;
-use manifests::{Catalogue, Extent, Kind, Manifest, Ref};
+use manifests::{Catalogue, Currency, Extent, Kind, Manifest, Money, Ref};
+use rust_decimal::Decimal;
 
 use crate::Environment;
 use api::{ManifestFilter, ManifestOrder, ManifestSummary, ManifestView, Status, Use};
@@ -140,6 +142,9 @@ impl<'a> Listing<'a> {
             ManifestOrder::Release => found.sort_by_cached_key(|manifest| {
                 (self.change_of(manifest).is_some(), self.release_of(manifest))
             }),
+            ManifestOrder::Price => {
+                return Box::new(by_price(found, filter.descending == Some(true)).into_iter());
+            }
         }
         if filter.descending == Some(true) {
             found.reverse();
@@ -172,6 +177,38 @@ impl<'a> Listing<'a> {
             })
         })
     }
+}
+
+/// `manifests` by their price in the currency that most of them have. Amounts in different currencies
+/// cannot be compared, so those that lack it follow, currency by currency, and then in-game costs.
+fn by_price(mut manifests: Vec<&Manifest>, descending: bool) -> Vec<&Manifest> {
+    fn plain(manifest: &Manifest) -> &[Money] {
+        Pricing::of(manifest).map_or(&[], |pricing| pricing.plain)
+    }
+    let mut counts: BTreeMap<&Currency, usize> = BTreeMap::new();
+    for price in manifests.iter().copied().flat_map(plain) {
+        *counts.entry(&price.currency).or_default() += 1;
+    }
+    // A currency that is listed first is the studio's own, and wins a tie.
+    let first = manifests.iter().copied().find_map(|manifest| plain(manifest).first());
+    let is_first = |currency: &Currency| first.is_some_and(|first| first.currency == *currency);
+    let usual = counts.into_iter().max_by_key(|&(currency, count)| (count, is_first(currency)));
+    let usual = usual.map(|(currency, _)| currency);
+    manifests.sort_by_cached_key(|&manifest| {
+        let prices = plain(manifest);
+        let regional = || Pricing::of(manifest)?.regional.first().map(RegionalPrice::money);
+        let price = prices.iter().find(|price| Some(&price.currency) == usual).or(prices.first());
+        let cost = manifest.spec_as::<Offer>().and_then(|offer| offer.cost.as_ref());
+        let (group, unit, amount) = match (price.cloned().or_else(regional), cost) {
+            (Some(Money { amount, currency }), _) => {
+                (u8::from(Some(&currency) != usual), currency.to_string(), amount.0)
+            }
+            (None, Some(cost)) => (2, cost.item.id.to_string(), cost.quantity.into()),
+            (None, None) => (3, String::new(), Decimal::ZERO),
+        };
+        (group, unit, if descending { -amount } else { amount })
+    });
+    manifests
 }
 
 /// Whether the ref, and the manifest's name, description and tags, hold all of `words`, which are

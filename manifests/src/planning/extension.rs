@@ -182,7 +182,11 @@ fn prolong(plan: Plan, written: &mut Value, old_end: NaiveDateTime, by: TimeDelt
 }
 
 /// `manifest` with its own dates and days moved along, if its anchor now starts later.
-fn anchored_follower(before: &Catalogue, after: &Catalogue, manifest: &Manifest) -> Option<Value> {
+pub(super) fn anchored_follower(
+    before: &Catalogue,
+    after: &Catalogue,
+    manifest: &Manifest,
+) -> Option<Value> {
     let schedule = manifest.schedule.as_ref()?;
     let mut edited = manifest.json().clone();
     let written = &mut edited["schedule"];

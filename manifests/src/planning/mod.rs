@@ -1,5 +1,5 @@
-//! Works out the many edits that one decision about a season leads to. Staff choose among them,
-//! and they go into a change like any others.
+//! Works out the many edits that one decision about a season or a selection leads to. Staff choose
+//! among them, and they go into a change like any others.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,7 @@ use crate::schedule::Zone;
 use crate::time::Span;
 use crate::{Catalogue, Edit, Extent, Finding, Manifest, Ref, read};
 
+pub mod bulk;
 mod extension;
 mod family;
 mod moves;

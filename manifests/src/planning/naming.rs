@@ -1,8 +1,28 @@
-//! Ids and names for the next season's copies.
+//! Ids and names for copies.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use crate::{Catalogue, Id, Kind};
+use serde_json::Value;
+
+use crate::{Catalogue, Id, Kind, Manifest, Ref};
+
+/// Makes `copy` name the copies where `source` names their sources. `ids` has the id of each copy, by
+/// its source.
+pub fn rewire(
+    catalogue: &Catalogue,
+    source: &Manifest,
+    copy: &mut Value,
+    ids: &BTreeMap<&Ref, String>,
+) {
+    for link in catalogue.links(source) {
+        if let (Some(id), Some(Value::String(text))) =
+            (ids.get(&link.target), copy.pointer_mut(&link.path))
+        {
+            *text =
+                if text.contains('/') { format!("{}/{id}", link.target.kind) } else { id.clone() };
+        }
+    }
+}
 
 /// `name` with the new season in place of the old one, or `None` if it does not mention the old
 /// one. "Season 2: Cold Front" may be mentioned in full, or as "Season 2" or "Cold Front".

@@ -21,6 +21,7 @@ pub mod pattern;
 mod plan;
 mod recurrence;
 mod rule;
+pub mod shifting;
 mod starts;
 mod words;
 

@@ -19,7 +19,7 @@ const LABEL_FILE: &str = "backup.json";
 
 /// The tables in a backup, each after the tables that it refers to. The others hold only sign-ins,
 /// the fleet view, the pace of webhooks, or what follows from the log.
-const TABLES: [&str; 14] = [
+const TABLES: [&str; 16] = [
     "events",
     "idempotency",
     "people",
@@ -34,6 +34,8 @@ const TABLES: [&str; 14] = [
     "import_layouts",
     "import_sources",
     "outcomes",
+    "saved_views",
+    "templates",
 ];
 
 #[derive(Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod values;
 mod wording;
 
 use api::ChangeView;
+pub use api::widened_title;
 use manifests::schedule::Schedule;
 use manifests::time::Instant;
 pub use sections::{Effect, FieldRow, Grid, Section, sections};
@@ -37,15 +38,6 @@ pub fn first_appearance(change: &ChangeView, now: Instant) -> Instant {
 /// "Schedule Double XP Weekend", cut to the length that a title may have.
 pub fn title(verb: &str, name: &str) -> String {
     format!("{verb} {name}").trim_start().chars().take(300).collect()
-}
-
-/// A new title for a draft called `old` that gains an edit called `added`, so that the title does
-/// not mislead an approver. `None` if `old` already covers the edit. Both titles start with a verb.
-pub fn widened_title(old: &str, added: &str) -> Option<String> {
-    const MORE: &str = ", and more";
-    let subject = added.split_once(' ').map_or(added, |(_, subject)| subject);
-    let is_told = old.ends_with(MORE) || old.ends_with(subject);
-    (!is_told).then(|| old.chars().take(300 - MORE.len()).collect::<String>() + MORE)
 }
 
 #[cfg(test)]

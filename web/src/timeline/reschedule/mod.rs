@@ -3,10 +3,10 @@
 //! own clock.
 
 use api::TimelineWindow;
-use chrono::{Datelike, NaiveDate, NaiveDateTime, TimeDelta};
+use chrono::TimeDelta;
 use manifests::kinds::BattlePass;
-use manifests::schedule::pattern::{self, shift};
-use manifests::schedule::{Plan, Relative, Schedule, Yearly};
+use manifests::schedule::shifting::{self, has_start, in_days, lengthened, whole_days};
+use manifests::schedule::{Relative, Schedule};
 use manifests::time::{Civil, Duration};
 use manifests::{Manifest, Ref};
 use serde::Deserialize;
@@ -49,12 +49,8 @@ pub struct Move {
 
 const OVERTAKEN: &str = "Its schedule has just changed. Look at where it is now, and try again.";
 const TOO_SHORT: &str = "That would leave a window with no length.";
-const WHOLE_DAYS: &str =
-    "This schedule counts in whole days. Zoom out to a month to move it by days.";
 const ON_DEMAND: &str =
     "This is a switch, which runs from when someone starts it. End it on its own page.";
-const CANNOT_SHIFT: &str =
-    "This pattern cannot be shifted by that much. Edit its schedule instead.";
 
 /// The schedule behind the window `listed`. It is refused if the window comes from a rotation or a
 /// season, and not from `manifest` itself.
@@ -181,98 +177,10 @@ fn move_one(written: &Value, schedule: &Schedule, Move { key, to, .. }: Move) ->
     edited
 }
 
-/// Shifts the whole series. Its bounds and exceptions move too, so that it keeps the windows that
-/// it had.
 fn move_all(written: &Value, schedule: &Schedule, step: Move) -> Result<Value, Refusal> {
-    let mut edited = written.clone();
-    let key = step.key.0;
-    let by = step.by();
-    match schedule {
-        Schedule::Yearly(yearly) => move_yearly(&mut edited, yearly, step)?,
-        _ if by.is_zero() => {}
-        Schedule::Cron(series) => {
-            edited["cron"] =
-                pattern::cron(&series.cron.to_string(), key, by).ok_or(CANNOT_SHIFT)?.into();
-        }
-        Schedule::Rrule(series) => {
-            edited["rule"] =
-                pattern::rrule(&series.rule.to_string(), key, by).ok_or(CANNOT_SHIFT)?.into();
-        }
-        Schedule::LunarNewYear(series) => {
-            edited["offsetDays"] = (i64::from(series.offset_days) + whole_days(by)?).into();
-        }
-        Schedule::Once(_) | Schedule::Relative(_) | Schedule::OnDemand(_) => {}
-    }
+    let mut edited = shifting::series(written, schedule, step.key.0, step.by(), step.growth())?;
     resize(&mut edited, schedule, step)?;
-    shift(&mut edited, &["start"], by);
-    pattern::shift_bounds(&mut edited, by);
-    pattern::shift_added_windows(&mut edited, by);
-    if !has_start(&edited, key + by) {
-        return Err(CANNOT_SHIFT.into());
-    }
-    // The second Sunday is not always the day after the second Saturday.
-    keep_the_first_window(schedule, &mut edited, by);
-    let pattern = edited.clone();
-    let rekey = |key: &mut Value| {
-        let wanted = Civil::deserialize(&*key).ok()?.0 + by;
-        let near = [TimeDelta::seconds(1), TimeDelta::days(8)].into_iter().find_map(|reach| {
-            let starts = pattern::starts(&pattern, &(wanted - reach..wanted + reach));
-            starts.into_iter().min_by_key(|start| (*start - wanted).abs())
-        });
-        *key = json!(Civil(near?));
-        Some(())
-    };
-    for key in items(&mut edited, "except") {
-        rekey(key).ok_or(CANNOT_SHIFT)?;
-    }
-    for moved in items(&mut edited, "moved") {
-        rekey(&mut moved["key"]).ok_or(CANNOT_SHIFT)?;
-        shift(moved, &["start"], by);
-        shift(moved, &["end"], by + step.growth());
-    }
     Ok(edited)
-}
-
-/// Widens the bounds if the shift has left the first window outside them. A monthly pattern's first
-/// start may land up to a week before its shifted bounds, and losing that window would push each of
-/// a rotation's slots to the next month.
-fn keep_the_first_window(before: &Schedule, edited: &mut Value, by: TimeDelta) {
-    let is_dated = before.has_a_first_window() && before.anchor().is_none();
-    let Some(first) = Plan::new(before, None, None).keys().next().filter(|_| is_dated) else {
-        return;
-    };
-    let wanted = first + by;
-    if has_start(edited, wanted) {
-        return;
-    }
-    let mut unbounded = edited.clone();
-    shift(&mut unbounded, &["start", "from"], -TimeDelta::weeks(1));
-    let near = wanted - TimeDelta::weeks(1)..wanted + TimeDelta::days(8);
-    let Some(start) = pattern::starts(&unbounded, &near).into_iter().next() else { return };
-    for bound in ["start", "from"] {
-        if Civil::deserialize(&edited[bound]).is_ok_and(|Civil(time)| start < time) {
-            edited[bound] = json!(Civil(start));
-        }
-    }
-}
-
-fn move_yearly(edited: &mut Value, yearly: &Yearly, step: Move) -> Result<(), Refusal> {
-    let year = step.key.0.year() + i32::from(yearly.last < yearly.first);
-    let last =
-        yearly.last.in_year(year).or(NaiveDate::from_ymd_opt(year, 2, 28)).ok_or(CANNOT_SHIFT)?;
-    let by = whole_days(step.by())?;
-    let end_by = whole_days(step.by() + step.growth())?;
-    let first = step.key.0.date() + TimeDelta::days(by);
-    let last = last + TimeDelta::days(end_by);
-    if !(0..365).contains(&(last - first).num_days()) {
-        return Err("A yearly window lasts from a day to a year.".into());
-    }
-    for (field, day, days) in [("first", first, by), ("last", last, end_by)] {
-        if days != 0 {
-            edited[field] = day.format("%m-%d").to_string().into();
-        }
-    }
-    Ok(())
 }
 
 fn resize(edited: &mut Value, schedule: &Schedule, step: Move) -> Result<(), Refusal> {
@@ -286,39 +194,12 @@ fn resize(edited: &mut Value, schedule: &Schedule, step: Move) -> Result<(), Ref
     Ok(())
 }
 
-/// Adds `by` to a duration. One written in exact hours stays in hours, and one in calendar days
-/// stays in days.
-fn lengthened(duration: Duration, by: TimeDelta) -> Option<Duration> {
-    let rest = Duration { months: 0, ..duration }.at_most() + by;
-    if duration.seconds >= 24 * 3600 && duration.days == 0 {
-        return Some(Duration { seconds: rest.num_seconds().try_into().ok()?, ..duration });
-    }
-    Some(Duration { months: duration.months, ..in_days(rest)? })
-}
-
-fn in_days(length: TimeDelta) -> Option<Duration> {
-    let seconds = u32::try_from(length.num_seconds()).ok()?;
-    Some(Duration { months: 0, days: seconds / 86_400, seconds: seconds % 86_400 })
-}
-
-fn whole_days(by: TimeDelta) -> Result<i64, Refusal> {
-    Some(by.num_days()).filter(|days| TimeDelta::days(*days) == by).ok_or(WHOLE_DAYS.into())
-}
-
 fn read(written: &Value) -> Result<Schedule, Refusal> {
     Schedule::deserialize(written).map_err(|_| OVERTAKEN.into())
 }
 
 fn added_window(schedule: &Schedule, key: Civil) -> Option<usize> {
     schedule.extras().also.iter().position(|also| also.start == key)
-}
-
-fn has_start(written: &Value, start: NaiveDateTime) -> bool {
-    !pattern::starts(written, &(start..start + TimeDelta::seconds(1))).is_empty()
-}
-
-fn items<'a>(schedule: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> {
-    schedule.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn push(schedule: &mut Value, list: &str, item: Value) {

@@ -1,3 +1,6 @@
+use chrono::NaiveDateTime;
+use manifests::schedule::shifting::WHOLE_DAYS;
+
 use super::*;
 use crate::timeline::window;
 

@@ -3,7 +3,8 @@ use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, Manifest};
 
-use crate::address::Address;
+use crate::address::{Address, Targets};
+use crate::bulk::Task;
 use crate::changes::title;
 use crate::ui::changes::TakeOutButton;
 use crate::ui::frame::{EditorLink, use_draft, use_here};
@@ -28,6 +29,8 @@ pub fn Actions(
     let go = use_go();
     let reference = manifest.reference.clone();
     let name = manifest.name.clone();
+    let has_a_start = (manifest.schedule.as_ref())
+        .is_some_and(|schedule| schedule.has_a_first_window() && !schedule.is_on_demand());
     let submission = Submission::new();
     let remove = Callback::new(move |()| {
         let title = title("Remove", &manifest.name);
@@ -54,6 +57,10 @@ pub fn Actions(
             <EditorLink to=Address::NextSeason(reference.id.clone()) label="Plan next season" />
         }
     });
+    let again = (edits && is_kept && reference.kind == Kind::Event && has_a_start).then(|| {
+        let to = Address::Bulk(Task::Copy, Targets::Listed(vec![reference.clone()]));
+        view! { <EditorLink to label=Task::Copy.label() /> }
+    });
     let overrides =
         (edits && is_kept).then(|| view! { <OverrideLinks target=reference.clone() /> });
     let edit = is_kept.then(|| {
@@ -65,5 +72,5 @@ pub fn Actions(
     let ledger = (is_published && reference.kind == Kind::CharityDrive).then(|| {
         view! { <a class="button" href=here.link(&Address::Drive(reference.id.clone()))>"Ledger"</a> }
     });
-    (stop, remove, take_out, season, ledger, overrides, edit)
+    (stop, remove, take_out, season, again, ledger, overrides, edit)
 }

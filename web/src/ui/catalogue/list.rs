@@ -1,19 +1,22 @@
-use api::{ManifestFilter, ManifestOrder, ManifestView};
+use api::{ListSettings, ManifestFilter, ManifestOrder};
 use events::access::Permission;
 use leptos::prelude::*;
 use manifests::{Kind, counted};
 
-use super::{STATUSES, StatusBadge, TargetedBadge};
+use super::STATUSES;
+use super::row::{Mentions, Row};
+use super::views::SavedViews;
 use crate::address::Address;
+use crate::bulk::Task;
 use crate::changes::sentence;
+use crate::columns::Column;
 use crate::groups::{Group, creations};
-use crate::ui::clock::use_clock;
+use crate::ui::bulk::Selection;
 use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{
-    Badge, Choice, Empty, Filters, Heading, Listing, Menu, SearchBox, Tone, keyed_by_param,
+    Binding, Choice, Empty, Filters, Heading, Listing, Menu, SearchBox, Tick, keyed_by_param,
 };
 use crate::ui::requests::{self, Remote};
-use crate::ui::targeting::Selection;
 
 const FILTERS: Filters = Filters::new(&["q", "kind", "status", "tag"]);
 
@@ -28,7 +31,7 @@ struct Order {
 }
 
 /// The first is the default.
-const ORDERS: [Order; 5] = [
+const ORDERS: [Order; 7] = [
     Order { slug: "", label: "Live first", by: ManifestOrder::Status, descending: false },
     Order { slug: "name", label: "Name, A to Z", by: ManifestOrder::Name, descending: false },
     Order { slug: "-name", label: "Name, Z to A", by: ManifestOrder::Name, descending: true },
@@ -39,6 +42,8 @@ const ORDERS: [Order; 5] = [
         by: ManifestOrder::Release,
         descending: true,
     },
+    Order { slug: "price", label: "Cheapest first", by: ManifestOrder::Price, descending: false },
+    Order { slug: "-price", label: "Dearest first", by: ManifestOrder::Price, descending: true },
 ];
 
 #[component]
@@ -55,16 +60,29 @@ pub fn GroupPage() -> impl IntoView {
 fn List(group: Group) -> impl IntoView {
     let here = use_here();
     let draft = use_draft();
-    let [q, kind, status, tag, sort] = ["q", "kind", "status", "tag", "sort"].map(Filters::bind);
+    let [q, kind, status, tag, sort, columns] =
+        ["q", "kind", "status", "tag", "sort", "columns"].map(Filters::bind);
+    let settings = Memo::new(move |_| ListSettings {
+        list: group.slug.parse().ok(),
+        q: q.given(),
+        kind: kind.given(),
+        status: status.given(),
+        tag: tag.given(),
+        sort: sort.given(),
+        columns: columns.given(),
+    });
+    let listed_kinds = Memo::new(move |_| {
+        let chosen = kind.get.read().parse().ok().filter(|kind: &Kind| group.kinds.contains(kind));
+        chosen.map_or_else(|| group.kinds.to_vec(), |kind| vec![kind])
+    });
+    let shown = Memo::new(move |_| Column::shown(&listed_kinds.read(), &columns.get.read()));
     let filter = Signal::derive(move || {
-        let chosen = kind.get.read().parse().ok().filter(|kind| group.kinds.contains(kind));
-        let kinds =
-            group.kinds.iter().filter(|kind| chosen.is_none_or(|chosen: Kind| chosen == **kind));
+        let kinds: Vec<_> = listed_kinds.read().iter().map(|kind| kind.name()).collect();
         let order =
             ORDERS.into_iter().find(|order| order.slug == *sort.get.read()).unwrap_or(ORDERS[0]);
         let status = STATUSES.iter().find(|style| style.slug == *status.get.read());
         ManifestFilter {
-            kind: Some(kinds.map(|kind| kind.name()).collect::<Vec<_>>().join(",")),
+            kind: Some(kinds.join(",")),
             refs: None,
             q: q.given(),
             status: status.map(|style| style.status),
@@ -75,13 +93,15 @@ fn List(group: Group) -> impl IntoView {
         }
     });
     let list = move || requests::search(&here.id(), &filter.get());
-    let can_select = untrack(|| here.may(Permission::Edit))
-        && group.kinds.iter().any(|kind| kind.can_be_overridden());
-    let selection = can_select.then(Selection::default);
+    let selection = untrack(|| here.may(Permission::Edit)).then(Selection::default);
+    let mentions = Mentions::load();
     let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
     let kinds = group.kinds.iter().map(|kind| (kind.name().into(), kind.plural().into()));
     let statuses = STATUSES.map(|style| (style.slug.into(), sentence(style.text).replace('.', "")));
-    let orders = ORDERS.map(|order| (order.slug.into(), order.label.into())).to_vec();
+    let has_prices = group.kinds.iter().any(|kind| Task::Reprice.suits(*kind));
+    let orders = ORDERS.into_iter().filter(|order| has_prices || order.by != ManifestOrder::Price);
+    let orders: Vec<(String, String)> =
+        orders.map(|order| (order.slug.into(), order.label.into())).collect();
     let tagged = move || {
         let label = format!("Tagged {} ✕", tag.given()?);
         Some(view! { <button on:click=move |_| tag.set.set(String::new())>{label}</button> })
@@ -110,8 +130,22 @@ fn List(group: Group) -> impl IntoView {
     let empty = FILTERS.empty(|| {
         view! { <Empty title="Nothing here yet">"What is published, or in your draft, is listed here."</Empty> }
     });
+    let listing = move || {
+        let shown = shown.get();
+        let labels = shown.iter().map(|column| column.label);
+        let columns: Vec<&'static str> = std::iter::once("Name").chain(labels).collect();
+        let row = move |listed| view! { <Row listed columns=shown.clone() selection mentions /> };
+        let empty = empty.clone();
+        untrack(|| view! { <Listing list columns row empty /> }.into_any())
+    };
+    let templates = move || {
+        let has_events = group.kinds.contains(&Kind::Event);
+        has_events.then(
+            || view! { <a class="button" href=here.link(&Address::Templates)>"Templates"</a> },
+        )
+    };
     view! {
-        <Heading title=group.title><Create kinds=group.kinds /></Heading>
+        <Heading title=group.title>{templates} <Create kinds=group.kinds /></Heading>
         <div class="filters" role="search">
             <SearchBox value=q />
             <Choice label="Kind" value=kind options=any("All kinds").chain(kinds).collect() />
@@ -119,53 +153,31 @@ fn List(group: Group) -> impl IntoView {
             <Choice label="Order" value=sort options=orders />
             {tagged}
         </div>
-        <div class="card">
+        <div class="list-tools">
+            <SavedViews settings />
+            <ColumnChoice kinds=listed_kinds shown value=columns />
+        </div>
+        <div class="card manifests">
             {selection.map(|selection| selection.bar(filter))}
-            <Listing
-                list
-                columns=&["Name", "Kind", "Status", "When"]
-                row=move |listed| view! { <Row listed selection /> }
-                empty
-            />
+            {listing}
             {removals}
         </div>
     }
 }
 
+/// Ticks for the columns that suit the kinds in the list.
 #[component]
-fn Row(listed: ManifestView, selection: Option<Selection>) -> impl IntoView {
-    let here = use_here();
-    let clock = use_clock();
-    let ManifestView { reference, release, change, when, status, window, targeted, manifest } =
-        listed;
-    let link = here.link(&Address::Manifest(reference.clone()));
-    let drafted = change.map(|_| {
-        let text = if release == 0 { "new in your draft" } else { "edited in your draft" };
-        view! { " " <Badge tone=Tone::Caution text /> }
-    });
-    let tag = move |tag: &String| {
-        let query = String::from(js_sys::encode_uri_component(tag));
-        let href = format!("{}?tag={query}", here.link(&Address::Catalogue));
-        view! { " " <a class="tag" href=href>{tag.clone()}</a> }
+fn ColumnChoice(kinds: Memo<Vec<Kind>>, shown: Memo<Vec<Column>>, value: Binding) -> impl IntoView {
+    let tick = move |column: Column| {
+        let checked = Signal::derive(move || shown.read().contains(&column));
+        let toggle = move |_: bool| value.set.set(column.toggled_in(&shown.get_untracked()));
+        view! { <Tick label=column.label checked on_change=toggle /> }
     };
-    // A manifest that exists only in a draft is not on the air, whatever its schedule says.
-    let status = match release {
-        0 => view! { <Badge tone=Tone::Plain text="not published" /> }.into_any(),
-        _ => view! { <StatusBadge status /> }.into_any(),
-    };
-    let window =
-        window.map(|window| view! { <p>{move || clock.wall().format_extent(&window)}</p> });
     view! {
-        <tr data-kind=reference.kind.name()>
-            <td class="main">
-                {selection.map(|selection| selection.checkbox(reference.clone(), &manifest.name))}
-                <a href=link>{manifest.name.clone()}</a> {drafted}
-                {manifest.tags.iter().map(tag).collect_view()}
-            </td>
-            <td class="kind">{reference.kind.label()}</td>
-            <td>{status} <TargetedBadge targeted /></td>
-            <td>{window} <p class="muted small">{when}</p></td>
-        </tr>
+        <details class="column-choice">
+            <summary>"Columns"</summary>
+            <div class="chips">{move || Column::suiting(&kinds.read()).into_iter().map(tick).collect_view()}</div>
+        </details>
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod actions;
 mod classes;
+mod goal;
 mod history;
 mod list;
 mod manifest;
 mod names;
 mod overrides;
 mod relations;
+mod row;
 mod targeting;
+mod views;
 
 use api::Status;
 use leptos::prelude::*;
@@ -16,6 +19,7 @@ pub use list::{CataloguePage, GroupPage};
 pub use manifest::ManifestPage;
 pub use names::{InWords, Name, Names, look_up, named};
 pub use overrides::{OverriddenValues, mentioned_in};
+pub use views::view_link;
 
 use super::parts::{Badge, Tone};
 

@@ -21,7 +21,7 @@ pub(super) const PAGES: &str = "pages";
 #[component]
 pub fn Listing<T, L, R, V>(
     list: L,
-    columns: &'static [&'static str],
+    #[prop(into)] columns: Vec<&'static str>,
     row: R,
     #[prop(into)] empty: ViewFn,
     /// The URL parameter for the page cursors. A second list on one page needs its own.
@@ -61,7 +61,7 @@ where
     let content = move || {
         is_shown.get().then(|| match is_empty.get() {
             true => empty.run(),
-            false => (table(columns, numbers, row), exports("all", files)).into_any(),
+            false => (table(&columns, numbers, row), exports("all", files)).into_any(),
         })
     };
     view! { {status(remote)} {content} <Pager cursors next on_turn /> }
@@ -103,7 +103,7 @@ fn exports(what: &'static str, files: Signal<[String; 2], LocalStorage>) -> AnyV
 }
 
 fn table(
-    columns: &'static [&'static str],
+    columns: &[&'static str],
     numbers: Signal<Vec<usize>>,
     row: Callback<usize, AnyView>,
 ) -> AnyView {

@@ -7,5 +7,5 @@ mod targets;
 
 pub use rollout::{RolloutBar, RolloutCard};
 pub use segment::{NoAttributes, SegmentSentence};
-pub use starting::{OverrideLinks, Selection, targets_in_query};
+pub use starting::{OverrideLinks, for_a_link, targets_in_query};
 pub use targets::TargetTable;

@@ -1,0 +1,15 @@
+//! Acting on many manifests at once: the selection in a list, the page of each action, and templates.
+
+mod copy;
+mod edit;
+mod forms;
+mod naming;
+mod page;
+mod selection;
+mod table;
+mod templates;
+
+pub use naming::{Naming, fresh_id};
+pub use page::BulkPage;
+pub use selection::Selection;
+pub use templates::TemplatesPage;
