@@ -5,7 +5,9 @@
 //! | `judge.rs` | Whether some players get a manifest, and with which overrides. It reads a `Source`, which is a catalogue or a snapshot. |
 //! | `reach.rs` | Who is in an audience by platform, region, target and build, and inside a window on their own clocks. |
 //! | `membership.rs` | Who is in a segment or a rollout. |
+//! | `codes.rs` | Whether a gift is locked for want of a code. |
 //! | `stops.rs` | What a manifest needs, and so how far a stop, a segment or a rollout is passed down. |
+//! | `claims.rs` | Which claim periods are open for some players. |
 //! | `targeted.rs` | Nothing. It holds a source's segments, rollouts and overrides, ready to look up. |
 //! | `listing.rs` | All of one kind that a player has, for rules. |
 //! | `resolve.rs`, `explain.rs` | A player's whole answer, and the reasons for it in words. |
@@ -18,6 +20,8 @@ use crate::Ref;
 use crate::time::Instant;
 
 mod catalogue;
+mod claims;
+mod codes;
 mod explain;
 mod judge;
 mod lent;

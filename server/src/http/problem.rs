@@ -85,6 +85,10 @@ impl ApiError {
         }
     }
 
+    pub fn retrying_after(self, seconds: u32) -> Self {
+        Self { retry_after: Some(seconds), ..self }
+    }
+
     pub fn status(&self) -> StatusCode {
         self.status
     }
@@ -188,6 +192,7 @@ impl From<Failure> for ApiError {
         let detail = failure.to_string();
         match failure {
             Failure::Refused(refusal) => refusal.into(),
+            Failure::Invalid(faults) => faults.into(),
             Failure::Unavailable(_) | Failure::GaveWay => Self::unavailable(detail),
             Failure::Unknown => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome-unknown", detail)

@@ -64,6 +64,8 @@ pub enum Control {
     /// The hash of one uploaded picture.
     Picture,
     Artwork,
+    /// The ids of a gift's codes.
+    Codes,
     /// A config's value, whose form comes from its config type.
     ConfigValue,
     /// A config type's own schema.
@@ -196,6 +198,7 @@ impl Shape {
             Control::List { .. } | Control::Tiers | Control::Artwork | Control::Segments => {
                 value.is_array()
             }
+            Control::Codes => value.is_array(),
             Control::Flag => value.is_boolean(),
             Control::Number => value.is_number() || value.is_string(),
             _ => value.is_string(),
@@ -212,7 +215,7 @@ impl Shape {
         matches!(self.control, Group(_) | List { .. } | Map { .. } | Prose | Free | Json)
             || matches!(self.control, Tiers | ConfigValue | Definition | Control::Artwork)
             || matches!(self.control, Control::Attributes | Control::Condition | Control::Picture)
-            || matches!(self.control, Control::Rollout(_) | Control::Alteration(_))
+            || matches!(self.control, Control::Rollout(_) | Control::Alteration(_) | Control::Codes)
     }
 }
 
@@ -262,6 +265,7 @@ impl SchemaReader<'_> {
             }
             (Some(Kind::BattlePass), "/spec/tiers") => return Control::Tiers,
             (Some(Kind::TieIn), "/spec/artwork") => return Control::Artwork,
+            (Some(Kind::Gift), "/spec/codes") => return Control::Codes,
             (Some(Kind::Config), "/spec/value") => return Control::ConfigValue,
             (Some(Kind::ConfigType), "/spec/schema") => return Control::Definition,
             (Some(Kind::Settings), "/spec/attributes") => return Control::Attributes,

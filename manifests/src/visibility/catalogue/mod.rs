@@ -13,11 +13,13 @@ use super::judge::{Asked, Judge};
 use super::lent::Lent;
 use super::source::Source;
 use super::{Availability, Reach, Visibility, reach};
+use crate::kinds::CodeId;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::time::{Instant, Span};
 use crate::{Airing, Catalogue, Kind, Language, Manifest, Player, Ref, Target, Viewpoint};
 
 mod agenda;
+mod claims;
 mod clients;
 mod compiling;
 mod flags;
@@ -78,6 +80,13 @@ impl<'a> CatalogueAt<'a> {
     pub fn for_player(self, player: &'a Player) -> Self {
         let asked = Asked::one(player, self.judge.asked.viewpoint);
         Self::of(self.judge.source, asked)
+    }
+
+    /// Puts on the air the gifts that have this code. Call it last, since narrowing the view forgets it.
+    #[must_use]
+    pub fn with_code(mut self, code: Option<CodeId>) -> Self {
+        self.judge.code = code;
+        self
     }
 
     pub fn catalogue(&self) -> &'a Catalogue {
@@ -149,6 +158,22 @@ impl<'a> CatalogueAt<'a> {
         }
         let all = &self.judge.source.targeted().alterations;
         manifest.altered(applied.iter().map(|place| &all[*place].sourced.alteration)).ok()
+    }
+
+    /// [`Self::effective`], with its texts in `language`.
+    pub fn effective_in(
+        &self,
+        manifest: &Manifest,
+        language: &crate::Language,
+    ) -> Option<Manifest> {
+        let applied = self.alterations_applied_to(manifest);
+        if applied.is_empty() {
+            return Some(manifest.in_language(language));
+        }
+        let all = &self.judge.source.targeted().alterations;
+        let applied = applied.iter().map(|place| &all[*place].sourced.alteration);
+        let outdated = crate::translations::outdated_names(manifest.json(), applied.clone());
+        Some(manifest.altered(applied.chain(&outdated)).ok()?.in_language(language))
     }
 
     /// The delivered JSON of [`Self::effective`]. None if no override applies.

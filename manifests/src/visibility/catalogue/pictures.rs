@@ -32,7 +32,8 @@ impl<'a> CatalogueAt<'a> {
     /// Whether the manifest needs no window, or has one that is open somewhere.
     fn is_running_for_anyone(&self, manifest: &'a Manifest) -> bool {
         let source = &self.judge.source;
-        let mut is_running = !source.needs_a_window(manifest);
+        let mut is_running = !source.needs_a_window(manifest)
+            || self.catalogue().is_being_claimed(manifest, self.at());
         source.each_window(manifest, self.judge.rest_of_day, |airtime| {
             is_running |= airtime.window.extent.contains(self.at())
                 && airtime.rotation.is_none_or(|rotation| self.could_show(rotation));

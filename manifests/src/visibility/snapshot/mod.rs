@@ -17,6 +17,7 @@ use crate::snapshot::{ListedWindow, Live, Running, Snapshot};
 use crate::time::Instant;
 use crate::{Kind, Language, Player, Ref, Target};
 
+mod claims;
 mod index;
 mod source;
 

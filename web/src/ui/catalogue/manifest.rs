@@ -21,7 +21,9 @@ use crate::groups::Group;
 use crate::ui::changes::Fields;
 use crate::ui::experiments::{ContentOutcomes, ExperimentOverview};
 use crate::ui::frame::{use_draft, use_here};
+use crate::ui::loot::OddsCard;
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
+use crate::ui::passes::ClaimPeriods;
 use crate::ui::requests::{self, Remote};
 use crate::ui::stops::{StopNotice, load_stops};
 use crate::ui::switches::SwitchPanel;
@@ -129,6 +131,8 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         .then(|| view! { <SwitchPanel reference=reference.clone() /> });
     let promote = is_published.then(|| view! { <PromoteButtons only=reference.clone() /> });
     let list = if group == Group::EVERYTHING { Address::Catalogue } else { Address::Browse(group) };
+    let has_odds = reference.kind == Kind::LootTable;
+    let odds = has_odds.then(|| view! { <OddsCard manifest=manifest.clone() /> });
     let reach = view! { <Reach manifest=manifest.clone() /> };
     let rollout = manifest.audience.rollout.clone().filter(|_| is_published || is_kept);
     let rollout = rollout.map(|rollout| view! { <RolloutCard rollout is_drafted /> });
@@ -151,6 +155,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
                 {experiment}
                 {progress}
                 {reach}
+                {odds}
                 {fields}
                 <Overrides reference=reference.clone() />
                 <ContentOutcomes reference=reference.clone() was_released />
@@ -158,6 +163,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
             </div>
             <div class="stack">
                 {rollout}
+                <ClaimPeriods reference=reference.clone() />
                 {classes}
                 {drafted.or(published).filter(|_| !is_segment).map(|listed| view! { <NextWindows listed /> })}
                 <UsedBy reference />
