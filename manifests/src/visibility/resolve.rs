@@ -45,6 +45,7 @@ impl<S: Source> Judge<'_, S> {
             let manifest = altered.unwrap_or_else(|| self.source.delivered(entry));
             (reference.to_string(), self.fitted(reference.kind, manifest, language))
         });
+        let claimable = self.claimable(wanted.kinds.as_deref(), language, |_, _, _| {});
         // Explaining consults more than the answer rests on, so this is read first.
         let valid_until = self.stands_until();
         let explained = wanted.explain.iter().map(|asked| (asked.to_string(), self.explain(asked)));
@@ -58,6 +59,7 @@ impl<S: Source> Judge<'_, S> {
             windows,
             manifests: manifests.collect(),
             variants,
+            claimable,
             explain: explained.collect(),
         }
     }

@@ -15,19 +15,25 @@ use projections::ladders::{Histogram, current_season_among, measured_span};
 use sqlx::PgPool;
 
 use super::calendar::{self, Entry};
+use super::goals::{self, Bar};
 use super::markdown;
+use super::news::{self, Story};
+use super::odds::{self, PublicOdds};
 use super::sight::{Sight, for_players};
 use super::standings::Standings;
 use super::words::Words;
 use crate::ladders::Series;
 
-/// How long a new histogram can take to appear.
+/// How long a new histogram, a goal's new total or news that starts can take to appear.
 const KEPT_FOR: TimeDelta = TimeDelta::seconds(30);
 
 /// After this wait the page goes out without its histograms. The rest needs no database.
 const HISTOGRAM_TIMEOUT: Duration = Duration::from_secs(2);
 
 const MOST_RETROSPECTIVES: usize = 12;
+
+/// The page of odds has the rest.
+const MOST_LOOT_TABLES: usize = 24;
 
 #[derive(Template)]
 #[template(path = "public/page.html")]
@@ -39,7 +45,11 @@ pub struct Content<'a> {
     coming: Vec<Entry>,
     ladders: Vec<Standings>,
     histograms_were_read: bool,
+    odds: Vec<PublicOdds>,
+    odds_page: String,
     retrospectives: Vec<WriteUp>,
+    news: Vec<Story>,
+    goals: Vec<Bar>,
     now: Instant,
     /// When the content must be gathered again, even without a release.
     pub until: Instant,
@@ -76,6 +86,7 @@ impl<'a> Content<'a> {
         if histograms.is_none() {
             tracing::warn!(environment = %environment.id, "the public page lacks its histograms");
         }
+        let goals = goals::bars(pool, environment, words, now).await;
         tokio::task::block_in_place(|| {
             let view = for_players(environment, now);
             let sight = Sight::new(&view).in_language(&words.language);
@@ -85,7 +96,9 @@ impl<'a> Content<'a> {
                 Standings::new(sight, words, ladder, season_id, histogram)
             });
             let [on, coming] = calendar::entries(sight);
+            let news = news::stories(sight, words, &environment.id);
             let ends = on.iter().filter_map(|entry| entry.extent.end);
+            let ends = ends.chain(news.iter().filter_map(|story| story.end));
             let edges = ends.chain(coming.iter().map(|entry| entry.extent.start));
             Self {
                 until: edges.fold(sight.next_change(now + KEPT_FOR), Instant::min),
@@ -97,7 +110,11 @@ impl<'a> Content<'a> {
                 coming,
                 ladders: ladders.collect(),
                 histograms_were_read: histograms.is_some(),
+                odds: odds::tables(sight, words, MOST_LOOT_TABLES),
+                odds_page: format!("/public/{}/odds", environment.id),
                 retrospectives: retrospectives(sight),
+                news,
+                goals,
                 now,
             }
         })

@@ -23,7 +23,11 @@ use crate::http::{Db, EnvironmentPath, Log, Own, Path, Result, Table};
 
 mod calendar;
 mod content;
+mod goals;
 mod markdown;
+mod news;
+mod odds;
+mod past_odds;
 mod reader;
 mod sight;
 mod standings;
@@ -35,7 +39,11 @@ pub use sight::{Sight, for_players};
 pub use words::Words;
 
 /// Public, since the template of a drive's page, in `charity`, includes it too.
-pub const STYLE: &str = include_str!("../../templates/public/style.css");
+pub const STYLE: &str = concat!(
+    include_str!("../../../web/style/0-typeface.css"),
+    include_str!("../../../web/style/4-charts.css"),
+    include_str!("../../templates/public/style.css"),
+);
 
 static POLICY: LazyLock<String> = LazyLock::new(|| policy(STYLE));
 
@@ -62,10 +70,12 @@ struct Absent<'a> {
 
 pub fn routes() -> Table<PublicPages> {
     Table::default()
+        .merge(past_odds::routes())
         .on("GET /public/{game}/{environment}", page, "The public page, if it is turned on")
         .with_its_query_untouched()
         .sends(200, &[HTML])
         .sends(404, &[HTML])
+        .merge(news::routes())
 }
 
 async fn page(

@@ -20,7 +20,8 @@ pub fn field_name(path: &str) -> String {
         match (segment.parse::<u32>(), parts.last_mut()) {
             (_, Some(_)) if keys_are_data => parts.push(segment),
             (Ok(index), Some(list)) => {
-                let plain = || list.strip_suffix('s').unwrap_or(list).to_owned();
+                let stem = list.strip_suffix("es").filter(|stem| stem.ends_with("ss"));
+                let plain = || stem.or(list.strip_suffix('s')).unwrap_or(list).to_owned();
                 let singular =
                     list.strip_suffix("ies").map_or_else(plain, |stem| format!("{stem}y"));
                 *list = format!("{singular} {}", u64::from(index) + 1);
@@ -104,6 +105,8 @@ pub(super) fn key_words(key: &str) -> String {
     }
     let words = spaced.split_whitespace().map(|word| match word {
         "xp" => "XP",
+        "dlc" => "DLC",
+        "sku" => "SKU",
         "skus" => "SKUs",
         "hud" => "HUD",
         "pvp" => "PvP",

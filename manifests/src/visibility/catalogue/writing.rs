@@ -59,6 +59,10 @@ impl CatalogueAt<'_> {
             self.write_manifest(&mut text, included, recipient);
         }
         text.raw("}");
+        let claimable = self.claimable_for(recipient, kinds);
+        if !claimable.is_empty() {
+            text.raw(r#","claimable":"#).json(&claimable);
+        }
         Written { text: text.0, valid_until: self.judge.stands_until() }
     }
 

@@ -224,6 +224,8 @@ pub fn row(content: AnyView, buttons: AnyView, boxed: bool) -> AnyView {
 fn singular(label: &str) -> String {
     match (label.strip_suffix("ies"), label.strip_suffix('s')) {
         (Some(stem), _) => format!("{stem}y"),
+        _ if label == "Passes" => "Pass".into(),
+        _ if label == "DLC" => label.into(),
         (_, Some(stem)) => stem.into(),
         _ => "Entry".into(),
     }

@@ -16,7 +16,7 @@ use super::field::{Caption, field, grid, labelled, member, optional_fields};
 use super::lens::Lens;
 use super::saving::{Autosave, Outcome, Saving, has_arrived};
 use super::state::Editor;
-use super::{audience, collections, follow_name, notices, preview, translations};
+use super::{audience, collections, follow_name, joined_before, notices, preview, translations};
 use crate::address::Address;
 use crate::editing::typed::{text, words};
 use crate::editing::{Control, Shape, WorkingCopy};
@@ -93,7 +93,7 @@ pub fn form(setup: FormSetup) -> AnyView {
         {notices::colleague(editor, taken)}
         <form class="columns editor" on:submit=on_submit>
             <div class="stack">{cards(root, &shape)} {currencies()}</div>
-            <div class="stack sticky">{notices::summary(editor, target, submit)} {preview::preview(root.child("schedule"))}</div>
+            <div class="stack sticky">{notices::summary(editor, target, submit)} {super::odds::odds(editor)} {preview::preview(root.child("schedule"))}</div>
             {bar}
         </form>
     }
@@ -132,6 +132,12 @@ fn cards(root: Lens, shape: &Shape) -> Vec<AnyView> {
         cards.push(card("When", builder));
     }
     let mut placed = PLACED.to_vec();
+    if let (Kind::Gift, Some(whom)) = (kind, named("audience")) {
+        let lens = root.child("audience");
+        let fields = audience::for_whom(lens, whom.shape.members());
+        cards.push(card("For whom", (joined_before::shortcut(lens), fields).into_any()));
+        placed.push("audience");
+    }
     placed.push(manifests::translations::MARKS);
     if let (Kind::Override | Kind::Experiment, Some(whom)) = (kind, named("audience")) {
         cards.push(card(
