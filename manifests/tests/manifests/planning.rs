@@ -1,4 +1,4 @@
-//! Planning the next season, and extending one.
+//! Planning the next season, extending one, and acting on a selection.
 
 use almanac_manifests::planning::{self, Choices, NextSeason, Suggestion};
 use almanac_manifests::time::Span;
@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use crate::support::{catalogue, edit, instant, manifest, once};
 
+mod bulk;
+mod copies;
 mod extension;
 mod next_season;
 mod targeting;

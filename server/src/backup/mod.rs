@@ -17,9 +17,9 @@ pub use save::save;
 const FORMAT: u32 = 1;
 const LABEL_FILE: &str = "backup.json";
 
-/// The tables in a backup, each after the tables that it refers to. The others hold only sign-ins,
+/// The tables in a backup, each after the tables that it refers to. The others hold only sign-ins, wrong guesses,
 /// the fleet view, the pace of webhooks, or what follows from the log.
-const TABLES: [&str; 16] = [
+const TABLES: [&str; 17] = [
     "events",
     "idempotency",
     "people",
@@ -36,6 +36,7 @@ const TABLES: [&str; 16] = [
     "outcomes",
     "saved_views",
     "templates",
+    "codes",
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +58,13 @@ fn every_table_is_backed_up_or_known_not_to_need_it() {
     let left_out: Vec<_> = created.filter(|table| !TABLES.contains(table)).collect();
     assert_eq!(
         left_out,
-        ["log_head", "sessions", "password_attempts", "webhook_turns", "read_models"]
+        [
+            "log_head",
+            "sessions",
+            "password_attempts",
+            "webhook_turns",
+            "read_models",
+            "code_guesses"
+        ]
     );
 }

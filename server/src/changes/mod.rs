@@ -12,10 +12,12 @@ mod conflicts;
 mod effects;
 mod excerpts;
 mod freezes;
+mod odds;
 mod proposals;
 mod reading;
 mod remembered;
 mod reopening;
+mod review;
 pub mod steps;
 mod timed;
 mod transfers;
@@ -26,10 +28,12 @@ pub use reading::unless_published;
 
 pub fn routes() -> Table {
     reading::routes()
+        .merge(review::routes())
         .merge(workflow::routes())
         .merge(checks::routes())
         .merge(conflicts::routes())
         .merge(effects::routes())
+        .merge(odds::routes())
         .merge(transfers::routes())
         .merge(freezes::routes())
         .merge(blocking_steps::routes())

@@ -1,7 +1,9 @@
 //! What the review page says of a change, and what it lets each person do.
 
+mod prices;
 mod sections;
 mod steps;
+mod table;
 mod targeting;
 mod values;
 mod wording;
@@ -14,6 +16,7 @@ pub use sections::{Effect, FieldRow, Grid, Section, sections};
 pub use steps::{
     OfferedStep, Risk, RiskGroup, Step, can_sign_off, missing_role, offers, risk_groups, risks,
 };
+pub use table::{TableCell, TableLine, group_heading, table_lines};
 pub use values::{Piece, Words};
 pub use wording::{field_name, refs_in, sentence, with_names};
 

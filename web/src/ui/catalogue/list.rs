@@ -138,14 +138,8 @@ fn List(group: Group) -> impl IntoView {
         let empty = empty.clone();
         untrack(|| view! { <Listing list columns row empty /> }.into_any())
     };
-    let templates = move || {
-        let has_events = group.kinds.contains(&Kind::Event);
-        has_events.then(
-            || view! { <a class="button" href=here.link(&Address::Templates)>"Templates"</a> },
-        )
-    };
     view! {
-        <Heading title=group.title>{templates} <Create kinds=group.kinds /></Heading>
+        <Heading title=group.title><Create kinds=group.kinds /></Heading>
         <div class="filters" role="search">
             <SearchBox value=q />
             <Choice label="Kind" value=kind options=any("All kinds").chain(kinds).collect() />

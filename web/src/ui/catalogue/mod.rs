@@ -2,6 +2,7 @@
 
 mod actions;
 mod classes;
+mod code;
 mod goal;
 mod history;
 mod list;
@@ -14,6 +15,7 @@ mod targeting;
 mod views;
 
 use api::Status;
+pub use code::GiftCode;
 use leptos::prelude::*;
 pub use list::{CataloguePage, GroupPage};
 pub use manifest::ManifestPage;
