@@ -36,6 +36,13 @@ pub fn preview(cx: Context, planned: &Planned, paging: &Paging) -> Result<BulkPr
             .map(|reference| NamedRef { reference: reference.clone(), name: reference.to_string() })
             .collect(),
     });
+    let describe = |step: &Step| {
+        let mut row = row(step, sources, &after, cx.now);
+        if row.effect == BulkEffect::Copied && environment.stops.contains_key(&row.reference) {
+            row.notes.push("It is stopped, and its copy will not be.".into());
+        }
+        row
+    };
     let published = &environment.catalogue;
     Ok(BulkPreview {
         digest: plan.digest(),
@@ -45,7 +52,7 @@ pub fn preview(cx: Context, planned: &Planned, paging: &Paging) -> Result<BulkPr
             .iter()
             .filter(|step| is_altered_already(published, step))
             .count(),
-        rows: steps.map(|step| row(step, sources, &after, cx.now)),
+        rows: steps.map(describe),
         skipped: skipped.chain(absent).collect(),
         findings,
         findings_in_all,
