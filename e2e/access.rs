@@ -85,6 +85,8 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
     demo.publish(DEV, &[event("promoted")]);
     demo.publish_a_switch(PROD);
     let hash = Digest::of(sample::ARTWORK).to_string();
+    let credits = editor.get(&format!("{PROD}/manifests/item/credits")).json();
+    let picture = credits["manifest"]["spec"]["picture"].as_str().unwrap();
     let ladder = "Ranked.Tactical.R6Modern";
     let mut reading = histogram(0, "00:00", 1);
     reading["season"] = editor.get(&format!("{PROD}/snapshot")).json()["live"]["season"]["id"].clone();
@@ -105,7 +107,9 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET /readyz", ANYONE, plain()),
         ("GET /assets/{version}/{file}", ANYONE, of(&["0", "console.js"]).answered(404)),
         ("GET /public/{game}/{environment}", ANYONE, plain()),
+        ("GET /public/{game}/{environment}/odds", ANYONE, plain()),
         ("GET /public/{game}/{environment}/drives/{id}", ANYONE, closed()),
+        ("GET /public/{game}/{environment}/pictures/{hash}", ANYONE, of(&[&hash]).answered(404)),
         ("GET /v1/calendars/{secret}", ANYONE, of(&["guess.ics"]).answered(404)),
         ("GET /v1/keys", ANYONE, plain()),
         ("GET /reference", ANYONE, plain()),
@@ -138,12 +142,18 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST E/resolve", RESOLVERS, plain().with(json!({ "player": { "id": "p-1" } }))),
         ("POST /ofrep/v1/evaluate/flags", GAMES, plain().with(json!({ "context": { "targetingKey": "p-1" } }))),
         ("POST /ofrep/v1/evaluate/flags/{key}", GAMES, of(&["config.harbour-city"]).with(json!({ "context": {} }))),
+        ("GET E/pictures/{hash}", RESOLVERS, of(&[picture])),
+        ("GET E/goals/{id}", POLLERS, of(&["hold-the-pass"])),
+        ("POST E/redeem", "server", plain().with(json!({ "code": sample::CODE.1, "player": { "id": "p-1" } }))),
+        ("GET /v1/games/{game}/codes/{id}", PUBLISHERS, of(&[sample::CODE.0])),
+        ("POST /v1/games/{game}/codes", EDITORS, plain().with(json!({}))),
         ("GET E/rules/{rule}", POLLERS, of(&["quick-play"]).asking("playlist=quick-play&seed=1")),
         ("POST E/ladders/{id}/histograms", "ladders", of(&[ladder]).with(reading)),
         ("POST E/outcomes", "editor admin ladders", plain().with(json!({ "ref": "event/daily-mission", "metric": "xp", "players": 2, "sum": 3 }))),
 
         ("GET /v1/games/{game}", READERS, plain()),
         ("GET /v1/games/{game}/artwork/{hash}", READERS, of(&[&hash])),
+        ("GET /v1/games/{game}/artwork/{hash}/thumbnail", READERS, of(&[&hash])),
         ("GET E", READERS, plain()),
         ("GET E/cdn", READERS, plain()),
         ("GET E/changes", READERS, plain()),
@@ -158,10 +168,18 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET E/fleet", READERS, plain()),
         ("GET E/fleet/releases", READERS, plain()),
         ("GET E/freezes", READERS, plain()),
+        ("GET E/claims", READERS, plain()),
         ("GET E/ladders", READERS, plain()),
         ("GET E/ladders/{id}", READERS, of(&[ladder])),
         ("GET E/ladders/{id}/histograms", READERS, of(&[ladder])),
+        ("GET E/languages", READERS, plain()),
+        ("GET E/texts", READERS, plain().asking("language=de")),
+        ("GET E/translations", READERS, plain().asking("language=de")),
+        ("POST E/translations", EDITORS, Request { body: "Key,Translation (de)\nitem/x#name,X".into(), ..plain() }.asking("language=de&preview=true")),
+        ("POST E/texts", EDITORS, plain().with(json!({ "language": "de", "ref": "item/x", "key": "name", "source": "X", "translation": "X" })).answered(422)),
         ("GET E/live", READERS, plain()),
+        ("GET E/odds", READERS, plain()),
+        ("POST E/odds/checks", READERS, plain()),
         ("GET E/log", READERS, plain()),
         ("GET E/manifests", READERS, plain()),
         ("GET E/manifests/{kind}/{id}", READERS, dlc()),
@@ -183,9 +201,13 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET E/timeline", READERS, plain().asking("from=2090-01-01T00:00Z&to=2090-01-02T00:00Z")),
         ("GET E/zone-updates", READERS, plain()),
         ("GET /v1/changes/{id}", READERS, of(&["1"])),
+        ("GET /v1/changes/{id}/groups", READERS, of(&[&draft])),
+        ("GET /v1/changes/{id}/groups/{group}", READERS, of(&[&draft, "none"]).answered(404)),
+        ("GET /v1/changes/{id}/findings", READERS, of(&[&draft])),
         ("GET /v1/changes/{id}/activity", READERS, of(&["1"])),
         ("GET /v1/changes/{id}/since-review", READERS, of(&[&draft])),
         ("GET /v1/changes/{id}/conflicts", READERS, of(&[&draft])),
+        ("GET /v1/changes/{id}/odds", READERS, of(&[&draft])),
         ("GET /v1/changes/{id}/effects", READERS, of(&[&draft])),
 
         ("POST E/changes", EDITORS, plain().with(proposal("new"))),

@@ -40,7 +40,7 @@ pub use manifests::preview::Preview;
 pub use manifests::resolution::{Explanation, OverriddenField, Resolution, Selection, Wanted};
 pub use manifests::snapshot::{ListedWindow, Live, LiveSeason, Snapshot};
 pub use manifests::time::Instant;
-pub use manifests::{Build, Id, Kind, Language, Player, Ref, Target, Viewpoint, rules};
+pub use manifests::{Build, Digest, Id, Kind, Language, Player, Ref, Target, Viewpoint, rules};
 
 mod core;
 mod error;
@@ -59,4 +59,4 @@ pub use crate::error::{AnswerFault, Error, ErrorCode, StopFault};
 #[doc(hidden)]
 pub use crate::polling::tls_config;
 #[cfg(feature = "polling")]
-pub use crate::polling::{Cdn, Client, Follower, GameClient, Redeemed, Redeemer, write_atomically};
+pub use crate::polling::{Cdn, Client, Follower, GameClient, Pictures, Redeemed, Redeemer, write_atomically};

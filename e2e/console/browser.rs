@@ -14,6 +14,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::driver::Driver;
 use crate::support::eventually;
 
+mod navigation;
 mod network;
 mod pointer;
 

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use manifests::kinds::Capacity;
+use manifests::payouts::Ledger;
 use manifests::time::{Instant, ZoneName, ZoneRules};
 use manifests::{Digest, Id, Kind, Manifest, Ref, Target, Viewpoint};
 use schemars::JsonSchema;
@@ -201,6 +202,9 @@ events! {
         release: u32,
         change: ChangeId,
         accepted: Vec<AcceptedRisk>,
+        /// The ledgers of passes and ladders that this release alters.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        ledgers: BTreeMap<Ref, Arc<Ledger>>,
         /// The digest of the snapshot for no particular audience, at this event's time.
         snapshot_digest: Digest,
     }

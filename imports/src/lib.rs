@@ -6,6 +6,7 @@ use manifests::Catalogue;
 
 mod archive;
 pub mod calendar;
+mod codes;
 pub mod files;
 mod ids;
 mod import;
@@ -21,6 +22,7 @@ pub mod reports;
 pub mod sheet;
 pub mod table;
 mod text;
+pub mod translations;
 mod values;
 
 pub use import::{Import, Taken, are_all_among};

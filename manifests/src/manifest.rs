@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::Deref;
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -17,7 +15,8 @@ use crate::payouts::Ledger;
 use crate::schedule::Schedule;
 use crate::targeting::{self, Alteration, SourcedAlteration};
 use crate::time::Instant;
-use crate::{Audience, Finding, Id, Invalid, Kind, Link, Ref, Weight, json, links, text_type};
+use crate::translations::{Language, MARKS, Translation};
+use crate::{Audience, Finding, Id, Kind, Link, Ref, Weight, json, links};
 
 /// A manifest as it was written, and what it means. Cloning shares it.
 ///
@@ -64,10 +63,14 @@ pub(crate) struct Envelope<S> {
     description: Option<String>,
     #[serde(default)]
     tags: Vec<String>,
-    /// The name and description in other languages, by BCP 47 tag.
+    /// Its texts in other languages, by BCP 47 tag.
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "language" }))]
     translations: BTreeMap<Language, Translation>,
+    /// Which source text each translation was made from, by language and key. Importing or confirming
+    /// a translation writes it. Game servers never get it.
+    #[schemars(extend("propertyNames" = { "format": "language" }))]
+    translated_from: Option<BTreeMap<Language, BTreeMap<String, String>>>,
     /// When it is on the air. Without one it is always available and has no windows.
     schedule: Option<Schedule>,
     /// Who gets it. Without one, everyone does.
@@ -81,58 +84,6 @@ pub(crate) struct Envelope<S> {
     notes: Option<String>,
     spec: S,
 }
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-pub struct Translation {
-    #[schemars(length(min = 1, max = 300))]
-    pub name: Option<String>,
-    #[schemars(length(max = 20_000))]
-    pub description: Option<String>,
-}
-
-/// A BCP 47 language tag. Its form is checked on the way in.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Language(String);
-
-impl Language {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// Whether a translation for `tag` serves this language: `pt-BR` is served by `pt-BR` and `pt`.
-    pub fn is_served_by(&self, tag: &str) -> bool {
-        self.0.split_at_checked(tag.len()).is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(tag) && (rest.is_empty() || rest.starts_with('-'))
-        })
-    }
-
-    /// The text of `field` in the closest of a manifest's `translations` that has it.
-    pub(crate) fn closest_in<'a>(
-        &self,
-        translations: &'a Map<String, Value>,
-        field: &str,
-    ) -> Option<&'a Value> {
-        let serving = translations.iter().filter(|(tag, _)| self.is_served_by(tag));
-        let giving = serving.filter(|(_, translation)| translation[field].is_string());
-        giving.max_by_key(|(tag, _)| tag.len()).map(|(_, translation)| &translation[field])
-    }
-}
-
-impl FromStr for Language {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        Ok(Self(text.into()))
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-text_type!(Language, "language");
 
 impl Manifest {
     /// Reads a manifest that was accepted earlier. What people write goes through
@@ -279,6 +230,7 @@ impl Manifest {
         let mut json = self.json.clone();
         if let Some(fields) = json.as_object_mut() {
             fields.remove("notes");
+            fields.remove(MARKS);
             if let Some(Value::Object(spec)) = fields.get_mut("spec") {
                 self.spec().of_kind().deliver(spec);
                 if let Some(ledger) = self.ledger() {

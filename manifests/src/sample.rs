@@ -31,18 +31,18 @@ struct Amendment {
 pub const RELEASED: &[Chapter] = &[
     adding("Launch: modes, quick play and credits", &[include_str!("../sample/launch.json")]),
     adding("Ten signature modes", &[include_str!("../sample/signature-modes.json")]),
-    adding("Harbour City, the Plaza and the tour", &[include_str!("../sample/world.json")]),
+    adding("Harbour City, the Plaza and the tour", &[include_str!("../sample/world.json"), include_str!("../sample/loot.json")]),
     adding("Season 1: First Light", &[include_str!("../sample/season-01.json")]),
     adding("The yearly calendar", &[include_str!("../sample/calendar.json")]),
     adding(
         "Season 2: Cold Front",
-        &[include_str!("../sample/season-02.json"), include_str!("../sample/ladders.json")],
+        &[include_str!("../sample/season-02.json"), include_str!("../sample/ladders.json"), include_str!("../sample/news.json")],
     ),
     adding(
         "A sale, a balance patch, a starter pack and a rollout",
-        &[include_str!("../sample/targeting.json")],
+        &[include_str!("../sample/targeting.json"), include_str!("../sample/gifts.json")],
     ),
-    adding("Nyx, Blacksite and the community packs", &[include_str!("../sample/dlc.json")]),
+    adding("Nyx, Blacksite and the community packs", &[include_str!("../sample/dlc.json"), include_str!("../sample/shop.json")]),
     adding("Platform tie-ins and the charity drive", &[include_str!("../sample/partners.json")]),
     Chapter {
         title: "More Horde in quick play, and a busier city",
@@ -81,6 +81,21 @@ pub const IN_REVIEW: Chapter = Chapter {
 pub const AWAITING_SIGN_OFF: Chapter =
     adding("Night Market Radio tie-in", &[include_str!("../sample/lantern.json")]);
 pub const ARTWORK: &[u8] = include_bytes!("../sample/lantern-charm.png");
+
+/// The pictures that the sample's items, offers and news name.
+pub const PICTURES: &[&[u8]] = &[
+    include_bytes!("../sample/pictures/brass-command-tent.png"),
+    include_bytes!("../sample/pictures/cold-front.png"),
+    include_bytes!("../sample/pictures/credits.png"),
+    include_bytes!("../sample/pictures/dawn-patrol-helmet.png"),
+    include_bytes!("../sample/pictures/early-bird-hat.png"),
+    include_bytes!("../sample/pictures/harbour-city.png"),
+    include_bytes!("../sample/pictures/sunsteel-blade.png"),
+    include_bytes!("../sample/pictures/xp-boost.png"),
+];
+
+/// The code of the sample's gift `stream-drop`, after its id.
+pub const CODE: (&str, &str) = ("code_5f0c9d1e7a3b48c2b6e41d90a8f37c25", "FROST-BYTE-27");
 
 /// The day that the files are written around.
 const WRITTEN_AROUND: NaiveDate = NaiveDate::from_ymd_opt(2027, 2, 18).expect("a real date");

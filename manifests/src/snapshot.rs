@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::kinds::{OfKind, Settings};
+use crate::kinds::{Gift, OfKind, Settings};
 use crate::payouts::Claim;
 use crate::preview::Preview;
 use crate::time::{Instant, Span};
@@ -189,6 +189,8 @@ impl Snapshot {
     /// judged them. A reader must use [`Self::live_at`], which also heeds what it cannot read.
     pub fn live_as_listed(&self, instant: Instant) -> Live {
         let open = self.windows.iter().filter(|listed| listed.window.extent.contains(instant));
+        let is_locked = |name: &str| self.manifests.get(name).is_some_and(Gift::needs_a_code);
+        let open = open.filter(|listed| !is_locked(&listed.reference));
         let running = open.map(|listed| Running { listed, is_certain: !listed.conditional });
         self.live_among(
             instant,

@@ -4,16 +4,19 @@
 mod audiences;
 pub mod audit;
 pub mod charity;
+pub mod charts;
 mod compile;
 pub mod effects;
 pub mod ladders;
 pub mod listing;
 pub mod live;
+pub mod odds;
 pub mod outcomes;
 pub mod overrides;
 #[cfg(feature = "postgres")]
 pub mod read_models;
 pub mod replay;
+pub mod review;
 mod snapshot_digest;
 mod state;
 pub mod tie_ins;

@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use events::{ChangeId, EnvironmentId};
 use manifests::{Id, Kind, Ref};
 
+use crate::bulk::Task;
 use crate::groups::Group;
 use crate::targeting::sale::{Purpose, refs_with_commas};
 use crate::timeline::{Viewport, Zoom};
@@ -27,6 +28,11 @@ pub enum Address {
     /// The page that plans the season after this one.
     NextSeason(Id),
     ExtendSeason(Id),
+    /// The page that does one thing to all of a selection.
+    Bulk(Task, Targets),
+    Templates,
+    /// The page that makes copies from a template.
+    FromTemplate(Id),
     Import,
     Catalogue,
     Browse(Group),
@@ -57,6 +63,7 @@ pub enum Address {
     Log,
     LogOf(Ref),
     People,
+    Languages,
     Webhooks,
     Games,
 }
@@ -66,6 +73,15 @@ pub enum Targets {
     Listed(Vec<Ref>),
     /// The key under which the browser's tab holds a selection that is too long for a URL.
     Stored(String),
+}
+
+impl Targets {
+    fn in_query(&self) -> String {
+        match self {
+            Self::Listed(refs) => format!("targets={}", refs_with_commas(refs)),
+            Self::Stored(key) => format!("selection={key}"),
+        }
+    }
 }
 
 impl Address {
@@ -80,12 +96,11 @@ impl Address {
             }
             Self::New(kind) => format!("new/{kind}"),
             Self::NewOverride(purpose, targets) => {
-                let targets = match targets {
-                    Targets::Listed(refs) => format!("targets={}", refs_with_commas(refs)),
-                    Targets::Stored(key) => format!("selection={key}"),
-                };
-                format!("new/override?for={purpose}&{targets}")
+                format!("new/override?for={purpose}&{}", targets.in_query())
             }
+            Self::Bulk(task, targets) => format!("bulk/{task}?{}", targets.in_query()),
+            Self::Templates => "templates".into(),
+            Self::FromTemplate(template) => format!("bulk/{}?template={template}", Task::Copy),
             Self::Edit(reference) => format!("edit/{reference}"),
             Self::EditIn(change, reference) => format!("edit/{reference}?change={change}"),
             Self::Copy(reference) => format!("new/{}?copy={}", reference.kind, reference.id),
@@ -102,6 +117,7 @@ impl Address {
             Self::Releases => "releases".into(),
             Self::TieIns => "tie-ins".into(),
             Self::CompareWith(release) => format!("compare?baseRelease={release}"),
+            Self::Languages => "languages".into(),
             Self::Webhooks => "webhooks".into(),
             Self::Servers => "servers".into(),
             Self::ServersWith(change) => format!("servers?change={change}"),
@@ -129,7 +145,7 @@ pub fn switched(path: &str, to: &EnvironmentId) -> String {
     let mut segments = path.split('/').skip(4);
     match (segments.next(), segments.next()) {
         (Some("browse"), Some(group)) => format!("/g/{to}/browse/{group}"),
-        (None | Some("" | "new" | "edit" | "next-season" | "extend-season"), _) => {
+        (None | Some("" | "new" | "edit" | "bulk" | "next-season" | "extend-season"), _) => {
             Address::Overview.within(to)
         }
         (Some(section), _) => format!("/g/{to}/{section}"),

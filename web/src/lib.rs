@@ -4,9 +4,13 @@
 //! are tested on the host. `ui` draws their results and talks to the server.
 
 pub mod address;
+pub mod bulk;
 pub mod changes;
+pub mod columns;
 pub mod editing;
 pub mod groups;
+pub mod odds;
+pub mod navigation;
 pub mod overview;
 pub mod palette;
 pub mod passes;

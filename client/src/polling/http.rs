@@ -12,6 +12,9 @@ use crate::{Error, Signed};
 /// How long an answer may take, besides any wait that was asked for.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
+/// Enough for the largest picture at one megabit a second.
+const PICTURE_TIMEOUT: Duration = Duration::from_secs(90);
+
 /// A proxy's mistake must not silence a game for longer than this.
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(600);
 
@@ -95,6 +98,15 @@ impl Remote {
     /// Sends a request to `redeem`.
     pub fn redeem(&self, body: &str) -> Resolved {
         self.post("redeem", body, "identity", None)
+    }
+
+    /// The bytes that Almanac gives for a picture, not yet verified.
+    pub fn picture(&self, hash: manifests::Digest) -> Result<Vec<u8>, Error> {
+        let request = self.agent.get(format!("{}/pictures/{hash}", self.url));
+        let request = request.header("authorization", &self.authorization);
+        let response = request.config().timeout_global(Some(PICTURE_TIMEOUT)).build().call();
+        let sent = response.map_err(unreachable).and_then(read).map_err(|failure| failure.error)?;
+        Ok(sent.map(|sent| sent.bytes).unwrap_or_default())
     }
 
     /// Sends a game client's request to `resolve`.

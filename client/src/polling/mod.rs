@@ -17,6 +17,7 @@ mod follower;
 mod game_client;
 mod http;
 mod options;
+mod pictures;
 mod redeemer;
 mod sources;
 
@@ -26,6 +27,7 @@ pub use client::Client;
 pub use disk::write_atomically;
 pub use follower::Follower;
 pub use game_client::GameClient;
+pub use pictures::Pictures;
 pub use redeemer::{Redeemed, Redeemer};
 
 /// `updates` looks at the clock at least this often, since the clock can be set while a thread sleeps.

@@ -63,6 +63,15 @@ fields! {
     PremiumQuantity "premiumQuantity" "Premium quantity" "premiumqty premiumamount";
     Track "track" "Track" "lane rewardtrack";
     Reward "reward" "Rewards of that track" "rewards item items rewarditem";
+    Table "table" "Loot table" "loottable tableid tablename loottableid droptable pool lootpool box \
+                                lootbox chest crate";
+    Drop "item" "Item" "itemid itemname reward drop prize loot entry";
+    DropQuantity "quantity" "Quantity" "qty count amount itemqty itemquantity menge anzahl";
+    Nested "nestedTable" "Nested table" "subtable childtable innertable nested";
+    Weight "weight" "Weight" "dropweight relativeweight gewicht poids peso";
+    Chance "chance" "Chance, in percent" "odds probability dropchance droprate rate percent percentage";
+    Guaranteed "guaranteed" "Guaranteed by pity" "guarantee ispity pityentry";
+    Pity "pity" "Pity, in rolls" "pitycount pitytimer hardpity guaranteedwithin";
     More "more" "More, as JSON" "";
 }
 
@@ -81,6 +90,18 @@ impl Field {
         Self::Track,
         Self::Reward,
         Self::Quantity,
+    ];
+
+    /// The fields of a table that has a row for each entry of a loot table.
+    pub const OF_ENTRIES: &[Self] = &[
+        Self::Table,
+        Self::Drop,
+        Self::DropQuantity,
+        Self::Nested,
+        Self::Weight,
+        Self::Chance,
+        Self::Guaranteed,
+        Self::Pity,
     ];
 
     /// Whether the field's cells are dates or times of day.
@@ -120,6 +141,8 @@ pub const USUAL: &[Usual] = &[
     Usual { path: "schedule.cron", label: "Cron line", names: "cron crontab" },
     Usual { path: "schedule.rule", label: "Recurrence rule", names: "rrule" },
     Usual { path: "spec.preSeasonDays", label: "Pre-season days", names: "preseason" },
+    Usual { path: "spec.claimDays", label: "Claim days",
+            names: "claimperiod claimwindow graceperiod gracedays" },
     Usual { path: "spec.placementMatches", label: "Placement matches", names: "placements" },
     Usual { path: "spec.balancePatchDay", label: "Balance patch day", names: "patchday" },
     Usual { path: "spec.picture", label: "Picture",
@@ -133,6 +156,9 @@ pub const USUAL: &[Usual] = &[
             names: "multiplier xpboost xpbonus bonusxp xp" },
     Usual { path: "spec.xp", label: "XP", names: "xpreward rewardxp experience" },
     Usual { path: "spec.rewards", label: "Rewards", names: "reward" },
+    Usual { path: "spec.codes", label: "Codes",
+            names: "code promocode promocodes coupon couponcode voucher vouchercode redeemcode" },
+    Usual { path: "spec.oncePer", label: "Once per", names: "per" },
     Usual { path: "spec.items", label: "Items", names: "item contents contains cosmetics" },
     Usual { path: "spec.contents", label: "Contents", names: "content contains includes items item" },
     Usual { path: "spec.passes", label: "Passes", names: "pass battlepass battlepasses premiumpass" },

@@ -30,6 +30,7 @@ mod accounting;
 mod amounts;
 mod choices;
 mod columns;
+mod entries;
 mod export;
 mod fields;
 mod filling;
@@ -48,7 +49,12 @@ mod parts;
 mod paste;
 mod pictures;
 mod point;
+mod purchase_limits;
 mod questions;
+mod regional;
+mod regional_export;
+mod regional_headings;
+mod ranks;
 mod rows;
 mod schedules;
 mod schema;
@@ -58,6 +64,7 @@ mod targets;
 mod tiers;
 mod timing;
 mod vocabulary;
+mod weights;
 mod written;
 
 pub use export::export;
@@ -87,7 +94,8 @@ pub(crate) fn read(
 ) -> Result<Import, Unreadable> {
     let kind = options.kind.unwrap_or(Kind::Event);
     let tiers = (kind == Kind::BattlePass).then_some(Subject::TIERS);
-    let subjects = [Subject::of(kind)].into_iter().chain(tiers);
+    let entries = (kind == Kind::LootTable).then_some(Subject::ENTRIES);
+    let subjects = [Subject::of(kind)].into_iter().chain(tiers).chain(entries);
     let vocabularies: Vec<_> =
         subjects.map(|subject| Vocabulary::of(subject, Style::default())).collect();
     let header = Header::of(table, options.header, &vocabularies)?;
@@ -173,7 +181,8 @@ fn read_parts(
     if let ([part], [reader]) = (parts, &readers[..])
         && part.columns.vocabulary.subject.is_tiers
     {
-        tiers::read(&part.columns, reader, context, import);
+        let read = if entries::are_in(&part.columns) { entries::read } else { tiers::read };
+        read(&part.columns, reader, context, import);
         return Ok(());
     }
     let rows = |((part, timing), reader)| Rows::new(context, part, timing, reader);
@@ -195,7 +204,7 @@ fn read_parts(
 fn tells_rows_apart(columns: &Columns) -> bool {
     let is_tiers = columns.vocabulary.subject.is_tiers;
     if is_tiers {
-        tiers::are_in(columns)
+        tiers::are_in(columns) || entries::are_in(columns)
     } else {
         columns.has(Field::Name) || columns.has(Field::Id)
     }

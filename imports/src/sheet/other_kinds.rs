@@ -33,6 +33,9 @@ pub fn ask(events: &Columns, context: &Context) -> Option<Question> {
 /// Whether `kind` understands every column in doubt, and those columns give all its required
 /// fields.
 fn fits(events: &Columns, kind: Kind) -> bool {
+    if kind == Kind::LootTable && has_entries(events) {
+        return true;
+    }
     let vocabulary = Vocabulary::of(Subject::of(kind), Style::default());
     let in_doubt =
         events.all.iter().zip(&events.header.titles).filter(|(column, _)| column.doubt.is_some());
@@ -41,6 +44,14 @@ fn fits(events: &Columns, kind: Kind) -> bool {
     let mut meanings = in_doubt.clone().filter_map(|(_, title)| vocabulary.claim(title));
     if meanings.any(|claim| Some(claim.holds) == discount)
         && events.holding(Holds::is_dated).next().is_some()
+    {
+        return true;
+    }
+    // Events have rewards too, so it is a code beside them that makes it a table of gifts.
+    let codes = vocabulary.slot("spec.codes");
+    let mut meanings = in_doubt.clone().filter_map(|(_, title)| vocabulary.claim(title));
+    if meanings.any(|claim| Some(claim.holds) == codes)
+        && events.holding(Holds::is_rewards).next().is_some()
     {
         return true;
     }
@@ -56,4 +67,13 @@ fn fits(events: &Columns, kind: Kind) -> bool {
     claims.is_some_and(|claims| required.iter().all(|holds| claims.contains(holds)))
         && !required.is_empty()
         && !says_little
+}
+
+/// Whether the headings are those of a loot table's entries.
+fn has_entries(events: &Columns) -> bool {
+    let vocabulary = Vocabulary::of(Subject::ENTRIES, Style::default());
+    let claims = events.header.titles.iter().filter_map(|title| vocabulary.claim(title));
+    let held: Vec<_> = claims.map(|claim| claim.holds).collect();
+    let has = |field| held.contains(&Holds::Field(field));
+    has(Field::Drop) && (has(Field::Weight) || has(Field::Chance))
 }

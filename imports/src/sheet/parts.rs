@@ -43,6 +43,12 @@ impl<'a> Partitioner<'a, '_> {
                 return Ok(vec![Part { columns: tiers, config_type: None }]);
             }
         }
+        if kind == Kind::LootTable && !whole.has(Field::Kind) {
+            let entries = self.columns(self.header.data.clone(), Subject::ENTRIES, self.style());
+            if super::entries::are_in(&entries) {
+                return Ok(vec![Part { columns: entries, config_type: None }]);
+            }
+        }
         if kind != Kind::Config && !whole.has(Field::Kind) {
             let is_omitted = self.context.options.kind.is_none();
             import

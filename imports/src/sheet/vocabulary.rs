@@ -39,7 +39,7 @@ pub struct Claim {
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub kind: Kind,
-    /// Whether the table has a row for each tier of a pass.
+    /// Whether the table has a row for each tier of a pass, or each entry of a loot table.
     pub is_tiers: bool,
     /// The schema of the value, in a table of configs of one type.
     pub value: Option<&'a Value>,
@@ -74,6 +74,7 @@ impl Subject<'_> {
         Self { kind, is_tiers: false, value: None }
     }
 
+    pub const ENTRIES: Self = Self { kind: Kind::LootTable, ..Self::TIERS };
     pub const TIERS: Self = Self { kind: Kind::BattlePass, is_tiers: true, value: None };
 }
 
@@ -126,7 +127,8 @@ impl<'a> Vocabulary<'a> {
 
     fn fields(&self, slots: &[Rc<Slot>]) -> Vec<Field> {
         if self.subject.is_tiers {
-            return Field::OF_TIERS.into();
+            let is_of_loot = self.subject.kind == Kind::LootTable;
+            return if is_of_loot { Field::OF_ENTRIES } else { Field::OF_TIERS }.into();
         }
         let has = |forms: &[Form]| slots.iter().any(|slot| forms.contains(&slot.form));
         let applies = |field: &Field| match field {
@@ -135,7 +137,7 @@ impl<'a> Vocabulary<'a> {
                 has(&[Form::Prices, Form::Money])
                     && !slots.iter().any(|slot| slot.path.is("spec.currency"))
             }
-            _ => !Field::OF_TIERS.contains(field),
+            _ => !Field::OF_TIERS.contains(field) && !Field::OF_ENTRIES.contains(field),
         };
         Field::ALL.iter().copied().filter(applies).collect()
     }
@@ -165,6 +167,9 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn learn_usual_names(&mut self) {
+        if let (Kind::Gift, Some(rewards)) = (self.subject.kind, self.slot("spec.rewards")) {
+            self.learn_others("reward item items contents compensation", &rewards);
+        }
         for usual in USUAL {
             let Some(slot) =
                 self.outline.find(usual.path, 1).filter(|slot| slot.path.is(usual.path))
@@ -207,6 +212,9 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn plain_claim(&self, title: &str) -> Option<Claim> {
+        if title == "%" && self.offered.contains(&Holds::Field(Field::Chance)) {
+            return self.claim("chance (%)");
+        }
         // `items[0].item` is a path, and has no qualifier.
         let title = indexes_as_steps(title);
         let exactly = |heading: &Heading| {
@@ -259,12 +267,16 @@ impl<'a> Vocabulary<'a> {
             let listed = listed(unnumbered).filter(|(_, holds)| holds.is_repeatable());
             listed.map(|(rank, holds)| (rank + 1, holds))
         };
+        let of_a_rank = || {
+            let path = super::ranks::path_of(word).filter(|_| self.subject.kind == Kind::Ladder)?;
+            Some((0, self.slot(&path)?))
+        };
         let of_a_milestone = || {
             let path =
                 super::milestones::path_of(word).filter(|_| self.subject.kind == Kind::Goal)?;
             Some((0, self.slot(&path)?))
         };
-        listed(word).or_else(of_a_milestone).or_else(of_kind).or_else(numbered)
+        listed(word).or_else(of_a_milestone).or_else(of_a_rank).or_else(of_kind).or_else(numbered)
     }
 
     /// A bare currency code, such as `EUR`, heads a column of prices.
@@ -324,6 +336,7 @@ impl Claim {
             Holds::Field(Field::Duration) => &[Unit, DayOrder],
             Holds::Field(Field::TotalXp) => &[&[Cumulative], scale].concat(),
             Holds::Field(Field::Xp | Field::Quantity) => scale,
+            Holds::Field(Field::Weight | Field::Chance) => &[Percent],
             Holds::Field(_) => &[],
             // Only staff read notes, so whatever their heading says does no harm.
             Holds::Slot(slot) if slot.path.is("notes") => return Vec::new(),

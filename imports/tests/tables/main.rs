@@ -10,13 +10,18 @@ mod alterations;
 mod columns;
 mod dates;
 mod exports;
+mod gifts;
 mod kinds;
 mod limits;
+mod news;
+mod loot;
 mod outcomes;
 mod pastes;
 mod players;
+mod ranks;
 mod savings;
 mod schemas;
+mod shop;
 mod targeting;
 
 fn catalogue(published: &[Value]) -> Catalogue {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::kinds::{OfKind, Settings};
 use crate::payouts::{Claim, Ledger};
 use crate::time::{ZoneName, ZoneRules};
+use crate::translations::Origins;
 use crate::visibility::Remembered;
 use crate::{Difference, Finding, Id, IdOf, Kind, Manifest, Ref, Viewpoint, diff};
 
@@ -24,7 +25,7 @@ mod reach;
 mod sign_offs;
 mod timing;
 #[cfg(feature = "authoring")]
-mod totals;
+pub(crate) mod totals;
 
 use carried::Carried;
 use config_links::ConfigLinks;
@@ -37,12 +38,14 @@ type Zones = OrdMap<ZoneName, Arc<ZoneRules>>;
 
 /// Cheap to clone: a copy shares all that it does not change.
 ///
-/// All but the manifests, the zones and the ledgers follows from them. Each part is worked out by itself,
+/// All but the manifests, the zones, the ledgers and `origins` follows from them. Each part is worked out by itself,
 /// since few callers need them all, and a draft's config links may cost too much to find.
 #[derive(Debug, Clone, Default)]
 pub struct Catalogue {
     manifests: OrdMap<Ref, Manifest>,
     zones: Zones,
+    /// The sources that edits have replaced under translations. No snapshot depends on them.
+    pub origins: Origins,
     ledgers: OrdMap<Ref, Arc<Ledger>>,
     claims: Arc<OnceLock<Vec<Claim>>>,
     index: Arc<Carried<Arc<Index>>>,
@@ -205,6 +208,7 @@ impl Catalogue {
         let mut edited = Self {
             manifests: self.manifests.clone(),
             zones: self.zones.clone(),
+            origins: self.origins.clone(),
             index: self.index.passed_on().into(),
             lookups: self.lookups.passed_on().into(),
             config_links: self.config_links.passed_on().into(),
@@ -216,6 +220,12 @@ impl Catalogue {
         };
         for reference in &edit.remove {
             edited.manifests.remove(reference);
+            edited.origins.forget(reference);
+        }
+        for new in &edit.put {
+            if let Some(old) = self.get(&new.reference) {
+                edited.origins.note(old, new);
+            }
         }
         edited.ledgers.extend(edit.ledgers.clone());
         for put in &edit.put {

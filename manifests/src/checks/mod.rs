@@ -8,15 +8,21 @@ use crate::time::Instant;
 use crate::{Catalogue, Edit, Finding, Manifest, Ref, Severity, limits};
 
 mod anchors;
+mod bundles;
 mod charity;
+mod claims;
 mod configs;
 mod cosmetics;
 mod embargo;
 mod experiments;
+mod goals;
+mod gifts;
+mod giveaways;
 mod hints;
 mod ladders;
 mod licences;
 mod live;
+mod loot;
 mod narrowing;
 mod outliers;
 mod overlap;
@@ -24,6 +30,7 @@ mod overridden;
 mod passes;
 mod prices;
 mod references;
+mod regional_prices;
 mod rollouts;
 mod rotations;
 mod scope;
@@ -73,6 +80,7 @@ const OF_PLAIN_MANIFESTS: &[Check] = &[
     seasons::running_dry,
     seasons::opening_late,
     skus::at_two_prices,
+    bundles::sold_off_the_air,
     licences::expiring,
     charity::cause_not_full,
     charity::cadence,
@@ -86,22 +94,31 @@ const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     configs::invalid,
     charity::pledge_reduced,
     live::cuts,
+    goals::moved,
     experiments::reshuffled,
     overridden::masked,
+    loot::findings,
     rollouts::masked,
     rollouts::falling,
     passes::paid_value_reduced,
+    claims::period_shortened,
+    claims::payout_divided,
     rotations::left_behind,
     rotations::copied_alone,
     ladders::promises,
     prices::finer_than_the_currency,
     prices::currency_dropped,
+    regional_prices::slipped,
+    bundles::limit_never_renews,
     outliers::outliers,
+    gifts::of_gifts,
     embargo::late_reveal,
     timing::never_or_no_longer,
     timing::patch_after_the_end,
     timing::clock_change,
     translations::missing,
+    translations::stale,
+    translations::unfit,
 ];
 
 /// A change under check, with the catalogues before and after it.

@@ -54,6 +54,10 @@ impl BattlePass {
 
 impl KindSpec for BattlePass {
     fn faults(&self, _: &Manifest) -> Vec<Finding> {
+        let of_prices = RegionalPrice::faults(&self.regional_prices);
+        if !of_prices.is_empty() {
+            return of_prices;
+        }
         let later = self
             .tiers
             .iter()

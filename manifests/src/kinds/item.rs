@@ -11,7 +11,8 @@ pub struct Item {
     pub r#type: ItemType,
     /// The genre that it belongs to, in a game of several.
     pub cell: Option<Id>,
-    /// In the game's own words, such as `epic`.
+    /// In the game's own words, such as `epic`. Players get its translation as `rarityText`.
+    #[schemars(extend("x-almanac-text" = true))]
     pub rarity: Option<String>,
     /// Whether it changes how the game plays. A cosmetic must not.
     #[serde(default)]

@@ -21,6 +21,8 @@ pub struct Settings {
     /// The genres of a game that has several.
     #[serde(default)]
     pub cells: Vec<Id>,
+    /// The language in which manifests are written. It is `en` if left out.
+    pub source_language: Option<Language>,
     /// The languages that what players see should be translated into.
     #[serde(default)]
     pub languages: Vec<Language>,

@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 use crate::{Invalid, Player, Ref, Viewpoint, listed};
 
 mod awards;
+mod claims;
 mod gifts;
 mod goals;
 mod ladders;
@@ -27,20 +28,21 @@ mod quick_play;
 mod shelf;
 
 pub use awards::Award;
-pub use gifts::GiftClaim;
-pub use goals::GoalProgress;
-pub use ladders::{Fairness, MatchFairness, Rank, RankDecay, RatingLoss, Standing};
+pub use claims::{Claims, Deadline};
+pub use gifts::{Claim, Claims, GiftClaim, Unclaimable};
+pub use goals::{GoalProgress, GoalStanding, MilestoneStanding};
+pub use ladders::{Fairness, MatchFairness, Rank, RankByPosition, RankDecay, RatingLoss, Standing};
 pub use local_play::{Allowance, LocalPlay};
-pub use loot::{LootOdds, LootRoll};
+pub use loot::{Loot, LootOdds, LootRoll};
 pub use modes::{Gate, ModeGate, ModeTransition, Transition, TransitionResult};
-pub use news::NewsFeed;
+pub use news::{Feed, NewsFeed, Story};
 pub use passes::{PassProgress, Progress};
 pub use payouts::{Payout, Track};
-pub use purchases::Purchase;
+pub use purchases::{Purchase, PurchaseRefusal, Quote};
 pub use quick_play::{Pick, QuickPlay, Seed};
 pub use shelf::Shelf;
 
-pub use crate::visibility::{Availability, CatalogueAt, SnapshotAt};
+pub use crate::visibility::{Availability, CatalogueAt, CurrentWindow, SnapshotAt};
 
 /// The parameters of one rule.
 pub trait Question {
@@ -69,6 +71,12 @@ pub enum RuleError {
     Unreadable { reference: Ref, why: String },
 }
 
+/// The question behind each rule's name. A rule whose parameters have outgrown a released type has a newer one.
+mod by_name {
+    pub(super) use super::RankByPosition as Rank;
+    pub(super) use super::*;
+}
+
 macro_rules! rules {
     ($($question:ident: $name:literal;)*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,7 +98,7 @@ macro_rules! rules {
                 parameters: &P,
                 shelf: &impl Shelf,
             ) -> Result<Box<RawValue>, P::Error> {
-                match self { $(Self::$question => answer::<$question, P>(parameters, shelf),)* }
+                match self { $(Self::$question => answer::<by_name::$question, P>(parameters, shelf),)* }
             }
         }
     };

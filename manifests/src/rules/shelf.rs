@@ -10,7 +10,7 @@ use crate::visibility::{Availability, CatalogueAt, CurrentWindow, SnapshotAt};
 use crate::{Id, Kind, Language, Ref, Target, snapshot};
 
 /// The manifests that game servers may know of at one instant.
-pub trait Shelf {
+pub trait Shelf: super::Claims {
     /// The spec of the manifest of kind `S` with this id, with overrides applied.
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
     where
@@ -23,6 +23,9 @@ pub trait Shelf {
 
     /// The manifests of one kind that resolving would list as available, in the order of their refs.
     fn available(&self, kind: Kind) -> Vec<Ref>;
+
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    fn is_in_review(&self, reference: &Ref) -> bool;
 
     /// The whole manifest with overrides applied, in `language`, or else in the player's.
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value>;
@@ -62,6 +65,10 @@ impl Shelf for CatalogueAt<'_> {
 
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
         CatalogueAt::in_language(self, reference, language)
+    }
+
+    fn is_in_review(&self, reference: &Ref) -> bool {
+        CatalogueAt::is_in_review(self, reference)
     }
 
     fn spec<S>(&self, id: &Id) -> Result<impl Deref<Target = S>, RuleError>
@@ -105,6 +112,10 @@ impl Shelf for SnapshotAt<'_> {
 
     fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
         SnapshotAt::in_language(self, reference, language)
+    }
+
+    fn is_in_review(&self, reference: &Ref) -> bool {
+        SnapshotAt::is_in_review(self, reference)
     }
 
     /// Fields of the spec that this version does not know are ignored.

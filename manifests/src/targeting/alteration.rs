@@ -15,8 +15,7 @@ use crate::{Amount, Finding, Id, Ref, json, listed};
 pub const PATCHABLE: [&str; 5] = ["name", "description", "translations", "spec", "params"];
 
 /// The fields of a spec that say what a manifest is or where it belongs.
-pub const UNPATCHABLE_IN_SPEC: [&str; 6] =
-    ["season", "mode", "baseModeId", "type", "passes", "dlc"];
+pub const UNPATCHABLE_IN_SPEC: [&str; 11] = ["opens", "season", "mode", "baseModeId", "type", "passes", "dlc", "claimDays", "oncePer", "codes", "code"];
 
 /// A patch, a discount or both, for some manifests.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -140,6 +139,7 @@ pub fn apply<'a>(manifest: &mut Value, alterations: impl IntoIterator<Item = &'a
     let mut percent_off = None;
     for alteration in alterations {
         if let Some(patch) = &alteration.patch {
+            crate::translations::forget_patched_texts(manifest, patch);
             json_patch::merge(manifest, patch);
         }
         percent_off = alteration.percent_off.or(percent_off);

@@ -14,7 +14,7 @@ use super::source::{Airtime, PlayedIn, Source, Stopping};
 use super::targeted::PlacedAlteration;
 use super::verdicts::{Recent, Verdicts};
 use super::{Availability, Reach, reach, stops};
-use crate::kinds::{Experiment, Mode};
+use crate::kinds::{CodeId, Experiment, Mode};
 use crate::time::{Instant, Span};
 use crate::{Build, Id, Kind, Player, Ref, Viewpoint, links, snapshot, targeting};
 
@@ -23,6 +23,8 @@ pub(super) struct Judge<'a, S> {
     /// From the instant that is judged to the next UTC midnight.
     pub rest_of_day: Span,
     pub asked: Asked<'a>,
+    /// The code that the player has entered. Only a redemption has one.
+    pub code: Option<CodeId>,
     stands_until: Mutex<Instant>,
     pub recent_segments: Recent,
     /// The verdict on each segment that another names, by its place. None is "unknown".
@@ -80,6 +82,7 @@ impl<'a, S: Source> Judge<'a, S> {
             source,
             rest_of_day: Span { from: at, to: midnight },
             asked,
+            code: None,
             stands_until: Mutex::new(midnight),
             recent_segments: Recent::default(),
             segment_verdicts: Verdicts::none(),
@@ -201,6 +204,9 @@ impl<'a, S: Source> Judge<'a, S> {
         own: Reach,
         airtime: Airtime<S::Entry>,
     ) -> Reach {
+        if entry.is_some_and(|entry| self.is_locked(entry)) {
+            return Reach::Nobody;
+        }
         let Airtime { window, rotation, is_conditional } = airtime;
         let reach = match rotation {
             Some(rotation) if own != Reach::Nobody => own.min(self.reach(rotation)),
@@ -232,7 +238,7 @@ impl<'a, S: Source> Judge<'a, S> {
     /// Like [`Self::on_air`], and visits each window that all of the players are inside.
     pub fn on_air_in(&self, entry: S::Entry, mut running: impl FnMut(Airtime<S::Entry>)) -> Reach {
         if !self.source.needs_a_window(entry) {
-            return self.reach(entry);
+            return if self.is_locked(entry) { Reach::Nobody } else { self.reach(entry) };
         }
         let mut own = None;
         let mut widest = Reach::Nobody;
@@ -330,10 +336,10 @@ impl<'a, S: Source> Judge<'a, S> {
         let applying = self.applying(places);
         let mut manifest = (!applying.is_empty()).then(|| self.source.delivered(entry))?;
         let alterations = &self.source.targeted().alterations;
-        targeting::apply(
-            &mut manifest,
-            applying.iter().map(|place| &alterations[*place].sourced.alteration),
-        );
+        let applying = applying.iter().map(|place| &alterations[*place].sourced.alteration);
+        let outdated = (self.asked.player.language.as_ref())
+            .and_then(|_| crate::translations::outdated_names(&manifest, applying.clone()));
+        targeting::apply(&mut manifest, applying.chain(&outdated));
         Some(manifest)
     }
 }

@@ -207,9 +207,25 @@ impl<S: Source> Judge<'_, S> {
             Mode::take_offline(&mut manifest);
         }
         if let Some(language) = language {
+            // A player's own language is heeded as overrides are applied. A snapshot's or a rule's is not.
+            if self.asked.player.language.is_none()
+                && let Some(outdated) = self.outdated_names(kind, &manifest)
+            {
+                crate::targeting::apply(&mut manifest, [&outdated]);
+            }
             crate::translations::translate(&mut manifest, language);
         }
         manifest
+    }
+
+    /// What drops the translations of the names that overrides have replaced in `manifest`.
+    fn outdated_names(&self, kind: Kind, manifest: &Value) -> Option<Alteration> {
+        let reference = Ref { kind, id: manifest["id"].as_str()?.parse().ok()? };
+        let plain = self.source.json(self.source.find(&reference)?);
+        let targeted = self.source.targeted();
+        let applying = self.applying(targeted.altering(&reference));
+        let applying = applying.iter().map(|place| &targeted.alterations[*place].sourced.alteration);
+        crate::translations::outdated_names(plain, applying)
     }
 
     /// Whether this is a mode on a cabinet.

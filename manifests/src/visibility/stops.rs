@@ -131,6 +131,7 @@ pub(super) fn needs(kind: Kind, links: &[Link]) -> impl Iterator<Item = &Ref> {
         (Kind::Event | Kind::Ladder | Kind::SignatureMode, Kind::Mode) => true,
         (Kind::Offer, Kind::Item | Kind::BattlePass | Kind::Dlc) => true,
         (Kind::Config, Kind::ConfigType) => true,
+        (Kind::Item, Kind::LootTable) => true,
         (Kind::BattlePass, Kind::Season) | (Kind::Challenge, Kind::BattlePass) => true,
         _ => false,
     };

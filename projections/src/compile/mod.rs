@@ -169,7 +169,7 @@ fn live(frame: &mut Snapshot, stock: &Stock, for_all: &Picked) -> Live {
         let manifest = &for_all.manifests.version(window.entry, stock).manifest;
         if manifest.kind() == Kind::Season || window.times().extent.contains(frame.valid_from) {
             frame.windows.push(window.listing.listed(picked.is_conditional));
-            if manifest.kind() == Kind::Theme {
+            if matches!(manifest.kind(), Kind::Gift | Kind::Theme) {
                 frame.manifests.insert(manifest.reference.to_string(), manifest.delivered());
             }
         }

@@ -1,7 +1,6 @@
 //! Where the marks of a ladder's charts go. Places are those of [`crate::charts`].
 
 use api::{Bucket, Reading};
-use manifests::Id;
 use manifests::kinds::Rank;
 
 use super::words;
@@ -35,7 +34,7 @@ pub struct Bar {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Edge {
     pub x: f64,
-    pub rank: Id,
+    pub rank: String,
     /// Whether the rank is too narrow for its name to be written across it.
     pub is_tight: bool,
 }
@@ -66,15 +65,17 @@ impl Distribution {
             up: players.up(&format!("Players per {} of rating", brief(narrowest)), brief),
             spots: buckets.iter().map(spot).collect(),
         };
-        for (index, rank) in ranks.iter().enumerate() {
+        // A top rank begins at a position and not at a rating, so it has no edge.
+        let rated = &ranks[..ranks.partition_point(|rank| rank.best.is_none())];
+        for (index, rank) in rated.iter().enumerate() {
             let low = if index == 0 { first.from } else { rank.min_rating.max(first.from) };
-            let high = ranks.get(index + 1).map_or(last.to, |next| next.min_rating.min(last.to));
+            let high = rated.get(index + 1).map_or(last.to, |next| next.min_rating.min(last.to));
             if high <= low {
                 continue;
             }
             let x = place(low);
-            let is_tight = place(high) - x < (rank.id.as_str().len() + 1) as f64 * 1.1;
-            chart.edges.push(Edge { x: rounded(x), rank: rank.id.clone(), is_tight });
+            let is_tight = place(high) - x < (rank.label().chars().count() + 1) as f64 * 1.1;
+            chart.edges.push(Edge { x: rounded(x), rank: rank.label().into(), is_tight });
             for bucket in buckets
                 .iter()
                 .filter(|bucket| bucket.players > 0 && bucket.from < high && low < bucket.to)
@@ -117,7 +118,7 @@ pub fn movement_frame(readings: &[Reading]) -> Frame {
     let days = Scale::between(instant_number(first.taken_at), instant_number(last.taken_at));
     let mark = |reading: &Reading| {
         let ranks = reading.ranks.iter().rev();
-        let shares = ranks.map(|rank| format!("{}: {}", rank.rank, words::percent(rank.share)));
+        let shares = ranks.map(|rank| format!("{}: {}", rank.name, words::percent(rank.share)));
         let lines = [day(reading.taken_at.date_naive())].into_iter().chain(shares).collect();
         (days.x(instant_number(reading.taken_at)), lines)
     };

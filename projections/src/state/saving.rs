@@ -19,8 +19,10 @@ impl State {
     }
 }
 
-/// A catalogue is saved as the edit that makes it from nothing. Its indexes follow from that.
+/// A catalogue is saved as the edit that makes it from nothing. Its indexes follow from that, but
+/// the origins of its translations do not.
 pub(super) mod catalogue {
+    use manifests::translations::Origins;
     use manifests::{Catalogue, Edit};
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -33,6 +35,9 @@ pub(super) mod catalogue {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Catalogue, D::Error> {
-        Ok(Catalogue::default().edited(&Edit::deserialize(from)?))
+        let (edit, origins) = <(Edit, Origins)>::deserialize(from)?;
+        let mut catalogue = Catalogue::default().edited(&edit);
+        catalogue.origins = origins;
+        Ok(catalogue)
     }
 }

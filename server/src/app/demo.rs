@@ -10,7 +10,7 @@ use chrono::NaiveDate;
 use events::access::{Grant, Grants, Role};
 use events::event::{Bearer, ClientTerms};
 use events::{Actor, ChangeAction, Command, EnvironmentId, Event, Proposal, UserId, store};
-use manifests::kinds::Capacity;
+use manifests::kinds::{Capacity, Code};
 use manifests::sample::{self, Chapter};
 use manifests::{Digest, listed};
 use projections::State;
@@ -19,9 +19,9 @@ use sqlx::PgPool;
 use super::Node;
 use crate::log::WriteRequest;
 use crate::people::Profile;
+use crate::pictures::Picture;
 use crate::secret::Secret;
-use crate::tie_ins::Picture;
-use crate::{charity, ladders, outcomes};
+use crate::{charity, gifts, ladders, outcomes};
 
 pub const NOT_A_DEMO: &str = "this database is not a demo's, and the demo would let anyone sign in \
     to it. Use `almanac serve`, or give the demo a --data folder of its own and no DATABASE_URL";
@@ -70,6 +70,9 @@ pub async fn populate(node: &Node, tokens_file: &Path) -> Result<()> {
     let first = store::read(&node.db, 0..1).await?.pop().context("the log is empty")?;
     let first_day = first.open()?.entry.time.date_naive();
     let mut state = node.writer.reader.state();
+    let (id, code) = sample::CODE;
+    let code: Code = code.parse()?;
+    gifts::store::insert(&node.db, &prod.game, &[(id.parse()?, &code)], None).await?;
     // Tokens come last. From then on the demo is its user's, whatever they have done to it.
     while state.tokens_issued == 0 {
         let request = match next_step(&state, &prod, first_day)? {
@@ -108,11 +111,12 @@ fn next_step(state: &State, prod: &EnvironmentId, day: NaiveDate) -> Result<Opti
         let create = Command::CreateGame { game: prod.game.clone(), name: "Vanguard".into() };
         return Ok(Some(WriteRequest::new(ADMIN, create)));
     };
-    let hash = Digest::of(sample::ARTWORK);
-    if state.artwork.is_empty() {
+    let mut pictures = sample::PICTURES.iter().copied().chain([sample::ARTWORK]);
+    if let Some(picture) = pictures.nth(state.artwork.len()) {
+        let hash = Digest::of(picture);
         let upload =
             WriteRequest::new(EDITOR, Command::UploadArtwork { game: prod.game.clone(), hash });
-        return Ok(Some(upload.with(Picture(sample::ARTWORK.into()))));
+        return Ok(Some(upload.with(Picture(picture.into()))));
     }
     let is_for_release = (environment.release as usize) < sample::RELEASED.len();
     let mut unfinished = state

@@ -17,8 +17,8 @@ use crate::http::{
     guard, observe, refuse_query,
 };
 use crate::{
-    audit, catalogue, cdn, changes, charity, console, delivery, games, importing, ladders,
-    outcomes, people, public, tie_ins, webhooks,
+    audit, catalogue, cdn, changes, charity, console, delivery, games, gifts, goals, importing, ladders, languages,
+    outcomes, people, pictures, public, tie_ins, webhooks,
 };
 
 /// Every feature's routes, each with the part of the node that is the feature's own state.
@@ -26,6 +26,7 @@ fn features() -> impl Iterator<Item = Mounted> {
     let stateless = |_: &Arc<Node>| Arc::new(());
     let features = [
         mount(audit::routes(), |node| node.keys.clone()),
+        mount(crate::bulk::routes(), stateless),
         mount(catalogue::routes(), stateless),
         mount(cdn::routes(), |node| node.cdn.clone()),
         mount(changes::routes(), stateless),
@@ -33,10 +34,14 @@ fn features() -> impl Iterator<Item = Mounted> {
         mount(console::routes(), stateless),
         mount(delivery::routes(), |node| node.delivery.clone()),
         mount(games::routes(), stateless),
+        mount(goals::routes(), stateless),
+        mount(gifts::routes(), stateless),
         mount(importing::routes(), stateless),
         mount(ladders::routes(), stateless),
+        mount(languages::routes(), stateless),
         mount(outcomes::routes(), stateless),
         mount(people::routes(), |node| node.people.clone()),
+        mount(pictures::routes(), stateless),
         mount(public::routes(), |node| node.public_pages.clone()),
         mount(reference::routes(), stateless),
         mount(tie_ins::routes(), stateless),

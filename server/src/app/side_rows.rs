@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 use crate::charity;
 use crate::log::{Outcome, SideRow, SideRows};
 use crate::people::{Profile, directory, sessions};
-use crate::tie_ins::{Picture, artwork};
+use crate::pictures::{self, Picture};
 use crate::webhooks::{self, Endpoint, Message};
 
 pub struct FeatureRows;
@@ -106,9 +106,9 @@ impl SideRow for Row {
                 Self::RemoveWebhook(id) => webhooks::store::remove(db, *id).await,
                 Self::QueueMessages(messages) => webhooks::store::enqueue(db, messages).await,
                 Self::KeepPicture { game, hash, picture } => {
-                    artwork::keep(db, game, *hash, &picture.0).await
+                    pictures::store::keep(db, game, *hash, &picture.0).await
                 }
-                Self::ErasePicture { game, hash } => artwork::erase(db, game, *hash).await,
+                Self::ErasePicture { game, hash } => pictures::store::erase(db, game, *hash).await,
                 Self::EraseDriveFile { drive, hash } => {
                     charity::files::erase(db, drive, *hash).await
                 }

@@ -4,6 +4,7 @@
 use crate::http::Table;
 
 mod calendars;
+mod claims;
 mod classes;
 mod live;
 mod odds;
@@ -28,4 +29,5 @@ pub fn routes() -> Table {
         .merge(seasons::routes())
         .merge(schemas::routes())
         .merge(classes::routes())
+        .merge(claims::routes())
 }

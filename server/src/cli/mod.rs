@@ -29,6 +29,7 @@ pub mod report;
 mod resolve;
 mod serve;
 mod storage;
+mod translations;
 
 /// An event-sourced liveops control plane: schedule, approve, publish, poll, replay.
 #[derive(Parser)]
@@ -89,6 +90,12 @@ enum Command {
         "import MyGame/Plugins",
     ]))]
     Import(Box<import::Import>),
+    /// Sends one language out to translators, as XLIFF or a table, and merges what comes back
+    #[command(subcommand, after_help = examples(&[
+        "translations export de.xlf --language de --only needed",
+        "translations import de.xlf --preview",
+    ]))]
+    Translations(Box<translations::Translations>),
     /// Keeps a file equal to the verified snapshot, for game servers in any language. Exits 2 if
     /// its key, its token or its audience is no longer in use.
     #[command(after_help = examples(&[
@@ -220,6 +227,7 @@ impl Cli {
             Command::Plan(plan) => return plan.run(),
             Command::Push(push) => return push.run(),
             Command::Import(import) => return import.run(),
+            Command::Translations(translations) => return translations.run(),
             Command::Check(check) => return check.run(),
             Command::Codegen(command) => return command.run(),
             Command::Audit(audit) => return audit.run(),

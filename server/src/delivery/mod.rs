@@ -28,6 +28,7 @@ pub mod fleet;
 mod fleet_routes;
 mod issues;
 mod keeper;
+mod pictures;
 mod poll;
 mod prepared;
 mod preview;
@@ -65,6 +66,7 @@ pub fn routes() -> Table<Delivery> {
         .merge(stream::routes())
         .merge(resolving::routes())
         .merge(rules::routes())
+        .merge(pictures::routes())
         .merge(fleet_routes::routes())
 }
 
@@ -90,7 +92,7 @@ pub fn require_known_audience(environment: &Environment, viewpoint: &Viewpoint) 
 }
 
 /// Refuses an attribute of the wrong type too. The findings point into the request's `player`.
-fn require_known_player(environment: &Environment, player: &Player) -> Result<()> {
+pub fn require_known_player(environment: &Environment, player: &Player) -> Result<()> {
     let faults = player.faults(environment.catalogue.settings().map(|(_, settings)| settings));
     let faults: Vec<_> = faults.into_iter().map(|fault| fault.under("/player")).collect();
     if faults.is_empty() { Ok(()) } else { Err(faults.into()) }

@@ -25,8 +25,13 @@ pub fn routes() -> Table<Delivery> {
                 Rule::PassProgress,
                 "The tier and the rewards that XP has earned",
             ),
+            operation::<rules::NewsFeed>(Rule::NewsFeed, "The news that a player has now"),
+            operation::<rules::GoalProgress>(
+                Rule::GoalProgress,
+                "The milestones and the payouts that a community goal's total has earned",
+            ),
             operation::<rules::RankDecay>(Rule::RankDecay, "What an idle player's rating loses"),
-            operation::<rules::Rank>(Rule::Rank, "The rank of a rating"),
+            operation::<rules::RankByPosition>(Rule::Rank, "The rank of a rating"),
             operation::<rules::MatchFairness>(
                 Rule::MatchFairness,
                 "Whether a match is fair enough to make",
@@ -35,6 +40,13 @@ pub fn routes() -> Table<Delivery> {
                 Rule::QuickPlay,
                 "The mode that a seed picks from a playlist",
             ),
+            operation::<rules::Purchase>(
+                Rule::Purchase,
+                "Whether a player may buy an offer, a pass or a DLC, and for how much",
+            ),
+            operation::<rules::LootRoll>(Rule::LootRoll, "What a seed draws from a loot table"),
+            operation::<rules::LootOdds>(Rule::LootOdds, "The exact odds of a loot table"),
+            operation::<rules::GiftClaim>(Rule::GiftClaim, "The gifts that a player may claim"),
             operation::<rules::ModeGate>(Rule::ModeGate, "Whether a mode may be played"),
             operation::<rules::ModeTransition>(
                 Rule::ModeTransition,

@@ -161,6 +161,9 @@ impl Words {
         if let Some(window) = window_words(fields).filter(|_| in_schedule) {
             return self.text(&window);
         }
+        if let Some(price) = super::prices::in_words(fields) {
+            return self.text(&price);
+        }
         match shorthand(fields) {
             Some(Shorthand::Reward(quantity, item)) => {
                 self.text(&format!("{} × ", grouped(quantity)));

@@ -93,9 +93,9 @@ fn a_schema_that_refers_to_itself_ends_in_json() {
 }
 
 #[test]
-fn a_new_offer_starts_with_one_empty_item() {
-    let shape = Shape::of_kind(Kind::Offer, Kind::Offer.schema());
-    assert_eq!(shape.blank(), json!({ "spec": { "items": [{}] } }));
+fn a_list_that_may_not_be_empty_starts_with_one_empty_entry() {
+    let shape = Shape::of_kind(Kind::Rotation, Kind::Rotation.schema());
+    assert_eq!(shape.blank(), json!({ "spec": { "slots": [[]] } }));
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub struct Parameter {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Control {
-    /// A number, with its initial value.
+    /// A number, with its initial value. One that starts empty may be left so.
     Number(&'static str),
     /// A fixed choice, as values with their labels.
     OneOf(&'static [(&'static str, &'static str)]),
@@ -53,7 +53,8 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
             parameter("idleDays", "Idle days", Number("14")),
         ],
         Rule::Rank => {
-            vec![LADDER, rating, parameter("season", "Rewards of", ManifestOrNone(Kind::Season))]
+            let season = parameter("season", "Rewards of", ManifestOrNone(Kind::Season));
+            vec![LADDER, rating, season, parameter("position", "Position", Number(""))]
         }
         Rule::MatchFairness => vec![
             LADDER,
@@ -66,6 +67,19 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
             parameter("playlist", "Playlist", Manifest(Kind::Playlist)),
             parameter("seed", "Seed", Number("0")),
         ],
+        Rule::NewsFeed => Vec::new(),
+        Rule::GoalProgress => vec![
+            parameter("goal", "Community goal", Manifest(Kind::Goal)),
+            parameter("total", "Total", Number("1000000")),
+        ],
+        Rule::Purchase => super::purchases::parameters(),
+        Rule::LootRoll => vec![
+            parameter("table", "Loot table", Manifest(Kind::LootTable)),
+            parameter("seed", "Seed", Number("0")),
+            parameter("misses", "Misses", Number("0")),
+        ],
+        Rule::LootOdds => vec![parameter("table", "Loot table", Manifest(Kind::LootTable))],
+        Rule::GiftClaim => vec![parameter("gift", "Gift", ManifestOrNone(Kind::Gift))],
         Rule::ModeGate => vec![mode, target],
         Rule::ModeTransition => vec![
             parameter("from", "From", ManifestOrNone(Kind::Mode)),
@@ -116,8 +130,8 @@ impl FormValues<'_> {
                 [vec![(String::new(), "None".into())], self.manifests(kind)].concat()
             }
             Control::Rank => {
-                let ranks = self.ladder().into_iter().flat_map(|ladder| &ladder.ranks);
-                ranks.map(|rank| unlabelled(rank.id.to_string())).collect()
+                let ranks = self.ladder().into_iter().flat_map(|ladder| ladder.all_ranks_in(None));
+                ranks.map(|rank| (rank.id.to_string(), rank.label().to_owned())).collect()
             }
             Control::Target => Target::ALL.map(|target| unlabelled(target.to_string())).into(),
         }
@@ -140,7 +154,8 @@ impl FormValues<'_> {
         let pairs = parameters(rule).into_iter().filter_map(|parameter| {
             match (self.value(parameter), parameter.control) {
                 (value, _) if !value.is_empty() => Some(Ok((parameter.name, value))),
-                (_, Control::ManifestOrNone(_)) => None,
+                (_, Control::ManifestOrNone(_) | Control::Number("")) => None,
+                (_, Control::OneOf([("", _), ..])) => None,
                 (_, Control::Manifest(kind)) => Some(Err(sentence(&format!(
                     "no {} is published in this environment",
                     kind.noun()

@@ -1,6 +1,9 @@
 //! Trying a game rule: the form that asks it, and its answer in words.
 
 mod form;
+mod gifts;
+mod purchases;
+mod loot;
 mod wording;
 
 pub use form::{Control, FormValues, Parameter, kinds_asked_about, parameters};

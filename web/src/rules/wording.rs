@@ -16,6 +16,12 @@ pub fn title(rule: Rule) -> &'static str {
         Rule::Rank => "Rank",
         Rule::MatchFairness => "Match fairness",
         Rule::QuickPlay => "Quick play",
+        Rule::NewsFeed => "News feed",
+        Rule::GoalProgress => "Goal progress",
+        Rule::Purchase => "Purchase",
+        Rule::LootRoll => "Loot roll",
+        Rule::LootOdds => "Loot odds",
+        Rule::GiftClaim => "Gift claim",
         Rule::ModeGate => "Mode gate",
         Rule::ModeTransition => "Mode transition",
         Rule::LocalPlay => "Local play",
@@ -31,14 +37,14 @@ pub fn in_words(
     let either = |yes: bool, this: &str, that: &str| String::from(if yes { this } else { that });
     Some(match rule {
         Rule::PassProgress => {
-            let Progress { tier, xp_into_tier, xp_to_next, rewards } = read(answer)?;
+            let Progress { tier, xp_into_tier, xp_to_next, rewards, claim_until, .. } = read(answer)?;
             let next = match xp_to_next {
                 Some(xp) => format!("{xp_into_tier} XP towards the next, with {xp} to go."),
                 None => format!("The pass is complete, with {xp_into_tier} XP to spare."),
             };
             (
                 format!("Tier {tier}"),
-                [next].into_iter().chain(earned(&rewards, catalogue)).collect(),
+                [next].into_iter().chain(earned(&rewards, catalogue)).chain(claim_until.map(deadline)).collect(),
             )
         }
         Rule::RankDecay => {
@@ -47,21 +53,39 @@ pub fn in_words(
             (either(decays, "The rating decays", "No decay"), lost.into_iter().collect())
         }
         Rule::Rank => {
-            let Standing { rank, rewards, after_reset } = read(answer)?;
+            let Standing { name, rewards, claim_until, after_reset, .. } = read(answer)?;
             let reset = format!("The next season starts at {}.", rounded(after_reset));
-            (rank.to_string(), earned(&rewards, catalogue).into_iter().chain([reset]).collect())
+            (name, earned(&rewards, catalogue).into_iter().chain(claim_until.map(deadline)).chain([reset]).collect())
         }
         Rule::MatchFairness => {
             let Fairness { expected, fair } = read(answer)?;
             let score = format!("The player’s expected score is {:.1}%.", expected * 100.0);
             (either(fair, "A fair match", "Not a fair match"), vec![score])
         }
+        Rule::LootRoll => super::loot::roll(&read(answer)?, catalogue),
+        Rule::LootOdds => super::loot::odds(&read(answer)?, catalogue),
         Rule::QuickPlay => match read::<Pick>(answer)?.mode {
             Some(mode) => {
                 (name(catalogue, Kind::Mode, &mode), vec!["This seed draws that mode.".into()])
             }
             None => ("No mode".into(), vec!["No enabled entry with a weight is available.".into()]),
         },
+        Rule::NewsFeed => {
+            let Feed { news } = read(answer)?;
+            let verdict = manifests::counted(news.len(), "news item");
+            (verdict, news.into_iter().map(|story| story.headline).collect())
+        }
+        Rule::GoalProgress => {
+            let GoalStanding { reached, milestones, claimable, rewards, .. } = read(answer)?;
+            let next = milestones.get(reached).map(|next| {
+                format!("The next is {}, at {}.", next.name, crate::passes::grouped(next.threshold))
+            });
+            let closed = (!claimable).then(|| "Nothing can be claimed at that moment.".to_owned());
+            let details = [next, earned(&rewards, catalogue), closed].into_iter().flatten();
+            (format!("{reached} of {} reached", milestones.len()), details.collect())
+        }
+        Rule::Purchase => super::purchases::in_words(&read(answer)?, catalogue),
+        Rule::GiftClaim => super::gifts::in_words(read(answer)?, catalogue),
         Rule::ModeGate => {
             let Gate { enabled, reason } = read(answer)?;
             (either(enabled, "Enabled", "Not enabled"), vec![sentence(&reason)])
@@ -90,8 +114,14 @@ pub fn in_words(
 
 /// The items that `answer` rewards, whose names `in_words` looks for in its catalogue.
 pub fn items_rewarded(answer: &Value) -> BTreeSet<Ref> {
-    let rewards: Vec<Award> = read(&answer["rewards"]).unwrap_or_default();
-    rewards.into_iter().map(|award| Ref { kind: Kind::Item, id: award.item }).collect()
+    match answer {
+        Value::Array(entries) => entries.iter().flat_map(items_rewarded).collect(),
+        Value::Object(fields) => {
+            let own = read(&answer["item"]).map(|id| Ref { kind: Kind::Item, id });
+            fields.values().flat_map(items_rewarded).chain(own).collect()
+        }
+        _ => BTreeSet::new(),
+    }
 }
 
 fn read<'a, T: Deserialize<'a>>(answer: &'a Value) -> Option<T> {
@@ -109,6 +139,10 @@ fn earned(rewards: &[Award], catalogue: &Catalogue) -> Option<String> {
         name => format!("{total} × {name}"),
     });
     (!rewards.is_empty()).then(|| format!("It earns {}.", listed(items, "and")))
+}
+
+fn deadline(until: manifests::time::Instant) -> String {
+    format!("Claims end on {}.", until.format("%-d %B %Y at %H:%M UTC"))
 }
 
 fn name(catalogue: &Catalogue, kind: Kind, id: &Id) -> String {

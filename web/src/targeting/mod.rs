@@ -1,5 +1,6 @@
 //! What the console works out about who gets what: sales, rollouts, and one player's view.
 
+pub mod joined_before;
 pub mod player;
 pub mod rollout;
 pub mod sale;

@@ -3,6 +3,7 @@
 
 #![allow(clippy::needless_pass_by_value, reason = "a component owns its props")]
 
+mod bulk;
 mod catalogue;
 mod changes;
 mod clock;
@@ -16,7 +17,9 @@ mod freezes;
 mod games;
 mod import;
 mod ladders;
+mod languages;
 mod log;
+mod loot;
 mod overview;
 mod parts;
 mod passes;
@@ -67,9 +70,12 @@ fn Console() -> impl IntoView {
                 <ParentRoute path=path!("g/:game/:environment") view=frame>
                     <Route path=path!("") view=|| view! { <Redirect path="overview" /> } />
                     <Route path=path!("overview") view=overview::OverviewPage />
-                    <Route path=path!("timeline") view=timeline::TimelinePage />
+                    <Route path=path!("timeline") view=deferred!(timeline, timeline::TimelinePage) />
                     <Route path=path!("new/:kind") view=deferred!(editing, editor::NewPage) />
                     <Route path=path!("edit/:kind/:id") view=deferred!(editing, editor::EditPage) />
+                    <Route path=path!("bulk/:task") view=deferred!(editing, bulk::BulkPage) />
+                    <Route path=path!("templates") view=deferred!(pages, bulk::TemplatesPage) />
+                    <Route path=path!("languages") view=deferred!(editing, languages::LanguagesPage) />
                     <Route path=path!("import") view=deferred!(editing, import::ImportPage) />
                     <Route path=path!("catalogue") view=deferred!(pages, catalogue::CataloguePage) />
                     <Route path=path!("browse/:group") view=deferred!(pages, catalogue::GroupPage) />

@@ -7,12 +7,13 @@ use std::rc::Rc;
 use super::{Combination, Layer, Overrides, Stack, drop_repeats, judge};
 use crate::checks::outliers::{self, AllPeers};
 use crate::checks::overlap::common;
-use crate::checks::{Narrowing, Step, gifts, ladders, live, passes, prices, translations};
+use crate::checks::{Narrowing, Step, gifts, goals, ladders, live, passes, prices, translations};
 use crate::time::{Instant, Span};
 use crate::{Audience, Finding, Manifest, Severity};
 
 const OF_SHIFTS: &[fn(&Shift) -> Vec<Finding>] = &[
     gifts::shifted,
+    goals::shifted,
     ladders::promises_shifted,
     live::reach_shifted,
     passes::paid_value_shifted,

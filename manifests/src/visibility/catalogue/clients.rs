@@ -11,8 +11,8 @@ use crate::visibility::source::Source;
 use crate::visibility::{Reach, reach};
 use crate::{Kind, Link, Manifest, Ref};
 
-/// The fields of a manifest that a client gets. `translations` is read for `name` and `description`,
-/// and is then left out.
+/// The fields of a manifest that a client gets. `translations` is read for its texts, and is then left
+/// out.
 const FIELDS: [&str; 8] =
     ["kind", "id", "name", "description", "translations", "tags", "params", "spec"];
 
@@ -49,6 +49,8 @@ impl<'a> CatalogueAt<'a> {
             };
             match &mut altered {
                 Some(values) => {
+                    // Withholding a row moves those after it, whose translations go by their places.
+                    crate::translations::settle(values, judge.asked.player.language.as_ref());
                     withhold(reference.kind, values, &may_name);
                     judge.source.links_in(reference.kind, values).iter().for_each(follow);
                 }
@@ -89,6 +91,8 @@ pub(super) fn withhold(kind: Kind, manifest: &mut Value, may_name: &dyn Fn(&Ref)
         let id = id.as_str().and_then(|id| id.parse().ok());
         id.is_some_and(|id| may_name(&Ref { kind, id }))
     };
+    // A ledger tells of rewards that were withdrawn, and only the rules need it.
+    spec.remove(crate::payouts::LEDGER_FIELD);
     // No wildcard here, so that a new kind does not compile until someone has thought of its secrets.
     match kind {
         Kind::BattlePass | Kind::Dlc => {
@@ -104,9 +108,14 @@ pub(super) fn withhold(kind: Kind, manifest: &mut Value, may_name: &dyn Fn(&Ref)
                 own["seasons"].get(0).is_some()
             });
         }
+        Kind::LootTable => retain_in(spec.get_mut("entries"), |entry| {
+            let is_named = names(Kind::Item, &entry["item"]) || names(Kind::LootTable, &entry["table"]);
+            entry["weight"] != 0.0 && (is_named || entry["nothing"] == true)
+        }),
         Kind::Playlist => retain_in(spec.get_mut("entries"), |entry| {
             entry["enabled"] != false && names(Kind::Mode, &entry["mode"])
         }),
+        Kind::Gift => drop(spec.remove("codes")),
         Kind::Season => drop(spec.remove("balancePatchDay")),
         Kind::Theme => retain_in(spec.get_mut("items"), |id| names(Kind::Item, id)),
         Kind::TieIn => {
@@ -117,8 +126,10 @@ pub(super) fn withhold(kind: Kind, manifest: &mut Value, may_name: &dyn Fn(&Ref)
         Kind::Config
         | Kind::Event
         | Kind::GameFeature
+        | Kind::Goal
         | Kind::Item
         | Kind::Mode
+        | Kind::News
         | Kind::Offer
         | Kind::Retrospective
         | Kind::SignatureMode => {}

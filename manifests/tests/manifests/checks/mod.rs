@@ -6,14 +6,18 @@ use serde_json::{Value, json};
 use crate::support::{catalogue, edit, instant, manifest, once};
 
 mod budgets;
+mod claims;
 mod embargoes;
+mod gifts;
 mod ladders;
+mod loot;
 mod overrides;
 mod prices;
 mod promises;
 mod rotations;
 mod scope;
 mod segments;
+mod shop;
 mod size;
 mod structure;
 mod timing;

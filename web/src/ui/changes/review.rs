@@ -18,7 +18,9 @@ use crate::address::Address;
 use crate::changes::{Effect, Section, sections};
 use crate::ui::catalogue::Names;
 use crate::ui::frame::use_here;
+use crate::ui::loot::OddsChanges;
 use crate::ui::parts::{Ready, Trail, keyed_by_param};
+use crate::ui::passes::ClaimPeriodsOfChange;
 use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::TouchedTieIns;
 
@@ -45,8 +47,10 @@ pub fn ReviewPage() -> impl IntoView {
                 <div class="stack">
                     <SinceTheLastReview change />
                     <Diff change sections names trail search />
+                    <OddsChanges change />
                     <TouchedTieIns change />
                     <PlayerEffects change />
+                    <ClaimPeriodsOfChange change />
                 </div>
                 <aside class="stack">
                     {move || approvals(change.get().summary)}

@@ -9,7 +9,7 @@ use super::controls::{self, button, input};
 use super::lens::{FieldFindings, Lens};
 use super::state::look_up;
 use super::{
-    alteration, artwork, attributes, audience, collections, condition, definition, picker, schedule,
+    alteration, artwork, attributes, audience, codes, collections, condition, definition, picker, schedule,
 };
 use crate::editing::pointer::{is_blank, is_within};
 use crate::editing::typed::{decimal, number, text, words};
@@ -112,6 +112,9 @@ fn control(lens: Lens, shape: &Shape, mut caption: Caption) -> AnyView {
         }
         Control::Free => return field(lens, Shape::of_value(&lens.peek()), caption),
         Control::Group(members) => return framed(lens, caption, collections::group(lens, members)),
+        Control::List { item, .. } if lens.path() == "/spec/regionalPrices" => {
+            return framed(lens, caption, super::regional_prices::table(lens, item.clone()));
+        }
         Control::List { item, .. } => {
             let rows = collections::list(lens, item.clone(), &caption.label);
             return framed(lens, caption, rows);
@@ -122,7 +125,9 @@ fn control(lens: Lens, shape: &Shape, mut caption: Caption) -> AnyView {
         }
         Control::Schedule(types) => return schedule::builder(lens, types.clone()),
         Control::Tiers => return framed(lens, caption, tiers(lens)),
+        Control::Picture => return framed(lens, caption, artwork::single(lens)),
         Control::Artwork => return framed(lens, caption, artwork::uploader(lens)),
+        Control::Codes => return framed(lens, caption, codes::list(lens)),
         Control::ConfigValue => return config_value(lens),
         Control::Attributes => return framed(lens, caption, attributes::list(lens)),
         Control::Condition => return condition::builder(lens),

@@ -18,7 +18,7 @@ pub fn HistogramChart(chart: Distribution) -> impl IntoView {
     let edge = |Edge { x, rank, is_tight }| {
         view! {
             <line x1=percent(x) x2=percent(x) y1="0" y2="100%" />
-            <text class="rank" class:tight=is_tight x=percent(x) y="0">{rank.to_string()}</text>
+            <text class="rank" class:tight=is_tight x=percent(x) y="0">{rank}</text>
         }
     };
     let bars = bars.into_iter().map(bar).collect_view();
@@ -35,7 +35,7 @@ pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
     let bands =
         bands.map(|(height, points)| view! { <polygon points=points fill=colour(height) /> });
     let legend = last.ranks.iter().enumerate().map(|(height, standing)| {
-        view! { <li><Swatch colour=colour(height) /> {standing.rank.to_string()}</li> }
+        view! { <li><Swatch colour=colour(height) /> {standing.name.clone()}</li> }
     });
     let bands = bands.collect_view();
     let legend = legend.collect_view();
@@ -52,13 +52,13 @@ pub fn MovementChart(readings: Vec<Reading>) -> impl IntoView {
 #[component]
 pub fn ShareBar(ranks: Vec<RankShare>) -> impl IntoView {
     let mut below = 0.0;
-    let parts = ranks.iter().enumerate().map(|(height, RankShare { rank, share, .. })| {
+    let parts = ranks.iter().enumerate().map(|(height, RankShare { name, share, .. })| {
         let x = percent(below * 100.0);
         let width = percent(share * 100.0);
         below += share;
         let fill = chart::colour(height, ranks.len());
         let title = words::percent(*share);
-        let title = format!("{rank}: {title}");
+        let title = format!("{name}: {title}");
         view! { <rect x=x width=width height="100%" fill=fill>{tooltip(title)}</rect> }
     });
     let parts = parts.collect_view();

@@ -2,6 +2,7 @@
 
 mod badge;
 mod card;
+mod chart;
 mod confirm;
 mod copyable;
 mod curl;
@@ -21,11 +22,13 @@ mod modal;
 mod problem;
 mod secret;
 mod storage;
+mod thumbnail;
 mod url;
 mod wizard;
 
 pub use badge::{Badge, Tone};
 pub use card::Card;
+pub use chart::{Plot, percent};
 pub use confirm::ConfirmButton;
 pub use copyable::Copyable;
 pub use curl::CurlCommand;
@@ -45,5 +48,6 @@ pub use modal::{Modal, use_modal};
 pub use problem::ProblemNotice;
 pub use secret::{Secret, SecretDialog};
 pub use storage::{storage, tab_storage};
+pub use thumbnail::Thumbnail;
 pub use url::{kept_in_query, keyed_by_param, on_this_server, query, query_value, use_go};
 pub use wizard::{FileColumn, column_table, question_notice};

@@ -3,13 +3,20 @@
 //! crate.
 
 mod attempt;
+mod bulk;
 mod call;
 mod changes;
+mod claims;
+mod codes;
 mod drives;
 mod effects;
 mod exports;
+mod goals;
+mod odds;
+mod languages;
 mod outcomes;
 mod people;
+mod pictures;
 mod remote;
 mod submission;
 mod switches;
@@ -19,18 +26,25 @@ mod webhooks;
 use std::fmt::Display;
 
 use api::*;
+pub use bulk::*;
 pub use call::Call;
 pub use changes::*;
+pub use claims::*;
+pub use codes::*;
 pub use drives::*;
 pub use effects::*;
 use events::event::Freeze;
 use events::{ChangeId, EnvironmentId, ExportLine, FreezeId};
 pub use exports::*;
+pub use goals::*;
+pub use languages::*;
 use manifests::rules::Rule;
 use manifests::time::{Instant, Moment, Span};
 use manifests::{Digest, Finding, Id, Kind, Ref, Viewpoint};
+pub use odds::*;
 pub use outcomes::*;
 pub use people::*;
+pub use pictures::*;
 pub use remote::{Refresh, Remote};
 use serde::de::IgnoredAny;
 use serde_json::Value;
