@@ -11,6 +11,7 @@ use super::source::{Airtime, Source};
 use crate::kinds::Mode;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::snapshot::{ListedWindow, LiveSeason, RunningTheme, theme_priority};
+use crate::targeting::Alteration;
 use crate::{Kind, Language, PhaseName, Ref, Target, Window};
 
 /// A player's answer, but for the manifests' values.
@@ -224,7 +225,8 @@ impl<S: Source> Judge<'_, S> {
         let plain = self.source.json(self.source.find(&reference)?);
         let targeted = self.source.targeted();
         let applying = self.applying(targeted.altering(&reference));
-        let applying = applying.iter().map(|place| &targeted.alterations[*place].sourced.alteration);
+        let applying =
+            applying.iter().map(|place| &targeted.alterations[*place].sourced.alteration);
         crate::translations::outdated_names(plain, applying)
     }
 

@@ -12,7 +12,7 @@ use crate::{Id, Kind, Manifest, Ref};
 #[derive(Debug, PartialEq)]
 pub struct Flag<'a> {
     pub reference: &'a Ref,
-    /// A config's value with its overrides, and true for any other kind.
+    /// A config's value with its overrides and in the player's language, and true for any other kind.
     pub value: Value,
     pub cause: Cause,
 }
@@ -62,7 +62,14 @@ impl<'a> CatalogueAt<'a> {
             return Some(Flag { reference, value: true.into(), cause: self.cause_of(manifest) });
         }
         let overridden = self.judge.overridden(manifest);
-        let value = overridden.as_ref().unwrap_or(manifest.json())["spec"]["value"].clone();
+        let values = overridden.as_ref().unwrap_or(manifest.json());
+        let value = match &self.judge.asked.player.language {
+            Some(language) if values.get("translations").is_some() => {
+                self.judge.fitted(Kind::Config, values.clone(), Some(language))["spec"]["value"]
+                    .take()
+            }
+            _ => values["spec"]["value"].clone(),
+        };
         let cause = self.variant_for(reference).unwrap_or_else(|| match overridden {
             Some(_) => Cause::Overridden,
             None => self.cause_of(manifest),
