@@ -4,6 +4,7 @@
 mod access;
 mod approvals;
 mod audit;
+mod bulk;
 mod calendar_feed;
 mod catalogue;
 mod cdn;
@@ -33,6 +34,7 @@ mod hindrances;
 mod imports;
 mod input;
 mod ladders;
+mod languages;
 mod layout;
 mod ledgers;
 mod lifecycle;

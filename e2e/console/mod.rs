@@ -2,6 +2,7 @@
 
 mod browser;
 mod browsing;
+mod bulk;
 mod codegen;
 mod driver;
 mod drives;
@@ -15,6 +16,7 @@ mod fleet;
 mod gifts;
 mod importing;
 mod ladders;
+mod languages;
 mod large_changes;
 mod log;
 mod loot;

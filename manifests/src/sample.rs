@@ -42,7 +42,7 @@ pub const RELEASED: &[Chapter] = &[
         "A sale, a balance patch, a starter pack and a rollout",
         &[include_str!("../sample/targeting.json"), include_str!("../sample/gifts.json")],
     ),
-    adding("Nyx, Blacksite and the community packs", &[include_str!("../sample/dlc.json"), include_str!("../sample/shop.json")]),
+    adding("Nyx, Blacksite and the community packs", &[include_str!("../sample/dlc.json"), include_str!("../sample/languages.json"), include_str!("../sample/shop.json")]),
     adding("Platform tie-ins and the charity drive", &[include_str!("../sample/partners.json")]),
     Chapter {
         title: "More Horde in quick play, and a busier city",

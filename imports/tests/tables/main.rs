@@ -23,6 +23,8 @@ mod savings;
 mod schemas;
 mod shop;
 mod targeting;
+mod translations;
+mod xliff;
 
 fn catalogue(published: &[Value]) -> Catalogue {
     let put: Vec<Manifest> =

@@ -6,7 +6,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use serde_json::{Value, json};
 
 use super::family::{Family, PASS};
-use super::naming::{Ids, counted_on, marked, renamed};
+use super::naming::{Ids, counted_on, marked, renamed, rewire};
 use super::series::{SeriesMove, follows_the_season};
 use super::targeting::{self, alters_others};
 use super::{Choices, Planned, SeasonWindow, Suggestion, start_of, suggest};
@@ -161,17 +161,7 @@ impl Copier<'_> {
         let mut copy = source.json().clone();
         copy["id"] = json!(self.ids.get(&source.reference));
         self.rename(source, &mut copy);
-        for link in self.catalogue.links(source) {
-            if let (Some(id), Some(Value::String(text))) =
-                (self.ids.get(&link.target), copy.pointer_mut(&link.path))
-            {
-                *text = if text.contains('/') {
-                    format!("{}/{id}", link.target.kind)
-                } else {
-                    id.clone()
-                };
-            }
-        }
+        rewire(self.catalogue, source, &mut copy, &self.ids);
         // A store's SKU belongs to one offer, whose sales could not be told from the copy's.
         if copy.get_mut("spec").is_some_and(crate::kinds::remove_skus) {
             notes.push("Its store SKUs are not copied. Give it its own.".into());

@@ -15,7 +15,7 @@ pub struct GiftClaim {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
-pub enum Claims {
+pub enum GiftClaims {
     One(Claim),
     /// In the order of their ids.
     All {
@@ -51,12 +51,12 @@ pub enum Unclaimable {
 }
 
 impl Question for GiftClaim {
-    type Answer = Claims;
+    type Answer = GiftClaims;
 
-    fn answer(&self, shelf: &impl Shelf) -> Result<Claims, RuleError> {
+    fn answer(&self, shelf: &impl Shelf) -> Result<GiftClaims, RuleError> {
         Ok(match &self.gift {
-            Some(gift) => Claims::One(Claim::of(gift, shelf)),
-            None => Claims::All { gifts: Claim::all(shelf) },
+            Some(gift) => GiftClaims::One(Claim::of(gift, shelf)),
+            None => GiftClaims::All { gifts: Claim::all(shelf) },
         })
     }
 }

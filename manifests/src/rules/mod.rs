@@ -29,7 +29,7 @@ mod shelf;
 
 pub use awards::Award;
 pub use claims::{Claims, Deadline};
-pub use gifts::{Claim, Claims, GiftClaim, Unclaimable};
+pub use gifts::{Claim, GiftClaim, GiftClaims, Unclaimable};
 pub use goals::{GoalProgress, GoalStanding, MilestoneStanding};
 pub use ladders::{Fairness, MatchFairness, Rank, RankByPosition, RankDecay, RatingLoss, Standing};
 pub use local_play::{Allowance, LocalPlay};

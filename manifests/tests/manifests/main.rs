@@ -14,3 +14,4 @@ mod rules;
 mod sample;
 mod schedules;
 mod support;
+mod translations;

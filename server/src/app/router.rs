@@ -17,7 +17,7 @@ use crate::http::{
     guard, observe, refuse_query,
 };
 use crate::{
-    audit, catalogue, cdn, changes, charity, console, delivery, games, gifts, goals, importing, ladders, languages,
+    audit, bulk, catalogue, cdn, changes, charity, console, delivery, games, gifts, goals, importing, ladders, languages,
     outcomes, people, pictures, public, tie_ins, webhooks,
 };
 
@@ -26,7 +26,7 @@ fn features() -> impl Iterator<Item = Mounted> {
     let stateless = |_: &Arc<Node>| Arc::new(());
     let features = [
         mount(audit::routes(), |node| node.keys.clone()),
-        mount(crate::bulk::routes(), stateless),
+        mount(bulk::routes(), stateless),
         mount(catalogue::routes(), stateless),
         mount(cdn::routes(), |node| node.cdn.clone()),
         mount(changes::routes(), stateless),

@@ -1,18 +1,18 @@
 //! The answer of `gift-claim` in words.
 
-use manifests::rules::{Claim, Claims, Payout, Unclaimable};
+use manifests::rules::{Claim, GiftClaims, Payout, Unclaimable};
 use manifests::{Catalogue, Kind, Ref, counted, listed};
 
 use crate::time::date_and_time;
 
 /// The verdict and its details.
-pub fn in_words(claims: Claims, catalogue: &Catalogue) -> (String, Vec<String>) {
+pub fn in_words(claims: GiftClaims, catalogue: &Catalogue) -> (String, Vec<String>) {
     match claims {
-        Claims::One(Claim { reason: Some(reason), .. }) => {
+        GiftClaims::One(Claim { reason: Some(reason), .. }) => {
             ("Not claimable".into(), vec![why(reason).into()])
         }
-        Claims::One(claim) => ("Claimable".into(), vec![what_it_pays(&claim, catalogue)]),
-        Claims::All { gifts } => (
+        GiftClaims::One(claim) => ("Claimable".into(), vec![what_it_pays(&claim, catalogue)]),
+        GiftClaims::All { gifts } => (
             format!("{} to claim without a code", counted(gifts.len(), "gift")),
             gifts.iter().map(|claim| what_it_pays(claim, catalogue)).collect(),
         ),

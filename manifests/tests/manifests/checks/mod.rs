@@ -21,6 +21,7 @@ mod shop;
 mod size;
 mod structure;
 mod timing;
+mod translations;
 mod values;
 
 const NOW: &str = "2027-02-01T12:00Z";

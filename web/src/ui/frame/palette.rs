@@ -15,6 +15,7 @@ use crate::address::{Address, Targets, switched};
 use crate::groups::creations;
 use crate::palette::matching;
 use crate::targeting::sale::Purpose;
+use crate::ui::catalogue::view_link;
 use crate::ui::parts::{Dialog, ProblemNotice, use_go};
 use crate::ui::requests::{self, Remote};
 use crate::ui::session::{Staff, use_staff};
@@ -69,6 +70,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let active = RwSignal::new(0);
     let changes = Remote::new(move || requests::open_changes(&here.id()).all());
     let seasons = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
+    let views = Remote::new(move || requests::saved_views(&here.id().game).all());
     // The answer carries the text that it is for, so that Enter never opens a match for earlier
     // text.
     let found = Remote::new(move || {
@@ -95,6 +97,11 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
         commands.extend(
             seasons.get().iter().flatten().flat_map(|season| season_commands(here, season)),
         );
+        commands.extend(views.get().into_iter().flatten().map(|saved| Item {
+            action: Action::Go(view_link(here, &saved.settings)),
+            label: saved.name,
+            category: "Saved view",
+        }));
         let mut entries = matching(commands, &typed.read(), |command| &command.label);
         // The server also looks in ids and descriptions, but a match in the name is the likelier.
         let all = current().unwrap_or_default();
