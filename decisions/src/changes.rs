@@ -169,7 +169,7 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Conte
     let mut remove = proposal.remove.clone();
     put.sort_by(|one, other| one.reference.cmp(&other.reference));
     remove.sort();
-    let edit = Edit { put, remove, zones: adopted.collect() };
+    let edit = Edit { put, remove, zones: adopted.collect(), ..Edit::default() };
     let mut bases = environment.bases(&edit);
     bases.extend(proposal.bases.clone());
     bases.retain(|_, release| *release > 0);

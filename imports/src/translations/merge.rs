@@ -55,7 +55,7 @@ pub fn merge(units: &[Unit], language: &Language, catalogue: &Catalogue) -> Merg
             _ if is_untranslated(unit) => merged.report.empty += 1,
             None => merged.refuse(unit, "this is not the id of a text, such as item/hat#name"),
             Some((own, key)) => {
-                by_manifest.entry(own).or_default().entry(key).or_default().push(unit)
+                by_manifest.entry(own).or_default().entry(key).or_default().push(unit);
             }
         }
     }
