@@ -1,6 +1,6 @@
 //! Finds things as a person would, by their words, and waits for them to be there.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use fantoccini::elements::Element;
@@ -40,14 +40,21 @@ impl Browser {
             "--disable-dev-shm-usage",
         ];
         arguments.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
+        let mut options = json!({ "args": arguments });
+        if let Some(shell) = headless_shell() {
+            options["binary"] = json!(shell);
+        }
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(FromIterator::from_iter([
-            ("goog:chromeOptions".into(), json!({ "args": arguments })),
+            ("goog:chromeOptions".into(), options),
             ("goog:loggingPrefs".into(), json!({ "browser": "WARNING" })),
         ]));
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let client = runtime.block_on(builder.connect(&driver.url)).unwrap();
         let browser = Self { client, runtime, driver };
+        let params = json!({ "permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"] });
+        let command = json!({ "cmd": "Browser.grantPermissions", "params": params });
+        browser.ask_driver("goog/cdp/execute", &command);
         if let Ok(latency) = std::env::var("LATENCY_MS") {
             let slow = json!({ "latency": latency.parse::<u32>().unwrap(), "throughput": -1 });
             browser
@@ -227,6 +234,13 @@ impl Drop for Browser {
             assert!(errors.is_empty(), "the browser logged {errors:#?}");
         }
     }
+}
+
+/// Chromium without its windows, tabs and toolbars, which halves the processor time of a test.
+fn headless_shell() -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join("chromium-headless-shell"))
+        .find(|program| program.exists())
 }
 
 fn labelled(words: &str) -> String {

@@ -190,7 +190,8 @@ fn command(planned: &Planned, action: &Action) -> Result<Command> {
         let detail = "this alters nothing; the preview says why each manifest is skipped";
         return Err(ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, "no-difference", detail));
     }
-    let release_of = |reference: &Ref| environment.versions.get(reference).copied().unwrap_or(0);
+    let published = environment.bases(&edit);
+    let release_of = |reference: &Ref| published.get(reference).copied().unwrap_or(0);
     let bases = edit.refs().map(|reference| (reference.clone(), release_of(reference))).collect();
     let title = title(plan, &edit, action);
     let Edit { put, remove, .. } = edit;

@@ -144,7 +144,7 @@ pub fn ImportDialog(coverage: Coverage, on_close: Callback<()>) -> impl IntoView
                     {language_options(tag, &coverage)}
                 </Select>
                 {encodings}
-                <Loaded remote=preview children=|report: Option<TranslationReport>| report.map(outcome) />
+                <Loaded remote=preview children={|report: Option<TranslationReport>| report.map(outcome)} />
                 <div class="buttons">
                     <button type="button" on:click=move |_| on_close.run(())>"Cancel"</button>
                     <button class="primary" disabled=is_idle>"Add to my draft"</button>

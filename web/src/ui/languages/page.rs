@@ -54,7 +54,7 @@ pub fn LanguagesPage() -> impl IntoView {
                 "Import translations"
             </button>
         </Heading>
-        <Ready remote children=move |coverage: Signal<Coverage>| content(coverage, chosen) />
+        <Ready remote children={move |coverage: Signal<Coverage>| content(coverage, chosen)} />
     }
 }
 
