@@ -59,4 +59,6 @@ pub use crate::error::{AnswerFault, Error, ErrorCode, StopFault};
 #[doc(hidden)]
 pub use crate::polling::tls_config;
 #[cfg(feature = "polling")]
-pub use crate::polling::{Cdn, Client, Follower, GameClient, Pictures, Redeemed, Redeemer, write_atomically};
+pub use crate::polling::{
+    Cdn, Client, Follower, GameClient, Pictures, Redeemed, Redeemer, write_atomically,
+};

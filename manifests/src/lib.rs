@@ -25,11 +25,11 @@ mod manifest;
 pub mod merge;
 mod money;
 mod notation;
+pub mod payouts;
 mod pictures;
 #[cfg(feature = "authoring")]
 pub mod planning;
 mod player;
-pub mod payouts;
 pub mod preview;
 #[cfg(feature = "authoring")]
 pub mod read;

@@ -31,18 +31,32 @@ struct Amendment {
 pub const RELEASED: &[Chapter] = &[
     adding("Launch: modes, quick play and credits", &[include_str!("../sample/launch.json")]),
     adding("Ten signature modes", &[include_str!("../sample/signature-modes.json")]),
-    adding("Harbour City, the Plaza and the tour", &[include_str!("../sample/world.json"), include_str!("../sample/loot.json")]),
+    adding(
+        "Harbour City, the Plaza and the tour",
+        &[include_str!("../sample/world.json"), include_str!("../sample/loot.json")],
+    ),
     adding("Season 1: First Light", &[include_str!("../sample/season-01.json")]),
     adding("The yearly calendar", &[include_str!("../sample/calendar.json")]),
     adding(
         "Season 2: Cold Front",
-        &[include_str!("../sample/season-02.json"), include_str!("../sample/ladders.json"), include_str!("../sample/news.json")],
+        &[
+            include_str!("../sample/season-02.json"),
+            include_str!("../sample/ladders.json"),
+            include_str!("../sample/news.json"),
+        ],
     ),
     adding(
         "A sale, a balance patch, a starter pack and a rollout",
         &[include_str!("../sample/targeting.json"), include_str!("../sample/gifts.json")],
     ),
-    adding("Nyx, Blacksite and the community packs", &[include_str!("../sample/dlc.json"), include_str!("../sample/languages.json"), include_str!("../sample/shop.json")]),
+    adding(
+        "Nyx, Blacksite and the community packs",
+        &[
+            include_str!("../sample/dlc.json"),
+            include_str!("../sample/languages.json"),
+            include_str!("../sample/shop.json"),
+        ],
+    ),
     adding("Platform tie-ins and the charity drive", &[include_str!("../sample/partners.json")]),
     Chapter {
         title: "More Horde in quick play, and a busier city",

@@ -80,7 +80,9 @@ pub use season::Season;
 pub use segment::Segment;
 pub use settings::{PriceBounds, Settings};
 pub use signature_mode::SignatureMode;
-pub use stores::{KnownStore, STORES, Skus, by_store_key, skus_lacking, store_among, store_key, store_name};
+pub use stores::{
+    KnownStore, STORES, Skus, by_store_key, skus_lacking, store_among, store_key, store_name,
+};
 pub use theme::Theme;
 pub use tie_in::{Capacity, Licence, TieIn};
 

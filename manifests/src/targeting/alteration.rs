@@ -15,7 +15,19 @@ use crate::{Amount, Finding, Id, Ref, json, listed};
 pub const PATCHABLE: [&str; 5] = ["name", "description", "translations", "spec", "params"];
 
 /// The fields of a spec that say what a manifest is or where it belongs.
-pub const UNPATCHABLE_IN_SPEC: [&str; 11] = ["opens", "season", "mode", "baseModeId", "type", "passes", "dlc", "claimDays", "oncePer", "codes", "code"];
+pub const UNPATCHABLE_IN_SPEC: [&str; 11] = [
+    "opens",
+    "season",
+    "mode",
+    "baseModeId",
+    "type",
+    "passes",
+    "dlc",
+    "claimDays",
+    "oncePer",
+    "codes",
+    "code",
+];
 
 /// A patch, a discount or both, for some manifests.
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]

@@ -1,12 +1,12 @@
 #![expect(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod checks;
-mod goals;
-mod news;
-mod pictures;
-mod loot;
-mod payouts;
 mod gifts;
+mod goals;
+mod loot;
+mod news;
+mod payouts;
+mod pictures;
 mod planning;
 mod purchases;
 mod reading;

@@ -17,8 +17,8 @@ use crate::http::{
     guard, observe, refuse_query,
 };
 use crate::{
-    audit, bulk, catalogue, cdn, changes, charity, console, delivery, games, gifts, goals, importing, ladders, languages,
-    outcomes, people, pictures, public, tie_ins, webhooks,
+    audit, bulk, catalogue, cdn, changes, charity, console, delivery, games, gifts, goals,
+    importing, ladders, languages, outcomes, people, pictures, public, tie_ins, webhooks,
 };
 
 /// Every feature's routes, each with the part of the node that is the feature's own state.

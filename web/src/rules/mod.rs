@@ -2,8 +2,8 @@
 
 mod form;
 mod gifts;
-mod purchases;
 mod loot;
+mod purchases;
 mod wording;
 
 pub use form::{Control, FormValues, Parameter, kinds_asked_about, parameters};

@@ -37,14 +37,19 @@ pub fn in_words(
     let either = |yes: bool, this: &str, that: &str| String::from(if yes { this } else { that });
     Some(match rule {
         Rule::PassProgress => {
-            let Progress { tier, xp_into_tier, xp_to_next, rewards, claim_until, .. } = read(answer)?;
+            let Progress { tier, xp_into_tier, xp_to_next, rewards, claim_until, .. } =
+                read(answer)?;
             let next = match xp_to_next {
                 Some(xp) => format!("{xp_into_tier} XP towards the next, with {xp} to go."),
                 None => format!("The pass is complete, with {xp_into_tier} XP to spare."),
             };
             (
                 format!("Tier {tier}"),
-                [next].into_iter().chain(earned(&rewards, catalogue)).chain(claim_until.map(deadline)).collect(),
+                [next]
+                    .into_iter()
+                    .chain(earned(&rewards, catalogue))
+                    .chain(claim_until.map(deadline))
+                    .collect(),
             )
         }
         Rule::RankDecay => {
@@ -55,7 +60,14 @@ pub fn in_words(
         Rule::Rank => {
             let Standing { name, rewards, claim_until, after_reset, .. } = read(answer)?;
             let reset = format!("The next season starts at {}.", rounded(after_reset));
-            (name, earned(&rewards, catalogue).into_iter().chain(claim_until.map(deadline)).chain([reset]).collect())
+            (
+                name,
+                earned(&rewards, catalogue)
+                    .into_iter()
+                    .chain(claim_until.map(deadline))
+                    .chain([reset])
+                    .collect(),
+            )
         }
         Rule::MatchFairness => {
             let Fairness { expected, fair } = read(answer)?;

@@ -109,7 +109,8 @@ pub(super) fn withhold(kind: Kind, manifest: &mut Value, may_name: &dyn Fn(&Ref)
             });
         }
         Kind::LootTable => retain_in(spec.get_mut("entries"), |entry| {
-            let is_named = names(Kind::Item, &entry["item"]) || names(Kind::LootTable, &entry["table"]);
+            let is_named =
+                names(Kind::Item, &entry["item"]) || names(Kind::LootTable, &entry["table"]);
             entry["weight"] != 0.0 && (is_named || entry["nothing"] == true)
         }),
         Kind::Playlist => retain_in(spec.get_mut("entries"), |entry| {

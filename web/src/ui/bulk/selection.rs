@@ -56,7 +56,7 @@ impl Selection {
         let open = move |refs: Vec<Ref>, page: &dyn Fn(Targets) -> Address| match for_a_link(refs) {
             Some(targets) => go.run(here.link(&page(targets))),
             None => {
-                note.set("This browser will not store so large a selection. Select 20 or fewer.")
+                note.set("This browser will not store so large a selection. Select 20 or fewer.");
             }
         };
         let task = move |task: Task| {

@@ -65,10 +65,12 @@ fn file_chooser(lens: Lens, label: &'static str, on_upload: Callback<Value>) -> 
         let input = event_target::<HtmlInputElement>(&event);
         let Some(file) = input.files().and_then(|files| files.get(0)) else { return };
         input.set_value("");
-        submission
-            .send(requests::upload_artwork(&lens.editor.here.id().game, file), move |uploaded| {
-                on_upload.run(uploaded.hash.to_string().into())
-            });
+        submission.send(
+            requests::upload_artwork(&lens.editor.here.id().game, file),
+            move |uploaded| {
+                on_upload.run(uploaded.hash.to_string().into());
+            },
+        );
     };
     view! {
         <Field label hint="PNG, JPEG, GIF or WebP, up to 10 MiB.">

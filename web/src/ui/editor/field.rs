@@ -9,7 +9,8 @@ use super::controls::{self, button, input};
 use super::lens::{FieldFindings, Lens};
 use super::state::look_up;
 use super::{
-    alteration, artwork, attributes, audience, codes, collections, condition, definition, picker, schedule,
+    alteration, artwork, attributes, audience, codes, collections, condition, definition, picker,
+    schedule,
 };
 use crate::editing::pointer::{is_blank, is_within};
 use crate::editing::typed::{decimal, number, text, words};
