@@ -21,6 +21,9 @@ pub struct ImportOptions {
     pub filename: Option<String>,
     /// Whether only to say how the file is read.
     pub preview: Option<bool>,
+    /// Whether the file is read against the caller's draft and joins it, in place of opening a change
+    /// of its own. A caller with no draft gets one.
+    pub draft: Option<bool>,
     /// `event` by default.
     pub kind: Option<Kind>,
     /// For dates and times that name no zone.
@@ -47,8 +50,9 @@ pub struct ImportOptions {
     pub decimal_mark: Option<DecimalMark>,
     /// For prices that name none.
     pub currency: Option<Currency>,
-    /// For tiers that name none.
-    pub pass: Option<Id>,
+    /// The id or the name of the pass, for tiers that name none. It may be a new one.
+    #[schemars(length(min = 1, max = 200))]
+    pub pass: Option<String>,
     /// For a new pass that names none.
     pub season: Option<Id>,
     pub later_tiers: Option<LaterTiers>,

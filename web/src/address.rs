@@ -34,6 +34,8 @@ pub enum Address {
     /// The page that makes copies from a template.
     FromTemplate(Id),
     Import,
+    /// The import wizard, expecting rows of this kind.
+    ImportOf(Kind),
     Catalogue,
     Browse(Group),
     Manifest(Ref),
@@ -107,6 +109,7 @@ impl Address {
             Self::NextSeason(season) => format!("next-season/{season}"),
             Self::ExtendSeason(season) => format!("extend-season/{season}"),
             Self::Import => "import".into(),
+            Self::ImportOf(kind) => format!("import?kind={kind}"),
             Self::Catalogue => "catalogue".into(),
             Self::Browse(group) => format!("browse/{}", group.slug),
             Self::Manifest(reference) => format!("catalogue/{reference}"),

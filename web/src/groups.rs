@@ -50,9 +50,12 @@ impl FromStr for Group {
     }
 }
 
-/// "New battle pass", but "New DLC".
+/// "New battle pass", but "New DLC". There is only one "Settings", new or not.
 pub fn new_label(kind: Kind) -> String {
     let label = kind.label();
+    if kind == Settings {
+        return label.into();
+    }
     let is_acronym = label.chars().all(char::is_uppercase);
     format!("New {}", if is_acronym { label.into() } else { label.to_lowercase() })
 }

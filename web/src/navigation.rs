@@ -84,7 +84,10 @@ pub fn jobs(is_administrator: bool) -> [Vec<Job>; 3] {
         page("Fleet", Address::Fleet),
         page("Rules", Address::Rules),
     ];
-    let mut administration = vec![page("People and tokens", Address::People)];
+    let mut administration = vec![
+        page("People and tokens", Address::People),
+        page("Settings", Address::New(Kind::Settings)),
+    ];
     if is_administrator {
         administration.extend([page("Games", Address::Games), page("Webhooks", Address::Webhooks)]);
     }
@@ -104,6 +107,7 @@ pub fn locate(jobs: impl IntoIterator<Item = Job>, path: &str) -> Option<(Job, A
     let list = |kind| Address::Browse(Group::of(kind));
     let address = match first {
         "browse" => Address::Browse(second.parse().ok()?),
+        "catalogue" | "new" | "edit" if second == "settings" => Address::New(Kind::Settings),
         "catalogue" | "new" | "edit" => second.parse::<Kind>().map_or(Address::Catalogue, list),
         "next-season" | "extend-season" => list(Kind::Season),
         "overview" => Address::Overview,

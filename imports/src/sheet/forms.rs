@@ -213,9 +213,7 @@ impl<'a> Reader<'a> {
         known.or_else(|| text.parse::<Id>().ok().map(|id| id.to_string())).ok_or_else(|| {
             let noun = kind.noun();
             let text = excerpt(text);
-            format!(
-                "in {found}, no one {noun} is called “{text}”; publish it first, or give its id"
-            )
+            format!("in {found}, no one {noun} is called “{text}”; create it first, or give its id")
         })
     }
 

@@ -46,7 +46,7 @@ pub fn are_in(columns: &Columns) -> bool {
 /// published, or empty, so that later tiers keep their numbers.
 pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut Import) {
     let mut passes: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
-    let mut pass = context.options.pass.as_ref().map(manifests::Id::as_str);
+    let mut pass = context.options.pass.as_deref();
     for row in &columns.rows {
         // A pass is often named in its first row alone.
         pass = columns.cell(row, Field::Pass).map(|found| found.text()).or(pass);

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use api::{BulkPreview, BulkRequest, ChangeState, widened_title};
+use api::{BulkPreview, BulkRequest};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use decisions::Context;
 use events::access::Permission;
-use events::{ChangeAction, Command, EnvironmentId, Proposal};
+use events::{Command, EnvironmentId, Proposal};
 use manifests::bulk::Action;
 use manifests::planning::bulk::{self, BulkPlan};
 use manifests::{Catalogue, Edit, Finding, Manifest, Ref, checks, counted};
@@ -21,7 +21,7 @@ use tokio::task::block_in_place;
 
 use super::preview::preview;
 use super::templates;
-use crate::changes::{Opened, steps};
+use crate::changes::{Opened, drafts, steps};
 use crate::http::operation::{Describe, Operation};
 use crate::http::{
     ApiError, Db, EnvironmentPath, Paging, Params, Path, REFS, Result, Table, UpTo, Write, kinds_in,
@@ -127,7 +127,7 @@ fn plan<'a>(
     let named = request.change.or(request.filter.as_ref().and_then(|filter| filter.change));
     let draft = match named {
         Some(change) => Some(cx.change_in(environment, change)?),
-        None => own_draft(cx, environment),
+        None => drafts::own(cx, &environment.id),
     };
     let change = draft.map(|draft| draft.id);
     let before = cx.catalogue(environment, change)?;
@@ -170,17 +170,6 @@ fn plan<'a>(
     Ok(Planned { plan, environment, draft, before, sources })
 }
 
-/// The newest change that the caller opened and has not submitted, and that further edits may join.
-fn own_draft<'a>(cx: Context<'a>, environment: &'a Environment) -> Option<&'a Change> {
-    let user = cx.actor.user()?;
-    let own = cx.state.changes_in(&environment.id).filter(|change| {
-        change.state == ChangeState::Draft
-            && change.authors.first() == Some(&user)
-            && !change.summary().standalone
-    });
-    own.max_by_key(|change| change.id)
-}
-
 /// The command that saves a plan. It names the draft's digest and the releases that the plan read, so
 /// that an edit or a release that gets in between is noticed.
 fn command(planned: &Planned, action: &Action) -> Result<Command> {
@@ -196,17 +185,7 @@ fn command(planned: &Planned, action: &Action) -> Result<Command> {
     let title = title(plan, &edit, action);
     let Edit { put, remove, .. } = edit;
     let proposal = Proposal { title, put, remove, bases, ..Proposal::default() };
-    let Some(draft) = draft else {
-        return Ok(Command::OpenChange { environment: environment.id.clone(), proposal });
-    };
-    // An empty title leaves the draft's as it is.
-    let title = widened_title(&draft.content.title, &proposal.title).unwrap_or_default();
-    let action = ChangeAction::Amend {
-        proposal: Proposal { title, ..proposal },
-        restore: Vec::new(),
-        expected: Some(draft.digest),
-    };
-    Ok(Command::OnChange { change: draft.id, action })
+    Ok(drafts::saving(&environment.id, *draft, proposal))
 }
 
 /// Such as "Reprice 200 offers".

@@ -9,6 +9,7 @@ mod blocked;
 mod blocking_steps;
 mod checks;
 mod conflicts;
+pub mod drafts;
 mod effects;
 mod excerpts;
 mod freezes;

@@ -82,7 +82,7 @@ struct Answers {
     /// For prices that name none
     #[arg(long)]
     currency: Option<String>,
-    /// The id of the pass, for tiers that name none
+    /// The id or the name of the pass, for tiers that name none
     #[arg(long)]
     pass: Option<String>,
     /// The id of a new pass's season

@@ -7,14 +7,14 @@ use axum::Json;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use events::access::Permission;
-use events::{Command, EnvironmentId, Proposal};
+use events::{EnvironmentId, Proposal};
 use imports::{Import, Precedents};
 use manifests::{Finding, Manifest, counted};
 use projections::Change;
 use tokio::task::block_in_place;
 
 use super::{FILE_READERS, memory, question_as_finding};
-use crate::changes::{Opened, steps};
+use crate::changes::{Opened, drafts, steps};
 use crate::http::operation::{Describe, Operation};
 use crate::http::{ApiError, Db, EnvironmentPath, Params, Path, Result, Table, UpTo, to_json};
 use crate::log::Reply;
@@ -50,8 +50,8 @@ impl Describe for Answer {
 /// How many open changes that differ from the file get a note.
 const MOST_CHANGES_NOTED: usize = 5;
 
-/// Opens a change from the file in the body. With `preview`, or where the file needs no change, it
-/// says how the file is read.
+/// Opens a change from the file in the body, or with `draft` adds the file to the caller's. With
+/// `preview`, or where the file needs no change, it says how the file is read.
 async fn import(
     State(db): Db,
     Path(path): Path<EnvironmentPath>,
@@ -63,15 +63,20 @@ async fn import(
     let Params(options) = options?;
     let turn = FILE_READERS.acquire().await;
     write.catch_up().await;
-    let published = &write.staff.context().environment(&environment, Permission::Edit)?.catalogue;
-    let open = || write.staff.state.changes_in(&environment);
+    let cx = write.staff.context();
+    let draft = drafts::own(cx, &environment).filter(|_| options.draft == Some(true));
+    let draft_id = draft.map(|draft| draft.id);
+    let target = cx.environment(&environment, Permission::Edit)?;
+    let before = &block_in_place(|| cx.catalogue(target, draft_id))?;
+    // What the draft holds is in `before` already.
+    let open = || cx.state.changes_in(&environment).filter(|change| Some(change.id) != draft_id);
     let mut precedents = Precedents {
         drafted: open().flat_map(|change| change.content.edit.put.iter().cloned()).collect(),
         now: Some(clock::now()),
         ..memory::recall(&db, &environment).await?
     };
     let mut import =
-        block_in_place(|| imports::read_after(&precedents, &write.body, &options, published))?;
+        block_in_place(|| imports::read_after(&precedents, &write.body, &options, before))?;
     // Only now is it known which codes the file has, so it is read again with their ids.
     if !import.codes.is_empty() {
         let game = &environment.game;
@@ -81,7 +86,7 @@ async fn import(
             gifts::store::keep(&db, game, &import.codes).await?
         };
         import =
-            block_in_place(|| imports::read_after(&precedents, &write.body, &options, published))?;
+            block_in_place(|| imports::read_after(&precedents, &write.body, &options, before))?;
     }
     import.notes.extend(
         open()
@@ -89,11 +94,13 @@ async fn import(
             .take(MOST_CHANGES_NOTED)
             .collect::<Vec<_>>(),
     );
-    let put = import.changed(published);
-    let repeats = open().find(|change| imports::are_all_among(&put, &change.content.edit.put));
+    let put = import.changed(before);
+    let is_only_drafted = put.is_empty() && !import.changed(&target.catalogue).is_empty();
+    let repeats = (draft.filter(|_| is_only_drafted))
+        .or_else(|| open().find(|change| imports::are_all_among(&put, &change.content.edit.put)));
     let preview = |import: Import| {
         let repeats = repeats.map(|change| change.id);
-        let preview = block_in_place(|| import.preview(published));
+        let preview = block_in_place(|| import.preview(before));
         Answer::Preview(ImportPreview { repeats, ..preview }.into())
     };
     if options.preview == Some(true) {
@@ -115,9 +122,9 @@ async fn import(
     let filename = options.filename.as_deref().filter(is_discreet);
     let title = format!("Import {}", filename.unwrap_or("a file"));
     let proposal = Proposal { title, put, ..Proposal::default() };
-    let command = Command::OpenChange { environment: environment.clone(), proposal };
+    let command = drafts::saving(&environment, draft, proposal);
     let reply = steps::whole(&db, &write, steps::execute(&write, command).await?).await?;
-    let gone = import.gone_rows(published);
+    let gone = import.gone_rows(before);
     let Import { rejected, notes, .. } = import;
     // Only the change is stored for a repeat. The rest comes from reading the file again.
     let reply = match reply {

@@ -3,13 +3,13 @@
 use api::{ChangeSummary, TextEdit, TranslationOptions, TranslationReport};
 use axum::Json;
 use events::access::Permission;
-use events::{ChangeAction, ChangeId, ChangeState, Command, EnvironmentId, Proposal};
+use events::{ChangeAction, ChangeId, Command, EnvironmentId, Proposal};
 use imports::translations::{self, Merged, Progress, Unit};
 use manifests::{Catalogue, Digest, Edit};
 use serde::Deserialize;
 use tokio::task::block_in_place;
 
-use crate::changes::steps;
+use crate::changes::{drafts, steps};
 use crate::http::{ApiError, EnvironmentPath, Params, Path, Result, Table, UpTo, Write, to_json};
 use crate::importing::FILE_READERS;
 use crate::log::{Failure, Reply};
@@ -98,11 +98,7 @@ impl Draft {
         let environment = cx.environment(&id, Permission::Edit)?;
         let change = match asked {
             Some(change) => Some(cx.change_in(environment, change)?),
-            None => (cx.state.changes_in(&id))
-                .filter(|change| change.state == ChangeState::Draft)
-                .filter(|change| change.authors.first() == Some(&write.staff.user))
-                .filter(|change| !change.summary().standalone)
-                .max_by_key(|change| change.id),
+            None => drafts::own(cx, &id),
         };
         let change = change.map(|change| (change.id, change.digest));
         let catalogue = cx.catalogue(environment, change.map(|(id, _)| id))?;

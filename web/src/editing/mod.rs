@@ -20,6 +20,7 @@ mod working_copy;
 pub use findings::FormFinding;
 use manifests::Id;
 pub use rebase::rebase_edit;
+use serde_json::{Value, json};
 pub use shape::{Control, Member, Shape, Source, choice_label};
 pub use working_copy::{Clash, WorkingCopy};
 
@@ -33,6 +34,12 @@ pub fn id_from(name: &str) -> String {
     let mut id = words.collect::<Vec<_>>().join("-");
     id.truncate(Id::LONGEST);
     id
+}
+
+/// What an environment's settings start as. Their id is the same wherever they are first needed, so
+/// that promoting them edits the other environment's, and does not add a second.
+pub fn first_settings() -> Value {
+    json!({ "kind": "settings", "id": "settings", "name": "Settings", "spec": {} })
 }
 
 #[cfg(test)]

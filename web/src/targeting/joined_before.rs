@@ -7,6 +7,8 @@ use manifests::time::{Instant, rfc3339};
 use manifests::{Id, Manifest};
 use serde_json::{Value, json};
 
+use crate::editing::first_settings;
+
 /// What games call the moment at which an account was made, the likeliest first. Any other instant,
 /// such as a last login, would pick the wrong players.
 const NAMES: [&str; 8] = [
@@ -41,8 +43,7 @@ pub fn segment(attribute: &str, moment: Instant) -> Value {
 
 /// The settings with `attribute` declared, unless they have it already.
 pub fn declaring(attribute: &str, settings: Option<&Manifest>) -> Option<Value> {
-    let fresh = || json!({ "kind": "settings", "id": "settings", "name": "Settings" });
-    let mut settings = settings.map_or_else(fresh, |settings| settings.json().clone());
+    let mut settings = settings.map_or_else(first_settings, |settings| settings.json().clone());
     let declared = &mut settings["spec"]["attributes"][attribute];
     if !declared.is_null() {
         return None;

@@ -130,6 +130,14 @@ fn List(group: Group) -> impl IntoView {
     let empty = FILTERS.empty(|| {
         view! { <Empty title="Nothing here yet">"What is published, or in your draft, is listed here."</Empty> }
     });
+    let import = move || {
+        let to = match listed_kinds.read().first() {
+            Some(kind) if group != Group::EVERYTHING => Address::ImportOf(*kind),
+            _ => Address::Import,
+        };
+        here.may(Permission::Edit)
+            .then(|| view! { <a class="button" href=here.link(&to)>"Import"</a> })
+    };
     let listing = move || {
         let shown = shown.get();
         let labels = shown.iter().map(|column| column.label);
@@ -139,7 +147,7 @@ fn List(group: Group) -> impl IntoView {
         untrack(|| view! { <Listing list columns row empty /> }.into_any())
     };
     view! {
-        <Heading title=group.title><Create kinds=group.kinds /></Heading>
+        <Heading title=group.title>{import} <Create kinds=group.kinds /></Heading>
         <div class="filters" role="search">
             <SearchBox value=q />
             <Choice label="Kind" value=kind options=any("All kinds").chain(kinds).collect() />

@@ -3,6 +3,8 @@
 use api::ChangeState;
 use events::ChangeId;
 use leptos::prelude::*;
+use leptos_router::NavigateOptions;
+use leptos_router::components::Redirect;
 use leptos_router::hooks::use_query_map;
 use leptos_router::params::ParamsMap;
 use manifests::{Kind, Ref};
@@ -10,9 +12,11 @@ use serde_json::{Value, json};
 
 use super::form::{FormSetup, form};
 use super::saving::Autosave;
+use super::state::filter;
+use crate::address::Address;
 use crate::editing::schedule::{Repeat, drawn};
 use crate::editing::typed::text;
-use crate::editing::{Shape, id_from};
+use crate::editing::{Shape, first_settings, id_from};
 use crate::groups::new_label;
 use crate::targeting::sale::Purpose;
 use crate::ui::clock::use_clock;
@@ -33,7 +37,10 @@ struct Reading {
 
 #[component]
 pub fn NewPage() -> impl IntoView {
-    keyed_by_param(&["kind"], |kind: Kind| by_query(Box::new(move |query| new(kind, query))))
+    keyed_by_param(&["kind"], |kind: Kind| match kind {
+        Kind::Settings => by_query(Box::new(settings)),
+        _ => by_query(Box::new(move |query| new(kind, query))),
+    })
 }
 
 #[component]
@@ -78,6 +85,25 @@ fn read(kind: Kind, reference: Option<Ref>, target: Option<ChangeId>) -> Remote<
     })
 }
 
+/// An environment has one settings manifest, so a new one is begun only if it has none.
+fn settings(query: ParamsMap) -> AnyView {
+    let here = use_here();
+    let draft = use_draft();
+    let remote = Remote::new(move || {
+        let all = requests::search(&here.id(), &filter(Some(Kind::Settings), "", draft.id())).all();
+        async move { Ok(all.await?.pop().map(|view| view.reference)) }
+    });
+    let content = move |found: Signal<Option<Ref>>| match found.get() {
+        Some(reference) => {
+            let path = here.link(&Address::Edit(reference));
+            let options = NavigateOptions { replace: true, ..Default::default() };
+            view! { <Redirect path options /> }.into_any()
+        }
+        None => new(Kind::Settings, query.clone()),
+    };
+    view! { <Ready remote children=content /> }.into_any()
+}
+
 fn new(kind: Kind, query: ParamsMap) -> AnyView {
     let clock = use_clock();
     let model = query.get("copy").and_then(|id| Some(Ref { kind, id: id.parse().ok()? }));
@@ -107,6 +133,7 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
                 Kind::Override => {
                     manifest["spec"]["targets"] = json!(targets.clone().unwrap_or_default());
                 }
+                Kind::Settings => manifest = first_settings(),
                 Kind::Offer => manifest["spec"] = json!({ "items": [{}] }),
                 Kind::Experiment => {
                     manifest["spec"]["variants"] =

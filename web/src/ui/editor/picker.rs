@@ -13,7 +13,9 @@ use web_sys::KeyboardEvent;
 use super::controls::button;
 use super::lens::Lens;
 use super::state::{Editor, filter, look_up};
+use crate::address::Address;
 use crate::editing::typed::text;
+use crate::groups::new_label;
 use crate::ui::parts::Thumbnail;
 use crate::ui::requests::{self, Remote};
 
@@ -163,7 +165,14 @@ pub fn search_box(
                 None if found.is_reading() => "Searching…".into(),
                 None => "Nothing matches.".into(),
             };
-            return Some(view! { <p class="options" role="status">{message}</p> }.into_any());
+            // Another tab leaves this form as it is. The box keeps the focus, or the link would go.
+            let create = kind.map(|kind| {
+                let href = editor.here.link(&Address::New(kind));
+                view! { " " <a href=href target="_blank" on:mousedown=|event| event.prevent_default()>{new_label(kind)}</a> }
+            });
+            return Some(
+                view! { <p class="options" role="status">{message} {create}</p> }.into_any(),
+            );
         }
         let options = options.into_iter().enumerate().map(option).collect_view();
         let list = view! { <ul class="options" id=format!("picker-{id}") role="listbox" aria-label="Matches">{options}</ul> };

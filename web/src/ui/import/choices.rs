@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use api::{DayOrder, Ends, ImportOptions, ImportPreview, TableReading};
+use api::{DayOrder, Ends, ImportOptions, ImportPreview, ManifestFilter, TableReading};
 use leptos::prelude::*;
 use manifests::Kind;
 use serde::de::DeserializeOwned;
 
+use crate::address::Address;
+use crate::groups::new_label;
 use crate::ui::clock::ZoneField;
-use crate::ui::frame::use_here;
+use crate::ui::frame::{use_draft, use_here};
 use crate::ui::parts::{Binding, Input, Select};
 use crate::ui::requests::{self, Remote};
 
@@ -22,8 +24,9 @@ pub struct Choices {
 const LISTS: [&str; 2] = ["columns", "rows"];
 
 impl Choices {
-    pub fn new() -> Self {
-        Self { typed: RwSignal::default() }
+    pub fn new(kind: Option<Kind>) -> Self {
+        let typed = kind.map(|kind| ("kind".to_owned(), kind.to_string()));
+        Self { typed: RwSignal::new(typed.into_iter().collect()) }
     }
 
     pub fn forget_the_file(self) {
@@ -50,6 +53,7 @@ impl Choices {
         ImportOptions {
             filename: None,
             preview: preview.then_some(true),
+            draft: Some(true),
             kind: text("kind").and_then(named),
             zone: text("zone").and_then(named),
             sheet: typed.get("sheet").cloned(),
@@ -66,7 +70,7 @@ impl Choices {
                 .filter(|year| (1970..2100).contains(year)),
             decimal_mark: text("decimalMark").and_then(named),
             currency: text("currency").and_then(|code| named(&code.to_uppercase())),
-            pass: text("pass").and_then(named),
+            pass: text("newPass").or(text("pass")).map(String::from),
             season: text("season").and_then(named),
             later_tiers: text("laterTiers").and_then(named),
             config_type: text("configType").and_then(named),
@@ -99,7 +103,6 @@ fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
 /// The controls for the options. Each appears only once the file makes it relevant.
 #[component]
 pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> impl IntoView {
-    let here = use_here();
     let table = Memo::new(move |last: Option<&Option<TableReading>>| {
         preview.get().map_or(last.cloned().flatten(), |preview| preview.table)
     });
@@ -146,18 +149,7 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
         }),
     );
     let plain = move |name| choices.bind(name, || None);
-    let picker = move |label, name, kind| {
-        let value = plain(name);
-        let all = Remote::new(move || requests::manifests(&here.id(), Some(kind)).all());
-        let options = move || {
-            all.get()
-                .into_iter()
-                .flatten()
-                .map(|view| value.option(view.reference.id.to_string(), view.manifest.name.clone()))
-                .collect_view()
-        };
-        view! { <Select label value>{value.option(String::new(), "Choose one".into())} {options}</Select> }
-    };
+    let picker = move |label, name, kind| picker(label, plain(name), kind);
     let yearless =
         move || preview.read().iter().flat_map(|preview| &preview.rows).any(|row| row.is_yearly);
     // Each of these options is first asked as a question, and can then be changed here.
@@ -232,7 +224,45 @@ pub fn ChoicesCard(choices: Choices, preview: Memo<Option<ImportPreview>>) -> im
         <Show when=move || has_prices() || is_open("currency")>
             <Input label="Currency" optional=true value=plain("currency") hint="For prices that name none, such as USD." />
         </Show>
-        <Show when=move || is_open("pass")>{picker("Battle pass", "pass", Kind::BattlePass)}</Show>
+        <Show when=move || is_open("pass") || is_open("newPass")>
+            {picker("Battle pass", "pass", Kind::BattlePass)}
+            <Input label="Name of a new pass" optional=true value=plain("newPass") />
+        </Show>
         <Show when=move || is_open("season")>{picker("Season", "season", Kind::Season)}</Show>
     }
+}
+
+/// A choice among the manifests of `kind`, with those in the user's draft. While there are none, it
+/// leads to the editor in another tab, so that the file stays chosen in this one.
+fn picker(label: &'static str, value: Binding, kind: Kind) -> AnyView {
+    let here = use_here();
+    let draft = use_draft();
+    let all = Remote::new(move || {
+        let kind = Some(kind.to_string());
+        let filter = ManifestFilter { kind, change: draft.id(), ..Default::default() };
+        requests::summaries(&here.id(), &filter).all()
+    });
+    let options = move || {
+        let all = all.get().into_iter().flatten();
+        all.map(|own| value.option(own.reference.id.to_string(), own.name)).collect_view()
+    };
+    let has_none = Memo::new(move |_| all.with(|all| all.is_empty()) == Some(true));
+    let draw = move || {
+        match has_none.get() {
+        false => view! {
+            <Select label value>{value.option(String::new(), "Choose one".into())} {options}</Select>
+        }
+        .into_any(),
+        // The tiers themselves make a pass.
+        true if kind == Kind::BattlePass => ().into_any(),
+        true => view! {
+            <p class="notice">
+                {format!("There is no {} yet. ", kind.noun())}
+                <a href=here.link(&Address::New(kind)) target="_blank">{new_label(kind)}</a>
+            </p>
+        }
+        .into_any(),
+    }
+    };
+    draw.into_any()
 }

@@ -14,14 +14,16 @@ use self::columns::ColumnsCard;
 use self::rows::{GoneCard, LeftOut, RowsCard};
 use super::clock::use_clock;
 use super::frame::use_here;
-use super::parts::{Card, Empty, FileField, Form, Heading, ProblemNotice, question_notice};
+use super::parts::{
+    Card, Empty, FileField, Form, Heading, ProblemNotice, query_value, question_notice,
+};
 use super::requests::{self, Remote, Submission};
 use crate::address::Address;
 
 #[component]
 pub fn ImportPage() -> impl IntoView {
     let here = use_here();
-    let choices = Choices::new();
+    let choices = Choices::new(query_value("kind").get_untracked());
     let clock = use_clock();
     let file = RwSignal::<Option<File>, _>::new_local(None);
     let imported = RwSignal::new(None);
@@ -100,7 +102,7 @@ pub fn ImportPage() -> impl IntoView {
                     >
                         {move || if count() == 0 { "Import".into() } else { format!("Import {}", counted(count(), "manifest")) }}
                     </button>
-                    <p class="muted small">"This opens a change. Nothing is live yet."</p>
+                    <p class="muted small">"This goes into your draft. Nothing is live yet."</p>
                 </Form>
             </aside>
             <div class="stack">{reading}</div>
@@ -133,8 +135,9 @@ fn Outcome(imported: Imported) -> impl IntoView {
     let count = rejected.len();
     let review = use_here().link(&Address::Change(id));
     view! {
-        <Card title=format!("Change {id} holds {manifests}")>
+        <Card title=format!("Your draft holds {manifests}")>
             <div class="buttons"><a class="button primary" href=review>"Review the change"</a></div>
+            <p class="muted">"Or choose another file. It can name what is in your draft."</p>
             <LeftOut rejected count />
         </Card>
         <GoneCard count=gone.len() gone />

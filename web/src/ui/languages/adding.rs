@@ -4,9 +4,9 @@ use api::{Amendment, ChangeSummary, ManifestFilter, Problem};
 use events::EnvironmentId;
 use leptos::prelude::*;
 use manifests::Kind;
-use serde_json::json;
 
 use super::named_languages;
+use crate::editing::first_settings;
 use crate::editing::pointer::put;
 use crate::ui::frame::{Draft, use_draft, use_here};
 use crate::ui::parts::{Binding, Dialog, DialogButtons, Form, Input, Select};
@@ -56,7 +56,7 @@ async fn declare(
     let found = requests::search(&environment, &filter).all().await?.pop();
     let mut settings = match &found {
         Some(view) => view.manifest.json().clone(),
-        None => json!({ "kind": "settings", "id": "game", "name": "Settings" }),
+        None => first_settings(),
     };
     let mut languages = settings["spec"]["languages"].as_array().cloned().unwrap_or_default();
     if !languages.iter().filter_map(|own| own.as_str()).any(|own| own.eq_ignore_ascii_case(&tag)) {

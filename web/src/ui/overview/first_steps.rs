@@ -78,5 +78,17 @@ fn Steps(practice: EnvironmentId, published: bool) -> impl IntoView {
         Some(steps.into_iter().enumerate().map(step).collect_view())
     };
     let title = if published { "Your first release is out" } else { "Publish your first event" };
-    view! { <Card title><ol class="first-steps">{steps}</ol></Card> }
+    let link = move |to: Address, words: &'static str| {
+        view! { <a href=to.within(&practice.read_value())>{words}</a> }
+    };
+    view! {
+        <Card title>
+            <ol class="first-steps">{steps}</ol>
+            <p class="muted">
+                "To plan a whole season, " {link(Address::New(Kind::Settings), "list your regions")} ", "
+                {link(Address::ImportOf(Kind::Item), "import your items")} " and "
+                {link(Address::New(Kind::Season), "add the season")} ". Its pass and its shop can then name them."
+            </p>
+        </Card>
+    }
 }
