@@ -53,6 +53,13 @@ fn a_code_opens_its_gift_and_is_in_no_log_snapshot_or_output() {
         assert!(!text.contains("quartz"), "{text}");
     }
     demo.publish(PROD, &[gift("owl", -1, &id)]);
+    let removal = json!({ "title": "End QUARTZOWL27", "remove": ["gift/owl"] });
+    editor.post(&format!("{PROD}/changes"), &removal).expect(422);
+    // Renaming a gift takes nothing out of the log.
+    let renamed = gift("outage-apology", -1, &keep(&demo, "FOR THE OUTAGE"));
+    let too_late = json!({ "title": "Lock it", "put": [renamed] });
+    let refusal = editor.post(&format!("{PROD}/changes"), &too_late).expect(422).text;
+    assert!(refusal.contains("the log already holds"), "{refusal}");
     let sheet = "Name,Rewards,Start,End,Code\nFox,100 Credits,2090-01-01,2090-01-07,QUARTZFOX27\n";
     let import = format!("{PROD}/imports?kind=gift&zone=UTC");
     let opened = editor.header("idempotency-key", "sheet").send("POST", &import, sheet.as_bytes());
@@ -65,6 +72,9 @@ fn a_code_opens_its_gift_and_is_in_no_log_snapshot_or_output() {
     };
     assert_eq!((&claim.payouts[0].id[..], claim.payouts[0].quantity), ("gift/owl/credits", 200));
     assert_eq!(redeemer.redeem("quartz owl 28", &player).unwrap(), Redeemed::Unknown);
+    let stop = json!({ "ref": "gift/owl", "reason": "Quartz-Owl-27 is on a forum" });
+    let stop = editor.post(&format!("{PROD}/stops"), &stop).expect(201).json();
+    assert_eq!(stop["reason"], "[code] is on a forum");
 
     let files = WalkDir::new(demo.export().folder).into_iter().map(Result::unwrap);
     let files = files.filter(|file| file.file_type().is_file());

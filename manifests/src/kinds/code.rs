@@ -83,6 +83,20 @@ impl Code {
         key_of(text).contains(&self.key)
     }
 
+    /// `text`, with `[code]` wherever [`Self::is_in`] would see the code.
+    pub fn masked_in(&self, text: &str) -> String {
+        // Each byte of the text's key comes from one of these.
+        let letters: Vec<_> =
+            text.char_indices().filter(|(_, one)| narrow(*one).is_ascii_alphanumeric()).collect();
+        let mut masked = text.to_owned();
+        for (place, key) in key_of(text).rmatch_indices(self.key()) {
+            let (from, _) = letters[place];
+            let (to, last) = letters[place + key.len() - 1];
+            masked.replace_range(from..to + last.len_utf8(), "[code]");
+        }
+        masked
+    }
+
     /// The first field of `manifest` that would give the code away.
     pub fn given_away_by<'a>(&self, manifest: &'a Value) -> Option<&'a str> {
         let mut fields = manifest.as_object()?.iter();

@@ -57,6 +57,13 @@ fn any_text_of_a_manifest_can_give_a_code_away() {
 }
 
 #[test]
+fn a_code_is_masked_however_it_is_spelt() {
+    let masked =
+        code("WINTER27").masked_in("«Winter-27» leaked, as did ｗｉｎｔｅｒ２７. Not winter.");
+    assert_eq!(masked, "«[code]» leaked, as did [code]. Not winter.");
+}
+
+#[test]
 fn a_plain_code_in_a_manifest_is_refused_and_not_quoted() {
     let plain = [
         json!({ "codes": ["WINTER27"] }),

@@ -8,6 +8,7 @@ use events::{Command, EnvironmentId, Event};
 use projections::read_models::{self, Slice};
 
 use super::published::ManifestPath;
+use crate::gifts::leaks;
 use crate::http::{
     ApiError, Created, Db, EnvironmentPath, NoContent, Paging, Params, Path, Result, Scope, Table,
     Write,
@@ -76,6 +77,7 @@ async fn place(
     let environment = EnvironmentId::from(path);
     write.authorise(|cx| cx.environment(&environment, Permission::Stop).map(drop)).await?;
     let NewStop { reference, reason } = write.json()?;
+    let reason = leaks::masked(&write, &environment, &reference, reason).await;
     let command = Command::Stop { environment, reference, reason };
     Ok(Created(write.execute_and_answer(command, placed_stop).await?))
 }

@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::published::ManifestPath;
 use crate::clock;
+use crate::gifts::leaks;
 use crate::http::{
     ApiError, Created, EnvironmentPath, Paging, Params, Path, Result, Scope, Table, Write,
 };
@@ -69,6 +70,7 @@ async fn start(
     let environment = EnvironmentId::from(path);
     write.authorise(|cx| cx.environment(&environment, Permission::Publish).map(drop)).await?;
     let SwitchStart { reference, reason } = write.json()?;
+    let reason = leaks::masked(&write, &environment, &reference, reason).await;
     let command = Command::StartSwitch { environment, reference, reason };
     Ok(Created(write.execute_and_answer(command, switched).await?))
 }
@@ -81,7 +83,9 @@ async fn end(
     let environment = EnvironmentId::from(environment);
     write.authorise(|cx| cx.environment(&environment, Permission::Stop).map(drop)).await?;
     let SwitchEnd { reason } = write.json()?;
-    let command = Command::EndSwitch { environment, reference: manifest.into(), reason };
+    let reference = Ref::from(manifest);
+    let reason = leaks::masked(&write, &environment, &reference, reason).await;
+    let command = Command::EndSwitch { environment, reference, reason };
     Ok(Json(write.execute_and_answer(command, switched).await?))
 }
 

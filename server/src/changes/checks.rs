@@ -43,9 +43,9 @@ async fn trial(
     entries.name("remove", &remove);
     // These faults would let someone who cannot read codes try guesses at them.
     if entries.faults.is_empty() && cx.environment(&environment.id, Permission::Edit).is_ok() {
-        let open = change.map(|id| cx.change_in(environment, id)).transpose()?;
-        let held = open.map_or(&[][..], |open| &open.content.edit.put[..]);
-        let addition = Addition { environment, held, put: &entries.put, remarks: Vec::new() };
+        let change = change.map(|id| cx.change_in(environment, id)).transpose()?;
+        let addition =
+            Addition { environment, change, put: &entries.put, remove: &[], remarks: Vec::new() };
         let faults = addition.faults(&db).await?;
         entries.faults = faults;
     }
