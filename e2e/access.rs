@@ -154,6 +154,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("GET /v1/games/{game}", READERS, plain()),
         ("GET /v1/games/{game}/artwork/{hash}", READERS, of(&[&hash])),
         ("GET /v1/games/{game}/artwork/{hash}/thumbnail", READERS, of(&[&hash])),
+        ("GET /v1/games/{game}/artwork/{hash}/preview", READERS, of(&[&hash])),
         ("GET E", READERS, plain()),
         ("GET E/cdn", READERS, plain()),
         ("GET E/changes", READERS, plain()),

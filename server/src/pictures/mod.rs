@@ -21,6 +21,9 @@ pub use shelves::{BANNERS, ORIGINALS};
 /// A hash always names the same bytes, so whoever has been let in may keep them for good.
 pub const KEPT_FOR_GOOD: &str = "private, max-age=31536000, immutable";
 
+/// Staff's browsers soon lose a picture that is erased.
+const KEPT_AN_HOUR: &str = "private, max-age=3600";
+
 /// An uploaded file, which commits with its `artwork.uploaded`.
 pub struct Picture(pub Bytes);
 
@@ -31,6 +34,8 @@ pub fn routes() -> Table {
         .on("GET /v1/games/{game}/artwork/{hash}", original, "A picture")
         .sends(200, &["image/*"])
         .on("GET /v1/games/{game}/artwork/{hash}/thumbnail", thumbnail, "A small copy of a picture")
+        .sends(200, &["image/*"])
+        .on("GET /v1/games/{game}/artwork/{hash}/preview", preview, "A copy that fits a page")
         .sends(200, &["image/*"])
         .on("DELETE /v1/games/{game}/artwork/{hash}", erase, "Erases a picture")
 }
@@ -66,7 +71,7 @@ async fn original(
 ) -> Result<Response> {
     staff.context().require(Permission::Read, Some(&game))?;
     let bytes = store::read(&db, &game, hash).await?.ok_or_else(|| absent(hash))?;
-    Ok(respond(bytes.into(), "private, max-age=3600"))
+    Ok(respond(bytes.into(), KEPT_AN_HOUR))
 }
 
 async fn thumbnail(
@@ -77,6 +82,16 @@ async fn thumbnail(
     staff.context().require(Permission::Read, Some(&game))?;
     let bytes = shelves::THUMBNAILS.get(&db, &staff.state, &game, hash).await?;
     Ok(respond(bytes.ok_or_else(|| absent(hash))?, KEPT_FOR_GOOD))
+}
+
+async fn preview(
+    State(db): Db,
+    staff: Staff,
+    Path((game, hash)): Path<(Id, Digest)>,
+) -> Result<Response> {
+    staff.context().require(Permission::Read, Some(&game))?;
+    let bytes = shelves::PREVIEWS.get(&db, &staff.state, &game, hash).await?;
+    Ok(respond(bytes.ok_or_else(|| absent(hash))?, KEPT_AN_HOUR))
 }
 
 async fn erase(Path((game, hash)): Path<(Id, Digest)>, write: Write) -> Result<NoContent> {

@@ -3,8 +3,9 @@
 use std::io::Cursor;
 
 use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::PngEncoder;
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+use image::codecs::png::{PngDecoder, PngEncoder};
+use image::codecs::webp::WebPDecoder;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 /// A file up to this size is sent as it is.
 const SMALL_ENOUGH: usize = 16 << 10;
@@ -25,11 +26,32 @@ pub fn reduced(original: &[u8], side: u32) -> Option<Vec<u8>> {
     (copy.len() < original.len()).then_some(copy)
 }
 
-fn decoded(file: &[u8]) -> Option<DynamicImage> {
+/// The same, but none for an animation, since an approver must see all of its frames.
+pub fn reduced_if_still(original: &[u8], side: u32) -> Option<Vec<u8>> {
+    let is_still = std::panic::catch_unwind(|| is_still(original)).ok()??;
+    is_still.then(|| reduced(original, side))?
+}
+
+/// None if the file is damaged. Any GIF counts as an animation.
+fn is_still(file: &[u8]) -> Option<bool> {
+    let reader = Cursor::new(file);
+    Some(match image::guess_format(file).ok()? {
+        ImageFormat::Jpeg => true,
+        ImageFormat::Png => !PngDecoder::with_limits(reader, limits()).ok()?.is_apng().ok()?,
+        ImageFormat::WebP => !WebPDecoder::new(reader).ok()?.has_animation(),
+        _ => false,
+    })
+}
+
+fn limits() -> Limits {
     let mut limits = Limits::default();
     limits.max_alloc = Some(MOST_DECODED_BYTES);
+    limits
+}
+
+fn decoded(file: &[u8]) -> Option<DynamicImage> {
     let mut reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?;
-    reader.limits(limits);
+    reader.limits(limits());
     let mut decoder = reader.into_decoder().ok()?;
     // The limits cover the decoder's own buffers, and not the pixels that it is asked to fill.
     if decoder.total_bytes() > MOST_DECODED_BYTES {
@@ -78,6 +100,15 @@ mod tests {
             assert_eq!((picture.width(), picture.height()), (32, 16));
             assert_eq!(media_type(&copy), Some(expected));
         }
+    }
+
+    #[test]
+    fn what_may_be_animated_is_not_reduced_for_a_review() {
+        let still = noise(255);
+        assert!(reduced_if_still(&still, 32).is_some());
+        let mut gif = Cursor::new(Vec::new());
+        RgbaImage::new(2, 2).write_to(&mut gif, ImageFormat::Gif).unwrap();
+        assert_eq!(is_still(gif.get_ref()), Some(false));
     }
 
     #[test]

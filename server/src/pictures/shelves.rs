@@ -12,27 +12,32 @@ use projections::State;
 use sqlx::PgPool;
 use tokio::sync::Semaphore;
 
-use super::reduction::reduced;
+use super::reduction::{reduced, reduced_if_still};
 use super::store;
 use crate::background;
 use crate::http::{ApiError, Result};
 
 /// The files as they were uploaded, for games.
-pub static ORIGINALS: Shelf = Shelf::new(None, 96 << 20);
+pub static ORIGINALS: Shelf = Shelf::new(|_| None, 96 << 20);
 
 /// For the public page.
-pub static BANNERS: Shelf = Shelf::new(Some(960), 16 << 20);
+pub static BANNERS: Shelf = Shelf::new(|file| reduced(file, 960), 16 << 20);
 
 /// For the console's lists.
-pub(super) static THUMBNAILS: Shelf = Shelf::new(Some(128), 32 << 20);
+pub(super) static THUMBNAILS: Shelf = Shelf::new(|file| reduced(file, 128), 32 << 20);
+
+/// For the console's forms, pages and reviews.
+pub(super) static PREVIEWS: Shelf = Shelf::new(|file| reduced_if_still(file, 640), 32 << 20);
+
+/// Gives the smaller copy of a file, or none if the file is to be kept as it is.
+type Reduce = fn(&[u8]) -> Option<Vec<u8>>;
 
 /// How long a request waits for its turn to read a picture.
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// The pictures of one size.
 pub struct Shelf {
-    /// The longest side in pixels, if pictures are reduced.
-    side: Option<u32>,
+    reduce: Reduce,
     /// Pictures are read one at a time. That bounds the memory for decoding, leaves Postgres's
     /// connections to the log, and lets all who wait for one picture share one read.
     turn: Semaphore,
@@ -48,8 +53,8 @@ struct Held {
 }
 
 impl Shelf {
-    const fn new(side: Option<u32>, budget: usize) -> Self {
-        Self { side, turn: Semaphore::const_new(1), held: Mutex::new(Held::within(budget)) }
+    const fn new(reduce: Reduce, budget: usize) -> Self {
+        Self { reduce, turn: Semaphore::const_new(1), held: Mutex::new(Held::within(budget)) }
     }
 
     /// None unless `state` says that `game` has the picture, so an erased one is never served.
@@ -77,7 +82,7 @@ impl Shelf {
         // The work keeps the turn and shelves its result, since it goes on if the caller hangs up.
         let shelving = background::run(move || {
             let _turn = turn;
-            let smaller = self.side.and_then(|side| reduced(&original, side));
+            let smaller = (self.reduce)(&original);
             let bytes = Bytes::from(smaller.unwrap_or(original).into_boxed_slice());
             self.held().keep(hash, bytes.clone());
             bytes

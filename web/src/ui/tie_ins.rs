@@ -175,15 +175,15 @@ fn TieInCard(tie_in: TieInView) -> impl IntoView {
     }
 }
 
-/// A thumbnail that links to the whole picture.
+/// A smaller copy that links to the whole picture.
 #[component]
 pub fn Picture(hash: Digest) -> impl IntoView {
-    let address = requests::artwork_address(&use_here().id().game, hash);
-    let label = format!("Artwork {}", hash.short());
-    let href = address.clone();
+    let href = requests::artwork_address(&use_here().id().game, hash);
+    let preview = format!("{href}/preview");
+    let label = format!("Picture {}", hash.short());
     view! {
         <a class="picture" href=href target="_blank" title=format!("SHA-256 {hash}")>
-            <img src=address alt=label loading="lazy" />
+            <img loading="lazy" alt=label src=preview />
         </a>
     }
 }
