@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::targeting::{alters_others, is_to_a_target, targets};
 use super::{Choices, SeasonWindow};
-use crate::kinds::{Rotation, TieIn};
+use crate::kinds::{Gift, Rotation, TieIn};
 use crate::schedule::Schedule;
 use crate::time::Span;
 use crate::{Catalogue, IdOf, Kind, Manifest, Ref};
@@ -36,8 +36,11 @@ impl<'a> Family<'a> {
         let is_ticked = |member: &Manifest| {
             let is_a_partners = member.kind() == Kind::Offer
                 && member.links().iter().any(|link| licensed.contains(&link.target));
-            // An experiment has had its answer, so running it again is for staff to choose.
-            let is_usual = !is_a_partners && member.kind() != Kind::Experiment;
+            // An experiment has had its answer, and players have read the news and know the codes. So
+            // running those again is for staff to choose.
+            let is_spent = matches!(member.kind(), Kind::Experiment | Kind::News)
+                || Gift::needs_a_code(member.json());
+            let is_usual = !is_a_partners && !is_spent;
             choices.get(&member.reference).copied().unwrap_or(is_usual)
         };
         let unticked = members.iter().copied().filter(|member| !is_ticked(member));
@@ -143,7 +146,9 @@ fn members<'a>(
         Kind::Challenge,
         Kind::Event,
         Kind::Experiment,
+        Kind::Gift,
         Kind::Goal,
+        Kind::News,
         Kind::Offer,
         Kind::Override,
         Kind::Rotation,

@@ -10,7 +10,7 @@ use super::naming::{Ids, counted_on, marked, renamed, rewire};
 use super::series::{SeriesMove, follows_the_season};
 use super::targeting::{self, alters_others};
 use super::{Choices, Planned, SeasonWindow, Suggestion, start_of, suggest};
-use crate::kinds::{Rotation, Season};
+use crate::kinds::{Gift, Rotation, Season};
 use crate::schedule::Schedule;
 use crate::schedule::pattern::{shift, shift_added_windows};
 use crate::time::{Civil, Duration, Instant, Span, rfc3339};
@@ -173,6 +173,10 @@ impl Copier<'_> {
             source.audience.rollout.as_ref().is_some_and(|rollout| rollout.salt.is_none());
         if is_salted_by_its_ref || source.kind() == Kind::Experiment {
             notes.push("Its players are drawn afresh.".into());
+        }
+        if Gift::needs_a_code(source.json()) {
+            notes
+                .push("It opens with the same code, which players know. Give it a new one.".into());
         }
         if source.is_a_switch() {
             notes.push("It is a switch, and is off until someone starts it.".into());

@@ -130,3 +130,23 @@ fn a_copy_keeps_its_translations_and_leaves_its_store_skus() {
     assert_eq!(copy.manifest.json()["translations"], translations);
     assert_eq!(copy.notes, ["Its store SKUs are not copied. Give it its own."]);
 }
+
+#[test]
+fn a_seasons_gift_is_copied_but_its_news_and_its_codes_only_if_staff_choose() {
+    let opening = |reference, spec: Value| {
+        let schedule = json!({ "type": "relative", "to": "season/s-09", "startDay": 1 });
+        manifest(reference, json!({ "schedule": schedule, "spec": spec }))
+    };
+    let rewards = json!([{ "item": "gems" }]);
+    let codes = [almanac_manifests::kinds::CodeId(1)];
+    let before = live_year(&[
+        opening("gift/coded", json!({ "rewards": rewards, "codes": codes })),
+        opening("gift/welcome", json!({ "rewards": rewards })),
+        opening("news/welcome", json!({ "body": "Hello" })),
+    ]);
+    let plan =
+        planning::next_season(&before, season(&before), &NextSeason::default(), instant(NOW));
+    let plan = plan.unwrap();
+    let copies = plan.iter().filter(|copy| matches!(copy.source.kind, Kind::Gift | Kind::News));
+    assert_eq!(Vec::from_iter(copies.map(|copy| copy.chosen)), [false, true, false]);
+}
