@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use api::TranslationOptions;
 use imports::translations;
-use manifests::{Catalogue, Edit};
+use manifests::{Catalogue, Edit, Language};
 use serde_json::json;
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
@@ -18,7 +18,9 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    if let Ok(returned) = translations::read(file, &TranslationOptions::default()) {
+    if let Ok(returned) =
+        translations::read(file, &TranslationOptions::default(), &Language::english())
+    {
         let german = "de".parse().expect("any text is a language");
         let put = translations::merge(&returned.units, &german, &CATALOGUE).put;
         let after = CATALOGUE.edited(&Edit { put, ..Edit::default() });

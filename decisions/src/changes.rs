@@ -67,6 +67,7 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
         Some(refs) => ours.edit_bringing(theirs, refs),
         None => ours.edit_towards(theirs, theirs.refs()),
     };
+    let edit = ours.keeping_staleness(theirs, edit);
     if edit == Edit::default() {
         return Err(Refusal::NoDifference(from.to_string()));
     }

@@ -193,6 +193,9 @@ impl<'a> Rows<'a> {
         if takes_dates {
             self.scheduler.write(&mut manifest, row, range, has_own_schedule, seasons, import)?;
         }
+        if let Some(published) = self.published(id) {
+            manifests::translations::follow_rows(published.json(), &mut manifest);
+        }
         Ok(manifest)
     }
 

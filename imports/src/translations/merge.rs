@@ -1,9 +1,9 @@
 //! Puts a file's translations into the manifests as they are now, and touches nothing else.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use api::{RefusedText, TextState, TranslationReport, WrittenText};
-use manifests::translations::{Text, TextFinder, mark};
+use manifests::translations::{Text, TextFinder, column_of, mark};
 use manifests::{Catalogue, Language, Manifest, Ref};
 
 use super::standing::Held;
@@ -60,15 +60,16 @@ pub fn merge(units: &[Unit], language: &Language, catalogue: &Catalogue) -> Merg
         }
     }
     let mut finder = TextFinder::new(catalogue);
-    for (reference, units) in &by_manifest {
-        let Some(manifest) = catalogue.get(reference) else {
+    for (reference, units) in by_manifest {
+        let Some(manifest) = catalogue.get(&reference) else {
             for unit in units.values().flatten() {
                 merged.refuse(unit, &format!("there is no {reference}"));
             }
             continue;
         };
         let texts = finder.texts(manifest.json());
-        let writings = merged.judge(units, &texts, &Held::by(manifest, catalogue));
+        let units = at_present_keys(units, &texts);
+        let writings = merged.judge(&units, &texts, &Held::by(manifest, catalogue));
         merged.write(manifest, writings);
     }
     merged
@@ -83,11 +84,46 @@ fn is_untranslated(unit: &Unit) -> bool {
 
 /// Whether two texts differ only in spacing, which tools and spreadsheets do not keep.
 fn read_alike(one: &str, other: &str) -> bool {
-    fn words(text: &str) -> impl Iterator<Item = &str> {
-        let parts = text.split(|symbol: char| symbol.is_whitespace() || symbol.is_control());
-        parts.filter(|word| !word.is_empty())
+    words(one) == words(other)
+}
+
+fn words(text: &str) -> Vec<&str> {
+    let parts = text.split(|symbol: char| symbol.is_whitespace() || symbol.is_control());
+    parts.filter(|word| !word.is_empty()).collect()
+}
+
+/// Files each unit whose row has moved since the export under the key that its source has now.
+fn at_present_keys<'a>(units: Units<'a>, texts: &'a [Text]) -> Units<'a> {
+    let source_of = |copies: &[&'a Unit]| copies.iter().find_map(|copy| copy.source.as_deref());
+    let is_in_place = |text: &Text| {
+        let copies = units.get(text.key.as_str());
+        copies
+            .is_some_and(|copies| source_of(copies).is_none_or(|own| read_alike(own, &text.source)))
+    };
+    let mut settled = HashSet::new();
+    let mut vacant = HashMap::<_, Vec<&str>>::new();
+    for text in texts.iter().rev() {
+        if is_in_place(text) {
+            settled.insert(text.key.as_str());
+        } else if text.goes_by_place {
+            vacant.entry((column_of(&text.key), words(&text.source))).or_default().push(&text.key);
+        }
     }
-    words(one).eq(words(other))
+    let mut placed = Units::new();
+    let mut unmoved = Vec::new();
+    for (key, copies) in units {
+        let moved = source_of(&copies).filter(|_| !settled.contains(key));
+        match moved.and_then(|source| vacant.get_mut(&(column_of(key), words(source)))?.pop()) {
+            Some(present) => drop(placed.insert(present, copies)),
+            None => unmoved.push((key, copies)),
+        }
+    }
+    for (key, copies) in unmoved {
+        // Where another row has taken its place, its own is gone, and no text has the empty key.
+        let key = if placed.contains_key(key) { "" } else { key };
+        placed.entry(key).or_default().extend(copies);
+    }
+    placed
 }
 
 /// The target without the spaces and line breaks that only lay the file out.
@@ -123,6 +159,7 @@ impl Merged {
         for (key, copies) in units {
             let judged = match texts.get(key).copied() {
                 Some(text) => writing_of(copies, text, held.of(text, language.as_str())),
+                None if key.is_empty() => Err("its manifest no longer has this text".into()),
                 None => Err(format!("its manifest has no text {}", excerpt(key))),
             };
             match judged {
@@ -202,6 +239,9 @@ fn writing_of<'a>(
         before.filter(|before| before.replace("\r\n", "\n").trim_ascii() == after.trim_ascii());
     if kept.is_some() && !confirms {
         return Ok(None);
+    }
+    if old_source.is_some() && text.goes_by_place {
+        return Err("its list no longer has this source, and the rows have no ids to go by".into());
     }
     if old_source.is_some() && state == TextState::Translated {
         return Err(

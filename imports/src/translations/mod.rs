@@ -71,10 +71,14 @@ impl Progress {
     }
 }
 
-/// Reads XLIFF or a table, and tells which by the content.
-pub fn read(file: &[u8], options: &TranslationOptions) -> Result<Returned, Unreadable> {
+/// Reads XLIFF or a table, and tells which by the content. `source` is the game's source language.
+pub fn read(
+    file: &[u8],
+    options: &TranslationOptions,
+    source: &Language,
+) -> Result<Returned, Unreadable> {
     let returned =
-        if xliff::is_xml(file) { xliff::read(file)? } else { table::read(file, options)? };
+        if xliff::is_xml(file) { xliff::read(file)? } else { table::read(file, options, source)? };
     if returned.units.is_empty() { Err("this file holds no texts".into()) } else { Ok(returned) }
 }
 
@@ -128,24 +132,12 @@ pub fn spelt_as_declared(language: &Language, catalogue: &Catalogue) -> Language
 /// Whether a file in `named` can be meant for `language`. Tools make `de-DE` of `de`, but a file in
 /// `pt-BR` is not for `pt` in a game that has both.
 fn fits(named: &str, language: &Language, declared: &[Language]) -> bool {
-    let named = named.replace('_', "-").to_ascii_lowercase();
-    let is_named = |own: &Language| own.as_str().eq_ignore_ascii_case(&named);
-    if is_named(language) || declared.iter().any(is_named) {
-        return is_named(language);
+    let Ok(named) = named.parse().map(|named: Language| named.in_full()) else { return false };
+    let own = language.in_full();
+    if declared.iter().any(|other| other.in_full() == named) {
+        return own == named;
     }
-    let named = with_script(&named);
-    let own = with_script(&language.as_str().to_ascii_lowercase());
-    let narrows = |narrow: &str, wide: &str| format!("{narrow}-").starts_with(&format!("{wide}-"));
-    narrows(&named, &own) || narrows(&own, &named)
-}
-
-/// Tools name the two ways to write Chinese by region, and games often by script.
-fn with_script(tag: &str) -> String {
-    match tag.strip_prefix("zh-") {
-        Some(region @ ("cn" | "sg")) => format!("zh-hans-{region}"),
-        Some(region @ ("tw" | "hk" | "mo")) => format!("zh-hant-{region}"),
-        _ => tag.into(),
-    }
+    named.is_served_by(own.as_str()) || own.is_served_by(named.as_str())
 }
 
 /// What a translator is told of a text.

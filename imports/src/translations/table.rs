@@ -3,7 +3,7 @@
 use api::{ImportOptions, TextState, TextView, TranslationOptions};
 use manifests::{Hidden, Language};
 
-use super::{Progress, Returned, Unit, context};
+use super::{Progress, Returned, Unit, context, fits};
 use crate::Unreadable;
 use crate::table::{self, Cell, Row, Table};
 use crate::values::languages;
@@ -44,7 +44,11 @@ pub fn table_of(
     Table::of(rows.map(|cells| cells.into_iter().map(Cell::from).collect::<Vec<_>>()))
 }
 
-pub(super) fn read(file: &[u8], options: &TranslationOptions) -> Result<Returned, Unreadable> {
+pub(super) fn read(
+    file: &[u8],
+    options: &TranslationOptions,
+    source_language: &Language,
+) -> Result<Returned, Unreadable> {
     // A translator's filter hides the rows that are done, so hidden rows are read.
     let reading = ImportOptions {
         sheet: options.sheet.clone(),
@@ -61,7 +65,7 @@ pub(super) fn read(file: &[u8], options: &TranslationOptions) -> Result<Returned
     let Some((place, header, id)) = found else {
         return Err("this is not XLIFF, and as a table it has no column headed Key".into());
     };
-    let (source, target) = text_columns(header, options.language.as_ref())?;
+    let (source, target) = text_columns(header, source_language, options.language.as_ref())?;
     let state = column(header, &["state", "status"]);
     let source = source.map(|source| with_continuations(header, source));
     let language = heading(&header.cells[target]).1;
@@ -83,6 +87,7 @@ pub(super) fn read(file: &[u8], options: &TranslationOptions) -> Result<Returned
 fn heading(cell: &Cell) -> (String, Option<String>) {
     let text = cell.text.trim();
     let parts = text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
+    let parts = parts.filter(|_| languages::named(text).is_none());
     let Some((words, inside)) = parts else { return (text.to_lowercase(), languages::tag(text)) };
     let words = words.trim().to_lowercase();
     let inside = inside.trim();
@@ -96,26 +101,39 @@ fn column(header: &Row, headings: &[&str]) -> Option<usize> {
     headings.iter().find_map(named)
 }
 
-/// The columns of the source and of the translation. Where they are headed by language alone, as Unity
-/// has them, the source is the first.
+/// The columns of the source and of the translation. Unity heads them by language alone, in any order.
 fn text_columns(
     header: &Row,
+    source_language: &Language,
     asked: Option<&Language>,
 ) -> Result<(Option<usize>, usize), Unreadable> {
     let headings: Vec<_> = header.cells.iter().map(heading).collect();
+    // Those of `columns` that are in `language`, or failing that, in another region of it.
+    let in_language = |columns: &[usize], language: &Language| {
+        let having = |declared: &[Language]| -> Vec<usize> {
+            let tag = |column: &usize| headings[*column].1.as_deref();
+            let is_in =
+                |column: &usize| tag(column).is_some_and(|tag| fits(tag, language, declared));
+            columns.iter().copied().filter(is_in).collect()
+        };
+        let present =
+            columns.iter().filter_map(|column| headings[*column].1.as_ref()?.parse().ok());
+        let exact = having(&present.collect::<Vec<_>>());
+        if exact.is_empty() { having(&[]) } else { exact }
+    };
     let mut source = column(header, &SOURCE_HEADINGS);
-    let columns = || (0..headings.len()).filter(move |column| Some(*column) != source);
+    let columns: Vec<_> = (0..headings.len()).filter(|column| Some(*column) != source).collect();
     let is_a_target = |column: &usize| TARGET_HEADINGS.contains(&headings[*column].0.as_str());
-    let mut targets: Vec<_> = columns().filter(is_a_target).collect();
+    let mut targets: Vec<_> = columns.iter().copied().filter(is_a_target).collect();
     if targets.is_empty() {
-        targets = columns().filter(|column| headings[*column].1.is_some()).collect();
+        targets = columns.into_iter().filter(|column| headings[*column].1.is_some()).collect();
         if source.is_none() && targets.len() > 1 {
-            source = Some(targets.remove(0));
+            source = in_language(&targets, source_language).first().copied();
+            targets.retain(|column| Some(*column) != source);
         }
     }
     if let (Some(asked), [_, _, ..]) = (asked, &targets[..]) {
-        let is_asked = |tag: &str| tag.eq_ignore_ascii_case(asked.as_str());
-        targets.retain(|column| headings[*column].1.as_deref().is_some_and(is_asked));
+        targets = in_language(&targets, asked);
     }
     match targets[..] {
         [target] => Ok((source, target)),

@@ -3,7 +3,7 @@
 use super::key;
 
 /// Language tags, each with its names as `key` normalises them.
-const LANGUAGES: [(&str, &str); 32] = [
+const LANGUAGES: [(&str, &str); 34] = [
     ("ar", "arabic"),
     ("bg", "bulgarian"),
     ("cs", "czech"),
@@ -12,6 +12,7 @@ const LANGUAGES: [(&str, &str); 32] = [
     ("el", "greek"),
     ("en", "english"),
     ("es", "spanish espanol"),
+    ("es-419", "spanishlatinamerica spanishlatam latinamericanspanish latamspanish"),
     ("fi", "finnish"),
     ("fr", "french francais"),
     ("he", "hebrew"),
@@ -26,6 +27,7 @@ const LANGUAGES: [(&str, &str); 32] = [
     ("nl", "dutch"),
     ("pl", "polish"),
     ("pt", "portuguese portugues"),
+    ("pt-BR", "portuguesebrazil portuguesebrazilian brazilianportuguese"),
     ("ro", "romanian"),
     ("ru", "russian"),
     ("sv", "swedish"),

@@ -17,7 +17,7 @@ fn hat(name: &str) -> Value {
 }
 
 fn game(hat: Value) -> Catalogue {
-    let languages = json!({ "languages": ["de", "fr", "pt", "pt-BR"] });
+    let languages = json!({ "languages": ["de", "fr", "pt", "pt-BR", "es-419", "zh-Hant", "nb"] });
     catalogue(&[json!({ "kind": "settings", "id": "a", "name": "A", "spec": languages }), hat])
 }
 
@@ -33,7 +33,9 @@ fn texts(game: &Catalogue, tag: &str) -> Vec<TextView> {
 }
 
 fn merged(game: &Catalogue, file: impl AsRef<[u8]>) -> Merged {
-    let returned = translations::read(file.as_ref(), &TranslationOptions::default()).unwrap();
+    let returned =
+        translations::read(file.as_ref(), &TranslationOptions::default(), &game.source_language())
+            .unwrap();
     translations::merge(&returned.units, &returned.language(None, game).unwrap(), game)
 }
 
@@ -120,6 +122,10 @@ fn a_file_goes_only_to_its_own_language() {
     };
     assert_eq!(chosen("de_DE", None).as_deref(), Some("de"));
     assert_eq!(chosen("pt-br", None).as_deref(), Some("pt-BR"));
+    for (named, own) in [("es-MX", "es-419"), ("zh-TW", "zh-Hant"), ("no", "nb"), ("pt-PT", "pt")] {
+        assert_eq!(chosen(named, None).as_deref(), Some(own));
+    }
+    assert_eq!([chosen("zh-CN", None), chosen("es-ES", None)], [None, None]);
     for (named, asked) in
         [("pt-BR", Some("pt")), ("fr", Some("de")), ("ja", None), ("en", Some("en"))]
     {
@@ -137,4 +143,40 @@ fn what_names_an_embargoed_manifest_is_under_embargo_too() {
     let (hidden, open): (Vec<_>, Vec<_>) =
         texts(&all, "de").into_iter().partition(|text| text.embargoed);
     assert_eq!((hidden.len(), open.len(), open[0].source.as_str()), (3, 1, "Gala"));
+}
+
+#[test]
+fn a_table_of_many_languages_gives_the_source_and_the_chosen_one_in_any_order() {
+    let file = "Key,Id,Chinese (Traditional),English(en),German (Germany)(de-DE),Portuguese (Brazil),pt\n\
+        item/hat#name,7,帽子,Hat,Hut,Boné,Chapéu";
+    for (asked, expected) in
+        [("zh-Hant", "帽子"), ("de", "Hut"), ("pt-BR", "Boné"), ("pt", "Chapéu")]
+    {
+        let options =
+            TranslationOptions { language: Some(language(asked)), ..TranslationOptions::default() };
+        let unit =
+            translations::read(file.as_bytes(), &options, &language("en")).unwrap().units.remove(0);
+        assert_eq!((unit.source.as_deref(), &*unit.target), (Some("Hat"), expected));
+    }
+}
+
+#[test]
+fn a_row_with_no_id_gets_its_own_translation_after_its_list_has_changed() {
+    let schema = json!({ "items": { "type": "string" }, "x-almanac-text": true });
+    let game = catalogue(&[
+        json!({ "kind": "settings", "id": "a", "name": "A", "spec": { "languages": ["de"] } }),
+        json!({ "kind": "configType", "id": "tips", "name": "Tips", "spec": { "schema": schema } }),
+        json!({
+            "kind": "config", "id": "tips", "name": "Tips",
+            "spec": { "type": "tips", "value": ["Hide", "Swim", "Run"] },
+        }),
+    ]);
+    let rows = ["0,Run,Lauf", "1,Jump,Spring", "2,Duck,Bück dich", "3,Hide,Versteck dich"];
+    let file = rows
+        .iter()
+        .fold("Key,Source,de".to_owned(), |file, row| file + "\nconfig/tips#spec/value/" + row);
+    assert_eq!(merged(&game, &file).report.refused, 2);
+    let back = texts(&after(&game, &file), "de");
+    let back: Vec<_> = back.iter().map(|text| text.translation.as_deref()).collect();
+    assert_eq!(back, [Some("Versteck dich"), None, Some("Lauf")]);
 }

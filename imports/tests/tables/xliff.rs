@@ -2,9 +2,11 @@
 
 use almanac_imports::translations::{self, Progress, Unit};
 use api::TranslationOptions;
+use manifests::Language;
 
 fn read(file: impl AsRef<[u8]>) -> Result<Vec<Unit>, String> {
-    let returned = translations::read(file.as_ref(), &TranslationOptions::default());
+    let returned =
+        translations::read(file.as_ref(), &TranslationOptions::default(), &Language::english());
     returned.map(|returned| returned.units).map_err(|why| why.to_string())
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::Step;
 use super::overridden::Shift;
 use crate::text::some_of;
-use crate::translations::{Text, TextFinder, Translated, translated};
+use crate::translations::{Text, TextFinder, Translated, left_behind, translated};
 use crate::{Catalogue, Finding, Kind, Language, Manifest, listed};
 
 /// Warns of missing translations. The languages are those of the settings, or if they list none,
@@ -99,12 +99,32 @@ fn stale_in<'a>(catalogue: &Catalogue, manifest: &'a Manifest) -> Vec<Translated
     texts
 }
 
+/// Refuses to move the rows of a list from under their translations.
+fn misplaced(step: &Step) -> Vec<Finding> {
+    let fault = |manifest: &Manifest| {
+        let old = step.before.get(&manifest.reference)?;
+        let mut wrong = left_behind(old.json(), manifest.json());
+        wrong.retain(|one| one.misleads);
+        let path = &wrong.first()?.path;
+        let languages: BTreeSet<_> = wrong.iter().map(|one| &one.language).collect();
+        let keys: BTreeSet<_> =
+            wrong.iter().map(|one| one.key.trim_start_matches("spec/")).collect();
+        let message = format!(
+            "rows have moved, so in {} players would read another row's text at {}; move the translations too, as the form's arrows do",
+            listed(languages, "and"),
+            some_of(keys, "and"),
+        );
+        Some(Finding::error("misplaced-translation", path, message).about(&manifest.reference))
+    };
+    step.written().filter_map(fault).collect()
+}
+
 /// Refuses a translation of what is not a text, since a game would then act differently in one
 /// language. Warns of one that a game could not show, and of one whose source is gone.
 pub(super) fn unfit(step: &Step) -> Vec<Finding> {
     let catalogue = step.after;
     let mut finder = TextFinder::new(catalogue);
-    let mut findings = Vec::new();
+    let mut findings = misplaced(step);
     // What counts as a text also turns on a config's type, and on what a patch is applied to.
     let mut subjects: BTreeSet<_> = step.written().map(|manifest| &manifest.reference).collect();
     let types = step.written().filter(|manifest| manifest.kind() == Kind::ConfigType);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use crate::json;
+use crate::translations::follow_rows;
 
 mod origins;
 mod rows;
@@ -40,7 +41,13 @@ pub fn merge(base: &Value, mine: &Value, theirs: &Value) -> Merged {
         [base, mine, theirs].map(|version| Some(version).filter(|version| !version.is_null()));
     let run = |prefers_theirs| {
         let mut pass = Pass { prefers_theirs, taken: Vec::new(), clashes: Vec::new() };
-        (pass.merge("", versions).unwrap_or_default(), pass)
+        let mut value = pass.merge("", versions).unwrap_or_default();
+        // One may have translated the rows of a list that the other has reordered.
+        if pass.clashes.is_empty() {
+            follow_rows(mine, &mut value);
+            follow_rows(theirs, &mut value);
+        }
+        (value, pass)
     };
     // A second pass that prefers their side differs from the first only where the edits clash.
     let (value, pass) = run(false);

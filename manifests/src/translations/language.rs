@@ -27,6 +27,22 @@ impl Language {
         })
     }
 
+    /// The tag in lower case, with the wider groups that browsers and tools leave unsaid: `zh-TW` is
+    /// `zh-hant-tw`, and `es-MX` is `es-419-mx`. It is for telling how near two languages are.
+    #[must_use]
+    pub fn in_full(&self) -> Self {
+        let tag = self.0.replace('_', "-").to_ascii_lowercase();
+        let (language, rest) = tag.split_at(tag.find('-').unwrap_or(tag.len()));
+        let start = match (language, rest) {
+            ("zh", "-tw" | "-hk" | "-mo") => "zh-hant",
+            ("zh", "" | "-cn" | "-sg") => "zh-hans",
+            ("es", region) if region.len() == 3 && region != "-es" => "es-419",
+            ("no", _) => "nb",
+            _ => language,
+        };
+        Self(format!("{start}{rest}"))
+    }
+
     /// The text of `field` in the closest of a manifest's `translations` that has it.
     pub(crate) fn closest_in<'a>(
         &self,

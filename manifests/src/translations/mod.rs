@@ -13,6 +13,7 @@ mod choosing;
 mod keys;
 mod language;
 mod patches;
+mod rows;
 mod staleness;
 mod texts;
 
@@ -21,7 +22,8 @@ pub use choosing::{settle, translate};
 pub use keys::{Translated, translated};
 pub use language::Language;
 pub(crate) use patches::{forget_patched_texts, outdated_names};
-pub use staleness::{MARKS, Origins, mark};
+pub use rows::{LeftBehind, column_of, follow_rows, left_behind};
+pub use staleness::{MARKS, Origins, is_confirmed, mark};
 pub use texts::{Text, TextFinder};
 
 /// The texts that every kind has.

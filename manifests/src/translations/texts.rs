@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::Value;
 
 use super::keys::{Holder, holders, put, strings_in};
+use super::rows::is_a_place;
 use crate::kinds::ConfigType;
 use crate::links::{Guide, MarkedText};
 use crate::{Catalogue, Kind, Ref, json, listed};
@@ -21,6 +22,8 @@ pub struct Text {
     pub longest: Option<usize>,
     /// What its schema says that it is, for a translator. It may be empty.
     pub about: String,
+    /// Whether its key has the place of a row, and so names another text once the rows have moved.
+    pub goes_by_place: bool,
     /// The JSON Pointer of its holder.
     holder: String,
     /// Its key within its holder.
@@ -183,7 +186,10 @@ fn in_spec(holder: &Holder, marked: &BTreeMap<String, MarkedText>) -> Vec<Text> 
     let strings = strings_in(&holder.value["spec"]).into_iter();
     let found = strings.filter_map(|(key, string)| {
         let MarkedText { longest, about, order, .. } = marked.get(&string.pointer)?;
-        Some((*order, text_of(holder, format!("spec/{key}"), string.text, *longest, about)))
+        let mut steps = key.split('/').zip(string.pointer.split('/').skip(1));
+        let goes_by_place = steps.any(|(step, place)| step == place && is_a_place(step));
+        let text = text_of(holder, format!("spec/{key}"), string.text, *longest, about);
+        Some((*order, Text { goes_by_place, ..text }))
     });
     let mut found: Vec<_> = found.collect();
     found.sort_by_key(|(order, _)| *order);
@@ -202,6 +208,7 @@ fn text_of(
         source: source.into(),
         longest,
         about: about.into(),
+        goes_by_place: false,
         holder: holder.pointer.clone(),
         field,
     }

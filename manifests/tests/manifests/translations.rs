@@ -1,7 +1,7 @@
 //! Which texts a manifest has, what a language makes of them, and when a translation is stale.
 
-use almanac_manifests::translations::{TextFinder, mark, translate, translated};
-use almanac_manifests::{Catalogue, Manifest, read};
+use almanac_manifests::translations::{TextFinder, follow_rows, mark, translate, translated};
+use almanac_manifests::{Catalogue, Manifest, merge, read};
 use serde_json::{Value, json};
 
 use crate::support::{catalogue, edit, manifest};
@@ -116,4 +116,64 @@ fn a_mark_confirms_travels_with_its_manifest_and_is_not_delivered() {
     assert_eq!(staleness(&versions), [false, true, false, false]);
     assert_eq!(staleness(&[marked("Fez", "Hut"), marked("Fez", "Fes")]), [true, false]);
     assert_eq!(read::manifest(&marked("Cap", "Hut")).unwrap().delivered(), hat("Cap", "Hut"));
+}
+
+#[test]
+fn a_stale_translation_is_stale_where_it_is_promoted_and_is_promoted_once() {
+    let released = |all: Catalogue, version: Value| {
+        all.edited(&edit(&all, &[read::manifest(&version).unwrap()], &[]))
+    };
+    let dev =
+        [hat("Hat", "Hut"), hat("Cap", "Hut")].into_iter().fold(Catalogue::default(), released);
+    let promotion = |to: &Catalogue| to.keeping_staleness(&dev, to.edit_towards(&dev, dev.refs()));
+    let prod = Catalogue::default().edited(&promotion(&Catalogue::default()));
+    let promoted = prod.manifests().next().unwrap();
+    assert!(prod.origins.is_stale(promoted, &translated(promoted.json())[0]));
+    assert!(promotion(&prod).put.is_empty());
+}
+
+/// A config of tips, one for each letter of `sources`, with a German one for each letter of `german`.
+fn tips(sources: &str, german: &str) -> Value {
+    let value: Vec<_> = sources.chars().map(String::from).collect();
+    let mut tips = json!({
+        "kind": "config", "id": "tips", "name": "Tips", "spec": { "type": "tips", "value": value },
+    });
+    for (place, letter) in german.chars().enumerate().filter(|(_, letter)| *letter != '_') {
+        tips["translations"]["de"]["spec"][format!("value/{place}")] = letter.to_string().into();
+    }
+    tips
+}
+
+#[test]
+fn translations_follow_rows_that_have_no_ids() {
+    for (before, german, after, expected) in [
+        ("ABC", "abc", "CAB", "cab"),
+        ("ABC", "abc", "BC", "bc"),
+        ("AB", "ab", "NAB", "_ab"),
+        ("AB", "a_", "B", ""),
+        ("AB", "ab", "A", "a"),
+        // Rewording a row moves nothing, even if it now reads as another does.
+        ("AB", "ab", "NB", "ab"),
+        ("AB", "ab", "BB", "ab"),
+    ] {
+        let mut edited = tips(after, german);
+        follow_rows(&tips(before, german), &mut edited);
+        assert_eq!(edited, tips(after, expected), "{before} to {after}");
+    }
+}
+
+#[test]
+fn one_persons_translations_follow_anothers_reordering() {
+    let [base, translated, reordered] = [tips("AB", ""), tips("AB", "ab"), tips("BA", "")];
+    for (mine, theirs) in [(&translated, &reordered), (&reordered, &translated)] {
+        assert_eq!(merge::merge(&base, mine, theirs).value, tips("BA", "ba"));
+    }
+}
+
+#[test]
+fn a_stale_translation_stays_stale_when_its_row_moves() {
+    assert_eq!(
+        staleness(&[tips("AB", "ab"), tips("AN", "ab"), tips("NA", "ba")]),
+        [false, false, true]
+    );
 }

@@ -53,7 +53,10 @@ async fn compare(
     let before = catalogue_at(&db, base, base_release).await?;
     let after = catalogue_at(&db, own, release).await?;
     block_in_place(|| {
-        let whole = before.edit_towards(&after, before.refs().chain(after.refs()));
+        let mut whole = before.edit_towards(&after, before.refs().chain(after.refs()));
+        if base.id != own.id {
+            whole.put.retain(|theirs| !before.differs_only_by_marks(&after, theirs));
+        }
         let base = base.id.name.clone();
         let version = format!("{release}.{base}.{base_release}");
         let part = Part::of(&whole, &before, &version, &excerpt)?;

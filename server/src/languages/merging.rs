@@ -40,9 +40,10 @@ async fn import(
     let Params(options) = options?;
     // The turn lasts until the draft is written, so that files sent at once each see the one before.
     let _turn = FILE_READERS.acquire().await;
-    let returned = block_in_place(|| translations::read(&write.body, &options))?;
     write.catch_up().await;
     let draft = block_in_place(|| Draft::of(&write, environment, options.change))?;
+    let source = draft.catalogue.source_language();
+    let returned = block_in_place(|| translations::read(&write.body, &options, &source))?;
     let language = returned.language(options.language.as_ref(), &draft.catalogue)?;
     let merged =
         block_in_place(|| translations::merge(&returned.units, &language, &draft.catalogue));

@@ -65,19 +65,16 @@ fn weighed(range: &str) -> Option<(&str, u16)> {
     (weight > 0.0 && weight <= 1.0).then_some((tag.trim(), (weight * 1000.0) as u16))
 }
 
-/// The language that serves `wish`, or else another region of it: `pt-BR` does for `pt`.
+/// The language that is nearest to `wish`, even if it is another region of it: `pt-BR` does for `pt`.
 fn closest<'a>(wish: &Language, offered: &'a [Language]) -> Option<&'a Language> {
-    let serving = offered.iter().filter(|own| wish.is_served_by(own.as_str()));
-    let named = |tag: &str| offered.iter().find(|own| own.is_served_by(tag));
-    // Browsers name the two ways to write Chinese by region.
-    let script = match &*wish.as_str().to_ascii_lowercase() {
-        "zh-tw" | "zh-hk" | "zh-mo" => named("zh-Hant"),
-        "zh-cn" | "zh-sg" => named("zh-Hans"),
-        _ => None,
+    let wish = wish.in_full();
+    let nearness = |own: &Language| {
+        let own = own.in_full();
+        let subtags = wish.as_str().split('-').zip(own.as_str().split('-'));
+        let shared = subtags.take_while(|(wished, given)| wished == given).count();
+        (shared, wish.is_served_by(own.as_str()))
     };
-    script
-        .or_else(|| serving.max_by_key(|own| own.as_str().len()))
-        .or_else(|| named(wish.as_str().split('-').next()?))
+    offered.iter().filter(|own| nearness(own).0 > 0).min_by_key(|own| Reverse(nearness(own)))
 }
 
 #[cfg(test)]
@@ -92,10 +89,15 @@ mod tests {
             ("", "de-AT,en;q=0.9", "de"),
             ("", "de;q=0, *;q=0.1", "en"),
             ("", "de;q=NaN, zh-TW;q=0.2", "zh-Hant"),
+            ("", "zh-Hant-HK", "zh-Hant"),
+            ("", "zh", "zh-Hans"),
+            ("", "es-MX", "es-419"),
+            ("", "es-ES", "es"),
             ("utm=1&language=PT_br", "de", "pt-BR"),
             ("language=%3Cb%3E", "de", "de"),
         ] {
-            let others = ["de", "pt-BR", "zh-Hans", "zh-Hant"].map(|tag| tag.parse().unwrap());
+            let others = ["de", "es", "es-419", "pt-BR", "zh-Hant", "zh-Hans"]
+                .map(|tag| tag.parse().unwrap());
             let words = Reader::new(query, accepted).among(Language::english(), others.into());
             assert_eq!(words.language.as_str(), chosen, "{query} {accepted}");
         }

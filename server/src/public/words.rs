@@ -26,7 +26,8 @@ static PHRASES: LazyLock<HashMap<&str, Vec<(&str, &str)>>> = LazyLock::new(|| {
 });
 
 /// The languages of `words.txt`, in the order in which it has them.
-pub const TRANSLATED_INTO: [&str; 9] = ["de", "es", "fr", "it", "ja", "ko", "pt", "ru", "zh"];
+pub const TRANSLATED_INTO: [&str; 10] =
+    ["de", "es", "fr", "it", "ja", "ko", "pt", "ru", "zh", "zh-Hant"];
 
 /// What languages call themselves. Any other goes by its tag.
 const OWN_NAMES: &str = "ar العربية,cs Čeština,da Dansk,de Deutsch,el Ελληνικά,en English,es Español,\
@@ -53,7 +54,8 @@ pub struct Choice {
 impl Words {
     pub fn say<'a>(&self, english: &'a str) -> &'a str {
         let translations = PHRASES.get(english).into_iter().flatten();
-        let serving = translations.filter(|(tag, _)| self.language.is_served_by(tag));
+        let language = self.language.in_full();
+        let serving = translations.filter(|(tag, _)| language.is_served_by(tag));
         serving.max_by_key(|(tag, _)| tag.len()).map_or(english, |&(_, phrase)| phrase)
     }
 
@@ -163,6 +165,7 @@ mod tests {
     #[test]
     fn a_region_falls_back_to_its_language_and_then_to_english() {
         assert_eq!(words("pt-BR").say("Calendar"), "Calendário");
+        assert_eq!(["zh-CN", "zh-TW"].map(|tag| words(tag).say("Odds")), ["概率", "機率"]);
         assert_eq!(words("fi").with_both("{0} to {1}", "{1}", 2), "{1} to 2");
         assert_eq!([words("ar-EG").direction(), words("arn").direction()], ["rtl", "ltr"]);
     }

@@ -42,3 +42,21 @@ fn a_type_cannot_unmark_a_text_that_is_translated() {
     assert_eq!(found("unfit-translation", &before), ["config/a"]);
     assert_eq!(found_by("not-a-text", &before, &[marking(false)], &[]), ["config/a"]);
 }
+
+#[test]
+fn rows_with_no_ids_cannot_move_from_under_their_translations() {
+    let tips = |sources: [&str; 2], [first, second]: [&str; 2]| {
+        let tips = spec("config/tips", &json!({ "type": "tips", "value": sources }));
+        let german = json!({ "de": { "spec": { "value/0": first, "value/1": second } } });
+        amended(&tips, "/translations", german)
+    };
+    let schema = json!({ "items": { "type": "string" }, "x-almanac-text": true });
+    let before = [
+        spec("configType/tips", &json!({ "schema": schema })),
+        tips(["Run", "Hide"], ["Lauf", "Duck dich"]),
+    ];
+    let refused = |edited| found_by("misplaced-translation", &before, &[edited], &[]);
+    assert_eq!(refused(tips(["Hide", "Run"], ["Lauf", "Duck dich"])), ["config/tips"]);
+    assert_eq!(refused(tips(["Hide", "Run"], ["Duck dich", "Lauf"])), NONE);
+    assert_eq!(refused(tips(["Run fast", "Hide"], ["Lauf", "Duck dich"])), NONE);
+}

@@ -65,7 +65,9 @@ fn rows(lens: Lens, item: Arc<Shape>, noun: String) -> AnyView {
     let lower = noun.to_lowercase();
     let add = button(format!("+ Add {lower}"), "add", move || lens.push(blank.clone()));
     let rearrange = move |change: &dyn Fn(&mut Vec<Value>)| {
+        let before = Lens::root(lens.editor).peek();
         lens.edit(|list| list.as_array_mut().into_iter().for_each(change));
+        manifests::translations::follow_rows(&before, &mut lens.editor.work.write().value);
     };
     let one = move |key: String| {
         let index: usize = key.parse().unwrap_or_default();

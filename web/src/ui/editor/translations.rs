@@ -3,7 +3,7 @@
 use api::{ManifestFilter, Problem, TextFilter, TextState, TextView};
 use events::{ChangeId, EnvironmentId};
 use leptos::prelude::*;
-use manifests::translations::{MARKS, Text, TextFinder, mark, translated};
+use manifests::translations::{Text, TextFinder, is_confirmed, mark, translated};
 use manifests::{Catalogue, Edit, Kind, Language, Ref};
 use serde_json::Value;
 
@@ -168,10 +168,6 @@ fn row(root: Lens, place: Place, texts: Memo<Vec<Text>>, saved: Remote<Vec<TextV
     });
     let source = move || own.get().map(|own| own.source).unwrap_or_default();
     let translation = move || lens.with(text);
-    let confirm_in = move |manifest: &mut Value, source: &str, translation: &str| {
-        let place = place.read_value();
-        mark(manifest, &place.language, &place.key, source, translation);
-    };
     let is_stale = Memo::new(move |_| {
         let place = place.get_value();
         let (source, translation) = (source(), translation());
@@ -180,15 +176,14 @@ fn row(root: Lens, place: Place, texts: Memo<Vec<Text>>, saved: Remote<Vec<TextV
                 && view.translation.as_ref() == Some(&translation)
                 && (view.state == TextState::Stale || view.source != source)
         };
-        let mut confirmed = Value::Null;
-        confirm_in(&mut confirmed, &source, &translation);
-        let mark_in = |manifest: &Value| manifest[MARKS][&place.language][&place.key].clone();
         saved.with(|all| all.iter().any(is_outdated)) == Some(true)
-            && root.with(mark_in) != mark_in(&confirmed)
+            && !root
+                .with(|own| is_confirmed(own, &place.language, &place.key, &source, &translation))
     });
     let confirm = move || {
         let (source, translation) = untrack(|| (source(), translation()));
-        root.edit(|manifest| confirm_in(manifest, &source, &translation));
+        let Place { language, key, .. } = place.get_value();
+        root.edit(|manifest| mark(manifest, &language, &key, &source, &translation));
     };
     let staleness = move || {
         is_stale.get().then(|| {
