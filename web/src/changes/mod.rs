@@ -5,6 +5,7 @@ mod sections;
 mod steps;
 mod table;
 mod targeting;
+mod translations;
 mod values;
 mod wording;
 

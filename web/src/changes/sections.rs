@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::prices;
 use super::targeting::Summary;
+use super::translations;
 use super::values::{SCHEMA, Words, shorthand};
 use super::wording::field_name;
 
@@ -83,7 +84,8 @@ impl Section {
         rows.extend(summary.iter().flat_map(|summary| summary.rows.clone()));
         let mut grids = Vec::new();
         each_field("", manifest, &mut |path, value| {
-            if summary.as_ref().is_some_and(|summary| summary.covers(path)) {
+            let is_summarised = summary.as_ref().is_some_and(|summary| summary.covers(path));
+            if is_summarised || translations::is_of_marks(path) {
                 return;
             }
             if value.is_null() && path.starts_with("/spec/patch/") {
@@ -113,6 +115,7 @@ impl Section {
         });
         let rest = rest
             .filter(|difference| !summaries.iter().any(|summary| summary.covers(&difference.path)));
+        let rest = rest.filter(|difference| !translations::covers(&difference.path));
         let row = |difference: &Difference| {
             let mut row = FieldRow::new(
                 reference.kind,
@@ -135,7 +138,10 @@ impl Section {
             row
         };
         let summarised = summaries.iter().flat_map(|summary| summary.rows.clone());
-        let rows = moved.into_iter().chain(summarised).chain(rest.map(row)).collect();
+        let translated =
+            translations::rows(differences, manifest.map_or(&Value::Null, Manifest::json));
+        let rows =
+            moved.into_iter().chain(summarised).chain(rest.map(row)).chain(translated).collect();
         let schedule =
             manifest.and_then(|manifest| manifest.schedule.as_ref()).filter(|_| !in_words);
         let name =

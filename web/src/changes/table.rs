@@ -36,7 +36,10 @@ pub fn group_heading(group: &ChangeGroup) -> String {
     let subject = format!("{} {}", grouped(count as u64), in_a_sentence(noun));
     let mut fields: Vec<String> = Vec::new();
     for field in &group.fields {
-        let path = field.path.strip_suffix("/amount").unwrap_or(&field.path).replace("/*", "");
+        let path = match field.path.strip_suffix("/amount").unwrap_or(&field.path) {
+            path if super::translations::covers(path) => "/translations".into(),
+            path => path.replace("/*", ""),
+        };
         let name = in_a_sentence(&field_name(&path));
         fields.push(match field.percent {
             Some(range) => format!("{name}, {}", percent_range(range)),
