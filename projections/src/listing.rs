@@ -72,7 +72,31 @@ impl<'a> Listing<'a> {
             None if is_switch => Status::Off,
             None => Status::Always,
         };
-        Standing { status, window, rotation, is_over, is_targeted: visibility.is_targeted }
+        let own =
+            Standing { status, window, rotation, is_over, is_targeted: visibility.is_targeted };
+        self.held_back_by_what_it_sells(manifest, own)
+    }
+
+    /// An offer that would be on the air stands as a pass or a DLC that it sells, while that is not.
+    fn held_back_by_what_it_sells<'m>(
+        &'m self,
+        offer: &Manifest,
+        own: Standing<'m>,
+    ) -> Standing<'m> {
+        let spec = offer.spec_as::<Offer>();
+        let spec = spec.filter(|_| matches!(own.status, Status::Always | Status::Live));
+        let unlocks = spec.into_iter().flat_map(Offer::unlocks);
+        let sold = unlocks.filter_map(|(_, unlock)| self.catalogue.get(&unlock));
+        let off_the_air = sold
+            .map(|sold| self.standing(sold))
+            .filter(|sold| matches!(sold.status, Status::Upcoming | Status::Ended | Status::Off));
+        match off_the_air.max_by_key(|sold| (sold.is_over, sold.window.map(|window| window.start)))
+        {
+            Some(Standing { status, window, is_over, .. }) => {
+                Standing { status, window, is_over, ..own }
+            }
+            None => own,
+        }
     }
 
     /// The release that last wrote the manifest, or 0 if none has.

@@ -1,5 +1,6 @@
 //! What game servers had on the air at one instant, as a list.
 
+use manifests::kinds::Offer;
 use manifests::snapshot::Snapshot;
 use manifests::time::{Instant, Span};
 use manifests::visibility::{CatalogueAt, Reach};
@@ -84,7 +85,22 @@ fn only_in_targeted<'a>(view: &CatalogueAt<'a>) -> Vec<OnAir<'a>> {
             }
         }
     }
+    all.retain(|on_air| sells_only_what_is_running(on_air.manifest, view));
     all
+}
+
+/// Whether each pass and DLC that `manifest` sells is in a window, or needs none.
+fn sells_only_what_is_running(manifest: &Manifest, view: &CatalogueAt) -> bool {
+    let catalogue = view.catalogue();
+    let unlocks = manifest.spec_as::<Offer>().into_iter().flat_map(Offer::unlocks);
+    unlocks.filter_map(|(_, unlock)| catalogue.get(&unlock)).all(|sold| {
+        let airings = || view.all_airings_from(sold, Span::at(view.at()));
+        let is_running = match sold.is_a_switch() {
+            true => airings().iter().any(|airing| airing.window.extent.contains(view.at())),
+            false => catalogue.is_on_air(sold, view.at()),
+        };
+        is_running && view.shows(sold)
+    })
 }
 
 fn with_no_window<'a>(manifest: &'a Manifest, view: &CatalogueAt) -> OnAir<'a> {

@@ -52,6 +52,7 @@ impl Value {
     }
 }
 
+/// Regional prices are left out. They are judged by their ratio to the plain price, and not as figures.
 pub(crate) fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
     fn price<'a>(path: &str, money: &'a Money) -> Figure<'a> {
         Figure {
@@ -75,12 +76,6 @@ pub(crate) fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
         Some(Figure { path, unit: link.target.id.as_str(), value: quantity.into() })
     });
     let mut figures: Vec<_> = quantities.collect();
-    let regional = manifest.json()["spec"]["regionalPrices"].as_array().into_iter().flatten();
-    figures.extend(regional.enumerate().filter_map(|(index, price)| {
-        let path = format!("/spec/regionalPrices/{index}/amount");
-        let value = price["amount"].as_str()?.parse().ok()?;
-        Some(Figure { path, unit: price["currency"].as_str()?, value })
-    }));
     match manifest.spec() {
         Spec::BattlePass(pass) => {
             figures.extend(pass.price.as_ref().map(|money| price("/spec/price", money)));

@@ -49,9 +49,7 @@ impl Lookup {
         all.extend(Self::skus_of(manifest));
         let regional = Pricing::of(manifest).into_iter().flat_map(|pricing| pricing.regional);
         all.extend(regional.map(|price| Self::PricedRegionallyIn(price.currency.clone())));
-        if let Some(offer) = manifest.spec_as::<Offer>()
-            && (offer.unlocks().next().is_some() || offer.has_only_regional_prices())
-        {
+        if manifest.spec_as::<Offer>().is_some_and(Offer::is_beyond_simple_servers) {
             all.push(Self::BeyondSimpleServers);
         }
         if let Some(tie_in) = manifest.spec_as::<TieIn>() {

@@ -1,15 +1,15 @@
-//! Offers whose terms do not fit their windows.
+//! Offers whose terms do not fit their windows, or the game servers that show them.
 
 use std::collections::HashMap;
 
 use super::skus::{Sale, sales};
 use super::{Scope, Step, when};
-use crate::Finding;
 use crate::kinds::{LimitPeriod, Offer};
 use crate::time::Instant;
+use crate::{Finding, Manifest};
 
-/// Finds an offer that is on the air while a pass or a DLC that it sells is not. The rule `purchase`
-/// refuses it then, so players would see an offer that they cannot buy.
+/// Finds an offer with a window in which a pass or a DLC that it sells is off the air, since no player
+/// gets it then. An offer with no windows comes and goes with what it sells, which must have some left.
 pub(super) fn sold_off_the_air(scope: Scope) -> Vec<Finding> {
     let Scope { catalogue, now, .. } = scope;
     let mut pairs = Vec::new();
@@ -25,9 +25,12 @@ pub(super) fn sold_off_the_air(scope: Scope) -> Vec<Finding> {
     let sales = sales(catalogue, &involved, now);
     let findings = pairs.iter().filter_map(|(offer, path, sold)| {
         let covering = sales.get(&sold.reference).map_or(&[][..], Vec::as_slice);
+        if catalogue.is_always_available(offer) && !covering.is_empty() {
+            return None;
+        }
         let gap = first_gap(sales.get(&offer.reference)?, covering, now)?;
         let message = format!(
-            "from {}, this is on the air and {} is not, so nobody could buy it; schedule this \
+            "from {}, {} is off the air, so nobody would get this offer; schedule this \
              inside that, or accept this with a reason",
             when(gap),
             sold.name
@@ -72,6 +75,29 @@ pub(super) fn limit_never_renews(step: &Step) -> Vec<Finding> {
         let message = "this has no windows, so its limit holds for ever; give it a schedule that \
                        repeats, or a slot in a rotation";
         Finding::warning("limit-never-renews", "/spec/limitPer", message).about(&manifest.reference)
+    });
+    findings.collect()
+}
+
+/// Finds an offer on the air that an edit moves to the snapshot's `targeted`, which a simple game
+/// server does not read.
+pub(super) fn hidden_from_simple_servers(step: &Step) -> Vec<Finding> {
+    let Step { before, now, .. } = *step;
+    let is_shown = |old: &Manifest| {
+        old.is_revealed(now) && !before.is_targeted(&old.reference) && before.is_on_air(old, now)
+    };
+    let findings = step.written().filter_map(|manifest| {
+        let offer = manifest.spec_as::<Offer>().filter(|offer| offer.is_beyond_simple_servers())?;
+        before.get(&manifest.reference).filter(|old| is_shown(old))?;
+        let (path, cause) = match offer.unlocks().next() {
+            Some((path, _)) => (path, "sells a pass or a DLC"),
+            None => ("/spec/prices".into(), "has only regional prices"),
+        };
+        let message = format!(
+            "once this {cause}, it leaves the shop of any game server that neither resolves \
+             players nor asks the rule purchase; make another offer, or accept this with a reason"
+        );
+        Some(Finding::risk("hidden-from-simple-servers", path, message).about(&manifest.reference))
     });
     findings.collect()
 }

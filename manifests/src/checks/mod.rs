@@ -110,6 +110,7 @@ const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     prices::currency_dropped,
     regional_prices::slipped,
     bundles::limit_never_renews,
+    bundles::hidden_from_simple_servers,
     outliers::outliers,
     gifts::of_gifts,
     embargo::late_reveal,

@@ -40,10 +40,10 @@ fn in_an_edit(
     new: &Manifest,
     contrast: impl Fn(&Figure) -> Option<String>,
 ) -> Vec<Finding> {
-    let as_it_was = |old| figures(old).into_iter().map(move |own| (place(old, &own), own.value));
+    let as_it_was = |old| figures(old).into_iter().map(|own| (place(&own), own.value));
     let old: HashMap<_, _> = old.into_iter().flat_map(as_it_was).collect();
     let findings = figures(new).into_iter().filter_map(|figure| {
-        let contrast = match old.get(&place(new, &figure)).copied() {
+        let contrast = match old.get(&place(&figure)).copied() {
             Some(was) if was == figure.value => return None,
             Some(was) if is_far(figure.value, was) => format!("it was {was}"),
             _ => contrast(&figure)?,
@@ -57,19 +57,11 @@ fn in_an_edit(
     findings.collect()
 }
 
-/// What makes a figure the same one after an edit. A list has one price for each currency and market,
-/// wherever in the list that stands.
-fn place<'a>(manifest: &Manifest, figure: &Figure<'a>) -> (String, &'a str) {
-    let path = &figure.path;
-    let field = match path.strip_suffix("/amount").and_then(|price| manifest.json().pointer(price))
-    {
-        Some(price) if path.starts_with("/spec/regionalPrices/") => {
-            format!("{} {}", price["region"], price["store"])
-        }
-        _ if path.starts_with("/spec/prices/") => "/spec/prices".into(),
-        _ => path.clone(),
-    };
-    (field, figure.unit)
+/// What makes a figure the same one after an edit. A list has one price for each currency, wherever in
+/// the list that stands.
+fn place<'a>(figure: &Figure<'a>) -> (String, &'a str) {
+    let is_a_price = figure.path.starts_with("/spec/prices/");
+    (if is_a_price { "/spec/prices".into() } else { figure.path.clone() }, figure.unit)
 }
 
 /// A catalogue's figures in each role, listed when they are first needed.

@@ -43,18 +43,23 @@ fn in_an_edit(old: Option<&Manifest>, new: &Manifest, ratios: &mut Ratios) -> Ve
         if was.is_some_and(|(_, was)| was.amount == price.amount) {
             return None;
         }
-        let why = match base_of(price, pricing) {
-            Some(base) => {
+        let why = match (base_of(price, pricing), was) {
+            (None, Some((_, was))) => {
+                is_far(price.amount.0, was.amount.0).then(|| format!("it was {}", was.amount))?
+            }
+            (base, _) => {
+                // With no plain price, the first regional one stands for it.
+                let first = || pricing.regional.first().filter(|_| index > 0);
+                let base = base.cloned().or_else(|| first().map(RegionalPrice::money))?;
                 // A ratio that is published has been reviewed, however unusual it is.
                 let own = was.and_then(|(old, was)| ratio_in(was, old, &base.currency));
-                let ratio = own.or_else(|| ratios.usual(&base.currency, &price.currency))?;
+                let own = own.map(|ratio| Usual { ratio, going_by: "its published prices" });
+                let Usual { ratio, going_by } =
+                    own.or_else(|| ratios.usual(&base.currency, &price.currency))?;
                 let usual = base.amount.0.checked_mul(ratio)?;
+                let about = usual.round_sf(2)?.normalize();
                 is_far(price.amount.0, usual)
-                    .then(|| format!("{base} suggests about {}", usual.round_dp(2).normalize()))?
-            }
-            None => {
-                let (_, was) = was?;
-                is_far(price.amount.0, was.amount.0).then(|| format!("it was {}", was.amount))?
+                    .then(|| format!("{base} suggests about {about}, going by {going_by}"))?
             }
         };
         let message = format!(
@@ -93,12 +98,20 @@ fn is_far(value: Decimal, usual: Decimal) -> bool {
     !usual.is_zero() && (value >= far(usual) || far(value) <= usual)
 }
 
-/// What a regional price usually is for one unit of the plain price, by their two currencies.
+/// What a regional price usually is for one unit of the plain price.
+#[derive(Clone, Copy)]
+struct Usual {
+    ratio: Decimal,
+    /// Where the ratio comes from, so that a reviewer knows how far to trust it.
+    going_by: &'static str,
+}
+
+/// The usual ratios, by their two currencies.
 struct Ratios<'a> {
     published: &'a Catalogue,
     /// With the change. Its prices count last, since a whole column of a sheet can slip together.
     proposed: Option<&'a Catalogue>,
-    known: BTreeMap<(Currency, Currency), Option<Decimal>>,
+    known: BTreeMap<(Currency, Currency), Option<Usual>>,
 }
 
 impl<'a> Ratios<'a> {
@@ -106,11 +119,18 @@ impl<'a> Ratios<'a> {
         Self { published, proposed, known: BTreeMap::new() }
     }
 
-    fn usual(&mut self, base: &Currency, currency: &Currency) -> Option<Decimal> {
+    fn usual(&mut self, base: &Currency, currency: &Currency) -> Option<Usual> {
         let Self { published, proposed, .. } = *self;
         *self.known.entry((base.clone(), currency.clone())).or_insert_with(|| {
-            let among = |catalogue: &Catalogue| median_ratio(catalogue, base, currency);
-            among(published).or_else(|| rough_ratio(base, currency)).or_else(|| among(proposed?))
+            let among = |catalogue: &Catalogue| {
+                let ratio = median_ratio(catalogue, base, currency)?;
+                Some(Usual { ratio, going_by: "this game's other prices" })
+            };
+            let estimated = || {
+                let ratio = rough_ratio(base, currency)?;
+                Some(Usual { ratio, going_by: "a rough estimate of what games charge" })
+            };
+            among(published).or_else(estimated).or_else(|| among(proposed?))
         })
     }
 }

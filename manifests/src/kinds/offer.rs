@@ -48,6 +48,11 @@ pub enum LimitPeriod {
 }
 
 impl Offer {
+    /// Whether a game server that reads only `items`, `prices` and `cost` would sell it wrongly.
+    pub fn is_beyond_simple_servers(&self) -> bool {
+        self.unlocks().next().is_some() || self.has_only_regional_prices()
+    }
+
     pub fn has_only_regional_prices(&self) -> bool {
         !self.regional_prices.is_empty() && self.prices.is_empty() && self.cost.is_none()
     }

@@ -25,6 +25,7 @@ mod passes;
 mod payouts;
 mod purchases;
 mod quick_play;
+mod quotes;
 mod shelf;
 
 pub use awards::Award;
@@ -38,8 +39,9 @@ pub use modes::{Gate, ModeGate, ModeTransition, Transition, TransitionResult};
 pub use news::{Feed, NewsFeed, Story};
 pub use passes::{PassProgress, Progress};
 pub use payouts::{Payout, Track};
-pub use purchases::{Purchase, PurchaseRefusal, Quote};
+pub use purchases::Purchase;
 pub use quick_play::{Pick, QuickPlay, Seed};
+pub use quotes::{FullPrice, PurchaseRefusal, Quote};
 pub use shelf::Shelf;
 
 pub use crate::visibility::{Availability, CatalogueAt, CurrentWindow, SnapshotAt};

@@ -1,10 +1,11 @@
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::quotes::{FullPrice, PurchaseRefusal, Quote, in_full};
 use super::{Availability, Award, Question, RuleError, Shelf};
 use crate::kinds::{BattlePass, Dlc, LimitPeriod, Market, OfKind, Offer, Pricing, Reward};
 use crate::time::Instant;
-use crate::{Currency, Id, Invalid, Kind, Money, Ref};
+use crate::{Currency, Id, Invalid, Kind, Ref};
 
 /// `purchase`: whether a player may buy an offer, a pass or a DLC, and on what terms.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -23,44 +24,6 @@ pub struct Purchase {
     pub bought: u32,
     /// The refs of the passes and DLC that the player has, with commas between them.
     pub owns: Option<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Quote {
-    pub allowed: bool,
-    /// Null if it is allowed.
-    pub reason: Option<PurchaseRefusal>,
-    /// In money, for the player's region and store, and after any sale.
-    pub price: Option<Money>,
-    /// The store's id under which to charge `price`.
-    pub sku: Option<String>,
-    /// In the game's own currency. With a `price` too, the player pays one or the other.
-    pub cost: Option<Award>,
-    /// The items that one purchase gives, with the contents of its DLC.
-    pub rewards: Vec<Award>,
-    /// The passes whose premium track it gives.
-    pub passes: Vec<Id>,
-    pub dlc: Vec<Id>,
-    /// How many more the player may buy, this one included. Null with no limit.
-    pub remaining: Option<u32>,
-    /// What the game counts this player's purchases under. With a limit for each window, it is
-    /// another for each window, and null outside them.
-    pub key: Option<String>,
-    /// The end of the window that `key` stands for.
-    pub key_until: Option<Instant>,
-}
-
-/// Why a player may not buy. If several hold, the first of these is given.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub enum PurchaseRefusal {
-    Stopped,
-    OffTheAir,
-    ContentsUnavailable,
-    AlreadyOwned,
-    LimitReached,
-    NoPrice,
 }
 
 /// What is bought, be it an offer, a pass or a DLC.
@@ -117,7 +80,13 @@ impl Purchase {
 
     fn owned(&self) -> Result<Vec<Ref>, RuleError> {
         let listed = self.owns.as_deref().unwrap_or_default().split(',').map(str::trim);
-        let refs = listed.filter(|text| !text.is_empty()).map(str::parse::<Ref>);
+        let refs = listed.filter(|text| !text.is_empty()).map(|text| {
+            let own: Ref = text.parse()?;
+            match own.kind {
+                Kind::BattlePass | Kind::Dlc => Ok(own),
+                _ => Err(Invalid(format!("{own} is neither a battlePass nor a dlc"))),
+            }
+        });
         let refs: Result<Vec<Ref>, Invalid> = refs.collect();
         refs.map_err(|why| RuleError::BadParameter { parameter: "owns", why })
     }
@@ -137,21 +106,27 @@ impl Purchase {
         let can_pay = price.is_some() || sku.is_some() || product.cost.is_some();
         let (rewards, is_whole) = product.contents(shelf)?;
         let remaining = product.limit.map(|limit| limit.saturating_sub(self.bought));
+        let is_theirs =
+            |unlock: &Ref| owned.contains(unlock) || comes_with_a_pass(unlock, owned, shelf);
         let refusals = [
             (!is_on_air(reference, shelf)?, PurchaseRefusal::OffTheAir),
             (!is_whole, PurchaseRefusal::ContentsUnavailable),
-            (product.unlocks.iter().any(|own| owned.contains(own)), PurchaseRefusal::AlreadyOwned),
+            (product.unlocks.iter().any(is_theirs), PurchaseRefusal::AlreadyOwned),
             (remaining == Some(0), PurchaseRefusal::LimitReached),
             (!can_pay && !product.is_free(), PurchaseRefusal::NoPrice),
         ];
         let reason = refusals.into_iter().find_map(|(holds, reason)| holds.then_some(reason));
         let (key, key_until) = product.counter(shelf);
+        let cost = product.cost.map(in_full);
+        let was = shelf.before_a_discount(reference);
+        let was = was.and_then(|was| FullPrice::of(&was, market, self.currency.as_ref()));
         Ok(Quote {
+            was: was.filter(|was| was.price != price || was.cost != cost),
             allowed: reason.is_none(),
             reason,
             price,
             sku,
-            cost: product.cost.map(in_full),
+            cost,
             rewards,
             passes: product.unlocked(Kind::BattlePass),
             dlc: product.unlocked(Kind::Dlc),
@@ -230,6 +205,19 @@ impl<'a> Product<'a> {
     }
 }
 
+/// Whether `unlock` is a DLC that is free with one of the `owned` passes that is on the air.
+fn comes_with_a_pass(unlock: &Ref, owned: &[Ref], shelf: &impl Shelf) -> bool {
+    let dlc = (unlock.kind == Kind::Dlc).then(|| shelf.spec::<Dlc>(&unlock.id).ok()).flatten();
+    let Some(dlc) = dlc.filter(|dlc| dlc.free_with_premium_pass) else { return false };
+    let mut running = owned.iter().filter(|own| {
+        own.kind == Kind::BattlePass && shelf.availability(own) == Availability::Available
+    });
+    running.any(|own| {
+        let pass = shelf.spec::<BattlePass>(&own.id);
+        pass.is_ok_and(|pass| dlc.season.as_ref().is_none_or(|season| season.id == pass.season.id))
+    })
+}
+
 /// Money is at stake, so a window in local time is not taken on trust.
 fn is_on_air(reference: &Ref, shelf: &impl Shelf) -> Result<bool, RuleError> {
     let is_available = shelf.availability(reference) == Availability::Available;
@@ -238,8 +226,4 @@ fn is_on_air(reference: &Ref, shelf: &impl Shelf) -> Result<bool, RuleError> {
         return Err(RuleError::BadParameter { parameter: "player", why });
     }
     Ok(is_available)
-}
-
-fn in_full(reward: &Reward) -> Award {
-    Award { item: reward.item.id.clone(), quantity: reward.quantity.into() }
 }

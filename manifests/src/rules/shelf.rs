@@ -39,6 +39,9 @@ pub trait Shelf: super::Claims {
 
     /// The players' region, if the question, the player or the poll names one.
     fn region(&self) -> Option<&Id>;
+
+    /// The spec's field `was`, if a discount applies.
+    fn before_a_discount(&self, reference: &Ref) -> Option<Value>;
 }
 
 /// A spec in a catalogue, which is copied only if an override alters it.
@@ -59,6 +62,10 @@ impl<S> Deref for Found<'_, S> {
 }
 
 impl Shelf for CatalogueAt<'_> {
+    fn before_a_discount(&self, reference: &Ref) -> Option<Value> {
+        self.overridden(self.get(reference)?)?["spec"].get("was").cloned()
+    }
+
     fn available(&self, kind: Kind) -> Vec<Ref> {
         self.available_of(kind)
     }
@@ -106,6 +113,10 @@ impl Shelf for CatalogueAt<'_> {
 }
 
 impl Shelf for SnapshotAt<'_> {
+    fn before_a_discount(&self, reference: &Ref) -> Option<Value> {
+        self.values(reference)?["spec"].get("was").cloned()
+    }
+
     fn available(&self, kind: Kind) -> Vec<Ref> {
         self.available_of(kind)
     }

@@ -46,6 +46,13 @@ impl<S: Source> Judge<'_, S> {
         if self.is_locked(entry) {
             reasons.add(false, "It is given only to a player who redeems one of its codes.".into());
         }
+        for sold in self.sold_by(entry) {
+            let is_met = self.reach_for_sale(sold) == Reach::Everyone;
+            let verdict = if is_met { "can" } else { "cannot" };
+            let name = self.name(sold);
+            reasons
+                .add(is_met, format!("It sells {name}, which the player {verdict} be sold now."));
+        }
         let mut available = self.on_air(entry) == Reach::Everyone;
         if available && reference.kind == Kind::Experiment {
             available = self.explain_variant(reference, &mut reasons);

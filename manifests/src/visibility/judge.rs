@@ -236,7 +236,24 @@ impl<'a, S: Source> Judge<'a, S> {
     }
 
     /// Like [`Self::on_air`], and visits each window that all of the players are inside.
-    pub fn on_air_in(&self, entry: S::Entry, mut running: impl FnMut(Airtime<S::Entry>)) -> Reach {
+    pub fn on_air_in(&self, entry: S::Entry, running: impl FnMut(Airtime<S::Entry>)) -> Reach {
+        if !self.sold_by(entry).is_empty() {
+            // What it sells is consulted second, since a snapshot that lacks the offer may lack that too.
+            let own = self.in_its_own_windows(entry, |_| {});
+            let sold = if own == Reach::Nobody { own } else { self.reach_of_all_sold_by(entry) };
+            if sold != Reach::Everyone {
+                return own.min(sold);
+            }
+        }
+        self.in_its_own_windows(entry, running)
+    }
+
+    /// Like [`Self::on_air_in`], whatever becomes of the passes and DLC that the manifest sells.
+    pub fn in_its_own_windows(
+        &self,
+        entry: S::Entry,
+        mut running: impl FnMut(Airtime<S::Entry>),
+    ) -> Reach {
         if !self.source.needs_a_window(entry) {
             return if self.is_locked(entry) { Reach::Nobody } else { self.reach(entry) };
         }
@@ -261,6 +278,7 @@ impl<'a, S: Source> Judge<'a, S> {
     }
 
     /// The answer that rules go by. A platform, a region or a build that is left open limits nothing.
+    /// Nor does what an offer sells, for which the rule `purchase` has a reason of its own.
     pub fn availability(&self, entry: S::Entry) -> Availability {
         match self.polled_reach(entry) {
             Reach::Nobody => return Availability::Unknown,
@@ -269,7 +287,7 @@ impl<'a, S: Source> Judge<'a, S> {
         }
         if self.is_stopped(entry, self.altered_needs(entry).as_deref()) {
             Availability::Stopped
-        } else if self.on_air(entry).is_anyone() {
+        } else if self.in_its_own_windows(entry, |_| {}).is_anyone() {
             Availability::Available
         } else if self.reach(entry).is_anyone() {
             Availability::OutsideItsWindows

@@ -136,3 +136,43 @@ fn terms_that_could_be_read_in_two_ways_are_refused() {
     assert_eq!(fault(nowhere), "/spec/regionalPrices/0/region");
     assert_eq!(fault(json!({ "limitPer": "window" })), "/spec/limit");
 }
+
+#[test]
+fn a_sale_says_what_the_players_own_price_was() {
+    let regional = json!([{ "region": "br", "amount": "20", "currency": "BRL" }]);
+    let cost = json!({ "item": "gems", "quantity": 50 });
+    let sale = json!({ "targets": ["offer/a", "offer/free"], "percentOff": "50" });
+    let shop = [
+        offer("a", json!({ "prices": [money("8 USD")], "regionalPrices": regional, "cost": cost })),
+        offer("free", json!({ "prices": [money("0 USD")] })),
+        manifest("override/sale", json!({ "spec": sale })),
+    ];
+    let was =
+        |id: &str| json!(quote(&shop, NOON, json!({ "region": "br" }), json!({ "offer": id })).was);
+    assert_eq!(was("a"), json!({ "price": money("20 BRL"), "cost": cost }));
+    assert_eq!(was("free"), Value::Null);
+}
+
+#[test]
+fn nobody_pays_for_an_operator_that_their_pass_gives_them() {
+    let operator = |id: &str, season: &str| {
+        let spec = json!({
+            "type": "operator", "price": money("5 USD"), "freeWithPremiumPass": true, "season": season,
+        });
+        manifest(&format!("dlc/{id}"), json!({ "spec": spec }))
+    };
+    let shop = [
+        manifest("season/s", json!({ "schedule": once("2027-03-01T00:00", "P9D") })),
+        manifest("battlePass/p", json!({ "spec": { "season": "s", "tiers": [{ "xp": 1 }] } })),
+        operator("new", "s"),
+        operator("old", "earlier"),
+    ];
+    let reason = |id: &str, owns: &str| {
+        let asked = json!({ "dlc": id, "owns": owns });
+        quote_after_stops(&shop, &[], NOON, json!({}), asked).map(|quote| quote.reason)
+    };
+    assert_eq!(reason("new", ""), Ok(None));
+    assert_eq!(reason("new", "battlePass/p"), Ok(Some(PurchaseRefusal::AlreadyOwned)));
+    assert_eq!(reason("old", "battlePass/p"), Ok(None));
+    assert!(reason("new", "offer/p").is_err());
+}

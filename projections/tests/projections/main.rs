@@ -12,6 +12,7 @@ mod review;
 mod rules;
 mod saved_states;
 mod saves;
+mod shop;
 mod size;
 mod snapshots;
 mod stop_messages;

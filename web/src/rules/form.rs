@@ -7,6 +7,7 @@ use manifests::rules::Rule;
 use manifests::time::Instant;
 use manifests::{Catalogue, Kind, Manifest, Target};
 
+use super::purchases;
 use crate::changes::sentence;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,6 +29,7 @@ pub enum Control {
     /// One of the ranks of the chosen ladder.
     Rank,
     Target,
+    OfAPurchase(purchases::Field),
 }
 
 const fn parameter(name: &'static str, label: &'static str, control: Control) -> Parameter {
@@ -72,7 +74,7 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
             parameter("goal", "Community goal", Manifest(Kind::Goal)),
             parameter("total", "Total", Number("1000000")),
         ],
-        Rule::Purchase => super::purchases::parameters(),
+        Rule::Purchase => purchases::parameters(),
         Rule::LootRoll => vec![
             parameter("table", "Loot table", Manifest(Kind::LootTable)),
             parameter("seed", "Seed", Number("0")),
@@ -100,13 +102,19 @@ pub fn parameters(rule: Rule) -> Vec<Parameter> {
     }
 }
 
-/// The kinds of manifest that the form of some rule offers.
-pub fn kinds_asked_about() -> BTreeSet<Kind> {
+/// The kinds of manifest that the form of some rule offers. Offers are many, so they count only
+/// `for_a_purchase`.
+pub fn kinds_asked_about(for_a_purchase: bool) -> BTreeSet<Kind> {
     let kind = |parameter: Parameter| match parameter.control {
         Control::Manifest(kind) | Control::ManifestOrNone(kind) => Some(kind),
-        Control::Number(_) | Control::OneOf(_) | Control::Rank | Control::Target => None,
+        Control::Number(_)
+        | Control::OneOf(_)
+        | Control::Rank
+        | Control::Target
+        | Control::OfAPurchase(_) => None,
     };
-    Rule::ALL.into_iter().flat_map(parameters).filter_map(kind).collect()
+    let sold = purchases::SOLD.into_iter().filter(|_| for_a_purchase).map(|(kind, _)| kind);
+    Rule::ALL.into_iter().flat_map(parameters).filter_map(kind).chain(sold).collect()
 }
 
 /// The values in the form: those that the URL gives, and defaults for the rest.
@@ -133,6 +141,7 @@ impl FormValues<'_> {
                 let ranks = self.ladder().into_iter().flat_map(|ladder| ladder.all_ranks_in(None));
                 ranks.map(|rank| (rank.id.to_string(), rank.label().to_owned())).collect()
             }
+            Control::OfAPurchase(field) => purchases::options(field, self),
             Control::Target => Target::ALL.map(|target| unlabelled(target.to_string())).into(),
         }
     }
@@ -153,9 +162,14 @@ impl FormValues<'_> {
     pub fn query(&self, rule: Rule) -> Result<Vec<(&'static str, String)>, String> {
         let pairs = parameters(rule).into_iter().filter_map(|parameter| {
             match (self.value(parameter), parameter.control) {
+                (value, Control::OfAPurchase(purchases::Field::Product)) => {
+                    let lacking =
+                        || "No offer, pass or DLC is published in this environment.".into();
+                    Some(purchases::asking_about(&value).ok_or_else(lacking))
+                }
                 (value, _) if !value.is_empty() => Some(Ok((parameter.name, value))),
                 (_, Control::ManifestOrNone(_) | Control::Number("")) => None,
-                (_, Control::OneOf([("", _), ..])) => None,
+                (_, Control::OfAPurchase(_)) => None,
                 (_, Control::Manifest(kind)) => Some(Err(sentence(&format!(
                     "no {} is published in this environment",
                     kind.noun()
@@ -172,7 +186,7 @@ impl FormValues<'_> {
 
     /// The manifests of `kind` as options. Embargoed ones come last and are marked, since a rule
     /// answers as if they did not exist.
-    fn manifests(&self, kind: Kind) -> Vec<(String, String)> {
+    pub(super) fn manifests(&self, kind: Kind) -> Vec<(String, String)> {
         let mut all: Vec<_> =
             self.catalogue.manifests().filter(|manifest| manifest.kind() == kind).collect();
         all.sort_by_key(|manifest| !manifest.is_revealed(self.at));
@@ -214,6 +228,19 @@ mod tests {
         assert_eq!(query(Rule::Rank, &[]).unwrap(), "ladder=b rating=1500 ");
         let switched = query(Rule::RankDecay, &[("ladder", "a"), ("rank", "Gold")]);
         assert_eq!(switched.unwrap(), "ladder=a rank=Iron idleDays=14 ");
+    }
+
+    #[test]
+    fn a_purchase_is_of_an_offer_a_pass_or_a_dlc_in_a_currency_that_it_has() {
+        let spec = json!({ "type": "mission", "price": { "amount": "900", "currency": "ARS" } });
+        let dlc = json!({ "kind": "dlc", "id": "d", "name": "D", "spec": spec });
+        let put = vec![Manifest::from_json(dlc).unwrap()];
+        let catalogue = Catalogue::default().edited(&Edit { put, ..Edit::default() });
+        let given = |name: &str| (name == "currency").then(|| "ARS".to_string());
+        let form = FormValues { catalogue: &catalogue, at: Instant::default(), given: &given };
+        let expected = [("dlc", "d"), ("currency", "ARS"), ("bought", "0")];
+        let expected = expected.map(|(name, value)| (name, value.to_string()));
+        assert_eq!(form.query(Rule::Purchase).unwrap(), expected);
     }
 
     #[test]

@@ -108,7 +108,9 @@ impl<'a> SnapshotAt<'a> {
         if entry.into_iter().chain(rotation).any(is_passed_over) {
             return Reach::Nobody;
         }
-        let own = entry.map_or(Reach::Everyone, |entry| judge.reach(entry));
+        let own = entry.map_or(Reach::Everyone, |entry| {
+            judge.reach(entry).min(judge.reach_of_all_sold_by(entry))
+        });
         let airtime =
             Airtime { window: &listed.window, rotation, is_conditional: listed.conditional };
         judge.window_reach(entry, own, airtime)

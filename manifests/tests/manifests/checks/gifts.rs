@@ -77,18 +77,6 @@ fn loot_milestones_and_dlc_are_held_against_offers_too() {
 }
 
 #[test]
-fn a_regional_price_is_held_against_what_it_was_in_its_market() {
-    let priced = |prices: &[(&str, &str)]| {
-        let price = |(region, amount): &(&str, &str)| json!({ "region": region, "amount": amount, "currency": "USD" });
-        [amended(&pack(100), "/spec/regionalPrices", Vec::from_iter(prices.iter().map(price)))]
-    };
-    let before = priced(&[("mena", "0.49"), ("na", "9.99")]);
-    let flagged = |prices| found_by("outlier", &before, &priced(prices), &[]);
-    assert_eq!(flagged(&[("na", "9.99"), ("mena", "0.49")]), NONE);
-    assert_eq!(flagged(&[("mena", "4.90"), ("na", "9.99")]), ["offer/100"]);
-}
-
-#[test]
 fn a_gift_that_never_ends_is_a_risk_once() {
     let endless = [amended(&gift("a", RUNNING, 5), "/schedule", Value::Null)];
     assert_eq!(found("gift-never-ends", &endless), ["gift/a"]);

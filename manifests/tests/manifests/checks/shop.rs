@@ -34,6 +34,33 @@ fn a_cheap_region_is_normal_and_a_slipped_point_is_not() {
 }
 
 #[test]
+fn a_regional_price_has_one_finding_which_says_what_it_goes_by() {
+    let messages = |before: &[Manifest], prices: &[&str]| {
+        let found = all_found_by(before, &[priced("a", prices)], &[]).into_iter();
+        let outliers = found.filter(|finding| finding.code == "outlier");
+        outliers.map(|finding| finding.message).collect::<Vec<_>>()
+    };
+    let [first] = &messages(&[], &["br 1.49 BRL"])[..] else { panic!("expected one") };
+    assert!(first.contains("suggests about 17, going by a rough estimate"), "{first}");
+    let before = [priced("a", &["mena 0.49 USD", "na 4.99 USD"])];
+    assert_eq!(messages(&before, &["na 4.99 USD", "mena 0.49 USD"]), NONE);
+    let [edit] = &messages(&before, &["mena 4.90 USD"])[..] else { panic!("expected one") };
+    assert!(edit.contains("about 0.49, going by its published prices"), "{edit}");
+}
+
+#[test]
+fn with_no_plain_price_the_first_regional_one_is_the_measure() {
+    let flagged = |price: &str| {
+        found(
+            "outlier",
+            &[amended(&priced("a", &["us 4.99 USD", price]), "/spec/prices", json!([]))],
+        )
+    };
+    assert_eq!(flagged("br 14.90 BRL"), NONE);
+    assert_eq!(flagged("br 1.49 BRL"), ["offer/a"]);
+}
+
+#[test]
 fn a_patch_does_not_get_a_regional_price_past_the_checks() {
     let published = [cosmetic("hat"), priced("a", &["br 14.90 BRL"])];
     let patched = |code, amount: &str| {
@@ -98,7 +125,23 @@ fn an_offer_is_on_the_air_only_with_the_pass_that_it_sells() {
     assert_eq!(found("sold-off-the-air", &published), NONE);
     assert_eq!(found_by("sold-off-the-air", &published, &[season("P29D")], &[]), ["offer/a"]);
     let endless = spec("offer/b", &json!({ "passes": ["p"] }));
-    assert_eq!(found_by("sold-off-the-air", &published, &[endless], &[]), ["offer/b"]);
+    assert_eq!(found_by("sold-off-the-air", &published, std::slice::from_ref(&endless), &[]), NONE);
+    let over = [timed("season/s", "2027-01-01T00:00", "P9D", &json!({})), published[1].clone()];
+    assert_eq!(found_by("sold-off-the-air", &over, &[endless], &[]), ["offer/b"]);
+}
+
+#[test]
+fn an_offer_on_the_air_does_not_leave_simple_servers_unnoticed() {
+    let plain = priced("a", &["br 14.90 BRL"]);
+    let hidden = |before: &Manifest, after: &Manifest| {
+        let [before, after] = [before, after].map(std::slice::from_ref);
+        found_by("hidden-from-simple-servers", before, after, &[])
+    };
+    let bundle = amended(&plain, "/spec/dlc", json!(["d"]));
+    assert_eq!(hidden(&plain, &bundle), ["offer/a"]);
+    assert_eq!(hidden(&plain, &amended(&plain, "/spec/prices", json!([]))), ["offer/a"]);
+    assert_eq!(hidden(&bundle, &amended(&bundle, "/name", "Bundle")), NONE);
+    assert_eq!(hidden(&cosmetic("hat"), &bundle), NONE);
 }
 
 #[test]

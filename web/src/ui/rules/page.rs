@@ -11,15 +11,21 @@ use super::field::ParameterField;
 use crate::rules::{FormValues, kinds_asked_about, parameters, title};
 use crate::ui::clock::{moment_in_url, now, use_clock};
 use crate::ui::frame::use_here;
-use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query};
+use crate::ui::parts::{Binding, Empty, Heading, Input, Ready, Select, query, query_value};
 use crate::ui::player::PlayerForm;
 use crate::ui::requests::{self, Remote};
 
 #[component]
 pub fn RulesPage() -> impl IntoView {
     let here = use_here();
+    let rule = query_value::<Rule>("rule");
+    let is_a_purchase = Memo::new(move |_| rule.get() == Some(Rule::Purchase));
     let remote = Remote::new(move || {
-        let kinds = kinds_asked_about().into_iter().map(Kind::name).collect::<Vec<_>>().join(",");
+        let kinds = kinds_asked_about(is_a_purchase.get())
+            .into_iter()
+            .map(Kind::name)
+            .collect::<Vec<_>>()
+            .join(",");
         let filter = ManifestFilter { kind: Some(kinds), ..Default::default() };
         let published = requests::search(&here.id(), &filter).all();
         async {
