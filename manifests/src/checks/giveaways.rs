@@ -1,12 +1,14 @@
 //! Finds a reward that is worth too much, even if it has no peers, or they share its mistake.
 
+use rust_decimal::Decimal;
+
 use crate::Kind;
 use crate::catalogue::totals::{Supply, Totals};
 
 /// Less than this of anything is judged by its peers alone, since games count in ones and in thousands.
 const SMALLEST_SUSPECT: u64 = 1000;
 
-/// With nothing to compare it with, this much is a risk.
+/// Of an item that is not sold for money, this much is a risk unless the catalogue has as much elsewhere.
 const SUSPECT_ALONE: u64 = 5000;
 
 /// What makes `quantity` of `item` too much for a reward of this `kind`, as a clause that follows "where".
@@ -33,11 +35,29 @@ pub(super) fn excess(kind: Kind, item: &str, quantity: u64, totals: &Totals) -> 
         return None;
     }
     match Spread::of(totals, item, Supply::Elsewhere) {
-        Some(Spread { median, .. }) => (quantity / 10 >= median)
-            .then(|| format!("its other rewards and prices are typically {median}")),
+        Some(Spread { median, .. }) if quantity / 10 >= median => {
+            Some(format!("its other rewards and prices are typically {median}"))
+        }
+        Some(Spread { largest, .. }) => (quantity >= SUSPECT_ALONE
+            && quantity > largest.saturating_mul(most_packs))
+        .then(|| format!("no other reward or price is more than {largest}")),
         None => (quantity >= SUSPECT_ALONE)
             .then(|| "no offer or other reward shows what that is worth".into()),
     }
+}
+
+/// Whether a quantity is harmless, however far it is from the `usual` one of its peers. A daily gift and
+/// compensation are peers, and neither is a mistake.
+pub(super) fn is_modest(
+    kind: Kind,
+    item: &str,
+    quantity: u64,
+    usual: Decimal,
+    totals: &Totals,
+) -> bool {
+    let sold = || Spread::of(totals, item, Supply::SoldForMoney);
+    matches!(kind, Kind::Gift | Kind::Goal)
+        && (Decimal::from(quantity) < usual || sold().is_some_and(|sold| quantity <= sold.median))
 }
 
 struct Spread {

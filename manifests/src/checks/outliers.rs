@@ -82,14 +82,16 @@ impl<'a> AllPeers<'a> {
         manifest: &Manifest,
         uncounted: Option<Decimal>,
     ) -> Option<String> {
-        let as_a_giveaway = || {
-            let is_a_quantity = figure.path.ends_with("/quantity");
-            let quantity = u64::try_from(figure.value).ok().filter(|_| is_a_quantity)?;
-            giveaways::excess(manifest.kind(), figure.unit, quantity, self.catalogue.totals())
-        };
-        as_a_giveaway().or_else(|| {
+        let kind = manifest.kind();
+        let totals = self.catalogue.totals();
+        let quantity =
+            u64::try_from(figure.value).ok().filter(|_| figure.path.ends_with("/quantity"));
+        let excess = |quantity| giveaways::excess(kind, figure.unit, quantity, totals);
+        quantity.and_then(excess).or_else(|| {
             let usual = self.usual_for(figure, manifest, uncounted)?;
-            Some(format!("others like it are {usual}"))
+            let is_modest =
+                |quantity| giveaways::is_modest(kind, figure.unit, quantity, usual, totals);
+            (!quantity.is_some_and(is_modest)).then(|| format!("others like it are {usual}"))
         })
     }
 
