@@ -195,6 +195,7 @@ fn rows(demo: &Almanac, receiver: &Receiver) -> Vec<Row> {
         ("POST E/seasons/{id}/extension", READERS, of(&["season-03"]).with(json!({ "days": 7 }))),
         ("POST E/seasons/{id}/next", READERS, of(&["season-03"])),
         ("POST E/bulk", EDITORS, plain().with(json!({ "refs": ["dlc/blacksite"], "action": { "type": "tag", "add": ["x"] } }))),
+        ("POST E/bulk/priced-in", EDITORS, plain().with(json!({ "refs": ["dlc/blacksite"] }))),
         ("PUT E/templates/{id}", EDITORS, of(&["x"]).with(json!({ "name": "x", "refs": ["event/draft"], "change": draft }))),
         ("GET E/templates", READERS, plain()),
         ("PATCH E/templates/{id}", EDITORS, of(&["x"]).with(json!({ "name": "y" }))),

@@ -1,5 +1,7 @@
 //! Acting on many manifests at once, templates, and saved views.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use crate::people::invite;
@@ -65,18 +67,31 @@ fn the_manuals_repricing_joins_the_draft_once_and_notices_a_colleagues_release()
 #[test]
 fn the_manuals_template_makes_one_event_after_another() {
     let demo = Almanac::demo();
-    demo.publish(DEV, &[event("harvest")]);
     let editor = demo.api("editor");
+    let code = editor.post("/v1/games/vanguard/codes", &json!({})).expect(201).json()["id"].clone();
+    let gift = json!({
+        "kind": "gift", "id": "basket", "name": "Basket",
+        "schedule": { "type": "relative", "to": "event/harvest", "startDay": 1 },
+        "spec": { "rewards": [{ "item": "hat" }], "codes": [code] },
+    });
+    demo.publish(DEV, &[shop(0), vec![event("harvest"), gift]].concat());
     let template = format!("{DEV}/templates/harvest");
-    editor.put(&template, &json!({ "name": "Harvest", "refs": ["event/harvest"] })).expect(200);
+    let refs = ["event/harvest", "gift/basket"];
+    editor.put(&template, &json!({ "name": "Harvest", "refs": refs })).expect(200);
     let namesake = json!({ "name": "HARVEST", "refs": ["event/harvest"] });
     editor.put(&format!("{DEV}/templates/other"), &namesake).problem(409);
     let again = &recipes()[1];
-    for count in [1, 2] {
+    let mut draft = Value::Null;
+    for count in [2, 4] {
         let saved =
             editor.post(&format!("{DEV}/bulk"), &confirming(&editor, again)).expect(201).json();
         assert_eq!(saved["manifests"], count);
+        draft = saved["id"].clone();
     }
+    let draft = draft.as_str().unwrap();
+    let gifts = editor.list(&format!("{DEV}/manifests?kind=gift&q=basket&change={draft}"));
+    let codes = gifts.iter().map(|gift| gift["manifest"]["spec"]["codes"][0].as_str().unwrap());
+    assert_eq!(codes.collect::<HashSet<_>>().len(), 3, "each copy has a code of its own");
     editor.delete(&template).expect(204);
     editor.post(&format!("{DEV}/bulk"), again).problem(404);
 }

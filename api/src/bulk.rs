@@ -29,6 +29,15 @@ pub struct BulkRequest {
     pub confirm: Option<Digest>,
 }
 
+/// `POST E/bulk/priced-in`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct BulkSelection {
+    #[schemars(length(max = 20_000))]
+    pub refs: Vec<Ref>,
+    /// An open change to apply first.
+    pub change: Option<ChangeId>,
+}
+
 /// What an action would do. Its items are a page of the manifests that it affects.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -126,6 +135,23 @@ pub struct LeadingCopy {
 pub fn widened_title(old: &str, added: &str) -> Option<String> {
     const MORE: &str = ", and more";
     let subject = added.split_once(' ').map_or(added, |(_, subject)| subject);
-    let is_told = old.ends_with(MORE) || old.ends_with(subject);
+    // A count names no manifest: "Retire 200 offers" is more than "Reprice 200 offers".
+    let is_a_count = subject.starts_with(|letter: char| letter.is_ascii_digit());
+    let is_told = old.ends_with(MORE) || old == added || !is_a_count && old.ends_with(subject);
     (!is_told).then(|| old.chars().take(300 - MORE.len()).collect::<String>() + MORE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_action_on_as_many_manifests_widens_the_title() {
+        let old = "Reprice 200 offers";
+        assert_eq!(
+            widened_title(old, "Retire 200 offers").unwrap(),
+            "Reprice 200 offers, and more"
+        );
+        assert_eq!(widened_title(old, old), None);
+    }
 }

@@ -18,6 +18,7 @@ fn two_hundred_offers_are_repriced_once_though_the_answer_is_lost() {
     browser.click("Select all that match");
     browser.see("200 selected");
     browser.click("Reprice");
+    browser.text_at("//fieldset[legend = 'Only currencies']//label[. = 'USD']");
     browser.fill("Percent", "12");
     browser.fill("Round to end in", ".99");
     browser.text_at("//tr[td/span = 'Pile 0'][td[3][contains(., '17.99 USD')]]");

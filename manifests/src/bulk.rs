@@ -1,6 +1,6 @@
 //! What staff can ask to have done to many manifests at once. `planning` works out the edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
 use schemars::JsonSchema;
@@ -51,8 +51,8 @@ pub struct Repricing {
     /// The new price. It needs prices of one currency.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<Amount>,
-    /// Rounds to the nearest price that ends so, such as `"0.99"` or `"80"`. Without one, or in a
-    /// currency that has no such prices, it rounds to the currency's smallest unit.
+    /// Rounds to the nearest price that ends so, such as `"0.99"` or `"80"`. Without one, or for a
+    /// price that has none within a quarter of it, it rounds to the currency's smallest unit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ending: Option<Amount>,
     #[serde(default)]
@@ -79,6 +79,16 @@ pub enum Priced {
     Money,
     Costs,
     Both,
+}
+
+/// What some manifests are priced in, and so what a repricing of them can be narrowed to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PricedIn {
+    pub currencies: BTreeSet<Currency>,
+    /// The regions that have prices of their own.
+    pub regions: BTreeSet<Id>,
+    /// The items in which costs are paid.
+    pub items: BTreeSet<Id>,
 }
 
 /// Adds and removes tags.

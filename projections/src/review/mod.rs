@@ -2,6 +2,7 @@
 
 mod observations;
 mod patterns;
+mod sets;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -12,11 +13,14 @@ use manifests::{Catalogue, Digest, Kind, Manifest, Ref};
 use self::observations::{Observation, Reading, field_of};
 use self::patterns::Departure;
 
-/// The manifests of one kind that are all added, all removed, or all edited in the same fields.
+/// The manifests of one kind that are all added, all removed, or all edited alike in the same fields.
 pub struct Group<'a> {
     kind: Kind,
     effect: GroupEffect,
     fields: BTreeSet<String>,
+    /// Tells apart the groups that edit the same fields in different ways.
+    set: usize,
+    /// Those that depart most from the rest come first.
     members: Vec<Member<'a>>,
 }
 
@@ -24,6 +28,8 @@ struct Member<'a> {
     reference: &'a Ref,
     before: Option<&'a Manifest>,
     after: Option<&'a Manifest>,
+    observed: Vec<Observation>,
+    departure: Departure,
 }
 
 /// Groups `entries`. Removals come first and then the smallest groups, since an edit that is like
@@ -35,52 +41,83 @@ pub fn groups<'a>(
     let mut sorted: BTreeMap<_, Vec<Member>> = BTreeMap::new();
     for (reference, after) in entries {
         let before = published.get(reference);
-        let (effect, fields) = match (before, after) {
+        let (effect, fields, observed) = match (before, after) {
             _ if before == after => continue,
-            (None, _) => (GroupEffect::Added, BTreeSet::new()),
-            (_, None) => (GroupEffect::Removed, BTreeSet::new()),
-            _ => {
+            (_, None) => (GroupEffect::Removed, BTreeSet::new(), Vec::new()),
+            (None, Some(new)) => (GroupEffect::Added, BTreeSet::new(), observations::of_new(new)),
+            (Some(old), Some(new)) => {
                 let diff = manifests::diff(reference, before, after);
-                (GroupEffect::Edited, diff.iter().map(|edit| field_of(&edit.path)).collect())
+                let fields = diff.iter().map(|edit| field_of(&edit.path)).collect();
+                (GroupEffect::Edited, fields, observations::of_edit(old, new, &diff))
             }
         };
         let members = sorted.entry((effect, reference.kind, fields)).or_default();
-        members.push(Member { reference, before, after });
+        members.push(Member {
+            reference,
+            before,
+            after,
+            observed,
+            departure: Departure::default(),
+        });
     }
-    let mut groups: Vec<_> = sorted
-        .into_iter()
-        .map(|((effect, kind, fields), members)| Group { kind, effect, fields, members })
-        .collect();
+    let mut groups = Vec::new();
+    for ((effect, kind, fields), members) in sorted {
+        let sets = match effect {
+            GroupEffect::Edited => in_sets(members),
+            GroupEffect::Added | GroupEffect::Removed => BTreeMap::from([(0, members)]),
+        };
+        for (set, mut members) in sets {
+            add_departures(&mut members, patterns::departures);
+            members.sort_by(|one, other| other.departure.compare(&one.departure));
+            groups.push(Group { kind, effect, fields: fields.clone(), set, members });
+        }
+    }
     groups.sort_by_key(|group| (group.effect != GroupEffect::Removed, group.members.len()));
     groups
+}
+
+/// Splits manifests that are edited in the same fields by how they are edited.
+fn in_sets(mut members: Vec<Member<'_>>) -> BTreeMap<usize, Vec<Member<'_>>> {
+    // This comes before the split, which would part an odd price from its equals.
+    add_departures(&mut members, patterns::departures_from_equals);
+    let places = sets::sets(&observed(&members));
+    let mut sets: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (member, set) in members.into_iter().zip(places) {
+        sets.entry(set).or_default().push(member);
+    }
+    sets
+}
+
+fn observed<'a>(members: &'a [Member]) -> Vec<&'a [Observation]> {
+    members.iter().map(|member| member.observed.as_slice()).collect()
+}
+
+fn add_departures(members: &mut [Member], find: fn(&[&[Observation]]) -> Vec<Departure>) {
+    let found = find(&observed(members));
+    for (member, departure) in members.iter_mut().zip(found) {
+        member.departure.join(departure);
+    }
 }
 
 impl Group<'_> {
     /// A name that stays the same for as long as the change has such a group.
     pub fn id(&self) -> String {
-        Digest::of_json(&(self.kind, self.effect, &self.fields)).to_string()
+        Digest::of_json(&(self.kind, self.effect, &self.fields, self.set)).to_string()
     }
 
     /// The whole group summed up, with the rows at the places of `page`. It has no `next`.
     pub fn view(&self, page: Range<usize>) -> ChangeGroup {
-        let observed: Vec<_> = self.members.iter().map(Member::observations).collect();
-        let departures = patterns::departures(&observed);
-        let mut order: Vec<_> = (0..self.members.len()).collect();
-        order.sort_by(|one, other| departures[*other].compare(&departures[*one]));
-        let shown: Vec<_> = order.into_iter().skip(page.start).take(page.len()).collect();
-        let members = || shown.iter().map(|place| &self.members[*place]);
-        let row = |place: &usize| self.members[*place].row(&observed[*place], &departures[*place]);
-
+        let members = || self.members.iter().skip(page.start).take(page.len());
         let count = self.members.len();
         let remove = if self.effect == GroupEffect::Removed { count } else { 0 };
         ChangeGroup {
             id: self.id(),
             kind: self.kind,
             effect: self.effect,
-            fields: self.edited_fields(&observed),
+            fields: self.edited_fields(),
             totals: Totals { put: count - remove, remove, earlier: page.start.min(count) },
-            unusual: departures.iter().filter(|departure| departure.is_unusual()).count(),
-            rows: shown.iter().map(row).collect(),
+            unusual: self.members.iter().filter(|member| member.departure.is_unusual()).count(),
+            rows: members().map(Member::row).collect(),
             diff: members()
                 .flat_map(|member| manifests::diff(member.reference, member.before, member.after))
                 .collect(),
@@ -89,9 +126,9 @@ impl Group<'_> {
         }
     }
 
-    fn edited_fields(&self, observed: &[Vec<Observation>]) -> Vec<EditedField> {
+    fn edited_fields(&self) -> Vec<EditedField> {
         let mut ranges: BTreeMap<&str, [f64; 2]> = BTreeMap::new();
-        for observation in observed.iter().flatten() {
+        for observation in self.members.iter().flat_map(|member| &member.observed) {
             if let Some(percent) = observation.reading.percent() {
                 let [least, most] = ranges.entry(&observation.field).or_insert([percent; 2]);
                 *least = least.min(percent);
@@ -107,11 +144,8 @@ impl Group<'_> {
 }
 
 impl Member<'_> {
-    fn observations(&self) -> Vec<Observation> {
-        self.after.map(|after| observations::of(self.before, after)).unwrap_or_default()
-    }
-
-    fn row(&self, observed: &[Observation], departure: &Departure) -> GroupRow {
+    fn row(&self) -> GroupRow {
+        let Self { observed, departure, .. } = self;
         let moved = observed.iter().filter(|seen| matches!(seen.reading, Reading::Moved { .. }));
         let number = |seen: &Observation| MovedNumber {
             path: seen.path.clone(),

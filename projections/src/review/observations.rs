@@ -33,6 +33,16 @@ impl Reading {
         let percent = ((to - from) / from.abs() * 10_000.0).round() / 100.0;
         percent.is_finite().then_some(percent)
     }
+
+    /// A text that is the same for like edits. Numbers that move are alike if `measure` of their old
+    /// and new values is.
+    pub fn key(&self, measure: fn(f64, f64) -> f64) -> String {
+        match self {
+            Self::Moved { from, to } => format!("{:.4}", measure(*from, *to)),
+            Self::Set(_) => "a new number".into(),
+            Self::Other(text) => text.clone(),
+        }
+    }
 }
 
 /// `/spec/prices/*/amount` for `/spec/prices/2/amount`.
@@ -41,20 +51,23 @@ pub fn field_of(path: &str) -> String {
     segments.collect::<Vec<_>>().join("/")
 }
 
-pub fn of(before: Option<&Manifest>, after: &Manifest) -> Vec<Observation> {
+pub fn of_new(manifest: &Manifest) -> Vec<Observation> {
     let mut found = Vec::new();
-    let Some(before) = before else {
-        added("", after.json(), None, &mut found);
-        return found;
-    };
-    for difference in manifests::diff(&after.reference, Some(before), Some(after)) {
+    added("", manifest.json(), None, &mut found);
+    found
+}
+
+/// `diff` is how `before` and `after` differ.
+pub fn of_edit(before: &Manifest, after: &Manifest, diff: &[Difference]) -> Vec<Observation> {
+    let mut found = Vec::new();
+    for difference in diff {
         let parent = difference.path.rsplit_once('/').map_or("", |(parent, _)| parent);
         let [old_unit, unit] =
             [before, after].map(|side| side.json().pointer(parent).and_then(unit_in));
         if difference.before.is_null() {
             added(&difference.path, &difference.after, unit, &mut found);
         } else {
-            found.push(observation(&difference.path, unit, edited(&difference, old_unit == unit)));
+            found.push(observation(&difference.path, unit, edited(difference, old_unit == unit)));
         }
     }
     found

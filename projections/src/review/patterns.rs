@@ -11,7 +11,10 @@ use super::observations::{Observation, Reading};
 const ENOUGH: usize = 4;
 
 /// Percentages this close to their median are one repricing, whose prices were rounded.
-const ROUNDING: f64 = 3.0;
+pub const ROUNDING: f64 = 3.0;
+
+/// The distance of a number that its equals do not follow. It leads those that only rounding sets apart.
+const ALONE: f64 = 10.0;
 
 /// How one manifest differs from the rest of its group.
 #[derive(Default, Clone)]
@@ -24,6 +27,16 @@ pub struct Departure {
 impl Departure {
     pub fn is_unusual(&self) -> bool {
         !self.paths.is_empty()
+    }
+
+    fn note(&mut self, seen: &Observation, distance: f64) {
+        self.distance = self.distance.max(distance);
+        self.paths.extend((distance > 1.0).then(|| seen.path.clone()));
+    }
+
+    pub fn join(&mut self, other: Self) {
+        self.distance = self.distance.max(other.distance);
+        self.paths.extend(other.paths);
     }
 
     /// The greater of two is the one to read first.
@@ -40,7 +53,7 @@ struct Sample<'a> {
 }
 
 /// One departure for each manifest of `observed`.
-pub fn departures(observed: &[Vec<Observation>]) -> Vec<Departure> {
+pub fn departures(observed: &[&[Observation]]) -> Vec<Departure> {
     let mut departures = vec![Departure::default(); observed.len()];
     let shapes: Vec<_> = observed.iter().map(|observations| shape(observations)).collect();
     for (departure, is_rare) in departures.iter_mut().zip(rare(&shapes).unwrap_or_default()) {
@@ -49,7 +62,7 @@ pub fn departures(observed: &[Vec<Observation>]) -> Vec<Departure> {
 
     let mut fields: BTreeMap<&str, BTreeMap<_, Vec<Sample>>> = BTreeMap::new();
     for (member, observations) in observed.iter().enumerate() {
-        for seen in observations {
+        for seen in *observations {
             let units = fields.entry(&seen.field).or_default();
             units.entry(seen.unit.as_deref()).or_default().push(Sample { member, seen });
         }
@@ -68,10 +81,31 @@ pub fn departures(observed: &[Vec<Observation>]) -> Vec<Departure> {
             };
             start += samples.len();
             for (sample, distance) in samples.iter().zip(found) {
-                let departure = &mut departures[sample.member];
-                departure.distance = departure.distance.max(distance);
-                departure.paths.extend((distance > 1.0).then(|| sample.seen.path.clone()));
+                departures[sample.member].note(sample.seen, distance);
             }
+        }
+    }
+    departures
+}
+
+/// For each manifest, the numbers that move elsewhere than their equals do. Rounding to price points
+/// scatters a repricing's percentages, but it takes equal prices to equal prices.
+pub fn departures_from_equals(observed: &[&[Observation]]) -> Vec<Departure> {
+    let mut equals: BTreeMap<_, Vec<Sample>> = BTreeMap::new();
+    for (member, observations) in observed.iter().enumerate() {
+        for seen in *observations {
+            if let Reading::Moved { from, .. } = seen.reading {
+                let key = (&seen.field, &seen.unit, from.to_bits());
+                equals.entry(key).or_default().push(Sample { member, seen });
+            }
+        }
+    }
+    let mut departures = vec![Departure::default(); observed.len()];
+    for samples in equals.values().filter(|samples| samples.len() >= ENOUGH) {
+        let keys: Vec<_> =
+            samples.iter().map(|sample| sample.seen.reading.key(|_, to| to)).collect();
+        for (sample, is_rare) in samples.iter().zip(rare(&keys).unwrap_or_default()) {
+            departures[sample.member].note(sample.seen, if is_rare { ALONE } else { 0.0 });
         }
     }
     departures
@@ -103,12 +137,7 @@ fn distances(samples: &[Sample]) -> Vec<f64> {
     let fitting = by_rounding.count();
     let measures: [fn(f64, f64) -> f64; 2] = [|_, to| to, |from, to| to - from];
     let exact = measures.into_iter().filter_map(|measure| {
-        let keys = readings.iter().map(|reading| match reading {
-            Reading::Moved { from, to } => format!("{:.4}", measure(*from, *to)),
-            Reading::Set(_) => "a new number".into(),
-            Reading::Other(text) => text.clone(),
-        });
-        rare(&keys.collect::<Vec<_>>())
+        rare(&readings.iter().map(|reading| reading.key(measure)).collect::<Vec<_>>())
     });
     let usual = |rare: &[bool]| rare.iter().filter(|is_rare| !**is_rare).count();
     let exact = exact.max_by_key(|rare| usual(rare)).filter(|rare| usual(rare) > fitting);
@@ -141,14 +170,18 @@ fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     values.get((values.len().saturating_sub(1) as f64 * share) as usize).copied()
 }
 
-/// Which of `keys` are rare, or `None` unless a few common ones make up three quarters of them. A
-/// key is common if a fifth of all have it.
+/// How many of `count` must be alike for that to be common: a fifth.
+pub fn common(count: usize) -> usize {
+    count.div_ceil(5).max(ENOUGH - 1)
+}
+
+/// Which of `keys` are rare, or `None` unless a few [`common`] ones make up three quarters of them.
 fn rare<K: Ord>(keys: &[K]) -> Option<Vec<bool>> {
     let mut counts: BTreeMap<&K, usize> = BTreeMap::new();
     for key in keys {
         *counts.entry(key).or_default() += 1;
     }
-    let common = keys.len().div_ceil(5).max(ENOUGH - 1);
+    let common = common(keys.len());
     let rare: Vec<_> = keys.iter().map(|key| counts[key] < common).collect();
     let count = rare.iter().filter(|is_rare| **is_rare).count();
     (keys.len() >= ENOUGH && count * 4 <= keys.len()).then_some(rare)

@@ -57,6 +57,33 @@ fn one_sly_price_comes_first_whatever_the_pattern_of_the_rest() {
 }
 
 #[test]
+fn two_large_sets_of_edits_are_two_groups_and_what_fits_neither_comes_first() {
+    let mut after = offers(|cents| if cents < 13_000 { cents * 9 / 10 } else { cents / 10 });
+    after[137] = offer(137, 7_350);
+    let found = reviewed(offers(|cents| cents), after, &[]);
+    let summary = |group: &ChangeGroup| (group.totals.put, group.fields[0].percent.unwrap());
+    assert_eq!(
+        found.iter().map(summary).collect::<Vec<_>>(),
+        [(1, [-50.0; 2]), (79, [-90.0; 2]), (120, [-10.0; 2])]
+    );
+    assert_ne!(found[1].id, found[2].id);
+}
+
+#[test]
+fn a_price_that_leaves_its_equals_stands_out_though_rounding_scatters_the_rest() {
+    let points = [(499, 399), (999, 899), (1999, 1799), (4999, 4499)];
+    let point = |cents: usize| points[cents / 100 % 4];
+    // The first is as deep a cut as that of 4.99, and the second is a price that others get too.
+    for sly in [1599, 899] {
+        let mut after = offers(|cents| point(cents).1);
+        after[136] = offer(136, sly);
+        let found = reviewed(offers(|cents| point(cents).0), after, &[]);
+        assert_eq!(standing_out(&found[0]), (1, "o136"));
+        assert_eq!(found.iter().map(|group| group.unusual).sum::<usize>(), 1);
+    }
+}
+
+#[test]
 fn a_removal_and_an_edit_of_another_field_come_before_the_crowd() {
     let mut after = offers(|cents| cents / 2);
     after.pop();

@@ -20,7 +20,7 @@ use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
 use super::preview::preview;
-use super::templates;
+use super::{codes, templates};
 use crate::changes::{Opened, drafts, steps};
 use crate::http::operation::{Describe, Operation};
 use crate::http::{
@@ -93,7 +93,7 @@ async fn act(
         Some(template) => Some(templates::manifests(&db, &id, template).await?),
         None => None,
     };
-    let command = {
+    let mut command = {
         let cx = write.staff.context();
         let environment = cx.environment(&id, Permission::Edit)?;
         let planned = block_in_place(|| plan(cx, environment, &request, held.as_deref()))?;
@@ -111,6 +111,9 @@ async fn act(
         }
     };
     drop(turn);
+    if matches!(request.action, Action::Copy(_)) {
+        codes::renew(&db, &id.game, &mut command).await?;
+    }
     save(&db, &write, command).await
 }
 

@@ -7,12 +7,14 @@ use serde::Deserialize;
 use crate::http::{ApiError, Table};
 
 mod acting;
+mod codes;
 mod preview;
+mod priced_in;
 mod templates;
 mod views;
 
 pub fn routes() -> Table {
-    acting::routes().merge(templates::routes()).merge(views::routes())
+    acting::routes().merge(priced_in::routes()).merge(templates::routes()).merge(views::routes())
 }
 
 /// The `{id}` of a view or a template.

@@ -17,6 +17,9 @@ use crate::http::{Paging, Result};
 
 const FINDINGS_SHOWN: usize = 20;
 
+/// All the references of a copy differ, which says nothing new. Its reveal and its words do.
+const SHOWN_OF_A_COPY: [&str; 4] = ["/revealAt", "/description", "/spec/body", "/spec/linkLabel"];
+
 pub fn preview(cx: Context, planned: &Planned, paging: &Paging) -> Result<BulkPreview> {
     let Planned { plan, environment, draft, before, sources } = planned;
     let edit = plan.edit();
@@ -107,9 +110,8 @@ fn row(step: &Step, before: &Catalogue, after: &Catalogue, now: Instant) -> Bulk
     };
     let copy = result.filter(|_| shown == BulkEffect::Copied);
     let fields = result.into_iter().flat_map(|result| {
-        // All the references of a copy differ, which says nothing new.
         let is_shown = move |path: &String| match copy {
-            Some(_) => path == "/revealAt",
+            Some(_) => SHOWN_OF_A_COPY.contains(&path.as_str()),
             None => path != "/schedule",
         };
         differing(source, result).into_iter().filter(is_shown).map(move |path| BulkField {

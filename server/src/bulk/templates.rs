@@ -88,6 +88,12 @@ async fn keep(
     })?;
     let template =
         TemplateView { id, name: name.trim().into(), manifests: held.iter().map(named).collect() };
+    let mut db = db.begin().await?;
+    // The lock makes an environment's saves take turns, so that the count holds.
+    sqlx::query("SELECT pg_advisory_xact_lock(hashtext('templates'), hashtext($1))")
+        .bind(place.to_string())
+        .execute(&mut *db)
+        .await?;
     let kept = sqlx::query!(
         "INSERT INTO templates SELECT $1, $2, $3, $4, $5, $6
          WHERE (SELECT count(*) FROM templates WHERE game = $1 AND environment = $2 AND id <> $3) < $7
@@ -101,10 +107,11 @@ async fn keep(
         json::canonical(&held),
         MOST_TEMPLATES,
     );
-    if kept.execute(&db).await.map_err(name_taken)?.rows_affected() == 0 {
+    if kept.execute(&mut *db).await.map_err(name_taken)?.rows_affected() == 0 {
         let message = format!("there are {MOST_TEMPLATES} templates already; delete one");
         return Err(ApiError::invalid("", message));
     }
+    db.commit().await?;
     Ok(Json(template))
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use chrono::{Datelike, Months, NaiveDate, NaiveDateTime};
+use chrono::{Datelike, Month, Months, NaiveDate, NaiveDateTime};
 
+use super::months::{MonthNames, replace_word};
 use crate::planning::naming::{Ids, renamed};
 use crate::schedule::Schedule;
 use crate::time::{Instant, YEARS};
@@ -17,9 +18,7 @@ pub fn next_start(
     start: NaiveDateTime,
     now: Instant,
 ) -> NaiveDateTime {
-    let is_a_copy = |other: &&Manifest| {
-        stem(other) == stem(lead) || other.json()["spec"] == lead.json()["spec"]
-    };
+    let is_a_copy = |other: &&Manifest| lasting_words(other).eq(lasting_words(lead));
     let start_of = |copy: &Manifest| match &copy.schedule {
         Some(Schedule::Once(once)) => Some(once.start.0),
         _ => None,
@@ -37,6 +36,11 @@ pub fn next_start(
     });
     let mut free = starts.filter(|start| now.naive_utc() < *start && !taken.contains(start));
     free.next().unwrap_or(start)
+}
+
+/// The words of an id that its copies keep.
+fn lasting_words(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    stem(manifest).split('-').filter(|word| word.parse::<Month>().is_err())
 }
 
 /// An id without the month that copying gave it: `harvest` for `harvest-2027-03` and `harvest-2027-03-2`.
@@ -63,6 +67,7 @@ pub struct Renaming<'a> {
     pub name: Option<&'a str>,
     pub old_start: NaiveDateTime,
     pub new_start: NaiveDateTime,
+    pub months: MonthNames,
 }
 
 impl Renaming<'_> {
@@ -92,15 +97,16 @@ impl Renaming<'_> {
         }
     }
 
-    /// `text` with the new name for a mention of the old one, or else the new month for the old.
+    /// `text` with the new month for the old one, and the new name for each mention of the old one.
     pub fn text(&self, text: &str) -> String {
-        let with_name = self.name.and_then(|name| renamed(text, &self.lead.name, name));
-        let with_month = |form: &str| {
-            let [old, new] =
-                [self.old_start, self.new_start].map(|start| start.format(form).to_string());
-            renamed(text, &old, &new)
-        };
-        let reworded = with_name.or_else(|| with_month("%B %Y")).or_else(|| with_month("%B"));
-        reworded.unwrap_or_else(|| text.into())
+        let moved =
+            |text: &str| self.months.moved(text, self.old_start.date(), self.new_start.date());
+        let text = moved(text);
+        let Some(name) = self.name else { return text };
+        let old_name = moved(&self.lead.name);
+        match text.contains(&old_name) {
+            true => replace_word(&text, &old_name, name, |_, _| true),
+            false => renamed(&text, &old_name, name).unwrap_or(text),
+        }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::calendar::{Clock, detached, opening, shifted};
 use super::companions::{Candidate, candidates};
 use super::copy_names::{Renaming, next_start};
+use super::months::MonthNames;
 use super::rewording::reword;
 use super::{BulkPlan, Effect, Lead, readable, take};
 use crate::bulk::{Copying, MOST_COPIED};
@@ -77,12 +78,11 @@ pub fn copies(
     let new_start =
         wanted.start.map_or_else(|| next_start(destination, lead, old_start, now), |start| start.0);
     let name = wanted.name.as_deref().map(str::trim);
-    let renaming = Renaming { lead, name, old_start, new_start };
+    let months = MonthNames::of(&destination.source_language());
+    let renaming = Renaming { lead, name, old_start, new_start, months };
     let is_ticked = |Candidate { manifest, is_usual }: &&Candidate| {
-        // Players know last month's code, so using it again is for staff to choose.
-        let is_usual = *is_usual && !Gift::needs_a_code(manifest.json());
         manifest.reference == lead.reference
-            || wanted.choices.get(&manifest.reference).copied().unwrap_or(is_usual)
+            || wanted.choices.get(&manifest.reference).copied().unwrap_or(*is_usual)
     };
     let ticked = candidates.iter().filter(is_ticked).map(|candidate| candidate.manifest);
     let mut ids = Ids::of(sources);
@@ -117,7 +117,7 @@ pub fn copies(
         match (made.remove(&source.reference), obstacle) {
             (Some((copy, notes)), _) => plan.add(source, Effect::Copied(copy), notes),
             (None, Some(why)) => plan.skip(source, why),
-            (None, None) => plan.add(source, Effect::Offered, Vec::from_iter(code_note(source))),
+            (None, None) => plan.add(source, Effect::Offered, Vec::new()),
         }
     }
     plan.lead = Some(Lead {
@@ -129,10 +129,11 @@ pub fn copies(
     plan
 }
 
-/// A copy keeps its codes, since without one every eligible player would get the gift.
+/// A plan keeps a gift's codes, since without one every eligible player would get it. The server, which
+/// holds the codes, puts a new one in their place when it saves the plan.
 fn code_note(source: &Manifest) -> Option<String> {
     let note =
-        "Its copy opens with the same code, which players know. Give it a new one in your draft.";
+        "It gets a new random code, since players know the old one. Your draft will show it.";
     Gift::needs_a_code(source.json()).then(|| note.into())
 }
 

@@ -15,6 +15,7 @@ mod companions;
 mod copy_names;
 mod copying;
 mod fields;
+mod months;
 mod moving;
 mod prices;
 mod retiring;
@@ -22,6 +23,7 @@ mod rewording;
 mod templates;
 
 pub use calendar::opening;
+pub use prices::priced_in;
 pub use templates::{from_template, template};
 
 /// What an action does to each manifest that it concerns.

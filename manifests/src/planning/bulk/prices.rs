@@ -1,18 +1,23 @@
 //! Alters prices and in-game costs, in exact decimals.
 
 use std::collections::BTreeSet;
+use std::str::FromStr;
 
 use rust_decimal::{Decimal, RoundingStrategy};
 use serde_json::Value;
 
 use super::{BulkPlan, Rewritten};
-use crate::bulk::{Priced, Repricing};
+use crate::bulk::{Priced, PricedIn, Repricing};
 use crate::kinds::{Pricing, prices_in};
 use crate::targeting::decimal_places;
-use crate::{Amount, Figure, Finding, Manifest, listed};
+use crate::{Amount, Currency, Figure, Finding, Id, Manifest, listed};
 
 /// The largest rise, in percent. More is taken for a slip.
 const STEEPEST: i64 = 1000;
+
+/// An ending may take a price this far from the exact result, in percent. One that is further off does
+/// not suit the price, as 80 does not suit 4.99.
+const FARTHEST_ROUNDING: i64 = 25;
 
 #[derive(Clone, Copy)]
 enum Operation {
@@ -37,6 +42,22 @@ pub fn reprice(selected: &[&Manifest], wanted: &Repricing) -> Result<BulkPlan, F
         require_one_unit(selected, wanted)?;
     }
     Ok(BulkPlan::of_each(selected, |manifest| repriced(manifest, wanted, operation)))
+}
+
+/// What a repricing of `selected` can be narrowed to.
+pub fn priced_in<'a>(selected: impl Iterator<Item = &'a Manifest>) -> PricedIn {
+    fn named<T: FromStr>(text: &Value) -> Option<T> {
+        text.as_str()?.parse().ok()
+    }
+    let mut found = PricedIn::default();
+    for spec in selected.map(|manifest| &manifest.json()["spec"]) {
+        for (_, price) in prices_in(spec) {
+            found.currencies.extend(named::<Currency>(&price["currency"]));
+            found.regions.extend(named::<Id>(&price["region"]));
+        }
+        found.items.extend(named::<Id>(&spec["cost"]["item"]));
+    }
+    found
 }
 
 fn operation(wanted: &Repricing) -> Result<Operation, Finding> {
@@ -108,7 +129,7 @@ fn repriced(manifest: &Manifest, wanted: &Repricing, operation: Operation) -> Re
         let amount = new_amount(price, operation, wanted.ending)?;
         let Some(written) = edited["spec"].pointer_mut(&price.path) else { continue };
         if amount == price.amount {
-            unmoved.insert(price.unit);
+            unmoved.extend((!amount.is_zero()).then_some(price.unit));
         } else if price.is_money {
             written["amount"] = format!("{amount:.*}", price.places() as usize).into();
         } else {
@@ -170,12 +191,14 @@ fn new_amount(
         Operation::Add(amount) => old + amount,
         Operation::Multiply(factor) => old * factor,
     };
-    let rounded = match ending.filter(|Amount(ending)| price.can_be(*ending)) {
-        Some(Amount(ending)) => with_ending(exact, old, ending),
-        None => {
-            exact.round_dp_with_strategy(price.places(), RoundingStrategy::MidpointAwayFromZero)
-        }
+    let is_near = |rounded: &Decimal| {
+        (*rounded - exact).abs() * Decimal::ONE_HUNDRED <= exact * Decimal::from(FARTHEST_ROUNDING)
     };
+    let ending = ending.filter(|Amount(ending)| price.can_be(*ending));
+    let rounded = ending.map(|Amount(ending)| with_ending(exact, old, ending)).filter(is_near);
+    let rounded = rounded.unwrap_or_else(|| {
+        exact.round_dp_with_strategy(price.places(), RoundingStrategy::MidpointAwayFromZero)
+    });
     if exact <= Decimal::ZERO || rounded <= Decimal::ZERO {
         return Err("Its price would fall to nothing, or below.".into());
     }

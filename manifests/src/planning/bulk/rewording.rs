@@ -12,17 +12,19 @@ use crate::{Catalogue, Manifest, json, listed};
 /// The keys of the texts that may mention an event. Others, such as an objective, the game acts on.
 const PROSE: [&str; 4] = ["name", "description", "spec/body", "spec/linkLabel"];
 
-/// Rewords `copy`, and gives a note if that costs it translations.
+/// Rewords `copy`, and gives notes on the dates in its texts and on the translations that it loses.
 pub fn reword(
     catalogue: &Catalogue,
     source: &Manifest,
     copy: &mut Value,
     renaming: &Renaming,
-) -> Option<String> {
+) -> Vec<String> {
     let mut reworded = Vec::new();
+    let mut has_a_date = false;
     for key in PROSE {
         let Some(Value::String(text)) = copy.pointer_mut(&format!("/{key}")) else { continue };
         let new = if key == "name" { renaming.name_of(source) } else { renaming.text(text) };
+        has_a_date |= renaming.months.has_a_date(&new);
         if new != *text {
             *text = new;
             reworded.push(key);
@@ -30,7 +32,9 @@ pub fn reword(
     }
     let languages = drop_translations(catalogue, source, copy, &reworded);
     let note = || format!("Its words need translating again into {}.", listed(&languages, "and"));
-    (!languages.is_empty()).then(note)
+    let on_dates =
+        || "Its text gives a date, which is still the old one. Edit it in your draft.".to_owned();
+    has_a_date.then(on_dates).into_iter().chain((!languages.is_empty()).then(note)).collect()
 }
 
 /// Drops from `copy` the translations of the texts with these `keys`, and gives their languages. Those

@@ -44,6 +44,10 @@ fn a_price_is_rounded_to_its_unit_or_its_ending_and_never_the_wrong_way() {
         ("4.60", "USD", "-1", Some("0.99"), "3.99"),
         ("4.10", "USD", "1", Some("0.99"), "4.99"),
         ("0.50", "USD", "-10", Some("0.99"), "0.50"),
+        ("4.99", "USD", "10", Some("80"), "5.49"),
+        ("99.99", "USD", "10", Some("80"), "109.99"),
+        ("0.99", "USD", "-50", Some("0.99"), "0.50"),
+        ("1.99", "USD", "-25", Some("0.99"), "1.49"),
         ("0", "USD", "50", Some("0.99"), "0"),
     ];
     for (amount, currency, percent, ending, expected) in cases {
@@ -75,6 +79,11 @@ fn repricing_takes_only_the_chosen_currencies_regions_and_costs() {
     assert_eq!(amounts(json!({ "amount": "1", "currencies": ["EUR"] })), "5.00 6.00 20.00 500");
     assert_eq!(amounts(json!({ "to": "9.9", "regions": ["br"] })), "5.00 5.00 9.90 500");
     assert_eq!(amounts(json!({ "amount": "-100", "of": "costs" })), "5.00 5.00 20.00 400");
+
+    assert_eq!(
+        json!(bulk::priced_in(before.manifests())),
+        json!({ "currencies": ["BRL", "EUR", "USD"], "regions": ["br"], "items": ["gems"] })
+    );
 
     let both = ["offer/a", "offer/free"];
     let mixed = planned(&before, &both, json!({ "type": "reprice", "amount": "1" }));

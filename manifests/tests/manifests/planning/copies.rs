@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::bulk::{done, planned, reasons};
 use super::{NOW, extents, get, live_year};
-use crate::support::{edit, instant, manifest, once};
+use crate::support::{catalogue, edit, instant, manifest, once};
 
 const EVENT: [&str; 1] = ["event/harvest"];
 
@@ -60,16 +60,17 @@ fn an_event_is_copied_with_its_family_to_the_same_weekday_of_next_month() {
     let plan = planned(&before, &EVENT, json!({ "type": "copy" })).unwrap();
     let copies = [
         "event/harvest-2027-02",
+        "gift/promo-2027-02",
         "news/soon-2027-02",
         "offer/basket-2027-02",
         "override/sale-2027-02",
     ];
     assert_eq!(copied(&plan), copies);
     let offered = plan.steps.iter().filter(|step| matches!(step.effect, Effect::Offered));
-    assert_eq!(offered.map(|step| &step.source.name).collect::<Vec<_>>(), ["promo", "unrelated"]);
+    assert_eq!(offered.map(|step| &step.source.name).collect::<Vec<_>>(), ["unrelated"]);
 
     let after = plan.applied_to(&before);
-    let [event, news, basket, sale] = copies.map(|copy| get(&after, copy).json());
+    let [event, _, news, basket, sale] = copies.map(|copy| get(&after, copy).json());
     assert_eq!(event["schedule"], once("2027-02-12T00:00", "P3D"));
     assert_eq!(event["revealAt"], "2027-02-10T00:00:00Z");
     assert_eq!(event["name"], "February Harvest");
@@ -78,13 +79,13 @@ fn an_event_is_copied_with_its_family_to_the_same_weekday_of_next_month() {
     assert_eq!(basket["schedule"]["to"], "event/harvest-2027-02");
     assert_eq!(basket["spec"]["skus"], Value::Null);
     assert_eq!(sale["spec"]["targets"], json!(["offer/basket-2027-02", "offer/always"]));
-    assert_eq!(extents(&after, copies[3])[0].start, instant("2027-02-13T00:00Z"));
+    assert_eq!(extents(&after, copies[4])[0].start, instant("2027-02-13T00:00Z"));
 }
 
 #[test]
 fn what_is_unticked_is_left_out_and_a_gift_never_loses_its_lock() {
     let before = january();
-    let choices = json!({ "offer/basket": false, "gift/promo": true, "event/harvest": false });
+    let choices = json!({ "offer/basket": false, "event/harvest": false });
     let action = json!({ "type": "copy", "name": "Spring Fair", "start": "2027-04-02T18:00", "choices": choices });
     let after = done(&before, &EVENT, action);
     let copy = |id: &str| get(&after, &format!("{id}-2027-04")).json();
@@ -102,6 +103,44 @@ fn what_is_unticked_is_left_out_and_a_gift_never_loses_its_lock() {
         ["It takes its turns in shop, which is not copied."]
     );
     assert!(planned(&before, &["item/hat"], json!({ "type": "copy" })).is_err());
+}
+
+#[test]
+fn a_copys_text_has_the_new_month_in_the_games_language_and_keeps_its_dates() {
+    let cases = [
+        (
+            "en",
+            "2027-01",
+            "January hats, all January. JANUARY ONLY!",
+            "March hats, all March. MARCH ONLY!",
+            false,
+        ),
+        ("en", "2027-12", "The best of December 2027", "The best of February 2028", false),
+        (
+            "en",
+            "2027-05",
+            "May the best win in May. You may too.",
+            "May the best win in July. You may too.",
+            false,
+        ),
+        ("en", "2027-01", "January hats, from 8 January", "March hats, from 8 January", true),
+        ("en", "2027-01", "Until February 2nd", "Until February 2nd", true),
+        ("de-AT", "2027-01", "Die Januar-Ernte", "Die März-Ernte", false),
+        ("es", "2027-01", "Enero: desde el 8 de enero", "Marzo: desde el 8 de enero", true),
+        ("ja", "2027-01", "今年の1月と11月", "今年の3月と11月", false),
+    ];
+    for (language, month, text, expected, has_a_date) in cases {
+        let schedule = once(&format!("{month}-08T00:00"), "P3D");
+        let before = catalogue(&[
+            manifest("settings/settings", json!({ "spec": { "sourceLanguage": language } })),
+            manifest(EVENT[0], json!({ "description": text, "schedule": schedule })),
+        ]);
+        let start = instant(&format!("{month}-08T00:00Z")) + chrono::Months::new(2);
+        let action = json!({ "type": "copy", "start": start.format("%FT%R").to_string() });
+        let plan = planned(&before, &EVENT, action).unwrap();
+        assert_eq!(plan.edit().put[0].json()["description"], expected);
+        assert_eq!(plan.steps[0].notes.len(), usize::from(has_a_date), "{text}");
+    }
 }
 
 #[test]

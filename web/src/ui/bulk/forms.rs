@@ -1,11 +1,10 @@
 //! The forms of the actions that need nothing but a few typed values.
 
 use leptos::prelude::*;
-use manifests::bulk::{Action, Priced, Repricing, Retirement, Shift, Tagging};
+use manifests::bulk::{Action, Retirement, Shift, Tagging};
 use manifests::time::{Civil, Moment};
-use manifests::{Amount, Figure};
 
-use crate::bulk::{typed_decimal, typed_list};
+use crate::bulk::typed_list;
 use crate::ui::clock::use_clock;
 use crate::ui::parts::{Binding, Input, Select};
 
@@ -29,81 +28,8 @@ pub fn choice(
     (view! { <Select label value>{options}</Select> }.into_any(), chosen)
 }
 
-fn texts<const N: usize>() -> [RwSignal<String>; N] {
+pub fn texts<const N: usize>() -> [RwSignal<String>; N] {
     std::array::from_fn(|_| RwSignal::default())
-}
-
-pub fn reprice() -> ActionForm {
-    const WAYS: &[(&str, &str)] = &[
-        ("-percent", "Lower by a percentage"),
-        ("percent", "Raise by a percentage"),
-        ("-amount", "Lower by an amount"),
-        ("amount", "Raise by an amount"),
-        ("to", "Set to a price"),
-    ];
-    const PRICES: &[(&str, &str)] =
-        &[("money", "Prices in money"), ("costs", "In-game costs"), ("both", "Both")];
-    let (way_field, way) = choice("How", WAYS);
-    let (which_field, which) = choice("Which prices", PRICES);
-    let [number, ending, currencies, regions, items] = texts();
-    let of = Memo::new(move |_| match which.read().as_str() {
-        "costs" => Priced::Costs,
-        "both" => Priced::Both,
-        _ => Priced::Money,
-    });
-    let asked = Signal::derive(move || -> Asked {
-        let way = way.get();
-        let Figure(size) =
-            typed_decimal(&number.read()).ok_or("Enter a number, such as 10 or 4.99.")?;
-        let signed = Figure(if way.starts_with('-') { -size } else { size });
-        let mut repricing = Repricing {
-            percent: way.ends_with("percent").then_some(signed),
-            amount: way.ends_with("amount").then_some(signed),
-            to: (way == "to").then_some(Amount(size)),
-            of: of.get(),
-            ..Repricing::default()
-        };
-        if way != "to" && !ending.read().trim().is_empty() {
-            let Figure(ending) =
-                typed_decimal(&ending.read()).ok_or("Enter an ending such as .99.")?;
-            repricing.ending = Some(Amount(ending));
-        }
-        if repricing.of != Priced::Costs {
-            repricing.currencies = typed_list(&currencies.read().to_uppercase())
-                .ok_or("Enter currencies such as USD, EUR.")?;
-            repricing.regions =
-                typed_list(&regions.read()).ok_or("Enter regions as the settings name them.")?;
-        }
-        if repricing.of != Priced::Money {
-            repricing.items = typed_list(&items.read()).ok_or("Enter items' ids, such as gems.")?;
-        }
-        Ok(Action::Reprice(repricing))
-    });
-    let noun = Memo::new(move |_| match way.read().trim_start_matches('-') {
-        "percent" => "Percent",
-        "amount" => "Amount",
-        _ => "New price",
-    });
-    let fields = view! {
-        <div class="field-grid">
-            {way_field}
-            {move || view! { <Input label=noun.get() value=number optional=true /> }}
-            <Show when=move || noun.get() != "New price">
-                <Input label="Round to end in" value=ending optional=true hint="Such as .99, or 80 for yen. Leave it empty for the nearest cent." />
-            </Show>
-        </div>
-        <div class="field-grid">
-            {which_field}
-            <Show when=move || of.get() != Priced::Costs>
-                <Input label="Only currencies" value=currencies optional=true hint="Such as USD, EUR. Leave it empty for all." />
-                <Input label="Only regions" value=regions optional=true hint="Takes only the regional prices of these." />
-            </Show>
-            <Show when=move || of.get() != Priced::Money>
-                <Input label="Only costs in" value=items optional=true hint="Items' ids, such as gems. Leave it empty for all." />
-            </Show>
-        </div>
-    };
-    ActionForm { fields: fields.into_any(), asked }
 }
 
 pub fn tag() -> ActionForm {

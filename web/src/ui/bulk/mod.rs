@@ -5,6 +5,7 @@ mod edit;
 mod forms;
 mod naming;
 mod page;
+mod reprice;
 mod selection;
 mod table;
 mod templates;

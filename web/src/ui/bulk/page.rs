@@ -11,9 +11,9 @@ use manifests::bulk::{Action, MOST_COPIED};
 use manifests::{Digest, Id, Ref, counted};
 
 use super::copy::{self, KeepAsTemplate};
-use super::edit;
 use super::forms::{self, ActionForm, Asked};
 use super::table::PreviewCards;
+use super::{edit, reprice};
 use crate::address::Address;
 use crate::bulk::Task;
 use crate::changes::sentence;
@@ -82,7 +82,7 @@ fn Acting(task: Task, subject: Subject) -> impl IntoView {
     let can_be_kept = task == Task::Copy && !selected.is_empty();
     let ActionForm { fields, asked } = match task {
         Task::Edit => edit::form(selected),
-        Task::Reprice => forms::reprice(),
+        Task::Reprice => reprice::form(selected),
         Task::Tag => forms::tag(),
         Task::Move => forms::move_in_time(),
         Task::Copy => copy::form(lead, choices),

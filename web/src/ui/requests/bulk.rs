@@ -1,9 +1,10 @@
 use api::{
-    BulkPreview, BulkRequest, ChangeSummary, NewSavedView, NewTemplate, Page, SavedView,
-    SavedViewEdit, TemplateName, TemplateView,
+    BulkPreview, BulkRequest, BulkSelection, ChangeSummary, NewSavedView, NewTemplate, Page,
+    SavedView, SavedViewEdit, TemplateName, TemplateView,
 };
 use events::EnvironmentId;
 use manifests::Id;
+use manifests::bulk::PricedIn;
 use serde::de::IgnoredAny;
 
 use super::{Call, path};
@@ -21,6 +22,10 @@ pub fn preview_bulk(
 /// `request` must have the `confirm` of its preview.
 pub fn confirm_bulk(environment: &EnvironmentId, request: &BulkRequest) -> Call<ChangeSummary> {
     Call::post(path(environment, "bulk")).json(request).minimal()
+}
+
+pub fn priced_in(environment: &EnvironmentId, selection: &BulkSelection) -> Call<PricedIn> {
+    Call::post(path(environment, "bulk/priced-in")).json(selection)
 }
 
 pub fn saved_views(game: &Id) -> Call<Page<SavedView>> {
