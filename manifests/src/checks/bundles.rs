@@ -101,3 +101,19 @@ pub(super) fn hidden_from_simple_servers(step: &Step) -> Vec<Finding> {
     });
     findings.collect()
 }
+
+/// Warns when an offer comes to have only regional prices, as from a table with a column for each region.
+pub(super) fn no_plain_price(step: &Step) -> Vec<Finding> {
+    let lacks_one = |manifest: &Manifest| {
+        manifest.spec_as::<Offer>().is_some_and(Offer::has_only_regional_prices)
+    };
+    let lacking = step.written().filter(|manifest| {
+        lacks_one(manifest) && !step.before.get(&manifest.reference).is_some_and(lacks_one)
+    });
+    let findings = lacking.map(|manifest| {
+        let message = "this has only regional prices, so nobody else can buy it, and simple game \
+                       servers do not get it; give it a plain price, unless that is meant";
+        Finding::warning("no-plain-price", "/spec/prices", message).about(&manifest.reference)
+    });
+    findings.collect()
+}

@@ -46,6 +46,12 @@ impl<S: Source> Judge<'_, S> {
         if self.is_locked(entry) {
             reasons.add(false, "It is given only to a player who redeems one of its codes.".into());
         }
+        if self.reach_of_its_prices(entry) != Reach::Everyone {
+            reasons.add(
+                false,
+                "It has prices only for regions that the player is not known to be in.".into(),
+            );
+        }
         for sold in self.sold_by(entry) {
             let is_met = self.reach_for_sale(sold) == Reach::Everyone;
             let verdict = if is_met { "can" } else { "cannot" };

@@ -1,8 +1,11 @@
-//! An offer is on the air only while the players can have the passes and DLC that it sells.
+//! An offer is on the air only for players who can have the passes and DLC that it sells, and in whose
+//! region it has a price.
 
 use super::Reach;
 use super::judge::Judge;
 use super::source::Source;
+use super::targeted::Limits;
+use crate::kinds::prices_in;
 use crate::{Kind, Ref};
 
 impl<S: Source> Judge<'_, S> {
@@ -11,10 +14,33 @@ impl<S: Source> Judge<'_, S> {
         self.source.limits(entry).map_or(&[], |limits| &limits.sells[..])
     }
 
-    /// How many of the players can have all of [`Self::sold_by`] now.
-    pub fn reach_of_all_sold_by(&self, entry: S::Entry) -> Reach {
+    /// Whether [`Self::reach_of_its_terms`] could leave anyone out.
+    pub fn has_limiting_terms(&self, entry: S::Entry) -> bool {
+        self.source.limits(entry).is_some_and(Limits::would_be_missold)
+    }
+
+    /// How many of the players can have all of [`Self::sold_by`] now, and have a price for it.
+    pub fn reach_of_its_terms(&self, entry: S::Entry) -> Reach {
         let reaches = self.sold_by(entry).iter().map(|sold| self.reach_for_sale(sold));
-        reaches.fold(Reach::Everyone, Reach::min)
+        reaches.fold(self.reach_of_its_prices(entry), Reach::min)
+    }
+
+    /// A player's store is not known here, so a store's price counts for all of its regions.
+    pub fn reach_of_its_prices(&self, entry: S::Entry) -> Reach {
+        if !self.source.limits(entry).is_some_and(|limits| limits.only_regional_prices) {
+            return Reach::Everyone;
+        }
+        let altered = self.overridden(entry);
+        let spec = &altered.as_ref().unwrap_or_else(|| self.source.json(entry))["spec"];
+        let prices = prices_in(spec);
+        let regions: Option<Vec<&str>> =
+            prices.iter().map(|(_, price)| price["region"].as_str()).collect();
+        let regions = regions.filter(|regions| !regions.is_empty() && spec["cost"].is_null());
+        match (regions, &self.asked.viewpoint.region) {
+            (None, _) => Reach::Everyone,
+            (Some(_), None) => Reach::Some,
+            (Some(regions), Some(own)) => Reach::everyone_if(regions.contains(&own.as_str())),
+        }
     }
 
     /// How many of the players may be sold this pass or DLC now.

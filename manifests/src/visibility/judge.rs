@@ -237,18 +237,18 @@ impl<'a, S: Source> Judge<'a, S> {
 
     /// Like [`Self::on_air`], and visits each window that all of the players are inside.
     pub fn on_air_in(&self, entry: S::Entry, running: impl FnMut(Airtime<S::Entry>)) -> Reach {
-        if !self.sold_by(entry).is_empty() {
-            // What it sells is consulted second, since a snapshot that lacks the offer may lack that too.
+        if self.has_limiting_terms(entry) {
+            // Its terms are consulted second, since a snapshot that lacks an offer may lack what it sells.
             let own = self.in_its_own_windows(entry, |_| {});
-            let sold = if own == Reach::Nobody { own } else { self.reach_of_all_sold_by(entry) };
-            if sold != Reach::Everyone {
-                return own.min(sold);
+            let terms = if own == Reach::Nobody { own } else { self.reach_of_its_terms(entry) };
+            if terms != Reach::Everyone {
+                return own.min(terms);
             }
         }
         self.in_its_own_windows(entry, running)
     }
 
-    /// Like [`Self::on_air_in`], whatever becomes of the passes and DLC that the manifest sells.
+    /// Like [`Self::on_air_in`], leaving aside what an offer sells and where it has a price.
     pub fn in_its_own_windows(
         &self,
         entry: S::Entry,
@@ -278,7 +278,7 @@ impl<'a, S: Source> Judge<'a, S> {
     }
 
     /// The answer that rules go by. A platform, a region or a build that is left open limits nothing.
-    /// Nor does what an offer sells, for which the rule `purchase` has a reason of its own.
+    /// Nor do an offer's terms, for which the rule `purchase` has reasons of its own.
     pub fn availability(&self, entry: S::Entry) -> Availability {
         match self.polled_reach(entry) {
             Reach::Nobody => return Availability::Unknown,

@@ -6,7 +6,7 @@
 //! | `reach.rs` | Who is in an audience by platform, region, target and build, and inside a window on their own clocks. |
 //! | `membership.rs` | Who is in a segment or a rollout. |
 //! | `codes.rs` | Whether a gift is locked for want of a code. |
-//! | `goods.rs` | Whether the passes and DLC that an offer sells can be had. |
+//! | `goods.rs` | Whether the passes and DLC that an offer sells can be had, and whether it has a price in the players' region. |
 //! | `stops.rs` | What a manifest needs, and so how far a stop, a segment or a rollout is passed down. |
 //! | `claims.rs` | Which claim periods are open for some players. |
 //! | `targeted.rs` | Nothing. It holds a source's segments, rollouts and overrides, ready to look up. |

@@ -72,6 +72,15 @@ fn what_has_no_price_for_a_player_is_not_free_for_them() {
     assert_eq!(reason(json!({ "offer": "regional" })), Some(PurchaseRefusal::NoPrice));
     assert_eq!(reason(json!({ "dlc": "bundled" })), Some(PurchaseRefusal::NoPrice));
     assert_eq!(reason(json!({ "offer": "free" })), None);
+
+    let catalogue = catalogue(&shop);
+    let is_shown = |player: Value| {
+        let player: Player = serde_json::from_value(player).unwrap();
+        let view = CatalogueAt::new(&catalogue, instant(NOON)).for_player(&player);
+        view.is_available(&shop[0].reference)
+    };
+    let players = [json!({ "region": "br" }), json!({ "region": "us" }), json!({})];
+    assert_eq!(players.map(is_shown), [true, false, false]);
 }
 
 #[test]

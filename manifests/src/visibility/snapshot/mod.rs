@@ -109,7 +109,7 @@ impl<'a> SnapshotAt<'a> {
             return Reach::Nobody;
         }
         let own = entry.map_or(Reach::Everyone, |entry| {
-            judge.reach(entry).min(judge.reach_of_all_sold_by(entry))
+            judge.reach(entry).min(judge.reach_of_its_terms(entry))
         });
         let airtime =
             Airtime { window: &listed.window, rotation, is_conditional: listed.conditional };

@@ -61,6 +61,14 @@ fn with_no_plain_price_the_first_regional_one_is_the_measure() {
 }
 
 #[test]
+fn an_offer_with_only_regional_prices_is_pointed_out_once() {
+    let regional = [amended(&priced("a", &["br 14.90 BRL"]), "/spec/prices", json!([]))];
+    assert_eq!(found("no-plain-price", &regional), ["offer/a"]);
+    let renamed = [amended(&regional[0], "/name", "Pile")];
+    assert_eq!(found_by("no-plain-price", &regional, &renamed, &[]), NONE);
+}
+
+#[test]
 fn a_patch_does_not_get_a_regional_price_past_the_checks() {
     let published = [cosmetic("hat"), priced("a", &["br 14.90 BRL"])];
     let patched = |code, amount: &str| {
