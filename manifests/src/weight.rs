@@ -2,6 +2,8 @@
 //!
 //! Each length here is that of a sample of the snapshot's JSON, with every value at its longest.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::kinds::Rotation;
@@ -23,11 +25,14 @@ const DAYS: usize = r#""days":[],"#.len() + (snapshot::HORIZON.num_days() as usi
 /// What a mode gains in a snapshot for arcade cabinets.
 const OFFLINE: usize = r#""spec":{"requiresOnline":false},"#.len();
 const LIMITS: usize = r#":{"needs":[],"rotations":[]}"#.len();
+const CLAIM: usize =
+    r#"{"from":"2027-01-01T00:00:00Z","ref":"","season":"","until":"2027-01-01T00:00:00Z"},"#.len();
 const WAS: usize = r#""was":{},"#.len();
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Weight {
-    /// The bytes that any snapshot may spend on naming it as stopped, or its members as rotating.
+    /// The bytes that any snapshot may spend on naming it as stopped, on its claim periods, or on naming
+    /// its members as rotating.
     pub named: usize,
     /// The further bytes while a snapshot holds it.
     pub held: usize,
@@ -48,7 +53,7 @@ impl Weight {
         // What is stopped is not held, so one mention of the ref serves as either key or entry.
         let held = ":".len() + manifest.delivered_text().len() + offline;
         let unlisted = Self {
-            named: entry(reference) + kept_while_stopped(manifest),
+            named: entry(reference) + kept_while_stopped(manifest) + claims(manifest),
             held,
             limited: limits(manifest),
             // The second copy has a key, and may be named in a second `rotating`.
@@ -97,6 +102,27 @@ impl Weight {
             overridden: combine(self.overridden, other.overridden),
         }
     }
+}
+
+/// What its ledger adds to a manifest's text. A [`Weight`] leaves that out.
+#[cfg(feature = "authoring")]
+pub(crate) fn of_the_ledger(manifest: &Manifest) -> usize {
+    let held = || ":".len() + manifest.delivered_text().len();
+    manifest.ledger().map_or(0, |_| held().saturating_sub(manifest.weight().held))
+}
+
+/// The bytes of the manifest's entries in `claims`: one for each season that it pays for.
+fn claims(manifest: &Manifest) -> usize {
+    let spec = &manifest.json()["spec"];
+    let paying = match manifest.kind() {
+        Kind::BattlePass => std::slice::from_ref(spec),
+        Kind::Ladder if !spec["claimDays"].is_null() => {
+            spec["rewards"].as_array().map_or(&[][..], Vec::as_slice)
+        }
+        _ => &[],
+    };
+    let seasons: BTreeSet<_> = paying.iter().filter_map(|own| own["season"].as_str()).collect();
+    seasons.iter().map(|season| CLAIM + length(&manifest.reference) + season.len()).sum()
 }
 
 /// The most that a merge patch adds to each of its targets.

@@ -12,7 +12,7 @@ use super::schema::{Form, Percent};
 use super::vocabulary::Holds;
 use crate::import::{DECIMAL_MARKS, ReadError, question};
 use crate::table::{Cell, Origin, Row, Sort};
-use crate::values::headings::Scale;
+use crate::values::headings::{self, Scale};
 use crate::values::numbers::{self, Marks};
 
 pub struct Amounts<'a> {
@@ -56,6 +56,11 @@ impl<'a> Amounts<'a> {
     pub fn whole(&self, found: Found, may_be_percent: bool) -> Result<i64, String> {
         let text =
             found.text().strip_suffix('%').filter(|_| may_be_percent).unwrap_or(found.text());
+        if self.columns.all[found.column].holds.as_ref().is_some_and(counts_days)
+            && let Some(days) = days_in(text)
+        {
+            return Ok(days);
+        }
         let wrong = || format!("{found} is not a whole number");
         if self.columns.heading(found).scale != Some(Scale::Thousands) {
             let cell = Cell { text: text.trim_end().into(), ..found.cell.clone() };
@@ -296,4 +301,22 @@ fn which_percent(found: Found, digits: &str, meanings: &[Percents]) -> ReadError
     let message =
         format!("{found} is a percent, which can be read in two ways. Which number is meant?");
     ReadError::Question(question("percents", message, &answers))
+}
+
+/// Whether the column's number is of days, as a claim period's is.
+pub fn counts_days(holds: &Holds) -> bool {
+    *holds == Holds::Field(Field::ClaimDays)
+        || holds.slot().is_some_and(|slot| slot.path.last_key().ends_with("Days"))
+}
+
+/// Reads "14 days" or "2 weeks".
+fn days_in(text: &str) -> Option<i64> {
+    let (count, word) = text.split_at(text.find(|letter: char| !letter.is_ascii_digit())?);
+    let word = word.trim().to_lowercase();
+    let days = match headings::unit(&word).or_else(|| headings::unit(&format!("{word}s")))? {
+        "days" => 1,
+        "weeks" => 7,
+        _ => return None,
+    };
+    count.parse::<i64>().ok()?.checked_mul(days)
 }

@@ -53,6 +53,7 @@ fields! {
     Currency "currency" "Currency" "currencycode pricecurrency wahrung devise";
     Pass "pass" "Pass" "battlepass passid passname";
     Season "season" "Season" "seasonid";
+    ClaimDays "claimDays" "Claim days" "claimperiod claimwindow graceperiod gracedays";
     Tier "tier" "Tier" "level rank stufe tiernumber tierno";
     Xp "xp" "XP" "xprequired requiredxp xpcost experience cost xpneeded xptounlock xppertier";
     TotalXp "totalXp" "Total XP" "cumulativexp xptotal total cumulative xpinall";
@@ -80,6 +81,7 @@ impl Field {
     pub const OF_TIERS: &[Self] = &[
         Self::Pass,
         Self::Season,
+        Self::ClaimDays,
         Self::Tier,
         Self::Xp,
         Self::TotalXp,

@@ -243,7 +243,10 @@ fn left_out(columns: &Columns) -> Vec<String> {
     });
     let unused = columns.all.iter().enumerate().filter(|(_, column)| {
         column.is_filled
-            && matches!(column.holds, None | Some(Holds::Field(Field::Pass | Field::Season)))
+            && matches!(
+                column.holds,
+                None | Some(Holds::Field(Field::Pass | Field::Season | Field::ClaimDays))
+            )
     });
     let past_the_header = columns.rows.iter().filter(|row| row.cells.len() > columns.all.len());
     above

@@ -86,14 +86,11 @@ fn pass(
             || json!({ "kind": Kind::BattlePass, "id": id, "name": name }),
             |published| published.json().clone(),
         );
-    let mut seasons = rows.iter().filter_map(|row| columns.cell(row, Field::Season));
-    let first = seasons.next();
-    if let Some(other) =
-        seasons.find(|other| first.is_some_and(|first| first.text() != other.text()))
-    {
-        return Err(format!("{other} is a second season for one pass").into());
+    if let Some(days) = of_the_pass(columns, rows, Field::ClaimDays, "claim period")? {
+        put(&mut manifest, "spec.claimDays", reader.whole(days)?.into());
     }
-    let own = first.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
+    let season = of_the_pass(columns, rows, Field::Season, "season")?;
+    let own = season.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
     match own.or(context.options.season.as_ref().map(ToString::to_string)) {
         Some(season) => put(&mut manifest, "spec.season", season.into()),
         None if manifest["spec"]["season"].is_string() => {}
@@ -128,6 +125,21 @@ fn pass(
     let count = tiers.len();
     put(&mut manifest, "spec.tiers", tiers.into());
     Ok((manifest, count))
+}
+
+/// The cell that gives a field of the whole pass. Any of its rows may have it, and they must agree.
+fn of_the_pass<'r>(
+    columns: &Columns,
+    rows: &[&'r Row],
+    field: Field,
+    noun: &str,
+) -> Result<Option<Found<'r>>, String> {
+    let mut cells = rows.iter().filter_map(|&row| columns.cell(row, field));
+    let Some(first) = cells.next() else { return Ok(None) };
+    match cells.find(|other| other.text() != first.text()) {
+        Some(other) => Err(format!("{other} is a second {noun} for one pass")),
+        None => Ok(Some(first)),
+    }
 }
 
 fn which_length(id: &str, given: usize, published: usize) -> ReadError {

@@ -14,3 +14,17 @@ fn ranks_are_read_from_numbered_columns_with_a_top_rank_and_a_claim_period() {
     });
     assert_eq!(manifests::json::canonical(&ladder["spec"]), manifests::json::canonical(&expected));
 }
+
+#[test]
+fn a_table_of_tiers_gives_its_pass_one_claim_period() {
+    let options = json!({ "kind": "battlePass", "pass": "spring", "season": "spring" });
+    let tiers = |first: &str, second: &str| {
+        import(
+            format!("Tier,XP,Free,Claim days\n1,100,gems,{first}\n2,100,gems,{second}\n"),
+            &options,
+        )
+    };
+    assert_eq!(whole(&tiers("21", ""))[0]["spec"]["claimDays"], 21);
+    assert_eq!(whole(&tiers("", "3 weeks"))[0]["spec"]["claimDays"], 21);
+    assert!(tiers("21", "7").manifests().is_empty());
+}

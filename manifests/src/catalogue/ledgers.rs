@@ -1,16 +1,19 @@
-//! The ledgers and the claim periods of a catalogue's passes and ladders.
+//! A catalogue's ledgers, and the claim periods of its passes and ladders.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use chrono::TimeDelta;
 
-use super::{Catalogue, Edit, Lookup};
-use crate::kinds::{BattlePass, Ladder, OfKind, Season};
+use super::{Catalogue, Edit};
+use crate::kinds::{BattlePass, Gift, Ladder, OfKind, Season};
 use crate::payouts::{Claim, DEFAULT_CLAIM_DAYS, Ledger};
 use crate::schedule::Schedule;
-use crate::time::{Instant, Span};
+use crate::time::{Civil, Instant, Span};
 use crate::{Id, Kind, Manifest, Ref};
+
+/// The kinds that have ledgers.
+const PAYERS: [Kind; 4] = [Kind::BattlePass, Kind::Gift, Kind::Goal, Kind::Ladder];
 
 impl Catalogue {
     /// Every ledger, those of removed manifests included.
@@ -25,69 +28,65 @@ impl Catalogue {
     /// `edit`, with each ledger that publishing it at `now` alters.
     #[must_use]
     pub fn pin_ledgers(&self, mut edit: Edit, now: Instant) -> Edit {
-        let mut pinned = Vec::new();
-        // A pass remembers that it has run, since its season may be given later dates.
-        for season in edit.refs().filter(|touched| touched.kind == Kind::Season) {
-            let timed = self.look_up(Lookup::TimedBy(season.clone()));
-            for pass in timed.filter(|timed| timed.kind() == Kind::BattlePass) {
-                let has_begun = self.may_have_paid(&pass.reference, now);
-                let ledger = Ledger { has_begun, ..self.ledger_or_blank(&pass.reference) };
-                pinned.push((pass.reference.clone(), ledger));
+        let touched: BTreeMap<_, _> = edit.entries().collect();
+        // What takes its dates from the edit may be moved to later ones, so it notes that it has begun.
+        let retimed = self.with_all_timed_by(self, edit.refs());
+        let payers = retimed.iter().filter(|reference| PAYERS.contains(&reference.kind));
+        let altered = payers.filter_map(|reference| {
+            let earlier = self.ledger(reference).map(|ledger| Ledger::clone(ledger));
+            let mut ledger = earlier.clone().unwrap_or_default();
+            // A ladder pays for each of its seasons by itself.
+            ledger.has_begun = reference.kind != Kind::Ladder && self.may_have_paid(reference, now);
+            if let Some(&after) = touched.get(reference)
+                && after != self.get(reference)
+            {
+                self.enter(&mut ledger, reference, after, now);
             }
-        }
-        for (reference, after) in edit.entries().filter(|(own, after)| self.get(own) != *after) {
-            let next = self.next_ledger(reference, after, now);
-            pinned.extend(next.map(|ledger| (reference.clone(), ledger)));
-        }
-        for (reference, ledger) in pinned {
-            if ledger != self.ledger_or_blank(&reference) {
-                edit.ledgers.insert(reference, ledger.into());
-            }
-        }
+            (ledger != earlier.unwrap_or_default()).then(|| (reference.clone(), Arc::new(ledger)))
+        });
+        edit.ledgers = altered.collect();
         edit
     }
 
-    fn ledger_or_blank(&self, reference: &Ref) -> Ledger {
-        self.ledger(reference).map(|ledger| Ledger::clone(ledger)).unwrap_or_default()
-    }
-
-    /// The ledger of a pass or a ladder once it has become `after`, or is removed.
-    pub(crate) fn next_ledger(
-        &self,
-        reference: &Ref,
-        after: Option<&Manifest>,
-        now: Instant,
-    ) -> Option<Ledger> {
+    /// Enters in its `ledger` that a manifest becomes `after`, or is removed.
+    fn enter(&self, ledger: &mut Ledger, reference: &Ref, after: Option<&Manifest>, now: Instant) {
+        fn spec<S: OfKind>(manifest: Option<&Manifest>) -> Option<&S> {
+            manifest?.spec_as()
+        }
         let before = self.get(reference);
         match reference.kind {
             Kind::BattlePass => {
-                let earlier = self.ledger_or_blank(reference);
-                let has_begun = self.may_have_paid(reference, now);
-                let [old, new] = [before, after].map(|pass| pass?.spec_as::<BattlePass>());
-                let is_new = before.is_none() && self.ledger(reference).is_none();
-                let default = is_new.then_some(DEFAULT_CLAIM_DAYS);
-                Some(Ledger {
-                    default_claim_days: default.or(earlier.default_claim_days),
-                    has_begun,
-                    history: earlier.history.after_pass_edit(old, new, has_begun),
-                })
+                if before.is_none() && self.ledger(reference).is_none() {
+                    ledger.default_claim_days = Some(DEFAULT_CLAIM_DAYS);
+                }
+                ledger.edit_pass(spec(before), spec(after));
             }
-            Kind::Ladder => {
-                let earlier = self.ledger_or_blank(reference);
-                let [old, new] = [before, after].map(|ladder| ladder?.spec_as::<Ladder>());
-                let may_have_paid = |season: &str| {
-                    season.parse::<Id>().is_ok_and(|season| self.season_has_begun(&season, now))
-                };
-                let history = earlier.history.after_ladder_edit(old, new, may_have_paid);
-                Some(Ledger { history, ..earlier })
+            Kind::Ladder => ledger.edit_ladder(spec(before), spec(after), |season| {
+                season.parse::<Id>().is_ok_and(|season| self.season_has_begun(&season, now))
+            }),
+            Kind::Goal => ledger.edit_goal(spec(before), spec(after)),
+            Kind::Gift => {
+                let running = before.and_then(|gift| self.windows_giving(gift, now));
+                ledger.edit_gift(spec(before), spec(after), running.as_deref());
             }
-            _ => None,
+            _ => {}
         }
     }
 
-    pub(crate) fn may_have_paid(&self, pass: &Ref, now: Instant) -> bool {
-        self.ledger(pass).is_some_and(|ledger| ledger.has_begun)
-            || self.get(pass).is_some_and(|pass| self.has_begun(pass, now))
+    /// The keys of the running windows of a gift that is given in each window. None for any other gift,
+    /// and for a switch, whose runs a catalogue does not know.
+    fn windows_giving(&self, gift: &Manifest, now: Instant) -> Option<Vec<Civil>> {
+        let has_windows = !gift.is_a_switch() && !self.is_always_available(gift);
+        (gift.spec_as::<Gift>()?.recurs() && has_windows).then(|| {
+            let windows = self.windows(gift, Span::at(now)).into_iter();
+            windows.filter(|window| window.extent.contains(now)).map(|window| window.key).collect()
+        })
+    }
+
+    /// Whether a pass, a goal or a gift has been on the air, wherever its dates are now.
+    pub(crate) fn may_have_paid(&self, payer: &Ref, now: Instant) -> bool {
+        self.ledger(payer).is_some_and(|ledger| ledger.has_begun)
+            || self.get(payer).is_some_and(|own| own.is_revealed(now) && self.has_begun(own, now))
     }
 
     /// A season that is gone may have been played.

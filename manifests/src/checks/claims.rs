@@ -2,8 +2,8 @@
 
 use super::{Step, when};
 use crate::kinds::BattlePass;
-use crate::payouts::{History, Lot};
-use crate::{Finding, Id, Manifest, counted, listed};
+use crate::payouts::{History, Lot, Part};
+use crate::{Finding, Id, Kind, Manifest, counted, listed};
 
 pub(super) fn period_shortened(step: &Step) -> Vec<Finding> {
     let findings = step.written().filter_map(|written| {
@@ -50,24 +50,45 @@ fn has_a_claim_to_come(step: &Step, manifest: &Manifest) -> bool {
 pub(super) fn payout_divided(step: &Step) -> Vec<Finding> {
     let findings = step.written().filter_map(|written| {
         let reference = &written.reference;
-        let next = step.before.next_ledger(reference, Some(written), step.now)?.history;
+        let next = &step.after.ledger(reference)?.history;
         let earlier = step.before.ledger(reference).map(|ledger| &ledger.history);
         let is_new = |(item, lot): &(&Id, &Lot)| {
             !earlier.into_iter().flat_map(divided).any(|old| old == (*item, *lot))
         };
-        let (item, lot) = divided(&next).find(is_new)?;
+        let (item, lot) = divided(next).find(is_new)?;
         let repeats = next.repeats.get(item).is_some_and(|lots| lots.contains(lot));
-        let places = lot.parts.iter().map(|part| match repeats {
-            true => format!("the {} track of excessXp", part.at.track.name()),
-            false => format!("{} tier {}", part.at.track.name(), part.at.tier),
+        let is_a_goal = reference.kind == Kind::Goal;
+        let places = lot.parts.iter().map(|Part { at, .. }| match (is_a_goal, repeats) {
+            (true, _) => format!("milestone {}", at.tier),
+            (_, true) => format!("the {} track of excessXp", at.track.name()),
+            _ => format!("{} tier {}", at.track.name(), at.tier),
         });
+        let path = if is_a_goal { "/spec/milestones" } else { "/spec/tiers" };
         let message = format!(
             "some players may hold the {} of item/{item} that this spreads over {}, so the others get \
-             it as one payout, at the last of those that is on their tracks; move a reward whole, or add a new one",
+             it as one payout, at the last of those that they can reach; move a reward whole, or add a new one",
             lot.size,
             listed(places, "and")
         );
-        Some(Finding::warning("payout-divided", "/spec/tiers", message).about(reference))
+        Some(Finding::warning("payout-divided", path, message).about(reference))
+    });
+    findings.collect()
+}
+
+/// Payouts' ids hold the pass's id and not its season's, so a pass that is run again pays nobody again.
+pub(super) fn pass_reused(step: &Step) -> Vec<Finding> {
+    let findings = step.written().filter_map(|written| {
+        let reference = &written.reference;
+        let before = step.before.get(reference)?;
+        let season = &before.spec_as::<BattlePass>()?.season.id;
+        let is_reused = written.spec_as::<BattlePass>()?.season.id != *season
+            && step.before.may_have_paid(reference, step.now)
+            && !step.before.is_on_air(before, step.now);
+        let message = format!(
+            "this pass has run in season/{season}, and players who were paid its rewards then would not \
+             be paid them again; copy it under a new id, or accept this with a reason"
+        );
+        is_reused.then(|| Finding::risk("pass-reused", "/spec/season", message).about(reference))
     });
     findings.collect()
 }

@@ -26,7 +26,7 @@ pub(super) fn of_gifts(step: &Step) -> Vec<Finding> {
     findings
 }
 
-/// An override that raises a gift once it has begun leaves earlier claimers behind, as an edit does.
+/// An override that raises a gift once it has begun owes earlier claimers the difference, as an edit does.
 pub(super) fn shifted(shift: &Shift) -> Vec<Finding> {
     let raised = rewards_raised(shift.old, shift.new);
     if raised.is_empty() {
@@ -42,7 +42,9 @@ fn affected<'a>(step: &'a Step) -> Vec<&'a Manifest> {
     let rotations = step.retimed.iter().filter(|source| source.kind() == Kind::Rotation);
     let slots = rotations.flat_map(|rotation| rotation.links());
     let members = slots.filter_map(|link| step.after.get(&link.target));
-    let all = step.written().chain(step.retimed.iter().copied()).chain(members);
+    // The catalogue's copies have their ledgers.
+    let written = step.written().filter_map(|put| step.after.get(&put.reference));
+    let all = written.chain(step.retimed.iter().copied()).chain(members);
     let gifts = all.filter(|manifest| manifest.kind() == Kind::Gift);
     let distinct: BTreeMap<_, _> = gifts.map(|gift| (&gift.reference, gift)).collect();
     distinct.into_values().collect()
@@ -65,25 +67,16 @@ fn recurs(gift: &Manifest) -> bool {
     gift.spec_as::<Gift>().is_some_and(Gift::recurs)
 }
 
-/// A catalogue does not know when a switch has run, so a switch counts as having begun.
-fn has_begun(catalogue: &Catalogue, gift: &Manifest, now: Instant) -> bool {
-    let first = || catalogue.first_window(gift, Span::ALWAYS);
-    gift.is_revealed(now)
-        && (gift.is_a_switch()
-            || catalogue.is_always_available(gift)
-            || first().is_some_and(|window| window.extent.start <= now))
-}
-
 /// Whether some player may have been paid under the ids that the gift has now.
 fn may_be_claimed(catalogue: &Catalogue, gift: &Manifest, now: Instant) -> bool {
-    has_begun(catalogue, gift, now)
+    catalogue.may_have_paid(&gift.reference, now)
         && (!recurs(gift) || gift.is_a_switch() || catalogue.is_on_air(gift, now))
 }
 
 /// Finds an edit that gives a running gift's payouts new ids.
 fn paid_twice(step: &Step, old: &Manifest, new: &Manifest) -> Option<Finding> {
     const CODE: &str = "gift-paid-twice";
-    if !has_begun(step.before, old, step.now) {
+    if !step.before.may_have_paid(&old.reference, step.now) {
         return None;
     }
     if recurs(old) != recurs(new) {
@@ -119,24 +112,28 @@ fn unlocked(old: &Manifest, new: &Manifest) -> Option<Finding> {
 
 /// Says what those who claimed `old` get, for each reward that `new` raises or adds.
 fn rewards_raised(old: &Manifest, new: &Manifest) -> Vec<Finding> {
+    let history = new.ledger().map(|ledger| ledger.history.clone()).unwrap_or_default();
     let Some((old, new)) = old.spec_as::<Gift>().zip(new.spec_as::<Gift>()) else {
         return Vec::new();
     };
     let findings = new.rewards.iter().enumerate().filter_map(|(index, reward)| {
         let item = reward.item.to_ref();
-        let message = match old.rewards.iter().find(|earlier| earlier.item.id == item.id) {
-            Some(earlier) if earlier.quantity >= reward.quantity => return None,
-            Some(earlier) => format!(
-                "players who have already claimed this keep their {} of {item} and are not paid the \
-                 other {}; to give everyone more, add a second gift, or accept this with a reason",
-                earlier.quantity,
-                reward.quantity - earlier.quantity
-            ),
-            None => format!(
-                "players who have already claimed this keep all that they got, and get {} of {item} \
-                 too when they claim again; accept this with a reason if that is meant",
-                reward.quantity
-            ),
+        let earlier = old.rewards.iter().find(|earlier| earlier.item.id == item.id);
+        let had = earlier.map_or(0, |earlier| u64::from(earlier.quantity));
+        let added = u64::from(reward.quantity).checked_sub(had).filter(|added| *added > 0)?;
+        let steps = history.steps(item.id.as_str(), had, reward.quantity.into()).into_iter();
+        let owed: u64 = steps.filter(|step| step.from >= had).map(|step| step.quantity).sum();
+        let message = if owed == added {
+            format!(
+                "players who have already claimed this are owed {added} more of {item} when they claim \
+                 again; accept this with a reason if that is meant"
+            )
+        } else {
+            format!(
+                "this was lowered earlier, so players who have claimed {had} of {item} are owed only \
+                 {owed} of the other {added}; to make that up, add a second gift, or accept this with a \
+                 reason"
+            )
         };
         Some(Finding::risk("gift-raised", format!("/spec/rewards/{index}"), message))
     });

@@ -1,12 +1,12 @@
 //! Players who are working towards a community goal get what it promised when they began.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
 use super::overridden::Shift;
 use super::{Step, when};
-use crate::kinds::{Goal, Reward};
+use crate::kinds::Goal;
 use crate::time::Span;
-use crate::{Catalogue, Finding, Manifest, PhaseName};
+use crate::{Catalogue, Finding, Id, Manifest, PhaseName};
 
 const CODE: &str = "goal-moved";
 
@@ -78,8 +78,8 @@ fn claims_cut(
         .then(|| ("/schedule".into(), format!("closes its claims on {}", when(closes))))
 }
 
-/// The first way in which `new` asks more or gives other than `old`. Milestones and rewards may be
-/// added, and thresholds lowered.
+/// The first way in which `new` asks more or gives less than `old`. Milestones may be added,
+/// rewards raised, and thresholds lowered.
 fn retreat(old: &Goal, new: &Goal) -> Option<Retreat> {
     if !old.metric.as_str().eq_ignore_ascii_case(new.metric.as_str()) {
         let what = format!("counts {} in place of {}, from nothing", new.metric, old.metric);
@@ -104,24 +104,19 @@ fn retreat(old: &Goal, new: &Goal) -> Option<Retreat> {
     })
 }
 
-/// A payout's id holds its quantity. So a reward that is raised in place is also lost, and those who
-/// have had it would be paid the new one in full.
+/// Names an item of which `new` gives less for `total` than `old` does.
 fn lost_reward(old: &Goal, new: &Goal, total: u64) -> Option<String> {
-    let [had, has] = [old, new].map(|goal| goal.earned(total));
-    let kept: HashSet<_> = has.iter().map(|(key, _)| key).collect();
-    let (_, lost) = had.iter().find(|(key, _)| !kept.contains(key))?;
-    let in_all = |earned: &[(String, &Reward)]| -> u64 {
-        let alike = earned.iter().filter(|(_, reward)| reward.item.id == lost.item.id);
-        alike.map(|(_, reward)| u64::from(reward.quantity)).sum()
-    };
-    let item = lost.item.to_ref();
-    Some(if in_all(&has) < in_all(&had) {
-        format!("gives less of {item} at {total}")
-    } else {
-        format!(
-            "replaces {} × {item}, so whoever has had that would be paid the new amount as well \
-             (to give more, add a second reward)",
-            lost.quantity
-        )
-    })
+    let has = earned(new, total);
+    let mut had = earned(old, total).into_iter();
+    let (item, _) = had.find(|(item, had)| has.get(item).is_none_or(|has| has < had))?;
+    Some(format!("gives less of item/{item} at {total}"))
+}
+
+/// How many of each item `total` earns.
+fn earned(goal: &Goal, total: u64) -> BTreeMap<&Id, u64> {
+    let mut earned = BTreeMap::new();
+    for reward in goal.reached(total).iter().flat_map(|milestone| &milestone.rewards) {
+        *earned.entry(&reward.item.id).or_default() += u64::from(reward.quantity);
+    }
+    earned
 }

@@ -103,6 +103,7 @@ const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     passes::paid_value_reduced,
     claims::period_shortened,
     claims::payout_divided,
+    claims::pass_reused,
     rotations::left_behind,
     rotations::copied_alone,
     ladders::promises,
@@ -209,6 +210,7 @@ fn findings_among(
 ) -> Vec<Finding> {
     // This comes before the edit, so that `after` and every later check build on it.
     before.warm_up_checks();
+    let edit = &before.pin_ledgers(edit.clone(), now);
     let after = &before.edited(edit);
     // Size is checked first, because it bounds the windows that the other checks expand.
     let mut findings = size::growth(before, after, now);

@@ -3,6 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use chrono::TimeDelta;
+
 use super::scope::ids_in_configs_of;
 use super::when;
 use crate::catalogue::Lookup;
@@ -13,7 +15,7 @@ use crate::{Catalogue, Finding, Id, Kind, Manifest, Severity, limits, snapshot};
 
 /// The most that a snapshot takes apart from its manifests and windows. It names a game, an
 /// environment, a platform, a region, a season and a theme.
-const FRAME_BYTES: usize = 800 + 6 * Id::LONGEST;
+const FRAME_BYTES: usize = 820 + 6 * Id::LONGEST;
 
 /// What is limited in a snapshot.
 #[derive(Clone, Copy)]
@@ -43,8 +45,10 @@ impl Measure {
                 let has_targeting = catalogue.look_up(Lookup::Targeted).next().is_some();
                 let overridden: usize =
                     override_loads(catalogue, now).iter().map(|load| load.amount).sum();
+                let payers = catalogue.ledgers().filter_map(|(payer, _)| catalogue.get(payer));
                 FRAME_BYTES
                     + weight.bytes()
+                    + payers.map(weight::of_the_ledger).sum::<usize>()
                     + if has_targeting { weight.limited } else { 0 }
                     + overridden
             }
@@ -184,6 +188,14 @@ fn listed_span(catalogue: &Catalogue, manifest: &Manifest) -> Option<Span> {
     Some(Span { from: lifetime.from - snapshot::HORIZON, ..lifetime })
 }
 
+/// `listed`, widened to when snapshots hold the manifest for one of its claim periods.
+fn with_claims(catalogue: &Catalogue, manifest: &Manifest, listed: Span) -> Span {
+    catalogue.claims_to(manifest).iter().fold(listed, |span, claim| Span {
+        from: span.from.min(claim.from - snapshot::HORIZON),
+        to: span.to.max(claim.until + TimeDelta::days(1)),
+    })
+}
+
 fn window_load(catalogue: &Catalogue, manifest: &Manifest) -> Option<Load> {
     Some(Load { span: listed_span(catalogue, manifest)?, amount: manifest.weight().windows })
 }
@@ -219,11 +231,16 @@ fn byte_loads(catalogue: &Catalogue, now: Instant) -> Vec<Load> {
         let is_always_held = listed.is_none()
             || referred_to.contains(reference)
             || in_configs.contains(reference.id.as_str());
-        let (held_always, held_while_listed) =
-            if is_always_held { (weight.held, 0) } else { (0, weight.held) };
         let limited = if catalogue.is_targeted(reference) { weight.limited } else { 0 };
-        always += weight.named + held_always + limited;
-        loads.extend(listed.map(|span| Load { span, amount: weight.listed + held_while_listed }));
+        always += weight.named + limited;
+        let held = weight.held + weight::of_the_ledger(manifest);
+        match listed.filter(|_| !is_always_held) {
+            Some(span) => {
+                loads.push(Load { span: with_claims(catalogue, manifest, span), amount: held })
+            }
+            None => always += held,
+        }
+        loads.extend(listed.map(|span| Load { span, amount: weight.listed }));
     }
     loads.push(Load { span: Span::ALWAYS, amount: always });
     loads
@@ -247,7 +264,8 @@ fn override_loads(catalogue: &Catalogue, now: Instant) -> Vec<Load> {
         }
     }
     loads.extend(doubled.into_iter().filter_map(|(target, span)| {
-        Some(Load { span, amount: catalogue.get(target)?.weight().overridden })
+        let target = catalogue.get(target)?;
+        Some(Load { span, amount: target.weight().overridden + weight::of_the_ledger(target) })
     }));
     loads
 }

@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -47,21 +45,6 @@ impl Goal {
     pub fn share(&self, total: u64) -> f64 {
         let target = self.milestones.last().map_or(0, |last| last.threshold).max(1);
         total.min(target) as f64 / target as f64
-    }
-
-    /// The rewards that `total` has earned, each with what tells it from the goal's others.
-    ///
-    /// That is its item, its quantity, and how many such rewards come before it. So renaming, moving or
-    /// adding milestones and rewards never makes one that was paid look new.
-    pub fn earned(&self, total: u64) -> Vec<(String, &Reward)> {
-        let mut counts = BTreeMap::<_, u32>::new();
-        let rewards = self.reached(total).iter().flat_map(|milestone| &milestone.rewards);
-        let keyed = rewards.map(|reward| {
-            let count = counts.entry((&reward.item.id, reward.quantity)).or_default();
-            *count += 1;
-            (format!("{}/{}/{count}", reward.item.id, reward.quantity), reward)
-        });
-        keyed.collect()
     }
 }
 

@@ -1,4 +1,4 @@
-//! A lot of a pass, and where it is paid.
+//! A lot of a pass or a goal, and where it is paid.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -58,6 +58,16 @@ impl Lot {
 
     pub fn is_divided(&self) -> bool {
         self.parts.len() > 1
+    }
+
+    /// A lot for each part, with no room to spare. The first keeps the id.
+    pub(super) fn trimmed(&self) -> impl Iterator<Item = Self> {
+        self.parts.iter().enumerate().map(|(index, &part)| Self {
+            id: if index == 0 { self.id.clone() } else { format!("{}+{index}", self.id) },
+            size: part.quantity,
+            home: part.at,
+            parts: vec![part],
+        })
     }
 
     /// What the lot pays a player who has reached `tier`, and where. An id is paid only once, so a

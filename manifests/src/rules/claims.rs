@@ -21,7 +21,7 @@ pub struct Deadline {
 
 /// The part of a [`Shelf`](super::Shelf) that payouts rest on.
 pub trait Claims {
-    /// The spec of a pass or a ladder with no override applied, and the history of its lots.
+    /// The spec of a manifest with no override applied, and the history of its lots.
     fn plain<S>(&self, id: &Id) -> Result<(impl Deref<Target = S>, History), RuleError>
     where
         S: OfKind + 'static;

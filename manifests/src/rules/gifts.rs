@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Availability, Award, Payout, Question, RuleError, Shelf};
 use crate::kinds::{Gift, OfKind};
+use crate::payouts::Step;
 use crate::time::Instant;
 use crate::{Id, Kind, Ref};
 
@@ -82,19 +83,30 @@ impl Claim {
     }
 
     fn of_available(reference: &Ref, shelf: &impl Shelf) -> Self {
-        let Ok(gift) = shelf.spec::<Gift>(&reference.id) else {
+        let (Ok(gift), Ok((plain, history))) =
+            (shelf.spec::<Gift>(&reference.id), shelf.plain::<Gift>(&reference.id))
+        else {
             return Self::refused(&reference.id, Unclaimable::Unreadable);
         };
         let window = shelf.window(reference);
-        // An id leaves out the quantity and the reward's place, so that no edit of those pays again.
         let occasion = match window.filter(|_| gift.recurs()) {
             Some(window) => format!("{reference}@{}", window.key),
             None => reference.to_string(),
         };
-        let payout =
-            |Award { item, quantity }| Payout::new(format!("{occasion}/{item}"), item, quantity);
         let awards = gift.rewards.iter().filter_map(|reward| Award::of(reward, 1, shelf));
-        let payouts: Vec<_> = awards.map(payout).collect();
+        let mut payouts = Vec::new();
+        for Award { item, quantity } in awards {
+            let usual = plain.rewards.iter().find(|reward| reward.item.id == item);
+            let usual = usual.map_or(0, |reward| reward.quantity.into());
+            for Step { from, quantity } in history.steps(item.as_str(), usual, quantity) {
+                let raise = if from == 0 { String::new() } else { format!("/{from}") };
+                payouts.push(Payout::new(
+                    format!("{occasion}/{item}{raise}"),
+                    item.clone(),
+                    quantity,
+                ));
+            }
+        }
         if payouts.is_empty() {
             return Self::refused(&reference.id, Unclaimable::Stopped);
         }

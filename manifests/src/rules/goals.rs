@@ -1,8 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::payouts::due;
 use super::{Availability, Award, Payout, Question, RuleError, Shelf};
 use crate::kinds::{Goal, Milestone, OfKind};
+use crate::payouts::Offered;
 use crate::{Id, Language, snapshot};
 
 /// `goal-progress`: what a community goal's total has reached, and what each player is owed for it.
@@ -59,18 +61,20 @@ impl Question for GoalProgress {
         let claimable = shelf.availability(&reference) == Availability::Available
             || shelf.is_in_review(&reference);
 
-        let mut rewards = Vec::new();
+        let reached = goal.reached(self.total);
+        let earned = reached.iter().flat_map(|milestone| &milestone.rewards);
+        let rewards = earned.filter_map(|reward| Award::of(reward, 1, shelf)).collect();
         let mut payouts = Vec::new();
-        for (key, reward) in goal.earned(self.total) {
-            let Some(award) = Award::of(reward, 1, shelf) else { continue };
-            if claimable {
-                let id = format!("{reference}/{key}");
-                payouts.push(Payout::new(id, award.item.clone(), award.quantity));
+        if claimable {
+            let (plain, history) = shelf.plain::<Goal>(&self.goal)?;
+            let lots = history.fitted_to(&Offered::from(&*plain)).fitted_to(&Offered::from(&*goal));
+            for (item, lot, part) in due(&lots.tiers, reached.len(), false, shelf) {
+                let id = format!("{reference}/{item}/{}", lot.id);
+                payouts.push(Payout::new(id, item.clone(), part.quantity));
             }
-            rewards.push(award);
         }
         Ok(GoalStanding {
-            reached: goal.reached(self.total).len(),
+            reached: reached.len(),
             share: goal.share(self.total),
             milestones: MilestoneStanding::all_of(
                 translated.as_ref().unwrap_or(&*goal),

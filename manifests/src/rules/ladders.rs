@@ -6,6 +6,7 @@ use skillratings::glicko2::{self, Glicko2Rating};
 
 use super::{Availability, Award, Payout, Question, RuleError, Shelf};
 use crate::kinds::{self, Ladder, OfKind, Reward, Season, SoftReset};
+use crate::payouts::{Step, key_of_rank};
 use crate::time::Instant;
 use crate::{Id, Invalid, Ref, listed, snapshot};
 
@@ -161,7 +162,8 @@ impl RankByPosition {
         }
         let mut payouts = Vec::new();
         for (item, (usual, theirs)) in quantities {
-            for (from, quantity) in history.lots_of_rank([season, rank, item], usual, theirs) {
+            let key = key_of_rank(season, rank, item);
+            for Step { from, quantity } in history.steps(&key, usual, theirs) {
                 let id = format!("{ladder}/{season}/{item}/{from}");
                 payouts.push(Payout::new(id, item.clone(), quantity));
             }

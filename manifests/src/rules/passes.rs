@@ -2,10 +2,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::awards::LARGEST_QUANTITY;
-use super::{Availability, Award, Payout, Question, RuleError, Shelf};
+use super::payouts::due;
+use super::{Award, Payout, Question, RuleError, Shelf};
 use crate::Id;
-use crate::kinds::{BattlePass, Item, OfKind, Tier};
-use crate::payouts::{History, Lot, LotsByItem, Part};
+use crate::kinds::{BattlePass, OfKind, Tier};
+use crate::payouts::{History, Offered, Part};
 use crate::time::Instant;
 
 /// How many repeats of `excessXp` have a payout each. Later ones are paid in batches.
@@ -80,7 +81,7 @@ impl Question for PassProgress {
         let mut payouts = Vec::new();
         if !deadline.is_some_and(|deadline| deadline.has_passed) {
             let (plain, history) = shelf.plain::<BattlePass>(&self.pass)?;
-            let lots = history.fitted_to(Some(&*plain)).fitted_to(Some(&*pass));
+            let lots = history.fitted_to(&Offered::from(&*plain)).fitted_to(&Offered::from(&*pass));
             payouts = self.payouts(&lots, reached, repeats, shelf);
         }
         let claim_until = deadline.map(|deadline| deadline.until);
@@ -104,7 +105,7 @@ impl PassProgress {
         shelf: &impl Shelf,
     ) -> Vec<Payout> {
         let pass = BattlePass::reference(&self.pass);
-        let of_tiers = self.due(&lots.tiers, tier, shelf).into_iter();
+        let of_tiers = due(&lots.tiers, tier, self.premium, shelf).into_iter();
         let of_tiers = of_tiers.map(|(item, lot, Part { at, quantity })| Payout {
             id: format!("{pass}/{item}/{}", lot.id),
             item: item.clone(),
@@ -113,7 +114,7 @@ impl PassProgress {
             track: Some(at.track),
         });
         let mut payouts: Vec<_> = of_tiers.collect();
-        let of_one_repeat = self.due(&lots.repeats, 1, shelf);
+        let of_one_repeat = due(&lots.repeats, 1, self.premium, shelf);
         for (before, count) in batches(repeats) {
             payouts.extend(of_one_repeat.iter().map(|&(item, lot, Part { at, quantity })| {
                 Payout {
@@ -126,24 +127,6 @@ impl PassProgress {
             }));
         }
         payouts
-    }
-
-    /// The lots that are due by `tier`, in the order in which they were earned. A stopped item is held back.
-    fn due<'a>(
-        &self,
-        lots: &'a LotsByItem,
-        tier: usize,
-        shelf: &impl Shelf,
-    ) -> Vec<(&'a Id, &'a Lot, Part)> {
-        let mut due = Vec::new();
-        for (item, lots) in lots {
-            if shelf.availability(&Item::reference(item)) != Availability::Stopped {
-                let with_its_part = |lot: &'a Lot| Some((item, lot, lot.due(tier, self.premium)?));
-                due.extend(lots.iter().filter_map(with_its_part));
-            }
-        }
-        due.sort_by_key(|(_, _, part)| part.at);
-        due
     }
 }
 

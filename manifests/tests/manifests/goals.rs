@@ -74,22 +74,24 @@ fn it_pays_from_its_start_until_two_weeks_after_its_end() {
 
 #[test]
 fn renaming_moving_and_adding_owe_only_what_was_added() {
-    let owed = |milestones: Milestones| standing(goal(milestones), 2000, RUNNING).payouts;
-    let paid = owed(USUAL);
+    let paid = standing(goal(USUAL), 2000, RUNNING).payouts;
     assert_ne!(paid[0].id, paid[1].id);
-    let mut new = owed(&[("First", 100, &[30]), ("Renamed", 400, &[100, 100]), ("Last", 900, &[])]);
+    let before = catalogue(&[gems(), goal(USUAL)]);
+    let moved = goal(&[("First", 100, &[30]), ("Renamed", 400, &[100, 100]), ("Last", 900, &[])]);
+    let after = before.edited(&before.pin_ledgers(edit(&before, &[moved], &[]), instant(RUNNING)));
+    let question = GoalProgress { goal: "hold".parse().unwrap(), total: 2000, language: None };
+    let mut new = question.answer(&CatalogueAt::new(&after, instant(RUNNING))).unwrap().payouts;
     new.retain(|payout| !paid.contains(payout));
     assert_eq!(Vec::from_iter(new.iter().map(|payout| payout.quantity)), [30]);
 }
 
 #[test]
 fn going_back_on_a_goal_that_has_begun_is_a_risk() {
-    let cases: [(Milestones, &str); 5] = [
+    let cases: [(Milestones, &str); 4] = [
         (&[("Half", 600, &[100]), ("Whole", 1000, &[100])], "raises “Half” from 500 to 600"),
         (&[("Early", 1, &[]), ("Half", 500, &[100]), ("Whole", 1001, &[100])], "raises “Whole”"),
         (&[("Half", 500, &[100])], "drops the milestone “Whole”"),
         (&[("Half", 500, &[90]), ("Whole", 1000, &[100])], "gives less of item/gems at 500"),
-        (&[("Half", 500, &[150]), ("Whole", 1000, &[100])], "add a second reward"),
     ];
     for (milestones, expected) in cases {
         let at = |now| risks(&[goal(milestones)], &[], now);
@@ -97,7 +99,7 @@ fn going_back_on_a_goal_that_has_begun_is_a_risk() {
         assert_eq!([at(BEFORE), at(OVER)], ["", ""], "{expected}");
     }
     let kinder =
-        goal(&[("Halfway", 400, &[100, 50]), ("Whole", 1000, &[100]), ("More", 2000, &[])]);
+        goal(&[("Halfway", 400, &[100, 50]), ("Whole", 1000, &[150]), ("More", 2000, &[])]);
     assert_eq!(risks(&[kinder], &[], RUNNING), "");
 }
 

@@ -8,8 +8,10 @@ use serde_json::{Value, json};
 
 use crate::support::{catalogue, edit, instant, manifest, once};
 
+mod others;
 mod random;
 
+const EARLY: &str = "2026-12-01T00:00Z";
 const RUNNING: &str = "2027-02-01T00:00Z";
 
 fn id(text: &str) -> Id {
@@ -115,15 +117,57 @@ fn lowering_splitting_and_merging_show_no_new_id_and_rolling_back_restores_the_o
 }
 
 #[test]
-fn a_removed_pass_is_remembered_and_one_that_has_not_begun_starts_afresh() {
+fn a_removed_pass_is_remembered() {
     let removed = published_at(RUNNING, &after(&[pass(&[100])]), &[], &["battlePass/p"]);
     let added_again = published_at(RUNNING, &removed, &[pass(&[0, 120])], &[]);
     assert_eq!(told(&added_again), ["free/1/0 100@2", "free/2/0 20@2"]);
+}
 
-    let early = "2026-12-01T00:00Z";
-    let planned = published_at(early, &catalogue(&[season()]), &[pass(&[100])], &[]);
-    let split = published_at(early, &planned, &[pass(&[60, 40])], &[]);
-    assert_eq!(told(&split), ["free/1/0 60@1", "free/2/0 40@2"]);
+/// Like [`after`], but before the season.
+fn planned(versions: &[Manifest]) -> Catalogue {
+    versions.iter().fold(catalogue(&[season()]), |before, version| {
+        published_at(EARLY, &before, std::slice::from_ref(version), &[])
+    })
+}
+
+#[test]
+fn ids_hold_before_the_season_through_moves_raises_cuts_and_roll_backs() {
+    let rows: [&[u64]; 7] = [&[100], &[0, 100], &[0, 150], &[0, 100], &[0, 60], &[0, 150], &[100]];
+    let passes = rows.map(pass);
+    let ladders = [500, 500, 600, 500, 300, 600, 500].map(ladder);
+    let [mut of_pass, mut of_ladder] = <[Wallet; 2]>::default();
+    for count in 1..=passes.len() {
+        of_pass.collect(progress_at(EARLY, &planned(&passes[..count]), 1000, true).payouts);
+        of_ladder.collect(standing(&planned(&ladders[..count]), 1600.0, None).payouts);
+    }
+    assert_eq!((of_pass.items[&id("gems")], of_ladder.items[&id("gems")]), (150, 600));
+}
+
+#[test]
+fn the_seasons_players_lose_nothing_by_how_it_was_planned() {
+    let split = planned(&[pass(&[100]), pass(&[60, 40])]);
+    assert_eq!(told(&split), ["free/1/0 60@1", "free/1/0+1 40@2"]);
+
+    let lowered = planned(&[pass(&[100]), pass(&[60]), ladder(500), ladder(300)]);
+    let raised = published_at(RUNNING, &lowered, &[pass(&[80]), ladder(400)], &[]);
+    assert_eq!(told(&raised), ["free/1/0 60@1", "free/1/1 20@1"]);
+    let payouts = standing(&raised, 1600.0, None).payouts;
+    assert_eq!(Vec::from_iter(payouts.iter().map(|payout| payout.quantity)), [300, 100]);
+
+    let dropped = planned(&[pass(&[100]), pass(&[0])]);
+    let delivered = dropped.get(&"battlePass/p".parse().unwrap()).unwrap().delivered();
+    assert!(!delivered.to_string().contains("gems"), "{delivered}");
+}
+
+#[test]
+fn a_pass_has_still_begun_once_what_its_season_hangs_on_is_put_off() {
+    let anchor = |start| manifest("theme/t", json!({ "schedule": once(start, "P90D") }));
+    let schedule = json!({ "type": "relative", "to": "theme/t", "startDay": 1 });
+    let season = manifest("season/s", json!({ "schedule": schedule }));
+    let running = catalogue(&[anchor("2027-01-01T00:00"), season, pass(&[100])]);
+    let put_off = published_at(RUNNING, &running, &[anchor("2027-06-01T00:00")], &[]);
+    let split = published_at(RUNNING, &put_off, &[pass(&[60, 40])], &[]);
+    assert_eq!(told(&split), ["free/1/0 100@2"]);
 }
 
 #[test]

@@ -94,6 +94,25 @@ fn seasons_passes_and_modes_are_never_underestimated() {
 }
 
 #[test]
+fn ledgers_and_claim_periods_are_never_underestimated() {
+    let over =
+        json!({ "type": "once", "zone": "UTC", "start": "2026-12-01T00:00", "duration": "P7D" });
+    let game = released(&json!([
+        manifest("season", 0, &over, &json!({})),
+        manifest("item", 0, &Value::Null, &json!({ "type": "currency" })),
+    ]));
+    let game = (1..=3).fold(game, |game, quantity| {
+        let tiers = json!([{ "free": [{ "item": long(0), "quantity": quantity }] }]);
+        let spec = json!({ "season": long(0), "xpPerTier": 1, "tiers": tiers, "claimDays": 90 });
+        let passes = many("battlePass", &Value::Null, &spec);
+        let put = passes.iter().map(|pass| manifests::read::manifest(pass).unwrap()).collect();
+        let edit = Edit { put, ..Edit::default() };
+        game.released(&game.catalogue.pin_ledgers(edit, instant("2026-12-02T00:00Z")), 8)
+    });
+    assert_never_underestimated(&game);
+}
+
+#[test]
 fn rotations_are_never_underestimated() {
     let members: Vec<_> = (0..60).map(|number| format!("event/{}", long(number))).collect();
     for slots in [json!([members]), json!([members[..50], [], members[50..]])] {

@@ -59,3 +59,11 @@ fn a_top_rank_is_a_promise_and_a_name_is_not() {
     assert_eq!(found("finished-season-rewritten", OVER, ladder("Gold", 101)), ["ladder/l"]);
     assert_eq!(found("finished-season-rewritten", OVER, ladder("Golden", 100)), NONE);
 }
+
+#[test]
+fn running_a_pass_again_in_another_season_is_a_risk() {
+    let again = [amended(&pass(&[1], 7), "/spec/season", "next")];
+    let reused = |start| found_by("pass-reused", &game(start, pass(&[1], 7)), &again, &[]);
+    assert_eq!(reused(OVER), ["battlePass/p"]);
+    assert_eq!(reused(COMING), NONE);
+}

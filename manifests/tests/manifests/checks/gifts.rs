@@ -95,10 +95,7 @@ fn raising_a_gift_that_has_begun_says_what_earlier_claimers_get() {
             .map(|finding| finding.message)
     };
     let message = raised(RUNNING, 500).unwrap();
-    assert!(
-        message.contains("keep their 300 of item/gems and are not paid the other 200"),
-        "{message}"
-    );
+    assert!(message.contains("are owed 200 more of item/gems"), "{message}");
     assert_eq!([raised(RUNNING, 200), raised(COMING, 500)], [None, None]);
 }
 

@@ -68,6 +68,7 @@ impl Workshop {
         let published = sight.published.clone();
         let apply = move || {
             let edit = published.catalogue.pin_zones(&change.content.edit, tzdb::rules);
+            let edit = published.catalogue.pin_ledgers(edit, clock::now());
             let environment = published.released(&edit, published.log_position);
             // An open change has not passed the checks that bound a snapshot.
             let faults = checks::too_large(&environment.catalogue, clock::now());
