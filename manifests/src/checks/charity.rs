@@ -9,11 +9,13 @@ use super::overridden::{Overrides, Version};
 use super::{Scope, Step};
 use crate::catalogue::Lookup;
 use crate::kinds::{Basis, Beneficiary, CharityDrive, Pricing, TieIn, goods, skus_lacking};
+use crate::loot::Plan;
 use crate::time::Span;
 use crate::{Catalogue, Extent, Finding, Kind, Manifest, Money, Ref, counted, listed};
 
 pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
     let catalogue = scope.catalogue;
+    let plan = Plan { catalogue, now: scope.now };
     let mut findings = Vec::new();
     for (manifest, tie_in) in scope.of_kind::<TieIn>() {
         let Some((cause, drive)) = tie_in.drive.as_ref().and_then(|id| catalogue.find(id)) else {
@@ -34,7 +36,7 @@ pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
         findings.extend(
             drive.cap.as_ref().map(|cap| finding(format!("stops at {cap}; remove its cap"))),
         );
-        let sellers = tie_in.items.iter().flat_map(|item| sellers_of(item.to_ref(), catalogue));
+        let sellers = tie_in.items.iter().flat_map(|item| sellers_of(&item.to_ref(), plan));
         let priced = sellers.filter_map(|seller| Some((&seller.reference, Pricing::of(seller)?)));
         for (seller, pricing) in priced.collect::<BTreeMap<_, _>>() {
             let missed: Vec<_> = skus_lacking(&pricing.all_skus(), &drive.skus).collect();
@@ -48,26 +50,30 @@ pub(super) fn cause_not_full(scope: Scope) -> Vec<Finding> {
     findings
 }
 
-/// All whose purchase gives `item`, be it directly or with a pass or a DLC that they sell.
-fn sellers_of(item: Ref, catalogue: &Catalogue) -> Vec<&Manifest> {
-    let direct: Vec<_> = catalogue.look_up(Lookup::Selling(item)).collect();
+/// All whose purchase can give `item`: directly, in a loot box, or with a pass or a DLC that they sell.
+fn sellers_of<'a>(item: &Ref, plan: Plan<'a>) -> Vec<&'a Manifest> {
+    let catalogue = plan.catalogue;
+    let gives_it =
+        |sold: &Ref| sold.kind == Kind::Item && plan.with_contents([sold.clone()]).contains(item);
+    let sold = plan.with_containers([item.clone()]).into_iter().filter(gives_it);
+    let direct: Vec<_> = sold.flat_map(|sold| catalogue.look_up(Lookup::Selling(sold))).collect();
     let holders = direct.iter().filter(|seller| seller.kind() != Kind::Offer);
     let through =
         holders.flat_map(|holder| catalogue.look_up(Lookup::Selling(holder.reference.clone())));
     through.chain(direct.iter().copied()).collect()
 }
 
-/// The items that buying `seller` gives, with those of the passes and DLC that it sells.
-pub(super) fn items_sold_by(seller: &Manifest, catalogue: &Catalogue) -> BTreeSet<Ref> {
+/// The items that buying `seller` can give, with those of the passes, DLC and loot boxes that it sells.
+pub(super) fn items_sold_by(seller: &Manifest, plan: Plan) -> BTreeSet<Ref> {
     let mut items = BTreeSet::new();
     for sold in goods(seller) {
         if sold.target.kind == Kind::Item {
             items.insert(sold.target.clone());
-        } else if let Some(holder) = catalogue.get(&sold.target) {
+        } else if let Some(holder) = plan.catalogue.get(&sold.target) {
             items.extend(goods(holder).map(|held| held.target.clone()));
         }
     }
-    items
+    plan.with_contents(items).into_iter().filter(|inner| inner.kind == Kind::Item).collect()
 }
 
 /// Finds an overridden offer, pass or DLC that sells a cause-led tie-in's item under a SKU that its
@@ -76,7 +82,7 @@ pub(super) fn cause_missed(version: &Version, overrides: &Overrides) -> Vec<Find
     let catalogue = &overrides.catalogue;
     let Some(pricing) = Pricing::of(&version.manifest) else { return Vec::new() };
     let skus = pricing.all_skus();
-    let items = items_sold_by(&version.manifest, catalogue);
+    let items = items_sold_by(&version.manifest, Plan { catalogue, now: overrides.now });
     let holders = items.into_iter().flat_map(|item| catalogue.look_up(Lookup::Licensing(item)));
     let findings = holders.filter_map(|tie_in| {
         let (cause, drive) = catalogue.find(tie_in.spec_as::<TieIn>()?.drive.as_ref()?)?;

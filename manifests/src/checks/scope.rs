@@ -12,7 +12,8 @@ use super::overridden::{Layer, Overrides, Stack, Version};
 use super::{charity, skus};
 use crate::catalogue::Lookup;
 use crate::kinds::{OfKind, TieIn};
-use crate::time::Instant;
+use crate::loot::Plan;
+use crate::time::{Instant, Span};
 use crate::{Catalogue, Edit, Id, Kind, Link, Manifest, Ref};
 
 /// The manifests whose findings may name what a change touches, or may differ after it.
@@ -46,18 +47,23 @@ impl Subjects {
                 .map(|user| user.reference.clone()),
         );
 
+        // Every override counts here, since too many subjects do no harm.
+        let plan = Plan { catalogue: after, now: Span::ALWAYS.from };
+        let loot = loot_among(moved.iter().flat_map(versions).flatten(), plan);
+
         // A licence binds whoever hands out its items, and so does the drive of a cause-led tie-in.
         let drives = edit.refs().filter(|touched| touched.kind == Kind::CharityDrive);
         let giving = drives.flat_map(|drive| after.mentioning(drive));
         let tie_ins = touched().chain(giving).filter_map(Manifest::spec_as::<TieIn>);
         let licensed = tie_ins.flat_map(|tie_in| &tie_in.items).map(|item| item.to_ref());
-        let named: BTreeSet<_> = moved.iter().cloned().chain(licensed).collect();
+        let mut named = with_all_sold_around(licensed.chain(loot.iter().cloned()), plan);
+        named.extend(moved.iter().cloned());
         let mut affected: Vec<_> = named.iter().flat_map(|name| after.mentioning(name)).collect();
 
         // A cause-led tie-in answers for whatever sells its items. This is the only step from an offer
         // down to an item, since most offers name the game's currency.
-        let sold = touched().flat_map(|seller| charity::items_sold_by(seller, after));
-        for item in sold.collect::<BTreeSet<_>>() {
+        let sold = touched().flat_map(|seller| charity::items_sold_by(seller, plan));
+        for item in sold.chain(plan.with_contents(loot)).collect::<BTreeSet<_>>() {
             let is_cause_led = |holder: &&Manifest| {
                 holder.spec_as::<TieIn>().is_some_and(|tie_in| tie_in.drive.is_some())
             };
@@ -84,6 +90,30 @@ impl Subjects {
         refs.extend(overridden_affected(&moved, after));
         Self::Only { refs, overriders, skus: skus::under_overrides(&moved, [before, after]) }
     }
+}
+
+/// The loot tables and boxes among `moved`, and the tables that the overrides among them alter.
+fn loot_among<'a>(moved: impl Iterator<Item = &'a Manifest>, plan: Plan) -> BTreeSet<Ref> {
+    let mut loot = BTreeSet::new();
+    for manifest in moved {
+        if manifest.kind() == Kind::LootTable || plan.opened_by(&manifest.reference).is_some() {
+            loot.insert(manifest.reference.clone());
+        } else if manifest.kind().is_of_targeting() {
+            let named = manifest.links().iter().map(|link| &link.target);
+            loot.extend(named.filter(|named| named.kind == Kind::LootTable).cloned());
+        }
+    }
+    loot
+}
+
+/// `inner`, and what an offer can sell them in: loot boxes with their tables, passes and DLC.
+fn with_all_sold_around(inner: impl Iterator<Item = Ref>, plan: Plan) -> BTreeSet<Ref> {
+    let mut all = plan.with_containers(inner);
+    let sellers = all.iter().flat_map(|sold| plan.catalogue.look_up(Lookup::Selling(sold.clone())));
+    let holders = sellers.filter(|seller| seller.kind() != Kind::Offer);
+    let holders: Vec<_> = holders.map(|holder| holder.reference.clone()).collect();
+    all.extend(holders);
+    all
 }
 
 /// The overrides and experiments that have moved, and those whose patches name something in `named`.

@@ -53,11 +53,11 @@ impl LootTable {
 }
 
 impl LootEntry {
-    /// The weight as a whole number of millionths. None if it is finer than that, or out of range.
+    /// A weight as a whole number of millionths. None if it is finer than that, or out of range.
     /// Such a weight has at most 15 digits, so the number that JSON gives identifies it exactly.
-    pub fn millionths(&self) -> Option<u64> {
-        let scaled = (self.weight * 1e6).round();
-        let is_exact = (0.0..=1e15).contains(&scaled) && scaled / 1e6 == self.weight;
+    pub fn millionths(weight: f64) -> Option<u64> {
+        let scaled = (weight * 1e6).round();
+        let is_exact = (0.0..=1e15).contains(&scaled) && scaled / 1e6 == weight;
         is_exact.then_some(scaled as u64)
     }
 
@@ -75,7 +75,7 @@ impl LootEntry {
         } else if self.item.is_none() && self.quantity.is_some() {
             faults.push(Finding::invalid("/quantity", "only an item has a quantity; remove it"));
         }
-        if self.millionths().is_none() {
+        if Self::millionths(self.weight).is_none() {
             let message = "a weight is from 0 to 1,000,000,000, with at most six decimal places";
             faults.push(Finding::invalid("/weight", message));
         }

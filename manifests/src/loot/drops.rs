@@ -100,7 +100,7 @@ impl Gatherer<'_> {
         self.entries_left -= table.entries.len();
         let mut entries = Vec::new();
         for entry in &table.entries {
-            let weight = entry.millionths().filter(|_| entry.has_one_outcome());
+            let weight = LootEntry::millionths(entry.weight).filter(|_| entry.has_one_outcome());
             let weight = weight.ok_or(Unrollable::Malformed)?;
             if weight > 0
                 && let Some(outcome) = self.outcome(entry, depth)?

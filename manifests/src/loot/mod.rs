@@ -2,6 +2,7 @@
 //!
 //! Both are read off the same [`Drops`], which is why the odds that are published are the true ones.
 
+mod boxes;
 mod drops;
 mod fraction;
 mod odds;

@@ -50,6 +50,13 @@ pub struct Chance {
     pub percent: String,
 }
 
+impl Chance {
+    /// The chance of an entry of this `weight` among entries that weigh `total`. None if that is 0.
+    pub fn of(weight: u64, total: u64) -> Option<Self> {
+        (total > 0).then(|| Self::from(&Fraction::of(weight, total)))
+    }
+}
+
 impl From<&Fraction> for Chance {
     fn from(exact: &Fraction) -> Self {
         Self { fraction: exact.written(), percent: exact.percent() }

@@ -66,8 +66,18 @@ impl<'a> Plan<'a> {
 
     /// What the table gives when all that it names is available. None if it cannot be rolled.
     pub fn drops(self, table: &Ref, under: Option<&Overrider>) -> Option<Drops> {
+        self.drops_among(table, under, &|_| true)
+    }
+
+    /// Like [`Self::drops`], with only those of its items and nested tables that are available.
+    pub fn drops_among(
+        self,
+        table: &Ref,
+        under: Option<&Overrider>,
+        is_available: &dyn Fn(&Ref) -> bool,
+    ) -> Option<Drops> {
         let find = |id: &Id| self.table(&Ref { kind: Kind::LootTable, id: id.clone() }, under);
-        Drops::gathered(&table.id, &self.table(table, under)?, &|_| true, &find).ok()
+        Drops::gathered(&table.id, &self.table(table, under)?, is_available, &find).ok()
     }
 
     /// The items and the tables that any version of `table` names. Any other kind has none.

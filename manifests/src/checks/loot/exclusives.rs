@@ -4,26 +4,24 @@ use std::collections::BTreeSet;
 
 use crate::catalogue::Lookup;
 use crate::kinds::Item;
-use crate::loot::{Plan, reachable};
-use crate::{Finding, IdOf, Kind, Link, Manifest, Ref};
+use crate::loot::Plan;
+use crate::{Finding, Kind, Link, Manifest, Ref};
 
 /// Judges the boxes that hold something of `reached`, and those that something of it sells.
 pub(super) fn on_sale(plan: Plan, reached: &BTreeSet<Ref>) -> Vec<Finding> {
     let catalogue = plan.catalogue;
     let inner = reached.iter().filter(|inner| {
         inner.kind == Kind::LootTable
-            || opened_by(plan, inner).is_some()
+            || plan.opened_by(inner).is_some()
             || is_exclusive(plan, inner)
     });
-    let mut boxes = reachable(inner.cloned(), |inner| holders(plan, inner));
+    let mut boxes = plan.with_containers(inner.cloned());
     for seller in reached.iter().filter_map(|seller| catalogue.get(seller)) {
         boxes.extend(sold_by(plan, seller).map(|link| link.target.clone()));
     }
     let mut findings = Vec::new();
-    for sold in boxes.iter().filter(|sold| opened_by(plan, sold).is_some()) {
-        let contents = reachable([sold.clone()], |outer| {
-            opened_by(plan, outer).map_or_else(|| plan.members(outer), |table| vec![table])
-        });
+    for sold in boxes.iter().filter(|sold| plan.opened_by(sold).is_some()) {
+        let contents = plan.with_contents([sold.clone()]);
         let exclusive = contents.iter().find(|inner| *inner != sold && is_exclusive(plan, inner));
         let Some(exclusive) = exclusive else { continue };
         let message = format!(
@@ -40,22 +38,6 @@ pub(super) fn on_sale(plan: Plan, reached: &BTreeSet<Ref>) -> Vec<Finding> {
         }
     }
     findings
-}
-
-/// The table that `item` opens, if it is a box.
-fn opened_by(plan: Plan, item: &Ref) -> Option<Ref> {
-    plan.catalogue.get(item)?.spec_as::<Item>()?.opens.as_ref().map(IdOf::to_ref)
-}
-
-/// The tables that hold `inner`, and the boxes that open it.
-fn holders(plan: Plan, inner: &Ref) -> Vec<Ref> {
-    let mut holders = plan.holders(inner);
-    if inner.kind == Kind::LootTable {
-        let users = plan.catalogue.look_up(Lookup::Naming(inner.clone()));
-        let boxes = users.filter(|user| user.kind() == Kind::Item);
-        holders.extend(boxes.map(|opener| opener.reference.clone()));
-    }
-    holders
 }
 
 /// Whether `item` is exclusive, be it plain or under some override.

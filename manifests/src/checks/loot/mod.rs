@@ -9,8 +9,11 @@ use crate::loot::Plan;
 use crate::{Finding, Kind};
 
 mod exclusives;
+mod limits;
 mod nesting;
 mod odds;
+
+use limits::Limits;
 
 pub(super) fn findings(step: &Step) -> Vec<Finding> {
     let plans = [step.before, step.after].map(|catalogue| Plan { catalogue, now: step.now });
@@ -19,13 +22,15 @@ pub(super) fn findings(step: &Step) -> Vec<Finding> {
     }
     let [before, after] = plans;
     let reached = step.before.reached_by(step.edit);
-    let members = reached.iter().filter(|member| match member.kind {
-        Kind::Item => odds::is_limited_anew(step, member),
+    let limits = Limits::of(step);
+    let moved = step.after.with_all_timed_by(step.before, reached.iter());
+    let members = moved.iter().filter(|member| match member.kind {
+        Kind::Item => limits.differ(member),
         kind => kind == Kind::LootTable,
     });
     let tables = before.tables_around(after, members.cloned());
     let mut findings = nesting::faults(after, &tables);
-    findings.extend(odds::changed(step, plans, &tables));
+    findings.extend(odds::changed(plans, &limits, &tables));
     findings.extend(exclusives::on_sale(after, &reached));
     findings
 }

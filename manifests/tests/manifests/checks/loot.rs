@@ -144,3 +144,87 @@ fn licences_and_embargoes_hold_in_tables() {
     let secret = amended(&rares(3.0, 1.0), "/revealAt", "2027-06-01T00:00:00Z");
     assert_eq!(found_by("embargo-leak", &game(&[]), &[secret], &[]), ["lootTable/chest"]);
 }
+
+#[test]
+fn odds_that_a_rotation_a_season_or_a_segment_alters_are_a_risk() {
+    let weekly =
+        json!({ "type": "cron", "zone": "UTC", "cron": "0 10 * * MON", "duration": "P7D" });
+    let slots = json!({ "slots": [["item/cape"], ["item/crown"]] });
+    let rotation = manifest("rotation/featured", json!({ "schedule": weekly, "spec": slots }));
+    assert_eq!(found_by(ODDS, &game(&[]), std::slice::from_ref(&rotation), &[]), BOTH);
+    let renamed = amended(&rotation, "/name", "Spotlight");
+    assert_eq!(found_by(ODDS, &game(&[rotation]), &[renamed], &[]), NONE);
+
+    let season = |start| manifest("season/summer", json!({ "schedule": once(start, "P60D") }));
+    let with_it = json!({ "type": "relative", "to": "season/summer" });
+    let seasonal = [season("2027-06-01T00:00"), amended(&cosmetic("crown"), "/schedule", with_it)];
+    assert_eq!(found_by(ODDS, &game(&seasonal), &[season("2027-07-01T00:00")], &[]), BOTH);
+
+    let veterans = |level: u32| {
+        spec("segment/veterans", &json!({ "when": { "attribute": "level", "atLeast": level } }))
+    };
+    let theirs = amended(&cosmetic("crown"), "/audience", json!({ "segments": ["veterans"] }));
+    let targeted = game(&[veterans(10), theirs]);
+    assert_eq!(found_by(ODDS, &targeted, &[veterans(5)], &[]), BOTH);
+    assert_eq!(found_by(ODDS, &targeted, &[veterans(20)], &[]), BOTH);
+    assert_eq!(found_by(ODDS, &targeted, &[amended(&veterans(10), "/name", "Old")], &[]), NONE);
+}
+
+#[test]
+fn flattening_a_table_that_is_off_the_air_is_other_odds() {
+    let later = amended(&rares(3.0, 1.0), "/schedule", once("2027-06-01T00:00", "P1D"));
+    let weighing = |item: &str, weight: u32| json!({ "item": item, "weight": weight });
+    let flat =
+        [table("chest", &json!([weighing("hat", 36), weighing("cape", 3), weighing("crown", 1)]))];
+    assert_eq!(found_by(ODDS, &game(&[]), &flat, &[]), NONE);
+    assert_eq!(found_by(ODDS, &game(&[later]), &flat, &[]), ["lootTable/chest"]);
+}
+
+#[test]
+fn hiding_an_override_behind_another_is_other_odds() {
+    let even = amended(&lucky(&rare_entries(1.0, 1.0)), "/spec/priority", 1);
+    let plain = spec("override/plain", &patching_rares(&rare_entries(3.0, 1.0)));
+    let above = [amended(&plain, "/spec/priority", 2)];
+    assert_eq!(found_by(ODDS, &game(std::slice::from_ref(&even)), &above, &[]), BOTH);
+    assert_eq!(found_by(ODDS, &game(&[even, plain]), &above, &[]), BOTH);
+}
+
+fn selling_the_chest() -> [Manifest; 2] {
+    let offer = json!({ "items": [{ "item": "box" }], "prices": [usd("1.99")], "skus": { "steam": ["box"] } });
+    [amended(&cosmetic("box"), "/spec/opens", "chest"), spec("offer/box", &offer)]
+}
+
+#[test]
+fn a_box_is_not_sold_while_its_table_is_off_the_air() {
+    let brief = amended(&holding("chest", "rares"), "/schedule", once("2027-06-01T00:00", "P1D"));
+    assert_eq!(found_by("sold-off-the-air", &game(&[]), &selling_the_chest(), &[]), NONE);
+    let sold = game(&selling_the_chest());
+    assert_eq!(found_by("sold-off-the-air", &sold, &[brief], &[]), ["offer/box"]);
+}
+
+#[test]
+fn a_cause_gets_the_proceeds_of_a_box_that_can_give_its_item() {
+    let code = "cause-not-full";
+    let drive = |skus: &[&str]| {
+        let pledge = json!({
+            "beneficiaries": [{ "name": "A cause", "share": "100" }], "skus": { "steam": skus },
+            "basis": "gross", "currency": "USD", "percent": "100",
+        });
+        let schedule = once("2027-06-01T00:00", "P30D");
+        manifest("charityDrive/relief", json!({ "schedule": schedule, "spec": pledge }))
+    };
+    let tie_in =
+        json!({ "partner": "P", "approvalTicket": "T", "items": ["medal"], "drive": "relief" });
+    let cause = [cosmetic("medal"), spec("tieIn/relief", &tie_in), drive(&["medal"])];
+    let medals = json!([{ "item": "medal", "weight": 1 }]);
+
+    let sold = game(&[&cause[..], &selling_the_chest()].concat());
+    assert_eq!(found_by(code, &sold, &[rares(1.0, 1.0)], &[]), NONE);
+    assert_eq!(found_by(code, &sold, &[table("rares", &medals)], &[]), ["tieIn/relief"]);
+    assert_eq!(found_by(code, &sold, &[lucky(&medals)], &[]), ["tieIn/relief"]);
+    let pledged = [table("rares", &medals), drive(&["medal", "box"])];
+    assert_eq!(found_by(code, &sold, &pledged, &[]), NONE);
+
+    let unsold = game(&[&cause[..], &[table("rares", &medals)]].concat());
+    assert_eq!(found_by(code, &unsold, &selling_the_chest(), &[]), ["tieIn/relief"]);
+}

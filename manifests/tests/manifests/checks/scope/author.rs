@@ -10,14 +10,17 @@ use serde_json::{Value, json};
 
 use crate::support::written;
 
+mod rewards;
+
 /// The kinds to write, each as often as it is listed.
 const KINDS: &str = "battlePass battlePass challenge charityDrive config config configType dlc \
     event event item item item ladder mode offer offer offer offer rotation rotation season season \
-    signatureMode tieIn tieIn override override override override override experiment segment segment";
+    signatureMode tieIn tieIn override override override override override experiment segment segment \
+    gift gift goal lootTable lootTable lootTable news";
 
 /// The kinds that overrides alter, each as often as it is listed.
 const TARGETS: &str = "battlePass challenge config config dlc event item ladder mode offer offer offer \
-    signatureMode";
+    signatureMode gift goal lootTable lootTable news";
 
 pub struct Author(TestRunner);
 
@@ -77,10 +80,12 @@ impl Author {
         let mut fields = json!({ "spec": self.spec(kind) });
         fields["schedule"] = match kind {
             Kind::Settings | Kind::Segment => Value::Null,
-            Kind::Season | Kind::CharityDrive => self.one_window("UTC Europe/Berlin"),
+            Kind::Season | Kind::CharityDrive | Kind::Goal => self.one_window("UTC Europe/Berlin"),
             Kind::Rotation => self.weekly(),
             Kind::Challenge | Kind::Event => self.schedule(),
-            Kind::Override | Kind::Experiment => self.rarely(2, Self::schedule),
+            Kind::Override | Kind::Experiment | Kind::Gift | Kind::News => {
+                self.rarely(2, Self::schedule)
+            }
             _ => self.rarely(4, Self::schedule),
         };
         if !matches!(kind, Kind::Settings | Kind::Season | Kind::Segment) {
@@ -209,6 +214,12 @@ impl Author {
         json!({ "amount": amount, "currency": self.word("USD USD USD USD EUR") })
     }
 
+    fn regional_price(&mut self) -> Value {
+        let mut price = self.price();
+        price["region"] = self.word("north south").into();
+        price
+    }
+
     fn skus(&mut self) -> Value {
         json!({ self.word("steam Steam"): [self.word("x y z")] })
     }
@@ -217,7 +228,9 @@ impl Author {
         let cell = self.rarely(6, |author| author.word("north south"));
         match kind {
             Kind::BattlePass => json!({
-                "season": self.id(), "xpPerTier": self.pick(&[100, 200]), "tiers": [{ "free": [self.reward()] }],
+                "season": self.id(), "xpPerTier": self.pick(&[100, 200]),
+                "tiers": [{ "free": [self.reward()], "premium": [self.reward()] }],
+                "claimDays": self.rarely(2, |author| author.pick(&[0, 14])), "skus": self.rarely(3, Self::skus),
             }),
             Kind::Challenge => json!({
                 "objective": self.word("Win Play"), "xp": self.pick(&[100, 9000]), "pass": self.rarely(2, Self::id),
@@ -234,25 +247,36 @@ impl Author {
                 json!({ "required": ["gift"] }),
                 json!({ "dependencies": { "other": { "properties": { "other": { "format": "almanac-ref" } } } } }),
             ]) }),
-            Kind::Dlc => json!({ "type": "mission", "plugin": "p", "price": self.price() }),
+            Kind::Dlc => json!({
+                "type": "mission", "plugin": "p", "price": self.price(), "skus": self.rarely(3, Self::skus),
+                "contents": self.rarely(2, |author| [author.reward()]),
+                "regionalPrices": self.rarely(4, |author| [author.regional_price()]),
+            }),
             Kind::Event => json!({
                 "mode": self.rarely(2, Self::id), "rewards": [self.reward()],
                 "xpMultiplier": self.rarely(3, |author| author.pick(&[2, 200])),
             }),
+            Kind::Gift => self.gift(),
+            Kind::Goal => self.goal(),
             Kind::Item => json!({
-                "type": self.word("cosmetic cosmetic boost"), "cell": cell,
+                "type": self.word("cosmetic cosmetic boost"), "cell": cell, "opens": self.rarely(3, Self::id),
                 "passExclusive": self.one_in(6), "gameplayStatsAffected": self.one_in(8),
             }),
             Kind::Ladder => self.ladder(),
+            Kind::LootTable => self.loot_table(),
             Kind::Mode => {
                 json!({ "features": [self.word("teams tanks")], "cabinet": self.one_in(2), "cell": cell })
             }
+            Kind::News => json!({ "body": self.word("Hello Welcome") }),
             Kind::Offer => json!({
                 "items": [{ "item": self.item() }], "prices": [self.price()],
                 "cost": self.rarely(3, Self::reward), "skus": self.skus(),
+                "passes": self.rarely(5, |author| [author.id()]), "dlc": self.rarely(5, |author| [author.id()]),
+                "regionalPrices": self.rarely(4, |author| [author.regional_price()]),
+                "limit": 1, "limitPer": self.rarely(8, |_| "window"),
             }),
             Kind::Rotation => {
-                let members = "offer offer offer battlePass event challenge mode dlc override override item segment";
+                let members = "offer offer offer battlePass event challenge mode dlc override override item segment gift lootTable";
                 json!({ "slots": [[self.reference(members)], [self.reference(members)]] })
             }
             Kind::Season => json!({ "balancePatchDay": self.rarely(3, |_| 30) }),

@@ -32,7 +32,7 @@ static EDITS: LazyLock<Vec<Vec<Edit>>> = LazyLock::new(|| {
 fn chain(author: &mut Author) -> Vec<Edit> {
     let mut catalogue = Catalogue::default();
     let edits = (0..EDITS_IN_A_CHAIN).map(|number| {
-        let size = if number == 0 { 90 } else { author.pick(&[1, 1, 1, 2, 4]) };
+        let size = if number == 0 { 110 } else { author.pick(&[1, 1, 1, 2, 4]) };
         let mut edit = Edit::default();
         for reference in (0..size).map(|_| author.any_ref()).collect::<BTreeSet<_>>() {
             match (author.below(12), catalogue.get(&reference)) {
@@ -103,7 +103,9 @@ fn the_findings_are_those_of_a_full_scan() {
         outside-licence paid-value-reduced pledge-reduced price-out-of-bounds rank-raised \
         rank-reward-reduced rotation-member running-dry schedule-cycle season-gap season-overlap \
         sku-at-two-prices undeclared unusable-anchor attribute-type experiment-reshuffled \
-        nothing-to-discount override-clash override-masks segment-cycle";
+        nothing-to-discount override-clash override-masks segment-cycle \
+        claim-period-shortened code-shared gift-never-ends gift-raised gift-unlocked goal-moved \
+        limit-never-renews loot-cycle loot-nested-pity odds-changed sold-off-the-air";
     let unmet: Vec<_> = codes.split_whitespace().filter(|code| !met.contains(*code)).collect();
     assert!(unmet.len() <= 2, "no edit led to {unmet:?}");
     assert!(met_overridden.len() >= 18, "overridden results led only to {met_overridden:?}");
