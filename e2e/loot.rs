@@ -1,6 +1,6 @@
 //! The manual's loot box, from its recipe to the proof of its past odds.
 
-use chrono::Utc;
+use chrono::{SubsecRound, TimeDelta, Utc};
 use manifests::time::rfc3339;
 use serde_json::{Value, json};
 
@@ -80,4 +80,37 @@ fn past_odds_are_the_same_for_staff_the_public_and_an_auditor() {
     let output = audit.arg(demo.export().folder).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["items"], json!(published));
+}
+
+#[test]
+fn the_public_odds_follow_the_region_and_the_clock_and_a_release_keeps_its_own() {
+    let demo = Almanac::demo();
+    let editor = demo.api("editor");
+    let mut all = recipe();
+    let mut declaring = settings(true);
+    declaring["spec"]["regions"] = json!(["eu", "kr", "na"]);
+    all[2]["audience"] = json!({ "regions": ["kr"] });
+    all.push(declaring);
+    demo.publish(DEV, &all);
+    let first = editor.list(&format!("{DEV}/changes"))[0]["id"].clone();
+    let page = || demo.anonymous().get("/public/vanguard/dev").expect(200).text;
+    let by_region = page();
+    let (korea, others) = by_region.rsplit_once("<h4>Other regions</h4>").unwrap();
+    assert!(korea.contains("<h4>kr</h4>") && korea.contains("1.5588%"), "{korea}");
+    assert!(others.contains("7.7941%") && !others.contains("Gold Skin"), "{others}");
+
+    let end = Utc::now().trunc_subsecs(0) + TimeDelta::seconds(4);
+    let [from, to] =
+        [end - TimeDelta::hours(1), end].map(|edge| edge.naive_utc().format("%FT%T").to_string());
+    all[2]["schedule"] = json!({ "type": "once", "zone": "UTC", "start": from, "end": to });
+    all[3]["spec"]["entries"][0]["weight"] = 9.into();
+    demo.publish(DEV, &all[2..4]);
+    let rendered = page();
+    assert!(rendered.contains("Gold Skin") || Utc::now() >= end, "{rendered}");
+    std::thread::sleep((end - Utc::now()).to_std().unwrap_or_default());
+    assert!(!page().contains("Gold Skin"));
+
+    let compared = editor.list(&format!("/v1/changes/{first}/odds"));
+    assert_eq!(compared[0]["before"], Value::Null);
+    assert_eq!(compared[0]["after"]["rewards"][1]["base"]["percent"], "20");
 }

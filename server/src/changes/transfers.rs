@@ -71,7 +71,11 @@ async fn compare(
 }
 
 /// The manifests of a release. Only those that have been written since are read from Postgres.
-async fn catalogue_at(db: &PgPool, environment: &Environment, release: u32) -> Result<Catalogue> {
+pub(super) async fn catalogue_at(
+    db: &PgPool,
+    environment: &Environment,
+    release: u32,
+) -> Result<Catalogue> {
     if release > environment.release {
         return Err(ApiError::not_found(format!("release {release} of {}", environment.id.name)));
     }

@@ -110,7 +110,7 @@ impl<'a> Content<'a> {
                 coming,
                 ladders: ladders.collect(),
                 histograms_were_read: histograms.is_some(),
-                odds: odds::tables(sight, words, MOST_LOOT_TABLES),
+                odds: odds::tables(environment, sight, words, MOST_LOOT_TABLES),
                 odds_page: format!("/public/{}/odds", environment.id),
                 retrospectives: retrospectives(sight),
                 news,

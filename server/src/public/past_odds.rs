@@ -22,7 +22,10 @@ use crate::http::{Db, EnvironmentPath, Log, Path, Result, Table};
 use crate::log::{self, history};
 
 /// Anyone can ask for a past state, which means folding the log, so only one visitor at a time does.
-static TURNS: Semaphore = Semaphore::const_new(1);
+static TURNS_AT_THE_PAST: Semaphore = Semaphore::const_new(1);
+
+/// The present odds have turns of their own, so that no visitor of the past can hold them up.
+static TURNS_AT_THE_PRESENT: Semaphore = Semaphore::const_new(1);
 
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
@@ -124,7 +127,8 @@ async fn odds_at(
     words: &Words,
     at: Instant,
 ) -> Option<Vec<PublicOdds>> {
-    let _turn = tokio::time::timeout(LONGEST_WAIT, TURNS.acquire()).await.ok()?;
+    let turns = if at < log.state().time { &TURNS_AT_THE_PAST } else { &TURNS_AT_THE_PRESENT };
+    let _turn = tokio::time::timeout(LONGEST_WAIT, turns.acquire()).await.ok()?;
     let mut state = log.state();
     if at < state.time {
         let past = history::as_of(db, log, at, state.size()).await;
@@ -135,7 +139,7 @@ async fn odds_at(
     let Some(environment) = environment else { return Some(Vec::new()) };
     Some(block_in_place(|| {
         let view = for_players(environment, at);
-        odds::tables(Sight::new(&view).in_language(&words.language), words, usize::MAX)
+        odds::tables(environment, Sight::new(&view).in_language(&words.language), words, usize::MAX)
     }))
 }
 

@@ -46,7 +46,7 @@ impl<'a> Sight<'a> {
     /// hidden unless it is running.
     fn shows(self, manifest: &Manifest) -> bool {
         let rotations = self.catalogue.rotations(manifest);
-        let is_off = is_a_switch(manifest)
+        let is_off = manifest.is_a_switch()
             && self.view.availability(&manifest.reference) != Availability::Available;
         match rotations {
             [] => !is_off && self.shows_in(manifest, None),
@@ -75,26 +75,22 @@ impl<'a> Sight<'a> {
         self.shown(self.catalogue.get(reference)?)
     }
 
-    /// The first instant before `limit` at which an embargo ends, or an override or a switch starts or
-    /// ends by the clock. Failing those, it is `limit`.
+    /// The first instant before `limit` at which an embargo ends, or the clock starts or ends a switch or
+    /// anything that bears on values or on odds. Failing those, it is `limit`.
     pub fn next_change(self, limit: Instant) -> Instant {
+        const TIMELY: [Kind; 5] =
+            [Kind::Override, Kind::Experiment, Kind::Rotation, Kind::LootTable, Kind::Item];
         let span = Span { from: self.now, to: limit };
-        let overrides = || self.catalogue.all(Kind::Override);
-        let rotations = || overrides().flat_map(|own| self.catalogue.rotations(own));
-        let switches = self.catalogue.manifests().filter(|manifest| is_a_switch(manifest));
-        let sources = overrides().chain(rotations()).chain(switches);
+        let timely = || TIMELY.into_iter().flat_map(|kind| self.catalogue.all(kind));
+        let switches = self.catalogue.manifests().filter(|manifest| manifest.is_a_switch());
+        let sources = timely().chain(switches);
         let airings = sources.flat_map(|source| self.view.airings_from(source, span));
         let windows: Vec<_> = airings.map(|airing| airing.window).collect();
-        // An override holds for everyone while its rollout is at 100%.
-        let rollouts =
-            overrides().chain(rotations()).filter_map(|own| own.audience.rollout.as_ref());
+        // What is rolled out holds for everyone while its rollout is at 100%.
+        let rollouts = timely().filter_map(|own| own.audience.rollout.as_ref());
         let steps = rollouts.flat_map(|rollout| &rollout.steps).map(|step| step.at);
         let changes =
             windows.iter().flat_map(Window::edges).chain(steps).chain(self.view.reveals());
         changes.filter(|change| self.now < *change).fold(limit, Instant::min)
     }
-}
-
-fn is_a_switch(manifest: &Manifest) -> bool {
-    manifest.is_a_switch()
 }

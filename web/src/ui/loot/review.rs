@@ -7,7 +7,7 @@ use crate::ui::requests::{self, Remote};
 
 const AT_A_TIME: usize = 10;
 
-/// The odds before and after an open change. One that touches no loot table shows nothing.
+/// The odds before and after a change. One that touches no loot table shows nothing.
 #[component]
 pub fn OddsChanges(change: Signal<ChangeView>) -> impl IntoView {
     let id = change.read_untracked().summary.id;

@@ -16,7 +16,7 @@ pub fn comparison(compared: &OddsComparison) -> AnyView {
         Some(after) => odds_table(name, before.as_ref(), after, names),
         None => view! { <p class="muted">"It can no longer be rolled."</p> }.into_any(),
     };
-    let unchanged = (after.is_some() && before == after).then_some(" · as published");
+    let unchanged = (after.is_some() && before == after).then_some(" · unchanged");
     view! {
         <div class="odds-of">
             <p><strong>{name.clone()}</strong> <span class="muted">{under} {unchanged}</span></p>

@@ -4,10 +4,13 @@ use std::collections::{BTreeMap, HashSet};
 
 use api::{OddsComparison, TableOdds};
 use manifests::loot::{Drops, Odds, Overrider, Plan};
-use manifests::schedule::Zone;
 use manifests::time::Instant;
-use manifests::visibility::{Availability, CatalogueAt, Reach};
+use manifests::visibility::CatalogueAt;
 use manifests::{Catalogue, Edit, Id, Kind, Manifest, Ref};
+
+mod places;
+
+pub use places::{Class, Place, places};
 
 /// The tables that the players of `view` can roll, in the order of their ids. With `only`, that one.
 pub fn on_air(view: &CatalogueAt, only: Option<&Id>) -> Vec<Drops> {
@@ -24,32 +27,10 @@ pub fn published(view: &CatalogueAt, drops: &Drops) -> TableOdds {
     TableOdds {
         name: name_of(&reference).unwrap_or_default(),
         names: item_names([&odds], name_of),
-        varies: varies(view, &reference),
+        varies: !places::for_only_some(view, &reference).is_empty(),
         table: reference.id,
         odds,
     }
-}
-
-/// Whether only some players get one of the table's members or overrides. What is under embargo,
-/// stopped or off the air does not count, so the answer gives none of that away.
-fn varies(view: &CatalogueAt, table: &Ref) -> bool {
-    let catalogue = view.catalogue();
-    let plan = Plan { catalogue, now: view.at() };
-    let is_for_some = |manifest: &Manifest| {
-        let is_local = manifest.schedule.as_ref().and_then(|own| own.zone()) == Some(&Zone::Local);
-        is_local || manifest.kind() == Kind::Experiment || view.reach(manifest) != Reach::Everyone
-    };
-    let is_running = |manifest: &Manifest| {
-        view.availability(&manifest.reference) == Availability::Available
-            || !manifest.is_a_switch() && catalogue.is_on_air(manifest, view.at())
-    };
-    let members = plan.within(table).into_iter().filter(|member| member != table);
-    let sources = plan.overriders(table).into_iter().map(|under| under.source);
-    let mut all = members.chain(sources).filter_map(|reference| catalogue.get(&reference));
-    all.any(|manifest| {
-        let by_rotation = || catalogue.rotations(manifest).iter().any(is_for_some);
-        view.offers(manifest) && is_running(manifest) && (is_for_some(manifest) || by_rotation())
-    })
 }
 
 /// The odds before and after an edit.
