@@ -17,6 +17,7 @@ fn a_new_weight_shows_its_odds_in_the_form_and_in_the_review_for_every_table_tha
     };
     browser.go(&format!("{}/g/vanguard/dev/edit/lootTable/rare-skins", server.url));
     browser.fill("Weight", "9");
+    browser.text_at("//*[@aria-label = 'Entry 2']//output[. = '10%']");
     gold_in("Rare Skins", "20%", "10%");
     browser.click("Save and review");
     browser.see("the change alters its odds through a nested table");

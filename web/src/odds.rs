@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use manifests::Id;
+use manifests::kinds::LootEntry;
 use manifests::loot::{Chance, Odds, RewardOdds};
+use serde_json::Value;
 
 #[derive(Debug, PartialEq)]
 pub struct Row {
@@ -69,6 +71,16 @@ pub fn guarantee(before: Option<&Odds>, after: &Odds) -> Option<String> {
     }
 }
 
+/// Each entry's chance in its own table, as it is being typed. It is empty for an entry whose weight
+/// cannot be read yet, which counts for nothing in the others'.
+pub fn of_entries(entries: &Value) -> Vec<String> {
+    let weight = |entry: &Value| LootEntry::millionths(entry["weight"].as_f64()?);
+    let weights: Vec<_> = entries.as_array().into_iter().flatten().map(weight).collect();
+    let total = weights.iter().flatten().copied().fold(0, u64::saturating_add);
+    let chances = weights.into_iter().map(|weight| Chance::of(weight?, total));
+    chances.map(|chance| chance.map(|own| percent(Some(&own))).unwrap_or_default()).collect()
+}
+
 fn same_in<'a>(odds: &'a Odds, reward: &RewardOdds) -> Option<&'a RewardOdds> {
     odds.rewards.iter().find(|own| own.item == reward.item && own.quantity == reward.quantity)
 }
@@ -99,6 +111,13 @@ mod tests {
             }
         };
         Odds { rewards: rewards.iter().map(reward).collect(), guarantee: None }
+    }
+
+    #[test]
+    fn an_entry_has_its_share_of_the_weights_that_can_be_read() {
+        let entries = serde_json::json!([{ "weight": 1 }, {}, { "weight": 0.5 }, { "weight": 0 }]);
+        assert_eq!(of_entries(&entries), ["66.6667%", "", "33.3333%", "0%"]);
+        assert_eq!(of_entries(&serde_json::json!([{ "weight": 0 }])), [""]);
     }
 
     #[test]

@@ -116,6 +116,11 @@ fn control(lens: Lens, shape: &Shape, mut caption: Caption) -> AnyView {
         Control::List { item, .. } if lens.path() == "/spec/regionalPrices" => {
             return framed(lens, caption, super::regional_prices::table(lens, item.clone()));
         }
+        Control::List { .. }
+            if lens.editor.kind == manifests::Kind::LootTable && lens.path() == "/spec/entries" =>
+        {
+            return framed(lens, caption, super::loot_entries::grid(lens));
+        }
         Control::List { item, .. } => {
             let rows = collections::list(lens, item.clone(), &caption.label);
             return framed(lens, caption, rows);

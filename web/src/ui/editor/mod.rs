@@ -13,6 +13,7 @@ mod field;
 mod form;
 mod joined_before;
 mod lens;
+mod loot_entries;
 mod notices;
 mod odds;
 mod one_field;
