@@ -1,9 +1,12 @@
 //! The rows of one kind in a table, and what each column holds for them.
 
+use serde_json::{Value, json};
+
 use super::fields::Field;
 use super::header::{Header, SAMPLED};
 use super::outline::Slot;
 use super::vocabulary::{Holds, Vocabulary};
+use crate::Import;
 use crate::import::{ReadError, excerpt, question};
 use crate::players::without_ids;
 use crate::table::{self, Cell, Row, Sort};
@@ -89,6 +92,18 @@ impl<'a> Columns<'a> {
 
     pub fn cell<'r>(&self, row: &'r Row, field: Field) -> Option<Found<'r>> {
         self.cells(row, field).next()
+    }
+
+    /// The JSON in the row's `more` column, which may be cut into several cells.
+    pub fn more(&self, row: &Row, import: &mut Import) -> Result<Value, String> {
+        let Some(first) = self.cell(row, Field::More) else { return Ok(json!({})) };
+        let whole: String = self.cells(row, Field::More).map(|found| found.text()).collect();
+        let more = Some(&whole)
+            .filter(|text| text.len() <= 8 * manifests::limits::MANIFEST_BYTES)
+            .filter(|text| import.may_parse(text.as_bytes()))
+            .and_then(|text| manifests::json::parse(text.as_bytes()).ok());
+        more.filter(Value::is_object)
+            .ok_or_else(|| format!("{first} is not a JSON object that a manifest could hold"))
     }
 
     /// Whether the row is a JSON record with no key for the column. Unlike a blank cell, a missing

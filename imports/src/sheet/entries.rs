@@ -4,17 +4,18 @@
 
 use std::collections::BTreeMap;
 
+use manifests::kinds::LootEntry;
 use manifests::{Kind, Ref, counted};
 use serde_json::{Value, json};
 
 use super::Context;
 use super::columns::{Columns, Found};
 use super::fields::Field;
-use super::forms::Reader;
+use super::forms::{Reader, one_line};
 use super::weights::weights;
 use crate::import::ReadError;
-use crate::path::put;
-use crate::table::Row;
+use crate::path::{merge, put};
+use crate::table::{Cell, Row};
 use crate::values::{flag, key};
 use crate::{Import, ids};
 
@@ -40,7 +41,8 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
             continue;
         }
         // A table is often named in its first row alone.
-        name = columns.cell(row, Field::Table).map(|found| found.text()).or(name);
+        let field = if columns.has(Field::Table) { Field::Table } else { Field::TableName };
+        name = columns.cell(row, field).map(|found| found.text()).or(name);
         match name {
             Some(name) => {
                 let table = tables.entry(id_of(name).to_ascii_lowercase());
@@ -63,7 +65,8 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
             || json!({ "kind": Kind::LootTable, "id": id, "name": name }),
             |published| published.json().clone(),
         );
-        match sheet.fill(&mut manifest, name, rows) {
+        let described = sheet.describe(&mut manifest, rows, import);
+        match described.and_then(|()| sheet.fill(&mut manifest, name, rows)) {
             Ok(()) => import.take(rows[0].number, &manifest, counted(rows.len(), "row")),
             Err(ReadError::Fault(why)) => {
                 import.reject(
@@ -78,8 +81,9 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
 }
 
 fn is_a_total(columns: &Columns, reader: &Reader, row: &Row) -> bool {
-    let mut labels =
-        [Field::Table, Field::Drop].into_iter().filter_map(|own| columns.cell(row, own));
+    let mut labels = [Field::Table, Field::TableName, Field::Drop]
+        .into_iter()
+        .filter_map(|own| columns.cell(row, own));
     let says_total = |found: Found| {
         super::tiers::TOTALS.contains(&&*key(found.text()))
             && reader.names.of(Kind::Item).find(found.text()).is_none()
@@ -95,6 +99,33 @@ struct Sheet<'a, 'c, 'r> {
 }
 
 impl Sheet<'_, '_, '_> {
+    /// Gives `manifest` what the rows say of the whole table: its `more`, and a name beside its id.
+    fn describe(
+        &self,
+        manifest: &mut Value,
+        rows: &[&Row],
+        import: &mut Import,
+    ) -> Result<(), ReadError> {
+        let id = manifest["id"].clone();
+        for row in rows.iter().filter(|row| self.columns.cell(row, Field::More).is_some()) {
+            merge(manifest, self.columns.more(row, import)?);
+        }
+        put(manifest, "kind", json!(Kind::LootTable));
+        put(manifest, "id", id);
+        let mut names = rows.iter().filter_map(|row| self.columns.cell(row, Field::TableName));
+        let Some(name) = names.next().filter(|_| self.columns.has(Field::Table)) else {
+            return Ok(());
+        };
+        if let Some(other) = names.find(|other| other.text() != name.text()) {
+            return Err(format!("{other} is a second name for one table").into());
+        }
+        let held = Cell::tidy(manifest["name"].as_str().unwrap_or_default());
+        if one_line(&held.text) != one_line(name.text()) {
+            put(manifest, "name", one_line(name.text()).into());
+        }
+        Ok(())
+    }
+
     /// Replaces the entries of `manifest`. Its pity stays as it is, unless the file speaks of it.
     fn fill(&self, manifest: &mut Value, name: &str, rows: &[&Row]) -> Result<(), ReadError> {
         let width = self.columns.header.width;
@@ -113,11 +144,15 @@ impl Sheet<'_, '_, '_> {
             if self.is_guaranteed(row, &entry, &published)? {
                 entry["guaranteed"] = true.into();
             }
-            entries.push(entry);
+            // An entry that means what it did stays as it was written, and so is no change.
+            let meaning = |entry: &Value| serde_json::from_value::<LootEntry>(entry.clone()).ok();
+            let old = published.get(entries.len()).filter(|old| meaning(old) == meaning(&entry));
+            entries.push(old.cloned().unwrap_or(entry));
         }
         if self.columns.has(Field::Pity) {
             let pity = self.pity(rows)?;
-            if pity.is_some() && entries.iter().all(|entry| entry["guaranteed"] == true) {
+            let is_for_all = entries.iter().all(|entry| entry["guaranteed"] == true);
+            if pity.is_some() && is_for_all && !self.columns.has(Field::Guaranteed) {
                 return Err(
                     "its pity is for every entry; mark the rare ones in a column Guaranteed".into(),
                 );

@@ -72,7 +72,11 @@ struct Exporter<'a> {
     places: HashMap<(Kind, Path), Option<Headed>>,
 }
 
+/// Loot tables alone get a row for each entry.
 pub fn export(manifests: &[Manifest]) -> Table {
+    if let Some(table) = super::entries_export::export(manifests) {
+        return table;
+    }
     let rows: Vec<_> = with_a_reader(|reader| {
         let mut exporter =
             Exporter { reader, vocabularies: HashMap::new(), places: HashMap::new() };
@@ -334,7 +338,7 @@ fn is_plain(schedule: &Value) -> bool {
 
 /// Cuts the JSON of `more` into cell-sized pieces. An import tidies each cell's spaces, so unusual
 /// spaces are escaped, and so is a space at the edge of a piece.
-fn pieces(more: &Value) -> Vec<String> {
+pub(super) fn pieces(more: &Value) -> Vec<String> {
     let mut pieces = Vec::new();
     let mut piece = String::new();
     let text = if more.is_null() { String::new() } else { more.to_string() };

@@ -64,8 +64,9 @@ fields! {
     PremiumQuantity "premiumQuantity" "Premium quantity" "premiumqty premiumamount";
     Track "track" "Track" "lane rewardtrack";
     Reward "reward" "Rewards of that track" "rewards item items rewarditem";
-    Table "table" "Loot table" "loottable tableid tablename loottableid droptable pool lootpool box \
+    Table "table" "Loot table" "loottable tableid loottableid droptable pool lootpool box \
                                 lootbox chest crate";
+    TableName "tableName" "Name of the loot table" "loottablename";
     Drop "item" "Item" "itemid itemname reward drop prize loot entry";
     DropQuantity "quantity" "Quantity" "qty count amount itemqty itemquantity menge anzahl";
     Nested "nestedTable" "Nested table" "subtable childtable innertable nested";
@@ -97,6 +98,7 @@ impl Field {
     /// The fields of a table that has a row for each entry of a loot table.
     pub const OF_ENTRIES: &[Self] = &[
         Self::Table,
+        Self::TableName,
         Self::Drop,
         Self::DropQuantity,
         Self::Nested,

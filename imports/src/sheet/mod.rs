@@ -1,4 +1,4 @@
-//! Tables of manifests: a row for each, or for each tier of a pass.
+//! Tables of manifests: a row for each, for each tier of a pass, or for each entry of a loot table.
 //!
 //! `header` finds the headings, `vocabulary` knows what each can name, and `settling` gives every
 //! column a field, an agreement to leave it out, or a question. `rows` and `tiers` then read the cells.
@@ -18,7 +18,7 @@ use self::names::Names;
 use self::parts::{Part, Partitioner};
 use self::rows::Rows;
 use self::timing::Timing;
-use self::vocabulary::{Style, Subject, Vocabulary};
+use self::vocabulary::{EachRow, Style, Subject, Vocabulary};
 use self::written::WrittenDates;
 use crate::import::question;
 use crate::precedents::{Layout, Precedents, Sources};
@@ -31,6 +31,7 @@ mod amounts;
 mod choices;
 mod columns;
 mod entries;
+mod entries_export;
 mod export;
 mod fields;
 mod filling;
@@ -179,9 +180,10 @@ fn read_parts(
     let reader = |timing| Reader::new(timing, context.options, context.origin, &context.names);
     let readers: Vec<_> = timings.iter().map(reader).collect();
     if let ([part], [reader]) = (parts, &readers[..])
-        && part.columns.vocabulary.subject.is_tiers
+        && let subject = part.columns.vocabulary.subject
+        && !subject.lists_manifests()
     {
-        let read = if entries::are_in(&part.columns) { entries::read } else { tiers::read };
+        let read = if subject.each_row == EachRow::Entry { entries::read } else { tiers::read };
         read(&part.columns, reader, context, import);
         return Ok(());
     }
@@ -200,18 +202,17 @@ fn read_parts(
     Ok(())
 }
 
-/// Whether the table has a column that identifies each row: a name or an id, or a tier's fields.
+/// Whether the table has a column that identifies each row: a name or an id, a tier's fields or a weight.
 fn tells_rows_apart(columns: &Columns) -> bool {
-    let is_tiers = columns.vocabulary.subject.is_tiers;
-    if is_tiers {
-        tiers::are_in(columns) || entries::are_in(columns)
-    } else {
-        columns.has(Field::Name) || columns.has(Field::Id)
+    match columns.vocabulary.subject.each_row {
+        EachRow::Manifest => columns.has(Field::Name) || columns.has(Field::Id),
+        EachRow::Tier => tiers::are_in(columns),
+        EachRow::Entry => entries::are_in(columns),
     }
 }
 
 fn ask_for_names(table: &Table, columns: &Columns, options: &ImportOptions, import: &mut Import) {
-    let is_tiers = columns.vocabulary.subject.is_tiers;
+    let is_tiers = columns.vocabulary.subject.each_row == EachRow::Tier;
     if let (Some(sheet), [_, _, ..], None) = (&table.sheet, &table.sheets[..], &options.sheet) {
         let answers: Vec<_> =
             table.sheets.iter().map(|sheet| (sheet.as_str(), sheet.as_str())).collect();

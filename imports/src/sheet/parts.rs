@@ -43,7 +43,13 @@ impl<'a> Partitioner<'a, '_> {
                 return Ok(vec![Part { columns: tiers, config_type: None }]);
             }
         }
-        if kind == Kind::LootTable && !whole.has(Field::Kind) {
+        let is_of_loot = |row: &&Row| {
+            let own = whole.cell(row, Field::Kind);
+            own.map_or(Some(kind), |found| kind_called(found.text())) == Some(Kind::LootTable)
+        };
+        // An export with a row for each manifest has both a kind and an id.
+        let is_of_manifests = whole.has(Field::Kind) && whole.has(Field::Id);
+        if !is_of_manifests && self.header.data.iter().all(is_of_loot) {
             let entries = self.columns(self.header.data.clone(), Subject::ENTRIES, self.style());
             if super::entries::are_in(&entries) {
                 return Ok(vec![Part { columns: entries, config_type: None }]);

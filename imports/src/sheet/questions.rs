@@ -52,7 +52,7 @@ fn likely(columns: &Columns, column: usize) -> Vec<Holds> {
     };
     let slots = |paths: &[String]| paths.iter().filter_map(|path| vocabulary.slot(path)).collect();
     let words = Heading::bracketed(title).words;
-    let mut likely = if columns.mostly(column, is_date) && !vocabulary.subject.is_tiers {
+    let mut likely = if columns.mostly(column, is_date) && vocabulary.subject.lists_manifests() {
         lacking(&|holds| is_among(holds, &[Field::Start, Field::End, Field::RevealAt]))
     } else if let Some(tag) = languages::tag(title) {
         slots(&["name", "description"].map(|field| format!("translations.{tag}.{field}")))

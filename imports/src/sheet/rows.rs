@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use manifests::time::Civil;
-use manifests::{Kind, Manifest, Ref, json};
+use manifests::{Kind, Manifest, Ref};
 use serde_json::{Value, json};
 
 use super::columns::{Columns, Found};
@@ -169,7 +169,7 @@ impl<'a> Rows<'a> {
         let &Identified { row, range, ref id, ref other_prices } = identified;
         let mut manifest =
             self.published(id).map_or(json!({}), |published| published.json().clone());
-        let more = self.more(row, import)?;
+        let more = self.columns.more(row, import)?;
         let has_own_schedule = more["schedule"]["type"].is_string();
         path::merge(&mut manifest, more.clone());
         put(&mut manifest, "kind", json!(self.kind));
@@ -289,18 +289,5 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The JSON in the row's `more` column, which may be cut into several cells.
-    fn more(&self, row: &Row, import: &mut Import) -> Result<Value, String> {
-        let Some(first) = self.columns.cell(row, Field::More) else { return Ok(json!({})) };
-        let whole: String =
-            self.columns.cells(row, Field::More).map(|found| found.text()).collect();
-        let more = Some(&whole)
-            .filter(|text| text.len() <= 8 * manifests::limits::MANIFEST_BYTES)
-            .filter(|text| import.may_parse(text.as_bytes()))
-            .and_then(|text| json::parse(text.as_bytes()).ok());
-        more.filter(Value::is_object)
-            .ok_or_else(|| format!("{first} is not a JSON object that a manifest could hold"))
     }
 }

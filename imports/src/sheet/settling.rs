@@ -207,7 +207,7 @@ impl<'a> Columns<'a> {
         let is_plausible = !is_dated(subject.kind) || has_start || !guesses.is_empty();
         match worded[..] {
             _ if !is_plausible
-                || subject.is_tiers
+                || !subject.lists_manifests()
                 || self.has(Field::Name)
                 || self.has(Field::Id) => {}
             [name] => guesses.push((name, Field::Name)),

@@ -35,12 +35,21 @@ pub struct Claim {
     pub heading: Heading,
 }
 
+/// What each row of a table stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EachRow {
+    Manifest,
+    /// A tier of a pass.
+    Tier,
+    /// An entry of a loot table.
+    Entry,
+}
+
 /// The kind of table.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub kind: Kind,
-    /// Whether the table has a row for each tier of a pass, or each entry of a loot table.
-    pub is_tiers: bool,
+    pub each_row: EachRow,
     /// The schema of the value, in a table of configs of one type.
     pub value: Option<&'a Value>,
 }
@@ -71,18 +80,22 @@ pub struct Vocabulary<'a> {
 
 impl Subject<'_> {
     pub fn of(kind: Kind) -> Self {
-        Self { kind, is_tiers: false, value: None }
+        Self { kind, each_row: EachRow::Manifest, value: None }
     }
 
-    pub const ENTRIES: Self = Self { kind: Kind::LootTable, ..Self::TIERS };
-    pub const TIERS: Self = Self { kind: Kind::BattlePass, is_tiers: true, value: None };
+    pub fn lists_manifests(&self) -> bool {
+        self.each_row == EachRow::Manifest
+    }
+
+    pub const ENTRIES: Self = Self { kind: Kind::LootTable, each_row: EachRow::Entry, value: None };
+    pub const TIERS: Self = Self { kind: Kind::BattlePass, each_row: EachRow::Tier, value: None };
 }
 
 impl<'a> Vocabulary<'a> {
     /// Builds the vocabulary. If two fields share a name, the one that is learnt first keeps it.
     pub fn of(subject: Subject<'a>, style: Style) -> Self {
         let outline = Outline::of(subject.kind, subject.value);
-        let slots = if subject.is_tiers { Vec::new() } else { outline.slots() };
+        let slots = if subject.lists_manifests() { outline.slots() } else { Vec::new() };
         let slots: Vec<_> = slots.into_iter().map(Rc::new).collect();
         let mut all = Self {
             subject,
@@ -119,16 +132,17 @@ impl<'a> Vocabulary<'a> {
             slot.path.below("schedule").is_none() && (slot.form != Form::Json || !is_parent)
         };
         all.offered.extend(slots.iter().filter(is_offered).cloned().map(Holds::Slot));
-        if !subject.is_tiers {
+        if subject.lists_manifests() {
             all.learn_usual_names();
         }
         all
     }
 
     fn fields(&self, slots: &[Rc<Slot>]) -> Vec<Field> {
-        if self.subject.is_tiers {
-            let is_of_loot = self.subject.kind == Kind::LootTable;
-            return if is_of_loot { Field::OF_ENTRIES } else { Field::OF_TIERS }.into();
+        match self.subject.each_row {
+            EachRow::Manifest => {}
+            EachRow::Tier => return Field::OF_TIERS.into(),
+            EachRow::Entry => return [Field::OF_ENTRIES, &[Field::Kind, Field::More]].concat(),
         }
         let has = |forms: &[Form]| slots.iter().any(|slot| forms.contains(&slot.form));
         let applies = |field: &Field| match field {
@@ -219,7 +233,7 @@ impl<'a> Vocabulary<'a> {
         let title = indexes_as_steps(title);
         let exactly = |heading: &Heading| {
             let slot = self.outline.find(&heading.label, usize::from(!self.style.counts_from_zero));
-            slot.filter(|_| heading.label.contains('.') && !self.subject.is_tiers)
+            slot.filter(|_| heading.label.contains('.') && self.subject.lists_manifests())
         };
         let bracketed = Heading::bracketed(&title);
         if let Some(slot) = exactly(&bracketed) {
@@ -303,7 +317,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn slot(&self, dotted: &str) -> Option<Holds> {
-        let slot = self.outline.find(dotted, 1).filter(|_| !self.subject.is_tiers)?;
+        let slot = self.outline.find(dotted, 1).filter(|_| self.subject.lists_manifests())?;
         Some(Holds::Slot(slot.into()))
     }
 

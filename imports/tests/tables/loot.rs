@@ -1,6 +1,7 @@
 //! Sheets with a row for each entry of a loot table.
 
 use almanac_imports::Import;
+use almanac_imports::table::Format;
 use serde_json::{Value, json};
 
 use super::exports::assert_comes_back;
@@ -98,4 +99,28 @@ fn a_sheet_of_entries_is_noticed_without_its_kind() {
     let import = try_onto(&items(), CHEST, &json!({})).unwrap();
     let kind = import.questions.iter().find(|question| question.parameter == "kind").unwrap();
     assert!(kind.answers.iter().any(|answer| answer.value == "lootTable"), "{kind:?}");
+}
+
+#[test]
+fn an_export_has_a_row_for_each_entry_and_loses_nothing() {
+    let entries = json!([
+        { "item": "gems", "quantity": 1000, "weight": 1.125 }, { "nothing": true, "weight": 0.000_001 },
+        { "table": "bag", "weight": 1_000_000_000, "guaranteed": true },
+    ]);
+    let tables = [
+        json!({ "kind": "lootTable", "id": "bag", "name": "Bag ", "description": "Small", "tags": ["winter"],
+                "spec": { "entries": [{ "item": "cape", "weight": 1, "guaranteed": true }], "pity": 2 } }),
+        json!({ "kind": "lootTable", "id": "c1", "name": "Chest", "spec": { "entries": entries, "pity": 20 } }),
+    ];
+    let manifests: Vec<_> = catalogue(&tables).manifests().cloned().collect();
+    assert_comes_back(&manifests);
+
+    let file = almanac_imports::sheet::export(&manifests).write(Format::Csv).unwrap();
+    let file = String::from_utf8(file).unwrap();
+    assert_eq!(file.lines().count(), 5);
+    assert!(file.contains("lootTable,c1,Chest,gems,1000,,1.125"), "{file}");
+    let edited = file.replace("1.125", "2").replace("Chest", "Crate");
+    let again = whole(&try_onto(&tables, &edited, &json!({})).unwrap());
+    assert_eq!(again[1]["name"], "Crate");
+    assert_eq!(again[1]["spec"]["entries"][0]["weight"], 2);
 }
