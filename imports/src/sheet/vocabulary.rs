@@ -345,6 +345,7 @@ impl Claim {
         let scale: &[_] =
             if self.heading.scale == Some(Scale::Thousands) { &[Aspect::Scale] } else { &[] };
         let aspects: &[_] = match &self.holds {
+            holds if self.heading.unit == Some("days") && super::amounts::counts_days(holds) => &[Unit],
             Holds::Field(Field::End | Field::Dates) => &[Zone, DayOrder, Ends],
             Holds::Field(field) if field.is_timed() => &[Zone, DayOrder],
             Holds::Field(Field::Duration) => &[Unit, DayOrder],

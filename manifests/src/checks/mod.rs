@@ -111,6 +111,7 @@ const OF_STEP: &[fn(&Step) -> Vec<Finding>] = &[
     prices::currency_dropped,
     regional_prices::slipped,
     bundles::limit_never_renews,
+    bundles::no_plain_price,
     bundles::hidden_from_simple_servers,
     outliers::outliers,
     gifts::of_gifts,

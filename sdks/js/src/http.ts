@@ -16,6 +16,8 @@ export class Refusal extends AlmanacError {
     /** The milliseconds that `Retry-After` asks for, or 0. */
     readonly retryAfter: number,
     message: string,
+    /** Whether Almanac itself refused, and not a proxy before it. */
+    readonly isAlmanacs: boolean,
   ) {
     super("refused", message);
   }
@@ -45,7 +47,7 @@ export async function send(request: Request): Promise<Received | undefined> {
   // An object store's refusal can quote the request's signature.
   const why = request.peer === "Almanac" ? detail(body) : "check the credentials, and that this audience is published";
   const message = `${request.peer} answered ${response.status}: ${why}`;
-  throw new Refusal(response.status, retryAfter(header("retry-after")), message);
+  throw new Refusal(response.status, retryAfter(header("retry-after")), message, isAlmanacs(body));
 }
 
 /** Undoes gzip. The first bytes decide, since a CDN may already have done so. */
@@ -107,16 +109,23 @@ async function readWhole(stream: ReadableStream<Uint8Array>): Promise<Uint8Array
   return whole;
 }
 
+/** A field of a problem document. */
+function problemField(body: Uint8Array, name: "type" | "detail"): string | undefined {
+  try {
+    const value = (JSON.parse(new TextDecoder().decode(body)) as Record<string, unknown>)[name];
+    return typeof value === "string" ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isAlmanacs(body: Uint8Array): boolean {
+  return problemField(body, "type")?.startsWith("urn:almanac:problem:") ?? false;
+}
+
 /** The `detail` of a problem document, or the start of whatever a proxy sent instead. */
 function detail(body: Uint8Array): string {
-  const text = new TextDecoder().decode(body);
-  try {
-    const problem = JSON.parse(text) as { detail?: unknown };
-    if (typeof problem.detail === "string") return problem.detail;
-  } catch {
-    // It is no problem document.
-  }
-  return text.slice(0, 200).split(/\r?\n/)[0] ?? "";
+  return problemField(body, "detail") ?? new TextDecoder().decode(body).slice(0, 200).split(/\r?\n/)[0] ?? "";
 }
 
 /** The header has seconds or a date. It counts for ten minutes at most, so that a proxy's mistake silences nobody for good. */

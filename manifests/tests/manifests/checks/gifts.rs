@@ -41,9 +41,20 @@ fn a_new_gift_is_held_against_what_offers_sell_for_money() {
 
 #[test]
 fn with_no_such_offer_it_is_held_against_other_rewards_or_else_a_fixed_figure() {
-    let daily = [spec("challenge/c", &json!({ "objective": "win", "rewards": gems(600) }))];
-    assert_eq!([5999, 6000].map(|quantity| is_an_outlier(quantity, &daily)), [false, true]);
+    let beside = |reward: u32, quantities: [u32; 2]| {
+        let won = [spec("challenge/c", &json!({ "objective": "win", "rewards": gems(reward) }))];
+        quantities.map(|quantity| is_an_outlier(quantity, &won))
+    };
+    assert_eq!(beside(200, [1999, 2000]), [false, true]);
+    assert_eq!(beside(8000, [8000, 50_000]), [false, true]);
     assert_eq!([4999, 5000].map(|quantity| is_an_outlier(quantity, &[])), [false, true]);
+}
+
+#[test]
+fn daily_gifts_and_compensation_are_not_held_against_each_other() {
+    let beside = |each: u32| [gift("b", RUNNING, each), gift("c", RUNNING, each), pack(500)];
+    assert!(!is_an_outlier(10, &beside(300)));
+    assert_eq!([500, 501].map(|quantity| is_an_outlier(quantity, &beside(10))), [false, true]);
 }
 
 #[test]

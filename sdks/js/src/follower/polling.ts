@@ -181,11 +181,14 @@ export class Polling {
 
 /** A refusal of the token or the audience is no outage. Someone has to act on it, and the CDN would hide it from them. */
 function isAnOutage(failure: AlmanacError): boolean {
-  if (failure instanceof Refusal) return failure.status === 408 || failure.status === 429 || failure.status >= 500;
-  return failure.code === "unreachable";
+  if (!(failure instanceof Refusal)) return failure.code === "unreachable";
+  // Some proxies answer so when no node is behind them.
+  if (failure.status === 403 || failure.status === 404) return !failure.isAlmanacs;
+  return failure.status === 408 || failure.status === 429 || failure.status >= 500;
 }
 
 function extended(failure: AlmanacError, more: string): AlmanacError {
   const message = `${failure.message}; ${more}`;
-  return failure instanceof Refusal ? new Refusal(failure.status, failure.retryAfter, message) : new AlmanacError(failure.code, message);
+  if (failure instanceof Refusal) return new Refusal(failure.status, failure.retryAfter, message, failure.isAlmanacs);
+  return new AlmanacError(failure.code, message);
 }

@@ -29,7 +29,8 @@ test("a folder serves as a CDN", async ({ follow, folder }) => {
   await next(follower, { release: 1 });
 });
 
-for (const [name, outage] of Object.entries({ fails: { status: 503 }, "drops connections": "drop", hangs: "hang" })) {
+const outages = { fails: { status: 503 }, "drops connections": "drop", hangs: "hang", "is missing behind its proxy": { status: 404 } };
+for (const [name, outage] of Object.entries(outages)) {
   test(`the CDN serves while Almanac ${name}, and never gets its token`, async ({ mock, follow }) => {
     mock.set({ snapshot: outage, stopped: outage, files: published(snapshot(1)) });
     const follower = await follow({ cdn: `${mock.url}/cdn` });
@@ -43,7 +44,8 @@ for (const [name, outage] of Object.entries({ fails: { status: 503 }, "drops con
 }
 
 test("the CDN does not hide a refused token", async ({ mock, follow, until }) => {
-  mock.set({ snapshot: { status: 401 }, files: published(snapshot(1)) });
+  const refusal = { status: 403, body: JSON.stringify({ type: "urn:almanac:problem:forbidden" }) };
+  mock.set({ snapshot: refusal, stopped: refusal, files: published(snapshot(1)) });
   await next(await follow({ cdn: `${mock.url}/cdn` }), { error: "refused" });
   await until(() => mock.to("snapshot").length > 1);
   assert.deepEqual(mock.to("files"), []);
