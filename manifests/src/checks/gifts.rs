@@ -16,6 +16,7 @@ pub(super) fn of_gifts(step: &Step) -> Vec<Finding> {
         let mut own = Vec::from_iter(never_ends(step, old, new));
         if let Some(old) = old {
             own.extend(paid_twice(step, old, new));
+            own.extend(reused(step, old, new));
             own.extend(unlocked(old, new));
             if may_be_claimed(step.before, old, step.now) {
                 own.extend(rewards_raised(old, new));
@@ -101,6 +102,21 @@ fn running_keys(catalogue: &Catalogue, gift: &Manifest, now: Instant) -> BTreeSe
     }
     let windows = catalogue.windows(gift, Span::at(now)).into_iter();
     windows.filter(|window| window.extent.contains(now)).map(|window| Some(window.key)).collect()
+}
+
+/// Finds last month's gift being used for this month's outage. Giving it a later end is no such thing.
+fn reused(step: &Step, old: &Manifest, new: &Manifest) -> Option<Finding> {
+    let first = |catalogue: &Catalogue, gift: &Manifest| {
+        catalogue.first_window(gift, Span::ALWAYS).map(|window| window.extent)
+    };
+    let ended = first(step.before, old)?.end?;
+    let is_reused = !recurs(new)
+        && step.before.may_have_paid(&old.reference, step.now)
+        && step.before.first_window(old, Span::after(step.now)).is_none()
+        && first(step.after, new)?.start >= ended;
+    let message = "this gift has run, and nobody who claimed it then is paid again on its new dates; \
+                   for another occasion add a new gift, or accept this with a reason";
+    is_reused.then(|| Finding::risk("gift-reused", "/schedule", message))
 }
 
 fn unlocked(old: &Manifest, new: &Manifest) -> Option<Finding> {

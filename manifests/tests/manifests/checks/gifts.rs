@@ -131,3 +131,11 @@ fn losing_the_last_code_and_sharing_one_at_the_same_time_are_risks() {
     assert_eq!(found_by("code-shared", &before, &[coded("b", RUNNING)], &[]), ["gift/b"]);
     assert_eq!(found_by("code-shared", &before, &[coded("b", COMING)], &[]), NONE);
 }
+
+#[test]
+fn a_gift_that_has_run_is_a_risk_on_new_dates_and_none_with_a_later_end() {
+    let over = [gift("a", "2027-01-01T00:00", 5)];
+    assert_eq!(found_by("gift-reused", &over, &[gift("a", COMING, 5)], &[]), ["gift/a"]);
+    let extended = amended(&over[0], "/schedule/duration", "P60D");
+    assert_eq!(found_by("gift-reused", &over, &[extended], &[]), NONE);
+}
