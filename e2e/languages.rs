@@ -34,8 +34,9 @@ fn files_add_up_in_a_draft_and_two_peoples_languages_do_not_clash() {
     let route = format!("{DEV}/translations");
     let export = |query: &str| editor.get(&format!("{route}?{query}")).expect(200).text;
     assert!(export("language=de&embargoed=true").contains("event/secret"));
+    assert!(export("language=de&format=csv").contains("Translation (de)"));
     let file = |language: &str, name: &str| {
-        let file = export(&format!("language={language}&only=needed"));
+        let file = export(&format!("language={language}&only=needed&format=xliff"));
         assert!(!file.contains("secret"), "{file}");
         file.replace("></target>", &format!(">{name}</target>")).into_bytes()
     };

@@ -21,6 +21,7 @@ pub fn routes() -> Table {
         .on("GET E/languages", coverage, "How many texts each language has, by kind")
         .on("GET E/texts", texts, "Lists the texts that players read, in one language")
         .on("GET E/translations", export, "One language as a file for translators")
+        .with_its_query_untouched()
         .sends(200, &[XLIFF, CSV, XLSX])
 }
 
