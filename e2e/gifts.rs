@@ -106,6 +106,12 @@ fn hidden_codes_look_wrong_and_guesses_sent_at_once_to_two_nodes_share_one_allow
         assert_eq!(redeem(&server, hidden, "p-1").problem(404), wrong);
     }
     redeem(&server, "BYGONE-CODE", "p-1").problem(410);
+    let link =
+        json!({ "name": "Feed", "game": "vanguard", "environment": "prod", "scope": "calendar" });
+    let link = demo.api("admin").post("/v1/tokens", &link).expect(201).json();
+    let feed = format!("/v1/calendars/{}.ics", link["token"].as_str().unwrap());
+    let feed = demo.anonymous().get(&feed).expect(200).text;
+    assert!(feed.contains("Hold the Pass") && !feed.contains("A gift"), "{feed}");
 
     let other = demo.another_node();
     let nodes = [server, other.anonymous().bearer(&demo.token("server"))];

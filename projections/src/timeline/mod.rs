@@ -5,7 +5,7 @@ mod overridden;
 use std::collections::{HashMap, HashSet};
 
 use events::ChangeId;
-use manifests::kinds::Rotation;
+use manifests::kinds::{Gift, Rotation};
 use manifests::schedule::Plan;
 use manifests::time::{Instant, Span};
 use manifests::visibility::{CatalogueAt, Reach, Visibility};
@@ -182,10 +182,15 @@ impl<'e> Timeline<'e> {
         windows
     }
 
-    /// The windows that webhooks may tell of at `now`: those that are neither stopped nor under
-    /// embargo. They lack the names of segments and overrides, which may be.
+    /// The windows that webhooks may tell of at `now`: those that are neither stopped, nor under
+    /// embargo, nor of a gift that needs a code. They lack the names of segments and overrides, which may be.
     pub fn into_aired(mut self, now: Instant) -> Vec<TimelineWindow> {
-        self.rows.retain(|row| row.visibility.is_shown(now));
+        let catalogue = &self.environment.catalogue;
+        self.rows.retain(|row| {
+            let manifest = catalogue.get(&row.listed.reference);
+            row.visibility.is_shown(now)
+                && !manifest.is_some_and(|manifest| Gift::needs_a_code(manifest.json()))
+        });
         for Row { listed, .. } in &mut self.rows {
             listed.audience = None;
             listed.overridden_by.clear();
