@@ -161,7 +161,9 @@ pub const USUAL: &[Usual] = &[
     Usual { path: "spec.xp", label: "XP", names: "xpreward rewardxp experience" },
     Usual { path: "spec.rewards", label: "Rewards", names: "reward" },
     Usual { path: "spec.codes", label: "Codes",
-            names: "code promocode promocodes coupon couponcode voucher vouchercode redeemcode" },
+            names: "code promo promocode promocodes promotioncode coupon coupons couponcode couponcodes \
+                    voucher vouchers vouchercode vouchercodes redeemcode redeemcodes redemptioncode \
+                    redemptioncodes creatorcode gutscheincode codepromo" },
     Usual { path: "spec.oncePer", label: "Once per", names: "per" },
     Usual { path: "spec.items", label: "Items", names: "item contents contains cosmetics" },
     Usual { path: "spec.contents", label: "Contents", names: "content contains includes items item" },

@@ -1,6 +1,7 @@
 //! The question about a column that is in doubt, with what it is likely to hold.
 
 use api::{Answer, Question};
+use manifests::Kind;
 
 use super::columns::{Columns, Doubt};
 use super::fields::Field;
@@ -12,6 +13,8 @@ use crate::values::{languages, numbers};
 use crate::{ids, table};
 
 const MOST_SUGGESTED: usize = 4;
+
+const HINTS_AT_CODES: [&str; 6] = ["code", "coupon", "password", "promo", "secret", "voucher"];
 
 pub fn about(columns: &Columns, column: usize, doubt: &Doubt) -> Question {
     let letter = table::letter(column);
@@ -52,6 +55,12 @@ fn likely(columns: &Columns, column: usize) -> Vec<Holds> {
     };
     let slots = |paths: &[String]| paths.iter().filter_map(|path| vocabulary.slot(path)).collect();
     let words = Heading::bracketed(title).words;
+    // As an id or a parameter, a gift's code would be in the log, and the gift open to all.
+    if vocabulary.subject.kind == Kind::Gift
+        && HINTS_AT_CODES.iter().any(|hint| words.contains(hint))
+    {
+        return slots(&["spec.codes".into()]);
+    }
     let mut likely = if columns.mostly(column, is_date) && vocabulary.subject.lists_manifests() {
         lacking(&|holds| is_among(holds, &[Field::Start, Field::End, Field::RevealAt]))
     } else if let Some(tag) = languages::tag(title) {

@@ -32,3 +32,15 @@ fn a_weak_code_or_one_that_the_row_gives_away_rejects_the_row_unquoted() {
         assert!(import.taken.is_empty() && import.codes.is_empty());
     }
 }
+
+#[test]
+fn what_may_be_a_column_of_codes_is_never_offered_as_an_id_or_a_parameter() {
+    let read = |heading| {
+        let sheet = SHEET.replace("Promo code", heading);
+        try_onto(&[item("gems", "Gems")], sheet, &json!({ "kind": "gift" })).unwrap()
+    };
+    assert_eq!(read("Redemption code").codes.len(), 1);
+    let asking = read("Streamer's code");
+    let answers = asking.questions[0].answers.iter().map(|answer| &answer.value[..]);
+    assert_eq!(Vec::from_iter(answers), ["F:codes", "F:"]);
+}
