@@ -4,12 +4,12 @@ use events::ChangeId;
 use manifests::bulk::Action;
 use manifests::schedule::Zone;
 use manifests::time::Civil;
-use manifests::{Digest, Extent, Finding, Id, Ref};
+use manifests::{Digest, Extent, Id, Ref};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ManifestFilter, NamedRef, Page};
+use super::{LikeFindings, ManifestFilter, NamedRef, Page};
 
 /// `POST E/bulk`. Give one of `refs`, `filter` and `template`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,10 +51,8 @@ pub struct BulkPreview {
     #[serde(flatten)]
     pub rows: Page<BulkRow>,
     pub skipped: Vec<SkippedManifests>,
-    /// The worst findings that the whole change would then have, up to 20.
-    pub findings: Vec<Finding>,
-    /// How many it would have in all.
-    pub findings_in_all: usize,
+    /// The findings that the whole change would then have, with the first 3 of each sort.
+    pub findings: Vec<LikeFindings>,
     /// For a copy: what leads it.
     pub lead: Option<LeadingCopy>,
 }

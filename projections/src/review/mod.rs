@@ -4,7 +4,7 @@ mod observations;
 mod patterns;
 mod sets;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use api::{ChangeGroup, EditedField, GroupEffect, GroupRow, MovedNumber, Totals};
@@ -68,7 +68,7 @@ pub fn groups<'a>(
         };
         for (set, mut members) in sets {
             add_departures(&mut members, patterns::departures);
-            members.sort_by(|one, other| other.departure.compare(&one.departure));
+            let members = in_reading_order(members);
             groups.push(Group { kind, effect, fields: fields.clone(), set, members });
         }
     }
@@ -86,6 +86,24 @@ fn in_sets(mut members: Vec<Member<'_>>) -> BTreeMap<usize, Vec<Member<'_>>> {
         sets.entry(set).or_default().push(member);
     }
     sets
+}
+
+/// The unusual come first. Among those and among the rest, each different move of numbers comes before
+/// any repeat of one, so that the first rows show the whole range.
+fn in_reading_order(mut members: Vec<Member<'_>>) -> Vec<Member<'_>> {
+    members.sort_by(|one, other| other.departure.compare(&one.departure));
+    let mut met = HashSet::new();
+    let rank = |member: &Member| {
+        let moves = member.observed.iter().filter_map(|seen| match seen.reading {
+            Reading::Moved { from, to } => Some([from, to].map(f64::to_bits)),
+            _ => None,
+        });
+        (!member.departure.is_unusual(), !met.insert(moves.collect::<Vec<_>>()))
+    };
+    let ranks: Vec<_> = members.iter().map(rank).collect();
+    let mut ranked: Vec<_> = ranks.into_iter().zip(members).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, member)| member).collect()
 }
 
 fn observed<'a>(members: &'a [Member]) -> Vec<&'a [Observation]> {

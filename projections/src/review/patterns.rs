@@ -11,7 +11,7 @@ use super::observations::{Observation, Reading};
 const ENOUGH: usize = 4;
 
 /// Percentages this close to their median are one repricing, whose prices were rounded.
-pub const ROUNDING: f64 = 3.0;
+const ROUNDING: f64 = 3.0;
 
 /// The distance of a number that its equals do not follow. It leads those that only rounding sets apart.
 const ALONE: f64 = 10.0;

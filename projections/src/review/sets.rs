@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::observations::{Observation, Reading};
-use super::patterns::{ROUNDING, common};
+use super::patterns::common;
+
+/// Percentages with no more than this between them are of one set. Rounding leaves such gaps.
+const GAP: f64 = 4.0;
 
 /// What a manifest's edit of one field has in common with others, if it edits that field.
 type Keys = Vec<Option<String>>;
@@ -58,14 +61,14 @@ fn split(readings: &[&Reading], large: usize) -> Option<Vec<usize>> {
     Some(keys.iter().map(|key| place(key).map_or(0, |place| place + 1)).collect())
 }
 
-/// Percentages share a key unless a gap that rounding cannot explain lies between them.
+/// Percentages share a key unless more than [`GAP`] lies between neighbours.
 fn by_percent(readings: &[&Reading]) -> Keys {
     let percents = readings.iter().enumerate();
     let mut percents: Vec<_> =
         percents.filter_map(|(place, reading)| Some((place, reading.percent()?))).collect();
     percents.sort_by(|(_, one), (_, other)| one.total_cmp(other));
     let mut keys = vec![None; readings.len()];
-    for run in percents.chunk_by(|(_, lower), (_, higher)| higher - lower <= ROUNDING) {
+    for run in percents.chunk_by(|(_, lower), (_, higher)| higher - lower <= GAP) {
         for (place, _) in run {
             keys[*place] = Some(run[0].1.to_string());
         }

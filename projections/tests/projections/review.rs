@@ -1,5 +1,7 @@
 //! Grouping a change by what changed, and finding the edits that are unlike the rest.
 
+use std::collections::BTreeSet;
+
 use almanac_projections::review::groups;
 use api::{ChangeGroup, GroupEffect, LikeFindings};
 use manifests::{Catalogue, Edit, Finding, Manifest, Severity};
@@ -80,6 +82,9 @@ fn a_price_that_leaves_its_equals_stands_out_though_rounding_scatters_the_rest()
         let found = reviewed(offers(|cents| point(cents).0), after, &[]);
         assert_eq!(standing_out(&found[0]), (1, "o136"));
         assert_eq!(found.iter().map(|group| group.unusual).sum::<usize>(), 1);
+        let first_prices =
+            found.last().unwrap().diff[..3].iter().map(|edit| edit.after.to_string());
+        assert_eq!(first_prices.collect::<BTreeSet<_>>().len(), 3, "repeats come last");
     }
 }
 

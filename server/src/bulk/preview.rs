@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use api::{
-    BulkEffect, BulkField, BulkPreview, BulkRow, BulkTiming, LeadingCopy, NamedRef,
+    BulkEffect, BulkField, BulkPreview, BulkRow, BulkTiming, LeadingCopy, LikeFindings, NamedRef,
     SkippedManifests, WhenItRuns,
 };
 use decisions::Context;
@@ -15,8 +15,6 @@ use serde_json::Value;
 use super::acting::Planned;
 use crate::http::{Paging, Result};
 
-const FINDINGS_SHOWN: usize = 20;
-
 /// All the references of a copy differ, which says nothing new. Its reveal and its words do.
 const SHOWN_OF_A_COPY: [&str; 4] = ["/revealAt", "/description", "/spec/body", "/spec/linkLabel"];
 
@@ -25,9 +23,9 @@ pub fn preview(cx: Context, planned: &Planned, paging: &Paging) -> Result<BulkPr
     let edit = plan.edit();
     let after = plan.applied_to(before);
     let change = draft.map(|draft| draft.id);
-    let mut findings = cx.findings_with(environment, change, &edit.put, &edit.remove)?;
-    let findings_in_all = findings.len();
-    findings.truncate(FINDINGS_SHOWN);
+    let mut findings =
+        LikeFindings::of(cx.findings_with(environment, change, &edit.put, &edit.remove)?);
+    findings.iter_mut().for_each(|like| like.findings.truncate(LikeFindings::FEW));
     let steps = paging.page_by_place(plan.steps.iter().collect())?;
     let skipped = plan.skipped.iter().map(|(why, manifests)| SkippedManifests {
         why: why.clone(),
@@ -58,7 +56,6 @@ pub fn preview(cx: Context, planned: &Planned, paging: &Paging) -> Result<BulkPr
         rows: steps.map(describe),
         skipped: skipped.chain(absent).collect(),
         findings,
-        findings_in_all,
         lead: plan.lead.as_ref().map(|Lead { source, name, start, zone }| LeadingCopy {
             source: named(source),
             name: name.clone(),

@@ -116,11 +116,15 @@ impl Mover<'_> {
             (None, Some(leader)) => {
                 return Err(format!("It takes its dates from {}. Move that.", leader.name));
             }
-            (None, None) => return Err("It is always available, and has no dates.".into()),
+            // Its reveal may still have to move, lest it gives away a season that is put off.
+            (None, None) => {}
         }
         let (edited, mut notes) = self.with_instants_moved(manifest, edited);
         if !is_carried && edited == *manifest.json() {
-            return Err("It would recur on the same days as it does now.".into());
+            return Err(match manifest.schedule {
+                Some(_) => "It would recur on the same days as it does now.".into(),
+                None => "It is always available, and has no dates.".into(),
+            });
         }
         if let Some(Schedule::Relative(relative)) = &manifest.schedule
             && !is_carried

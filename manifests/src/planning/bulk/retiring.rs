@@ -16,6 +16,8 @@ use crate::{Catalogue, Finding, Manifest, Ref, Window, listed};
 /// How many of a manifest's users a sentence names.
 const USERS_NAMED: usize = 3;
 
+const NOT_STARTED: &str = "It has not started by then. Remove it instead.";
+
 pub fn retire(
     catalogue: &Catalogue,
     selected: &[&Manifest],
@@ -83,6 +85,9 @@ fn ended(catalogue: &Catalogue, manifest: &Manifest, at: Instant, now: Instant) 
         let name = &rotation.name;
         return Err(format!("It takes turns in {name}. End that, or take it out of its slots."));
     }
+    if manifest.reveal_at.is_some_and(|reveal| now < reveal && at <= reveal) {
+        return Err(NOT_STARTED.into());
+    }
     if catalogue.is_always_available(manifest) {
         edited["schedule"] = from_now_until(manifest, at, now);
         return Ok((edited, Vec::new()));
@@ -100,7 +105,7 @@ fn ended(catalogue: &Catalogue, manifest: &Manifest, at: Instant, now: Instant) 
         return Err("It has ended by then.".into());
     }
     if plan.first_in(Span { to: at, ..Span::ALWAYS }, |extent| extent.start < at).is_none() {
-        return Err("It has not started by then. Remove it instead.".into());
+        return Err(NOT_STARTED.into());
     }
     let written = &mut edited["schedule"];
     if plan.schedule.series().is_some() {

@@ -179,6 +179,19 @@ fn a_move_keeps_the_clock_over_summer_time_and_moves_what_is_anchored_once() {
 }
 
 #[test]
+fn what_has_only_a_reveal_moves_that_and_is_not_ended_before_it() {
+    let secret = json!({ "revealAt": "2027-03-18T09:00:00Z", "spec": { "type": "cosmetic" } });
+    let before = live_year(&[manifest("item/secret", secret)]);
+    let plan = planned(&before, &["item/hat", "item/secret"], json!({ "type": "move", "days": 7 }))
+        .unwrap();
+    assert_eq!(plan.edit().put[0].reveal_at, Some(instant("2027-03-25T09:00Z")));
+    assert_eq!(reasons(&plan), ["It is always available, and has no dates."]);
+    let plan =
+        planned(&before, &["item/secret"], json!({ "type": "retire", "at": "2027-03-01T00:00Z" }));
+    assert_eq!(reasons(&plan.unwrap()), ["It has not started by then. Remove it instead."]);
+}
+
+#[test]
 fn a_series_and_its_members_move_once_with_their_season() {
     let before = live_year(&[]);
     let all = ["offer/weekly", "rotation/shop", "battlePass/s-09", "season/s-09"];

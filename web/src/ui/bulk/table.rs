@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use api::{BulkEffect, BulkField, BulkPreview, BulkRow, NamedRef, SkippedManifests, WhenItRuns};
+use api::{
+    BulkEffect, BulkField, BulkPreview, BulkRow, LikeFindings, NamedRef, SkippedManifests,
+    WhenItRuns,
+};
 use leptos::prelude::*;
 use manifests::{Finding, Kind, Ref, counted, listed};
 
@@ -50,11 +53,12 @@ pub fn PreviewCards(
         (!skipped.is_empty()).then(|| skipped_card(&skipped))
     };
     let findings = move || {
-        let BulkPreview { findings, findings_in_all, .. } = preview.get()?;
-        (findings_in_all > 0).then(|| findings_card(&findings, findings_in_all, names))
+        let findings = preview.with(|preview| Some(preview.as_ref()?.findings.clone()))?;
+        (!findings.is_empty()).then(|| findings_card(&findings, names))
     };
     view! {
         {on_top}
+        {findings}
         {skipped}
         <Show when=move || !rows.read().is_empty()>
             <Card title="Before and after">
@@ -73,7 +77,6 @@ pub fn PreviewCards(
                 </div>
             </Card>
         </Show>
-        {findings}
     }
 }
 
@@ -86,7 +89,7 @@ fn mentioned(preview: &BulkPreview) -> BTreeSet<Ref> {
             refs.extend(words.iter().flatten().flat_map(Words::references).cloned());
         }
     }
-    for finding in &preview.findings {
+    for finding in preview.findings.iter().flat_map(|like| &like.findings) {
         refs.extend(finding.reference.iter().cloned().chain(refs_in(&finding.message)));
     }
     refs
@@ -174,16 +177,22 @@ fn skipped_card(skipped: &[SkippedManifests]) -> AnyView {
     view! { <Card title><ul class="ruled close long" tabindex="0" aria-label="Skipped">{reasons}</ul> {rest}</Card> }.into_any()
 }
 
-fn findings_card(findings: &[Finding], in_all: usize, names: Names) -> AnyView {
-    let row = |finding: &Finding| {
+/// Many like findings are a line, with the first as an example. The draft's review opens to them all.
+fn findings_card(sorts: &[LikeFindings], names: Names) -> AnyView {
+    let row = |finding: &Finding, others: usize| {
         let Finding { severity, reference, message, .. } = finding.clone();
         let name = move || reference.as_ref().map(|reference| names.name(reference));
-        view! { <li><p><SeverityBadge severity /> " " <strong>{name}</strong></p><p>{move || names.in_sentence(&message)}</p></li> }
+        let others = (others > 0).then(|| format!(" and {} more", grouped(others as u64)));
+        view! { <li><p><SeverityBadge severity /> " " <strong>{name} {others}</strong> " " {move || names.in_sentence(&message)}</p></li> }
             .into_any()
     };
-    let rows = findings.iter().map(row).collect_view();
-    let rest = in_all - findings.len();
-    let rest = (rest > 0).then(|| format!("The review of your draft will list {rest} more."));
-    view! { <Card title="Findings in your draft, with this added"><ul class="ruled">{rows}</ul> {rest}</Card> }
+    let mut rows = Vec::new();
+    for LikeFindings { count, findings, .. } in sorts {
+        match findings.first().filter(|_| *count > findings.len()) {
+            Some(first) => rows.push(row(first, count - 1)),
+            None => rows.extend(findings.iter().map(|finding| row(finding, 0))),
+        }
+    }
+    view! { <Card title="Findings in your draft, with this added"><ul class="ruled close long" tabindex="0" aria-label="Findings">{rows}</ul></Card> }
         .into_any()
 }
