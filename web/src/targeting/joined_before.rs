@@ -22,6 +22,8 @@ const NAMES: [&str; 8] = [
     "registeredAt",
 ];
 
+const ID_PREFIX: &str = "joined-before-";
+
 /// The declared attribute that says when a player joined, or else one that is free to declare.
 pub fn attribute(declared: &BTreeMap<Id, AttributeType>) -> &'static str {
     let type_of =
@@ -35,10 +37,18 @@ pub fn attribute(declared: &BTreeMap<Id, AttributeType>) -> &'static str {
 pub fn segment(attribute: &str, moment: Instant) -> Value {
     json!({
         "kind": "segment",
-        "id": moment.format("joined-before-%Y-%m-%d-%H%M").to_string(),
+        "id": format!("{ID_PREFIX}{}", moment.format("%Y-%m-%d-%H%M")),
         "name": moment.format("Joined before %-d %b %Y, %H:%M UTC").to_string(),
         "spec": { "when": { "attribute": attribute, "below": rfc3339(moment) } },
     })
+}
+
+/// An audience's `segments`, with `id` in place of any other moment. A player needs to be in only one
+/// segment, so a moment that was mistyped would otherwise still let players in.
+pub fn joining(segments: &Value, id: Value) -> Value {
+    let is_a_moment = |held: &Value| held.as_str().is_some_and(|held| held.starts_with(ID_PREFIX));
+    let others = segments.as_array().into_iter().flatten().filter(|held| !is_a_moment(held));
+    others.cloned().chain([id]).collect()
 }
 
 /// The settings with `attribute` declared, unless they have it already.
@@ -55,6 +65,13 @@ pub fn declaring(attribute: &str, settings: Option<&Manifest>) -> Option<Value> 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_corrected_moment_replaces_the_first() {
+        let held = json!(["joined-before-2028-03-02-1400", "testers"]);
+        let corrected = joining(&held, "joined-before-2027-03-02-1400".into());
+        assert_eq!(corrected, json!(["testers", "joined-before-2027-03-02-1400"]));
+    }
 
     #[test]
     fn only_an_attribute_that_means_joining_is_used_and_one_is_declared_if_there_is_none() {

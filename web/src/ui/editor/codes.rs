@@ -57,7 +57,7 @@ pub fn list(lens: Lens) -> AnyView {
     view! {
         {none}
         <ul class="chips">{move || held.get().into_iter().map(chip).collect_view()}</ul>
-        {labelled(None, caption, true, control)}
+        <div class="new-code">{labelled(None, caption, true, control)}</div>
         {move || submission.problem().map(|problem| view! { <ProblemNotice problem /> })}
     }
     .into_any()

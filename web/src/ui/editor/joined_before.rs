@@ -10,7 +10,7 @@ use super::field::{Caption, labelled};
 use super::lens::Lens;
 use crate::changes::title;
 use crate::editing::typed::text;
-use crate::targeting::joined_before::{attribute, declaring, segment};
+use crate::targeting::joined_before::{attribute, declaring, joining, segment};
 use crate::ui::clock::use_clock;
 use crate::ui::frame::use_draft;
 use crate::ui::parts::ProblemNotice;
@@ -32,7 +32,8 @@ pub fn shortcut(audience: Lens) -> AnyView {
         let attribute = attribute(&editor.attributes());
         let segment = segment(attribute, clock.wall().instant(civil.0));
         let id = segment["id"].clone();
-        let title = title("Add", &text(&segment["name"]));
+        let name = text(&segment["name"]);
+        let title = title("Add", &name);
         let put: Vec<Value> =
             declaring(attribute, settings.as_ref()).into_iter().chain([segment]).collect();
         let amendment = Amendment { put, ..Amendment::default() };
@@ -44,9 +45,8 @@ pub fn shortcut(audience: Lens) -> AnyView {
             }
         };
         submission.send(saving, move |_| {
-            if !segments.peek().as_array().is_some_and(|held| held.contains(&id)) {
-                segments.push(id);
-            }
+            editor.names.write().insert(format!("segment/{}", text(&id)), name);
+            segments.set(joining(&segments.peek(), id));
             typed.set(String::new());
         });
     };
@@ -61,7 +61,7 @@ pub fn shortcut(audience: Lens) -> AnyView {
     let hint = move || {
         format!(
             "For compensation, so that accounts made afterwards get nothing. Your game must send each \
-             player’s “{}”. A player needs to be in only one of the gift’s segments.",
+             player’s “{}”. Whoever is in another of the gift’s segments gets it too.",
             attribute(&editor.attributes())
         )
     };
