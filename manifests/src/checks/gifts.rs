@@ -14,6 +14,7 @@ pub(super) fn of_gifts(step: &Step) -> Vec<Finding> {
     for new in affected(step) {
         let old = step.before.get(&new.reference);
         let mut own = Vec::from_iter(never_ends(step, old, new));
+        own.extend(given_once(step, old, new));
         if let Some(old) = old {
             own.extend(paid_twice(step, old, new));
             own.extend(reused(step, old, new));
@@ -62,6 +63,19 @@ fn never_ends(step: &Step, old: Option<&Manifest>, new: &Manifest) -> Option<Fin
     let is_new =
         is_endless(step.after, new) && !old.is_some_and(|old| is_endless(step.before, old));
     is_new.then(|| Finding::risk("gift-never-ends", "/schedule", message))
+}
+
+/// A daily gift whose author overlooked `oncePer` pays on one day only, and cannot be mended once it runs.
+fn given_once(step: &Step, old: Option<&Manifest>, new: &Manifest) -> Option<Finding> {
+    let is_unsaid = |catalogue: &Catalogue, gift: &Manifest| {
+        let repeats = gift.schedule.as_ref().is_some_and(|schedule| schedule.series().is_some())
+            || !catalogue.rotations(gift).is_empty();
+        repeats && gift.spec_as::<Gift>().is_some_and(|gift| gift.once_per.is_none())
+    };
+    let message = "this gift repeats, but each player gets it only once for ever; set once per to \
+                   window to give it every time, or to player if once is meant";
+    let is_new = is_unsaid(step.after, new) && !old.is_some_and(|old| is_unsaid(step.before, old));
+    is_new.then(|| Finding::risk("gift-given-once", "/spec/oncePer", message))
 }
 
 fn recurs(gift: &Manifest) -> bool {

@@ -139,3 +139,11 @@ fn a_gift_that_has_run_is_a_risk_on_new_dates_and_none_with_a_later_end() {
     let extended = amended(&over[0], "/schedule/duration", "P60D");
     assert_eq!(found_by("gift-reused", &over, &[extended], &[]), NONE);
 }
+
+#[test]
+fn a_gift_that_repeats_must_say_how_often_it_is_given() {
+    let daily = json!({ "type": "cron", "zone": "UTC", "cron": "0 0 * * *", "duration": "P1D" });
+    let daily = [amended(&gift("a", COMING, 5), "/schedule", daily)];
+    assert_eq!(found("gift-given-once", &daily), ["gift/a"]);
+    assert_eq!(found("gift-given-once", &[amended(&daily[0], "/spec/oncePer", "player")]), NONE);
+}
