@@ -120,7 +120,9 @@ impl<'a> Filler<'a> {
         match (&slot.form, cells) {
             (Form::Prices, _) => self.prices(held, row, columns).map(Some),
             (Form::Money, [_, second, ..]) => {
-                Err(format!("{second} is a second price, and this has only one").into())
+                let how =
+                    "a regional one needs its region in its heading, as in Price EUR (Europe)";
+                Err(format!("{second} is a second price, and this has only one; {how}").into())
             }
             (_, [only]) if self.shows(slot, held, row, *only) => Ok(None),
             _ => self.value(slot, held, row, cells).map(Some),

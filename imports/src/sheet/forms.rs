@@ -121,6 +121,10 @@ impl<'a> Reader<'a> {
 
     fn list(&self, form: &Form, row: &Row, found: Found) -> Result<Vec<Value>, ReadError> {
         let text = found.text();
+        let slot = self.columns.all[found.column].holds.as_ref().and_then(Holds::slot);
+        if slot.is_some_and(|slot| slot.path.below("spec.skus").is_some()) {
+            require_a_plain_sku(found)?;
+        }
         let is_one_name =
             matches!(form, Form::One(kind) if self.names.of(*kind).find(text).is_some());
         let has_decimals =
@@ -282,4 +286,13 @@ fn choice<'c>(choices: &'c [(Value, String)], text: &str) -> Option<&'c Value> {
         choices.iter().filter(|(value, title)| key(&shown(value)) == word || key(title) == word);
     let (first, _) = fitting.next()?;
     fitting.all(|(other, _)| other == first).then_some(first)
+}
+
+/// A spreadsheet may show the SKU 704431 as `704,431`, which could as well be two SKUs.
+pub fn require_a_plain_sku(found: Found) -> Result<(), String> {
+    if numbers::is_grouped(found.text()) {
+        let how = "write a SKU with no thousands separator, and put ; between two";
+        return Err(format!("{found} looks like a formatted number; {how}"));
+    }
+    Ok(())
 }

@@ -60,12 +60,15 @@ fn count_and_period(found: Found) -> Result<(i64, Option<&'static str>), String>
     if let Some(count) = numbers::whole(found.cell) {
         return Ok((count, None));
     }
+    if ["onetime", "oneoff", "single"].contains(&key(found.text()).as_str()) {
+        return Ok((1, None));
+    }
     let lower = found.text().to_lowercase();
     let (first, rest) = lower.split_once([' ', '/']).unwrap_or((lower.as_str(), ""));
     let count = match first {
         "once" => Some(1),
         "twice" => Some(2),
-        digits => numbers::whole(&Cell::from(digits.trim_end_matches(['x', '×']).to_string())),
+        digits => numbers::whole(&Cell::from(digits.trim_matches(['x', '×']).to_string())),
     };
     let wrong = || format!("{found} is not a limit such as 1, 3 per window or unlimited");
     let rest = Some(rest).filter(|rest| !rest.is_empty());

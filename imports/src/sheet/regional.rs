@@ -5,11 +5,13 @@ use serde_json::{Value, json};
 use super::amounts::Amounts;
 use super::columns::{Columns, Found};
 use super::filling::is_the_same_amount;
+use super::forms::require_a_plain_sku;
 use super::regional_headings::{Holding, Market, REGIONAL_PRICES};
 use super::schema::Form;
 use crate::import::ReadError;
 use crate::path::Path;
 use crate::table::Row;
+use crate::values::key;
 
 pub struct RegionalColumns<'a> {
     columns: &'a Columns<'a>,
@@ -75,7 +77,7 @@ impl<'a> RegionalColumns<'a> {
         let mut given: Vec<(&Market, Value)> = Vec::new();
         let mut blank = Vec::new();
         for (column, market) in self.holding(Holding::Price, row) {
-            let Some(found) = Found::at(row, column) else {
+            let Some(found) = filled(row, column) else {
                 blank.push((market, amounts.stated_currency(row, column)?));
                 continue;
             };
@@ -107,7 +109,8 @@ impl<'a> RegionalColumns<'a> {
 
     fn write_skus(&self, prices: &mut [Value], row: &Row, clears: bool) -> Result<(), ReadError> {
         for (column, market) in self.holding(Holding::Sku, row) {
-            let found = Found::at(row, column);
+            let found = filled(row, column);
+            found.map(require_a_plain_sku).transpose()?;
             if let Some(found) = found.filter(|_| !prices.iter().any(|price| market.has(price))) {
                 let why = "needs a price for the same store and region; give it one";
                 return Err(format!("{found} {why}").into());
@@ -123,6 +126,12 @@ impl<'a> RegionalColumns<'a> {
         }
         Ok(())
     }
+}
+
+/// The cell, unless it is blank or marks a market with no price of its own, as `-` and `n/a` do.
+fn filled(row: &Row, column: usize) -> Option<Found<'_>> {
+    let is_a_mark = |text: &str| ["-", "–", "—"].contains(&text) || key(text) == "na";
+    Found::at(row, column).filter(|found| !is_a_mark(found.text()))
 }
 
 fn is_for(price: &Value, market: &Market, money: &Value) -> bool {

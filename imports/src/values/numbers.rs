@@ -34,6 +34,17 @@ pub fn marks(digits: &str) -> Marks {
     }
 }
 
+/// Whether `text` is a whole number with its thousands set apart, as in `704,431`.
+pub fn is_grouped(text: &str) -> bool {
+    let mut groups = text.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']);
+    let has_digits = |group: &str, least: usize| {
+        (least..=3).contains(&group.len()) && group.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    text.len() > 3
+        && groups.next().is_some_and(|first| has_digits(first, 1))
+        && groups.all(|group| has_digits(group, 3))
+}
+
 /// Rewrites `digits` with a decimal point and no thousands separators.
 pub fn decimal(digits: &str, mark: DecimalMark) -> Option<String> {
     if digits.contains(['e', 'E']) {

@@ -56,7 +56,11 @@ pub fn region(text: &str, declared: &[Id], may_be_a_code: bool) -> Option<String
 
 /// The key of the store that `text` names.
 pub fn store(text: &str) -> Option<&'static str> {
-    let word = key(text);
+    let word = match key(text).as_str() {
+        "psn" => "playstation".to_string(),
+        "eshop" => "nintendo".to_string(),
+        word => word.to_string(),
+    };
     let known = if word == "android" { "googlePlay" } else { store_key(text) };
     let read = STORES.iter().map(|store| store.key).find(|own| *own == known);
     read.or_else(|| OTHER_STORES.into_iter().find(|own| *own == word))

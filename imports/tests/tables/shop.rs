@@ -57,7 +57,21 @@ fn a_column_alters_or_clears_only_its_own_market() {
         whole(&import)[0]["spec"]["regionalPrices"].clone()
     };
     assert_eq!(after("16.90"), json!([brazil("16.90"), steam]));
-    assert_eq!(after(""), json!([steam]));
+    for none in ["", "-", "n/a"] {
+        assert_eq!(after(none), json!([steam]), "{none}");
+    }
+}
+
+#[test]
+fn a_sku_that_a_spreadsheet_has_formatted_is_not_taken_for_two() {
+    let skus = |cell: &str| {
+        let import = read_as("offer", &format!("Name,Items,PSN SKU\nPile,Gems,\"{cell}\"\n"));
+        Some(import.taken.first()?.manifest.json()["spec"]["skus"]["playstation"].clone())
+    };
+    assert_eq!(skus("704,431"), None);
+    assert_eq!(skus("1 704 431"), None);
+    assert_eq!(skus("704; 431"), Some(json!(["704", "431"])));
+    assert_eq!(skus("704431,704432"), Some(json!(["704431", "704432"])));
 }
 
 #[test]
@@ -69,6 +83,8 @@ fn limits_read_as_people_write_them() {
     };
     assert_eq!(limit("Limit", "1").unwrap(), "1 ");
     assert_eq!(limit("Max per player", "Once").unwrap(), "1 ");
+    assert_eq!(limit("Limit", "One-time").unwrap(), "1 ");
+    assert_eq!(limit("Limit", "x3").unwrap(), "3 ");
     assert_eq!(limit("Limit", "Unlimited").unwrap(), "null ");
     assert_eq!(limit("Limit", "3 per window").unwrap(), "3 window");
     assert_eq!(limit("Limit (per window)", "3").unwrap(), "3 window");

@@ -5,16 +5,22 @@ use std::collections::HashMap;
 use super::skus::{Sale, sales};
 use super::{Scope, Step, when};
 use crate::kinds::{LimitPeriod, Offer};
+use crate::loot::Plan;
 use crate::time::Instant;
 use crate::{Finding, Manifest};
 
 /// Finds an offer with a window in which a pass or a DLC that it sells is off the air, since no player
 /// gets it then. An offer with no windows comes and goes with what it sells, which must have some left.
+/// The table of a loot box that it sells counts too, since players could buy the box and not open it.
 pub(super) fn sold_off_the_air(scope: Scope) -> Vec<Finding> {
     let Scope { catalogue, now, .. } = scope;
     let mut pairs = Vec::new();
     for (offer, spec) in scope.of_kind::<Offer>() {
-        for (path, unlock) in spec.unlocks() {
+        let tables = spec.items.iter().enumerate().filter_map(|(index, sold)| {
+            let table = Plan { catalogue, now }.opened_by(&sold.item.to_ref())?;
+            Some((format!("/spec/items/{index}/item"), table))
+        });
+        for (path, unlock) in spec.unlocks().chain(tables) {
             let sold = catalogue.get(&unlock).filter(|sold| !catalogue.is_always_available(sold));
             pairs.extend(sold.map(|sold| (offer, path, sold)));
         }
@@ -25,12 +31,14 @@ pub(super) fn sold_off_the_air(scope: Scope) -> Vec<Finding> {
     let sales = sales(catalogue, &involved, now);
     let findings = pairs.iter().filter_map(|(offer, path, sold)| {
         let covering = sales.get(&sold.reference).map_or(&[][..], Vec::as_slice);
-        if catalogue.is_always_available(offer) && !covering.is_empty() {
+        let is_a_table = sold.kind() == crate::Kind::LootTable;
+        if !is_a_table && catalogue.is_always_available(offer) && !covering.is_empty() {
             return None;
         }
         let gap = first_gap(sales.get(&offer.reference)?, covering, now)?;
+        let outcome = if is_a_table { "could open the box" } else { "would get this offer" };
         let message = format!(
-            "from {}, {} is off the air, so nobody would get this offer; schedule this \
+            "from {}, {} is off the air, so nobody {outcome}; schedule this \
              inside that, or accept this with a reason",
             when(gap),
             sold.name

@@ -62,7 +62,8 @@ fn ticks(lens: Lens, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
 fn rows(lens: Lens, item: Arc<Shape>, noun: String) -> AnyView {
     let count = Memo::new(move |_| lens.with(|list| list.as_array().map_or(0, Vec::len)));
     let blank = item.blank();
-    let lower = noun.to_lowercase();
+    // An abbreviation, such as DLC, keeps its capitals.
+    let lower = if noun == noun.to_uppercase() { noun.clone() } else { noun.to_lowercase() };
     let add = button(format!("+ Add {lower}"), "add", move || lens.push(blank.clone()));
     let rearrange = move |change: &dyn Fn(&mut Vec<Value>)| {
         let before = Lens::root(lens.editor).peek();
