@@ -11,11 +11,15 @@ use crate::{Finding, Id, Language, Manifest, Money};
 /// What holds for a whole environment. It has at most one.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-almanac-order" = [
+    "regions", "platforms", "languages", "sourceLanguage", "publicPage", "attributes", "cells",
+    "tieInSignOffs", "charityDrivesPerYear", "priceBounds",
+]))]
 pub struct Settings {
-    /// Once any is listed, any other platform is an error, in a manifest and in a poll.
+    /// As game servers name them, such as `pc`. Once any is listed, any other platform is an error.
     #[serde(default)]
     pub platforms: Vec<Id>,
-    /// Once any is listed, any other region is an error, in a manifest and in a poll.
+    /// As game servers name them, such as `eu` or `br`. Once any is listed, any other region is an error.
     #[serde(default)]
     pub regions: Vec<Id>,
     /// The genres of a game that has several.

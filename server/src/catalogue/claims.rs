@@ -2,6 +2,7 @@
 
 use api::{ClaimPeriod, Page};
 use axum::Json;
+use axum::extract::State;
 use events::ChangeId;
 use manifests::kinds::{OfKind, Season};
 use manifests::payouts::Claim;
@@ -9,7 +10,8 @@ use manifests::{Catalogue, Ref};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{Paging, Params, Result, Scope, Table};
+use crate::changes::unless_published;
+use crate::http::{Db, Paging, Params, Result, Scope, Table};
 
 pub fn routes() -> Table {
     Table::default().on("GET E/claims", list, "Lists the claim periods of passes and ladders")
@@ -20,17 +22,24 @@ struct ClaimFilter {
     /// Only those of this pass or ladder.
     #[serde(rename = "ref")]
     reference: Option<Ref>,
-    /// An open change to apply. With no `ref`, only the periods that it sets or moves are listed.
+    /// An open change to apply. With no `ref`, only the periods that it sets or moves are listed, which
+    /// for any other change is none.
     change: Option<ChangeId>,
     #[serde(flatten)]
     paging: Paging,
 }
 
 async fn list(
+    State(db): Db,
     Scope { staff, environment }: Scope,
     Params(ClaimFilter { reference, change, paging }): Params<ClaimFilter>,
 ) -> Result<Json<Page<ClaimPeriod>>> {
-    let catalogue = staff.context().catalogue(&environment, change)?;
+    // A review goes on asking for a moment after its change is published or withdrawn.
+    let applied = match reference {
+        Some(_) => unless_published(&db, &staff, &environment.id, change).await?,
+        None => change.filter(|id| staff.context().change_in(&environment, *id).is_ok()),
+    };
+    let catalogue = staff.context().catalogue(&environment, applied)?;
     let published = &environment.catalogue;
     let is_wanted = |claim: &&Claim| match &reference {
         Some(reference) => claim.is_to(reference),

@@ -4,7 +4,7 @@ use api::{ChangeGroup, GroupEffect, GroupRow, MovedNumber};
 use manifests::{Difference, Digest, Manifest, listed};
 use serde_json::Value;
 
-use super::{FieldRow, Section, Words, field_name, sections};
+use super::{FieldRow, Grid, Section, Words, field_name, sections};
 use crate::passes::grouped;
 
 /// A line counts what it has no room for, which its card shows.
@@ -121,10 +121,21 @@ fn whole_cells(section: &Section) -> Vec<TableCell> {
     let grids = section.grids.iter().map(|grid| FieldRow {
         field: grid.title.clone(),
         before: None,
-        after: Some(Words::plain(&format!("a list of {}", grid.rows.len()))),
+        after: Some(Words::plain(&in_brief(grid))),
     });
     let cell = |row| TableCell { row, percent: None, is_unusual: false };
     section.rows.iter().cloned().chain(grids).map(cell).collect()
+}
+
+/// A few regional prices are spelled out, as "29.90 BRL br". Any other list is only counted.
+fn in_brief(grid: &Grid) -> String {
+    if grid.title != field_name("/spec/regionalPrices") || grid.rows.len() > MOST_CELLS {
+        return format!("a list of {}", grid.rows.len());
+    }
+    let price = |cells: &Vec<Option<Words>>| {
+        cells.iter().flatten().map(Words::to_string).collect::<Vec<_>>().join(" ")
+    };
+    grid.rows.iter().map(price).collect::<Vec<_>>().join(", ")
 }
 
 fn remark(row: &GroupRow) -> Option<String> {

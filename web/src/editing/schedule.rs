@@ -59,7 +59,7 @@ impl Repeat {
     pub fn usual_for(kind: Kind) -> Self {
         match kind {
             Kind::Event | Kind::Season | Kind::Theme | Kind::CharityDrive => Self::Once,
-            Kind::Override | Kind::Experiment => Self::Once,
+            Kind::Override | Kind::Experiment | Kind::Goal => Self::Once,
             Kind::Rotation => Self::Weekly,
             _ => Self::Always,
         }

@@ -121,6 +121,11 @@ fn new(kind: Kind, query: ParamsMap) -> AnyView {
         let zone = query.get("zone").unwrap_or_else(|| clock.wall().zone.to_string());
         let schedule = match query.get("start") {
             Some(start) => drawn(&start, query.get("end").as_deref(), &zone),
+            // A gift is mostly wanted at once, and one that never ends is a risk.
+            None if manifest.is_null() && kind == Kind::Gift => {
+                let start = format!("{}T00:00", clock.today());
+                json!({ "type": "once", "zone": zone, "start": start, "duration": "P14D" })
+            }
             None if manifest.is_null() => {
                 Repeat::usual_for(kind).convert(&Value::Null, &zone, clock.today())
             }
