@@ -29,6 +29,7 @@ mod people;
 mod pictures;
 mod plain_words;
 mod publishing;
+mod quarter;
 mod redraws;
 mod releases;
 mod reports;
