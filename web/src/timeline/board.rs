@@ -23,16 +23,18 @@ pub struct LaneGroup {
 
 /// The lanes, from the top. A kind that is not listed goes in the last, and a rotation goes where
 /// its members would.
-pub const LANE_GROUPS: [LaneGroup; 11] = [
+pub const LANE_GROUPS: [LaneGroup; 13] = [
     LaneGroup { title: "Seasons", kinds: &[Kind::Season, Kind::Retrospective] },
     LaneGroup { title: "Battle passes", kinds: &[Kind::BattlePass] },
     LaneGroup { title: "Themes", kinds: &[Kind::Theme] },
     LaneGroup { title: "Events", kinds: &[Kind::Event] },
+    LaneGroup { title: "News and goals", kinds: &[Kind::News, Kind::Goal] },
     LaneGroup { title: "Challenges", kinds: &[Kind::Challenge] },
     LaneGroup {
         title: "Shop and DLC",
         kinds: &[Kind::Offer, Kind::Dlc, Kind::Item, Kind::Rotation],
     },
+    LaneGroup { title: "Gifts and loot", kinds: &[Kind::Gift, Kind::LootTable] },
     LaneGroup { title: "Overrides", kinds: &[Kind::Override, Kind::Experiment] },
     LaneGroup {
         title: "Modes and ladders",
