@@ -121,6 +121,15 @@ impl Scale {
         Axis { label: label.into(), ticks: ticks.collect() }
     }
 
+    /// An upright axis of amounts. If one of its ticks is in thousands, they all are.
+    pub fn up_briefly(self, label: &str) -> Axis {
+        let is_in_thousands = self.high.max(-self.low) >= 1e4;
+        self.up(label, |value| match value.abs() {
+            1e3..1e4 if is_in_thousands => format!("{}k", brief(value / 1e3)),
+            _ => brief(value),
+        })
+    }
+
     /// An axis of dates, for a scale of [`day_number`]s. Its ticks are days, Mondays or firsts of months.
     pub fn dates(self, label: &str) -> Axis {
         let days = self.high - self.low;
@@ -191,7 +200,8 @@ mod tests {
 
     #[test]
     fn ticks_are_round_whatever_the_values() {
-        let up = |low, high| Scale::between(low, high).widened().up("", brief);
+        let up = |low, high| Scale::between(low, high).widened().up_briefly("");
+        assert_eq!(labels(&up(0.0, 20_000.0)), ["0", "5k", "10k", "15k", "20k"]);
         assert_eq!(labels(&up(0.0, 76_600.0)), ["0", "20k", "40k", "60k", "80k"]);
         assert_eq!(labels(&up(-0.011, 0.3)), ["−0.1", "0", "0.1", "0.2", "0.3"]);
         assert_eq!(labels(&up(0.0, 0.0)), ["0", "1"]);

@@ -62,7 +62,7 @@ impl Distribution {
         chart.players = buckets.iter().map(|bucket| bucket.players).collect();
         chart.frame = Frame {
             across: Scale::between(first.from, last.to).across("Rating", brief),
-            up: players.up(&format!("Players per {} of rating", brief(narrowest)), brief),
+            up: players.up_briefly(&format!("Players per {} of rating", brief(narrowest))),
             spots: buckets.iter().map(spot).collect(),
         };
         // A top rank begins at a position and not at a rating, so it has no edge.

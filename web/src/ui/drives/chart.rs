@@ -1,6 +1,6 @@
 use api::{Statement, Sum};
 use leptos::prelude::*;
-use projections::charts::{Frame, Scale, Spot, brief, day_number, rounded};
+use projections::charts::{Frame, Scale, Spot, day_number, rounded};
 
 use super::Drive;
 use crate::receipts::{self, Bar};
@@ -29,7 +29,7 @@ pub fn card(drive: Drive, statement: &Statement) -> Option<AnyView> {
     };
     let frame = Frame {
         across: days.dates("Day"),
-        up: amounts.up(&currency.to_string(), brief),
+        up: amounts.up_briefly(&currency.to_string()),
         spots: Spot::around(bars.iter().map(mark)),
     };
     let drawn = bars.iter().map(bar).collect_view();

@@ -23,7 +23,7 @@ pub fn XpCurve(totals: Memo<Vec<u64>>) -> impl IntoView {
         let area = format!("{line} 100,100");
         let frame = Frame {
             across: tiers.across("Tier", brief),
-            up: xp.up("XP in all", brief),
+            up: xp.up_briefly("XP in all"),
             spots: Spot::around(marks),
         };
         let summary = format!("{} XP for {}", grouped(most), counted(totals.len(), "tier"));
