@@ -97,6 +97,9 @@ fn List(group: Group) -> impl IntoView {
     let mentions = Mentions::load();
     let any = |label: &str| std::iter::once((String::new(), label.to_owned()));
     let kinds = group.kinds.iter().map(|kind| (kind.name().into(), kind.plural().into()));
+    let kinds: Vec<(String, String)> = any("All kinds").chain(kinds).collect();
+    let kind_choice =
+        (group.kinds.len() > 1).then(|| view! { <Choice label="Kind" value=kind options=kinds /> });
     let statuses = STATUSES.map(|style| (style.slug.into(), sentence(style.text).replace('.', "")));
     let has_prices = group.kinds.iter().any(|kind| Task::Reprice.suits(*kind));
     let orders = ORDERS.into_iter().filter(|order| has_prices || order.by != ManifestOrder::Price);
@@ -148,14 +151,14 @@ fn List(group: Group) -> impl IntoView {
     };
     view! {
         <Heading title=group.title>{import} <Create kinds=group.kinds /></Heading>
-        <div class="filters" role="search">
-            <SearchBox value=q />
-            <Choice label="Kind" value=kind options=any("All kinds").chain(kinds).collect() />
-            <Choice label="Status" value=status options=any("Any status").chain(statuses).collect() />
-            <Choice label="Order" value=sort options=orders />
-            {tagged}
-        </div>
         <div class="list-tools">
+            <div class="filters" role="search">
+                <SearchBox value=q />
+                {kind_choice}
+                <Choice label="Status" value=status options=any("Any status").chain(statuses).collect() />
+                <Choice label="Order" value=sort options=orders />
+                {tagged}
+            </div>
             <SavedViews settings />
             <ColumnChoice kinds=listed_kinds shown value=columns />
         </div>

@@ -81,7 +81,8 @@ pub fn Row(
             let window =
                 window.map(|window| view! { <p>{move || clock.wall().format_extent(&window)}</p> });
             let when = when.clone();
-            view! { <td>{window} <p class="muted small">{when}</p></td> }.into_any()
+            let title = when.clone();
+            view! { <td class="when" title=title>{window} <p class="muted small">{when}</p></td> }.into_any()
         }
         (_, Some(words)) => {
             view! { <td class="value" data-label=column.label><InWords words names /></td> }.into_any()
