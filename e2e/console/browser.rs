@@ -147,6 +147,17 @@ impl Browser {
         self.ask_driver("goog/cdp/execute", &command);
     }
 
+    /// By how many pixels the page would be too wide for a phone.
+    pub fn overflow_on_a_phone(&self) -> u64 {
+        self.become_a_phone();
+        let script = "const page = document.documentElement;
+            return page.scrollWidth - page.clientWidth";
+        let overflow = self.evaluate(script, &Value::Null);
+        let command = json!({ "cmd": "Emulation.clearDeviceMetricsOverride", "params": {} });
+        self.ask_driver("goog/cdp/execute", &command);
+        overflow.as_u64().unwrap()
+    }
+
     /// The page as a PNG.
     pub fn screenshot(&self) -> Vec<u8> {
         self.runtime.block_on(self.client.screenshot()).unwrap()

@@ -1,5 +1,7 @@
 // Runs in the page, for every_page.rs. It watches from now on, and `inspect` says what went wrong.
 const faults = [];
+// Markup in a name would make an `img` that is none of the pages' own.
+const STRAY_IMAGE = "img:not(.picture > img, .thumbnail, .story > img)";
 let inFlight = 0;
 
 const send = window.fetch;
@@ -15,7 +17,7 @@ new PerformanceObserver((requests) => {
 }).observe({ type: "resource", buffered: true });
 
 new MutationObserver(() => {
-  if (document.querySelector("img:not(.picture > img)")) faults.push("an img element was made");
+  if (document.querySelector(STRAY_IMAGE)) faults.push("an img element was made");
 }).observe(document, { childList: true, subtree: true });
 
 async function settled() {
@@ -38,10 +40,10 @@ window.visit = async (href) => {
 window.inspect = async () => {
   await settled();
   if (!document.querySelector("h1")) faults.push("there is no such page");
-  if (document.querySelector("img:not(.picture > img)")) faults.push("it has an img element");
+  if (document.querySelector(STRAY_IMAGE)) faults.push("it has an img element");
   // The themes differ only in their colours.
   for (const [theme, rules] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
-    document.documentElement.dataset.theme = theme;
+    document.documentElement.style.colorScheme = theme;
     const { violations } = await axe.run({ ...rules, resultTypes: ["violations"] });
     for (const { id, impact, nodes } of violations) {
       if (impact !== "serious" && impact !== "critical") continue;

@@ -1,4 +1,4 @@
-//! What must hold on every page, in both themes, whatever people have named things.
+//! What must hold on every page, in both themes and on a phone, whatever people have named things.
 
 use manifests::Kind;
 use serde_json::{Value, json};
@@ -19,6 +19,10 @@ const PAGES: &[&str] = &[
     "catalogue/battlePass/season-01",
     "catalogue/experiment/price-test",
     "catalogue/event/double-xp-weekend",
+    "catalogue/lootTable/harbour-crate",
+    "catalogue/gift/stream-drop",
+    "catalogue/goal/hold-the-pass",
+    "catalogue/news/hold-the-pass",
     "new/event",
     "next-season/season-03",
     "extend-season/season-02",
@@ -43,7 +47,11 @@ const PAGES: &[&str] = &[
     "new/segment",
     "new/override?for=sale",
     "browse/shop",
+    "browse/news",
     "bulk/reprice?targets=dlc/blacksite",
+    "bulk/edit?targets=event/markup",
+    "bulk/retire?targets=event/markup",
+    "bulk/copy?template=markup",
     "templates",
     "fleet",
     "rules",
@@ -51,11 +59,17 @@ const PAGES: &[&str] = &[
     "games",
 ];
 
+const PUBLIC_PAGES: &[&str] = &["prod", "prod/odds", "prod/drives/light-the-way"];
+
 /// A page, and the button that opens a dialog or a menu on it.
 const DIALOGS: &[(&str, &str)] = &[
     ("overview", "Lift the stop"),
     ("catalogue/event/markup", "Stop"),
     ("changes/{draft}", "Rename"),
+    ("browse/events", "Save this view"),
+    ("templates", "Rename"),
+    ("languages", "Export for translators"),
+    ("languages", "Import translations"),
     ("releases", "Declare a freeze"),
     ("drives/light-the-way", "Record remittance"),
     ("drives/light-the-way", "Record rate"),
@@ -74,9 +88,11 @@ fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
     let mut faults = Vec::new();
     let mut inspect = |place: &str| {
         let found = browser.evaluate("return inspect()", &Value::Null);
-        let found =
-            found.as_array().unwrap().iter().map(|fault| fault.as_str().unwrap().to_owned());
-        faults.extend(found.chain(browser.errors()).map(|fault| format!("{place}: {fault}")));
+        let mut found: Vec<String> = serde_json::from_value(found).unwrap();
+        let overflow = browser.overflow_on_a_phone();
+        found.extend((overflow > 0).then(|| format!("it is {overflow} px too wide for a phone")));
+        found.extend(browser.errors());
+        faults.extend(found.iter().map(|fault| format!("{place}: {fault}")));
     };
     browser.see("Approver");
     browser.evaluate(&instruments, &Value::Null);
@@ -115,6 +131,11 @@ fn every_page_is_accessible_shows_markup_as_text_and_asks_no_other_host() {
         inspect(button);
         browser.evaluate("document.querySelector('dialog').close()", &Value::Null);
     }
+    for page in PUBLIC_PAGES {
+        browser.go(&format!("{}/public/vanguard/{page}", demo.url));
+        browser.evaluate(&instruments, &Value::Null);
+        inspect(&format!("the public {page}"));
+    }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -141,9 +162,13 @@ fn write_markup_everywhere(demo: &Almanac, browser: &Browser) -> (String, Vec<St
     let freeze =
         json!({ "name": MARKUP, "start": "2090-01-01T00:00:00Z", "end": "2090-01-02T00:00:00Z" });
     post(format!("{PROD}/freezes"), freeze);
+    let editor = demo.api("editor");
+    let template = json!({ "name": MARKUP, "refs": ["event/markup"] });
+    editor.put(&format!("{PROD}/templates/markup"), &template).expect(200);
+    let view = json!({ "name": MARKUP, "shared": true, "settings": { "list": "events" } });
+    editor.put("/v1/games/vanguard/views/markup", &view).expect(200);
 
-    let first_of =
-        |kind| demo.api("editor").list(&format!("{PROD}/manifests?kind={kind}")).remove(0);
+    let first_of = |kind| editor.list(&format!("{PROD}/manifests?kind={kind}")).remove(0);
     let mut views: Vec<_> = Kind::ALL.iter().map(first_of).collect();
     views.iter_mut().for_each(|view| view["manifest"]["name"] = MARKUP.into());
     let put: Vec<_> = views.iter().map(|view| &view["manifest"]).collect();

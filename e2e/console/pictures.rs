@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::browser::Browser;
-use crate::support::Almanac;
+use crate::paging::publish_offers;
+use crate::review_groups::repriced;
+use crate::support::{Almanac, DEV};
 
 /// Each picture's name, its page, and words that show that the page has loaded.
 const PICTURES: &[(&str, &str, &str)] = &[
@@ -18,6 +20,9 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
     ("next-season", "next-season/season-02", "It will be called Season 4."),
     ("experiment", "catalogue/experiment/price-test", "The winner is cheap"),
+    ("shop", "browse/shop?sort=-price", "Night Market Bundle"),
+    ("loot", "catalogue/lootTable/harbour-crate", "A guaranteed reward comes within 20 rolls"),
+    ("languages", "languages", "Export all as"),
 ];
 
 const SPRING_PLAN: &str = "\
@@ -53,4 +58,11 @@ fn the_pages_that_the_manual_shows_have_what_it_says() {
     fs::write(folder.join("import.png"), browser.screenshot()).unwrap();
     browser.click("Leave it out");
     browser.see("2 new");
+
+    publish_offers(&demo, 200);
+    let change = json!({ "title": "Spring prices", "put": repriced(200, 137) });
+    let change = demo.approved(DEV, &change).replace("/v1", "/g/vanguard/dev");
+    browser.evaluate("return visit(input)", &change.into());
+    browser.see("1 unlike the rest");
+    fs::write(folder.join("review.png"), browser.screenshot()).unwrap();
 }
