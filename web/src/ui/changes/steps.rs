@@ -63,15 +63,14 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
     let heading = move || {
         let change = change.get();
         let ChangeSummary { id, state, title, authors, opened_at, .. } = change.summary.clone();
-        let link = |to, label| view! { <a class="button" href=here.link(&to)>{label}</a> };
-        let preview = state.is_open().then(|| {
-            (
-                link(Address::ServersWith(id), "Preview as game servers"),
-                link(Address::PlayerWith(id), "Preview as a player"),
-            )
-        });
-        let test = state.is_open().then(|| {
-            view! { <button on:click=move |_| previewing.set(true)>"Preview in a test build"</button> }
+        let previews = state.is_open().then(|| {
+            view! {
+                <div class="previews buttons slim">
+                    <a class="button" href=here.link(&Address::ServersWith(id))>"Preview as game servers"</a>
+                    <a class="button" href=here.link(&Address::PlayerWith(id))>"Preview as a player"</a>
+                    <button on:click=move |_| previewing.set(true)>"Preview in a test build"</button>
+                </div>
+            }
         });
         let rename = (state == ChangeState::Draft && here.may(Permission::Edit))
             .then(|| view! { <button on:click=move |_| renaming.set(true)>"Rename"</button> });
@@ -83,7 +82,7 @@ pub fn Steps(change: Signal<ChangeView>) -> impl IntoView {
             }
         };
         let buttons = offers.get().into_iter().map(button).collect_view();
-        view! { <Heading title aside>{rename} {preview} {test} {buttons}</Heading> }
+        view! { <Heading title aside>{rename} {buttons}</Heading> {previews} }
     };
     // A tooltip cannot be read on a phone, so the first obstacle is spelled out.
     let obstacle = move || {

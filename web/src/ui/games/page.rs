@@ -69,7 +69,7 @@ pub fn GamesPage() -> impl IntoView {
         });
         view! {
             <Card title=name>
-                <table>
+                <table class="environments">
                     <thead>
                         <tr>
                             <th>"Environment"</th>
