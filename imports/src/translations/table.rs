@@ -11,6 +11,9 @@ use crate::values::languages;
 /// How many rows may stand above the header, such as an agency's title.
 const ROWS_ABOVE: usize = 10;
 
+/// Each sheet that is tried can cost as much as the whole file.
+const SHEETS_TRIED: usize = 10;
+
 const ID_HEADINGS: [&str; 6] = ["key", "id", "string id", "text id", "identifier", "resname"];
 const SOURCE_HEADINGS: [&str; 5] =
     ["source", "source text", "source string", "sourcestring", "original"];
@@ -56,13 +59,20 @@ pub(super) fn read(
         hidden: Some(Hidden::Read),
         ..ImportOptions::default()
     };
-    let table = table::read_texts(file, &reading)?;
+    let mut table = table::read_texts(file, &reading)?;
+    if options.sheet.is_none() && header_of(&table).is_none() {
+        // An agency may put a sheet of instructions first.
+        let mut sheets = table.sheets.iter().take(SHEETS_TRIED).filter_map(|name| {
+            table::read_texts(file, &ImportOptions { sheet: Some(name.clone()), ..reading.clone() })
+                .ok()
+        });
+        let keyed = sheets.find(|sheet| header_of(sheet).is_some());
+        table = keyed.unwrap_or(table);
+    }
     if let Some(doubt) = &table.doubt {
         return Err(format!("{} Answer with {}=", doubt.message, doubt.parameter).into());
     }
-    let mut candidates = table.rows.iter().take(ROWS_ABOVE).enumerate();
-    let found = candidates.find_map(|(place, row)| Some((place, row, column(row, &ID_HEADINGS)?)));
-    let Some((place, header, id)) = found else {
+    let Some((place, header, id)) = header_of(&table) else {
         return Err("this is not XLIFF, and as a table it has no column headed Key".into());
     };
     let (source, target) = text_columns(header, source_language, options.language.as_ref())?;
@@ -81,6 +91,12 @@ pub(super) fn read(
     };
     let units = table.rows[place + 1..].iter().map(unit).collect();
     Ok(Returned { languages: Vec::from_iter(language), units })
+}
+
+/// The header with its place among the rows, and the column of the keys.
+fn header_of(table: &Table) -> Option<(usize, &Row, usize)> {
+    let mut candidates = table.rows.iter().take(ROWS_ABOVE).enumerate();
+    candidates.find_map(|(place, row)| Some((place, row, column(row, &ID_HEADINGS)?)))
 }
 
 /// A heading's words in lower case, and its language: `Translation (de)`, `German(de)`, `German` or `de`.

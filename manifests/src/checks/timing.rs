@@ -1,9 +1,9 @@
 //! Windows that are not where their author is likely to think.
 
 use super::Step;
-use crate::Finding;
 use crate::kinds::Season;
 use crate::time::Span;
+use crate::{Finding, Manifest};
 
 /// Finds schedules with no window left. A valid schedule can be empty once it is placed in time: a
 /// clock change can swallow a short window whole, and a season can end before the day that
@@ -14,8 +14,11 @@ pub(super) fn never_or_no_longer(step: &Step) -> Vec<Finding> {
         if plan.first_in(Span::after(step.now), |_| true).is_some() {
             return None;
         }
+        let acts_alike = |old: &Manifest| {
+            ["schedule", "spec"].iter().all(|field| old.json()[field] == manifest.json()[field])
+        };
         let finding = match (plan.first_in(Span::ALWAYS, |_| true), plan.schedule.anchor()) {
-            (Some(_), _) if step.before.get(&manifest.reference) == Some(manifest) => return None,
+            (Some(_), _) if step.before.get(&manifest.reference).is_some_and(acts_alike) => return None,
             (Some(_), _) => Finding::warning(
                 "in-the-past",
                 "/schedule",

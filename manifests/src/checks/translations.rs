@@ -18,10 +18,20 @@ pub(super) fn missing(step: &Step) -> Vec<Finding> {
             if declared.is_empty() { in_use(step.after, manifest) } else { declared.clone() };
         wanted.first()?;
         let texts = finder.texts(manifest.json());
-        let has = |text: &Text, language: &Language| {
-            let translation = manifest.json().pointer(&text.path_in(language.as_str()));
+        let holds = |holder: &Manifest, text: &Text, language: &Language| {
+            let translation = holder.json().pointer(&text.path_in(language.as_str()));
             translation.is_some_and(serde_json::Value::is_string)
         };
+        let has = |text: &Text, language: &Language| holds(manifest, text, language);
+        // A repricing, or the import of one language, is not to blame for what was missing before.
+        if let Some(old) = step.before.get(&manifest.reference) {
+            let loses = |text: &Text| {
+                wanted.iter().any(|language| holds(old, text, language) && !has(text, language))
+            };
+            if finder.texts(old.json()) == texts && !texts.iter().any(loses) {
+                return None;
+            }
+        }
         let is_whole = |language: &&Language| texts.iter().all(|text| has(text, language));
         let languages: Vec<_> = wanted.iter().filter(|language| !is_whole(language)).collect();
         let lacked =

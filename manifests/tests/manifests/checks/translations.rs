@@ -60,3 +60,14 @@ fn rows_with_no_ids_cannot_move_from_under_their_translations() {
     assert_eq!(refused(tips(["Hide", "Run"], ["Duck dich", "Lauf"])), NONE);
     assert_eq!(refused(tips(["Run fast", "Hide"], ["Lauf", "Duck dich"])), NONE);
 }
+
+#[test]
+fn a_change_is_warned_only_of_the_gaps_that_it_makes() {
+    let french = amended(&cosmetic("hat"), "/translations", json!({ "fr": { "name": "Chapeau" } }));
+    let before = [spec("settings/a", &json!({ "languages": ["de", "fr", "ja"] })), french.clone()];
+    let warned = |edited| found_by("missing-translation", &before, &[edited], &[]);
+    assert_eq!(warned(amended(&french, "/translations/de", json!({ "name": "Hut" }))), NONE);
+    assert_eq!(warned(amended(&french, "/notes", "Tall")), NONE);
+    assert_eq!(warned(amended(&french, "/description", "Tall")), ["item/hat"]);
+    assert_eq!(warned(cosmetic("hat")), ["item/hat"]);
+}
