@@ -34,10 +34,17 @@ fn every_rule_is_asked_by_name_with_values_or_with_text() {
         "mode-gate": [{ "mode": "tool", "target": "ListenServer" }, { "enabled": false, "reason": "the mode is for the editor only" }],
         "mode-transition": [{ "from": "pc", "to": "any", "target": "LANOffline" }, { "result": "Succeeded", "plugin": "Any" }],
         "local-play": [{ "mode": "any", "kind": "lan", "players": 2, "platformClass": "pc" }, { "allowed": true, "reason": "the mode offers LAN play for 2 players on PC" }],
+        "purchase": [{ "offer": 7, "bought": "2" }, "there is no offer/7"],
+        "gift-claim": [{}, { "gifts": [] }],
+        "loot-roll": [{ "table": "box", "seed": "5", "misses": 1 }, "there is no lootTable/box"],
+        "loot-odds": [{ "table": "box" }, "there is no lootTable/box"],
+        "news-feed": [{ "language": "de" }, { "news": [] }],
+        "goal-progress": [{ "goal": "hold", "total": "9" }, "there is no goal/hold"],
     });
     for rule in crate::rules::Rule::ALL {
         let case = &cases[rule.name()];
-        assert_eq!(held.ask_by_name_at(rule.name(), &case[0], at("12T01:00")).unwrap(), case[1]);
+        let answer = held.ask_by_name_at(rule.name(), &case[0], at("12T01:00"));
+        assert_eq!(answer.unwrap_or_else(|why| why.to_string().into()), case[1], "{rule}");
     }
 }
 

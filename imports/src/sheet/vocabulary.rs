@@ -290,7 +290,9 @@ impl<'a> Vocabulary<'a> {
                 super::milestones::path_of(word).filter(|_| self.subject.kind == Kind::Goal)?;
             Some((0, self.slot(&path)?))
         };
-        listed(word).or_else(of_a_milestone).or_else(of_a_rank).or_else(of_kind).or_else(numbered)
+        // "Top rank" heads that rank's id, and not the whole of `topRank`.
+        let own = of_a_rank().or_else(|| listed(word));
+        own.or_else(of_a_milestone).or_else(of_kind).or_else(numbered)
     }
 
     /// A bare currency code, such as `EUR`, heads a column of prices.
@@ -345,7 +347,9 @@ impl Claim {
         let scale: &[_] =
             if self.heading.scale == Some(Scale::Thousands) { &[Aspect::Scale] } else { &[] };
         let aspects: &[_] = match &self.holds {
-            holds if self.heading.unit == Some("days") && super::amounts::counts_days(holds) => &[Unit],
+            holds if self.heading.unit == Some("days") && super::amounts::counts_days(holds) => {
+                &[Unit]
+            }
             Holds::Field(Field::End | Field::Dates) => &[Zone, DayOrder, Ends],
             Holds::Field(field) if field.is_timed() => &[Zone, DayOrder],
             Holds::Field(Field::Duration) => &[Unit, DayOrder],
