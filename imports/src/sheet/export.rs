@@ -2,7 +2,8 @@
 //!
 //! Each value has a column that is named for its path. A value that would not read back exactly
 //! from its cell, such as a name that ends in a space, is also written as JSON in the column
-//! `more`.
+//! `more`. The marks of translations are left out: nobody edits them, and an import keeps those that
+//! are there.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 use api::ImportOptions;
 use manifests::time::{Civil, Instant, rfc3339};
+use manifests::translations::MARKS;
 use manifests::{Catalogue, Kind, Manifest};
 use serde_json::{Value, json};
 
@@ -87,6 +89,7 @@ pub fn export(manifests: &[Manifest]) -> Table {
     let row = |(manifest, entries): (&Manifest, Vec<Entry>)| {
         let mut cells = vec![Cell::default(); headings.len()];
         let mut more = manifest.json().clone();
+        put(&mut more, MARKS, Value::Null);
         let is_whole = |path: &Path| {
             if path.is(REGIONAL_PRICES) {
                 let mut own = entries.iter().filter(|entry| entry.heading.starts_with("regional "));

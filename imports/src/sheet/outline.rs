@@ -10,7 +10,7 @@ use crate::path::{Path, Step, WHOLES};
 use crate::values::{key, languages};
 
 /// The paths that are read as a `Field`, or not at all.
-const NOT_SLOTS: [&str; 4] = ["kind", "id", "name", "revealAt"];
+const NOT_SLOTS: [&str; 5] = ["kind", "id", "name", "revealAt", manifests::translations::MARKS];
 
 /// The prefixes that a heading may leave out of a path. The first that has the field is used.
 const BASES: [&str; 4] = ["spec", "", "audience", "spec.value"];

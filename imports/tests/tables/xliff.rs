@@ -102,3 +102,13 @@ fn a_file_that_is_broken_or_declares_entities_is_refused_whole() {
         assert!(refusal.contains(why), "{refusal}");
     }
 }
+
+#[test]
+fn a_key_in_a_units_metadata_is_its_id() {
+    let file = r#"<xliff version="2.0"><file><unit id="0"><mda:metadata><mda:metaGroup>
+        <mda:meta type="key">item/hat#name</mda:meta><mda:meta type="key-note">Item</mda:meta>
+        </mda:metaGroup></mda:metadata>
+        <segment><source>Hat</source><target>Hut</target></segment></unit></file></xliff>"#;
+    let unit = read(file).unwrap().remove(0);
+    assert_eq!([unit.id, unit.target], ["item/hat#name", "Hut"]);
+}

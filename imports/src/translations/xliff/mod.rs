@@ -102,7 +102,7 @@ struct Reader {
     /// The depth of the element that is being passed over.
     passing: Option<usize>,
     unit: Option<OpenUnit>,
-    /// The text of the `<source>`, `<target>` or `<data>` that is open.
+    /// The text of the `<source>`, `<target>`, `<data>` or key that is open.
     inline: Option<Inline>,
     /// The bytes that tags have been replaced by. Many tags can refer to one long text.
     expanded: usize,
@@ -134,7 +134,9 @@ impl Reader {
             (_, _, name) if PASSED_OVER.contains(&name) => self.passing = Some(depth),
             (Some(unit), None, name) => {
                 unit.enter(tag, preserves)?;
-                self.inline = ["source", "target", "data"].contains(&name).then(Inline::default);
+                let is_a_key = name == "meta" && tag.get("type").as_deref() == Some("key");
+                let has_text = is_a_key || ["source", "target", "data"].contains(&name);
+                self.inline = has_text.then(Inline::default);
             }
             (None, _, "trans-unit" | "unit") if tag.get("translate").as_deref() == Some("no") => {
                 self.passing = Some(depth);

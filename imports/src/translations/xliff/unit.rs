@@ -82,6 +82,8 @@ impl OpenUnit {
     pub fn keep(&mut self, name: &str, inline: Inline) {
         match (name, self.parts.last_mut()) {
             ("data", _) => drop(self.data.insert(std::mem::take(&mut self.data_id), inline.text)),
+            // Phrase TMS numbers its units, and keeps the key in their metadata.
+            ("meta", _) if !self.id.contains('#') => self.id = inline.text.trim().into(),
             ("source", Some(part)) => part.source = Some(inline),
             ("target", Some(part)) => part.target = Some(inline),
             _ => {}
