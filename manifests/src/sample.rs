@@ -98,13 +98,21 @@ pub const ARTWORK: &[u8] = include_bytes!("../sample/lantern-charm.png");
 
 /// The pictures that the sample's items, offers and news name.
 pub const PICTURES: &[&[u8]] = &[
+    include_bytes!("../sample/pictures/bobble-hat.png"),
     include_bytes!("../sample/pictures/brass-command-tent.png"),
     include_bytes!("../sample/pictures/cold-front.png"),
     include_bytes!("../sample/pictures/credits.png"),
     include_bytes!("../sample/pictures/dawn-patrol-helmet.png"),
     include_bytes!("../sample/pictures/early-bird-hat.png"),
     include_bytes!("../sample/pictures/harbour-city.png"),
+    include_bytes!("../sample/pictures/heron-mask.png"),
+    include_bytes!("../sample/pictures/icebreaker-shield.png"),
+    include_bytes!("../sample/pictures/lamplighter-cape.png"),
+    include_bytes!("../sample/pictures/ninefold-racing-suit.png"),
+    include_bytes!("../sample/pictures/quillon-headphones.png"),
+    include_bytes!("../sample/pictures/snowblind-goggles.png"),
     include_bytes!("../sample/pictures/sunsteel-blade.png"),
+    include_bytes!("../sample/pictures/wind-up-frog-charm.png"),
     include_bytes!("../sample/pictures/xp-boost.png"),
 ];
 
