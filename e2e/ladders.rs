@@ -78,8 +78,10 @@ fn the_latest_histogram_of_each_day_is_kept_and_read_by_rank() {
     assert_eq!(ancient.expect(200).json()["items"], json!([]));
     let readings = staff.list(&format!("{}?season=s1&limit=1", histograms("duel")));
     let ranks: Vec<_> = readings.iter().map(|reading| &reading["ranks"][1]).collect();
-    let latest = json!({ "rank": "Gold", "players": 350, "share": 0.5, "change": 0.375 });
-    let first = json!({ "rank": "Gold", "players": 50, "share": 0.125, "change": null });
+    let latest =
+        json!({ "rank": "Gold", "name": "Gold", "players": 350, "share": 0.5, "change": 0.375 });
+    let first =
+        json!({ "rank": "Gold", "name": "Gold", "players": 50, "share": 0.125, "change": null });
     assert_eq!(ranks, [&latest, &first]);
     let listed = staff.list(&format!("{DEV}/ladders"));
     assert_eq!(listed, [staff.get(&format!("{DEV}/ladders/duel")).expect(200).json()]);

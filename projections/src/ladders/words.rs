@@ -24,10 +24,10 @@ pub fn rules(ladder: &Ladder) -> Vec<String> {
     decay.into_iter().chain(reset).chain(claims).collect()
 }
 
-/// What it takes to hold `rank`: "1500", or "Best 500, from 2200".
+/// What it takes to hold `rank`: "1500", or "2200, if among the best 500".
 pub fn threshold(rank: &Rank) -> String {
     match rank.best {
-        Some(best) => format!("Best {}, from {}", grouped(best.into()), rank.min_rating),
+        Some(best) => format!("{}, if among the best {}", rank.min_rating, grouped(best.into())),
         None => rank.min_rating.to_string(),
     }
 }

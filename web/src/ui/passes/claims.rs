@@ -48,7 +48,7 @@ fn line(period: ClaimPeriod) -> impl IntoView {
     let ClaimPeriod { name, season_name, days, is_default, until, .. } = period;
     let default = if is_default { ", which is the default" } else { "" };
     let opening = format!(
-        "Players can claim the rewards of {name} for {} after {season_name}{default}: until ",
+        "Players can claim the rewards of {name} for {} after {season_name}{default}, until ",
         counted(days, "day")
     );
     view! { <p>{opening} <Time at=until /> "."</p> }
