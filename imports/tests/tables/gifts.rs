@@ -17,7 +17,9 @@ fn a_column_of_codes_becomes_their_ids() {
     let second = after(&known, &published, SHEET, &options).unwrap();
     let spec = json!({ "rewards": [{ "item": "gems", "quantity": 300 }], "codes": [CodeId(9)] });
     assert_eq!(whole(&second)[0]["spec"], spec);
-    assert!(!format!("{second:?}").to_lowercase().contains("winter"));
+    // The table's samples go back to whoever sent the file, and are not kept.
+    let kept = (&second.taken, &second.notes, &second.family, &second.layout);
+    assert!(!format!("{kept:?}").to_lowercase().contains("winter"));
 }
 
 #[test]
