@@ -61,8 +61,7 @@ impl<'a> Addition<'a> {
         })
     }
 
-    /// What would leak a code, or names one that the game lacks. No finding has a ref, since the id may
-    /// be what leaks. With no code in play, it costs no query.
+    /// What would leak a code, or names one that the game lacks. With no code in play, it costs no query.
     pub async fn faults(&self, db: &PgPool) -> Result<Vec<Finding>> {
         if self.put.is_empty() && self.remarks.is_empty() {
             return Ok(Vec::new());
@@ -77,8 +76,14 @@ impl<'a> Addition<'a> {
 
         let mut faults = Vec::new();
         for (index, manifest) in self.put.iter().enumerate() {
-            let fault =
-                |field: &str, why: &str| Finding::invalid(format!("/put/{index}/{field}"), why);
+            let secrets = self.secrets_of(manifest, &gifts);
+            let secrets: Vec<_> = secrets.iter().filter_map(|id| codes.get(id)).collect();
+            // A manifest whose id spells a code is known only by its place in the request.
+            let is_nameless = secrets.iter().any(|code| code.is_in(manifest.reference.id.as_str()));
+            let fault = |field: &str, why: &str| match is_nameless {
+                true => Finding::invalid(format!("/put/{index}/{field}"), why),
+                false => Finding::invalid(format!("/{field}"), why).about(&manifest.reference),
+            };
             let published = self.environment.catalogue.get(&manifest.reference);
             let earlier = saved.get(&manifest.reference).copied().or(published);
             let listed = earlier.map_or(&[][..], codes_of);
@@ -88,14 +93,12 @@ impl<'a> Addition<'a> {
                 earlier.is_some_and(|earlier| code.given_away_by(earlier.json()).is_some())
                     || self.change.is_some_and(|change| code.is_in(&change.content.title))
             };
-            let secrets = self.secrets_of(manifest, &gifts);
-            let mut secrets = secrets.iter().filter_map(|id| codes.get(id));
+            let leaking = secrets.iter().find_map(|code| code.given_away_by(manifest.json()));
             if added.iter().any(|id| !codes.contains_key(*id)) {
                 faults.push(fault("spec/codes", UNKNOWN));
             } else if added.iter().filter_map(|id| codes.get(*id)).any(is_logged) {
                 faults.push(fault("spec/codes", ALREADY_LOGGED));
-            } else if let Some(field) = secrets.find_map(|code| code.given_away_by(manifest.json()))
-            {
+            } else if let Some(field) = leaking {
                 faults.push(fault(field, IN_A_MANIFEST));
             }
         }
