@@ -28,7 +28,7 @@ fn a_raise_owes_the_difference_in_the_preview_after_the_release_and_after_a_rest
         let snapshot = editor.get(&format!("{DEV}/snapshot{query}")).expect(200).json();
         snapshot["manifests"]["battlePass/spring"]["spec"].clone()
     };
-    let previewed = spec(&format!("?change={change}"));
+    let previewed = spec(&format!("?change={}", change.as_str().unwrap()));
     demo.publish(DEV, &[pass]);
     assert_eq!(spec(""), previewed);
     let period = &editor.list(&format!("{DEV}/claims?ref=battlePass/spring"))[0];
