@@ -48,9 +48,10 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
             .replace("ladders/{id}", "ladders/Ranked.Tactical.R6Modern")
             .replace("webhooks/{id}", &format!("webhooks/{}", webhook.as_str().unwrap()))
             .replace("changes/{id}", &format!("changes/{}", draft.as_str().unwrap()))
-            .replace("compare", "compare?baseRelease=0");
-        // The export of manifests is meant to be imported again, and has its own tests.
-        if path.ends_with("/manifests") {
+            .replace("compare", "compare?baseRelease=0")
+            .replace("/texts", "/texts?language=de");
+        // These exports are meant to be imported again, and have their own tests.
+        if path.ends_with("/manifests") || path.ends_with("/translations") {
             continue;
         }
         for row in rows(&admin, &path, "xlsx") {

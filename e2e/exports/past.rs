@@ -76,8 +76,11 @@ fn what_was_live_is_what_the_snapshot_of_that_instant_says() {
         let rows = exported(&auditor, &format!("{PROD}/live?at={at}"), "ref conditional phase");
         let running = rows
             .iter()
-            // The list also has the running overrides and experiments, which `live` leaves to `targeted`.
-            .filter(|row| !row.starts_with("override/") && !row.starts_with("experiment/"))
+            // The list also has what `live` leaves out: overrides, experiments, and the sample's gifts,
+            // which are for a segment or need a code.
+            .filter(|row| {
+                !["override/", "experiment/", "gift/"].iter().any(|kind| row.starts_with(kind))
+            })
             .filter_map(|row| row.strip_suffix("active").or(row.strip_suffix("endingSoon")));
         assert_eq!(
             running.map(String::from).collect::<BTreeSet<_>>(),
