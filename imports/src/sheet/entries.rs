@@ -35,14 +35,20 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
     // By their ids in lower case, so that a slip of case cannot split a table in two.
     let mut tables: BTreeMap<String, (&str, Vec<&Row>)> = BTreeMap::new();
     let mut name = None;
-    for &row in &columns.rows {
+    let field = if columns.has(Field::Table) { Field::Table } else { Field::TableName };
+    for (place, &row) in columns.rows.iter().enumerate() {
         if is_a_total(columns, reader, row) {
             import.reject(row.number, "", "it is a total, and not an entry");
             continue;
         }
-        // A table is often named in its first row alone.
-        let field = if columns.has(Field::Table) { Field::Table } else { Field::TableName };
-        name = columns.cell(row, field).map(|found| found.text()).or(name);
+        // A table is often named only once, in its first row or in a row of its own.
+        let own = columns.cell(row, field);
+        name = own.map(|found| found.text()).or(name);
+        let is_unnamed = |next: &&Row| columns.cell(next, field).is_none();
+        let heads_the_next = columns.rows.get(place + 1).is_some_and(is_unnamed);
+        if own.is_some() && row.filled().count() == 1 && heads_the_next {
+            continue;
+        }
         match name {
             Some(name) => {
                 let table = tables.entry(id_of(name).to_ascii_lowercase());
@@ -62,7 +68,7 @@ pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut 
         let id = id_of(name);
         let reference = id.parse().ok().map(|id| Ref { kind: Kind::LootTable, id });
         let mut manifest = reference.and_then(|own| context.published.get(&own)).map_or_else(
-            || json!({ "kind": Kind::LootTable, "id": id, "name": name }),
+            || json!({ "kind": Kind::LootTable, "id": id, "name": one_line(name) }),
             |published| published.json().clone(),
         );
         let described = sheet.describe(&mut manifest, rows, import);

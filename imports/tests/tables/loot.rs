@@ -87,6 +87,12 @@ fn a_chance_beside_a_weight_must_agree_with_it() {
 }
 
 #[test]
+fn a_table_may_be_named_in_a_row_of_its_own() {
+    let import = read("Table,Item,Weight\nChest,,\n,Gems,9\n,Crown,1\n");
+    assert_eq!(weights(&import), json!([9, 1]));
+}
+
+#[test]
 fn one_bad_row_keeps_its_whole_table_out() {
     let import = read("Table,Item,Weight\nChest,Gems,9\nChest,No Such Hat,1\nBag,Gems,1\n");
     let taken: Vec<_> = import.taken.iter().map(|taken| taken.manifest.name.as_str()).collect();
