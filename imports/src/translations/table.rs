@@ -102,7 +102,7 @@ fn header_of(table: &Table) -> Option<(usize, &Row, usize)> {
 /// A heading's words in lower case, and its language: `Translation (de)`, `German(de)`, `German` or `de`.
 fn heading(cell: &Cell) -> (String, Option<String>) {
     let text = cell.text.trim();
-    let parts = text.strip_suffix(')').and_then(|text| text.rsplit_once('('));
+    let parts = text.strip_suffix([')', '）']).and_then(|text| text.rsplit_once(['(', '（']));
     let parts = parts.filter(|_| languages::named(text).is_none());
     let Some((words, inside)) = parts else { return (text.to_lowercase(), languages::tag(text)) };
     let words = words.trim().to_lowercase();
