@@ -8,6 +8,7 @@ use crate::{Id, IdOf};
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Item {
+    /// A loot box has the type of what it mostly holds.
     pub r#type: ItemType,
     /// The genre that it belongs to, in a game of several.
     pub cell: Option<Id>,
