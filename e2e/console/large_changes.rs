@@ -81,6 +81,7 @@ fn repricing_200_offers_fits_two_screens_with_its_odd_price_first() {
     browser.click("Offer 050");
     browser.see("Offer · Offer 050");
     browser.click("Take out");
+    browser.click("Take it out");
     browser.see("199 offers: prices");
     // The page in view may have been asked for once more, with the cursor of the old version.
     assert!(browser.errors().iter().all(|error| error.contains("409")));
