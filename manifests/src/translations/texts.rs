@@ -52,10 +52,14 @@ impl Text {
         }
     }
 
-    /// "name", or "ranks, gold, name".
+    /// "name", "ranks, gold, name" or "tips, row 1".
     pub fn label(&self) -> String {
         let steps = self.key.strip_prefix("spec/").unwrap_or(&self.key).split('/');
         let steps = steps.filter(|step| !["spec", "value"].contains(step));
+        let steps = steps.map(|step| match step.parse::<u32>() {
+            Ok(place) if self.goes_by_place => format!("row {}", u64::from(place) + 1),
+            _ => step.to_owned(),
+        });
         let label = steps.collect::<Vec<_>>().join(", ").replace("~1", "/").replace("~0", "~");
         if label.is_empty() { "value".into() } else { label }
     }

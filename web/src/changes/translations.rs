@@ -37,7 +37,7 @@ pub(super) fn rows(differences: &[Difference], manifest: &Value) -> Vec<FieldRow
         let known = by_path.get(path).and_then(|text| Some((text.language, text.source?)));
         let Some((language, source)) = known else { return field_name(path) };
         let start: String = source.chars().take(SOURCE_SHOWN).collect();
-        format!("“{start}{}” in {language}", if start == source { "" } else { "…" })
+        format!("“{start}{}” ({language})", if start == source { "" } else { "…" })
     };
     let written = changed.iter().filter(|(path, _)| is_within(path, "/translations"));
     let written = written.map(|(path, sides)| {
@@ -93,6 +93,6 @@ mod tests {
         let rows = sections(&diff, &[new]).remove(0).rows.into_iter();
         let rows: Vec<_> =
             rows.map(|row| format!("{}: {}", row.field, row.after.unwrap())).collect();
-        assert_eq!(rows, ["“Gala” in de: Fest", "“Gala” in fr: Fête (still right)"]);
+        assert_eq!(rows, ["“Gala” (de): Fest", "“Gala” (fr): Fête (still right)"]);
     }
 }
