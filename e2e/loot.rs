@@ -48,7 +48,7 @@ fn past_odds_are_the_same_for_staff_the_public_and_an_auditor() {
     let public = |at: &str| visitor.get(&format!("/public/vanguard/dev/odds?at={at}"));
     let secret = json!({
         "kind": "lootTable", "id": "secret", "name": "A secret table", "revealAt": "2089-01-01T00:00:00Z",
-        "spec": { "entries": [{ "item": "gems", "weight": 1 }] },
+        "spec": { "entries": [{ "item": "gems", "quantity": 100, "weight": 1 }] },
     });
     demo.publish(DEV, &[recipe(), vec![secret]].concat());
     let while_private = rfc3339(Utc::now());
