@@ -92,7 +92,6 @@ fn the_public_odds_follow_the_region_and_the_clock_and_a_release_keeps_its_own()
     all[2]["audience"] = json!({ "regions": ["kr"] });
     all.push(declaring);
     demo.publish(DEV, &all);
-    let first = editor.list(&format!("{DEV}/changes"))[0]["id"].clone();
     let page = || demo.anonymous().get("/public/vanguard/dev").expect(200).text;
     let by_region = page();
     let (korea, others) = by_region.rsplit_once("<h4>Other regions</h4>").unwrap();
@@ -101,16 +100,19 @@ fn the_public_odds_follow_the_region_and_the_clock_and_a_release_keeps_its_own()
 
     let end = Utc::now().trunc_subsecs(0) + TimeDelta::seconds(4);
     let [from, to] =
-        [end - TimeDelta::hours(1), end].map(|edge| edge.naive_utc().format("%FT%T").to_string());
+        [end - TimeDelta::seconds(5), end].map(|edge| edge.naive_utc().format("%FT%T").to_string());
     all[2]["schedule"] = json!({ "type": "once", "zone": "UTC", "start": from, "end": to });
     all[3]["spec"]["entries"][0]["weight"] = 9.into();
-    demo.publish(DEV, &all[2..4]);
+    let change = demo.approved(DEV, &json!({ "title": "Fewer gold skins", "put": all[2..4] }));
+    let accept = ["lootTable/rare-skins", "lootTable/supply-drop"]
+        .map(|table| json!({ "code": "odds-changed", "ref": table, "reason": "Announced" }));
+    editor.post(&format!("{change}/publish"), &json!({ "accept": accept })).expect(200);
     let rendered = page();
     assert!(rendered.contains("Gold Skin") || Utc::now() >= end, "{rendered}");
     std::thread::sleep((end - Utc::now()).to_std().unwrap_or_default());
     assert!(!page().contains("Gold Skin"));
 
-    let compared = editor.list(&format!("/v1/changes/{first}/odds"));
-    assert_eq!(compared[0]["before"], Value::Null);
-    assert_eq!(compared[0]["after"]["rewards"][1]["base"]["percent"], "20");
+    let rares = &editor.list(&format!("{change}/odds"))[0];
+    let gold = ["before", "after"].map(|side| &rares[side]["rewards"][1]["base"]["percent"]);
+    assert_eq!(gold, ["20", "10"]);
 }

@@ -147,8 +147,8 @@ fn licences_and_embargoes_hold_in_tables() {
 
 #[test]
 fn odds_that_a_rotation_a_season_or_a_segment_alters_are_a_risk() {
-    let weekly =
-        json!({ "type": "cron", "zone": "UTC", "cron": "0 10 * * MON", "duration": "P7D" });
+    let weekly = json!({ "type": "cron", "zone": "UTC", "cron": "0 10 * * MON", "duration": "P7D",
+        "from": "2027-01-01T00:00" });
     let slots = json!({ "slots": [["item/cape"], ["item/crown"]] });
     let rotation = manifest("rotation/featured", json!({ "schedule": weekly, "spec": slots }));
     assert_eq!(found_by(ODDS, &game(&[]), std::slice::from_ref(&rotation), &[]), BOTH);
