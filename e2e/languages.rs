@@ -70,6 +70,8 @@ fn files_add_up_in_a_draft_and_two_peoples_languages_do_not_clash() {
 fn the_public_page_is_in_its_readers_language() {
     let demo = Almanac::demo();
     let mut gala = event("gala");
+    gala["schedule"] =
+        json!({ "type": "cron", "zone": "UTC", "cron": "0 17 * * FRI", "duration": "P1D" });
     gala["translations"] = json!({ "de": { "name": "Sommerfest" } });
     demo.publish(DEV, &[settings(), gala]);
     let visitor = demo.anonymous().header("accept-language", "fi, fr;q=0.4, de-AT;q=0.8");
