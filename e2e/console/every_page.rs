@@ -163,7 +163,7 @@ fn write_markup_everywhere(demo: &Almanac, browser: &Browser) -> (String, Vec<St
         json!({ "name": MARKUP, "start": "2090-01-01T00:00:00Z", "end": "2090-01-02T00:00:00Z" });
     post(format!("{PROD}/freezes"), freeze);
     let editor = demo.api("editor");
-    let template = json!({ "name": MARKUP, "refs": ["event/markup"] });
+    let template = json!({ "name": MARKUP, "refs": ["goal/hold-the-pass"] });
     editor.put(&format!("{PROD}/templates/markup"), &template).expect(200);
     let view = json!({ "name": MARKUP, "shared": true, "settings": { "list": "events" } });
     editor.put("/v1/games/vanguard/views/markup", &view).expect(200);
