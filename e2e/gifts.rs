@@ -72,6 +72,7 @@ fn a_code_opens_its_gift_and_is_in_no_log_snapshot_or_output() {
     };
     assert_eq!((&claim.payouts[0].id[..], claim.payouts[0].quantity), ("gift/owl/credits", 200));
     assert_eq!(redeemer.redeem("quartz owl 28", &player).unwrap(), Redeemed::Unknown);
+    let snapshot = demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).text;
     let stop = json!({ "ref": "gift/owl", "reason": "Quartz-Owl-27 is on a forum" });
     let stop = editor.post(&format!("{PROD}/stops"), &stop).expect(201).json();
     assert_eq!(stop["reason"], "[code] is on a forum");
@@ -81,7 +82,6 @@ fn a_code_opens_its_gift_and_is_in_no_log_snapshot_or_output() {
     let log: String = files
         .map(|file| String::from_utf8_lossy(&fs::read(file.path()).unwrap()).into_owned())
         .collect();
-    let snapshot = demo.api("server").get(&format!("{PROD}/snapshot")).expect(200).text;
     assert!([&log, &snapshot].iter().all(|text| text.contains(id.as_str().unwrap())));
     let tables = ["idempotency", "import_layouts", "import_sources"];
     let rows =

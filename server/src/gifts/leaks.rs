@@ -23,7 +23,7 @@ const UNKNOWN: &str = "this game has no code with that id; add the code in the c
     POST /v1/games/{game}/codes, and list the id that it gets";
 
 /// The longest that a stop of a gift waits for the gift's codes.
-const LONGEST_DELAY_OF_A_STOP: Duration = Duration::from_millis(250);
+const LONGEST_DELAY_OF_A_STOP: Duration = Duration::from_secs(1);
 
 /// What a request would add to a change.
 pub struct Addition<'a> {
