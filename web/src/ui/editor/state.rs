@@ -146,10 +146,15 @@ impl Editor {
             }
             Source::Ranks => {
                 let spec = &self.work.read().value["spec"];
+                let ranks_of = |holder: &Value| {
+                    let mut ranks = all(&holder["ranks"]);
+                    ranks.extend(holder.get("topRank").cloned());
+                    ranks
+                };
                 let of_seasons =
-                    all(&spec["seasonRanks"]).into_iter().flat_map(|kept| all(&kept["ranks"]));
+                    all(&spec["seasonRanks"]).into_iter().flat_map(|kept| ranks_of(&kept));
                 let mut ids = Vec::new();
-                for rank in all(&spec["ranks"]).into_iter().chain(of_seasons) {
+                for rank in ranks_of(spec).into_iter().chain(of_seasons) {
                     ids.extend(rank.get("id").filter(|id| !ids.contains(*id)).cloned());
                 }
                 ids
