@@ -12,10 +12,10 @@ fn a_code_is_read_on_its_gifts_page_and_added_in_the_form_by_its_id() {
     browser.see("FROST-BYTE-27");
 
     browser.click("Edit");
-    browser.expect_refusals(422);
     browser.fill("New code", "snow");
     browser.click("Add the code");
     browser.see("short enough to guess");
+    browser.expect_refusals(422);
     browser.fill("New code", "quartz owl 27");
     browser.click("Add the code");
     browser.see("QUARTZ OWL 27");
