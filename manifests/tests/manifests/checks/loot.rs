@@ -156,7 +156,7 @@ fn odds_that_a_rotation_a_season_or_a_segment_alters_are_a_risk() {
     assert_eq!(found_by(ODDS, &game(&[rotation]), &[renamed], &[]), NONE);
 
     let season = |start| manifest("season/summer", json!({ "schedule": once(start, "P60D") }));
-    let with_it = json!({ "type": "relative", "to": "season/summer" });
+    let with_it = json!({ "type": "relative", "to": "season/summer", "startDay": 1 });
     let seasonal = [season("2027-06-01T00:00"), amended(&cosmetic("crown"), "/schedule", with_it)];
     assert_eq!(found_by(ODDS, &game(&seasonal), &[season("2027-07-01T00:00")], &[]), BOTH);
 
