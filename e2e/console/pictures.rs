@@ -20,7 +20,7 @@ const PICTURES: &[(&str, &str, &str)] = &[
     ("editor", "edit/event/double-xp-weekend", "The checks find nothing wrong."),
     ("next-season", "next-season/season-02", "It will be called Season 4."),
     ("experiment", "catalogue/experiment/price-test", "The winner is cheap"),
-    ("shop", "browse/shop", "Night Market Bundle"),
+    ("shop", "browse/shop", "Lamplighter Cape"),
     ("loot", "catalogue/lootTable/harbour-crate", "A guaranteed reward comes within 20 rolls"),
     ("languages", "languages", "Export all as"),
 ];
