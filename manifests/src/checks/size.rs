@@ -236,7 +236,7 @@ fn byte_loads(catalogue: &Catalogue, now: Instant) -> Vec<Load> {
         let held = weight.held + weight::of_the_ledger(manifest);
         match listed.filter(|_| !is_always_held) {
             Some(span) => {
-                loads.push(Load { span: with_claims(catalogue, manifest, span), amount: held })
+                loads.push(Load { span: with_claims(catalogue, manifest, span), amount: held });
             }
             None => always += held,
         }
