@@ -3,7 +3,8 @@ use serde::Deserialize;
 
 use super::quotes::{FullPrice, PurchaseRefusal, Quote, in_full};
 use super::{Availability, Award, Question, RuleError, Shelf};
-use crate::kinds::{BattlePass, Dlc, LimitPeriod, Market, OfKind, Offer, Pricing, Reward};
+use crate::kinds::{BattlePass, Dlc, Item, LimitPeriod, Market, OfKind, Offer, Pricing, Reward};
+use crate::loot::Drops;
 use crate::time::Instant;
 use crate::{Currency, Id, Invalid, Kind, Ref};
 
@@ -191,6 +192,7 @@ impl<'a> Product<'a> {
         let rewards: Vec<_> =
             promised.iter().filter_map(|reward| Award::of(reward, 1, shelf)).collect();
         is_whole &= rewards.len() == promised.len();
+        is_whole &= !rewards.iter().any(|reward| is_an_empty_box(&reward.item, shelf));
         Ok((rewards, is_whole))
     }
 
@@ -216,6 +218,12 @@ fn comes_with_a_pass(unlock: &Ref, owned: &[Ref], shelf: &impl Shelf) -> bool {
         let pass = shelf.spec::<BattlePass>(&own.id);
         pass.is_ok_and(|pass| dlc.season.as_ref().is_none_or(|season| season.id == pass.season.id))
     })
+}
+
+/// Whether `item` is a loot box whose table cannot be rolled for this player.
+fn is_an_empty_box(item: &Id, shelf: &impl Shelf) -> bool {
+    let Ok(item) = shelf.spec::<Item>(item) else { return false };
+    item.opens.as_ref().is_some_and(|table| Drops::of(&table.id, shelf).is_err())
 }
 
 /// Money is at stake, so a window in local time is not taken on trust.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use almanac_manifests::loot::{Chance, Drops, Odds};
-use almanac_manifests::rules::{CatalogueAt, RuleError, Seed};
+use almanac_manifests::rules::{CatalogueAt, Purchase, PurchaseRefusal, Question, RuleError, Seed};
 use almanac_manifests::{Catalogue, Manifest, Ref, read};
 use num_rational::BigRational;
 use serde_json::{Value, json};
@@ -188,6 +188,21 @@ fn a_guarantee_that_a_stop_holds_up_is_kept_afterwards() {
     assert_eq!(held_up.roll(Seed(1), 40).misses, Some(41));
     assert_eq!(held_up.roll(Seed(1), u32::MAX).misses, Some(u32::MAX));
     assert_eq!(drops(&game, "chest", &[]).unwrap().roll(Seed(1), 41).misses, Some(0));
+}
+
+#[test]
+fn a_box_is_not_sold_while_all_its_rewards_are_stopped() {
+    let jewel_box = json!({ "spec": { "type": "boost", "opens": "jewels" } });
+    let offer = json!({ "spec": { "items": [{ "item": "box" }] } });
+    let on_sale = vec![manifest("item/box", jewel_box), manifest("offer/box", offer)];
+    let game = catalogue(&[chest(), on_sale].concat());
+    let refusal = |stops: &[&str]| {
+        let stops: Vec<Ref> = stops.iter().map(|stop| stop.parse().unwrap()).collect();
+        let purchase = Purchase { offer: Some("box".parse().unwrap()), ..Purchase::default() };
+        purchase.answer(&CatalogueAt::new(&game, instant(NOW)).with_stops(&stops)).unwrap().reason
+    };
+    assert_eq!(refusal(&["item/ring"]), None);
+    assert_eq!(refusal(&["item/ring", "item/crown"]), Some(PurchaseRefusal::ContentsUnavailable));
 }
 
 #[test]
