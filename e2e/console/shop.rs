@@ -6,6 +6,13 @@ use crate::support::{Almanac, DEV, eventually};
 #[test]
 fn an_offer_gets_a_limit_and_a_regional_price_whose_slipped_point_is_noticed() {
     let server = Almanac::demo();
+    let boost = json!({
+        "kind": "item", "id": "boost", "name": "One-hour XP boost", "spec": { "type": "boost" },
+    });
+    let settings = json!({
+        "kind": "settings", "id": "settings", "name": "Settings", "spec": { "regions": ["latam"] },
+    });
+    server.publish(DEV, &[boost, settings]);
     let browser = open(&server, "new/offer");
     browser.fill("Name", "Boost pack");
     pick(&browser, "Item", "One-hour", "One-hour XP boost");
