@@ -71,7 +71,7 @@ fn no_export_has_json_an_unnamed_id_or_a_date_or_an_amount_as_text() {
                 // A comparison also lists the game's own free-form fields, which may hold anything.
                 let field = row.get("path").map_or("", |cell| &cell.text);
                 let is_free = heading.split(' ').next() == Some("data")
-                    || ["/params", "/spec/value", "/spec/schema"]
+                    || ["/params", "/spec/value", "/spec/schema", "/spec/when"]
                         .iter()
                         .any(|prefix| field.starts_with(prefix))
                     || field.ends_with("Build");

@@ -47,6 +47,7 @@ pub struct Chance {
     /// Exact and in lowest terms, such as `3/500`. Null if it runs to over a thousand digits.
     pub fraction: Option<String>,
     /// Rounded, such as `0.6`. It is `0` or `100` only if it is exactly that.
+    #[schemars(extend("format" = "decimal"))]
     pub percent: String,
 }
 
