@@ -67,6 +67,7 @@ pub fn promote(cx: Context, to: &EnvironmentId, from: &Id, refs: Option<&[Ref]>)
         Some(refs) => ours.edit_bringing(theirs, refs),
         None => ours.edit_towards(theirs, theirs.refs()),
     };
+    let edit = ours.keeping_staleness(theirs, edit);
     if edit == Edit::default() {
         return Err(Refusal::NoDifference(from.to_string()));
     }
@@ -169,7 +170,7 @@ fn content(cx: Context, environment: &Environment, proposal: &Proposal) -> Conte
     let mut remove = proposal.remove.clone();
     put.sort_by(|one, other| one.reference.cmp(&other.reference));
     remove.sort();
-    let edit = Edit { put, remove, zones: adopted.collect() };
+    let edit = Edit { put, remove, zones: adopted.collect(), ..Edit::default() };
     let mut bases = environment.bases(&edit);
     bases.extend(proposal.bases.clone());
     bases.retain(|_, release| *release > 0);

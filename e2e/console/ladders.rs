@@ -10,7 +10,7 @@ fn a_backend_gets_a_token_and_its_histograms_show_to_staff_and_to_the_public() {
     let browser = Browser::open(&server.url);
     browser.click("Admin");
     browser.choose("Environment", "dev");
-    browser.click("Ladders");
+    browser.go_to_page("Ladders");
     browser.click("Duel");
     browser.see("No histogram for this season yet");
     browser.click("ladder backend’s token");
@@ -30,13 +30,15 @@ fn a_backend_gets_a_token_and_its_histograms_show_to_staff_and_to_the_public() {
         "Gold 1500 350 50.0% +37.5 +37.5 Crown"
     );
     assert_eq!(browser.count("//*[@aria-label = 'Players by rating']/*[name() = 'rect']"), 4);
+    browser.keys_at("(//*[@class = 'plot-area'])[1]", &fantoccini::key::Key::Home.to_string());
+    browser.text_at("//*[contains(@class, 'readout')][contains(., 'players')]");
     browser.see("Gold and above lose 25 rating a day after 14 days without a match.");
     browser.choose("Season", "Season s2");
     browser.see("No histogram for this season yet");
     browser.reload();
     browser.see("No histogram for this season yet");
 
-    browser.click("Ladders");
+    browser.go_to_page("Ladders");
     browser.click("Public page");
     browser.see("Coming up");
     browser.see("700 players");

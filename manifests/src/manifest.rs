@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 use std::ops::Deref;
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -12,11 +10,13 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
-use crate::kinds::{Experiment, OfKind, Override, Spec};
+use crate::kinds::{BattlePass, Experiment, Ladder, OfKind, Override, Spec};
+use crate::payouts::Ledger;
 use crate::schedule::Schedule;
 use crate::targeting::{self, Alteration, SourcedAlteration};
 use crate::time::Instant;
-use crate::{Audience, Finding, Id, Invalid, Kind, Link, Ref, Weight, json, links, text_type};
+use crate::translations::{Language, MARKS, Translation};
+use crate::{Audience, Finding, Id, Kind, Link, Ref, Weight, json, links};
 
 /// A manifest as it was written, and what it means. Cloning shares it.
 ///
@@ -39,6 +39,8 @@ pub struct Meaning {
     spec: OnceLock<Spec>,
     links: OnceLock<Vec<Link>>,
     json: Value,
+    /// Its ledger in the catalogue that holds it. It is delivered, and is no part of the record.
+    ledger: OnceLock<Arc<Ledger>>,
     weight: OnceLock<Weight>,
     canonical: OnceLock<Box<str>>,
     /// None where game servers get the manifest just as it was written.
@@ -61,10 +63,14 @@ pub(crate) struct Envelope<S> {
     description: Option<String>,
     #[serde(default)]
     tags: Vec<String>,
-    /// The name and description in other languages, by BCP 47 tag.
+    /// Its texts in other languages, by BCP 47 tag.
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "language" }))]
     translations: BTreeMap<Language, Translation>,
+    /// Which source text each translation was made from, by language and key. Importing or confirming
+    /// a translation writes it. Game servers never get it.
+    #[schemars(extend("propertyNames" = { "format": "language" }))]
+    translated_from: Option<BTreeMap<Language, BTreeMap<String, String>>>,
     /// When it is on the air. Without one it is always available and has no windows.
     schedule: Option<Schedule>,
     /// Who gets it. Without one, everyone does.
@@ -78,58 +84,6 @@ pub(crate) struct Envelope<S> {
     notes: Option<String>,
     spec: S,
 }
-
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-pub struct Translation {
-    #[schemars(length(min = 1, max = 300))]
-    pub name: Option<String>,
-    #[schemars(length(max = 20_000))]
-    pub description: Option<String>,
-}
-
-/// A BCP 47 language tag. Its form is checked on the way in.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Language(String);
-
-impl Language {
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// Whether a translation for `tag` serves this language: `pt-BR` is served by `pt-BR` and `pt`.
-    pub fn is_served_by(&self, tag: &str) -> bool {
-        self.0.split_at_checked(tag.len()).is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(tag) && (rest.is_empty() || rest.starts_with('-'))
-        })
-    }
-
-    /// The text of `field` in the closest of a manifest's `translations` that has it.
-    pub(crate) fn closest_in<'a>(
-        &self,
-        translations: &'a Map<String, Value>,
-        field: &str,
-    ) -> Option<&'a Value> {
-        let serving = translations.iter().filter(|(tag, _)| self.is_served_by(tag));
-        let giving = serving.filter(|(_, translation)| translation[field].is_string());
-        giving.max_by_key(|(tag, _)| tag.len()).map(|(_, translation)| &translation[field])
-    }
-}
-
-impl FromStr for Language {
-    type Err = Invalid;
-
-    fn from_str(text: &str) -> Result<Self, Invalid> {
-        Ok(Self(text.into()))
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-text_type!(Language, "language");
 
 impl Manifest {
     /// Reads a manifest that was accepted earlier. What people write goes through
@@ -162,6 +116,7 @@ impl Manifest {
             spec: OnceLock::new(),
             links: OnceLock::new(),
             json,
+            ledger: OnceLock::new(),
             weight: OnceLock::new(),
             canonical: OnceLock::new(),
             delivered_text: OnceLock::new(),
@@ -214,7 +169,34 @@ impl Manifest {
         let altered = Self::new(typed(&json)?, json);
         let _ =
             altered.spec.set(self.kind().read_spec(&spec).map_err(|fault| fault.under("/spec"))?);
+        if let Some(ledger) = self.ledger() {
+            let _ = altered.ledger.set(ledger.clone());
+        }
         Ok(altered)
+    }
+
+    /// An equal manifest that is delivered with `ledger`, or with none.
+    pub(crate) fn with_ledger(&self, ledger: Option<&Arc<Ledger>>) -> Self {
+        if self.ledger() == ledger {
+            return self.clone();
+        }
+        let Ok(envelope) = Envelope::deserialize(&self.json) else { return self.clone() };
+        let copy = Self::new(envelope, self.json.clone());
+        if let Some(ledger) = ledger {
+            let _ = copy.ledger.set(ledger.clone());
+        }
+        copy
+    }
+
+    pub fn ledger(&self) -> Option<&Arc<Ledger>> {
+        self.ledger.get()
+    }
+
+    /// The claim period of a pass or a ladder: what it writes, or else the default in its ledger.
+    pub fn claim_days(&self) -> Option<u16> {
+        let of_pass = self.spec_as::<BattlePass>().and_then(|pass| pass.claim_days);
+        let written = of_pass.or_else(|| self.spec_as::<Ladder>()?.claim_days);
+        written.or_else(|| self.ledger()?.default_claim_days)
     }
 
     pub fn kind(&self) -> Kind {
@@ -243,13 +225,17 @@ impl Manifest {
         self.reveal_at.is_none_or(|reveal| reveal <= at)
     }
 
-    /// What game servers get: the JSON as written, less the staff-only fields.
+    /// What game servers get: the JSON as written, less the staff-only fields, and with its ledger.
     pub fn delivered(&self) -> Value {
         let mut json = self.json.clone();
         if let Some(fields) = json.as_object_mut() {
             fields.remove("notes");
+            fields.remove(MARKS);
             if let Some(Value::Object(spec)) = fields.get_mut("spec") {
                 self.spec().of_kind().deliver(spec);
+                if let Some(ledger) = self.ledger() {
+                    ledger.deliver(spec);
+                }
             }
         }
         json
@@ -269,8 +255,9 @@ impl Manifest {
         text.as_deref().unwrap_or_else(|| self.canonical())
     }
 
+    /// It leaves out the ledger, since a catalogue's totals take equal manifests to weigh the same.
     pub fn weight(&self) -> Weight {
-        *self.weight.get_or_init(|| Weight::of(self))
+        *self.weight.get_or_init(|| Weight::of(&self.with_ledger(None)))
     }
 }
 

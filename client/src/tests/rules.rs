@@ -26,18 +26,25 @@ fn held_modes(audience: &Value) -> Arc<Held> {
 fn every_rule_is_asked_by_name_with_values_or_with_text() {
     let held = held_modes(&json!({}));
     let cases = json!({
-        "pass-progress": [{ "pass": 1, "xp": "15", "premium": true }, { "tier": 1, "xpIntoTier": 5, "xpToNext": 5, "rewards": [] }],
+        "pass-progress": [{ "pass": 1, "xp": "15", "premium": true }, { "tier": 1, "xpIntoTier": 5, "xpToNext": 5, "rewards": [], "payouts": [], "claimUntil": null }],
         "rank-decay": [{ "ladder": "duel", "rank": "Gold", "idleDays": 3 }, { "decays": false, "ratingLost": 0.0 }],
-        "rank": [{ "ladder": "duel", "rating": 1.5e10, "season": null }, { "rank": "Gold", "rewards": [], "afterReset": 1.5e10 }],
+        "rank": [{ "ladder": "duel", "rating": 1.5e10, "season": null }, { "rank": "Gold", "name": "Gold", "rewards": [], "payouts": [], "claimUntil": null, "afterReset": 1.5e10 }],
         "match-fairness": [{ "ladder": "duel", "rating": 9, "rd": 1, "opponentRating": "9", "opponentRd": 2 }, { "expected": 0.5, "fair": true }],
         "quick-play": [{ "playlist": "all", "seed": i64::MIN }, { "mode": "any" }],
         "mode-gate": [{ "mode": "tool", "target": "ListenServer" }, { "enabled": false, "reason": "the mode is for the editor only" }],
         "mode-transition": [{ "from": "pc", "to": "any", "target": "LANOffline" }, { "result": "Succeeded", "plugin": "Any" }],
         "local-play": [{ "mode": "any", "kind": "lan", "players": 2, "platformClass": "pc" }, { "allowed": true, "reason": "the mode offers LAN play for 2 players on PC" }],
+        "purchase": [{ "offer": 7, "bought": "2" }, "there is no offer/7"],
+        "gift-claim": [{}, { "gifts": [] }],
+        "loot-roll": [{ "table": "box", "seed": "5", "misses": 1 }, "there is no lootTable/box"],
+        "loot-odds": [{ "table": "box" }, "there is no lootTable/box"],
+        "news-feed": [{ "language": "de" }, { "news": [] }],
+        "goal-progress": [{ "goal": "hold", "total": "9" }, "there is no goal/hold"],
     });
     for rule in crate::rules::Rule::ALL {
         let case = &cases[rule.name()];
-        assert_eq!(held.ask_by_name_at(rule.name(), &case[0], at("12T01:00")).unwrap(), case[1]);
+        let answer = held.ask_by_name_at(rule.name(), &case[0], at("12T01:00"));
+        assert_eq!(answer.unwrap_or_else(|why| why.to_string().into()), case[1], "{rule}");
     }
 }
 

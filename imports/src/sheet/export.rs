@@ -2,7 +2,8 @@
 //!
 //! Each value has a column that is named for its path. A value that would not read back exactly
 //! from its cell, such as a name that ends in a space, is also written as JSON in the column
-//! `more`.
+//! `more`. The marks of translations are left out: nobody edits them, and an import keeps those that
+//! are there.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 use api::ImportOptions;
 use manifests::time::{Civil, Instant, rfc3339};
+use manifests::translations::MARKS;
 use manifests::{Catalogue, Kind, Manifest};
 use serde_json::{Value, json};
 
@@ -20,6 +22,8 @@ use super::forms::{Reader, one_line};
 use super::header::Header;
 use super::names::Names;
 use super::outline::Slot;
+use super::regional_export::regional_cells;
+use super::regional_headings::REGIONAL_PRICES;
 use super::schema::Form;
 use super::shown;
 use super::timing::Timing;
@@ -70,7 +74,11 @@ struct Exporter<'a> {
     places: HashMap<(Kind, Path), Option<Headed>>,
 }
 
+/// Loot tables alone get a row for each entry.
 pub fn export(manifests: &[Manifest]) -> Table {
+    if let Some(table) = super::entries_export::export(manifests) {
+        return table;
+    }
     let rows: Vec<_> = with_a_reader(|reader| {
         let mut exporter =
             Exporter { reader, vocabularies: HashMap::new(), places: HashMap::new() };
@@ -81,8 +89,15 @@ pub fn export(manifests: &[Manifest]) -> Table {
     let row = |(manifest, entries): (&Manifest, Vec<Entry>)| {
         let mut cells = vec![Cell::default(); headings.len()];
         let mut more = manifest.json().clone();
-        let is_whole =
-            |path: &Path| !path.is("spec.prices") || prices_keep_their_order(&entries, &columns);
+        put(&mut more, MARKS, Value::Null);
+        let is_whole = |path: &Path| {
+            if path.is(REGIONAL_PRICES) {
+                let mut own = entries.iter().filter(|entry| entry.heading.starts_with("regional "));
+                return own.all(|entry| columns.contains_key(&entry.heading))
+                    && prices_keep_their_order("regional price (", &entries, &columns);
+            }
+            !path.is("spec.prices") || prices_keep_their_order("price (", &entries, &columns)
+        };
         let covered = entries.iter().filter(|entry| columns.contains_key(&entry.heading));
         covered
             .flat_map(|entry| &entry.covers)
@@ -144,9 +159,14 @@ fn headings(rows: &[Vec<Entry>]) -> Vec<Rc<str>> {
     all.into_iter().map(|(heading, _)| heading).collect()
 }
 
-/// Whether the prices would be imported in their present order, which is that of their columns.
-fn prices_keep_their_order(entries: &[Entry], columns: &HashMap<Rc<str>, usize>) -> bool {
-    let prices = entries.iter().filter(|entry| entry.heading.starts_with("price ("));
+/// Whether the prices under the headings that start with `prefix` would be imported in their present
+/// order, which is that of their columns.
+fn prices_keep_their_order(
+    prefix: &str,
+    entries: &[Entry],
+    columns: &HashMap<Rc<str>, usize>,
+) -> bool {
+    let prices = entries.iter().filter(|entry| entry.heading.starts_with(prefix));
     let places: Option<Vec<_>> = prices
         .map(|price| columns.get(&price.heading).filter(|_| price.covers.is_some()))
         .collect();
@@ -201,6 +221,16 @@ impl Exporter<'_> {
                 // A schema, a condition or a patch is a document, and nobody would edit it in columns.
                 _ if path.is("spec.schema") || slot.is_whole() => {
                     entries.extend(self.entry(heading, &slot, value));
+                }
+                (_, Value::Array(prices)) if path.is(REGIONAL_PRICES) => {
+                    let reads_back = |money: &Value| self.money("", &slot, money).covers.is_some();
+                    let regional = regional_cells(prices, &self.vocabularies[&kind], reads_back);
+                    let covers = regional.are_exact.then_some(path);
+                    entries.extend(regional.cells.into_iter().map(|(heading, cell)| Entry {
+                        heading: heading.into(),
+                        cell,
+                        covers: covers.clone(),
+                    }));
                 }
                 (Form::Json, Value::Array(items)) if fit_in_columns(items) => {
                     for (index, item) in items.iter().enumerate() {
@@ -311,7 +341,7 @@ fn is_plain(schedule: &Value) -> bool {
 
 /// Cuts the JSON of `more` into cell-sized pieces. An import tidies each cell's spaces, so unusual
 /// spaces are escaped, and so is a space at the edge of a piece.
-fn pieces(more: &Value) -> Vec<String> {
+pub(super) fn pieces(more: &Value) -> Vec<String> {
     let mut pieces = Vec::new();
     let mut piece = String::new();
     let text = if more.is_null() { String::new() } else { more.to_string() };

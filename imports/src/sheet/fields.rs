@@ -31,7 +31,7 @@ macro_rules! fields {
 fields! {
     Kind "kind" "Kind" "";
     Id "id" "Id" "identifier uid key slug uniqueid uniqueentryid internalid ref";
-    Name "name" "Name" "title displayname label summary subject titel bezeichnung nom titre nombre \
+    Name "name" "Name" "title headline displayname label summary subject titel bezeichnung nom titre nombre \
                         nome naam 名前 名称 タイトル 이름 название";
     Dates "dates" "Dates, from and to" "daterange date when period window schedule datum zeitraum \
                                         periode fecha fechas 期間";
@@ -53,6 +53,7 @@ fields! {
     Currency "currency" "Currency" "currencycode pricecurrency wahrung devise";
     Pass "pass" "Pass" "battlepass passid passname";
     Season "season" "Season" "seasonid";
+    ClaimDays "claimDays" "Claim days" "claimperiod claimwindow graceperiod gracedays";
     Tier "tier" "Tier" "level rank stufe tiernumber tierno";
     Xp "xp" "XP" "xprequired requiredxp xpcost experience cost xpneeded xptounlock xppertier";
     TotalXp "totalXp" "Total XP" "cumulativexp xptotal total cumulative xpinall";
@@ -63,6 +64,16 @@ fields! {
     PremiumQuantity "premiumQuantity" "Premium quantity" "premiumqty premiumamount";
     Track "track" "Track" "lane rewardtrack";
     Reward "reward" "Rewards of that track" "rewards item items rewarditem";
+    Table "table" "Loot table" "loottable tableid loottableid droptable pool lootpool box \
+                                lootbox chest crate";
+    TableName "tableName" "Name of the loot table" "loottablename";
+    Drop "item" "Item" "itemid itemname reward drop prize loot entry";
+    DropQuantity "quantity" "Quantity" "qty count amount itemqty itemquantity menge anzahl";
+    Nested "nestedTable" "Nested table" "subtable childtable innertable nested";
+    Weight "weight" "Weight" "dropweight relativeweight gewicht poids peso";
+    Chance "chance" "Chance, in percent" "odds probability dropchance droprate rate percent percentage";
+    Guaranteed "guaranteed" "Guaranteed by pity" "guarantee ispity pityentry";
+    Pity "pity" "Pity, in rolls" "pitycount pitytimer hardpity guaranteedwithin";
     More "more" "More, as JSON" "";
 }
 
@@ -71,6 +82,7 @@ impl Field {
     pub const OF_TIERS: &[Self] = &[
         Self::Pass,
         Self::Season,
+        Self::ClaimDays,
         Self::Tier,
         Self::Xp,
         Self::TotalXp,
@@ -81,6 +93,19 @@ impl Field {
         Self::Track,
         Self::Reward,
         Self::Quantity,
+    ];
+
+    /// The fields of a table that has a row for each entry of a loot table.
+    pub const OF_ENTRIES: &[Self] = &[
+        Self::Table,
+        Self::TableName,
+        Self::Drop,
+        Self::DropQuantity,
+        Self::Nested,
+        Self::Weight,
+        Self::Chance,
+        Self::Guaranteed,
+        Self::Pity,
     ];
 
     /// Whether the field's cells are dates or times of day.
@@ -120,14 +145,34 @@ pub const USUAL: &[Usual] = &[
     Usual { path: "schedule.cron", label: "Cron line", names: "cron crontab" },
     Usual { path: "schedule.rule", label: "Recurrence rule", names: "rrule" },
     Usual { path: "spec.preSeasonDays", label: "Pre-season days", names: "preseason" },
+    Usual { path: "spec.claimDays", label: "Claim days",
+            names: "claimperiod claimwindow graceperiod gracedays" },
     Usual { path: "spec.placementMatches", label: "Placement matches", names: "placements" },
     Usual { path: "spec.balancePatchDay", label: "Balance patch day", names: "patchday" },
+    Usual { path: "spec.picture", label: "Picture",
+            names: "image icon thumbnail banner picturehash imagehash bild imagen" },
+    Usual { path: "spec.body", label: "Body", names: "text message bodytext copy content" },
+    Usual { path: "spec.link", label: "Link", names: "url linkurl deeplink" },
+    Usual { path: "spec.linkLabel", label: "Link label",
+            names: "linktext button buttontext buttonlabel cta calltoaction" },
     Usual { path: "spec.mode", label: "Mode", names: "gamemode" },
     Usual { path: "spec.xpMultiplier", label: "XP multiplier",
             names: "multiplier xpboost xpbonus bonusxp xp" },
     Usual { path: "spec.xp", label: "XP", names: "xpreward rewardxp experience" },
     Usual { path: "spec.rewards", label: "Rewards", names: "reward" },
+    Usual { path: "spec.codes", label: "Codes",
+            names: "code promo promocode promocodes promotioncode coupon coupons couponcode couponcodes \
+                    voucher vouchers vouchercode vouchercodes redeemcode redeemcodes redemptioncode \
+                    redemptioncodes creatorcode gutscheincode codepromo" },
+    Usual { path: "spec.oncePer", label: "Once per", names: "per" },
     Usual { path: "spec.items", label: "Items", names: "item contents contains cosmetics" },
+    Usual { path: "spec.contents", label: "Contents", names: "content contains includes items item" },
+    Usual { path: "spec.passes", label: "Passes", names: "pass battlepass battlepasses premiumpass" },
+    Usual { path: "spec.dlc", label: "DLC", names: "dlcs" },
+    Usual { path: "spec.limit", label: "Limit",
+            names: "purchaselimit maxperplayer limitperplayer maxpurchases buylimit maxperaccount \
+                    maxperuser limitperwindow maxperwindow purchaselimitperwindow" },
+    Usual { path: "spec.limitPer", label: "Limit per", names: "limitperiod limitresets limitreset" },
     Usual { path: "spec.type", label: "Type", names: "category typ" },
     Usual { path: "spec.cell", label: "Cell", names: "genre" },
     Usual { path: "spec.rarity", label: "Rarity", names: "quality" },

@@ -1,4 +1,4 @@
-//! Tables of manifests: a row for each, or for each tier of a pass.
+//! Tables of manifests: a row for each, for each tier of a pass, or for each entry of a loot table.
 //!
 //! `header` finds the headings, `vocabulary` knows what each can name, and `settling` gives every
 //! column a field, an agreement to leave it out, or a question. `rows` and `tiers` then read the cells.
@@ -18,7 +18,7 @@ use self::names::Names;
 use self::parts::{Part, Partitioner};
 use self::rows::Rows;
 use self::timing::Timing;
-use self::vocabulary::{Style, Subject, Vocabulary};
+use self::vocabulary::{EachRow, Style, Subject, Vocabulary};
 use self::written::WrittenDates;
 use crate::import::question;
 use crate::precedents::{Layout, Precedents, Sources};
@@ -30,6 +30,8 @@ mod accounting;
 mod amounts;
 mod choices;
 mod columns;
+mod entries;
+mod entries_export;
 mod export;
 mod fields;
 mod filling;
@@ -37,6 +39,7 @@ mod forms;
 mod header;
 mod identities;
 mod matching;
+mod milestones;
 mod names;
 mod neighbours;
 mod new_ids;
@@ -45,8 +48,14 @@ mod outline;
 mod pairing;
 mod parts;
 mod paste;
+mod pictures;
 mod point;
+mod purchase_limits;
 mod questions;
+mod ranks;
+mod regional;
+mod regional_export;
+mod regional_headings;
 mod rows;
 mod schedules;
 mod schema;
@@ -56,6 +65,7 @@ mod targets;
 mod tiers;
 mod timing;
 mod vocabulary;
+mod weights;
 mod written;
 
 pub use export::export;
@@ -85,7 +95,8 @@ pub(crate) fn read(
 ) -> Result<Import, Unreadable> {
     let kind = options.kind.unwrap_or(Kind::Event);
     let tiers = (kind == Kind::BattlePass).then_some(Subject::TIERS);
-    let subjects = [Subject::of(kind)].into_iter().chain(tiers);
+    let entries = (kind == Kind::LootTable).then_some(Subject::ENTRIES);
+    let subjects = [Subject::of(kind)].into_iter().chain(tiers).chain(entries);
     let vocabularies: Vec<_> =
         subjects.map(|subject| Vocabulary::of(subject, Style::default())).collect();
     let header = Header::of(table, options.header, &vocabularies)?;
@@ -169,9 +180,11 @@ fn read_parts(
     let reader = |timing| Reader::new(timing, context.options, context.origin, &context.names);
     let readers: Vec<_> = timings.iter().map(reader).collect();
     if let ([part], [reader]) = (parts, &readers[..])
-        && part.columns.vocabulary.subject.is_tiers
+        && let subject = part.columns.vocabulary.subject
+        && !subject.lists_manifests()
     {
-        tiers::read(&part.columns, reader, context, import);
+        let read = if subject.each_row == EachRow::Entry { entries::read } else { tiers::read };
+        read(&part.columns, reader, context, import);
         return Ok(());
     }
     let rows = |((part, timing), reader)| Rows::new(context, part, timing, reader);
@@ -189,18 +202,17 @@ fn read_parts(
     Ok(())
 }
 
-/// Whether the table has a column that identifies each row: a name or an id, or a tier's fields.
+/// Whether the table has a column that identifies each row: a name or an id, a tier's fields or a weight.
 fn tells_rows_apart(columns: &Columns) -> bool {
-    let is_tiers = columns.vocabulary.subject.is_tiers;
-    if is_tiers {
-        tiers::are_in(columns)
-    } else {
-        columns.has(Field::Name) || columns.has(Field::Id)
+    match columns.vocabulary.subject.each_row {
+        EachRow::Manifest => columns.has(Field::Name) || columns.has(Field::Id),
+        EachRow::Tier => tiers::are_in(columns),
+        EachRow::Entry => entries::are_in(columns),
     }
 }
 
 fn ask_for_names(table: &Table, columns: &Columns, options: &ImportOptions, import: &mut Import) {
-    let is_tiers = columns.vocabulary.subject.is_tiers;
+    let is_tiers = columns.vocabulary.subject.each_row == EachRow::Tier;
     if let (Some(sheet), [_, _, ..], None) = (&table.sheet, &table.sheets[..], &options.sheet) {
         let answers: Vec<_> =
             table.sheets.iter().map(|sheet| (sheet.as_str(), sheet.as_str())).collect();

@@ -43,6 +43,18 @@ impl<'a> Partitioner<'a, '_> {
                 return Ok(vec![Part { columns: tiers, config_type: None }]);
             }
         }
+        let is_of_loot = |row: &&Row| {
+            let own = whole.cell(row, Field::Kind);
+            own.map_or(Some(kind), |found| kind_called(found.text())) == Some(Kind::LootTable)
+        };
+        // An export with a row for each manifest has both a kind and an id.
+        let is_of_manifests = whole.has(Field::Kind) && whole.has(Field::Id);
+        if !is_of_manifests && self.header.data.iter().all(is_of_loot) {
+            let entries = self.columns(self.header.data.clone(), Subject::ENTRIES, self.style());
+            if super::entries::are_in(&entries) {
+                return Ok(vec![Part { columns: entries, config_type: None }]);
+            }
+        }
         if kind != Kind::Config && !whole.has(Field::Kind) {
             let is_omitted = self.context.options.kind.is_none();
             import
@@ -84,7 +96,11 @@ impl<'a> Partitioner<'a, '_> {
     }
 
     fn columns(&self, rows: Vec<&'a Row>, subject: Subject<'a>, style: Style) -> Columns<'a> {
-        Columns::settled(self.header, rows, Vocabulary::of(subject, style), self.choices)
+        let mut vocabulary = Vocabulary::of(subject, style);
+        if let Some((_, settings)) = self.context.published.settings() {
+            vocabulary.regions = &settings.regions;
+        }
+        Columns::settled(self.header, rows, vocabulary, self.choices)
     }
 
     fn style(&self) -> Style {

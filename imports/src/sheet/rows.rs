@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use manifests::time::Civil;
-use manifests::{Kind, Manifest, Ref, json};
+use manifests::{Kind, Manifest, Ref};
 use serde_json::{Value, json};
 
 use super::columns::{Columns, Found};
@@ -18,10 +18,10 @@ use super::schedules::{Scheduler, Season};
 use super::schema::Form;
 use super::timing::Timing;
 use super::{Context, is_dated};
-use crate::Import;
 use crate::import::ReadError;
 use crate::path::{self, put};
 use crate::table::{Cell, Row};
+use crate::{Import, codes};
 
 /// Reads the rows of one part of a table into manifests.
 pub struct Rows<'a> {
@@ -86,6 +86,7 @@ impl<'a> Rows<'a> {
                 _ => self.manifest(identified, &seasons, import),
             };
             match manifest {
+                Ok(gift) if self.kind == Kind::Gift => self.take_gift(row, gift, import),
                 Ok(manifest) => self.take(row, &manifest, import),
                 Err(error) => self.reject_or_ask(row, error, import),
             }
@@ -137,6 +138,23 @@ impl<'a> Rows<'a> {
         }
     }
 
+    fn take_gift(&self, row: &Row, mut gift: Value, import: &mut Import) {
+        match codes::replace_with_ids(&mut gift, &self.context.precedents.codes) {
+            Ok(codes) => {
+                let taken_before = import.taken.len();
+                self.take(row, &gift, import);
+                if import.taken.len() > taken_before {
+                    import.codes.extend(codes);
+                }
+            }
+            Err(why) => {
+                // The message leaves out the row's name, which may be what has the code.
+                import.unread.extend(gift["id"].as_str().map(str::to_lowercase));
+                import.reject(row.number, "", &why);
+            }
+        }
+    }
+
     pub fn reject_or_ask(&self, row: &Row, error: ReadError, import: &mut Import) {
         let name = self.columns.cell(row, Field::Name).or(self.columns.cell(row, Field::Id));
         import.reject_or_ask(row.number, name.map_or("", |found| found.text()), error);
@@ -151,7 +169,7 @@ impl<'a> Rows<'a> {
         let &Identified { row, range, ref id, ref other_prices } = identified;
         let mut manifest =
             self.published(id).map_or(json!({}), |published| published.json().clone());
-        let more = self.more(row, import)?;
+        let more = self.columns.more(row, import)?;
         let has_own_schedule = more["schedule"]["type"].is_string();
         path::merge(&mut manifest, more.clone());
         put(&mut manifest, "kind", json!(self.kind));
@@ -174,6 +192,9 @@ impl<'a> Rows<'a> {
         self.embargo(&mut manifest, row, import)?;
         if takes_dates {
             self.scheduler.write(&mut manifest, row, range, has_own_schedule, seasons, import)?;
+        }
+        if let Some(published) = self.published(id) {
+            manifests::translations::follow_rows(published.json(), &mut manifest);
         }
         Ok(manifest)
     }
@@ -268,18 +289,5 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The JSON in the row's `more` column, which may be cut into several cells.
-    fn more(&self, row: &Row, import: &mut Import) -> Result<Value, String> {
-        let Some(first) = self.columns.cell(row, Field::More) else { return Ok(json!({})) };
-        let whole: String =
-            self.columns.cells(row, Field::More).map(|found| found.text()).collect();
-        let more = Some(&whole)
-            .filter(|text| text.len() <= 8 * manifests::limits::MANIFEST_BYTES)
-            .filter(|text| import.may_parse(text.as_bytes()))
-            .and_then(|text| json::parse(text.as_bytes()).ok());
-        more.filter(Value::is_object)
-            .ok_or_else(|| format!("{first} is not a JSON object that a manifest could hold"))
     }
 }

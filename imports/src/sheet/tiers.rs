@@ -27,7 +27,8 @@ pub const FIELDS: [Field; 6] =
     [Field::Tier, Field::Xp, Field::TotalXp, Field::Free, Field::Premium, Field::Reward];
 
 /// The labels of a row of totals, as `key` normalises them.
-const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"];
+pub const TOTALS: [&str; 7] =
+    ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"];
 
 /// The XP that it takes in all to reach a tier.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +46,7 @@ pub fn are_in(columns: &Columns) -> bool {
 /// published, or empty, so that later tiers keep their numbers.
 pub fn read(columns: &Columns, reader: &Reader, context: &Context, import: &mut Import) {
     let mut passes: BTreeMap<&str, Vec<&Row>> = BTreeMap::new();
-    let mut pass = context.options.pass.as_ref().map(manifests::Id::as_str);
+    let mut pass = context.options.pass.as_deref();
     for row in &columns.rows {
         // A pass is often named in its first row alone.
         pass = columns.cell(row, Field::Pass).map(|found| found.text()).or(pass);
@@ -85,14 +86,11 @@ fn pass(
             || json!({ "kind": Kind::BattlePass, "id": id, "name": name }),
             |published| published.json().clone(),
         );
-    let mut seasons = rows.iter().filter_map(|row| columns.cell(row, Field::Season));
-    let first = seasons.next();
-    if let Some(other) =
-        seasons.find(|other| first.is_some_and(|first| first.text() != other.text()))
-    {
-        return Err(format!("{other} is a second season for one pass").into());
+    if let Some(days) = of_the_pass(columns, rows, Field::ClaimDays, "claim period")? {
+        put(&mut manifest, "spec.claimDays", reader.whole(days)?.into());
     }
-    let own = first.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
+    let season = of_the_pass(columns, rows, Field::Season, "season")?;
+    let own = season.map(|found| reader.id(Kind::Season, found.text(), found)).transpose()?;
     match own.or(context.options.season.as_ref().map(ToString::to_string)) {
         Some(season) => put(&mut manifest, "spec.season", season.into()),
         None if manifest["spec"]["season"].is_string() => {}
@@ -127,6 +125,21 @@ fn pass(
     let count = tiers.len();
     put(&mut manifest, "spec.tiers", tiers.into());
     Ok((manifest, count))
+}
+
+/// The cell that gives a field of the whole pass. Any of its rows may have it, and they must agree.
+fn of_the_pass<'r>(
+    columns: &Columns,
+    rows: &[&'r Row],
+    field: Field,
+    noun: &str,
+) -> Result<Option<Found<'r>>, String> {
+    let mut cells = rows.iter().filter_map(|&row| columns.cell(row, field));
+    let Some(first) = cells.next() else { return Ok(None) };
+    match cells.find(|other| other.text() != first.text()) {
+        Some(other) => Err(format!("{other} is a second {noun} for one pass")),
+        None => Ok(Some(first)),
+    }
 }
 
 fn which_length(id: &str, given: usize, published: usize) -> ReadError {

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use manifests::Kind;
+use manifests::{Id, Kind};
 use regex::Regex;
 use serde_json::Value;
 
 use super::fields::{Field, USUAL};
 use super::outline::{Outline, Slot};
+use super::regional_headings::{Holding, Market, REGIONAL_PRICES};
 use super::schema::Form;
 use crate::path::Path;
 use crate::values::headings::{Aspect, Heading, Scale};
@@ -34,12 +35,21 @@ pub struct Claim {
     pub heading: Heading,
 }
 
+/// What each row of a table stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EachRow {
+    Manifest,
+    /// A tier of a pass.
+    Tier,
+    /// An entry of a loot table.
+    Entry,
+}
+
 /// The kind of table.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
     pub kind: Kind,
-    /// Whether the table has a row for each tier of a pass.
-    pub is_tiers: bool,
+    pub each_row: EachRow,
     /// The schema of the value, in a table of configs of one type.
     pub value: Option<&'a Value>,
 }
@@ -64,23 +74,37 @@ pub struct Vocabulary<'a> {
     words: HashMap<String, (usize, Holds)>,
     /// The fields that a user can choose for a column.
     pub offered: Vec<Holds>,
+    /// The regions of the settings, which a heading of prices may name.
+    pub regions: &'a [Id],
 }
 
 impl Subject<'_> {
     pub fn of(kind: Kind) -> Self {
-        Self { kind, is_tiers: false, value: None }
+        Self { kind, each_row: EachRow::Manifest, value: None }
     }
 
-    pub const TIERS: Self = Self { kind: Kind::BattlePass, is_tiers: true, value: None };
+    pub fn lists_manifests(&self) -> bool {
+        self.each_row == EachRow::Manifest
+    }
+
+    pub const ENTRIES: Self = Self { kind: Kind::LootTable, each_row: EachRow::Entry, value: None };
+    pub const TIERS: Self = Self { kind: Kind::BattlePass, each_row: EachRow::Tier, value: None };
 }
 
 impl<'a> Vocabulary<'a> {
     /// Builds the vocabulary. If two fields share a name, the one that is learnt first keeps it.
     pub fn of(subject: Subject<'a>, style: Style) -> Self {
         let outline = Outline::of(subject.kind, subject.value);
-        let slots = if subject.is_tiers { Vec::new() } else { outline.slots() };
+        let slots = if subject.lists_manifests() { outline.slots() } else { Vec::new() };
         let slots: Vec<_> = slots.into_iter().map(Rc::new).collect();
-        let mut all = Self { subject, outline, style, words: HashMap::new(), offered: Vec::new() };
+        let mut all = Self {
+            subject,
+            outline,
+            style,
+            words: HashMap::new(),
+            offered: Vec::new(),
+            regions: &[],
+        };
         let fields = all.fields(&slots);
         for field in
             fields.iter().filter(|field| [Field::Kind, Field::Id, Field::Name].contains(field))
@@ -108,15 +132,17 @@ impl<'a> Vocabulary<'a> {
             slot.path.below("schedule").is_none() && (slot.form != Form::Json || !is_parent)
         };
         all.offered.extend(slots.iter().filter(is_offered).cloned().map(Holds::Slot));
-        if !subject.is_tiers {
+        if subject.lists_manifests() {
             all.learn_usual_names();
         }
         all
     }
 
     fn fields(&self, slots: &[Rc<Slot>]) -> Vec<Field> {
-        if self.subject.is_tiers {
-            return Field::OF_TIERS.into();
+        match self.subject.each_row {
+            EachRow::Manifest => {}
+            EachRow::Tier => return Field::OF_TIERS.into(),
+            EachRow::Entry => return [Field::OF_ENTRIES, &[Field::Kind, Field::More]].concat(),
         }
         let has = |forms: &[Form]| slots.iter().any(|slot| forms.contains(&slot.form));
         let applies = |field: &Field| match field {
@@ -125,7 +151,7 @@ impl<'a> Vocabulary<'a> {
                 has(&[Form::Prices, Form::Money])
                     && !slots.iter().any(|slot| slot.path.is("spec.currency"))
             }
-            _ => !Field::OF_TIERS.contains(field),
+            _ => !Field::OF_TIERS.contains(field) && !Field::OF_ENTRIES.contains(field),
         };
         Field::ALL.iter().copied().filter(applies).collect()
     }
@@ -155,6 +181,9 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn learn_usual_names(&mut self) {
+        if let (Kind::Gift, Some(rewards)) = (self.subject.kind, self.slot("spec.rewards")) {
+            self.learn_others("reward item items contents compensation", &rewards);
+        }
         for usual in USUAL {
             let Some(slot) =
                 self.outline.find(usual.path, 1).filter(|slot| slot.path.is(usual.path))
@@ -172,11 +201,39 @@ impl<'a> Vocabulary<'a> {
 
     /// The field that the heading `title` names, if any.
     pub fn claim(&self, title: &str) -> Option<Claim> {
+        match self.plain_claim(title) {
+            Some(claim) if claim.unread().is_empty() => Some(claim),
+            doubtful => self.claim_in_a_market(title).or(doubtful),
+        }
+    }
+
+    /// A heading of prices or SKUs may also name a region, a store or both.
+    fn claim_in_a_market(&self, title: &str) -> Option<Claim> {
+        self.slot(REGIONAL_PRICES)?;
+        let (market, rest) = Market::in_heading(title, self.regions)?;
+        let regional = |holding| Holds::Slot(market.slot(holding).into());
+        if ["sku", "skus", "productid"].contains(&key(&rest).as_str()) {
+            let store = market.store.as_ref()?;
+            let holds = match market.region {
+                Some(_) => regional(Holding::Sku),
+                None => self.slot(&format!("spec.skus.{store}"))?,
+            };
+            return Some(Claim { holds, rank: 0, heading: Heading::default() });
+        }
+        let plain = self.plain_claim(&rest)?;
+        let is_a_price = plain.holds.has_form(&[Form::Prices, Form::Money]);
+        is_a_price.then(|| Claim { holds: regional(Holding::Price), ..plain })
+    }
+
+    fn plain_claim(&self, title: &str) -> Option<Claim> {
+        if title == "%" && self.offered.contains(&Holds::Field(Field::Chance)) {
+            return self.claim("chance (%)");
+        }
         // `items[0].item` is a path, and has no qualifier.
         let title = indexes_as_steps(title);
         let exactly = |heading: &Heading| {
             let slot = self.outline.find(&heading.label, usize::from(!self.style.counts_from_zero));
-            slot.filter(|_| heading.label.contains('.') && !self.subject.is_tiers)
+            slot.filter(|_| heading.label.contains('.') && self.subject.lists_manifests())
         };
         let bracketed = Heading::bracketed(&title);
         if let Some(slot) = exactly(&bracketed) {
@@ -224,13 +281,24 @@ impl<'a> Vocabulary<'a> {
             let listed = listed(unnumbered).filter(|(_, holds)| holds.is_repeatable());
             listed.map(|(rank, holds)| (rank + 1, holds))
         };
-        listed(word).or_else(of_kind).or_else(numbered)
+        let of_a_rank = || {
+            let path = super::ranks::path_of(word).filter(|_| self.subject.kind == Kind::Ladder)?;
+            Some((0, self.slot(&path)?))
+        };
+        let of_a_milestone = || {
+            let path =
+                super::milestones::path_of(word).filter(|_| self.subject.kind == Kind::Goal)?;
+            Some((0, self.slot(&path)?))
+        };
+        // "Top rank" heads that rank's id, and not the whole of `topRank`.
+        let own = of_a_rank().or_else(|| listed(word));
+        own.or_else(of_a_milestone).or_else(of_kind).or_else(numbered)
     }
 
     /// A bare currency code, such as `EUR`, heads a column of prices.
     fn claim_of_a_currency(&self, title: &str) -> Option<Claim> {
         let code = Some(title).filter(|code| code.len() == 3 && *code == code.to_uppercase())?;
-        let claim = self.claim(&format!("price ({code})"))?;
+        let claim = self.plain_claim(&format!("price ({code})"))?;
         Some(claim).filter(|claim| claim.heading.currency.is_some() && claim.unread().is_empty())
     }
 
@@ -251,7 +319,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     pub fn slot(&self, dotted: &str) -> Option<Holds> {
-        let slot = self.outline.find(dotted, 1).filter(|_| !self.subject.is_tiers)?;
+        let slot = self.outline.find(dotted, 1).filter(|_| self.subject.lists_manifests())?;
         Some(Holds::Slot(slot.into()))
     }
 
@@ -264,7 +332,10 @@ impl<'a> Vocabulary<'a> {
     pub fn name_of(&self, holds: &Holds) -> String {
         match holds {
             Holds::Field(field) => field.name().into(),
-            Holds::Slot(slot) => self.outline.name_of(slot),
+            Holds::Slot(slot) => match Market::of_slot(slot) {
+                Some((market, holding)) => market.heading(holding, None),
+                None => self.outline.name_of(slot),
+            },
         }
     }
 }
@@ -276,11 +347,15 @@ impl Claim {
         let scale: &[_] =
             if self.heading.scale == Some(Scale::Thousands) { &[Aspect::Scale] } else { &[] };
         let aspects: &[_] = match &self.holds {
+            holds if self.heading.unit == Some("days") && super::amounts::counts_days(holds) => {
+                &[Unit]
+            }
             Holds::Field(Field::End | Field::Dates) => &[Zone, DayOrder, Ends],
             Holds::Field(field) if field.is_timed() => &[Zone, DayOrder],
             Holds::Field(Field::Duration) => &[Unit, DayOrder],
             Holds::Field(Field::TotalXp) => &[&[Cumulative], scale].concat(),
             Holds::Field(Field::Xp | Field::Quantity) => scale,
+            Holds::Field(Field::Weight | Field::Chance) => &[Percent],
             Holds::Field(_) => &[],
             // Only staff read notes, so whatever their heading says does no harm.
             Holds::Slot(slot) if slot.path.is("notes") => return Vec::new(),
@@ -316,9 +391,13 @@ impl Holds {
         }
     }
 
-    /// Whether this is a field of the spec that every manifest of its kind must have.
+    /// Whether this is a field of the spec that every manifest of its kind must have. An offer's
+    /// items count, since few offers go without.
     pub fn is_needed(&self) -> bool {
-        self.slot().is_some_and(|slot| slot.is_required && slot.path.below("spec").is_some())
+        self.slot().is_some_and(|slot| {
+            slot.is_required && slot.path.below("spec").is_some()
+                || slot.path.is("spec.items") && slot.form == Form::Rewards
+        })
     }
 
     pub fn has_form(&self, forms: &[Form]) -> bool {

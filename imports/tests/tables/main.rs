@@ -10,14 +10,21 @@ mod alterations;
 mod columns;
 mod dates;
 mod exports;
+mod gifts;
 mod kinds;
 mod limits;
+mod loot;
+mod news;
 mod outcomes;
 mod pastes;
 mod players;
+mod ranks;
 mod savings;
 mod schemas;
+mod shop;
 mod targeting;
+mod translations;
+mod xliff;
 
 fn catalogue(published: &[Value]) -> Catalogue {
     let put: Vec<Manifest> =

@@ -52,6 +52,7 @@ impl Value {
     }
 }
 
+/// Regional prices are left out. They are judged by their ratio to the plain price, and not as figures.
 pub(crate) fn figures(manifest: &Manifest) -> Vec<Figure<'_>> {
     fn price<'a>(path: &str, money: &'a Money) -> Figure<'a> {
         Figure {

@@ -6,11 +6,11 @@ use chrono::{NaiveDateTime, TimeDelta};
 use serde_json::{Value, json};
 
 use super::family::{Family, PASS};
-use super::naming::{Ids, counted_on, marked, renamed};
+use super::naming::{Ids, counted_on, marked, renamed, rewire};
 use super::series::{SeriesMove, follows_the_season};
 use super::targeting::{self, alters_others};
 use super::{Choices, Planned, SeasonWindow, Suggestion, start_of, suggest};
-use crate::kinds::{Rotation, Season};
+use crate::kinds::{Gift, Rotation, Season};
 use crate::schedule::Schedule;
 use crate::schedule::pattern::{shift, shift_added_windows};
 use crate::time::{Civil, Duration, Instant, Span, rfc3339};
@@ -161,19 +161,9 @@ impl Copier<'_> {
         let mut copy = source.json().clone();
         copy["id"] = json!(self.ids.get(&source.reference));
         self.rename(source, &mut copy);
-        for link in self.catalogue.links(source) {
-            if let (Some(id), Some(Value::String(text))) =
-                (self.ids.get(&link.target), copy.pointer_mut(&link.path))
-            {
-                *text = if text.contains('/') {
-                    format!("{}/{id}", link.target.kind)
-                } else {
-                    id.clone()
-                };
-            }
-        }
+        rewire(self.catalogue, source, &mut copy, &self.ids);
         // A store's SKU belongs to one offer, whose sales could not be told from the copy's.
-        if take(&mut copy, "/spec/skus").is_some_and(|skus| skus != json!({})) {
+        if copy.get_mut("spec").is_some_and(crate::kinds::remove_skus) {
             notes.push("Its store SKUs are not copied. Give it its own.".into());
         }
         if targeting::shift_rollout_steps(source, &mut copy, self.by) {
@@ -183,6 +173,10 @@ impl Copier<'_> {
             source.audience.rollout.as_ref().is_some_and(|rollout| rollout.salt.is_none());
         if is_salted_by_its_ref || source.kind() == Kind::Experiment {
             notes.push("Its players are drawn afresh.".into());
+        }
+        if Gift::needs_a_code(source.json()) {
+            notes
+                .push("It opens with the same code, which players know. Give it a new one.".into());
         }
         if source.is_a_switch() {
             notes.push("It is a switch, and is off until someone starts it.".into());

@@ -5,8 +5,12 @@
 //! | `judge.rs` | Whether some players get a manifest, and with which overrides. It reads a `Source`, which is a catalogue or a snapshot. |
 //! | `reach.rs` | Who is in an audience by platform, region, target and build, and inside a window on their own clocks. |
 //! | `membership.rs` | Who is in a segment or a rollout. |
+//! | `codes.rs` | Whether a gift is locked for want of a code. |
+//! | `goods.rs` | Whether the passes and DLC that an offer sells can be had, and whether it has a price in the players' region. |
 //! | `stops.rs` | What a manifest needs, and so how far a stop, a segment or a rollout is passed down. |
+//! | `claims.rs` | Which claim periods are open for some players. |
 //! | `targeted.rs` | Nothing. It holds a source's segments, rollouts and overrides, ready to look up. |
+//! | `listing.rs` | All of one kind that a player has, for rules. |
 //! | `resolve.rs`, `explain.rs` | A player's whole answer, and the reasons for it in words. |
 //! | `catalogue/` | [`CatalogueAt`] is the judge over a catalogue, with its embargoes, stops and switches. It also decides what a game client may know, and which players get the same answer. |
 //! | `snapshot/` | [`SnapshotAt`] is the judge over a snapshot, which lacks what is stopped or embargoed. |
@@ -17,12 +21,17 @@ use crate::Ref;
 use crate::time::Instant;
 
 mod catalogue;
+mod claims;
+mod codes;
 mod explain;
+mod goods;
 mod judge;
 mod lent;
+mod listing;
 mod membership;
 mod reach;
 mod resolve;
+mod running;
 mod snapshot;
 mod source;
 mod stops;
@@ -31,6 +40,7 @@ mod verdicts;
 
 pub use catalogue::{CatalogueAt, Cause, Flag, Written};
 pub use reach::{Reach, edges_for};
+pub use running::CurrentWindow;
 pub use snapshot::{ForEveryReader, SnapshotAt, SnapshotIndex};
 
 /// What is worked out from one catalogue for the views of it, and kept with the catalogue.

@@ -11,6 +11,7 @@ use super::source::{Airtime, Source};
 use crate::kinds::Mode;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::snapshot::{ListedWindow, LiveSeason, RunningTheme, theme_priority};
+use crate::targeting::Alteration;
 use crate::{Kind, Language, PhaseName, Ref, Target, Window};
 
 /// A player's answer, but for the manifests' values.
@@ -45,6 +46,7 @@ impl<S: Source> Judge<'_, S> {
             let manifest = altered.unwrap_or_else(|| self.source.delivered(entry));
             (reference.to_string(), self.fitted(reference.kind, manifest, language))
         });
+        let claimable = self.claimable(wanted.kinds.as_deref(), language, |_, _, _| {});
         // Explaining consults more than the answer rests on, so this is read first.
         let valid_until = self.stands_until();
         let explained = wanted.explain.iter().map(|asked| (asked.to_string(), self.explain(asked)));
@@ -58,6 +60,7 @@ impl<S: Source> Judge<'_, S> {
             windows,
             manifests: manifests.collect(),
             variants,
+            claimable,
             explain: explained.collect(),
         }
     }
@@ -205,9 +208,26 @@ impl<S: Source> Judge<'_, S> {
             Mode::take_offline(&mut manifest);
         }
         if let Some(language) = language {
-            translate(&mut manifest, language);
+            // A player's own language is heeded as overrides are applied. A snapshot's or a rule's is not.
+            if self.asked.player.language.is_none()
+                && let Some(outdated) = self.outdated_names(kind, &manifest)
+            {
+                crate::targeting::apply(&mut manifest, [&outdated]);
+            }
+            crate::translations::translate(&mut manifest, language);
         }
         manifest
+    }
+
+    /// What drops the translations of the names that overrides have replaced in `manifest`.
+    fn outdated_names(&self, kind: Kind, manifest: &Value) -> Option<Alteration> {
+        let reference = Ref { kind, id: manifest["id"].as_str()?.parse().ok()? };
+        let plain = self.source.json(self.source.find(&reference)?);
+        let targeted = self.source.targeted();
+        let applying = self.applying(targeted.altering(&reference));
+        let applying =
+            applying.iter().map(|place| &targeted.alterations[*place].sourced.alteration);
+        crate::translations::outdated_names(plain, applying)
     }
 
     /// Whether this is a mode on a cabinet.
@@ -252,15 +272,4 @@ fn sort(windows: &mut [ListedWindow]) {
         (listed.window.extent.start, &listed.reference, &listed.rotation)
     }
     windows.sort_by(|one, other| rank(one).cmp(&rank(other)));
-}
-
-/// Keeps the translations that serve `language`, and puts the closest in `name` and `description`.
-fn translate(manifest: &mut Value, language: &Language) {
-    let Some(Value::Object(translations)) = manifest.get_mut("translations") else { return };
-    translations.retain(|tag, _| language.is_served_by(tag));
-    let closest = ["name", "description"]
-        .map(|field| Some((field, language.closest_in(translations, field)?.clone())));
-    for (field, text) in closest.into_iter().flatten() {
-        manifest[field] = text;
-    }
 }

@@ -72,6 +72,7 @@ impl Compiled {
         let listed = Span { from: valid.from, to: outlook.to };
         let for_all = readers.pick(listed);
         let (targeted, for_some) = readers.pick_the_rest(listed, &for_all).unzip();
+        let claims = readers.claims(&for_all, for_some.as_ref());
         let mut frame = Snapshot {
             format: snapshot::FORMAT,
             game: environment.id.game.clone(),
@@ -86,6 +87,7 @@ impl Compiled {
             horizon: outlook.to,
             live: Live::default(),
             rotating: picking::rotating(&stock, &for_all.manifests),
+            claims,
             targeted,
             preview: None,
             manifests: BTreeMap::new(),
@@ -167,7 +169,7 @@ fn live(frame: &mut Snapshot, stock: &Stock, for_all: &Picked) -> Live {
         let manifest = &for_all.manifests.version(window.entry, stock).manifest;
         if manifest.kind() == Kind::Season || window.times().extent.contains(frame.valid_from) {
             frame.windows.push(window.listing.listed(picked.is_conditional));
-            if manifest.kind() == Kind::Theme {
+            if matches!(manifest.kind(), Kind::Gift | Kind::Theme) {
                 frame.manifests.insert(manifest.reference.to_string(), manifest.delivered());
             }
         }

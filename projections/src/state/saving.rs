@@ -19,18 +19,25 @@ impl State {
     }
 }
 
-/// A catalogue is saved as the edit that makes it from nothing. Its indexes follow from that.
+/// A catalogue is saved as the edit that makes it from nothing. Its indexes follow from that, but
+/// the origins of its translations do not.
 pub(super) mod catalogue {
+    use manifests::translations::Origins;
     use manifests::{Catalogue, Edit};
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     pub fn serialize<S: Serializer>(catalogue: &Catalogue, to: S) -> Result<S::Ok, S::Error> {
         let put = catalogue.manifests().cloned().collect();
         let zones = catalogue.zones().map(|(zone, rules)| (zone.clone(), rules.clone())).collect();
-        Edit { put, remove: Vec::new(), zones }.serialize(to)
+        let ledgers = catalogue.ledgers().map(|(owner, ledger)| (owner.clone(), ledger.clone()));
+        (Edit { put, remove: Vec::new(), zones, ledgers: ledgers.collect() }, &catalogue.origins)
+            .serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Catalogue, D::Error> {
-        Ok(Catalogue::default().edited(&Edit::deserialize(from)?))
+        let (edit, origins) = <(Edit, Origins)>::deserialize(from)?;
+        let mut catalogue = Catalogue::default().edited(&edit);
+        catalogue.origins = origins;
+        Ok(catalogue)
     }
 }

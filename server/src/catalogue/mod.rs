@@ -4,8 +4,10 @@
 use crate::http::Table;
 
 mod calendars;
+mod claims;
 mod classes;
 mod live;
+mod odds;
 mod published;
 mod schemas;
 mod seasons;
@@ -21,9 +23,11 @@ pub fn routes() -> Table {
         .merge(stops::routes())
         .merge(switches::routes())
         .merge(live::routes())
+        .merge(odds::routes())
         .merge(timeline::routes())
         .merge(calendars::routes())
         .merge(seasons::routes())
         .merge(schemas::routes())
         .merge(classes::routes())
+        .merge(claims::routes())
 }

@@ -9,13 +9,16 @@ mod blocked;
 mod blocking_steps;
 mod checks;
 mod conflicts;
+pub mod drafts;
 mod effects;
 mod excerpts;
 mod freezes;
+mod odds;
 mod proposals;
 mod reading;
 mod remembered;
 mod reopening;
+mod review;
 pub mod steps;
 mod timed;
 mod transfers;
@@ -26,10 +29,12 @@ pub use reading::unless_published;
 
 pub fn routes() -> Table {
     reading::routes()
+        .merge(review::routes())
         .merge(workflow::routes())
         .merge(checks::routes())
         .merge(conflicts::routes())
         .merge(effects::routes())
+        .merge(odds::routes())
         .merge(transfers::routes())
         .merge(freezes::routes())
         .merge(blocking_steps::routes())

@@ -53,7 +53,10 @@ async fn compare(
     let before = catalogue_at(&db, base, base_release).await?;
     let after = catalogue_at(&db, own, release).await?;
     block_in_place(|| {
-        let whole = before.edit_towards(&after, before.refs().chain(after.refs()));
+        let mut whole = before.edit_towards(&after, before.refs().chain(after.refs()));
+        if base.id != own.id {
+            whole.put.retain(|theirs| !before.differs_only_by_marks(&after, theirs));
+        }
         let base = base.id.name.clone();
         let version = format!("{release}.{base}.{base_release}");
         let part = Part::of(&whole, &before, &version, &excerpt)?;
@@ -68,7 +71,11 @@ async fn compare(
 }
 
 /// The manifests of a release. Only those that have been written since are read from Postgres.
-async fn catalogue_at(db: &PgPool, environment: &Environment, release: u32) -> Result<Catalogue> {
+pub(super) async fn catalogue_at(
+    db: &PgPool,
+    environment: &Environment,
+    release: u32,
+) -> Result<Catalogue> {
     if release > environment.release {
         return Err(ApiError::not_found(format!("release {release} of {}", environment.id.name)));
     }

@@ -85,6 +85,10 @@ impl ApiError {
         }
     }
 
+    pub fn retrying_after(self, seconds: u32) -> Self {
+        Self { retry_after: Some(seconds), ..self }
+    }
+
     pub fn status(&self) -> StatusCode {
         self.status
     }
@@ -143,6 +147,7 @@ impl From<Refusal> for ApiError {
             Refusal::LastAdministrator => (Status::CONFLICT, "last-administrator"),
             Refusal::WrongState { .. }
             | Refusal::AlreadyStopped(_)
+            | Refusal::PictureInUse { .. }
             | Refusal::CannotStart(..)
             | Refusal::AlreadyRunning(_)
             | Refusal::NotRunning(_)
@@ -187,6 +192,7 @@ impl From<Failure> for ApiError {
         let detail = failure.to_string();
         match failure {
             Failure::Refused(refusal) => refusal.into(),
+            Failure::Invalid(faults) => faults.into(),
             Failure::Unavailable(_) | Failure::GaveWay => Self::unavailable(detail),
             Failure::Unknown => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, "outcome-unknown", detail)

@@ -10,6 +10,9 @@ pub fn field_name(path: &str) -> String {
     if let Some(rest) = path.strip_prefix("/spec/schema/") {
         return schema_field_name(rest);
     }
+    if let Some(rest) = path.strip_prefix("/translatedFrom") {
+        return format!("Checked against its source{}", rest.replace('/', ", ").replace("~1", "/"));
+    }
     let path = path.strip_prefix("/spec").filter(|rest| rest.starts_with('/')).unwrap_or(path);
     let keys_are_data = is_free_form(path);
     let mut parts: Vec<String> = Vec::new();
@@ -17,7 +20,8 @@ pub fn field_name(path: &str) -> String {
         match (segment.parse::<u32>(), parts.last_mut()) {
             (_, Some(_)) if keys_are_data => parts.push(segment),
             (Ok(index), Some(list)) => {
-                let plain = || list.strip_suffix('s').unwrap_or(list).to_owned();
+                let stem = list.strip_suffix("es").filter(|stem| stem.ends_with("ss"));
+                let plain = || stem.or(list.strip_suffix('s')).unwrap_or(list).to_owned();
                 let singular =
                     list.strip_suffix("ies").map_or_else(plain, |stem| format!("{stem}y"));
                 *list = format!("{singular} {}", u64::from(index) + 1);
@@ -46,6 +50,7 @@ fn schema_field_name(path: &str) -> String {
             "minimum" => "least".into(),
             "maximum" => "most".into(),
             "enum" => "choices".into(),
+            manifests::schema::TEXT_KEYWORD => "read by players".into(),
             crate::editing::definition::ORDER_KEYWORD => "order of fields".into(),
             other => other
                 .parse::<u32>()
@@ -100,6 +105,8 @@ pub(super) fn key_words(key: &str) -> String {
     }
     let words = spaced.split_whitespace().map(|word| match word {
         "xp" => "XP",
+        "dlc" => "DLC",
+        "sku" => "SKU",
         "skus" => "SKUs",
         "hud" => "HUD",
         "pvp" => "PvP",

@@ -13,16 +13,19 @@ use super::judge::{Asked, Judge};
 use super::lent::Lent;
 use super::source::Source;
 use super::{Availability, Reach, Visibility, reach};
+use crate::kinds::CodeId;
 use crate::resolution::{Resolution, Selection, Wanted};
 use crate::time::{Instant, Span};
-use crate::{Airing, Catalogue, Manifest, Player, Ref, Target, Viewpoint};
+use crate::{Airing, Catalogue, Kind, Language, Manifest, Player, Ref, Target, Viewpoint};
 
 mod agenda;
+mod claims;
 mod clients;
 mod compiling;
 mod flags;
 mod likeness;
 mod modes;
+mod pictures;
 mod source;
 mod targeting;
 mod writing;
@@ -79,6 +82,13 @@ impl<'a> CatalogueAt<'a> {
         Self::of(self.judge.source, asked)
     }
 
+    /// Puts on the air the gifts that have this code. Call it last, since narrowing the view forgets it.
+    #[must_use]
+    pub fn with_code(mut self, code: Option<CodeId>) -> Self {
+        self.judge.code = code;
+        self
+    }
+
     pub fn catalogue(&self) -> &'a Catalogue {
         self.judge.source.catalogue
     }
@@ -100,7 +110,7 @@ impl<'a> CatalogueAt<'a> {
 
     pub fn visibility(&self, manifest: &Manifest) -> Visibility {
         let needs = self.judge.altered_needs(manifest);
-        let is_targeted = self.judge.is_targeted(manifest, needs.as_deref());
+        let is_targeted = self.judge.picks_players(manifest, needs.as_deref());
         let most = if is_targeted { Reach::Some } else { Reach::Everyone };
         Visibility {
             reach: self.judge.polled_reach(manifest).min(most),
@@ -150,6 +160,22 @@ impl<'a> CatalogueAt<'a> {
         manifest.altered(applied.iter().map(|place| &all[*place].sourced.alteration)).ok()
     }
 
+    /// [`Self::effective`], with its texts in `language`.
+    pub fn effective_in(
+        &self,
+        manifest: &Manifest,
+        language: &crate::Language,
+    ) -> Option<Manifest> {
+        let applied = self.alterations_applied_to(manifest);
+        if applied.is_empty() {
+            return Some(manifest.in_language(language));
+        }
+        let all = &self.judge.source.targeted().alterations;
+        let applied = applied.iter().map(|place| &all[*place].sourced.alteration);
+        let outdated = crate::translations::outdated_names(manifest.json(), applied.clone());
+        Some(manifest.altered(applied.chain(&outdated)).ok()?.in_language(language))
+    }
+
     /// The delivered JSON of [`Self::effective`]. None if no override applies.
     pub(crate) fn overridden(&self, manifest: &Manifest) -> Option<Value> {
         self.judge.overridden(manifest)
@@ -196,6 +222,20 @@ impl<'a> CatalogueAt<'a> {
         manifest.map_or(Availability::Unknown, |manifest| self.judge.availability(manifest))
     }
 
+    /// The manifest's window that these players are in.
+    pub fn current_window(&self, reference: &Ref) -> Option<super::CurrentWindow> {
+        self.judge.current_window(reference)
+    }
+
+    /// Whether the manifest is on the air only in windows.
+    pub fn needs_a_window(&self, reference: &Ref) -> bool {
+        self.judge.is_scheduled(reference)
+    }
+
+    pub fn viewpoint(&self) -> &Viewpoint {
+        &self.judge.asked.viewpoint
+    }
+
     /// Whether [`Self::get`] gives the manifest, and its own audience includes builds for `target`.
     pub fn includes_target(&self, reference: &Ref, target: Target) -> bool {
         self.get(reference)
@@ -206,6 +246,26 @@ impl<'a> CatalogueAt<'a> {
     pub fn resolve(&self, release: u32, wanted: &Wanted) -> Resolution {
         self.note_reveals();
         self.judge.resolve(release, wanted, self.judge.asked.player.language.as_ref())
+    }
+
+    /// What [`Self::resolve`] would list as available of one kind.
+    pub fn available_of(&self, kind: Kind) -> Vec<Ref> {
+        self.judge.available_of(kind)
+    }
+
+    /// Whether [`Self::resolve`] would list `reference` as available.
+    pub fn is_available(&self, reference: &Ref) -> bool {
+        self.judge.is_available(reference)
+    }
+
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    pub fn is_in_review(&self, reference: &Ref) -> bool {
+        self.judge.is_in_review(reference)
+    }
+
+    /// What [`Self::get`] gives, as it is delivered in `language`, or else in the player's.
+    pub fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        self.judge.in_language(reference, language.or(self.judge.asked.player.language.as_ref()))
     }
 
     /// The judge never meets what is under embargo, and yet its reveal ends an answer.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::catalogue::Lookup;
-use crate::kinds::{Experiment, Override, Rotation, Segment};
+use crate::kinds::{Experiment, Offer, Override, Rotation, Segment};
 use crate::targeting::SourcedAlteration;
 use crate::visibility::targeted::{Limits, TargetedContent};
 use crate::{Catalogue, Manifest, Ref};
@@ -40,7 +40,8 @@ impl Catalogue {
         content.altering(target).iter().map(|place| &content.alterations[*place].sourced)
     }
 
-    /// Whether who gets `reference`, with its plain values, depends on a segment or a rollout.
+    /// Whether `reference`, with its plain values, is kept to a snapshot's `targeted`: it depends on a
+    /// segment or a rollout, or is an offer that a simple game server would sell wrongly.
     pub fn is_targeted(&self, reference: &Ref) -> bool {
         self.targeted_content().limits.contains_key(reference)
     }
@@ -90,6 +91,12 @@ impl Catalogue {
                         Some(refs.collect());
                 }
             }
+        }
+        for manifest in self.look_up(Lookup::BeyondSimpleServers) {
+            let Some(offer) = manifest.spec_as::<Offer>() else { continue };
+            let own = limits.entry(manifest.reference.clone()).or_default();
+            own.sells = offer.unlocks().map(|(_, unlock)| unlock).collect();
+            own.only_regional_prices = offer.has_only_regional_prices();
         }
         let mut passing: Vec<Ref> = limits.keys().cloned().collect();
         while let Some(needed) = passing.pop() {

@@ -17,6 +17,7 @@ use crate::snapshot::{ListedWindow, Live, Running, Snapshot};
 use crate::time::Instant;
 use crate::{Kind, Language, Player, Ref, Target};
 
+mod claims;
 mod index;
 mod source;
 
@@ -107,7 +108,9 @@ impl<'a> SnapshotAt<'a> {
         if entry.into_iter().chain(rotation).any(is_passed_over) {
             return Reach::Nobody;
         }
-        let own = entry.map_or(Reach::Everyone, |entry| judge.reach(entry));
+        let own = entry.map_or(Reach::Everyone, |entry| {
+            judge.reach(entry).min(judge.reach_of_its_terms(entry))
+        });
         let airtime =
             Airtime { window: &listed.window, rotation, is_conditional: listed.conditional };
         judge.window_reach(entry, own, airtime)
@@ -181,6 +184,21 @@ impl<'a> SnapshotAt<'a> {
         }
     }
 
+    /// The manifest's window that these players are in.
+    pub fn current_window(&self, reference: &Ref) -> Option<super::CurrentWindow> {
+        self.judge.current_window(reference)
+    }
+
+    /// Whether the manifest is on the air only in windows.
+    pub fn needs_a_window(&self, reference: &Ref) -> bool {
+        self.judge.is_scheduled(reference)
+    }
+
+    /// What is known of these players' platform, region and target, from themselves or from the poll.
+    pub fn viewpoint(&self) -> &crate::Viewpoint {
+        &self.judge.asked.viewpoint
+    }
+
     /// Whether the manifest is here, and its own audience includes builds for `target`.
     pub fn includes_target(&self, reference: &Ref, target: Target) -> bool {
         self.known(reference)
@@ -206,6 +224,21 @@ impl<'a> SnapshotAt<'a> {
     /// What [`Self::resolve`] would give for `reference`, if that is available.
     pub fn if_available(&self, reference: &Ref) -> Option<Value> {
         self.judge.if_available(reference, self.language())
+    }
+
+    /// What [`Self::resolve`] would list as available of one kind.
+    pub fn available_of(&self, kind: Kind) -> Vec<Ref> {
+        self.judge.available_of(kind)
+    }
+
+    /// Whether a window of the manifest has ended, and its review phase has not.
+    pub fn is_in_review(&self, reference: &Ref) -> bool {
+        self.judge.is_in_review(reference)
+    }
+
+    /// What [`Self::values`] gives, in `language`, or else in the player's or the snapshot's.
+    pub fn in_language(&self, reference: &Ref, language: Option<&Language>) -> Option<Value> {
+        self.judge.in_language(reference, language.or(self.language()))
     }
 
     /// The first instant at which an answer that this view has given could differ.

@@ -8,6 +8,7 @@ use manifests::{Kind, Manifest, Ref};
 
 use super::actions::Actions;
 use super::classes::Classes;
+use super::goal::GoalCard;
 use super::history::History;
 use super::names::look_up;
 use super::overrides::Overrides;
@@ -20,7 +21,9 @@ use crate::groups::Group;
 use crate::ui::changes::Fields;
 use crate::ui::experiments::{ContentOutcomes, ExperimentOverview};
 use crate::ui::frame::{use_draft, use_here};
+use crate::ui::loot::OddsCard;
 use crate::ui::parts::{Badge, Card, Heading, Loaded, NotFound, Ready, Tone, keyed_by_param};
+use crate::ui::passes::ClaimPeriods;
 use crate::ui::requests::{self, Remote};
 use crate::ui::stops::{StopNotice, load_stops};
 use crate::ui::switches::SwitchPanel;
@@ -119,6 +122,8 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
     let is_published = published.is_some();
     let was_released = !history.is_empty();
     let experiment = view! { <ExperimentOverview manifest=manifest.clone() was_released /> };
+    let has_progress = is_published && reference.kind == Kind::Goal;
+    let progress = has_progress.then(|| view! { <GoalCard id=reference.id.clone() /> });
     let is_kept = drafted.is_some();
     let schedule = published.as_ref().and_then(|view| view.manifest.schedule.as_ref());
     let switch = schedule
@@ -126,6 +131,8 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         .then(|| view! { <SwitchPanel reference=reference.clone() /> });
     let promote = is_published.then(|| view! { <PromoteButtons only=reference.clone() /> });
     let list = if group == Group::EVERYTHING { Address::Catalogue } else { Address::Browse(group) };
+    let has_odds = reference.kind == Kind::LootTable;
+    let odds = has_odds.then(|| view! { <OddsCard manifest=manifest.clone() /> });
     let reach = view! { <Reach manifest=manifest.clone() /> };
     let rollout = manifest.audience.rollout.clone().filter(|_| is_published || is_kept);
     let rollout = rollout.map(|rollout| view! { <RolloutCard rollout is_drafted /> });
@@ -146,7 +153,9 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
         <div class="columns">
             <div class="stack">
                 {experiment}
+                {progress}
                 {reach}
+                {odds}
                 {fields}
                 <Overrides reference=reference.clone() />
                 <ContentOutcomes reference=reference.clone() was_released />
@@ -154,6 +163,7 @@ fn Page(manifest: Manifest, versions: Versions) -> impl IntoView {
             </div>
             <div class="stack">
                 {rollout}
+                <ClaimPeriods reference=reference.clone() />
                 {classes}
                 {drafted.or(published).filter(|_| !is_segment).map(|listed| view! { <NextWindows listed /> })}
                 <UsedBy reference />

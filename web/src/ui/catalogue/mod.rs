@@ -2,20 +2,26 @@
 
 mod actions;
 mod classes;
+mod code;
+mod goal;
 mod history;
 mod list;
 mod manifest;
 mod names;
 mod overrides;
 mod relations;
+mod row;
 mod targeting;
+mod views;
 
 use api::Status;
+pub use code::GiftCode;
 use leptos::prelude::*;
 pub use list::{CataloguePage, GroupPage};
 pub use manifest::ManifestPage;
 pub use names::{InWords, Name, Names, look_up, named};
 pub use overrides::{OverriddenValues, mentioned_in};
+pub use views::view_link;
 
 use super::parts::{Badge, Tone};
 

@@ -18,7 +18,9 @@ use crate::address::Address;
 use crate::changes::{Effect, Section, sections};
 use crate::ui::catalogue::Names;
 use crate::ui::frame::use_here;
+use crate::ui::loot::OddsChanges;
 use crate::ui::parts::{Ready, Trail, keyed_by_param};
+use crate::ui::passes::ClaimPeriodsOfChange;
 use crate::ui::requests::{self, Remote};
 use crate::ui::tie_ins::TouchedTieIns;
 
@@ -45,8 +47,10 @@ pub fn ReviewPage() -> impl IntoView {
                 <div class="stack">
                     <SinceTheLastReview change />
                     <Diff change sections names trail search />
+                    <OddsChanges change />
                     <TouchedTieIns change />
                     <PlayerEffects change />
+                    <ClaimPeriodsOfChange change />
                 </div>
                 <aside class="stack">
                     {move || approvals(change.get().summary)}
@@ -71,7 +75,7 @@ pub fn ReviewPage() -> impl IntoView {
 }
 
 /// Loads the names of the manifests on the page, and of those that they refer to.
-fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
+pub(super) fn names(change: Signal<ChangeView>, sections: Memo<Vec<Section>>) -> Names {
     let proposed = Memo::new(move |_| {
         sections
             .read()

@@ -62,10 +62,13 @@ fn ticks(lens: Lens, choices: Signal<Vec<Value>>, name: fn(&Value) -> String) ->
 fn rows(lens: Lens, item: Arc<Shape>, noun: String) -> AnyView {
     let count = Memo::new(move |_| lens.with(|list| list.as_array().map_or(0, Vec::len)));
     let blank = item.blank();
-    let lower = noun.to_lowercase();
+    // An abbreviation, such as DLC, keeps its capitals.
+    let lower = if noun == noun.to_uppercase() { noun.clone() } else { noun.to_lowercase() };
     let add = button(format!("+ Add {lower}"), "add", move || lens.push(blank.clone()));
     let rearrange = move |change: &dyn Fn(&mut Vec<Value>)| {
+        let before = Lens::root(lens.editor).peek();
         lens.edit(|list| list.as_array_mut().into_iter().for_each(change));
+        manifests::translations::follow_rows(&before, &mut lens.editor.work.write().value);
     };
     let one = move |key: String| {
         let index: usize = key.parse().unwrap_or_default();
@@ -224,6 +227,8 @@ pub fn row(content: AnyView, buttons: AnyView, boxed: bool) -> AnyView {
 fn singular(label: &str) -> String {
     match (label.strip_suffix("ies"), label.strip_suffix('s')) {
         (Some(stem), _) => format!("{stem}y"),
+        _ if label == "Passes" => "Pass".into(),
+        _ if label == "DLC" => label.into(),
         (_, Some(stem)) => stem.into(),
         _ => "Entry".into(),
     }

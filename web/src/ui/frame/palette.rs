@@ -8,13 +8,14 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 use manifests::Kind;
 
-use super::pages::pages;
+use super::pages::jobs;
 use super::theme::{THEMES, ThemeChoice};
 use super::{Here, use_draft, use_here};
 use crate::address::{Address, Targets, switched};
 use crate::groups::creations;
 use crate::palette::matching;
 use crate::targeting::sale::Purpose;
+use crate::ui::catalogue::view_link;
 use crate::ui::parts::{Dialog, ProblemNotice, use_go};
 use crate::ui::requests::{self, Remote};
 use crate::ui::session::{Staff, use_staff};
@@ -69,6 +70,7 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
     let active = RwSignal::new(0);
     let changes = Remote::new(move || requests::open_changes(&here.id()).all());
     let seasons = Remote::new(move || requests::manifests(&here.id(), Some(Kind::Season)).all());
+    let views = Remote::new(move || requests::saved_views(&here.id().game).all());
     // The answer carries the text that it is for, so that Enter never opens a match for earlier
     // text.
     let found = Remote::new(move || {
@@ -95,6 +97,11 @@ fn Finder(on_close: Callback<()>) -> impl IntoView {
         commands.extend(
             seasons.get().iter().flatten().flat_map(|season| season_commands(here, season)),
         );
+        commands.extend(views.get().into_iter().flatten().map(|saved| Item {
+            action: Action::Go(view_link(here, &saved.settings)),
+            label: saved.name,
+            category: "Saved view",
+        }));
         let mut entries = matching(commands, &typed.read(), |command| &command.label);
         // The server also looks in ids and descriptions, but a match in the name is the likelier.
         let all = current().unwrap_or_default();
@@ -201,8 +208,8 @@ fn commands(here: Here, staff: Staff, path: &str, changes: Vec<ChangeSummary>) -
     let mut entries = Vec::new();
     let mut add = |label: String, category, action| entries.push(Item { label, category, action });
     let to = |address| Action::Go(here.link(&address));
-    for (address, label) in pages(staff).into_iter().flat_map(|(_, pages)| pages) {
-        add(label.into(), "Page", to(address));
+    for page in jobs(staff).into_iter().flatten().flat_map(|job| job.pages) {
+        add(page.title.into(), "Page", to(page.address));
     }
     add("Time machine".into(), "Page", to(Address::Servers));
     add("Time machine for a player".into(), "Page", to(Address::Player));
