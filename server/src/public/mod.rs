@@ -86,14 +86,24 @@ async fn page(
     path: Result<Path<EnvironmentPath>>,
 ) -> Response {
     let state = log.state();
-    let public = path.ok().and_then(|Path(path)| {
-        let environment = state.environments.get(&EnvironmentId::from(path))?;
-        let game = state.games.get(&environment.id.game)?;
-        environment.catalogue.settings()?.1.public_page.then_some((game, environment))
-    });
-    let Some((game, environment)) = public else { return absent(&reader) };
+    let Some((game, environment)) = public_at(&state, path) else { return absent(&reader) };
     let words = reader.words(&environment.catalogue);
     found(current(&pages, &db, game, environment, &words).await, &words)
+}
+
+/// The game's name and the environment that `path` names, if that has a public page.
+fn public_at(
+    state: &projections::State,
+    path: Result<Path<EnvironmentPath>>,
+) -> Option<(&str, &Environment)> {
+    let Path(path) = path.ok()?;
+    let environment = state.environments.get(&EnvironmentId::from(path))?;
+    let game = state.games.get(&environment.id.game)?;
+    has_a_public_page(environment).then_some((game.as_ref(), environment))
+}
+
+fn has_a_public_page(environment: &Environment) -> bool {
+    environment.catalogue.settings().is_some_and(|(_, settings)| settings.public_page)
 }
 
 pub fn found(html: Bytes, words: &Words) -> Response {

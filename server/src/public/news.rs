@@ -9,9 +9,9 @@ use manifests::{Digest, Id, Kind, Manifest, Ref};
 use projections::Environment;
 use serde::Deserialize;
 
-use super::PublicPages;
 use super::sight::{Sight, for_players};
 use super::words::Words;
+use super::{PublicPages, has_a_public_page};
 use crate::clock;
 use crate::http::{ApiError, Db, Log, Path, Result, Table};
 use crate::pictures::{self, BANNERS};
@@ -110,6 +110,6 @@ fn is_public(environment: &Environment, hash: Digest) -> bool {
     }
     suspects.retain(|suspect| suspect.kind == Kind::News);
     let shown = |suspect: &Ref| running(Sight::new(&view), catalogue.get(suspect)?);
-    catalogue.settings().is_some_and(|(_, settings)| settings.public_page)
+    has_a_public_page(environment)
         && suspects.iter().filter_map(shown).any(|news| news.picture() == Some(hash))
 }

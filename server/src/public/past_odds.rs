@@ -9,13 +9,15 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use events::EnvironmentId;
 use manifests::time::{Instant, Moment};
-use projections::Environment;
 use sqlx::PgPool;
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
 use super::odds::{self, PublicOdds};
-use super::{PublicPages, Reader, STYLE, Sight, Words, absent, for_players, found};
+use super::{
+    PublicPages, Reader, STYLE, Sight, Words, absent, for_players, found, has_a_public_page,
+    public_at,
+};
 use crate::clock;
 use crate::http::pages::{HTML, policy};
 use crate::http::{Db, EnvironmentPath, Log, Path, Result, Table};
@@ -80,12 +82,7 @@ async fn page(
     path: Result<Path<EnvironmentPath>>,
 ) -> Response {
     let state = log.state();
-    let public = path.ok().and_then(|Path(path)| {
-        let environment = state.environments.get(&EnvironmentId::from(path))?;
-        let game = state.games.get(&environment.id.game)?;
-        is_public(environment).then_some((game, environment))
-    });
-    let Some((game, environment)) = public else { return absent(&reader) };
+    let Some((game, environment)) = public_at(&state, path) else { return absent(&reader) };
     let words = &reader.words(&environment.catalogue);
     let id = &environment.id;
     let now = clock::now();
@@ -135,14 +132,11 @@ async fn odds_at(
         let past = past.inspect_err(|why| tracing::warn!(%why, "past odds could not be read"));
         state = Arc::new(past.ok()?);
     }
-    let environment = state.environments.get(id).filter(|environment| is_public(environment));
+    let environment =
+        state.environments.get(id).filter(|environment| has_a_public_page(environment));
     let Some(environment) = environment else { return Some(Vec::new()) };
     Some(block_in_place(|| {
         let view = for_players(environment, at);
         odds::tables(environment, Sight::new(&view).in_language(&words.language), words, usize::MAX)
     }))
-}
-
-fn is_public(environment: &Environment) -> bool {
-    environment.catalogue.settings().is_some_and(|(_, settings)| settings.public_page)
 }
